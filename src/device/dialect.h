@@ -25,7 +25,7 @@
 //   cos_turns(), sin_turns()  of 2 pi times a `real` from -1/2 to 1/2; a float's are good to 1e-6
 //   uint4, load_once()        a 16-byte load of data that will not be needed again soon
 //   prefetch_line()           a hint that an address will be read
-//   half_word(), count_bits()
+//   half_word(), count_bits(), atomic_or()
 //
 // Nothing assumes a warp width. Code sits between BEGIN_KERNELS and END_KERNELS, which is a namespace in C++.
 #pragma once

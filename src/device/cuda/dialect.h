@@ -26,6 +26,7 @@ typedef unsigned long long uint64;
 #define atomic_add atomicAdd
 #define atomic_min atomicMin
 #define atomic_max atomicMax
+#define atomic_or atomicOr
 #define atomic_swap atomicExch
 #define multiply_add fma
 #define multiply_high __umulhi

@@ -36,7 +36,10 @@ TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {
         TilePlan plan;
         plan.molecular = true;
         plan.staged = is_usual;
-        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
+        for (const bool bunched : {false, true}) {
+            plan.bunched = bunched;
+            expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
+        }
     }
 }
 

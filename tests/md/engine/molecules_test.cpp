@@ -61,7 +61,17 @@ TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
 }
 
 TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {
-    expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 6000});
+    for (const bool bunched : {false, true}) {
+        expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 9000, bunched});
+    }
+}
+
+TEST_P(Molecules, BunchesHoldInAnyBox) {
+    Sample cloud = mixed_molecules({});
+    expect_reference_forces(cloud, {.bunched = true});
+    cloud.system.box = Box::orthorhombic({500, 400, 300});
+    expect_reference_forces(cloud, {.bunched = true});
+    expect_reference_forces(mixed_molecules(large_box, {.wrapped = true}), {.tile_atoms = 32, .bunched = true});
 }
 
 TEST_P(Molecules, CharmmsSwitchMatchesTheReference) {

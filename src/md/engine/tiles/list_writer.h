@@ -6,15 +6,11 @@
 // Local memory serves the 16-byte reads of eight neighbouring threads in one pass if their slots differ modulo 8. So a
 // list has eight columns, and column c of thread t holds the slots that equal t + c modulo 8. Slots that a full column
 // has no room for fill the gaps of the others.
-//
-// Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular.
 #pragma once
 
-#include "md/engine/tiles/exclusions.h"
-#include "md/engine/tiles/lists.h"
+#include "md/engine/tiles/halo.h"
 
-// A halo starts with padding for each column.
-enum { COLUMNS = 8, PADDING_SLOTS = COLUMNS };
+enum { COLUMNS = PADDING_SLOTS };
 
 FUNCTION uint slot_in_chunk(uint4 chunk, int column) {
     const uint words[4] = {chunk.x, chunk.y, chunk.z, chunk.w};
@@ -36,10 +32,9 @@ typedef struct {
 
 // What it takes to keep excluded pairs out of one atom's list.
 typedef struct {
+    Atoms atoms;
+    Halo halo;
     Excluded excluded;
-    LOCAL const uint* staged_ids;  // by slot, if STAGED
-    GLOBAL const uint* entries;
-    GLOBAL const Tag* tags;
 } Sieve;
 
 // Padding takes the place of an excluded atom.
@@ -48,8 +43,7 @@ FUNCTION uint take_slot(Batch* batch, const ushort* windows, Sieve sieve, int co
     batch->columns[column] ^= 1U << window;
     const uint slot = slot_in_column(windows[window], column);
     if (!MOLECULAR) return slot;
-    const uint id = STAGED ? sieve.staged_ids[slot] : sieve.tags[atom_in(sieve.entries[slot])].id;
-    return is_among(sieve.excluded, id) ? slot_in_column(0, column) : slot;
+    return is_among(sieve.excluded, badge_in(sieve.atoms, sieve.halo, slot) / 2) ? slot_in_column(0, column) : slot;
 }
 
 // Appends the batch to a list of `length` chunks, as far as there is room. Returns the new length.

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <set>
 
+#include "md/engine/tiles/bunches.h"
 #include "md/engine/tiles/torus.hpp"
 
 namespace quadrel::md {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
 constexpr double widest_skin = 0.45;       // in cutoffs
+constexpr double bunch_radius = 0.9;       // what a bunch adds to the reach, in mean distances between atoms
 
 /// What suits a kind of device. bench/tune.cpp measures the alternatives.
 struct Preferences {
@@ -21,7 +23,19 @@ struct Preferences {
     double atoms_in_cell;  ///< sets a cell's length along the row
 };
 
-Preferences preferences_for(const device::Traits& device, const Tuning& tuning) {
+double atoms_within(double radius, double density) {
+    return density * 4 / 3 * std::numbers::pi * std::pow(radius, 3);
+}
+
+/// A bunch's list is longer than an atom's by a shell, which counts for little only if the cutoff is long.
+bool suits_bunches(const PlanRequest& request) {
+    return request.molecular && !request.device.is_host &&
+           request.tuning.bunched.value_or(atoms_within(request.range, request.torus.density) > 120);
+}
+
+Preferences preferences_for(const PlanRequest& request) {
+    const device::Traits& device = request.device;
+    const Tuning& tuning = request.tuning;
     // On an H100, lj1m in mixed takes 246, 238, 237 and 244 us with skins of 0.35 to 0.65, and double prefers the
     // thinner ones; tiles of 320, 512 and 1024 atoms take 243, 238 and 244 us. On the CPU both hardly matter.
     // A GPU thread scans rows, which are best thin. The CPU cuts them into clusters, which are best compact.
@@ -90,12 +104,13 @@ class Planner {
 public:
     explicit Planner(const PlanRequest& request)
         : request_(request),
-          preferences_(preferences_for(request.device, request.tuning)),
+          preferences_(preferences_for(request)),
+          bunched_(suits_bunches(request)),
           cell_(request.torus.cell()),
           density_(request.torus.density),
           skin_(std::min(preferences_.skin / std::cbrt(density_), 0.99 * widest_skin * request.range)),
           reach_(request.range + skin_),
-          neighbours_(density_ * 4 / 3 * std::numbers::pi * std::pow(reach_, 3)) {}
+          neighbours_(atoms_within(reach_ + (bunched_ ? bunch_radius / std::cbrt(density_) : 0), density_)) {}
 
     [[nodiscard]] std::optional<TilePlan> best() const {
         const auto cells_across = [&](double width, double most) {
@@ -115,6 +130,7 @@ public:
                 for (const kernels::Axis& x : x_cuts) {
                     TilePlan plan;
                     plan.molecular = request_.molecular;
+                    plan.bunched = bunched_;
                     plan.grid.x = x;
                     plan.grid.y = y;
                     plan.grid.z = z;
@@ -140,14 +156,20 @@ private:
         const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);  // of a liquid's count, three sigma or so
         plan.group_size =
             round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
+        if (bunched_) {  // in passes of equal size
+            const double threads = with_scatter * int{kernels::BUNCH_LANES};
+            plan.group_size = round_up(threads / std::ceil(threads / request_.device.max_group_size), 32);
+        }
         grid.halo_capacity = round_up(slots + 32, 16);
+        grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
 
         const std::size_t local_bytes = request_.tuning.local_bytes.value_or(request_.device.local_bytes);
         const std::size_t unstaged_bytes = plan.search_bytes();
         const std::size_t wanted_room = round_up(1.1 * grid.halo_capacity, 16);
-        if (unstaged_bytes > local_bytes || wanted_room > most_slots) return std::numeric_limits<double>::infinity();
+        if (std::max(unstaged_bytes, plan.scratch_bytes() + 64) > local_bytes || wanted_room > most_slots)
+            return std::numeric_limits<double>::infinity();
         const std::size_t room = std::min((local_bytes - unstaged_bytes) / plan.candidate_bytes(),
-                                          local_bytes / request_.arithmetic.site_bytes());
+                                          (local_bytes - plan.scratch_bytes()) / request_.arithmetic.site_bytes());
         plan.staged = wanted_room <= room;
         plan.halo_limit =
             std::min({most_slots, plan.staged ? room : most_slots, std::size_t{2} * grid.halo_capacity}) / 16 * 16;
@@ -164,8 +186,8 @@ private:
         const Mat3& periods = plan.torus = cell_.vectors;
         grid.slant = static_cast<float>(slant_of(cell_));
         grid.folded = request_.torus.is_folded() ? 1 : 0;
-        grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
-        const double per_chunk = request_.device.is_host ? 16 : 8;  // neighbours; on the CPU, a hopeful guess
+        // Neighbours; on the CPU, a hopeful guess.
+        const double per_chunk = request_.device.is_host ? 16 : bunched_ ? 3.5 * int{kernels::BUNCH_LANES} : 8;
         grid.chunk_capacity =
             round_up((1.2 * neighbours_ + 9) / per_chunk, 1);  // two at least, which a GPU reads ahead
 
@@ -179,6 +201,7 @@ private:
 
     const PlanRequest& request_;
     Preferences preferences_;
+    bool bunched_;
     Box cell_;
     double density_;
     double skin_;
@@ -201,6 +224,10 @@ std::size_t TilePlan::candidate_bytes() const {
 std::size_t TilePlan::search_bytes() const {
     return (staged ? grid.halo_capacity * candidate_bytes() : 0) +
            (group_size + kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
+}
+
+std::size_t TilePlan::scratch_bytes() const {
+    return bunched ? 3 * group_size * (grid.double_precision != 0 ? sizeof(double) : sizeof(float)) : 0;
 }
 
 Torus torus_for_cells(const Box& box, const std::vector<Vec3>& positions, double largest_diameter) {

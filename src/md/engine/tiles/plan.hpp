@@ -23,6 +23,7 @@ struct TilePlan : CellPlan {
     std::size_t group_size = 0;
     bool staged = false;  ///< whether halos go to local memory
     bool molecular = false;
+    bool bunched = false;  ///< whether the lists are those of tiles/bunches.h
 
     double halo_volume = 0;
     std::size_t halo_limit = 0;  ///< a halo may grow to this many slots; more needs another plan
@@ -35,6 +36,9 @@ struct TilePlan : CellPlan {
 
     /// The local memory of `list_neighbours`.
     [[nodiscard]] std::size_t search_bytes() const;
+
+    /// What `step_tiles` needs of it beside the halo.
+    [[nodiscard]] std::size_t scratch_bytes() const;
 };
 
 struct PlanRequest {

@@ -2,27 +2,61 @@
 
 #include <numeric>
 
+#include "md/engine/tiles/bunches.h"
 #include "md/engine/tiles/host_twins.hpp"
 
 namespace quadrel::md {
+namespace {
+
+struct ListSizes {
+    std::size_t lengths;
+    std::size_t chunks;
+};
+
+ListSizes list_sizes(const TilePlan& plan, std::size_t atoms) {
+    using namespace kernels;
+    if (!plan.bunched) return {atoms, atoms * plan.grid.chunk_capacity};
+    const std::size_t bunches = first_bunch_of(atoms, tile_count(plan.grid));
+    return {bunches * sizeof(Bunch) / sizeof(ushort), bunches * BUNCH_LANES * plan.grid.chunk_capacity};
+}
+
+void count_bunches_in(Census& census, const std::vector<kernels::Tile>& tiles,
+                      const std::vector<std::uint16_t>& lengths) {
+    using namespace kernels;
+    double chunks = 0;
+    for (uint index = 0; index < tiles.size(); ++index) {
+        const Bunch* first =
+            reinterpret_cast<const Bunch*>(lengths.data()) + first_bunch_of(tiles[index].first_atom, index);
+        for (const Bunch& bunch : std::span(first, bunch_count(tiles[index]))) {
+            for (const auto& [front, back] : bunch.lanes) chunks += front + back;
+        }
+    }
+    census.list_bytes = chunks * sizeof(uint4);
+    census.pairs = chunks * (WORDS_IN_CHUNK * BUNCH_ATOMS);
+}
+
+}  // namespace
 
 device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmetic) {
-    return engine_source("md/engine/tiles/tile_program.h", {{"DOUBLE_PRECISION", arithmetic.double_precision},
-                                                            {"STAGED", plan.staged},
-                                                            {"FOLDED", plan.grid.folded},
-                                                            {"MOLECULAR", plan.molecular},
-                                                            {"TYPED", arithmetic.rules.type_count > 1},
-                                                            {"SWITCHED", arithmetic.rules.switched},
-                                                            {"TABULATED", arithmetic.rules.tabulated},
-                                                            {"CHARGED", arithmetic.rules.charged}});
+    return engine_source(plan.bunched ? "md/engine/tiles/bunch_program.h" : "md/engine/tiles/tile_program.h",
+                         {{"BUNCHED", plan.bunched},
+                          {"DOUBLE_PRECISION", arithmetic.double_precision},
+                          {"STAGED", plan.staged},
+                          {"FOLDED", plan.grid.folded},
+                          {"MOLECULAR", plan.molecular},
+                          {"TYPED", arithmetic.rules.type_count > 1},
+                          {"SWITCHED", arithmetic.rules.switched},
+                          {"TABULATED", arithmetic.rules.tabulated},
+                          {"CHARGED", arithmetic.rules.charged}});
 }
 
 double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms) {
     using namespace kernels;
     const Grid& grid = plan.grid;
-    const std::size_t per_atom = sizeof(Anchor) + sizeof(ushort) + grid.chunk_capacity * sizeof(uint4);
+    const auto [lengths, chunks] = list_sizes(plan, atoms);
     const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * sizeof(uint);
-    return static_cast<double>(per_atom * atoms + per_tile * tile_count(grid));
+    return static_cast<double>(sizeof(Anchor) * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks +
+                               per_tile * tile_count(grid));
 }
 
 TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
@@ -42,7 +76,7 @@ TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclu
     tiles_ = device.allocate<kernels::Tile>(tiles);
 
     anchors_ = device.allocate<kernels::Anchor>(atoms.size());
-    lengths_ = device.allocate<std::uint16_t>(atoms.size());
+    lengths_ = device.allocate<std::uint16_t>(list_sizes(plan, atoms.size()).lengths);
     grow(plan);
 }
 
@@ -51,7 +85,7 @@ void TiledPairs::grow(const TilePlan& plan) {
     halos_ = {};
     chunks_ = {};
     halos_ = atoms_.device().allocate<std::uint32_t>(tiles_.size() * plan.grid.halo_capacity);
-    chunks_ = atoms_.device().allocate<kernels::uint4>(atoms_.size() * plan.grid.chunk_capacity);
+    chunks_ = atoms_.device().allocate<kernels::uint4>(list_sizes(plan, atoms_.size()).chunks);
 }
 
 template <class Kernel, class... Arguments>
@@ -63,7 +97,7 @@ device::Launch TiledPairs::bind_to_tiles(Kernel kernel, std::size_t local_bytes,
 }
 
 std::size_t TiledPairs::stage_bytes() const {
-    return (plan_.staged ? plan_.grid.halo_capacity : 1) * site_bytes_;
+    return plan_.scratch_bytes() + (plan_.staged ? plan_.grid.halo_capacity : 1) * site_bytes_;
 }
 
 device::Launch TiledPairs::list_neighbours() const {
@@ -85,7 +119,10 @@ void TiledPairs::count_in(Census& census) const {
     census.rules = rules_;
     census.pairs_in_double = plan_.grid.double_precision != 0;
     census.site_bytes = static_cast<double>(site_bytes_);
-    for (const kernels::Tile& tile : tiles_.read()) census.halo_slots += tile.halo_size;
+    const std::vector<kernels::Tile> tiles = tiles_.read();
+    for (const kernels::Tile& tile : tiles) census.halo_slots += tile.halo_size;
+    const std::vector<std::uint16_t> lengths = lengths_.read();
+    if (plan_.bunched) return count_bunches_in(census, tiles, lengths);
 
     // An entry is a word for a cluster on the CPU, and a chunk of slots on a GPU.
     const device::Traits& traits = atoms_.device().traits();
@@ -93,7 +130,6 @@ void TiledPairs::count_in(Census& census) const {
     const std::size_t pairs_in_entry =
         traits.is_host ? traits.vector_bytes / (census.pairs_in_double ? sizeof(double) : sizeof(float))
                        : entry_bytes / sizeof(std::uint16_t);
-    const std::vector<std::uint16_t> lengths = lengths_.read();
     const double entries = std::accumulate(lengths.begin(), lengths.end(), 0.0);
     census.list_bytes = entries * static_cast<double>(entry_bytes);
     census.pairs = entries * static_cast<double>(pairs_in_entry);
