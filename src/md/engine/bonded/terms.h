@@ -158,15 +158,7 @@ KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredV
         GLOBAL const uint* starts = slot_starts + 2 * atoms.tags[atom].id;
         const uint end = starts[turn == MEASURING ? 2 : 1];
         Vec3 force = vec3(0, 0, 0);
-        uint slot = starts[0];
-
-        // A protein's atom may have a hundred, and a GPU thread that waited for each in turn would hold up the step.
-        enum { AT_ONCE = 8 };
-        for (; slot + AT_ONCE <= end; slot += AT_ONCE) {
-            UNROLLED
-            for (uint k = 0; k < AT_ONCE; ++k) force = force + unpack(slots[slot + k]);
-        }
-        for (; slot < end; ++slot) force = force + unpack(slots[slot]);
+        for (uint slot = starts[0]; slot < end; ++slot) force = force + unpack(slots[slot]);
         store(molecules.bonded_forces, atom, force);
     }
 }

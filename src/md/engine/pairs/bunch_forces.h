@@ -10,7 +10,7 @@ typedef struct {
     Lists lists;
     Stage stage;
     PairTable table;
-    PairTable row;  // of its atom's type
+    uint row;  // of its atom's type
     Site own;
     uint veil;
 } Walker;
@@ -28,11 +28,10 @@ FUNCTION void add_chunks(Tally* tally, Walker walker, PairRules rules, GLOBAL co
             const Site other = site_in(walker.atoms, walker.lists, walker.stage, slot_in_word(words[k]));
             const Pair pair = pair_of(walker.own, other);
             const real r2 = (words[k] & walker.veil) != 0 ? (real)1e30 : pair.r2;  // as far as padding
+            const uint types = TYPED ? walker.row + (uint)other.of[SITE_TYPE] : 0;
             add_pair(tally, pair,
-                     are_bare
-                         ? interact_as_charges(rules, pair.charges, r2, inverse_sqrt(r2))
-                         : interact_with_splines(rules, walker.table, walker.row[TYPED ? (uint)other.of[SITE_TYPE] : 0],
-                                                 pair.charges, r2));
+                     are_bare ? interact_as_charges(rules, pair.charges, r2, inverse_sqrt(r2))
+                              : interact_with_splines(rules, walker.table, walker.table[types], pair.charges, r2));
         }
     }
 }
@@ -46,7 +45,7 @@ FUNCTION Tally walk_lane(Atoms atoms, Grid grid, Lists lists, Stage stage, PairR
         prefetch_line(index < front ? lane.chunks + index * BUNCH_LANES : back_chunks + (index - front) * BUNCH_LANES);
 
     const Site own = site_for(atoms, lists, stage.tile, entry_of_own(atom_of_member(lane, stage.tile, member)));
-    const PairTable row = table + (TYPED ? (uint)own.of[SITE_TYPE] * rules.type_count : 0);
+    const uint row = TYPED ? (uint)own.of[SITE_TYPE] * rules.type_count : 0;
     const Walker walker = {atoms, lists, stage, table, row, own, veil_for(member)};
     Tally tally = {0, 0, 0, {0}};
     add_chunks(&tally, walker, as_defined(rules), lane.chunks, front, false);
@@ -54,12 +53,13 @@ FUNCTION Tally walk_lane(Atoms atoms, Grid grid, Lists lists, Stage stage, PairR
     return tally;
 }
 
-// Leaves the forces on the tile's atoms, and returns this thread's sums. `memory` takes a force for each thread, and
-// then the sites. A group is whole bunches.
+// Leaves the forces on the tile's atoms, and returns this thread's sums. `memory` takes the sites, and then a force for
+// each thread. A group is whole bunches.
 FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, PairRules rules, PairTable table, uint tile,
                          LOCAL uint4* memory) {
-    LOCAL real* parts = (LOCAL real*)memory;
-    const Stage stage = open_stage(grid, lists, tile, (LOCAL Front*)(parts + 3 * group_size()));
+    const Stage stage = open_stage(grid, lists, tile, (LOCAL Front*)memory);
+    LOCAL real* parts = STAGED ? stage.further_fields + max((int)SITE_FIELDS - (int)FRONT_FIELDS, 0) * stage.capacity
+                               : (LOCAL real*)memory;
     fill_stage(atoms, lists, stage);
 
     Sums sums = {{0}};

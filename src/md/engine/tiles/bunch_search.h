@@ -58,6 +58,28 @@ FUNCTION bool is_in_reach(Grid grid, const Outline* outline, Candidate other) {
     return least + other.square < grid.reach_squared;
 }
 
+// Bit k is for the slot k BUNCH_LANES before the last.
+typedef struct {
+    uint in_reach;
+    uint bare;
+    uint last;
+} Finds;
+
+// At up to 32 slots of one lane. Words are written afterwards, since a branch here would cost more than the test.
+FUNCTION Finds look_along(Atoms atoms, Grid grid, Lists lists, Halo halo, const Outline* outline, uint first,
+                          uint end) {
+    Finds finds = {0, 0, 0};
+#pragma unroll 2
+    for (uint slot = first; slot < min(end, first + 32 * BUNCH_LANES); slot += BUNCH_LANES) {
+        const Candidate other =
+            STAGED ? halo.candidates[slot] : candidate_for(atoms, lists, halo.tile, halo.entries[slot]);
+        finds.in_reach = 2 * finds.in_reach + is_in_reach(grid, outline, other);
+        finds.bare = 2 * finds.bare + badge_in(atoms, halo, slot) % 2;
+        finds.last = slot;
+    }
+    return finds;
+}
+
 // One end of a lane, as it is being filled.
 typedef struct {
     uint4 chunk;
@@ -71,6 +93,11 @@ FUNCTION void append_word(End* end, Grid grid, Lane lane, bool is_back, uint wor
     end->words += 1;
     if (end->words % WORDS_IN_CHUNK == 0 && index < grid.chunk_capacity)
         lane.chunks[(is_back ? grid.chunk_capacity - 1 - index : index) * BUNCH_LANES] = shifted;
+}
+
+FUNCTION void append_slots(End* end, Grid grid, Lane lane, bool is_back, uint last, uint bits) {
+    for (; bits != 0; bits ^= 1U << highest_bit(bits))
+        append_word(end, grid, lane, is_back, word_for(last - highest_bit(bits) * BUNCH_LANES));
 }
 
 // A lane has the slots that equal its index modulo BUNCH_LANES, so a bunch's lanes read different banks.
@@ -88,14 +115,11 @@ FUNCTION void list_lane(Atoms atoms, Grid grid, Lists lists, Halo halo, Lane lan
                                               gap_to_row(outline.low[2], outline.high[2], layer));
             if (reach < 0) continue;
             const Slots slots = slots_in_row(grid, halo, row, layer, outline.low[0], outline.high[0], reach);
-            for (uint slot = slots.first + (lane.index - slots.first) % BUNCH_LANES; slot < slots.end;
-                 slot += BUNCH_LANES) {
-                const Candidate other =
-                    STAGED ? halo.candidates[slot] : candidate_for(atoms, lists, halo.tile, halo.entries[slot]);
-                const bool is_bare = badge_in(atoms, halo, slot) % 2 != 0;
-                const bool found = is_in_reach(grid, &outline, other);
-                if (found && is_bare) append_word(&back, grid, lane, true, word_for(slot));
-                if (found && !is_bare) append_word(&front, grid, lane, false, word_for(slot));
+            for (uint first = slots.first + (lane.index - slots.first) % BUNCH_LANES; first < slots.end;
+                 first += 32 * BUNCH_LANES) {
+                const Finds finds = look_along(atoms, grid, lists, halo, &outline, first, slots.end);
+                append_slots(&front, grid, lane, false, finds.last, finds.in_reach & ~finds.bare);
+                append_slots(&back, grid, lane, true, finds.last, finds.in_reach & finds.bare);
             }
         }
     }

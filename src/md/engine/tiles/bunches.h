@@ -11,7 +11,7 @@
 
 BEGIN_KERNELS
 
-enum { BUNCH_ATOMS = 8, BUNCH_LANES = 4, WORDS_IN_CHUNK = 4 };
+enum { BUNCH_ATOMS = 4, BUNCH_LANES = 4, WORDS_IN_CHUNK = 4 };
 
 // These take the place of `Lists::lengths`.
 typedef struct {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
 constexpr double widest_skin = 0.45;       // in cutoffs
-constexpr double bunch_radius = 0.9;       // what a bunch adds to the reach, in mean distances between atoms
+constexpr double bunch_radius = 0.65;      // what a bunch adds to the reach, in mean distances between atoms
 
 /// What suits a kind of device. bench/tune.cpp measures the alternatives.
 struct Preferences {
@@ -156,8 +156,9 @@ private:
         const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);  // of a liquid's count, three sigma or so
         plan.group_size =
             round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
-        if (bunched_) {  // in passes of equal size
-            const double threads = with_scatter * int{kernels::BUNCH_LANES};
+        if (bunched_) {  // in passes of equal size, with room for a protein, which is denser than its water
+            const double threads =
+                std::max(with_scatter, std::min(1.25 * atoms, preferences_.tile_atoms)) * int{kernels::BUNCH_LANES};
             plan.group_size = round_up(threads / std::ceil(threads / request_.device.max_group_size), 32);
         }
         grid.halo_capacity = round_up(slots + 32, 16);
