@@ -23,6 +23,7 @@
 //
 //   real                      float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
 //   cos_turns(), sin_turns()  of 2 pi times a `real` from -1/2 to 1/2; a float's are good to 1e-6
+//   ROOMY_KERNEL(n, groups)   a GROUP_KERNEL(n) that may take all the registers that leave room for so many groups
 //   uint4, load_once()        a 16-byte load of data that will not be needed again soon
 //   prefetch_line()           a hint that an address will be read
 //   half_word(), count_bits(), atomic_or()

@@ -41,11 +41,17 @@ FUNCTION void add_echoes(ScanRules rules, Position point, GLOBAL const Element* 
                          const real arrivals[TRANSMITS], Phasor sums[TRANSMITS][FRAMES]) {
     const uint transmit_stride = rules.elements * rules.samples;
     const uint64 frame_stride = rules.transmits * transmit_stride;
+
+    // With no branch in the loop, one element's delay is worked out while the samples of the last are on their way.
+    // That takes the case `volume` from 14.4 to 11.5 ms on an H200, but only if there are registers to spare.
+#if ONE_BATCH && !HAS_F_NUMBER
+#pragma unroll 2
+#endif
     for (uint index = 0; index < rules.elements; ++index) {
         const Element element = elements[index];
         const Bearing bearing = bearing_of(point, element);
         const real weight = weight_of(rules, bearing, element);
-        if (weight == 0) continue;
+        if ((HAS_F_NUMBER || !ONE_BATCH) && weight == 0) continue;
         const real delay = delay_of(bearing);
         Phasor phase = {weight, 0};
         if (IS_COMPLEX) phase = turned_by((real)rules.turns_per_sample * delay, weight);
@@ -70,10 +76,11 @@ FUNCTION void add_echoes(ScanRules rules, Position point, GLOBAL const Element* 
 
 // The last batch of frames or transmits is moved back to end with the last one. A frame that it repeats is not stored
 // again, and a transmit is not added again.
-GROUP_KERNEL(POINTS_IN_GROUP) void delay_and_sum(SUM_PARAMETERS) {
-    // They are zero already, but this way the compiler knows.
+ROOMY_KERNEL(POINTS_IN_GROUP, 4) void delay_and_sum(SUM_PARAMETERS) {
+    // They are so already, but this way the compiler knows.
     if (!HAS_F_NUMBER) rules.aperture_slope = 0;
     if (!HAS_TAPER) rules.taper = 0;
+    if (ONE_BATCH) rules.transmits = TRANSMITS;
 
     const uint groups_in_image = rules.padded_points / POINTS_IN_GROUP;
     const uint slot = group_index() % groups_in_image * POINTS_IN_GROUP + thread_in_group();

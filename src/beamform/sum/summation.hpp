@@ -35,6 +35,7 @@ struct SumVariant {
     int frames = 1;     ///< likewise
     bool has_f_number = false;
     bool has_taper = false;
+    bool is_one_batch = false;  ///< `transmits` are all that there are
 };
 
 device::Source sum_source(const SumVariant& variant);

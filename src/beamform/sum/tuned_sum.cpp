@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "beamform/model/geometry.hpp"
 #include "beamform/sum/point_order.hpp"
@@ -70,9 +71,9 @@ public:
         std::shared_ptr<device::Program>& program = programs_[frame_batch];
         if (!program) {
             const int transmit_batch = best_batch(rules_.transmits, std::min<std::size_t>(8, most_sums / frame_batch));
-            program =
-                device_.compile(sum_source({rules_.is_double != 0, rules_.is_complex != 0, rules_.taps, transmit_batch,
-                                            frame_batch, rules_.aperture_slope > 0, rules_.taper > 0}));
+            program = device_.compile(sum_source({rules_.is_double != 0, rules_.is_complex != 0, rules_.taps,
+                                                  transmit_batch, frame_batch, rules_.aperture_slope > 0,
+                                                  rules_.taper > 0, std::cmp_equal(transmit_batch, rules_.transmits)}));
         }
         rules_.frames = static_cast<std::uint32_t>(count);
         const device::Shape shape{
@@ -167,7 +168,8 @@ device::Source sum_source(const SumVariant& variant) {
              {"TRANSMITS", variant.transmits},
              {"FRAMES", variant.frames},
              {"HAS_F_NUMBER", variant.has_f_number},
-             {"HAS_TAPER", variant.has_taper}}};
+             {"HAS_TAPER", variant.has_taper},
+             {"ONE_BATCH", variant.is_one_batch}}};
 }
 
 device::Source preparation_source() {

@@ -3,6 +3,7 @@
 
 #define KERNEL extern "C" __global__
 #define GROUP_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
+#define ROOMY_KERNEL(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
 #define FUNCTION static __device__ __forceinline__
 #define ALL_ZERO \
     {}

@@ -6,6 +6,7 @@
 
 #define KERNEL __kernel
 #define GROUP_KERNEL(threads) __kernel
+#define ROOMY_KERNEL(threads, groups) __kernel
 #define FUNCTION static inline __attribute__((always_inline))
 #define ALL_ZERO \
     { 0 }

@@ -40,6 +40,8 @@ Preferences preferences_for(const PlanRequest& request) {
     // thinner ones; tiles of 320, 512 and 1024 atoms take 243, 238 and 244 us. On the CPU both hardly matter.
     // A GPU thread scans rows, which are best thin. The CPU cuts them into clusters, which are best compact.
     Preferences chosen = device.is_host ? Preferences{0.45, 4000, 12, 3} : Preferences{0.45, 512, 3, 1.3};
+    // On an H200, eight times dhfr takes 727 and 663 us with skins of 0.5 and 0.7; dhfr itself is flat from there on.
+    if (suits_bunches(request)) chosen.skin = 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
