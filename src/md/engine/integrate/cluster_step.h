@@ -47,34 +47,62 @@ FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion
     return move.is_constrained;
 }
 
+// `cluster_led_by` is by id, and NO_ATOM for all but centres.
+FUNCTION bool leads_a_move(Atoms atoms, GLOBAL const uint* cluster_led_by, uint atom) {
+    return kind_of(atoms, atom).role == ROLE_LONE || cluster_led_by[atoms.tags[atom].id] != NO_ATOM;
+}
+
+FUNCTION void lead_move(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
+                        GLOBAL const uint* cluster_led_by, Motion motion, uint atom) {
+    const uint index = cluster_led_by[atoms.tags[atom].id];
+    if (index == NO_ATOM) {
+        const Vec3 position = step_atom(atoms, motion, atom, force_on(atoms, molecules, atom));
+        if (has_strayed(atoms, molecules, atom, position)) end_lists(atoms);
+        return;
+    }
+
+    // Each call gets code of its own, and the last knows that it has no triangle.
+    GLOBAL const Cluster* cluster = clusters + index;
+    const Shape shape = cluster->shape;
+    const bool is_constrained = shape == WATER ? step_cluster(WATER, atoms, molecules, motion, cluster)
+                                : shape == TRIANGLE
+                                    ? step_cluster(TRIANGLE, atoms, molecules, motion, cluster)
+                                    : step_cluster(min(shape, (Shape)STAR_4), atoms, molecules, motion, cluster);
+    if (!is_constrained) {
+        atomic_min(&atoms.control->broken_cluster, index);
+        report_blown(atoms, cluster->atoms[0]);
+    }
+}
+
+// A group's threads are about as many as the waters in the longest stretch.
+enum { MOVE_GROUP = 128, LONGEST_STRETCH = 352 };
+typedef struct {
+    uint count;
+    uint atoms[LONGEST_STRETCH];
+} Leaders;
+
 // Threads go by the atoms' places and not by the clusters, whose order is random in space: that spares most of the
-// trips to memory. `cluster_led_by` is by id, and NO_ATOM for all but centres.
-KERNEL void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Cluster* clusters,
-                          GLOBAL const uint* cluster_led_by, Motion motion, uint turn) {
+// trips to memory. A group takes a `stretch` of places at a time, and first picks out the leaders, so that two of three
+// threads do not idle in water. Local memory holds the Leaders.
+GROUP_KERNEL(MOVE_GROUP)
+void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Cluster* clusters,
+                   GLOBAL const uint* cluster_led_by, Motion motion, uint stretch, uint turn WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!begin_step(atoms, turn)) return;
     const Molecules molecules = MOLECULES;
+    LOCAL Leaders* leaders = (LOCAL Leaders*)local_memory;
 
-    FOR_EACH_ITEM (atom, atoms.count) {
-        if (kind_of(atoms, atom).role == ROLE_LONE) {
-            const Vec3 position = step_atom(atoms, motion, atom, force_on(atoms, molecules, atom));
-            if (has_strayed(atoms, molecules, atom, position)) end_lists(atoms);
-            continue;
+    for (uint first = group_index() * stretch; first < atoms.count; first += group_count() * stretch) {
+        if (thread_in_group() == 0) leaders->count = 0;
+        sync_group();
+        FOR_EACH_IN_GROUP (k, min(stretch, atoms.count - first)) {
+            if (leads_a_move(atoms, cluster_led_by, first + k))
+                leaders->atoms[atomic_add(&leaders->count, 1)] = first + k;
         }
-        const uint index = cluster_led_by[atoms.tags[atom].id];
-        if (index == NO_ATOM) continue;
-
-        // Each call gets code of its own, and the last knows that it has no triangle.
-        GLOBAL const Cluster* cluster = clusters + index;
-        const Shape shape = cluster->shape;
-        const bool is_constrained = shape == WATER ? step_cluster(WATER, atoms, molecules, motion, cluster)
-                                    : shape == TRIANGLE
-                                        ? step_cluster(TRIANGLE, atoms, molecules, motion, cluster)
-                                        : step_cluster(min(shape, (Shape)STAR_4), atoms, molecules, motion, cluster);
-        if (!is_constrained) {
-            atomic_min(&control->broken_cluster, index);
-            report_blown(atoms, cluster->atoms[0]);
-        }
+        sync_group();
+        FOR_EACH_IN_GROUP (k, leaders->count)
+            lead_move(atoms, molecules, clusters, cluster_led_by, motion, leaders->atoms[k]);
+        sync_group();
     }
 }
 

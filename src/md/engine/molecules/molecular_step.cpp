@@ -110,11 +110,19 @@ std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launc
     return launches;
 }
 
+device::Launch MolecularStep::step_clusters(const kernels::Motion& motion, std::uint32_t turn) const {
+    // A system that cannot fill the device is done sooner with a thread for each atom.
+    const std::size_t atoms = placed_.atoms().size();
+    const bool is_small = atoms < 2 * placed_.device().traits().compute_units * kernels::MOVE_GROUP;
+    const std::uint32_t stretch = is_small ? kernels::MOVE_GROUP : kernels::LONGEST_STRETCH;
+    const device::Shape shape{atoms / stretch + 1, kernels::MOVE_GROUP, sizeof(kernels::Leaders)};
+    return placed_.bind(QUADREL_KERNEL(step_clusters), shape, clusters_, cluster_led_by_, motion, stretch, turn);
+}
+
 std::vector<device::Launch> MolecularStep::beat(device::Launch pairs, const kernels::Motion& motion,
                                                 std::uint32_t turn) const {
     std::vector<device::Launch> launches = find_forces({std::move(pairs)}, motion, turn);
-    launches.push_back(
-        placed_.bind(QUADREL_KERNEL(step_clusters), placed_.atoms().size(), clusters_, cluster_led_by_, motion, turn));
+    launches.push_back(step_clusters(motion, turn));
     if (sites_.size() > 0) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), turn));
     return launches;
 }

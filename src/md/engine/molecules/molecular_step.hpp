@@ -57,6 +57,8 @@ private:
     [[nodiscard]] std::vector<device::Launch> find_forces(std::vector<device::Launch> pairs,
                                                           const kernels::Motion& motion, std::uint32_t turn) const;
 
+    [[nodiscard]] device::Launch step_clusters(const kernels::Motion& motion, std::uint32_t turn) const;
+
     Labels labels_;
     PlacedAtoms placed_;
     BondedForces bonded_;

@@ -8,6 +8,7 @@ device::Source molecule_source() {
 
 PlacedAtoms::PlacedAtoms(const DeviceAtoms& atoms, bool has_mesh)
     : atoms_(atoms),
+      has_mesh_(has_mesh),
       program_(device().compile(molecule_source())),
       places_(device().allocate<std::uint32_t>(atoms.size())),
       bonded_forces_(device().allocate<double>(3 * atoms.size())),

@@ -29,12 +29,18 @@ public:
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS and MOLECULE_PARAMETERS, for so many items.
     template <class Kernel, class... Arguments>
     device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
-        return atoms_.bind(*program_, kernel, device().shape_for_items(items), places_, atoms_.anchors(),
-                           bonded_forces_, mesh_forces_, mesh_forces_.size() > 0 ? 1 : 0, rest...);
+        return bind(kernel, device().shape_for_items(items), rest...);
+    }
+
+    template <class Kernel, class... Arguments>
+    device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
+        return atoms_.bind(*program_, kernel, shape, places_, atoms_.anchors(), bonded_forces_, mesh_forces_,
+                           has_mesh_ ? 1 : 0, rest...);
     }
 
 private:
     const DeviceAtoms& atoms_;
+    bool has_mesh_;
     std::shared_ptr<device::Program> program_;
     device::Buffer<std::uint32_t> places_;
     device::Buffer<double> bonded_forces_;
