@@ -19,6 +19,14 @@ struct TimedBlock {
     [[nodiscard]] double us_per_step() const { return 1e6 * seconds / static_cast<double>(steps); }
 };
 
+/// What the first of several ranks sends for each step.
+struct StepTraffic {
+    double bytes = 0;  ///< to single ranks
+    double messages = 0;
+    double collective_bytes = 0;
+    double collectives = 0;  ///< operations in which all ranks take part
+};
+
 struct Benchmark {
     std::string device;
     std::string device_description;
@@ -27,6 +35,8 @@ struct Benchmark {
     std::vector<TimedBlock> blocks;
     double us_per_step = 0;              ///< the median over the blocks
     std::optional<double> ns_per_day{};  ///< under "md" units
+    int ranks = 1;
+    StepTraffic traffic{};
 };
 
 /// Times whole steps in the steady state. `subject` is "lj64k", "lj1m", "lj16m", "collide64k", "hs1m", "dhfr",

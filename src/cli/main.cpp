@@ -11,6 +11,7 @@
 #include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "cli/request.hpp"
+#include "quadrel/ranks.hpp"
 
 namespace quadrel::cli {
 
@@ -126,7 +127,10 @@ ExitStatus answer(int argc, const char* const* argv) {
 
 }  // namespace quadrel::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error with a message, as a full disk is
-    return quadrel::cli::answer(argc, argv);
+    return quadrel::on_all_ranks([&] { return quadrel::cli::answer(argc, argv); });
+} catch (const quadrel::InputError& error) {
+    quadrel::cli::Console().say(std::string("error: ") + error.what());
+    return quadrel::cli::wrong_input;
 }

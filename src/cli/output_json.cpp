@@ -99,6 +99,12 @@ std::string as_json(const std::string& subject, const Benchmark& benchmark) {
                  {"atoms", benchmark.atoms},
                  {"us_per_step", benchmark.us_per_step},
                  {"ns_per_day", or_null(benchmark.ns_per_day)},
+                 {"ranks", benchmark.ranks},
+                 {"traffic",
+                  {{"bytes", benchmark.traffic.bytes},
+                   {"messages", benchmark.traffic.messages},
+                   {"collective_bytes", benchmark.traffic.collective_bytes},
+                   {"collectives", benchmark.traffic.collectives}}},
                  {"blocks", blocks}});
 }
 

@@ -43,6 +43,12 @@ std::string as_text(const std::string& subject, const Benchmark& benchmark) {
         text +=
             fmt::format("  {} steps in {:.2f} s: {:.1f} us/step\n", block.steps, block.seconds, block.us_per_step());
     }
+    if (const StepTraffic& sent = benchmark.traffic; benchmark.ranks > 1) {
+        text += fmt::format(
+            "  for each step, the first of {} ranks sends {:.0f} bytes in {:.3g} messages, and {:.0f} in {:.3g} "
+            "collectives\n",
+            benchmark.ranks, sent.bytes, sent.messages, sent.collective_bytes, sent.collectives);
+    }
     return text;
 }
 

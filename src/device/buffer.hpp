@@ -41,9 +41,12 @@ public:
         if (!values.empty()) memory_->write(values.data(), values.size_bytes());  // OpenCL refuses an empty copy
     }
 
-    [[nodiscard]] std::vector<T> read() const {
-        std::vector<T> values(size_);
-        if (size_ > 0) memory_->read(values.data(), size_ * sizeof(T));
+    [[nodiscard]] std::vector<T> read() const { return read(size_); }
+
+    /// The start of the array.
+    [[nodiscard]] std::vector<T> read(std::size_t count) const {
+        std::vector<T> values(count);
+        if (count > 0) memory_->read(values.data(), count * sizeof(T));
         return values;
     }
 

@@ -31,17 +31,21 @@ std::vector<Listing> listings_of(const BackEnd& back_end) {
     }
 }
 
-/// The first usable GPU, or else the first usable device, or else the first.
-std::size_t preferred(const std::vector<Listing>& listings) {
+/// A usable GPU, or else a usable device, or else any. The ranks of a machine take those of equal merit in turn.
+std::size_t preferred(const std::vector<Listing>& listings, int local_rank) {
     const auto merit = [](const Listing& listing) { return std::tuple(listing.usable, listing.is_gpu); };
-    return std::ranges::max_element(listings, {}, merit) - listings.begin();
+    std::vector<std::size_t> best;
+    for (std::size_t index = 0; index < listings.size(); ++index) {
+        if (merit(listings[index]) == merit(std::ranges::max(listings, {}, merit))) best.push_back(index);
+    }
+    return best[local_rank % best.size()];
 }
 
-Opened open_automatically(int threads) {
+Opened open_automatically(int threads, int local_rank) {
     std::vector<std::string> obstacles;
     for (const BackEnd& back_end : gpu_back_ends()) {
         const std::vector<Listing> listings = listings_of(back_end);
-        const std::size_t index = preferred(listings);
+        const std::size_t index = preferred(listings, local_rank);
         const Listing& best = listings[index];
         try {
             if (!best.usable) throw InputError(best.detail);
@@ -54,11 +58,11 @@ Opened open_automatically(int threads) {
     return {cpu::open(threads), fmt::format("no usable GPU ({})", fmt::join(obstacles, "; "))};
 }
 
-std::shared_ptr<Device> open_named(const BackEnd& back_end, const std::string& name) {
+std::shared_ptr<Device> open_named(const BackEnd& back_end, const std::string& name, int local_rank) {
     const std::vector<Listing> listings = listings_of(back_end);
     const bool any_will_do = name == back_end.name || listings.front().name == back_end.name;
-    const std::size_t index =
-        any_will_do ? preferred(listings) : std::ranges::find(listings, name, &Listing::name) - listings.begin();
+    const std::size_t index = any_will_do ? preferred(listings, local_rank)
+                                          : std::ranges::find(listings, name, &Listing::name) - listings.begin();
     if (index == listings.size()) {
         throw InputError(fmt::format("device {} does not exist: the last one is {}", name, listings.back().name));
     }
@@ -77,11 +81,12 @@ std::vector<Listing> list_devices() {
     return all;
 }
 
-Opened open(const std::string& name, int threads) {
-    if (name == "auto") return open_automatically(threads);
+Opened open(const std::string& name, int threads, int local_rank) {
+    if (name == "auto") return open_automatically(threads, local_rank);
     if (name == "cpu") return {cpu::open(threads), ""};
     for (const BackEnd& back_end : gpu_back_ends()) {
-        if (name == back_end.name || name.starts_with(back_end.name + ':')) return {open_named(back_end, name), ""};
+        if (name == back_end.name || name.starts_with(back_end.name + ':'))
+            return {open_named(back_end, name, local_rank), ""};
     }
     throw InputError(
         fmt::format("unknown device \"{}\": the choices are auto, cuda[:N], opencl[:N], cpu and reference", name));

@@ -25,7 +25,7 @@ Options overriding(Options options, const Options& stated) {
 
 namespace quadrel::device {
 
-Choice::Choice(const Options& options)
+Choice::Choice(const Options& options, int local_rank)
     : is_reference_(options.device == reference_name), is_double_(options.precision == "double") {
     if (options.precision && !is_double_ && options.precision != "mixed") {
         throw InputError(fmt::format(R"(precision must be "double" or "mixed", not "{}")", *options.precision));
@@ -35,7 +35,8 @@ Choice::Choice(const Options& options)
     if (options.threads && (*options.threads < 1 || *options.threads > most_threads)) {
         throw InputError(fmt::format("threads must be from 1 to {}, not {}", most_threads, *options.threads));
     }
-    Opened opened = open(is_reference_ ? "cpu" : options.device.value_or("auto"), options.threads.value_or(0));
+    Opened opened =
+        open(is_reference_ ? "cpu" : options.device.value_or("auto"), options.threads.value_or(0), local_rank);
     device_ = std::move(opened.device);
     why_chosen_ = std::move(opened.reason);
 }

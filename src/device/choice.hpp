@@ -25,7 +25,7 @@ inline constexpr const char* reference_description = "plain loops in fp64; slow,
 class Choice {
 public:
     /// Opens what `options` ask for: by default "auto" and "mixed". Throws InputError if that cannot be used.
-    explicit Choice(const Options& options);
+    explicit Choice(const Options& options, int local_rank = 0);
 
     /// The CPU, for the reference.
     [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }

@@ -52,7 +52,7 @@ public:
     /// Leaves `buffer` with room for at least `size`. Its contents are lost if it had less.
     template <class T>
     void grow(Buffer<T>& buffer, std::size_t size) {
-        if (buffer.size() >= size) return;
+        if (buffer.memory() && buffer.size() >= size) return;
         buffer = {};  // first, so that both need not fit
         buffer = allocate<T>(size);
     }
@@ -82,6 +82,13 @@ public:
 
     /// Queues the launch, and may return before it has run.
     virtual void run(const Launch& launch) = 0;
+
+    /// The same, but does each interlude when the launches before it have been queued.
+    void run_with_interludes(const Launch& launch) {
+        if (launch.interlude) return launch.interlude();
+        if (launch.name != nullptr || launch.enqueue) return run(launch);
+        for (const Launch& part : launch.parts) run_with_interludes(part);
+    }
 
     /// A function that queues all the launches in order, at less cost than one by one where the back end can.
     virtual std::function<void()> record(std::vector<Launch> launches) {

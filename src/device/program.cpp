@@ -40,6 +40,12 @@ Launch one_after_another(std::vector<Launch> parts) {
     return whole;
 }
 
+Launch interlude(std::function<void()> work) {
+    Launch launch;
+    launch.interlude = std::move(work);
+    return launch;
+}
+
 std::string Source::flattened() const {
     Files waiting;
     for (const SourceFile& file : embedded::dialect()) waiting.emplace(file.name, file.text);

@@ -46,11 +46,15 @@ struct Launch {
     // In place of a kernel, a launch may have one of these, or nothing.
     std::vector<Launch> parts;                 ///< to run in order
     std::function<void(void* queue)> enqueue;  ///< puts work in one of the back end's own streams or queues
+    std::function<void()> interlude{};         ///< the host's work between two launches, such as messages
 
     const char* name = nullptr;  ///< of what a profile shows as one kernel
 };
 
 Launch one_after_another(std::vector<Launch> parts);
+
+/// Only `Device::run_with_interludes` takes such a launch.
+Launch interlude(std::function<void()> work);
 
 /// A kernel's name and its C++ form. The CPU runs that form, and its signature checks launches on every device.
 template <class... Parameters>
@@ -78,7 +82,7 @@ public:
     /// A pointer parameter takes a Buffer of its type; any other takes a value.
     template <class... Parameters, class... Arguments>
     Launch bind(Kernel<Parameters...> kernel, Shape shape, const Arguments&... arguments) {
-        Launch launch{find(kernel.name), shape, {}, {}, {}, {}, {}, kernel.name};
+        Launch launch{find(kernel.name), shape, {}, {}, {}, {}, {}, {}, kernel.name};
         [&](Parameters... values) {
             (launch.arguments.push_back(bytes_of(values)), ...);
             launch.on_host = [=] { kernel.on_host(values...); };

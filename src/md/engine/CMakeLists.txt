@@ -1,6 +1,7 @@
 quadrel_room(engine
     SOURCES device_atoms.cpp device_engine.cpp measurement.cpp rounds.cpp space.cpp work_model.cpp
             bonded/bonded_forces.cpp bonded/term_table.cpp collisions/collisions.cpp
+            domain/agreement.cpp domain/bisection.cpp domain/courier.cpp domain/domain.cpp
             molecules/molecular_step.cpp molecules/placed_atoms.cpp
             pairs/all_pairs.cpp pairs/pair_arithmetic.cpp pairs/tile_forces.cpp
             pme/particle_mesh.cpp pme/splines.cpp pme/stencils.cpp
@@ -13,6 +14,7 @@ quadrel_embed(quadrel_engine engine_kernels
     md/physics/bonded.h md/physics/cluster_motion.h md/physics/constraints.h md/physics/ewald.h md/physics/virtual_site.h
     md/engine/bonded/laws.h md/engine/bonded/terms.h md/engine/integrate/cluster_step.h md/engine/integrate/sites.h
     md/engine/molecules/molecule_program.h md/engine/molecules/places.h md/engine/molecules/totals.h
+    md/engine/collisions/ghosts.h md/engine/domain/post.h md/engine/domain/routes.h md/engine/molecules/split_molecules.h
     md/engine/pme/mesh.h md/engine/pme/stencils.h md/engine/tiles/exclusions.h
     md/engine/collisions/collision_program.h md/engine/collisions/contacts.h md/engine/collisions/paths.h
     md/engine/collisions/encounters.h md/engine/collisions/sweeps.h md/engine/collisions/windows.h

@@ -35,13 +35,17 @@ typedef struct {
     Outside outside;      // with the electric field for Kind::charge
     float leash_squared;  // the lists hold until an atom has moved this far: half the skin
     int folded;           // as Grid::folded
+    uint id_count;        // the atoms of all ranks
+    int is_split;         // over several ranks; see domain/domain.hpp
     int molecular;        // the pair forces are left for molecules/molecular_step.hpp, with no step fused in
 } World;
 
 typedef struct ALIGNED(8) {
-    uint id;  // the place in the input
-    uint kind;
+    uint id;    // the place in the input
+    uint kind;  // twice the index of its Kind, plus GHOST for the copy of another rank's atom
 } Tag;
+
+enum { GHOST = 1 };
 
 // The host queues more launches than it needs, and each decides from this whether it has work to do.
 typedef struct {
@@ -58,6 +62,7 @@ typedef struct {
     uint halo_wanted;      // not zero after an overflow: slots in the largest halo that did not fit
     uint chunks_wanted;    // likewise, for the longest list
     uint contacts_wanted;  // and for the longest list of contacts
+    uint ghosts_wanted;    // not zero if a term or a constraint names an atom that its rank does not have
 
     uint mid_step;  // with collisions: the kick is done, and the drift is not
     uint beats;     // with collisions: the beats that had work
@@ -132,7 +137,11 @@ FUNCTION Atoms atoms_on_turn(ATOM_PARAMETERS, uint turn) {
                   atom_count, turn)
 
 FUNCTION Kind kind_of(Atoms atoms, uint atom) {
-    return atoms.kinds[atoms.tags[atom].kind];
+    return atoms.kinds[atoms.tags[atom].kind / 2];
+}
+
+FUNCTION bool is_ghost(Atoms atoms, uint atom) {
+    return atoms.tags[atom].kind % 2 == GHOST;
 }
 
 // From an atom's stored position to its true one.
@@ -176,7 +185,8 @@ FUNCTION void report_overflow(Atoms atoms, GLOBAL uint* wanted, uint size) {
 }
 
 FUNCTION bool has_overflowed(GLOBAL const Control* control) {
-    return control->halo_wanted != 0 || control->chunks_wanted != 0 || control->contacts_wanted != 0;
+    return control->halo_wanted != 0 || control->chunks_wanted != 0 || control->contacts_wanted != 0 ||
+           control->ghosts_wanted != 0;
 }
 
 // All threads get the same answer, because a step only ever makes the lists stale for the next.

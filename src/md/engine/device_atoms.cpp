@@ -52,8 +52,9 @@ device::Source engine_source(const std::string& main, std::map<std::string, int>
     return {main, embedded::engine_kernels(), std::move(defines)};
 }
 
-DeviceAtoms::DeviceAtoms(device::Device& device, const System& system)
+DeviceAtoms::DeviceAtoms(device::Device& device, ranks::Group& group, const System& system)
     : device_(device),
+      group_(group),
       program_(device.compile(engine_source("md/engine/integrate/housekeeping.h", {{"DOUBLE_PRECISION", 1}}))),
       total_mass_(std::reduce(system.masses.begin(), system.masses.end())) {
     const std::vector<std::uint8_t> roles = roles_in(system);
@@ -61,7 +62,8 @@ DeviceAtoms::DeviceAtoms(device::Device& device, const System& system)
     std::map<std::tuple<std::uint32_t, double, double, double, std::uint8_t>, std::uint32_t> known;
     std::vector<kernels::Kind> kinds;
     const double charge_scale = std::sqrt(system.force_field.coulomb.constant);
-    kind_by_id_.reserve(system.size());
+    const ranks::Share share = group.share_of(system.size());
+    kind_by_id_.reserve(share.size());
     for (std::size_t id = 0; id < system.size(); ++id) {
         const auto [kind, is_new] = known.try_emplace(
             {system.types[id], system.masses[id], system.charges[id], system.radius(id), roles[id]}, kinds.size());
@@ -69,21 +71,29 @@ DeviceAtoms::DeviceAtoms(device::Device& device, const System& system)
             kinds.push_back({system.inverse_mass(id), charge_scale * system.charges[id], system.radius(id),
                              system.types[id], roles[id], bare_types[system.types[id]]});
         }
-        kind_by_id_.push_back(kind->second);
+        if (id >= share.first && id < share.end) kind_by_id_.push_back(2 * kind->second);
     }
 
     host_world_.outside = make_outside(system.surroundings);
     host_world_.outside.electric_field = host_world_.outside.electric_field / charge_scale;
     host_world_.molecular = is_molecular(system) ? 1 : 0;
+    host_world_.id_count = system.size();
+    host_world_.is_split = group.is_alone() ? 0 : 1;
     kinds_ = device.upload(kinds);
     world_ = device.allocate<kernels::World>(1);
     control_ = device.allocate<kernels::Control>(1);
-    for (auto* vectors : {&positions_.front(), &positions_.back(), &velocities_, &spare_velocities_, &anchors_}) {
-        *vectors = device.allocate<double>(3 * size());
-    }
-    tags_ = device.allocate<kernels::Tag>(size());
-    images_ = device.allocate<kernels::Index3>(size());
-    momentum_parts_ = device.allocate<Vec3>(std::min<std::size_t>(size(), 4096));
+    momentum_parts_ = device.allocate<Vec3>(std::min<std::size_t>(system.size(), 4096));
+    resize(share.size());
+}
+
+void DeviceAtoms::resize(std::size_t size) {
+    size_ = size;
+    if (tags_.memory() && size <= capacity()) return;
+    const std::size_t room = group_.is_alone() ? size : size + size / 16 + 16;
+    for (auto* vectors : {&positions_.front(), &positions_.back(), &velocities_, &spare_velocities_, &anchors_})
+        device_.grow(*vectors, 3 * room);
+    device_.grow(tags_, room);
+    device_.grow(images_, room);
 }
 
 void DeviceAtoms::follow(const Space& space) {
@@ -93,8 +103,10 @@ void DeviceAtoms::follow(const Space& space) {
 
 void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
                        const std::vector<std::array<int, 3>>& images) {
+    const auto first_id = static_cast<std::uint32_t>(group_.share_of(id_count()).first);
+    resize(kind_by_id_.size());
     std::vector<kernels::Tag> tags(size());
-    for (std::uint32_t id = 0; id < size(); ++id) tags[id] = {id, kind_by_id_[id]};
+    for (std::uint32_t place = 0; place < size(); ++place) tags[place] = {first_id + place, kind_by_id_[place]};
     tags_.write(tags);
     std::vector<kernels::Index3> indices(size());
     for (std::size_t id = 0; const auto& [x, y, z] : images) indices[id++] = {x, y, z};
@@ -106,19 +118,21 @@ void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, co
 }
 
 void DeviceAtoms::put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const {
-    std::vector<Vec3> in_order;
-    in_order.reserve(size());
-    for (const kernels::Tag& tag : tags_.read()) in_order.push_back(by_id[tag.id]);
-    positions_[step % 2].write(as_planes(in_order));
+    positions_[step % 2].write(as_planes(ranks::fetch(group_, by_id, id_count(), ids())));
+}
+
+std::vector<std::uint32_t> DeviceAtoms::ids() const {
+    std::vector<std::uint32_t> ids(size());
+    std::ranges::transform(tags_.read(size()), ids.begin(), &kernels::Tag::id);
+    return ids;
 }
 
 void DeviceAtoms::note_in(Trail& trail, std::int64_t step, const Frame& frame) const {
-    trail.anchors = copy_by_id(anchors_, frame).read();
-    trail.positions = copy_by_id(positions_[step % 2], frame).read();
-    trail.velocities = stored_velocities(frame).read();
-    const std::vector<kernels::Tag> tags = tags_.read();
-    trail.images.resize(size());
-    for (std::size_t atom = 0; const auto& [x, y, z] : images_.read()) trail.images[tags[atom++].id] = {x, y, z};
+    trail.anchors = read(copy_by_id(anchors_, frame));
+    trail.positions = read(copy_by_id(positions_[step % 2], frame));
+    trail.velocities = read(stored_velocities(frame));
+    trail.images.reserve(trail.anchors.size());
+    for (const auto& [x, y, z] : by_id(images_.read(size()))) trail.images.push_back({x, y, z});
 }
 
 void DeviceAtoms::unwrap_positions(const device::Buffer<Vec3>& by_id) const {
@@ -138,7 +152,8 @@ void DeviceAtoms::settle_velocities() const {
 void DeviceAtoms::remove_drift() const {
     run(QUADREL_KERNEL(sum_momentum), momentum_parts_, static_cast<std::uint32_t>(momentum_parts_.size()));
     const std::vector<Vec3> parts = momentum_parts_.read();
-    run(QUADREL_KERNEL(subtract_velocity), std::accumulate(parts.begin(), parts.end(), Vec3{}) / total_mass_);
+    const Vec3 momentum = ranks::sum_of_doubles(group_, std::accumulate(parts.begin(), parts.end(), Vec3{}));
+    run(QUADREL_KERNEL(subtract_velocity), momentum / total_mass_);
 }
 
 void DeviceAtoms::scale_velocities(double factor) const {

@@ -8,6 +8,7 @@
 #include "device/device.hpp"
 #include "md/engine/atoms.h"
 #include "md/model/snapshot.hpp"
+#include "ranks/exchange.hpp"
 
 namespace quadrel::md {
 
@@ -20,14 +21,23 @@ bool is_molecular(const System& system);
 class Space;
 
 /// The buffers behind ATOM_PARAMETERS. Atoms are in the order of the last sort.
+///
+/// On a rank among several, the arrays hold its own atoms and its ghosts, and whatever is by id has its share of the
+/// ids.
 class DeviceAtoms {
 public:
     static constexpr std::size_t bytes_per_atom = 5 * sizeof(Vec3) + sizeof(kernels::Tag) + sizeof(kernels::Index3);
 
-    DeviceAtoms(device::Device& device, const System& system);
+    DeviceAtoms(device::Device& device, ranks::Group& group, const System& system);
 
     [[nodiscard]] device::Device& device() const { return device_; }
-    [[nodiscard]] std::size_t size() const { return kind_by_id_.size(); }
+    [[nodiscard]] ranks::Group& group() const { return group_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::size_t capacity() const { return tags_.size(); }
+    [[nodiscard]] std::size_t id_count() const { return host_world_.id_count; }
+
+    /// The content of the arrays is lost.
+    void resize(std::size_t size);
 
     /// Starts over in input order, with the velocities as stored ones and every image zero.
     void load(const State& state) { load(state.step, state.positions, state.velocities, {}); }
@@ -52,6 +62,10 @@ public:
 
     [[nodiscard]] const device::Buffer<kernels::Control>& control() const { return control_; }
 
+    [[nodiscard]] const device::Buffer<double>& positions(std::int64_t step) const { return positions_[step % 2]; }
+    [[nodiscard]] const device::Buffer<double>& velocities() const { return velocities_; }
+    [[nodiscard]] const device::Buffer<double>& spare_velocities() const { return spare_velocities_; }
+
     /// The positions at the last sort.
     [[nodiscard]] const device::Buffer<double>& anchors() const { return anchors_; }
 
@@ -64,6 +78,25 @@ public:
     [[nodiscard]] Frame measured_velocities(const Frame& frame) const { return copy_by_id(spare_velocities_, frame); }
     [[nodiscard]] Frame measured_forces(std::int64_t step, const Frame& frame) const {
         return copy_by_id(positions_[1 - step % 2], frame);
+    }
+
+    /// A frame that one of those has filled, by id.
+    [[nodiscard]] std::vector<Vec3> read(const Frame& frame) const {
+        return group_.is_alone() ? frame.read() : by_id(frame.read(size()));
+    }
+
+    /// The id at each place.
+    [[nodiscard]] std::vector<std::uint32_t> ids() const;
+
+    /// From a value for each place. Those of ghosts do not count.
+    template <class T>
+    [[nodiscard]] std::vector<T> by_id(std::vector<T> values) const {
+        std::vector<std::uint32_t> own_ids;
+        for (std::size_t place = 0; const kernels::Tag& tag : tags_.read(size())) {
+            values[own_ids.size()] = values[place++];
+            if (tag.kind % 2 != kernels::GHOST) own_ids.push_back(tag.id);
+        }
+        return ranks::deposit(group_, values, id_count(), own_ids);
     }
 
     /// Fills in the trail's anchors, positions, images and velocities, by way of `frame`.
@@ -87,8 +120,10 @@ private:
     }
 
     device::Device& device_;
+    ranks::Group& group_;
+    std::size_t size_ = 0;
     std::shared_ptr<device::Program> program_;
-    std::vector<std::uint32_t> kind_by_id_;
+    std::vector<std::uint32_t> kind_by_id_;  ///< as in a Tag
     double total_mass_ = 0;
     kernels::World host_world_{};
 

@@ -9,6 +9,7 @@
 #include "device/named_range.hpp"
 #include "md/engine/analysis/device_analysis.hpp"
 #include "md/engine/collisions/collisions.hpp"
+#include "md/engine/domain/agreement.hpp"
 #include "md/engine/measurement.hpp"
 #include "md/engine/molecules/molecular_step.hpp"
 #include "md/engine/pairs/all_pairs.hpp"
@@ -28,8 +29,10 @@ constexpr std::size_t first_contact_capacity = 16;
 class DeviceEngine final : public Engine {
 public:
     DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const System& system, const State& state,
-                 const Tuning& tuning)
+                 const Tuning& tuning, ranks::Group& group)
         : device_(std::move(device)),
+          group_(group),
+          traits_(joint_traits(group, device_->traits())),
           memory_budget_(static_cast<double>(device_->free_bytes())),
           tuning_(tuning),
           units_(system.units),
@@ -37,14 +40,16 @@ public:
           space_(system.box),
           force_field_(system.force_field),
           arithmetic_(force_field_, atoms_suit_fp32(system) ? precision : Precision::full),
-          atoms_(*device_, system),
+          atoms_(*device_, group, system),
+          domain_(group.is_alone() ? nullptr : std::make_unique<Domain>(atoms_)),
           exclusions_(*device_, system),
           molecules_(is_molecular(system)
-                         ? std::make_unique<MolecularStep>(atoms_, system, arithmetic_.double_precision)
+                         ? std::make_unique<MolecularStep>(atoms_, domain_.get(), system, arithmetic_.double_precision)
                          : nullptr),
-          collisions_(system.has_collisions() ? std::make_unique<Collisions>(atoms_, system) : nullptr),
+          collisions_(system.has_collisions() ? std::make_unique<Collisions>(atoms_, domain_.get(), system) : nullptr),
           rounds_(*device_, [this](std::int64_t beats) { return compose_round(beats); }),
           motion_(motion_at_rest(system)) {
+        require_room_for_ranks(system, crowd_of(state));
         start_clock(state.step, state.step);
         lay_out(state, 0);
         after_moving_atoms();
@@ -65,8 +70,8 @@ public:
         while (step() < control_.last_step || control_.stale_step <= step()) {
             measured_.reset();
             const kernels::Control before = control_;
-            rounds_.queue(control_.last_step - step());
-            read_control();
+            domain_ ? go_on_together() : rounds_.queue(control_.last_step - step());
+            read_control(!collisions_);
             const std::int64_t taken = step() - before.step[0];
             const std::int64_t beats = collisions_ ? control_.beats - before.beats : taken;
             const std::int64_t rebuilds = control_.rebuilds - before.rebuilds;
@@ -91,6 +96,7 @@ public:
 
     void stretch(Vec3 factors) override {
         pay_owed_kick();
+        refresh_ghosts();
         if (molecules_) molecules_->brace_clusters(factors);
         atoms_.stretch_positions(factors);
         space_.stretch(factors);
@@ -103,7 +109,11 @@ public:
         control_.singular_atom = NO_ATOM;
         throw_if_broken();
         const auto stray = std::ranges::find_if_not(state.positions, is_finite);
-        if (stray != state.positions.end()) report_infinite_force(step(), stray - state.positions.begin());
+        const auto first_id = static_cast<std::int64_t>(group_.share_of(atoms_.id_count()).first);
+        const std::int64_t stray_id = ranks::least(
+            group_, stray != state.positions.end() ? first_id + (stray - state.positions.begin()) : NO_ATOM);
+        if (stray_id != NO_ATOM) report_infinite_force(step(), stray_id);
+        if (collisions_) collisions_->return_to_shares();
         control_.first_step = step();
         atoms_.load(state);
         after_moving_atoms();
@@ -115,6 +125,7 @@ public:
             state(), box().vectors, space_.stretch_since_start(), {sums.collisions, sums.impulse_virial, {}}, {}};
         Trail& trail = taken.trail.emplace();
         trail.survey = survey_;
+        if (domain_) trail.borders = domain_->borders();
         trail.stretch_since_survey = space_.stretch_since_plan();
         trail.leash = space_.leash();
         trail.contact_limit = contact_limit_;
@@ -143,26 +154,28 @@ public:
         throw_if_broken();
         if (measured_) return *measured_;
         const device::NamedRange range("measurement");
+        refresh_ghosts();
         const std::vector<kernels::Sums> sums = pairs_->measure(motion_);
         Measurement measurement =
-            add_up(sums, molecules_ ? molecules_->measure(motion_) : std::vector<kernels::Totals>{});
+            add_up(group_, sums, molecules_ ? molecules_->measure(motion_) : std::vector<kernels::Totals>{});
         if (collisions_) collisions_->measure(measurement);
-        read_control();
+        read_control(false);
         tell_profiler({.measurements = 1});
         return *(measured_ = measurement);
     }
 
     std::vector<Vec3> forces() override {
         measure();
-        return atoms_.measured_forces(step(), free_frame()).read();
+        return atoms_.read(atoms_.measured_forces(step(), free_frame()));
     }
 
     State state() override {
-        std::vector<Vec3> velocities = velocity_frame().read();
-        return {position_frame().read(), std::move(velocities), step()};
+        std::vector<Vec3> velocities = atoms_.read(velocity_frame());
+        return {atoms_.read(position_frame()), std::move(velocities), step()};
     }
 
     std::future<std::vector<Vec3>> capture_positions() override {
+        if (domain_) return std::async(std::launch::deferred, [own = atoms_.read(position_frame())] { return own; });
         return std::async(std::launch::deferred, [frame = position_frame()] { return frame.read_aside(); });
     }
 
@@ -184,7 +197,9 @@ private:
     bool retrace(std::int64_t step, const Trail& trail) {
         const std::optional<TilePlan> plan = plan_tiles_on(trail.survey.for_tiles);
         if (!plan && trail.survey.for_tiles.reach > 0) return false;
+        if (!plan && needs_cells() != (trail.survey.for_cells.reach > 0)) return false;
         adopt(trail.survey, plan, trail.stretch_since_survey);
+        if (domain_) domain_->restore(trail.borders);
         if (space_.leash() < trail.leash) return false;
 
         if (collisions_) collisions_->restore(trail);
@@ -201,9 +216,10 @@ private:
 
     device::Buffer<Vec3> free_frame() {
         if (lack_of_room_) std::rethrow_exception(lack_of_room_);
+        std::erase_if(frames_, [&](const device::Buffer<Vec3>& frame) { return frame.size() < atoms_.size(); });
         const auto is_free = [](const device::Buffer<Vec3>& frame) { return frame.memory().use_count() == 1; };
         const auto frame = std::ranges::find_if(frames_, is_free);
-        return frame != frames_.end() ? *frame : frames_.emplace_back(device_->allocate<Vec3>(atoms_.size()));
+        return frame != frames_.end() ? *frame : frames_.emplace_back(device_->allocate<Vec3>(atoms_.capacity()));
     }
 
     device::Buffer<Vec3> position_frame() {
@@ -218,8 +234,8 @@ private:
     }
 
     State stored_state() {
-        std::vector<Vec3> positions = position_frame().read();
-        return {std::move(positions), atoms_.stored_velocities(free_frame()).read(), step()};
+        std::vector<Vec3> positions = atoms_.read(position_frame());
+        return {std::move(positions), atoms_.read(atoms_.stored_velocities(free_frame())), step()};
     }
 
     void pay_owed_kick() {
@@ -247,26 +263,62 @@ private:
 
     void after_moving_atoms() {
         forget_positions();
-        if (molecules_) molecules_->place_sites();
+        if (molecules_ && molecules_->has_sites()) {
+            if (domain_) advance(0);  // which brings the parents to their sites
+            molecules_->place_sites();
+            if (domain_) domain_->narrow();
+            if (domain_) forget_positions();
+        }
         advance(0);
+    }
+
+    void refresh_ghosts() {
+        if (domain_) device_->run_with_interludes(domain_->share({atoms_.positions(step())}));
+    }
+
+    [[nodiscard]] device::Launch compose_beat(std::uint32_t turn) const {
+        using enum PairMethod::Part;
+        const auto pairs_of = [&](PairMethod::Part part) { return pairs_->step(motion_, turn, part); };
+        const device::Launch pairs =
+            domain_ ? device::one_after_another(
+                          {domain_->share({atoms_.positions(step())}, pairs_of(inner)), pairs_of(outer)})
+                    : pairs_of(all);
+        std::vector<device::Launch> launches =
+            molecules_ ? molecules_->beat(pairs, motion_, turn, step()) : std::vector{pairs};
+        if (collisions_) std::ranges::move(collisions_->beat(*cells_, motion_.dt), std::back_inserter(launches));
+        return device::one_after_another(std::move(launches));
+    }
+
+    [[nodiscard]] device::Launch compose_rebuild() const {
+        if (!cells_) return {};
+        std::vector<device::Launch> launches = cells_->sort();
+        if (molecules_) launches.push_back(molecules_->note_places());
+        if (tiles_ != nullptr) launches.push_back(tiles_->list_neighbours());
+        if (collisions_) launches.push_back(collisions_->list_contacts(*cells_));
+        return device::one_after_another(std::move(launches));
     }
 
     [[nodiscard]] std::vector<device::Launch> compose_round(std::int64_t beats) const {
         std::vector<device::Launch> launches;
-        const auto append = [&](std::vector<device::Launch> more) {
-            std::ranges::move(more, std::back_inserter(launches));
-        };
-        for (std::int64_t beat = 0; beat < beats; ++beat) {
-            const std::uint32_t turn = collisions_ ? 0 : beat % 2;
-            const device::Launch pairs = pairs_->step(motion_, turn);
-            append(molecules_ ? molecules_->beat(pairs, motion_, turn) : std::vector{pairs});
-            if (collisions_) append(collisions_->beat(*cells_, motion_.dt));
-        }
-        if (cells_) append(cells_->sort());
-        if (cells_ && molecules_) launches.push_back(molecules_->note_places());
-        if (tiles_ != nullptr) launches.push_back(tiles_->list_neighbours());
-        if (collisions_) launches.push_back(collisions_->list_contacts(*cells_));
+        for (std::int64_t beat = 0; beat < beats; ++beat) launches.push_back(compose_beat(collisions_ ? 0 : beat % 2));
+        launches.push_back(compose_rebuild());
         return launches;
+    }
+
+    /// Ranks must agree after each beat or rebuild on which comes next, so they queue no rounds.
+    void go_on_together() {
+        if (control_.stale_step > step()) return device_->run_with_interludes(compose_beat(0));
+
+        cells_->make_room();
+        domain_->find_owners(control_.is_wrapped == 0);  // a rebuild that repeats an earlier one has its borders
+        if (collisions_) collisions_->migrate();
+        domain_->migrate();
+        cells_->make_room();
+        if (tiles_ != nullptr) tiles_->take_tiles(domain_->own_tiles());
+        control_.is_wrapped = 1;
+        write_control();
+        device_->run_with_interludes(compose_rebuild());
+        domain_->link_ghosts();
     }
 
     /// A census reads the lists' lengths, so it is taken ever more rarely.
@@ -286,8 +338,9 @@ private:
 
     void write_control() { atoms_.control().write({&control_, 1}); }
 
-    void read_control() {
-        control_ = atoms_.control().read().front();
+    void read_control(bool is_turning) {
+        control_ = agree_on(group_, atoms_.control().read().front(), is_turning);
+        if (domain_) write_control();
         throw_if_broken();
     }
 
@@ -301,6 +354,11 @@ private:
 
     [[nodiscard]] double largest_diameter() const { return collisions_ ? collisions_->largest_diameter() : 0; }
 
+    /// Even where pair forces have no tiles.
+    [[nodiscard]] bool needs_cells() const { return collisions_ || domain_; }
+
+    [[nodiscard]] Crowd crowd_of(const State& state) const { return {state.positions, atoms_.id_count(), group_}; }
+
     /// Zero if there are no pair forces.
     [[nodiscard]] double list_range() const {
         return force_field_.range() > 0 ? std::max(force_field_.range(), largest_diameter()) : 0;
@@ -308,17 +366,17 @@ private:
 
     [[nodiscard]] std::optional<TilePlan> plan_tiles_on(const Torus& torus) const {
         return plan_tiles(
-            {device_->traits(), tuning_, arithmetic_, torus, list_range(), atoms_.size(), molecules_ != nullptr});
+            {traits_, tuning_, arithmetic_, torus, list_range(), atoms_.id_count(), molecules_ != nullptr});
     }
 
     /// Chooses how to find pairs for these positions, and puts the atoms on the device. `least_density` is that of the
     /// densest halo, if an earlier plan has met one.
     void lay_out(const State& stored, double least_density) {
-        Survey survey{box().vectors, torus_for_tiles(box(), stored.positions, list_range()), {}};
+        Survey survey{box().vectors, torus_for_tiles(box(), crowd_of(stored), list_range()), {}};
         survey.for_tiles.density = std::max(survey.for_tiles.density, least_density);
         const std::optional<TilePlan> plan = plan_tiles_on(survey.for_tiles);
         if (!plan) survey.for_tiles = {};
-        if (!plan && collisions_) survey.for_cells = torus_for_cells(box(), stored.positions, largest_diameter());
+        if (!plan && needs_cells()) survey.for_cells = torus_for_cells(box(), crowd_of(stored), largest_diameter());
         adopt(survey, plan, {1, 1, 1});
         atoms_.load(stored);
         control_.is_wrapped = 0;
@@ -334,7 +392,7 @@ private:
 
         if (collisions_) collisions_->reserve_contacts(first_contact_capacity);
         std::optional<CellPlan> cell_plan = plan;
-        if (!plan && collisions_) cell_plan = plan_cells(survey.for_cells, largest_diameter());
+        if (!plan && needs_cells()) cell_plan = plan_cells(survey.for_cells, largest_diameter(), domain_ != nullptr);
         if (cell_plan) {
             check_memory(cell_plan->grid, plan, 0);
             cells_ = std::make_unique<Cells>(atoms_, *cell_plan);
@@ -346,6 +404,7 @@ private:
         } else {
             pairs_ = make_all_pairs(atoms_, exclusions_, force_field_);
         }
+        if (domain_) domain_->adopt(*cells_, !plan && force_field_.range() > 0);
         if (molecules_) molecules_->plan_for({survey.box, box().periodic});
         space_.adopt(cell_plan, plan.has_value(), stretch_since_survey);
         share_space();
@@ -358,12 +417,14 @@ private:
         std::optional<TilePlan> plan = tiles_ != nullptr ? std::optional(tiles_->plan()) : std::nullopt;
         if (plan ? control_.halo_wanted > plan->halo_limit : control_.contacts_wanted > contact_limit_) {
             contact_limit_ = std::max(contact_limit_, 2 * control_.contacts_wanted);
+            if (collisions_) collisions_->return_to_shares();
             lay_out(stored_state(), plan ? control_.halo_wanted / plan->halo_volume : 0);
             forget_positions();
         } else {
             const std::uint32_t roomy = control_.contacts_wanted + control_.contacts_wanted / 8;
             const std::size_t contacts = plan ? roomy : std::min(roomy, contact_limit_);
             control_.is_wrapped = 1;
+            if (control_.ghosts_wanted != 0) domain_->widen();
             if (plan) plan->make_room(control_.halo_wanted, control_.chunks_wanted);
             check_memory(cells_->grid(), plan, contacts);
             if (plan) tiles_->grow(*plan);
@@ -372,6 +433,7 @@ private:
         control_.halo_wanted = 0;
         control_.chunks_wanted = 0;
         control_.contacts_wanted = 0;
+        control_.ghosts_wanted = 0;
         write_control();
     } catch (...) {
         lack_of_room_ = std::current_exception();
@@ -384,7 +446,7 @@ private:
         const std::size_t atoms = atoms_.size();
         double needed =
             static_cast<double>((DeviceAtoms::bytes_per_atom + beside) * atoms) + Cells::bytes_for(grid, atoms);
-        if (plan) needed += TiledPairs::bytes_for(*plan, atoms);
+        if (plan) needed += TiledPairs::bytes_for(*plan, atoms, group_.size());
         if (collisions_) needed += Collisions::bytes_for(std::max(contacts, collisions_->contact_capacity()), atoms);
         if (molecules_) needed += molecules_->bytes_for(box());
         if (needed > memory_budget_) {
@@ -396,6 +458,8 @@ private:
     }
 
     std::shared_ptr<device::Device> device_;
+    ranks::Group& group_;
+    device::Traits traits_;  ///< of all ranks as one
     double memory_budget_;
     Tuning tuning_;
     Units units_;
@@ -405,10 +469,11 @@ private:
     PairArithmetic arithmetic_;
 
     DeviceAtoms atoms_;
+    std::unique_ptr<Domain> domain_;  ///< on several ranks
     Exclusions exclusions_;
     std::unique_ptr<MolecularStep> molecules_;
     std::unique_ptr<Collisions> collisions_;
-    std::unique_ptr<Cells> cells_;  ///< if there are tiles or collisions
+    std::unique_ptr<Cells> cells_;  ///< if there are tiles, collisions or a domain
     std::unique_ptr<PairMethod> pairs_;
     TiledPairs* tiles_ = nullptr;       ///< `pairs_`, if it has lists
     std::uint32_t contact_limit_ = 64;  ///< without tiles, a longer list of contacts calls for new cells
@@ -427,8 +492,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> make_device_engine(std::shared_ptr<device::Device> device, Precision precision,
-                                           const System& system, const State& state, const Tuning& tuning) {
-    return std::make_unique<DeviceEngine>(std::move(device), precision, system, state, tuning);
+                                           const System& system, const State& state, const Tuning& tuning,
+                                           ranks::Group& group) {
+    return std::make_unique<DeviceEngine>(std::move(device), precision, system, state, tuning, group);
 }
 
 }  // namespace quadrel::md

@@ -1,9 +1,24 @@
 #include "md/engine/measurement.hpp"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "ranks/exchange.hpp"
+
 namespace quadrel::md {
 namespace {
 
 using namespace kernels;
+
+/// For a struct that has nothing but doubles.
+template <class T>
+void add_numbers(T& sum, const T& more) {
+    using Numbers = std::array<double, sizeof(T) / sizeof(double)>;
+    auto numbers = std::bit_cast<Numbers>(sum);
+    std::ranges::transform(numbers, std::bit_cast<Numbers>(more), numbers.begin(), std::plus());
+    sum = std::bit_cast<T>(numbers);
+}
 
 void add(Mat3& sum, const Symmetric& more, double weight = 1) {
     sum[0] += weight * Vec3{more.xx, more.xy, more.xz};
@@ -41,10 +56,12 @@ void add(Measurement& sum, const Totals& totals) {
 
 }  // namespace
 
-Measurement add_up(const std::vector<Sums>& sums, const std::vector<Totals>& totals) {
+Measurement add_up(ranks::Group& group, const std::vector<Sums>& sums, const std::vector<Totals>& totals) {
+    Totals own{};
+    for (const Sums& part : sums) add_numbers(own.doubled, part);
+    for (const Totals& part : totals) add_numbers(own, part);
     Measurement measurement;
-    for (const Sums& part : sums) add(measurement, part);
-    for (const Totals& part : totals) add(measurement, part);
+    add(measurement, ranks::sum_of_doubles(group, own));
     return measurement;
 }
 

@@ -4,10 +4,12 @@
 
 #include "md/engine/molecules/totals.h"
 #include "md/model/engine.hpp"
+#include "ranks/group.hpp"
 
 namespace quadrel::md {
 
-/// Adds up what the measuring kernels have left.
-Measurement add_up(const std::vector<kernels::Sums>& sums, const std::vector<kernels::Totals>& totals);
+/// Adds up what the measuring kernels have left on all ranks.
+Measurement add_up(ranks::Group& group, const std::vector<kernels::Sums>& sums,
+                   const std::vector<kernels::Totals>& totals);
 
 }  // namespace quadrel::md

@@ -69,7 +69,8 @@ double read_edge(const Setting& lattice, const Setting& run_file, const UnitCell
 
 }  // namespace
 
-Structure build_lattice(const Setting& lattice, const Setting& run_file, int dimensions, const Repeats& later_repeats) {
+Structure build_lattice(const Setting& lattice, const Setting& run_file, int dimensions, const Repeats& later_repeats,
+                        const ranks::Group& group) {
     const UnitCell cell = read_cell(lattice, dimensions);
     const Repeats cells = read_repeats(lattice.at("cells"), dimensions);
     const double edge = read_edge(lattice, run_file, cell);
@@ -86,7 +87,7 @@ Structure build_lattice(const Setting& lattice, const Setting& run_file, int dim
     crystal.species = {{"A", lattice.place(), std::nullopt}};
     crystal.types.assign(cell.basis.size(), 0);
     for (const Vec3 site : cell.basis) crystal.positions.push_back(edge * site);
-    replicate(crystal, cells, lattice.place());
+    replicate(crystal, cells, lattice.place(), group);
     return crystal;
 }
 

@@ -98,7 +98,7 @@ Repeats read_repeats(const Setting& setting, int dimensions) {
     return repeats;
 }
 
-void replicate(Structure& structure, const Repeats& repeats, const Place& place) {
+void replicate(Structure& structure, const Repeats& repeats, const Place& place, const ranks::Group& group) {
     Box& box = structure.box;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (repeats[axis] > 1 && !box.periodic[axis]) {
@@ -113,15 +113,18 @@ void replicate(Structure& structure, const Repeats& repeats, const Place& place)
     if (copies > 1) replicate_topology(structure, repeats);
     replicate_labels(structure.labels, copies);
     repeat(structure.types, copies);
-    repeat(structure.positions, copies);
     repeat(structure.velocities, copies);
     repeat(structure.momenta, copies);
     repeat(structure.masses, copies);
     repeat(structure.charges, copies);
     repeat(structure.diameters, copies);
-    for (std::int64_t copy = 1; copy < copies; ++copy) {
-        const Vec3 offset = combine(box.vectors, to_reals(cell_of(copy, repeats)));
-        for (std::size_t i = 0; i < count; ++i) structure.positions[copy * count + i] += offset;
+    const std::vector<Vec3> single = std::exchange(structure.positions, {});
+    const ranks::Share ids = group.share_of(single.size() * copies);
+    structure.positions.reserve(ids.size());
+    for (std::size_t id = ids.first; id < ids.end;) {
+        const Vec3 offset = combine(box.vectors, to_reals(cell_of(static_cast<std::int64_t>(id / count), repeats)));
+        for (const std::size_t end = std::min(ids.end, (id / count + 1) * count); id < end; ++id)
+            structure.positions.push_back(single[id % count] + offset);
     }
     for (std::size_t axis = 0; axis < 3; ++axis) box.vectors[axis] = factors[axis] * box.vectors[axis];
     if (box.has_cell() && !spans_volume(box.vectors)) place.fail("the volume of the box is out of range");

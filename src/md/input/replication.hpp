@@ -5,6 +5,7 @@
 
 #include "base/setting.hpp"
 #include "md/io/structure.hpp"
+#include "ranks/group.hpp"
 
 namespace quadrel::md {
 
@@ -16,7 +17,9 @@ Repeats read_repeats(const Setting& setting, int dimensions);
 
 /// Repeats a structure along its box vectors. Each copy keeps the order of the atoms, and copies run fastest along the
 /// first vector. Molecules are made whole first; the order of exclusions and constraints is not kept.
+/// In a group, a rank makes only its share of the positions.
 /// Throws InputError at `place`, before allocating anything, if the result would be too large.
-void replicate(Structure& structure, const Repeats& repeats, const Place& place);
+void replicate(Structure& structure, const Repeats& repeats, const Place& place,
+               const ranks::Group& group = ranks::Group::alone());
 
 }  // namespace quadrel::md

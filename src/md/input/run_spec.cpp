@@ -20,6 +20,7 @@
 #include "md/input/topology_check.hpp"
 #include "md/input/type_tables.hpp"
 #include "md/physics/thermodynamics.hpp"
+#include "ranks/exchange.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -63,7 +64,7 @@ OutputIntervals read_output(const Setting& table) {
 /// The file's velocities, or else zero. The structure has its masses.
 std::vector<Vec3> take_velocities(Structure& structure) {
     std::vector<Vec3> velocities = std::move(structure.velocities);
-    velocities.resize(structure.size());
+    velocities.resize(structure.positions.size());
     for (std::size_t i = 0; i < structure.momenta.size(); ++i) {
         if (structure.masses[i] > 0) velocities[i] = structure.momenta[i] / structure.masses[i];
     }
@@ -83,14 +84,16 @@ std::uint64_t noise_key(std::uint64_t seed, const Structure& structure) {
     return seed ^ hash;
 }
 
-void read_system(const Setting& run_file, const std::filesystem::path& folder, RunSpec& spec) {
+void read_system(const Setting& run_file, const std::filesystem::path& folder, ReadingRanks readers, RunSpec& spec) {
     const Setting* table = run_file.find("system");
     if (table == nullptr) run_file.fail("needs a [system] table, with a `file`, a `lattice`, a `pack` or `water`");
     std::optional<double> temperature;
     if (const Setting* setting = table->find("temperature")) temperature = setting->non_negative();
 
     System& system = spec.system;
-    Structure structure = build_structure(run_file, folder, system.units, spec.seed);
+    ranks::Group& makers =
+        readers.share_a_lattice && is_plain_lattice(run_file) ? readers.group : ranks::Group::alone();
+    Structure structure = build_structure(run_file, folder, system.units, spec.seed, makers);
     apply_type_tables(run_file, structure);
     const std::uint64_t key = noise_key(spec.seed, structure);
     for (Stage& stage : spec.stages) stage.dynamics.seed = key;
@@ -121,7 +124,8 @@ void read_system(const Setting& run_file, const std::filesystem::path& folder, R
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
     check_molecules(system, spec.state.positions, table->place());
-    if (temperature) spec.state.velocities = draw_velocities(system, spec.state.positions, *temperature, spec.seed);
+    if (temperature)
+        spec.state.velocities = draw_velocities(system, spec.state.positions, *temperature, spec.seed, makers);
 
     spec.files.insert(spec.files.end(), structure.files.begin(), structure.files.end());
     spec.notes = std::move(structure.notes);
@@ -152,7 +156,7 @@ void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
 }  // namespace
 
 RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
-                       std::optional<std::uint64_t> drawn_seed) {
+                       std::optional<std::uint64_t> drawn_seed, ReadingRanks readers) {
     const Setting run_file = Setting::parse(text, path.string());
     check_keys(run_file);
 
@@ -160,10 +164,13 @@ RunSpec parse_run_file(const std::string& text, const std::filesystem::path& pat
     RunSpec spec;
     spec.files = {path};
     spec.settings = run_file.flattened();
-    read_top_level(run_file, drawn_seed ? *drawn_seed : draw_seed(), spec);
+    std::uint64_t seed = drawn_seed ? *drawn_seed : draw_seed();
+    ranks::broadcast(readers.group, seed);
+    read_top_level(run_file, seed, spec);
     spec.stages = read_stages(run_file);
     if (const Setting* output = run_file.find("output")) spec.output = read_output(*output);
-    read_system(run_file, path.parent_path(), spec);
+    read_system(run_file, path.parent_path(), readers, spec);
+    if (!readers.group.is_first()) return spec;  // which does the checks
 
     Problems problems;
     check_stages(run_file, spec, problems);
@@ -174,8 +181,9 @@ RunSpec parse_run_file(const std::string& text, const std::filesystem::path& pat
     return spec;
 }
 
-RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed) {
-    return parse_run_file(read_settings_text(path), path, drawn_seed);
+RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed,
+                      ReadingRanks readers) {
+    return parse_run_file(read_settings_text(path), path, drawn_seed, readers);
 }
 
 }  // namespace quadrel::md

@@ -11,6 +11,7 @@
 #include "md/model/dynamics.hpp"
 #include "md/model/engine.hpp"
 #include "md/model/system.hpp"
+#include "ranks/group.hpp"
 
 namespace quadrel::md {
 
@@ -77,11 +78,18 @@ struct RunSpec {
     std::vector<std::string> notes;               ///< for the user: warnings, and commands that were not used
 };
 
+/// The ranks that read a run file at the same time. They get the seed of the first.
+struct ReadingRanks {
+    ranks::Group& group = ranks::Group::alone();
+    bool share_a_lattice = true;  ///< then each makes only its share of the state
+};
+
 /// Throws InputError, naming the file, the place and the cause. `drawn_seed` serves if the file states none.
-RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed = {});
+RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed = {},
+                      ReadingRanks readers = {});
 
 /// The same for a run file's text. `path` names it in messages, and other files are found relative to it.
 RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
-                       std::optional<std::uint64_t> drawn_seed = {});
+                       std::optional<std::uint64_t> drawn_seed = {}, ReadingRanks readers = {});
 
 }  // namespace quadrel::md

@@ -45,11 +45,13 @@ void check_cores(const System& system, std::span<const Vec3> positions, const Pl
     const auto contact = [&](const SpherePair& pair) { return system.radius(pair.first) + system.radius(pair.second); };
     SpherePair first;
     std::size_t count = 0;
-    visit_close_spheres(system.box, positions, system.diameters, 0, [&](const SpherePair& pair) {
-        if (pair.distance >= contact(pair) * (1 - overlap_tolerance)) return true;
-        if (count == 0 || std::tie(pair.first, pair.second) < std::tie(first.first, first.second)) first = pair;
-        return ++count <= most_overlaps_counted;
-    });
+    visit_close_spheres(system.box, positions, std::span(system.diameters).first(positions.size()), 0,
+                        [&](const SpherePair& pair) {
+                            if (pair.distance >= contact(pair) * (1 - overlap_tolerance)) return true;
+                            if (count == 0 || std::tie(pair.first, pair.second) < std::tie(first.first, first.second))
+                                first = pair;
+                            return ++count <= most_overlaps_counted;
+                        });
     if (count == 0) return;
     place.fail(fmt::format(
         "atoms {} and {} overlap, counting from 1: their centres are {:.10g} apart, and they touch at {:.10g}; {}",

@@ -33,7 +33,7 @@ void take_state(const Setting& state, const std::filesystem::path& folder, const
 
 /// What `file`, `lattice`, `pack` or `water` gives.
 Structure read_or_generate(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                           std::uint64_t seed) {
+                           std::uint64_t seed, const ranks::Group& group) {
     const Setting& system = run_file.at("system");
     const Setting* file = system.find("file");
     const Setting* lattice = system.find("lattice");
@@ -49,15 +49,25 @@ Structure read_or_generate(const Setting& run_file, const std::filesystem::path&
     if (pack != nullptr) return unplaced_spheres(*pack, run_file, dimensions);
     const Setting* copies = system.find("replicate");
     const Repeats repeats = copies != nullptr ? read_repeats(*copies, dimensions) : Repeats{1, 1, 1};
-    return build_lattice(*lattice, run_file, dimensions, repeats);
+    return build_lattice(*lattice, run_file, dimensions, repeats, group);
 }
 
 }  // namespace
 
-Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                          std::uint64_t seed) {
+bool is_plain_lattice(const Setting& run_file) {
     const Setting& system = run_file.at("system");
-    Structure structure = read_or_generate(run_file, folder, units, seed);
+    const auto in_system = [&](const char* key) { return system.find(key) != nullptr; };
+    const auto minimizes = [](const Setting& stage) { return stage.find("minimize") != nullptr; };
+    return in_system("lattice") &&
+           std::ranges::none_of(std::array{"coordinates", "state", "replicate", "frozen"}, in_system) &&
+           run_file.tables("wall").empty() && run_file.tables("restraint").empty() &&
+           std::ranges::none_of(run_file.tables("stage"), minimizes);
+}
+
+Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
+                          std::uint64_t seed, const ranks::Group& group) {
+    const Setting& system = run_file.at("system");
+    Structure structure = read_or_generate(run_file, folder, units, seed, group);
     const Place source = structure.files.empty() ? system.place() : Place{structure.files.front().string()};
     settle_topology(structure, source);
     const Setting* coordinates = system.find("coordinates");

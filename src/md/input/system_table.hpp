@@ -6,12 +6,16 @@
 #include "base/setting.hpp"
 #include "md/io/structure.hpp"
 #include "md/model/units.hpp"
+#include "ranks/group.hpp"
 
 namespace quadrel::md {
 
+/// Whether the system is a lattice, and nothing else in the run file needs all its positions at once.
+bool is_plain_lattice(const Setting& run_file);
+
 /// The atoms that [system] asks for: read or generated, given other coordinates, and replicated.
-/// Files are found relative to `folder`.
+/// Files are found relative to `folder`. A group of several ranks is for a plain lattice only.
 Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                          std::uint64_t seed);
+                          std::uint64_t seed, const ranks::Group& group);
 
 }  // namespace quadrel::md

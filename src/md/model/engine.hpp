@@ -103,6 +103,10 @@ public:
     /// Costs a copy of the state and about a step.
     virtual Snapshot snapshot() = 0;
 
+    /// A snapshot that only this engine can restore, and only if it is one of the last two. On several ranks its parts
+    /// stay where they are.
+    virtual Snapshot keepsake() { return snapshot(); }
+
     /// Goes back or on to a snapshot of this system, and clears any RunError. `dynamics` are those of the step before
     /// it, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.
     virtual void restore(const Snapshot& snapshot, const Dynamics& dynamics) = 0;

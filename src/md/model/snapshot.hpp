@@ -24,12 +24,20 @@ struct Torus {
 struct Survey {
     Mat3 box{};
     Torus for_tiles;
-    Torus for_cells;  ///< if there are collisions but no tiles
+    Torus for_cells;  ///< if there are no tiles, but collisions or several ranks
+};
+
+/// How the tiles are shared out among ranks. Empty for one.
+struct Borders {
+    std::int64_t ranks = 1;
+    std::vector<int> owners{};     ///< by tile
+    std::int64_t extra_cells = 0;  ///< of ghosts, beyond the halo
 };
 
 /// How a device engine came to its state, as far as the next steps' round-off depends on it. Arrays are by id.
 struct Trail {
     Survey survey;
+    Borders borders;
     Vec3 stretch_since_survey{1, 1, 1};
     double leash = 0;  ///< the lists held within this distance of the anchors
     std::int64_t contact_limit = 0;

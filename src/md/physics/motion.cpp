@@ -50,7 +50,7 @@ void report_blow_up(std::int64_t step, std::uint32_t id, double longest_jump) {
 }
 
 void report_jam(std::int64_t step, std::uint32_t id) {
-    throw RunError(
+    throw StateError(
         fmt::format("the spheres are jammed in step {}: atom {} and others collide without end while no time "
                     "passes. Spheres that touch all the way round the box, or from wall to wall, need a gap",
                     step + 1, id + 1));

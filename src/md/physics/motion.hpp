@@ -18,12 +18,18 @@ kernels::Motion motion_at_rest(const System& system);
 kernels::Motion with_dynamics(kernels::Motion motion, const Dynamics& dynamics, const Units& units,
                               bool has_collisions);
 
+/// The state allows no further step. All ranks of a split system find this out together.
+class StateError : public RunError {
+public:
+    using RunError::RunError;
+};
+
 /// The state is no longer sound.
-class BlowUp : public RunError {
+class BlowUp : public StateError {
 public:
     /// `guess` is what to say if nobody looks into it.
     BlowUp(const std::string& what_happened, const std::string& guess, std::int64_t at, std::vector<std::uint32_t> ids)
-        : RunError(what_happened + guess), symptom(what_happened), step(at), atoms(std::move(ids)) {}
+        : StateError(what_happened + guess), symptom(what_happened), step(at), atoms(std::move(ids)) {}
 
     std::string symptom;
     std::int64_t step;  ///< whose positions gave the forces at fault

@@ -7,6 +7,7 @@
 #include "md/physics/clusters.hpp"
 #include "md/physics/pair_terms.hpp"
 #include "md/physics/random.h"
+#include "ranks/exchange.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -67,7 +68,7 @@ TailCorrection tail_correction(const System& system) {
     return total;
 }
 
-double kinetic_energy(const std::vector<double>& masses, const std::vector<Vec3>& velocities) {
+double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& velocities) {
     double twice = 0;
     for (std::size_t i = 0; i < masses.size(); ++i) twice += masses[i] * dot(velocities[i], velocities[i]);
     return twice / 2;
@@ -79,37 +80,41 @@ double degrees_of_freedom(const System& system, bool momentum_is_fixed) {
     return momentum_is_fixed && freedoms > system.dimensions ? freedoms - system.dimensions : freedoms;
 }
 
-void remove_drift(const std::vector<double>& masses, std::vector<Vec3>& velocities) {
+void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities, ranks::Group& group) {
     Vec3 momentum;
     double mass = 0;
     for (std::size_t i = 0; i < masses.size(); ++i) {
         momentum += masses[i] * velocities[i];
         mass += masses[i];
     }
+    momentum = ranks::sum_of_doubles(group, momentum);
+    mass = ranks::sum_of_doubles(group, mass);
     for (std::size_t i = 0; i < masses.size(); ++i) {
         if (masses[i] > 0) velocities[i] -= momentum / mass;
     }
 }
 
 std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>& positions, double temperature,
-                                  std::uint64_t seed) {
-    std::vector<Vec3> velocities(system.size());
+                                  std::uint64_t seed, ranks::Group& group) {
+    const ranks::Share ids = group.share_of(system.size());
+    const auto masses = std::span(system.masses).subspan(ids.first, ids.size());
+    std::vector<Vec3> velocities(ids.size());
     if (std::ranges::count_if(system.masses, [](double mass) { return mass > 0; }) < 2) {
         return velocities;  // one atom with no momentum is at rest
     }
 
-    for (std::uint32_t id = 0; id < system.size(); ++id) {
-        if (system.masses[id] == 0) continue;
-        velocities[id] =
-            kernels::normal_noise(seed, kernels::NOISE_FOR_VELOCITIES, 0, id) / std::sqrt(system.masses[id]);
-        if (system.dimensions == 2) velocities[id].z = 0;
+    for (std::uint32_t k = 0; k < ids.size(); ++k) {
+        if (masses[k] == 0) continue;
+        velocities[k] =
+            kernels::normal_noise(seed, kernels::NOISE_FOR_VELOCITIES, 0, ids.first + k) / std::sqrt(masses[k]);
+        if (system.dimensions == 2) velocities[k].z = 0;
     }
-    remove_drift(system.masses, velocities);
-    Holonomics(system).project(system.box, positions, velocities);
+    remove_drift(masses, velocities, group);
+    if (group.is_alone()) Holonomics(system).project(system.box, positions, velocities);
 
     const double wanted =
         0.5 * degrees_of_freedom(system, system.conserves_momentum()) * system.units.boltzmann * temperature;
-    const double scale = std::sqrt(wanted / kinetic_energy(system.masses, velocities));
+    const double scale = std::sqrt(wanted / ranks::sum_of_doubles(group, kinetic_energy(masses, velocities)));
     for (Vec3& velocity : velocities) velocity = scale * velocity;
     return velocities;
 }

@@ -79,11 +79,11 @@ constexpr std::array stored_cases{StoredCase{"dhfr", "md/dhfr/bench.toml"},
                                   StoredCase{"dhfr-rf", "md/dhfr-rf/bench.toml"},
                                   StoredCase{"dhfr27", "md/dhfr/bench27.toml"}};
 
-RunSpec read_stored(const StoredCase& stored) {
+RunSpec read_stored(const StoredCase& stored, ranks::Group& group) {
     const char* folder = std::getenv("QUADREL_CASES");
     const auto path = std::filesystem::path(folder != nullptr ? folder : "../shared/cases") / stored.run_file;
     std::error_code ignored;
-    if (std::filesystem::exists(path, ignored)) return read_run_file(path);
+    if (std::filesystem::exists(path, ignored)) return read_run_file(path, {}, {group});
     throw InputError(
         fmt::format("the case {} needs {}, which is not there; set QUADREL_CASES to the folder that holds {}",
                     stored.name, path.string(), stored.run_file));
@@ -91,18 +91,19 @@ RunSpec read_stored(const StoredCase& stored) {
 
 }  // namespace
 
-RunSpec read_bench_subject(const std::string& subject) {
+RunSpec read_bench_subject(const std::string& subject, ranks::Group& group) {
     std::vector<std::string_view> names;
     for (const auto& [name, run_file, cells, diameter] : cases) {
-        if (name == subject) return parse_run_file(fmt::format(fmt::runtime(run_file), cells, diameter), subject);
+        if (name == subject)
+            return parse_run_file(fmt::format(fmt::runtime(run_file), cells, diameter), subject, {}, {group});
         names.push_back(name);
     }
     for (const StoredCase& stored : stored_cases) {
-        if (stored.name == subject) return read_stored(stored);
+        if (stored.name == subject) return read_stored(stored, group);
         names.push_back(stored.name);
     }
     std::error_code ignored;
-    if (std::filesystem::is_regular_file(subject, ignored)) return read_run_file(subject);
+    if (std::filesystem::is_regular_file(subject, ignored)) return read_run_file(subject, {}, {group});
 
     throw InputError(fmt::format("{}: no such case or run file; the cases are {}", subject, fmt::join(names, ", ")));
 }

@@ -14,7 +14,7 @@ namespace quadrel::md {
 namespace {
 
 /// Raise it when a field changes or is added, and keep reading the versions before: tests/data holds a file of each.
-constexpr std::int64_t checkpoint_version = 1;
+constexpr std::int64_t checkpoint_version = 2;
 constexpr const char* checkpoint_format = "Quadrel checkpoint";
 
 // These name each field once, for a Writer and a Reader alike.
@@ -41,6 +41,13 @@ void trail_fields(auto& file, auto& trail) {
     file.field("trail/clock", trail.clock);
     file.field("trail/window_span", trail.window_span);
     file.field("trail/impacts", trail.impacts);
+}
+
+/// Only a run on several ranks has these.
+void border_fields(auto& file, auto& borders) {
+    file.field("borders/ranks", borders.ranks);
+    file.field("borders/owners", borders.owners);
+    file.field("borders/extra_cells", borders.extra_cells);
 }
 
 void stepper_fields(auto& file, auto& stepper) {
@@ -117,6 +124,8 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
         file.field("format_version", checkpoint_version);
         file.field("program_version", version());
         checkpoint_fields(file, checkpoint, identity, minima);
+        if (const auto& trail = checkpoint.stepper.engine.trail; trail && trail->borders.ranks > 1)
+            border_fields(file, trail->borders);
     });
 }
 
@@ -129,6 +138,8 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
     MinimumRows minima;
     if (file.has_member("trail")) checkpoint.stepper.engine.trail.emplace();
     checkpoint_fields(file, checkpoint, identity, minima);
+    if (auto& trail = checkpoint.stepper.engine.trail; trail && file.has_member("borders"))
+        border_fields(file, trail->borders);
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
         checkpoint.stepper.minima.push_back({std::llround(step), std::llround(iterations), force, converged != 0});

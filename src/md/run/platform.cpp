@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include "device/catalogue.hpp"
-#include "md/engine/device_engine.hpp"
-#include "md/reference/reference_engine.hpp"
+#include "md/run/crew.hpp"
 #include "quadrel/devices.hpp"
 
 namespace quadrel::md {
@@ -21,17 +20,17 @@ Log log_of(const Options& options) {
     return options.log ? options.log : Log(keep_quiet);
 }
 
-Platform::Platform(const RunSpec& spec, const Options& options) : Choice(overriding(options, options_in(spec))) {}
+Platform::Platform(const RunSpec& spec, const Options& options)
+    : Choice(choose_for_rank(overriding(options, options_in(spec)))) {}
 
 Stepper Platform::start(const RunSpec& spec, const Options& options) const {
     for (const std::string& note : spec.notes) tell(options, "note: " + note);
     announce(options);
+    if (!crew().is_alone()) tell(options, fmt::format("{} ranks, each with a device of that kind", crew().size()));
     tell(options, fmt::format("{} atoms, seed {}{}", spec.system.size(), spec.seed,
                               spec.seed_was_drawn ? " (drawn; set `seed` in the run file to repeat a run)" : ""));
     return {spec.system, spec.state, Schedule(spec.stages),
-            is_reference() ? make_reference_engine(spec.system, spec.state)
-                           : make_device_engine(device(), precision(), spec.system, spec.state),
-            log_of(options)};
+            start_with_crew(spec, *this, overriding(options, options_in(spec))), log_of(options)};
 }
 
 }  // namespace quadrel::md

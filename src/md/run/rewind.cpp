@@ -17,7 +17,7 @@ void Rewind::keep_up() {
 void Rewind::remember() {
     if (states_.size() == 2) states_.pop_front();
     const Stopwatch clock;
-    states_.push_back(stepper_.save());
+    states_.push_back(stepper_.keep());
     cost_ = clock.seconds();
     since_last_ = {};
 }

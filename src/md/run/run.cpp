@@ -6,6 +6,7 @@
 #include "device/profile/profiler.hpp"
 #include "md/io/structure.hpp"
 #include "md/run/course.hpp"
+#include "md/run/crew.hpp"
 #include "md/run/outset.hpp"
 
 namespace quadrel {
@@ -31,7 +32,7 @@ RunResult run(const std::filesystem::path& run_file, const Options& options, con
     md::ResultsFolder folder(run_options.folder.empty() ? md::default_results_folder(run_file) : run_options.folder,
                              run_options.overwrite);
     md::Outset outset(folder);
-    md::RunSpec spec = md::read_run_file(run_file, outset.seed());
+    md::RunSpec spec = md::read_with_crew(md::Reading::run_file, run_file, outset.seed());
     if (spec.stages.empty()) {
         throw InputError(fmt::format("{}: nothing to run; add a [[stage]] with `steps` and `dt`", run_file.string()));
     }

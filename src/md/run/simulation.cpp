@@ -1,6 +1,6 @@
 #include "quadrel/simulation.hpp"
 
-#include "md/input/run_spec.hpp"
+#include "md/run/crew.hpp"
 #include "md/run/platform.hpp"
 #include "md/run/stepper.hpp"
 
@@ -19,7 +19,9 @@ std::vector<double> flatten(const std::vector<Vec3>& vectors) {
 
 struct Simulation::Parts {
     Parts(const std::filesystem::path& run_file, const Options& options)
-        : spec(md::read_run_file(run_file)), platform(spec, options), stepper(platform.start(spec, options)) {
+        : spec(md::read_with_crew(md::Reading::run_file, run_file)),
+          platform(spec, options),
+          stepper(platform.start(spec, options)) {
         spec.state = {};  // the engine has it now
     }
 

@@ -85,8 +85,8 @@ void Stepper::approach(std::int64_t target) {
     }
 }
 
-StepperState Stepper::save() {
-    return {engine_->snapshot(), barostat_ ? barostat_->state() : BarostatState{}, minima_, earlier_, latest_};
+StepperState Stepper::state_with(Snapshot snapshot) const {
+    return {std::move(snapshot), barostat_ ? barostat_->state() : BarostatState{}, minima_, earlier_, latest_};
 }
 
 void Stepper::restore(const StepperState& state) {

@@ -64,7 +64,10 @@ public:
     void approach(std::int64_t target);
 
     /// Needs `begin`. Changes nothing.
-    StepperState save();
+    StepperState save() { return state_with(engine_->snapshot()); }
+
+    /// The same with `Engine::keepsake`.
+    StepperState keep() { return state_with(engine_->keepsake()); }
 
     /// Takes the place of `begin`, and clears any error.
     void restore(const StepperState& state);
@@ -82,6 +85,7 @@ private:
     /// Takes steps until something has to be done between two of them, or `target` is reached, and does it.
     void take_stretch(std::int64_t target);
 
+    [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
     const Period& enter_period();
     void minimize_from(State state);
     void minimize_if_due();

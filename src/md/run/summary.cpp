@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "md/run/crew.hpp"
 #include "md/run/rescaling.hpp"
 #include "quadrel/version.hpp"
 
@@ -166,7 +167,7 @@ std::string summarize(const RunSpec& spec, const Platform& platform, Stepper& st
                        {"device", platform.device_name()},
                        {"device_description", platform.device_description()},
                        {"precision", platform.precision_name()},
-                       {"ranks", 1},
+                       {"ranks", crew().size()},
                        {"collisions", last_row.collisions},
                        {"degrees_of_freedom", std::llround(stepper.degrees_of_freedom())},
                        {"energy", energy},

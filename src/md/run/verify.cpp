@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "md/run/crew.hpp"
 #include "md/run/judge.hpp"
 #include "md/run/platform.hpp"
 
@@ -15,7 +16,7 @@ constexpr std::size_t most_atoms = 150'000;
 }  // namespace
 
 Verification verify(const std::filesystem::path& run_file, const Options& options) {
-    const md::RunSpec spec = md::read_run_file(run_file);
+    const md::RunSpec spec = md::read_with_crew(md::Reading::whole_run_file, run_file);
     if (spec.system.size() > most_atoms) {
         throw InputError(
             fmt::format("{}: {} atoms are too many to verify, as the reference visits every pair; the limit is {}. "

@@ -21,7 +21,14 @@ BondedForces::BondedForces(const PlacedAtoms& placed, const ForceField& force_fi
       members_(placed.device().upload(table.members)),
       patches_(placed.device().upload(table.patches)),
       slot_starts_(placed.device().upload(table.slot_starts)),
-      slots_(placed.device().allocate<Vec3>(table.members.size())) {}
+      slots_(placed.device().allocate<Vec3>(table.members.size())),
+      chosen_(placed.device().allocate<std::uint32_t>(placed.atoms().group().is_alone() ? 0 : 1 + moving_terms_)) {}
+
+void BondedForces::choose_terms() const {
+    chosen_.write(std::array{0U});
+    placed_.device().run(
+        placed_.bind(QUADREL_KERNEL(choose_terms), moving_terms_, terms_, members_, moving_terms_, chosen_));
+}
 
 template <class Kernel, class... Arguments>
 device::Launch BondedForces::bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
@@ -29,9 +36,11 @@ device::Launch BondedForces::bind(Kernel kernel, std::size_t items, const Argume
 }
 
 std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {
-    return {turn == kernels::MEASURING ? bind(QUADREL_KERNEL(measure_terms), kernels::PART_COUNT,
-                                              static_cast<std::uint32_t>(terms_.size()), placed_.parts())
-                                       : bind(QUADREL_KERNEL(work_out_terms), moving_terms_, moving_terms_, turn),
+    return {turn == kernels::MEASURING
+                ? bind(QUADREL_KERNEL(measure_terms), kernels::PART_COUNT, static_cast<std::uint32_t>(terms_.size()),
+                       placed_.parts())
+                : bind(QUADREL_KERNEL(work_out_terms), moving_terms_ / placed_.atoms().group().size(), moving_terms_,
+                       chosen_, turn),
             placed_.bind(QUADREL_KERNEL(sum_slots), placed_.atoms().size(), slots_, slot_starts_, turn)};
 }
 

@@ -13,6 +13,9 @@ class BondedForces {
 public:
     BondedForces(const PlacedAtoms& placed, const ForceField& force_field, const TermTable& table);
 
+    /// Ends a rebuild on a rank among several.
+    void choose_terms() const;
+
     /// For a step, or for a measurement if `turn` is MEASURING.
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t turn) const;
 
@@ -38,6 +41,7 @@ private:
     device::Buffer<kernels::MapPatch> patches_;
     device::Buffer<std::uint32_t> slot_starts_;
     device::Buffer<Vec3> slots_;
+    device::Buffer<std::uint32_t> chosen_;
 };
 
 }  // namespace quadrel::md

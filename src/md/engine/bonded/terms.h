@@ -129,12 +129,33 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, u
     totals->energies[AS_COULOMB14] += result.coulomb;
 }
 
-KERNEL void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, uint turn) {
+FUNCTION bool has_own_atom(Atoms atoms, Molecules molecules, GLOBAL const Term* term, GLOBAL const Member* members) {
+    const int count = term->kind == TERM_MAP ? 8 : chain_length(term->kind);
+    bool found = false;
+    for (int k = 0; !found && k < count; ++k) found = is_own(atoms, molecules, members[term->first_member + k].id);
+    return found;
+}
+
+// For a rank among several, at a rebuild. `chosen` is a count, which starts at zero, and then the terms in any order.
+KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term* terms, GLOBAL const Member* members,
+                         uint term_count, GLOBAL uint* chosen) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Molecules molecules = MOLECULES;
+    FOR_EACH_ITEM (term, term_count) {
+        if (has_own_atom(atoms, molecules, terms + term, members)) chosen[1 + atomic_add(chosen, 1)] = term;
+    }
+}
+
+KERNEL void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count,
+                           GLOBAL const uint* chosen, uint turn) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!may_step(atoms)) return;
     const Molecules molecules = MOLECULES;
+    const bool is_split = world->is_split != 0;
+    const uint count = is_split ? chosen[0] : term_count;
     Totals unused;
-    FOR_EACH_UNEVEN_ITEM (term, term_count) work_out_term(atoms, molecules, TERM_ARGUMENTS, term, false, &unused);
+    FOR_EACH_UNEVEN_ITEM (k, count)
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, is_split ? chosen[1 + k] : k, false, &unused);
 }
 
 KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count,
@@ -143,7 +164,11 @@ KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS,
     const Molecules molecules = MOLECULES;
     FOR_EACH_UNEVEN_ITEM (part, PART_COUNT) {
         Totals totals = parts[part];
-        FOR_EACH_IN_PART (term, part, term_count) work_out_term(atoms, molecules, TERM_ARGUMENTS, term, true, &totals);
+        FOR_EACH_IN_PART (term, part, term_count) {
+            if (!has_own_atom(atoms, molecules, terms + term, members)) continue;
+            const bool counts = is_own(atoms, molecules, members[terms[term].first_member].id);
+            work_out_term(atoms, molecules, TERM_ARGUMENTS, term, counts, &totals);
+        }
         parts[part] = totals;
     }
 }
@@ -155,6 +180,7 @@ KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredV
     if (!needs_forces(atoms, turn)) return;
     const Molecules molecules = MOLECULES;
     FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
         GLOBAL const uint* starts = slot_starts + 2 * atoms.tags[atom].id;
         const uint end = starts[turn == MEASURING ? 2 : 1];
         Vec3 force = vec3(0, 0, 0);

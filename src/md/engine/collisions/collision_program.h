@@ -2,5 +2,6 @@
 #pragma once
 
 #include "md/engine/collisions/contacts.h"
+#include "md/engine/collisions/ghosts.h"
 #include "md/engine/collisions/sweeps.h"
 #include "md/engine/collisions/windows.h"

@@ -1,6 +1,8 @@
 #include "md/engine/collisions/collisions.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 #include "md/engine/collisions/collision_program.h"
 
@@ -8,12 +10,32 @@ namespace quadrel::md {
 
 using namespace kernels;
 
+namespace {
+
+std::size_t sweep_groups(const device::Device& device, std::size_t atoms) {
+    const device::Traits& traits = device.traits();
+    return std::clamp<std::size_t>(traits.is_host ? device.shape_for_items(atoms).groups : atoms, 1,
+                                   16 * traits.compute_units);
+}
+
+/// Longer windows make a dense fluid up to twice as slow on the CPU. A few paths for each group cost a GPU no more than
+/// one.
+double path_budget_for(const DeviceAtoms& atoms) {
+    const auto groups = static_cast<std::int64_t>(sweep_groups(atoms.device(), atoms.size()));
+    return 0.3 * static_cast<double>(atoms.id_count()) + 4 * static_cast<double>(ranks::sum(atoms.group(), groups)) +
+           32;
+}
+
+}  // namespace
+
 device::Source collision_source() {
     return engine_source("md/engine/collisions/collision_program.h", {{"DOUBLE_PRECISION", 1}});
 }
 
-Collisions::Collisions(const DeviceAtoms& atoms, const System& system)
+Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system)
     : atoms_(atoms),
+      domain_(domain),
+      path_budget_(path_budget_for(atoms)),
       largest_diameter_(system.largest_diameter()),
       restitution_(system.restitution),
       has_walls_(!system.surroundings.walls.empty()),
@@ -23,13 +45,33 @@ Collisions::Collisions(const DeviceAtoms& atoms, const System& system)
       program_(atoms.device().compile(collision_source())) {
     device::Device& device = atoms.device();
     window_ = device.allocate<Window>(1);
-    paths_ = device.allocate<Path>(atoms.size());
-    legs_ = device.allocate<Leg>(2 * MOST_LEGS * atoms.size());
-    queues_ = device.allocate<std::uint32_t>(2 * atoms.size());
-    impacts_ = device.allocate<Impacts>(atoms.size());
-    impact_parts_ = device.allocate<Impacts>(static_cast<std::size_t>(std::sqrt(atoms.size())));
-    impact_total_ = device.allocate<Impacts>(1);
+    impacts_ = device.allocate<Impacts>(atoms.id_count());
+    impact_parts_ = device.allocate<Impacts>(static_cast<std::size_t>(std::sqrt(atoms.size())) + 1);
     restore(CollisionHistory{.ages = std::vector<double>(atoms.size(), NO_TIME)});
+}
+
+std::vector<Impacts> Collisions::read_impacts() const {
+    std::vector<Impacts> all = impacts_.read();
+    if (domain_ == nullptr) return all;
+    std::vector<Impacts> by_place;
+    for (const std::uint32_t id : atoms_.ids()) by_place.push_back(all[id]);
+    return atoms_.by_id(std::move(by_place));
+}
+
+void Collisions::write_impacts(std::vector<Impacts> share) const {
+    share.insert(share.begin(), atoms_.group().share_of(atoms_.id_count()).first, Impacts{});
+    impacts_.write(share);
+}
+
+void Collisions::return_to_shares() const {
+    if (domain_ != nullptr) write_impacts(read_impacts());
+}
+
+void Collisions::migrate() {
+    domain_->post_with_atoms(impact_news_, *program_, QUADREL_KERNEL(post_impacts), impacts_);
+    const auto count = static_cast<std::uint32_t>(impact_news_.received.foreign());
+    atoms_.device().run(program_->bind(QUADREL_KERNEL(take_impacts), atoms_.device().shape_for_items(count), impacts_,
+                                       impact_news_.inbox, count));
 }
 
 void Collisions::note_in(CollisionHistory& history, Trail& trail) const {
@@ -38,7 +80,7 @@ void Collisions::note_in(CollisionHistory& history, Trail& trail) const {
     trail.window_span = window.span;
     history.ages.reserve(atoms_.size());
     trail.impacts.reserve(atoms_.size());
-    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : impacts_.read()) {
+    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : read_impacts()) {
         history.ages.push_back(window.clock - last_time);
         trail.impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, static_cast<double>(count)});
     }
@@ -50,16 +92,17 @@ void Collisions::restore(const Trail& trail) const {
     for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : trail.impacts) {
         impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, std::llround(count)});
     }
-    impacts_.write(impacts);
+    write_impacts(std::move(impacts));
     open_window(trail.clock, trail.window_span);
 }
 
 void Collisions::restore(const CollisionHistory& history) const {
-    std::vector<Impacts> impacts(atoms_.size());
+    std::vector<Impacts> impacts(history.ages.size());
     const auto& [x, y, z] = history.impulse_virial;
-    impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};  // only the sum over the atoms counts
+    // Only the sum over the atoms counts.
+    if (atoms_.group().is_first()) impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};
     for (std::size_t id = 0; id < impacts.size(); ++id) impacts[id].last_time = -history.ages[id];
-    impacts_.write(impacts);
+    write_impacts(std::move(impacts));
     open_window(0, NO_TIME);
 }
 
@@ -80,56 +123,90 @@ double Collisions::bytes_for(std::size_t contacts, std::size_t atoms) {
 
 double Collisions::count_contacts() const {
     double contacts = 0;
-    for (const kernels::Path& path : paths_.read()) contacts += path.contact_count;
+    for (const kernels::Path& path : paths_.read(atoms_.size())) contacts += path.contact_count;
     return contacts;
 }
 
 void Collisions::reserve_contacts(std::size_t capacity) {
-    contacts_ = {};
-    contacts_ = atoms_.device().allocate<std::uint32_t>(capacity * atoms_.size());
+    if (capacity < contact_capacity_) contacts_ = {};
+    contact_capacity_ = capacity;
+    device::Device& device = atoms_.device();
+    device.grow(contacts_, capacity * atoms_.capacity());
+    device.grow(paths_, atoms_.capacity());
+    device.grow(legs_, 2 * MOST_LEGS * atoms_.capacity());
+    device.grow(queues_, 2 * atoms_.capacity());
 }
 
-device::Launch Collisions::list_contacts(const Cells& cells) const {
+device::Launch Collisions::list_contacts(const Cells& cells) {
+    reserve_contacts(contact_capacity_);
     const double skin = 2.0001 * cells.leash();  // the margin covers the round-off of a cell's width in fp32
     return atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), atoms_.device().shape_for_items(atoms_.size()),
                        cells.grid(), cells.starts(), cells.shifts(), paths_, contacts_,
                        static_cast<std::uint32_t>(contact_capacity()), largest_diameter_ / 2, skin);
 }
 
-std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) const {
+template <class Kernel, class... Arguments>
+device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells& cells, const FlightRules& rules,
+                                const Arguments&... rest) const {
+    return atoms_.bind(*program_, kernel, shape, window_, paths_, legs_, queues_, impacts_, contacts_, cells.shifts(),
+                       atoms_.anchors(), rules, rest...);
+}
+
+std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
-    const device::Traits& traits = atoms_.device().traits();
-    const std::size_t sweep_groups =
-        std::min(traits.is_host ? by_atom.groups : atoms_.size(), 16 * traits.compute_units);
-    const device::Shape by_queued{sweep_groups, SWEEP_GROUP, sizeof(Shortlist)};
-
-    // Longer windows make a dense fluid up to twice as slow on the CPU. A few paths for each
-    // group cost a GPU no more than one.
-    const double path_budget = 0.3 * static_cast<double>(atoms_.size()) + 4 * static_cast<double>(sweep_groups) + 32;
+    const device::Shape by_queued{sweep_groups(atoms_.device(), atoms_.size()), SWEEP_GROUP, sizeof(Shortlist)};
     const FlightRules rules{
-        dt, restitution_, path_budget, has_walls_ ? 1 : 0, is_elastic_ ? 1 : 0, leashed_ ? cells.leash() : no_cutoff};
-    const auto bind = [&](auto kernel, device::Shape shape, auto... rest) {
-        return atoms_.bind(*program_, kernel, shape, window_, paths_, legs_, queues_, impacts_, contacts_,
-                           cells.shifts(), atoms_.anchors(), rules, rest...);
-    };
+        dt, restitution_, path_budget_, has_walls_ ? 1 : 0, is_elastic_ ? 1 : 0, leashed_ ? cells.leash() : no_cutoff};
 
-    std::vector<device::Launch> launches{bind(QUADREL_KERNEL(find_encounters), by_atom)};
-    for (std::uint32_t slot = 0; slot < SWEEPS_IN_BEAT; ++slot) {
-        launches.push_back(bind(QUADREL_KERNEL(sweep_paths), by_queued, slot));
+    std::vector<device::Launch> launches;
+    if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
+    for (std::uint32_t next_slot = 0; next_slot <= SWEEPS_IN_BEAT; ++next_slot) {
+        launches.push_back(next_slot == 0 ? bind(QUADREL_KERNEL(find_encounters), by_atom, cells, rules)
+                                          : bind(QUADREL_KERNEL(sweep_paths), by_queued, cells, rules, next_slot - 1));
+        if (domain_ != nullptr)
+            launches.push_back(device::interlude([=, this, &cells] { share_paths(cells, rules, next_slot); }));
     }
-    launches.push_back(bind(QUADREL_KERNEL(find_cut), by_atom));
-    launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom));
-    launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}));
+    launches.push_back(bind(QUADREL_KERNEL(find_cut), by_atom, cells, rules));
+    if (domain_ != nullptr) launches.push_back(device::interlude([this] { agree_on_window(); }));
+    launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom, cells, rules));
+    launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}, cells, rules));
     return launches;
+}
+
+void Collisions::share_paths(const Cells& cells, const FlightRules& rules, std::uint32_t next_slot) {
+    device::Device& device = atoms_.device();
+    const std::uint32_t links = domain_->outward_link_count();
+    domain_->courier().post(path_news_, [&](const auto&... post) {
+        return bind(QUADREL_KERNEL(post_paths), device.shape_for_items(links), cells, rules, cells.starts(),
+                    domain_->outward_links(), links, next_slot, post...);
+    });
+    const auto count = static_cast<std::uint32_t>(path_news_.received.foreign());
+    device.run(bind(QUADREL_KERNEL(take_paths), {sweep_groups(device, count), SWEEP_GROUP}, cells, rules,
+                    path_news_.inbox, count, next_slot));
+}
+
+void Collisions::agree_on_window() const {
+    Window window = window_.read().front();
+    std::array<std::int64_t, 2> marks{window.cut, window.unsettled};
+    atoms_.group().take_least(marks);
+    window.cut = marks[0];
+    window.unsettled = marks[1];
+
+    // close_window adds this rank's own.
+    const std::int64_t own = std::reduce(window.queued, window.queued + SWEEPS_IN_BEAT, std::int64_t{0});
+    window.paths_redone += static_cast<double>(ranks::sum(atoms_.group(), own) - own);
+    window_.write({&window, 1});
 }
 
 void Collisions::measure(Measurement& measurement) const {
     device::Device& device = atoms_.device();
-    for (const auto& [from, to] : {std::pair{impacts_, impact_parts_}, {impact_parts_, impact_total_}}) {
-        device.run(program_->bind(QUADREL_KERNEL(sum_impacts), device.shape_for_items(to.size()), from,
-                                  static_cast<std::uint32_t>(from.size()), to, static_cast<std::uint32_t>(to.size())));
-    }
-    const Impacts sum = impact_total_.read().front();
+    const auto parts = static_cast<std::uint32_t>(impact_parts_.size());
+    device.run(atoms_.bind(*program_, QUADREL_KERNEL(sum_impacts), device.shape_for_items(parts), impacts_,
+                           impact_parts_, parts));
+    Impacts own{};
+    for (const Impacts& part : impact_parts_.read()) add_impacts(&own, part);
+    Impacts sum{};
+    for (const Impacts& part : ranks::from_all(atoms_.group(), own)) add_impacts(&sum, part);
     measurement.collisions = sum.count / 2;
     measurement.impulse_virial = {Vec3{sum.xx, sum.xy, sum.xz}, Vec3{sum.xy, sum.yy, sum.yz},
                                   Vec3{sum.xz, sum.yz, sum.zz}};

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "md/engine/collisions/paths.h"
-#include "md/engine/tiles/cells.hpp"
+#include "md/engine/collisions/ghosts.h"
+#include "md/engine/domain/domain.hpp"
 #include "md/model/engine.hpp"
 
 namespace quadrel::md {
@@ -14,14 +14,15 @@ device::Source collision_source();
 /// The drift of a step, with every collision in it exact. It follows a force launch that has only kicked.
 class Collisions {
 public:
-    Collisions(const DeviceAtoms& atoms, const System& system);
+    /// One rank alone has no domain.
+    Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system);
 
     [[nodiscard]] double largest_diameter() const { return largest_diameter_; }
 
     /// The device memory that this takes with so many contacts for each atom, beside that of the atoms.
     static double bytes_for(std::size_t contacts, std::size_t atoms);
 
-    [[nodiscard]] std::size_t contact_capacity() const { return contacts_.size() / atoms_.size(); }
+    [[nodiscard]] std::size_t contact_capacity() const { return contact_capacity_; }
 
     /// The lists must hold.
     [[nodiscard]] double count_contacts() const;
@@ -30,10 +31,14 @@ public:
     void reserve_contacts(std::size_t capacity);
 
     /// Follows the sort in a rebuild.
-    [[nodiscard]] device::Launch list_contacts(const Cells& cells) const;
+    [[nodiscard]] device::Launch list_contacts(const Cells& cells);
+
+    /// On several ranks, the atoms' records must go where the atoms do: just before they migrate, or are loaded anew.
+    void migrate();
+    void return_to_shares() const;
 
     /// Launches that work on the present window, and close it if its paths settle. The last window ends the step.
-    [[nodiscard]] std::vector<device::Launch> beat(const Cells& cells, double dt) const;
+    [[nodiscard]] std::vector<device::Launch> beat(const Cells& cells, double dt);
 
     /// Fills in the totals of the collisions so far.
     void measure(Measurement& measurement) const;
@@ -47,7 +52,21 @@ public:
 private:
     void open_window(double clock, double span) const;
 
+    void agree_on_window() const;
+    void share_paths(const Cells& cells, const kernels::FlightRules& rules, std::uint32_t next_slot);
+
+    // For this rank's share of the ids.
+    [[nodiscard]] std::vector<kernels::Impacts> read_impacts() const;
+    void write_impacts(std::vector<kernels::Impacts> share) const;
+
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Cells& cells,
+                                      const kernels::FlightRules& rules, const Arguments&... rest) const;
+
     const DeviceAtoms& atoms_;
+    Domain* domain_;
+    double path_budget_;
+    std::size_t contact_capacity_ = 0;
     double largest_diameter_;
     double restitution_;
     bool has_walls_;
@@ -62,7 +81,8 @@ private:
     device::Buffer<std::uint32_t> contacts_;
     device::Buffer<kernels::Impacts> impacts_;
     device::Buffer<kernels::Impacts> impact_parts_;
-    device::Buffer<kernels::Impacts> impact_total_;
+    Mail<kernels::PathNews> path_news_;
+    Mail<kernels::ImpactNews> impact_news_;
 };
 
 }  // namespace quadrel::md

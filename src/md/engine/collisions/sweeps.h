@@ -65,6 +65,21 @@ FUNCTION uint mark_of_leg(Flight flight, Version path, uint leg) {
     return leg < path.count ? mark_of(flight, path.legs[leg].time, path.legs[leg].depth) : NO_MARK;
 }
 
+// A change matters to the new partners, and to those who count on this atom. And to the atom itself, since a neighbour
+// may have changed in this very sweep. A whole group calls this.
+FUNCTION void spread_change(Flight flight, uint atom, Version fresh, uint slot) {
+    const uint sweep = flight.window->sweeps + slot + 1;
+    const uint contact_count = flight.paths[atom].contact_count;
+    FOR_EACH_IN_GROUP (index, contact_count + 1) {
+        const uint other = index < contact_count ? atom_in(contact_of(flight, atom, index)) : atom;
+        if (flight.atoms.world->is_split && is_ghost(flight.atoms, other)) continue;
+        if (other == atom || has_partner(fresh, flight.paths[other].id) ||
+            has_partner(version_before(flight, other, sweep), flight.paths[atom].id)) {
+            enqueue_once(flight, slot + 1, sweep + 1, other);
+        }
+    }
+}
+
 // A whole group calls this. Its threads keep in step, and the first does the writing.
 FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Shortlist* shortlist) {
     const uint sweep = flight.window->sweeps + slot + 1;
@@ -96,22 +111,11 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Shortlist* sh
     change = min(change, mark_of_leg(flight, old, fresh.count));
     const bool changed = change != NO_MARK;
     if (writes) flight.paths[atom].stop = stop;
-
-    // A change matters to the new partners, and to those who count on this atom. And to the atom itself, since
-    // a neighbour may have changed in this very sweep.
     if (changed && writes) {
         flight.paths[atom].heads[fresh.index] = sweep * 256 + fresh.count;
-
         if (slot == SWEEPS_IN_BEAT - 1) atomic_min(&flight.window->unsettled, change);
     }
-    const uint contact_count = flight.paths[atom].contact_count;
-    FOR_EACH_IN_GROUP (index, changed ? contact_count + 1 : 0) {
-        const uint other = index < contact_count ? atom_in(contact_of(flight, atom, index)) : atom;
-        if (other == atom || has_partner(fresh, flight.paths[other].id) ||
-            has_partner(version_before(flight, other, sweep), own.id)) {
-            enqueue_once(flight, slot + 1, sweep + 1, other);
-        }
-    }
+    if (changed) spread_change(flight, atom, fresh, slot);
 }
 
 // Sweep 0 opens a window, and gives each path its first bounce. Most atoms meet nobody, and no later sweep looks at
@@ -121,7 +125,9 @@ KERNEL void find_encounters(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     if (!flight.active || window->sweeps > 0) return;
     FOR_EACH_ITEM (atom, atom_count) {
         const Sphere own = sphere_at_start(flight, atom);
-        const Encounter first = first_encounter(flight, atom, own);
+        const bool is_elsewhere = world->is_split && is_ghost(flight.atoms, atom);
+        const Encounter none = {no_moment(), 0, 0};
+        const Encounter first = is_elsewhere ? none : first_encounter(flight, atom, own);
         const bool meets = first.moment.time != NO_TIME;
         if (meets) {
             *legs_of(flight, atom, 0) =
@@ -131,7 +137,8 @@ KERNEL void find_encounters(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         paths[atom].heads[0] = meets ? 1 : 0;
         paths[atom].heads[1] = 0;
         paths[atom].queued_for = 0;
-        paths[atom].stop = leash_mark(flight, load(flight.anchors, atom), own.leg, flight.length);
+        paths[atom].stop =
+            is_elsewhere ? NO_MARK : leash_mark(flight, load(flight.anchors, atom), own.leg, flight.length);
     }
 }
 

@@ -114,17 +114,24 @@ KERNEL void close_window(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     window->wants_rebuild = 0;
 }
 
-KERNEL void sum_impacts(GLOBAL const Impacts* impacts, uint count, GLOBAL Impacts* parts, uint part_count) {
+FUNCTION void add_impacts(Impacts* sum, Impacts more) {
+    const Impacts both = {sum->xx + more.xx,
+                          sum->yy + more.yy,
+                          sum->zz + more.zz,
+                          sum->xy + more.xy,
+                          sum->xz + more.xz,
+                          sum->yz + more.yz,
+                          0,
+                          sum->count + more.count};
+    *sum = both;
+}
+
+KERNEL void sum_impacts(ATOM_PARAMETERS, GLOBAL const Impacts* impacts, GLOBAL Impacts* parts, uint part_count) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
     FOR_EACH_ITEM (part, part_count) {
-        Impacts sum = {0, 0, 0, 0, 0, 0, 0, 0};
-        for (uint id = part; id < count; id += part_count) {
-            sum.xx += impacts[id].xx;
-            sum.yy += impacts[id].yy;
-            sum.zz += impacts[id].zz;
-            sum.xy += impacts[id].xy;
-            sum.xz += impacts[id].xz;
-            sum.yz += impacts[id].yz;
-            sum.count += impacts[id].count;
+        Impacts sum = ALL_ZERO;
+        for (uint atom = part; atom < atoms.count; atom += part_count) {
+            if (!is_ghost(atoms, atom)) add_impacts(&sum, impacts[atoms.tags[atom].id]);
         }
         parts[part] = sum;
     }

@@ -63,10 +63,9 @@ FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Move move) {
 // `force` is from the other atoms.
 FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
     force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
-    const Tag tag = atoms.tags[atom];
     return move_atom(atoms, motion, atom,
-                     take_step(motion, atoms.step, owes_kick(atoms), tag.id, atoms.kinds[tag.kind].inverse_mass,
-                               load(atoms.velocities, atom), force));
+                     take_step(motion, atoms.step, owes_kick(atoms), atoms.tags[atom].id,
+                               kind_of(atoms, atom).inverse_mass, load(atoms.velocities, atom), force));
 }
 
 // Whether a launch of the pair forces has work to do. In molecules a later launch moves the clock.

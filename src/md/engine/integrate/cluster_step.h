@@ -47,9 +47,19 @@ FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion
     return move.is_constrained;
 }
 
+FUNCTION bool has_own_member(Atoms atoms, Molecules molecules, GLOBAL const Cluster* cluster) {
+    bool found = is_own(atoms, molecules, cluster->atoms[0]);
+    for (int k = 1; !found && k < member_count(cluster->shape); ++k)
+        found = is_own(atoms, molecules, cluster->atoms[k]);
+    return found;
+}
+
 // `cluster_led_by` is by id, and NO_ATOM for all but centres.
-FUNCTION bool leads_a_move(Atoms atoms, GLOBAL const uint* cluster_led_by, uint atom) {
-    return kind_of(atoms, atom).role == ROLE_LONE || cluster_led_by[atoms.tags[atom].id] != NO_ATOM;
+FUNCTION bool leads_a_move(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
+                           GLOBAL const uint* cluster_led_by, uint atom) {
+    if (kind_of(atoms, atom).role == ROLE_LONE) return !is_ghost(atoms, atom);
+    const uint index = cluster_led_by[atoms.tags[atom].id];
+    return index != NO_ATOM && (!is_ghost(atoms, atom) || has_own_member(atoms, molecules, clusters + index));
 }
 
 FUNCTION void lead_move(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
@@ -96,7 +106,7 @@ void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Cluster* c
         if (thread_in_group() == 0) leaders->count = 0;
         sync_group();
         FOR_EACH_IN_GROUP (k, min(stretch, atoms.count - first)) {
-            if (leads_a_move(atoms, cluster_led_by, first + k))
+            if (leads_a_move(atoms, molecules, clusters, cluster_led_by, first + k))
                 leaders->atoms[atomic_add(&leaders->count, 1)] = first + k;
         }
         sync_group();
@@ -115,12 +125,15 @@ FUNCTION void measure_members(Atoms atoms, Molecules molecules, Motion motion, G
     Members forces;
     FOR_EACH_MEMBER (k, shape) {
         stored.of[k] = load(atoms.velocities, own.places[k]);
-        forces.of[k] =
-            measure_outside(atoms, motion, own.places[k], force_on(atoms, molecules, own.places[k]), &totals->doubled);
+        const Vec3 force = force_on(atoms, molecules, own.places[k]);
+        forces.of[k] = is_ghost(atoms, own.places[k])
+                           ? with_outside(atoms, motion, own.places[k], force)
+                           : measure_outside(atoms, motion, own.places[k], force, &totals->doubled);
     }
     const Members velocities = cluster_velocities_on_step(shape, motion, owes_kick(atoms), &own.body, &stored, &forces);
     FOR_EACH_MEMBER (k, shape) leave_measured(atoms, own.places[k], forces.of[k], velocities.of[k]);
 
+    if (is_ghost(atoms, own.places[0])) return;
     const ClusterSums sums = measure_cluster(shape, &own.body, &velocities, &forces);
     totals->doubled.of[SUM_KINETIC] += 2 * sums.kinetic;
     totals->doubled.of[SUM_FORCE_SQUARES] += 2 * sums.force_squares;
@@ -135,11 +148,13 @@ KERNEL void measure_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CLUSTER_PARAM
     const Molecules molecules = MOLECULES;
     FOR_EACH_ITEM (part, PART_COUNT) {
         Totals totals = parts[part];
-        FOR_EACH_IN_PART (index, part, cluster_count)
-            measure_members(atoms, molecules, motion, clusters + index, &totals);
+        FOR_EACH_IN_PART (index, part, cluster_count) {
+            if (has_own_member(atoms, molecules, clusters + index))
+                measure_members(atoms, molecules, motion, clusters + index, &totals);
+        }
         FOR_EACH_IN_PART (atom, part, atoms.count) {
             const uint role = kind_of(atoms, atom).role;
-            if (role == ROLE_MEMBER) continue;
+            if (role == ROLE_MEMBER || is_ghost(atoms, atom)) continue;
             measure_atom(atoms, motion, atom, force_on(atoms, molecules, atom), &totals.doubled);
             if (role == ROLE_SITE) leave_measured(atoms, atom, vec3(0, 0, 0), vec3(0, 0, 0));
             const Vec3 force = load(atoms.spare_positions, atom);
@@ -155,6 +170,7 @@ KERNEL void brace_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CLUSTER_PARAMET
     const Molecules molecules = MOLECULES;
     const Vec3 squeeze = vec3(1 / factors.x - 1, 1 / factors.y - 1, 1 / factors.z - 1);
     FOR_EACH_ITEM (index, cluster_count) {
+        if (!has_own_member(atoms, molecules, clusters + index)) continue;
         const Shape shape = clusters[index].shape;
         const Gathered own = gather_cluster(shape, atoms, molecules, clusters + index);
         const Vec3 centre = mean_by_mass(shape, &own.body, &own.body.offsets);

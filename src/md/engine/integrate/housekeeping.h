@@ -17,7 +17,8 @@ KERNEL void sum_momentum(ATOM_PARAMETERS, GLOBAL StoredVec3* parts, uint part_co
     FOR_EACH_ITEM (part, part_count) {
         Vec3 momentum = vec3(0, 0, 0);
         for (uint atom = part; atom < atoms.count; atom += part_count) {
-            momentum = momentum + mass_of(kind_of(atoms, atom)) * load(atoms.velocities, atom);
+            if (!is_ghost(atoms, atom))
+                momentum = momentum + mass_of(kind_of(atoms, atom)) * load(atoms.velocities, atom);
         }
         parts[part] = pack(momentum);
     }
@@ -43,16 +44,21 @@ KERNEL void stretch_positions(ATOM_PARAMETERS, StoredVec3 factors) {
     }
 }
 
+// A rank among several has no room for all ids. Its frames go by place, and the host sorts them out.
+FUNCTION uint place_in_frame(Atoms atoms, uint atom) {
+    return atoms.world->is_split ? atom : atoms.tags[atom].id;
+}
+
 KERNEL void copy_by_id(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL StoredVec3* by_id) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     const Vectors vectors = {numbers, atoms.count};
-    FOR_EACH_ITEM (atom, atoms.count) by_id[atoms.tags[atom].id] = pack(load(vectors, atom));
+    FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(vectors, atom));
 }
 
 KERNEL void unwrap_by_id(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     FOR_EACH_ITEM (atom, atoms.count)
-        by_id[atoms.tags[atom].id] = pack(load(atoms.positions, atom) + image_offset(atoms, atom));
+        by_id[place_in_frame(atoms, atom)] = pack(load(atoms.positions, atom) + image_offset(atoms, atom));
 }
 
 END_KERNELS

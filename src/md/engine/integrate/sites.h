@@ -41,7 +41,7 @@ KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETE
     const Molecules molecules = MOLECULES;
     FOR_EACH_ITEM (first, 3 * site_count) {
         const uint id = parentages[first].id;
-        if (first > 0 && parentages[first - 1].id == id) continue;
+        if ((first > 0 && parentages[first - 1].id == id) || !is_own(atoms, molecules, id)) continue;
         Vec3 force = load(atoms.spare_velocities, places[id]);
         for (uint next = first; next < 3 * site_count && parentages[next].id == id; ++next) {
             const SiteRule site = sites[parentages[next].site];
@@ -62,6 +62,7 @@ KERNEL void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS,
         Symmetric virial = parts[part].virial;
         FOR_EACH_IN_PART (index, part, site_count) {
             const SiteRule site = sites[index];
+            if (!is_own(atoms, molecules, site.id)) continue;
             const Frame frame = frame_of(atoms, molecules, site);
             const Vec3 force = force_on(atoms, molecules, places[site.id]);
             add_product(&virial, frame.b, parents_share(site.weights, frame.b, frame.c, force, 1));
@@ -89,6 +90,7 @@ KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, u
     const Atoms atoms = ATOMS_ON_TURN(1 - turn);
     const Molecules molecules = MOLECULES;
     FOR_EACH_ITEM (index, site_count) {
+        if (!is_own(atoms, molecules, sites[index].id)) continue;
         const Vec3 position = place_site(atoms, molecules, sites[index], atoms.spare_positions);
         if (has_strayed(atoms, molecules, places[sites[index].id], position)) control->stale_step = atoms.step;
     }
@@ -98,7 +100,9 @@ KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, u
 KERNEL void place_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     const Molecules molecules = MOLECULES;
-    FOR_EACH_ITEM (index, site_count) place_site(atoms, molecules, sites[index], atoms.positions);
+    FOR_EACH_ITEM (index, site_count) {
+        if (is_own(atoms, molecules, sites[index].id)) place_site(atoms, molecules, sites[index], atoms.positions);
+    }
 }
 
 END_KERNELS

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "md/engine/integrate/cluster_step.h"
+#include "md/engine/molecules/split_molecules.h"
+#include "md/model/molecules.hpp"
 #include "md/physics/clusters.hpp"
 
 namespace quadrel::md {
@@ -35,14 +37,34 @@ std::vector<kernels::Parentage> parentages_of(const Topology& topology) {
     return parentages;
 }
 
+Partners companions_in(const System& system, const std::vector<kernels::Cluster>& clusters) {
+    std::vector<AtomIds<2>> pairs;
+    const auto add = [&](std::span<const std::uint32_t> ids) {
+        for (const std::uint32_t a : ids) {
+            for (const std::uint32_t b : ids) {
+                if (a < b) pairs.push_back({a, b});
+            }
+        }
+    };
+    if (system.force_field.coulomb.method == CoulombMethod::pme) pairs = system.topology.exclusions;
+    Topology::for_each_list(system.topology, [&](const auto& list) {
+        for (const auto& item : list) add(item.atoms);
+    });
+    for (const kernels::Cluster& cluster : clusters)
+        add(std::span(cluster.atoms).first(kernels::member_count(cluster.shape)));
+    sort_and_drop_repeats(pairs);
+    return {pairs, system.size()};
+}
+
 }  // namespace
 
-MolecularStep::MolecularStep(const DeviceAtoms& atoms, const System& system, bool double_precision)
-    : MolecularStep(atoms, system, double_precision, find_clusters(system)) {}
+MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision)
+    : MolecularStep(atoms, domain, system, double_precision, find_clusters(system)) {}
 
-MolecularStep::MolecularStep(const DeviceAtoms& atoms, const System& system, bool double_precision,
+MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision,
                              const std::vector<kernels::Cluster>& clusters)
-    : labels_(system.labels),
+    : domain_(domain),
+      labels_(system.labels),
       placed_(atoms, system.force_field.coulomb.method == CoulombMethod::pme),
       bonded_(placed_, system.force_field, make_term_table(system, clusters)),
       clusters_(atoms.device().upload(clusters)),
@@ -50,6 +72,11 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, const System& system, boo
       sites_(atoms.device().upload(site_rules(system.topology))),
       parentages_(atoms.device().upload(parentages_of(system.topology))) {
     if (system.force_field.coulomb.method == CoulombMethod::pme) charges_.emplace(system, double_precision);
+    if (domain == nullptr) return;
+    const Partners companions = companions_in(system, clusters);
+    companion_starts_ =
+        atoms.device().upload(std::vector<std::uint32_t>(companions.starts().begin(), companions.starts().end()));
+    companion_ids_ = atoms.device().upload(companions.ids());
 }
 
 double MolecularStep::bytes_for(const Box& box) const {
@@ -73,20 +100,26 @@ device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel k
 }
 
 void MolecularStep::catch_up(const Box& box) {
-    placed_.device().run(note_places());
+    if (domain_ == nullptr) placed_.device().run(note_places());
     if (mesh_) mesh_->follow(box);
 }
 
 void MolecularStep::place_sites() const {
-    if (sites_.size() > 0) placed_.device().run(bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size()));
+    if (has_sites()) placed_.device().run(bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size()));
 }
 
 void MolecularStep::brace_clusters(Vec3 factors) const {
     placed_.device().run(bind_to(clusters_, QUADREL_KERNEL(brace_clusters), clusters_.size(), factors));
 }
 
-device::Launch MolecularStep::note_places() const {
-    return placed_.bind(QUADREL_KERNEL(note_places), placed_.atoms().size());
+device::Launch MolecularStep::note_places() {
+    placed_.make_room();
+    const std::size_t atoms = placed_.atoms().size();
+    device::Launch noting = placed_.bind(QUADREL_KERNEL(note_places), atoms);
+    if (domain_ == nullptr) return noting;
+    return device::one_after_another(
+        {std::move(noting), placed_.bind(QUADREL_KERNEL(look_for_companions), atoms, companion_starts_, companion_ids_),
+         device::interlude([this] { bonded_.choose_terms(); })});
 }
 
 std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs, const kernels::Motion& motion,
@@ -98,15 +131,23 @@ std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launc
     branches.push_back(bonded_.launches(turn));
 
     std::vector<device::Launch> launches;
-    if (turn == kernels::MEASURING) {  // one after another, since they all add to the same parts
+    // A measurement's all add to the same parts, and interludes go one at a time.
+    if (turn == kernels::MEASURING || domain_ != nullptr) {
         for (auto& branch : branches) std::ranges::move(branch, std::back_inserter(launches));
     } else {
         launches.push_back(placed_.device().side_by_side(std::move(branches)));
     }
-    if (sites_.size() > 0) {
+
+    // Sites and clusters need the forces on all their atoms.
+    const DeviceAtoms& atoms = placed_.atoms();
+    const bool shares_forces = domain_ != nullptr && (has_sites() || clusters_.size() > 0);
+    if (shares_forces) launches.push_back(placed_.bind(QUADREL_KERNEL(merge_forces), atoms.size()));
+    if (has_sites()) {
+        if (shares_forces) launches.push_back(domain_->share({atoms.spare_velocities()}));
         launches.push_back(
             bind_to(sites_, QUADREL_KERNEL(pass_site_forces), parentages_.size(), parentages_, motion, turn));
     }
+    if (shares_forces) launches.push_back(domain_->share({atoms.spare_velocities(), atoms.velocities()}));
     return launches;
 }
 
@@ -119,25 +160,26 @@ device::Launch MolecularStep::step_clusters(const kernels::Motion& motion, std::
     return placed_.bind(QUADREL_KERNEL(step_clusters), shape, clusters_, cluster_led_by_, motion, stretch, turn);
 }
 
-std::vector<device::Launch> MolecularStep::beat(device::Launch pairs, const kernels::Motion& motion,
-                                                std::uint32_t turn) const {
+std::vector<device::Launch> MolecularStep::beat(device::Launch pairs, const kernels::Motion& motion, std::uint32_t turn,
+                                                std::int64_t step) const {
     std::vector<device::Launch> launches = find_forces({std::move(pairs)}, motion, turn);
     launches.push_back(step_clusters(motion, turn));
-    if (sites_.size() > 0) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), turn));
+    if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({placed_.atoms().positions(step + 1)}));
+    if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), turn));
     return launches;
 }
 
 std::vector<kernels::Totals> MolecularStep::measure(const kernels::Motion& motion) const {
     std::vector<device::Launch> launches = find_forces({}, motion, kernels::MEASURING);
-    if (sites_.size() > 0) {
+    if (has_sites()) {
         launches.push_back(bind_to(sites_, QUADREL_KERNEL(measure_sites), kernels::PART_COUNT, placed_.parts()));
     }
     launches.push_back(
         bind_to(clusters_, QUADREL_KERNEL(measure_clusters), kernels::PART_COUNT, motion, placed_.parts()));
-    for (const device::Launch& launch : launches) placed_.device().run(launch);
+    for (const device::Launch& launch : launches) placed_.device().run_with_interludes(launch);
 
     std::vector<kernels::Totals> totals = placed_.take_totals();
-    if (mesh_) totals.push_back(mesh_->constant_terms());
+    if (mesh_ && placed_.atoms().group().is_first()) totals.push_back(mesh_->constant_terms());
     return totals;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "md/engine/bonded/bonded_forces.hpp"
+#include "md/engine/domain/domain.hpp"
 #include "md/engine/integrate/sites.h"
 #include "md/engine/pme/particle_mesh.hpp"
 
@@ -13,8 +14,9 @@ namespace quadrel::md {
 /// The step of a system that `is_molecular`: the other forces beside those of the pairs, then the constrained move.
 class MolecularStep {
 public:
-    /// `double_precision` is that of the mesh. Bonded terms and constraints are always in fp64.
-    MolecularStep(const DeviceAtoms& atoms, const System& system, bool double_precision);
+    /// `double_precision` is that of the mesh. Bonded terms and constraints are always in fp64. One rank alone has no
+    /// domain.
+    MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision);
 
     /// The device memory that this takes in a box, beside that of the atoms.
     [[nodiscard]] double bytes_for(const Box& box) const;
@@ -25,18 +27,21 @@ public:
     /// Call this after the host has moved the atoms or the box, with `Control::rebuilding` set.
     void catch_up(const Box& box);
 
-    /// Needs `catch_up` first.
+    [[nodiscard]] bool has_sites() const { return sites_.size() > 0; }
+
+    /// Needs `catch_up` first, or on several ranks a rebuild.
     void place_sites() const;
 
     /// Comes just before all positions are stretched, so that clusters keep their shapes.
     void brace_clusters(Vec3 factors) const;
 
     /// Ends a rebuild.
-    [[nodiscard]] device::Launch note_places() const;
+    [[nodiscard]] device::Launch note_places();
 
     /// Takes one step if the clock allows it, given the launch that finds the pair forces.
+    /// On several ranks that is the one from `step`.
     [[nodiscard]] std::vector<device::Launch> beat(device::Launch pairs, const kernels::Motion& motion,
-                                                   std::uint32_t turn) const;
+                                                   std::uint32_t turn, std::int64_t step) const;
 
     /// Follows a measurement of the pair forces, and leaves what `measure_atom` does. Returns partial sums.
     [[nodiscard]] std::vector<kernels::Totals> measure(const kernels::Motion& motion) const;
@@ -47,7 +52,7 @@ public:
     [[noreturn]] void report_broken(std::int64_t step, std::uint32_t cluster) const;
 
 private:
-    MolecularStep(const DeviceAtoms& atoms, const System& system, bool double_precision,
+    MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision,
                   const std::vector<kernels::Cluster>& clusters);
 
     template <class Kernel, class Item, class... Arguments>
@@ -59,6 +64,7 @@ private:
 
     [[nodiscard]] device::Launch step_clusters(const kernels::Motion& motion, std::uint32_t turn) const;
 
+    Domain* domain_;
     Labels labels_;
     PlacedAtoms placed_;
     BondedForces bonded_;
@@ -68,6 +74,8 @@ private:
     device::Buffer<std::uint32_t> cluster_led_by_;
     device::Buffer<kernels::SiteRule> sites_;
     device::Buffer<kernels::Parentage> parentages_;
+    device::Buffer<std::uint32_t> companion_starts_;
+    device::Buffer<std::uint32_t> companion_ids_;
 };
 
 }  // namespace quadrel::md

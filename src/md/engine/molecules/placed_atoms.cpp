@@ -10,11 +10,16 @@ PlacedAtoms::PlacedAtoms(const DeviceAtoms& atoms, bool has_mesh)
     : atoms_(atoms),
       has_mesh_(has_mesh),
       program_(device().compile(molecule_source())),
-      places_(device().allocate<std::uint32_t>(atoms.size())),
-      bonded_forces_(device().allocate<double>(3 * atoms.size())),
-      mesh_forces_(device().allocate<double>(has_mesh ? 3 * atoms.size() : 0)),
+      places_(device().upload(std::vector(atoms.id_count(), NO_ATOM))),
       parts_(device().upload(std::vector<kernels::Totals>(kernels::PART_COUNT))),
-      folds_(device().allocate<kernels::Totals>(kernels::FOLD_COUNT)) {}
+      folds_(device().allocate<kernels::Totals>(kernels::FOLD_COUNT)) {
+    make_room();
+}
+
+void PlacedAtoms::make_room() {
+    device().grow(bonded_forces_, 3 * atoms_.capacity());
+    device().grow(mesh_forces_, has_mesh_ ? 3 * atoms_.capacity() : 0);
+}
 
 std::vector<kernels::Totals> PlacedAtoms::take_totals() const {
     const device::Shape shape = device().shape_for_items(folds_.size() * kernels::NUMBERS_IN_TOTALS);

@@ -16,6 +16,9 @@ public:
 
     PlacedAtoms(const DeviceAtoms& atoms, bool has_mesh);
 
+    /// Call this when the number of atoms has changed.
+    void make_room();
+
     [[nodiscard]] const DeviceAtoms& atoms() const { return atoms_; }
     [[nodiscard]] device::Device& device() const { return atoms_.device(); }
     [[nodiscard]] const device::Buffer<double>& mesh_forces() const { return mesh_forces_; }

@@ -6,9 +6,8 @@
 BEGIN_KERNELS
 
 // `places` is by id, and the rest by place. The pair forces wait in `Atoms::spare_velocities`.
-#define MOLECULE_PARAMETERS                                                                                      \
-    GLOBAL uint *places, GLOBAL double *anchors, GLOBAL double *bonded_forces, GLOBAL const double *mesh_forces, \
-        int has_mesh
+#define MOLECULE_PARAMETERS \
+    GLOBAL uint *places, GLOBAL double *anchors, GLOBAL double *bonded_forces, GLOBAL double *mesh_forces, int has_mesh
 
 typedef struct {
     GLOBAL uint* places;
@@ -19,7 +18,7 @@ typedef struct {
 } Molecules;
 
 #define MOLECULES \
-    { places, {anchors, atom_count}, {bonded_forces, atom_count}, {(GLOBAL double*)mesh_forces, atom_count}, has_mesh }
+    { places, {anchors, atom_count}, {bonded_forces, atom_count}, {mesh_forces, atom_count}, has_mesh }
 
 // Ends a rebuild.
 KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS) {
@@ -27,6 +26,15 @@ KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     const Molecules molecules = MOLECULES;
     FOR_EACH_ITEM (atom, atoms.count) molecules.places[atoms.tags[atom].id] = atom;
+}
+
+// Whether this rank has the atom or its ghost. The place of one that has left is out of date.
+FUNCTION bool is_here(Atoms atoms, Molecules molecules, uint id) {
+    return molecules.places[id] < atoms.count && atoms.tags[molecules.places[id]].id == id;
+}
+
+FUNCTION bool is_own(Atoms atoms, Molecules molecules, uint id) {
+    return !atoms.world->is_split || (is_here(atoms, molecules, id) && !is_ghost(atoms, molecules.places[id]));
 }
 
 // From the other atoms.

@@ -13,12 +13,12 @@ public:
           program_(atoms.device().compile(all_pairs_source())),
           exclusions_(exclusions),
           rules_(pair_rules(force_field)),
-          partners_(force_field.range() > 0 ? atoms.size() : 0),
+          acts_(force_field.range() > 0),
           table_(atoms.device().upload(lennard_jones_table(force_field))),
-          sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.size(), 8192))) {}
+          sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
 
-    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn) const override {
-        return bind(QUADREL_KERNEL(step_all_pairs), motion, turn);
+    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const override {
+        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), motion, turn);
     }
 
     [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::Motion& motion) const override {
@@ -29,21 +29,23 @@ public:
 
     void count_in(Census& census) const override {
         census.rules = rules_;
-        census.pairs = census.atoms * partners_;
+        census.pairs = census.atoms * partners();
     }
 
 private:
+    [[nodiscard]] std::uint32_t partners() const { return acts_ ? atoms_.size() : 0; }
+
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, const Arguments&... rest) const {
         return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()), exclusions_.starts,
-                           exclusions_.ids, rules_, table_, partners_, rest...);
+                           exclusions_.ids, rules_, table_, partners(), rest...);
     }
 
     const DeviceAtoms& atoms_;
     std::shared_ptr<device::Program> program_;
     const Exclusions& exclusions_;
     kernels::PairRules rules_;
-    std::uint32_t partners_;
+    bool acts_;
     device::Buffer<kernels::LennardJonesTerms> table_;
     device::Buffer<kernels::Sums> sums_;
 };

@@ -36,6 +36,7 @@ KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, Motion motion,
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!begin_pairs(atoms, world->molecular, turn)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
         Sums unused = {{0}};
         const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &unused);
         if (world->molecular) {
@@ -52,6 +53,7 @@ KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, Motion moti
     FOR_EACH_ITEM (part, part_count) {
         Sums sums = {{0}};
         for (uint atom = part; atom < atoms.count; atom += part_count) {
+            if (is_ghost(atoms, atom)) continue;
             const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &sums);
             measure_pair_force(atoms, world->molecular, motion, atom, force, &sums);
         }

@@ -55,9 +55,8 @@ FUNCTION Tally walk_lane(Atoms atoms, Grid grid, Lists lists, Stage stage, PairR
 
 // Leaves the forces on the tile's atoms, and returns this thread's sums. `memory` takes the sites, and then a force for
 // each thread. A group is whole bunches.
-FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, PairRules rules, PairTable table, uint tile,
-                         LOCAL uint4* memory) {
-    const Stage stage = open_stage(grid, lists, tile, (LOCAL Front*)memory);
+FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, PairRules rules, PairTable table, LOCAL uint4* memory) {
+    const Stage stage = open_stage(grid, lists, (LOCAL Front*)memory);
     LOCAL real* parts = STAGED ? stage.further_fields + max((int)SITE_FIELDS - (int)FRONT_FIELDS, 0) * stage.capacity
                                : (LOCAL real*)memory;
     fill_stage(atoms, lists, stage);
@@ -68,7 +67,7 @@ FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, PairRules rules, P
     const uint lanes = bunch_count(stage.tile) * BUNCH_LANES;
     for (uint first = 0; first < lanes; first += group_size() / BUNCH_ATOMS) {
         const uint number = first + thread / BUNCH_ATOMS;
-        const Lane lane = lane_at(grid, lists, stage.tile, tile, number);
+        const Lane lane = lane_at(grid, lists, stage.tile, number);
         const bool has_atom = number < lanes && member < lane.member_count;
         Tally tally = {0, 0, 0, {0}};
         if (has_atom) tally = walk_lane(atoms, grid, lists, stage, rules, table, lane, member);
@@ -99,13 +98,13 @@ void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GL
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!may_step(atoms)) return;
     const Lists lists = LISTS;
-    visit_tile(atoms, grid, lists, rules, table, group_index(), local_memory);
+    visit_tile(atoms, grid, lists, rules, table, local_memory);
 }
 
 GROUP_KERNEL(1024)
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
                    Motion motion, GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
     const Lists lists = LISTS;
-    const Sums sums = visit_tile(ATOMS_ON_TURN(0), grid, lists, rules, table, group_index(), local_memory);
+    const Sums sums = visit_tile(ATOMS_ON_TURN(0), grid, lists, rules, table, local_memory);
     add_up_group(sums, (LOCAL double*)local_memory, sums_by_tile + group_index());
 }

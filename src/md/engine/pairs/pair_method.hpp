@@ -16,8 +16,11 @@ public:
     PairMethod& operator=(const PairMethod&) = delete;
     virtual ~PairMethod() = default;
 
+    /// Of a rank's atoms. The inner ones need no ghosts.
+    enum class Part { all, inner, outer };
+
     /// Takes one step if the clock allows it. With collisions it only kicks, and `turn` is 0.
-    [[nodiscard]] virtual device::Launch step(const kernels::Motion& motion, std::uint32_t turn) const = 0;
+    [[nodiscard]] virtual device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const = 0;
 
     /// Calls `measure_pair_force` for every atom, and returns partial sums. The lists must hold.
     [[nodiscard]] virtual std::vector<kernels::Sums> measure(const kernels::Motion& motion) const = 0;

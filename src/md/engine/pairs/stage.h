@@ -60,7 +60,8 @@ FUNCTION Site get_site(Stage stage, uint slot) {
     return site;
 }
 
-FUNCTION Stage open_stage(Grid grid, Lists lists, uint tile, LOCAL Front* memory) {
+FUNCTION Stage open_stage(Grid grid, Lists lists, LOCAL Front* memory) {
+    const uint tile = grid.first_tile + group_index();
     const Stage stage = {lists.tiles[tile], halo_of(grid, lists, tile), memory,
                          (LOCAL real*)(memory + grid.halo_capacity), grid.halo_capacity};
     return stage;

@@ -234,7 +234,7 @@ void visit_tiles(const Atoms& atoms, const Grid& grid, const Lists& lists, const
                  const std::byte* table, const Motion& motion, Sums* sums_by_tile) {
     const auto visit = (grid.double_precision != 0 ? visits<double> : visits<float>)[static_cast<int>(style_of(rules))];
 #pragma omp for schedule(dynamic) nowait
-    for (uint index = 0; index < tile_count(grid); ++index) {
+    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
         visit(atoms, grid, lists, rules, table, motion, index, sums_by_tile);
     }
 }

@@ -6,7 +6,7 @@
 #include "md/engine/tiles/list_writer.h"
 
 FUNCTION Stage stage_halo(Atoms atoms, Grid grid, Lists lists, LOCAL Front* memory) {
-    const Stage stage = open_stage(grid, lists, group_index(), memory);
+    const Stage stage = open_stage(grid, lists, memory);
     if (thread_in_group() < stage.tile.atom_count) {  // what the walk needs first
         const uint atom = stage.tile.first_atom + thread_in_group();
         prefetch_line(lists.lengths + atom);

@@ -93,8 +93,10 @@ std::vector<device::Launch> ParticleMesh::launches(std::uint32_t turn) const {
     if (tallies_.size() > 0) {
         launches.push_back(bind(QUADREL_KERNEL(read_tallies), point_count(mesh_), tallies_, values_, turn));
     }
+    const ranks::Group& group = placed_.atoms().group();
+    if (!group.is_alone()) launches.push_back(device::interlude([this] { add_up_ranks(); }));
     launches.push_back(fourier_.forward);
-    if (turn == kernels::MEASURING) {
+    if (turn == kernels::MEASURING && group.is_first()) {
         launches.push_back(
             bind(QUADREL_KERNEL(measure_waves), kernels::PART_COUNT, influence_, spectrum_, placed_.parts()));
     }
@@ -102,6 +104,17 @@ std::vector<device::Launch> ParticleMesh::launches(std::uint32_t turn) const {
     launches.push_back(fourier_.backward);
     launches.push_back(bind(QUADREL_KERNEL(gather_forces), atoms, splines_, values_, placed_.mesh_forces(), turn));
     return launches;
+}
+
+void ParticleMesh::add_up_ranks() const {
+    std::vector<float> reals = values_.read();
+    ranks::Group& group = placed_.atoms().group();
+    if (charges_.double_precision) {
+        group.add_up(std::span(reinterpret_cast<double*>(reals.data()), reals.size() / 2));
+    } else {
+        group.add_up(std::span(reals));
+    }
+    values_.write(reals);
 }
 
 kernels::Totals ParticleMesh::constant_terms() const {

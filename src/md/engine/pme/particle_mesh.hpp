@@ -42,6 +42,9 @@ public:
     [[nodiscard]] kernels::Totals constant_terms() const;
 
 private:
+    /// Each rank has spread its own charges, and then transforms the whole mesh.
+    void add_up_ranks() const;
+
     /// So many floats or doubles.
     [[nodiscard]] device::Buffer<float> allocate_reals(std::size_t count) const;
 

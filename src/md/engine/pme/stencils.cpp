@@ -26,6 +26,7 @@ public:
         std::fill(values + row_at(first_plane, 0), values + row_at(end_plane, 0), T{0});
 
         for (uint atom = 0; atom < atoms_.count; ++atom) {
+            if (is_ghost(atoms_, atom)) continue;
             const Vec3 s = box_fractions(atoms_, atom);
             const Foothold foot = foothold(s.x, mesh_.points.x);
             const int to_own_planes = wrap_point(first_plane - foot.first + mesh_.points.x, mesh_.points.x);
@@ -52,6 +53,7 @@ public:
 
     void gather(const T* potential, Vectors forces) const {
         FOR_EACH_ITEM (atom, atoms_.count) {
+            if (is_ghost(atoms_, atom)) continue;
             const Vec3 s = box_fractions(atoms_, atom);
             const Shares x = shares_for(foothold(s.x, mesh_.points.x));
             const Shares y = shares_for(foothold(s.y, mesh_.points.y));

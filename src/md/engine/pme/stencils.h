@@ -33,7 +33,7 @@ KERNEL void spread_charges(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* spline
         const uint atom = item / ORDER;
         const int k = item % ORDER;
         const real charge = (real)(kind_of(atoms, atom).charge * mesh.tally_scale);
-        if (charge == 0) continue;
+        if (charge == 0 || is_ghost(atoms, atom)) continue;
         const Vec3 s = box_fractions(atoms, atom);
         const Foothold x = foothold(s.x, mesh.points.x);
         const Foothold y = foothold(s.y, mesh.points.y);
@@ -67,6 +67,7 @@ KERNEL void gather_forces(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines
 
     const Vectors results = {forces, atoms.count};
     FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
         const Vec3 s = box_fractions(atoms, atom);
         const Foothold x = foothold(s.x, mesh.points.x);
         const Foothold y = foothold(s.y, mesh.points.y);

@@ -22,7 +22,7 @@ BarredLanes::BarredLanes(const Atoms& atoms, std::span<const uint> entries, uint
       partner_ids_(partner_ids),
       masks_(entries.size() / lanes_in_cluster) {
     if (atoms.world->molecular == 0) return;
-    first_slots.resize(atoms.count, no_slot);
+    first_slots.resize(atoms.world->id_count, no_slot);
     next_slots_.resize(entries.size());
     for (uint slot = 0; slot < entries.size(); ++slot)
         next_slots_[slot] = std::exchange(first_slots[id_in(slot)], slot);

@@ -6,7 +6,7 @@
 
 // Bunches follow a path that snakes through the tile's rows and layers, so none has atoms from two far ends.
 FUNCTION void form_bunches(Grid grid, Lists lists, Tile tile, GLOBAL const uint* cell_starts) {
-    GLOBAL Bunch* bunches = (GLOBAL Bunch*)lists.lengths + first_bunch_of(tile.first_atom, group_index());
+    GLOBAL Bunch* bunches = (GLOBAL Bunch*)lists.lengths + first_bunch_of(tile.first_atom, tile.index);
     const uint row_cells = grid.x.tile_cells;
     const uint layer_cells = row_cells * grid.y.tile_cells;
     FOR_EACH_IN_GROUP (cell, tile.atom_count > 0 ? cells_in_tile(grid) : 0) {
@@ -177,13 +177,12 @@ void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARA
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
     const uint lanes = bunch_count(halo.tile) * BUNCH_LANES;
 
-    form_bunches(grid, lists, halo.tile, cell_starts + group_index() * cells_in_tile(grid));
+    form_bunches(grid, lists, halo.tile, cell_starts + halo.tile.index * cells_in_tile(grid));
     sync_group();
-    FOR_EACH_IN_GROUP (lane, lanes)
-        list_lane(atoms, grid, lists, halo, lane_at(grid, lists, halo.tile, group_index(), lane));
+    FOR_EACH_IN_GROUP (lane, lanes) list_lane(atoms, grid, lists, halo, lane_at(grid, lists, halo.tile, lane));
     sync_group();
     FOR_EACH_IN_GROUP (item, lanes * BUNCH_ATOMS) {
-        const Lane lane = lane_at(grid, lists, halo.tile, group_index(), item / BUNCH_ATOMS);
+        const Lane lane = lane_at(grid, lists, halo.tile, item / BUNCH_ATOMS);
         veil_slots(atoms, grid, halo, partner_starts, partner_ids, lane, item % BUNCH_ATOMS);
     }
 }

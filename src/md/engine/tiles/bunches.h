@@ -54,9 +54,9 @@ typedef struct {
 } Lane;
 
 // The lanes of a tile are numbered bunch by bunch.
-FUNCTION Lane lane_at(Grid grid, Lists lists, Tile tile, uint tile_index, uint number) {
+FUNCTION Lane lane_at(Grid grid, Lists lists, Tile tile, uint number) {
     const uint in_tile = number / BUNCH_LANES;
-    const uint bunch = first_bunch_of(tile.first_atom, tile_index) + in_tile;
+    const uint bunch = first_bunch_of(tile.first_atom, tile.index) + in_tile;
     const Lane lane = {(GLOBAL Bunch*)lists.lengths + bunch,
                        lists.chunks + (uint64)bunch * grid.chunk_capacity * BUNCH_LANES + number % BUNCH_LANES,
                        number % BUNCH_LANES, min((uint)BUNCH_ATOMS, tile.atom_count - in_tile * BUNCH_ATOMS)};

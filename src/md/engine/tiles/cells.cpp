@@ -44,14 +44,21 @@ Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
     starts_ = device.allocate<std::uint32_t>(cells);
     span_sums_ = device.allocate<std::uint32_t>(std::max(scan_shape_.groups, device.traits().compute_units));
     shifts_ = device.allocate<Vec3>(kernels::SHIFT_COUNT);
-    arrivals_ = device.allocate<kernels::Arrival>(atoms.size());
-    seats_ = device.allocate<kernels::Seat>(atoms.size());
-    spare_kinds_ = device.allocate<std::uint32_t>(atoms.size());
-    spare_images_ = device.allocate<kernels::Index3>(atoms.size());
+    make_room();
+}
+
+void Cells::make_room() {
+    [&](auto&... buffers) { (atoms_.device().grow(buffers, atoms_.capacity()), ...); }(arrivals_, seats_, spare_kinds_,
+                                                                                       spare_images_);
 }
 
 void Cells::follow(const kernels::Lattice& torus) const {
     shifts_.write(shift_table(torus));
+}
+
+device::Launch Cells::count() const {
+    return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
+                       counts_, arrivals_, spare_kinds_, spare_images_);
 }
 
 std::vector<device::Launch> Cells::sort() const {
@@ -59,8 +66,7 @@ std::vector<device::Launch> Cells::sort() const {
     const auto cells = static_cast<std::uint32_t>(counts_.size());
     device::Program& program = *program_;
     return {
-        atoms_.bind(program, QUADREL_KERNEL(count_cells), by_atom, grid_, counts_, arrivals_, spare_kinds_,
-                    spare_images_),
+        count(),
         program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
         program.bind(QUADREL_KERNEL(start_cells), scan_shape_, atoms_.control(), counts_, cells, span_sums_, starts_),
         atoms_.bind(program, QUADREL_KERNEL(seat_atoms), by_atom, starts_, arrivals_, seats_),

@@ -11,6 +11,12 @@ namespace quadrel::md {
 
 device::Source sort_source();
 
+/// The indices of a rank's tiles.
+struct OwnTiles {
+    std::vector<std::uint32_t> inner;  ///< with no ghost in their halos
+    std::vector<std::uint32_t> outer;
+};
+
 /// Keeps the atoms sorted into the cells of a grid.
 class Cells {
 public:
@@ -22,8 +28,20 @@ public:
     /// The device memory that a grid takes, beside that of the atoms.
     static double bytes_for(const kernels::Grid& grid, std::size_t atoms);
 
+    /// Call this when the number of atoms has changed.
+    void make_room();
+
     /// The launches that open a rebuild. They sort if the lists are stale, and otherwise do nothing.
     [[nodiscard]] std::vector<device::Launch> sort() const;
+
+    /// The first of those. It leaves the next three.
+    [[nodiscard]] device::Launch count() const;
+    [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return counts_; }
+    [[nodiscard]] const device::Buffer<kernels::Arrival>& arrivals() const { return arrivals_; }
+    [[nodiscard]] const device::Buffer<kernels::Index3>& spare_images() const { return spare_images_; }
+
+    /// After a sort, each lies in the cell of the atom at its place.
+    [[nodiscard]] const device::Buffer<kernels::Seat>& seats() const { return seats_; }
 
     [[nodiscard]] const kernels::Grid& grid() const { return grid_; }
     [[nodiscard]] double leash() const { return leash_; }

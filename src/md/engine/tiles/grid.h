@@ -46,6 +46,8 @@ typedef struct {
     int double_precision;  // of the pair arithmetic, which sets the width of a cluster on the CPU
     uint halo_capacity;    // slots for each tile
     uint chunk_capacity;   // 16-byte chunks of list for each atom
+    uint first_tile;       // a launch has these of `Lists::tiles`
+    uint end_tile;
 } Grid;
 
 // A halo entry is an atom's index, with the code of a periodic shift in the top bits: 9 z + 3 y + x, each counted from
@@ -98,6 +100,17 @@ FUNCTION uint cell_at(Grid grid, Index3 cell) {
 FUNCTION Index3 tile_place(Grid grid, uint tile) {
     const int row = (int)tile / grid.x.tiles;
     const Index3 place = {(int)tile - row * grid.x.tiles, row % grid.y.tiles, row / grid.y.tiles};
+    return place;
+}
+
+// The reverse of cell_at.
+FUNCTION Index3 cell_place(Grid grid, uint cell) {
+    const Index3 tile = tile_place(grid, cell / cells_in_tile(grid));
+    const int within = (int)(cell % cells_in_tile(grid));
+    const int row = within / grid.x.tile_cells;
+    const Index3 place = {tile.x * grid.x.tile_cells + within % grid.x.tile_cells,
+                          tile.y * grid.y.tile_cells + row % grid.y.tile_cells,
+                          tile.z * grid.z.tile_cells + row / grid.y.tile_cells};
     return place;
 }
 

@@ -66,13 +66,13 @@ FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low,
 // Every thread of the group must call this. `memory` takes the candidates, then their badges, then a word for each
 // thread, then `first_slots`.
 FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint* cell_starts, LOCAL uint4* memory) {
-    Tile tile = make_tile(atoms, grid, cell_starts, group_index());
+    Tile tile = make_tile(atoms, grid, cell_starts, lists.tiles[group_index()].index);
     LOCAL uint* badges = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
     LOCAL uint* scratch = badges + (STAGED && MOLECULAR ? grid.halo_capacity : 0);
     Halo halo = {tile, halo_of(grid, lists, group_index()), (LOCAL Candidate*)memory, badges, scratch + group_size()};
 
     // Each thread counts a run of the halo's cells, and a prefix sum gives their slots.
-    const Index3 place = tile_place(grid, group_index());
+    const Index3 place = tile_place(grid, tile.index);
     const uint cells = tile.atom_count > 0 ? cells_in_halo(grid) : 0;
     const uint cells_each = (cells + group_size() - 1) / group_size();
     const uint first_cell = min(thread_in_group() * cells_each, cells);

@@ -16,6 +16,7 @@ typedef struct {
     uint first_atom;
     uint atom_count;
     uint halo_size;
+    uint index;  // in the grid. The host sets this, since a rank among several has only some of the tiles.
 } Tile;
 
 // A GPU adds up a tile's Sums in local memory, this many terms at a time.
@@ -44,7 +45,7 @@ FUNCTION Tile make_tile(Atoms atoms, Grid grid, GLOBAL const uint* cell_starts, 
     const Vec3 s = vec3((place.x + 0.5) / grid.x.tiles, (place.y + 0.5) / grid.y.tiles, (place.z + 0.5) / grid.z.tiles);
     const uint first = cell_starts[index * cells_in_tile(grid)];
     const Tile tile = {pack(lattice_point(atoms.world->periods, s)), first,
-                       cell_starts[(index + 1) * cells_in_tile(grid)] - first, 0};
+                       cell_starts[(index + 1) * cells_in_tile(grid)] - first, 0, index};
     return tile;
 }
 

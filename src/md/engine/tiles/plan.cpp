@@ -47,9 +47,8 @@ Preferences preferences_for(const PlanRequest& request) {
     return chosen;
 }
 
-bool spans_all_atoms(const Box& box, const std::vector<Vec3>& positions, double range) {
-    const auto is_near_first = [&](Vec3 position) { return norm(position - positions.front()) < range; };
-    return !box.any_periodic() && std::ranges::all_of(positions, is_near_first);
+double radius_about_first(const Crowd& crowd) {
+    return crowd.largest([first = crowd.first()](Vec3 position) { return norm(position - first); });
 }
 
 /// A bound on the largest eigenvalue of the cosines between the faces' normals (Gershgorin's).
@@ -233,26 +232,25 @@ std::size_t TilePlan::scratch_bytes() const {
     return bunched ? 3 * group_size * (grid.double_precision != 0 ? sizeof(double) : sizeof(float)) : 0;
 }
 
-Torus torus_for_cells(const Box& box, const std::vector<Vec3>& positions, double largest_diameter) {
-    const auto distance_from_first = [&](Vec3 position) { return norm(position - positions.front()); };
-    const double extent = distance_from_first(std::ranges::max(positions, {}, distance_from_first));
+Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter) {
+    const double extent = radius_about_first(crowd);
     const double widest = 0.99 * box.narrowest_period();
 
     // Points that only meet walls have no size, and any cells will do that share them out.
-    const double spacing = extent > 0 ? extent / std::sqrt(static_cast<double>(positions.size())) : 1;
-    Torus torus = fit_torus(box, positions, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
+    const double spacing = extent > 0 ? extent / std::sqrt(static_cast<double>(crowd.size)) : 1;
+    Torus torus = fit_torus(box, crowd, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
 
     // In a thin gas, a longer reach makes for longer windows at no cost in contacts.
     const auto atoms_in_reach = [](const Torus& of) { return of.density * std::pow(of.reach, 3); };
     while (largest_diameter > 0 && atoms_in_reach(torus) < 1.5 && 3 * torus.reach < std::min(widest, extent)) {
-        const Torus wider = fit_torus(box, positions, 3 * torus.reach);
+        const Torus wider = fit_torus(box, crowd, 3 * torus.reach);
         if (atoms_in_reach(wider) > 8) break;
         torus = wider;
     }
     return torus;
 }
 
-CellPlan plan_cells(const Torus& torus, double largest_diameter) {
+CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split) {
     const double skin = std::min(0.5 / std::cbrt(torus.density), torus.reach - largest_diameter);
     const double reach = largest_diameter + skin;
     // A cell is about as wide as the reach, or where small spheres fill the gaps of large ones, holds a few of those.
@@ -260,8 +258,9 @@ CellPlan plan_cells(const Torus& torus, double largest_diameter) {
     const auto axis = [&](std::size_t index) {
         const double width = torus.cell().widths()[index];
         const int cells = std::max(1, static_cast<int>(width / cell_width));
-        const bool is_one_run = index == 0 && cells < 40000;  // a whole row as one tile, within the range of a Divisor
-        return make_axis(width, is_one_run ? 1 : cells, is_one_run ? cells : 1, reach, torus.folds[index]);
+        // A row is one tile, within the range of a Divisor; but domains are cut between tiles.
+        const int tiles = index != 0 || cells >= 40000 ? cells : is_split ? (cells + 15) / 16 : 1;
+        return make_axis(width, tiles, cells / tiles, reach, torus.folds[index]);
     };
 
     kernels::Grid grid{};
@@ -272,10 +271,10 @@ CellPlan plan_cells(const Torus& torus, double largest_diameter) {
     return {grid, torus.periods, skin / 2};
 }
 
-Torus torus_for_tiles(const Box& box, const std::vector<Vec3>& positions, double range) {
+Torus torus_for_tiles(const Box& box, const Crowd& crowd, double range) {
     const bool searchable = range > 1e-15 && range < 1e9;  // squared distances must fit fp32
-    if (!searchable || spans_all_atoms(box, positions, range)) return {};
-    return fit_torus(box, positions, (1 + widest_skin) * range);
+    if (!searchable || (!box.any_periodic() && radius_about_first(crowd) < range)) return {};
+    return fit_torus(box, crowd, (1 + widest_skin) * range);
 }
 
 std::optional<TilePlan> plan_tiles(const PlanRequest& request) {

@@ -5,6 +5,7 @@
 
 #include "device/device.hpp"
 #include "md/engine/pairs/pair_arithmetic.hpp"
+#include "md/engine/tiles/crowd.hpp"
 #include "md/engine/tiles/grid.h"
 #include "md/engine/tuning.hpp"
 #include "md/model/snapshot.hpp"
@@ -52,13 +53,13 @@ struct PlanRequest {
 };
 
 /// No torus if lists are of no use: nothing acts, or every pair is in range.
-Torus torus_for_tiles(const Box& box, const std::vector<Vec3>& positions, double range);
+Torus torus_for_tiles(const Box& box, const Crowd& crowd, double range);
 
 /// Nothing if the torus is not fitted for this range, or a halo would outgrow 16-bit slots.
 std::optional<TilePlan> plan_tiles(const PlanRequest& request);
 
-// For collisions alone, where pair forces need no tiles. The diameter may be zero.
-Torus torus_for_cells(const Box& box, const std::vector<Vec3>& positions, double largest_diameter);
-CellPlan plan_cells(const Torus& torus, double largest_diameter);
+// For collisions or domains, where pair forces need no tiles. The diameter may be zero.
+Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter);
+CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split);
 
 }  // namespace quadrel::md

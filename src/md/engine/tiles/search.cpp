@@ -19,11 +19,11 @@ namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
 /// The halo's entries, padded to whole clusters, and the slots of the tile's own atoms in order.
-void gather_halo(const Grid& grid, const uint* cell_starts, uint index, const Tile& tile, std::vector<uint>& entries,
+void gather_halo(const Grid& grid, const uint* cell_starts, const Tile& tile, std::vector<uint>& entries,
                  std::vector<uint>& own_slots) {
     entries.clear();
     own_slots.clear();
-    const Index3 place = tile_place(grid, index);
+    const Index3 place = tile_place(grid, tile.index);
     for (uint cell = 0; tile.atom_count > 0 && cell < cells_in_halo(grid); ++cell) {
         const CellEntries found = halo_cell(grid, cell_starts, place, cell);
         const bool is_own = found.first_entry - entry_of_own(tile.first_atom) < tile.atom_count;
@@ -182,8 +182,8 @@ void search_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLU
                  const uint* cell_starts, uint index) {
     thread_local std::vector<uint> entries;
     thread_local std::vector<uint> own_slots;
-    Tile& tile = lists.tiles[index] = make_tile(atoms, grid, cell_starts, index);
-    gather_halo(grid, cell_starts, index, tile, entries, own_slots);
+    Tile& tile = lists.tiles[index] = make_tile(atoms, grid, cell_starts, lists.tiles[index].index);
+    gather_halo(grid, cell_starts, tile, entries, own_slots);
     tile.halo_size = entries.size();
     if (tile.halo_size > grid.halo_capacity) {
         report_overflow(atoms, &atoms.control->halo_wanted, tile.halo_size);
@@ -213,7 +213,7 @@ void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARA
     const Atoms atoms = ATOMS_ON_TURN(0);
     const Lists lists = LISTS;
 #pragma omp for schedule(dynamic) nowait
-    for (uint tile = 0; tile < tile_count(grid); ++tile) {
+    for (uint tile = 0; tile < grid.end_tile; ++tile) {
         HWY_DYNAMIC_DISPATCH(search_tile)(atoms, grid, lists, partner_starts, partner_ids, cell_starts, tile);
     }
 }

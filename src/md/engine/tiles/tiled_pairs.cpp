@@ -24,10 +24,10 @@ void count_bunches_in(Census& census, const std::vector<kernels::Tile>& tiles,
                       const std::vector<std::uint16_t>& lengths) {
     using namespace kernels;
     double chunks = 0;
-    for (uint index = 0; index < tiles.size(); ++index) {
+    for (const Tile& tile : tiles) {
         const Bunch* first =
-            reinterpret_cast<const Bunch*>(lengths.data()) + first_bunch_of(tiles[index].first_atom, index);
-        for (const Bunch& bunch : std::span(first, bunch_count(tiles[index]))) {
+            reinterpret_cast<const Bunch*>(lengths.data()) + first_bunch_of(tile.first_atom, tile.index);
+        for (const Bunch& bunch : std::span(first, bunch_count(tile))) {
             for (const auto& [front, back] : bunch.lanes) chunks += front + back;
         }
     }
@@ -50,13 +50,13 @@ device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmeti
                           {"CHARGED", arithmetic.rules.charged}});
 }
 
-double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms) {
+double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms, int ranks) {
     using namespace kernels;
     const Grid& grid = plan.grid;
     const auto [lengths, chunks] = list_sizes(plan, atoms);
     const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * sizeof(uint);
     return static_cast<double>(sizeof(Anchor) * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks +
-                               per_tile * tile_count(grid));
+                               per_tile * tile_count(grid) / ranks);
 }
 
 TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
@@ -67,33 +67,47 @@ TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclu
       rules_(arithmetic.rules),
       site_bytes_(arithmetic.site_bytes()),
       program_(atoms.device().compile(tile_source(plan, arithmetic))) {
-    device::Device& device = atoms.device();
+    table_ = atoms.device().upload(arithmetic.table);
+    plan_ = plan;
+    if (!atoms.group().is_alone()) return;
+    OwnTiles all{std::vector<std::uint32_t>(kernels::tile_count(plan.grid)), {}};
+    std::iota(all.inner.begin(), all.inner.end(), 0);
+    take_tiles(all);
+}
 
-    const std::size_t tiles = kernels::tile_count(plan.grid);
-
-    table_ = device.upload(arithmetic.table);
-    sums_ = device.allocate<kernels::Sums>(tiles);
-    tiles_ = device.allocate<kernels::Tile>(tiles);
-
-    anchors_ = device.allocate<kernels::Anchor>(atoms.size());
-    lengths_ = device.allocate<std::uint16_t>(list_sizes(plan, atoms.size()).lengths);
-    grow(plan);
+void TiledPairs::take_tiles(const OwnTiles& own) {
+    std::vector<kernels::Tile> tiles;
+    for (const auto* part : {&own.inner, &own.outer}) {
+        for (const std::uint32_t index : *part) tiles.emplace_back().index = index;
+    }
+    inner_tiles_ = own.inner.size();
+    plan_.grid.end_tile = tiles.size();
+    grow(plan_);
+    tiles_.write(tiles);
 }
 
 void TiledPairs::grow(const TilePlan& plan) {
     plan_ = plan;
-    halos_ = {};
-    chunks_ = {};
-    halos_ = atoms_.device().allocate<std::uint32_t>(tiles_.size() * plan.grid.halo_capacity);
-    chunks_ = atoms_.device().allocate<kernels::uint4>(list_sizes(plan, atoms_.size()).chunks);
+    device::Device& device = atoms_.device();
+    const std::size_t tiles = plan.grid.end_tile;
+    device.grow(tiles_, tiles);
+    device.grow(sums_, tiles);
+    device.grow(halos_, tiles * plan.grid.halo_capacity);
+    device.grow(anchors_, atoms_.capacity());
+    device.grow(lengths_, list_sizes(plan, atoms_.capacity()).lengths);
+    device.grow(chunks_, list_sizes(plan, atoms_.capacity()).chunks);
 }
 
 template <class Kernel, class... Arguments>
-device::Launch TiledPairs::bind_to_tiles(Kernel kernel, std::size_t local_bytes, const Arguments&... rest) const {
-    const device::Shape shape{tiles_.size(), std::min(plan_.group_size, program_->max_group_size(kernel.name)),
-                              local_bytes};
-    return atoms_.bind(*program_, kernel, shape, plan_.grid, tiles_, halos_, cells_.shifts(), anchors_, chunks_,
-                       lengths_, rest...);
+device::Launch TiledPairs::bind_to_tiles(Kernel kernel, Part part, std::size_t local_bytes,
+                                         const Arguments&... rest) const {
+    kernels::Grid grid = plan_.grid;
+    if (part != Part::all) (part == Part::inner ? grid.end_tile : grid.first_tile) = inner_tiles_;
+    if (grid.first_tile == grid.end_tile) return {};
+    const device::Shape shape{grid.end_tile - grid.first_tile,
+                              std::min(plan_.group_size, program_->max_group_size(kernel.name)), local_bytes};
+    return atoms_.bind(*program_, kernel, shape, grid, tiles_, halos_, cells_.shifts(), anchors_, chunks_, lengths_,
+                       rest...);
 }
 
 std::size_t TiledPairs::stage_bytes() const {
@@ -101,25 +115,26 @@ std::size_t TiledPairs::stage_bytes() const {
 }
 
 device::Launch TiledPairs::list_neighbours() const {
-    return bind_to_tiles(QUADREL_KERNEL(list_neighbours), plan_.search_bytes(), exclusions_.starts, exclusions_.ids,
-                         cells_.starts());
+    return bind_to_tiles(QUADREL_KERNEL(list_neighbours), Part::all, plan_.search_bytes(), exclusions_.starts,
+                         exclusions_.ids, cells_.starts());
 }
 
-device::Launch TiledPairs::step(const kernels::Motion& motion, std::uint32_t turn) const {
-    return bind_to_tiles(QUADREL_KERNEL(step_tiles), stage_bytes(), rules_, table_, motion, turn);
+device::Launch TiledPairs::step(const kernels::Motion& motion, std::uint32_t turn, Part part) const {
+    return bind_to_tiles(QUADREL_KERNEL(step_tiles), part, stage_bytes(), rules_, table_, motion, turn);
 }
 
 std::vector<kernels::Sums> TiledPairs::measure(const kernels::Motion& motion) const {
     const std::size_t local_bytes = std::max(stage_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
-    atoms_.device().run(bind_to_tiles(QUADREL_KERNEL(measure_tiles), local_bytes, rules_, table_, motion, sums_));
-    return sums_.read();
+    atoms_.device().run(
+        bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, local_bytes, rules_, table_, motion, sums_));
+    return sums_.read(plan_.grid.end_tile);
 }
 
 void TiledPairs::count_in(Census& census) const {
     census.rules = rules_;
     census.pairs_in_double = plan_.grid.double_precision != 0;
     census.site_bytes = static_cast<double>(site_bytes_);
-    const std::vector<kernels::Tile> tiles = tiles_.read();
+    const std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
     for (const kernels::Tile& tile : tiles) census.halo_slots += tile.halo_size;
     const std::vector<std::uint16_t> lengths = lengths_.read();
     if (plan_.bunched) return count_bunches_in(census, tiles, lengths);
@@ -130,7 +145,11 @@ void TiledPairs::count_in(Census& census) const {
     const std::size_t pairs_in_entry =
         traits.is_host ? traits.vector_bytes / (census.pairs_in_double ? sizeof(double) : sizeof(float))
                        : entry_bytes / sizeof(std::uint16_t);
-    const double entries = std::accumulate(lengths.begin(), lengths.end(), 0.0);
+    double entries = 0;
+    for (const kernels::Tile& tile : tiles) {
+        for (const std::uint16_t length : std::span(lengths).subspan(tile.first_atom, tile.atom_count))
+            entries += length;
+    }
     census.list_bytes = entries * static_cast<double>(entry_bytes);
     census.pairs = entries * static_cast<double>(pairs_in_entry);
 }

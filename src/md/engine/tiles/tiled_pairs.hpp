@@ -21,9 +21,12 @@ public:
                const PairArithmetic& arithmetic, const TilePlan& plan);
 
     /// The device memory that a plan takes, beside that of the atoms.
-    static double bytes_for(const TilePlan& plan, std::size_t atoms);
+    static double bytes_for(const TilePlan& plan, std::size_t atoms, int ranks);
 
     [[nodiscard]] const TilePlan& plan() const { return plan_; }
+
+    /// Needed before each search, on a rank among several.
+    void take_tiles(const OwnTiles& own);
 
     /// Makes room after an overflow. The plan differs from the present one only in its capacities. Launches made
     /// before must be dropped first, so that their buffers are freed.
@@ -32,14 +35,15 @@ public:
     /// Follows the sort in a rebuild.
     [[nodiscard]] device::Launch list_neighbours() const;
 
-    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn) const override;
+    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const override;
     [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::Motion& motion) const override;
     void count_in(Census& census) const override;
 
 private:
     /// Binds a kernel that has a group to a tile, and starts with ATOM_PARAMETERS, the grid and LIST_PARAMETERS.
     template <class Kernel, class... Arguments>
-    [[nodiscard]] device::Launch bind_to_tiles(Kernel kernel, std::size_t local_bytes, const Arguments&... rest) const;
+    [[nodiscard]] device::Launch bind_to_tiles(Kernel kernel, Part part, std::size_t local_bytes,
+                                               const Arguments&... rest) const;
 
     [[nodiscard]] std::size_t stage_bytes() const;
 
@@ -47,6 +51,7 @@ private:
     const Cells& cells_;
     const Exclusions& exclusions_;
     TilePlan plan_;
+    std::uint32_t inner_tiles_ = 0;  ///< these come first
     kernels::PairRules rules_;
     std::size_t site_bytes_;
     std::shared_ptr<device::Program> program_;

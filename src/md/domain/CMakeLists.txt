@@ -1,0 +1,1 @@
+quadrel_room(domain SOURCES joint_engine.cpp USES engine)

@@ -1,0 +1,114 @@
+#include "md/run/crew.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "md/domain/joint_engine.hpp"
+#include "md/engine/device_engine.hpp"
+#include "md/reference/reference_engine.hpp"
+#include "md/run/bench_cases.hpp"
+#include "quadrel/error.hpp"
+#include "quadrel/ranks.hpp"
+#include "ranks/world.hpp"
+
+namespace quadrel::md {
+namespace {
+
+ranks::Group* present_crew = &ranks::Group::alone();
+
+Precision precision_of(const device::Choice& choice) {
+    return choice.is_double() ? Precision::full : Precision::mixed;
+}
+
+/// Gives every rank the first one's options.
+Options share_options(const Options& options) {
+    std::string device = options.device.value_or("");
+    std::string precision = options.precision.value_or("");
+    std::optional<int> threads = options.threads;
+    ranks::broadcast(crew(), device);
+    ranks::broadcast(crew(), precision);
+    ranks::broadcast(crew(), threads);
+    return {device, precision, threads, {}};
+}
+
+void follow_orders() {
+    // A queue system signals every rank. The first saves a checkpoint then, for which it needs the others.
+    for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, SIG_IGN);
+    RunSpec spec;
+    std::optional<JointEngine> engine;
+    for (Order order = await_order(crew()); order.verb != Verb::quit; order = await_order(crew())) {
+        if (order.verb == Verb::read_input) {
+            engine.reset();
+            spec = read_with_crew({}, {});
+        } else if (order.verb == Verb::start_engine) {
+            const device::Choice choice = choose_for_rank(share_options({}));
+            engine.emplace(crew(), choice.device(), precision_of(choice), spec.system, spec.state);
+            spec = {};
+        } else {
+            engine->obey(order);
+        }
+    }
+}
+
+}  // namespace
+
+ranks::Group& crew() {
+    return *present_crew;
+}
+
+RunSpec read_with_crew(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed) {
+    give(crew(), {Verb::read_input});
+    std::string name = subject;
+    ranks::broadcast(crew(), reading);
+    ranks::broadcast(crew(), name);
+    if (reading == Reading::bench_subject) return read_bench_subject(name, crew());
+    return read_run_file(name, drawn_seed, {crew(), reading == Reading::run_file});
+}
+
+device::Choice choose_for_rank(Options options) {
+    const ranks::Seat& seat = crew().seat();
+    if (!options.threads && seat.threads > 0) options.threads = seat.threads;
+    return device::Choice(options, seat.local_rank);
+}
+
+std::unique_ptr<Engine> start_with_crew(const RunSpec& spec, const device::Choice& choice, const Options& options) {
+    if (crew().is_alone()) {
+        return choice.is_reference()
+                   ? make_reference_engine(spec.system, spec.state)
+                   : make_device_engine(choice.device(), precision_of(choice), spec.system, spec.state);
+    }
+    if (choice.is_reference()) throw InputError("the reference runs on one rank only; choose another device");
+
+    // All ranks take the same back end, so that they plan alike.
+    const std::string name = choice.device_name();
+    give(crew(), {Verb::start_engine});
+    share_options({choice.device_was_named() ? *options.device : name.substr(0, name.find(':')),
+                   choice.precision_name(),
+                   options.threads,
+                   {}});
+    return std::make_unique<JointEngine>(crew(), choice.device(), precision_of(choice), spec.system, spec.state);
+}
+
+}  // namespace quadrel::md
+
+int quadrel::on_all_ranks(const std::function<int()>& program) {
+    if (ranks::launched_ranks() == 1) return program();
+    const std::unique_ptr<ranks::World> world = ranks::start_world();
+    md::present_crew = world.get();
+    try {
+        if (!world->is_first()) {
+            md::follow_orders();
+        } else if (const int status = program(); status != 0) {
+            world->abort(status);
+        } else {
+            md::give(*world, {md::Verb::quit});
+        }
+    } catch (const std::exception& error) {
+        if (!world->is_first()) world->hand_over(error);
+        fmt::print(stderr, "error: {}\n", error.what());
+        world->abort(1);
+    }
+    md::present_crew = &ranks::Group::alone();
+    return 0;
+}
