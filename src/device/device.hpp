@@ -86,7 +86,7 @@ public:
     /// The same, but does each interlude when the launches before it have been queued.
     void run_with_interludes(const Launch& launch) {
         if (launch.interlude) return launch.interlude();
-        if (launch.name != nullptr || launch.enqueue) return run(launch);
+        if (launch.name != nullptr || launch.parts.empty()) return run(launch);
         for (const Launch& part : launch.parts) run_with_interludes(part);
     }
 

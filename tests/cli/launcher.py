@@ -1,0 +1,35 @@
+"""The program under mpirun."""
+
+import os
+import subprocess
+from pathlib import Path
+
+# Open MPI asks before it runs as root, as in a container, or on more ranks than there are cores.
+ENVIRONMENT = os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+MPIRUN = ["mpirun", "--oversubscribe"]
+
+
+def start(quadrel, ranks, *words, options=()):
+    command = [*MPIRUN, *options, "-np", str(ranks), quadrel.path, *words]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=quadrel.folder, env=ENVIRONMENT, text=True, **pipes)
+
+
+def finish(process, status=0):
+    """Returns what it wrote to standard output and error."""
+    try:
+        output, messages = process.communicate(timeout=300)
+    finally:
+        process.terminate()
+    assert process.returncode == status or (status is None and process.returncode != 0), messages
+    return output, messages
+
+
+def launch(quadrel, ranks, *words, status=0, options=()):
+    return finish(start(quadrel, ranks, *words, options=options), status)
+
+
+def ranks_of(process):
+    """Their process ids, by rank."""
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    return sorted(map(int, children))
