@@ -67,7 +67,10 @@ public:
         std::_Exit(status);
     }
 
-    [[nodiscard]] bool takes_cuda_memory() const override { return mpi_.MPIX_Query_cuda_support() != 0; }
+    /// Open MPI 4 answers the query for its build, even if that support is switched off, as it is in conda's.
+    [[nodiscard]] bool takes_cuda_memory() const override {
+        return mpi_.MPIX_Query_cuda_support() != 0 && *mpi_.library.find<const bool*>("opal_cuda_support");
+    }
 
     void start(std::span<const Message> sends, std::span<const Message> receives) override {
         for (const Message& message : receives) {

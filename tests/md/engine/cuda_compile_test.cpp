@@ -17,6 +17,7 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
     expect_kernel(collision_source(), "sweep_paths");
+    expect_kernel(domain_source(), "post_atoms");
     expect_kernel(molecule_source(), "step_clusters");
     expect_kernel(analysis_source("moments.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.h"), "count_near_pairs");

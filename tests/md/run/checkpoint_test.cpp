@@ -79,11 +79,13 @@ TEST_F(Checkpoints, ArraysOfAnotherSizeAreRefused) {
 }
 
 class OldCheckpoints : public testing::RunTest, public ::testing::WithParamInterface<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Of, OldCheckpoints, ::testing::Values("water", "spheres"));
+INSTANTIATE_TEST_SUITE_P(Of, OldCheckpoints,
+                         ::testing::Values("checkpoint-1/water", "checkpoint-1/spheres", "checkpoint-2/water"));
 
 /// Each folder holds a run file, and the checkpoints that the first program of its format wrote for two steps of it.
-TEST_P(OldCheckpoints, Version1GoesOnToTheEndOfItsRun) {
-    const auto stored = std::filesystem::path(QUADREL_TEST_DATA) / "checkpoint-1" / GetParam();
+/// Those of version 2 are from three ranks.
+TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
+    const auto stored = std::filesystem::path(QUADREL_TEST_DATA) / GetParam();
     std::filesystem::copy_file(stored / "run.toml", run_file, std::filesystem::copy_options::overwrite_existing);
     std::filesystem::create_directory(folder / "run.out");
     std::filesystem::copy_file(stored / "step-10.h5", folder / "run.out/checkpoint.h5");

@@ -41,9 +41,20 @@ kernels::Chart Domain::chart() const {
 }
 
 void Domain::take_owners(std::vector<int> owners) {
+    if (owners == borders_.owners) return;
+    forget_readers();
     borders_.owners = std::move(owners);
     atoms_.device().grow(owners_, borders_.owners.size());
     owners_.write(borders_.owners);
+}
+
+void Domain::widen() {
+    ++borders_.extra_cells;
+    forget_readers();
+}
+
+void Domain::forget_readers() {
+    is_private_ = atoms_.device().upload(std::vector<char>(cells_->starts().size()));
 }
 
 bool Domain::is_uneven() const {
@@ -68,8 +79,8 @@ void Domain::find_owners(bool may_move_borders) {
 
 void Domain::migrate() {
     courier_.post(parcels_, [&](const auto&... post) {
-        return atoms_.bind(*program_, QUADREL_KERNEL(post_atoms), by_atom(), chart(), owners_, cells_->counts(),
-                           cells_->arrivals(), cells_->spare_images(), post...);
+        return atoms_.bind(*program_, QUADREL_KERNEL(post_atoms), by_atom(), chart(), owners_, is_private_,
+                           cells_->counts(), cells_->arrivals(), cells_->spare_images(), post...);
     });
     const auto kept = static_cast<std::uint32_t>(parcels_.sent.own);
     const auto gone = static_cast<std::uint32_t>(parcels_.sent.foreign());

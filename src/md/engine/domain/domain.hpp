@@ -32,7 +32,7 @@ public:
     void restore(const Borders& borders);
 
     // For terms and constraints that reach beyond the halo.
-    void widen() { ++borders_.extra_cells; }
+    void widen();
     void narrow() { borders_.extra_cells = 0; }
 
     // A rebuild calls these in order, and sorts before the last.
@@ -50,7 +50,8 @@ public:
     template <class Letter>
     void post_with_atoms(Mail<Letter>& mail, device::Program& program, auto kernel, const auto&... rest) {
         courier_.post(mail, [&](const auto&... post) {
-            return atoms_.bind(program, kernel, by_atom(), chart(), owners_, rest..., cells_->arrivals(), post...);
+            return atoms_.bind(program, kernel, by_atom(), chart(), owners_, is_private_, rest..., cells_->arrivals(),
+                               post...);
         });
     }
 
@@ -65,6 +66,7 @@ private:
     [[nodiscard]] device::Shape by_atom() const { return atoms_.device().shape_for_items(atoms_.size()); }
     [[nodiscard]] bool is_uneven() const;
     void take_owners(std::vector<int> owners);
+    void forget_readers();
     void start_sharing(const Arrays& arrays);
     void finish_sharing(const Arrays& arrays);
 
@@ -82,6 +84,7 @@ private:
     Borders borders_;
     std::int64_t own_atoms_ = 0;  ///< at the last rebuild
     device::Buffer<int> owners_;
+    device::Buffer<char> is_private_;
     Mail<kernels::Parcel> parcels_;
     Mail<kernels::Link> links_;  ///< sent by the ranks that have the ghosts
     device::Buffer<Vec3> outgoing_;

@@ -15,8 +15,8 @@ typedef struct {
     int rank;
 } Chart;
 
-// `owners` has a rank for each tile.
-#define CHART_PARAMETERS Chart chart, GLOBAL const int *owners
+// `owners` has a rank for each tile. `is_private` is by cell, and 1 once it is known that only this rank reads it.
+#define CHART_PARAMETERS Chart chart, GLOBAL const int *owners, GLOBAL char *is_private
 
 // Between a ghost and its atom.
 typedef struct ALIGNED(16) {
@@ -30,7 +30,7 @@ FUNCTION uint original_of(Link link, GLOBAL const uint* cell_starts) {
     return cell_starts[link.cell] + link.in_cell;
 }
 
-FUNCTION int owner_of(CHART_PARAMETERS, uint cell) {
+FUNCTION int owner_of(Chart chart, GLOBAL const int* owners, uint cell) {
     return owners[cell / cells_in_tile(chart.grid)];
 }
 
@@ -60,7 +60,7 @@ typedef struct {
 } Readers;
 
 // Of the ranks above `after` that own a tile within reach of a block of cells.
-FUNCTION Readers readers_of_block(CHART_PARAMETERS, Index3 low, Index3 high, int after) {
+FUNCTION Readers readers_of_block(Chart chart, GLOBAL const int* owners, Index3 low, Index3 high, int after) {
     const Grid grid = chart.grid;
     const TileRun along_x = tiles_near(grid.x, low.x, high.x, chart.reach.x);
     const TileRun along_y = tiles_near(grid.y, low.y, high.y, chart.reach.y);
@@ -82,15 +82,21 @@ FUNCTION Readers readers_of_block(CHART_PARAMETERS, Index3 low, Index3 high, int
 
 FUNCTION int next_reader(CHART_PARAMETERS, uint cell, Readers* readers) {
     if (readers->next == readers->last) return NO_RANK;
+    if (is_private[cell]) {
+        readers->next = readers->last = chart.rank;
+        return chart.rank;
+    }
+    const bool is_first = readers->next < 0;
     const Index3 place = cell_place(chart.grid, cell);
     *readers = readers_of_block(chart, owners, place, place, readers->next);
+    if (is_first && readers->next == chart.rank && readers->last == chart.rank) is_private[cell] = 1;
     return readers->next;
 }
 
 // Visits the owner of a cell, and each rank that has ghosts of its atoms. Needs CHART_PARAMETERS.
-#define FOR_EACH_READER(reader, cell)                                                \
-    Readers readers = {-1, NO_RANK};                                                 \
-    for (int reader = next_reader(chart, owners, cell, &readers); reader != NO_RANK; \
-         reader = next_reader(chart, owners, cell, &readers))
+#define FOR_EACH_READER(reader, cell)                                                            \
+    Readers readers = {-1, NO_RANK};                                                             \
+    for (int reader = next_reader(chart, owners, is_private, cell, &readers); reader != NO_RANK; \
+         reader = next_reader(chart, owners, is_private, cell, &readers))
 
 END_KERNELS

@@ -36,9 +36,9 @@ KERNEL void post_atoms(ATOM_PARAMETERS, CHART_PARAMETERS, GLOBAL uint* cell_coun
                                                     : atomic_add(cursors + reader, 1);
             if (!is_filling) continue;
             const Tag tag = atoms.tags[atom];
+            const bool owns = is_private[cell] || reader == owner_of(chart, owners, cell);
             const Parcel parcel = {pack(load(atoms.spare_positions, atom)), pack(load(atoms.spare_velocities, atom)),
-                                   spare_images[atom], tag.id,
-                                   tag.kind + (reader != owner_of(chart, owners, cell) ? GHOST : 0)};
+                                   spare_images[atom], tag.id, tag.kind + (owns ? 0 : GHOST)};
             letters[place] = parcel;
         }
     }
@@ -58,7 +58,7 @@ KERNEL void take_parcels(ATOM_PARAMETERS, GLOBAL const Parcel* parcels, uint fir
 }
 
 // After the sort. A cell has the same atoms in the same order on every rank that has it.
-KERNEL void post_links(ATOM_PARAMETERS, CHART_PARAMETERS, GLOBAL const uint* cell_starts,
+KERNEL void post_links(ATOM_PARAMETERS, Chart chart, GLOBAL const int* owners, GLOBAL const uint* cell_starts,
                        GLOBAL const Arrival* arrivals, GLOBAL const Seat* seats, POST_PARAMETERS(Link)) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     FOR_EACH_ITEM (atom, atoms.count) {
