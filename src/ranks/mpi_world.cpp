@@ -124,9 +124,11 @@ private:
 
     template <class T>
     void combine(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+        // In place, Open MPI would pass whole arrays up and down a tree, and not pieces round a ring.
+        const std::vector<T> own(values.begin(), values.end());
         in_pieces(values.data(), values.size_bytes(), [&](void* data, int bytes) {
-            mpi_.MPI_Iallreduce(MPI_IN_PLACE, data, bytes / static_cast<int>(sizeof(T)), type, operation, mpi_.world,
-                                new_request());
+            mpi_.MPI_Iallreduce(own.data() + (static_cast<T*>(data) - values.data()), data,
+                                bytes / static_cast<int>(sizeof(T)), type, operation, mpi_.world, new_request());
         });
         end_collective(values.size_bytes());
     }

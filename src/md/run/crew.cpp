@@ -17,6 +17,9 @@ namespace {
 
 ranks::Group* present_crew = &ranks::Group::alone();
 
+/// MPI may have mapped its memory, and undoes that when it ends.
+std::shared_ptr<device::Device> device_in_use;
+
 Precision precision_of(const device::Choice& choice) {
     return choice.is_double() ? Precision::full : Precision::mixed;
 }
@@ -69,7 +72,9 @@ RunSpec read_with_crew(Reading reading, const std::string& subject, std::optiona
 device::Choice choose_for_rank(Options options) {
     const ranks::Seat& seat = crew().seat();
     if (!options.threads && seat.threads > 0) options.threads = seat.threads;
-    return device::Choice(options, seat.local_rank);
+    device::Choice choice(options, seat.local_rank);
+    if (!crew().is_alone()) device_in_use = choice.device();
+    return choice;
 }
 
 std::unique_ptr<Engine> start_with_crew(const RunSpec& spec, const device::Choice& choice, const Options& options) {
@@ -94,7 +99,7 @@ std::unique_ptr<Engine> start_with_crew(const RunSpec& spec, const device::Choic
 
 int quadrel::on_all_ranks(const std::function<int()>& program) {
     if (ranks::launched_ranks() == 1) return program();
-    const std::unique_ptr<ranks::World> world = ranks::start_world();
+    std::unique_ptr<ranks::World> world = ranks::start_world();
     md::present_crew = world.get();
     try {
         if (!world->is_first()) {
@@ -110,5 +115,7 @@ int quadrel::on_all_ranks(const std::function<int()>& program) {
         world->abort(1);
     }
     md::present_crew = &ranks::Group::alone();
+    world.reset();
+    md::device_in_use.reset();
     return 0;
 }
