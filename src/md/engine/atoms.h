@@ -110,6 +110,10 @@ typedef struct {
     GLOBAL const Kind* kinds;
     GLOBAL const World* world;
     uint count;
+
+    // Read at the start, as a GPU would wait for them at the end of a step: 1% of lj1m.
+    bool owes_kick;
+    float leash_squared;
 } Atoms;
 
 // In place of a turn, for a kernel that finds forces for steps and measurements alike.
@@ -128,7 +132,9 @@ FUNCTION Atoms atoms_on_turn(ATOM_PARAMETERS, uint turn) {
                          images,
                          kinds,
                          world,
-                         atom_count};
+                         atom_count,
+                         step != control->first_step,
+                         world->leash_squared};
     return atoms;
 }
 
@@ -162,10 +168,6 @@ FUNCTION Vec3 fold_offset(Atoms atoms, uint atom) {
 // The true position, give or take whole box vectors.
 FUNCTION Vec3 position_in_box(Atoms atoms, uint atom) {
     return load(atoms.positions, atom) + fold_offset(atoms, atom);
-}
-
-FUNCTION bool owes_kick(Atoms atoms) {
-    return atoms.step != atoms.control->first_step;
 }
 
 // From within a step: the next one waits for a rebuild.

@@ -64,7 +64,7 @@ FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Move move) {
 FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
     force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
     return move_atom(atoms, motion, atom,
-                     take_step(motion, atoms.step, owes_kick(atoms), atoms.tags[atom].id,
+                     take_step(motion, atoms.step, atoms.owes_kick, atoms.tags[atom].id,
                                kind_of(atoms, atom).inverse_mass, load(atoms.velocities, atom), force));
 }
 
@@ -98,7 +98,7 @@ FUNCTION void measure_atom(Atoms atoms, Motion motion, uint atom, Vec3 force, Su
     force = measure_outside(atoms, motion, atom, force, sums);
     const Kind kind = kind_of(atoms, atom);
     const Vec3 velocity =
-        velocity_on_step(motion, owes_kick(atoms), load(atoms.velocities, atom), kind.inverse_mass * force);
+        velocity_on_step(motion, atoms.owes_kick, load(atoms.velocities, atom), kind.inverse_mass * force);
     leave_measured(atoms, atom, force, velocity);
     sums->of[SUM_KINETIC] += mass_of(kind) * dot(velocity, velocity);
     sums->of[SUM_FORCE_SQUARES] += 2 * kind.inverse_mass * dot(force, force);

@@ -39,7 +39,7 @@ FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion
         forces.of[k] = with_outside(atoms, motion, own.places[k], force_on(atoms, molecules, own.places[k]));
     }
     const ClusterMove move =
-        take_cluster_step(shape, motion, atoms.step, owes_kick(atoms), own.ids, &own.body, &velocities, &forces);
+        take_cluster_step(shape, motion, atoms.step, atoms.owes_kick, own.ids, &own.body, &velocities, &forces);
     FOR_EACH_MEMBER (k, shape) {
         const Vec3 position = move_atom(atoms, motion, own.places[k], move.of[k]);
         if (has_strayed(atoms, molecules, own.places[k], position)) end_lists(atoms);
@@ -130,7 +130,7 @@ FUNCTION void measure_members(Atoms atoms, Molecules molecules, Motion motion, G
                            ? with_outside(atoms, motion, own.places[k], force)
                            : measure_outside(atoms, motion, own.places[k], force, &totals->doubled);
     }
-    const Members velocities = cluster_velocities_on_step(shape, motion, owes_kick(atoms), &own.body, &stored, &forces);
+    const Members velocities = cluster_velocities_on_step(shape, motion, atoms.owes_kick, &own.body, &stored, &forces);
     FOR_EACH_MEMBER (k, shape) leave_measured(atoms, own.places[k], forces.of[k], velocities.of[k]);
 
     if (is_ghost(atoms, own.places[0])) return;

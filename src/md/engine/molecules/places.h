@@ -50,7 +50,7 @@ FUNCTION Vec3 way_to(Atoms atoms, Vec3 point, uint atom) {
 
 FUNCTION bool has_strayed(Atoms atoms, Molecules molecules, uint atom, Vec3 position) {
     const Vec3 moved = position - load(molecules.anchors, atom);
-    return dot(moved, moved) > atoms.world->leash_squared;
+    return dot(moved, moved) > atoms.leash_squared;
 }
 
 END_KERNELS

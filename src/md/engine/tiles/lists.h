@@ -75,7 +75,7 @@ FUNCTION void check_leash(Atoms atoms, Lists lists, Tile tile, uint atom, Vec3 p
     const float dx = (float)(position.x - tile.centre.x) - anchor.x;
     const float dy = (float)(position.y - tile.centre.y) - anchor.y;
     const float dz = (float)(position.z - tile.centre.z) - anchor.z;
-    if (dx * dx + dy * dy + dz * dz > atoms.world->leash_squared) end_lists(atoms);
+    if (dx * dx + dy * dy + dz * dz > atoms.leash_squared) end_lists(atoms);
 }
 
 FUNCTION void use_pair_force(Atoms atoms, bool molecular, Lists lists, Tile tile, Motion motion, uint atom,
