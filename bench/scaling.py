@@ -34,12 +34,13 @@ def measure(arguments: argparse.Namespace, ranks: int) -> Timing:
 class Model:
     """A step of the Lennard-Jones liquid on H100s, in microseconds. docs/cluster.md gives the source of each figure."""
 
-    per_million_atoms: float = 217
+    per_million_atoms: float = 216
+    per_million_in_all: float = 2  # every rank scans all cells
     fixed: float = 60  # launches, and the host's waits for the device
     rebuild_share: float = 0.15  # of the work, added by migration and ghosts
-    surface_bytes: float = 400  # sent for each step, over the atoms of a rank to the power of 2/3
+    surface_bytes: float = 620  # sent for each step, over the atoms of a rank to the power of 2/3
     messages: float = 31  # to all 26 neighbours, and again at rebuilds
-    collectives: float = 1.75
+    collectives: float = 1.4
     latency: float = 2
     bytes_per_microsecond: float = 12_000  # each of the three hops: from the device, over the network, to the device
 
@@ -48,7 +49,7 @@ class Model:
         work = self.per_million_atoms * own / 1e6 * (1 + self.rebuild_share)
         halo = 3 * self.surface_bytes * math.cbrt(own**2) / self.bytes_per_microsecond
         waits = self.latency * (self.messages * min(1, (gpus - 1) / 26) + self.collectives * 2 * math.log2(gpus))
-        return self.fixed + work + halo + waits
+        return self.fixed + work + self.per_million_in_all * atoms / 1e6 + halo + waits
 
 
 def project(model: Model) -> None:

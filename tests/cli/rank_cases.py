@@ -59,9 +59,19 @@ def falling_disks(_folder):
 def flying_droplet(folder):
     """It crosses its box twice, and is too small to have atoms for every rank."""
     positions = np.array(list(itertools.product(range(3), repeat=3))) * 1.1
-    velocities = np.random.default_rng(2).normal(0, 0.2, positions.shape) + [70, 50, -60]
+    velocities = np.random.default_rng(2).normal([70, 50, -60], 0.2, positions.shape)
     write_xyz(folder / "start.xyz", 12 * np.eye(3), positions, velocities)
     return ARGON % 0 + 'system.file = "start.xyz"\nstage = [{ steps = 100, dt = 0.004 }]'
+
+
+def imploding_cloud(folder):
+    """Its cores crowd until the tiles have to be planned anew, which sends every atom to another rank."""
+    dice = np.random.default_rng(3)
+    positions = 3.0 * np.indices((12, 12, 12)).reshape(3, -1).T + dice.uniform(-0.1, 0.1, (12**3, 3))
+    write_xyz(
+        folder / "start.xyz", 36 * np.eye(3), positions, 1.5 * (16.5 - positions) + dice.normal(0, 0.3, (12**3, 3))
+    )
+    return ARGON % 1 + 'system.file = "start.xyz"\nstage = [{ steps = 100, dt = 0.004 }]'
 
 
 def ions_in_vacuum(folder):

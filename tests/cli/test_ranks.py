@@ -10,7 +10,7 @@ import rank_cases
 from launcher import launch
 
 CASES = [
-    *("tilted_liquid", "colliding_crystal", "falling_disks", "flying_droplet"),
+    *("tilted_liquid", "colliding_crystal", "falling_disks", "flying_droplet", "imploding_cloud"),
     *("ions_in_vacuum", "long_chains", "solvated_peptide", "minimised_water"),
 ]
 
