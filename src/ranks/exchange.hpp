@@ -40,7 +40,7 @@ inline std::int64_t sum(Group& group, std::int64_t value) {
 /// Sums a struct that has nothing but doubles.
 template <Plain T>
 T sum_of_doubles(Group& group, T value) {
-    group.add_up(std::span(reinterpret_cast<double*>(&value), sizeof(T) / sizeof(double)));
+    group.add_up(std::span(reinterpret_cast<double*>(&value), reinterpret_cast<double*>(&value + 1)));
     return value;
 }
 

@@ -112,7 +112,7 @@ OwnTiles Domain::own_tiles() const {
     return tiles;
 }
 
-device::Launch Domain::share(Arrays arrays, device::Launch meanwhile) {
+device::Launch Domain::share(const Arrays& arrays, device::Launch meanwhile) {
     return device::one_after_another({device::interlude([=, this] { start_sharing(arrays); }), std::move(meanwhile),
                                       device::interlude([=, this] { finish_sharing(arrays); })});
 }

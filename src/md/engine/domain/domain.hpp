@@ -43,7 +43,7 @@ public:
     [[nodiscard]] OwnTiles own_tiles() const;
 
     /// Gives the ghosts the values of their atoms, in interludes. Work that needs no ghosts may be done `meanwhile`.
-    [[nodiscard]] device::Launch share(Arrays arrays, device::Launch meanwhile = {});
+    [[nodiscard]] device::Launch share(const Arrays& arrays, device::Launch meanwhile = {});
 
     /// Runs a kernel with ATOM_PARAMETERS, CHART_PARAMETERS, the rest, the arrivals and POST_PARAMETERS, just before
     /// `migrate`.

@@ -55,8 +55,9 @@ double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms, int ranks)
     const Grid& grid = plan.grid;
     const auto [lengths, chunks] = list_sizes(plan, atoms);
     const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * sizeof(uint);
+    const std::size_t tiles = tile_count(grid) / ranks;
     return static_cast<double>(sizeof(Anchor) * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks +
-                               per_tile * tile_count(grid) / ranks);
+                               per_tile * tiles);
 }
 
 TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
