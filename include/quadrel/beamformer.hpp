@@ -64,6 +64,9 @@ public:
     void run(const DeviceArray& frames, const DeviceArray& images);
     void wait();
 
+    /// Also waits for the work of other libraries on the device, such as that which fills an array to `borrow`.
+    void wait_for_all();
+
     /// Of all calls so far. Throws InputError unless profiling is on.
     [[nodiscard]] Profile profile();
 

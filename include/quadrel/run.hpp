@@ -7,6 +7,7 @@
 #include <string>
 
 #include "quadrel/error.hpp"
+#include "quadrel/input.hpp"
 #include "quadrel/options.hpp"
 #include "quadrel/profile.hpp"
 
@@ -52,5 +53,6 @@ struct RunResult {
 /// Throws InputError, before the folder is touched, if the input is wrong or the folder holds other results;
 /// or RunError if the run cannot go on.
 RunResult run(const std::filesystem::path& run_file, const Options& options = {}, const RunOptions& run_options = {});
+RunResult run(const Input& input, const Options& options = {}, const RunOptions& run_options = {});
 
 }  // namespace quadrel

@@ -4,18 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "quadrel/error.hpp"
+#include "quadrel/input.hpp"
 #include "quadrel/options.hpp"
 #include "quadrel/thermo.hpp"
 
 namespace quadrel {
-
-using Tensor = std::array<std::array<double, 3>, 3>;
 
 /// The potential energy at one instant.
 struct Energy {
@@ -32,6 +33,7 @@ class Simulation {
 public:
     /// Throws InputError if the input is wrong or the device cannot be used.
     explicit Simulation(const std::filesystem::path& run_file, const Options& options = {});
+    explicit Simulation(const Input& input, const Options& options = {});
     Simulation(Simulation&&) noexcept;
     Simulation& operator=(Simulation&&) noexcept;
     ~Simulation();
@@ -49,6 +51,14 @@ public:
     /// Throws RunError if the state is no longer finite.
     void advance(std::int64_t steps);
 
+    /// Calls `watch` a few times a second, between steps. An exception from it reaches the caller, and the simulation
+    /// can go on; a minimisation then starts again.
+    void advance(std::int64_t steps, const std::function<void()>& watch);
+
+    /// Replaces the positions, the velocities or both; an empty one stays. They are taken as they are, and the next
+    /// `advance` puts them on the constraints. Throws InputError, and changes nothing, if no run could start so.
+    void set_state(std::span<const double> positions, std::span<const double> velocities);
+
     Thermo thermo();
     Energy energy();
 
@@ -57,6 +67,13 @@ public:
 
     /// Its three vectors, as rows; zero with no box.
     [[nodiscard]] Tensor box() const;
+    [[nodiscard]] std::array<bool, 3> periodic() const;
+
+    // As in `Atoms`. Virtual sites and frozen atoms have no mass.
+    [[nodiscard]] std::vector<std::string> species() const;
+    [[nodiscard]] std::vector<std::uint32_t> types() const;
+    [[nodiscard]] std::vector<double> masses() const;
+    [[nodiscard]] std::vector<double> charges() const;
 
     // Each of these holds x, y and z for every atom, in input order.
     std::vector<double> positions();  ///< not wrapped into the box

@@ -148,6 +148,19 @@ void Setting::refuse(std::string_view key, std::string_view feature) const {
     if (const Setting* entry = find(key)) entry->place_.refuse(fmt::format("{} ({})", entry->name_, feature));
 }
 
+void Setting::ensure_table(const std::string& key) {
+    if (find(key) != nullptr) return;
+    Setting& table = children_.emplace_back();
+    table.key_ = table.name_ = key;
+    table.place_ = place_;
+    table.value_ = Shape::table;
+}
+
+void Setting::forget_lines() {
+    place_ = {place_.file};
+    for (Setting& child : children_) child.forget_lines();
+}
+
 std::string read_settings_text(const std::filesystem::path& path) {
     constexpr std::size_t max_bytes = std::size_t{16} << 20;
     TextFile file(path);

@@ -63,6 +63,12 @@ public:
     /// Refuses `key` by name if this table has it.
     void refuse(std::string_view key, std::string_view feature) const;
 
+    /// Gives the top table an empty table `key`, if it has no such entry.
+    void ensure_table(const std::string& key);
+
+    /// For a text that the user has not seen: from here on, places name only the file.
+    void forget_lines();
+
 private:
     friend struct SettingBuilder;
     enum class Shape { table, array, date };
@@ -77,6 +83,9 @@ private:
     std::variant<Shape, bool, std::int64_t, double, std::string> value_;
     std::vector<Setting> children_;
 };
+
+/// `text` as TOML writes a string, with its quotes.
+std::string toml_string(const std::string& text);
 
 /// A TOML file, gzipped or not, with any line endings. Throws InputError.
 std::string read_settings_text(const std::filesystem::path& path);

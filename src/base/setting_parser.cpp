@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 #include <tuple>
 #include <utility>
 
@@ -85,6 +86,12 @@ Setting Setting::parse(std::string_view text, const std::string& file) {
     } catch (const toml::parse_error& error) {
         place_at(file, error.source()).fail(fmt::format("this is not valid TOML: {}", error.description()));
     }
+}
+
+std::string toml_string(const std::string& text) {
+    std::ostringstream written;
+    written << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+    return written.str();
 }
 
 }  // namespace quadrel

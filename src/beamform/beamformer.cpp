@@ -167,6 +167,10 @@ void Beamformer::wait() {
     parts_->device.finish();
 }
 
+void Beamformer::wait_for_all() {
+    parts_->device.finish_all();
+}
+
 Profile Beamformer::profile() {
     if (!parts_->work_model) throw InputError("this beamformer was made without Profiling::on");
     return parts_->device.profiler()->report("call");

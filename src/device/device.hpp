@@ -100,6 +100,9 @@ public:
     /// Waits for all queued work.
     virtual void finish() = 0;
 
+    /// Also waits for what other libraries in this process have queued on the device, where they can share its memory.
+    virtual void finish_all() { finish(); }
+
     virtual std::unique_ptr<Timer> make_timer() = 0;
 
     [[nodiscard]] virtual Resources resources_of(const Launch& launch) const {

@@ -190,6 +190,11 @@ public:
 
     void finish() override { context_.wait(); }
 
+    void finish_all() override {
+        context_.enter();
+        check(driver().cuCtxSynchronize(), "finish its work");
+    }
+
     std::unique_ptr<Timer> make_timer() override { return cuda::make_timer(context_); }
 
     [[nodiscard]] Resources resources_of(const Launch& launch) const override {

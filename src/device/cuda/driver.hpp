@@ -22,6 +22,7 @@ struct Driver {
     QUADREL_IMPORT(cuDevicePrimaryCtxRetain);
     QUADREL_IMPORT(cuDevicePrimaryCtxRelease);
     QUADREL_IMPORT(cuCtxSetCurrent);
+    QUADREL_IMPORT(cuCtxSynchronize);
     QUADREL_IMPORT(cuMemGetInfo);
     QUADREL_IMPORT(cuMemAlloc);
     QUADREL_IMPORT(cuMemFree);

@@ -38,6 +38,7 @@ public:
     std::shared_ptr<Program> compile(const Source& source) override { return device_->compile(source); }
     std::unique_ptr<Timer> make_timer() override { return device_->make_timer(); }
     void finish() override { device_->finish(); }
+    void finish_all() override { device_->finish_all(); }
 
 protected:
     std::shared_ptr<Memory> allocate_bytes(std::size_t bytes) override {

@@ -5,7 +5,6 @@
 #include "md/model/molecules.hpp"
 
 namespace quadrel::md {
-namespace {
 
 void require_flat(const std::vector<Vec3>& vectors, std::string_view what, const Place& place) {
     for (std::size_t i = 0; i < vectors.size(); ++i) {
@@ -15,6 +14,8 @@ void require_flat(const std::vector<Vec3>& vectors, std::string_view what, const
                         i + 1, vectors[i].z));
     }
 }
+
+namespace {
 
 void flatten(Structure& structure, const Place& place) {
     require_flat(structure.positions, "position", place);

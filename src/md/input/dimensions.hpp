@@ -14,4 +14,7 @@ void apply_dimensions(const Setting& system, Structure& structure);
 /// Enters `periodic` from [system], for a structure that has its dimensions.
 void apply_periodicity(const Setting& system, Structure& structure);
 
+/// Throws InputError at `place` if any has a z. `what` names one of them.
+void require_flat(const std::vector<Vec3>& vectors, std::string_view what, const Place& place);
+
 }  // namespace quadrel::md

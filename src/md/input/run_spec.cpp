@@ -84,7 +84,7 @@ std::uint64_t noise_key(std::uint64_t seed, const Structure& structure) {
     return seed ^ hash;
 }
 
-void read_system(const Setting& run_file, const std::filesystem::path& folder, ReadingRanks readers, RunSpec& spec) {
+void read_system(const Setting& run_file, const Input& input, ReadingRanks readers, RunSpec& spec) {
     const Setting* table = run_file.find("system");
     if (table == nullptr) run_file.fail("needs a [system] table, with a `file`, a `lattice`, a `pack` or `water`");
     std::optional<double> temperature;
@@ -93,7 +93,8 @@ void read_system(const Setting& run_file, const std::filesystem::path& folder, R
     System& system = spec.system;
     ranks::Group& makers =
         readers.share_a_lattice && is_plain_lattice(run_file) ? readers.group : ranks::Group::alone();
-    Structure structure = build_structure(run_file, folder, system.units, spec.seed, makers);
+    Structure structure = build_structure(run_file, input.run_file.parent_path(), system.units, spec.seed, makers,
+                                          input.atoms ? &*input.atoms : nullptr);
     apply_type_tables(run_file, structure);
     const std::uint64_t key = noise_key(spec.seed, structure);
     for (Stage& stage : spec.stages) stage.dynamics.seed = key;
@@ -155,9 +156,11 @@ void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
 
 }  // namespace
 
-RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
-                       std::optional<std::uint64_t> drawn_seed, ReadingRanks readers) {
-    const Setting run_file = Setting::parse(text, path.string());
+RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, ReadingRanks readers) {
+    const std::filesystem::path& path = input.run_file;
+    Setting run_file = Setting::parse(input.text ? *input.text : read_settings_text(path), path.string());
+    if (input.text_is_generated) run_file.forget_lines();
+    if (input.atoms) run_file.ensure_table("system");
     check_keys(run_file);
 
     // The system comes last, so that a slip elsewhere is reported before a large file is read.
@@ -169,7 +172,7 @@ RunSpec parse_run_file(const std::string& text, const std::filesystem::path& pat
     read_top_level(run_file, seed, spec);
     spec.stages = read_stages(run_file);
     if (const Setting* output = run_file.find("output")) spec.output = read_output(*output);
-    read_system(run_file, path.parent_path(), readers, spec);
+    read_system(run_file, input, readers, spec);
     if (!readers.group.is_first()) return spec;  // which does the checks
 
     Problems problems;
@@ -183,7 +186,12 @@ RunSpec parse_run_file(const std::string& text, const std::filesystem::path& pat
 
 RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed,
                       ReadingRanks readers) {
-    return parse_run_file(read_settings_text(path), path, drawn_seed, readers);
+    return read_input({path}, drawn_seed, readers);
+}
+
+RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
+                       std::optional<std::uint64_t> drawn_seed, ReadingRanks readers) {
+    return read_input({path, text}, drawn_seed, readers);
 }
 
 }  // namespace quadrel::md

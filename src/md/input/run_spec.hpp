@@ -11,6 +11,7 @@
 #include "md/model/dynamics.hpp"
 #include "md/model/engine.hpp"
 #include "md/model/system.hpp"
+#include "quadrel/input.hpp"
 #include "ranks/group.hpp"
 
 namespace quadrel::md {
@@ -91,5 +92,7 @@ RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint
 /// The same for a run file's text. `path` names it in messages, and other files are found relative to it.
 RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
                        std::optional<std::uint64_t> drawn_seed = {}, ReadingRanks readers = {});
+
+RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed = {}, ReadingRanks readers = {});
 
 }  // namespace quadrel::md

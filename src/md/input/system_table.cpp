@@ -7,6 +7,7 @@
 
 #include "base/text_file.hpp"
 #include "md/input/dimensions.hpp"
+#include "md/input/given_atoms.hpp"
 #include "md/input/lattice_table.hpp"
 #include "md/input/pack_table.hpp"
 #include "md/input/replication.hpp"
@@ -31,6 +32,11 @@ void take_state(const Setting& state, const std::filesystem::path& folder, const
     for (Restraint& restraint : structure.topology.restraints) follow(restraint.position);
 }
 
+std::ptrdiff_t count_sources(const Setting& system) {
+    return std::ranges::count_if(std::array{"file", "lattice", "pack", "water"},
+                                 [&](const char* key) { return system.find(key) != nullptr; });
+}
+
 /// What `file`, `lattice`, `pack` or `water` gives.
 Structure read_or_generate(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
                            std::uint64_t seed, const ranks::Group& group) {
@@ -39,9 +45,7 @@ Structure read_or_generate(const Setting& run_file, const std::filesystem::path&
     const Setting* lattice = system.find("lattice");
     const Setting* pack = system.find("pack");
     const Setting* water = system.find("water");
-    if (std::ranges::count(std::array{file, lattice, pack, water}, nullptr) != 3) {
-        system.fail(R"(needs exactly one of "file", "lattice", "pack" and "water")");
-    }
+    if (count_sources(system) != 1) system.fail(R"(needs exactly one of "file", "lattice", "pack" and "water")");
     if (water != nullptr) return build_water(*water, units, seed);
     if (file != nullptr) return read_structure(find_file(*file, folder), units);
 
@@ -65,21 +69,24 @@ bool is_plain_lattice(const Setting& run_file) {
 }
 
 Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                          std::uint64_t seed, const ranks::Group& group) {
+                          std::uint64_t seed, const ranks::Group& group, const Atoms* atoms) {
     const Setting& system = run_file.at("system");
-    Structure structure = read_or_generate(run_file, folder, units, seed, group);
+    const bool is_given = atoms != nullptr && count_sources(system) == 0;
+    Structure structure = is_given ? structure_of(*atoms) : read_or_generate(run_file, folder, units, seed, group);
     const Place source = structure.files.empty() ? system.place() : Place{structure.files.front().string()};
     settle_topology(structure, source);
     const Setting* coordinates = system.find("coordinates");
-    if (coordinates != nullptr) {
+    if (coordinates != nullptr)
         take_coordinates(structure, find_file(*coordinates, folder), units, coordinates->place());
-    } else if (const Setting* file = system.find("file"); file != nullptr && structure.positions.empty()) {
+    if (atoms != nullptr && !is_given) take_given_coordinates(structure, *atoms, units);
+    const bool is_placed = coordinates != nullptr || atoms != nullptr;
+    if (const Setting* file = system.find("file"); file != nullptr && structure.positions.empty()) {
         file->fail("has no positions; name a PDB or restart file with `coordinates`");
     }
     apply_dimensions(system, structure);
 
     // Spheres are packed for the axes that are open. Anything else is copied first, and opened afterwards.
-    if (const Setting* pack = system.find("pack"); pack != nullptr && coordinates == nullptr) {
+    if (const Setting* pack = system.find("pack"); pack != nullptr && !is_placed) {
         apply_periodicity(system, structure);
         place_spheres(*pack, run_file, seed, structure);
     }
@@ -88,7 +95,7 @@ Structure build_structure(const Setting& run_file, const std::filesystem::path& 
         settle_topology(structure, source);
     }
     apply_periodicity(system, structure);
-    if (const Setting* lattice = system.find("lattice"); lattice != nullptr && coordinates == nullptr) {
+    if (const Setting* lattice = system.find("lattice"); lattice != nullptr && !is_placed) {
         make_room_for_walls(*lattice, run_file, structure);
     }
     if (const Setting* state = system.find("state")) {

@@ -6,6 +6,7 @@
 #include "base/setting.hpp"
 #include "md/io/structure.hpp"
 #include "md/model/units.hpp"
+#include "quadrel/input.hpp"
 #include "ranks/group.hpp"
 
 namespace quadrel::md {
@@ -14,8 +15,8 @@ namespace quadrel::md {
 bool is_plain_lattice(const Setting& run_file);
 
 /// The atoms that [system] asks for: read or generated, given other coordinates, and replicated.
-/// Files are found relative to `folder`. A group of several ranks is for a plain lattice only.
+/// Files are found relative to `folder`. A group of several ranks is for a plain lattice only. `atoms` may be null.
 Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                          std::uint64_t seed, const ranks::Group& group);
+                          std::uint64_t seed, const ranks::Group& group, const Atoms* atoms);
 
 }  // namespace quadrel::md

@@ -109,9 +109,13 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
     }
     check_same_species(structure, frame, named_at);
     check_same_hydrogens(structure, frame.labels, named_at);
+    take_frame(structure, std::move(frame), format, units, Place{path.string()});
+    structure.files.push_back(path);
+}
 
+void take_frame(Structure& structure, Structure frame, FileFormat format, const Units& units, const Place& source) {
     if (structure.positions.empty()) {
-        choose_box(structure, frame.box, format, units, Place{path.string()});
+        choose_box(structure, frame.box, format, units, source);
     } else if (frame.box.has_cell()) {
         structure.box = frame.box;
     }
@@ -120,7 +124,6 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
     structure.momenta = std::move(frame.momenta);
     if (!frame.diameters.empty()) structure.diameters = std::move(frame.diameters);
     if (structure.labels.atoms.empty() && !frame.labels.atoms.empty()) take_labels(structure, std::move(frame.labels));
-    structure.files.push_back(path);
     structure.notes.insert(structure.notes.end(), frame.notes.begin(), frame.notes.end());
 }
 

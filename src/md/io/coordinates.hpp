@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "md/io/structure.hpp"
+#include "md/io/structure_reader.hpp"
 #include "md/model/units.hpp"
 
 namespace quadrel::md {
@@ -11,5 +11,8 @@ namespace quadrel::md {
 /// over the first file's, and its names of atoms serve where there were none.
 void take_coordinates(Structure& structure, const std::filesystem::path& path, const Units& units,
                       const Place& named_at);
+
+/// The same for a frame that has been read, and has as many atoms. `format` tells how exact its box is.
+void take_frame(Structure& structure, Structure frame, FileFormat format, const Units& units, const Place& source);
 
 }  // namespace quadrel::md

@@ -20,12 +20,17 @@ namespace {
 
 constexpr double seconds_between_progress = 0.1;
 
+/// progress.json is written after the first, and then at twice the time so far, up to the second.
+constexpr double first_news_seconds = 1;
+constexpr double most_seconds_between_news = 30;
+
 /// Thrown through a minimisation, which has no state worth saving.
 struct Abandoned {};
 
 class Course {
 public:
-    explicit Course(const Job& job) : job_(job), stepper_(job.platform.start(job.spec, job.options)) {
+    explicit Course(const Job& job)
+        : job_(job), options_(noting_warnings(job.options)), stepper_(job.platform.start(job.spec, options_)) {
         job.spec.state = {};  // the engine has it now
         stepper_.watch_minimizer([this] {
             if (must_stop()) throw Abandoned{};
@@ -38,7 +43,10 @@ public:
         take_steps();
         return ending_ == Ending::finished ? finish() : stop();
     } catch (const Abandoned&) {
-        if (recorder_) recorder_->wait();
+        if (recorder_) {
+            recorder_->wait();
+            write_news("stopped");
+        }
         say(fmt::format("stopped while minimising; {} starts that minimisation again", same_command()));
         // The step before a minimisation is taken again with it. More legs of this length would get no further.
         const bool is_in_vain = ending_ == Ending::time_limit && stepper_.step() <= first_step_ + 1;
@@ -47,7 +55,39 @@ public:
     }
 
 private:
-    void say(const std::string& line) const { tell(job_.options, line); }
+    void say(const std::string& line) const { tell(options_, line); }
+
+    Options noting_warnings(Options options) {
+        options.log = [this](const std::string& line) {
+            constexpr std::string_view mark = "warning: ";
+            if (line.starts_with(mark)) warnings_.push_back(line.substr(mark.size()));
+            tell(job_.options, line);
+        };
+        return options;
+    }
+
+    [[nodiscard]] Leg leg() const {
+        Leg so_far = leg_since(first_step_, stepper_, seconds_);
+        so_far.warnings = warnings_;
+        return so_far;
+    }
+
+    void write_news(std::string_view state) {
+        replace_file(job_.folder / results::progress,
+                     summarize_progress(job_.spec, job_.platform, stepper_, leg(), state));
+        next_news_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_news);
+    }
+
+    /// The failure is what the user must hear of, even if the disk has no room for it.
+    [[noreturn]] void fail(const std::string& message) {
+        warnings_.push_back(message);
+        try {
+            write_news("failed");
+        } catch (const RunError& error) {
+            say(fmt::format("warning: {}", error.what()));
+        }
+        throw RunError(message);
+    }
 
     [[nodiscard]] const char* same_command() const {
         return job_.run_options.overwrite ? "the same command without --overwrite" : "the same command";
@@ -63,7 +103,7 @@ private:
     /// A system that does not fit the device, or has no finite energy, leaves the folder as it is.
     void start() {
         stepper_.begin();
-        check_for_clashes(job_.spec, stepper_, log_of(job_.options));
+        check_for_clashes(job_.spec, stepper_, options_.log);
         stepper_.energy();
         const std::vector<Period>& periods = stepper_.schedule().periods();
         const auto dt_differs = [](const Period& a, const Period& b) {
@@ -91,25 +131,28 @@ private:
         const std::int64_t last_step = stepper_.schedule().last_step();
         Rewind rewind(stepper_);
         Pacer pacer(stepper_);
+        write_news("running");
         const Stopwatch clock;
         try {
             stepper_.advance(0);  // a minimisation may be due
             while (stepper_.step() < last_step) {
                 pacer.advance_towards(std::min(last_step, recorder_->next_step()));
                 recorder_->record();
-                show_progress(clock.seconds());
+                seconds_ = clock.seconds();
+                show_progress(seconds_);
+                if (seconds_ > next_news_) write_news("running");
                 if (stepper_.step() == last_step || must_stop()) break;
                 rewind.keep_up();
             }
             stepper_.energy();
         } catch (const BlowUp& blow_up) {
-            throw RunError(look_into(blow_up, rewind));
+            fail(look_into(blow_up, rewind));
         } catch (const BoxTooNarrow& error) {
             recorder_->record();
             recorder_->save();
             write_the_end();
-            throw RunError(fmt::format("{}. The last state is in {}", error.what(),
-                                       (job_.folder / results::final_state).string()));
+            fail(fmt::format("{}. The last state is in {}", error.what(),
+                             (job_.folder / results::final_state).string()));
         }
         seconds_ = clock.seconds();
     }
@@ -157,11 +200,13 @@ private:
         const bool has_earlier_one = std::filesystem::exists(job_.folder / results::checkpoint);
         if (job_.spec.output.checkpoint_every != 0 || has_earlier_one) recorder_->save();
         write_the_end();
-        const Leg leg = leg_since(first_step_, stepper_, seconds_);
-        const std::string summary = summarize(job_.spec, job_.platform, stepper_, leg);
+        const Leg last = leg();
+        const std::string summary = summarize(job_.spec, job_.platform, stepper_, last);
+        std::error_code ignored;
+        std::filesystem::remove(job_.folder / results::progress, ignored);
         replace_file(job_.folder / results::summary, summary);
-        const std::optional<double> speed = ns_per_day(job_.spec.system.units, leg.time, leg.seconds);
-        say(fmt::format("took {} steps in {}{}", leg.steps, describe_duration(leg.seconds),
+        const std::optional<double> speed = ns_per_day(job_.spec.system.units, last.time, last.seconds);
+        say(fmt::format("took {} steps in {}{}", last.steps, describe_duration(last.seconds),
                         speed ? fmt::format(": {:.4g} ns/day", *speed) : ""));
         return {job_.folder.path(), summary};
     }
@@ -169,6 +214,7 @@ private:
     RunResult stop() {
         recorder_->save();
         recorder_->finish();
+        write_news("stopped");
         say(fmt::format("stopped{} at step {} of {}, with a checkpoint; {} goes on from there",
                         ending_ == Ending::time_limit ? " for the time limit" : "", stepper_.step(),
                         stepper_.schedule().last_step(), same_command()));
@@ -176,12 +222,15 @@ private:
     }
 
     const Job& job_;
+    std::vector<std::string> warnings_;
+    Options options_;
     Stepper stepper_;
     std::optional<Recorder> recorder_;
     std::int64_t first_step_ = 0;
     Ending ending_ = Ending::finished;
     double seconds_ = 0;  ///< that the steps took
     double last_progress_ = 0;
+    double next_news_ = 0;
 };
 
 }  // namespace

@@ -43,7 +43,7 @@ void follow_orders() {
     for (Order order = await_order(crew()); order.verb != Verb::quit; order = await_order(crew())) {
         if (order.verb == Verb::read_input) {
             engine.reset();
-            spec = read_with_crew({}, {});
+            spec = read_with_crew(Reading{}, {});
         } else if (order.verb == Verb::start_engine) {
             const device::Choice choice = choose_for_rank(share_options({}));
             engine.emplace(crew(), choice.device(), precision_of(choice), spec.system, spec.state);
@@ -67,6 +67,12 @@ RunSpec read_with_crew(Reading reading, const std::string& subject, std::optiona
     ranks::broadcast(crew(), name);
     if (reading == Reading::bench_subject) return read_bench_subject(name, crew());
     return read_run_file(name, drawn_seed, {crew(), reading == Reading::run_file});
+}
+
+RunSpec read_with_crew(const Input& input, std::optional<std::uint64_t> drawn_seed) {
+    if (crew().is_alone()) return read_input(input, drawn_seed);
+    if (input.text || input.atoms) throw InputError("on several ranks, the input must be in files");
+    return read_with_crew(Reading::run_file, input.run_file, drawn_seed);
 }
 
 device::Choice choose_for_rank(Options options) {

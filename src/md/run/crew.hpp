@@ -21,6 +21,7 @@ enum class Reading {
 
 /// Has every rank read the same input.
 RunSpec read_with_crew(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed = {});
+RunSpec read_with_crew(const Input& input, std::optional<std::uint64_t> drawn_seed = {});
 
 /// What `options` ask for, with this rank's own GPU or share of the cores.
 device::Choice choose_for_rank(Options options);

@@ -41,6 +41,9 @@ struct RunIdentity {
     /// Reads the inputs once more. Throws InputError.
     static RunIdentity of(const RunSpec& spec, std::string device, std::string precision);
 
+    /// Counts them as one more input.
+    void add(const Atoms& atoms);
+
     /// Throws InputError, naming `source`, if this is not what `to_text` gave.
     static RunIdentity from_text(const std::string& text, const std::filesystem::path& source);
     [[nodiscard]] std::string to_text() const;

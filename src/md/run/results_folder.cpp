@@ -21,11 +21,12 @@ namespace fs = std::filesystem;
 namespace {
 
 /// In the order of removal: a folder that is half cleared looks neither finished nor like a stranger's, and has no
-/// checkpoint that its files do not reach. The first few are written when a run ends.
+/// checkpoint that its files do not reach. The first few tell how a run ended.
 constexpr std::array result_names{results::summary, results::final_state, results::final_pdb,  results::last_good,
-                                  results::rdf,     results::checkpoint,  results::trajectory, results::psf,
-                                  results::pdb,     results::msd,         results::thermo,     results::identity};
-constexpr std::size_t results_of_an_end = 5;
+                                  results::rdf,     results::progress,    results::checkpoint, results::trajectory,
+                                  results::psf,     results::pdb,         results::msd,        results::thermo,
+                                  results::identity};
+constexpr std::size_t results_of_an_end = 6;
 
 [[noreturn]] void cannot_use(const fs::path& folder, const std::error_code& cause) {
     throw InputError(fmt::format("cannot use {} for the results: {}", folder.string(), cause.message()));

@@ -28,17 +28,23 @@ void require_room_for_states(const md::System& system, const md::Platform& platf
 }  // namespace
 
 RunResult run(const std::filesystem::path& run_file, const Options& options, const RunOptions& run_options) {
+    return run(Input{run_file}, options, run_options);
+}
+
+RunResult run(const Input& input, const Options& options, const RunOptions& run_options) {
     const Stopwatch since_call;
+    const std::filesystem::path& run_file = input.run_file;
     md::ResultsFolder folder(run_options.folder.empty() ? md::default_results_folder(run_file) : run_options.folder,
                              run_options.overwrite);
     md::Outset outset(folder);
-    md::RunSpec spec = md::read_with_crew(md::Reading::run_file, run_file, outset.seed());
+    md::RunSpec spec = md::read_with_crew(input, outset.seed());
     if (spec.stages.empty()) {
         throw InputError(fmt::format("{}: nothing to run; add a [[stage]] with `steps` and `dt`", run_file.string()));
     }
     md::Platform platform(spec, options);
     if (run_options.profile) platform.start_profiling();
-    const auto identity = md::RunIdentity::of(spec, platform.device_name(), platform.precision_name());
+    auto identity = md::RunIdentity::of(spec, platform.device_name(), platform.precision_name());
+    if (input.atoms) identity.add(*input.atoms);
     folder.protect(spec.files);
 
     if (const std::optional<std::string> summary =

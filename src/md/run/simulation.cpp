@@ -1,6 +1,10 @@
 #include "quadrel/simulation.hpp"
 
+#include "md/input/dimensions.hpp"
+#include "md/input/given_atoms.hpp"
+#include "md/input/start_check.hpp"
 #include "md/run/crew.hpp"
+#include "md/run/pacer.hpp"
 #include "md/run/platform.hpp"
 #include "md/run/stepper.hpp"
 
@@ -15,23 +19,36 @@ std::vector<double> flatten(const std::vector<Vec3>& vectors) {
     return flat;
 }
 
+void check_state(const md::System& system, const md::State& state, const Place& place) {
+    if (system.dimensions == 2) {
+        md::require_flat(state.positions, "position", place);
+        md::require_flat(state.velocities, "velocity", place);
+    }
+    md::check_cores(system, state.positions, place);
+    for (const md::Wall& wall : system.surroundings.walls) md::check_clear_of(wall, system, state.positions, place);
+}
+
 }  // namespace
 
 struct Simulation::Parts {
-    Parts(const std::filesystem::path& run_file, const Options& options)
-        : spec(md::read_with_crew(md::Reading::run_file, run_file)),
-          platform(spec, options),
-          stepper(platform.start(spec, options)) {
+    Parts(const Input& input, const Options& options)
+        : spec(md::read_with_crew(input)), platform(spec, options), stepper(platform.start(spec, options)) {
         spec.state = {};  // the engine has it now
+        stepper.watch_minimizer([this] {
+            if (watch) watch();
+        });
     }
 
     md::RunSpec spec;
     md::Platform platform;
     md::Stepper stepper;
+    md::Pacer pacer{stepper};
+    std::function<void()> watch;  ///< of the latest `advance`
 };
 
 Simulation::Simulation(const std::filesystem::path& run_file, const Options& options)
-    : parts_(std::make_unique<Parts>(run_file, options)) {}
+    : Simulation(Input{run_file}, options) {}
+Simulation::Simulation(const Input& input, const Options& options) : parts_(std::make_unique<Parts>(input, options)) {}
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
@@ -61,7 +78,27 @@ std::int64_t Simulation::step() const {
 }
 
 void Simulation::advance(std::int64_t steps) {
+    parts_->watch = {};
     parts_->stepper.advance(steps);
+}
+
+void Simulation::advance(std::int64_t steps, const std::function<void()>& watch) {
+    const std::int64_t target = parts_->stepper.step_after(steps);
+    parts_->watch = watch;
+    parts_->pacer.advance_towards(target);
+    while (step() < target) {
+        if (watch) watch();
+        parts_->pacer.advance_towards(target);
+    }
+}
+
+void Simulation::set_state(std::span<const double> positions, std::span<const double> velocities) {
+    const Place place{"the new state"};
+    md::State state = positions.empty() || velocities.empty() ? parts_->stepper.state() : md::State{{}, {}, step()};
+    if (!positions.empty()) state.positions = md::given_vectors(positions, atoms(), "position", place);
+    if (!velocities.empty()) state.velocities = md::given_vectors(velocities, atoms(), "velocity", place);
+    check_state(parts_->spec.system, state, place);
+    parts_->stepper.set_state(std::move(state));
 }
 
 Thermo Simulation::thermo() {
@@ -78,6 +115,26 @@ Tensor Simulation::pressure_tensor() {
 
 Tensor Simulation::box() const {
     return md::as_tensor(parts_->stepper.box().vectors);
+}
+
+std::array<bool, 3> Simulation::periodic() const {
+    return parts_->stepper.box().periodic;
+}
+
+std::vector<std::string> Simulation::species() const {
+    return parts_->spec.system.force_field.type_names;
+}
+
+std::vector<std::uint32_t> Simulation::types() const {
+    return parts_->spec.system.types;
+}
+
+std::vector<double> Simulation::masses() const {
+    return parts_->spec.system.masses;
+}
+
+std::vector<double> Simulation::charges() const {
+    return parts_->spec.system.charges;
 }
 
 std::vector<double> Simulation::positions() {

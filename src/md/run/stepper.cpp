@@ -64,14 +64,24 @@ bool Stepper::begin() {
     return true;
 }
 
-void Stepper::advance(std::int64_t steps) {
+std::int64_t Stepper::step_after(std::int64_t steps) const {
     if (steps < 0 || steps >= never - step()) throw InputError(fmt::format("cannot take {} steps", steps));
     if (steps > 0 && schedule_.periods().empty()) {
         throw InputError("cannot take steps: the run file has no [[stage]] with `steps` and `dt`");
     }
+    return step() + steps;
+}
+
+void Stepper::advance(std::int64_t steps) {
+    const std::int64_t target = step_after(steps);
     begin();
     minimize_if_due();
-    for (const std::int64_t target = step() + steps; step() < target;) take_stretch(target);
+    while (step() < target) take_stretch(target);
+}
+
+void Stepper::set_state(State state) {
+    input_ = std::move(state);
+    engine_->set_state(*input_);
 }
 
 void Stepper::approach(std::int64_t target) {
@@ -138,8 +148,9 @@ std::int64_t Stepper::next_pause() const {
 }
 
 void Stepper::minimize_from(State state) {
-    minima_.push_back(
-        minimize(*engine_, system_, schedule_.pauses()[minima_.size()].goal, std::move(state), log_, watch_));
+    input_ = std::move(state);
+    minima_.push_back(minimize(*engine_, system_, schedule_.pauses()[minima_.size()].goal, *input_, log_, watch_));
+    input_.reset();
 }
 
 void Stepper::minimize_if_due() {

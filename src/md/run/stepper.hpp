@@ -56,9 +56,18 @@ public:
     /// state is the input's as it is. Only the first call does anything. Returns whether it has set a new state.
     bool begin();
 
+    /// Throws InputError if so many cannot be taken.
+    [[nodiscard]] std::int64_t step_after(std::int64_t steps) const;
+
     /// Begins, if need be. Calls the engine once, and once more for each change of stage, removal of drift, rescaling
     /// and move of the barostat on the way. Those that fall on the last step are done, as are its minimisations.
     void advance(std::int64_t steps);
+
+    /// What the next step sets out from, before any constraints are applied.
+    State state() { return input_ ? *input_ : engine_->state(); }
+
+    /// The engine takes it as it is, and the stepper has to begin again.
+    void set_state(State state);
 
     /// As far as `target`, but leaves out what is done after the last step. Only for looking at the positions there.
     void approach(std::int64_t target);
@@ -112,7 +121,8 @@ private:
     std::optional<MonteCarloBarostat> barostat_;
     std::vector<Minimum> minima_;
 
-    /// Kept until `begin`, if that is to change it. An engine may not give back a state whose forces are not finite.
+    /// Kept until `begin` if that is to change it, and until a minimisation from it has ended. An engine may not give
+    /// back a state whose forces are not finite.
     std::optional<State> input_;
 
     std::int64_t dynamics_hold_until_ = 0;  ///< the end of the stage that the engine was last told of

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "md/run/crew.hpp"
 #include "md/run/rescaling.hpp"
@@ -106,6 +107,15 @@ Json describe_cores(const System& system) {
     return {{"restitution", system.restitution}, {"smallest_diameter", smallest}, {"largest_diameter", largest}};
 }
 
+/// For each type, its sigma or the largest of its diameters.
+std::vector<double> sizes_of_types(const System& system) {
+    std::vector<double> sizes(system.force_field.type_count());
+    for (std::uint32_t type = 0; type < sizes.size(); ++type) sizes[type] = system.force_field.pair(type, type).sigma;
+    for (std::size_t id = 0; id < system.diameters.size(); ++id)
+        sizes[system.types[id]] = std::max(sizes[system.types[id]], system.diameters[id]);
+    return sizes;
+}
+
 Json describe_settings(const RunSpec& spec) {
     Json files = Json::array();
     for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
@@ -115,6 +125,8 @@ Json describe_settings(const RunSpec& spec) {
         {"units", spec.system.units.name},
         {"dimensions", spec.system.dimensions},
         {"types", spec.system.force_field.type_names},
+        {"sizes", sizes_of_types(spec.system)},
+        {"mass", std::reduce(spec.system.masses.begin(), spec.system.masses.end())},
         {"forces", describe(spec.system.force_field)},
         {"constraints", spec.system.topology.constraints.size()},
         {"virtual_sites", spec.system.topology.sites.size()},
@@ -135,6 +147,29 @@ Json describe_speed(const RunSpec& spec, const Leg& leg) {
     speed["atom_steps_per_second"] = static_cast<double>(spec.system.size()) * steps / leg.seconds;
     if (const auto rate = ns_per_day(spec.system.units, leg.time, leg.seconds)) speed["ns_per_day"] = *rate;
     return speed;
+}
+
+/// What a run can say of itself at any time, with what is `particular` to this time.
+std::string summary_with(const Json& particular, const RunSpec& spec, const Platform& platform, const Stepper& stepper,
+                         const Leg& leg) {
+    Json summary{{"version", version()},
+                 {"atoms", spec.system.size()},
+                 {"steps", stepper.step()},
+                 {"time", stepper.schedule().time_at(stepper.step())}};
+    summary.update(particular);
+    summary.update({{"seed", spec.seed},
+                    {"device", platform.device_name()},
+                    {"device_description", platform.device_description()},
+                    {"precision", platform.precision_name()},
+                    {"ranks", crew().size()},
+                    {"degrees_of_freedom", std::llround(stepper.degrees_of_freedom())},
+                    {"minimizations", describe(stepper.minima())},
+                    {"barostat", describe(stepper.barostat())},
+                    {"speed", describe_speed(spec, leg)},
+                    {"settings", describe_settings(spec)},
+                    {"notes", spec.notes},
+                    {"warnings", leg.warnings}});
+    return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // paths need not be UTF-8
 }
 
 }  // namespace
@@ -158,25 +193,14 @@ std::string summarize(const RunSpec& spec, const Platform& platform, Stepper& st
     const Thermo last_row = stepper.thermo();
     Json energy = last_row.terms;
     energy["total"] = last_row.potential;
-    const Json summary{{"version", version()},
-                       {"finished", true},
-                       {"atoms", spec.system.size()},
-                       {"steps", last_row.step},
-                       {"time", last_row.time},
-                       {"seed", spec.seed},
-                       {"device", platform.device_name()},
-                       {"device_description", platform.device_description()},
-                       {"precision", platform.precision_name()},
-                       {"ranks", crew().size()},
-                       {"collisions", last_row.collisions},
-                       {"degrees_of_freedom", std::llround(stepper.degrees_of_freedom())},
-                       {"energy", energy},
-                       {"minimizations", describe(stepper.minima())},
-                       {"barostat", describe(stepper.barostat())},
-                       {"speed", describe_speed(spec, leg)},
-                       {"settings", describe_settings(spec)},
-                       {"notes", spec.notes}};
-    return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // paths need not be UTF-8
+    return summary_with({{"finished", true}, {"collisions", last_row.collisions}, {"energy", energy}}, spec, platform,
+                        stepper, leg);
+}
+
+std::string summarize_progress(const RunSpec& spec, const Platform& platform, const Stepper& stepper, const Leg& leg,
+                               std::string_view state) {
+    return summary_with({{"finished", false}, {"state", state}, {"last_step", stepper.schedule().last_step()}}, spec,
+                        platform, stepper, leg);
 }
 
 }  // namespace quadrel::md
