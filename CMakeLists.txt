@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Quadrel VERSION 0.1.0 LANGUAGES CXX)
 
 option(QUADREL_TESTS "Build the tests" ON)
+option(QUADREL_PYTHON "Build the Python package" OFF)
 option(QUADREL_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,10 +19,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 option(CMAKE_UNITY_BUILD "Compile the sources of each target as one file" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED)
-find_package(Threads REQUIRED)
-
+include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/EmbedKernels.cmake)
 
@@ -36,17 +34,16 @@ add_subdirectory(src/md/domain)
 add_subdirectory(src/md/io)
 add_subdirectory(src/md/input)
 add_subdirectory(src/md/run)
+add_subdirectory(src/md/report)
 add_subdirectory(src/beamform)
 add_subdirectory(src/probe)
 add_subdirectory(src/cli)
 
-# The public API: the code of these rooms, seen through include/quadrel alone.
-add_library(quadrel_api INTERFACE)
-add_library(Quadrel::quadrel ALIAS quadrel_api)
-target_include_directories(quadrel_api INTERFACE "${PROJECT_SOURCE_DIR}/include")
-target_compile_features(quadrel_api INTERFACE cxx_std_20)
-target_link_libraries(quadrel_api INTERFACE $<LINK_ONLY:quadrel_run> $<LINK_ONLY:quadrel_beamform> $<LINK_ONLY:quadrel_probe>)
+include(cmake/Library.cmake)
 
+if(QUADREL_PYTHON)
+    add_subdirectory(python)
+endif()
 if(QUADREL_TESTS)
     enable_testing()
     add_subdirectory(bench)

@@ -1,7 +1,7 @@
 # A few lines over CMakePresets.json. JOBS is the number of parallel compilers; CMAKE_OPTIONS go to the configure step.
 JOBS ?= $(shell nproc)
 
-.PHONY: program demo test test-packages
+.PHONY: program demo test test-packages wheel
 .NOTPARALLEL:
 
 program:
@@ -17,6 +17,12 @@ test: .venv/ready
 	cmake --build --preset test -j $(JOBS)
 	ctest --preset test
 	.venv/bin/python -m pytest
+
+# For the Python of .venv, with the libraries that it needs inside.
+wheel: .venv/ready
+	rm -rf build-wheel/plain dist
+	.venv/bin/python -m pip wheel --no-deps --wheel-dir build-wheel/plain --config-settings build-dir=build-wheel .
+	.venv/bin/auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
 
 test-packages:
 	scripts/install-packages test

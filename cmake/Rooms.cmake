@@ -19,7 +19,6 @@ endfunction()
 
 # quadrel_simd(TARGET FILES...) is for sources that Highway has include themselves, once for each instruction set.
 function(quadrel_simd target)
-    find_package(hwy REQUIRED)
     target_link_libraries(${target} PRIVATE hwy::hwy)
     set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # quadrel_test(NAME SOURCES ... USES ...) makes the program test_NAME over the rooms in USES.

@@ -1,9 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
-find_package(PNG REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(ZLIB REQUIRED)
-
 quadrel_room(base
     SOURCES array.cpp background_worker.cpp digits.cpp hdf5.cpp known_keys.cpp memory.cpp npy_reader.cpp
             npy_writer.cpp output_file.cpp page.cpp place.cpp plot.cpp png.cpp progress.cpp setting.cpp

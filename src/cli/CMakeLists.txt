@@ -1,8 +1,6 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 quadrel_room(cli
-    SOURCES console.cpp layout.cpp output_json.cpp output_text.cpp probe_text.cpp profile_text.cpp request.cpp
+    SOURCES console.cpp layout.cpp output_json.cpp output_text.cpp probe_text.cpp profile_text.cpp program.cpp
+            request.cpp
     USES api base)
 target_link_libraries(quadrel_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 

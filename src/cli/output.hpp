@@ -14,6 +14,14 @@
 // What each command prints on standard output, for people and for programs.
 namespace quadrel::cli {
 
+struct WrittenFile {
+    std::string key;  ///< in JSON
+    std::filesystem::path path;
+};
+
+std::string as_text(const WrittenFile& file);
+std::string as_json(const WrittenFile& file);
+
 std::string as_text(const RunResult& result);
 std::string as_json(const RunResult& result);
 

@@ -14,7 +14,6 @@ namespace {
 /// CLI11 would say only that a command is required.
 void check_command_name(const CLI::App& app, const std::string& word) {
     if (word.starts_with('-')) return;
-    if (word == "report") throw InputError("`report` is not in this version of Quadrel");
     if (app.get_subcommands([&](const CLI::App* command) { return command->check_name(word); }).empty()) {
         throw InputError(fmt::format("there is no command `{}`; `quadrel --help` lists them", word));
     }
@@ -33,8 +32,9 @@ public:
     Parser() {
         app_.set_version_flag("--version", "quadrel " + version());
         app_.require_subcommand(1);
-        app_.footer("`quadrel COMMAND --help` lists the options of a command.");
+        app_.footer("`quadrel COMMAND --help` lists the options of a command.\nExample: quadrel run examples/liquid.toml");
 
+        add_init();
         CLI::App* run = add_computation(Command::run, "run", "Simulate, and write the results into a folder");
         run->add_option("--out", request_.out, "The folder for the results [RUN.out]")->type_name("DIR");
         run->add_flag("--overwrite", request_.overwrite, "Replace the results that the folder holds");
@@ -47,6 +47,7 @@ public:
                             .description(""))
             ->check(CLI::PositiveNumber.description(""));
         run->footer("Example: quadrel run examples/liquid.toml --precision double");
+        add_report();
 
         CLI::App* energy = add_computation(Command::energy, "energy", "Energy terms, virial and forces of the input");
         energy->add_option("--forces", request_.forces, "Write the forces as an N x 3 NumPy array")
@@ -81,7 +82,7 @@ public:
                               "Show each kernel's time, its ideal time and what bounds it");
         }
         add_probe();
-        add_command(Command::devices, "devices", "List the devices, and why any cannot be used");
+        add_command(Command::devices, "devices", "List the devices, and why any cannot be used")->footer("Example: quadrel devices --json");
     }
 
     std::variant<Request, Reply> parse(int argc, const char* const* argv) {
@@ -110,6 +111,25 @@ private:
 
     void add_json(CLI::App& parser) {
         parser.add_flag("--json", request_.json, "Print one JSON object on standard output");
+    }
+
+    void add_init() {
+        CLI::App* init = add_command(Command::init, "init", "Write a commented run file for an input");
+        init->add_option("INPUT", request_.subject, "An Amber prmtop, an OpenMM System, a LAMMPS file, XYZ or PDB")
+            ->required()
+            ->type_name("");
+        init->add_option("COORDINATES", request_.coordinates, "For a prmtop or a System [the file beside it]")->type_name("");
+        init->add_option("--units", request_.units, "md or reduced [as the input suggests]")->type_name("NAME");
+        init->add_option("--out", request_.out, "The run file [run.toml]")->type_name("RUN.toml")->check(check_file_can_be_made);
+        init->add_flag("--overwrite", request_.overwrite, "Replace that file");
+        init->footer("Example: quadrel init protein.prmtop protein.rst7");
+    }
+
+    void add_report() {
+        CLI::App* report = add_command(Command::report, "report", "Write one page with the plots and means of a run");
+        report->add_option("DIR", request_.subject, "The results of a run, finished or not")->required()->type_name("");
+        report->add_option("--out", request_.out, "The page [DIR/report.html]")->type_name("P.html")->check(check_file_can_be_made);
+        report->footer("Example: quadrel report examples/liquid.out");
     }
 
     void add_probe() {

@@ -9,17 +9,19 @@
 
 namespace quadrel::cli {
 
-enum class Command { run, energy, verify, bench, beamform, probe, access, devices };
+enum class Command { init, run, report, energy, verify, bench, beamform, probe, access, devices };
 
 /// What the command line asks for.
 struct Request {
     Command command = Command::devices;
-    std::string subject;  ///< the run file or the scan file, or the name of a benchmark case
+    std::string subject;  ///< the file or the folder that the command is about, or the name of a benchmark case
     Options options;
     bool json = false;
     std::filesystem::path out;
     bool overwrite = false;
     std::optional<double> time_limit;  ///< in seconds
+    std::filesystem::path coordinates;
+    std::optional<std::string> units;
     std::filesystem::path forces;
     std::filesystem::path picture;
     std::optional<double> f_number;

@@ -1,7 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
-find_path(QUADREL_VKFFT_HEADERS vkFFT.h REQUIRED)
-find_path(QUADREL_OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(QUADREL_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
 
 quadrel_room(device

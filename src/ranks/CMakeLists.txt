@@ -1,5 +1,4 @@
 option(QUADREL_MPI "Run on several ranks under Open MPI, if its headers are found" ON)
-find_package(PkgConfig REQUIRED)
 if(QUADREL_MPI)
     pkg_check_modules(OPEN_MPI ompi-c)
 endif()

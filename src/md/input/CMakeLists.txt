@@ -1,5 +1,3 @@
-find_package(muparser REQUIRED)
-
 quadrel_room(input
     SOURCES analysis_table.cpp dimensions.cpp force_field_check.cpp force_tables.cpp known_keys.cpp lattice_table.cpp
             pack_table.cpp packing.cpp replication.cpp run_spec.cpp

@@ -9,9 +9,6 @@ quadrel_room(io
 target_sources(quadrel_io PRIVATE atom_lines.cpp csv_writer.cpp dcd_writer.cpp pdb_writer.cpp psf_writer.cpp
                thermo_writer.cpp viewer_frame.cpp viewer_names.cpp xyz_writer.cpp)
 
-find_package(muparser REQUIRED)
-find_package(pugixml REQUIRED)
-find_path(QUADREL_NETCDF_HEADERS netcdf_mem.h REQUIRED)
 target_sources(quadrel_io PRIVATE
     amber_extra_points.cpp amber_pairs.cpp amber_prmtop.cpp amber_restart.cpp amber_sections.cpp amber_terms.cpp
     openmm_bonded.cpp openmm_custom.cpp openmm_expression.cpp openmm_forms.cpp openmm_nonbonded.cpp openmm_reader.cpp
@@ -20,4 +17,3 @@ target_sources(quadrel_io PRIVATE
     xml_file.cpp)
 target_include_directories(quadrel_io SYSTEM PRIVATE "${QUADREL_NETCDF_HEADERS}")
 target_link_libraries(quadrel_io PRIVATE muparser::muparser pugixml::pugixml)
-

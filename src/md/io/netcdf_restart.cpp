@@ -14,9 +14,10 @@
 namespace quadrel::md {
 namespace {
 
-/// It pulls in dozens of other libraries, which would slow every start of the program.
+/// It pulls in dozens of other libraries, which would slow every start of the program. The first name is
+/// that of the Python package's link to it.
 struct NetCdfLibrary {
-    SharedLibrary library{{"libnetcdf.so", "libnetcdf.so.22", "libnetcdf.so.19"},
+    SharedLibrary library{{"libquadrel_netcdf.so", "libnetcdf.so", "libnetcdf.so.22", "libnetcdf.so.19"},
                           "install libnetcdf, or save the restart as text"};
     QUADREL_IMPORT(nc_open_mem);
     QUADREL_IMPORT(nc_close);

@@ -1,6 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
-
 quadrel_room(run
     SOURCES checkpoint.cpp course.cpp crew.cpp diagnosis.cpp outset.cpp recorder.cpp rewind.cpp
             barostat.cpp bench.cpp bench_cases.cpp energy_terms.cpp identity.cpp judge.cpp landscape.cpp lbfgs.cpp

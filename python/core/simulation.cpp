@@ -1,0 +1,140 @@
+#include "quadrel/simulation.hpp"
+
+#include "common.hpp"
+#include "quadrel/run.hpp"
+
+namespace quadrel::python {
+namespace {
+
+using Held = Guarded<Simulation>;
+using Numbers = Given<double>;
+using Progressed = nb::typed<nb::callable, void(std::int64_t, std::int64_t)>;
+
+template <auto Member, std::size_t Width = 1>
+auto array_from(Held& self) {
+    return to_numpy(self.use(Member), Width);
+}
+
+template <auto Member>
+NumPy<double> tensor_from(Held& self) {
+    return rows_to_numpy(self.use(Member));
+}
+
+std::span<const double> span_of(const std::optional<Numbers>& array) {
+    return array ? std::span(array->data(), array->size()) : std::span<const double>();
+}
+
+void bind_input(nb::module_& module) {
+    nb::class_<Atoms>(module, "Atoms")
+        .def("__init__",
+            [](Atoms* self, const Numbers& positions, const Numbers& velocities, std::vector<std::string> species,
+               const Given<std::uint32_t>& types, const Numbers& masses, const Numbers& charges,
+               const Numbers& diameters, const Tensor& box, std::array<bool, 3> periodic) {
+                new (self) Atoms{flattened(positions), flattened(velocities), std::move(species), flattened(types),
+                                 flattened(masses), flattened(charges), flattened(diameters), box, periodic};
+            },
+            nb::arg("positions"), nb::arg("velocities"), nb::arg("species"), nb::arg("types"), nb::arg("masses"),
+            nb::arg("charges"), nb::arg("diameters"), nb::arg("box"), nb::arg("periodic"));
+    nb::class_<Input>(module, "Input")
+        .def("__init__",
+            [](Input* self, std::filesystem::path run_file, const std::optional<std::string>& text, std::optional<Atoms> atoms) {
+                new (self) Input{std::move(run_file), text, text.has_value(), std::move(atoms)};
+            },
+            nb::arg("run_file"), nb::arg("text"), nb::arg("atoms"));
+}
+
+void bind_measurements(nb::module_& module) {
+    nb::class_<Thermo>(module, "Thermo", "A row of thermo.csv. Energies are for the whole system.")
+        .def_ro("step", &Thermo::step)
+        .def_ro("time", &Thermo::time)
+        .def_ro("temperature", &Thermo::temperature)
+        .def_ro("potential", &Thermo::potential, "With the tail correction, walls and fields.")
+        .def_ro("kinetic", &Thermo::kinetic)
+        .def_ro("total", &Thermo::total)
+        .def_ro("pressure", &Thermo::pressure, "With the tail correction and collisions; zero with no box.")
+        .def_ro("volume", &Thermo::volume, "An area in two dimensions; zero with no box.")
+        .def_ro("density", &Thermo::density, "Of mass; in g/cm^3 under \"md\".")
+        .def_ro("collisions", &Thermo::collisions, "Between atoms, since step 0.")
+        .def_ro("terms", &Thermo::terms, "The parts of `potential`.")
+        .def("__repr__", [](const Thermo& row) {
+            return nb::str("<step {}: temperature {:g}, potential {:g}, total {:g}, pressure {:g}>")
+                .format(row.step, row.temperature, row.potential, row.total, row.pressure);
+        });
+    nb::class_<Energy>(module, "Energy", "The potential energy at one instant.")
+        .def_ro("total", &Energy::total)
+        .def_ro("terms", &Energy::terms, "By name, such as \"lj\", \"coulomb\" or \"bond\"; an absent one is zero.")
+        .def_prop_ro("virial", [](const Energy& energy) { return rows_to_numpy(energy.virial); }, nb::rv_policy::automatic,
+            "The sum of r (x) f, without the tail correction and the forces of constraints.")
+        .def("__repr__", [](const Energy& energy) { return nb::str("<total {:g}: {}>").format(energy.total, energy.terms); });
+}
+
+void bind_stepping(nb::module_& module) {
+    nb::class_<Held>(module, "Simulation")
+        .def(nb::init<const Input&, const Options&>(), nb::arg("input"), nb::arg("options"))
+        .def("__len__", &Held::call<&Simulation::atoms>)
+        .def_prop_ro("dimensions", &Held::call<&Simulation::dimensions>, "2 or 3; with 2, every z is zero.")
+        .def_prop_ro("units", &Held::call<&Simulation::units>, "\"md\" or \"reduced\".")
+        .def_prop_ro("device", &Held::call<&Simulation::device>, "The one in use, such as \"cuda:0\".")
+        .def_prop_ro("precision", &Held::call<&Simulation::precision>, "\"mixed\" or \"double\".")
+        .def_prop_ro("step", &Held::call<&Simulation::step>, "How many steps have been taken.")
+        .def("thermo", &Held::call<&Simulation::thermo>, "Temperature, energies and pressure. It costs about a step.")
+        .def("energy", &Held::call<&Simulation::energy>, "The potential energy by term, and the virial.")
+        .def("pressure_tensor", &tensor_from<&Simulation::pressure_tensor>, "The 3 x 3 tensor behind `Thermo.pressure`.")
+        .def("box", &tensor_from<&Simulation::box>, "Its three vectors, as rows; zero with no box.")
+        .def("periodic", &Held::call<&Simulation::periodic>, "Which of the box's vectors are periodic.")
+        .def("positions", &array_from<&Simulation::positions, 3>, "A new N x 3 array, not wrapped into the box.")
+        .def("velocities", &array_from<&Simulation::velocities, 3>, "A new N x 3 array.")
+        .def("forces", &array_from<&Simulation::forces, 3>, "A new N x 3 array.")
+        .def("species", &Held::call<&Simulation::species>, "The names of the types.")
+        .def("types", &array_from<&Simulation::types>, "Each atom's index into `species`.")
+        .def("masses", &array_from<&Simulation::masses>, "Of each atom; zero for virtual sites and frozen atoms.")
+        .def("charges", &array_from<&Simulation::charges>, "Of each atom.")
+        .def("_advance",
+            [](Held& self, std::int64_t steps) { self.use([&](Simulation& simulation) { simulation.advance(steps, check_signals); }); },
+            nb::arg("steps"))
+        .def("_set_state",
+            [](Held& self, const std::optional<Numbers>& positions, const std::optional<Numbers>& velocities) {
+                self.use([&](Simulation& simulation) { simulation.set_state(span_of(positions), span_of(velocities)); });
+            },
+            nb::arg("positions"), nb::arg("velocities"));
+}
+
+/// Whatever Python raises on the way, Ctrl-C above all, waits until the run has written a checkpoint.
+std::pair<std::filesystem::path, std::string> run_to_the_end(const Input& input, Options options,
+                                                             const std::filesystem::path& folder, bool overwrite,
+                                                             std::optional<double> time_limit, const std::optional<Progressed>& on_progress) {
+    std::exception_ptr raised;
+    const auto keeping_errors = [&](const auto& call) {
+        try {
+            call();
+        } catch (const nb::python_error&) {
+            if (!raised) raised = std::current_exception();
+        }
+    };
+    options.log = [&](const std::string& line) { keeping_errors([&] { log_line(line); }); };
+    const auto show = [&](const Progress& progress) {
+        const nb::gil_scoped_acquire acquire;
+        if (on_progress) keeping_errors([&] { (*on_progress)(progress.step, progress.last_step); });
+    };
+    const auto should_stop = [&] {
+        keeping_errors(check_signals);
+        return raised != nullptr;
+    };
+
+    const nb::gil_scoped_release release;
+    const RunResult result = run(input, options, {folder, overwrite, show, should_stop, time_limit});
+    if (raised) std::rethrow_exception(raised);
+    return {result.folder, result.summary};
+}
+
+}  // namespace
+
+void bind_simulation(nb::module_& module) {
+    bind_input(module);
+    bind_measurements(module);
+    bind_stepping(module);
+    module.def("run", &run_to_the_end, nb::arg("input"), nb::arg("options"), nb::arg("folder"), nb::arg("overwrite"),
+               nb::arg("time_limit"), nb::arg("on_progress"));
+}
+
+}  // namespace quadrel::python

@@ -1,0 +1,16 @@
+"""Molecular dynamics and ultrasound beamforming on CUDA, OpenCL and the CPU.
+
+Messages go to the logger "quadrel": warnings as such, and the rest at the level INFO.
+"""
+
+from quadrel import _core, ultrasound
+from quadrel._core import Device, Energy, Error, InputError, RunError, Thermo, devices, report
+from quadrel._input import Atoms, Settings
+from quadrel._simulation import RunResult, Simulation, run
+from quadrel.ultrasound import Beamformer, beamform
+
+__version__ = _core.version()
+__all__ = [
+    "Atoms", "Beamformer", "Device", "Energy", "Error", "InputError", "RunError", "RunResult", "Settings",
+    "Simulation", "Thermo", "beamform", "devices", "report", "run", "ultrasound",
+]

@@ -1,0 +1,146 @@
+#include "cli/program.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <new>
+
+#include "base/memory.hpp"
+#include "base/npy.hpp"
+#include "base/output_file.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "cli/request.hpp"
+#include "quadrel/draft.hpp"
+#include "quadrel/ranks.hpp"
+#include "quadrel/report.hpp"
+
+namespace quadrel::cli {
+
+namespace {
+
+enum ExitStatus { done = 0, run_failed = 1, wrong_input = 2 };
+
+std::atomic<bool> was_told_to_stop;
+
+/// A second Ctrl-C ends the program at once. A second SIGTERM does not, since queue systems send several.
+void catch_stop_signals() {
+    for (const int signal : {SIGTERM, SIGINT}) {
+        struct sigaction action {};
+        action.sa_handler = [](int) { was_told_to_stop = true; };
+        action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
+        sigaction(signal, &action, nullptr);
+    }
+}
+
+void print(const std::string& text) {
+    if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
+        throw RunError(std::string("cannot write to standard output: ") + std::strerror(errno));
+    }
+}
+
+ExitStatus carry_out(Request request, Console& console) {
+    request.options.log = [&](const std::string& line) { console.say(line); };
+    const auto present_with = [&](const std::optional<Profile>& profile, const auto&... result) {
+        if (!request.json) return print(as_text(result...) + (profile ? as_text(*profile) : ""));
+        print(profile ? as_json(as_json(result...), *profile) : as_json(result...));
+    };
+    const auto present = [&](const auto&... result) { present_with(std::nullopt, result...); };
+    const auto present_bench = [&](const auto& time, const auto& profile) {
+        const auto times = time(request.subject, request.options);
+        present_with(request.profile ? std::optional(profile(request.subject, request.options)) : std::nullopt,
+                     request.subject, times);
+    };
+
+    switch (request.command) {
+        case Command::run: {
+            const auto show = [&](const Progress& progress) { console.show(progress); };
+            const auto should_stop = [] { return was_told_to_stop.load(); };
+            const RunResult result = run(request.subject, request.options,
+                                         {request.out, request.overwrite, show, should_stop, request.time_limit,
+                                          catch_stop_signals, request.profile});
+            present_with(result.profile, result);
+            return result.ending == Ending::stopped ? run_failed : done;
+        }
+        case Command::energy: {
+            Simulation simulation(request.subject, request.options);
+            const Energy energy = simulation.energy();
+            if (!request.forces.empty()) write_npy(request.forces, simulation.forces(), {simulation.atoms(), 3});
+            present(simulation, energy);
+            break;
+        }
+        case Command::verify: {
+            const Verification verification = verify(request.subject, request.options);
+            present(verification);
+            return verification.passed() ? done : run_failed;
+        }
+        case Command::bench:
+            if (ultrasound::is_bench_case(request.subject)) {
+                present_bench(ultrasound::bench, ultrasound::profile_bench);
+            } else {
+                present_bench(bench, profile_bench);
+            }
+            break;
+        case Command::beamform: {
+            const ultrasound::BeamformResult result = ultrasound::beamform(
+                request.subject, request.options, {request.out, request.picture, request.f_number, request.profile});
+            present_with(result.profile, result);
+            break;
+        }
+        case Command::probe: {
+            const probe::Findings findings = probe::run(request.experiments, request.options);
+            present(findings);
+            if (!request.page.empty()) replace_file(request.page, as_html(findings));
+            break;
+        }
+        case Command::access:
+            present(probe::predict_and_measure(request.access, request.options));
+            break;
+        case Command::init:
+            present(WrittenFile{"run_file", write_draft(request.subject, {request.coordinates, request.units, request.out, request.overwrite, request.options.log})});
+            break;
+        case Command::report:
+            present(WrittenFile{"report", write_report(request.subject, request.out)});
+            break;
+        case Command::devices:
+            present(list_devices());
+            break;
+    }
+    return done;
+}
+
+ExitStatus answer(int argc, const char* const* argv) {
+    Console console;
+    const auto fail = [&](const std::string& message, ExitStatus status) {
+        console.say("error: " + message);
+        return status;
+    };
+    try {
+        const std::variant<Request, Reply> parsed = parse_command_line(argc, argv);
+        if (const Request* request = std::get_if<Request>(&parsed)) return carry_out(*request, console);
+        print(std::get<Reply>(parsed));
+        return done;
+    } catch (const InputError& error) {
+        return fail(error.what(), wrong_input);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory: the system is too large for the " +
+                        describe_bytes(static_cast<double>(host_memory_bytes())) + " that this process may use",
+                    wrong_input);
+    } catch (const std::exception& error) {
+        return fail(error.what(), run_failed);
+    }
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv) try {
+    std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error with a message, as a full disk is
+    return on_all_ranks([&] { return answer(argc, argv); });
+} catch (const InputError& error) {
+    Console().say(std::string("error: ") + error.what());
+    return wrong_input;
+}
+
+}  // namespace quadrel::cli
