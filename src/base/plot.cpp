@@ -1,111 +1,87 @@
 #include "base/plot.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <limits>
 
-#include "base/digits.hpp"
-#include "base/markup.hpp"
+#include "base/canvas.hpp"
 
 namespace quadrel {
 namespace {
 
-/// In pixels.
-struct PlotFrame {
-    static constexpr double width = 500, height = 260;
-    static constexpr double left = 68, right = width - 8, top = 30, bottom = height - 42;
+struct ValueRange {
+    double least = std::numeric_limits<double>::max();
+    double most = std::numeric_limits<double>::lowest();
+
+    void include(double value) {
+        least = std::min(least, value);
+        most = std::max(most, value);
+    }
 };
 
-/// Okabe and Ito's, which the colour-blind can tell apart.
-constexpr std::array series_colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"};
-
-class ValueAxis {
-public:
-    explicit ValueAxis(const std::vector<Plot::Series>& all_series) {
-        double least = std::numeric_limits<double>::max();
-        double most = std::numeric_limits<double>::min();
-        for (const Plot::Series& series : all_series) {
-            for (const Plot::Point& point : series.points) {
-                least = std::min(least, point.value);
-                most = std::max(most, point.value);
-            }
-        }
-        is_logarithmic_ = least > 0 && most > 30 * least;
-        const double decade = std::pow(10, std::floor(std::log10(is_logarithmic_ ? least : most)));
-        const double step = decade * (most > 5 * decade ? 2 : most > 2 * decade ? 1 : 0.5);
-        ticks_.push_back(is_logarithmic_ ? decade : 0);
-        while (ticks_.back() < most) ticks_.push_back(is_logarithmic_ ? 10 * ticks_.back() : ticks_.back() + step);
-    }
-
-    [[nodiscard]] const std::vector<double>& ticks() const { return ticks_; }
-
-    [[nodiscard]] double y_of(double value) const {
-        value = std::clamp(value, ticks_.front(), ticks_.back());
-        const double share = is_logarithmic_
-                                 ? std::log(value / ticks_.front()) / std::log(ticks_.back() / ticks_.front())
-                                 : value / ticks_.back();
-        return std::lerp(PlotFrame::bottom, PlotFrame::top, share);
-    }
-
-private:
-    bool is_logarithmic_;
-    std::vector<double> ticks_;
-};
-
-std::string svg_text(double x, double y, const std::string& text, const char* anchor) {
-    return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escaped(text));
+template <typename Named>
+std::vector<std::string> legend_of(const std::vector<Named>& items) {
+    std::vector<std::string> names(items.size());
+    std::ranges::transform(items, names.begin(), &Named::name);
+    return names;
 }
 
-std::string svg_line(double x1, double y1, double x2, double y2, const char* colour) {
-    return fmt::format(R"(<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" stroke="{}"/>)", x1, y1, x2, y2,
-                       colour);
-}
-
-std::string svg_dot(double x, double y, const char* colour) {
-    return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4" fill="{}"/>)", x, y, colour);
+/// The lowest and the highest point of each thin strip, in their order.
+std::vector<Canvas::Spot> outline(std::span<const double> x, std::span<const double> values, const Scale& across) {
+    constexpr double strip = 1.0 / 600;
+    std::vector<Canvas::Spot> spots;
+    for (std::size_t first = 0, end = 0; first < x.size(); first = end) {
+        const double limit = across.share_of(x[first]) + strip;
+        while (end < x.size() && across.share_of(x[end]) < limit) ++end;
+        const auto [lowest, highest] = std::minmax_element(values.begin() + first, values.begin() + end);
+        const auto add = [&](auto value) { spots.push_back({across.share_of(x[value - values.begin()]), *value}); };
+        add(std::min(lowest, highest));
+        if (lowest != highest) add(std::max(lowest, highest));
+    }
+    return spots;
 }
 
 }  // namespace
 
 std::string Plot::svg() const {
-    using Frame = PlotFrame;
-    const ValueAxis axis(series);
-    const auto x_of = [&](std::size_t place) {
-        return std::lerp(Frame::left, Frame::right, (place + 0.5) / places.size());
-    };
-
-    std::string svg = fmt::format(
-        R"(<svg viewBox="0 0 {0} {1}" width="{0}" role="img" font-size="12" fill="currentColor"><title>{2} by {3}</title>)",
-        Frame::width, Frame::height, escaped(y_name), escaped(x_name));
-    for (const double tick : axis.ticks()) {
-        const double y = axis.y_of(tick);
-        svg += svg_line(Frame::left, y, Frame::right, y, "#8884") +
-               svg_text(Frame::left - 6, y + 4, rounded(tick, 3), "end");
+    ValueRange range;
+    for (const Series& one : series) {
+        for (const Point& point : one.points) range.include(point.value);
     }
-    for (std::size_t place = 0; place < places.size(); ++place)
-        svg += svg_text(x_of(place), Frame::bottom + 17, places[place], "middle");
-    svg += svg_text(Frame::left - 6, 14, y_name, "end") +
-           svg_text((Frame::left + Frame::right) / 2, Frame::height - 6, x_name, "middle");
+    const auto [least, most] = range;
+    Canvas canvas(x_name, y_name, least > 0 && most > 30 * least ? Scale::logarithmic(least, most) : Scale::linear(0, most, 0.1), legend_of(series));
 
-    double legend_x = Frame::left + 24;
+    const auto share_of = [&](std::size_t place) { return (place + 0.5) / places.size(); };
+    for (std::size_t place = 0; place < places.size(); ++place) canvas.label(share_of(place), places[place]);
     for (std::size_t number = 0; number < series.size(); ++number) {
-        const auto& [name, points] = series[number];
-        const char* colour = series_colours[number % series_colours.size()];
-        svg += svg_dot(legend_x, 10, colour) + svg_text(legend_x + 8, 14, name, "start");
-        legend_x += 24 + 6.5 * name.size();
-        std::string path;
-        for (const auto& [place, value, error] : points) {
-            const double x = x_of(place);
-            svg += svg_line(x, axis.y_of(value - error), x, axis.y_of(value + error), colour) +
-                   svg_dot(x, axis.y_of(value), colour);
-            path += fmt::format("{:.1f},{:.1f} ", x, axis.y_of(value));
+        std::vector<Canvas::Spot> spots;
+        for (const auto& [place, value, error] : series[number].points) {
+            spots.push_back({share_of(place), value});
+            canvas.line(number, {{share_of(place), value - error}, {share_of(place), value + error}});
+            canvas.dot(number, spots.back());
         }
-        svg += fmt::format(R"(<polyline points="{}" fill="none" stroke="{}" opacity="0.4"/>)", path, colour);
+        canvas.line(number, spots, 0.4);
     }
-    return svg + "</svg>\n";
+    return canvas.svg();
+}
+
+std::string Graph::svg() const {
+    ValueRange range;
+    for (const Curve& curve : curves) {
+        for (const double value : curve.values) range.include(value);
+    }
+    Canvas canvas(x_name, y_name, Scale::linear(range.least, range.most, 0.05), legend_of(curves));
+
+    const Scale across = Scale::linear(x.front(), x.back());
+    for (const auto& [value, text] : across.ticks()) canvas.label(across.share_of(value), text);
+    for (const double division : divisions) {
+        if (division > x.front() && division < x.back()) canvas.divide(across.share_of(division));
+    }
+    for (std::size_t number = 0; number < curves.size(); ++number) {
+        const std::vector<Canvas::Spot> spots = outline(x, curves[number].values, across);
+        canvas.line(number, spots);
+        if (spots.size() == 1) canvas.dot(number, spots.front());
+    }
+    return canvas.svg();
 }
 
 }  // namespace quadrel

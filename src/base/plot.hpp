@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,22 @@ struct Plot {
     std::string y_name;
     std::vector<std::string> places;
     std::vector<Series> series;  ///< with one point at least
+
+    [[nodiscard]] std::string svg() const;
+};
+
+/// Curves over a common axis. However many points they have, the picture stays small, and shows every extreme.
+struct Graph {
+    struct Curve {
+        std::string name;
+        std::span<const double> values;  ///< one for each x
+    };
+
+    std::string x_name;
+    std::string y_name;
+    std::span<const double> x;  ///< rising, and one at least
+    std::vector<Curve> curves;
+    std::vector<double> divisions{};  ///< values of x that get a dashed line
 
     [[nodiscard]] std::string svg() const;
 };

@@ -10,7 +10,7 @@
 
 namespace quadrel {
 
-void write_png(const std::filesystem::path& path, const Picture& picture) {
+std::string png_bytes(const Picture& picture) {
     png_image image{};
     image.version = PNG_IMAGE_VERSION;
     image.width = static_cast<png_uint_32>(picture.width);
@@ -19,9 +19,14 @@ void write_png(const std::filesystem::path& path, const Picture& picture) {
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string bytes(size, '\0');
     if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.pixels.data(), 0, nullptr) == 0) {
-        throw RunError(fmt::format("cannot write {}: {}", path.string(), static_cast<const char*>(image.message)));
+        throw RunError(fmt::format("cannot make a PNG picture: {}", static_cast<const char*>(image.message)));
     }
-    replace_file(path, std::string_view(bytes).substr(0, size));
+    bytes.resize(size);
+    return bytes;
+}
+
+void write_png(const std::filesystem::path& path, const Picture& picture) {
+    replace_file(path, png_bytes(picture));
 }
 
 }  // namespace quadrel

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace quadrel {
@@ -15,7 +16,8 @@ struct Picture {
     std::vector<Rgb> pixels;  ///< row after row, from the top
 };
 
-/// Throws RunError.
+// These throw RunError.
+std::string png_bytes(const Picture& picture);
 void write_png(const std::filesystem::path& path, const Picture& picture);
 
 }  // namespace quadrel

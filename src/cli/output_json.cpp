@@ -62,6 +62,10 @@ Json json_of(const KernelProfile& kernel, const Profile& profile) {
 
 }  // namespace
 
+std::string as_json(const WrittenFile& file) {
+    return dump({{file.key, file.path.string()}});
+}
+
 std::string as_json(const RunResult& result) {
     return result.summary;
 }

@@ -3,7 +3,7 @@ quadrel_room(input
             pack_table.cpp packing.cpp replication.cpp run_spec.cpp
             soft_spheres.cpp sphere_grid.cpp stage_tables.cpp start_check.cpp surroundings_tables.cpp
             system_table.cpp type_tables.cpp
-            formula.cpp given_atoms.cpp pair_curves.cpp
+            draft.cpp draft_input.cpp formula.cpp given_atoms.cpp pair_curves.cpp
             constraint_choice.cpp hydrogens.cpp molecule_tables.cpp selection.cpp stage_check.cpp topology_check.cpp
             water_table.cpp
     USES model io physics)

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "md/io/dcd_layout.hpp"
 #include "md/io/viewer_frame.hpp"
 #include "quadrel/error.hpp"
 
@@ -19,17 +20,6 @@ namespace {
 constexpr double picoseconds_per_akma = 0.04888821;  // CHARMM's unit of time
 constexpr std::int64_t largest_field = std::numeric_limits<std::int32_t>::max();
 constexpr std::int32_t charmm_version = 24;
-
-/// The places of what we set among the 20 words that follow "CORD".
-enum Control {
-    frame_count = 0,
-    first_step = 1,
-    steps_per_frame = 2,
-    last_step = 3,
-    time_step = 9,
-    has_cell = 10,
-    version = 19
-};
 
 /// Appends a Fortran record, which has its length in bytes before and after it. Readers detect the byte order.
 void append_record(std::string& out, std::string_view contents) {
@@ -53,14 +43,11 @@ DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, Fr
     const std::array<std::int32_t, 1> title_lines{1};
     const std::array atoms{static_cast<std::int32_t>(system.size())};
     std::string header = control_record();
-    append_record(header, fmt::format("{}{:80}", bytes_of<std::int32_t>(title_lines), "REMARKS Written by Quadrel"));
+    append_record(header, fmt::format("{}{:{}}", bytes_of<std::int32_t>(title_lines), "REMARKS Written by Quadrel", dcd::title_bytes));
     append_record(header, bytes_of<std::int32_t>(atoms));
     if (kept == 0) file_.append(header);
 
-    constexpr std::size_t lengths = 2 * sizeof(std::int32_t);
-    const std::size_t frame_bytes =
-        (has_cell_ ? lengths + 6 * sizeof(double) : 0) + 3 * (lengths + system.size() * sizeof(float));
-    frames_ = static_cast<std::int64_t>((file_.size() - header.size()) / frame_bytes);
+    frames_ = static_cast<std::int64_t>((file_.size() - header.size()) / dcd::frame_bytes(system.size(), has_cell_));
     file_.overwrite(0, control_record());
 }
 
@@ -90,14 +77,14 @@ std::string DcdWriter::control_record() const {
     const auto field = [](std::int64_t value) {
         return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, 0, largest_field));
     };
-    std::array<std::int32_t, 20> words{};
-    words[frame_count] = field(frames_);
-    words[steps_per_frame] = field(spacing_.steps);
-    words[first_step] = field(spacing_.first_step);
-    words[last_step] = field(field(spacing_.first_step) + field(frames_ - 1) * spacing_.steps);
-    words[time_step] = std::bit_cast<std::int32_t>(static_cast<float>(spacing_.dt / picoseconds_per_akma));
-    words[has_cell] = has_cell_ ? 1 : 0;
-    words[version] = charmm_version;
+    std::array<std::int32_t, dcd::control_words> words{};
+    words[dcd::frame_count] = field(frames_);
+    words[dcd::steps_per_frame] = field(spacing_.steps);
+    words[dcd::first_step] = field(spacing_.first_step);
+    words[dcd::last_step] = field(field(spacing_.first_step) + field(frames_ - 1) * spacing_.steps);
+    words[dcd::time_step] = std::bit_cast<std::int32_t>(static_cast<float>(spacing_.dt / picoseconds_per_akma));
+    words[dcd::has_cell] = has_cell_ ? 1 : 0;
+    words[dcd::version] = charmm_version;
 
     std::string record;
     append_record(record, std::string("CORD").append(bytes_of<std::int32_t>(words)));

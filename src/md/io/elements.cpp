@@ -51,6 +51,10 @@ std::string_view element_symbol(int atomic_number) {
     return index < periodic_table.size() ? periodic_table[index].symbol : "";
 }
 
+double element_mass(int atomic_number) {
+    return element_symbol(atomic_number).empty() ? 0 : periodic_table[atomic_number].mass;
+}
+
 int element_of_symbol(std::string_view symbol) {
     std::string spelt = lower_case(symbol);
     if (spelt == "d") return 1;

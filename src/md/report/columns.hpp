@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/place.hpp"
+
+namespace quadrel::md {
+
+/// The numbers in a CSV file that a run has written, or is writing. Every fault is an InputError.
+class Columns {
+public:
+    /// A last row that is not complete is left out.
+    explicit Columns(const std::filesystem::path& path);
+
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+    [[nodiscard]] std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
+    [[nodiscard]] std::span<const double> operator[](std::string_view name) const;
+
+    /// The same, for a column that must never fall.
+    [[nodiscard]] std::span<const double> rising(std::string_view name) const;
+
+private:
+    Place place_;
+    std::vector<std::string> names_;
+    std::vector<std::vector<double>> columns_;
+};
+
+}  // namespace quadrel::md

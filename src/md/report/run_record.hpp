@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "md/model/units.hpp"
+
+namespace quadrel::md {
+
+/// What a run has said of itself in its folder, whether or not it has finished.
+struct RunRecord {
+    using Facts = std::vector<std::pair<std::string, std::string>>;
+
+    /// A stage that takes steps.
+    struct Period {
+        std::size_t number = 0;  ///< among all stages, from 1
+        double first_step = 0;
+        double last_step = 0;
+        double end_time = 0;
+        bool conserves_energy = false;
+    };
+
+    /// Throws InputError if the folder holds no run.
+    explicit RunRecord(const std::filesystem::path& results_folder);
+
+    /// "name (unit)" under "md", and otherwise the name.
+    [[nodiscard]] std::string with_unit(const std::string& name, const char* unit) const;
+
+    std::filesystem::path folder;
+    Units units = reduced_units;
+    int dimensions = 3;
+    double mass = 0;
+    double degrees_of_freedom = 0;
+    std::map<std::string, double> sizes;  ///< by the name of the type: its sigma or its largest diameter
+    std::vector<Period> periods;
+
+    std::string status;  ///< a sentence
+    std::vector<std::string> warnings;
+    Facts overview;
+    Facts settings;
+};
+
+}  // namespace quadrel::md
