@@ -22,7 +22,8 @@ std::vector<double> numbers_in(nb::handle array) {
 std::vector<Point> points_in(nb::handle array) {
     const std::vector<double> numbers = numbers_in(array);
     std::vector<Point> points(numbers.size() / 3);
-    for (std::size_t i = 0; i < points.size(); ++i) points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
+    for (std::size_t i = 0; i < points.size(); ++i)
+        points[i] = {numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]};
     return points;
 }
 
@@ -37,8 +38,11 @@ Enumeration choice_in(nb::handle object, const char* name, const std::vector<std
 
 Transmit transmit_of(nb::handle transmit) {
     return {choice_in<Transmit::Kind>(transmit, "kind", {"plane", "diverging", "focused", "table"}),
-            field<double>(transmit, "angle"), field<double>(transmit, "elevation"), field<Point>(transmit, "source"),
-            numbers_in(transmit.attr("arrivals")), field<double>(transmit, "offset")};
+            field<double>(transmit, "angle"),
+            field<double>(transmit, "elevation"),
+            field<Point>(transmit, "source"),
+            numbers_in(transmit.attr("arrivals")),
+            field<double>(transmit, "offset")};
 }
 
 Grid grid_of(nb::handle given) {
@@ -76,7 +80,9 @@ struct View {
 
     [[nodiscard]] bool is_on_host() const { return array.device_type() == nb::device::cpu::value; }
     [[nodiscard]] std::byte* address() const { return static_cast<std::byte*>(const_cast<void*>(array.data())); }
-    [[nodiscard]] std::vector<std::int64_t> shape() const { return {array.shape_ptr(), array.shape_ptr() + array.ndim()}; }
+    [[nodiscard]] std::vector<std::int64_t> shape() const {
+        return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
+    }
 
     [[nodiscard]] std::string device() const {
         if (is_on_host()) return "cpu";
@@ -122,25 +128,36 @@ std::pair<NumPy<double>, NumPy<double>> probe_from(Arguments... arguments) {
 
 void bind_beamformer(nb::module_& module) {
     module.def("linear_probe", &probe_from<&Probe::linear, std::size_t, double>, nb::arg("count"), nb::arg("pitch"));
-    module.def("convex_probe", &probe_from<&Probe::convex, std::size_t, double, double>, nb::arg("count"), nb::arg("pitch"), nb::arg("radius"));
-    module.def("matrix_probe", &probe_from<&Probe::matrix, std::array<std::size_t, 2>, std::array<double, 2>>, nb::arg("counts"), nb::arg("pitches"));
+    module.def("convex_probe", &probe_from<&Probe::convex, std::size_t, double, double>, nb::arg("count"),
+               nb::arg("pitch"), nb::arg("radius"));
+    module.def("matrix_probe", &probe_from<&Probe::matrix, std::array<std::size_t, 2>, std::array<double, 2>>,
+               nb::arg("counts"), nb::arg("pitches"));
 
     nb::class_<View>(module, "View")
-        .def("__init__", [](View* self, nb::handle array) { new (self) View{nb::cast<nb::ndarray<nb::ro>>(array, false)}; }, nb::arg("array"))
+        .def(
+            "__init__",
+            [](View* self, nb::handle array) { new (self) View{nb::cast<nb::ndarray<nb::ro>>(array, false)}; },
+            nb::arg("array"))
         .def_prop_ro("shape", &View::shape)
         .def_prop_ro("device", &View::device)
         .def_prop_ro("dtype", &View::dtype)
         .def_prop_ro("is_contiguous", &View::is_contiguous);
 
     nb::class_<Planned>(module, "Beamformer")
-        .def("__init__",
-            [](Planned* self, nb::handle scan, nb::handle layout, const Options& options) { new (self) Planned(scan_of(scan, layout), options); },
+        .def(
+            "__init__",
+            [](Planned* self, nb::handle scan, nb::handle layout, const Options& options) {
+                new (self) Planned(scan_of(scan, layout), options);
+            },
             nb::arg("scan"), nb::arg("layout"), nb::arg("options"))
         .def_prop_ro("device", &Planned::call<&Beamformer::device>)
         .def_prop_ro("precision", &Planned::call<&Beamformer::precision>)
         .def_prop_ro("is_complex", &Planned::call<&Beamformer::is_complex>)
-        .def("run",
-            [](Planned& self, const View& frames, const View& images) { self.use([&](Beamformer& beamformer) { form_images(beamformer, frames, images); }); },
+        .def(
+            "run",
+            [](Planned& self, const View& frames, const View& images) {
+                self.use([&](Beamformer& beamformer) { form_images(beamformer, frames, images); });
+            },
             nb::arg("frames"), nb::arg("images"));
 }
 

@@ -33,8 +33,10 @@ void bind_errors(nb::module_& module) {
 
 void bind_devices(nb::module_& module) {
     nb::class_<Options>(module, "Options")
-        .def("__init__",
-            [](Options* self, std::optional<std::string> device, std::optional<std::string> precision, std::optional<int> threads) {
+        .def(
+            "__init__",
+            [](Options* self, std::optional<std::string> device, std::optional<std::string> precision,
+               std::optional<int> threads) {
                 new (self) Options{std::move(device), std::move(precision), threads, log_line};
             },
             nb::arg("device"), nb::arg("precision"), nb::arg("threads"));
@@ -68,7 +70,8 @@ NB_MODULE(_core, module) {
     bind_beamformer(module);
     module.def("version", &quadrel::version);
     module.def("run_command", &run_command, nb::arg("words"));
-    module.def("report",
+    module.def(
+        "report",
         [](const std::filesystem::path& folder, const std::optional<std::filesystem::path>& out) {
             return quadrel::write_report(folder, out.value_or(""));
         },

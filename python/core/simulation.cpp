@@ -26,18 +26,28 @@ std::span<const double> span_of(const std::optional<Numbers>& array) {
 
 void bind_input(nb::module_& module) {
     nb::class_<Atoms>(module, "Atoms")
-        .def("__init__",
+        .def(
+            "__init__",
             [](Atoms* self, const Numbers& positions, const Numbers& velocities, std::vector<std::string> species,
                const Given<std::uint32_t>& types, const Numbers& masses, const Numbers& charges,
                const Numbers& diameters, const Tensor& box, std::array<bool, 3> periodic) {
-                new (self) Atoms{flattened(positions), flattened(velocities), std::move(species), flattened(types),
-                                 flattened(masses), flattened(charges), flattened(diameters), box, periodic};
+                new (self) Atoms{flattened(positions),
+                                 flattened(velocities),
+                                 std::move(species),
+                                 flattened(types),
+                                 flattened(masses),
+                                 flattened(charges),
+                                 flattened(diameters),
+                                 box,
+                                 periodic};
             },
             nb::arg("positions"), nb::arg("velocities"), nb::arg("species"), nb::arg("types"), nb::arg("masses"),
             nb::arg("charges"), nb::arg("diameters"), nb::arg("box"), nb::arg("periodic"));
     nb::class_<Input>(module, "Input")
-        .def("__init__",
-            [](Input* self, std::filesystem::path run_file, const std::optional<std::string>& text, std::optional<Atoms> atoms) {
+        .def(
+            "__init__",
+            [](Input* self, std::filesystem::path run_file, const std::optional<std::string>& text,
+               std::optional<Atoms> atoms) {
                 new (self) Input{std::move(run_file), text, text.has_value(), std::move(atoms)};
             },
             nb::arg("run_file"), nb::arg("text"), nb::arg("atoms"));
@@ -63,9 +73,11 @@ void bind_measurements(nb::module_& module) {
     nb::class_<Energy>(module, "Energy", "The potential energy at one instant.")
         .def_ro("total", &Energy::total)
         .def_ro("terms", &Energy::terms, "By name, such as \"lj\", \"coulomb\" or \"bond\"; an absent one is zero.")
-        .def_prop_ro("virial", [](const Energy& energy) { return rows_to_numpy(energy.virial); }, nb::rv_policy::automatic,
+        .def_prop_ro(
+            "virial", [](const Energy& energy) { return rows_to_numpy(energy.virial); }, nb::rv_policy::automatic,
             "The sum of r (x) f, without the tail correction and the forces of constraints.")
-        .def("__repr__", [](const Energy& energy) { return nb::str("<total {:g}: {}>").format(energy.total, energy.terms); });
+        .def("__repr__",
+             [](const Energy& energy) { return nb::str("<total {:g}: {}>").format(energy.total, energy.terms); });
 }
 
 void bind_stepping(nb::module_& module) {
@@ -79,7 +91,8 @@ void bind_stepping(nb::module_& module) {
         .def_prop_ro("step", &Held::call<&Simulation::step>, "How many steps have been taken.")
         .def("thermo", &Held::call<&Simulation::thermo>, "Temperature, energies and pressure. It costs about a step.")
         .def("energy", &Held::call<&Simulation::energy>, "The potential energy by term, and the virial.")
-        .def("pressure_tensor", &tensor_from<&Simulation::pressure_tensor>, "The 3 x 3 tensor behind `Thermo.pressure`.")
+        .def("pressure_tensor", &tensor_from<&Simulation::pressure_tensor>,
+             "The 3 x 3 tensor behind `Thermo.pressure`.")
         .def("box", &tensor_from<&Simulation::box>, "Its three vectors, as rows; zero with no box.")
         .def("periodic", &Held::call<&Simulation::periodic>, "Which of the box's vectors are periodic.")
         .def("positions", &array_from<&Simulation::positions, 3>, "A new N x 3 array, not wrapped into the box.")
@@ -89,12 +102,17 @@ void bind_stepping(nb::module_& module) {
         .def("types", &array_from<&Simulation::types>, "Each atom's index into `species`.")
         .def("masses", &array_from<&Simulation::masses>, "Of each atom; zero for virtual sites and frozen atoms.")
         .def("charges", &array_from<&Simulation::charges>, "Of each atom.")
-        .def("_advance",
-            [](Held& self, std::int64_t steps) { self.use([&](Simulation& simulation) { simulation.advance(steps, check_signals); }); },
+        .def(
+            "_advance",
+            [](Held& self, std::int64_t steps) {
+                self.use([&](Simulation& simulation) { simulation.advance(steps, check_signals); });
+            },
             nb::arg("steps"))
-        .def("_set_state",
+        .def(
+            "_set_state",
             [](Held& self, const std::optional<Numbers>& positions, const std::optional<Numbers>& velocities) {
-                self.use([&](Simulation& simulation) { simulation.set_state(span_of(positions), span_of(velocities)); });
+                self.use(
+                    [&](Simulation& simulation) { simulation.set_state(span_of(positions), span_of(velocities)); });
             },
             nb::arg("positions"), nb::arg("velocities"));
 }
@@ -102,7 +120,8 @@ void bind_stepping(nb::module_& module) {
 /// Whatever Python raises on the way, Ctrl-C above all, waits until the run has written a checkpoint.
 std::pair<std::filesystem::path, std::string> run_to_the_end(const Input& input, Options options,
                                                              const std::filesystem::path& folder, bool overwrite,
-                                                             std::optional<double> time_limit, const std::optional<Progressed>& on_progress) {
+                                                             std::optional<double> time_limit,
+                                                             const std::optional<Progressed>& on_progress) {
     std::exception_ptr raised;
     const auto keeping_errors = [&](const auto& call) {
         try {

@@ -11,6 +11,20 @@ from quadrel.ultrasound import Beamformer, beamform
 
 __version__ = _core.version()
 __all__ = [
-    "Atoms", "Beamformer", "Device", "Energy", "Error", "InputError", "RunError", "RunResult", "Settings",
-    "Simulation", "Thermo", "beamform", "devices", "report", "run", "ultrasound",
+    "Atoms",
+    "Beamformer",
+    "Device",
+    "Energy",
+    "Error",
+    "InputError",
+    "RunError",
+    "RunResult",
+    "Settings",
+    "Simulation",
+    "Thermo",
+    "beamform",
+    "devices",
+    "report",
+    "run",
+    "ultrasound",
 ]

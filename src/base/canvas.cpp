@@ -30,8 +30,14 @@ std::string svg_dot(double x, double y, std::size_t series) {
 
 Rgb series_colour(std::size_t number) {
     // Okabe and Ito's, which the colour-blind can tell apart, with grey for their black.
-    constexpr std::array<Rgb, 8> colours{{{0, 114, 178}, {213, 94, 0}, {0, 158, 115}, {204, 121, 167},
-                                          {230, 159, 0}, {86, 180, 233}, {128, 128, 128}, {240, 228, 66}}};
+    constexpr std::array<Rgb, 8> colours{{{0, 114, 178},
+                                          {213, 94, 0},
+                                          {0, 158, 115},
+                                          {204, 121, 167},
+                                          {230, 159, 0},
+                                          {86, 180, 233},
+                                          {128, 128, 128},
+                                          {240, 228, 66}}};
     return colours[number % colours.size()];
 }
 
@@ -74,7 +80,8 @@ double Scale::share_of(double value) const {
     return is_logarithmic_ ? std::log(value / least_) / std::log(most_ / least_) : (value - least_) / (most_ - least_);
 }
 
-Canvas::Canvas(const std::string& x_name, const std::string& y_name, Scale scale, const std::vector<std::string>& legend)
+Canvas::Canvas(const std::string& x_name, const std::string& y_name, Scale scale,
+               const std::vector<std::string>& legend)
     : scale_(std::move(scale)), left_(56), top_(CanvasLayout::row + 10) {
     using Layout = CanvasLayout;
     for (const Scale::Tick& tick : scale_.ticks()) left_ = std::max(left_, 8 + Layout::letter * tick.label.size());
@@ -108,7 +115,8 @@ void Canvas::label(double share, const std::string& text) {
 }
 
 void Canvas::divide(double share) {
-    body_ += fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#888" stroke-dasharray="4"/>)", x_of(share), top_, bottom());
+    body_ +=
+        fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#888" stroke-dasharray="4"/>)", x_of(share), top_, bottom());
 }
 
 void Canvas::dot(std::size_t series, Spot spot) {
@@ -122,7 +130,8 @@ void Canvas::line(std::size_t series, const std::vector<Spot>& spots, double opa
 }
 
 std::string Canvas::svg() const {
-    return fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" role="img" fill="currentColor">{2}</svg>)" "\n",
+    return fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" role="img" fill="currentColor">{2}</svg>)"
+                       "\n",
                        CanvasLayout::width, bottom() + CanvasLayout::footer, body_);
 }
 

@@ -1,8 +1,7 @@
 #include "base/page.hpp"
 
 #include <fmt/core.h>
-
-#include <cppcodec/base64_rfc4648.hpp>
+#include <openssl/evp.h>
 
 #include "base/canvas.hpp"
 #include "base/markup.hpp"
@@ -34,6 +33,13 @@ img { width: 40rem; border-radius: 0.5rem }
 
 std::string html_element(const char* tag, const std::string& text) {
     return fmt::format("<{0}>{1}</{0}>", tag, escaped(text));
+}
+
+std::string in_base64(const std::string& bytes) {
+    std::vector<unsigned char> text(4 * (bytes.size() / 3 + 2));
+    const int length = EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()),
+                                       static_cast<int>(bytes.size()));
+    return {text.begin(), text.begin() + length};
 }
 
 }  // namespace
@@ -76,7 +82,7 @@ void Page::add_graphs(const std::vector<Graph>& graphs) {
 
 void Page::add_picture(const Picture& picture, const std::string& caption, const std::vector<Swatch>& legend) {
     html_ += fmt::format(R"(<figure><img alt="{0}" src="data:image/png;base64,{1}"><figcaption>{0}<br>)",
-                         escaped(caption), cppcodec::base64_rfc4648::encode(png_bytes(picture)));
+                         escaped(caption), in_base64(png_bytes(picture)));
     for (const auto& [name, colour] : legend)
         html_ += fmt::format(R"(<span style="color: {}">●</span>&nbsp;{}&emsp;)", css_colour(colour), escaped(name));
     html_ += "</figcaption></figure>\n";

@@ -48,7 +48,9 @@ std::string Plot::svg() const {
         for (const Point& point : one.points) range.include(point.value);
     }
     const auto [least, most] = range;
-    Canvas canvas(x_name, y_name, least > 0 && most > 30 * least ? Scale::logarithmic(least, most) : Scale::linear(0, most, 0.1), legend_of(series));
+    Canvas canvas(x_name, y_name,
+                  least > 0 && most > 30 * least ? Scale::logarithmic(least, most) : Scale::linear(0, most, 0.1),
+                  legend_of(series));
 
     const auto share_of = [&](std::size_t place) { return (place + 0.5) / places.size(); };
     for (std::size_t place = 0; place < places.size(); ++place) canvas.label(share_of(place), places[place]);

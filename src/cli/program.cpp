@@ -99,7 +99,9 @@ ExitStatus carry_out(Request request, Console& console) {
             present(probe::predict_and_measure(request.access, request.options));
             break;
         case Command::init:
-            present(WrittenFile{"run_file", write_draft(request.subject, {request.coordinates, request.units, request.out, request.overwrite, request.options.log})});
+            present(
+                WrittenFile{"run_file", write_draft(request.subject, {request.coordinates, request.units, request.out,
+                                                                      request.overwrite, request.options.log})});
             break;
         case Command::report:
             present(WrittenFile{"report", write_report(request.subject, request.out)});

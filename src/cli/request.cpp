@@ -32,7 +32,8 @@ public:
     Parser() {
         app_.set_version_flag("--version", "quadrel " + version());
         app_.require_subcommand(1);
-        app_.footer("`quadrel COMMAND --help` lists the options of a command.\nExample: quadrel run examples/liquid.toml");
+        app_.footer(
+            "`quadrel COMMAND --help` lists the options of a command.\nExample: quadrel run examples/liquid.toml");
 
         add_init();
         CLI::App* run = add_computation(Command::run, "run", "Simulate, and write the results into a folder");
@@ -82,7 +83,8 @@ public:
                               "Show each kernel's time, its ideal time and what bounds it");
         }
         add_probe();
-        add_command(Command::devices, "devices", "List the devices, and why any cannot be used")->footer("Example: quadrel devices --json");
+        add_command(Command::devices, "devices", "List the devices, and why any cannot be used")
+            ->footer("Example: quadrel devices --json");
     }
 
     std::variant<Request, Reply> parse(int argc, const char* const* argv) {
@@ -118,9 +120,12 @@ private:
         init->add_option("INPUT", request_.subject, "An Amber prmtop, an OpenMM System, a LAMMPS file, XYZ or PDB")
             ->required()
             ->type_name("");
-        init->add_option("COORDINATES", request_.coordinates, "For a prmtop or a System [the file beside it]")->type_name("");
+        init->add_option("COORDINATES", request_.coordinates, "For a prmtop or a System [the file beside it]")
+            ->type_name("");
         init->add_option("--units", request_.units, "md or reduced [as the input suggests]")->type_name("NAME");
-        init->add_option("--out", request_.out, "The run file [run.toml]")->type_name("RUN.toml")->check(check_file_can_be_made);
+        init->add_option("--out", request_.out, "The run file [run.toml]")
+            ->type_name("RUN.toml")
+            ->check(check_file_can_be_made);
         init->add_flag("--overwrite", request_.overwrite, "Replace that file");
         init->footer("Example: quadrel init protein.prmtop protein.rst7");
     }
@@ -128,7 +133,9 @@ private:
     void add_report() {
         CLI::App* report = add_command(Command::report, "report", "Write one page with the plots and means of a run");
         report->add_option("DIR", request_.subject, "The results of a run, finished or not")->required()->type_name("");
-        report->add_option("--out", request_.out, "The page [DIR/report.html]")->type_name("P.html")->check(check_file_can_be_made);
+        report->add_option("--out", request_.out, "The page [DIR/report.html]")
+            ->type_name("P.html")
+            ->check(check_file_can_be_made);
         report->footer("Example: quadrel report examples/liquid.out");
     }
 

@@ -31,7 +31,7 @@ DEVICES = ["reference", "cpu", "opencl"]
         (["run", "run.toml", "--profile", "--device", "reference"], "no kernels to profile"),
         (["energy", "run.toml", "--forces", "missing/f.npy"], "no folder missing"),
         (["bench", "lj2m"], "lj64k, lj1m, lj16m"),
-        (["report", "x"], "`report` is not in this version"),
+        (["report", "x"], "x: there is no such folder"),
     ],
 )
 def test_a_wrong_request_gets_status_2_and_leaves_nothing(quadrel, crystal, tmp_path, words, message):

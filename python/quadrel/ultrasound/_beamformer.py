@@ -10,7 +10,9 @@ from quadrel import _core
 from quadrel._core import InputError
 from quadrel.ultrasound._scan import Scan
 
-_NUMBER_OF = {"complex64": "float32", "complex128": "float64"} | {same: same for same in ["int16", "float32", "float64"]}
+_NUMBER_OF = {"complex64": "float32", "complex128": "float64"} | {
+    same: same for same in ["int16", "float32", "float64"]
+}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,15 @@ inline constexpr std::size_t control_words = 20;  ///< they follow "CORD"
 inline constexpr std::size_t title_bytes = 80;
 
 /// The places of what we set among the control words.
-enum Control { frame_count = 0, first_step = 1, steps_per_frame = 2, last_step = 3, time_step = 9, has_cell = 10, version = 19 };
+enum Control {
+    frame_count = 0,
+    first_step = 1,
+    steps_per_frame = 2,
+    last_step = 3,
+    time_step = 9,
+    has_cell = 10,
+    version = 19
+};
 
 /// The cell and each of x, y and z are a record, with its length before and after it.
 constexpr std::size_t frame_bytes(std::size_t atoms, bool with_cell) {

@@ -43,7 +43,8 @@ DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, Fr
     const std::array<std::int32_t, 1> title_lines{1};
     const std::array atoms{static_cast<std::int32_t>(system.size())};
     std::string header = control_record();
-    append_record(header, fmt::format("{}{:{}}", bytes_of<std::int32_t>(title_lines), "REMARKS Written by Quadrel", dcd::title_bytes));
+    append_record(header, fmt::format("{}{:{}}", bytes_of<std::int32_t>(title_lines), "REMARKS Written by Quadrel",
+                                      dcd::title_bytes));
     append_record(header, bytes_of<std::int32_t>(atoms));
     if (kept == 0) file_.append(header);
 

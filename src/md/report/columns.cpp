@@ -25,7 +25,8 @@ std::vector<std::string> read_column_names(TextFile& file) {
             }
             before = letter;
         }
-        if (names.size() > max_columns) file.place().fail(fmt::format("there are more columns than the limit of {}", max_columns));
+        if (names.size() > max_columns)
+            file.place().fail(fmt::format("there are more columns than the limit of {}", max_columns));
         if (!is_quoted) return names;
         names.back() += '\n';
     }
@@ -46,7 +47,9 @@ Columns::Columns(const std::filesystem::path& path) : place_{path.string()} {
         for (std::size_t column = 0; column < names_.size(); ++column) {
             const std::string_view cell = rest.substr(0, rest.find(','));
             const std::optional<double> value = parse_real(trimmed(cell));
-            if (!value) file.place().fail(fmt::format("{} must be a finite number, not {}", quote(names_[column]), quote(cell)));
+            if (!value)
+                file.place().fail(
+                    fmt::format("{} must be a finite number, not {}", quote(names_[column]), quote(cell)));
             columns_[column].push_back(*value);
             rest.remove_prefix(std::min(rest.size(), cell.size() + 1));
         }

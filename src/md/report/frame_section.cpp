@@ -29,9 +29,10 @@ double modest_radius(const Structure& atoms, int dimensions) {
 }
 
 std::vector<Look> looks_of(const Structure& atoms, const RunRecord& record) {
-    static const std::map<std::string, Look> customary{  // radii in nm
-        {"H", {0.10, {225, 225, 225}}}, {"C", {0.16, {140, 140, 140}}}, {"N", {0.15, {60, 100, 230}}},
-        {"O", {0.145, {225, 50, 45}}},  {"P", {0.18, {240, 140, 20}}},  {"S", {0.18, {235, 205, 50}}}};
+    static const std::map<std::string, Look> customary{// radii in nm
+                                                       {"H", {0.10, {225, 225, 225}}}, {"C", {0.16, {140, 140, 140}}},
+                                                       {"N", {0.15, {60, 100, 230}}},  {"O", {0.145, {225, 50, 45}}},
+                                                       {"P", {0.18, {240, 140, 20}}},  {"S", {0.18, {235, 205, 50}}}};
     const bool is_md = record.units == md_units;
     const double modest = modest_radius(atoms, record.dimensions);
     std::vector<Look> looks;
@@ -55,7 +56,8 @@ std::vector<bool> find_solvent(const Structure& atoms, const Units& units) {
     };
     const auto is = [&](std::size_t id, std::string_view name) { return atoms.species[atoms.types[id]].name == name; };
     for (std::size_t id = 0; id < atoms.size(); ++id) {
-        if (!is(id, "O") || !is_close(id + 2, id) || !is_close(id + 1, id) || !is(id + 1, "H") || !is(id + 2, "H")) continue;
+        if (!is(id, "O") || !is_close(id + 2, id) || !is_close(id + 1, id) || !is(id + 1, "H") || !is(id + 2, "H"))
+            continue;
         std::fill_n(is_solvent.begin() + id, is_close(id + 3, id) ? 4 : 3, true);
     }
     return is_solvent;
@@ -76,7 +78,8 @@ void add_frame_section(Page& page, const RunRecord& record) {
     for (std::size_t id = 0; id < atoms.size(); ++id) {
         if (is_solvent[id]) continue;
         const Look& look = looks[atoms.types[id]];
-        balls.push_back({atoms.positions[id], atoms.diameters.empty() ? look.radius : atoms.diameters[id] / 2, look.colour});
+        balls.push_back(
+            {atoms.positions[id], atoms.diameters.empty() ? look.radius : atoms.diameters[id] / 2, look.colour});
         is_shown[atoms.types[id]] = true;
     }
 

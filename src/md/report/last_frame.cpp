@@ -9,10 +9,11 @@ namespace quadrel::md {
 namespace {
 
 /// A checkpoint does not say what the atoms are.
-Structure atoms_of_checkpoint(const std::filesystem::path& path) {
+Structure atoms_of_checkpoint(const std::filesystem::path& path, std::array<bool, 3> periodic) {
     Checkpoint checkpoint = read_checkpoint(path);
     Structure atoms;
-    atoms.box = checkpoint.stepper.engine.box;
+    atoms.box.vectors = checkpoint.stepper.engine.box;
+    if (spans_volume(atoms.box.vectors)) atoms.box.periodic = periodic;
     atoms.positions = std::move(checkpoint.stepper.engine.state.positions);
     const Images images(atoms.box);
     for (Vec3& position : atoms.positions) position = images.wrap(position);
@@ -34,7 +35,8 @@ std::optional<LastFrame> find_last_frame(const RunRecord& record) {
         read_psf_species(folder / results::psf, record.units == md_units && has(results::pdb), atoms);
         if (atoms.size() > 0) return {{std::move(atoms), results::trajectory}};
     }
-    if (has(results::checkpoint)) return {{atoms_of_checkpoint(folder / results::checkpoint), results::checkpoint}};
+    if (has(results::checkpoint))
+        return {{atoms_of_checkpoint(folder / results::checkpoint, record.periodic), results::checkpoint}};
     return std::nullopt;
 }
 

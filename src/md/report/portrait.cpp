@@ -46,9 +46,12 @@ public:
         const Vec3 centre = ball.centre + Vec3{portrait_margin, portrait_margin, 0};
         const double radius = std::max(ball.radius, 1.0);
         const double haze = 0.6 + 0.4 * std::clamp(centre.z / depth_, 0.0, 1.0);
-        const auto pixel = [](double place, std::size_t size) { return static_cast<std::size_t>(std::clamp<double>(place, 0, size - 1)); };
+        const auto pixel = [](double place, std::size_t size) {
+            return static_cast<std::size_t>(std::clamp<double>(place, 0, size - 1));
+        };
         for (auto y = pixel(centre.y - radius, picture_.height); y <= pixel(centre.y + radius, picture_.height); ++y) {
-            for (auto x = pixel(centre.x - radius, picture_.width); x <= pixel(centre.x + radius, picture_.width); ++x) {
+            for (auto x = pixel(centre.x - radius, picture_.width); x <= pixel(centre.x + radius, picture_.width);
+                 ++x) {
                 Vec3 normal = Vec3{x - centre.x, y - centre.y, 0} / radius;
                 if (dot(normal, normal) > 1) continue;
                 normal.z = std::sqrt(1 - dot(normal, normal));
@@ -86,7 +89,8 @@ Picture portray(const std::vector<Ball>& balls, const Mat3& box, bool is_flat) {
     const auto include = [&](Vec3 point, double radius) {
         const Vec3 seen = project(view, point);
         low = {std::min(low.x, seen.x - radius), std::min(low.y, seen.y - radius), std::min(low.z, seen.z - radius)};
-        high = {std::max(high.x, seen.x + radius), std::max(high.y, seen.y + radius), std::max(high.z, seen.z + radius)};
+        high = {std::max(high.x, seen.x + radius), std::max(high.y, seen.y + radius),
+                std::max(high.z, seen.z + radius)};
     };
     for (const Ball& ball : balls) include(ball.centre, ball.radius);
     for (const Edge& edge : edges) {
@@ -100,7 +104,8 @@ Picture portray(const std::vector<Ball>& balls, const Mat3& box, bool is_flat) {
     for (const Ball& ball : balls) easel.paint({in_pixels(ball.centre), scale * ball.radius, ball.colour});
     for (const auto& [start, end] : edges) {
         constexpr int dots = 1500;
-        for (int dot = 0; dot <= dots; ++dot) easel.paint({in_pixels(start + dot * (end - start) / dots), 1.2, {90, 90, 90}});
+        for (int dot = 0; dot <= dots; ++dot)
+            easel.paint({in_pixels(start + dot * (end - start) / dots), 1.2, {90, 90, 90}});
     }
     return std::move(easel).take();
 }

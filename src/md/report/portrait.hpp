@@ -13,8 +13,8 @@ struct Ball {
     Rgb colour{};
 };
 
-/// Shaded balls and the edges of a box, with no perspective. A flat system is seen from above, and any other at an angle,
-/// with z up.
+/// Shaded balls and the edges of a box, with no perspective. A flat system is seen from above, and any other at an
+/// angle, with z up.
 Picture portray(const std::vector<Ball>& balls, const Mat3& box, bool is_flat);
 
 }  // namespace quadrel::md

@@ -56,7 +56,8 @@ std::string report_of(const RunRecord& record) {
     if (const std::optional<Columns> thermo = read_rows(record.folder / results::thermo)) {
         add_thermo_sections(page, record, *thermo);
     } else {
-        page.add_warning(fmt::format("There is no row in {}, so there are no plots over time and no means.", results::thermo));
+        page.add_warning(
+            fmt::format("There is no row in {}, so there are no plots over time and no means.", results::thermo));
     }
     add_analysis_section(page, record);
     add_frame_section(page, record);
@@ -71,7 +72,8 @@ std::string report_of(const RunRecord& record) {
 namespace quadrel {
 
 std::filesystem::path write_report(const std::filesystem::path& folder, const std::filesystem::path& page) {
-    if (const std::string ending = lower_case(page.extension().string()); !page.empty() && !is_one_of(ending, ".html .htm"))
+    if (const std::string ending = lower_case(page.extension().string());
+        !page.empty() && !is_one_of(ending, ".html .htm"))
         Place{page.string()}.fail("the name of the page must end in .html");
     std::filesystem::path path = page.empty() ? folder / md::results::report : page;
     replace_file(path, md::report_of(md::RunRecord(folder)));

@@ -37,13 +37,15 @@ std::string describe_status(const json& summary, const fs::path& source) {
     if (summary.at("finished").get<bool>()) return fmt::format("Finished after {} steps.", count_in(summary, "steps"));
     const std::string reach = fmt::format("step {} of {}", count_in(summary, "steps"), count_in(summary, "last_step"));
     if (summary.at("state") == "failed") return fmt::format("Failed near {}.", reach);
-    if (summary.at("state") == "stopped") return fmt::format("Stopped at {}; the same command goes on from there.", reach);
+    if (summary.at("state") == "stopped")
+        return fmt::format("Stopped at {}; the same command goes on from there.", reach);
 
     // A run writes the file twice a minute.
     std::error_code ignored;
     const std::chrono::duration<double> age = fs::file_time_type::clock::now() - fs::last_write_time(source, ignored);
     if (ignored || age < std::chrono::minutes(2)) return fmt::format("Not finished: it has just passed {}.", reach);
-    return fmt::format("Not finished, and perhaps killed: it passed {}, and has been silent for {}.", reach, describe_duration(age.count()));
+    return fmt::format("Not finished, and perhaps killed: it passed {}, and has been silent for {}.", reach,
+                       describe_duration(age.count()));
 }
 
 std::string describe_pace(const json& speed) {
@@ -58,13 +60,15 @@ RunRecord::Facts overview_of(const json& summary, const Units& units) {
         {"Atoms", count_in(summary, "atoms")},
         {"Simulated time", rounded(summary.at("time"), 6) + (units == md_units ? " ps" : ", in reduced units")},
         {"Speed", describe_pace(summary.at("speed"))},
-        {"Device", fmt::format("{} ({})", summary.at("device").get<std::string>(), summary.at("device_description").get<std::string>())},
+        {"Device", fmt::format("{} ({})", summary.at("device").get<std::string>(),
+                               summary.at("device_description").get<std::string>())},
         {"Precision", summary.at("precision")},
         {"Seed", std::to_string(summary.at("seed").get<std::uint64_t>())},
         {"Quadrel", summary.at("version")}};
     if (const int ranks = summary.value("ranks", 1); ranks > 1) facts.emplace_back("Ranks", std::to_string(ranks));
     if (const json barostat = summary.value("barostat", json()); !barostat.is_null()) {
-        facts.emplace_back("Barostat", fmt::format("{} of {} moves accepted", count_in(barostat, "accepted"), count_in(barostat, "trials")));
+        facts.emplace_back("Barostat", fmt::format("{} of {} moves accepted", count_in(barostat, "accepted"),
+                                                   count_in(barostat, "trials")));
     }
     return facts;
 }
@@ -72,7 +76,8 @@ RunRecord::Facts overview_of(const json& summary, const Units& units) {
 std::vector<RunRecord::Period> periods_of(const json& settings) {
     const auto is_elastic = [](const json& body) { return body.is_null() || body.value("restitution", 1.0) == 1; };
     const json& walls = settings.at("walls");
-    const bool loses_nothing = is_elastic(settings.at("collisions")) && std::all_of(walls.begin(), walls.end(), is_elastic);
+    const bool loses_nothing =
+        is_elastic(settings.at("collisions")) && std::all_of(walls.begin(), walls.end(), is_elastic);
 
     std::vector<RunRecord::Period> periods;
     RunRecord::Period period;
@@ -121,6 +126,7 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         const json& given = summary.at("settings");
         units = given.at("units") == "md" ? md_units : reduced_units;
         dimensions = given.at("dimensions") == 2 ? 2 : 3;
+        periodic = given.value("periodic", periodic);
         mass = given.value("mass", 0.0);
         degrees_of_freedom = summary.value("degrees_of_freedom", 0.0);
         for (std::size_t type = 0; const json& size : given.value("sizes", json::array()))

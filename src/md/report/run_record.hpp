@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -32,6 +33,7 @@ struct RunRecord {
     std::filesystem::path folder;
     Units units = reduced_units;
     int dimensions = 3;
+    std::array<bool, 3> periodic{};
     double mass = 0;
     double degrees_of_freedom = 0;
     std::map<std::string, double> sizes;  ///< by the name of the type: its sigma or its largest diameter

@@ -20,7 +20,9 @@ struct Rows {
     std::size_t first = 0;
     std::size_t count = 0;
 
-    [[nodiscard]] std::span<const double> of(std::span<const double> column) const { return column.subspan(first, count); }
+    [[nodiscard]] std::span<const double> of(std::span<const double> column) const {
+        return column.subspan(first, count);
+    }
 };
 
 /// The row at a stage's first step belongs to the stage before, which may have ended in a minimisation.
@@ -50,7 +52,9 @@ public:
         if (!(std::ranges::min(volumes) > 0)) return;
         quantities_.push_back({record.with_unit("Pressure", "bar"), thermo["pressure"]});
         for (const double volume : volumes) densities_.push_back(record.units.density * record.mass / volume);
-        if (record.mass > 0) quantities_.push_back({record.with_unit("Density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm"), densities_});
+        if (record.mass > 0)
+            quantities_.push_back(
+                {record.with_unit("Density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm"), densities_});
     }
 
     void add_history() const {
@@ -58,7 +62,8 @@ public:
         for (const RunRecord::Period& period : record_.periods) ends.push_back(period.end_time);
         ends.resize(std::max<std::size_t>(ends.size(), 1) - 1);
         std::vector<Graph> graphs;
-        for (const auto& [name, values] : quantities_) graphs.push_back({time_name(), name, times_, {{"", values}}, ends});
+        for (const auto& [name, values] : quantities_)
+            graphs.push_back({time_name(), name, times_, {{"", values}}, ends});
         page_.add_heading("Over time");
         if (!ends.empty()) page_.add_text("Dashed lines part the stages.");
         page_.add_graphs(graphs);
@@ -78,8 +83,10 @@ public:
         }
         page_.add_heading("Means");
         if (cells[0].size() == 1) return page_.add_text("No stage has two rows; a smaller thermo_every gives more.");
-        page_.add_text("The first fifth of each stage is left out. ± is one standard error, from the means of blocks. "
-                       "With a *, the stage has too few rows for its correlations, or is still changing, and the error may be larger.");
+        page_.add_text(
+            "The first fifth of each stage is left out. ± is one standard error, from the means of blocks. "
+            "With a *, the stage has too few rows for its correlations, or is still changing, and the error may be "
+            "larger.");
         page_.add_table("", cells);
     }
 
@@ -88,11 +95,14 @@ public:
         bool has_any = false;
         for (const RunRecord::Period& period : record_.periods) {
             const Rows rows = rows_in(period, steps_);
-            if (!period.conserves_energy || rows.count < 2 || rows.of(times_).front() == rows.of(times_).back()) continue;
+            if (!period.conserves_energy || rows.count < 2 || rows.of(times_).front() == rows.of(times_).back())
+                continue;
             add_drift_of(period, rows);
             has_any = true;
         }
-        if (!has_any) page_.add_text("It takes two rows from a stage with no thermostat and no inelastic collisions, and there is none.");
+        if (!has_any)
+            page_.add_text(
+                "It takes two rows from a stage with no thermostat and no inelastic collisions, and there is none.");
     }
 
 private:
@@ -102,17 +112,21 @@ private:
         const std::span<const double> totals = rows.of(thermo_["total"]);
         const double slope = fitted_slope(rows.of(times_), totals);
         const bool is_md = record_.units == md_units;
-        std::string text = fmt::format("In stage {}, a line through the total energy has a slope of {} {}", period.number,
-                                       rounded(slope, 3), is_md ? "kJ/mol per ps" : "per unit of time");
+        std::string text = fmt::format("In stage {}, a line through the total energy has a slope of {} {}",
+                                       period.number, rounded(slope, 3), is_md ? "kJ/mol per ps" : "per unit of time");
         const double temperature = block_average(rows.of(thermo_["temperature"])).mean;
         if (const double scale = record_.units.boltzmann * temperature * record_.degrees_of_freedom; scale > 0) {
-            text += fmt::format(": {} {} for each degree of freedom", rounded(slope / scale * (is_md ? 1000 : 1), 2), is_md ? "kT/ns" : "kT");
+            text += fmt::format(": {} {} for each degree of freedom", rounded(slope / scale * (is_md ? 1000 : 1), 2),
+                                is_md ? "kT/ns" : "kT");
         }
         page_.add_text(text + '.');
 
         std::vector<double> changes;
         for (const double total : totals) changes.push_back(total - totals.front());
-        page_.add_graphs({{time_name(), record_.with_unit("Change of the total energy", "kJ/mol"), rows.of(times_), {{"", changes}}}});
+        page_.add_graphs({{time_name(),
+                           record_.with_unit("Change of the total energy", "kJ/mol"),
+                           rows.of(times_),
+                           {{"", changes}}}});
     }
 
     Page& page_;

@@ -19,7 +19,8 @@ namespace {
 /// Fortran's records, each with its length in bytes before and after it.
 class RecordFile {
 public:
-    explicit RecordFile(const std::filesystem::path& path) : place_{path.string()}, file_(path, std::ios::binary | std::ios::ate), size_(file_.tellg()) {
+    explicit RecordFile(const std::filesystem::path& path)
+        : place_{path.string()}, file_(path, std::ios::binary | std::ios::ate), size_(file_.tellg()) {
         file_.seekg(0);
     }
 
@@ -50,7 +51,8 @@ private:
 
 Box box_of_dcd_cell(const std::vector<double>& cell, double angstrom, const Place& place) {
     const auto degrees = [](double cosine) { return std::acos(cosine) * 180 / std::numbers::pi; };
-    return box_of_cell(angstrom * Vec3{cell[0], cell[2], cell[5]}, {degrees(cell[4]), degrees(cell[3]), degrees(cell[1])}, place);
+    return box_of_cell(angstrom * Vec3{cell[0], cell[2], cell[5]},
+                       {degrees(cell[4]), degrees(cell[3]), degrees(cell[1])}, place);
 }
 
 }  // namespace
@@ -70,7 +72,8 @@ Structure read_last_dcd_frame(const std::filesystem::path& path, const Units& un
     const std::array axes{file.read<float>(atoms), file.read<float>(atoms), file.read<float>(atoms)};
     for (std::size_t id = 0; id < atoms; ++id) {
         frame.positions.push_back(units.angstrom * Vec3{axes[0][id], axes[1][id], axes[2][id]});
-        if (!is_finite(frame.positions.back())) file.place().fail(fmt::format("the position of atom {} is not finite", id + 1));
+        if (!is_finite(frame.positions.back()))
+            file.place().fail(fmt::format("the position of atom {} is not finite", id + 1));
     }
     return frame;
 }
@@ -82,7 +85,9 @@ void read_psf_species(const std::filesystem::path& path, bool by_element, Struct
     std::map<std::string, std::uint32_t> index_of;
     for (Words words; frame.size() < frame.positions.size();) {
         split_words(file.next_line() ? file.line() : "", words);
-        if (words.size() <= mass_word) file.place().fail(fmt::format("atom {} of the trajectory's {} is missing", frame.size() + 1, frame.positions.size()));
+        if (words.size() <= mass_word)
+            file.place().fail(
+                fmt::format("atom {} of the trajectory's {} is missing", frame.size() + 1, frame.positions.size()));
         const double mass = parse_real(words[mass_word]).value_or(0);
         const std::string_view element = by_element ? element_symbol(guess_element(words[name_word], mass)) : "";
         const auto [entry, is_new] = index_of.emplace(element.empty() ? words[type_word] : element, index_of.size());

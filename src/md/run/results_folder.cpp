@@ -22,10 +22,10 @@ namespace {
 
 /// In the order of removal: a folder that is half cleared looks neither finished nor like a stranger's, and has no
 /// checkpoint that its files do not reach. The first few tell how a run ended.
-constexpr std::array result_names{results::summary, results::final_state, results::final_pdb,  results::last_good,
-                                  results::rdf,     results::progress,    results::report, results::checkpoint, results::trajectory,
-                                  results::psf,     results::pdb,         results::msd,        results::thermo,
-                                  results::identity};
+constexpr std::array result_names{results::summary,    results::final_state, results::final_pdb, results::last_good,
+                                  results::rdf,        results::progress,    results::report,    results::checkpoint,
+                                  results::trajectory, results::psf,         results::pdb,       results::msd,
+                                  results::thermo,     results::identity};
 constexpr std::size_t results_of_an_end = 6;
 
 [[noreturn]] void cannot_use(const fs::path& folder, const std::error_code& cause) {

@@ -21,7 +21,7 @@ inline constexpr const char* pdb = "trajectory.pdb";
 inline constexpr const char* final_state = "final.xyz";
 inline constexpr const char* final_pdb = "final.pdb";
 inline constexpr const char* last_good = "last_good.xyz";
-inline constexpr const char* report = "report.html";  ///< written by `report`, and removed with the rest
+inline constexpr const char* report = "report.html";      ///< written by `report`, and removed with the rest
 inline constexpr const char* progress = "progress.json";  ///< stands in for the summary until there is one
 inline constexpr const char* summary = "summary.json";    ///< written last, so it marks a finished run
 }  // namespace results

@@ -124,6 +124,7 @@ Json describe_settings(const RunSpec& spec) {
         {"files", files},
         {"units", spec.system.units.name},
         {"dimensions", spec.system.dimensions},
+        {"periodic", spec.system.box.periodic},
         {"types", spec.system.force_field.type_names},
         {"sizes", sizes_of_types(spec.system)},
         {"mass", std::reduce(spec.system.masses.begin(), spec.system.masses.end())},
