@@ -1,7 +1,7 @@
 # A few lines over CMakePresets.json. JOBS is the number of parallel compilers; CMAKE_OPTIONS go to the configure step.
 JOBS ?= $(shell nproc)
 
-.PHONY: program demo test test-packages wheel
+.PHONY: program demo test test-packages wheel test-install stubs
 .NOTPARALLEL:
 
 program:
@@ -23,6 +23,14 @@ wheel: .venv/ready
 	rm -rf build-wheel/plain dist
 	.venv/bin/python -m pip wheel --no-deps --wheel-dir build-wheel/plain --config-settings build-dir=build-wheel .
 	.venv/bin/auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
+
+# Installs that wheel, and the last commit by its git URL, into new environments. It builds everything twice.
+test-install: wheel
+	.venv/bin/python -m pytest tests/install/check_pip.py
+
+# After a change to python/core, and `make test` to build it.
+stubs:
+	PYTHONPATH=build/python .venv/bin/python -m nanobind.stubgen -P -m quadrel._core -o python/quadrel/_core.pyi
 
 test-packages:
 	scripts/install-packages test

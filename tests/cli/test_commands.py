@@ -47,6 +47,13 @@ def test_version_and_help(quadrel):
     assert b"--overwrite" in quadrel("run", "--help").stdout
 
 
+def test_the_help_of_every_command_has_an_example(quadrel):
+    commands = re.findall(r"^  (\w+)  ", quadrel("--help").stdout.decode().partition("Commands:")[2], re.M)
+    assert {"init", "run", "report", "devices"} < set(commands)
+    for command in [*commands, "probe access"]:
+        assert f"Example: quadrel {command}" in quadrel(*command.split(), "--help").stdout.decode()
+
+
 def test_devices(quadrel):
     devices = {device["name"]: device for device in quadrel.json("devices")["devices"]}
     assert devices["cpu"]["usable"] and devices["reference"]["usable"]

@@ -1,0 +1,222 @@
+"""The C++ API, for the package `quadrel` to build on."""
+
+from collections.abc import Callable, Sequence
+import os
+import pathlib
+from typing import Annotated
+
+import numpy
+from numpy.typing import NDArray
+
+from quadrel import (
+    Error as Error,
+    InputError as InputError,
+    RunError as RunError
+)
+
+
+class Options:
+    def __init__(self, device: str | None, precision: str | None, threads: int | None) -> None: ...
+
+class Device:
+    """Something to compute on."""
+
+    @property
+    def name(self) -> str:
+        """What `device=` takes."""
+
+    @property
+    def usable(self) -> bool: ...
+
+    @property
+    def is_gpu(self) -> bool: ...
+
+    @property
+    def detail(self) -> str:
+        """What it is, or why it cannot be used."""
+
+    def __repr__(self) -> str: ...
+
+def devices() -> list[Device]:
+    """
+    Every device, and an entry with the reason for each back end that has none.
+    """
+
+class Atoms:
+    def __init__(self, positions: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], velocities: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], species: Sequence[str], types: Annotated[NDArray[numpy.uint32], dict(order='C', device='cpu', writable=False)], masses: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], charges: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], diameters: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], box: Sequence[Sequence[float]], periodic: Sequence[bool]) -> None: ...
+
+class Input:
+    def __init__(self, run_file: str | os.PathLike, text: str | None, atoms: Atoms | None) -> None: ...
+
+class Thermo:
+    """A row of thermo.csv. Energies are for the whole system."""
+
+    @property
+    def step(self) -> int: ...
+
+    @property
+    def time(self) -> float: ...
+
+    @property
+    def temperature(self) -> float: ...
+
+    @property
+    def potential(self) -> float:
+        """With the tail correction, walls and fields."""
+
+    @property
+    def kinetic(self) -> float: ...
+
+    @property
+    def total(self) -> float: ...
+
+    @property
+    def pressure(self) -> float:
+        """With the tail correction and collisions; zero with no box."""
+
+    @property
+    def volume(self) -> float:
+        """An area in two dimensions; zero with no box."""
+
+    @property
+    def density(self) -> float:
+        """Of mass; in g/cm^3 under "md"."""
+
+    @property
+    def collisions(self) -> int:
+        """Between atoms, since step 0."""
+
+    @property
+    def terms(self) -> dict[str, float]:
+        """The parts of `potential`."""
+
+    def __repr__(self) -> str: ...
+
+class Energy:
+    """The potential energy at one instant."""
+
+    @property
+    def total(self) -> float: ...
+
+    @property
+    def terms(self) -> dict[str, float]:
+        """By name, such as "lj", "coulomb" or "bond"; an absent one is zero."""
+
+    @property
+    def virial(self) -> NDArray[numpy.float64]:
+        """
+        The sum of r (x) f, without the tail correction and the forces of constraints.
+        """
+
+    def __repr__(self) -> str: ...
+
+class Simulation:
+    def __init__(self, input: Input, options: Options) -> None: ...
+
+    def __len__(self) -> int: ...
+
+    @property
+    def dimensions(self) -> int:
+        """2 or 3; with 2, every z is zero."""
+
+    @property
+    def units(self) -> str:
+        """"md" or "reduced"."""
+
+    @property
+    def device(self) -> str:
+        """The one in use, such as "cuda:0"."""
+
+    @property
+    def precision(self) -> str:
+        """"mixed" or "double"."""
+
+    @property
+    def step(self) -> int:
+        """How many steps have been taken."""
+
+    def thermo(self) -> Thermo:
+        """Temperature, energies and pressure. It costs about a step."""
+
+    def energy(self) -> Energy:
+        """The potential energy by term, and the virial."""
+
+    def pressure_tensor(self) -> NDArray[numpy.float64]:
+        """The 3 x 3 tensor behind `Thermo.pressure`."""
+
+    def box(self) -> NDArray[numpy.float64]:
+        """Its three vectors, as rows; zero with no box."""
+
+    def periodic(self) -> list[bool]:
+        """Which of the box's vectors are periodic."""
+
+    def positions(self) -> NDArray[numpy.float64]:
+        """A new N x 3 array, not wrapped into the box."""
+
+    def velocities(self) -> NDArray[numpy.float64]:
+        """A new N x 3 array."""
+
+    def forces(self) -> NDArray[numpy.float64]:
+        """A new N x 3 array."""
+
+    def species(self) -> list[str]:
+        """The names of the types."""
+
+    def types(self) -> NDArray[numpy.uint32]:
+        """Each atom's index into `species`."""
+
+    def masses(self) -> NDArray[numpy.float64]:
+        """Of each atom; zero for virtual sites and frozen atoms."""
+
+    def charges(self) -> NDArray[numpy.float64]:
+        """Of each atom."""
+
+    def _advance(self, steps: int) -> None: ...
+
+    def _set_state(self, positions: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)] | None, velocities: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)] | None) -> None: ...
+
+def run(input: Input, options: Options, folder: str | os.PathLike, overwrite: bool, time_limit: float | None, on_progress: Callable[[int, int], None] | None) -> tuple[pathlib.Path, str]: ...
+
+def linear_probe(count: int, pitch: float) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64]]: ...
+
+def convex_probe(count: int, pitch: float, radius: float) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64]]: ...
+
+def matrix_probe(counts: Sequence[int], pitches: Sequence[float]) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64]]: ...
+
+class View:
+    def __init__(self, array: object) -> None: ...
+
+    @property
+    def shape(self) -> list[int]: ...
+
+    @property
+    def device(self) -> str: ...
+
+    @property
+    def dtype(self) -> str: ...
+
+    @property
+    def is_contiguous(self) -> bool: ...
+
+class Beamformer:
+    def __init__(self, scan: object, layout: object, options: Options) -> None: ...
+
+    @property
+    def device(self) -> str: ...
+
+    @property
+    def precision(self) -> str: ...
+
+    @property
+    def is_complex(self) -> bool: ...
+
+    def run(self, frames: View, images: View) -> None: ...
+
+def version() -> str: ...
+
+def run_command(words: Sequence[bytes]) -> int: ...
+
+def report(folder: str | os.PathLike, out: str | os.PathLike | None = None) -> pathlib.Path:
+    """
+    Writes one HTML page about a run, finished or not, and returns its path: by default `folder/report.html`.
+    """

@@ -1,0 +1,217 @@
+"""The page, as headless Chromium shows it."""
+
+import base64
+import io
+import json
+import re
+import shutil
+import subprocess
+import time
+
+import numpy as np
+import pytest
+import scipy.signal
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+MARKUP = '<img src=x onerror="alert(1)">,&amp;'
+MIXTURE = f"""
+    units = "reduced"
+    seed = 1
+    system = {{ pack = {{ counts = {{ A = 40, '{MARKUP}' = 40 }}, fraction = 0.2 }}, temperature = 1 }}
+    type = [{{ name = "A", mass = 1, diameter = 1 }}, {{ name = '{MARKUP}', mass = 2, diameter = 0.6 }}]
+    analysis = {{ rdf = {{ every = 10 }}, msd = {{ every = 10 }} }}
+    output = {{ thermo_every = 5 }}
+    [[stage]]
+    steps = 100
+    dt = 0.01
+    thermostat = {{ kind = "langevin", temperature = 1, friction = 1 }}
+    [[stage]]
+    steps = 100
+    dt = 0.01
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a page. It may log nothing, and load no other file."""
+
+    def open_page(name="run.out/report.html", width=1280):
+        page, events = browser.new_page(viewport={"width": width, "height": 800}), []
+        for kind in "console", "pageerror", "dialog", "request":
+            page.on(kind, lambda event: events.append(getattr(event, "url", event)))
+        page.goto((tmp_path / name).as_uri())
+        assert events == [page.url]
+        return page
+
+    return open_page
+
+
+def means(page):
+    rows = (row.locator("td").all_inner_texts() for row in page.locator("tr").all()[1:])
+    return {
+        name: [[float(part.replace(",", "").strip("* ")) for part in cell.split("±")] for cell in cells]
+        for name, *cells in rows
+    }
+
+
+def picture(page):
+    encoded = page.locator("figure img").get_attribute("src").partition(",")[2]
+    return np.array(Image.open(io.BytesIO(base64.b64decode(encoded))), dtype=int)
+
+
+def replace_thermo(folder, **columns):
+    """The first stage gets as many steps as there are rows."""
+    count = len(next(iter(columns.values())))
+    ones = dict.fromkeys(["temperature", "potential", "total", "pressure", "volume"], np.ones(count))
+    columns = {"step": np.arange(count), "time": 0.005 * np.arange(count)} | ones | columns
+    rows = np.transpose(list(columns.values()))
+    np.savetxt(folder / "thermo.csv", rows, "%.9g", ",", header=",".join(columns), comments="")
+    summary = json.loads((folder / "summary.json").read_text())
+    summary["settings"]["stages"][0]["steps"] = count - 1
+    (folder / "summary.json").write_text(json.dumps(summary))
+
+
+@pytest.mark.parametrize("width", [1280, 340])
+def test_it_has_every_part_fits_the_window_and_keeps_names_as_text(quadrel, tmp_path, show, width):
+    (tmp_path / "run.toml").write_text(MIXTURE)
+    quadrel("run", "run.toml", "--device", "cpu")
+    assert quadrel.json("report", "run.out") == {"report": "run.out/report.html"}
+    page = show(width=width)
+    names = ["Potential energy", "Total energy", "Temperature", "Pressure", "Density", "Change of the total energy"]
+    titles = [f"{name} by Time" for name in names] + ["g(r) by r", "Mean squared displacement by Elapsed time"]
+    assert page.locator("svg title").all_text_contents() == titles
+    text = page.locator("body").text_content()
+    for words in "Finished after 200 steps", "µs a step", "stage[1].thermostat.friction", "In stage 2", f"msd_{MARKUP}":
+        assert words in text
+    assert "In stage 1" not in text
+    assert MARKUP in page.locator("figcaption").text_content()
+    assert page.locator("img").count() == 1
+    assert page.evaluate("document.images[0].naturalWidth") > 500
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_million_correlated_rows_give_their_known_error_and_drift(quadrel, crystal, tmp_path, show):
+    quadrel("run", crystal(), "--device", "cpu")
+    count, memory = 1_000_000, 0.98
+    noise = np.random.default_rng(4).normal(size=count)
+    pressure = 5 + scipy.signal.lfilter([1], [1, -memory], noise)
+    spike = np.where(np.arange(count) == 123_457, 1000.0, 0)
+    replace_thermo(
+        tmp_path / "run.out", pressure=pressure, potential=spike, total=0.3 * 0.005 * np.arange(count) + noise
+    )
+    quadrel("report", "run.out")
+    assert (tmp_path / "run.out/report.html").stat().st_size < 1e6
+
+    page = show()
+    [(mean, error)] = means(page)["Pressure"]
+    assert mean == pytest.approx(pressure[count // 5 :].mean(), abs=1e-3)
+    assert error == pytest.approx(1 / (1 - memory) / np.sqrt(0.8 * count), rel=0.15)
+    assert means(page)["Density"] == [[256]]
+    assert f"slope of 0.3 per unit of time: {0.3 / 768:.2g} kT" in page.locator("body").text_content()
+    points = page.locator("polyline").first.get_attribute("points").split()
+    assert np.ptp([float(point.split(",")[1]) for point in points]) > 150, "the spike is lost"
+
+
+def test_a_series_that_is_still_changing_is_marked(quadrel, crystal, tmp_path, show):
+    quadrel("run", crystal(), "--device", "cpu")
+    replace_thermo(
+        tmp_path / "run.out", pressure=np.arange(1000), temperature=np.random.default_rng(1).uniform(size=1000)
+    )
+    quadrel("report", "run.out")
+    marked = [row.split("\t")[0] for row in show().locator("tr").all_inner_texts() if "*" in row]
+    assert marked == ["Pressure"]
+
+
+def test_a_running_job_and_the_same_one_stopped(quadrel, crystal, tmp_path, show):
+    command = [quadrel.path, "run", crystal(steps=10**9), "--device", "cpu", "--threads", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        try:
+            thermo = tmp_path / "run.out/thermo.csv"
+            while process.poll() is None and not (thermo.exists() and thermo.stat().st_size > 5000):
+                time.sleep(0.05)
+            quadrel("report", "run.out", "--out", "running.html")
+        finally:
+            process.terminate()
+    text = show("running.html").locator("body").text_content()
+    assert "Not finished" in text and "256 atoms from trajectory.dcd" in text
+
+    with thermo.open("a") as file:
+        file.write("12,0.")
+    (tmp_path / "run.out/trajectory.dcd").unlink()
+    quadrel("report", "run.out")
+    assert re.search("Stopped at step .* 256 atoms from checkpoint.h5", show().locator("body").text_content(), re.S)
+
+
+def test_the_picture_is_the_same_from_each_source(quadrel, tmp_path, show):
+    (tmp_path / "run.toml").write_text("""
+        units = "md"
+        seed = 1
+        system = { water = { model = "tip3p", molecules = 27 }, temperature = 300 }
+        forces.cutoff = 0.4
+        stage = [{ steps = 4, dt = 0.001 }]
+        output.trajectory_every = 2
+    """)
+    quadrel("run", "run.toml", "--device", "cpu")
+    quadrel("report", "run.out")
+    final = picture(show())
+    assert 0.1 < np.mean(final[..., 0] > 2 * final[..., 2]) < 0.6, "oxygen is red"
+
+    (tmp_path / "run.out/final.xyz").unlink()
+    with (tmp_path / "run.out/trajectory.dcd").open("ab") as file:
+        file.write(bytes(100))  # a frame that is being written
+    quadrel("report", "run.out")
+    assert np.mean(abs(picture(show()) - final)) < 0.1
+
+
+def test_a_failed_run_shows_its_cause_and_its_warnings(quadrel, crystal, show):
+    quadrel("run", crystal(dt=0.5), "--device", "cpu", status=1)
+    quadrel("report", "run.out")
+    page = show()
+    assert "Failed near step" in page.locator("body").text_content()
+    warnings = " ".join(page.locator(".warning").all_inner_texts())
+    assert "blew up" in warnings and "looks too long" in warnings
+
+
+def test_the_page_of_the_probe(quadrel, show):
+    quadrel("probe", "roots", "--device", "opencl", "--html", "probe.html")
+    page = show("probe.html", width=340)
+    assert page.locator("svg").count() > 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("summary.json", None, "run.out: this folder holds no run"),
+        ("summary.json", '{"name": 1}', "summary.json: this is not what a run writes"),
+        ("summary.json", "[" * 10**6, "nested too deep"),
+        ("thermo.csv", "step,time\n0,0\n1,soon\n", 'thermo.csv:3: "time" must be a finite number, not "soon"'),
+        ("thermo.csv", "step,time\n0,0\n1\n", "thermo.csv:3: this row has 1 cells, and the header 2"),
+        ("thermo.csv", "step,time\n1,0\n0,0\n", '"step" falls from 1 to 0'),
+        ("thermo.csv", "step,time\n0,0\n", 'there is no column "potential"'),
+    ],
+    ids=range(7),
+)
+def test_a_folder_that_is_not_a_runs_is_refused(quadrel, crystal, tmp_path, name, text, message):
+    quadrel("run", crystal(), "--device", "reference")
+    (tmp_path / "run.out" / name).unlink()
+    if text is not None:
+        (tmp_path / "run.out" / name).write_text(text)
+    assert message in quadrel("report", "run.out", status=2).stderr
+    assert not (tmp_path / "run.out/report.html").exists()
+
+
+def test_a_page_replaces_no_result_and_does_not_outlive_its_run(quadrel, crystal, tmp_path):
+    quadrel("run", crystal(), "--device", "reference")
+    assert "must end in .html" in quadrel("report", "run.out", "--out", "run.out/thermo.csv", status=2).stderr
+    assert "this is a file" in quadrel("report", "run.toml", status=2).stderr
+    quadrel("report", "run.out")
+    quadrel("run", crystal(steps=10), "--device", "reference", "--overwrite")
+    assert not (tmp_path / "run.out/report.html").exists()
