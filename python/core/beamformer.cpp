@@ -101,7 +101,7 @@ struct View {
     [[nodiscard]] bool is_contiguous() const {
         std::int64_t stride = 1;
         for (std::size_t axis = array.ndim(); axis-- > 0; stride *= array.shape_ptr()[axis]) {
-            if (array.shape(axis) > 1 && array.stride(axis) != stride) return false;
+            if (array.shape(axis) > 1 && array.stride(axis) != stride) return array.size() == 0;
         }
         return true;
     }

@@ -9,7 +9,7 @@ nb::str text_of(std::string_view bytes) {
 void log_line(const std::string& line) {
     const nb::gil_scoped_acquire acquire;
     const nb::object logger = nb::module_::import_("logging").attr("getLogger")("quadrel");
-    logger.attr(line.starts_with("warning: ") ? "warning" : "info")("%s", text_of(line));
+    logger.attr(line.starts_with("warning: ") || line.starts_with("note: ") ? "warning" : "info")("%s", text_of(line));
 }
 
 void check_signals() {

@@ -1,6 +1,6 @@
 """Molecular dynamics and ultrasound beamforming on CUDA, OpenCL and the CPU.
 
-Messages go to the logger "quadrel": warnings as such, and the rest at the level INFO.
+Messages go to the logger "quadrel": warnings and notes at the level WARNING, and the rest at INFO.
 """
 
 from quadrel import _core, ultrasound

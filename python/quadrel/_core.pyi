@@ -8,12 +8,15 @@ from typing import Annotated
 import numpy
 from numpy.typing import NDArray
 
-from quadrel import (
-    Error as Error,
-    InputError as InputError,
-    RunError as RunError
-)
 
+class Error(Exception):
+    """The base of Quadrel's errors."""
+
+class InputError(Error, ValueError):
+    """The input is wrong, or the device cannot be used."""
+
+class RunError(Error, RuntimeError):
+    """The input was accepted, but the run could not go on."""
 
 class Options:
     def __init__(self, device: str | None, precision: str | None, threads: int | None) -> None: ...
@@ -121,7 +124,7 @@ class Simulation:
 
     @property
     def units(self) -> str:
-        """"md" or "reduced"."""
+        """Either 'md' or 'reduced'."""
 
     @property
     def device(self) -> str:
@@ -129,7 +132,7 @@ class Simulation:
 
     @property
     def precision(self) -> str:
-        """"mixed" or "double"."""
+        """Either 'mixed' or 'double'."""
 
     @property
     def step(self) -> int:

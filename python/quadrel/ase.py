@@ -33,7 +33,7 @@ class Quadrel(BaseCalculator):
         precision: str | None = "double",
         threads: int | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.implemented_properties = ["energy", "free_energy", "forces", "stress"]
         self._settings = settings
         self._options: dict[str, Any] = {"device": device, "precision": precision, "threads": threads}

@@ -22,8 +22,8 @@ th, td { text-align: right; padding: 0.15rem 0.6rem; border-bottom: 1px solid #8
 tr > :first-child { text-align: left; padding-left: 0 }
 .table { max-width: 100%; overflow-x: auto }
 td { white-space: nowrap }
-dl { display: grid; grid-template-columns: fit-content(50%) 1fr; gap: 0.15rem 1.5rem; font-size: 14px }
-dt { font-weight: 600 }
+dl { display: grid; grid-template-columns: fit-content(62%) 1fr; gap: 0.15rem 1.5rem; font-size: 14px }
+dt { opacity: 0.7 }
 dd, figure { margin: 0 }
 svg, img { max-width: 100% }
 svg { font-size: 12px; stroke-linejoin: round }

@@ -69,7 +69,7 @@ std::string Plot::svg() const {
 std::string Graph::svg() const {
     ValueRange range;
     for (const Curve& curve : curves) {
-        for (const double value : curve.values) range.include(value);
+        for (const double value : curve.values) range.include(std::min(value, ceiling));
     }
     Canvas canvas(x_name, y_name, Scale::linear(range.least, range.most, 0.05), legend_of(curves));
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,7 +39,8 @@ struct Graph {
     std::string y_name;
     std::span<const double> x;  ///< rising, and one at least
     std::vector<Curve> curves;
-    std::vector<double> divisions{};  ///< values of x that get a dashed line
+    std::vector<double> divisions{};                           ///< values of x that get a dashed line
+    double ceiling = std::numeric_limits<double>::infinity();  ///< higher peaks are cut off
 
     [[nodiscard]] std::string svg() const;
 };

@@ -2,7 +2,9 @@
 
 import argparse
 import io
+import json
 import os
+import struct
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -90,6 +92,28 @@ def pair_table(row):
     return "".join(row.format(n=n + 1, r=r, u=(3 - r) ** 2, f=2 * (3 - r)) for n, r in enumerate(np.arange(2, 13) / 4))
 
 
+def dcd(frames):
+    header = [b"CORD" + struct.pack("20i", *[0] * 10, 1, *[0] * 9), bytes(84), struct.pack("i", 2)]
+    frame = [struct.pack("6d", 9, 0, 9, 0, 0.1, 9)] + 3 * [struct.pack("2f", 1, 2)]
+    return b"".join(struct.pack(f"i{len(part)}si", len(part), part, len(part)) for part in header + frames * frame)
+
+
+STAGES = [{"minimize": {}}, {"steps": 4, "dt": 0.1, "thermostat": {}}, {"steps": 40, "dt": 0.1}]
+SUMMARY = json.dumps(
+    {"version": "0.1.0", "atoms": 2, "steps": 9, "time": 0.9, "finished": False, "state": "running", "last_step": 44}
+    | {"seed": 1, "device": "cpu", "device_description": "", "precision": "mixed", "degrees_of_freedom": 3}
+    | {"speed": {"steps": 9, "seconds": 1, "us_per_step": 2, "ns_per_day": 3}, "warnings": ["a"]}
+    | {"barostat": {"trials": 2, "accepted": 1}}
+    | {
+        "settings": {"files": ["run.toml"], "units": "md", "dimensions": 3, "types": ["A"], "sizes": [1], "mass": 2}
+        | {"forces": {"cutoff": 1}, "collisions": None, "walls": [{"restitution": 1}], "stages": STAGES}
+    }
+)
+THERMO = 'step,time,temperature,potential,total,pressure,volume,"a,""b"""\n' + "".join(
+    f"{n},{n / 10},{n % 3},-{n % 5},{n % 2},1e-{n},8,0\n" for n in range(20)
+)
+PSF = "PSF\n\n 2 !NATOM\n1 S1 1 HOH O OW -0.8 16 0\n2 S1 1 HOH H1 HW 0.4 1 0\n"
+
 TARGETS = {
     "run_file": Target(
         "run.toml",
@@ -162,6 +186,10 @@ thermostat = { kind = "rescale", temperature = 300, time = 1 }
         [npy(np.ones((3, 1, 80), kind, order)) for kind, order in [("i1", "F"), (">i2", "C"), ("<c8", "F")]],
         {"scan.toml": scan_files.SCAN.replace("count = 12", "count = 1")},
     ),
+    "thermo": Target("thermo.csv", [THERMO], {"summary.json": SUMMARY}),
+    "summary": Target("summary.json", [SUMMARY], {"thermo.csv": THERMO}),
+    "dcd": Target("trajectory.dcd", [dcd(0), dcd(2)], {"summary.json": SUMMARY, "trajectory.psf": PSF}),
+    "psf": Target("trajectory.psf", [PSF], {"summary.json": SUMMARY, "trajectory.dcd": dcd(1)}),
     "probe_index": Target("index", ["tid*32", "(threadIdx.x % 8 << 4 | tid / 8) ^ (~tid & 0x3) + -(-9 >> 1)"]),
 }
 

@@ -91,7 +91,7 @@ def test_it_has_every_part_fits_the_window_and_keeps_names_as_text(quadrel, tmp_
     for words in "Finished after 200 steps", "µs a step", "stage[1].thermostat.friction", "In stage 2", f"msd_{MARKUP}":
         assert words in text
     assert "In stage 1" not in text
-    assert MARKUP in page.locator("figcaption").text_content()
+    assert MARKUP.replace(" ", "_") in page.locator("figcaption").text_content()
     assert page.locator("img").count() == 1
     assert page.evaluate("document.images[0].naturalWidth") > 500
     assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -146,7 +146,7 @@ def test_a_running_job_and_the_same_one_stopped(quadrel, crystal, tmp_path, show
         file.write("12,0.")
     (tmp_path / "run.out/trajectory.dcd").unlink()
     quadrel("report", "run.out")
-    assert re.search("Stopped at step .* 256 atoms from checkpoint.h5", show().locator("body").text_content(), re.S)
+    assert re.search("Stopped at step .*256 atoms from checkpoint.h5", show().locator("body").text_content(), re.S)
 
 
 def test_the_picture_is_the_same_from_each_source(quadrel, tmp_path, show):
@@ -180,7 +180,7 @@ def test_a_failed_run_shows_its_cause_and_its_warnings(quadrel, crystal, show):
 
 
 def test_the_page_of_the_probe(quadrel, show):
-    quadrel("probe", "roots", "--device", "opencl", "--html", "probe.html")
+    quadrel("probe", "rsqrt", "--device", "opencl", "--html", "probe.html")
     page = show("probe.html", width=340)
     assert page.locator("svg").count() > 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 340

@@ -1,4 +1,4 @@
-// Hands libFuzzer's bytes to the readers as one file of a run or a scan, or to the probe as an index.
+// Hands libFuzzer's bytes to the readers as one file of a run, a scan or a run's results, or to the probe as an index.
 // tests/cli/fuzzing.py sets up a folder for each target.
 
 #include <cstdlib>
@@ -8,8 +8,10 @@
 #include "beamform/files/study.hpp"
 #include "beamform/model/scan_check.hpp"
 #include "md/input/run_spec.hpp"
+#include "md/report/trajectory_end.hpp"
 #include "quadrel/error.hpp"
 #include "quadrel/probe.hpp"
+#include "quadrel/report.hpp"
 
 namespace {
 
@@ -46,6 +48,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
     try {
         if (fuzzed_file == "index") {
             quadrel::probe::predict({.index = {bytes, size}, .bytes = static_cast<int>(size % 16) + 1});
+        } else if (fuzzed_file.stem() == "trajectory") {
+            quadrel::md::Structure frame = quadrel::md::read_last_dcd_frame("trajectory.dcd", quadrel::md::md_units);
+            quadrel::md::read_psf_species("trajectory.psf", true, frame);
+        } else if (std::filesystem::exists("summary.json")) {
+            quadrel::write_report(".");
         } else if (std::filesystem::exists("scan.toml")) {
             quadrel::ultrasound::check_scan(quadrel::ultrasound::read_scan_file("scan.toml").scan);
         } else {

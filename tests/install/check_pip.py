@@ -1,4 +1,4 @@
-"""What pip installs, in a new environment outside the checkout. These take minutes, so `make test-install` runs them."""
+"""What pip installs, in a new environment outside the checkout. It takes minutes: `make test-install` runs it."""
 
 import json
 import os

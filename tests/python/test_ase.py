@@ -55,7 +55,7 @@ def test_charges_count_and_an_unknown_element_is_named():
     atoms.calc = Quadrel({"units": "md"}, device="cpu")
     assert atoms.get_potential_energy() == pytest.approx(-ase.units.Hartree * ase.units.Bohr / 3, rel=1e-7)
     atoms.calc = argon(cutoff=None)
-    with pytest.raises(InputError, match='unknown species "Na"'):
+    with pytest.raises(InputError, match='unknown species "Cl"'):
         atoms.get_forces()
 
 

@@ -14,6 +14,14 @@ def water():
     return field, modeller.topology, modeller.positions
 
 
+def without_tail(system):
+    """OpenMM's counts pairs in another way: see docs/openmm.md."""
+    next(force for force in system.getForces() if isinstance(force, openmm.NonbondedForce)).setUseDispersionCorrection(
+        False
+    )
+    return system
+
+
 def ask_openmm(system, positions, box=None):
     context = openmm.Context(system, openmm.VerletIntegrator(0.001), openmm.Platform.getPlatformByName("Reference"))
     context.setPositions(positions)
@@ -32,7 +40,7 @@ def assert_same(simulation, state):
 @pytest.mark.parametrize("with_names", [False, True])
 def test_it_has_the_forces_of_openmm(water, method, with_names):
     field, topology, positions = water
-    system = field.createSystem(topology, nonbondedMethod=method, nonbondedCutoff=0.9)
+    system = without_tail(field.createSystem(topology, nonbondedMethod=method, nonbondedCutoff=0.9))
     simulation = from_system(
         system, positions, topology=topology if with_names else None, device="cpu", precision="double"
     )
@@ -41,7 +49,7 @@ def test_it_has_the_forces_of_openmm(water, method, with_names):
 
 def test_a_state_in_other_units_with_a_box_of_its_own(water):
     field, topology, positions = water
-    system = field.createSystem(topology, nonbondedMethod=app.CutoffPeriodic, nonbondedCutoff=0.9)
+    system = without_tail(field.createSystem(topology, nonbondedMethod=app.CutoffPeriodic, nonbondedCutoff=0.9))
     state = ask_openmm(system, positions, np.diag([2.2, 2.3, 2.4]))
     given = {"velocities": state.getVelocities(), "box": state.getPeriodicBoxVectors()}
     simulation = from_system(system, positions.in_units_of(unit.angstrom), **given, device="cpu", precision="double")

@@ -37,6 +37,10 @@ void add_analysis_section(Page& page, const RunRecord& record) {
     const std::optional<Columns> msd = read_rows(record.folder / results::msd);
     std::vector<Graph> graphs;
     if (rdf) graphs.push_back({record.with_unit("r", "nm"), "g(r)", rdf->rising("r"), family_of(*rdf, "g")});
+    if (rdf && std::filesystem::exists(record.folder / results::final_pdb)) {
+        graphs.back().ceiling = 5;
+        graphs.back().y_name += ", with the peaks of bonds cut off";
+    }
     if (msd) {
         graphs.push_back({record.with_unit("Elapsed time", "ps"), record.with_unit("Mean squared displacement", "nm²"),
                           msd->rising("elapsed"), family_of(*msd, "msd")});

@@ -8,6 +8,7 @@
 #include "base/digits.hpp"
 #include "base/progress.hpp"
 #include "base/text_file.hpp"
+#include "md/io/atom_lines.hpp"
 #include "md/run/results_folder.hpp"
 
 namespace quadrel::md {
@@ -130,7 +131,7 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         mass = given.value("mass", 0.0);
         degrees_of_freedom = summary.value("degrees_of_freedom", 0.0);
         for (std::size_t type = 0; const json& size : given.value("sizes", json::array()))
-            sizes[given.at("types").at(type++)] = size;
+            sizes[as_column(given.at("types").at(type++).get<std::string>())] = size;
         periods = periods_of(given);
 
         status = describe_status(summary, source);

@@ -36,7 +36,8 @@ struct RunRecord {
     std::array<bool, 3> periodic{};
     double mass = 0;
     double degrees_of_freedom = 0;
-    std::map<std::string, double> sizes;  ///< by the name of the type: its sigma or its largest diameter
+    std::map<std::string, double>
+        sizes;  ///< by the name that final.xyz gives the type: its sigma or its largest diameter
     std::vector<Period> periods;
 
     std::string status;  ///< a sentence

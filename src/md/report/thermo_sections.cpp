@@ -102,7 +102,7 @@ public:
         }
         if (!has_any)
             page_.add_text(
-                "It takes two rows from a stage with no thermostat and no inelastic collisions, and there is none.");
+                "Not measured: that takes a stage with no thermostat and no inelastic collisions, and two rows of it.");
     }
 
 private:

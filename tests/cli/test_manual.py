@@ -1,0 +1,56 @@
+"""The examples in the README and the manual."""
+
+import os
+import re
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+import quadrel as package
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.S | re.M)
+RUN_FILES = {
+    f"{page.stem}-{number}": text
+    for page in PAGES
+    for number, (_, language, text) in enumerate(BLOCK.findall(page.read_text()))
+    if language == "toml" and page.name != "beamformer.md"
+}
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/first-runs.md", "docs/python.md"])
+def test_a_reader_can_follow_the_page(quadrel, tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{quadrel.path.parent}:{os.environ['PATH']}")
+    (tmp_path / "build").symlink_to(quadrel.path.parent)
+    names = {}
+    for name, language, text in BLOCK.findall((ROOT / page).read_text()):
+        if name:
+            Path(name).write_text(text)
+        elif language == "python":
+            exec(text, names)
+        elif not text.startswith("make "):
+            subprocess.run(["bash", "-ec", text], check=True)
+    assert list(tmp_path.glob("*.out/report.html"))
+
+
+@pytest.mark.parametrize("text", RUN_FILES.values(), ids=RUN_FILES)
+def test_every_run_file_has_known_keys(text):
+    """Keys are checked before the system is read, so its fault is the first if they are sound."""
+    given = tomllib.loads(text)
+    if set(given) <= {"lattice", "pack", "water"}:
+        given = {"system": given}
+    with pytest.raises(package.InputError, match=r"absent\.xyz|exactly one of"):
+        package.Simulation({"units": "md"} | given | {"system": given.get("system", {}) | {"file": "absent.xyz"}})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
