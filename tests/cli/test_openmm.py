@@ -188,6 +188,13 @@ def test_a_state_gives_positions_velocities_and_the_box(quadrel, write, tmp_path
     np.testing.assert_allclose(final.arrays["velo"][-1], [1, -2, 3], atol=1e-6)
 
 
+def test_the_box_of_a_state_does_not_make_a_system_periodic(evaluate, tmp_path):
+    (tmp_path / "state.xml").write_text(xml.state(POSITIONS, 0 * POSITIONS, BOX))
+    assert evaluate(system(), settings='state = "state.xml"') == evaluate(
+        system(), (tmp_path / "state.xml").read_text()
+    )
+
+
 @pytest.mark.parametrize(("edge", "used"), [(20.0, 20.0004), (20.5, 20.5)])
 def test_a_pdb_box_wins_unless_it_is_the_systems_own_rounded(quadrel, write, tmp_path, edge, used):
     text = system([nonbonded(method=xml.CUTOFF_PERIODIC)], 2.00004 * np.eye(3))

@@ -77,7 +77,7 @@ bool is_rounded_from(const Box& rounded, const Box& exact, const Units& units) {
     return std::ranges::all_of(rounded.vectors, is_lattice_vector) && rounded.volume() < 1.5 * exact.volume();
 }
 
-/// For a first file with no positions, whose box is only what the system was built with.
+/// For a first file with no positions, whose box is only what the system was built with; or one that must have none.
 void choose_box(Structure& structure, const Box& offered, FileFormat format, const Units& units, const Place& place) {
     const auto note = [&](std::string_view text) { structure.notes.push_back(place.say(text)); };
     if (!offered.has_cell()) {
@@ -114,7 +114,8 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
 }
 
 void take_frame(Structure& structure, Structure frame, FileFormat format, const Units& units, const Place& source) {
-    if (structure.positions.empty()) {
+    const bool refuses_a_box = !structure.box.has_cell() && structure.forces.coulomb;
+    if (structure.positions.empty() || refuses_a_box) {
         choose_box(structure, frame.box, format, units, source);
     } else if (frame.box.has_cell()) {
         structure.box = frame.box;
