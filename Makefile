@@ -22,7 +22,7 @@ test: .venv/ready
 wheel: .venv/ready
 	rm -rf build-wheel/plain dist
 	.venv/bin/python -m pip wheel --no-deps --wheel-dir build-wheel/plain --config-settings build-dir=build-wheel .
-	.venv/bin/auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
+	PATH="$(CURDIR)/.venv/bin:$$PATH" auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
 
 # Installs that wheel, and the last commit by its git URL, into new environments. It builds everything twice.
 test-install: wheel
