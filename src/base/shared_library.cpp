@@ -16,6 +16,10 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& names, const std::s
     throw InputError(fmt::format("{} could not be loaded; {}", names.front(), cure));
 }
 
+void SharedLibrary::preload(const std::string& name) {
+    dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 void* SharedLibrary::address_of(const char* symbol) const {
     void* address = dlsym(handle_, symbol);
     if (address == nullptr) throw InputError(fmt::format("{} is too old: it lacks {}", name_, symbol));

@@ -11,6 +11,9 @@ public:
     /// Loads the first of `names` that is there, or throws an InputError that ends with `cure`.
     SharedLibrary(const std::vector<std::string>& names, const std::string& cure);
 
+    /// Loads `name` if it is there, so that a library which asks for it later gets it from where we would.
+    static void preload(const std::string& name);
+
     template <class Function>
     [[nodiscard]] Function find(const char* symbol) const {
         return reinterpret_cast<Function>(address_of(symbol));

@@ -27,6 +27,14 @@ struct Nvrtc {
     QUADREL_IMPORT(nvrtcGetProgramLog);
     QUADREL_IMPORT(nvrtcGetCUBINSize);
     QUADREL_IMPORT(nvrtcGetCUBIN);
+
+    /// NVRTC does not look for its other half in its own folder, which is where pip puts it.
+    Nvrtc() {
+        int major = 0;
+        int minor = 0;
+        nvrtcVersion(&major, &minor);
+        SharedLibrary::preload(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+    }
 };
 
 const Nvrtc& nvrtc() {
