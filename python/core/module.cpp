@@ -9,7 +9,8 @@ namespace {
 
 template <typename Thrown>
 nb::handle bind_error(nb::module_& module, const char* name, const char* meaning, nb::handle bases) {
-    PyObject* type = PyErr_NewExceptionWithDoc((std::string("quadrel._core.") + name).c_str(), meaning, bases.ptr(), nullptr);
+    PyObject* type =
+        PyErr_NewExceptionWithDoc((std::string("quadrel._core.") + name).c_str(), meaning, bases.ptr(), nullptr);
     module.attr(name) = nb::handle(type);
     nb::register_exception_translator(
         [](const std::exception_ptr& thrown, void* raised) {
