@@ -5,9 +5,10 @@ if(NOT nanobind_FOUND)
     message(FATAL_ERROR "The Python package needs nanobind. Install it with\n  ${Python_EXECUTABLE} -m pip install nanobind")
 endif()
 
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # the linter is for the module, and not for the sources of nanobind
 nanobind_add_module(quadrel_python STABLE_ABI NB_SUPPRESS_WARNINGS
     core/beamformer.cpp core/common.cpp core/module.cpp core/simulation.cpp)
-set_target_properties(quadrel_python PROPERTIES OUTPUT_NAME _core)
+set_target_properties(quadrel_python PROPERTIES OUTPUT_NAME _core EXPORT_COMPILE_COMMANDS ON)
 target_link_libraries(quadrel_python PRIVATE quadrel_cli)
 target_link_options(quadrel_python PRIVATE LINKER:--exclude-libs,ALL)
 quadrel_warnings(quadrel_python)
@@ -19,7 +20,6 @@ file(CONFIGURE OUTPUT empty.c CONTENT "")
 enable_language(C)
 add_library(quadrel_netcdf MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
 target_link_libraries(quadrel_netcdf PRIVATE -Wl,--no-as-needed "${QUADREL_NETCDF}")
-set_target_properties(quadrel_netcdf PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(quadrel_python quadrel_netcdf)
 
 # The second folder is where pip puts NVRTC and cuFFT.
