@@ -1,7 +1,7 @@
 # A few lines over CMakePresets.json. JOBS is the number of parallel compilers; CMAKE_OPTIONS go to the configure step.
 JOBS ?= $(shell nproc)
 
-.PHONY: program demo test test-packages wheel test-install stubs
+.PHONY: program demo test test-programs test-packages wheel test-install stubs
 .NOTPARALLEL:
 
 program:
@@ -12,11 +12,13 @@ program:
 demo: program
 	build/quadrel run examples/liquid.toml --out build/demo.out --overwrite
 
-test: .venv/ready
-	cmake --preset test $(CMAKE_OPTIONS)
-	cmake --build --preset test -j $(JOBS)
+test: test-programs
 	ctest --preset test
 	.venv/bin/python -m pytest
+
+test-programs: .venv/ready
+	cmake --preset test $(CMAKE_OPTIONS)
+	cmake --build --preset test -j $(JOBS)
 
 # For the Python of .venv, with the libraries that it needs inside.
 wheel: .venv/ready
@@ -28,7 +30,7 @@ wheel: .venv/ready
 test-install: wheel
 	.venv/bin/python -m pytest tests/install/check_pip.py
 
-# After a change to python/core, and `make test` to build it.
+# After a change to python/core, and `make test-programs` to build it.
 stubs:
 	PYTHONPATH=build/python .venv/bin/python -m nanobind.stubgen -P -m quadrel._core -o python/quadrel/_core.pyi
 
@@ -37,5 +39,5 @@ test-packages:
 
 .venv/ready: requirements-dev.txt | test-packages
 	python3 -m venv .venv
-	.venv/bin/python -m pip install --quiet --requirement requirements-dev.txt
+	.venv/bin/python -m pip install --quiet --no-compile --requirement requirements-dev.txt
 	touch $@

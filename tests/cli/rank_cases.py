@@ -65,7 +65,7 @@ def flying_droplet(folder):
 
 
 def imploding_cloud(folder):
-    """Its cores crowd until the tiles have to be planned anew, which sends every atom to another rank."""
+    """Its cores crowd towards the middle, where they meet across the borders between the ranks."""
     dice = np.random.default_rng(3)
     positions = 3.0 * np.indices((12, 12, 12)).reshape(3, -1).T + dice.uniform(-0.1, 0.1, (12**3, 3))
     write_xyz(
