@@ -54,4 +54,4 @@ def test_experiments_by_name_with_a_page_that_stands_alone(quadrel, tmp_path):
     page = (tmp_path / "probe.html").read_text()
     assert not re.search(r"<script|src=|href=(?!.data:)|url\(|nan|inf\b", page)
     plots = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page)]
-    assert [len(plot.findall("polyline")) for plot in plots] == [2, 3]
+    assert [len({line.get("stroke") for line in plot.findall("polyline")}) for plot in plots] == [2, 3]
