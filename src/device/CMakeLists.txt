@@ -14,8 +14,9 @@ target_link_libraries(quadrel_device PUBLIC OpenMP::OpenMP_CXX PRIVATE PkgConfig
 # The back ends share few headers, and many names.
 set_target_properties(quadrel_device PROPERTIES UNITY_BUILD OFF)
 
-# VkFFT only writes kernels, in 30,000 lines that are slow to optimise.
-set_source_files_properties(opencl/fourier.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# VkFFT only writes kernels, in 30,000 lines that are slow to optimise. Its planner casts a number that is out
+# of range, which would stop a sanitizer.
+set_source_files_properties(opencl/fourier.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=float-cast-overflow")
 
 if(QUADREL_CUDA_HEADERS)
     target_sources(quadrel_device PRIVATE cuda/compiler.cpp cuda/cuda_device.cpp cuda/fourier.cpp cuda/streams.cpp
