@@ -1,6 +1,7 @@
 // The kernel dialect: the C subset that CUDA, OpenCL C and C++ share, and these few words on top.
 //
 //   KERNEL, GROUP_KERNEL(n)   an entry point; the latter runs in groups of at most n threads
+//   ROOMY_KERNEL(n, groups)   a GROUP_KERNEL(n) that may take all the registers that leave room for so many groups
 //   FUNCTION                  an inlined helper
 //   GLOBAL, LOCAL             where a pointer points
 //   FOR_EACH_ITEM(i, n)       shares 0 <= i < n over all threads of the launch
@@ -23,12 +24,13 @@
 //
 //   real                      float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
 //   cos_turns(), sin_turns()  of 2 pi times a `real` from -1/2 to 1/2; a float's are good to 1e-6
-//   ROOMY_KERNEL(n, groups)   a GROUP_KERNEL(n) that may take all the registers that leave room for so many groups
-//   uint4, load_once()        a 16-byte load of data that will not be needed again soon
+//   await_earlier()           returns once the launches before are done, in one that `Shape::starts_early`
+//   leave_together()          ends a kernel that may return early, and whose threads part ways after a barrier
+//   load_once()               a load of data that will not be needed again soon
 //   prefetch_line()           a hint that an address will be read
-//   half_word(), count_bits(), atomic_or()
+//   count_bits(), atomic_or()
 //
-// Nothing assumes a warp width. Code sits between BEGIN_KERNELS and END_KERNELS, which is a namespace in C++.
+// Only device/teams.h knows of warps. Code sits between BEGIN_KERNELS and END_KERNELS, which is a namespace in C++.
 #pragma once
 
 #if defined(__OPENCL_VERSION__)

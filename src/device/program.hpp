@@ -33,6 +33,7 @@ struct Shape {
     std::size_t groups = 1;  ///< on the CPU, one group means one thread
     std::size_t group_size = 1;
     std::size_t local_bytes = 0;  ///< not zero exactly if the kernel is declared WITH_LOCAL_MEMORY
+    bool starts_early = false;    ///< only for a kernel that calls await_earlier() before it touches memory
 };
 
 /// A kernel with its arguments, ready to run any number of times. It keeps its buffers alive.
@@ -69,6 +70,12 @@ Kernel(const char*, void (*)(Parameters...)) -> Kernel<Parameters...>;
 #define QUADREL_KERNEL(name)             \
     ::quadrel::device::Kernel {          \
 #name, &::quadrel::kernels::name \
+    }
+
+/// For a kernel that the CPU never runs. Its C++ form is only declared.
+#define QUADREL_GPU_KERNEL(name)                                           \
+    ::quadrel::device::Kernel {                                            \
+#name, static_cast < decltype(&::quadrel::kernels::name)>(nullptr) \
     }
 
 /// Compiled kernels. They must outlive their launches, and not the device.

@@ -19,6 +19,7 @@
 #define KERNEL inline
 #define FUNCTION [[gnu::always_inline]] static inline
 #define GROUP_KERNEL(threads) inline
+#define ROOMY_KERNEL(threads, groups) inline
 #define UNROLLED _Pragma("GCC unroll 32")
 #define ALL_ZERO \
     {}

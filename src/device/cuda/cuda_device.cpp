@@ -41,6 +41,7 @@ public:
             .local_bytes = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
             .is_gpu = true,
             .cache_bytes = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)),
+            .team_size = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)),
         };
     }
 

@@ -23,6 +23,7 @@ typedef unsigned long long uint64;
 #define thread_in_group() threadIdx.x
 #define group_size() blockDim.x
 #define sync_group() __syncthreads()
+#define leave_together()
 
 #define atomic_add atomicAdd
 #define atomic_min atomicMin
@@ -32,7 +33,6 @@ typedef unsigned long long uint64;
 #define multiply_add fma
 #define multiply_high __umulhi
 #define load_once __ldcs
-#define half_word(word, upper) __byte_perm(word, 0, (upper) ? 0x4432 : 0x4410)
 #define count_bits __popc
 #define highest_bit(word) (31 - __clz(word))
 
@@ -41,6 +41,11 @@ FUNCTION uint64 atomic_add_64(uint64* target, uint64 value) {
 }
 FUNCTION int64 atomic_add_64(int64* target, int64 value) {
     return (int64)atomicAdd((uint64*)target, (uint64)value);
+}
+FUNCTION void await_earlier() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
 }
 FUNCTION void prefetch_line(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));

@@ -51,7 +51,7 @@ struct Driver {
     QUADREL_IMPORT(cuFuncGetAttribute);
     QUADREL_IMPORT(cuFuncSetAttribute);
     QUADREL_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
-    QUADREL_IMPORT(cuLaunchKernel);
+    QUADREL_IMPORT(cuLaunchKernelEx);
 };
 
 inline const Driver& driver() {

@@ -49,8 +49,17 @@ void enqueue(const Launch& launch, CUstream stream) {
     arguments.reserve(launch.arguments.size());
     for (const auto& bytes : launch.arguments) arguments.push_back(const_cast<std::byte*>(bytes.data()));
     const Shape& shape = launch.shape;
-    check(driver().cuLaunchKernel(static_cast<CUfunction>(launch.function), shape.groups, 1, 1, shape.group_size, 1, 1,
-                                  shape.local_bytes, stream, arguments.data(), nullptr),
+    CUlaunchAttribute early{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {}, {}};
+    early.value.programmaticStreamSerializationAllowed = 1;
+    CUlaunchConfig config{};
+    config.gridDimX = shape.groups;
+    config.blockDimX = shape.group_size;
+    config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
+    config.sharedMemBytes = shape.local_bytes;
+    config.hStream = stream;
+    config.attrs = &early;
+    config.numAttrs = shape.starts_early ? 1 : 0;
+    check(driver().cuLaunchKernelEx(&config, static_cast<CUfunction>(launch.function), arguments.data(), nullptr),
           "launch a kernel");
 }
 

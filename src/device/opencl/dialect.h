@@ -23,12 +23,16 @@ typedef ulong uint64;
 #define group_size() ((uint)get_local_size(0))
 #define sync_group() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+#define await_earlier()
+
+// Without this, PoCL 3.1 can take the branch of a group's first thread for that of all.
+#define leave_together sync_group
+
 #define atomic_add_64 atom_add
 #define atomic_swap atomic_xchg
 #define multiply_add fma
 #define multiply_high mul_hi
 #define load_once(pointer) (*(pointer))
-#define half_word(word, upper) ((upper) ? (word) >> 16 : (word)&0xFFFF)
 #define count_bits popcount
 #define highest_bit(word) (31 - clz(word))
 #define prefetch_line(address) prefetch((GLOBAL const uchar*)(address), 1)

@@ -43,6 +43,7 @@ std::string query_text(Query query, Arguments... arguments) {
 }
 
 Traits traits_of(cl_device_id id, std::size_t index) {
+    constexpr cl_uint nvidia = 0x10DE;
     constexpr std::size_t kept_by_driver = 64;  // NVIDIA's takes a few bytes of local memory for itself
     const auto bytes = static_cast<double>(property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE));
     return {
@@ -55,6 +56,7 @@ Traits traits_of(cl_device_id id, std::size_t index) {
         .local_bytes = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE) - kept_by_driver,
         .is_gpu = (property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
         .cache_bytes = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+        .team_size = property<cl_uint>(id, CL_DEVICE_VENDOR_ID) == nvidia ? 32U : 1U,
     };
 }
 

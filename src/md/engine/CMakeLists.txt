@@ -3,8 +3,8 @@ quadrel_room(engine
             bonded/bonded_forces.cpp bonded/term_table.cpp collisions/collisions.cpp
             domain/agreement.cpp domain/bisection.cpp domain/courier.cpp domain/domain.cpp
             molecules/molecular_step.cpp molecules/placed_atoms.cpp
-            pairs/all_pairs.cpp pairs/pair_arithmetic.cpp pairs/tile_forces.cpp
-            pme/particle_mesh.cpp pme/splines.cpp pme/stencils.cpp
+            pairs/all_pairs.cpp pairs/pair_arithmetic.cpp pairs/reaction_tallies.cpp pairs/tile_forces.cpp
+            pme/local_convolution.cpp pme/particle_mesh.cpp pme/splines.cpp pme/stencils.cpp
             tiles/barred_lanes.cpp tiles/cells.cpp tiles/exclusions.cpp tiles/plan.cpp tiles/scan.cpp tiles/search.cpp
             tiles/tiled_pairs.cpp tiles/torus.cpp
     USES physics)
@@ -13,8 +13,10 @@ quadrel_embed(quadrel_engine engine_kernels
     md/physics/pair_spline.h md/physics/collision.h md/physics/scalar_pair_potential.h md/physics/surroundings.h
     md/physics/bonded.h md/physics/cluster_motion.h md/physics/constraints.h md/physics/ewald.h md/physics/virtual_site.h
     md/engine/bonded/laws.h md/engine/bonded/terms.h md/engine/integrate/cluster_step.h md/engine/integrate/sites.h
+    md/engine/integrate/movers.h md/engine/pairs/ledger.h md/engine/pairs/reactions.h
     md/engine/molecules/molecule_program.h md/engine/molecules/places.h md/engine/molecules/totals.h
     md/engine/collisions/ghosts.h md/engine/domain/post.h md/engine/domain/routes.h md/engine/molecules/split_molecules.h
+    device/teams.h md/engine/pme/convolution.h md/engine/pme/lines.h md/engine/pme/patches.h
     md/engine/pme/mesh.h md/engine/pme/stencils.h md/engine/tiles/exclusions.h
     md/engine/collisions/collision_program.h md/engine/collisions/contacts.h md/engine/collisions/paths.h
     md/engine/collisions/encounters.h md/engine/collisions/sweeps.h md/engine/collisions/windows.h

@@ -40,6 +40,7 @@ public:
           space_(system.box),
           force_field_(system.force_field),
           arithmetic_(force_field_, atoms_suit_fp32(system) ? precision : Precision::full),
+          reaction_unit_(group.is_alone() ? reaction_unit_for(system) : 0),
           atoms_(*device_, group, system),
           domain_(group.is_alone() ? nullptr : std::make_unique<Domain>(atoms_)),
           exclusions_(*device_, system),
@@ -291,9 +292,16 @@ private:
 
     [[nodiscard]] device::Launch compose_rebuild() const {
         if (!cells_) return {};
-        std::vector<device::Launch> launches = cells_->sort();
-        if (molecules_) launches.push_back(molecules_->note_places());
-        if (tiles_ != nullptr) launches.push_back(tiles_->list_neighbours());
+        std::vector<device::Launch> launches =
+            cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->room_for_sort() : cells_->own_room());
+        std::vector<std::vector<device::Launch>> branches;
+        if (molecules_) branches.push_back({molecules_->note_places()});
+        if (tiles_ != nullptr) branches.push_back({tiles_->list_neighbours()});
+        if (domain_) {  // interludes go one at a time
+            for (auto& branch : branches) launches.push_back(std::move(branch.front()));
+        } else {
+            launches.push_back(device_->side_by_side(std::move(branches)));
+        }
         if (collisions_) launches.push_back(collisions_->list_contacts(*cells_));
         return device::one_after_another(std::move(launches));
     }
@@ -357,6 +365,9 @@ private:
     /// Even where pair forces have no tiles.
     [[nodiscard]] bool needs_cells() const { return collisions_ || domain_; }
 
+    /// To the sort. A domain looks at what a sort has left.
+    [[nodiscard]] bool lends_lists(bool has_tiles) const { return has_tiles && !domain_; }
+
     [[nodiscard]] Crowd crowd_of(const State& state) const { return {state.positions, atoms_.id_count(), group_}; }
 
     /// Zero if there are no pair forces.
@@ -365,8 +376,8 @@ private:
     }
 
     [[nodiscard]] std::optional<TilePlan> plan_tiles_on(const Torus& torus) const {
-        return plan_tiles(
-            {traits_, tuning_, arithmetic_, torus, list_range(), atoms_.id_count(), molecules_ != nullptr});
+        return plan_tiles({traits_, tuning_, arithmetic_, torus, list_range(), atoms_.id_count(), molecules_ != nullptr,
+                           force_field_.coulomb.method == CoulombMethod::pme, reaction_unit_ > 0});
     }
 
     /// Chooses how to find pairs for these positions, and puts the atoms on the device. `least_density` is that of the
@@ -396,16 +407,20 @@ private:
         if (cell_plan) {
             check_memory(cell_plan->grid, plan, 0);
             cells_ = std::make_unique<Cells>(atoms_, *cell_plan);
+            if (!lends_lists(plan.has_value())) cells_->make_room();
         }
         if (plan) {
-            auto tiles = std::make_unique<TiledPairs>(atoms_, *cells_, exclusions_, arithmetic_, *plan);
+            auto tiles = std::make_unique<TiledPairs>(atoms_, *cells_, exclusions_, arithmetic_, *plan, reaction_unit_);
             tiles_ = tiles.get();
             pairs_ = std::move(tiles);
         } else {
             pairs_ = make_all_pairs(atoms_, exclusions_, force_field_);
         }
         if (domain_) domain_->adopt(*cells_, !plan && force_field_.range() > 0);
-        if (molecules_) molecules_->plan_for({survey.box, box().periodic});
+        if (molecules_) {
+            molecules_->plan_for({survey.box, box().periodic}, plan ? cells_.get() : nullptr,
+                                 plan ? tiles_->reactions() : ReactionTallies(*device_, 0, 0));
+        }
         space_.adopt(cell_plan, plan.has_value(), stretch_since_survey);
         share_space();
     }
@@ -447,6 +462,7 @@ private:
         double needed =
             static_cast<double>((DeviceAtoms::bytes_per_atom + beside) * atoms) + Cells::bytes_for(grid, atoms);
         if (plan) needed += TiledPairs::bytes_for(*plan, atoms, group_.size());
+        if (!lends_lists(plan.has_value())) needed += static_cast<double>(SortRoom::bytes_per_atom * atoms);
         if (collisions_) needed += Collisions::bytes_for(std::max(contacts, collisions_->contact_capacity()), atoms);
         if (molecules_) needed += molecules_->bytes_for(box());
         if (needed > memory_budget_) {
@@ -467,6 +483,7 @@ private:
     Space space_;
     ForceField force_field_;
     PairArithmetic arithmetic_;
+    double reaction_unit_;  ///< zero if lists must stay whole
 
     DeviceAtoms atoms_;
     std::unique_ptr<Domain> domain_;  ///< on several ranks

@@ -3,6 +3,7 @@
 
 #include "md/engine/work_model.hpp"
 
+#include <cmath>
 #include <optional>
 
 #include "md/engine/bonded/terms.h"
@@ -57,8 +58,10 @@ public:
                               : for_atoms(3 * vector_bytes + tag_bytes + sizeof(kernels::Anchor), move_operations);
         const Work sums =
             for_atoms(3 * vector_bytes + tag_bytes) + computing(14 * census_.pairs, census_.pairs_in_double);
-        for (const char* kernel : {"step_tiles", "step_all_pairs"}) book(kernel, pairs + move, occasions_.steps);
-        for (const char* kernel : {"measure_tiles", "measure_all_pairs"}) book(kernel, pairs + sums);
+        for (const char* kernel : {"step_tiles", "step_bunches", "step_all_pairs"})
+            book(kernel, pairs + move, occasions_.steps);
+        for (const char* kernel : {"measure_tiles", "measure_bunches", "measure_all_pairs"}) book(kernel, pairs + sums);
+        book("collect_reactions", for_atoms(4 * vector_bytes));
 
         // At the least, a search tests the pairs that it keeps.
         book("list_neighbours", lists + for_atoms(sizeof(kernels::Anchor)) + computing(4 * census_.pairs, false),
@@ -95,9 +98,13 @@ public:
         const Work clusters = census_.clusters * (moving(sizeof(kernels::Cluster)) + computing(300));
         const Work sites = census_.sites * (moving(sizeof(kernels::SiteRule) + 4 * vector_bytes) + computing(40));
         book("note_places", for_atoms(tag_bytes + word_bytes), occasions_.rebuilds);
+        book("list_movers",
+             for_atoms(tag_bytes + 2 * word_bytes) + moving(2 * census_.clusters * sizeof(kernels::Cluster)),
+             occasions_.rebuilds);
         book("work_out_terms", terms, occasions_.steps);
         book("measure_terms", terms);
         book("sum_slots", moving(census_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes), force_sums());
+        book("prepare_moves", for_atoms(vector_bytes + tag_bytes, 100), occasions_.steps);
         book("step_clusters", clusters + for_atoms(8 * vector_bytes + tag_bytes, move_operations), occasions_.steps);
         book("measure_clusters", clusters + for_atoms(7 * vector_bytes + tag_bytes, move_operations));
         book("brace_clusters", clusters + for_atoms(2 * vector_bytes));
@@ -115,10 +122,20 @@ public:
             const double operations = operations_at_point * order * order * order + 3 * order * order;
             return for_atoms(vector_bytes + tag_bytes) + census_.atoms * computing(operations, census_.mesh_in_double);
         };
-        book("spread_charges", for_stencils(1) + values, force_sums());
+        for (const char* kernel : {"spread_charges", "spread_patches"})
+            book(kernel, for_stencils(1) + values, force_sums());
+        const auto transform = [&](double axes) {  // 2.5 N log2 N for all three
+            return computing(axes / 3 * 2.5 * census_.mesh_points * std::log2(census_.mesh_points + 1),
+                             census_.mesh_in_double);
+        };
+        book("transform_tallies", transform(2) + values + moving(2 * sizeof(std::uint64_t) * census_.mesh_points),
+             force_sums());
+        book("convolve_lines", transform(2) + 2.5 * values, force_sums());
+        book("transform_back", transform(2) + 2 * values, force_sums());
         book("read_tallies", values + moving(2 * sizeof(std::uint64_t) * census_.mesh_points), force_sums());
         book("convolve", 2.5 * values + computing(census_.mesh_points, census_.mesh_in_double), force_sums());
-        book("gather_forces", for_stencils(2) + values + for_atoms(vector_bytes), force_sums());
+        for (const char* kernel : {"gather_forces", "gather_patches"})
+            book(kernel, for_stencils(2) + values + for_atoms(vector_bytes), force_sums());
         book("measure_waves", 1.5 * values + computing(10 * census_.mesh_points));
         book("find_influence", 0.5 * values + computing(20 * census_.mesh_points));
         for (const char* kernel : {"fourier_forward", "fourier_backward"}) profiler_.count_busy(kernel, force_sums());

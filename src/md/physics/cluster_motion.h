@@ -19,13 +19,12 @@ typedef struct {
     bool is_constrained;  // false if the constraints could not be met
 } ClusterMove;
 
-// `ids` are the members', for their noise.
-FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, int64 step, bool owes_kick, const uint* ids,
-                                       const Body* body, const Members* stored, const Members* forces) {
+FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
+                                       const Members* stored, const Members* forces, const Members* jolts) {
     ClusterMove move;
     move.is_constrained = true;
     FOR_EACH_MEMBER (k, shape) {
-        move.of[k] = take_step(motion, step, owes_kick, ids[k], body->inverse_masses[k], stored->of[k], forces->of[k]);
+        move.of[k] = take_step(motion, owes_kick, body->inverse_masses[k], stored->of[k], forces->of[k], jolts->of[k]);
     }
     if (shape == LONE_ATOM) return move;
 

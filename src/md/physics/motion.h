@@ -34,8 +34,19 @@ FUNCTION Vec3 velocity_on_step(Motion motion, bool owes_kick, Vec3 stored, Vec3 
     return stored + (owes_kick && motion.scheme != SCHEME_EULER ? 0.5 * motion.dt : 0.0) * acceleration;
 }
 
-FUNCTION Move take_step(Motion motion, int64 step, bool owes_kick, uint id, double inverse_mass, Vec3 stored,
-                        Vec3 force) {
+FUNCTION bool has_bath(Motion motion) {
+    return motion.scheme == SCHEME_BAOAB || motion.scheme == SCHEME_OBAB;
+}
+
+// What the bath adds to an atom's velocity, beside its friction.
+FUNCTION Vec3 jolt_for(Motion motion, int64 step, uint id, double inverse_mass) {
+    if (!has_bath(motion)) return vec3(0, 0, 0);
+    Vec3 jolt = sqrt(motion.noise_variance * inverse_mass) * normal_noise(motion.seed, NOISE_FOR_THERMOSTAT, step, id);
+    if (motion.flat) jolt.z = 0;
+    return jolt;
+}
+
+FUNCTION Move take_step(Motion motion, bool owes_kick, double inverse_mass, Vec3 stored, Vec3 force, Vec3 jolt) {
     const Vec3 acceleration = inverse_mass * force;
     const Vec3 velocity = velocity_on_step(motion, owes_kick, stored, acceleration);
     Move move;
@@ -50,9 +61,6 @@ FUNCTION Move take_step(Motion motion, int64 step, bool owes_kick, uint id, doub
     move.displacement = motion.dt * kicked;
     if (motion.scheme == SCHEME_VERLET) return move;
 
-    // What the bath adds, beside its friction.
-    Vec3 jolt = sqrt(motion.noise_variance * inverse_mass) * normal_noise(motion.seed, NOISE_FOR_THERMOSTAT, step, id);
-    if (motion.flat) jolt.z = 0;
     if (motion.scheme == SCHEME_BAOAB) {
         move.velocity = motion.velocity_decay * kicked + jolt;
         move.displacement = (0.5 * motion.dt) * (kicked + move.velocity);

@@ -171,8 +171,11 @@ private:
 
     void move(const kernels::Motion& motion, const Images& images, const Cluster& cluster) {
         const auto [body, velocities, forces] = look_at(images, cluster);
-        const kernels::ClusterMove moves = kernels::take_cluster_step(cluster.shape, motion, state_.step, false,
-                                                                      cluster.atoms, &body, &velocities, &forces);
+        kernels::Members jolts{};
+        for (int k = 0; k < kernels::member_count(cluster.shape); ++k)
+            jolts.of[k] = kernels::jolt_for(motion, state_.step, cluster.atoms[k], body.inverse_masses[k]);
+        const kernels::ClusterMove moves =
+            kernels::take_cluster_step(cluster.shape, motion, false, &body, &velocities, &forces, &jolts);
         if (!moves.is_constrained) report_broken_constraints(state_.step, system_.labels, cluster);
         for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster)) {
             const kernels::Move& own = moves.of[k++];

@@ -37,11 +37,17 @@ TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {
         TilePlan plan;
         plan.molecular = true;
         plan.staged = is_usual;
-        for (const bool bunched : {false, true}) {
-            plan.bunched = bunched;
-            expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
-        }
+        plan.team_size = 32;
+        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
+        plan.bunched = true;
+        plan.halved = plan.staged && GetParam() == Precision::mixed;
+        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_bunches");
     }
+}
+
+TEST_P(CudaCompiles, TheConvolution) {
+    const kernels::Mesh mesh{1, 1, {56, 30, 24}, kernels::USUAL_ORDER, GetParam() == Precision::full ? 1 : 0};
+    expect_kernel(convolution_source(mesh), "convolve_lines");
 }
 
 TEST_P(CudaCompiles, TheTilesUnderEveryTwoDefines) {
@@ -56,6 +62,7 @@ TEST_P(CudaCompiles, TheTilesUnderEveryTwoDefines) {
         if (has(2)) force_field.coulomb = {CoulombMethod::plain, 2.5};
         TilePlan plan;
         plan.staged = has(3);
+        plan.slot_bits = has(0) == has(3) ? 12 : 16;
         plan.grid.folded = has(4) ? 1 : 0;
         expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
 

@@ -25,8 +25,9 @@ Sample with_tolerance(Sample sample, double tolerance) {
 class Molecules : public EngineTest {
 protected:
     /// Takes an engine and the reference through the same story, and compares where they end.
-    void expect_reference_story(const Sample& sample, const std::function<void(Engine&)>& story) const {
-        const auto engine = engine_for(sample);
+    void expect_reference_story(const Sample& sample, const std::function<void(Engine&)>& story,
+                                const Tuning& tuning = {}) const {
+        const auto engine = engine_for(sample, tuning);
         const auto reference = make_reference_engine(sample.system, sample.state);
         story(*engine);
         story(*reference);
@@ -72,6 +73,31 @@ TEST_P(Molecules, BunchesHoldInAnyBox) {
     cloud.system.box = Box::orthorhombic({500, 400, 300});
     expect_reference_forces(cloud, {.bunched = true});
     expect_reference_forces(mixed_molecules(large_box, {.wrapped = true}), {.tile_atoms = 32, .bunched = true});
+}
+
+TEST_P(Molecules, BunchesStepLikeTheReference) {
+    const auto story = [](Engine& engine) {
+        engine.set_dynamics(langevin(0.001, 300, 5));
+        engine.advance(40);
+        engine.measure();
+        engine.advance(40);
+    };
+    expect_reference_story(mixed_molecules(large_box, {.frozen = true, .wrapped = true}), story, {.bunched = true});
+}
+
+TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
+    for (const double gap : {0.15, 0.02}) {  // forces of 1e6 and 1e17
+        Sample sample = mixed_molecules(large_box, {.wrapped = true});
+        const std::vector<Vec3> before = make_reference_engine(sample.system, sample.state)->forces();
+        const auto& masses = sample.system.masses;
+        const auto first_ion = std::ranges::find(masses, 23) - masses.begin();
+        const auto next_ion = std::find(masses.begin() + first_ion + 1, masses.end(), 23) - masses.begin();
+        sample.state.positions[next_ion] = sample.state.positions[first_ion] + Vec3{gap, 0, 0};
+        const std::vector<Vec3> wanted = make_reference_engine(sample.system, sample.state)->forces();
+        const std::vector<Vec3> got = engine_for(sample, {.bunched = true})->forces();
+        for (std::size_t id = 0; id < got.size(); ++id)
+            ASSERT_LE(norm(got[id] - wanted[id]), 10 * tolerance() * (rms(before) + norm(wanted[id]))) << id;
+    }
 }
 
 TEST_P(Molecules, CharmmsSwitchMatchesTheReference) {

@@ -138,9 +138,11 @@ public:
     }
 
     void step() {
-        constexpr std::array<std::uint32_t, MOST_MEMBERS> ids{0, 1, 2, 3, 4};
-        const ClusterMove move =
-            take_cluster_step(shape_, motion_, step_++, owes_kick_, ids.data(), &body_, &stored_, &forces_);
+        Members jolts{};
+        for (int k = 0; k < member_count(shape_); ++k)
+            jolts.of[k] = jolt_for(motion_, step_, k, body_.inverse_masses[k]);
+        ++step_;
+        const ClusterMove move = take_cluster_step(shape_, motion_, owes_kick_, &body_, &stored_, &forces_, &jolts);
         ASSERT_TRUE(move.is_constrained);
         for (int k = 0; k < member_count(shape_); ++k) {
             body_.offsets.of[k] += move.of[k].displacement - move.of[0].displacement;

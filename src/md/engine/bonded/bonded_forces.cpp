@@ -10,6 +10,11 @@ kernels::PairRules rules_for_weighted_pairs(ForceField force_field) {
     return pair_rules(force_field);
 }
 
+/// A thread to each item. Items differ widely in their work, which a GPU then shares out by itself.
+device::Shape thread_for_each(std::size_t items, std::size_t group_size) {
+    return {items / group_size + 1, group_size};
+}
+
 }  // namespace
 
 BondedForces::BondedForces(const PlacedAtoms& placed, const ForceField& force_field, const TermTable& table)
@@ -31,17 +36,19 @@ void BondedForces::choose_terms() const {
 }
 
 template <class Kernel, class... Arguments>
-device::Launch BondedForces::bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
-    return placed_.bind(kernel, items, terms_, members_, patches_, rules_, pair_table_, slots_, rest...);
+device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
+    return placed_.bind(kernel, shape, terms_, members_, patches_, rules_, pair_table_, slots_, rest...);
 }
 
 std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {
     return {turn == kernels::MEASURING
-                ? bind(QUADREL_KERNEL(measure_terms), kernels::PART_COUNT, static_cast<std::uint32_t>(terms_.size()),
-                       placed_.parts())
-                : bind(QUADREL_KERNEL(work_out_terms), moving_terms_ / placed_.atoms().group().size(), moving_terms_,
-                       chosen_, turn),
-            placed_.bind(QUADREL_KERNEL(sum_slots), placed_.atoms().size(), slots_, slot_starts_, turn)};
+                ? bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT),
+                       static_cast<std::uint32_t>(terms_.size()), placed_.parts())
+                : bind(QUADREL_KERNEL(work_out_terms),
+                       thread_for_each(moving_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
+                       moving_terms_, chosen_, turn),
+            placed_.bind(QUADREL_KERNEL(sum_slots), thread_for_each(3 * placed_.atoms().size(), 128), slots_,
+                         slot_starts_, turn)};
 }
 
 }  // namespace quadrel::md

@@ -30,7 +30,7 @@ public:
 
 private:
     template <class Kernel, class... Arguments>
-    [[nodiscard]] device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const;
+    [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
     const PlacedAtoms& placed_;
     std::uint32_t moving_terms_;

@@ -41,14 +41,19 @@ typedef struct {
 FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, GLOBAL const Member* members, int length) {
     const Vec3 none = vec3(0, 0, 0);
     Chain chain = {{0}, {0}, {none, none, none}, length};
-    Vec3 before = none;
+
+    // One trip to memory for all the members, one for their places and one for their positions.
+    Member own[4];
+    Vec3 positions[4];
+    UNROLLED
+    for (int k = 0; k < 4; ++k) own[k] = members[min(k, length - 1)];
+    UNROLLED
+    for (int k = 0; k < 4; ++k) chain.places[k] = molecules.places[own[k].id];
+    FOR_EACH_IN_CHAIN (k, chain) positions[k] = load(atoms.positions, chain.places[k]);
     FOR_EACH_IN_CHAIN (k, chain) {
-        const Member member = members[k];
-        chain.places[k] = molecules.places[member.id];
-        chain.slots[k] = member.slot;
-        const Vec3 position = position_in_box(atoms, chain.places[k]);
-        if (k > 0) chain.links[k - 1] = nearest_image(atoms.world->box, position - before);
-        before = position;
+        chain.slots[k] = own[k].slot;
+        positions[k] = positions[k] + fold_offset(atoms, chain.places[k]);
+        if (k > 0) chain.links[k - 1] = nearest_image(atoms.world->box, positions[k] - positions[k - 1]);
     }
     return chain;
 }
@@ -146,8 +151,12 @@ KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term
     }
 }
 
-KERNEL void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count,
-                           GLOBAL const uint* chosen, uint turn) {
+// Small, so that a group fits beside those of the pairs and the mesh.
+enum { TERM_GROUP = 64 };
+
+ROOMY_KERNEL(TERM_GROUP, 8)
+void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, GLOBAL const uint* chosen,
+                    uint turn) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!may_step(atoms)) return;
     const Molecules molecules = MOLECULES;
@@ -174,18 +183,28 @@ KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS,
 }
 
 // An atom's slots start at `slot_starts[2 id]`. From `slot_starts[2 id + 1]` on, only a measurement fills them.
+// An atom of a backbone has over a hundred, so there is a thread for each axis, with many loads under way at once.
 KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredVec3* slots,
                       GLOBAL const uint* slot_starts, uint turn) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!needs_forces(atoms, turn)) return;
     const Molecules molecules = MOLECULES;
-    FOR_EACH_ITEM (atom, atoms.count) {
+    enum { AT_ONCE = 12 };
+    FOR_EACH_ITEM (item, 3 * atoms.count) {
+        const uint atom = item / 3;
         if (is_ghost(atoms, atom)) continue;
-        GLOBAL const uint* starts = slot_starts + 2 * atoms.tags[atom].id;
-        const uint end = starts[turn == MEASURING ? 2 : 1];
-        Vec3 force = vec3(0, 0, 0);
-        for (uint slot = starts[0]; slot < end; ++slot) force = force + unpack(slots[slot]);
-        store(molecules.bonded_forces, atom, force);
+        const uint id = atoms.tags[atom].id;
+        GLOBAL const double* parts = (GLOBAL const double*)slots + item % 3;
+        const uint end = slot_starts[2 * id + (turn == MEASURING ? 2 : 1)];
+        double force = 0;
+        for (uint first = slot_starts[2 * id]; first < end; first += AT_ONCE) {
+            double fetched[AT_ONCE];
+            UNROLLED
+            for (uint k = 0; k < AT_ONCE; ++k) fetched[k] = first + k < end ? parts[3 * (uint64)(first + k)] : 0;
+            UNROLLED
+            for (uint k = 0; k < AT_ONCE; ++k) force += fetched[k];
+        }
+        molecules.bonded_forces.numbers[item % 3 * atoms.count + atom] = force;
     }
 }
 

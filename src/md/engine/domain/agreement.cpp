@@ -34,7 +34,7 @@ kernels::Control agree_on(ranks::Group& group, kernels::Control control, bool is
 device::Traits joint_traits(ranks::Group& group, device::Traits own) {
     if (group.is_alone()) return own;
     constexpr std::size_t unlimited = std::numeric_limits<std::int64_t>::max();
-    for (std::size_t* limit : {&own.compute_units, &own.max_group_size, &own.local_bytes})
+    for (std::size_t* limit : {&own.compute_units, &own.max_group_size, &own.local_bytes, &own.team_size})
         *limit = ranks::least(group, static_cast<std::int64_t>(std::min(*limit, unlimited)));
     own.compute_units *= group.size();
     return own;

@@ -65,12 +65,12 @@ bool Domain::is_uneven() const {
 }
 
 void Domain::find_owners(bool may_move_borders) {
-    atoms_.device().run(cells_->count());
+    atoms_.device().run(cells_->count(cells_->own_room()));
     if (!borders_.owners.empty() && !(may_move_borders && is_uneven())) return;
 
     const kernels::Grid& grid = cells_->grid();
     const auto own_weights = atoms_.device().upload(std::vector<std::uint32_t>(kernels::tile_count(grid)));
-    run(QUADREL_KERNEL(weigh_tiles), atoms_.size(), grid, cells_->arrivals(), own_weights);
+    run(QUADREL_KERNEL(weigh_tiles), atoms_.size(), grid, cells_->own_room().arrivals, own_weights);
     const std::vector<std::uint32_t> counts = own_weights.read();
     std::vector<std::int64_t> weights(counts.begin(), counts.end());
     atoms_.group().add_up(std::span(weights));
@@ -80,7 +80,7 @@ void Domain::find_owners(bool may_move_borders) {
 void Domain::migrate() {
     courier_.post(parcels_, [&](const auto&... post) {
         return atoms_.bind(*program_, QUADREL_KERNEL(post_atoms), by_atom(), chart(), owners_, is_private_,
-                           cells_->counts(), cells_->arrivals(), cells_->spare_images(), post...);
+                           cells_->counts(), cells_->own_room().arrivals, cells_->own_room().spare_images, post...);
     });
     const auto kept = static_cast<std::uint32_t>(parcels_.sent.own);
     const auto gone = static_cast<std::uint32_t>(parcels_.sent.foreign());
@@ -93,7 +93,7 @@ void Domain::migrate() {
 void Domain::link_ghosts() {
     courier_.post(links_, [&](const auto&... post) {
         return atoms_.bind(*program_, QUADREL_KERNEL(post_links), by_atom(), chart(), owners_, cells_->starts(),
-                           cells_->arrivals(), cells_->seats(), post...);
+                           cells_->own_room().arrivals, cells_->own_room().seats, post...);
     });
     own_atoms_ = static_cast<std::int64_t>(atoms_.size() - links_.sent.foreign());
 }

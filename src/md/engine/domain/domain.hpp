@@ -50,8 +50,8 @@ public:
     template <class Letter>
     void post_with_atoms(Mail<Letter>& mail, device::Program& program, auto kernel, const auto&... rest) {
         courier_.post(mail, [&](const auto&... post) {
-            return atoms_.bind(program, kernel, by_atom(), chart(), owners_, is_private_, rest..., cells_->arrivals(),
-                               post...);
+            return atoms_.bind(program, kernel, by_atom(), chart(), owners_, is_private_, rest...,
+                               cells_->own_room().arrivals, post...);
         });
     }
 

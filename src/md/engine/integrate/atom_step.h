@@ -63,9 +63,10 @@ FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Move move) {
 // `force` is from the other atoms.
 FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
     force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
+    const double inverse_mass = kind_of(atoms, atom).inverse_mass;
+    const Vec3 jolt = jolt_for(motion, atoms.step, atoms.tags[atom].id, inverse_mass);
     return move_atom(atoms, motion, atom,
-                     take_step(motion, atoms.step, atoms.owes_kick, atoms.tags[atom].id,
-                               kind_of(atoms, atom).inverse_mass, load(atoms.velocities, atom), force));
+                     take_step(motion, atoms.owes_kick, inverse_mass, load(atoms.velocities, atom), force, jolt));
 }
 
 // Whether a launch of the pair forces has work to do. In molecules a later launch moves the clock.

@@ -1,118 +1,118 @@
-// The step of a system of molecules, once all forces are in: a thread to each cluster of constraints or lone atom.
+// The step of a system of molecules, once all forces are in: a thread to each mover.
 #pragma once
 
-#include "md/engine/molecules/places.h"
+#include "md/engine/integrate/movers.h"
 
 BEGIN_KERNELS
 
 #define CLUSTER_PARAMETERS GLOBAL const Cluster *clusters, uint cluster_count
 
 typedef struct {
-    uint ids[MOST_MEMBERS];
     uint places[MOST_MEMBERS];
     Body body;
 } Gathered;
 
-FUNCTION Gathered gather_cluster(Shape shape, Atoms atoms, Molecules molecules, GLOBAL const Cluster* cluster) {
+// All loads come before the first branch, so that they are under way at once.
+FUNCTION Gathered gather_cluster(Shape shape, Atoms atoms, Cluster mover) {
     Gathered gathered = ALL_ZERO;
-    FOR_EACH_LINK (link, shape) gathered.body.lengths[link] = cluster->lengths[link];
+    Members positions;
+    FOR_EACH_LINK (link, shape) gathered.body.lengths[link] = mover.lengths[link];
     FOR_EACH_MEMBER (k, shape) {
-        gathered.ids[k] = cluster->atoms[k];
-        gathered.places[k] = molecules.places[gathered.ids[k]];
+        gathered.places[k] = mover.atoms[k];
+        gathered.body.inverse_masses[k] = kind_of(atoms, mover.atoms[k]).inverse_mass;
+        positions.of[k] = load(atoms.positions, mover.atoms[k]);
     }
-    const Vec3 centre = position_in_box(atoms, gathered.places[0]);
     FOR_EACH_MEMBER (k, shape) {
-        gathered.body.offsets.of[k] = k == 0 ? vec3(0, 0, 0) : way_to(atoms, centre, gathered.places[k]);
-        gathered.body.inverse_masses[k] = kind_of(atoms, gathered.places[k]).inverse_mass;
+        positions.of[k] = positions.of[k] + fold_offset(atoms, mover.atoms[k]);
+        if (k > 0) gathered.body.offsets.of[k] = nearest_image(atoms.world->box, positions.of[k] - positions.of[0]);
     }
     return gathered;
 }
 
+// Follows the bonded forces, if there is a bath or an outside force. Neither needs the pairs, and their code is long:
+// within step_clusters it would stand once for each member of each shape. The jolts wait in the spare positions.
+KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, Motion motion, uint turn) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (!may_step(atoms)) return;
+    const Molecules molecules = MOLECULES;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const Kind kind = kind_of(atoms, atom);
+        if (kind.role == ROLE_SITE) continue;
+        store(atoms.spare_positions, atom, jolt_for(motion, atoms.step, atoms.tags[atom].id, kind.inverse_mass));
+        if (motion.feels_outside && !is_ghost(atoms, atom))
+            store(molecules.bonded_forces, atom,
+                  with_outside(atoms, motion, atom, load(molecules.bonded_forces, atom)));
+    }
+}
+
 // Returns whether the constraints were met.
-FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion motion,
-                           GLOBAL const Cluster* cluster) {
-    const Gathered own = gather_cluster(shape, atoms, molecules, cluster);
+FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion motion, Cluster mover) {
     Members velocities;
     Members forces;
+    Members jolts;
     FOR_EACH_MEMBER (k, shape) {
-        velocities.of[k] = load(atoms.velocities, own.places[k]);
-        forces.of[k] = with_outside(atoms, motion, own.places[k], force_on(atoms, molecules, own.places[k]));
+        jolts.of[k] = has_bath(motion) ? load(atoms.spare_positions, mover.atoms[k]) : vec3(0, 0, 0);
+        velocities.of[k] = load(atoms.velocities, mover.atoms[k]);
+        forces.of[k] = force_on(atoms, molecules, mover.atoms[k]);
     }
-    const ClusterMove move =
-        take_cluster_step(shape, motion, atoms.step, atoms.owes_kick, own.ids, &own.body, &velocities, &forces);
+    const Gathered own = gather_cluster(shape, atoms, mover);
+    const ClusterMove move = take_cluster_step(shape, motion, atoms.owes_kick, &own.body, &velocities, &forces, &jolts);
+
+    // Before the first store, which later loads would have to wait for.
+    bool strays = false;
     FOR_EACH_MEMBER (k, shape) {
-        const Vec3 position = move_atom(atoms, motion, own.places[k], move.of[k]);
-        if (has_strayed(atoms, molecules, own.places[k], position)) end_lists(atoms);
+        strays |= has_strayed(atoms, molecules, own.places[k],
+                              load(atoms.positions, own.places[k]) + move.of[k].displacement);
+    }
+    if (strays) end_lists(atoms);
+    FOR_EACH_MEMBER (k, shape) {
+        move_atom(atoms, motion, own.places[k], move.of[k]);
+        clear_reaction(atoms, molecules.reactions, own.places[k]);
     }
     return move.is_constrained;
 }
 
-FUNCTION bool has_own_member(Atoms atoms, Molecules molecules, GLOBAL const Cluster* cluster) {
-    bool found = is_own(atoms, molecules, cluster->atoms[0]);
-    for (int k = 1; !found && k < member_count(cluster->shape); ++k)
-        found = is_own(atoms, molecules, cluster->atoms[k]);
-    return found;
-}
-
-// `cluster_led_by` is by id, and NO_ATOM for all but centres.
-FUNCTION bool leads_a_move(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
-                           GLOBAL const uint* cluster_led_by, uint atom) {
-    if (kind_of(atoms, atom).role == ROLE_LONE) return !is_ghost(atoms, atom);
-    const uint index = cluster_led_by[atoms.tags[atom].id];
-    return index != NO_ATOM && (!is_ghost(atoms, atom) || has_own_member(atoms, molecules, clusters + index));
-}
-
-FUNCTION void lead_move(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
-                        GLOBAL const uint* cluster_led_by, Motion motion, uint atom) {
-    const uint index = cluster_led_by[atoms.tags[atom].id];
-    if (index == NO_ATOM) {
-        const Vec3 position = step_atom(atoms, motion, atom, force_on(atoms, molecules, atom));
-        if (has_strayed(atoms, molecules, atom, position)) end_lists(atoms);
-        return;
-    }
-
-    // Each call gets code of its own, and the last knows that it has no triangle.
-    GLOBAL const Cluster* cluster = clusters + index;
-    const Shape shape = cluster->shape;
-    const bool is_constrained = shape == WATER ? step_cluster(WATER, atoms, molecules, motion, cluster)
-                                : shape == TRIANGLE
-                                    ? step_cluster(TRIANGLE, atoms, molecules, motion, cluster)
-                                    : step_cluster(min(shape, (Shape)STAR_4), atoms, molecules, motion, cluster);
-    if (!is_constrained) {
-        atomic_min(&atoms.control->broken_cluster, index);
-        report_blown(atoms, cluster->atoms[0]);
+// Each call gets code of its own.
+FUNCTION bool step_mover(Shape shape, Atoms atoms, Molecules molecules, Motion motion, Cluster mover) {
+    switch (shape) {
+        case LONE_ATOM:
+            return step_cluster(LONE_ATOM, atoms, molecules, motion, mover);
+        case WATER:
+            return step_cluster(WATER, atoms, molecules, motion, mover);
+        case TRIANGLE:
+            return step_cluster(TRIANGLE, atoms, molecules, motion, mover);
+        case STAR_1:
+            return step_cluster(STAR_1, atoms, molecules, motion, mover);
+        case STAR_2:
+            return step_cluster(STAR_2, atoms, molecules, motion, mover);
+        case STAR_3:
+            return step_cluster(STAR_3, atoms, molecules, motion, mover);
+        default:
+            return step_cluster(STAR_4, atoms, molecules, motion, mover);
     }
 }
 
-// A group's threads are about as many as the waters in the longest stretch.
-enum { MOVE_GROUP = 128, LONGEST_STRETCH = 352 };
-typedef struct {
-    uint count;
-    uint atoms[LONGEST_STRETCH];
-} Leaders;
+enum { MOVE_GROUP = 64 };
 
-// Threads go by the atoms' places and not by the clusters, whose order is random in space: that spares most of the
-// trips to memory. A group takes a `stretch` of places at a time, and first picks out the leaders, so that two of three
-// threads do not idle in water. Local memory holds the Leaders.
-GROUP_KERNEL(MOVE_GROUP)
-void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Cluster* clusters,
-                   GLOBAL const uint* cluster_led_by, Motion motion, uint stretch, uint turn WITH_LOCAL_MEMORY) {
+// With four groups a thread gets all the registers that it may have. Six cost dhfr27 2% more on an H100.
+ROOMY_KERNEL(MOVE_GROUP, 4)
+void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, GLOBAL const uint* cluster_led_by,
+                   Motion motion, uint turn) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!begin_step(atoms, turn)) return;
     const Molecules molecules = MOLECULES;
-    LOCAL Leaders* leaders = (LOCAL Leaders*)local_memory;
-
-    for (uint first = group_index() * stretch; first < atoms.count; first += group_count() * stretch) {
-        if (thread_in_group() == 0) leaders->count = 0;
-        sync_group();
-        FOR_EACH_IN_GROUP (k, min(stretch, atoms.count - first)) {
-            if (leads_a_move(atoms, molecules, clusters, cluster_led_by, first + k))
-                leaders->atoms[atomic_add(&leaders->count, 1)] = first + k;
+    FOR_EACH_UNEVEN_ITEM (index, layout.starts[SHAPE_COUNT]) {
+        Shape shape = LONE_ATOM;
+        uint start = 0;
+        UNROLLED
+        for (Shape later = STAR_1; later < SHAPE_COUNT; ++later) {
+            if (index >= layout.starts[later]) shape = later, start = layout.starts[later];
         }
-        sync_group();
-        FOR_EACH_IN_GROUP (k, leaders->count)
-            lead_move(atoms, molecules, clusters, cluster_led_by, motion, leaders->atoms[k]);
-        sync_group();
+        const Cluster mover = movers[index];
+        if (index - start >= mover_counts[shape] || step_mover(shape, atoms, molecules, motion, mover)) continue;
+        const uint centre = atoms.tags[mover.atoms[0]].id;
+        atomic_min(&atoms.control->broken_cluster, cluster_led_by[centre]);
+        report_blown(atoms, centre);
     }
 }
 
@@ -120,7 +120,7 @@ void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Cluster* c
 FUNCTION void measure_members(Atoms atoms, Molecules molecules, Motion motion, GLOBAL const Cluster* cluster,
                               Totals* totals) {
     const Shape shape = cluster->shape;
-    const Gathered own = gather_cluster(shape, atoms, molecules, cluster);
+    const Gathered own = gather_cluster(shape, atoms, with_places(molecules, *cluster));
     Members stored;
     Members forces;
     FOR_EACH_MEMBER (k, shape) {
@@ -172,7 +172,7 @@ KERNEL void brace_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CLUSTER_PARAMET
     FOR_EACH_ITEM (index, cluster_count) {
         if (!has_own_member(atoms, molecules, clusters + index)) continue;
         const Shape shape = clusters[index].shape;
-        const Gathered own = gather_cluster(shape, atoms, molecules, clusters + index);
+        const Gathered own = gather_cluster(shape, atoms, with_places(molecules, clusters[index]));
         const Vec3 centre = mean_by_mass(shape, &own.body, &own.body.offsets);
         FOR_EACH_MEMBER (k, shape) {
             const Vec3 shift = stretched(own.body.offsets.of[k] - centre, squeeze);

@@ -16,6 +16,20 @@ std::vector<std::uint32_t> clusters_by_centre(const std::vector<kernels::Cluster
     return indices;
 }
 
+/// With room for the movers of all ranks, and each shape in groups of its own.
+kernels::MoverLayout lay_out_movers(const System& system, const std::vector<kernels::Cluster>& clusters) {
+    using namespace kernels;
+    std::array<std::size_t, SHAPE_COUNT> counts{system.size() - system.topology.sites.size()};
+    for (const Cluster& cluster : clusters) {
+        ++counts[cluster.shape];
+        counts[LONE_ATOM] -= member_count(cluster.shape);
+    }
+    MoverLayout layout{};
+    for (Shape shape = 0; shape < SHAPE_COUNT; ++shape)
+        layout.starts[shape + 1] = layout.starts[shape] + (counts[shape] + MOVE_GROUP - 1) / MOVE_GROUP * MOVE_GROUP;
+    return layout;
+}
+
 std::vector<kernels::SiteRule> site_rules(const Topology& topology) {
     std::vector<kernels::SiteRule> rules;
     rules.reserve(topology.sites.size());
@@ -69,6 +83,9 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
       bonded_(placed_, system.force_field, make_term_table(system, clusters)),
       clusters_(atoms.device().upload(clusters)),
       cluster_led_by_(atoms.device().upload(clusters_by_centre(clusters, system.size()))),
+      mover_layout_(lay_out_movers(system, clusters)),
+      movers_(atoms.device().allocate<kernels::Cluster>(mover_layout_.starts[kernels::SHAPE_COUNT])),
+      mover_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
       sites_(atoms.device().upload(site_rules(system.topology))),
       parentages_(atoms.device().upload(parentages_of(system.topology))) {
     if (system.force_field.coulomb.method == CoulombMethod::pme) charges_.emplace(system, double_precision);
@@ -82,15 +99,19 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
 double MolecularStep::bytes_for(const Box& box) const {
     const double mesh =
         charges_ ? ParticleMesh::bytes_for(choose_mesh(charges_->coulomb, box), charges_->double_precision) : 0;
-    return mesh + static_cast<double>(bonded_.bytes() + PlacedAtoms::bytes_per_atom * placed_.atoms().size());
+    return mesh + static_cast<double>(bonded_.bytes() + sizeof(kernels::Cluster) * movers_.size() +
+                                      PlacedAtoms::bytes_per_atom * placed_.atoms().size());
 }
 
-void MolecularStep::plan_for(const Box& box) {
+void MolecularStep::plan_for(const Box& box, const Cells* cells, ReactionTallies reactions) {
+    placed_.use_reactions(std::move(reactions));
     if (!charges_) return;
     const MeshSize size = choose_mesh(charges_->coulomb, box);
-    if (mesh_ && mesh_->size().points == size.points) return;
-    mesh_.reset();
-    mesh_ = std::make_unique<ParticleMesh>(placed_, *charges_, size);
+    if (!mesh_ || mesh_->size().points != size.points) {
+        mesh_.reset();
+        mesh_ = std::make_unique<ParticleMesh>(placed_, *charges_, size);
+    }
+    mesh_->use_cells(cells);
 }
 
 template <class Kernel, class Item, class... Arguments>
@@ -115,7 +136,11 @@ void MolecularStep::brace_clusters(Vec3 factors) const {
 device::Launch MolecularStep::note_places() {
     placed_.make_room();
     const std::size_t atoms = placed_.atoms().size();
-    device::Launch noting = placed_.bind(QUADREL_KERNEL(note_places), atoms);
+    const device::Shape listing{atoms / kernels::LISTING_GROUP + 1, kernels::LISTING_GROUP, sizeof(kernels::Listing)};
+    device::Launch noting =
+        device::one_after_another({placed_.bind(QUADREL_KERNEL(note_places), atoms, mover_counts_),
+                                   placed_.bind(QUADREL_KERNEL(list_movers), listing, mover_layout_, movers_,
+                                                mover_counts_, clusters_, cluster_led_by_)});
     if (domain_ == nullptr) return noting;
     return device::one_after_another(
         {std::move(noting), placed_.bind(QUADREL_KERNEL(look_for_companions), atoms, companion_starts_, companion_ids_),
@@ -124,11 +149,13 @@ device::Launch MolecularStep::note_places() {
 
 std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs, const kernels::Motion& motion,
                                                        std::uint32_t turn) const {
-    // The mesh goes first, as its chain of short launches is the longest.
+    // The mesh goes first, as its chain of short launches is the longest. The pairs take what room is left.
     std::vector<std::vector<device::Launch>> branches;
     if (mesh_) branches.push_back(mesh_->launches(turn));
-    branches.push_back(std::move(pairs));
     branches.push_back(bonded_.launches(turn));
+    if (turn != kernels::MEASURING && (kernels::has_bath(motion) || motion.feels_outside != 0))
+        branches.back().push_back(placed_.bind(QUADREL_KERNEL(prepare_moves), placed_.atoms().size(), motion, turn));
+    branches.push_back(std::move(pairs));
 
     std::vector<device::Launch> launches;
     // A measurement's all add to the same parts, and interludes go one at a time.
@@ -152,12 +179,9 @@ std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launc
 }
 
 device::Launch MolecularStep::step_clusters(const kernels::Motion& motion, std::uint32_t turn) const {
-    // A system that cannot fill the device is done sooner with a thread for each atom.
-    const std::size_t atoms = placed_.atoms().size();
-    const bool is_small = atoms < 2 * placed_.device().traits().compute_units * kernels::MOVE_GROUP;
-    const std::uint32_t stretch = is_small ? kernels::MOVE_GROUP : kernels::LONGEST_STRETCH;
-    const device::Shape shape{atoms / stretch + 1, kernels::MOVE_GROUP, sizeof(kernels::Leaders)};
-    return placed_.bind(QUADREL_KERNEL(step_clusters), shape, clusters_, cluster_led_by_, motion, stretch, turn);
+    const device::Shape shape{movers_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
+    return placed_.bind(QUADREL_KERNEL(step_clusters), shape, mover_layout_, movers_, mover_counts_, cluster_led_by_,
+                        motion, turn);
 }
 
 std::vector<device::Launch> MolecularStep::beat(device::Launch pairs, const kernels::Motion& motion, std::uint32_t turn,

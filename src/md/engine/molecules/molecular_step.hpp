@@ -6,6 +6,7 @@
 
 #include "md/engine/bonded/bonded_forces.hpp"
 #include "md/engine/domain/domain.hpp"
+#include "md/engine/integrate/movers.h"
 #include "md/engine/integrate/sites.h"
 #include "md/engine/pme/particle_mesh.hpp"
 
@@ -21,8 +22,8 @@ public:
     /// The device memory that this takes in a box, beside that of the atoms.
     [[nodiscard]] double bytes_for(const Box& box) const;
 
-    /// Chooses the mesh. Launches made before must be dropped.
-    void plan_for(const Box& box);
+    /// Chooses the mesh. There may be no cells. Launches made before must be dropped.
+    void plan_for(const Box& box, const Cells* cells, ReactionTallies reactions);
 
     /// Call this after the host has moved the atoms or the box, with `Control::rebuilding` set.
     void catch_up(const Box& box);
@@ -72,6 +73,9 @@ private:
     std::unique_ptr<ParticleMesh> mesh_;
     device::Buffer<kernels::Cluster> clusters_;
     device::Buffer<std::uint32_t> cluster_led_by_;
+    kernels::MoverLayout mover_layout_;
+    device::Buffer<kernels::Cluster> movers_;
+    device::Buffer<std::uint32_t> mover_counts_;
     device::Buffer<kernels::SiteRule> sites_;
     device::Buffer<kernels::Parentage> parentages_;
     device::Buffer<std::uint32_t> companion_starts_;

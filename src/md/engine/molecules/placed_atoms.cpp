@@ -11,6 +11,7 @@ PlacedAtoms::PlacedAtoms(const DeviceAtoms& atoms, bool has_mesh)
       has_mesh_(has_mesh),
       program_(device().compile(molecule_source())),
       places_(device().upload(std::vector(atoms.id_count(), NO_ATOM))),
+      reactions_(device(), 0, 0),
       parts_(device().upload(std::vector<kernels::Totals>(kernels::PART_COUNT))),
       folds_(device().allocate<kernels::Totals>(kernels::FOLD_COUNT)) {
     make_room();

@@ -4,6 +4,7 @@
 
 #include "md/engine/device_atoms.hpp"
 #include "md/engine/molecules/places.h"
+#include "md/engine/pairs/reaction_tallies.hpp"
 
 namespace quadrel::md {
 
@@ -18,6 +19,9 @@ public:
 
     /// Call this when the number of atoms has changed.
     void make_room();
+
+    /// Launches made before must be dropped.
+    void use_reactions(ReactionTallies reactions) { reactions_ = std::move(reactions); }
 
     [[nodiscard]] const DeviceAtoms& atoms() const { return atoms_; }
     [[nodiscard]] device::Device& device() const { return atoms_.device(); }
@@ -38,7 +42,7 @@ public:
     template <class Kernel, class... Arguments>
     device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
         return atoms_.bind(*program_, kernel, shape, places_, atoms_.anchors(), bonded_forces_, mesh_forces_,
-                           has_mesh_ ? 1 : 0, rest...);
+                           has_mesh_ ? 1 : 0, reactions_.tallies, reactions_.unit, rest...);
     }
 
 private:
@@ -48,6 +52,7 @@ private:
     device::Buffer<std::uint32_t> places_;
     device::Buffer<double> bonded_forces_;
     device::Buffer<double> mesh_forces_;
+    ReactionTallies reactions_;
     device::Buffer<kernels::Totals> parts_;
     device::Buffer<kernels::Totals> folds_;
 };

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "md/engine/molecules/totals.h"
+#include "md/engine/pairs/reactions.h"
 
 BEGIN_KERNELS
 
 // `places` is by id, and the rest by place. The pair forces wait in `Atoms::spare_velocities`.
-#define MOLECULE_PARAMETERS \
-    GLOBAL uint *places, GLOBAL double *anchors, GLOBAL double *bonded_forces, GLOBAL double *mesh_forces, int has_mesh
+#define MOLECULE_PARAMETERS                                                                                \
+    GLOBAL uint *places, GLOBAL double *anchors, GLOBAL double *bonded_forces, GLOBAL double *mesh_forces, \
+        int has_mesh, REACTION_PARAMETERS
 
 typedef struct {
     GLOBAL uint* places;
@@ -15,18 +17,11 @@ typedef struct {
     Vectors bonded_forces;
     Vectors mesh_forces;
     int has_mesh;
+    Reactions reactions;
 } Molecules;
 
 #define MOLECULES \
-    { places, {anchors, atom_count}, {bonded_forces, atom_count}, {mesh_forces, atom_count}, has_mesh }
-
-// Ends a rebuild.
-KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS) {
-    if (!control->rebuilding) return;
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
-    FOR_EACH_ITEM (atom, atoms.count) molecules.places[atoms.tags[atom].id] = atom;
-}
+    { places, {anchors, atom_count}, {bonded_forces, atom_count}, {mesh_forces, atom_count}, has_mesh, REACTIONS }
 
 // Whether this rank has the atom or its ghost. The place of one that has left is out of date.
 FUNCTION bool is_here(Atoms atoms, Molecules molecules, uint id) {
@@ -39,8 +34,9 @@ FUNCTION bool is_own(Atoms atoms, Molecules molecules, uint id) {
 
 // From the other atoms.
 FUNCTION Vec3 force_on(Atoms atoms, Molecules molecules, uint atom) {
-    const Vec3 nearby = load(atoms.spare_velocities, atom) + load(molecules.bonded_forces, atom);
-    return molecules.has_mesh ? nearby + load(molecules.mesh_forces, atom) : nearby;
+    const Vec3 nearby = load(atoms.spare_velocities, atom) + reaction_on(atoms, molecules.reactions, atom) +
+                        load(molecules.bonded_forces, atom);
+    return nearby + (molecules.has_mesh ? load(molecules.mesh_forces, atom) : vec3(0, 0, 0));
 }
 
 // The shortest way from a point to an atom.

@@ -37,7 +37,7 @@ private:
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, const Arguments&... rest) const {
-        return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()), exclusions_.starts,
+        return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()), exclusions_.digests,
                            exclusions_.ids, rules_, table_, partners(), rest...);
     }
 

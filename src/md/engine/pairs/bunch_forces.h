@@ -1,110 +1,181 @@
-// Pair forces of dense molecules on a GPU, from the lists of tiles/bunches.h: a thread to one atom and one lane.
+// Pair forces of dense molecules on a GPU, from the lists of tiles/bunches.h. A team has a bunch, and each thread sets
+// one neighbour at a time against all its members, which it keeps in registers.
 #pragma once
 
-#include "md/engine/pairs/stage.h"
-#include "md/engine/tiles/bunches.h"
+#include "device/teams.h"
+#include "md/engine/pairs/ledger.h"
 
-// What a thread needs on its way along a lane.
+// A thread's way round a ring. Each word is fetched a turn ahead.
 typedef struct {
-    Atoms atoms;
-    Lists lists;
-    Stage stage;
-    PairTable table;
-    uint row;  // of its atom's type
-    Site own;
-    uint veil;
-} Walker;
+    GLOBAL const uint* words;
+    uint capacity;
+    uint place;
+    uint ahead;
+} Reader;
 
-FUNCTION void add_chunks(Tally* tally, Walker walker, PairRules rules, GLOBAL const uint4* next, int length,
-                         bool are_bare) {
-    if (length == 0) return;
-    uint4 chunk = load_once(next);
-    for (int left = length; left > 0; --left) {
-        const uint words[WORDS_IN_CHUNK] = {chunk.x, chunk.y, chunk.z, chunk.w};
-        next += BUNCH_LANES;
-        if (left > 1) chunk = load_once(next);
-#pragma unroll
-        for (int k = 0; k < WORDS_IN_CHUNK; ++k) {
-            const Site other = site_in(walker.atoms, walker.lists, walker.stage, slot_in_word(words[k]));
-            const Pair pair = pair_of(walker.own, other);
-            const real r2 = (words[k] & walker.veil) != 0 ? (real)1e30 : pair.r2;  // as far as padding
-            const uint types = TYPED ? walker.row + (uint)other.of[SITE_TYPE] : 0;
-            add_pair(tally, pair,
-                     are_bare ? interact_as_charges(rules, pair.charges, r2, inverse_sqrt(r2))
-                              : interact_with_splines(rules, walker.table, walker.table[types], pair.charges, r2));
-        }
+// For a place less than a lap past the end. The difference wraps round to a large number for any before it.
+FUNCTION uint in_ring(uint place, uint capacity) {
+    return min(place, place - capacity);
+}
+
+FUNCTION uint next_word(Reader* reader) {
+    const uint word = reader->ahead;
+    reader->place = in_ring(reader->place, reader->capacity);
+    reader->ahead = load_once(reader->words + reader->place);
+    reader->place += TEAM_SIZE;
+    return word;
+}
+
+// At the first of the bare charges. Each thread also asks for the line of one later turn.
+FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, Bunch bunch) {
+    const uint start = capacity - bunch.bare_words;
+    const uint later = (seat_in_team() + 1) * TEAM_SIZE;
+    Reader reader = {words, capacity, start + seat_in_team(), 0};
+    next_word(&reader);
+    if (later < bunch.words) prefetch_line(words + in_ring(start + later, capacity));
+    return reader;
+}
+
+// A bunch's atoms, and what this thread has added up for them.
+typedef struct {
+    Site sites[BUNCH_ATOMS];
+    Tally tallies[BUNCH_ATOMS];
+} Huddle;
+
+FUNCTION void add_both_ways(Tally* tally, Push* push, Pair pair, PairResult result) {
+    add_pair(tally, pair, result);
+    push->of[0] -= result.force_over_r * pair.dx;
+    push->of[1] -= result.force_over_r * pair.dy;
+    push->of[2] -= result.force_over_r * pair.dz;
+}
+
+// These two return the reaction. Whole lists need none, and spare a product here by taking the members for unit
+// charges.
+FUNCTION Push feel_bare_charge(Huddle* own, PairRules rules, Site other) {
+    Push push = {{0}};
+    FOR_EACH_IN_BUNCH(member) {
+        const Pair pair = pair_of(own->sites[member], other);
+        const real charges = HALVED ? pair.charges : other.of[SITE_CHARGE];
+        add_both_ways(&own->tallies[member], &push, pair,
+                      interact_as_charges(rules, charges, pair.r2, inverse_sqrt(pair.r2)));
+    }
+    return push;
+}
+
+FUNCTION Push feel_any_atom(Huddle* own, int first_bare, PairRules rules, PairTable table, uint word, Site other) {
+    Pair pairs[BUNCH_ATOMS];
+    PairResult results[BUNCH_ATOMS] = {ALL_ZERO};
+    FOR_EACH_IN_BUNCH(member) {
+        Pair pair = pair_of(own->sites[member], other);
+        if ((word & FIRST_VEIL << member) != 0) pair.r2 = (real)1e30;  // as far as padding
+        if (CHARGED != 0) results[member] = interact_as_charges(rules, pair.charges, pair.r2, inverse_sqrt(pair.r2));
+        pairs[member] = pair;
+    }
+
+    // The whole team takes the same branch, so in water only one pair in nine pays for this.
+    rules.charged = 0;
+    FOR_EACH_IN_BUNCH(member) {
+        if (member >= first_bare) break;
+        const uint types = TYPED ? type_of(own->sites[member]) * rules.type_count + type_of(other) : 0;
+        const PairResult rest = interact_with_splines(rules, table, table[types], 0, pairs[member].r2);
+        results[member].force_over_r += rest.force_over_r;
+        results[member].lennard_jones = rest.lennard_jones;
+    }
+
+    Push push = {{0}};
+    FOR_EACH_IN_BUNCH(member) add_both_ways(&own->tallies[member], &push, pairs[member], results[member]);
+    return push;
+}
+
+FUNCTION void leave_forces(Atoms atoms, const Huddle* own, GLOBAL const Bunch* bunch, GLOBAL const uint* entries) {
+    real fx[BUNCH_ATOMS];
+    real fy[BUNCH_ATOMS];
+    real fz[BUNCH_ATOMS];
+    FOR_EACH_IN_BUNCH(member) {
+        fx[member] = own->tallies[member].fx;
+        fy[member] = own->tallies[member].fy;
+        fz[member] = own->tallies[member].fz;
+    }
+    share_out_sums(fx, BUNCH_ATOMS);
+    share_out_sums(fy, BUNCH_ATOMS);
+    share_out_sums(fz, BUNCH_ATOMS);
+    if (seat_in_team() * BUNCH_ATOMS % TEAM_SIZE != 0) return;
+    UNROLLED
+    for (int k = 0; k * TEAM_SIZE < BUNCH_ATOMS; ++k) {
+        const uint slot = bunch->slots[seat_in_team() * BUNCH_ATOMS / TEAM_SIZE + k];
+        if (slot != 0) leave_pair_force(atoms, atom_in(entries[slot]), vec3(fx[k], fy[k], fz[k]));
     }
 }
 
-FUNCTION Tally walk_lane(Atoms atoms, Grid grid, Lists lists, Stage stage, PairRules rules, PairTable table, Lane lane,
-                         uint member) {
-    const int front = lane.bunch->lanes[lane.index].front;
-    const int back = CHARGED != 0 ? lane.bunch->lanes[lane.index].back : 0;
-    GLOBAL const uint4* back_chunks = lane.chunks + (grid.chunk_capacity - back) * BUNCH_LANES;
-    for (int index = member; index < front + back; index += BUNCH_ATOMS)
-        prefetch_line(index < front ? lane.chunks + index * BUNCH_LANES : back_chunks + (index - front) * BUNCH_LANES);
+// What this thread has of the sums for a bunch's members.
+FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledger ledger, PairRules rules,
+                          PairTable table, uint index) {
+    const Bunch bunch = bunches_of(lists, stage.tile)[index];
+    Reader reader = open_ring(ring_of(grid, lists, stage.tile, index), grid.chunk_capacity * WORDS_IN_CHUNK, bunch);
+    Huddle own = ALL_ZERO;
+    FOR_EACH_IN_BUNCH(member) own.sites[member] = site_in(atoms, lists, stage, bunch.slots[member]);
 
-    const Site own = site_for(atoms, lists, stage.tile, entry_of_own(atom_of_member(lane, stage.tile, member)));
-    const uint row = TYPED ? (uint)own.of[SITE_TYPE] * rules.type_count : 0;
-    const Walker walker = {atoms, lists, stage, table, row, own, veil_for(member)};
-    Tally tally = {0, 0, 0, {0}};
-    add_chunks(&tally, walker, as_defined(rules), lane.chunks, front, false);
-    add_chunks(&tally, walker, as_defined(rules), back_chunks, back, true);
-    return tally;
+    const uint bare_turns = CHARGED != 0 ? bunch.bare_words / TEAM_SIZE : 0;
+#pragma unroll 1
+    for (uint turn = 0; turn < bare_turns; ++turn) {
+        const uint slot = slot_in_word(next_word(&reader));
+        enter_push(atoms, ledger, stage, slot, feel_bare_charge(&own, rules, site_in(atoms, lists, stage, slot)));
+    }
+    if (CHARGED != 0 && !HALVED) {
+        FOR_EACH_IN_BUNCH(member) scale_tally(&own.tallies[member], own.sites[member].of[SITE_CHARGE]);
+    }
+
+#pragma unroll 1
+    for (uint turn = bare_turns; turn < bunch.words / TEAM_SIZE; ++turn) {
+        const uint word = next_word(&reader);
+        const uint slot = slot_in_word(word);
+        enter_push(atoms, ledger, stage, slot,
+                   feel_any_atom(&own, bunch.first_bare, rules, table, word, site_in(atoms, lists, stage, slot)));
+    }
+    return own;
 }
 
-// Leaves the forces on the tile's atoms, and returns this thread's sums. `memory` takes the sites, and then a force for
-// each thread. A group is whole bunches.
-FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, PairRules rules, PairTable table, LOCAL uint4* memory) {
-    const Stage stage = open_stage(grid, lists, (LOCAL Front*)memory);
-    LOCAL real* parts = STAGED ? stage.further_fields + max((int)SITE_FIELDS - (int)FRONT_FIELDS, 0) * stage.capacity
-                               : (LOCAL real*)memory;
+// Returns this thread's sums. Halved lists differ in length, so in a step a team takes whichever bunch is next. A later
+// pass of a measurement only adds reactions.
+FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, Reactions reactions, PairRules rules, PairTable table,
+                         bool is_first_pass, GLOBAL uint* has_more, LOCAL uint4* memory) {
+    const Stage stage = open_stage(grid, lists, (LOCAL Front*)(memory + ledger_words(grid)));
+    const Ledger ledger = open_ledger(reactions, stage.tile, is_first_pass, has_more, memory);
     fill_stage(atoms, lists, stage);
-
     Sums sums = {{0}};
-    const uint thread = thread_in_group();
-    const uint member = thread % BUNCH_ATOMS;
-    const uint lanes = bunch_count(stage.tile) * BUNCH_LANES;
-    for (uint first = 0; first < lanes; first += group_size() / BUNCH_ATOMS) {
-        const uint number = first + thread / BUNCH_ATOMS;
-        const Lane lane = lane_at(grid, lists, stage.tile, number);
-        const bool has_atom = number < lanes && member < lane.member_count;
-        Tally tally = {0, 0, 0, {0}};
-        if (has_atom) tally = walk_lane(atoms, grid, lists, stage, rules, table, lane, member);
-#pragma unroll
-        for (int term = 0; term < SUM_KINETIC; ++term) sums.of[term] += tally.sums[term];
-
-        sync_group();
-        parts[3 * thread] = tally.fx;
-        parts[3 * thread + 1] = tally.fy;
-        parts[3 * thread + 2] = tally.fz;
-        sync_group();
-        if (has_atom && lane.index == 0) {
-            Vec3 force = vec3(0, 0, 0);
-#pragma unroll
-            for (int other = 0; other < BUNCH_LANES; ++other) {
-                LOCAL const real* part = parts + 3 * (thread + other * BUNCH_ATOMS);
-                force = force + vec3(part[0], part[1], part[2]);
-            }
-            leave_pair_force(atoms, atom_of_member(lane, stage.tile, member), force);
+    const uint teams = group_size() / TEAM_SIZE;
+    const bool takes_turns = !HALVED || has_more;  // a measurement's sums need a fixed order
+    for (uint bunch = team_in_group(); bunch < bunch_count(stage.tile);
+         bunch = teams + (takes_turns ? bunch : take_ticket(ledger.tickets))) {
+        Huddle own = walk_ring(atoms, grid, lists, stage, ledger, as_defined(rules), table, bunch);
+        if (is_first_pass) leave_forces(atoms, &own, bunches_of(lists, stage.tile) + bunch, stage.entries);
+        FOR_EACH_IN_BUNCH(member) {
+            if (HALVED) scale_tally(&own.tallies[member], 2);  // as Sums has them
+            add_tally(&sums, own.tallies[member]);
         }
     }
+    close_ledger(atoms, ledger, stage);
     return sums;
 }
 
-GROUP_KERNEL(1024)
-void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
-                Motion motion, uint turn WITH_LOCAL_MEMORY) {
+ROOMY_KERNEL(DOUBLE_PRECISION ? ROOMY_BUNCH_GROUP : BUNCH_GROUP, 1)
+void step_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
+                  REACTION_PARAMETERS, uint turn WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
     if (!may_step(atoms)) return;
     const Lists lists = LISTS;
-    visit_tile(atoms, grid, lists, rules, table, local_memory);
+    const Reactions reactions = REACTIONS;
+    visit_tile(atoms, grid, lists, reactions, rules, table, true, 0, local_memory);
+    leave_together();
 }
 
-GROUP_KERNEL(1024)
-void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
-                   Motion motion, GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
+ROOMY_KERNEL(ROOMY_BUNCH_GROUP, 1)
+void measure_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules,
+                     GLOBAL const LennardJonesTerms* table, REACTION_PARAMETERS, int pass, GLOBAL uint* has_more,
+                     GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
     const Lists lists = LISTS;
-    const Sums sums = visit_tile(ATOMS_ON_TURN(0), grid, lists, rules, table, local_memory);
+    const Reactions reactions = REACTIONS;
+    const Sums sums =
+        visit_tile(ATOMS_ON_TURN(0), grid, lists, reactions, rules, table, pass == 0, has_more, local_memory);
     add_up_group(sums, (LOCAL double*)local_memory, sums_by_tile + group_index());
 }

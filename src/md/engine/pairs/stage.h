@@ -14,11 +14,26 @@ typedef struct {
     real of[SITE_TYPE + 2];
 } Site;
 
+// A type's field holds the bits of an integer, since a GPU is slow to convert.
+typedef union {
+    real field;
+    uint type;
+} TypeField;
+
+FUNCTION uint type_of(Site site) {
+    const TypeField bits = {site.of[SITE_TYPE]};
+    return bits.type;
+}
+
 FUNCTION Site site_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
     const Vec3 offset = from_centre(atoms, lists, tile, entry);
     Site site = {{(real)offset.x, (real)offset.y, (real)offset.z}};
     if (CHARGED != 0) site.of[SITE_CHARGE] = (real)kind_of(atoms, atom_in(entry)).charge;
-    if (TYPED) site.of[SITE_TYPE] = (real)kind_of(atoms, atom_in(entry)).type;
+    if (TYPED) {
+        TypeField bits = {0};
+        bits.type = kind_of(atoms, atom_in(entry)).type;
+        site.of[SITE_TYPE] = bits.field;
+    }
     return site;
 }
 
@@ -122,6 +137,19 @@ FUNCTION void add_pair(Tally* tally, Pair pair, PairResult result) {
     tally->fy += result.force_over_r * pair.dy;
     tally->fz += result.force_over_r * pair.dz;
     ADD_PAIR_SUMS(tally->sums, result, pair.dx, pair.dy, pair.dz);
+}
+
+FUNCTION void scale_tally(Tally* tally, real factor) {
+    tally->fx *= factor;
+    tally->fy *= factor;
+    tally->fz *= factor;
+#pragma unroll
+    for (int term = 0; term < SUM_KINETIC; ++term) tally->sums[term] *= factor;
+}
+
+FUNCTION void add_tally(Sums* sums, Tally tally) {
+#pragma unroll
+    for (int term = 0; term < SUM_KINETIC; ++term) sums->of[term] += tally.sums[term];
 }
 
 // Every thread of the group must call this. `shares` has SUMS_AT_ONCE terms for each, and may be the stage's memory.

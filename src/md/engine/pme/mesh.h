@@ -5,6 +5,7 @@
 #pragma once
 
 #include "md/engine/molecules/totals.h"
+#include "md/engine/tiles/grid.h"
 #include "md/physics/ewald.h"
 
 BEGIN_KERNELS
@@ -16,6 +17,13 @@ typedef struct {
     int order;
     int is_double;
 } Mesh;
+
+// For pme/patches.h: a patch has `size` points, which is its tile's and a margin on either side.
+#define PATCH_PARAMETERS Grid grid, GLOBAL const uint *cell_starts, Index3 size
+enum { PATCH_MARGIN = 1, PATCH_GROUP = 512 };
+
+// For pme/convolution.h.
+enum { PLANE_GROUP = 512, LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
 
 typedef struct {
     int first;      // point

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "device/fourier.hpp"
 #include "md/engine/molecules/placed_atoms.hpp"
-#include "md/engine/pme/mesh.h"
+#include "md/engine/pme/local_convolution.hpp"
+#include "md/engine/tiles/cells.hpp"
 #include "md/physics/ewald.hpp"
 
 namespace quadrel::md {
@@ -19,6 +21,8 @@ struct MeshCharges {
     Coulomb coulomb;
     bool double_precision;
     double net = 0;
+    double largest = 0;  ///< in size
+    double count = 0;    ///< of those that are not zero
     double sum_of_sizes = 0;
     double sum_of_squares = 0;
 };
@@ -31,6 +35,9 @@ public:
     static double bytes_for(const MeshSize& size, bool double_precision);
 
     [[nodiscard]] const MeshSize& size() const { return size_; }
+
+    /// Of the present plan, or none. Launches made before must be dropped.
+    void use_cells(const Cells* cells);
 
     /// Call this whenever `World::box` has been set.
     void follow(const Box& box);
@@ -45,8 +52,11 @@ private:
     /// Each rank has spread its own charges, and then transforms the whole mesh.
     void add_up_ranks() const;
 
-    /// So many floats or doubles.
-    [[nodiscard]] device::Buffer<float> allocate_reals(std::size_t count) const;
+    [[nodiscard]] device::Launch spread(std::uint32_t turn) const;
+    [[nodiscard]] device::Launch gather(std::uint32_t turn) const;
+
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] device::Launch bind_to_patches(Kernel kernel, const Arguments&... rest) const;
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const;
@@ -65,7 +75,10 @@ private:
     device::Buffer<float> spectrum_;
     device::Buffer<float> influence_;
     device::Buffer<std::uint32_t> gate_;
-    device::Fourier fourier_;
+    std::optional<LocalConvolution> local_convolution_;
+    device::Fourier fourier_;       ///< in its place
+    const Cells* cells_ = nullptr;  ///< if their tiles serve as patches
+    kernels::Index3 patch_size_{};
 };
 
 }  // namespace quadrel::md

@@ -46,7 +46,7 @@ const std::uint16_t* BarredLanes::for_atom(uint atom, uint own_slot) {
     touched_.clear();
     bar(own_slot);
     const Excluded excluded = excluded_by(partner_starts_, partner_ids_, !next_slots_.empty(), atoms_.tags[atom].id);
-    for (const uint id : std::span(excluded.ids, excluded.count)) {
+    for (const uint id : std::span(excluded.partner_ids + excluded.digest.first, excluded.digest.count)) {
         for (uint slot = first_slots[id]; slot != no_slot; slot = next_slots_[slot]) bar(slot);
     }
     return masks_.data();

@@ -1,188 +1,218 @@
-// Makes the lists of tiles/bunches.h: a group to a tile, and a thread to a lane.
+// Makes the lists of tiles/bunches.h: a group to a tile, and a team to a bunch.
 #pragma once
 
+#include "device/teams.h"
 #include "md/engine/tiles/bunches.h"
 #include "md/engine/tiles/halo.h"
 
 // Bunches follow a path that snakes through the tile's rows and layers, so none has atoms from two far ends.
-FUNCTION void form_bunches(Grid grid, Lists lists, Tile tile, GLOBAL const uint* cell_starts) {
-    GLOBAL Bunch* bunches = (GLOBAL Bunch*)lists.lengths + first_bunch_of(tile.first_atom, tile.index);
+FUNCTION void form_bunches(Grid grid, Lists lists, Halo halo, GLOBAL const uint* cell_starts) {
+    GLOBAL Bunch* bunches = bunches_of(lists, halo.tile);
     const uint row_cells = grid.x.tile_cells;
     const uint layer_cells = row_cells * grid.y.tile_cells;
-    FOR_EACH_IN_GROUP (cell, tile.atom_count > 0 ? cells_in_tile(grid) : 0) {
-        GLOBAL const uint* row = cell_starts + cell - cell % row_cells;
+    FOR_EACH_IN_GROUP (cell, halo.tile.atom_count > 0 ? cells_in_tile(grid) : 0) {
+        const Index3 at = {(int)(cell % row_cells), (int)(cell % layer_cells / row_cells), (int)(cell / layer_cells)};
+        GLOBAL const uint* row = cell_starts + cell - at.x;
         GLOBAL const uint* layer = cell_starts + cell - cell % layer_cells;
+        uint slot = halo.first_slots[first_cell_of_row(grid, at.y + grid.y.reach_cells, at.z + grid.z.reach_cells) +
+                                     at.x + grid.x.reach_cells];
         for (uint atom = cell_starts[cell]; atom < cell_starts[cell + 1]; ++atom) {
-            const uint in_row = cell % layer_cells / row_cells % 2 ? row[0] + row[row_cells] - 1 - atom : atom;
-            const uint in_layer = cell / layer_cells % 2 ? layer[0] + layer[layer_cells] - 1 - in_row : in_row;
-            const uint seat = in_layer - tile.first_atom;
-            bunches[seat / BUNCH_ATOMS].members[seat % BUNCH_ATOMS] = (ushort)(atom - tile.first_atom);
+            const uint in_row = at.y % 2 ? row[0] + row[row_cells] - 1 - atom : atom;
+            const uint in_layer = at.z % 2 ? layer[0] + layer[layer_cells] - 1 - in_row : in_row;
+            const uint seat = in_layer - halo.tile.first_atom;
+            bunches[seat / BUNCH_ATOMS].slots[seat % BUNCH_ATOMS] = (ushort)slot++;
         }
     }
+    FOR_EACH_IN_GROUP (missing, bunch_count(halo.tile) * BUNCH_ATOMS - halo.tile.atom_count)
+        bunches[bunch_count(halo.tile) - 1].slots[BUNCH_ATOMS - 1 - missing] = 0;
 }
 
-// Where a bunch's atoms are.
+// The missing ones stay at the very end.
+FUNCTION void put_bare_members_last(Atoms atoms, Halo halo, Bunch* bunch) {
+    uint64 slots = 0;  // 16 bits each
+    bunch->first_bare = 0;
+    FOR_EACH_IN_BUNCH(member) {
+        const uint64 slot = bunch->slots[member];
+        const bool is_bare = slot == 0 || badge_in(atoms, halo, (uint)slot) % 2 != 0;
+        slots = is_bare ? slots | slot << 16 * member : slots << 16 | slot;
+        bunch->first_bare += is_bare ? 0 : 1;
+    }
+    FOR_EACH_IN_BUNCH(member) bunch->slots[member] = (ushort)(slots >> 16 * member);
+}
+
+// One atom of a bunch.
 typedef struct {
-    Candidate members[BUNCH_ATOMS];  // with x, y and z times -2
-    float low[3];                    // as along_halo gives them
+    Candidate place;  // with x, y and z times -2
+    uint slot;
+    uint badge;
+    Excluded excluded;
+    uint lowest_badge;  // from here on for `badge_span` are those of itself and its partners
+    uint badge_span;
+} Seeker;
+
+// The first member stands in for those that are missing.
+typedef struct {
+    Seeker members[BUNCH_ATOMS];
+    float low[3];  // as along_halo gives them
     float high[3];
-} Outline;
+    uint first_slot;  // of those that any member may list
+    uint open_slot;   // from here on all may
+} Party;
 
-FUNCTION Outline outline_of(Atoms atoms, Grid grid, Lists lists, Tile tile, Lane lane) {
-    Outline outline;
-#pragma unroll
-    for (int member = 0; member < BUNCH_ATOMS; ++member) {
-        const Candidate own = candidate_for(atoms, lists, tile, entry_of_own(atom_of_member(lane, tile, member)));
-        const Candidate scaled = {-2 * own.x, -2 * own.y, -2 * own.z, own.square};
-        outline.members[member] = scaled;
-
-        const Vec3 s = lattice_coordinates(atoms.world->periods, vec3(own.x, own.y, own.z));
-        const float place[3] = {along_halo(grid.x, s.x), along_halo(grid.y, s.y), along_halo(grid.z, s.z)};
-#pragma unroll
-        for (int axis = 0; axis < 3; ++axis) {
-            outline.low[axis] = member == 0 ? place[axis] : min(outline.low[axis], place[axis]);
-            outline.high[axis] = member == 0 ? place[axis] : max(outline.high[axis], place[axis]);
-        }
-    }
-    return outline;
+FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint slot) {
+    const Candidate own = candidate_in(atoms, lists, halo, slot);
+    const uint badge = badge_in(atoms, halo, slot);
+    const Excluded excluded = excluded_by(partner_starts, partner_ids, true, badge / 2);
+    const uint lowest = 2 * min(badge / 2, excluded.digest.lowest);
+    const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},        slot, badge, excluded, lowest,
+                           2 * max(badge / 2, excluded.digest.highest) + 1 - lowest};
+    return seeker;
 }
 
-FUNCTION bool is_in_reach(Grid grid, const Outline* outline, Candidate other) {
+FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, Bunch bunch) {
+    Party party;
+    party.first_slot = HALVED ? halo.tile.halo_size : 0;
+    party.open_slot = 0;
+    FOR_EACH_IN_BUNCH(member) {
+        const uint slot = bunch.slots[member] != 0 ? bunch.slots[member] : bunch.slots[0];
+        party.members[member] = seeker_in(atoms, lists, halo, partner_starts, partner_ids, slot);
+        party.first_slot = min(party.first_slot, slot + 1);
+        if (HALVED) party.open_slot = max(party.open_slot, slot + 1);
+
+        const Candidate own = party.members[member].place;
+        const Vec3 s = lattice_coordinates(atoms.world->periods, -0.5 * vec3(own.x, own.y, own.z));
+        const float place[3] = {along_halo(grid.x, s.x), along_halo(grid.y, s.y), along_halo(grid.z, s.z)};
+        UNROLLED
+        for (int axis = 0; axis < 3; ++axis) {
+            party.low[axis] = member == 0 ? place[axis] : min(party.low[axis], place[axis]);
+            party.high[axis] = member == 0 ? place[axis] : max(party.high[axis], place[axis]);
+        }
+    }
+    return party;
+}
+
+FUNCTION bool is_in_reach(Grid grid, const Party* party, Candidate other) {
     float least = grid.reach_squared;
-#pragma unroll
-    for (int member = 0; member < BUNCH_ATOMS; ++member) {
-        const Candidate own = outline->members[member];
+    FOR_EACH_IN_BUNCH(member) {
+        const Candidate own = party->members[member].place;
         const float excess = own.square + own.x * other.x + own.y * other.y + own.z * other.z;
         least = member == 0 ? excess : fmin(least, excess);
     }
     return least + other.square < grid.reach_squared;
 }
 
-// Bit k is for the slot k BUNCH_LANES before the last.
+// Nearly always false, as a molecule's ids are close.
+FUNCTION bool may_need_veils(const Party* party, uint slot, uint badge) {
+    bool may = FOLDED || slot < party->open_slot;
+    FOR_EACH_IN_BUNCH(member) may |= badge - party->members[member].lowest_badge <= party->members[member].badge_span;
+    return may;
+}
+
+// Hides from a member the slots of itself, of its excluded partners, of atoms on other folds, and of those that list
+// it.
+FUNCTION uint veils_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint badge) {
+    uint veils = 0;
+    FOR_EACH_IN_BUNCH(member) {
+        const Seeker own = party->members[member];
+        bool is_hidden = (badge == own.badge) | (HALVED && slot < own.slot) | is_among(own.excluded, badge / 2);
+        if (FOLDED) is_hidden |= !truly_near(grid, atoms.images, atom_in(halo.entries[own.slot]), halo.entries[slot]);
+        if (is_hidden) veils |= FIRST_VEIL << member;
+    }
+    return veils;
+}
+
+// A list as it is being filled. It goes on counting when it is full.
 typedef struct {
-    uint in_reach;
-    uint bare;
-    uint last;
-} Finds;
+    GLOBAL uint* words;
+    uint capacity;
+    uint front;
+    uint back;
+} Ring;
 
-// At up to 32 slots of one lane. Words are written afterwards, since a branch here would cost more than the test.
-FUNCTION Finds look_along(Atoms atoms, Grid grid, Lists lists, Halo halo, const Outline* outline, uint first,
-                          uint end) {
-    Finds finds = {0, 0, 0};
-#pragma unroll 2
-    for (uint slot = first; slot < min(end, first + 32 * BUNCH_LANES); slot += BUNCH_LANES) {
-        const Candidate other =
-            STAGED ? halo.candidates[slot] : candidate_for(atoms, lists, halo.tile, halo.entries[slot]);
-        finds.in_reach = 2 * finds.in_reach + is_in_reach(grid, outline, other);
-        finds.bare = 2 * finds.bare + badge_in(atoms, halo, slot) % 2;
-        finds.last = slot;
-    }
-    return finds;
+// At a slot for each thread, which may be padding.
+FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, uint slot, Ring* ring) {
+    const uint badge = badge_in(atoms, halo, slot);
+    uint veils = is_in_reach(grid, party, candidate_in(atoms, lists, halo, slot)) ? 0 : ALL_VEILS;
+    if (may_need_veils(party, slot, badge) & (veils == 0)) veils = veils_for(atoms, grid, halo, party, slot, badge);
+
+    const bool is_bare = CHARGED != 0 && (veils | badge % 2) == 1;
+    const bool is_other = !is_bare & (veils != ALL_VEILS);
+    const uint to_back = team_votes(is_bare);
+    const uint to_front = team_votes(is_other);
+    const uint before = votes_before(is_bare ? to_back : to_front);
+    const uint place = is_bare ? ring->capacity - 1 - ring->back - before : ring->front + before;
+    if ((is_bare | is_other) & (place < ring->capacity)) ring->words[place] = word_for(slot) | veils;
+    ring->front += count_bits(to_front);
+    ring->back += count_bits(to_back);
 }
 
-// One end of a lane, as it is being filled.
-typedef struct {
-    uint4 chunk;
-    uint words;
-} End;
-
-FUNCTION void append_word(End* end, Grid grid, Lane lane, bool is_back, uint word) {
-    const uint4 shifted = {end->chunk.y, end->chunk.z, end->chunk.w, word};
-    const uint index = end->words / WORDS_IN_CHUNK;
-    end->chunk = shifted;
-    end->words += 1;
-    if (end->words % WORDS_IN_CHUNK == 0 && index < grid.chunk_capacity)
-        lane.chunks[(is_back ? grid.chunk_capacity - 1 - index : index) * BUNCH_LANES] = shifted;
+FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int layer) {
+    const float reach = reach_along_x(grid, gap_to_row(party->low[1], party->high[1], row),
+                                      gap_to_row(party->low[2], party->high[2], layer));
+    Slots slots = {0, 0};
+    if (reach >= 0) slots = slots_in_row(grid, halo, row, layer, party->low[0], party->high[0], reach);
+    slots.first = max(slots.first, party->first_slot);
+    return slots;
 }
 
-FUNCTION void append_slots(End* end, Grid grid, Lane lane, bool is_back, uint last, uint bits) {
-    for (; bits != 0; bits ^= 1U << highest_bit(bits))
-        append_word(end, grid, lane, is_back, word_for(last - highest_bit(bits) * BUNCH_LANES));
+// Round-off may put a member one layer above its cell's.
+FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
+    const int layer = (int)party->low[2];
+    if (!HALVED) return max(layer - grid.z.reach_cells, 0);
+    return party->first_slot < halo.first_slots[first_cell_of_row(grid, 0, layer)] ? layer - 1 : layer;
 }
 
-// A lane has the slots that equal its index modulo BUNCH_LANES, so a bunch's lanes read different banks.
-FUNCTION void list_lane(Atoms atoms, Grid grid, Lists lists, Halo halo, Lane lane) {
-    const Outline outline = outline_of(atoms, grid, lists, halo.tile, lane);
-    const int first_row = max((int)outline.low[1] - grid.y.reach_cells, 0);
-    const int end_row = min((int)outline.high[1] + grid.y.reach_cells + 1, halo_width(grid.y));
-    const int end_layer = min((int)outline.high[2] + grid.z.reach_cells + 1, halo_width(grid.z));
-
-    End front = ALL_ZERO;
-    End back = ALL_ZERO;
-    for (int layer = max((int)outline.low[2] - grid.z.reach_cells, 0); layer < end_layer; ++layer) {
-        for (int row = first_row; row < end_row; ++row) {
-            const float reach = reach_along_x(grid, gap_to_row(outline.low[1], outline.high[1], row),
-                                              gap_to_row(outline.low[2], outline.high[2], layer));
-            if (reach < 0) continue;
-            const Slots slots = slots_in_row(grid, halo, row, layer, outline.low[0], outline.high[0], reach);
-            for (uint first = slots.first + (lane.index - slots.first) % BUNCH_LANES; first < slots.end;
-                 first += 32 * BUNCH_LANES) {
-                const Finds finds = look_along(atoms, grid, lists, halo, &outline, first, slots.end);
-                append_slots(&front, grid, lane, false, finds.last, finds.in_reach & ~finds.bare);
-                append_slots(&back, grid, lane, true, finds.last, finds.in_reach & finds.bare);
-            }
-        }
-    }
-    while (front.words % WORDS_IN_CHUNK != 0) append_word(&front, grid, lane, false, 0);
-    while (back.words % WORDS_IN_CHUNK != 0) append_word(&back, grid, lane, true, 0);
-
-    const uint chunks = (front.words + back.words) / WORDS_IN_CHUNK;
-    const bool fits = chunks <= grid.chunk_capacity;
-    if (!fits) report_overflow(atoms, &atoms.control->chunks_wanted, chunks);
-    lane.bunch->lanes[lane.index].front = (ushort)(fits ? front.words / WORDS_IN_CHUNK : 0);
-    lane.bunch->lanes[lane.index].back = (ushort)(fits ? back.words / WORDS_IN_CHUNK : 0);
-}
-
-// Hides from a member the slots of itself, of its excluded partners, and of atoms on other folds.
-FUNCTION void veil_slots(Atoms atoms, Grid grid, Halo halo, EXCLUSION_PARAMETERS, Lane lane, uint member) {
-    const uint atom = atom_of_member(lane, halo.tile, member);
-    const uint id = atoms.tags[atom].id;
-    const Excluded excluded = excluded_by(partner_starts, partner_ids, true, id);
-    const uint lowest = excluded.count > 0 ? min(id, excluded.lowest) : id;
-    const uint span = max(id, excluded.highest) - lowest;
-    const uint front = lane.bunch->lanes[lane.index].front;
-    const uint length = front + lane.bunch->lanes[lane.index].back;
-
-    enum { AT_ONCE = 4 };  // trips to memory
-    for (uint first = 0; first < length; first += AT_ONCE) {
-        GLOBAL uint4* places[AT_ONCE];
-        uint4 chunks[AT_ONCE];
-#pragma unroll
-        for (uint k = 0; k < AT_ONCE; ++k) {
-            const uint index = min(first + k, length - 1);
-            places[k] = lane.chunks + (index < front ? index : index + grid.chunk_capacity - length) * BUNCH_LANES;
-            chunks[k] = *places[k];
-        }
-#pragma unroll
-        for (uint k = 0; k < AT_ONCE; ++k) {
-            const uint words[WORDS_IN_CHUNK] = {chunks[k].x, chunks[k].y, chunks[k].z, chunks[k].w};
-#pragma unroll
-            for (uint w = 0; w < WORDS_IN_CHUNK; ++w) {
-                const uint slot = slot_in_word(words[w]);
-                const uint other = badge_in(atoms, halo, slot) / 2;
-                const bool is_tied = other - lowest <= span && (other == id || is_among(excluded, other));
-                if (is_tied || (FOLDED && !truly_near(grid, atoms.images, atom, halo.entries[slot])))
-                    atomic_or((GLOBAL uint*)places[k] + w, veil_for(member));
-            }
+// Each thread measures a row of cells. The team then goes through several at a time, since a row has too few slots.
+FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Ring* ring) {
+    enum { ROW_THREADS = TEAM_SIZE < 8 ? TEAM_SIZE : 8 };  // 16 cost dhfr 2% more on an H200
+    const int first_row = max((int)party->low[1] - grid.y.reach_cells, 0);
+    const int first_layer = first_layer_near(grid, halo, party);
+    const uint rows = min((int)party->high[1] + grid.y.reach_cells + 1, halo_width(grid.y)) - first_row;
+    const uint layers = min((int)party->high[2] + grid.z.reach_cells + 1, halo_width(grid.z)) - first_layer;
+    for (uint first = 0; first < rows * layers; first += TEAM_SIZE) {
+        const uint index = min(first + seat_in_team(), rows * layers - 1);
+        Slots own = slots_near(grid, halo, party, first_row + index % rows, first_layer + index / rows);
+        if (index != first + seat_in_team()) own.end = 0;
+#pragma unroll 1
+        for (uint done = 0; done < TEAM_SIZE; done += TEAM_SIZE / ROW_THREADS) {
+            const uint seat = done + seat_in_team() / ROW_THREADS;
+            const uint end = from_seat(own.end, seat);
+            uint slot = from_seat(own.first, seat) + seat_in_team() % ROW_THREADS;
+            for (; team_votes(slot < end) != 0; slot += ROW_THREADS)
+                look_at(atoms, grid, lists, halo, party, slot < end ? slot : 0, ring);
         }
     }
 }
 
-GROUP_KERNEL(1024)
+FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
+    Bunch bunch = bunches_of(lists, halo.tile)[index];
+    put_bare_members_last(atoms, halo, &bunch);
+    const Party party = party_of(atoms, grid, lists, halo, partner_starts, partner_ids, bunch);
+    Ring ring = {ring_of(grid, lists, halo.tile, index), grid.chunk_capacity * WORDS_IN_CHUNK, 0, 0};
+    look_around(atoms, grid, lists, halo, &party, &ring);
+
+    const uint padding = -(ring.front + ring.back) % TEAM_SIZE;
+    const uint words = ring.front + ring.back + padding;
+    const bool fits = words <= ring.capacity;
+    if (fits && seat_in_team() < padding) ring.words[ring.front + seat_in_team()] = ALL_VEILS;
+    if (seat_in_team() != 0) return;
+
+    if (!fits) report_overflow(atoms, &atoms.control->chunks_wanted, words / WORDS_IN_CHUNK + 1);
+    bunch.words = fits ? words : 0;
+    bunch.bare_words = (ushort)(fits ? ring.back : 0);
+    bunches_of(lists, halo.tile)[index] = bunch;
+}
+
+GROUP_KERNEL(BUNCH_GROUP)
 void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS,
                      GLOBAL const uint* cell_starts WITH_LOCAL_MEMORY) {
-    if (!control->rebuilding) return;
     const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!control->rebuilding) return;
     const Lists lists = LISTS;
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
-    const uint lanes = bunch_count(halo.tile) * BUNCH_LANES;
-
-    form_bunches(grid, lists, halo.tile, cell_starts + halo.tile.index * cells_in_tile(grid));
+    form_bunches(grid, lists, halo, cell_starts + halo.tile.index * cells_in_tile(grid));
     sync_group();
-    FOR_EACH_IN_GROUP (lane, lanes) list_lane(atoms, grid, lists, halo, lane_at(grid, lists, halo.tile, lane));
-    sync_group();
-    FOR_EACH_IN_GROUP (item, lanes * BUNCH_ATOMS) {
-        const Lane lane = lane_at(grid, lists, halo.tile, item / BUNCH_ATOMS);
-        veil_slots(atoms, grid, halo, partner_starts, partner_ids, lane, item % BUNCH_ATOMS);
-    }
+    FOR_EACH_TEAM_ITEM (bunch, bunch_count(halo.tile))
+        list_bunch(atoms, grid, lists, halo, partner_starts, partner_ids, bunch);
+    leave_together();
 }

@@ -1,28 +1,36 @@
 // Lists for dense molecules on a GPU.
 //
 // An atom in water has hundreds of neighbours, and its list lasts a few steps. So a bunch of atoms that lie together
-// share one list, which is far cheaper to make, and to read. It is dealt out to lanes, each with a thread for every
-// atom of the bunch: that keeps a GPU busy even with a small system.
+// share one list, which is far cheaper to make, and to read. A team of threads makes it, and walks it.
 //
-// A lane's words fill its chunks from both ends: at the back are the bare charges, which need no Lennard-Jones force.
+// Halved lists have only the slots after a member's own. Slots are in the order of z, y and x, so of a pair's two
+// atoms exactly one lists the other, and a halo needs no layers below its tile.
+//
+// A list is a ring of words, `Grid::chunk_capacity` chunks long. From its start onwards are the neighbours that need
+// care, padded to a word for each thread. From its end backwards are the bare charges that all members feel.
 #pragma once
 
 #include "md/engine/tiles/lists.h"
 
 BEGIN_KERNELS
 
-enum { BUNCH_ATOMS = 4, BUNCH_LANES = 4, WORDS_IN_CHUNK = 4 };
+enum { BUNCH_ATOMS = 4, WORDS_IN_CHUNK = 4 };
+
+// The most threads in a group; the latter where each needs 128 registers.
+enum { BUNCH_GROUP = 1024, ROOMY_BUNCH_GROUP = 512 };
 
 // These take the place of `Lists::lengths`.
-typedef struct {
-    ushort members[BUNCH_ATOMS];  // counted from the tile's first atom
-    struct {
-        ushort front;
-        ushort back;
-    } lanes[BUNCH_LANES];  // in chunks
+typedef struct ALIGNED(16) {
+    ushort slots[BUNCH_ATOMS];  // of the members; padding stands in for those that a tile's last bunch lacks
+    uint words;                 // in all
+    ushort bare_words;
+    ushort first_bare;  // the members from here on are bare charges, or missing
 } Bunch;
 
-// A word names a slot, placed so as to be its address in local memory. The word 0 is padding.
+// A word names a slot, placed so as to be its address in local memory. Above that it has a veil for each member from
+// which the slot is hidden.
+enum { FIRST_VEIL = 1 << 24, ALL_VEILS = ((1 << BUNCH_ATOMS) - 1) * FIRST_VEIL };
+
 FUNCTION uint word_for(uint slot) {
     return slot << 4;
 }
@@ -31,12 +39,6 @@ FUNCTION uint slot_in_word(uint word) {
     return word >> 4 & 0xFFFF;
 }
 
-// The bit of a word that hides its slot from one member.
-FUNCTION uint veil_for(uint member) {
-    return 1U << 24 << member;
-}
-
-// A tile's last bunch may not be full.
 FUNCTION uint first_bunch_of(uint first_atom, uint tile) {
     return first_atom / BUNCH_ATOMS + tile;
 }
@@ -45,27 +47,17 @@ FUNCTION uint bunch_count(Tile tile) {
     return (tile.atom_count + BUNCH_ATOMS - 1) / BUNCH_ATOMS;
 }
 
-// One lane of one bunch.
-typedef struct {
-    GLOBAL Bunch* bunch;
-    GLOBAL uint4* chunks;  // every BUNCH_LANES-th
-    uint index;
-    uint member_count;
-} Lane;
-
-// The lanes of a tile are numbered bunch by bunch.
-FUNCTION Lane lane_at(Grid grid, Lists lists, Tile tile, uint number) {
-    const uint in_tile = number / BUNCH_LANES;
-    const uint bunch = first_bunch_of(tile.first_atom, tile.index) + in_tile;
-    const Lane lane = {(GLOBAL Bunch*)lists.lengths + bunch,
-                       lists.chunks + (uint64)bunch * grid.chunk_capacity * BUNCH_LANES + number % BUNCH_LANES,
-                       number % BUNCH_LANES, min((uint)BUNCH_ATOMS, tile.atom_count - in_tile * BUNCH_ATOMS)};
-    return lane;
+FUNCTION GLOBAL Bunch* bunches_of(Lists lists, Tile tile) {
+    return (GLOBAL Bunch*)lists.lengths + first_bunch_of(tile.first_atom, tile.index);
 }
 
-// The last member stands in for those that are missing.
-FUNCTION uint atom_of_member(Lane lane, Tile tile, uint member) {
-    return tile.first_atom + lane.bunch->members[min(member, lane.member_count - 1)];
+FUNCTION GLOBAL uint* ring_of(Grid grid, Lists lists, Tile tile, uint bunch) {
+    return (GLOBAL uint*)(lists.chunks +
+                          (uint64)(first_bunch_of(tile.first_atom, tile.index) + bunch) * grid.chunk_capacity);
 }
+
+#define FOR_EACH_IN_BUNCH(member) \
+    UNROLLED                      \
+    for (int member = 0; member < BUNCH_ATOMS; ++member)
 
 END_KERNELS

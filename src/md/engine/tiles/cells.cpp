@@ -27,9 +27,7 @@ device::Source sort_source() {
 }
 
 double Cells::bytes_for(const kernels::Grid& grid, std::size_t atoms) {
-    using namespace kernels;
-    const std::size_t per_atom = sizeof(Arrival) + sizeof(Seat) + sizeof(uint) + sizeof(Index3);
-    return static_cast<double>(per_atom * atoms + 2 * sizeof(uint) * cells_to_scan(grid));
+    return static_cast<double>(sizeof(std::uint32_t) * (atoms + 2 * cells_to_scan(grid)));
 }
 
 Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
@@ -44,34 +42,34 @@ Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
     starts_ = device.allocate<std::uint32_t>(cells);
     span_sums_ = device.allocate<std::uint32_t>(std::max(scan_shape_.groups, device.traits().compute_units));
     shifts_ = device.allocate<Vec3>(kernels::SHIFT_COUNT);
-    make_room();
+    spare_kinds_ = device.allocate<std::uint32_t>(atoms.capacity());
 }
 
 void Cells::make_room() {
-    [&](auto&... buffers) { (atoms_.device().grow(buffers, atoms_.capacity()), ...); }(arrivals_, seats_, spare_kinds_,
-                                                                                       spare_images_);
+    [&](auto&... buffers) { (atoms_.device().grow(buffers, atoms_.capacity()), ...); }(
+        spare_kinds_, own_room_.arrivals, own_room_.seats, own_room_.spare_images);
 }
 
 void Cells::follow(const kernels::Lattice& torus) const {
     shifts_.write(shift_table(torus));
 }
 
-device::Launch Cells::count() const {
+device::Launch Cells::count(const SortRoom& room) const {
     return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
-                       counts_, arrivals_, spare_kinds_, spare_images_);
+                       counts_, room.arrivals, spare_kinds_, room.spare_images);
 }
 
-std::vector<device::Launch> Cells::sort() const {
+std::vector<device::Launch> Cells::sort(const SortRoom& room) const {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     const auto cells = static_cast<std::uint32_t>(counts_.size());
     device::Program& program = *program_;
     return {
-        count(),
+        count(room),
         program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
         program.bind(QUADREL_KERNEL(start_cells), scan_shape_, atoms_.control(), counts_, cells, span_sums_, starts_),
-        atoms_.bind(program, QUADREL_KERNEL(seat_atoms), by_atom, starts_, arrivals_, seats_),
-        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, arrivals_, seats_, spare_kinds_,
-                    spare_images_, atoms_.anchors()),
+        atoms_.bind(program, QUADREL_KERNEL(seat_atoms), by_atom, starts_, room.arrivals, room.seats),
+        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, room.arrivals, room.seats, spare_kinds_,
+                    room.spare_images, atoms_.anchors()),
     };
 }
 

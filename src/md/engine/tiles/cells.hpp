@@ -17,6 +17,16 @@ struct OwnTiles {
     std::vector<std::uint32_t> outer;
 };
 
+/// What a sort needs only while it runs.
+struct SortRoom {
+    static constexpr std::size_t bytes_per_atom =
+        sizeof(kernels::Arrival) + sizeof(kernels::Seat) + sizeof(kernels::Index3);
+
+    device::Buffer<kernels::Arrival> arrivals;
+    device::Buffer<kernels::Seat> seats;  ///< afterwards, each lies in the cell of the atom at its place
+    device::Buffer<kernels::Index3> spare_images;
+};
+
 /// Keeps the atoms sorted into the cells of a grid.
 class Cells {
 public:
@@ -25,23 +35,19 @@ public:
     /// Call this before the first sort, and whenever the torus has changed.
     void follow(const kernels::Lattice& torus) const;
 
-    /// The device memory that a grid takes, beside that of the atoms.
+    /// The device memory that a grid takes, beside that of the atoms and the SortRoom.
     static double bytes_for(const kernels::Grid& grid, std::size_t atoms);
 
-    /// Call this when the number of atoms has changed.
+    /// Call this when the number of atoms has changed, and before a sort that is to have no room but its own.
     void make_room();
+    [[nodiscard]] const SortRoom& own_room() const { return own_room_; }
 
     /// The launches that open a rebuild. They sort if the lists are stale, and otherwise do nothing.
-    [[nodiscard]] std::vector<device::Launch> sort() const;
+    [[nodiscard]] std::vector<device::Launch> sort(const SortRoom& room) const;
 
-    /// The first of those. It leaves the next three.
-    [[nodiscard]] device::Launch count() const;
+    /// The first of those. It leaves the counts, the arrivals and the spare images.
+    [[nodiscard]] device::Launch count(const SortRoom& room) const;
     [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return counts_; }
-    [[nodiscard]] const device::Buffer<kernels::Arrival>& arrivals() const { return arrivals_; }
-    [[nodiscard]] const device::Buffer<kernels::Index3>& spare_images() const { return spare_images_; }
-
-    /// After a sort, each lies in the cell of the atom at its place.
-    [[nodiscard]] const device::Buffer<kernels::Seat>& seats() const { return seats_; }
 
     [[nodiscard]] const kernels::Grid& grid() const { return grid_; }
     [[nodiscard]] double leash() const { return leash_; }
@@ -63,10 +69,8 @@ private:
     device::Buffer<std::uint32_t> starts_;
     device::Buffer<std::uint32_t> span_sums_;
     device::Buffer<Vec3> shifts_;
-    device::Buffer<kernels::Arrival> arrivals_;
-    device::Buffer<kernels::Seat> seats_;
     device::Buffer<std::uint32_t> spare_kinds_;
-    device::Buffer<kernels::Index3> spare_images_;
+    SortRoom own_room_;
 };
 
 }  // namespace quadrel::md

@@ -5,41 +5,41 @@
 
 BEGIN_KERNELS
 
-// By id: where an atom's partners start, with one more start at the end; and their ids, in rising order.
-#define EXCLUSION_PARAMETERS GLOBAL const uint *partner_starts, GLOBAL const uint *partner_ids
-
-// One atom's partners.
-typedef struct {
-    GLOBAL const uint* ids;
+// One atom's partners in brief, which answers nearly every question about them.
+typedef struct ALIGNED(8) {
+    uint first;  // in `partner_ids`, where they are in rising order
     uint count;
     uint lowest;
     uint highest;
     uint64 near_lowest;  // bit k is set if `lowest + k` is among them
+} PartnerDigest;
+
+// The digests are by id.
+#define EXCLUSION_PARAMETERS GLOBAL const PartnerDigest *partner_starts, GLOBAL const uint *partner_ids
+
+typedef struct {
+    PartnerDigest digest;
+    GLOBAL const uint* partner_ids;
 } Excluded;
 
 // Only a system of molecules has the arrays.
 FUNCTION Excluded excluded_by(EXCLUSION_PARAMETERS, bool molecular, uint id) {
-    Excluded excluded = {partner_ids, 0, 1, 0, 0};
-    if (!molecular) return excluded;
-    excluded.ids += partner_starts[id];
-    excluded.count = partner_starts[id + 1] - partner_starts[id];
-    if (excluded.count > 0) {
-        excluded.lowest = excluded.ids[0];
-        excluded.highest = excluded.ids[excluded.count - 1];
-    }
-    for (uint k = 0; k < excluded.count && excluded.ids[k] - excluded.lowest < 64; ++k)
-        excluded.near_lowest |= (uint64)1 << (excluded.ids[k] - excluded.lowest);
+    Excluded excluded = {ALL_ZERO, partner_ids};
+    if (molecular) excluded.digest = partner_starts[id];
     return excluded;
 }
 
 FUNCTION bool is_among(Excluded excluded, uint id) {
-    if (id < excluded.lowest || id > excluded.highest) return false;  // nearly always, as a molecule's ids are close
-    if (id - excluded.lowest < 64) return (excluded.near_lowest >> (id - excluded.lowest) & 1) != 0;
-    uint first = 0;
-    for (uint left = excluded.count; left > 1; left -= left / 2) {
-        if (excluded.ids[first + left / 2] <= id) first += left / 2;
+    const PartnerDigest digest = excluded.digest;
+    const uint offset = id - digest.lowest;
+    const bool is_far = (offset >= 64) & (offset <= digest.highest - digest.lowest);
+    if (!is_far) return (offset < 64) & (uint)(digest.near_lowest >> offset % 64);  // as a molecule's ids are close
+
+    uint first = digest.first;
+    for (uint left = digest.count; left > 1; left -= left / 2) {
+        if (excluded.partner_ids[first + left / 2] <= id) first += left / 2;
     }
-    return excluded.ids[first] == id;
+    return excluded.partner_ids[first] == id;
 }
 
 END_KERNELS

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "device/device.hpp"
+#include "md/engine/tiles/exclusions.h"
 #include "md/model/system.hpp"
 
 namespace quadrel::md {
@@ -11,7 +12,7 @@ namespace quadrel::md {
 struct Exclusions {
     Exclusions(device::Device& device, const System& system);
 
-    device::Buffer<std::uint32_t> starts;
+    device::Buffer<kernels::PartnerDigest> digests;
     device::Buffer<std::uint32_t> ids;
 };
 

@@ -45,7 +45,7 @@ typedef struct {
     int folded;
     int double_precision;  // of the pair arithmetic, which sets the width of a cluster on the CPU
     uint halo_capacity;    // slots for each tile
-    uint chunk_capacity;   // 16-byte chunks of list for each atom
+    uint chunk_capacity;   // chunks of list for each atom or bunch
     uint first_tile;       // a launch has these of `Lists::tiles`
     uint end_tile;
 } Grid;

@@ -1,7 +1,7 @@
 // How a search on a GPU starts: a group lists its tile's halo, and stages it.
 //
 // Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular; BUNCHED, whether the lists are
-// those of tiles/bunches.h; FOLDED, as Grid::folded.
+// those of tiles/bunches.h; FOLDED, as Grid::folded; HALVED, as in TilePlan.
 #pragma once
 
 #include "md/engine/tiles/exclusions.h"
@@ -36,6 +36,10 @@ typedef struct {
     LOCAL uint* first_slots;      // by cell, and one past the last
 } Halo;
 
+FUNCTION Candidate candidate_in(Atoms atoms, Lists lists, Halo halo, uint slot) {
+    return STAGED ? halo.candidates[slot] : candidate_for(atoms, lists, halo.tile, halo.entries[slot]);
+}
+
 FUNCTION uint badge_in(Atoms atoms, Halo halo, uint slot) {
     return STAGED ? halo.badges[slot] : badge_for(atoms, halo.entries[slot]);
 }
@@ -55,12 +59,22 @@ typedef struct {
     uint end;
 } Slots;
 
+FUNCTION int first_cell_of_row(Grid grid, int row, int layer) {
+    return (layer * halo_width(grid.y) + row) * halo_width(grid.x);
+}
+
 // Those of a row that may be within `reach` cells of the coordinates from `low` to `high`.
 FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low, float high, float reach) {
-    const int first_cell = (layer * halo_width(grid.y) + row) * halo_width(grid.x);
+    const int first_cell = first_cell_of_row(grid, row, layer);
     const Slots slots = {halo.first_slots[first_cell + max((int)(low - reach), 0)],
                          halo.first_slots[first_cell + min((int)(high + reach) + 1, halo_width(grid.x))]};
     return slots;
+}
+
+FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint cell) {
+    const CellEntries none = {0, 0};
+    const bool is_below = HALVED && cell < first_cell_of_row(grid, 0, grid.z.reach_cells);
+    return is_below ? none : halo_cell(grid, cell_starts, tile, cell);
 }
 
 // Every thread of the group must call this. `memory` takes the candidates, then their badges, then a word for each
@@ -78,7 +92,7 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     const uint first_cell = min(thread_in_group() * cells_each, cells);
     const uint end_cell = min(first_cell + cells_each, cells);
     uint count = 0;
-    for (uint cell = first_cell; cell < end_cell; ++cell) count += halo_cell(grid, cell_starts, place, cell).count;
+    for (uint cell = first_cell; cell < end_cell; ++cell) count += wanted_of_cell(grid, cell_starts, place, cell).count;
     const Prefix prefix = prefix_in_group(scratch, count);
     tile.halo_size = PADDING_SLOTS + prefix.total;
     const bool fits = tile.halo_size <= grid.halo_capacity;
@@ -91,7 +105,7 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     FOR_EACH_IN_GROUP (padding, PADDING_SLOTS) halo.entries[padding] = PADDING_ENTRY;
     uint slot = PADDING_SLOTS + prefix.before;
     for (uint cell = first_cell; fits && cell < end_cell; ++cell) {
-        const CellEntries found = halo_cell(grid, cell_starts, place, cell);
+        const CellEntries found = wanted_of_cell(grid, cell_starts, place, cell);
         halo.first_slots[cell] = slot;
         for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
             halo.entries[slot++] = entry;

@@ -1,20 +1,53 @@
 // An atom's list on a GPU.
 //
-// A list is 16-bit slots, eight to a chunk; `lengths` counts chunks. Chunk k of all atoms lies together, so that a warp
-// reads it at once.
+// A list is slots, eight to a chunk; `lengths` counts chunks. The lists of a bundle of atoms are interleaved word by
+// word, so that a warp reads a word of each at once.
 //
 // Local memory serves the 16-byte reads of eight neighbouring threads in one pass if their slots differ modulo 8. So a
 // list has eight columns, and column c of thread t holds the slots that equal t + c modulo 8. Slots that a full column
 // has no room for fill the gaps of the others.
+//
+// Defines: SLOT_BITS, as in TilePlan.
 #pragma once
 
 #include "md/engine/tiles/halo.h"
 
-enum { COLUMNS = PADDING_SLOTS };
+enum { COLUMNS = PADDING_SLOTS, CHUNK_WORDS = COLUMNS * SLOT_BITS / 32, CHUNK_STRIDE = CHUNK_WORDS * BUNDLE_ATOMS };
 
-FUNCTION uint slot_in_chunk(uint4 chunk, int column) {
-    const uint words[4] = {chunk.x, chunk.y, chunk.z, chunk.w};
-    return half_word(words[column / 2], column % 2);
+typedef struct {
+    uint words[CHUNK_WORDS];
+} Chunk;
+
+FUNCTION GLOBAL uint* first_chunk_of(Grid grid, Lists lists, uint atom) {
+    return (GLOBAL uint*)lists.chunks + (uint64)(atom / BUNDLE_ATOMS) * (grid.chunk_capacity * CHUNK_STRIDE) +
+           atom % BUNDLE_ATOMS;
+}
+
+FUNCTION Chunk load_chunk(GLOBAL const uint* place) {
+    Chunk chunk;
+    UNROLLED
+    for (int word = 0; word < CHUNK_WORDS; ++word) chunk.words[word] = load_once(place + word * BUNDLE_ATOMS);
+    return chunk;
+}
+
+FUNCTION void prefetch_chunk(GLOBAL const uint* place) {
+    UNROLLED
+    for (int word = 0; word < CHUNK_WORDS; ++word) prefetch_line(place + word * BUNDLE_ATOMS);
+}
+
+// A slot may straddle two words.
+FUNCTION uint slot_in_chunk(Chunk chunk, int column) {
+    const int word = column * SLOT_BITS / 32;
+    const int shift = column * SLOT_BITS % 32;
+    const uint upper = shift + SLOT_BITS > 32 ? chunk.words[word + 1] << (32 - shift) : 0;
+    return (chunk.words[word] >> shift | upper) & ((1U << SLOT_BITS) - 1);
+}
+
+FUNCTION void put_in_chunk(Chunk* chunk, int column, uint slot) {
+    const int word = column * SLOT_BITS / 32;
+    const int shift = column * SLOT_BITS % 32;
+    chunk->words[word] += slot << shift;
+    if (shift + SLOT_BITS > 32) chunk->words[word + 1] += slot >> (32 - shift);
 }
 
 // A window is eight consecutive slots, so it has one for each column.
@@ -46,37 +79,44 @@ FUNCTION uint take_slot(Batch* batch, const ushort* windows, Sieve sieve, int co
     return is_among(sieve.excluded, badge_in(sieve.atoms, sieve.halo, slot) / 2) ? slot_in_column(0, column) : slot;
 }
 
-// Appends the batch to a list of `length` chunks, as far as there is room. Returns the new length.
-FUNCTION uint write_batch(Batch batch, const ushort* windows, Sieve sieve, Atoms atoms, Grid grid, Lists lists,
-                          uint atom, uint length) {
-    uint neighbours = 0;
+// Slots that wait for a gap. The most there can be is a batch with half its columns full and half empty, and what the
+// batch before has left. They are apart from their count for the same reason as the windows.
+enum { MOST_SURPLUS = BATCH_WINDOWS * COLUMNS / 4 + 2 * COLUMNS };
+
+// Appends the batch to a list of `length` chunks, as far as there is room. Returns the new length. Only the last batch
+// ends with padding: the others leave what does not fill a chunk in `surplus`.
+FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, uint* surplus_count, bool is_last,
+                          Sieve sieve, Grid grid, Lists lists, uint atom, uint length) {
+    uint neighbours = *surplus_count;
 #pragma unroll
     for (int column = 0; column < COLUMNS; ++column) neighbours += count_bits(batch.columns[column]);
-    const int chunk_count = (neighbours + COLUMNS - 1) / COLUMNS;
-    if (length + chunk_count > grid.chunk_capacity) return length + chunk_count;
+    const int chunk_count = (neighbours + (is_last ? COLUMNS - 1 : 0)) / COLUMNS;
+    if (length + chunk_count > grid.chunk_capacity) {
+        *surplus_count = neighbours % COLUMNS;
+        return length + chunk_count;
+    }
 
-    ushort surplus[BATCH_WINDOWS * COLUMNS / 4];  // the most there can be: half the columns full and half empty
-    uint surplus_count = 0;
 #pragma unroll
     for (int column = 0; column < COLUMNS; ++column) {
 #pragma unroll 1
         for (int extra = count_bits(batch.columns[column]) - chunk_count; extra > 0; --extra) {
-            surplus[surplus_count++] = (ushort)take_slot(&batch, windows, sieve, column);
+            surplus[(*surplus_count)++] = (ushort)take_slot(&batch, windows, sieve, column);
         }
     }
 
+    GLOBAL uint* place = first_chunk_of(grid, lists, atom) + length * CHUNK_STRIDE;
 #pragma unroll 1
-    for (int chunk = 0; chunk < chunk_count; ++chunk) {
-        uint slots[COLUMNS];
+    for (int left = chunk_count; left > 0; --left, place += CHUNK_STRIDE) {
+        Chunk chunk = {{0}};
 #pragma unroll
         for (int column = 0; column < COLUMNS; ++column) {
-            slots[column] = batch.columns[column] != 0 ? take_slot(&batch, windows, sieve, column)
-                            : surplus_count > 0        ? surplus[--surplus_count]
-                                                       : slot_in_column(0, column);
+            put_in_chunk(&chunk, column,
+                         batch.columns[column] != 0 ? take_slot(&batch, windows, sieve, column)
+                         : *surplus_count > 0       ? surplus[--*surplus_count]
+                                                    : slot_in_column(0, column));
         }
-        const uint4 packed = {slots[0] | slots[1] << 16, slots[2] | slots[3] << 16, slots[4] | slots[5] << 16,
-                              slots[6] | slots[7] << 16};
-        lists.chunks[(uint64)(length + chunk) * atoms.count + atom] = packed;
+#pragma unroll
+        for (int word = 0; word < CHUNK_WORDS; ++word) place[word * BUNDLE_ATOMS] = chunk.words[word];
     }
     return length + chunk_count;
 }

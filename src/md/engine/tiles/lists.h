@@ -22,6 +22,9 @@ typedef struct {
 // A GPU adds up a tile's Sums in local memory, this many terms at a time.
 enum { SUMS_AT_ONCE = 4 };
 
+// See tiles/list_writer.h.
+enum { BUNDLE_ATOMS = 32 };
+
 // The layout of `chunks` and the unit of `lengths` are between a device's search and its force kernel.
 #define LIST_PARAMETERS                                                                              \
     GLOBAL Tile *tiles, GLOBAL uint *halos, GLOBAL const StoredVec3 *shifts, GLOBAL Anchor *anchors, \

@@ -12,8 +12,10 @@ namespace quadrel::md {
 namespace {
 
 constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
-constexpr double widest_skin = 0.45;       // in cutoffs
-constexpr double bunch_radius = 0.65;      // what a bunch adds to the reach, in mean distances between atoms
+constexpr int narrow_bits = 12;
+constexpr std::size_t line_chunks = 8;  // a word for each thread of a team
+constexpr double widest_skin = 0.45;    // in cutoffs
+constexpr double bunch_radius = 0.65;   // what a bunch adds to the reach, in mean distances between atoms
 
 /// What suits a kind of device. bench/tune.cpp measures the alternatives.
 struct Preferences {
@@ -30,17 +32,24 @@ double atoms_within(double radius, double density) {
 /// A bunch's list is longer than an atom's by a shell, which counts for little only if the cutoff is long.
 bool suits_bunches(const PlanRequest& request) {
     return request.molecular && !request.device.is_host &&
-           request.tuning.bunched.value_or(atoms_within(request.range, request.torus.density) > 120);
+           request.tuning.bunched.value_or(request.device.team_size > 1 &&
+                                           atoms_within(request.range, request.torus.density) > 120);
 }
 
 Preferences preferences_for(const PlanRequest& request) {
     const device::Traits& device = request.device;
     const Tuning& tuning = request.tuning;
-    // On an H100, lj1m in mixed takes 246, 238, 237 and 244 us with skins of 0.35 to 0.65, and double prefers the
-    // thinner ones; tiles of 320, 512 and 1024 atoms take 243, 238 and 244 us. On the CPU both hardly matter.
+    // On an H100, lj1m in mixed takes 246, 238, 237 and 244 us with skins of 0.35 to 0.65; tiles of 320, 512 and 1024
+    // atoms take 243, 238 and 244 us. On the CPU both hardly matter.
     // A GPU thread scans rows, which are best thin. The CPU cuts them into clusters, which are best compact.
     Preferences chosen = device.is_host ? Preferences{0.45, 4000, 12, 3} : Preferences{0.45, 512, 3, 1.3};
-    // On an H200, eight times dhfr takes 727 and 663 us with skins of 0.5 and 0.7; dhfr itself is flat from there on.
+
+    // In fp64 a pair costs more against a rebuild, unless the system is so small that launches count. On an H200, skins
+    // of 0.35 and 0.45 take 274 and 277 us for lj1m, and 22.1 and 21.9 for lj64k.
+    const bool is_large = request.atoms > 2048 * device.compute_units;
+    if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
+
+    // On an H100, dhfr is 2% slower with 0.55 or 0.9.
     if (suits_bunches(request)) chosen.skin = 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
@@ -103,10 +112,11 @@ std::size_t round_up(double value, std::size_t step) {
 
 class Planner {
 public:
-    explicit Planner(const PlanRequest& request)
+    Planner(const PlanRequest& request, bool halved)
         : request_(request),
           preferences_(preferences_for(request)),
           bunched_(suits_bunches(request)),
+          halved_(halved),
           cell_(request.torus.cell()),
           density_(request.torus.density),
           skin_(std::min(preferences_.skin / std::cbrt(density_), 0.99 * widest_skin * request.range)),
@@ -132,6 +142,8 @@ public:
                     TilePlan plan;
                     plan.molecular = request_.molecular;
                     plan.bunched = bunched_;
+                    plan.halved = halved_;
+                    plan.team_size = request_.device.team_size;
                     plan.grid.x = x;
                     plan.grid.y = y;
                     plan.grid.z = z;
@@ -147,36 +159,49 @@ public:
     }
 
 private:
+    /// A group has a compute unit to itself. If that is so for the whole step, it leaves room for PME's launches: on an
+    /// H200, dhfr takes 76, 70, 71 and 73 us with 16, 20, 24 and 32 teams, and dhfr-rf 60 and 56 with the last two.
+    void choose_teams(TilePlan& plan) const {
+        const auto threads_for = [&](std::size_t teams) {
+            return std::min(request_.device.max_group_size, teams * plan.team_size);
+        };
+        const bool is_shared = request_.has_mesh && kernels::tile_count(plan.grid) <= request_.device.compute_units;
+        plan.group_size = threads_for(request_.arithmetic.double_precision ? 16 : is_shared ? 20 : 32);
+        plan.search_group_size = threads_for(32);
+    }
+
     /// Sizes the group and the halo for the plan's axes. Returns the time of a step, in pair evaluations.
     double size_up(TilePlan& plan) const {
         kernels::Grid& grid = plan.grid;
         const double tile_volume = cell_.volume() / grid.x.tiles / grid.y.tiles / grid.z.tiles;
         const double atoms = density_ * tile_volume;
         plan.halo_volume = tile_volume * kernels::cells_in_halo(grid) / kernels::cells_in_tile(grid);
+        if (halved_) plan.halo_volume *= 1 - static_cast<double>(grid.z.reach_cells) / kernels::halo_width(grid.z);
         const double slots = density_ * plan.halo_volume;
         const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);  // of a liquid's count, three sigma or so
         plan.group_size =
             round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
-        if (bunched_) {  // in passes of equal size, with room for a protein, which is denser than its water
-            const double threads =
-                std::max(with_scatter, std::min(1.25 * atoms, preferences_.tile_atoms)) * int{kernels::BUNCH_LANES};
-            plan.group_size = round_up(threads / std::ceil(threads / request_.device.max_group_size), 32);
-        }
+        plan.search_group_size = plan.group_size;
+        if (bunched_) choose_teams(plan);
         grid.halo_capacity = round_up(slots + 32, 16);
         grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
 
         const std::size_t local_bytes = request_.tuning.local_bytes.value_or(request_.device.local_bytes);
         const std::size_t unstaged_bytes = plan.search_bytes();
         const std::size_t wanted_room = round_up(1.1 * grid.halo_capacity, 16);
-        if (std::max(unstaged_bytes, plan.scratch_bytes() + 64) > local_bytes || wanted_room > most_slots)
-            return std::numeric_limits<double>::infinity();
+        if (unstaged_bytes > local_bytes || wanted_room > most_slots) return std::numeric_limits<double>::infinity();
         const std::size_t room = std::min((local_bytes - unstaged_bytes) / plan.candidate_bytes(),
-                                          (local_bytes - plan.scratch_bytes()) / request_.arithmetic.site_bytes());
+                                          local_bytes / plan.slot_bytes(request_.arithmetic));
         plan.staged = wanted_room <= room;
+        if (halved_ && !plan.staged) return std::numeric_limits<double>::infinity();
         plan.halo_limit =
             std::min({most_slots, plan.staged ? room : most_slots, std::size_t{2} * grid.halo_capacity}) / 16 * 16;
+        if (!request_.device.is_host && !bunched_ && 1.25 * grid.halo_capacity <= 1 << narrow_bits) {
+            plan.slot_bits = narrow_bits;
+            plan.halo_limit = std::min<std::size_t>(plan.halo_limit, 1 << narrow_bits);
+        }
 
-        const double per_atom = (neighbours_ + 20) * (plan.staged ? 1 : 4);
+        const double per_atom = (neighbours_ * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
         const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
         const double per_tile = static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + 4 * slots + 2000;
         const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
@@ -189,9 +214,12 @@ private:
         grid.slant = static_cast<float>(slant_of(cell_));
         grid.folded = request_.torus.is_folded() ? 1 : 0;
         // Neighbours; on the CPU, a hopeful guess.
-        const double per_chunk = request_.device.is_host ? 16 : bunched_ ? 3.5 * int{kernels::BUNCH_LANES} : 8;
-        grid.chunk_capacity =
-            round_up((1.2 * neighbours_ + 9) / per_chunk, 1);  // two at least, which a GPU reads ahead
+        const double per_chunk = request_.device.is_host ? 16 : bunched_ ? int{kernels::WORDS_IN_CHUNK} : 8;
+        const bool is_by_atom = !request_.device.is_host && !bunched_;
+        const double longest =
+            is_by_atom ? neighbours_ + 2 * std::sqrt(neighbours_) : (halved_ ? 0.9 : 1.2) * neighbours_ + 9;
+        grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));  // a GPU reads two ahead
+        if (bunched_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
 
         // Searches and leashes are in fp32. Both margins are well above its round-off within a halo.
         const double radius =
@@ -204,6 +232,7 @@ private:
     const PlanRequest& request_;
     Preferences preferences_;
     bool bunched_;
+    bool halved_;
     Box cell_;
     double density_;
     double skin_;
@@ -223,13 +252,13 @@ std::size_t TilePlan::candidate_bytes() const {
     return sizeof(kernels::uint4) + (molecular ? sizeof(std::uint32_t) : 0);
 }
 
-std::size_t TilePlan::search_bytes() const {
-    return (staged ? grid.halo_capacity * candidate_bytes() : 0) +
-           (group_size + kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
+std::size_t TilePlan::slot_bytes(const PairArithmetic& arithmetic) const {
+    return arithmetic.site_bytes() + (halved ? 3 * sizeof(std::int32_t) : 0);
 }
 
-std::size_t TilePlan::scratch_bytes() const {
-    return bunched ? 3 * group_size * (grid.double_precision != 0 ? sizeof(double) : sizeof(float)) : 0;
+std::size_t TilePlan::search_bytes() const {
+    return (staged ? grid.halo_capacity * candidate_bytes() : 0) +
+           (search_group_size + kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
 }
 
 Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter) {
@@ -279,7 +308,10 @@ Torus torus_for_tiles(const Box& box, const Crowd& crowd, double range) {
 
 std::optional<TilePlan> plan_tiles(const PlanRequest& request) {
     if (request.range == 0 || request.torus.reach < (1 + widest_skin) * request.range) return std::nullopt;
-    return Planner(request).best();
+    if (request.may_halve && !request.arithmetic.double_precision && suits_bunches(request)) {
+        if (std::optional<TilePlan> halved = Planner(request, true).best()) return halved;
+    }
+    return Planner(request, false).best();
 }
 
 }  // namespace quadrel::md

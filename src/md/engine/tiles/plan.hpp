@@ -22,9 +22,13 @@ struct CellPlan {
 /// traits alone, never from a timing, since it sets the order of sums.
 struct TilePlan : CellPlan {
     std::size_t group_size = 0;
+    std::size_t search_group_size = 0;
+    std::size_t team_size = 1;
+    int slot_bits = 16;   ///< in an atom's list on a GPU; 12 where halos are small enough
     bool staged = false;  ///< whether halos go to local memory
     bool molecular = false;
     bool bunched = false;  ///< whether the lists are those of tiles/bunches.h
+    bool halved = false;   ///< whether those have each pair once; see pairs/reactions.h
 
     double halo_volume = 0;
     std::size_t halo_limit = 0;  ///< a halo may grow to this many slots; more needs another plan
@@ -38,8 +42,10 @@ struct TilePlan : CellPlan {
     /// The local memory of `list_neighbours`.
     [[nodiscard]] std::size_t search_bytes() const;
 
-    /// What `step_tiles` needs of it beside the halo.
-    [[nodiscard]] std::size_t scratch_bytes() const;
+    /// What the pair kernels keep in local memory for a slot.
+    [[nodiscard]] std::size_t slot_bytes(const PairArithmetic& arithmetic) const;
+
+    [[nodiscard]] std::size_t chunk_bytes() const { return static_cast<std::size_t>(slot_bits); }  ///< of 8 slots
 };
 
 struct PlanRequest {
@@ -50,6 +56,8 @@ struct PlanRequest {
     double range;  ///< the longest cutoff, or a diameter if that is longer
     std::size_t atoms;
     bool molecular;
+    bool has_mesh;
+    bool may_halve;  ///< whether reactions have a unit, and no other rank to go to
 };
 
 /// No torus if lists are of no use: nothing acts, or every pair is in range.

@@ -53,6 +53,8 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 
     Walk walk = start_walk(atoms, grid, offset);
     uint length = 0;
+    ushort surplus[MOST_SURPLUS];
+    uint surplus_count = 0;
     while (has_more(walk)) {
         Batch batch = {{0}, 0};
         ushort windows[BATCH_WINDOWS];
@@ -75,7 +77,8 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
             if (found_any) windows[batch.windows++] = (ushort)walk.slot;
             walk.slot += COLUMNS;
         }
-        length = write_batch(batch, windows, sieve, atoms, grid, lists, atom, length);
+        length =
+            write_batch(batch, windows, surplus, &surplus_count, !has_more(walk), sieve, grid, lists, atom, length);
     }
 
     lists.lengths[atom] = (ushort)length;
@@ -85,8 +88,8 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 GROUP_KERNEL(1024)
 void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS,
                      GLOBAL const uint* cell_starts WITH_LOCAL_MEMORY) {
-    if (!control->rebuilding) return;
     const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!control->rebuilding) return;
     const Lists lists = LISTS;
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
     FOR_EACH_IN_GROUP (own, halo.tile.atom_count)

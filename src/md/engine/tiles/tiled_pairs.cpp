@@ -1,9 +1,22 @@
 #include "md/engine/tiles/tiled_pairs.hpp"
 
+#include <cmath>
+#include <limits>
 #include <numeric>
 
+#include "md/engine/pairs/reactions.h"
 #include "md/engine/tiles/bunches.h"
 #include "md/engine/tiles/host_twins.hpp"
+
+namespace quadrel::kernels {
+
+void step_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                  REACTION_PARAMETERS, uint turn);
+void measure_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                     REACTION_PARAMETERS, int pass, uint* has_more, Sums* sums_by_tile);
+void collect_reactions(ATOM_PARAMETERS, REACTION_PARAMETERS);
+
+}  // namespace quadrel::kernels
 
 namespace quadrel::md {
 namespace {
@@ -15,24 +28,23 @@ struct ListSizes {
 
 ListSizes list_sizes(const TilePlan& plan, std::size_t atoms) {
     using namespace kernels;
-    if (!plan.bunched) return {atoms, atoms * plan.grid.chunk_capacity};
+    const std::size_t in_bundles = (atoms + BUNDLE_ATOMS - 1) / BUNDLE_ATOMS * BUNDLE_ATOMS;
+    if (!plan.bunched) return {atoms, in_bundles * plan.grid.chunk_capacity * plan.chunk_bytes() / sizeof(uint4)};
     const std::size_t bunches = first_bunch_of(atoms, tile_count(plan.grid));
-    return {bunches * sizeof(Bunch) / sizeof(ushort), bunches * BUNCH_LANES * plan.grid.chunk_capacity};
+    return {bunches * sizeof(Bunch) / sizeof(ushort), bunches * plan.grid.chunk_capacity};
 }
 
 void count_bunches_in(Census& census, const std::vector<kernels::Tile>& tiles,
                       const std::vector<std::uint16_t>& lengths) {
     using namespace kernels;
-    double chunks = 0;
+    double words = 0;
     for (const Tile& tile : tiles) {
         const Bunch* first =
             reinterpret_cast<const Bunch*>(lengths.data()) + first_bunch_of(tile.first_atom, tile.index);
-        for (const Bunch& bunch : std::span(first, bunch_count(tile))) {
-            for (const auto& [front, back] : bunch.lanes) chunks += front + back;
-        }
+        for (const Bunch& bunch : std::span(first, bunch_count(tile))) words += bunch.words;
     }
-    census.list_bytes = chunks * sizeof(uint4);
-    census.pairs = chunks * (WORDS_IN_CHUNK * BUNCH_ATOMS);
+    census.list_bytes = words * sizeof(uint);
+    census.pairs = words * int{BUNCH_ATOMS};
 }
 
 }  // namespace
@@ -40,7 +52,10 @@ void count_bunches_in(Census& census, const std::vector<kernels::Tile>& tiles,
 device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmetic) {
     return engine_source(plan.bunched ? "md/engine/tiles/bunch_program.h" : "md/engine/tiles/tile_program.h",
                          {{"BUNCHED", plan.bunched},
+                          {"HALVED", plan.halved},
                           {"DOUBLE_PRECISION", arithmetic.double_precision},
+                          {"TEAM_SIZE", plan.team_size},
+                          {"SLOT_BITS", plan.slot_bits},
                           {"STAGED", plan.staged},
                           {"FOLDED", plan.grid.folded},
                           {"MOLECULAR", plan.molecular},
@@ -56,18 +71,20 @@ double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms, int ranks)
     const auto [lengths, chunks] = list_sizes(plan, atoms);
     const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * sizeof(uint);
     const std::size_t tiles = tile_count(grid) / ranks;
-    return static_cast<double>(sizeof(Anchor) * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks +
-                               per_tile * tiles);
+    const std::size_t per_atom = sizeof(Anchor) + (plan.halved ? ReactionTallies::bytes_per_atom : 0);
+    return static_cast<double>(per_atom * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks + per_tile * tiles);
 }
 
 TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
-                       const PairArithmetic& arithmetic, const TilePlan& plan)
+                       const PairArithmetic& arithmetic, const TilePlan& plan, double reaction_unit)
     : atoms_(atoms),
       cells_(cells),
       exclusions_(exclusions),
       rules_(arithmetic.rules),
-      site_bytes_(arithmetic.site_bytes()),
-      program_(atoms.device().compile(tile_source(plan, arithmetic))) {
+      slot_bytes_(plan.slot_bytes(arithmetic)),
+      program_(atoms.device().compile(tile_source(plan, arithmetic))),
+      reactions_(atoms.device(), plan.halved ? atoms.size() : 0, reaction_unit),
+      has_more_(atoms.device().upload(std::vector{0U})) {
     table_ = atoms.device().upload(arithmetic.table);
     plan_ = plan;
     if (!atoms.group().is_alone()) return;
@@ -93,48 +110,80 @@ void TiledPairs::grow(const TilePlan& plan) {
     const std::size_t tiles = plan.grid.end_tile;
     device.grow(tiles_, tiles);
     device.grow(sums_, tiles);
-    device.grow(halos_, tiles * plan.grid.halo_capacity);
+    device.grow(halos_, std::max(tiles * plan.grid.halo_capacity, 2 * atoms_.capacity()));  // or a sort's seats
     device.grow(anchors_, atoms_.capacity());
     device.grow(lengths_, list_sizes(plan, atoms_.capacity()).lengths);
     device.grow(chunks_, list_sizes(plan, atoms_.capacity()).chunks);
 }
 
+SortRoom TiledPairs::room_for_sort() const {
+    const std::size_t atoms = atoms_.capacity();
+    static_assert(sizeof(kernels::Index3) == sizeof(kernels::Anchor));
+    return {{chunks_.memory(), atoms}, {halos_.memory(), atoms}, {anchors_.memory(), atoms}};
+}
+
 template <class Kernel, class... Arguments>
-device::Launch TiledPairs::bind_to_tiles(Kernel kernel, Part part, std::size_t local_bytes,
+device::Launch TiledPairs::bind_to_tiles(Kernel kernel, Part part, std::size_t group_size, std::size_t local_bytes,
                                          const Arguments&... rest) const {
     kernels::Grid grid = plan_.grid;
     if (part != Part::all) (part == Part::inner ? grid.end_tile : grid.first_tile) = inner_tiles_;
     if (grid.first_tile == grid.end_tile) return {};
     const device::Shape shape{grid.end_tile - grid.first_tile,
-                              std::min(plan_.group_size, program_->max_group_size(kernel.name)), local_bytes};
+                              std::min(group_size, program_->max_group_size(kernel.name)), local_bytes};
     return atoms_.bind(*program_, kernel, shape, grid, tiles_, halos_, cells_.shifts(), anchors_, chunks_, lengths_,
                        rest...);
 }
 
 std::size_t TiledPairs::stage_bytes() const {
-    return plan_.scratch_bytes() + (plan_.staged ? plan_.grid.halo_capacity : 1) * site_bytes_;
+    return (plan_.staged ? plan_.grid.halo_capacity : 1) * slot_bytes_;
 }
 
 device::Launch TiledPairs::list_neighbours() const {
-    return bind_to_tiles(QUADREL_KERNEL(list_neighbours), Part::all, plan_.search_bytes(), exclusions_.starts,
-                         exclusions_.ids, cells_.starts());
+    return bind_to_tiles(QUADREL_KERNEL(list_neighbours), Part::all, plan_.search_group_size, plan_.search_bytes(),
+                         exclusions_.digests, exclusions_.ids, cells_.starts());
 }
 
 device::Launch TiledPairs::step(const kernels::Motion& motion, std::uint32_t turn, Part part) const {
-    return bind_to_tiles(QUADREL_KERNEL(step_tiles), part, stage_bytes(), rules_, table_, motion, turn);
+    if (plan_.bunched) {
+        return bind_to_tiles(QUADREL_GPU_KERNEL(step_bunches), part, plan_.group_size, stage_bytes(), rules_, table_,
+                             reactions_.tallies, reactions_.unit, turn);
+    }
+    device::Launch launch =
+        bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, stage_bytes(), rules_, table_, motion, turn);
+    launch.shape.starts_early = !plan_.molecular;  // 2% of lj64k on an H200
+    return launch;
 }
 
 std::vector<kernels::Sums> TiledPairs::measure(const kernels::Motion& motion) const {
     const std::size_t local_bytes = std::max(stage_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
-    atoms_.device().run(
-        bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, local_bytes, rules_, table_, motion, sums_));
+    if (plan_.bunched) {
+        measure_bunches(local_bytes);
+    } else {
+        atoms_.device().run(bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, plan_.group_size, local_bytes,
+                                          rules_, table_, motion, sums_));
+    }
     return sums_.read(plan_.grid.end_tile);
+}
+
+void TiledPairs::measure_bunches(std::size_t local_bytes) const {
+    device::Device& device = atoms_.device();
+    for (int pass = 0;; ++pass) {
+        const double unit = std::ldexp(reactions_.unit, pass * kernels::COARSER_BITS);
+        device.run(bind_to_tiles(QUADREL_GPU_KERNEL(measure_bunches), Part::all, plan_.group_size, local_bytes, rules_,
+                                 table_, reactions_.tallies, unit, pass, has_more_, sums_));
+        if (!plan_.halved) return;
+        device.run(atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_reactions), device.shape_for_items(atoms_.size()),
+                               reactions_.tallies, unit));
+        if (has_more_.read().front() == 0) return;
+        has_more_.write(std::array{0U});
+        if (std::ldexp(unit, kernels::MOST_REACTION_BITS) > std::numeric_limits<float>::max()) return;  // not finite
+    }
 }
 
 void TiledPairs::count_in(Census& census) const {
     census.rules = rules_;
     census.pairs_in_double = plan_.grid.double_precision != 0;
-    census.site_bytes = static_cast<double>(site_bytes_);
+    census.site_bytes = static_cast<double>(slot_bytes_);
     const std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
     for (const kernels::Tile& tile : tiles) census.halo_slots += tile.halo_size;
     const std::vector<std::uint16_t> lengths = lengths_.read();
@@ -142,10 +191,10 @@ void TiledPairs::count_in(Census& census) const {
 
     // An entry is a word for a cluster on the CPU, and a chunk of slots on a GPU.
     const device::Traits& traits = atoms_.device().traits();
-    const std::size_t entry_bytes = traits.is_host ? sizeof(std::uint32_t) : sizeof(kernels::uint4);
+    const std::size_t entry_bytes = traits.is_host ? sizeof(std::uint32_t) : plan_.chunk_bytes();
     const std::size_t pairs_in_entry =
         traits.is_host ? traits.vector_bytes / (census.pairs_in_double ? sizeof(double) : sizeof(float))
-                       : entry_bytes / sizeof(std::uint16_t);
+                       : 8 * entry_bytes / plan_.slot_bits;
     double entries = 0;
     for (const kernels::Tile& tile : tiles) {
         for (const std::uint16_t length : std::span(lengths).subspan(tile.first_atom, tile.atom_count))

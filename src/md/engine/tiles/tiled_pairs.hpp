@@ -5,6 +5,7 @@
 #include "md/engine/device_atoms.hpp"
 #include "md/engine/pairs/pair_arithmetic.hpp"
 #include "md/engine/pairs/pair_method.hpp"
+#include "md/engine/pairs/reaction_tallies.hpp"
 #include "md/engine/tiles/cells.hpp"
 #include "md/engine/tiles/exclusions.hpp"
 #include "md/engine/tiles/lists.h"
@@ -18,12 +19,16 @@ device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmeti
 class TiledPairs final : public PairMethod {
 public:
     TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
-               const PairArithmetic& arithmetic, const TilePlan& plan);
+               const PairArithmetic& arithmetic, const TilePlan& plan, double reaction_unit);
 
     /// The device memory that a plan takes, beside that of the atoms.
     static double bytes_for(const TilePlan& plan, std::size_t atoms, int ranks);
 
     [[nodiscard]] const TilePlan& plan() const { return plan_; }
+    [[nodiscard]] const ReactionTallies& reactions() const { return reactions_; }
+
+    /// The lists are of no use during a sort, so it may have their memory.
+    [[nodiscard]] SortRoom room_for_sort() const;
 
     /// Needed before each search, on a rank among several.
     void take_tiles(const OwnTiles& own);
@@ -42,10 +47,11 @@ public:
 private:
     /// Binds a kernel that has a group to a tile, and starts with ATOM_PARAMETERS, the grid and LIST_PARAMETERS.
     template <class Kernel, class... Arguments>
-    [[nodiscard]] device::Launch bind_to_tiles(Kernel kernel, Part part, std::size_t local_bytes,
-                                               const Arguments&... rest) const;
+    [[nodiscard]] device::Launch bind_to_tiles(Kernel kernel, Part part, std::size_t group_size,
+                                               std::size_t local_bytes, const Arguments&... rest) const;
 
     [[nodiscard]] std::size_t stage_bytes() const;
+    void measure_bunches(std::size_t local_bytes) const;
 
     const DeviceAtoms& atoms_;
     const Cells& cells_;
@@ -53,11 +59,13 @@ private:
     TilePlan plan_;
     std::uint32_t inner_tiles_ = 0;  ///< these come first
     kernels::PairRules rules_;
-    std::size_t site_bytes_;
+    std::size_t slot_bytes_;
     std::shared_ptr<device::Program> program_;
 
     device::Buffer<std::byte> table_;
     device::Buffer<kernels::Sums> sums_;
+    ReactionTallies reactions_;
+    device::Buffer<std::uint32_t> has_more_;  ///< as in pairs/ledger.h
 
     device::Buffer<kernels::Tile> tiles_;
     device::Buffer<std::uint32_t> halos_;
