@@ -29,10 +29,11 @@ typedef struct {
     uint high_id;
 } Moment;
 
+// With no branches, which a GPU would wait for.
 FUNCTION bool is_before(Moment a, Moment b) {
-    if (a.time != b.time) return a.time < b.time;
-    if (a.depth != b.depth) return a.depth < b.depth;
-    return a.low_id != b.low_id ? a.low_id < b.low_id : a.high_id < b.high_id;
+    const bool by_ids = (a.low_id < b.low_id) | ((a.low_id == b.low_id) & (a.high_id < b.high_id));
+    const bool by_depth = (a.depth < b.depth) | ((a.depth == b.depth) & by_ids);
+    return (a.time < b.time) | ((a.time == b.time) & by_depth);
 }
 
 FUNCTION Moment moment_of(double time, uint depth, uint id, uint partner) {
