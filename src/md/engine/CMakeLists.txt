@@ -17,6 +17,7 @@ quadrel_embed(quadrel_engine engine_kernels
     md/engine/collisions/ghosts.h md/engine/domain/post.h md/engine/domain/routes.h md/engine/molecules/split_molecules.h
     md/engine/pme/mesh.h md/engine/pme/stencils.h md/engine/tiles/exclusions.h
     md/engine/collisions/collision_program.h md/engine/collisions/contacts.h md/engine/collisions/paths.h
+    md/engine/collisions/first_bounces.h md/engine/collisions/hulls.h md/engine/collisions/requests.h
     md/engine/collisions/encounters.h md/engine/collisions/sweeps.h md/engine/collisions/windows.h
     md/engine/atoms.h md/engine/lattice.h md/engine/integrate/atom_step.h md/engine/integrate/housekeeping.h
     md/engine/pairs/all_pairs.h md/engine/pairs/bunch_forces.h md/engine/pairs/stage.h md/engine/pairs/tile_forces.h

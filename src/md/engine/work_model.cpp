@@ -76,15 +76,17 @@ public:
         book("order_cells", for_atoms(2 * atom + arrival + seat + vector_bytes), occasions_.rebuilds);
     }
 
-    /// The sweeps have no model: their work is whatever collides.
+    /// The check of the bounces and the sweeps have no model: their work is whatever collides.
     void book_collisions() const {
         constexpr double path = sizeof(kernels::Path);
-        const auto for_contacts = [&](double operations) {
-            return census_.contacts * (moving(word_bytes) + computing(operations));
-        };
-        book("list_contacts", for_atoms(vector_bytes + path) + for_contacts(8), occasions_.rebuilds);
-        book("find_encounters", for_atoms(2 * vector_bytes + path) + for_contacts(20), occasions_.beats);
-        book("find_cut", for_atoms(path), occasions_.beats);
+        constexpr double hull = sizeof(kernels::Hull);
+        constexpr double progress = sizeof(kernels::Progress);
+        const Work contacts = census_.contacts * (moving(word_bytes) + computing(8, false));
+        book("outline_leashes", for_atoms(vector_bytes + tag_bytes + hull), occasions_.rebuilds);
+        book("list_contacts", for_atoms(vector_bytes + hull + path) + contacts, occasions_.rebuilds);
+        book("outline_flights", for_atoms(2 * vector_bytes + tag_bytes + hull, 20), occasions_.beats);
+        book("find_bounces", for_atoms(3 * vector_bytes + hull + path + progress, 15) + contacts, occasions_.beats);
+        book("find_cut", moving(sizeof(kernels::Window)), occasions_.beats);
         book("follow_paths", for_atoms(4 * vector_bytes + path, 10), occasions_.beats);
         book("close_window", moving(2 * sizeof(kernels::Window)), occasions_.beats);
     }

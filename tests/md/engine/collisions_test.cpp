@@ -2,12 +2,31 @@
 
 #include <gmock/gmock.h>
 
+#include "md/engine/collisions/hulls.h"
 #include "md/engine/engine_fixture.hpp"
 #include "quadrel/error.hpp"
 #include "support/spheres.hpp"
 
 namespace quadrel::md::testing {
 namespace {
+
+TEST(Hulls, OverlapIfTheirSpheresCanJustTouchHoweverFarOut) {
+    Dice dice(1);
+    for (int trial = 0; trial < 20000; ++trial) {
+        const double extent = std::pow(10, dice.between(-3, 7));
+        const double radius = std::pow(10, dice.between(-3, 1));
+        const double leeway = dice.chance(0.5) ? 0 : radius * dice.between(0, 1);
+        const Vec3 centre = dice.point(-extent, extent);
+        const Vec3 shift = dice.chance(0.5) ? Vec3{} : dice.point(-extent, extent);
+        const Vec3 line = dice.point(-1, 1);
+        const auto overlap_at = [&](double distance) {
+            const kernels::Hull other = kernels::hull_around(centre + distance / norm(line) * line - shift, radius, 0);
+            return kernels::overlap(kernels::hull_around(centre, radius, leeway), kernels::shifted(other, shift));
+        };
+        ASSERT_TRUE(overlap_at(2 * radius + leeway)) << trial;
+        ASSERT_FALSE(overlap_at(1.001 * (2 * radius + leeway) + 2e-5 * extent)) << trial;
+    }
+}
 
 class HardSpheres : public EngineTest {
 protected:
@@ -123,6 +142,26 @@ TEST_P(HardSpheres, AThinGasOnAFoldedGridFollowsTheReference) {
         add_sphere(sample, place + Vec3{9, dice.between(-1.5, 1.5), 0}, {-1, 0, 0});
     }
     EXPECT_GT(expect_reference_flight(sample, verlet(5), 2, 1), 150);
+}
+
+// In one step, light spheres are knocked far out of the range of their straight flights.
+TEST_P(HardSpheres, SpheresAtRestThatAreStruckHardFollowTheReference) {
+    Sample sample = sphere_crystal(5, 0.55);
+    for (std::size_t id = 0; id < sample.system.size(); ++id) {
+        const bool strikes = id % 9 == 0;
+        sample.system.masses[id] = strikes ? 100 : 1;
+        sample.state.velocities[id] = (strikes ? 1.0 : 0.0) * sample.state.velocities[id];
+    }
+    EXPECT_GT(expect_reference_flight(sample, verlet(0.06), 2, 1), 200);
+}
+
+TEST_P(HardSpheres, ASpeedThatIsNotFiniteIsReported) {
+    const auto engine = flown(sphere_crystal(3, 0.3), 0.01, 1);
+    State state = engine->state();
+    state.velocities[7].y = std::numeric_limits<double>::quiet_NaN();
+    engine->set_state(state);
+    EXPECT_THAT([&] { engine->advance(5); },
+                ::testing::ThrowsMessage<RunError>(::testing::HasSubstr("step 2: the move of atom 8 is not finite")));
 }
 
 TEST_P(HardSpheres, TheLengthOfTheStepDoesNotChangeThePhysics) {

@@ -18,6 +18,21 @@ std::size_t sweep_groups(const device::Device& device, std::size_t atoms) {
                                    16 * traits.compute_units);
 }
 
+/// Later sweeps have far fewer paths, and idle groups cost time: on an H100 an idle sweep takes 3.9 us with 16 for each
+/// unit, and 2.8 with 2. With twice as many groups throughout, 64,000 hot atoms take 4 us longer for a step.
+device::Shape sweep_shape(const DeviceAtoms& atoms, std::uint32_t slot) {
+    const std::size_t groups = sweep_groups(atoms.device(), atoms.size());
+    const std::size_t fewer = atoms.device().traits().is_gpu ? groups >> (slot / 2) : groups;
+    return {std::max<std::size_t>(fewer, 1), SWEEP_GROUP, SWEEP_GROUP * sizeof(Note)};
+}
+
+/// Only a small system leaves a GPU threads to spare. On an H100, 64,000 hot atoms take 160 and 162 us for a step with
+/// 4 and 8 parts, and hs1m takes 465 and 461 with 1 and 2.
+std::uint32_t check_parts(const DeviceAtoms& atoms) {
+    const device::Traits& traits = atoms.device().traits();
+    return !traits.is_host && atoms.size() < 2000 * traits.compute_units ? 4 : 1;
+}
+
 /// Longer windows make a dense fluid up to twice as slow on the CPU. A few paths for each group cost a GPU no more than
 /// one.
 double path_budget_for(const DeviceAtoms& atoms) {
@@ -116,8 +131,8 @@ void Collisions::open_window(double clock, double span) const {
 }
 
 double Collisions::bytes_for(std::size_t contacts, std::size_t atoms) {
-    const std::size_t each =
-        sizeof(Path) + sizeof(Leg) * 2 * MOST_LEGS + sizeof(Impacts) + (2 + contacts) * sizeof(std::uint32_t);
+    const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + sizeof(Leg) * 2 * MOST_LEGS +
+                             sizeof(Impacts) + (2 + contacts) * sizeof(std::uint32_t);
     return static_cast<double>(each * atoms);
 }
 
@@ -133,6 +148,8 @@ void Collisions::reserve_contacts(std::size_t capacity) {
     device::Device& device = atoms_.device();
     device.grow(contacts_, capacity * atoms_.capacity());
     device.grow(paths_, atoms_.capacity());
+    device.grow(progress_, atoms_.capacity());
+    device.grow(hulls_, atoms_.capacity());
     device.grow(legs_, 2 * MOST_LEGS * atoms_.capacity());
     device.grow(queues_, 2 * atoms_.capacity());
 }
@@ -140,31 +157,44 @@ void Collisions::reserve_contacts(std::size_t capacity) {
 device::Launch Collisions::list_contacts(const Cells& cells) {
     reserve_contacts(contact_capacity_);
     const double skin = 2.0001 * cells.leash();  // the margin covers the round-off of a cell's width in fp32
-    return atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), atoms_.device().shape_for_items(atoms_.size()),
-                       cells.grid(), cells.starts(), cells.shifts(), paths_, contacts_,
-                       static_cast<std::uint32_t>(contact_capacity()), largest_diameter_ / 2, skin);
+    const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
+    return device::one_after_another(
+        {atoms_.bind(*program_, QUADREL_KERNEL(outline_leashes), by_atom, hulls_, skin),
+         atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, cells.grid(), cells.starts(), cells.shifts(),
+                     hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity()), largest_diameter_ / 2,
+                     skin)});
 }
 
 template <class Kernel, class... Arguments>
 device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells& cells, const FlightRules& rules,
                                 const Arguments&... rest) const {
-    return atoms_.bind(*program_, kernel, shape, window_, paths_, legs_, queues_, impacts_, contacts_, cells.shifts(),
-                       atoms_.anchors(), rules, rest...);
+    return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_, impacts_,
+                       contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
 }
 
 std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
-    const device::Shape by_queued{sweep_groups(atoms_.device(), atoms_.size()), SWEEP_GROUP, sizeof(Shortlist)};
-    const FlightRules rules{
-        dt, restitution_, path_budget_, has_walls_ ? 1 : 0, is_elastic_ ? 1 : 0, leashed_ ? cells.leash() : no_cutoff};
+    const FlightRules rules{dt,
+                            restitution_,
+                            path_budget_,
+                            has_walls_ ? 1 : 0,
+                            is_elastic_ ? 1 : 0,
+                            domain_ != nullptr ? 1 : 0,
+                            leashed_ ? cells.leash() : no_cutoff};
 
     std::vector<device::Launch> launches;
     if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
-    for (std::uint32_t next_slot = 0; next_slot <= SWEEPS_IN_BEAT; ++next_slot) {
-        launches.push_back(next_slot == 0 ? bind(QUADREL_KERNEL(find_encounters), by_atom, cells, rules)
-                                          : bind(QUADREL_KERNEL(sweep_paths), by_queued, cells, rules, next_slot - 1));
+    const auto share_before = [&](std::uint32_t slot) {
         if (domain_ != nullptr)
-            launches.push_back(device::interlude([=, this, &cells] { share_paths(cells, rules, next_slot); }));
+            launches.push_back(device::interlude([=, this, &cells] { share_paths(cells, rules, slot); }));
+    };
+    launches.push_back(bind(QUADREL_KERNEL(outline_flights), by_atom, cells, rules));
+    launches.push_back(bind(QUADREL_KERNEL(find_bounces), by_atom, cells, rules));
+    share_before(0);
+    launches.push_back(bind(QUADREL_KERNEL(check_bounces), by_atom, cells, rules, check_parts(atoms_)));
+    for (std::uint32_t slot = 0; slot < SWEEPS_IN_BEAT; ++slot) {
+        launches.push_back(bind(QUADREL_KERNEL(sweep_paths), sweep_shape(atoms_, slot), cells, rules, slot));
+        share_before(slot + 1);
     }
     launches.push_back(bind(QUADREL_KERNEL(find_cut), by_atom, cells, rules));
     if (domain_ != nullptr) launches.push_back(device::interlude([this] { agree_on_window(); }));

@@ -76,6 +76,8 @@ private:
 
     device::Buffer<kernels::Window> window_;
     device::Buffer<kernels::Path> paths_;
+    device::Buffer<kernels::Progress> progress_;
+    device::Buffer<kernels::Hull> hulls_;
     device::Buffer<kernels::Leg> legs_;
     device::Buffer<std::uint32_t> queues_;
     device::Buffer<std::uint32_t> contacts_;

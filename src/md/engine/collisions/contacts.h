@@ -28,21 +28,33 @@ FUNCTION CellEntries next_run(Grid grid, GLOBAL const uint* cell_starts, Index3*
     return run;
 }
 
-FUNCTION bool is_contact(Atoms atoms, Grid grid, uint atom, uint entry, double r2, double radius_and_skin) {
-    const double other_radius = kind_of(atoms, atom_in(entry)).radius;
-    const double reach = radius_and_skin + other_radius;
-    return atom_in(entry) != atom && other_radius > 0 && r2 < reach * reach &&
-           (!grid.folded || truly_near(grid, atoms.images, atom, entry));
+// Bit k is set if the hull of `first_atom + k` overlaps `own`, for k under both `count` and HULLS_AT_ONCE.
+FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_atom, uint count) {
+    uint found = 0;
+    UNROLLED
+    for (uint k = 0; k < HULLS_AT_ONCE; ++k) {
+        const Hull other = hulls[first_atom + min(k, count - 1)];
+        found |= (uint)((k < count) & (other.radius > 0) & overlap(own, other)) << k;
+    }
+    return found;
 }
 
-// Runs after the sort.
+// Runs after the sort. The hulls are scratch space between windows.
+KERNEL void outline_leashes(ATOM_PARAMETERS, GLOBAL Hull* hulls, double skin) {
+    if (!control->rebuilding) return;
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    FOR_EACH_ITEM (atom, atoms.count)
+        hulls[atom] = hull_around(load(atoms.positions, atom), kind_of(atoms, atom).radius, skin / 2);
+}
+
 KERNEL void list_contacts(ATOM_PARAMETERS, Grid grid, GLOBAL const uint* cell_starts, GLOBAL const StoredVec3* shifts,
-                          GLOBAL Path* paths, GLOBAL uint* contacts, uint capacity, double largest_radius,
-                          double skin) {
+                          GLOBAL const Hull* hulls, GLOBAL Path* paths, GLOBAL uint* contacts, uint capacity,
+                          double largest_radius, double skin) {
     if (!control->rebuilding) return;
     const Atoms atoms = ATOMS_ON_TURN(0);
 
     FOR_EACH_ITEM (atom, atoms.count) {
+        const Hull hull = hulls[atom];
         const Vec3 position = load(atoms.positions, atom);
         const double radius = kind_of(atoms, atom).radius;
         const double reach = radius + largest_radius + skin;
@@ -56,20 +68,22 @@ KERNEL void list_contacts(ATOM_PARAMETERS, Grid grid, GLOBAL const uint* cell_st
             for (int y = along_y.first; y <= along_y.last; ++y) {
                 for (Index3 cell = {along_x.first, y, z}; cell.x <= along_x.last;) {
                     const CellEntries run = next_run(grid, cell_starts, &cell, along_x.last);
-                    const Vec3 here = position - unpack(shifts[run.first_entry >> ATOM_BITS]);
-                    for (uint entry = run.first_entry; entry < run.first_entry + run.count; ++entry) {
-                        const Vec3 r = here - load(atoms.positions, atom_in(entry));
-                        if (dot(r, r) >= reach * reach ||
-                            !is_contact(atoms, grid, atom, entry, dot(r, r), radius + skin))
-                            continue;
-                        if (count < capacity) contacts[(uint64)count * atoms.count + atom] = entry;
-                        ++count;
+                    const Hull here = shifted(hull, -1.0 * unpack(shifts[run.first_entry >> ATOM_BITS]));
+                    for (uint done = 0; done < run.count; done += HULLS_AT_ONCE) {
+                        uint found = overlaps_in_run(here, hulls, atom_in(run.first_entry) + done, run.count - done);
+                        for (; found != 0; found ^= 1U << highest_bit(found)) {
+                            const uint entry = run.first_entry + done + highest_bit(found);
+                            if (atom_in(entry) == atom || (grid.folded && !truly_near(grid, images, atom, entry)))
+                                continue;
+                            if (count < capacity) contacts[(uint64)count * atoms.count + atom] = entry;
+                            ++count;
+                        }
                     }
                 }
             }
         }
 
-        const Path path = {{0, 0}, 0, NO_MARK, atoms.tags[atom].id, count, radius, kind_of(atoms, atom).inverse_mass};
+        const Path path = {{0, 0}, atoms.tags[atom].id, count, radius, kind_of(atoms, atom).inverse_mass};
         paths[atom] = path;
         if (count > capacity) report_overflow(atoms, &control->contacts_wanted, count);
     }

@@ -1,17 +1,9 @@
-// What an atom runs into next.
+// What an atom runs into next, and the leg on which it then flies.
 #pragma once
 
 #include "md/engine/collisions/paths.h"
 
 BEGIN_KERNELS
-
-enum { SWEEP_GROUP = 32 };
-
-typedef struct {
-    Moment moment;
-    uint entry;  // of the partner, unless that is a wall
-    uint leg;    // on which the partner flies; 0 is its first
-} Encounter;
 
 // With the offset as the atom's stored position sees it.
 FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
@@ -20,95 +12,114 @@ FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
     return wall;
 }
 
-// The first wall that an atom meets if it flies on as `own` does.
-FUNCTION Encounter next_wall(Flight flight, uint atom, Sphere own) {
-    Encounter first = {no_moment(), 0, 0};
+// When an atom first meets a wall, if it flies on as `own` does.
+FUNCTION Moment next_wall(Flight flight, uint atom, Sphere own) {
+    Moment first = no_moment();
     for (uint index = 0; flight.rules.has_walls && index < flight.atoms.world->outside.wall_count; ++index) {
         const Moment moment = meet_wall(own, wall_for(flight.atoms, atom, index), index, flight.length);
-        if (is_before(moment, first.moment)) first.moment = moment;
+        if (is_before(moment, first)) first = moment;
     }
     return first;
 }
 
-// The earlier of `first` and a meeting with one contact on its path. In sweep 0 the contact flies straight.
-FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, uint entry, uint sweep) {
-    const Moment own_start = start_of(own.leg, own.id);
-    const Vec3 shift = shift_of(flight, entry);
-    Sphere other = sphere_at_start(flight, atom_in(entry));
-    Version path = {flight.legs, 0, 0};
-    if (sweep > 0) path = version_before(flight, atom_in(entry), sweep);
-
-    for (uint leg = 0; leg <= path.count; ++leg) {
-        if (leg > 0) other.leg = path.legs[leg - 1];
-        const Moment moment = meet_sphere(own, other, shift, flight.length);
-        if (moment.time == NO_TIME || !is_before(moment, first.moment)) continue;
-
-        const Moment end = leg < path.count ? start_of(path.legs[leg], other.id) : no_moment();
-        // The last partner may not have heard of their collision yet, and seem to fly on.
-        const bool outdated =
-            own.leg.depth > 0 && own.leg.partner == other.id && is_before(start_of(other.leg, other.id), own_start);
-        if (!outdated && is_before(own_start, end) && !is_before(end, moment)) {
-            const Encounter encounter = {moment, entry, leg};
-            first = encounter;
-        }
-    }
-    return first;
-}
-
-// For sweep 0, in one thread. The quick test has no branches, so that several contacts are fetched at once.
-FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
-    enum { AT_ONCE = 4 };
-    Encounter first = next_wall(flight, atom, own);
-    const uint count = flight.paths[atom].contact_count;
-    for (uint base = 0; base < count; base += 32) {
-        uint suspects = 0;
-        for (uint index = base; index < min(count, base + 32); index += AT_ONCE) {
-            UNROLLED
-            for (uint k = 0; k < AT_ONCE; ++k) {
-                const uint place = min(index + k, count - 1);
-                const uint entry = contact_of(flight, atom, place);
-                const Approach approach =
-                    approach_of(own, sphere_at_start(flight, atom_in(entry)), shift_of(flight, entry));
-                suspects |= (uint)may_meet(approach, flight.length) << place % 32;
-            }
-        }
-        for (; suspects != 0; suspects ^= 1U << highest_bit(suspects)) {
-            // With or_contact here, the OpenCL compiler of NVIDIA's driver 580 never returns.
-            const uint entry = contact_of(flight, atom, base + highest_bit(suspects));
-            const Moment moment =
-                meet_sphere(own, sphere_at_start(flight, atom_in(entry)), shift_of(flight, entry), flight.length);
-            if (is_before(moment, first.moment)) {
-                first.moment = moment;
-                first.entry = entry;
-            }
-        }
-    }
-    return first;
-}
-
-// What the threads of a group have found, in no fixed order.
+// When a pair last collided, by the path of one of them. Both are zero if it has not.
 typedef struct {
-    uint count;
-    Encounter found[SWEEP_GROUP];
-} Shortlist;
+    double time;
+    uint depth;
+} LastMeeting;
 
-// The threads of a group share out one atom's contacts, and all get the answer. A single thread would wait for memory
-// once for each contact, which made a sweep take 65 us on an H100 however few atoms it had.
-FUNCTION Encounter next_encounter(Flight flight, uint atom, Sphere own, uint sweep, LOCAL Shortlist* shortlist) {
-    if (thread_in_group() == 0) shortlist->count = 0;
-    sync_group();
-    Encounter mine = {no_moment(), 0, 0};
-    FOR_EACH_IN_GROUP (index, flight.paths[atom].contact_count)
-        mine = or_contact(mine, flight, own, contact_of(flight, atom, index), sweep);
-    if (mine.moment.time != NO_TIME) shortlist->found[atomic_add(&shortlist->count, 1)] = mine;
-    sync_group();
+FUNCTION LastMeeting meeting_at(Leg leg) {
+    const LastMeeting meeting = {leg.time, leg.depth};
+    return meeting;
+}
 
-    Encounter first = next_wall(flight, atom, own);
-    for (uint place = 0; place < shortlist->count; ++place) {
-        if (is_before(shortlist->found[place].moment, first.moment)) first = shortlist->found[place];
+// With `id`, among the first `count` collisions of a path.
+FUNCTION LastMeeting last_meeting(Version path, uint count, uint id) {
+    while (count > 0 && path.legs[count - 1].partner != id) --count;
+    const LastMeeting none = {0, 0};
+    return count > 0 ? meeting_at(path.legs[count - 1]) : none;
+}
+
+// One leg of a contact's path, with all that it takes for an atom to meet it there and bounce off.
+typedef struct {
+    Sphere sphere;
+    StoredVec3 shift;
+    double inverse_mass;
+    LastMeeting last_met;  // with that atom
+    Moment end;
+    uint atom;
+    uint leg;  // 0 is the first
+} Stretch;
+
+FUNCTION Stretch stretch_of(Flight flight, uint entry, Version path, uint leg, uint asking_id) {
+    const uint atom = atom_in(entry);
+    Sphere sphere = sphere_at_start(flight, atom);
+    if (leg > 0) sphere.leg = path.legs[leg - 1];
+    const Moment end = leg < path.count ? start_of(path.legs[leg], sphere.id) : no_moment();
+    const Stretch stretch = {sphere,
+                             pack(shift_of(flight, entry)),
+                             flight.paths[atom].inverse_mass,
+                             last_meeting(path, leg, asking_id),
+                             end,
+                             atom,
+                             leg};
+    return stretch;
+}
+
+// If two paths differ on when the pair last collided, one is false from there on, and they must ignore each other. Else
+// an atom between two that have not heard of it yet rattles until its path is full, and holds up the whole sweep.
+FUNCTION bool agrees_with(Stretch stretch, LastMeeting own) {
+    return (stretch.last_met.time == own.time) & (stretch.last_met.depth == own.depth);
+}
+
+FUNCTION bool ends_on(Stretch stretch, uint id) {
+    return (stretch.end.time != NO_TIME) & (partner_in(stretch.end, stretch.sphere.id) == id);
+}
+
+// When `own` meets a contact within a stretch that agrees with it. Whether the two collide is just what is asked, so a
+// stretch that ends on `own` is taken to go on. This saves a sweep for each false bounce.
+FUNCTION Moment meet_stretch(Flight flight, Sphere own, Stretch stretch) {
+    const Moment moment = meet_sphere(own, stretch.sphere, unpack(stretch.shift), flight.length);
+    if (moment.time == NO_TIME || ends_on(stretch, own.id)) return moment;
+    return is_before(start_of(own.leg, own.id), stretch.end) && !is_before(stretch.end, moment) ? moment : no_moment();
+}
+
+typedef struct {
+    Moment moment;
+    uint entry;  // of the partner
+    uint leg;    // on which that flies
+} Encounter;
+
+// The earlier of `first` and a meeting with one contact, on the path that it had before `sweep`. `own` is on the last
+// leg of `so_far`.
+FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, Version so_far, uint entry, uint sweep) {
+    const Version path = version_before(flight, atom_in(entry), sweep);
+    for (uint leg = 0; leg <= path.count; ++leg) {
+        const Stretch stretch = stretch_of(flight, entry, path, leg, own.id);
+        const Encounter encounter = {meet_stretch(flight, own, stretch), entry, leg};
+        if (encounter.moment.time == NO_TIME || !is_before(encounter.moment, first.moment)) continue;
+        if (agrees_with(stretch, last_meeting(so_far, so_far.count, stretch.sphere.id))) first = encounter;
     }
-    sync_group();
     return first;
+}
+
+// In the window's time.
+FUNCTION double last_collision_of(Flight flight, Sphere sphere) {
+    if (flight.rules.is_elastic) return 0;  // it would not matter
+    return sphere.leg.depth > 0 ? sphere.leg.time : flight.impacts[sphere.id].last_time - flight.window->clock;
+}
+
+FUNCTION Leg leg_off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
+    const Plane wall = wall_for(flight.atoms, atom, partner_in(moment, own.id) - FIRST_WALL_ID);
+    return bounce(own, flight.paths[atom].inverse_mass, wall_as_obstacle(own, wall, last_collision_of(flight, own)),
+                  moment);
+}
+
+FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Stretch stretch, Moment moment) {
+    const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, stretch.sphere));
+    const Obstacle obstacle = sphere_as_obstacle(own, stretch.sphere, unpack(stretch.shift), moment.time,
+                                                 stretch.inverse_mass, flight.rules.restitution, last_collision);
+    return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment);
 }
 
 END_KERNELS

@@ -2,6 +2,7 @@
 // that have changed to their ghosts, and so every rank sees the neighbours' paths as one rank alone would.
 #pragma once
 
+#include "md/engine/collisions/first_bounces.h"
 #include "md/engine/collisions/sweeps.h"
 #include "md/engine/domain/post.h"
 #include "md/engine/tiles/sort.h"
@@ -22,7 +23,7 @@ typedef struct {
 
 // Of the sweep before the one at `next_slot`; for 0, that which opens a window.
 FUNCTION uint sweep_before(Flight flight, uint next_slot) {
-    return flight.window->sweeps + next_slot;
+    return flight.sweeps + next_slot;
 }
 
 KERNEL void post_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const Link* links,
@@ -55,7 +56,15 @@ void take_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL PathNews* letters, ui
         const Version fresh = {news->legs, news->head % 256, news->version};
         FOR_EACH_IN_GROUP (leg, fresh.count) legs_of(flight, news->ghost, fresh.index)[leg] = fresh.legs[leg];
         if (thread_in_group() == 0) paths[news->ghost].heads[fresh.index] = news->head;
-        if (next_slot > 0) spread_change(flight, news->ghost, fresh, next_slot - 1);
+        if (next_slot > 0) {
+            const Version old = version_before(flight, news->ghost, sweep_before(flight, next_slot));
+            Change change = no_change();
+            for (uint leg = 0; leg <= fresh.count; ++leg)
+                change = or_change(change, old, leg, leg < fresh.count ? fresh.legs[leg] : no_leg());
+            spread_change(flight, news->ghost, fresh, change, next_slot - 1);
+        } else if (thread_in_group() == 0) {
+            submit_for_check(flight, news->ghost, sphere_at_start(flight, news->ghost), fresh.legs[0]);
+        }
     }
 }
 

@@ -4,13 +4,15 @@
 // its stored position and velocity, and a further leg for each collision.
 #pragma once
 
+#include "md/engine/collisions/hulls.h"
 #include "md/engine/tiles/grid.h"
 #include "md/physics/collision.h"
 
 BEGIN_KERNELS
 
 // A path with more collisions than MOST_LEGS cuts its window short. A window that needs more sweeps than a beat has
-// goes on in the next beat.
+// goes on in the next beat. That number is even, as sweeps take turns with two queues. Most windows need under six, but
+// on an H100 the last two cost 4 us, which is a fraction of a further beat.
 enum { MOST_LEGS = 6, SWEEPS_IN_BEAT = 8, PATIENT_SWEEPS = 16 };
 
 // Spheres are jammed if so many beats in a row gain less than this share of a step.
@@ -24,23 +26,31 @@ typedef struct {
     double span;                      // the longest window worth trying
     double paths_redone;              // in this window
     uint sweeps;                      // of this window, in earlier beats
+    uint bounced;                     // atoms with a first bounce to check
     uint queued[SWEEPS_IN_BEAT + 1];  // atoms for each sweep of this beat, and for the one after
-    uint cut;                         // the earliest of `unsettled` and every Path::stop
+    uint cut;                         // the earliest of `unsettled` and every Progress::stop
     uint unsettled;                   // the earliest change in this beat's last sweep, as a mark
+    uint has_stops;                   // some path has had one in this window
     uint stalled_beats;
     uint wants_rebuild;
 } Window;
 
 // An atom's legs exist in two versions, so that others can read the last sweep's while it writes this sweep's.
-typedef struct ALIGNED(8) {
-    uint heads[2];    // of each version: the sweep that wrote it, times 256, plus its number of legs
-    uint queued_for;  // the latest sweep that was asked to redo this atom
-    uint stop;        // from when the path cannot be trusted, as a mark
+// This fills one sector of a GPU's cache.
+typedef struct ALIGNED(32) {
+    uint heads[2];  // of each version: the sweep that wrote it, times 256, plus its number of legs
     uint id;
     uint contact_count;
     double radius;
     double inverse_mass;
 } Path;
+
+// How far a path is from final.
+typedef struct ALIGNED(16) {
+    uint requests[2];  // to even and odd sweeps: the sweep, times 256, plus 255 less the legs that it may keep
+    uint queued_for;   // the latest sweep that was asked to redo this atom
+    uint stop;         // from when the path cannot be trusted, as a mark
+} Progress;
 
 // What an atom's collisions have added up to. These are kept by id.
 typedef struct {
@@ -55,18 +65,22 @@ typedef struct {
     double path_budget;  // a window that redoes more paths is too long
     int has_walls;
     int is_elastic;  // walls too
+    int is_split;    // over several ranks
     double leash;    // the lists hold until an atom is this far from its anchor
 } FlightRules;
 
 // `contacts` holds halo entries (see tiles/grid.h): the first of every atom, then the second, and so on.
-#define FLIGHT_PARAMETERS                                                                                      \
-    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Leg *legs, GLOBAL uint *queues, GLOBAL Impacts *impacts, \
-        GLOBAL const uint *contacts, GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors, FlightRules rules
+#define FLIGHT_PARAMETERS                                                                                           \
+    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs,     \
+        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL const uint *contacts, GLOBAL const StoredVec3 *shifts, \
+        GLOBAL double *anchors, FlightRules rules
 
 typedef struct {
     Atoms atoms;
     GLOBAL Window* window;
     GLOBAL Path* paths;
+    GLOBAL Progress* progress;
+    GLOBAL Hull* hulls;  // of the paths with which the window opens
     GLOBAL Leg* legs;
     GLOBAL uint* queues;  // two, which sweeps take turns to read and to fill
     GLOBAL Impacts* impacts;
@@ -76,20 +90,28 @@ typedef struct {
     FlightRules rules;
     double time_left;
     double length;  // of the window
+    uint sweeps;    // as in the Window
     bool active;
 } Flight;
 
+// No read here depends on another, so a GPU waits for memory once.
 FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     GLOBAL const Control* control = atoms.control;
-    const double time_left = control->mid_step ? window->time_left : rules.dt;
-    const double length = time_left <= window->span ? time_left : time_left / ceil(time_left / window->span);
-    const bool active = atoms.step < min(control->last_step, control->stale_step) && control->blown_atom == NO_ATOM;
-    const Flight flight = {atoms, window,    paths,  legs,  queues, impacts, contacts, shifts, {anchors, atoms.count},
-                           rules, time_left, length, active};
+    const double rest = window->time_left;
+    const double span = window->span;
+    const uint sweeps = window->sweeps;
+    const double time_left = control->mid_step ? rest : rules.dt;
+    const double length = time_left <= span ? time_left : time_left / ceil(time_left / span);
+    const bool active = (atoms.step < min(control->last_step, control->stale_step)) & (control->blown_atom == NO_ATOM);
+    const Flight flight = {
+        atoms, window,    paths,  progress, hulls, legs, queues, impacts, contacts, shifts, {anchors, atoms.count},
+        rules, time_left, length, sweeps,   active};
     return flight;
 }
 
-#define FLIGHT open_flight(ATOMS_ON_TURN(0), window, paths, legs, queues, impacts, contacts, shifts, anchors, rules)
+#define FLIGHT                                                                                                      \
+    open_flight(ATOMS_ON_TURN(0), window, paths, progress, hulls, legs, queues, impacts, contacts, shifts, anchors, \
+                rules)
 
 // A mark is a moment in the window, rounded down to fit an atomic minimum: a depth at time 0, or else FIRST_TIME_MARK
 // plus the time in units of 2^-31 windows.
@@ -128,18 +150,52 @@ FUNCTION Version version_before(Flight flight, uint atom, uint sweep) {
     return version;
 }
 
+// What follows the last leg of a path.
+FUNCTION Leg no_leg() {
+    Leg leg = ALL_ZERO;
+    leg.time = NO_TIME;
+    return leg;
+}
+
 FUNCTION Sphere sphere_at_start(Flight flight, uint atom) {
     const Sphere sphere = {first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom)),
                            flight.paths[atom].radius, flight.paths[atom].id};
     return sphere;
 }
 
+FUNCTION bool is_elsewhere(Flight flight, uint atom) {
+    return flight.rules.is_split && is_ghost(flight.atoms, atom);
+}
+
 FUNCTION uint contact_of(Flight flight, uint atom, uint index) {
     return flight.contacts[(uint64)index * flight.atoms.count + atom];
 }
 
+FUNCTION bool is_shifted(uint entry) {
+    return entry >> ATOM_BITS != UNSHIFTED;
+}
+
 FUNCTION Vec3 shift_of(Flight flight, uint entry) {
-    return entry >> ATOM_BITS == UNSHIFTED ? vec3(0, 0, 0) : unpack(flight.shifts[entry >> ATOM_BITS]);
+    return is_shifted(entry) ? unpack(flight.shifts[entry >> ATOM_BITS]) : vec3(0, 0, 0);
+}
+
+// When a leg takes its atom beyond the leash, if that is before `end`.
+FUNCTION uint leash_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
+    const double leash_squared = flight.rules.leash * flight.rules.leash;
+    const Vec3 last = position_at(leg, end) - anchor;
+    if (dot(last, last) <= leash_squared) return NO_MARK;
+
+    const Vec3 offset = unpack(leg.position) - anchor;
+    const Vec3 velocity = unpack(leg.velocity);
+    const double slack = leash_squared - dot(offset, offset);
+    const double outward = dot(offset, velocity);
+    const double delay = slack <= 0 ? 0 : slack / (outward + sqrt(outward * outward + dot(velocity, velocity) * slack));
+    return mark_of(flight, min(end, leg.time + delay), leg.depth);
+}
+
+FUNCTION void note_stop(Flight flight, uint atom, uint stop) {
+    flight.progress[atom].stop = stop;
+    if (stop != NO_MARK) flight.window->has_stops = 1;
 }
 
 END_KERNELS

@@ -10,7 +10,7 @@ BEGIN_KERNELS
 // All that comes before the earliest change is final, so in time the window is cut there, if that gets anywhere.
 FUNCTION bool has_settled(Flight flight) {
     const uint unsettled = flight.window->unsettled;
-    return flight.active && (unsettled == NO_MARK || (flight.window->sweeps >= PATIENT_SWEEPS && unsettled > 1));
+    return flight.active && (unsettled == NO_MARK || (flight.sweeps >= PATIENT_SWEEPS && unsettled > 1));
 }
 
 FUNCTION bool ends_step(Flight flight) {
@@ -21,13 +21,14 @@ KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const Flight flight = FLIGHT;
     if (flight.active && window->stalled_beats >= MOST_STALLED_BEATS) {
         FOR_EACH_ITEM (atom, atom_count) {
-            if (paths[atom].heads[0] != 0 || paths[atom].stop != NO_MARK)
+            if (paths[atom].heads[0] != 0 || progress[atom].stop != NO_MARK)
                 atomic_min(&control->jammed_atom, paths[atom].id);
         }
     }
     if (!has_settled(flight)) return;
+    const uint suspects = window->has_stops ? atom_count : 0;
     uint earliest = is_first_thread() ? window->unsettled : NO_MARK;
-    FOR_EACH_ITEM (atom, atom_count) earliest = min(earliest, paths[atom].stop);
+    FOR_EACH_ITEM (atom, suspects) earliest = min(earliest, progress[atom].stop);
     if (earliest != NO_MARK) atomic_min(&window->cut, earliest);
 }
 
@@ -56,7 +57,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 
     FOR_EACH_ITEM (atom, atom_count) {
         Sphere own = sphere_at_start(flight, atom);
-        const Version path = version_before(flight, atom, window->sweeps + SWEEPS_IN_BEAT + 1);
+        const Version path = version_before(flight, atom, flight.sweeps + SWEEPS_IN_BEAT + 1);
         for (uint leg = 0; leg < path.count && starts_before_mark(flight, path.legs[leg], cut); ++leg) {
             record_impact(flight, atom, own, path.legs[leg]);
             own.leg = path.legs[leg];
@@ -105,12 +106,16 @@ KERNEL void close_window(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     window->stalled_beats = step_is_done || flown > LEAST_GAIN * rules.dt ? 0 : window->stalled_beats + 1;
     window->clock += flown;
     window->time_left = flight.time_left - flown;
-    window->paths_redone = settled ? 0 : window->paths_redone;
     window->sweeps = settled ? 0 : window->sweeps + SWEEPS_IN_BEAT;
     window->queued[0] = settled || jammed ? 0 : window->queued[SWEEPS_IN_BEAT];
     for (int slot = 1; slot <= SWEEPS_IN_BEAT; ++slot) window->queued[slot] = 0;
-    window->cut = NO_MARK;
+    if (settled) {
+        window->paths_redone = 0;
+        window->has_stops = 0;
+    }
     window->unsettled = NO_MARK;
+    window->bounced = 0;
+    window->cut = NO_MARK;
     window->wants_rebuild = 0;
 }
 
