@@ -47,7 +47,7 @@ public:
                          ? std::make_unique<MolecularStep>(atoms_, domain_.get(), system, arithmetic_.double_precision)
                          : nullptr),
           collisions_(system.has_collisions() ? std::make_unique<Collisions>(atoms_, domain_.get(), system) : nullptr),
-          rounds_(*device_, [this](std::int64_t beats) { return compose_round(beats); }),
+          rounds_(*device_, collisions_ ? 1 : 2, [this](std::int64_t beats) { return compose_round(beats); }),
           motion_(motion_at_rest(system)) {
         require_room_for_ranks(system, crowd_of(state));
         start_clock(state.step, state.step);
@@ -276,9 +276,17 @@ private:
         if (domain_) device_->run_with_interludes(domain_->share({atoms_.positions(step())}));
     }
 
+    /// With no force and no bath, a kick would change nothing.
+    [[nodiscard]] bool only_collides() const {
+        return collisions_ && !molecules_ && force_field_.range() == 0 && motion_.feels_outside == 0 &&
+               motion_.scheme == kernels::SCHEME_VERLET;
+    }
+
     [[nodiscard]] device::Launch compose_beat(std::uint32_t turn) const {
         using enum PairMethod::Part;
-        const auto pairs_of = [&](PairMethod::Part part) { return pairs_->step(motion_, turn, part); };
+        const auto pairs_of = [&](PairMethod::Part part) {
+            return only_collides() ? device::Launch{} : pairs_->step(motion_, turn, part);
+        };
         const device::Launch pairs =
             domain_ ? device::one_after_another(
                           {domain_->share({atoms_.positions(step())}, pairs_of(inner)), pairs_of(outer)})
@@ -293,8 +301,11 @@ private:
         if (!cells_) return {};
         std::vector<device::Launch> launches = cells_->sort();
         if (molecules_) launches.push_back(molecules_->note_places());
-        if (tiles_ != nullptr) launches.push_back(tiles_->list_neighbours());
-        if (collisions_) launches.push_back(collisions_->list_contacts(*cells_));
+        const device::Launch contacts = collisions_ ? collisions_->list_contacts(*cells_) : device::Launch{};
+        const device::Launch neighbours = tiles_ != nullptr ? tiles_->list_neighbours() : device::Launch{};
+        launches.push_back(collisions_ && tiles_ != nullptr && !domain_  // interludes go one at a time
+                               ? device_->side_by_side({{contacts}, {neighbours}})
+                               : device::one_after_another({neighbours, contacts}));
         return device::one_after_another(std::move(launches));
     }
 

@@ -17,7 +17,7 @@ void Rounds::queue(std::int64_t steps) {
     // A round that is too short costs a whole idle round more, so err on the long side.
     const double list_life = std::max(1.0, beats_seen_ / rebuilds_seen_);
     const double wanted = std::min({1.1 * list_life + 0.3, longest_round, beats});
-    const auto length = 2 * static_cast<std::int64_t>(std::ceil(wanted / 2));  // the clock's turns come in pairs
+    const auto length = turns_ * static_cast<std::int64_t>(std::ceil(wanted / static_cast<double>(turns_)));
     std::function<void()>& round = recorded_[length];
     if (!round) round = device_.record(compose_(length));
 

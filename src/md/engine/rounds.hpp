@@ -17,10 +17,12 @@ namespace quadrel::md {
 /// above the beats that a list has lately lasted.
 class Rounds {
 public:
-    /// Gives the launches of a round of so many beats, which is an even number.
+    /// Gives the launches of a round of so many beats.
     using Composer = std::function<std::vector<device::Launch>(std::int64_t beats)>;
 
-    Rounds(device::Device& device, Composer compose) : device_(device), compose_(std::move(compose)) {}
+    /// The clock takes so many `turns` in a cycle, and a round holds whole cycles.
+    Rounds(device::Device& device, std::int64_t turns, Composer compose)
+        : device_(device), turns_(turns), compose_(std::move(compose)) {}
 
     /// Queues rounds that are likely to take `steps` steps, or a share of them if they are many. For no steps it
     /// queues a rebuild.
@@ -34,6 +36,7 @@ public:
 
 private:
     device::Device& device_;
+    std::int64_t turns_;
     Composer compose_;
     std::map<std::int64_t, std::function<void()>> recorded_;  ///< by the number of beats
 
