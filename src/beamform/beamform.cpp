@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/file_names.hpp"
 #include "base/npy.hpp"
 #include "beamform/display/envelope.hpp"
 #include "beamform/display/pictures.hpp"
@@ -34,7 +35,7 @@ struct OutputNames {
 };
 
 fs::path default_image_path(fs::path scan_file) {
-    if (scan_file.extension() == ".gz") scan_file.replace_extension();
+    scan_file = without_gz(scan_file);
     if (scan_file.extension() == ".toml" || scan_file.extension() == ".uff") scan_file.replace_extension();
     return scan_file += ".image.npy";
 }

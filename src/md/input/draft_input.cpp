@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/file_names.hpp"
 #include "base/text_file.hpp"
 #include "md/io/coordinates.hpp"
 #include "md/io/elements.hpp"
@@ -40,18 +41,15 @@ bool looks_like_matter(const Structure& structure) {
 
 /// Of the files with the ending of coordinates, the one that has the input's name, or else the only one.
 std::filesystem::path coordinates_beside(const std::filesystem::path& input, FileFormat format) {
-    const auto unpacked = [](const std::filesystem::path& path) {
-        return path.extension() == ".gz" ? path.stem() : path.filename();
-    };
     const char* endings = format == FileFormat::amber_prmtop ? ".inpcrd .rst7 .rst .restrt .ncrst .crd" : ".pdb";
     std::vector<std::filesystem::path> all, namesakes;
     std::error_code ignored;
     for (const auto& entry :
          std::filesystem::directory_iterator(input.has_parent_path() ? input.parent_path() : ".", ignored)) {
-        const std::filesystem::path name = unpacked(entry.path());
+        const std::filesystem::path name = without_gz(entry.path());
         if (!is_one_of(lower_case(name.extension().string()), endings)) continue;
         all.push_back(input.parent_path() / entry.path().filename());
-        if (name.stem() == unpacked(input).stem()) namesakes.push_back(all.back());
+        if (name.stem() == without_gz(input).stem()) namesakes.push_back(all.back());
     }
     const std::vector<std::filesystem::path>& found = namesakes.empty() ? all : namesakes;
     if (found.size() == 1) return found.front();

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/file_names.hpp"
 #include "base/text_file.hpp"
 #include "md/io/amber_prmtop.hpp"
 #include "md/io/amber_restart.hpp"
@@ -99,8 +100,7 @@ void require_md_units(const std::filesystem::path& path, const Units& units) {
 }  // namespace
 
 FileFormat identify_format(const std::filesystem::path& path) {
-    std::filesystem::path name = lower_case(path.filename().string());
-    if (name.extension() == ".gz") name = name.stem();
+    const std::filesystem::path name = without_gz(lower_case(path.filename().string()));
     const std::string ending = name.extension().string();
     const Place place{path.string()};
 

@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "base/file_names.hpp"
 #include "base/output_file.hpp"
 #include "base/text_file.hpp"
 #include "quadrel/error.hpp"
@@ -41,7 +42,7 @@ bool is_taken(const fs::path& path) {
 }  // namespace
 
 fs::path default_results_folder(fs::path run_file) {
-    if (run_file.extension() == ".gz") run_file.replace_extension();
+    run_file = without_gz(run_file);
     if (run_file.extension() == ".toml") run_file.replace_extension();
     return run_file += ".out";
 }
