@@ -12,23 +12,31 @@ namespace quadrel {
 /// Gathers what independent checks find, so that the user hears of it all at once.
 class Problems {
 public:
-    /// Calls `check`, and keeps an InputError that it throws.
+    /// Calls `check`, and keeps an InputError that it throws. Returns whether it passed.
     template <class Check>
-    void look_for(Check check) {
+    bool look_for(Check check) {
         try {
             check();
+            return true;
         } catch (const InputError& error) {
             if (++count_ <= most_listed) found_.emplace_back(error.what());
+            return false;
         }
     }
 
-    /// Throws InputError if anything was found. `notes` are added, since the run will not get to show them.
-    void report(const std::vector<std::string>& notes = {}) const {
-        if (found_.empty()) return;
+    [[nodiscard]] std::size_t count() const { return count_; }
+
+    /// `notes` are added, since the run will not get to show them.
+    [[nodiscard]] std::string describe(const std::vector<std::string>& notes) const {
         std::string text = fmt::format("{}", fmt::join(found_, "\nerror: "));
         if (count_ > most_listed) text += fmt::format("\nand {} more", count_ - most_listed);
         for (const std::string& note : notes) text += "\nnote: " + note;
-        throw InputError(text);
+        return text;
+    }
+
+    /// Throws InputError if anything was found.
+    void report(const std::vector<std::string>& notes = {}) const {
+        if (count_ > 0) throw InputError(describe(notes));
     }
 
 private:

@@ -170,6 +170,11 @@ def test_a_system_too_large_for_memory_gets_status_2(quadrel, crystal, tmp_path)
     messages = quadrel("run", "run.toml", "--device", "cpu", status=2, preexec_fn=limit_memory).stderr
     assert "2048000 atoms needs about 1.8 GiB" in messages
 
+    run_file.write_text(run_file.read_text() + "\n[analysis]\nstart = 1000000\n")
+    messages = quadrel("run", "run.toml", "--device", "cpu", status=2, preexec_fn=limit_memory).stderr
+    assert "nothing would be sampled" in messages
+    assert "2048000 atoms needs about 1.8 GiB" in messages
+
 
 @pytest.mark.parametrize("precision", ["double", "mixed"])
 @pytest.mark.parametrize("example", ["droplet", "liquid", "mixture", "salt"])

@@ -8,6 +8,7 @@
 #include "base/setting.hpp"
 #include "base/text_file.hpp"
 #include "md/input/analysis_table.hpp"
+#include "md/input/faulty_input.hpp"
 #include "md/input/force_field_check.hpp"
 #include "md/input/force_tables.hpp"
 #include "md/input/known_keys.hpp"
@@ -178,10 +179,11 @@ RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, 
     Problems problems;
     check_stages(run_file, spec, problems);
     if (const Setting* analysis = run_file.find("analysis")) problems.look_for([&] { read_analysis(*analysis, spec); });
+    const std::size_t problems_elsewhere = problems.count();
     check_start(run_file, spec, problems);
     note_heating(run_file, spec);
-    problems.report(spec.notes);
-    return spec;
+    if (problems.count() == 0) return spec;
+    throw FaultyInput({std::move(spec), problems, problems.count() == problems_elsewhere});
 }
 
 RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed,

@@ -1,5 +1,5 @@
 quadrel_room(run
-    SOURCES checkpoint.cpp course.cpp crew.cpp diagnosis.cpp outset.cpp recorder.cpp rewind.cpp
+    SOURCES checkpoint.cpp course.cpp crew.cpp diagnosis.cpp outset.cpp preflight.cpp recorder.cpp rewind.cpp
             barostat.cpp bench.cpp bench_cases.cpp energy_terms.cpp identity.cpp judge.cpp landscape.cpp lbfgs.cpp
             mean_squared_displacement.cpp minimizer.cpp overlap.cpp pacer.cpp platform.cpp radial_distribution.cpp
             reporters.cpp rescaling.cpp results_folder.cpp run.cpp schedule.cpp simulation.cpp stepper.cpp summary.cpp

@@ -35,10 +35,9 @@ Vec3 exponential(Vec3 v) {
 
 }  // namespace
 
-std::int64_t barostat_interval(const Stage& stage) {
-    if (!stage.barostat) return 0;
-    const std::int64_t wanted = stage.barostat->every > 0 ? stage.barostat->every : default_interval;
-    return std::clamp<std::int64_t>(stage.steps, 1, wanted);
+std::int64_t barostat_interval(const Period& period) {
+    const std::optional<Barostat>& bath = period.stage.barostat;
+    return bath ? period.fitted(bath->every > 0 ? bath->every : default_interval) : 0;
 }
 
 MonteCarloBarostat::MonteCarloBarostat(const System& system, Log log)

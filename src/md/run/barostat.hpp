@@ -6,12 +6,13 @@
 #include "md/input/run_spec.hpp"
 #include "md/run/energy_terms.hpp"
 #include "md/run/log.hpp"
+#include "md/run/schedule.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
 
-/// The steps between two trials, and no more than the stage has. Zero if the stage has no barostat.
-std::int64_t barostat_interval(const Stage& stage);
+/// The steps between two trials, fitted to the period. Zero if it has no barostat.
+std::int64_t barostat_interval(const Period& period);
 
 /// The engine is sound after this error, and its box is as it was.
 class BoxTooNarrow : public RunError {

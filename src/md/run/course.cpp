@@ -10,6 +10,7 @@
 #include "md/io/xyz_writer.hpp"
 #include "md/run/diagnosis.hpp"
 #include "md/run/pacer.hpp"
+#include "md/run/preflight.hpp"
 #include "md/run/recorder.hpp"
 #include "md/run/rewind.hpp"
 #include "md/run/summary.hpp"
@@ -29,9 +30,12 @@ struct Abandoned {};
 
 class Course {
 public:
-    explicit Course(const Job& job)
-        : job_(job), options_(noting_warnings(job.options)), stepper_(job.platform.start(job.spec, options_)) {
+    Course(const Job& job, bool is_new)
+        : job_(job),
+          options_(noting_warnings(job.options)),
+          stepper_(start_checked(job.spec, job.platform, options_, is_new)) {
         job.spec.state = {};  // the engine has it now
+        warn_of_idle_baths(stepper_.schedule(), options_.log);
         stepper_.watch_minimizer([this] {
             if (must_stop()) throw Abandoned{};
         });
@@ -102,8 +106,7 @@ private:
 
     /// A system that does not fit the device, or has no finite energy, leaves the folder as it is.
     void start() {
-        stepper_.begin();
-        check_for_clashes(job_.spec, stepper_, options_.log);
+        if (stepper_.begin()) check_for_clashes(job_.spec, stepper_, options_.log);  // that a minimisation has left
         stepper_.energy();
         const std::vector<Period>& periods = stepper_.schedule().periods();
         const auto dt_differs = [](const Period& a, const Period& b) {
@@ -236,7 +239,8 @@ private:
 }  // namespace
 
 RunResult run_course(const Job& job, std::optional<Checkpoint> checkpoint) {
-    return Course(job).run(std::move(checkpoint));
+    Course course(job, !checkpoint);
+    return course.run(std::move(checkpoint));
 }
 
 }  // namespace quadrel::md

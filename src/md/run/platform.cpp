@@ -20,17 +20,29 @@ Log log_of(const Options& options) {
     return options.log ? options.log : Log(keep_quiet);
 }
 
+void tell_notes(const RunSpec& spec, const Options& options) {
+    for (const std::string& note : spec.notes) tell(options, "note: " + note);
+}
+
 Platform::Platform(const RunSpec& spec, const Options& options)
     : Choice(choose_for_rank(overriding(options, options_in(spec)))) {}
 
-Stepper Platform::start(const RunSpec& spec, const Options& options) const {
-    for (const std::string& note : spec.notes) tell(options, "note: " + note);
+void Platform::introduce(const RunSpec& spec, const Options& options) const {
     announce(options);
     if (!crew().is_alone()) tell(options, fmt::format("{} ranks, each with a device of that kind", crew().size()));
     tell(options, fmt::format("{} atoms, seed {}{}", spec.system.size(), spec.seed,
                               spec.seed_was_drawn ? " (drawn; set `seed` in the run file to repeat a run)" : ""));
+}
+
+Stepper Platform::load(const RunSpec& spec, const Options& options) const {
     return {spec.system, spec.state, Schedule(spec.stages),
             start_with_crew(spec, *this, overriding(options, options_in(spec))), log_of(options)};
+}
+
+Stepper Platform::start(const RunSpec& spec, const Options& options) const {
+    tell_notes(spec, options);
+    introduce(spec, options);
+    return load(spec, options);
 }
 
 }  // namespace quadrel::md

@@ -9,6 +9,8 @@ namespace quadrel::md {
 
 Log log_of(const Options& options);
 
+void tell_notes(const RunSpec& spec, const Options& options);
+
 /// What a run is computed on.
 class Platform : public device::Choice {
 public:
@@ -17,8 +19,13 @@ public:
 
     [[nodiscard]] Precision precision() const { return is_double() ? Precision::full : Precision::mixed; }
 
-    /// Puts the system on the device, and logs the run file's notes, the device, the precision and the seed.
-    /// `spec` must outlive the result.
+    /// Logs the device, the precision and the seed.
+    void introduce(const RunSpec& spec, const Options& options) const;
+
+    /// Puts the system on the device. `spec` must outlive the result.
+    [[nodiscard]] Stepper load(const RunSpec& spec, const Options& options) const;
+
+    /// Logs the run file's notes, and does both of the above.
     [[nodiscard]] Stepper start(const RunSpec& spec, const Options& options) const;
 };
 

@@ -16,17 +16,19 @@ constexpr double longest_interval = 100;
 
 }  // namespace
 
-std::int64_t rescaling_interval(const Stage& stage) {
+std::int64_t rescaling_interval(const Period& period) {
+    const Stage& stage = period.stage;
     if (!stage.rescaling) return 0;
     const double steps = std::round(stage.rescaling->time / (rescalings_per_time * stage.dynamics.dt));
-    return std::llround(std::max(1.0, std::min({steps, longest_interval, static_cast<double>(stage.steps)})));
+    return period.fitted(std::llround(std::clamp(steps, 1.0, longest_interval)));
 }
 
-void rescale_velocities(Engine& engine, const Stage& stage, double kinetic, double boltzmann,
+void rescale_velocities(Engine& engine, const Period& period, double kinetic, double boltzmann,
                         double degrees_of_freedom) {
     if (kinetic == 0 || degrees_of_freedom < 1) return;
 
-    const double interval = static_cast<double>(rescaling_interval(stage)) * stage.dynamics.dt;
+    const Stage& stage = period.stage;
+    const double interval = static_cast<double>(rescaling_interval(period)) * stage.dynamics.dt;
     const double memory = std::exp(-interval / stage.rescaling->time);
     const double noise = (1 - memory) * 0.5 * boltzmann * stage.rescaling->temperature / kinetic;
 

@@ -2,18 +2,18 @@
 
 #include <cstdint>
 
-#include "md/input/run_spec.hpp"
+#include "md/run/schedule.hpp"
 
 namespace quadrel::md {
 
-/// The steps between two rescalings: a fifth of the thermostat's time, but at most 100, and no more than the stage has.
-/// Zero if the stage has no such thermostat.
-std::int64_t rescaling_interval(const Stage& stage);
+/// The steps between two rescalings: a fifth of the thermostat's time, but at most 100, and fitted to the period.
+/// Zero if it has no such thermostat.
+std::int64_t rescaling_interval(const Period& period);
 
 /// Stochastic velocity rescaling (Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007)), for one interval
-/// of `stage`. It draws the kinetic energy from the exact solution of its diffusion, so the canonical distribution
+/// of `period`. It draws the kinetic energy from the exact solution of its diffusion, so the canonical distribution
 /// stays as it is however long the interval. `kinetic` is the present one. Atoms that are all at rest stay so.
-void rescale_velocities(Engine& engine, const Stage& stage, double kinetic, double boltzmann,
+void rescale_velocities(Engine& engine, const Period& period, double kinetic, double boltzmann,
                         double degrees_of_freedom);
 
 }  // namespace quadrel::md

@@ -2,27 +2,20 @@
 
 #include <fmt/core.h>
 
-#include "base/memory.hpp"
 #include "device/profile/profiler.hpp"
-#include "md/io/structure.hpp"
 #include "md/run/course.hpp"
 #include "md/run/crew.hpp"
 #include "md/run/outset.hpp"
+#include "md/run/preflight.hpp"
 
 namespace quadrel {
 
 namespace {
 
-/// Two states are kept to go back to after a blow-up. A third, and its image as a file, make a checkpoint.
-void require_room_for_states(const md::System& system, const md::Platform& platform) {
-    const double state_bytes = md::snapshot_bytes_per_atom(system.has_collisions());
-    const double system_bytes = (platform.device_name() == "cpu" ? 2 : 1) * md::host_bytes_per_atom;
-    const double needed = static_cast<double>(system.size()) * (system_bytes + 4 * state_bytes);
-    const auto present = static_cast<double>(host_memory_bytes());
-    if (needed <= present) return;
-    throw InputError(
-        fmt::format("the system is too large: a run of {} atoms needs about {} of host memory, and there is {}",
-                    system.size(), describe_bytes(needed), describe_bytes(present)));
+md::RunSpec read_for_run(const Input& input, std::optional<std::uint64_t> drawn_seed, const Options& options) try {
+    return md::read_with_crew(input, drawn_seed);
+} catch (const md::FaultyInput& faulty) {
+    md::report_all(faulty.findings(), options);
 }
 
 }  // namespace
@@ -37,7 +30,7 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
     md::ResultsFolder folder(run_options.folder.empty() ? md::default_results_folder(run_file) : run_options.folder,
                              run_options.overwrite);
     md::Outset outset(folder);
-    md::RunSpec spec = md::read_with_crew(input, outset.seed());
+    md::RunSpec spec = read_for_run(input, outset.seed(), options);
     if (spec.stages.empty()) {
         throw InputError(fmt::format("{}: nothing to run; add a [[stage]] with `steps` and `dt`", run_file.string()));
     }
@@ -52,7 +45,7 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
         tell(options, "this run has finished already; raise the last `steps` to extend it, or give --overwrite");
         return {folder.path(), *summary};
     }
-    require_room_for_states(spec.system, platform);
+    md::check_host_memory(spec, platform);
     if (run_options.on_start) run_options.on_start();
     RunResult result = md::run_course({spec, identity, platform, folder, options, run_options, since_call},
                                       outset.take_checkpoint(identity, spec, md::log_of(options)));

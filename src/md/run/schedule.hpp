@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -25,6 +26,12 @@ struct Period {
     std::int64_t first_step = 0;  ///< the steps that are done when it starts
     std::int64_t end_step = 0;    ///< where the next stage takes over; `never` for the last
     double start_time = 0;
+
+    /// An interval that comes to its end at least once. The last period keeps it as it is: its length may be raised
+    /// later, and the steps that are taken by then must not have depended on it.
+    [[nodiscard]] std::int64_t fitted(std::int64_t interval) const {
+        return std::clamp<std::int64_t>(end_step - first_step, 1, interval);
+    }
 };
 
 /// A minimisation in its place among the stages.

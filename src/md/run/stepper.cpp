@@ -128,15 +128,15 @@ void Stepper::take_stretch(std::int64_t target) {
     const std::int64_t into_stage = step() - period.first_step;
     const auto steps_to = [&](std::int64_t interval) { return next_multiple(into_stage, interval) - into_stage; };
     const std::int64_t to_removal = steps_to(stage.remove_drift_every);
-    const std::int64_t to_rescaling = steps_to(rescaling_interval(stage));
-    const std::int64_t to_trial = steps_to(barostat_interval(stage));
+    const std::int64_t to_rescaling = steps_to(rescaling_interval(period));
+    const std::int64_t to_trial = steps_to(barostat_interval(period));
     const std::int64_t to_stop = std::min({target, period.end_step, next_pause()}) - step();
     const std::int64_t stretch = std::min({to_stop, to_removal, to_rescaling, to_trial});
 
     engine_->advance(stretch);
     if (stretch == to_removal) engine_->remove_drift();
     if (stretch == to_rescaling) {
-        rescale_velocities(*engine_, stage, measure().midstep_kinetic(midstep_dt()), system_.units.boltzmann,
+        rescale_velocities(*engine_, period, measure().midstep_kinetic(midstep_dt()), system_.units.boltzmann,
                            degrees_of_freedom());
     }
     if (stretch == to_trial) barostat_->try_move(*engine_, terms_, stage);

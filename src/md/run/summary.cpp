@@ -32,10 +32,8 @@ Json describe(const ForceField& field) {
     return forces;
 }
 
-Json describe(const Stage& stage) {
-    if (const std::optional<Minimization>& goal = stage.minimize) {
-        return {{"minimize", {{"max_force", goal->max_force}, {"max_iterations", goal->max_iterations}}}};
-    }
+Json describe(const Period& period) {
+    const Stage& stage = period.stage;
     Json entry{{"steps", stage.steps},
                {"dt", stage.dynamics.dt},
                {"integrator", stage.dynamics.integrator == Integrator::euler ? "euler" : "verlet"},
@@ -47,15 +45,27 @@ Json describe(const Stage& stage) {
         entry["thermostat"] = {{"kind", "rescale"},
                                {"temperature", bath->temperature},
                                {"time", bath->time},
-                               {"every", rescaling_interval(stage)}};
+                               {"every", rescaling_interval(period)}};
     }
     if (const std::optional<Barostat>& bath = stage.barostat) {
         entry["barostat"] = {{"kind", bath->semi_isotropic ? "semi-isotropic" : "isotropic"},
                              {"pressure", bath->pressure},
                              {"temperature", bath->temperature},
-                             {"every", barostat_interval(stage)}};
+                             {"every", barostat_interval(period)}};
     }
     return entry;
+}
+
+Json describe(const Minimization& goal) {
+    return {{"minimize", {{"max_force", goal.max_force}, {"max_iterations", goal.max_iterations}}}};
+}
+
+Json describe_stages(const std::vector<Stage>& stages) {
+    const Schedule schedule(stages);
+    auto period = schedule.periods().begin();
+    Json list = Json::array();
+    for (const Stage& stage : stages) list.push_back(stage.minimize ? describe(*stage.minimize) : describe(*period++));
+    return list;
 }
 
 Json describe(const Minimum& minimum) {
@@ -135,7 +145,7 @@ Json describe_settings(const RunSpec& spec) {
         {"collisions", describe_cores(spec.system)},
         {"walls", describe(surroundings.walls)},
         {"field", {{"gravity", describe(surroundings.gravity)}, {"electric", describe(surroundings.electric_field)}}},
-        {"stages", describe(spec.stages)},
+        {"stages", describe_stages(spec.stages)},
         {"analysis", describe(spec.analysis)},
         {"output", {{"thermo_every", spec.output.thermo_every}, {"trajectory_every", spec.output.trajectory_every}}}};
 }

@@ -79,7 +79,7 @@ steps = 100
 dt = 0.01
 thermostat = { kind = "rescale", temperature = 0, time = 0.5 })"));
     spec.system.force_field.set_pair(0, 0, {});
-    EXPECT_EQ(rescaling_interval(spec.stages[0]), 10);
+    EXPECT_EQ(rescaling_interval(Schedule(spec.stages).period_after(0)), 10);
     Stepper stepper = stepper_for(spec);
     stepper.advance(100);
     EXPECT_NEAR(stepper.thermo().temperature, std::exp(-2), 1e-12);
@@ -111,14 +111,18 @@ thermostat = {{ {}, temperature = 2 }})",
     }
 }
 
-TEST(Baths, ActInAStageThatIsShorterThanTheirIntervals) {
-    const RunSpec spec = parse(crystal(R"([[stage]]
+TEST(Baths, ActInAStageThatIsShorterThanTheirIntervalsUnlessItIsTheLast) {
+    const std::string stage = R"([[stage]]
 steps = 7
 dt = 0.001
 thermostat = { kind = "rescale", temperature = 2, time = 10 }
-barostat = { pressure = 1 })"));
-    EXPECT_EQ(rescaling_interval(spec.stages[0]), 7);
-    EXPECT_EQ(barostat_interval(spec.stages[0]), 7);
+barostat = { pressure = 1 }
+)";
+    const Schedule schedule(parse(crystal(stage + stage)).stages);
+    EXPECT_EQ(rescaling_interval(schedule.periods().front()), 7);
+    EXPECT_EQ(barostat_interval(schedule.periods().front()), 7);
+    EXPECT_EQ(rescaling_interval(schedule.periods().back()), 100);
+    EXPECT_EQ(barostat_interval(schedule.periods().back()), 100);
 }
 
 TEST(Baths, NeitherLookingNorSplittingChangesABit) {

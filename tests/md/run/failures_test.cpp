@@ -119,6 +119,30 @@ stage = [{ steps = 1, dt = 1.0 }])");
                                                                HasSubstr("net charge is +3"), HasSubstr("dt"))));
 }
 
+TEST_P(FailuresOn, AClashIsReportedWithABadStageAndTheNotes) {
+    write_atoms({"A 5 5 5 0 0 0", "A 5 5 5.1 0 0 0"}, R"(field.gravity = [0, 0, -1]
+[[stage]]
+steps = 10
+dt = 0.5
+thermostat = { kind = "langevin", temperature = 1, friction = 1 }
+barostat.pressure = 1)");
+    EXPECT_THAT([&] { go(); }, ThrowsMessage<InputError>(AllOf(HasSubstr("a barostat with a field"),
+                                                               HasSubstr("atoms clash"), HasSubstr("looks too long"))));
+}
+
+TEST_F(Failures, TheNotesComeOnceWithAClash) {
+    write_atoms({"A 5 5 5 0 0 0", "A 5 5 5.1 0 0 0"}, "stage = [{ steps = 10, dt = 0.5 }]");
+    EXPECT_THAT([&] { go(); }, ThrowsMessage<InputError>(AllOf(HasSubstr("atoms clash"), HasSubstr("looks too long"))));
+    EXPECT_THAT(messages, ::testing::Not(HasSubstr("looks too long")));
+}
+
+TEST_F(Failures, AClashThatWillBeMinimisedIsNotAmongTheFaults) {
+    write_atoms({"A 5 5 5 0 0 0", "A 5 5 5.1 0 0 0"},
+                "analysis.start = 11\nstage = [{ minimize.max_force = 1 }, { steps = 10, dt = 0.005 }]");
+    EXPECT_THAT([&] { go(); }, ThrowsMessage<InputError>(
+                                   AllOf(HasSubstr("nothing would be sampled"), ::testing::Not(HasSubstr("clash")))));
+}
+
 /// Of two free atoms under a thermostat with no memory, the velocities are the noise itself.
 class Noise : public Failures {
 protected:

@@ -163,6 +163,27 @@ TEST_F(Resumed, RaisingTheLastStepsExtendsAFinishedRun) {
     expect_the_bytes_of_one_run();
 }
 
+TEST_F(Resumed, AStageShorterThanTheIntervalsOfItsBathsIsWarnedOfAndExtendedExactly) {
+    const std::string text = crystal(R"([[stage]]
+steps = 6
+dt = 0.002
+thermostat = { kind = "rescale", temperature = 2, time = 0.1 }
+barostat = { pressure = 1, every = 8 }
+[output]
+thermo_every = 3)",
+                                     1, "cutoff = 2");
+    folder.write("run.toml", text);
+    go();
+    EXPECT_THAT(messages, HasSubstr("warning: the thermostat acts every 10 steps, so never in the last stage's 6"));
+    EXPECT_THAT(messages, HasSubstr("warning: the barostat acts every 8 steps"));
+
+    messages.clear();
+    folder.write("run.toml", edited(text, "steps = 6", "steps = 33"));
+    EXPECT_THAT(go().summary, HasSubstr(R"("trials": 4)"));
+    EXPECT_THAT(messages, ::testing::Not(HasSubstr("acts every")));
+    expect_the_bytes_of_one_run();
+}
+
 TEST_F(Resumed, ASeedThatWasDrawnIsKept) {
     folder.write("run.toml", edited(crystal(two_stages), "seed = 7", ""));
     go_and_stop();

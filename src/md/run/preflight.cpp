@@ -1,0 +1,86 @@
+#include "md/run/preflight.hpp"
+
+#include <fmt/core.h>
+
+#include "base/memory.hpp"
+#include "md/io/structure.hpp"
+#include "md/run/diagnosis.hpp"
+#include "md/run/rescaling.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+/// Two states are kept to go back to after a blow-up. A third, and its image as a file, make a checkpoint.
+void require_room_for_states(const System& system, const Platform& platform) {
+    const double state_bytes = snapshot_bytes_per_atom(system.has_collisions());
+    const double system_bytes = (platform.device_name() == "cpu" ? 2 : 1) * host_bytes_per_atom;
+    const double needed = static_cast<double>(system.size()) * (system_bytes + 4 * state_bytes);
+    const auto present = static_cast<double>(host_memory_bytes());
+    if (needed <= present) return;
+    throw InputError(
+        fmt::format("the system is too large: a run of {} atoms needs about {} of host memory, and there is {}",
+                    system.size(), describe_bytes(needed), describe_bytes(present)));
+}
+
+void check_first_forces(const RunSpec& spec, Stepper& stepper, const Log& log) {
+    if (stepper.next_pause() == stepper.step()) return;
+    stepper.begin();
+    check_for_clashes(spec, stepper, log);
+}
+
+}  // namespace
+
+void check_host_memory(const RunSpec& spec, const Platform& platform) {
+    Problems problems;
+    problems.look_for([&] { require_room_for_states(spec.system, platform); });
+    problems.report(spec.notes);
+}
+
+Stepper start_checked(const RunSpec& spec, const Platform& platform, const Options& options, bool is_new) {
+    platform.introduce(spec, options);
+    std::optional<Stepper> stepper;
+    Problems problems;
+    problems.look_for([&] {
+        stepper.emplace(platform.load(spec, options));
+        if (is_new) check_first_forces(spec, *stepper, log_of(options));
+    });
+    problems.report(spec.notes);
+    tell_notes(spec, options);
+    return std::move(*stepper);
+}
+
+void report_all(const FaultyInput::Findings& findings, Options options) {
+    const RunSpec& spec = findings.spec;
+    Problems problems = findings.problems;
+    std::vector<std::string> notes = spec.notes;
+    options.log = [&](const std::string& line) { notes.push_back(line); };
+    try {
+        problems.look_for([&] {
+            const Platform platform(spec, options);
+            require_room_for_states(spec.system, platform);
+            if (!findings.atoms_fit) return;
+            Stepper stepper = platform.load(spec, options);
+            check_first_forces(spec, stepper, options.log);
+        });
+    } catch (const RunError& error) {  // which must not hide the faults
+        notes.push_back(fmt::format("the search for more faults ended early: {}", error.what()));
+    }
+    throw InputError(problems.describe(notes));
+}
+
+void warn_of_idle_baths(const Schedule& schedule, const Log& log) {
+    if (schedule.periods().empty()) return;
+    const Period& last = schedule.periods().back();
+    const auto check = [&](const char* bath, std::int64_t interval, const char* key) {
+        if (last.stage.steps == 0 || last.stage.steps >= interval) return;
+        log(
+            fmt::format("warning: the {} acts every {} steps, so never in the last stage's {}; raise `steps`, or "
+                        "lower its `{}`",
+                        bath, interval, last.stage.steps, key));
+    };
+    check("thermostat", rescaling_interval(last), "time");
+    check("barostat", barostat_interval(last), "every");
+}
+
+}  // namespace quadrel::md
