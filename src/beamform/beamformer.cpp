@@ -67,7 +67,7 @@ struct Beamformer::Parts {
 
     void queue(const Bytes& frames, const Bytes& images, std::size_t count) {
         summation->run(preparation.run(frames, count), images, count);
-        if (work_model) work_model->book(*device.profiler(), count);
+        if (work_model) work_model->book(*device.profiler(), count, summation->share_of_taps_loaded());
     }
 
     void count_call() {

@@ -8,6 +8,8 @@
 
 #include "base/array.hpp"
 #include "beamform/model/geometry.hpp"
+#include "beamform/sum/sum_variants.hpp"
+#include "device/choice.hpp"
 #include "support/devices.hpp"
 #include "support/input_matchers.hpp"
 
@@ -131,8 +133,9 @@ double error_of(const std::vector<double>& got, const std::vector<double>& wante
         errors.push_back(std::isfinite(got[k]) ? std::abs(got[k] - wanted[k]) : 1e300);
         squares += wanted[k] * wanted[k] / static_cast<double>(wanted.size());
     }
-    std::sort(errors.begin(), errors.end());
-    return errors[std::lround(share * static_cast<double>(errors.size() - 1))] / std::sqrt(squares);
+    const auto limit = errors.begin() + std::lround(share * static_cast<double>(errors.size() - 1));
+    std::nth_element(errors.begin(), limit, errors.end());
+    return *limit / std::sqrt(squares);
 }
 
 class Beamformers : public ::testing::TestWithParam<std::tuple<std::string, const char*>> {
@@ -168,6 +171,36 @@ TEST_P(Beamformers, RandomScansAgreeWithTheReference) {
         const std::vector<std::byte> data = dice.noise(scan.recording.number, frames * reference.frame_bytes());
         const double error = error_of(images_of(beamformer, data), images_of(reference, data), is_mixed() ? 0.99 : 1);
         EXPECT_LT(error, is_mixed() ? 3e-4 : 1e-10) << "seed " << seed;
+    }
+}
+
+/// A GPU takes these in bundles, which it shows by using local memory. The grids have odd sizes and just fill the
+/// device, and some echoes fall off each end of the record.
+TEST_P(Beamformers, ManyFramesOnAFineGridAgreeWithTheReference) {
+    const Options options{std::get<0>(GetParam()), "mixed", {}, {}};
+    if (!is_mixed() || is_on_cpu()) GTEST_SKIP() << "no bundles";
+    const device::Traits traits = device::Choice(options).device()->traits();
+    if (traits.local_bytes < stage_bytes()) GTEST_SKIP() << "too little local memory";
+
+    const Recording recording{Recording::Number::float32, true, 18, 3e6, 2e6, 8e-6};
+    const Grid::Axis across = Grid::axis(-2 * mm, 2 * mm, 21);
+    const Grid::Axis depths = Grid::axis(5 * mm, 11 * mm, 27 + 4 * traits.compute_units);
+    const Scan volume{.probe = Probe::matrix({4, 2}, {mm, mm}),
+                      .recording = recording,
+                      .transmits = {Transmit{}},
+                      .grid = {.axes = {across, across, depths}}};
+    const Scan slice{.f_number = 1,
+                     .taper = 0.5,
+                     .probe = Probe::convex(11, 2 * mm, 40 * mm),
+                     .recording = recording,
+                     .transmits = {{.angle = 0.1}, {.kind = Transmit::Kind::diverging, .source = {0, 0, -mm}}},
+                     .grid = {.axes = {Grid::axis(-8 * mm, 8 * mm, 141), depths}}};
+    for (const Scan& scan : {volume, slice}) {
+        Beamformer reference(scan, {"reference", {}, {}, {}});
+        Beamformer beamformer(scan, options, Profiling::on);
+        const std::vector<std::byte> data = RandomScans(1).noise(recording.number, 27 * reference.frame_bytes());
+        EXPECT_LT(error_of(images_of(beamformer, data), images_of(reference, data), 0.999), 3e-4);
+        EXPECT_GT(beamformer.profile().kernels.at(0).resources.shared_bytes, 0);
     }
 }
 

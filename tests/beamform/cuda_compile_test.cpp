@@ -1,4 +1,4 @@
-#include "beamform/sum/summation.hpp"
+#include "beamform/sum/sum_variants.hpp"
 #include "support/cuda_compiles.hpp"
 
 namespace quadrel::ultrasound {
@@ -8,11 +8,24 @@ class CudaCompilesBeamformer : public device::testing::CudaCompilerTest {};
 
 TEST_F(CudaCompilesBeamformer, InEveryKindOfVariant) {
     expect_kernel(preparation_source(), "demodulate");
-    for (const SumVariant& variant : {SumVariant{false, true, 2, 8, 2},
-                                      {false, false, 1, 1, 16, false, false, true},
-                                      {true, true, 4, 1, 1, true, true}}) {
-        expect_kernel(sum_source(variant), "delay_and_sum");
-    }
+
+    kernels::ScanRules rules{};
+    rules.elements = 64;
+    rules.samples = 500;
+    rules.transmits = 3;
+    rules.taps = 1;
+    expect_kernel(sum_source(rules, 8, true), "delay_and_sum");
+
+    rules.taps = 2;
+    rules.is_complex = 1;
+    rules.probe_form = kernels::FLAT_PROBE;
+    expect_kernel(sum_source(rules, 2, true), "delay_and_sum");
+    expect_kernel(bundle_sum_source(rules, most_window_samples), "delay_and_sum");
+
+    rules.taps = 4;
+    rules.is_double = rules.has_f_number = rules.has_taper = 1;
+    rules.probe_form = kernels::ANY_PROBE;
+    expect_kernel(sum_source(rules, 1, true), "delay_and_sum");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace quadrel::ultrasound {
 
@@ -11,6 +12,15 @@ namespace {
 /// `place` runs from 0 in the middle of the aperture to 1 at its edge.
 double tukey_weight(double place, double taper) {
     return place <= 1 - taper || taper == 0 ? 1 : (1 + std::cos(std::numbers::pi * (place - 1 + taper) / taper)) / 2;
+}
+
+/// How far a point is from the axis of an element's cone, and how far the cone reaches there.
+std::pair<double, double> place_in_cone(const Scan& scan, std::size_t element, Vec3 point) {
+    const double angle = angle_of(scan.probe, element);
+    const Vec3 normal = angle == 0 ? Vec3{0, 0, 1} : Vec3{std::sin(angle), 0, std::cos(angle)};
+    const Vec3 way = point - as_vector(scan.probe.elements[element]);
+    const double along = dot(way, normal);
+    return {norm(way - along * normal), along / (2 * scan.f_number) + edge_slack};
 }
 
 }  // namespace
@@ -22,22 +32,28 @@ Vec3 direction_of(const Transmit& plane_wave) {
 }
 
 double arrival_time(const Transmit& transmit, double sound_speed, Vec3 point, std::size_t index) {
+    const Vec3 direction = transmit.kind == Transmit::Kind::plane ? direction_of(transmit) : Vec3{};
+    return arrival_time(transmit, direction, sound_speed, point, index);
+}
+
+double arrival_time(const Transmit& transmit, Vec3 direction, double sound_speed, Vec3 point, std::size_t index) {
     if (transmit.kind == Transmit::Kind::table) return transmit.offset + transmit.arrivals[index];
-    if (transmit.kind == Transmit::Kind::plane)
-        return transmit.offset + dot(direction_of(transmit), point) / sound_speed;
+    if (transmit.kind == Transmit::Kind::plane) return transmit.offset + dot(direction, point) / sound_speed;
     const bool is_converging = transmit.kind == Transmit::Kind::focused && point.z < transmit.source[2] - edge_slack;
     return transmit.offset + (is_converging ? -1 : 1) * norm(point - as_vector(transmit.source)) / sound_speed;
 }
 
 double aperture_weight(const Scan& scan, std::size_t element, Vec3 point) {
     if (scan.f_number == 0) return 1;
-    const double angle = angle_of(scan.probe, element);
-    const Vec3 normal = angle == 0 ? Vec3{0, 0, 1} : Vec3{std::sin(angle), 0, std::cos(angle)};
-    const Vec3 way = point - as_vector(scan.probe.elements[element]);
-    const double along = dot(way, normal);
-    const double across = norm(way - along * normal);
-    const double half_width = along / (2 * scan.f_number) + edge_slack;
+    const auto [across, half_width] = place_in_cone(scan, element, point);
     return across < half_width ? tukey_weight(across / half_width, scan.taper) : 0;
+}
+
+bool aperture_meets(const Scan& scan, std::size_t element, Vec3 centre, double radius) {
+    if (scan.f_number == 0) return true;
+    const auto [across, half_width] = place_in_cone(scan, element, centre);
+    const double slope = 1 / (2 * scan.f_number);
+    return across - half_width < radius * std::sqrt(1 + slope * slope);
 }
 
 std::vector<double> fixed_weights(const Scan& scan) {

@@ -38,13 +38,24 @@ inline double angle_of(const Probe& probe, std::size_t element) {
     return probe.angles.empty() ? 0 : probe.angles[element];
 }
 
+/// The time that sound takes for a metre, in samples.
+inline double samples_per_metre(const Scan& scan) {
+    return scan.recording.sampling_frequency / scan.sound_speed;
+}
+
 Vec3 direction_of(const Transmit& plane_wave);
 
 /// `point` is the grid's point number `index`.
 double arrival_time(const Transmit& transmit, double sound_speed, Vec3 point, std::size_t index);
 
+/// The same with its `direction_of` at hand, which spares the sines when there are many points.
+double arrival_time(const Transmit& transmit, Vec3 direction, double sound_speed, Vec3 point, std::size_t index);
+
 /// The weight of an element for a point, under an f-number. It is 1 if there is none.
 double aperture_weight(const Scan& scan, std::size_t element, Vec3 point);
+
+/// False only if the element has no weight for any point within `radius` of `centre`.
+bool aperture_meets(const Scan& scan, std::size_t element, Vec3 centre, double radius);
 
 /// With no f-number the aperture is the whole probe, and a taper gives each element one weight for all points.
 std::vector<double> fixed_weights(const Scan& scan);

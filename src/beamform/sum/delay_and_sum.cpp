@@ -28,6 +28,7 @@ struct Echoes {
     static HWY_INLINE real sin_turns(real x) {
         return hn::Sin(typename real::Tag{}, (2 * std::numbers::pi * x).values);
     }
+    static HWY_INLINE real whole_near(real x) { return hn::Round(x.values); }
 
 #include "beamform/sum/echoes.h"
 };
@@ -35,6 +36,7 @@ struct Echoes {
 struct SumArrays {
     const char* points;
     const uint* places;
+    const Reach* reaches;
     const char* elements;
     const char* waves;
     const int* models;
@@ -57,7 +59,7 @@ public:
         const T* points = numbers(arrays_.points) + slot;
         const Position point{V::load(points), V::load(points + rules_.padded_points),
                              V::load(points + 2 * rules_.padded_points)};
-        find_receivers(point);
+        find_receivers(point, arrays_.reaches[slot / POINTS_IN_PATCH]);
         for (std::size_t frame = 0; frame < rules_.frames; ++frame) {
             Phasor total{0, 0};
             for (uint transmit = 0; transmit < rules_.transmits; ++transmit) {
@@ -85,6 +87,7 @@ private:
     using Index = hn::TFromD<IndexTag>;
 
     static constexpr std::size_t parts = is_complex ? 2 : 1;
+    static_assert(POINTS_IN_PATCH % V::width == 0, "a vector lies in one patch");
 
     /// An element that some of the points have in their aperture.
     struct alignas(sizeof(V)) Receiver {
@@ -99,11 +102,11 @@ private:
     static HWY_INLINE T least(V x) { return hn::GetLane(hn::MinOfLanes(Tag{}, x.values)); }
     static HWY_INLINE T most(V x) { return hn::GetLane(hn::MaxOfLanes(Tag{}, x.values)); }
 
-    void find_receivers(const Position& point) {
+    void find_receivers(const Position& point, const Reach& reach) {
         receivers_.clear();
-        for (std::size_t index = 0; index < rules_.elements; ++index) {
+        for (std::size_t index = reach.first_element; index < reach.end_element; ++index) {
             const auto element = reinterpret_cast<const typename Formulas::Element*>(arrays_.elements)[index];
-            const auto bearing = Formulas::bearing_of(point, element);
+            const auto bearing = Formulas::bearing_of(rules_, point, element);
             const V weight = Formulas::weight_of(rules_, bearing, element);
             if (bits_below(V(0), weight) == 0) continue;
             const V delay = Formulas::delay_of(bearing);
@@ -137,8 +140,10 @@ private:
     /// `fetch` gives the samples at some indices.
     template <class Fetch>
     static HWY_INLINE Phasor interpolate(V place, Index start, Fetch fetch) {
-        const auto taps = Formulas::taps_at(place, tap_count);
-        const Indices first = hn::ConvertTo(IndexTag{}, taps.first.values);
+        const V from = Formulas::start_of_taps(place, tap_count);
+        const V below = floor(from);
+        const auto taps = Formulas::taps_for(from - below, tap_count);
+        const Indices first = hn::ConvertTo(IndexTag{}, below.values);
         Phasor value{0, 0};
         for (int tap = 0; tap < tap_count; ++tap) {
             const Phasor sample = fetch(first + hn::Set(IndexTag{}, tap - start));
@@ -219,7 +224,8 @@ constexpr std::array sums_by_kind{sums_by_taps<T, false>, sums_by_taps<T, true>}
 
 void sum_points(SUM_PARAMETERS) {
     const auto& sums = rules.is_double != 0 ? sums_by_kind<double> : sums_by_kind<float>;
-    sums[rules.is_complex][rules.taps / 2](rules, {points, places, elements, waves, models, tables, frames, images});
+    sums[rules.is_complex][rules.taps / 2](rules,
+                                           {points, places, reaches, elements, waves, models, tables, frames, images});
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
@@ -231,7 +237,7 @@ namespace quadrel::kernels {
 HWY_EXPORT(sum_points);
 
 void delay_and_sum(SUM_PARAMETERS) {
-    HWY_DYNAMIC_DISPATCH(sum_points)(rules, points, places, elements, waves, models, tables, frames, images);
+    HWY_DYNAMIC_DISPATCH(sum_points)(rules, points, places, reaches, elements, waves, models, tables, frames, images);
 }
 
 }  // namespace quadrel::kernels

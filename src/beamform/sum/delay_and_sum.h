@@ -1,74 +1,58 @@
-// Delay-and-sum on a GPU. A thread has one point, and keeps the sums of FRAMES frames and TRANSMITS transmits in
-// registers, so that they share the work on each element. The points of a group are neighbours, whose samples lie in
-// the same few lines of the cache.
+// Delay-and-sum on a GPU, for any scan. A thread has one point, and keeps the sums of FRAMES frames and TRANSMITS
+// transmits in registers, so that they share the work on each element. The points of a group are neighbours, whose
+// samples lie in the same few lines of the cache.
 #pragma once
 
-#include "beamform/sum/scan_rules.h"
+#include "beamform/sum/gpu_echoes.h"
 
-typedef real Number;
+// Along a line, nearly all elements in reach have a weight. A branch would only keep their loads from overlapping.
+#define SKIPS_ELEMENTS (HAS_F_NUMBER && PROBE_FORM != LINE_PROBE)
 
-FUNCTION real if_below(real left, real right, real value) {
-    return left < right ? value : 0;
-}
-
-#include "beamform/sum/echoes.h"
-
-#if IS_COMPLEX
-typedef struct ALIGNED(2 * sizeof(real)) {
-    real re, im;
-} Sample;
-#else
 typedef struct {
-    real re;
-} Sample;
-#endif
+    Position point;
+    real arrivals[TRANSMITS];
+    Phasor sums[TRANSMITS][FRAMES];
+} Batch;
 
 FUNCTION Phasor interpolate(GLOBAL const Sample* first, Taps taps) {
-    Phasor value = {0, 0};
+    const Phasor sample = phasor_of(first[0]);
+    if (TAPS == 2) return plus_multiple(sample, taps.weights[1], slope_between(first[0], first[1]));
+    Phasor value = {taps.weights[0] * sample.re, taps.weights[0] * sample.im};
     UNROLLED
-    for (int tap = 0; tap < TAPS; ++tap) {
-        const Sample sample = first[tap];
-        value.re += taps.weights[tap] * sample.re;
-#if IS_COMPLEX
-        value.im += taps.weights[tap] * sample.im;
-#endif
-    }
+    for (int tap = 1; tap < TAPS; ++tap) value = plus_multiple(value, taps.weights[tap], phasor_of(first[tap]));
     return value;
 }
 
-// Adds the echoes at every element, for the transmits and the frames from `channels` on.
-FUNCTION void add_echoes(ScanRules rules, Position point, GLOBAL const Element* elements, GLOBAL const Sample* channels,
-                         const real arrivals[TRANSMITS], Phasor sums[TRANSMITS][FRAMES]) {
-    const uint transmit_stride = rules.elements * rules.samples;
-    const uint64 frame_stride = rules.transmits * transmit_stride;
+// If so, no echo of this arrival needs a check.
+FUNCTION bool stays_in_record(ScanRules rules, Reach reach, real arrival) {
+    return arrival + reach.least_delay >= (real)rules.first_place + (real)0.5 &&
+           arrival + reach.most_delay < (real)rules.last_place;
+}
 
-    // With no branch in the loop, one element's delay is worked out while the samples of the last are on their way.
-    // That takes the case `volume` from 14.4 to 11.5 ms on an H200, but only if there are registers to spare.
-#if ONE_BATCH && !HAS_F_NUMBER
-#pragma unroll 2
-#endif
-    for (uint index = 0; index < rules.elements; ++index) {
-        const Element element = elements[index];
-        const Bearing bearing = bearing_of(point, element);
-        const real weight = weight_of(rules, bearing, element);
-        if ((HAS_F_NUMBER || !ONE_BATCH) && weight == 0) continue;
-        const real delay = delay_of(bearing);
-        Phasor phase = {weight, 0};
-        if (IS_COMPLEX) phase = turned_by((real)rules.turns_per_sample * delay, weight);
+// Adds the echoes at the elements in reach, for the transmits and the frames from `shot` on.
+FUNCTION void add_echoes(ScanRules rules, Reach reach, GLOBAL const Element* elements, GLOBAL const Sample* shot,
+                         bool may_leave_record, Batch* batch) {
+    const Element first_element = elements[0];
+    GLOBAL const Sample* channel = shot + reach.first_element * ALL_SAMPLES;
 
+    // One element's delay is worked out while the samples of the last are on their way.
+    UNROLLED_BY(ELEMENTS_AT_ONCE)
+    for (uint index = reach.first_element; index < reach.end_element; ++index, channel += ALL_SAMPLES) {
+        const WayBack way = way_back(rules, batch->point, elements[index], first_element);
+        if (SKIPS_ELEMENTS && way.weight == 0) continue;
         UNROLLED
         for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
-            // No branch, so that the loads of all transmits can be under way at once.
-            const real place = arrivals[transmit] + delay;
-            const real kept = fmin(fmax(place, (real)rules.first_place), (real)rules.last_place);
-            const Phasor factor = {kept == place ? phase.re : 0, kept == place ? phase.im : 0};
-            const Taps taps = taps_at(kept, TAPS);
-            GLOBAL const Sample* first =
-                channels + (transmit * transmit_stride + index * rules.samples + (uint)taps.first);
+            real place = batch->arrivals[transmit] + way.delay;
+            const Phasor phase = may_leave_record ? phase_if_recorded(rules, way, place) : way.phase;
+            if (may_leave_record) place = fmin(fmax(place, (real)rules.first_place), (real)rules.last_place);
+            const real start = start_of_taps(place, TAPS);
+            const Whole below = whole_below(may_leave_record ? fmax(start, (real)0.5) : start);
+            const Taps taps = taps_for(start - below.number, TAPS);
+            GLOBAL const Sample* first = channel + transmit * SHOT_SAMPLES + below.index;
             UNROLLED
             for (uint frame = 0; frame < FRAMES; ++frame) {
-                const Phasor value = interpolate(first + frame * frame_stride, taps);
-                sums[transmit][frame] = plus_product(sums[transmit][frame], factor, value);
+                const Phasor value = interpolate(first + frame * FRAME_SAMPLES, taps);
+                batch->sums[transmit][frame] = plus_product(batch->sums[transmit][frame], phase, value);
             }
         }
     }
@@ -76,61 +60,56 @@ FUNCTION void add_echoes(ScanRules rules, Position point, GLOBAL const Element* 
 
 // The last batch of frames or transmits is moved back to end with the last one. A frame that it repeats is not stored
 // again, and a transmit is not added again.
-ROOMY_KERNEL(POINTS_IN_GROUP, 4) void delay_and_sum(SUM_PARAMETERS) {
-    // They are so already, but this way the compiler knows.
-    if (!HAS_F_NUMBER) rules.aperture_slope = 0;
-    if (!HAS_TAPER) rules.taper = 0;
-    if (ONE_BATCH) rules.transmits = TRANSMITS;
-
-    const uint groups_in_image = rules.padded_points / POINTS_IN_GROUP;
-    const uint slot = group_index() % groups_in_image * POINTS_IN_GROUP + thread_in_group();
+ROOMY_KERNEL(THREADS_IN_GROUP, GROUPS_IN_UNIT) void delay_and_sum(SUM_PARAMETERS) {
+    rules = as_compiled(rules);
+    const uint groups_in_image = rules.padded_points / THREADS_IN_GROUP;
+    const uint slot = group_index() % groups_in_image * THREADS_IN_GROUP + thread_in_group();
     const uint new_frame = group_index() / groups_in_image * FRAMES;
     const uint first_frame = min(new_frame, rules.frames - FRAMES);
-    if (slot >= rules.points) return;
-    const Position point = {points[slot], points[rules.padded_points + slot], points[2 * rules.padded_points + slot]};
+    if (places[slot] == NO_PLACE) return;
+    const Reach reach = reach_at(reaches, slot / POINTS_IN_PATCH);
+    Batch batch;
+    batch.point = point_at(rules, points, slot);
 
-    const Phasor zero = {0, 0};
-    Phasor totals[FRAMES];
-    UNROLLED
-    for (uint frame = 0; frame < FRAMES; ++frame) totals[frame] = zero;
-
-    for (uint new_transmit = 0; new_transmit < rules.transmits; new_transmit += TRANSMITS) {
-        const uint first_transmit = min(new_transmit, rules.transmits - TRANSMITS);
-        real arrivals[TRANSMITS];
-        Phasor sums[TRANSMITS][FRAMES];
+    UNROLLED_BY(1)
+    for (uint new_transmit = 0; new_transmit < ALL_TRANSMITS; new_transmit += TRANSMITS) {
+        const uint first_transmit = min(new_transmit, (uint)(ALL_TRANSMITS - TRANSMITS));
+        bool stays = true;
         UNROLLED
         for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
-            const int model = models[first_transmit + transmit];
-            arrivals[transmit] = model >= 0
-                                     ? tables[(uint64)model * rules.padded_points + slot]
-                                     : arrival_at(point, waves + WAVE_NUMBERS * (first_transmit + transmit), model);
+            batch.arrivals[transmit] =
+                arrival_of(rules, waves, models, tables, first_transmit + transmit, batch.point, slot);
+            stays = stays && stays_in_record(rules, reach, batch.arrivals[transmit]);
+            const Phasor zero = {0, 0};
             UNROLLED
-            for (uint frame = 0; frame < FRAMES; ++frame) sums[transmit][frame] = zero;
+            for (uint frame = 0; frame < FRAMES; ++frame) batch.sums[transmit][frame] = zero;
         }
 
-        const uint64 first_shot = (uint64)first_frame * rules.transmits + first_transmit;
-        add_echoes(rules, point, (GLOBAL const Element*)elements,
-                   (GLOBAL const Sample*)frames + first_shot * rules.elements * rules.samples, arrivals, sums);
+        // The loop is there twice. With the checks, the case `sector` takes 190 us on an H100 instead of 163.
+        GLOBAL const Sample* shot = shot_of(frames, first_frame, first_transmit);
+        if (stays) {
+            add_echoes(rules, reach, (GLOBAL const Element*)elements, shot, false, &batch);
+        } else {
+            add_echoes(rules, reach, (GLOBAL const Element*)elements, shot, true, &batch);
+        }
 
+        Phasor phases[TRANSMITS];
         UNROLLED
         for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
-            if (first_transmit + transmit < new_transmit) continue;
-            Phasor phase = {1, 0};
-            if (IS_COMPLEX) phase = phase_of_arrival(rules, arrivals[transmit]);
-            UNROLLED
-            for (uint frame = 0; frame < FRAMES; ++frame)
-                totals[frame] = plus_product(totals[frame], phase, sums[transmit][frame]);
+            const Phasor one = {1, 0};
+            phases[transmit] = IS_COMPLEX ? phase_of_arrival(rules, batch.arrivals[transmit]) : one;
         }
-    }
-
-    GLOBAL Sample* pixel = (GLOBAL Sample*)images + (uint64)first_frame * rules.points + places[slot];
-    UNROLLED
-    for (uint frame = 0; frame < FRAMES; ++frame) {
-        Sample total;
-        total.re = totals[frame].re;
-#if IS_COMPLEX
-        total.im = totals[frame].im;
-#endif
-        if (first_frame + frame >= new_frame) pixel[(uint64)frame * rules.points] = total;
+        UNROLLED
+        for (uint frame = 0; frame < FRAMES; ++frame) {
+            if (first_frame + frame < new_frame) continue;
+            GLOBAL Sample* pixel = (GLOBAL Sample*)images + (uint64)(first_frame + frame) * rules.points + places[slot];
+            Phasor total = total_so_far(pixel, new_transmit);
+            UNROLLED
+            for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
+                if (first_transmit + transmit < new_transmit) continue;
+                total = plus_product(total, phases[transmit], batch.sums[transmit][frame]);
+            }
+            *pixel = sample_of(total);
+        }
     }
 }

@@ -1,5 +1,5 @@
 // The formulas of delay-and-sum for a type `real`, which may be a SIMD vector of `Number`s. No include guard: the CPU
-// includes this in a template.
+// includes this in a template. The includer defines if_below() and whole_near().
 //
 // The time of an echo is the wave's arrival plus the way back. So its phase is a product, and a sum over transmits and
 // elements takes a sine and a cosine for each transmit and each element, not for each pair of them.
@@ -20,22 +20,22 @@ typedef struct ALIGNED(4 * sizeof(Number)) {
 
 // The way from a point back to an element.
 typedef struct {
-    real across_squared;
-    real along;
+    real across, y, along;
 } Bearing;
 
-// The samples from `first` on, weighted, give the signal at one place.
+// Some samples in a row, weighted, give the signal at one place.
 typedef struct {
-    real first;
     real weights[4];
 } Taps;
 
-FUNCTION real root(real square) {
-    return square * inverse_sqrt(square + (real)1e-20);
+// It starts from z, whose square is often the same for all elements.
+FUNCTION real length_of(real x, real y, real z) {
+    const real square = x * x + (y * y + (z * z + (real)1e-20));
+    return square * inverse_sqrt(square);
 }
 
 FUNCTION Phasor turned_by(real turns, real length) {
-    const real fraction = turns - floor(turns + (real)0.5);
+    const real fraction = turns - whole_near(turns);
     const Phasor phasor = {length * cos_turns(fraction), length * sin_turns(fraction)};
     return phasor;
 }
@@ -51,10 +51,8 @@ FUNCTION real arrival_at(Position point, GLOBAL const Number* wave, int model) {
     if (model == PLANE_WAVE) {
         return offset + (real)wave[WAVE_X] * point.x + (real)wave[WAVE_Y] * point.y + (real)wave[WAVE_Z] * point.z;
     }
-    const real dx = point.x - (real)wave[WAVE_X];
-    const real dy = point.y - (real)wave[WAVE_Y];
-    const real dz = point.z - (real)wave[WAVE_Z];
-    const real distance = root(dx * dx + dy * dy + dz * dz);
+    const real distance =
+        length_of(point.x - (real)wave[WAVE_X], point.y - (real)wave[WAVE_Y], point.z - (real)wave[WAVE_Z]);
     return offset + distance - if_below(point.z, (real)wave[WAVE_FOCUS_DEPTH], distance + distance);
 }
 
@@ -62,28 +60,31 @@ FUNCTION Phasor phase_of_arrival(ScanRules rules, real arrival) {
     return turned_by((real)rules.turns_per_sample * arrival + (real)rules.turns_at_start, (real)1);
 }
 
-FUNCTION Bearing bearing_of(Position point, Element element) {
-    const real sine = (real)element.sine;
-    const real cosine = (real)element.cosine;
-    const real across = cosine * point.x - (sine * point.z + (real)element.across);
-    const real dy = point.y - (real)element.y;
-    const Bearing bearing = {across * across + dy * dy, cosine * point.z + (sine * point.x - (real)element.along)};
+FUNCTION Bearing bearing_of(ScanRules rules, Position point, Element element) {
+    Bearing bearing = {point.x - (real)element.across, point.y - (real)element.y, point.z - (real)element.along};
+    if (rules.probe_form == ANY_PROBE) {
+        const real sine = (real)element.sine;
+        const real cosine = (real)element.cosine;
+        bearing.across = cosine * point.x - (sine * point.z + (real)element.across);
+        bearing.along = cosine * point.z + (sine * point.x - (real)element.along);
+    }
     return bearing;
 }
 
 FUNCTION real delay_of(Bearing bearing) {
-    return root(bearing.across_squared + bearing.along * bearing.along);
+    return length_of(bearing.across, bearing.y, bearing.along);
 }
 
 // Zero outside the cone that the f-number sets on the element's normal, and Tukey's window inside it.
 FUNCTION real weight_of(ScanRules rules, Bearing bearing, Element element) {
-    if (rules.aperture_slope == 0) return (real)element.weight;
+    if (rules.has_f_number == 0) return (real)element.weight;
     const real half_width = (real)rules.aperture_slope * bearing.along + (real)rules.edge_slack;
-    const real inside =
-        if_below((real)0, half_width, if_below(bearing.across_squared, half_width * half_width, (real)1));
-    if (rules.taper == 0) return inside;
+    const real off_axis_squared = bearing.across * bearing.across + bearing.y * bearing.y;
+    const real inside = if_below((real)0, half_width, if_below(off_axis_squared, half_width * half_width, (real)1));
+    if (rules.has_taper == 0) return inside;
 
-    const real place = if_below((real)0, inside, root(bearing.across_squared) * reciprocal(half_width));
+    const real place =
+        if_below((real)0, inside, length_of(bearing.across, bearing.y, (real)0) * reciprocal(half_width));
     const real turns = (place - (real)(1 - rules.taper)) * (real)(0.5 / rules.taper);
     return inside * ((real)0.5 + (real)0.5 * cos_turns(if_below((real)0, turns, turns)));
 }
@@ -94,16 +95,19 @@ FUNCTION real is_recorded(ScanRules rules, real place) {
            if_below((real)rules.last_place, place, (real)1);
 }
 
-// Lagrange's polynomial through the nearest 1, 2 or 4 samples.
-FUNCTION Taps taps_at(real place, int count) {
-    const real below = floor(count == 1 ? place + (real)0.5 : place);
-    const real w = place - below;
+// The first of the 1, 2 or 4 samples nearest to `place` is the one below this.
+FUNCTION real start_of_taps(real place, int count) {
+    if (count == 2) return place;
+    return count == 1 ? place + (real)0.5 : place - (real)1;
+}
+
+// Lagrange's polynomial through those samples. The start lies `w` beyond the first.
+FUNCTION Taps taps_for(real w, int count) {
     const real rest = (real)1 - w;
-    Taps taps = {below, {count == 1 ? (real)1 : rest, w, (real)0, (real)0}};
+    Taps taps = {{count == 1 ? (real)1 : rest, w, (real)0, (real)0}};
     if (count == 4) {
         const real outer = (real)(-1.0 / 6) * w * rest;
         const real inner = (real)0.5 * (w + (real)1) * (rest + (real)1);
-        taps.first = below - (real)1;
         taps.weights[0] = outer * (rest + (real)1);
         taps.weights[1] = inner * rest;
         taps.weights[2] = inner * w;

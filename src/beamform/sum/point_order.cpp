@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <span>
 
 namespace quadrel::ultrasound {
 
@@ -12,8 +11,10 @@ namespace {
 /// A step in depth changes the time of an echo about three times as much as one sideways.
 constexpr Point time_per_length{1, 1, 3};
 
-/// As a k-d tree does, but at powers of two.
-void split_into_patches(std::span<PlacedPoint> points) {
+}  // namespace
+
+// It splits them as a k-d tree does, but at powers of two.
+void put_in_compact_order(std::span<PlacedPoint> points) {
     if (points.size() <= 4) return;
     Point low = points.front().point;
     Point high = low;
@@ -29,16 +30,14 @@ void split_into_patches(std::span<PlacedPoint> points) {
     std::nth_element(points.begin(), points.begin() + half, points.end(), [=](const auto& a, const auto& b) {
         return std::pair(a.point[widest], a.place) < std::pair(b.point[widest], b.place);
     });
-    split_into_patches(points.first(half));
-    split_into_patches(points.subspan(half));
+    put_in_compact_order(points.first(half));
+    put_in_compact_order(points.subspan(half));
 }
-
-}  // namespace
 
 std::vector<PlacedPoint> in_compact_order(const Grid& grid) {
     std::vector<PlacedPoint> points(grid.size());
     for (std::uint32_t place = 0; place < points.size(); ++place) points[place] = {grid.point(place), place};
-    split_into_patches(points);
+    put_in_compact_order(points);
     return points;
 }
 

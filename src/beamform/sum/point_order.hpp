@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "quadrel/scan.hpp"
@@ -9,10 +10,13 @@ namespace quadrel::ultrasound {
 
 struct PlacedPoint {
     Point point;
-    std::uint32_t place;  ///< its index in an image
+    std::uint32_t place;     ///< its index in an image
+    bool is_filler = false;  ///< it repeats another, to fill up a bundle or a group
 };
 
-/// The points of the grid, so that each aligned run of 4, 8, 16 and so on of them is a compact patch.
+/// So that each aligned run of 4, 8, 16 and so on of them is compact.
+void put_in_compact_order(std::span<PlacedPoint> points);
+
 std::vector<PlacedPoint> in_compact_order(const Grid& grid);
 
 }  // namespace quadrel::ultrasound

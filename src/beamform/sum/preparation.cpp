@@ -5,6 +5,7 @@
 
 #include "beamform/model/geometry.hpp"
 #include "beamform/model/low_pass.hpp"
+#include "beamform/sum/sum_variants.hpp"
 
 namespace quadrel::ultrasound {
 

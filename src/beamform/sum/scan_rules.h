@@ -14,8 +14,29 @@ enum { WAVE_X, WAVE_Y, WAVE_Z, WAVE_OFFSET, WAVE_FOCUS_DEPTH, WAVE_NUMBERS };
 // A transmit's model is one of these, or the row of its table.
 enum { PLANE_WAVE = -1, SPHERICAL_WAVE = -2 };
 
-// The points are padded to a multiple of this.
-enum { POINTS_IN_GROUP = 128 };
+// A patch is a run of neighbouring points. Groups of 256 or 512 are no faster on an H100.
+enum { THREADS_IN_GROUP = 128, POINTS_IN_PATCH = 32 };
+
+// A thread of bundle_sum.h has one bundle. Its sums take so many registers that a compute unit holds only two groups.
+enum { POINTS_IN_BUNDLE = 4, GROUPS_OF_BUNDLES_IN_UNIT = 2 };
+
+// The place in an image of a point that only fills up a bundle or a group.
+#define NO_PLACE 0xFFFFFFFF
+
+// Each is a case of the next. A flat probe lies at one depth and faces along z, and a line of elements lies along x.
+enum { LINE_PROBE, FLAT_PROBE, ANY_PROBE };
+
+// Bounds for the points of a patch or a group: the elements that may be in their apertures, and the ways back to those.
+typedef struct ALIGNED(16) {
+    uint first_element, end_element;
+    float least_delay, most_delay;
+} Reach;
+
+// For a group of bundles and a transmit. In any channel, their echoes come at least half a sample later than `lead`
+// plus the way back from (x, y, z).
+typedef struct ALIGNED(16) {
+    float x, y, z, lead;
+} Window;
 
 typedef struct {
     double aperture_slope;  // 1 / (2 f), or zero for no f-number
@@ -32,7 +53,9 @@ typedef struct {
     uint samples;
     uint frames;
 
-    // A GPU has these as defines.
+    int has_f_number;
+    int has_taper;
+    int probe_form;
     int taps;
     int is_complex;
     int is_double;
@@ -45,11 +68,11 @@ typedef real Numbers;
 #endif
 
 // `points` has all x, then all y and all z, in an order that keeps neighbours together; so has each row of `tables`.
-// `places` is the index of each in an image.
-#define SUM_PARAMETERS                                                                                        \
-    ScanRules rules, GLOBAL const Numbers *points, GLOBAL const uint *places, GLOBAL const Numbers *elements, \
-        GLOBAL const Numbers *waves, GLOBAL const int *models, GLOBAL const Numbers *tables,                  \
-        GLOBAL const Numbers *frames, GLOBAL Numbers *images
+// `places` is the index of each in an image. `reaches` has one for each patch, or in bundle_sum.h for each group.
+#define SUM_PARAMETERS                                                                                     \
+    ScanRules rules, GLOBAL const Numbers *points, GLOBAL const uint *places, GLOBAL const Reach *reaches, \
+        GLOBAL const Numbers *elements, GLOBAL const Numbers *waves, GLOBAL const int *models,             \
+        GLOBAL const Numbers *tables, GLOBAL const Numbers *frames, GLOBAL Numbers *images
 
 #ifdef KERNELS_ON_HOST
 void delay_and_sum(SUM_PARAMETERS);

@@ -17,6 +17,9 @@ public:
 
     /// Queues the work.
     virtual void run(const Bytes& frames, const Bytes& images, std::size_t count) = 0;
+
+    /// In the last run. It is under 1 if points shared their loads.
+    [[nodiscard]] virtual double share_of_taps_loaded() const { return 1; }
 };
 
 // `device` must outlive these.
@@ -25,20 +28,5 @@ public:
 std::unique_ptr<Summation> make_reference_sum(device::Device& cpu, const Scan& scan);
 
 std::unique_ptr<Summation> make_tuned_sum(device::Device& device, const Scan& scan, bool is_double);
-
-/// The variants of the tuned kernel.
-struct SumVariant {
-    bool is_double = false;
-    bool is_complex = true;
-    int taps = 2;
-    int transmits = 1;  ///< that a thread sums side by side
-    int frames = 1;     ///< likewise
-    bool has_f_number = false;
-    bool has_taper = false;
-    bool is_one_batch = false;  ///< `transmits` are all that there are
-};
-
-device::Source sum_source(const SumVariant& variant);
-device::Source preparation_source();
 
 }  // namespace quadrel::ultrasound

@@ -1,51 +1,59 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
-#include <utility>
+#include <optional>
 
 #include "beamform/model/geometry.hpp"
-#include "beamform/sum/point_order.hpp"
-#include "beamform/sum/scan_rules.h"
+#include "beamform/sum/bundles.hpp"
+#include "beamform/sum/echo_bounds.hpp"
+#include "beamform/sum/sum_variants.hpp"
 #include "beamform/sum/summation.hpp"
-
-namespace quadrel::embedded {
-std::vector<device::SourceFile> beamform_kernels();
-}
 
 namespace quadrel::ultrasound {
 
 namespace {
 
-/// Of the powers of two up to `most`, the batch that gets through `count` items at least cost. A batch costs as much
-/// again as a few items, for the geometry that they share.
-int best_batch(std::size_t count, std::size_t most) {
-    constexpr std::size_t shared_cost = 3;
-    const auto cost = [&](std::size_t batch) { return (count + batch - 1) / batch * (batch + shared_cost); };
-    std::size_t best = 1;
-    for (std::size_t batch = 2; batch <= std::min(count, most); batch *= 2) {
-        if (cost(batch) <= cost(best)) best = batch;
-    }
-    return static_cast<int>(best);
+constexpr std::size_t group_size = kernels::THREADS_IN_GROUP;
+constexpr std::size_t points_in_bundled_group = group_size * kernels::POINTS_IN_BUNDLE;
+
+/// The kernel of bundle_sum.h takes one more argument than the other, and has no form for the CPU.
+template <class... Parameters>
+device::Kernel<Parameters..., const kernels::Window*> with_windows(device::Kernel<Parameters...> kernel) {
+    return {kernel.name, nullptr};
+}
+
+std::size_t batches_of(std::size_t count, std::size_t batch) {
+    return (count + batch - 1) / batch;
+}
+
+int form_of(const Probe& probe) {
+    const auto all_share = [&](std::size_t axis) {
+        return std::ranges::all_of(probe.elements,
+                                   [&](const Point& at) { return at[axis] == probe.elements[0][axis]; });
+    };
+    const bool is_turned = std::ranges::any_of(probe.angles, [](double angle) { return angle != 0; });
+    if (is_turned || !all_share(2)) return kernels::ANY_PROBE;
+    return all_share(1) ? kernels::LINE_PROBE : kernels::FLAT_PROBE;
 }
 
 kernels::ScanRules rules_for(const Scan& scan, bool is_double) {
     const Recording& recording = scan.recording;
-    const auto points = static_cast<std::uint32_t>(scan.grid.size());
-    constexpr std::uint32_t group = kernels::POINTS_IN_GROUP;
     return {.aperture_slope = scan.f_number > 0 ? 1 / (2 * scan.f_number) : 0,
-            .edge_slack = edge_slack * recording.sampling_frequency / scan.sound_speed,
+            .edge_slack = edge_slack * samples_per_metre(scan),
             .taper = scan.taper,
             .turns_per_sample = recording.center_frequency / recording.sampling_frequency,
             .turns_at_start = std::remainder(recording.center_frequency * recording.start_time, 1),
             .first_place = usable_samples(scan).first,
             .last_place = usable_samples(scan).last,
-            .points = points,
-            .padded_points = (points + group - 1) / group * group,
+            .points = static_cast<std::uint32_t>(scan.grid.size()),
+            .padded_points = 0,
             .elements = static_cast<std::uint32_t>(scan.probe.elements.size()),
             .transmits = static_cast<std::uint32_t>(scan.transmits.size()),
             .samples = static_cast<std::uint32_t>(recording.samples),
             .frames = 0,
+            .has_f_number = scan.f_number > 0 ? 1 : 0,
+            .has_taper = scan.taper > 0 ? 1 : 0,
+            .probe_form = form_of(scan.probe),
             .taps = tap_count(scan.interpolation),
             .is_complex = is_complex(recording) ? 1 : 0,
             .is_double = is_double ? 1 : 0};
@@ -54,36 +62,83 @@ kernels::ScanRules rules_for(const Scan& scan, bool is_double) {
 class TunedSum final : public Summation {
 public:
     TunedSum(device::Device& device, const Scan& scan, bool is_double)
-        : device_(device),
-          rules_(rules_for(scan, is_double)),
-          per_metre_(scan.recording.sampling_frequency / scan.sound_speed) {
-        std::vector<PlacedPoint> points = in_compact_order(scan.grid);
-        points.resize(rules_.padded_points, points.back());
+        : device_(device), rules_(rules_for(scan, is_double)), per_metre_(samples_per_metre(scan)) {
+        std::vector<PlacedPoint> points = may_bundle() ? in_bundles(scan) : std::vector<PlacedPoint>{};
+        const bool is_bundled = !points.empty();
+        if (!is_bundled) points = in_compact_order(scan.grid);
+        const std::size_t group = is_bundled ? points_in_bundled_group : group_size;
+        points.resize(group * batches_of(points.size(), group), {points.back().point, points.back().place, true});
+        rules_.padded_points = static_cast<std::uint32_t>(points.size());
+
         load_points(points);
         load_elements(scan);
         load_transmits(scan, points);
+        const EchoBounds bounds(scan);
+        reaches_ = device.upload(bounds.reaches(points, kernels::POINTS_IN_PATCH));
+        if (is_bundled) load_windows(bounds, points);
     }
 
     void run(const Bytes& frames, const Bytes& images, std::size_t count) override {
-        // So many sums fill about a quarter of the registers that a thread may have.
-        const std::size_t most_sums = rules_.is_double != 0 ? 8 : 16;
-        const int frame_batch = best_batch(count, most_sums);
-        std::shared_ptr<device::Program>& program = programs_[frame_batch];
-        if (!program) {
-            const int transmit_batch = best_batch(rules_.transmits, std::min<std::size_t>(8, most_sums / frame_batch));
-            program = device_.compile(sum_source({rules_.is_double != 0, rules_.is_complex != 0, rules_.taps,
-                                                  transmit_batch, frame_batch, rules_.aperture_slope > 0,
-                                                  rules_.taper > 0, std::cmp_equal(transmit_batch, rules_.transmits)}));
-        }
         rules_.frames = static_cast<std::uint32_t>(count);
-        const device::Shape shape{
-            rules_.padded_points / kernels::POINTS_IN_GROUP * ((count + frame_batch - 1) / frame_batch),
-            kernels::POINTS_IN_GROUP};
-        device_.run(program->bind(QUADREL_KERNEL(delay_and_sum), shape, rules_, points_, places_, elements_, waves_,
-                                  models_, tables_, frames, images));
+        device_.run(bundles_pay() ? bind_bundles(frames, images) : bind_points(frames, images));
+    }
+
+    /// The points of a bundle load a slope each and one sample between them, in place of two samples each.
+    [[nodiscard]] double share_of_taps_loaded() const override {
+        constexpr double points = kernels::POINTS_IN_BUNDLE;
+        return bundles_pay() ? (points + 1) / (2 * points) : 1;
     }
 
 private:
+    /// What bundle_sum.h needs beside the rest.
+    struct Bundling {
+        int window_samples;
+        device::Buffer<kernels::Window> windows;
+        device::Buffer<kernels::Reach> reaches;
+        std::shared_ptr<device::Program> program;
+    };
+
+    [[nodiscard]] bool may_bundle() const {
+        const device::Traits& traits = device_.traits();
+        return !traits.is_host && traits.local_bytes >= stage_bytes() && rules_.is_double == 0 &&
+               rules_.is_complex != 0 && rules_.taps == 2;
+    }
+
+    [[nodiscard]] std::size_t bundled_groups() const {
+        return rules_.padded_points / points_in_bundled_group * batches_of(rules_.frames, frames_in_bundle);
+    }
+
+    /// They must fill the device, and repeat under a third of the frames.
+    [[nodiscard]] bool bundles_pay() const {
+        const std::size_t summed = frames_in_bundle * batches_of(rules_.frames, frames_in_bundle);
+        return bundling_ && rules_.frames >= frames_in_bundle && 3 * summed < 4 * std::size_t{rules_.frames} &&
+               bundled_groups() >= kernels::GROUPS_OF_BUNDLES_IN_UNIT * device_.traits().compute_units;
+    }
+
+    device::Launch bind_points(const Bytes& frames, const Bytes& images) {
+        const int batch = frames_in_batch(rules_.frames);
+        std::shared_ptr<device::Program>& program = programs_[batch];
+        if (!program) program = device_.compile(sum_source(rules_, batch, device_.traits().is_gpu));
+        const device::Shape shape{rules_.padded_points / group_size * batches_of(rules_.frames, batch), group_size};
+        return program->bind(QUADREL_KERNEL(delay_and_sum), shape, rules_, points_, places_, reaches_, elements_,
+                             waves_, models_, tables_, frames, images);
+    }
+
+    device::Launch bind_bundles(const Bytes& frames, const Bytes& images) {
+        auto& [window_samples, windows, reaches, program] = *bundling_;
+        if (!program) program = device_.compile(bundle_sum_source(rules_, window_samples));
+        return program->bind(with_windows(QUADREL_KERNEL(delay_and_sum)), {bundled_groups(), group_size, stage_bytes()},
+                             rules_, points_, places_, reaches, elements_, waves_, models_, tables_, frames, images,
+                             windows);
+    }
+
+    void load_windows(const EchoBounds& bounds, const std::vector<PlacedPoint>& points) {
+        const std::optional<Windows> windows = bounds.windows(points, points_in_bundled_group, most_window_samples);
+        if (!windows) return;
+        bundling_ = {windows->samples, device_.upload(windows->bounds),
+                     device_.upload(bounds.reaches(points, points_in_bundled_group)), nullptr};
+    }
+
     template <class T>
     Bytes upload_as(const std::vector<double>& values) {
         const device::Buffer<T> buffer = device_.upload(std::vector<T>(values.begin(), values.end()));
@@ -100,7 +155,7 @@ private:
         for (std::size_t slot = 0; slot < points.size(); ++slot) {
             for (std::size_t axis = 0; axis < 3; ++axis)
                 numbers[axis * points.size() + slot] = per_metre_ * points[slot].point[axis];
-            places[slot] = points[slot].place;
+            places[slot] = points[slot].is_filler ? NO_PLACE : points[slot].place;
         }
         points_ = upload(numbers);
         places_ = device_.upload(places);
@@ -149,8 +204,10 @@ private:
     kernels::ScanRules rules_;
     double per_metre_;                                          ///< samples
     std::map<int, std::shared_ptr<device::Program>> programs_;  ///< by the frames in a batch
+    std::optional<Bundling> bundling_;
     Bytes points_;
     device::Buffer<std::uint32_t> places_;
+    device::Buffer<kernels::Reach> reaches_;
     Bytes elements_;
     Bytes waves_;
     device::Buffer<int> models_;
@@ -158,23 +215,6 @@ private:
 };
 
 }  // namespace
-
-device::Source sum_source(const SumVariant& variant) {
-    return {"beamform/sum/delay_and_sum.h",
-            embedded::beamform_kernels(),
-            {{"DOUBLE_PRECISION", variant.is_double},
-             {"IS_COMPLEX", variant.is_complex},
-             {"TAPS", variant.taps},
-             {"TRANSMITS", variant.transmits},
-             {"FRAMES", variant.frames},
-             {"HAS_F_NUMBER", variant.has_f_number},
-             {"HAS_TAPER", variant.has_taper},
-             {"ONE_BATCH", variant.is_one_batch}}};
-}
-
-device::Source preparation_source() {
-    return {"beamform/sum/prepare.h", embedded::beamform_kernels(), {{"DOUBLE_PRECISION", 1}}};
-}
 
 std::unique_ptr<Summation> make_tuned_sum(device::Device& device, const Scan& scan, bool is_double) {
     return std::make_unique<TunedSum>(device, scan, is_double);

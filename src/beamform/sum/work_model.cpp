@@ -20,15 +20,16 @@ WorkModel::WorkModel(const Scan& scan, bool is_double)
     paths_ = points * static_cast<double>(coverage.paths) / static_cast<double>(coverage.points);
 }
 
-void WorkModel::book(device::Profiler& profiler, std::size_t frames) {
+void WorkModel::book(device::Profiler& profiler, std::size_t frames, double share_of_taps_loaded) {
     launches_ += 1;
     frames_ += static_cast<double>(frames);
+    taps_loaded_ += paths_ * transmits_ * static_cast<double>(frames) * taps_ * share_of_taps_loaded;
     const double mean_frames = frames_ / launches_;
     const double terms = paths_ * transmits_ * mean_frames;
 
     // A delay and its phase for each path, a place in the record for each transmit, and then the taps and a product.
     // The taps come from the first cache, which is as fast as shared memory.
-    Work sum{mean_frames * (prepared_bytes_ + image_bytes_), terms * taps_ * prepared_bytes_ / samples_};
+    Work sum{mean_frames * (prepared_bytes_ + image_bytes_), taps_loaded_ / launches_ * prepared_bytes_ / samples_};
     (is_double_ ? sum.fp64 : sum.fp32) = paths_ * (16 + 8 * transmits_) + terms * parts_ * (taps_ + parts_);
     profiler.describe("delay_and_sum", sum);
 

@@ -11,7 +11,7 @@ public:
     WorkModel(const Scan& scan, bool is_double);
 
     /// After a launch for so many frames.
-    void book(device::Profiler& profiler, std::size_t frames);
+    void book(device::Profiler& profiler, std::size_t frames, double share_of_taps_loaded);
 
 private:
     bool is_double_;
@@ -26,6 +26,7 @@ private:
 
     double launches_ = 0;
     double frames_ = 0;
+    double taps_loaded_ = 0;
 };
 
 }  // namespace quadrel::ultrasound

@@ -1,0 +1,85 @@
+#include "beamform/sum/sum_variants.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace quadrel::embedded {
+std::vector<device::SourceFile> beamform_kernels();
+}
+
+namespace quadrel::ultrasound {
+
+namespace {
+
+constexpr int least_window_samples = 16;
+
+/// Of the batches up to `most`, the one that gets through `count` items at least cost. A batch costs as much again as a
+/// few items, for the geometry that they share.
+int best_batch(std::size_t count, std::size_t most) {
+    constexpr std::size_t shared_cost = 3;
+    const auto cost = [&](std::size_t batch) { return (count + batch - 1) / batch * (batch + shared_cost); };
+    std::size_t best = 1;
+    for (std::size_t batch = 2; batch <= std::min(count, most); ++batch) {
+        if (cost(batch) < cost(best)) best = batch;
+    }
+    return static_cast<int>(best);
+}
+
+device::Source source_for(const char* main, const kernels::ScanRules& rules, std::map<std::string, int> defines) {
+    defines.insert({{"DOUBLE_PRECISION", rules.is_double},
+                    {"IS_COMPLEX", rules.is_complex},
+                    {"TAPS", rules.taps},
+                    {"HAS_F_NUMBER", rules.has_f_number},
+                    {"HAS_TAPER", rules.has_taper},
+                    {"PROBE_FORM", rules.probe_form},
+                    {"ALL_TRANSMITS", static_cast<int>(rules.transmits)},
+                    {"ALL_ELEMENTS", static_cast<int>(rules.elements)},
+                    {"ALL_SAMPLES", static_cast<int>(rules.samples)}});
+    return {main, embedded::beamform_kernels(), std::move(defines)};
+}
+
+}  // namespace
+
+// On an H100 the case `doppler` takes 116, 112 and 124 us with 4, 8 and 16.
+int frames_in_batch(std::size_t count) {
+    return best_batch(count, 8);
+}
+
+std::size_t stage_bytes() {
+    constexpr std::size_t column = std::size_t{2} * frames_in_bundle * 2;  // samples and slopes, I and Q
+    constexpr std::size_t elements = kernels::THREADS_IN_GROUP / least_window_samples;
+    return sizeof(float) * (kernels::THREADS_IN_GROUP * column + elements * (kernels::ELEMENT_NUMBERS + 1));
+}
+
+device::Source sum_source(const kernels::ScanRules& rules, int frames, bool is_for_gpu) {
+    // So many sums fill about a quarter of the registers that a thread may have. On an H100 `planewave` takes 909 us
+    // with 5 transmits at once, and 852 with 15.
+    const int most_sums = rules.is_double != 0 ? 8 : 16;
+    const int transmits = best_batch(rules.transmits, most_sums / frames);
+    const int sums = frames * transmits;
+
+    // On an H100 `sector` takes 171 us with 4 elements at once and 163 with 8 or 16; `doppler` takes 123 with 2 and 112
+    // with 4. With an f-number the count of elements varies, and those that are left over are taken one by one.
+    // OpenCL on a CPU would take nearly twice as long to compile the unrolled loop.
+    const int most_elements = rules.has_f_number != 0 ? 4 : most_sums;
+    const int elements_at_once = is_for_gpu ? std::min(2 * most_sums / sums, most_elements) : 1;
+
+    // With room for 4, 6 and 8 groups, `sector` takes 161, 158 and 163 us.
+    const int groups_in_unit = sums == 1 && rules.is_double == 0 ? 6 : 4;
+    return source_for("beamform/sum/delay_and_sum.h", rules,
+                      {{"FRAMES", frames},
+                       {"TRANSMITS", transmits},
+                       {"ELEMENTS_AT_ONCE", elements_at_once},
+                       {"GROUPS_IN_UNIT", groups_in_unit}});
+}
+
+device::Source bundle_sum_source(const kernels::ScanRules& rules, int window_samples) {
+    const int window = std::max(least_window_samples, static_cast<int>(std::bit_ceil<unsigned>(window_samples)));
+    return source_for("beamform/sum/bundle_sum.h", rules, {{"FRAMES", frames_in_bundle}, {"WINDOW_SAMPLES", window}});
+}
+
+device::Source preparation_source() {
+    return {"beamform/sum/prepare.h", embedded::beamform_kernels(), {{"DOUBLE_PRECISION", 1}}};
+}
+
+}  // namespace quadrel::ultrasound
