@@ -17,6 +17,7 @@
 //   rsqrt()                   one over the root of a double, to an ulp or two
 //   rough_sqrt()              of a float, to three digits at least
 //   group_index(), group_count(), thread_in_group(), group_size(), sync_group(), FOR_EACH_IN_GROUP(i, n)
+//   await_earlier()           returns once the launches before are done, in one that `Shape::starts_early`
 //   WITH_LOCAL_MEMORY         ends the parameter list; `local_memory` is then the launch's local bytes
 //
 // A kernel that uses only these is also ordinary C++, and runs on the CPU under OpenMP, in groups of one thread. The
@@ -24,7 +25,6 @@
 //
 //   real                      float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
 //   cos_turns(), sin_turns()  of 2 pi times a `real` from -1/2 to 1/2; a float's are good to 1e-6
-//   await_earlier()           returns once the launches before are done, in one that `Shape::starts_early`
 //   leave_together()          ends a kernel that may return early, and whose threads part ways after a barrier
 //   load_once()               a load of data that will not be needed again soon
 //   prefetch_line()           a hint that an address will be read

@@ -68,6 +68,7 @@ constexpr uint group_size() {
     return 1;
 }
 inline void sync_group() {}
+inline void await_earlier() {}
 
 inline bool is_first_thread() {
     return group_index() == 0;

@@ -23,7 +23,7 @@ typedef ulong uint64;
 #define group_size() ((uint)get_local_size(0))
 #define sync_group() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-#define await_earlier()
+#define await_earlier() (void)0
 
 // Without this, PoCL 3.1 can take the branch of a group's first thread for that of all.
 #define leave_together sync_group

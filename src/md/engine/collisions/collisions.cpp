@@ -168,6 +168,7 @@ device::Launch Collisions::list_contacts(const Cells& cells) {
 template <class Kernel, class... Arguments>
 device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells& cells, const FlightRules& rules,
                                 const Arguments&... rest) const {
+    shape.starts_early = true;
     return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_, impacts_,
                        contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
 }

@@ -109,9 +109,10 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     return flight;
 }
 
-#define FLIGHT                                                                                                      \
-    open_flight(ATOMS_ON_TURN(0), window, paths, progress, hulls, legs, queues, impacts, contacts, shifts, anchors, \
-                rules)
+// Comes before a kernel's first read or write, as its launch starts early.
+#define FLIGHT                                                                                                       \
+    (await_earlier(), open_flight(ATOMS_ON_TURN(0), window, paths, progress, hulls, legs, queues, impacts, contacts, \
+                                  shifts, anchors, rules))
 
 // A mark is a moment in the window, rounded down to fit an atomic minimum: a depth at time 0, or else FIRST_TIME_MARK
 // plus the time in units of 2^-31 windows.

@@ -53,7 +53,7 @@ FUNCTION void add_both_ways(Tally* tally, Push* push, Pair pair, PairResult resu
 // charges.
 FUNCTION Push feel_bare_charge(Huddle* own, PairRules rules, Site other) {
     Push push = {{0}};
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         const Pair pair = pair_of(own->sites[member], other);
         const real charges = HALVED ? pair.charges : other.of[SITE_CHARGE];
         add_both_ways(&own->tallies[member], &push, pair,
@@ -65,7 +65,7 @@ FUNCTION Push feel_bare_charge(Huddle* own, PairRules rules, Site other) {
 FUNCTION Push feel_any_atom(Huddle* own, int first_bare, PairRules rules, PairTable table, uint word, Site other) {
     Pair pairs[BUNCH_ATOMS];
     PairResult results[BUNCH_ATOMS] = {ALL_ZERO};
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         Pair pair = pair_of(own->sites[member], other);
         if ((word & FIRST_VEIL << member) != 0) pair.r2 = (real)1e30;  // as far as padding
         if (CHARGED != 0) results[member] = interact_as_charges(rules, pair.charges, pair.r2, inverse_sqrt(pair.r2));
@@ -74,7 +74,7 @@ FUNCTION Push feel_any_atom(Huddle* own, int first_bare, PairRules rules, PairTa
 
     // The whole team takes the same branch, so in water only one pair in nine pays for this.
     rules.charged = 0;
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         if (member >= first_bare) break;
         const uint types = TYPED ? type_of(own->sites[member]) * rules.type_count + type_of(other) : 0;
         const PairResult rest = interact_with_splines(rules, table, table[types], 0, pairs[member].r2);
@@ -83,7 +83,7 @@ FUNCTION Push feel_any_atom(Huddle* own, int first_bare, PairRules rules, PairTa
     }
 
     Push push = {{0}};
-    FOR_EACH_IN_BUNCH(member) add_both_ways(&own->tallies[member], &push, pairs[member], results[member]);
+    FOR_EACH_IN_BUNCH (member) add_both_ways(&own->tallies[member], &push, pairs[member], results[member]);
     return push;
 }
 
@@ -91,7 +91,7 @@ FUNCTION void leave_forces(Atoms atoms, const Huddle* own, GLOBAL const Bunch* b
     real fx[BUNCH_ATOMS];
     real fy[BUNCH_ATOMS];
     real fz[BUNCH_ATOMS];
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         fx[member] = own->tallies[member].fx;
         fy[member] = own->tallies[member].fy;
         fz[member] = own->tallies[member].fz;
@@ -113,7 +113,7 @@ FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledg
     const Bunch bunch = bunches_of(lists, stage.tile)[index];
     Reader reader = open_ring(ring_of(grid, lists, stage.tile, index), grid.chunk_capacity * WORDS_IN_CHUNK, bunch);
     Huddle own = ALL_ZERO;
-    FOR_EACH_IN_BUNCH(member) own.sites[member] = site_in(atoms, lists, stage, bunch.slots[member]);
+    FOR_EACH_IN_BUNCH (member) own.sites[member] = site_in(atoms, lists, stage, bunch.slots[member]);
 
     const uint bare_turns = CHARGED != 0 ? bunch.bare_words / TEAM_SIZE : 0;
 #pragma unroll 1
@@ -122,7 +122,7 @@ FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledg
         enter_push(atoms, ledger, stage, slot, feel_bare_charge(&own, rules, site_in(atoms, lists, stage, slot)));
     }
     if (CHARGED != 0 && !HALVED) {
-        FOR_EACH_IN_BUNCH(member) scale_tally(&own.tallies[member], own.sites[member].of[SITE_CHARGE]);
+        FOR_EACH_IN_BUNCH (member) scale_tally(&own.tallies[member], own.sites[member].of[SITE_CHARGE]);
     }
 
 #pragma unroll 1
@@ -149,7 +149,7 @@ FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, Reactions reaction
          bunch = teams + (takes_turns ? bunch : take_ticket(ledger.tickets))) {
         Huddle own = walk_ring(atoms, grid, lists, stage, ledger, as_defined(rules), table, bunch);
         if (is_first_pass) leave_forces(atoms, &own, bunches_of(lists, stage.tile) + bunch, stage.entries);
-        FOR_EACH_IN_BUNCH(member) {
+        FOR_EACH_IN_BUNCH (member) {
             if (HALVED) scale_tally(&own.tallies[member], 2);  // as Sums has them
             add_tally(&sums, own.tallies[member]);
         }

@@ -31,13 +31,13 @@ FUNCTION void form_bunches(Grid grid, Lists lists, Halo halo, GLOBAL const uint*
 FUNCTION void put_bare_members_last(Atoms atoms, Halo halo, Bunch* bunch) {
     uint64 slots = 0;  // 16 bits each
     bunch->first_bare = 0;
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         const uint64 slot = bunch->slots[member];
         const bool is_bare = slot == 0 || badge_in(atoms, halo, (uint)slot) % 2 != 0;
         slots = is_bare ? slots | slot << 16 * member : slots << 16 | slot;
         bunch->first_bare += is_bare ? 0 : 1;
     }
-    FOR_EACH_IN_BUNCH(member) bunch->slots[member] = (ushort)(slots >> 16 * member);
+    FOR_EACH_IN_BUNCH (member) bunch->slots[member] = (ushort)(slots >> 16 * member);
 }
 
 // One atom of a bunch.
@@ -73,7 +73,7 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
     Party party;
     party.first_slot = HALVED ? halo.tile.halo_size : 0;
     party.open_slot = 0;
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         const uint slot = bunch.slots[member] != 0 ? bunch.slots[member] : bunch.slots[0];
         party.members[member] = seeker_in(atoms, lists, halo, partner_starts, partner_ids, slot);
         party.first_slot = min(party.first_slot, slot + 1);
@@ -93,7 +93,7 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 
 FUNCTION bool is_in_reach(Grid grid, const Party* party, Candidate other) {
     float least = grid.reach_squared;
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         const Candidate own = party->members[member].place;
         const float excess = own.square + own.x * other.x + own.y * other.y + own.z * other.z;
         least = member == 0 ? excess : fmin(least, excess);
@@ -104,7 +104,7 @@ FUNCTION bool is_in_reach(Grid grid, const Party* party, Candidate other) {
 // Nearly always false, as a molecule's ids are close.
 FUNCTION bool may_need_veils(const Party* party, uint slot, uint badge) {
     bool may = FOLDED || slot < party->open_slot;
-    FOR_EACH_IN_BUNCH(member) may |= badge - party->members[member].lowest_badge <= party->members[member].badge_span;
+    FOR_EACH_IN_BUNCH (member) may |= badge - party->members[member].lowest_badge <= party->members[member].badge_span;
     return may;
 }
 
@@ -112,7 +112,7 @@ FUNCTION bool may_need_veils(const Party* party, uint slot, uint badge) {
 // it.
 FUNCTION uint veils_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint badge) {
     uint veils = 0;
-    FOR_EACH_IN_BUNCH(member) {
+    FOR_EACH_IN_BUNCH (member) {
         const Seeker own = party->members[member];
         bool is_hidden = (badge == own.badge) | (HALVED && slot < own.slot) | is_among(own.excluded, badge / 2);
         if (FOLDED) is_hidden |= !truly_near(grid, atoms.images, atom_in(halo.entries[own.slot]), halo.entries[slot]);
