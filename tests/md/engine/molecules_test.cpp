@@ -94,9 +94,14 @@ TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
         const auto next_ion = std::find(masses.begin() + first_ion + 1, masses.end(), 23) - masses.begin();
         sample.state.positions[next_ion] = sample.state.positions[first_ion] + Vec3{gap, 0, 0};
         const std::vector<Vec3> wanted = make_reference_engine(sample.system, sample.state)->forces();
-        const std::vector<Vec3> got = engine_for(sample, {.bunched = true})->forces();
+        const auto engine = engine_for(sample, {.bunched = true});
+        const std::vector<Vec3> got = engine->forces();
         for (std::size_t id = 0; id < got.size(); ++id)
             ASSERT_LE(norm(got[id] - wanted[id]), 10 * tolerance() * (rms(before) + norm(wanted[id]))) << id;
+
+        if (gap > 0.1) continue;
+        engine->set_dynamics(verlet(0.001));
+        EXPECT_THROW(engine->advance(1), RunError);
     }
 }
 

@@ -33,16 +33,16 @@ protected:
     /// One engine is left alone, while a new one takes over after each chapter. Seven steps fall between the builds of
     /// the lists in every way.
     void expect_same_bits(const Sample& sample, const Dynamics& dynamics, const Chapter& chapter = take_seven_steps,
-                          int chapters = 6) const {
-        const auto alone = engine_for(sample);
-        auto relay = engine_for(sample);
+                          int chapters = 6, const Tuning& tuning = {}) const {
+        const auto alone = engine_for(sample, tuning);
+        auto relay = engine_for(sample, tuning);
         alone->set_dynamics(dynamics);
         relay->set_dynamics(dynamics);
         for (int done = 0; done < chapters; ++done) {
             chapter(*alone);
             chapter(*relay);
             const Snapshot snapshot = relay->snapshot();
-            relay = engine_for(sample);
+            relay = engine_for(sample, tuning);
             relay->restore(snapshot, dynamics);
         }
         EXPECT_EQ(relay->step(), alone->step());
@@ -73,6 +73,11 @@ TEST_P(Snapshots, SoDoMoleculesUnderPmeAndABarostat) {
     const Box box{{Vec3{2.2, 0, 0}, Vec3{0.5, 2.2, 0}, Vec3{-0.4, 0.3, 2.2}}, {true, true, true}};
     const MoleculeOptions options{.coulomb = CoulombMethod::pme, .cutoff = 0.8, .restraints = true, .wrapped = true};
     expect_same_bits(mixed_molecules(box, options), langevin(0.001, 600, 5), step_and_stretch, 4);
+}
+
+TEST_P(Snapshots, SoDoesWaterInBunches) {
+    const Sample water = waters(Box::orthorhombic({1.87, 1.9, 2.2}), {.coulomb = CoulombMethod::pme}, 4);
+    expect_same_bits(water, langevin(0.001, 300, 5), take_seven_steps, 3, {.bunched = true});
 }
 
 TEST_P(Snapshots, SoDoSpheresWithAndWithoutForces) {
