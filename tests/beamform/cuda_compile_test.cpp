@@ -4,6 +4,8 @@
 namespace quadrel::ultrasound {
 namespace {
 
+const device::Traits gpu{.name = "cuda:0", .description = {}, .is_gpu = true};
+
 class CudaCompilesBeamformer : public device::testing::CudaCompilerTest {};
 
 TEST_F(CudaCompilesBeamformer, InEveryKindOfVariant) {
@@ -14,18 +16,18 @@ TEST_F(CudaCompilesBeamformer, InEveryKindOfVariant) {
     rules.samples = 500;
     rules.transmits = 3;
     rules.taps = 1;
-    expect_kernel(sum_source(rules, 8, true), "delay_and_sum");
+    expect_kernel(sum_source(rules, 8, gpu), "delay_and_sum");
 
     rules.taps = 2;
     rules.is_complex = 1;
     rules.probe_form = kernels::FLAT_PROBE;
-    expect_kernel(sum_source(rules, 2, true), "delay_and_sum");
+    expect_kernel(sum_source(rules, 2, gpu), "delay_and_sum");
     expect_kernel(bundle_sum_source(rules, most_window_samples), "delay_and_sum");
 
     rules.taps = 4;
     rules.is_double = rules.has_f_number = rules.has_taper = 1;
     rules.probe_form = kernels::ANY_PROBE;
-    expect_kernel(sum_source(rules, 1, true), "delay_and_sum");
+    expect_kernel(sum_source(rules, 1, gpu), "delay_and_sum");
 }
 
 }  // namespace

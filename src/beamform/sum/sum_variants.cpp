@@ -51,10 +51,11 @@ std::size_t stage_bytes() {
     return sizeof(float) * (kernels::THREADS_IN_GROUP * column + elements * (kernels::ELEMENT_NUMBERS + 1));
 }
 
-device::Source sum_source(const kernels::ScanRules& rules, int frames, bool is_for_gpu) {
+device::Source sum_source(const kernels::ScanRules& rules, int frames, const device::Traits& device) {
     // So many sums fill about a quarter of the registers that a thread may have. On an H100 `planewave` takes 909 us
-    // with 5 transmits at once, and 852 with 15.
-    const int most_sums = rules.is_double != 0 ? 8 : 16;
+    // with 5 transmits at once, and 852 with 15; but with NVIDIA's OpenCL, 1,383 and 2,375 on an H200.
+    const bool is_cramped = rules.is_double != 0 || (frames == 1 && device.name.starts_with("opencl"));
+    const int most_sums = is_cramped ? 8 : 16;
     const int transmits = best_batch(rules.transmits, most_sums / frames);
     const int sums = frames * transmits;
 
@@ -62,7 +63,7 @@ device::Source sum_source(const kernels::ScanRules& rules, int frames, bool is_f
     // with 4. With an f-number the count of elements varies, and those that are left over are taken one by one.
     // OpenCL on a CPU would take nearly twice as long to compile the unrolled loop.
     const int most_elements = rules.has_f_number != 0 ? 4 : most_sums;
-    const int elements_at_once = is_for_gpu ? std::min(2 * most_sums / sums, most_elements) : 1;
+    const int elements_at_once = device.is_gpu ? std::min(2 * most_sums / sums, most_elements) : 1;
 
     // With room for 4, 6 and 8 groups, `sector` takes 161, 158 and 163 us.
     const int groups_in_unit = sums == 1 && rules.is_double == 0 ? 6 : 4;

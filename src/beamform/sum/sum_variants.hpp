@@ -2,7 +2,7 @@
 #pragma once
 
 #include "beamform/sum/scan_rules.h"
-#include "device/program.hpp"
+#include "device/device.hpp"
 
 namespace quadrel::ultrasound {
 
@@ -19,7 +19,7 @@ int frames_in_batch(std::size_t count);
 /// The local memory of a group in bundle_sum.h: enough for its Stage with any length of window.
 std::size_t stage_bytes();
 
-device::Source sum_source(const kernels::ScanRules& rules, int frames, bool is_for_gpu);
+device::Source sum_source(const kernels::ScanRules& rules, int frames, const device::Traits& device);
 device::Source bundle_sum_source(const kernels::ScanRules& rules, int window_samples);
 device::Source preparation_source();
 

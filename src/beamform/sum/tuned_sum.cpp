@@ -118,7 +118,7 @@ private:
     device::Launch bind_points(const Bytes& frames, const Bytes& images) {
         const int batch = frames_in_batch(rules_.frames);
         std::shared_ptr<device::Program>& program = programs_[batch];
-        if (!program) program = device_.compile(sum_source(rules_, batch, device_.traits().is_gpu));
+        if (!program) program = device_.compile(sum_source(rules_, batch, device_.traits()));
         const device::Shape shape{rules_.padded_points / group_size * batches_of(rules_.frames, batch), group_size};
         return program->bind(QUADREL_KERNEL(delay_and_sum), shape, rules_, points_, places_, reaches_, elements_,
                              waves_, models_, tables_, frames, images);

@@ -149,13 +149,13 @@ device::Launch MolecularStep::note_places() {
 
 std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs, const kernels::Motion& motion,
                                                        std::uint32_t turn) const {
-    // The mesh goes first, as its chain of short launches is the longest. The pairs take what room is left.
+    // The mesh goes first, as its chain of short launches is the longest.
     std::vector<std::vector<device::Launch>> branches;
     if (mesh_) branches.push_back(mesh_->launches(turn));
+    branches.push_back(std::move(pairs));
     branches.push_back(bonded_.launches(turn));
     if (turn != kernels::MEASURING && (kernels::has_bath(motion) || motion.feels_outside != 0))
         branches.back().push_back(placed_.bind(QUADREL_KERNEL(prepare_moves), placed_.atoms().size(), motion, turn));
-    branches.push_back(std::move(pairs));
 
     std::vector<device::Launch> launches;
     // A measurement's all add to the same parts, and interludes go one at a time.

@@ -43,7 +43,7 @@ FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots,
 }
 
 // A group to a plane. Leaves the tallies at zero for the next step.
-ROOMY_KERNEL(PLANE_GROUP, 2)
+ROOMY_KERNEL(MESH_GROUP, 2)
 void transform_tallies(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL TallyPair* tallies,
                        GLOBAL Complex* waves, uint turn WITH_LOCAL_MEMORY) {
     if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
@@ -111,7 +111,7 @@ FUNCTION Complex influenced(Complex own, Complex opposite, Complex root, real a,
 }
 
 // Takes a thread for each line, or a multiple. Only a measurement fills `spectrum`, with the waves of the charges.
-ROOMY_KERNEL(PLANE_GROUP, 2)
+ROOMY_KERNEL(MESH_GROUP, 2)
 void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL const real* influence,
                     GLOBAL const Complex* waves, GLOBAL Complex* conjugates, GLOBAL Complex* spectrum,
                     uint turn WITH_LOCAL_MEMORY) {
@@ -154,7 +154,7 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
 }
 
 // A group to a plane, in place.
-ROOMY_KERNEL(PLANE_GROUP, 2)
+ROOMY_KERNEL(MESH_GROUP, 2)
 void transform_back(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL Complex* conjugates,
                     uint turn WITH_LOCAL_MEMORY) {
     if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;

@@ -78,7 +78,8 @@ LocalConvolution::LocalConvolution(const DeviceAtoms& atoms, const kernels::Mesh
 device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t turn) const {
     using namespace kernels;
     const auto threads_for = [&](std::size_t points) {
-        const std::size_t most = std::min<std::size_t>(PLANE_GROUP, atoms_.device().traits().max_group_size);
+        const std::size_t most =
+            std::min<std::size_t>(most_mesh_threads(mesh_), atoms_.device().traits().max_group_size);
         return std::min(most, (points / 4 + 31) / 32 * 32);
     };
     const auto [x, y, z] = mesh_.points;

@@ -20,10 +20,18 @@ typedef struct {
 
 // For pme/patches.h: a patch has `size` points, which is its tile's and a margin on either side.
 #define PATCH_PARAMETERS Grid grid, GLOBAL const uint *cell_starts, Index3 size
-enum { PATCH_MARGIN = 1, PATCH_GROUP = 512 };
+enum { PATCH_MARGIN = 1 };
 
 // For pme/convolution.h.
-enum { PLANE_GROUP = 512, LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
+enum { LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
+
+// The most threads in a group of either. In fp32 fewer are better, since they fit beside a group of the pairs: on an
+// H200, dhfr takes 69.1 us with 256 and 67.8 with 384. In fp64 it takes 133 with 256 and 129 with 512.
+enum { MESH_GROUP = 512, SHARING_MESH_GROUP = 384 };
+
+FUNCTION uint most_mesh_threads(Mesh mesh) {
+    return mesh.is_double ? MESH_GROUP : SHARING_MESH_GROUP;
+}
 
 typedef struct {
     int first;      // point

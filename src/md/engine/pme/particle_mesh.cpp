@@ -121,7 +121,7 @@ device::Launch ParticleMesh::bind_to_patches(Kernel kernel, const Arguments&... 
     const std::size_t columns = (patch_size_.y * patch_size_.z + 31) / 32 * 32;
     const device::Shape shape{
         kernels::tile_count(cells_->grid()),
-        std::min({columns, std::size_t{kernels::PATCH_GROUP}, program_->max_group_size(kernel.name)}),
+        std::min({columns, std::size_t{most_mesh_threads(mesh_)}, program_->max_group_size(kernel.name)}),
         patch_bytes(patch_size_)};
     return placed_.atoms().bind(*program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(), patch_size_,
                                 rest...);

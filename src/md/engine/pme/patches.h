@@ -69,7 +69,7 @@ FUNCTION void spread_in_patch(GLOBAL const real* splines, Stencil stencil, real 
 
 // A patch counts in 32 bits, and in a unit that lets all of its atoms meet on one point. No share of a charge is more
 // than 2^`share_bits` tallies.
-ROOMY_KERNEL(PATCH_GROUP, 2)
+ROOMY_KERNEL(MESH_GROUP, 2)
 void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits, GLOBAL const real* splines,
                     GLOBAL uint64* tallies, GLOBAL uint* gate, uint turn WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_ON_TURN(turn);
@@ -108,7 +108,7 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
     leave_together();
 }
 
-ROOMY_KERNEL(PATCH_GROUP, 2)
+ROOMY_KERNEL(MESH_GROUP, 2)
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const real* splines,
                     GLOBAL const real* potential, GLOBAL double* forces, uint turn WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_ON_TURN(turn);

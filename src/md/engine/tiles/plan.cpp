@@ -165,9 +165,12 @@ private:
         const auto threads_for = [&](std::size_t teams) {
             return std::min(request_.device.max_group_size, teams * plan.team_size);
         };
-        const bool is_shared = request_.has_mesh && kernels::tile_count(plan.grid) <= request_.device.compute_units;
-        plan.group_size = threads_for(request_.arithmetic.double_precision ? 16 : is_shared ? 20 : 32);
-        plan.search_group_size = threads_for(32);
+        const bool is_one_wave = kernels::tile_count(plan.grid) <= request_.device.compute_units;
+        const bool leaves_room = request_.has_mesh && is_one_wave;
+        plan.group_size = threads_for(request_.arithmetic.double_precision ? 16 : leaves_room ? 20 : 32);
+
+        // Two groups of a search hide each other's start, which is 1.5% of dhfr27.
+        plan.search_group_size = threads_for(is_one_wave ? 32 : 16);
     }
 
     /// Sizes the group and the halo for the plan's axes. Returns the time of a step, in pair evaluations.
