@@ -4,7 +4,7 @@
 examples:
   bench/compare.py --install-peers                     lj64k on the CPU and on any NVIDIA GPU, with every peer
   bench/compare.py --devices cuda opencl --cases lj64k lj1m lj16m --peers
-  bench/compare.py --cases dhfr --precisions mixed     beside OpenMM; QUADREL_CASES names the folder of its inputs
+  bench/compare.py --cases dhfr --precisions mixed     the protein; QUADREL_CASES names the folder of its inputs
 """
 
 import argparse
@@ -31,8 +31,8 @@ PEERS_BY_CASE = {
     **dict.fromkeys(melt.CASES, PEERS),
     "collide64k": [],  # no peer has exact collisions
     "hs1m": [],
-    "dhfr": ["openmm"],  # whose files these cases are
-    "dhfr-rf": ["openmm"],
+    "dhfr": ["openmm", "gromacs"],
+    "dhfr-rf": ["openmm", "gromacs"],
     "dhfr27": [],  # OpenMM cannot replicate a system
 }
 CONDA_PACKAGES = ("lammps=*=cpu*mpi_openmpi*", "gromacs=*=nompi_h*", "openmm")
