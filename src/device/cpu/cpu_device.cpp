@@ -2,17 +2,16 @@
 #include <hwy/targets.h>
 #include <omp.h>
 
-#include <atomic>
 #include <cstring>
 #include <limits>
 #include <new>
-#include <thread>
 #include <utility>
 
 #include "base/memory.hpp"
 #include "base/stopwatch.hpp"
 #include "device/back_ends.hpp"
 #include "device/cpu/fourier.hpp"
+#include "device/cpu/team.hpp"
 #include "device/profile/peaks.hpp"
 
 namespace quadrel::device::cpu {
@@ -117,13 +116,14 @@ private:
         const bool worth_sharing =
             std::ranges::any_of(launches, [](const Launch& launch) { return launch.shape.groups > 1; });
         [[maybe_unused]] const auto threads = static_cast<int>(worth_sharing ? traits().compute_units : 1);
-        std::atomic<std::size_t> arrivals = 0;
+        kernels::Team team;
 #pragma omp parallel num_threads(threads)
-        for (std::size_t done = 1; done <= launches.size(); ++done) {
-            launches[done - 1].on_host();
-            // OpenMP's barrier spins for a millisecond, which is ruinous when other programs want the same cores.
-            ++arrivals;
-            while (arrivals < done * omp_get_num_threads()) std::this_thread::yield();
+        {
+            team.join();
+            for (const Launch& launch : launches) {
+                launch.on_host();
+                team.wait_for_all();
+            }
         }
     }
 };

@@ -10,6 +10,9 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
@@ -32,7 +35,27 @@ struct Lanes {
     HWY_INLINE static Lanes load(const T* from) { return hn::Load(Tag{}, from); }
     HWY_INLINE static Lanes all(T each) { return hn::Set(Tag{}, each); }
     [[nodiscard]] HWY_INLINE T sum() const { return hn::GetLane(hn::SumOfLanes(Tag{}, values)); }
+    [[nodiscard]] HWY_INLINE T least() const { return hn::GetLane(hn::MinOfLanes(Tag{}, values)); }
+    [[nodiscard]] HWY_INLINE T greatest() const { return hn::GetLane(hn::MaxOfLanes(Tag{}, values)); }
+    HWY_INLINE void store(T* to) const { hn::Store(values, Tag{}, to); }
     HWY_INLINE void operator+=(Lanes other) { values = values + other.values; }
+
+    /// From any address, and touching no more than `most` numbers. The other lanes are zero.
+    HWY_INLINE static Lanes load_some(const T* from, std::size_t most) {
+        if (most >= width) return hn::LoadU(Tag{}, from);
+        if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::MaskedLoad(hn::FirstN(Tag{}, most), Tag{}, from);
+        std::array<T, width> numbers{};
+        std::copy_n(from, most, numbers.data());
+        return hn::LoadU(Tag{}, numbers.data());
+    }
+
+    HWY_INLINE void store_some(T* to, std::size_t most) const {
+        if (most >= width) return hn::StoreU(values, Tag{}, to);
+        if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::BlendedStore(values, hn::FirstN(Tag{}, most), Tag{}, to);
+        std::array<T, width> numbers{};
+        hn::StoreU(values, Tag{}, numbers.data());
+        std::copy_n(numbers.data(), most, to);
+    }
 };
 
 /// A parameter that takes a plain number too.
@@ -69,6 +92,44 @@ HWY_INLINE Lanes<T> inverse_sqrt(Lanes<T> x) {
     return Lanes<T>(1).values / hn::Sqrt(x.values);
 }
 
+/// Of the lanes of both in a row: the even ones, and the odd ones.
+template <class T>
+HWY_INLINE std::array<Lanes<T>, 2> unzipped(Lanes<T> first, Lanes<T> second) {
+    if constexpr (Lanes<T>::width == 1) {
+        return {first, second};
+    } else {
+        const typename Lanes<T>::Tag d;
+        return {ConcatEven(d, second.values, first.values), ConcatOdd(d, second.values, first.values)};
+    }
+}
+
+/// Each round moves one bit of a number's place from its lane to its vector, and one the other way.
+template <class T, std::size_t width = Lanes<T>::width>
+HWY_INLINE std::array<Lanes<T>, width> transposed(std::array<Lanes<T>, width> square) {
+#pragma GCC unroll 4
+    for (std::size_t moved = 1; moved < width; moved *= 2) {
+        const std::array before = square;
+#pragma GCC unroll 8
+        for (std::size_t k = 0; k < width / 2; ++k) {
+            const auto [even, odd] = unzipped(before[2 * k], before[2 * k + 1]);
+            square[k] = even;
+            square[k + width / 2] = odd;
+        }
+    }
+    return square;
+}
+
+/// Lane k has the sum of the lanes of `vectors[k]`, for a third of the shuffles that each would take alone.
+template <class T, std::size_t count = Lanes<T>::width>
+HWY_INLINE Lanes<T> sum_each(const Lanes<T>* vectors) {
+    if constexpr (count == 1) {
+        return *vectors;
+    } else {
+        const auto [even, odd] = unzipped(sum_each<T, count / 2>(vectors), sum_each<T, count / 2>(vectors + count / 2));
+        return even + odd;
+    }
+}
+
 /// A bit for each lane in which left < right.
 template <class T>
 HWY_INLINE std::uint32_t bits_below(Lanes<T> left, Lanes<T> right) {
@@ -77,12 +138,43 @@ HWY_INLINE std::uint32_t bits_below(Lanes<T> left, Lanes<T> right) {
     return bytes[0] | bytes[1] << 8;
 }
 
+/// As Highway takes the bits of a mask. Bytes that were set one by one would go through memory, and stall its load.
+HWY_INLINE std::array<std::uint8_t, 8> mask_bytes(std::uint32_t bits) {
+    static_assert(std::endian::native == std::endian::little);
+    return std::bit_cast<std::array<std::uint8_t, 8>>(std::uint64_t{bits});
+}
+
 /// `chosen` in the lanes whose bit is set, and `otherwise` in the rest.
 template <class T>
 HWY_INLINE Lanes<T> select(std::uint32_t bits, Lanes<T> chosen, Lanes<T> otherwise) {
-    const std::array<std::uint8_t, 8> bytes{static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(bits >> 8)};
+    const std::array bytes = mask_bytes(bits);
     return hn::IfThenElse(hn::LoadMaskBits(typename Lanes<T>::Tag{}, bytes.data()), chosen.values, otherwise.values);
 }
+
+/// One number in the lanes whose bit is set, and zero in the rest. Without mask registers, a table is the quickest way.
+template <class T>
+class MaskedNumber {
+public:
+    using V = Lanes<T>;
+
+    explicit MaskedNumber(T number) : number_(number) {
+        for (std::uint32_t bits = 0; bits < rows; ++bits) select<T>(bits, number, 0).store(&table_[bits * V::width]);
+    }
+
+    [[nodiscard]] HWY_INLINE V in_lanes(std::uint32_t bits) const {
+        if constexpr (rows == 0) {
+            return select<T>(bits, V::all(number_), 0);
+        } else {
+            return V::load(&table_[bits % rows * V::width]);
+        }
+    }
+
+private:
+    static constexpr std::uint32_t rows = sizeof(V) < 64 ? 1U << V::width : 0;
+
+    alignas(64) std::array<T, rows * V::width> table_{};
+    T number_;
+};
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

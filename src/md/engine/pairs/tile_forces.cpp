@@ -1,8 +1,11 @@
 // Pair forces on the CPU: one atom against a cluster of the staged halo at a time. host_twins.hpp has the layout.
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
+#include "device/cpu/team.hpp"
+#include "md/engine/pairs/halo_forces.hpp"
 #include "md/engine/tiles/host_twins.hpp"
 #include "md/engine/tiles/staged_halo.hpp"
 
@@ -64,6 +67,27 @@ Style style_of(const PairRules& rules) {
     return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::bare : Style::any_other;
 }
 
+/// The halo as one of its atoms sees it.
+template <class T>
+class HaloViewpoint {
+public:
+    using V = Lanes<T>;
+
+    HWY_INLINE HaloViewpoint(const StagedHalo<T>& halo, uint slot)
+        : halo_(halo), x_(V::all(halo.x[slot])), y_(V::all(halo.y[slot])), z_(V::all(halo.z[slot])) {}
+
+    /// The way to the atom from each of the cluster that starts at this slot.
+    [[nodiscard]] HWY_INLINE std::array<V, 3> from(std::size_t slot) const {
+        return {x_ - V::load(halo_.x + slot), y_ - V::load(halo_.y + slot), z_ - V::load(halo_.z + slot)};
+    }
+
+private:
+    StagedHalo<T> halo_;
+    V x_;
+    V y_;
+    V z_;
+};
+
 template <class T, Style style>
 class TileForces {
 public:
@@ -72,36 +96,45 @@ public:
     using Terms = typename Potential::LennardJonesTerms;
 
     TileForces(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
-               uint index)
+               uint index, HaloForces<T>& forces)
         : atoms_(atoms),
           grid_(grid),
           lists_(lists),
           tile_(lists.tiles[index]),
           rules_(rules),
           table_(reinterpret_cast<const T*>(table)),
-          halo_(atoms, lists, tile_, halo_of(grid, lists, index), general) {
-        if (general) rank_types();
+          entries_(halo_of(grid, lists, index)),
+          halo_(atoms, lists, tile_, entries_, general),
+          forces_(forces) {
+        if (rules.type_count > V::width) {
+            rank_types();
+        } else {
+            std::iota(common_types_.begin(), common_types_.begin() + rules.type_count, 0);
+        }
+        for (std::size_t rank = 0; rank < common_rows_.size(); ++rank)
+            common_rows_[rank] = gather_row(common_types_[rank]);
+        forces.start({entries_, tile_.halo_size}, reacting_);
     }
 
-    void step(const Motion& motion) const {
-        // Two loops: the first is bound by arithmetic and the second by memory, and each runs better alone.
-        thread_local std::vector<Vec3> scratch;
-        scratch.resize(tile_.atom_count);
-        Vec3* forces = scratch.data();
-        for (uint own = 0; own < tile_.atom_count; ++own) forces[own] = force_on(tile_.first_atom + own);
-        const bool molecular = atoms_.world->molecular != 0;
-        for (uint own = 0; own < tile_.atom_count; ++own) {
-            use_pair_force(atoms_, molecular, lists_, tile_, motion, tile_.first_atom + own, forces[own]);
+    /// Measures too, if there is a place for the sums.
+    void walk_lists(Sums* sums) const {
+        const uint* next = list_words(grid_, lists_, tile_);
+        const auto walk_next = [&](uint slot) HWY_ATTR {
+            const Words words(next, lists_.lengths[tile_.first_atom + slot]);
+            next += words.size();
+            return sums != nullptr ? walk_list<Work::force_and_sums>(slot, words, sums) : force_on(slot, words);
+        };
+        for (uint first = 0; first < tile_.atom_count; first += V::width) {
+            std::array<std::array<V, V::width>, 3> by_axis;
+            for (uint lane = 0; lane < V::width; ++lane) {
+                const Force force = first + lane < tile_.atom_count ? walk_next(first + lane) : Force{0, 0, 0};
+                for (std::size_t axis = 0; axis < 3; ++axis) by_axis[axis][lane] = force[axis];
+            }
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                T* forces = forces_.by_axis[axis] + first;
+                (V::load(forces) + sum_each(by_axis[axis].data())).store(forces);
+            }
         }
-    }
-
-    [[nodiscard]] Sums measure(const Motion& motion) const {
-        Sums sums{};
-        for (uint atom = tile_.first_atom; atom < tile_.first_atom + tile_.atom_count; ++atom) {
-            const Vec3 force = walk_list<Work::force_and_sums>(atom, &sums);
-            measure_pair_force(atoms_, atoms_.world->molecular != 0, motion, atom, force, &sums);
-        }
-        return sums;
     }
 
 private:
@@ -110,6 +143,8 @@ private:
 
     enum class Work { coulomb_force, unswitched_force, force, force_and_sums };
 
+    using Words = std::span<const uint>;
+    using Force = std::array<V, 3>;  ///< on one atom, in a part for each lane
     using Index = typename StagedHalo<T>::Type;
     using IndexTag = typename Potential::IndexTag;
 
@@ -135,6 +170,15 @@ private:
         for (uint slot = 0; slot < tile_.halo_size; ++slot) ranks_[slot] = rank_of[halo_.types[slot]];
     }
 
+    [[nodiscard]] HWY_INLINE Terms gather_row(uint own_type) const {
+        return gather(own_type, hn::LoadU(IndexTag{}, common_types_.data()));
+    }
+
+    [[nodiscard]] HWY_INLINE Terms row_for(uint slot) const {
+        if (!general) return common_rows_[0];
+        return ranks_[slot] >= 0 ? common_rows_[ranks_[slot]] : gather_row(halo_.types[slot]);
+    }
+
     /// `row` is that of `own_type` with the common types.
     [[nodiscard]] HWY_INLINE Terms terms_with(uint own_type, const Terms& row, std::size_t slot) const {
         if (!general) return row;
@@ -149,54 +193,80 @@ private:
                 hn::TableLookupLanes(row.switch_rate.values, lanes)};
     }
 
-    [[nodiscard]] HWY_INLINE Vec3 force_on(uint atom) const {
+    [[nodiscard]] HWY_INLINE Force force_on(uint slot, Words words) const {
         if constexpr (has_known_screen) {
-            if (kind_of(atoms_, atom).is_bare_charge) return walk_list<Work::coulomb_force>(atom, nullptr);
-            if (rules_.switched == 0) return walk_list<Work::unswitched_force>(atom, nullptr);
+            if (kind_in(slot).is_bare_charge) return walk_list<Work::coulomb_force>(slot, words, nullptr);
+            if (rules_.switched == 0) return walk_list<Work::unswitched_force>(slot, words, nullptr);
         }
-        return walk_list<Work::force>(atom, nullptr);
+        return walk_list<Work::force>(slot, words, nullptr);
     }
 
+    [[nodiscard]] HWY_INLINE Kind kind_in(uint slot) const { return kind_of(atoms_, atom_in(entries_[slot])); }
+
+    /// Sums are doubled, and a pair that does not react here is met in another tile too.
+    [[nodiscard]] HWY_INLINE V weights_at(std::size_t slot) const {
+        return V(1) + if_below<T>(hn::Iota(typename V::Tag{}, static_cast<T>(slot)), reacting_, 1);
+    }
+
+    /// With constants for what is known, so that the compiler drops the branches.
     template <Work work>
-    HWY_INLINE Vec3 walk_list(uint atom, Sums* sums) const {
-        constexpr bool measuring = work == Work::force_and_sums;
+    [[nodiscard]] HWY_INLINE PairRules rules_for() const {
         PairRules rules = rules_;
         if (!general) rules.switched = rules.charged = 0;
         if (work == Work::unswitched_force) rules.switched = 0;
         if (has_known_screen) rules.charged = style == Style::flat ? FLAT_SCREEN : SHORT_SCREEN;
         if (style != Style::any_other) rules.tabulated = 0;
-        const Kind kind = general ? kind_of(atoms_, atom) : Kind{};
-        const Vec3 own = from_centre(atoms_, lists_, tile_, entry_of_own(atom));
-        const Terms row = general ? gather(kind.type, hn::LoadU(IndexTag{}, common_types_.data())) : only_row_;
-        const V out_of_range = 2 * grid_.reach_squared;
-        V fx = 0;
-        V fy = 0;
-        V fz = 0;
+        return rules;
+    }
+
+    static HWY_INLINE std::size_t slot_in(uint word) { return cluster_in(word) * V::width; }
+
+    /// Of the distances to a word's cluster. Hidden lanes are out of range.
+    [[nodiscard]] HWY_INLINE V squares_for(const HaloViewpoint<T>& own, uint word) const {
+        const auto [dx, dy, dz] = own.from(slot_in(word));
+        return out_of_range_.in_lanes(word) + dx * dx + dy * dy + dz * dz;
+    }
+
+    /// Returns the force on the atom, and leaves those on the others in `forces_`. Where the chain of dependent
+    /// instructions is long, each r^2 is found a turn early. On Zen 5 that spares dhfr's pairs about 10%, and would
+    /// cost those of lj64k 7%.
+    template <Work work>
+    HWY_INLINE Force walk_list(uint own_slot, Words words, Sums* sums) const {
+        Force on_own{0, 0, 0};
+        if (words.empty()) return on_own;
+        constexpr bool measuring = work == Work::force_and_sums;
+        const PairRules rules = rules_for<work>();
+        const HaloViewpoint<T> own(halo_, own_slot);
+        const std::array<T*, 3> forces = forces_.by_axis;
+        const T* const halo_charges = halo_.charges;
+        const uint type = general ? halo_.types[own_slot] : 0;
+        const V charge = general ? V::all(halo_charges[own_slot]) : V(0);
+        const Terms row = work == Work::coulomb_force ? Terms{} : row_for(own_slot);
         std::array<V, SUM_KINETIC> own_sums{};
 
-        // Lists have gaps between them, which defeat the processor's own prefetching.
-        const uint later = min(atom + 16, atoms_.count - 1);
-        for (uint word = 0; word < lists_.lengths[later]; word += 16)
-            __builtin_prefetch(list_words(grid_, lists_, later) + word);
-
-        for (const uint word : std::span(list_words(grid_, lists_, atom), lists_.lengths[atom])) {
-            const std::size_t slot = (word >> 16) * V::width;
-            const V dx = own.x - V::load(halo_.x + slot);
-            const V dy = own.y - V::load(halo_.y + slot);
-            const V dz = own.z - V::load(halo_.z + slot);
-            const V r2 = select(word, dx * dx + dy * dy + dz * dz, out_of_range);
-            const V charges = rules.charged != 0 ? kind.charge * V::load(halo_.charges + slot) : V(0);
-            const auto pair =
-                work == Work::coulomb_force
-                    ? Potential::interact_as_charges(rules, charges, r2, inverse_sqrt(r2))
-                    : Potential::interact_with_splines(rules, table_, terms_with(kind.type, row, slot), charges, r2);
-            fx += pair.force_over_r * dx;
-            fy += pair.force_over_r * dy;
-            fz += pair.force_over_r * dz;
-            if (measuring) ADD_PAIR_SUMS(own_sums, pair, dx, dy, dz);
+        V next_r2 = squares_for(own, words.front());
+        for (std::size_t index = 0; index < words.size(); ++index) {
+            const V r2 = general ? next_r2 : squares_for(own, words[index]);
+            next_r2 = squares_for(own, words[min(index + 1, words.size() - 1)]);
+            const std::size_t slot = slot_in(words[index]);
+            const V charges = rules.charged != 0 ? charge * V::load(halo_charges + slot) : V(0);
+            auto pair = work == Work::coulomb_force
+                            ? Potential::interact_as_charges(rules, charges, r2, inverse_sqrt(r2))
+                            : Potential::interact_with_splines(rules, table_, terms_with(type, row, slot), charges, r2);
+            const std::array way = own.from(slot);
+            UNROLLED
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                on_own[axis] += pair.force_over_r * way[axis];
+                (V::load(forces[axis] + slot) - pair.force_over_r * way[axis]).store(forces[axis] + slot);
+            }
+            if (measuring) {
+                const V weights = weights_at(slot);
+                pair = {weights * pair.force_over_r, weights * pair.lennard_jones, weights * pair.coulomb};
+                ADD_PAIR_SUMS(own_sums, pair, way[0], way[1], way[2]);
+            }
         }
         for (int term = 0; measuring && term < SUM_KINETIC; ++term) sums->of[term] += own_sums[term].sum();
-        return {fx.sum(), fy.sum(), fz.sum()};
+        return on_own;
     }
 
     // Copies, so that the compiler knows that no store changes them.
@@ -206,37 +276,69 @@ private:
     Tile tile_;
     PairRules rules_;
     const T* table_;
+    const uint* entries_;
     StagedHalo<T> halo_;
-    Terms only_row_ = gather(0, hn::Zero(IndexTag{}));  ///< if there is one type
+    HaloForces<T>& forces_;
+    uint reacting_ = has_half_halos(atoms_) ? tile_.halo_size : tile_.atom_count;  ///< the slots whose forces count
+    MaskedNumber<T> out_of_range_{2 * grid_.reach_squared};
     std::array<Index, V::width> common_types_{};
-    Index* ranks_ = nullptr;  ///< by slot: the place of its type among the common ones, or -1
+    std::array<Terms, general ? V::width : 1> common_rows_;  ///< of each common type with them all
+    Index* ranks_ = halo_.types;  ///< by slot: the place of its type among the common ones, or -1
 };
 
 template <class T, Style style>
-void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
-              const Motion& motion, uint index, Sums* sums_by_tile) {
-    const TileForces<T, style> tile(atoms, grid, lists, rules, table, index);
-    if (sums_by_tile != nullptr) {
-        sums_by_tile[index] = tile.measure(motion);
-    } else {
-        tile.step(motion);
-    }
+void walk_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
+             uint index, HaloForces<T>& forces, Sums* sums) {
+    TileForces<T, style>(atoms, grid, lists, rules, table, index, forces).walk_lists(sums);
 }
 
 template <class T>
-constexpr std::array visits{visit_as<T, Style::bare>, visit_as<T, Style::flat>, visit_as<T, Style::ewald>,
-                            visit_as<T, Style::any_other>};
+constexpr std::array walks{walk_as<T, Style::bare>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
+                           walk_as<T, Style::any_other>};
+
+// The arguments are copies, so that the compiler knows that no store changes them.
+void step_atoms(Atoms atoms, Lists lists, Tile tile, Motion motion, std::span<const Vec3> forces) {
+    const bool molecular = atoms.world->molecular != 0;
+    for (uint atom = tile.first_atom; const Vec3& force : forces)
+        use_pair_force(atoms, molecular, lists, tile, motion, atom++, force);
+}
+
+template <class T>
+void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
+              const Motion& motion, Sums* sums_by_tile) {
+    thread_local std::vector<HaloForces<T>> memory;
+    if (is_first_thread()) memory.resize(max<std::size_t>(memory.size(), grid.end_tile));
+    const std::span by_tile(Team::own().share(memory));
+
+    const auto walk = walks<T>[static_cast<int>(style_of(rules))];
+#pragma omp for schedule(dynamic) nowait
+    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
+        if (sums_by_tile != nullptr) sums_by_tile[index] = {};
+        walk(atoms, grid, lists, rules, table, index, by_tile[index],
+             sums_by_tile != nullptr ? sums_by_tile + index : nullptr);
+    }
+    Team::own().wait_for_all();
+
+#pragma omp for schedule(dynamic) nowait
+    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
+        const Tile& tile = lists.tiles[index];
+        const std::span forces = collect_forces<T>(atoms, grid, lists, by_tile, index);
+        if (sums_by_tile == nullptr) {
+            step_atoms(atoms, lists, tile, motion, forces);
+            continue;
+        }
+        for (uint atom = tile.first_atom; const Vec3& force : forces)
+            measure_pair_force(atoms, atoms.world->molecular != 0, motion, atom++, force, sums_by_tile + index);
+    }
+}
 
 }  // namespace
 
 /// Measures if there is a place for the sums, and otherwise takes a step.
 void visit_tiles(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules,
                  const std::byte* table, const Motion& motion, Sums* sums_by_tile) {
-    const auto visit = (grid.double_precision != 0 ? visits<double> : visits<float>)[static_cast<int>(style_of(rules))];
-#pragma omp for schedule(dynamic) nowait
-    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
-        visit(atoms, grid, lists, rules, table, motion, index, sums_by_tile);
-    }
+    const auto visit = grid.double_precision != 0 ? visit_as<double> : visit_as<float>;
+    visit(atoms, grid, lists, rules, table, motion, sums_by_tile);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE

@@ -8,6 +8,7 @@ namespace quadrel::kernels {
 namespace {
 
 constexpr uint no_slot = ~0U;
+constexpr uint slots_ahead = 4;
 
 /// By id. It is all `no_slot` between halos, so that a halo costs only as much as it has slots.
 thread_local std::vector<uint> first_slots;
@@ -32,21 +33,30 @@ BarredLanes::~BarredLanes() {
     for (uint slot = 0; slot < next_slots_.size(); ++slot) first_slots[id_in(slot)] = no_slot;
 }
 
-uint BarredLanes::id_in(uint slot) const {
+inline uint BarredLanes::id_in(uint slot) const {
     return atoms_.tags[atom_in(entries_[slot])].id;
 }
 
-void BarredLanes::bar(uint slot) {
+inline void BarredLanes::bar(uint slot) {
     masks_[slot / lanes_] |= 1U << slot % lanes_;
     touched_.push_back(slot / lanes_);
 }
 
-const std::uint16_t* BarredLanes::for_atom(uint atom, uint own_slot) {
+inline std::span<const uint> BarredLanes::partners_of(uint slot) const {
+    const PartnerDigest& digest = partner_starts_[id_in(slot)];
+    return {partner_ids_ + digest.first, digest.count};
+}
+
+const std::uint16_t* BarredLanes::for_slot(uint own_slot) {
+    // Ids are scattered, so the tables would miss the cache.
+    if (own_slot + 2 * slots_ahead < entries_.size()) {
+        __builtin_prefetch(partner_starts_ + id_in(own_slot + 2 * slots_ahead));
+        __builtin_prefetch(partners_of(own_slot + slots_ahead).data());
+    }
+
     for (const uint cluster : touched_) masks_[cluster] = 0;
     touched_.clear();
-    bar(own_slot);
-    const Excluded excluded = excluded_by(partner_starts_, partner_ids_, !next_slots_.empty(), atoms_.tags[atom].id);
-    for (const uint id : std::span(excluded.partner_ids + excluded.digest.first, excluded.digest.count)) {
+    for (const uint id : partners_of(own_slot)) {
         for (uint slot = first_slots[id]; slot != no_slot; slot = next_slots_[slot]) bar(slot);
     }
     return masks_.data();

@@ -8,7 +8,7 @@
 
 namespace quadrel::kernels {
 
-/// The slots of a halo that an atom's list must not have on the CPU: its own, and those of its excluded partners.
+/// The slots of a halo that an atom's list must hide on the CPU: those of its excluded partners.
 /// A thread has one at a time.
 class BarredLanes {
 public:
@@ -17,11 +17,12 @@ public:
     BarredLanes& operator=(const BarredLanes&) = delete;
     ~BarredLanes();
 
-    /// A mask for each cluster, valid until the next call.
-    const std::uint16_t* for_atom(uint atom, uint own_slot);
+    /// In molecules only: a mask for each cluster, valid until the next call. It is quickest for slots in order.
+    const std::uint16_t* for_slot(uint own_slot);
 
 private:
     [[nodiscard]] uint id_in(uint slot) const;
+    [[nodiscard]] std::span<const uint> partners_of(uint slot) const;
     void bar(uint slot);
 
     const Atoms& atoms_;

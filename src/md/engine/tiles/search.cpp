@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "md/engine/tiles/barred_lanes.hpp"
+#include "md/engine/tiles/compact_order.hpp"
 #include "md/engine/tiles/host_twins.hpp"
 #include "md/engine/tiles/staged_halo.hpp"
 
@@ -18,22 +19,99 @@ HWY_BEFORE_NAMESPACE();
 namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
-/// The halo's entries, padded to whole clusters, and the slots of the tile's own atoms in order.
-void gather_halo(const Grid& grid, const uint* cell_starts, const Tile& tile, std::vector<uint>& entries,
-                 std::vector<uint>& own_slots) {
-    entries.clear();
-    own_slots.clear();
+/// The cells of a halo from `first` up to `end`, along one axis.
+struct Stretch {
+    int first;
+    int end;
+};
+
+/// Before the tile, beside it or after it, for a side of -1, 0 or 1.
+Stretch stretch_on(Axis axis, int side) {
+    const std::array cuts{0, axis.reach_cells, axis.reach_cells + axis.tile_cells, halo_width(axis)};
+    return {cuts[side + 1], cuts[side + 2]};
+}
+
+/// The halo's entries, padded to whole clusters. The tile and each of the blocks around it are ordered apart.
+std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Lists& lists, const uint* cell_starts,
+                                  const Tile& tile, std::size_t cluster_size) {
+    thread_local std::vector<CompactOrder::Point> points;
+    thread_local std::vector<uint> entries;
     const Index3 place = tile_place(grid, tile.index);
-    for (uint cell = 0; tile.atom_count > 0 && cell < cells_in_halo(grid); ++cell) {
-        const CellEntries found = halo_cell(grid, cell_starts, place, cell);
-        const bool is_own = found.first_entry - entry_of_own(tile.first_atom) < tile.atom_count;
-        for (uint k = 0; k < found.count; ++k) {
-            if (is_own) own_slots.push_back(entries.size());
-            entries.push_back(found.first_entry + k);
+    const auto gather_row = [&](Stretch along, int row) {
+        for (int x = along.first; x < along.end; ++x) {
+            const CellEntries found = halo_cell(grid, cell_starts, place, row * halo_width(grid.x) + x);
+            for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
+                const Vec3 at = from_centre(atoms, lists, tile, entry);
+                points.push_back(
+                    {{static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(at.z)}, entry});
+            }
+        }
+    };
+
+    // Blocks have the codes of periodic shifts. Of two opposite ones, one is above UNSHIFTED and one below.
+    points.clear();
+    for (uint block = 0; block < (has_half_halos(atoms) ? 14 : 27); ++block) {
+        const Index3 side = shift_in((UNSHIFTED + block) % 27 << ATOM_BITS);
+        const Stretch rows = stretch_on(grid.y, side.y);
+        const Stretch layers = stretch_on(grid.z, side.z);
+        const std::size_t first = points.size();
+        for (int z = layers.first; z < layers.end; ++z) {
+            for (int y = rows.first; y < rows.end; ++y)
+                gather_row(stretch_on(grid.x, side.x), z * halo_width(grid.y) + y);
+        }
+        CompactOrder(points, cluster_size).arrange(first, points.size());
+    }
+    entries.assign(hwy::RoundUpTo(points.size(), widest_cluster), PADDING_ENTRY);
+    std::ranges::transform(points, entries.begin(), &CompactOrder::Point::entry);
+    return entries;
+}
+
+/// Boxes along the axes, each around a vector's worth of smaller boxes or of points.
+template <class T>
+class Boxes {
+public:
+    using V = Lanes<T>;
+    using Corners = std::array<const T*, 3>;
+
+    Boxes(Corners inner_lows, Corners inner_highs, std::size_t inner_count, Column<T>& memory)
+        : count_(inner_count / V::width) {
+        T* room = memory.reserve(6 * padded_count());
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            T* low = room + 2 * axis * padded_count();
+            T* high = low + padded_count();
+            for (std::size_t box = 0; box < count_; ++box) {
+                low[box] = V::load(inner_lows[axis] + box * V::width).least();
+                high[box] = V::load(inner_highs[axis] + box * V::width).greatest();
+            }
+            std::fill(low + count_, low + padded_count(), std::numeric_limits<T>::max());
+            std::fill(high + count_, high + padded_count(), std::numeric_limits<T>::lowest());
+            lows_[axis] = low;
+            highs_[axis] = high;
         }
     }
-    entries.resize(hwy::RoundUpTo(entries.size(), widest_cluster), PADDING_ENTRY);
-}
+
+    [[nodiscard]] std::size_t count() const { return count_; }
+    [[nodiscard]] Boxes grouped(Column<T>& memory) const { return {lows_, highs_, padded_count(), memory}; }
+
+    /// A bit for each of a vector's worth from `first` on that is in reach of a box among `others`.
+    [[nodiscard]] HWY_INLINE uint near(std::size_t first, const Boxes& others, std::size_t box, V reach_squared) const {
+        V distance_squared = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const V above = V::load(lows_[axis] + first) - V::all(others.highs_[axis][box]);
+            const V below = V::all(others.lows_[axis][box]) - V::load(highs_[axis] + first);
+            const V gap = hn::ZeroIfNegative(hn::Max(above.values, below.values));
+            distance_squared += gap * gap;
+        }
+        return bits_below(distance_squared, reach_squared);
+    }
+
+private:
+    [[nodiscard]] std::size_t padded_count() const { return hwy::RoundUpTo(count_, V::width); }
+
+    std::size_t count_;
+    Corners lows_{};
+    Corners highs_{};
+};
 
 template <class T>
 class TileSearch {
@@ -49,117 +127,121 @@ public:
           entries_(entries),
           halo_(atoms, lists, tile, entries, false),
           barred_(atoms, {entries, tile.halo_size}, V::width, partner_starts, partner_ids) {
-        bound_clusters();
+        for (std::size_t slot = 0; slot < tile.halo_size; slot += V::width) square_at(slot).store(squares_ + slot);
     }
 
-    /// Returns the most words that a list needs.
-    uint list_atoms(const std::vector<uint>& own_slots) {
-        uint longest = 0;
-        for (uint first = 0; first < tile_.atom_count;) {
-            // Atoms that follow each other in a row are close, and share a first choice of clusters.
-            uint end = first + 1;
-            while (end < tile_.atom_count && end - first < 8 && own_slots[end] == own_slots[end - 1] + 1) ++end;
-            choose_candidates(own_slots[first], end - first);
-            for (; first < end; ++first) longest = max(longest, list_atom(tile_.first_atom + first, own_slots[first]));
+    /// Returns the words that the lists need. They are whole only if there is room for that many.
+    std::size_t list_atoms() {
+        const std::size_t room = std::size_t{tile_.atom_count} * grid_.chunk_capacity * words_in_chunk;
+        std::size_t used = 0;
+        for (uint slot = 0; slot < tile_.atom_count; ++slot) {
+            if (slot % V::width == 0) {
+                choose_candidates(slot / V::width);
+                test_candidates(slot);
+            }
+            const uint atom = atom_in(entries_[slot]);
+            drop_anchor(lists_, atom, {halo_.x[slot], halo_.y[slot], halo_.z[slot]});
+            const std::span<const uint> words = hide_lanes(atom, slot, clusters_near(slot % V::width));
+            lists_.lengths[tile_.first_atom + slot] = static_cast<ushort>(words.size());
+            if (used + words.size() <= room) std::ranges::copy(words, list_words(grid_, lists_, tile_) + used);
+            used += words.size();
         }
-        return longest;
+        return used;
     }
 
 private:
-    static constexpr uint lane_bits = 0xFFFF;  ///< of a word
+    using WordTag = hn::Rebind<uint, typename V::Tag>;
 
-    struct Extent {
-        T low;
-        T high;
+    static constexpr uint all_lanes = (1U << V::width) - 1;
+
+    struct Memory {
+        Column<T> squares;
+        Column<T> clusters;
+        Column<T> groups;
+        Column<uint> candidates;
+        Column<uint> words;
     };
 
-    static Extent extent_of(const T* values, std::size_t count) {
-        T low = values[0];
-        T high = values[0];
-        for (std::size_t k = 1; k < count; ++k) {
-            low = min(low, values[k]);
-            high = max(high, values[k]);
-        }
-        return {low, high};
+    static Memory& memory() {
+        thread_local Memory own;
+        return own;
     }
 
-    [[nodiscard]] std::array<const T*, 3> coordinates() const { return {halo_.x, halo_.y, halo_.z}; }
+    [[nodiscard]] typename Boxes<T>::Corners places() const { return {halo_.x, halo_.y, halo_.z}; }
 
-    void bound_clusters() {
-        thread_local Column<T> bounds;
-        const std::size_t padded = hwy::RoundUpTo(cluster_count_, widest_cluster);
-        T* room = bounds.reserve(6 * padded);
-        std::fill_n(room, 6 * padded, std::numeric_limits<T>::max());
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            lows_[axis] = room + 2 * axis * padded;
-            highs_[axis] = lows_[axis] + padded;
-            for (std::size_t cluster = 0; cluster < cluster_count_; ++cluster) {
-                const Extent extent = extent_of(coordinates()[axis] + cluster * V::width, V::width);
-                lows_[axis][cluster] = extent.low;
-                highs_[axis][cluster] = extent.high;
-            }
-        }
+    [[nodiscard]] HWY_INLINE V square_at(std::size_t slot) const {
+        const V x = V::load(halo_.x + slot);
+        const V y = V::load(halo_.y + slot);
+        const V z = V::load(halo_.z + slot);
+        return x * x + y * y + z * z;
     }
 
-    /// The clusters whose bounding boxes are in reach of that of these slots.
-    void choose_candidates(uint first_slot, uint count) {
-        std::array<Extent, 3> own{};
-        for (std::size_t axis = 0; axis < 3; ++axis) own[axis] = extent_of(coordinates()[axis] + first_slot, count);
-
-        candidates_.clear();
-        for (std::size_t first = 0; first < cluster_count_; first += V::width) {
-            V distance_squared = 0;
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                const V above = V::load(lows_[axis] + first) - V::all(own[axis].high);
-                const V below = V::all(own[axis].low) - V::load(highs_[axis] + first);
-                const V gap = hn::ZeroIfNegative(hn::Max(above.values, below.values));
-                distance_squared += gap * gap;
-            }
-            for (uint near = bits_below(distance_squared, V(grid_.reach_squared)); near != 0; near &= near - 1) {
-                candidates_.push_back(first + std::countr_zero(near));
-            }
-        }
-        words_.resize(max(words_.size(), candidates_.size()));
-    }
-
-    [[nodiscard]] uint without_other_folds(uint atom, uint word) const {
-        const uint* entries = entries_ + (word >> 16) * V::width;
-        for (uint left = word & lane_bits; left != 0; left &= left - 1) {
-            const int lane = std::countr_zero(left);
-            if (!truly_near(grid_, atoms_.images, atom, entries[lane])) word ^= 1U << lane;
-        }
-        return word;
-    }
-
-    uint list_atom(uint atom, uint own_slot) {
-        drop_anchor(lists_, atom, {halo_.x[own_slot], halo_.y[own_slot], halo_.z[own_slot]});
-        const V x = V::all(halo_.x[own_slot]);
-        const V y = V::all(halo_.y[own_slot]);
-        const V z = V::all(halo_.z[own_slot]);
+    /// The clusters from `own` on whose boxes are in reach of its box.
+    void choose_candidates(uint own) {
         const V reach_squared = grid_.reach_squared;
-        const std::uint16_t* barred = barred_.for_atom(atom, own_slot);
+        uint* next = candidates_;
+        for (std::size_t first = own / V::width / V::width * V::width; first < groups_.count(); first += V::width) {
+            for (uint groups = groups_.near(first, clusters_, own, reach_squared); groups != 0; groups &= groups - 1) {
+                const uint first_cluster = (first + std::countr_zero(groups)) * V::width;
+                const uint near = clusters_.near(first_cluster, clusters_, own, reach_squared);
+                const uint earlier = (1U << min<uint>(max(own, first_cluster) - first_cluster, V::width)) - 1;
+                const std::array<std::uint8_t, 8> wanted = mask_bytes(near & ~earlier);
+                next += hn::CompressBitsStore(hn::ShiftLeft<16>(hn::Iota(WordTag{}, first_cluster)), wanted.data(),
+                                              WordTag{}, next);
+            }
+        }
+        candidate_count_ = next - candidates_;
+        hn::StoreU(hn::Zero(WordTag{}), WordTag{}, next);  // the last vector is read whole
+    }
 
-        const std::span words(words_.data(), candidates_.size());
-        for (uint* word = words.data(); const uint cluster : candidates_) {
-            const std::size_t slot = cluster * V::width;
-            const V dx = x - V::load(halo_.x + slot);
-            const V dy = y - V::load(halo_.y + slot);
-            const V dz = z - V::load(halo_.z + slot);
-            *word++ = cluster << 16 | (bits_below(dx * dx + dy * dy + dz * dz, reach_squared) & ~barred[cluster]);
+    /// Gives each candidate a bit for each atom of the cluster at `own_slot` that has one of its atoms in reach.
+    /// |a - b|^2 = a^2 + b^2 - 2 a.b, so a distance is three multiply-adds; `reach_squared` allows for the round-off.
+    void test_candidates(uint own_slot) {
+        const V x = -2 * V::load(halo_.x + own_slot);
+        const V y = -2 * V::load(halo_.y + own_slot);
+        const V z = -2 * V::load(halo_.z + own_slot);
+        const V limit = grid_.reach_squared - V::load(squares_ + own_slot);
+        const auto excess_at = [&](std::size_t slot) HWY_ATTR {
+            return V::all(squares_[slot]) + V::all(halo_.x[slot]) * x + V::all(halo_.y[slot]) * y +
+                   V::all(halo_.z[slot]) * z;
+        };
+        for (uint& candidate : std::span(candidates_, candidate_count_)) {
+            const std::size_t slot = cluster_in(candidate) * V::width;
+            V least = excess_at(slot);
+            UNROLLED
+            for (std::size_t lane = 1; lane < V::width; ++lane)
+                least = hn::Min(least.values, excess_at(slot + lane).values);
+            candidate |= bits_below(least, limit);
         }
-        if (grid_.folded != 0) {
-            for (uint& word : words) word = without_other_folds(atom, word);
-        }
+    }
 
-        // A loop apart: with a store whose place depends on the distances, each load above would wait for the last.
-        uint length = 0;
-        for (const uint word : words) {
-            words[length] = word;
-            length += (word & lane_bits) != 0 ? 1 : 0;  // no branch: it would be mispredicted half the time
+    /// The words of the atom in this lane of the tested cluster, with nothing hidden.
+    [[nodiscard]] std::span<uint> clusters_near(uint lane) const {
+        const WordTag d;
+        const auto own_bit = hn::Set(d, 1U << lane);
+        const auto cluster_bits = hn::Set(d, ~all_lanes);
+        uint* next = words_;
+        for (const uint *some = candidates_, *end = some + candidate_count_; some < end; some += V::width) {
+            const auto candidates = hn::Load(d, some);
+            next += hn::CompressStore(candidates & cluster_bits, hn::TestBit(candidates, own_bit), d, next);
         }
-        lists_.lengths[atom] = static_cast<ushort>(length);
-        std::copy_n(words.begin(), min(length, grid_.chunk_capacity * words_in_chunk), list_words(grid_, lists_, atom));
-        return length;
+        return {words_, next};
+    }
+
+    std::span<uint> hide_lanes(uint atom, uint own_slot, std::span<uint> words) {
+        words[0] |= (2U << own_slot % V::width) - 1;  // its own cluster is always in reach, and comes first
+        if (atoms_.world->molecular != 0) {
+            const std::uint16_t* barred = barred_.for_slot(own_slot);
+            for (uint& word : words) word |= barred[cluster_in(word)];
+        }
+        if (grid_.folded == 0) return words;
+        for (uint& word : words) {
+            const uint* entries = entries_ + cluster_in(word) * V::width;
+            for (uint lane = 0; lane < V::width; ++lane)
+                word |= truly_near(grid_, atoms_.images, atom, entries[lane]) ? 0 : 1U << lane;
+        }
+        const auto hides_all = [](uint word) { return (word & all_lanes) == all_lanes; };
+        return {words.begin(), std::remove_if(words.begin(), words.end(), hides_all)};
     }
 
     const Atoms& atoms_;
@@ -169,35 +251,38 @@ private:
     const uint* entries_;
     StagedHalo<T> halo_;
     BarredLanes barred_;
-    std::size_t cluster_count_ = tile_.halo_size / V::width;
-    std::array<T*, 3> lows_{};
-    std::array<T*, 3> highs_{};
-    std::vector<uint> candidates_;
-    std::vector<uint> words_;
+    T* squares_ = memory().squares.reserve(tile_.halo_size);  ///< by slot: x^2 + y^2 + z^2
+    Boxes<T> clusters_{places(), places(), tile_.halo_size, memory().clusters};
+    Boxes<T> groups_ = clusters_.grouped(memory().groups);
+    uint* candidates_ = memory().candidates.reserve(clusters_.count() + V::width);
+    std::size_t candidate_count_ = 0;
+    uint* words_ = memory().words.reserve(clusters_.count() + V::width);
 };
 
-}  // namespace
-
-void search_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSION_PARAMETERS,
-                 const uint* cell_starts, uint index) {
-    thread_local std::vector<uint> entries;
-    thread_local std::vector<uint> own_slots;
+template <class T>
+void search_as(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSION_PARAMETERS, const uint* cell_starts,
+               uint index) {
     Tile& tile = lists.tiles[index] = make_tile(atoms, grid, cell_starts, lists.tiles[index].index);
-    gather_halo(grid, cell_starts, tile, entries, own_slots);
+    if (tile.atom_count == 0) return;
+    const std::span entries = gather_halo(atoms, grid, lists, cell_starts, tile, Lanes<T>::width);
     tile.halo_size = entries.size();
     if (tile.halo_size > grid.halo_capacity) {
         report_overflow(atoms, &atoms.control->halo_wanted, tile.halo_size);
         return;
     }
-    std::copy(entries.begin(), entries.end(), halo_of(grid, lists, index));
+    std::ranges::copy(entries, halo_of(grid, lists, index));
 
-    const uint words = grid.double_precision != 0
-                           ? TileSearch<double>(atoms, grid, lists, tile, entries.data(), partner_starts, partner_ids)
-                                 .list_atoms(own_slots)
-                           : TileSearch<float>(atoms, grid, lists, tile, entries.data(), partner_starts, partner_ids)
-                                 .list_atoms(own_slots);
-    const uint chunks = hwy::DivCeil(words, words_in_chunk);
+    TileSearch<T> search(atoms, grid, lists, tile, entries.data(), partner_starts, partner_ids);
+    const uint chunks = hwy::DivCeil(search.list_atoms(), words_in_chunk * tile.atom_count);
     if (chunks > grid.chunk_capacity) report_overflow(atoms, &atoms.control->chunks_wanted, chunks);
+}
+
+}  // namespace
+
+void search_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSION_PARAMETERS,
+                 const uint* cell_starts, uint index) {
+    const auto search = grid.double_precision != 0 ? search_as<double> : search_as<float>;
+    search(atoms, grid, lists, partner_starts, partner_ids, cell_starts, index);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE

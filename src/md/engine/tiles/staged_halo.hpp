@@ -65,9 +65,13 @@ struct StagedHalo {
     }
 };
 
-/// An atom's list, as host_twins.hpp describes it.
-inline uint* list_words(const Grid& grid, const Lists& lists, uint atom) {
-    return reinterpret_cast<uint*>(lists.chunks + std::size_t{atom} * grid.chunk_capacity);
+/// A tile's lists, as host_twins.hpp describes them.
+inline uint* list_words(const Grid& grid, const Lists& lists, const Tile& tile) {
+    return reinterpret_cast<uint*>(lists.chunks + std::size_t{tile.first_atom} * grid.chunk_capacity);
+}
+
+inline uint cluster_in(uint word) {
+    return word >> 16;
 }
 
 }  // namespace quadrel::kernels
