@@ -19,15 +19,8 @@ typedef struct {
     bool is_constrained;  // false if the constraints could not be met
 } ClusterMove;
 
-FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
-                                       const Members* stored, const Members* forces, const Members* jolts) {
-    ClusterMove move;
-    move.is_constrained = true;
-    FOR_EACH_MEMBER (k, shape) {
-        move.of[k] = take_step(motion, owes_kick, body->inverse_masses[k], stored->of[k], forces->of[k], jolts->of[k]);
-    }
-    if (shape == LONE_ATOM) return move;
-
+// From the moves that the members would make if they were free.
+FUNCTION ClusterMove constrain_step(Shape shape, Motion motion, const Body* body, ClusterMove move) {
     // An atom ends the drift with its mean velocity plus a gain: half of all that the bath did to it.
     const double rate = 1 / motion.dt;
     const bool has_gains = motion.scheme != SCHEME_VERLET;
@@ -44,6 +37,17 @@ FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, bool owes_kic
         move.of[k].velocity = rate * displacements.of[k] + gains.of[k];
     }
     return move;
+}
+
+FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
+                                       const Members* stored, const Members* forces, const Members* jolts) {
+    ClusterMove move;
+    move.is_constrained = true;
+    FOR_EACH_MEMBER (k, shape) {
+        move.of[k] = take_step(motion, owes_kick, body->inverse_masses[k], stored->of[k], forces->of[k], jolts->of[k]);
+    }
+    if (shape == LONE_ATOM) return move;
+    return constrain_step(shape, motion, body, move);
 }
 
 // The velocities on a step, from the stored ones and the forces on that step. With no kick owed they are the stored
