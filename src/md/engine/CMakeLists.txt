@@ -2,6 +2,7 @@ quadrel_room(engine
     SOURCES device_atoms.cpp device_engine.cpp measurement.cpp rounds.cpp space.cpp work_model.cpp
             bonded/bonded_forces.cpp bonded/term_table.cpp collisions/collisions.cpp
             domain/agreement.cpp domain/bisection.cpp domain/courier.cpp domain/domain.cpp
+            bonded/terms_in_order.cpp integrate/step_in_passes.cpp
             molecules/molecular_step.cpp molecules/placed_atoms.cpp
             pairs/all_pairs.cpp pairs/pair_arithmetic.cpp pairs/reaction_tallies.cpp pairs/tile_forces.cpp
             pme/local_convolution.cpp pme/particle_mesh.cpp pme/splines.cpp pme/stencils.cpp
@@ -26,6 +27,7 @@ quadrel_embed(quadrel_engine engine_kernels
     md/engine/tiles/bunch_program.h md/engine/tiles/bunch_search.h md/engine/tiles/bunches.h md/engine/tiles/halo.h
     md/engine/tiles/grid.h md/engine/tiles/list_writer.h md/engine/tiles/lists.h md/engine/tiles/scan.h md/engine/tiles/search.h
     md/engine/tiles/group_prefix.h md/engine/tiles/sort.h md/engine/tiles/sort_program.h md/engine/tiles/tile_program.h)
-quadrel_simd(quadrel_engine pairs/tile_forces.cpp pme/stencils.cpp tiles/search.cpp)
+quadrel_simd(quadrel_engine bonded/terms_in_order.cpp integrate/step_in_passes.cpp
+    pairs/tile_forces.cpp pme/stencils.cpp tiles/search.cpp)
 
 include(analysis/Analysis.cmake)

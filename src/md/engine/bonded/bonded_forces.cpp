@@ -1,5 +1,6 @@
 #include "md/engine/bonded/bonded_forces.hpp"
 
+#include "md/engine/bonded/terms_in_order.hpp"
 #include "md/physics/pair_terms.hpp"
 
 namespace quadrel::md {
@@ -41,14 +42,18 @@ device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Argu
 }
 
 std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {
+    device::Kernel working = QUADREL_KERNEL(work_out_terms);
+    device::Kernel summing = QUADREL_KERNEL(sum_slots);
+    if (turn != kernels::MEASURING && placed_.atoms().group().is_alone()) {
+        working.on_host = kernels::work_out_in_order;
+        summing.on_host = kernels::sum_in_order;
+    }
     return {turn == kernels::MEASURING
                 ? bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT),
                        static_cast<std::uint32_t>(terms_.size()), placed_.parts())
-                : bind(QUADREL_KERNEL(work_out_terms),
-                       thread_for_each(moving_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
+                : bind(working, thread_for_each(moving_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
                        moving_terms_, chosen_, turn),
-            placed_.bind(QUADREL_KERNEL(sum_slots), thread_for_each(3 * placed_.atoms().size(), 128), slots_,
-                         slot_starts_, turn)};
+            placed_.bind(summing, thread_for_each(3 * placed_.atoms().size(), 128), slots_, slot_starts_, turn)};
 }
 
 }  // namespace quadrel::md

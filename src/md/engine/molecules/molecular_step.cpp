@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "md/engine/integrate/cluster_step.h"
+#include "md/engine/integrate/step_in_passes.hpp"
 #include "md/engine/molecules/split_molecules.h"
 #include "md/model/molecules.hpp"
 #include "md/physics/clusters.hpp"
@@ -180,8 +181,9 @@ std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launc
 
 device::Launch MolecularStep::step_clusters(const kernels::Motion& motion, std::uint32_t turn) const {
     const device::Shape shape{movers_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
-    return placed_.bind(QUADREL_KERNEL(step_clusters), shape, mover_layout_, movers_, mover_counts_, cluster_led_by_,
-                        motion, turn);
+    device::Kernel kernel = QUADREL_KERNEL(step_clusters);
+    if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
+    return placed_.bind(kernel, shape, mover_layout_, movers_, mover_counts_, cluster_led_by_, motion, turn);
 }
 
 std::vector<device::Launch> MolecularStep::beat(device::Launch pairs, const kernels::Motion& motion, std::uint32_t turn,
