@@ -9,14 +9,14 @@ BEGIN_KERNELS
 
 // `partners` is the number of atoms, or zero if nothing acts.
 #define ALL_PAIRS_PARAMETERS EXCLUSION_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms *table, uint partners
-#define ALL_PAIRS_ARGUMENTS partner_starts, partner_ids, rules, table, partners
+#define ALL_PAIRS_ARGUMENTS partner_digests, partner_ids, rules, table, partners
 
 FUNCTION Vec3 force_from_all(Atoms atoms, ALL_PAIRS_PARAMETERS, uint atom, Sums* sums) {
     const Vec3 position = position_in_box(atoms, atom);
     const Kind kind = kind_of(atoms, atom);
     const Lattice box = atoms.world->box;
     const bool periodic = dot(unpack(box.a), unpack(box.a)) > 0;
-    const Excluded excluded = excluded_by(partner_starts, partner_ids, atoms.world->molecular, atoms.tags[atom].id);
+    const Excluded excluded = excluded_by(partner_digests, partner_ids, atoms.world->molecular, atoms.tags[atom].id);
     Vec3 force = vec3(0, 0, 0);
     for (uint other = 0; other < partners; ++other) {
         if (other == atom || is_among(excluded, atoms.tags[other].id)) continue;

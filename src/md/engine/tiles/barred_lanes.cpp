@@ -19,7 +19,7 @@ BarredLanes::BarredLanes(const Atoms& atoms, std::span<const uint> entries, uint
     : atoms_(atoms),
       entries_(entries),
       lanes_(lanes_in_cluster),
-      partner_starts_(partner_starts),
+      partner_digests_(partner_digests),
       partner_ids_(partner_ids),
       masks_(entries.size() / lanes_in_cluster) {
     if (atoms.world->molecular == 0) return;
@@ -43,14 +43,14 @@ inline void BarredLanes::bar(uint slot) {
 }
 
 inline std::span<const uint> BarredLanes::partners_of(uint slot) const {
-    const PartnerDigest& digest = partner_starts_[id_in(slot)];
+    const PartnerDigest& digest = partner_digests_[id_in(slot)];
     return {partner_ids_ + digest.first, digest.count};
 }
 
 const std::uint16_t* BarredLanes::for_slot(uint own_slot) {
     // Ids are scattered, so the tables would miss the cache.
     if (own_slot + 2 * slots_ahead < entries_.size()) {
-        __builtin_prefetch(partner_starts_ + id_in(own_slot + 2 * slots_ahead));
+        __builtin_prefetch(partner_digests_ + id_in(own_slot + 2 * slots_ahead));
         __builtin_prefetch(partners_of(own_slot + slots_ahead).data());
     }
 

@@ -28,7 +28,7 @@ private:
     const Atoms& atoms_;
     std::span<const uint> entries_;
     uint lanes_;
-    const PartnerDigest* partner_starts_;
+    const PartnerDigest* partner_digests_;
     const uint* partner_ids_;
     std::vector<uint> next_slots_;  ///< of the same atom, which may have several images; empty unless molecular
     std::vector<std::uint16_t> masks_;

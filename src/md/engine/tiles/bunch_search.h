@@ -62,7 +62,7 @@ typedef struct {
 FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint slot) {
     const Candidate own = candidate_in(atoms, lists, halo, slot);
     const uint badge = badge_in(atoms, halo, slot);
-    const Excluded excluded = excluded_by(partner_starts, partner_ids, true, badge / 2);
+    const Excluded excluded = excluded_by(partner_digests, partner_ids, true, badge / 2);
     const uint lowest = 2 * min(badge / 2, excluded.digest.lowest);
     const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},        slot, badge, excluded, lowest,
                            2 * max(badge / 2, excluded.digest.highest) + 1 - lowest};
@@ -75,7 +75,7 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
     party.open_slot = 0;
     FOR_EACH_IN_BUNCH (member) {
         const uint slot = bunch.slots[member] != 0 ? bunch.slots[member] : bunch.slots[0];
-        party.members[member] = seeker_in(atoms, lists, halo, partner_starts, partner_ids, slot);
+        party.members[member] = seeker_in(atoms, lists, halo, partner_digests, partner_ids, slot);
         party.first_slot = min(party.first_slot, slot + 1);
         if (HALVED) party.open_slot = max(party.open_slot, slot + 1);
 
@@ -187,7 +187,7 @@ FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const 
 FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
     Bunch bunch = bunches_of(lists, halo.tile)[index];
     put_bare_members_last(atoms, halo, &bunch);
-    const Party party = party_of(atoms, grid, lists, halo, partner_starts, partner_ids, bunch);
+    const Party party = party_of(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
     Ring ring = {ring_of(grid, lists, halo.tile, index), grid.chunk_capacity * WORDS_IN_CHUNK, 0, 0};
     look_around(atoms, grid, lists, halo, &party, &ring);
 
@@ -213,6 +213,6 @@ void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARA
     form_bunches(grid, lists, halo, cell_starts + halo.tile.index * cells_in_tile(grid));
     sync_group();
     FOR_EACH_TEAM_ITEM (bunch, bunch_count(halo.tile))
-        list_bunch(atoms, grid, lists, halo, partner_starts, partner_ids, bunch);
+        list_bunch(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
     leave_together();
 }

@@ -15,7 +15,7 @@ typedef struct ALIGNED(8) {
 } PartnerDigest;
 
 // The digests are by id.
-#define EXCLUSION_PARAMETERS GLOBAL const PartnerDigest *partner_starts, GLOBAL const uint *partner_ids
+#define EXCLUSION_PARAMETERS GLOBAL const PartnerDigest *partner_digests, GLOBAL const uint *partner_ids
 
 typedef struct {
     PartnerDigest digest;
@@ -25,7 +25,7 @@ typedef struct {
 // Only a system of molecules has the arrays.
 FUNCTION Excluded excluded_by(EXCLUSION_PARAMETERS, bool molecular, uint id) {
     Excluded excluded = {ALL_ZERO, partner_ids};
-    if (molecular) excluded.digest = partner_starts[id];
+    if (molecular) excluded.digest = partner_digests[id];
     return excluded;
 }
 
