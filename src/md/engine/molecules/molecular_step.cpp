@@ -150,7 +150,8 @@ device::Launch MolecularStep::note_places() {
 
 std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs, const kernels::Motion& motion,
                                                        std::uint32_t turn) const {
-    // The mesh goes first, as its chain of short launches is the longest.
+    // The mesh goes first, as its chain of short launches is the longest. The terms follow the pairs, which
+    // bring the ghosts on several ranks.
     std::vector<std::vector<device::Launch>> branches;
     if (mesh_) branches.push_back(mesh_->launches(turn));
     branches.push_back(std::move(pairs));
