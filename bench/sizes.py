@@ -12,7 +12,9 @@ import long_run
 import melt
 from matplotlib.figure import Figure
 
-SIZES: list[melt.Cells] = [(6, 6, 7), *((n, n, n) for n in (10, 16, 25, 40, 64, 100, 160))]
+SIZES: list[melt.Cells] = sorted(
+    [(6, 6, 7), *((n, n, n) for n in (10, 16, 40, 100)), *melt.CASES.values()], key=math.prod
+)
 PRECISIONS = ["double", "mixed"]
 
 RUN_FILE = """units = "reduced"
