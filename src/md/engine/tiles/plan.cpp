@@ -188,6 +188,8 @@ private:
         if (bunched_) choose_teams(plan);
         grid.halo_capacity = round_up(slots + 32, 16);
         grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
+        if (request_.device.is_host)
+            plan.halo_force_bytes = 3 * (request_.arithmetic.double_precision ? sizeof(double) : sizeof(float));
 
         const std::size_t local_bytes = request_.tuning.local_bytes.value_or(request_.device.local_bytes);
         const std::size_t unstaged_bytes = plan.search_bytes();

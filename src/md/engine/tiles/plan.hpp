@@ -31,7 +31,8 @@ struct TilePlan : CellPlan {
     bool halved = false;   ///< whether those have each pair once; see pairs/reactions.h
 
     double halo_volume = 0;
-    std::size_t halo_limit = 0;  ///< a halo may grow to this many slots; more needs another plan
+    std::size_t halo_limit = 0;        ///< a halo may grow to this many slots; more needs another plan
+    std::size_t halo_force_bytes = 0;  ///< for each slot of each tile, on the CPU; see pairs/halo_forces.hpp
 
     /// Raises the capacities to what an overflow asked for, and a little more.
     void make_room(std::size_t halo_slots, std::size_t chunks);

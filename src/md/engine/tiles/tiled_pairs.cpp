@@ -69,7 +69,8 @@ double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms, int ranks)
     using namespace kernels;
     const Grid& grid = plan.grid;
     const auto [lengths, chunks] = list_sizes(plan, atoms);
-    const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * sizeof(uint);
+    const std::size_t per_slot = sizeof(uint) + plan.halo_force_bytes;
+    const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * per_slot;
     const std::size_t tiles = tile_count(grid) / ranks;
     const std::size_t per_atom = sizeof(Anchor) + (plan.halved ? ReactionTallies::bytes_per_atom : 0);
     return static_cast<double>(per_atom * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks + per_tile * tiles);
