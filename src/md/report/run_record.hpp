@@ -36,8 +36,7 @@ struct RunRecord {
     std::array<bool, 3> periodic{};
     double mass = 0;
     double degrees_of_freedom = 0;
-    std::map<std::string, double>
-        sizes;  ///< by the name that final.xyz gives the type: its sigma or its largest diameter
+    std::map<std::string, double> sizes;  ///< each type's sigma or largest diameter, by its name in final.xyz
     std::vector<Period> periods;
 
     std::string status;  ///< a sentence

@@ -7,8 +7,9 @@ namespace quadrel::md {
 struct Estimate {
     double mean = 0;
     double error = 0;  ///< one standard error
-    bool is_settled =
-        false;  ///< otherwise the series is too short for its correlations, and the error may be too small
+
+    /// Otherwise the series is too short for its correlations, and the error may be too small.
+    bool is_settled = false;
 };
 
 /// The error comes from the means of blocks of 1, 2, 4, ... values (Flyvbjerg and Petersen, 1989). Needs two values.
