@@ -7,9 +7,9 @@ quadrel_room(device
     USES base)
 quadrel_embed(quadrel_device dialect device/dialect.h device/cuda/dialect.h device/opencl/dialect.h)
 quadrel_embed(quadrel_device profile_kernels device/profile/peaks.h device/profile/rig.h)
-quadrel_simd(quadrel_device cpu/fourier.cpp cpu/peaks.cpp)
+quadrel_simd(quadrel_device cpu/peaks.cpp)
 target_include_directories(quadrel_device SYSTEM PRIVATE "${QUADREL_OPENCL_HEADERS}" "${QUADREL_VKFFT_HEADERS}")
-target_link_libraries(quadrel_device PUBLIC OpenMP::OpenMP_CXX)
+target_link_libraries(quadrel_device PUBLIC OpenMP::OpenMP_CXX PRIVATE PkgConfig::FFTW)
 
 # The back ends share few headers, and many names.
 set_target_properties(quadrel_device PROPERTIES UNITY_BUILD OFF)

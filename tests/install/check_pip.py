@@ -42,6 +42,6 @@ def test_it_runs_from_the_command_line_and_from_python(source, examples, tmp_pat
     found = json.loads(call("fresh/bin/python", "-c", SCRIPT))
     assert found["potential"] == summary["energy"]["total"]
     if source == "wheel":
-        for name in "libhdf5", "libnetcdf", "libgomp":
+        for name in "libhdf5", "libnetcdf", "libfftw3", "libgomp":
             paths = {word for word in found["libraries"] if name in word}
             assert paths and all(path.startswith(str(tmp_path)) for path in paths), paths

@@ -82,7 +82,7 @@ public:
 
     [[nodiscard]] std::size_t free_bytes() const override { return host_memory_bytes(); }
     std::shared_ptr<Program> compile(const Source& /*source*/) override { return std::make_shared<HostProgram>(); }
-    Fourier plan_fourier(const FourierJob& job) override { return cpu::plan_fourier(job); }
+    Fourier plan_fourier(const FourierJob& job) override { return cpu::plan_fourier(*this, job); }
     std::shared_ptr<Memory> borrow(void* address) override { return std::make_shared<BorrowedMemory>(address); }
     void finish() override {}
     std::unique_ptr<Timer> make_timer() override { return std::make_unique<HostTimer>(*this); }

@@ -4,7 +4,7 @@
 
 namespace quadrel::device::cpu {
 
-/// The lengths may have no prime factor above 7. The bits do not depend on the number of threads.
-Fourier plan_fourier(const FourierJob& job);
+/// By FFTW. The bits do not depend on the number of threads.
+Fourier plan_fourier(Device& device, const FourierJob& job);
 
 }  // namespace quadrel::device::cpu
