@@ -10,7 +10,6 @@
 
 #include <hwy/highway.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <type_traits>
@@ -39,23 +38,6 @@ struct Lanes {
     [[nodiscard]] HWY_INLINE T greatest() const { return hn::GetLane(hn::MaxOfLanes(Tag{}, values)); }
     HWY_INLINE void store(T* to) const { hn::Store(values, Tag{}, to); }
     HWY_INLINE void operator+=(Lanes other) { values = values + other.values; }
-
-    /// From any address, and touching no more than `most` numbers. The other lanes are zero.
-    HWY_INLINE static Lanes load_some(const T* from, std::size_t most) {
-        if (most >= width) return hn::LoadU(Tag{}, from);
-        if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::MaskedLoad(hn::FirstN(Tag{}, most), Tag{}, from);
-        std::array<T, width> numbers{};
-        std::copy_n(from, most, numbers.data());
-        return hn::LoadU(Tag{}, numbers.data());
-    }
-
-    HWY_INLINE void store_some(T* to, std::size_t most) const {
-        if (most >= width) return hn::StoreU(values, Tag{}, to);
-        if (!HWY_MEM_OPS_MIGHT_FAULT) return hn::BlendedStore(values, hn::FirstN(Tag{}, most), Tag{}, to);
-        std::array<T, width> numbers{};
-        hn::StoreU(values, Tag{}, numbers.data());
-        std::copy_n(numbers.data(), most, to);
-    }
 };
 
 /// A parameter that takes a plain number too.
@@ -101,22 +83,6 @@ HWY_INLINE std::array<Lanes<T>, 2> unzipped(Lanes<T> first, Lanes<T> second) {
         const typename Lanes<T>::Tag d;
         return {ConcatEven(d, second.values, first.values), ConcatOdd(d, second.values, first.values)};
     }
-}
-
-/// Each round moves one bit of a number's place from its lane to its vector, and one the other way.
-template <class T, std::size_t width = Lanes<T>::width>
-HWY_INLINE std::array<Lanes<T>, width> transposed(std::array<Lanes<T>, width> square) {
-#pragma GCC unroll 4
-    for (std::size_t moved = 1; moved < width; moved *= 2) {
-        const std::array before = square;
-#pragma GCC unroll 8
-        for (std::size_t k = 0; k < width / 2; ++k) {
-            const auto [even, odd] = unzipped(before[2 * k], before[2 * k + 1]);
-            square[k] = even;
-            square[k + width / 2] = odd;
-        }
-    }
-    return square;
 }
 
 /// Lane k has the sum of the lanes of `vectors[k]`, for a third of the shuffles that each would take alone.
