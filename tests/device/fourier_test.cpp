@@ -30,13 +30,13 @@ struct Signal {
         const auto turns = [](std::size_t k, std::size_t n, std::size_t count) {
             return static_cast<double>(k * n % count) / static_cast<double>(count);
         };
-        std::complex<double> sum;
+        std::complex<long double> sum;
         for (std::size_t n = 0; n < values.size(); ++n) {
             const double phase = turns(index / depth / ny, n / nz / ny, nx) +
                                  turns(index / depth % ny, n / nz % ny, ny) + turns(index % depth, n % nz, nz);
             sum += double{values[n]} * std::polar(1.0, -2 * std::numbers::pi * phase);
         }
-        return sum;
+        return std::complex<double>(sum);
     }
 
     std::vector<Real> values;
@@ -78,6 +78,14 @@ TEST_P(Transforms, FollowTheDefinitionInSingles) {
 
 TEST_P(Transforms, FollowTheDefinitionInDoubles) {
     expect_right_transforms<double>(*open(GetParam()).device, {5, 12, 10});
+}
+
+TEST(TransformsOnTheCpu, FollowTheDefinitionOnThinAndUnevenGrids) {
+    const auto device = open("cpu").device;
+    for (const Points points : {Points{1, 2, 1}, Points{3, 35, 56}, Points{16, 18, 30}, Points{2, 32, 45}}) {
+        expect_right_transforms<float>(*device, points);
+        expect_right_transforms<double>(*device, points);
+    }
 }
 
 TEST(TransformsOnTheCpu, GiveTheSameBitsOnAnyNumberOfThreads) {
