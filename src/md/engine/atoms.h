@@ -33,7 +33,7 @@ typedef struct {
     Lattice periods;      // of the torus that the cells cover, which the images count; zero with no cells
     StoredVec3 stretch;   // of the box since the start
     Outside outside;      // with the electric field for Kind::charge
-    float leash_squared;  // the lists hold until an atom has moved this far: half the skin
+    float leash_squared;  // the lists hold until an atom is this far from its anchor: half the skin
     int folded;           // as Grid::folded
     uint id_count;        // the atoms of all ranks
     int is_split;         // over several ranks; see domain/domain.hpp
@@ -63,6 +63,9 @@ typedef struct {
     uint chunks_wanted;    // likewise, for the longest list
     uint contacts_wanted;  // and for the longest list of contacts
     uint ghosts_wanted;    // not zero if a term or a constraint names an atom that its rank does not have
+
+    uint top_speed;   // as tiles/anchors.h has it; zero between sorts
+    float lead_time;  // in the last sort, each anchor was where its atom would be after so long
 
     uint mid_step;  // with collisions: the kick is done, and the drift is not
     uint beats;     // with collisions: the beats that had work

@@ -66,7 +66,7 @@ public:
     [[nodiscard]] const device::Buffer<double>& velocities() const { return velocities_; }
     [[nodiscard]] const device::Buffer<double>& spare_velocities() const { return spare_velocities_; }
 
-    /// The positions at the last sort.
+    /// Of the last sort; see tiles/anchors.h.
     [[nodiscard]] const device::Buffer<double>& anchors() const { return anchors_; }
 
     /// Fills `by_id` with the true positions, and waits for that.

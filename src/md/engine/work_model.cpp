@@ -72,6 +72,7 @@ public:
         constexpr double atom = 2 * vector_bytes + image_bytes + word_bytes;
         constexpr double arrival = sizeof(kernels::Arrival);
         constexpr double seat = sizeof(kernels::Seat);
+        book("find_top_speed", for_atoms(vector_bytes, 5), occasions_.rebuilds);
         book("count_cells", for_atoms(2 * atom + arrival, 30), occasions_.rebuilds);
         book("sum_spans", moving(word_bytes * census_.cells), occasions_.rebuilds);
         book("start_cells", moving(3 * word_bytes * census_.cells), occasions_.rebuilds);

@@ -91,6 +91,21 @@ TEST_P(Snapshots, SoDoSpheresWithAndWithoutForces) {
     expect_same_bits(sample, verlet(0.005));
 }
 
+TEST_P(Snapshots, AnchorsStartAheadOfTheirAtomsAndAreNeverBeyondTheLeash) {
+    const auto engine = engine_for(hot_liquid());
+    const Trail first = engine->snapshot().trail.value_or(Trail{});
+    ASSERT_FALSE(first.anchors.empty());
+    for (std::size_t id = 0; id < first.anchors.size(); ++id)
+        ASSERT_GT(dot(first.anchors[id] - first.positions[id], first.velocities[id]), 0) << id;
+
+    engine->set_dynamics(langevin(0.005, 3, 50));  // which soon turns the atoms round
+    for (int step = 0; step < 60; ++step) {
+        engine->advance(1);
+        const Trail trail = engine->snapshot().trail.value_or(Trail{});
+        ASSERT_LE(largest_difference(trail.anchors, trail.positions), 1.00001 * trail.leash) << step;
+    }
+}
+
 TEST_P(Snapshots, PassToTheReferenceAndBack) {
     Sample sample = crystal(4, 0.8, 2.5);
     sample.heat(2);

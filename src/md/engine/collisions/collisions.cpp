@@ -159,10 +159,10 @@ device::Launch Collisions::list_contacts(const Cells& cells) {
     const double skin = 2.0001 * cells.leash();  // the margin covers the round-off of a cell's width in fp32
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     return device::one_after_another(
-        {atoms_.bind(*program_, QUADREL_KERNEL(outline_leashes), by_atom, hulls_, skin),
-         atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, cells.grid(), cells.starts(), cells.shifts(),
-                     hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity()), largest_diameter_ / 2,
-                     skin)});
+        {atoms_.bind(*program_, QUADREL_KERNEL(outline_leashes), by_atom, atoms_.anchors(), hulls_, skin),
+         atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
+                     cells.shifts(), hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity()),
+                     largest_diameter_ / 2, skin)});
 }
 
 template <class Kernel, class... Arguments>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "md/engine/collisions/paths.h"
+#include "md/engine/tiles/anchors.h"
 
 BEGIN_KERNELS
 
@@ -40,18 +41,18 @@ FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_ato
 }
 
 // Runs after the sort. The hulls are scratch space between windows.
-KERNEL void outline_leashes(ATOM_PARAMETERS, GLOBAL Hull* hulls, double skin) {
+KERNEL void outline_leashes(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
     if (!control->rebuilding) return;
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchors);
     FOR_EACH_ITEM (atom, atoms.count)
         hulls[atom] = hull_around(load(atoms.positions, atom), kind_of(atoms, atom).radius, skin / 2);
 }
 
-KERNEL void list_contacts(ATOM_PARAMETERS, Grid grid, GLOBAL const uint* cell_starts, GLOBAL const StoredVec3* shifts,
-                          GLOBAL const Hull* hulls, GLOBAL Path* paths, GLOBAL uint* contacts, uint capacity,
-                          double largest_radius, double skin) {
+KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GLOBAL const uint* cell_starts,
+                          GLOBAL const StoredVec3* shifts, GLOBAL const Hull* hulls, GLOBAL Path* paths,
+                          GLOBAL uint* contacts, uint capacity, double largest_radius, double skin) {
     if (!control->rebuilding) return;
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchors);
 
     FOR_EACH_ITEM (atom, atoms.count) {
         const Hull hull = hulls[atom];

@@ -13,7 +13,7 @@ BEGIN_KERNELS
 
 typedef struct {
     GLOBAL uint* places;
-    Vectors anchors;  // the positions at the last rebuild
+    Vectors anchors;
     Vectors bonded_forces;
     Vectors mesh_forces;
     int has_mesh;

@@ -56,7 +56,7 @@ void Cells::follow(const kernels::Lattice& torus) const {
 
 device::Launch Cells::count(const SortRoom& room) const {
     return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
-                       counts_, room.arrivals, spare_kinds_, room.spare_images);
+                       leash_, counts_, room.arrivals, spare_kinds_, room.spare_images);
 }
 
 std::vector<device::Launch> Cells::sort(const SortRoom& room) const {
@@ -64,6 +64,7 @@ std::vector<device::Launch> Cells::sort(const SortRoom& room) const {
     const auto cells = static_cast<std::uint32_t>(counts_.size());
     device::Program& program = *program_;
     return {
+        atoms_.bind(program, QUADREL_KERNEL(find_top_speed), by_atom),
         count(room),
         program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
         program.bind(QUADREL_KERNEL(start_cells), scan_shape_, atoms_.control(), counts_, cells, span_sums_, starts_),

@@ -45,7 +45,7 @@ public:
     /// The launches that open a rebuild. They sort if the lists are stale, and otherwise do nothing.
     [[nodiscard]] std::vector<device::Launch> sort(const SortRoom& room) const;
 
-    /// The first of those. It leaves the counts, the arrivals and the spare images.
+    /// The one of those that finds the cells. It leaves the counts, the arrivals and the spare images.
     [[nodiscard]] device::Launch count(const SortRoom& room) const;
     [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return counts_; }
 

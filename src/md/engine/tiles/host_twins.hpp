@@ -25,7 +25,8 @@ inline bool has_half_halos(const Atoms& atoms) {
 void sum_spans(const Control* control, const uint* cell_counts, uint cell_count, uint* span_sums);
 void start_cells(const Control* control, uint* cell_counts, uint cell_count, const uint* span_sums, uint* cell_starts);
 
-void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, const uint* cell_starts);
+void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, const uint* cell_starts,
+                     double* anchor_positions);
 
 // `table` holds LennardJonesTerms in the precision of `Grid::double_precision`.
 void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "md/engine/integrate/atom_step.h"
+#include "md/engine/tiles/anchors.h"
 #include "md/engine/tiles/grid.h"
 
 BEGIN_KERNELS
 
-// Where an atom was at the last rebuild, from its tile's centre.
+// An atom's anchor, from its tile's centre.
 typedef struct {
     float x, y, z;
 } Anchor;
@@ -72,7 +73,7 @@ FUNCTION Anchor drop_anchor(Lists lists, uint atom, Vec3 offset) {
     return anchor;
 }
 
-// A pair from beyond the lists' reach can come within the cutoff only if one atom has moved half the skin.
+// A pair from beyond the lists' reach can come within the cutoff only if one atom has left its leash.
 FUNCTION void check_leash(Atoms atoms, Lists lists, Tile tile, uint atom, Vec3 position) {
     const Anchor anchor = lists.anchors[atom];
     const float dx = (float)(position.x - tile.centre.x) - anchor.x;

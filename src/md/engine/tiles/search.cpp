@@ -293,9 +293,10 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(search_tile);
 
-void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, const uint* cell_starts) {
+void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, const uint* cell_starts,
+                     double* anchor_positions) {
     if (control->rebuilding == 0) return;
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
     const Lists lists = LISTS;
 #pragma omp for schedule(dynamic) nowait
     for (uint tile = 0; tile < grid.end_tile; ++tile) {

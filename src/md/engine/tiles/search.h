@@ -86,9 +86,9 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 }
 
 GROUP_KERNEL(1024)
-void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS,
-                     GLOBAL const uint* cell_starts WITH_LOCAL_MEMORY) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, GLOBAL const uint* cell_starts,
+                     GLOBAL double* anchor_positions WITH_LOCAL_MEMORY) {
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
     if (!control->rebuilding) return;
     const Lists lists = LISTS;
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);

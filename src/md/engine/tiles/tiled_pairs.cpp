@@ -141,7 +141,7 @@ std::size_t TiledPairs::stage_bytes() const {
 
 device::Launch TiledPairs::list_neighbours() const {
     return bind_to_tiles(QUADREL_KERNEL(list_neighbours), Part::all, plan_.search_group_size, plan_.search_bytes(),
-                         exclusions_.digests, exclusions_.ids, cells_.starts());
+                         exclusions_.digests, exclusions_.ids, cells_.starts(), atoms_.anchors());
 }
 
 device::Launch TiledPairs::step(const kernels::Motion& motion, std::uint32_t turn, Part part) const {
