@@ -17,6 +17,7 @@ FUNCTION uint team_votes(bool vote) {
 FUNCTION uint from_seat(uint value, uint seat) {
     return value;
 }
+FUNCTION void sync_team() {}
 #else
 // A bit for each seat.
 FUNCTION uint team_votes(bool vote) {
@@ -30,6 +31,10 @@ FUNCTION uint from_seat(uint value, uint seat) {
     uint theirs;
     asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(theirs) : "r"(value), "r"(seat));
     return theirs;
+}
+// Orders the team's use of local memory.
+FUNCTION void sync_team() {
+    asm volatile("bar.warp.sync -1;" : : : "memory");
 }
 #endif
 

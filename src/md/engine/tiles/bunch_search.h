@@ -44,8 +44,6 @@ FUNCTION void put_bare_members_last(Atoms atoms, Halo halo, Bunch* bunch) {
 typedef struct {
     Candidate place;  // with x, y and z times -2
     uint slot;
-    uint badge;
-    Excluded excluded;
     uint lowest_badge;  // from here on for `badge_span` are those of itself and its partners
     uint badge_span;
 } Seeker;
@@ -53,35 +51,38 @@ typedef struct {
 // The first member stands in for those that are missing.
 typedef struct {
     Seeker members[BUNCH_ATOMS];
-    float low[3];  // as along_halo gives them
+    float low[3];  // like a Spot
     float high[3];
     uint first_slot;  // of those that any member may list
-    uint open_slot;   // from here on all may
+    GLOBAL const PartnerDigest* partner_digests;
+    GLOBAL const uint* partner_ids;
 } Party;
 
-FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint slot) {
+FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, GLOBAL const PartnerDigest* partner_digests, uint slot) {
     const Candidate own = candidate_in(atoms, lists, halo, slot);
     const uint badge = badge_in(atoms, halo, slot);
-    const Excluded excluded = excluded_by(partner_digests, partner_ids, true, badge / 2);
-    const uint lowest = 2 * min(badge / 2, excluded.digest.lowest);
-    const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},        slot, badge, excluded, lowest,
-                           2 * max(badge / 2, excluded.digest.highest) + 1 - lowest};
+    const PartnerDigest digest = partner_digests[badge / 2];
+    const uint lowest = 2 * min(badge / 2, digest.lowest);
+    const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},
+                           slot,
+                           lowest,
+                           2 * max(badge / 2, digest.highest) + 1 - lowest};
     return seeker;
 }
 
 FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, Bunch bunch) {
     Party party;
-    party.first_slot = HALVED ? halo.tile.halo_size : 0;
-    party.open_slot = 0;
+    party.partner_digests = partner_digests;
+    party.partner_ids = partner_ids;
+    party.first_slot = HALVED ? bunch.slots[0] + 1 : 0;
     FOR_EACH_IN_BUNCH (member) {
         const uint slot = bunch.slots[member] != 0 ? bunch.slots[member] : bunch.slots[0];
-        party.members[member] = seeker_in(atoms, lists, halo, partner_digests, partner_ids, slot);
+        party.members[member] = seeker_in(atoms, lists, halo, partner_digests, slot);
         party.first_slot = min(party.first_slot, slot + 1);
-        if (HALVED) party.open_slot = max(party.open_slot, slot + 1);
 
-        const Candidate own = party.members[member].place;
-        const Vec3 s = lattice_coordinates(atoms.world->periods, -0.5 * vec3(own.x, own.y, own.z));
-        const float place[3] = {along_halo(grid.x, s.x), along_halo(grid.y, s.y), along_halo(grid.z, s.z)};
+        const Candidate own = candidate_in(atoms, lists, halo, slot);
+        const Spot spot = spot_in_halo(atoms, grid, own.x, own.y, own.z);
+        const float place[3] = {spot.x, spot.y, spot.z};
         UNROLLED
         for (int axis = 0; axis < 3; ++axis) {
             party.low[axis] = member == 0 ? place[axis] : min(party.low[axis], place[axis]);
@@ -102,19 +103,22 @@ FUNCTION bool is_in_reach(Grid grid, const Party* party, Candidate other) {
 }
 
 // Nearly always false, as a molecule's ids are close.
-FUNCTION bool may_need_veils(const Party* party, uint slot, uint badge) {
-    bool may = FOLDED || slot < party->open_slot;
+FUNCTION bool may_be_excluded(const Party* party, uint badge) {
+    bool may = FOLDED;
     FOR_EACH_IN_BUNCH (member) may |= badge - party->members[member].lowest_badge <= party->members[member].badge_span;
     return may;
 }
 
-// Hides from a member the slots of itself, of its excluded partners, of atoms on other folds, and of those that list
-// it.
+// Hides from a member the slots of those that list it, of itself, of its excluded partners and of atoms on other folds.
 FUNCTION uint veils_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint badge) {
     uint veils = 0;
+    FOR_EACH_IN_BUNCH (member) veils |= HALVED && slot < party->members[member].slot ? FIRST_VEIL << member : 0;
+    if (!may_be_excluded(party, badge)) return veils;
     FOR_EACH_IN_BUNCH (member) {
         const Seeker own = party->members[member];
-        bool is_hidden = (badge == own.badge) | (HALVED && slot < own.slot) | is_among(own.excluded, badge / 2);
+        const uint id = badge_in(atoms, halo, own.slot) / 2;
+        bool is_hidden =
+            (badge / 2 == id) | is_among(excluded_by(party->partner_digests, party->partner_ids, true, id), badge / 2);
         if (FOLDED) is_hidden |= !truly_near(grid, atoms.images, atom_in(halo.entries[own.slot]), halo.entries[slot]);
         if (is_hidden) veils |= FIRST_VEIL << member;
     }
@@ -127,14 +131,16 @@ typedef struct {
     uint capacity;
     uint front;
     uint back;
+
+    // Most slots that are looked at are out of reach. The others wait here until there is one for each thread.
+    LOCAL ushort* waiting;
+    uint waiting_count;
 } Ring;
 
-// At a slot for each thread, which may be padding.
-FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, uint slot, Ring* ring) {
+// A slot for each thread, which may be padding.
+FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, Ring* ring) {
     const uint badge = badge_in(atoms, halo, slot);
-    uint veils = is_in_reach(grid, party, candidate_in(atoms, lists, halo, slot)) ? 0 : ALL_VEILS;
-    if (may_need_veils(party, slot, badge) & (veils == 0)) veils = veils_for(atoms, grid, halo, party, slot, badge);
-
+    const uint veils = slot != 0 ? veils_for(atoms, grid, halo, party, slot, badge) : ALL_VEILS;
     const bool is_bare = CHARGED != 0 && (veils | badge % 2) == 1;
     const bool is_other = !is_bare & (veils != ALL_VEILS);
     const uint to_back = team_votes(is_bare);
@@ -144,6 +150,21 @@ FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Part
     if ((is_bare | is_other) & (place < ring->capacity)) ring->words[place] = word_for(slot) | veils;
     ring->front += count_bits(to_front);
     ring->back += count_bits(to_back);
+}
+
+// At a slot for each thread, which may be past the end of its row.
+FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Slots row, Ring* ring) {
+    const bool is_near =
+        is_in_reach(grid, party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
+    const uint near = team_votes(is_near);
+    if (is_near) ring->waiting[ring->waiting_count + votes_before(near)] = (ushort)row.first;
+    ring->waiting_count += count_bits(near);
+    if (ring->waiting_count < TEAM_SIZE) return;
+
+    ring->waiting_count -= TEAM_SIZE;
+    sync_team();
+    enter_slots(atoms, grid, halo, party, ring->waiting[ring->waiting_count + seat_in_team()], ring);
+    sync_team();
 }
 
 FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int layer) {
@@ -174,12 +195,11 @@ FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const 
         Slots own = slots_near(grid, halo, party, first_row + index % rows, first_layer + index / rows);
         if (index != first + seat_in_team()) own.end = 0;
 #pragma unroll 1
-        for (uint done = 0; done < TEAM_SIZE; done += TEAM_SIZE / ROW_THREADS) {
+        for (uint done = 0; done < min((uint)TEAM_SIZE, rows * layers - first); done += TEAM_SIZE / ROW_THREADS) {
             const uint seat = done + seat_in_team() / ROW_THREADS;
-            const uint end = from_seat(own.end, seat);
-            uint slot = from_seat(own.first, seat) + seat_in_team() % ROW_THREADS;
-            for (; team_votes(slot < end) != 0; slot += ROW_THREADS)
-                look_at(atoms, grid, lists, halo, party, slot < end ? slot : 0, ring);
+            Slots row = {from_seat(own.first, seat) + seat_in_team() % ROW_THREADS, from_seat(own.end, seat)};
+            for (; team_votes(row.first < row.end) != 0; row.first += ROW_THREADS)
+                look_at(atoms, grid, lists, halo, party, row, ring);
         }
     }
 }
@@ -188,8 +208,17 @@ FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSI
     Bunch bunch = bunches_of(lists, halo.tile)[index];
     put_bare_members_last(atoms, halo, &bunch);
     const Party party = party_of(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
-    Ring ring = {ring_of(grid, lists, halo.tile, index), grid.chunk_capacity * WORDS_IN_CHUNK, 0, 0};
+    Ring ring = {ring_of(grid, lists, halo.tile, index),
+                 grid.chunk_capacity * WORDS_IN_CHUNK,
+                 0,
+                 0,
+                 (LOCAL ushort*)(halo.scratch + team_in_group() * TEAM_SIZE),
+                 0};
     look_around(atoms, grid, lists, halo, &party, &ring);
+    sync_team();
+    enter_slots(atoms, grid, halo, &party, seat_in_team() < ring.waiting_count ? ring.waiting[seat_in_team()] : 0,
+                &ring);
+    sync_team();
 
     const uint padding = -(ring.front + ring.back) % TEAM_SIZE;
     const uint words = ring.front + ring.back + padding;

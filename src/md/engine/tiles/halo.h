@@ -33,6 +33,7 @@ typedef struct {
     GLOBAL uint* entries;
     LOCAL Candidate* candidates;  // by slot, if STAGED
     LOCAL uint* badges;           // likewise, if also MOLECULAR
+    LOCAL uint* scratch;          // a word for each thread
     LOCAL uint* first_slots;      // by cell, and one past the last
 } Halo;
 
@@ -44,9 +45,22 @@ FUNCTION uint badge_in(Atoms atoms, Halo halo, uint slot) {
     return STAGED ? halo.badges[slot] : badge_for(atoms, halo.entries[slot]);
 }
 
-// A coordinate in cells from the halo's corner.
-FUNCTION float along_halo(Axis axis, double from_centre_in_periods) {
-    return (float)(from_centre_in_periods * cells_along(axis)) + 0.5F * (float)halo_width(axis);
+// In cells from the halo's corner.
+typedef struct {
+    float x, y, z;
+} Spot;
+
+FUNCTION float along_halo(Axis axis, StoredVec3 to_periods, float x, float y, float z) {
+    const float periods = (float)to_periods.x * x + (float)to_periods.y * y + (float)to_periods.z * z;
+    return periods * (float)cells_along(axis) + 0.5F * (float)halo_width(axis);
+}
+
+// From the tile's centre.
+FUNCTION Spot spot_in_halo(Atoms atoms, Grid grid, float x, float y, float z) {
+    GLOBAL const Lattice* torus = &atoms.world->periods;
+    const Spot spot = {along_halo(grid.x, torus->to_a, x, y, z), along_halo(grid.y, torus->to_b, x, y, z),
+                       along_halo(grid.z, torus->to_c, x, y, z)};
+    return spot;
 }
 
 // Between a row and the coordinates from `low` to `high`.
@@ -83,7 +97,8 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     Tile tile = make_tile(atoms, grid, cell_starts, lists.tiles[group_index()].index);
     LOCAL uint* badges = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
     LOCAL uint* scratch = badges + (STAGED && MOLECULAR ? grid.halo_capacity : 0);
-    Halo halo = {tile, halo_of(grid, lists, group_index()), (LOCAL Candidate*)memory, badges, scratch + group_size()};
+    Halo halo = {
+        tile, halo_of(grid, lists, group_index()), (LOCAL Candidate*)memory, badges, scratch, scratch + group_size()};
 
     // Each thread counts a run of the halo's cells, and a prefix sum gives their slots.
     const Index3 place = tile_place(grid, tile.index);
@@ -94,7 +109,7 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     uint count = 0;
     for (uint cell = first_cell; cell < end_cell; ++cell) count += wanted_of_cell(grid, cell_starts, place, cell).count;
     const Prefix prefix = prefix_in_group(scratch, count);
-    tile.halo_size = PADDING_SLOTS + prefix.total;
+    halo.tile.halo_size = tile.halo_size = PADDING_SLOTS + prefix.total;
     const bool fits = tile.halo_size <= grid.halo_capacity;
 
     if (thread_in_group() == 0) {

@@ -10,7 +10,7 @@ FUNCTION int first_row_near(Axis axis, float coordinate) {
 
 // Walks through the rows of cells around one atom, and within each through the slots that may be in reach.
 typedef struct {
-    float x, y, z;  // the atom, as along_halo gives it
+    float x, y, z;  // the atom, like a Spot
     int first_row;
     int end_layer;
     int row;
@@ -19,9 +19,9 @@ typedef struct {
     uint end_slot;
 } Walk;
 
-FUNCTION Walk start_walk(Atoms atoms, Grid grid, Vec3 offset) {
-    const Vec3 s = lattice_coordinates(atoms.world->periods, offset);
-    Walk walk = {along_halo(grid.x, s.x), along_halo(grid.y, s.y), along_halo(grid.z, s.z), 0, 0, 0, 0, 0, 0};
+FUNCTION Walk start_walk(Atoms atoms, Grid grid, Anchor own) {
+    const Spot spot = spot_in_halo(atoms, grid, own.x, own.y, own.z);
+    Walk walk = {spot.x, spot.y, spot.z, 0, 0, 0, 0, 0, 0};
     walk.row = walk.first_row = first_row_near(grid.y, walk.y);
     walk.layer = first_row_near(grid.z, walk.z);
     walk.end_layer = walk.layer + 2 * grid.z.reach_cells + 1;
@@ -44,14 +44,13 @@ FUNCTION void enter_next_row(Walk* walk, Grid grid, Halo halo) {
 }
 
 FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint atom) {
-    const Vec3 offset = from_centre(atoms, lists, halo.tile, entry_of_own(atom));
-    const Anchor own = drop_anchor(lists, atom, offset);
+    const Anchor own = drop_anchor(lists, atom, from_centre(atoms, lists, halo.tile, entry_of_own(atom)));
     const uint own_slot = lists.lengths[atom];
     const float limit = grid.reach_squared - (own.x * own.x + own.y * own.y + own.z * own.z);
     const Excluded excluded = excluded_by(partner_digests, partner_ids, MOLECULAR, atoms.tags[atom].id);
     const Sieve sieve = {atoms, halo, excluded};
 
-    Walk walk = start_walk(atoms, grid, offset);
+    Walk walk = start_walk(atoms, grid, own);
     uint length = 0;
     ushort surplus[MOST_SURPLUS];
     uint surplus_count = 0;
