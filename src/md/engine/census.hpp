@@ -21,7 +21,8 @@ struct Census {
 
     bool is_molecular = false;
     double terms = 0;
-    double members = 0;  ///< of all terms
+    double members = 0;        ///< of all terms
+    bool has_tallies = false;  ///< as in molecules/places.h
     double clusters = 0;
     double sites = 0;
 

@@ -106,7 +106,8 @@ public:
              occasions_.rebuilds);
         book("work_out_terms", terms, occasions_.steps);
         book("measure_terms", terms);
-        book("sum_slots", moving(census_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes), force_sums());
+        book("sum_slots", moving(census_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes),
+             census_.has_tallies ? occasions_.measurements : force_sums());
         book("prepare_moves", for_atoms(vector_bytes + tag_bytes, 100), occasions_.steps);
         book("step_clusters", clusters + for_atoms(8 * vector_bytes + tag_bytes, move_operations), occasions_.steps);
         book("measure_clusters", clusters + for_atoms(7 * vector_bytes + tag_bytes, move_operations));

@@ -38,12 +38,12 @@ void set_screen(kernels::PairRules& rules, const Coulomb& coulomb) {
         screen = ewald_screen(coulomb);
         rules.screen_offset = -kernels::smooth_part(ewald_splitting(coulomb), cutoff * cutoff / 2).energy;
     }
-    rules.coulomb_cutoff_squared = cutoff * cutoff;
-    rules.screen_scale = 2 / (cutoff * cutoff);
+    rules.screen[kernels::SCREEN_END] = cutoff * cutoff;
+    rules.screen[kernels::SCREEN_SCALE] = 2 / (cutoff * cutoff);
     rules.screen_span = coulomb.method == CoulombMethod::plain ? 0 : cutoff * cutoff / 4;
     rules.charged = static_cast<int>(screen.size());
     std::ranges::copy(screen, rules.screen);
-    std::ranges::copy(screen, rules.screen_fp32);
+    std::ranges::copy(rules.screen, rules.screen_fp32);
 }
 
 }  // namespace

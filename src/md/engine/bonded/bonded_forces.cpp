@@ -48,12 +48,16 @@ std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {
         working.on_host = kernels::work_out_in_order;
         summing.on_host = kernels::sum_in_order;
     }
-    return {turn == kernels::MEASURING
-                ? bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT),
-                       static_cast<std::uint32_t>(terms_.size()), placed_.parts())
-                : bind(working, thread_for_each(moving_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
-                       moving_terms_, chosen_, turn),
-            placed_.bind(summing, thread_for_each(3 * placed_.atoms().size(), 128), slots_, slot_starts_, turn)};
+    const device::Launch sums =
+        placed_.bind(summing, thread_for_each(3 * placed_.atoms().size(), 128), slots_, slot_starts_, turn);
+    if (turn == kernels::MEASURING) {
+        return {bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT),
+                     static_cast<std::uint32_t>(terms_.size()), placed_.parts()),
+                sums};
+    }
+    return {bind(working, thread_for_each(moving_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
+                 moving_terms_, chosen_, turn),
+            placed_.has_tallies() ? device::Launch{} : sums};
 }
 
 }  // namespace quadrel::md

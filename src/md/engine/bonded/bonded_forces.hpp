@@ -8,7 +8,7 @@
 
 namespace quadrel::md {
 
-/// Fills `Molecules::bonded_forces`.
+/// Leaves the bonded forces where `force_on` finds them.
 class BondedForces {
 public:
     BondedForces(const PlacedAtoms& placed, const ForceField& force_field, const TermTable& table);
@@ -26,6 +26,7 @@ public:
     void count_in(Census& census) const {
         census.terms = static_cast<double>(terms_.size());
         census.members = static_cast<double>(members_.size());
+        census.has_tallies = placed_.has_tallies();
     }
 
 private:

@@ -1,5 +1,6 @@
 // Bonded forces. A thread works out one term, and leaves each of its atoms' forces in a slot. An atom's slots lie
-// together, and it sums them in order: there are no atomics, and no force is ever clipped to fit an integer.
+// together, and it sums them in order: there are no atomics, and no force is ever clipped to fit an integer. A step
+// with the tallies of pairs/reactions.h adds to those instead.
 #pragma once
 
 #include "md/engine/bonded/laws.h"
@@ -58,8 +59,13 @@ FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, GLOBAL const Member* m
     return chain;
 }
 
-FUNCTION void fill_slots(GLOBAL StoredVec3* slots, const Chain* chain, const TermResult* result) {
-    FOR_EACH_IN_CHAIN (k, *chain) slots[chain->slots[k]] = pack(result->forces[k]);
+FUNCTION void hand_out(Atoms atoms, Molecules molecules, GLOBAL StoredVec3* slots, bool measuring, const Chain* chain,
+                       const TermResult* result) {
+    if (has_tallies(molecules) && !measuring) {
+        FOR_EACH_IN_CHAIN (k, *chain) add_reaction(atoms, molecules.reactions, chain->places[k], result->forces[k]);
+    } else {
+        FOR_EACH_IN_CHAIN (k, *chain) slots[chain->slots[k]] = pack(result->forces[k]);
+    }
 }
 
 // `offset` is that of the first atom, from the point that holds against the term's net force, if it has one.
@@ -121,13 +127,13 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, u
             const Chain psi = chain_of(atoms, molecules, members + term.first_member + 4, 4);
             const MapResult both = map_forces(term.law.map, patches, dihedral_of(ab, bc, cd),
                                               dihedral_of(psi.links[0], psi.links[1], psi.links[2]));
-            fill_slots(slots, &psi, &both.psi);
+            hand_out(atoms, molecules, slots, measuring, &psi, &both.psi);
             if (measuring) add_virial(&totals->virial, &psi, &both.psi, offset);
             result = both.phi;
         }
     }
 
-    fill_slots(slots, &chain, &result);
+    hand_out(atoms, molecules, slots, measuring, &chain, &result);
     if (!measuring) return;
     add_virial(&totals->virial, &chain, &result, offset);
     totals->energies[term.account] += result.energy;
@@ -204,7 +210,12 @@ KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredV
             UNROLLED
             for (uint k = 0; k < AT_ONCE; ++k) force += fetched[k];
         }
-        molecules.bonded_forces.numbers[item % 3 * atoms.count + atom] = force;
+        const uint place = item % 3 * atoms.count + atom;
+        if (has_tallies(molecules)) {
+            spare_velocities[place] += force;
+        } else {
+            bonded_forces[place] = force;
+        }
     }
 }
 

@@ -52,8 +52,8 @@ FUNCTION Vec3 with_outside(Atoms atoms, Motion motion, uint atom, Vec3 force) {
 
 // Returns the new position. With collisions, that is only where the atom is heading: the clock stays at this step, and
 // the drift comes later.
-FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Move move) {
-    const Vec3 position = load(atoms.positions, atom) + move.displacement;
+FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Vec3 start, Move move) {
+    const Vec3 position = start + move.displacement;
     store(atoms.spare_positions, atom, position);
     store(atoms.velocities, atom, move.velocity);
     if (!is_sound(motion, move)) report_blown(atoms, atoms.tags[atom].id);
@@ -65,7 +65,7 @@ FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
     force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
     const double inverse_mass = kind_of(atoms, atom).inverse_mass;
     const Vec3 jolt = jolt_for(motion, atoms.step, atoms.tags[atom].id, inverse_mass);
-    return move_atom(atoms, motion, atom,
+    return move_atom(atoms, motion, atom, load(atoms.positions, atom),
                      take_step(motion, atoms.owes_kick, inverse_mass, load(atoms.velocities, atom), force, jolt));
 }
 

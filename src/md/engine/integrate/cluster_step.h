@@ -39,9 +39,13 @@ KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, Motion motion, u
         const Kind kind = kind_of(atoms, atom);
         if (kind.role == ROLE_SITE) continue;
         store(atoms.spare_positions, atom, jolt_for(motion, atoms.step, atoms.tags[atom].id, kind.inverse_mass));
-        if (motion.feels_outside && !is_ghost(atoms, atom))
-            store(molecules.bonded_forces, atom,
-                  with_outside(atoms, motion, atom, load(molecules.bonded_forces, atom)));
+        if (!motion.feels_outside || is_ghost(atoms, atom)) continue;
+        const Vec3 force = outside_of(atoms, atom).force;
+        if (has_tallies(molecules)) {
+            add_reaction(atoms, molecules.reactions, atom, force);
+        } else {
+            store(molecules.bonded_forces, atom, load(molecules.bonded_forces, atom) + force);
+        }
     }
 }
 
@@ -50,7 +54,11 @@ FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion
     Members velocities;
     Members forces;
     Members jolts;
+    Members starts;
+    Members anchors;
     FOR_EACH_MEMBER (k, shape) {
+        starts.of[k] = load(atoms.positions, mover.atoms[k]);
+        anchors.of[k] = load(molecules.anchors, mover.atoms[k]);
         jolts.of[k] = has_bath(motion) ? load(atoms.spare_positions, mover.atoms[k]) : vec3(0, 0, 0);
         velocities.of[k] = load(atoms.velocities, mover.atoms[k]);
         forces.of[k] = force_on(atoms, molecules, mover.atoms[k]);
@@ -58,17 +66,12 @@ FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion
     const Gathered own = gather_cluster(shape, atoms, mover);
     const ClusterMove move = take_cluster_step(shape, motion, atoms.owes_kick, &own.body, &velocities, &forces, &jolts);
 
-    // Before the first store, which later loads would have to wait for.
     bool strays = false;
     FOR_EACH_MEMBER (k, shape) {
-        strays |= has_strayed(atoms, molecules, own.places[k],
-                              load(atoms.positions, own.places[k]) + move.of[k].displacement);
-    }
-    if (strays) end_lists(atoms);
-    FOR_EACH_MEMBER (k, shape) {
-        move_atom(atoms, motion, own.places[k], move.of[k]);
+        strays |= has_strayed(atoms, move_atom(atoms, motion, own.places[k], starts.of[k], move.of[k]), anchors.of[k]);
         clear_reaction(atoms, molecules.reactions, own.places[k]);
     }
+    if (strays) end_lists(atoms);
     return move.is_constrained;
 }
 

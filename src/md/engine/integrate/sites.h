@@ -93,7 +93,8 @@ KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, u
         if (!is_own(atoms, molecules, sites[index].id)) continue;
         const Vec3 position = place_site(atoms, molecules, sites[index], atoms.spare_positions);
         clear_reaction(atoms, molecules.reactions, places[sites[index].id]);
-        if (has_strayed(atoms, molecules, places[sites[index].id], position)) control->stale_step = atoms.step;
+        if (has_strayed(atoms, position, load(molecules.anchors, places[sites[index].id])))
+            control->stale_step = atoms.step;
     }
 }
 

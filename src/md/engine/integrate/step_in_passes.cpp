@@ -129,8 +129,8 @@ public:
     void make_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
             if (kind_of(atoms_, atom).role == ROLE_SITE) continue;
-            const Vec3 position = move_atom(atoms_, motion_, atom, move_of(atom));
-            if (has_strayed(atoms_, molecules_, atom, position)) end_lists(atoms_);
+            const Vec3 position = move_atom(atoms_, motion_, atom, load(atoms_.positions, atom), move_of(atom));
+            if (has_strayed(atoms_, position, load(molecules_.anchors, atom))) end_lists(atoms_);
         }
     }
 

@@ -22,6 +22,7 @@ public:
 
     /// Launches made before must be dropped.
     void use_reactions(ReactionTallies reactions) { reactions_ = std::move(reactions); }
+    [[nodiscard]] bool has_tallies() const { return reactions_.unit != 0; }
 
     [[nodiscard]] const DeviceAtoms& atoms() const { return atoms_; }
     [[nodiscard]] device::Device& device() const { return atoms_.device(); }

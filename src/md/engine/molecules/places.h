@@ -32,10 +32,16 @@ FUNCTION bool is_own(Atoms atoms, Molecules molecules, uint id) {
     return !atoms.world->is_split || (is_here(atoms, molecules, id) && !is_ghost(atoms, molecules.places[id]));
 }
 
+// If so, `bonded_forces` is not used: a step adds them to the reactions, and a measurement to the pair forces.
+FUNCTION bool has_tallies(Molecules molecules) {
+    return molecules.reactions.unit != 0;
+}
+
 // From the other atoms.
 FUNCTION Vec3 force_on(Atoms atoms, Molecules molecules, uint atom) {
-    const Vec3 nearby = load(atoms.spare_velocities, atom) + reaction_on(atoms, molecules.reactions, atom) +
-                        load(molecules.bonded_forces, atom);
+    const Vec3 nearby =
+        load(atoms.spare_velocities, atom) +
+        (has_tallies(molecules) ? reaction_on(atoms, molecules.reactions, atom) : load(molecules.bonded_forces, atom));
     return nearby + (molecules.has_mesh ? load(molecules.mesh_forces, atom) : vec3(0, 0, 0));
 }
 
@@ -44,9 +50,8 @@ FUNCTION Vec3 way_to(Atoms atoms, Vec3 point, uint atom) {
     return nearest_image(atoms.world->box, position_in_box(atoms, atom) - point);
 }
 
-FUNCTION bool has_strayed(Atoms atoms, Molecules molecules, uint atom, Vec3 position) {
-    const Vec3 moved = position - load(molecules.anchors, atom);
-    return dot(moved, moved) > atoms.leash_squared;
+FUNCTION bool has_strayed(Atoms atoms, Vec3 position, Vec3 anchor) {
+    return dot(position - anchor, position - anchor) > atoms.leash_squared;
 }
 
 END_KERNELS

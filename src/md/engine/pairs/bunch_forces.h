@@ -5,12 +5,13 @@
 #include "device/teams.h"
 #include "md/engine/pairs/ledger.h"
 
-// A thread's way round a ring. Each word is fetched a turn ahead.
+// A thread's way round a ring.
 typedef struct {
     GLOBAL const uint* words;
     uint capacity;
     uint place;
-    uint ahead;
+    uint word;
+    uint next_word;
 } Reader;
 
 // For a place less than a lap past the end. The difference wraps round to a large number for any before it.
@@ -18,20 +19,22 @@ FUNCTION uint in_ring(uint place, uint capacity) {
     return min(place, place - capacity);
 }
 
-FUNCTION uint next_word(Reader* reader) {
-    const uint word = reader->ahead;
+// This ends a turn, so that a word has all of the next to arrive in. At a turn's start, a compiler moves the load down
+// to save a register, and the turn waits for it: a seventh of the kernel's time.
+FUNCTION void read_on(Reader* reader) {
+    reader->word = reader->next_word;
     reader->place = in_ring(reader->place, reader->capacity);
-    reader->ahead = load_once(reader->words + reader->place);
+    reader->next_word = load_once(reader->words + reader->place);
     reader->place += TEAM_SIZE;
-    return word;
 }
 
 // At the first of the bare charges. Each thread also asks for the line of one later turn.
 FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, Bunch bunch) {
     const uint start = capacity - bunch.bare_words;
-    const uint later = (seat_in_team() + 1) * TEAM_SIZE;
-    Reader reader = {words, capacity, start + seat_in_team(), 0};
-    next_word(&reader);
+    const uint later = (seat_in_team() + 2) * TEAM_SIZE;
+    Reader reader = {words, capacity, start + seat_in_team(), 0, 0};
+    read_on(&reader);
+    read_on(&reader);
     if (later < bunch.words) prefetch_line(words + in_ring(start + later, capacity));
     return reader;
 }
@@ -39,6 +42,7 @@ FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, Bunch bunch) 
 // A bunch's atoms, and what this thread has added up for them.
 typedef struct {
     Site sites[BUNCH_ATOMS];
+    uint rows[BUNCH_ATOMS];  // where their types start in the table
     Tally tallies[BUNCH_ATOMS];
 } Huddle;
 
@@ -62,28 +66,17 @@ FUNCTION Push feel_bare_charge(Huddle* own, PairRules rules, Site other) {
     return push;
 }
 
+// The members from `first_bare` on must be bare charges.
 FUNCTION Push feel_any_atom(Huddle* own, int first_bare, PairRules rules, PairTable table, uint word, Site other) {
-    Pair pairs[BUNCH_ATOMS];
-    PairResult results[BUNCH_ATOMS] = {ALL_ZERO};
+    Push push = {{0}};
     FOR_EACH_IN_BUNCH (member) {
         Pair pair = pair_of(own->sites[member], other);
         if ((word & FIRST_VEIL << member) != 0) pair.r2 = (real)1e30;  // as far as padding
-        if (CHARGED != 0) results[member] = interact_as_charges(rules, pair.charges, pair.r2, inverse_sqrt(pair.r2));
-        pairs[member] = pair;
+        const uint types = TYPED ? own->rows[member] + type_of(other) : 0;
+        add_both_ways(&own->tallies[member], &push, pair,
+                      member < first_bare ? interact_with_splines(rules, table, table[types], pair.charges, pair.r2)
+                                          : interact_as_charges(rules, pair.charges, pair.r2, inverse_sqrt(pair.r2)));
     }
-
-    // The whole team takes the same branch, so in water only one pair in nine pays for this.
-    rules.charged = 0;
-    FOR_EACH_IN_BUNCH (member) {
-        if (member >= first_bare) break;
-        const uint types = TYPED ? type_of(own->sites[member]) * rules.type_count + type_of(other) : 0;
-        const PairResult rest = interact_with_splines(rules, table, table[types], 0, pairs[member].r2);
-        results[member].force_over_r += rest.force_over_r;
-        results[member].lennard_jones = rest.lennard_jones;
-    }
-
-    Push push = {{0}};
-    FOR_EACH_IN_BUNCH (member) add_both_ways(&own->tallies[member], &push, pairs[member], results[member]);
     return push;
 }
 
@@ -107,6 +100,17 @@ FUNCTION void leave_forces(Atoms atoms, const Huddle* own, GLOBAL const Bunch* b
     }
 }
 
+// `first_bare` is a constant, so a turn has no branch.
+FUNCTION void walk_to_end(Atoms atoms, Lists lists, Stage stage, Ledger ledger, PairRules rules, PairTable table,
+                          int first_bare, uint turns, Reader reader, Huddle* own) {
+#pragma unroll 1
+    for (; turns > 0; --turns, read_on(&reader)) {
+        const uint slot = slot_in_word(reader.word);
+        enter_push(atoms, ledger, stage, slot,
+                   feel_any_atom(own, first_bare, rules, table, reader.word, site_in(atoms, lists, stage, slot)));
+    }
+}
+
 // What this thread has of the sums for a bunch's members.
 FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledger ledger, PairRules rules,
                           PairTable table, uint index) {
@@ -117,20 +121,24 @@ FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledg
 
     const uint bare_turns = CHARGED != 0 ? bunch.bare_words / TEAM_SIZE : 0;
 #pragma unroll 1
-    for (uint turn = 0; turn < bare_turns; ++turn) {
-        const uint slot = slot_in_word(next_word(&reader));
+    for (uint turn = 0; turn < bare_turns; ++turn, read_on(&reader)) {
+        const uint slot = slot_in_word(reader.word);
         enter_push(atoms, ledger, stage, slot, feel_bare_charge(&own, rules, site_in(atoms, lists, stage, slot)));
     }
     if (CHARGED != 0 && !HALVED) {
         FOR_EACH_IN_BUNCH (member) scale_tally(&own.tallies[member], own.sites[member].of[SITE_CHARGE]);
     }
 
-#pragma unroll 1
-    for (uint turn = bare_turns; turn < bunch.words / TEAM_SIZE; ++turn) {
-        const uint word = next_word(&reader);
-        const uint slot = slot_in_word(word);
-        enter_push(atoms, ledger, stage, slot,
-                   feel_any_atom(&own, bunch.first_bare, rules, table, word, site_in(atoms, lists, stage, slot)));
+    FOR_EACH_IN_BUNCH (member) own.rows[member] = from_seat(type_of(own.sites[member]) * rules.type_count, 0);
+
+    // In water, a bunch has one or two members that are not bare.
+    const uint turns = bunch.words / TEAM_SIZE - bare_turns;
+    if (CHARGED == 0 || bunch.first_bare > 2) {
+        walk_to_end(atoms, lists, stage, ledger, rules, table, BUNCH_ATOMS, turns, reader, &own);
+    } else if (bunch.first_bare == 2) {
+        walk_to_end(atoms, lists, stage, ledger, rules, table, 2, turns, reader, &own);
+    } else {
+        walk_to_end(atoms, lists, stage, ledger, rules, table, 1, turns, reader, &own);
     }
     return own;
 }

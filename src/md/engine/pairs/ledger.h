@@ -11,16 +11,15 @@ typedef struct {
     real of[3];
 } Push;
 
-// The three bounds are on the size of a push, which is that of its largest component.
+// The two bounds are on the size of a push, which is that of its largest component.
 typedef struct {
     Reactions reactions;
-    LOCAL int* counts;   // three for each slot
-    LOCAL int* tickets;  // in place of those of the first slot, which is padding
-    real per_force;      // 1 / unit
-    real least;          // a push under this rounds to nothing, or an earlier pass has had it
-    real most_local;     // every bunch of the tile can add this much to one count
-    real most;
-    GLOBAL uint* has_more;  // a measurement sets this if it has met more than the most; a step has none
+    LOCAL int* counts;      // three for each slot
+    LOCAL int* tickets;     // in place of those of the first slot, which is padding
+    real per_force;         // 1 / unit
+    real least;             // a push under this rounds to nothing, or an earlier pass has had it
+    real most_local;        // every bunch of the tile can add this much to one count
+    GLOBAL uint* has_more;  // a measurement sets this if it has met what no tally fits; a step has none
 } Ledger;
 
 // Of 16 bytes, that the counts take at the start of local memory.
@@ -32,30 +31,23 @@ FUNCTION uint ledger_words(Grid grid) {
 FUNCTION Ledger open_ledger(Reactions reactions, Tile tile, bool is_first_pass, GLOBAL uint* has_more,
                             LOCAL uint4* memory) {
     const real unit = (real)reactions.unit;
-    const real most = unit * (real)((int64)1 << MOST_REACTION_BITS);
     const Ledger ledger = {reactions,
                            (LOCAL int*)memory,
                            (LOCAL int*)memory,
                            1 / unit,
                            is_first_pass ? unit / 2 : unit * (1 << (MOST_REACTION_BITS - COARSER_BITS)),
                            unit * (real)(0x7FFF0000 / (bunch_count(tile) + 1)),
-                           most,
                            has_more};
     FOR_EACH_IN_GROUP (count, HALVED ? 3 * tile.halo_size : 0) ledger.counts[count] = 0;
     return ledger;
 }
 
-FUNCTION void enter_large_push(Atoms atoms, Ledger ledger, uint atom, Push push, real size) {
-    if (size < ledger.most) {
-        UNROLLED
-        for (int axis = 0; axis < 3; ++axis) {
-            atomic_add_64(reaction_tally(atoms, ledger.reactions, atom, axis),
-                          (int64)rint(ledger.per_force * push.of[axis]));
-        }
-    } else if (ledger.has_more) {
+FUNCTION void enter_large_push(Atoms atoms, Ledger ledger, uint atom, Push push) {
+    const Vec3 force = vec3(push.of[0], push.of[1], push.of[2]);
+    if (ledger.has_more && !fits_tally(ledger.reactions, force)) {
         *ledger.has_more = 1;
-    } else if (kind_of(atoms, atom).inverse_mass > 0 || kind_of(atoms, atom).role == ROLE_SITE) {
-        report_blown(atoms, atoms.tags[atom].id);
+    } else {
+        add_reaction(atoms, ledger.reactions, atom, force);
     }
 }
 
@@ -68,7 +60,7 @@ FUNCTION void enter_push(Atoms atoms, Ledger ledger, Stage stage, uint slot, Pus
         for (int axis = 0; axis < 3; ++axis)
             atomic_add(ledger.counts + 3 * slot + axis, (int)rint(ledger.per_force * push.of[axis]));
     } else if (size >= ledger.least) {
-        enter_large_push(atoms, ledger, atom_in(stage.entries[slot]), push, size);
+        enter_large_push(atoms, ledger, atom_in(stage.entries[slot]), push);
     }
 }
 

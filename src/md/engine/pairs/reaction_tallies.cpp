@@ -22,7 +22,9 @@ double reaction_unit_for(const System& system) {
         if (like.acts()) sum += 24 * std::abs(like.epsilon) / like.sigma;
     }
     const double force = sum / static_cast<double>(system.size());
-    return force > 1e-15 && force < 1e15 ? std::ldexp(std::numeric_limits<float>::epsilon(), std::ilogb(force)) : 0;
+
+    // Where pairs are weaker still, a stiff bond might not fit a tally.
+    return force >= 1 && force < 1e15 ? std::ldexp(std::numeric_limits<float>::epsilon(), std::ilogb(force)) : 0;
 }
 
 }  // namespace quadrel::md

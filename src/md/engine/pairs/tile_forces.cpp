@@ -21,9 +21,9 @@ namespace {
 
 template <class real>
 struct PairPotential {
-    static HWY_INLINE real screen_term(const PairRules* rules, int power) {
+    static HWY_INLINE real screen_term(const PairRules* rules, int index) {
         using Number = typename real::Number;
-        return real::all(std::is_same_v<Number, float> ? rules->screen_fp32[power] : rules->screen[power]);
+        return real::all(std::is_same_v<Number, float> ? rules->screen_fp32[index] : rules->screen[index]);
     }
 
 #include "md/physics/pair_potential.h"

@@ -15,7 +15,7 @@ constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
 constexpr int narrow_bits = 12;
 constexpr std::size_t line_chunks = 8;  // a word for each thread of a team
 constexpr double widest_skin = 0.45;    // in cutoffs
-constexpr double bunch_radius = 0.65;   // what a bunch adds to the reach, in mean distances between atoms
+constexpr double bunch_radius = 0.41;   // what a bunch adds to the reach, over the mean edge of its box
 
 /// What suits a kind of device. bench/tune.cpp measures the alternatives.
 struct Preferences {
@@ -120,8 +120,7 @@ public:
           cell_(request.torus.cell()),
           density_(request.torus.density),
           skin_(std::min(preferences_.skin / std::cbrt(density_), 0.99 * widest_skin * request.range)),
-          reach_(request.range + skin_),
-          neighbours_(atoms_within(reach_ + (bunched_ ? bunch_radius / std::cbrt(density_) : 0), density_)) {}
+          reach_(request.range + skin_) {}
 
     [[nodiscard]] std::optional<TilePlan> best() const {
         const auto cells_across = [&](double width, double most) {
@@ -159,6 +158,13 @@ public:
     }
 
 private:
+    /// In a whole list. A bunch fills a stretch of a row of cells, so it is more compact in thin rows.
+    [[nodiscard]] double neighbours_in(const kernels::Grid& grid) const {
+        const double length = int{kernels::BUNCH_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
+        const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
+        return atoms_within(reach_ + (bunched_ ? bunch_radius * mean_edge : 0), density_);
+    }
+
     /// A group has a compute unit to itself. If that is so for the whole step, it leaves room for PME's launches: on an
     /// H200, dhfr takes 76, 70, 71 and 73 us with 16, 20, 24 and 32 teams, and dhfr-rf 60 and 56 with the last two.
     void choose_teams(TilePlan& plan) const {
@@ -206,7 +212,7 @@ private:
             plan.halo_limit = std::min<std::size_t>(plan.halo_limit, 1 << narrow_bits);
         }
 
-        const double per_atom = (neighbours_ * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
+        const double per_atom = (neighbours_in(grid) * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
         const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
         const double per_tile = static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + 4 * slots + 2000;
         const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
@@ -221,8 +227,9 @@ private:
         // Neighbours; on the CPU, a hopeful guess.
         const double per_chunk = request_.device.is_host ? 16 : bunched_ ? int{kernels::WORDS_IN_CHUNK} : 8;
         const bool is_by_atom = !request_.device.is_host && !bunched_;
+        const double neighbours = neighbours_in(grid);
         const double longest =
-            is_by_atom ? neighbours_ + 2 * std::sqrt(neighbours_) : (halved_ ? 0.9 : 1.2) * neighbours_ + 9;
+            is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (halved_ ? 0.9 : 1.2) * neighbours + 9;
         grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));  // a GPU reads two ahead
         if (bunched_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
 
@@ -242,7 +249,6 @@ private:
     double density_;
     double skin_;
     double reach_;
-    double neighbours_;
 };
 
 }  // namespace
