@@ -15,6 +15,8 @@
 //   ALL_ZERO                  initialises any struct
 //   multiply_add()            of doubles, rounded the same way wherever it stands
 //   rsqrt()                   one over the root of a double, to an ulp or two
+//   swift_rsqrt()             the same with no branch, so it may give NaN for zero, infinity or a subnormal number
+//   swift_sqrt(), swift_divide()   likewise
 //   rough_sqrt()              of a float, to three digits at least
 //   group_index(), group_count(), thread_in_group(), group_size(), sync_group(), FOR_EACH_IN_GROUP(i, n)
 //   await_earlier()           returns once the launches before are done, in one that `Shape::starts_early`

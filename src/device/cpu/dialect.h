@@ -110,6 +110,15 @@ inline float rough_sqrt(float x) {
 inline double rsqrt(double x) {
     return 1 / std::sqrt(x);
 }
+inline double swift_sqrt(double x) {
+    return std::sqrt(x);
+}
+inline double swift_rsqrt(double x) {
+    return rsqrt(x);
+}
+inline double swift_divide(double x, double y) {
+    return x / y;
+}
 inline double sinpi(double x) {
     return std::sin(std::numbers::pi * x);
 }

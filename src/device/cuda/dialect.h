@@ -79,24 +79,31 @@ FUNCTION Vec3 cross(Vec3 a, Vec3 b) {
     return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
-// reciprocal() and inverse_sqrt() are good to an ulp or two. They skip the branches of `/` for subnormal numbers.
-#if DOUBLE_PRECISION
-typedef double real;
-#define cos_turns(x) cospi(2 * (x))
-#define sin_turns(x) sinpi(2 * (x))
-
-FUNCTION double reciprocal(double x) {
+FUNCTION double swift_reciprocal(double x) {
     double y;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
     const double error = fma(-x, y, 1.0);  // under 2^-19, and the next line cubes it
     return fma(y, fma(error, error, error), y);
 }
-FUNCTION double inverse_sqrt(double x) {
+FUNCTION double swift_rsqrt(double x) {
     double y;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
     const double error = fma(-x * y, y, 1.0);
     return fma(y * error, fma(0.375, error, 0.5), y);
 }
+FUNCTION double swift_sqrt(double x) {
+    return x * swift_rsqrt(x);
+}
+FUNCTION double swift_divide(double x, double y) {
+    return x * swift_reciprocal(y);
+}
+
+#if DOUBLE_PRECISION
+typedef double real;
+#define cos_turns(x) cospi(2 * (x))
+#define sin_turns(x) sinpi(2 * (x))
+#define reciprocal swift_reciprocal
+#define inverse_sqrt swift_rsqrt
 #else
 typedef float real;
 #define cos_turns(x) __cosf(6.2831853f * (x))

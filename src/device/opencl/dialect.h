@@ -37,6 +37,9 @@ typedef ulong uint64;
 #define highest_bit(word) (31 - clz(word))
 #define prefetch_line(address) prefetch((GLOBAL const uchar*)(address), 1)
 #define rough_sqrt native_sqrt
+#define swift_sqrt sqrt
+#define swift_rsqrt rsqrt
+#define swift_divide(x, y) ((x) / (y))
 
 typedef double3 Vec3;  // 32 bytes here, hence a separate type for storage
 typedef struct {

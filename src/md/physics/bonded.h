@@ -87,7 +87,7 @@ FUNCTION TermResult term_result(double energy, Vec3 on_a, Vec3 on_b, Vec3 on_c, 
 
 // One over the root, but finite at zero: a force that has no direction comes out as none.
 FUNCTION double finite_rsqrt(double square) {
-    return rsqrt(square + 1e-200);
+    return swift_rsqrt(square + 1e-200);
 }
 
 // Two atoms.
@@ -123,7 +123,7 @@ FUNCTION TermResult fene_forces(FeneLaw law, Vec3 ab) {
 }
 
 FUNCTION TermResult scaled_pair_forces(ScaledPairLaw law, Vec3 ab) {
-    const double inverse_r = rsqrt(dot(ab, ab));
+    const double inverse_r = swift_rsqrt(dot(ab, ab));
     const double inverse_r2 = inverse_r * inverse_r;
     const double inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
     const double repulsion = law.repulsion * inverse_r6 * inverse_r6;
@@ -159,8 +159,8 @@ FUNCTION TermResult angle_forces(AngleLaw law, Vec3 ab, Vec3 bc) {
 }
 
 FUNCTION TermResult cosine_angle_forces(CosineAngleLaw law, Vec3 ab, Vec3 bc) {
-    const double inverse_ab = rsqrt(dot(ab, ab));
-    const double inverse_bc = rsqrt(dot(bc, bc));
+    const double inverse_ab = swift_rsqrt(dot(ab, ab));
+    const double inverse_bc = swift_rsqrt(dot(bc, bc));
     const Vec3 to_a = -inverse_ab * ab;
     const Vec3 to_c = inverse_bc * bc;
     const double cosine = dot(to_a, to_c);
@@ -187,12 +187,12 @@ FUNCTION Dihedral dihedral_of(Vec3 ab, Vec3 bc, Vec3 cd) {
     const double near_squared = dot(near_normal, near_normal);
     const double far_squared = dot(far_normal, far_normal);
     const double axis_squared = dot(bc, bc);
-    const double inverse_axis = rsqrt(axis_squared);
+    const double inverse_axis = swift_rsqrt(axis_squared);
     const double axis = axis_squared * inverse_axis;
 
     const double least_areas = 1e-10 * axis_squared * axis_squared;
     const bool is_straight = near_squared * far_squared < least_areas * least_areas;
-    const double inverse_areas = is_straight ? 0.0 : rsqrt(near_squared * far_squared);
+    const double inverse_areas = is_straight ? 0.0 : swift_rsqrt(near_squared * far_squared);
     const double scale = axis * inverse_areas * inverse_areas;
 
     Dihedral dihedral;

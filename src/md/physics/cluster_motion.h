@@ -22,7 +22,7 @@ typedef struct {
 // From the moves that the members would make if they were free.
 FUNCTION ClusterMove constrain_step(Shape shape, Motion motion, const Body* body, ClusterMove move) {
     // An atom ends the drift with its mean velocity plus a gain: half of all that the bath did to it.
-    const double rate = 1 / motion.dt;
+    const double rate = swift_divide(1, motion.dt);
     const bool has_gains = motion.scheme != SCHEME_VERLET;
     Members displacements;
     Members gains;

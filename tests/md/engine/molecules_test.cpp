@@ -85,6 +85,26 @@ TEST_P(Molecules, BunchesStepLikeTheReference) {
     expect_reference_story(mixed_molecules(large_box, {.frozen = true, .wrapped = true}), story, {.bunched = true});
 }
 
+TEST_P(Molecules, BunchesStepLikeTheReferenceInAField) {
+    Sample sample = mixed_molecules(large_box, {.restraints = true, .wrapped = true});
+    sample.system.surroundings.electric_field = {100, 0, -200};
+    const auto story = [](Engine& engine) {
+        engine.set_dynamics(verlet(0.001));
+        engine.advance(40);
+    };
+    expect_reference_story(sample, story, {.bunched = true});
+}
+
+TEST_P(Molecules, ABondThatSnapsInBunchesStopsTheRun) {
+    Sample sample = mixed_molecules(large_box, {.wrapped = true});
+    const auto [bead, partner] = sample.system.topology.fene_bonds.front().atoms;
+    const Vec3 bond = Images(large_box).nearest(sample.state.positions[bead] - sample.state.positions[partner]);
+    sample.state.velocities[bead] = 150 / norm(bond) * bond;
+    const auto engine = engine_for(sample, {.bunched = true});
+    engine->set_dynamics(verlet(0.001));
+    EXPECT_THAT([&] { engine->advance(2); }, ThrowsMessage<RunError>(HasSubstr("step 2")));
+}
+
 TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
     for (const double gap : {0.15, 0.02}) {  // forces of 1e6 and 1e17
         Sample sample = mixed_molecules(large_box, {.wrapped = true});

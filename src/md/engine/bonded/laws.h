@@ -64,7 +64,7 @@ FUNCTION TermResult weighted_pair_forces(PairWeights weights, PairRules rules, P
     const LennardJonesTerms terms = table[a.type * rules.type_count + b.type];
     const PairResult uncharged = interact_with_splines(rules, table, terms, 0, dot(ab, ab));
     const PairResult charged =
-        interact_as_charges(rules, weights.coulomb * a.charge * b.charge, dot(ab, ab), rsqrt(dot(ab, ab)));
+        interact_as_charges(rules, weights.coulomb * a.charge * b.charge, dot(ab, ab), swift_rsqrt(dot(ab, ab)));
     TermResult result = central_forces(weights.lennard_jones * uncharged.lennard_jones,
                                        weights.lennard_jones * uncharged.force_over_r + charged.force_over_r, ab);
     result.coulomb = charged.coulomb;

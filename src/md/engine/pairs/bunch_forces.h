@@ -36,6 +36,9 @@ FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, Bunch bunch) 
     read_on(&reader);
     read_on(&reader);
     if (later < bunch.words) prefetch_line(words + in_ring(start + later, capacity));
+
+    // This changes no word. A GPU waits for the first one here, or else it would wait for the newest in every turn.
+    reader.word = min(reader.word, ALL_VEILS | word_for(0xFFFF));
     return reader;
 }
 

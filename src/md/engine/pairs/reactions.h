@@ -31,7 +31,7 @@ FUNCTION bool fits_tally(Reactions reactions, Vec3 force) {
 
 FUNCTION void add_reaction(Atoms atoms, Reactions reactions, uint atom, Vec3 force) {
     if (fits_tally(reactions, force)) {
-        const Vec3 counts = (1 / reactions.unit) * force;
+        const Vec3 counts = swift_divide(1, reactions.unit) * force;
         atomic_add_64(reaction_tally(atoms, reactions, atom, 0), (int64)rint(counts.x));
         atomic_add_64(reaction_tally(atoms, reactions, atom, 1), (int64)rint(counts.y));
         atomic_add_64(reaction_tally(atoms, reactions, atom, 2), (int64)rint(counts.z));

@@ -85,7 +85,8 @@ device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t turn
     const auto [x, y, z] = mesh_.points;
     const device::Shape by_plane{static_cast<std::size_t>(x), threads_for(y * z / 2), plane_bytes(mesh_)};
     const device::Shape by_lines{static_cast<std::size_t>(((y / 2 + 1) * (z / 2) - 1) / LINES_IN_GROUP + 1),
-                                 threads_for(2 * LINES_IN_GROUP * x), line_bytes(mesh_)};
+                                 std::min<std::size_t>(threads_for(2 * LINES_IN_GROUP * x), LINE_GROUP),
+                                 line_bytes(mesh_)};
     return device::one_after_another(
         {atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_tallies), by_plane, mesh_, roots_, arrays.tallies, waves_,
                      turn),

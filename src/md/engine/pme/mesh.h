@@ -26,8 +26,9 @@ enum { PATCH_MARGIN = 1 };
 enum { LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
 
 // The most threads in a group of either. In fp32 fewer are better, since they fit beside a group of the pairs: on an
-// H200, dhfr takes 69.1 us with 256 and 67.8 with 384. In fp64 it takes 133 with 256 and 129 with 512.
-enum { MESH_GROUP = 512, SHARING_MESH_GROUP = 384 };
+// H200, dhfr is 2% slower with 256 than with 384. In fp64 it is 3% slower with 256 than with 512.
+// With 256 and 384 threads, the lines of dhfr27 take 49 and 72 us.
+enum { MESH_GROUP = 512, SHARING_MESH_GROUP = 384, LINE_GROUP = 256 };
 
 FUNCTION uint most_mesh_threads(Mesh mesh) {
     return mesh.is_double ? MESH_GROUP : SHARING_MESH_GROUP;

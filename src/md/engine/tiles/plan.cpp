@@ -39,18 +39,18 @@ bool suits_bunches(const PlanRequest& request) {
 Preferences preferences_for(const PlanRequest& request) {
     const device::Traits& device = request.device;
     const Tuning& tuning = request.tuning;
-    // On an H100, lj1m in mixed takes 246, 238, 237 and 244 us with skins of 0.35 to 0.65; tiles of 320, 512 and 1024
-    // atoms take 243, 238 and 244 us. On the CPU both hardly matter.
-    // A GPU thread scans rows, which are best thin. The CPU cuts them into clusters, which are best compact.
+    // On an H100, with skins of 0.36 and 0.45, lj1m in mixed takes 211 and 210 us, and lj64k 16.7 and 16.5. Tiles of
+    // 320 or 1024 atoms cost lj1m 2% more. On the CPU both hardly matter. A GPU thread scans rows, which are best thin.
+    // The CPU cuts them into clusters, which are best compact.
     Preferences chosen = device.is_host ? Preferences{0.45, 4000, 12, 3} : Preferences{0.45, 512, 3, 1.3};
 
-    // In fp64 a pair costs more against a rebuild, unless the system is so small that launches count. On an H200, skins
-    // of 0.35 and 0.45 take 274 and 277 us for lj1m, and 22.1 and 21.9 for lj64k.
+    // In fp64 a pair costs more against a rebuild, unless the system is so small that launches count. On an H100, lj1m
+    // takes 256 us with skins of 0.28 and 0.35 alike.
     const bool is_large = request.atoms > 2048 * device.compute_units;
     if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
 
-    // On an H100, dhfr is 2% slower with 0.55 or 0.9.
-    if (suits_bunches(request)) chosen.skin = 0.7;
+    // On an H200, with 0.58 and 0.7, dhfr takes 63.3 and 61.8 us, and dhfr27 1,054 and 1,075.
+    if (suits_bunches(request)) chosen.skin = is_large || request.arithmetic.double_precision ? 0.55 : 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
