@@ -38,9 +38,13 @@ FUNCTION void sync_team() {
 }
 #endif
 
-// Going by way of a seat tells the compiler that the team agrees on it, and so on every branch that follows from it.
+// For a value that the whole team has. The compiler then knows that, and keeps it instead of working it out again.
+FUNCTION uint agreed(uint value) {
+    return from_seat(value, 0);
+}
+
 FUNCTION uint team_in_group() {
-    return from_seat(thread_in_group() / TEAM_SIZE, 0);
+    return agreed(thread_in_group() / TEAM_SIZE);
 }
 
 #define FOR_EACH_TEAM_ITEM(i, n) for (uint i = team_in_group(); i < (n); i += group_size() / TEAM_SIZE)

@@ -24,7 +24,8 @@ quadrel_embed(quadrel_engine engine_kernels
     md/engine/collisions/encounters.h md/engine/collisions/sweeps.h md/engine/collisions/windows.h
     md/engine/atoms.h md/engine/lattice.h md/engine/integrate/atom_step.h md/engine/integrate/housekeeping.h
     md/engine/pairs/all_pairs.h md/engine/pairs/bunch_forces.h md/engine/pairs/stage.h md/engine/pairs/tile_forces.h
-    md/engine/tiles/bunch_program.h md/engine/tiles/bunch_search.h md/engine/tiles/bunches.h md/engine/tiles/halo.h md/engine/tiles/anchors.h
+    md/engine/tiles/bunch_program.h md/engine/tiles/bunch_search.h md/engine/tiles/bunches.h md/engine/tiles/halo.h
+    md/engine/tiles/anchors.h
     md/engine/tiles/grid.h md/engine/tiles/list_writer.h md/engine/tiles/lists.h md/engine/tiles/scan.h md/engine/tiles/search.h
     md/engine/tiles/group_prefix.h md/engine/tiles/sort.h md/engine/tiles/sort_program.h md/engine/tiles/tile_program.h)
 quadrel_simd(quadrel_engine bonded/terms_in_order.cpp integrate/step_in_passes.cpp

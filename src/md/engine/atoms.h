@@ -194,8 +194,7 @@ FUNCTION bool has_overflowed(GLOBAL const Control* control) {
            control->ghosts_wanted != 0;
 }
 
-// All threads get the same answer, because a step only ever makes the lists stale for the next. No read waits for
-// another.
+// All threads get the same answer, because a step only ever makes the lists stale for the next.
 FUNCTION bool may_step(Atoms atoms) {
     return (atoms.step < min(atoms.control->last_step, atoms.control->stale_step)) & (atoms.control->mid_step == 0);
 }

@@ -90,7 +90,7 @@ protected:
     }
 
 private:
-    std::shared_ptr<device::Device> device_ = device::open(std::get<0>(GetParam())).device;
+    std::shared_ptr<device::Device> device_ = device::testing::shared_device(std::get<0>(GetParam()));
 };
 
 inline std::string engine_label(const ::testing::TestParamInfo<EngineTest::ParamType>& info) {

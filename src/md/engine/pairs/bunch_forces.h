@@ -32,7 +32,7 @@ FUNCTION void read_on(Reader* reader) {
 FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, Bunch bunch) {
     const uint start = capacity - bunch.bare_words;
     const uint later = (seat_in_team() + 2) * TEAM_SIZE;
-    Reader reader = {words, capacity, start + seat_in_team(), 0, 0};
+    Reader reader = {words, agreed(capacity), start + seat_in_team(), 0, 0};
     read_on(&reader);
     read_on(&reader);
     if (later < bunch.words) prefetch_line(words + in_ring(start + later, capacity));
@@ -132,7 +132,7 @@ FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledg
         FOR_EACH_IN_BUNCH (member) scale_tally(&own.tallies[member], own.sites[member].of[SITE_CHARGE]);
     }
 
-    FOR_EACH_IN_BUNCH (member) own.rows[member] = from_seat(type_of(own.sites[member]) * rules.type_count, 0);
+    FOR_EACH_IN_BUNCH (member) own.rows[member] = agreed(type_of(own.sites[member]) * rules.type_count);
 
     // In water, a bunch has one or two members that are not bare.
     const uint turns = bunch.words / TEAM_SIZE - bare_turns;
@@ -151,7 +151,7 @@ FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledg
 FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, Reactions reactions, PairRules rules, PairTable table,
                          bool is_first_pass, GLOBAL uint* has_more, LOCAL uint4* memory) {
     const Stage stage = open_stage(grid, lists, (LOCAL Front*)(memory + ledger_words(grid)));
-    const Ledger ledger = open_ledger(reactions, stage.tile, is_first_pass, has_more, memory);
+    const Ledger ledger = open_ledger(reactions, grid, stage.tile, is_first_pass, has_more, memory);
     fill_stage(atoms, lists, stage);
     Sums sums = {{0}};
     const uint teams = group_size() / TEAM_SIZE;

@@ -28,7 +28,7 @@ FUNCTION uint ledger_words(Grid grid) {
 }
 
 // It is ready after the next barrier.
-FUNCTION Ledger open_ledger(Reactions reactions, Tile tile, bool is_first_pass, GLOBAL uint* has_more,
+FUNCTION Ledger open_ledger(Reactions reactions, Grid grid, Tile tile, bool is_first_pass, GLOBAL uint* has_more,
                             LOCAL uint4* memory) {
     const real unit = (real)reactions.unit;
     const Ledger ledger = {reactions,
@@ -38,7 +38,8 @@ FUNCTION Ledger open_ledger(Reactions reactions, Tile tile, bool is_first_pass, 
                            is_first_pass ? unit / 2 : unit * (1 << (MOST_REACTION_BITS - COARSER_BITS)),
                            unit * (real)(0x7FFF0000 / (bunch_count(tile) + 1)),
                            has_more};
-    FOR_EACH_IN_GROUP (count, HALVED ? 3 * tile.halo_size : 0) ledger.counts[count] = 0;
+    const uint4 zeros = {0, 0, 0, 0};
+    FOR_EACH_IN_GROUP (word, ledger_words(grid)) memory[word] = zeros;
     return ledger;
 }
 

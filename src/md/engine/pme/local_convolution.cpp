@@ -77,16 +77,16 @@ LocalConvolution::LocalConvolution(const DeviceAtoms& atoms, const kernels::Mesh
 
 device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t turn) const {
     using namespace kernels;
-    const auto threads_for = [&](std::size_t points) {
-        const std::size_t most =
-            std::min<std::size_t>(most_mesh_threads(mesh_), atoms_.device().traits().max_group_size);
-        return std::min(most, (points / 4 + 31) / 32 * 32);
+    const device::Traits& device = atoms_.device().traits();
+    const auto threads_for = [&](std::size_t points, std::size_t most) {
+        return std::min({most, device.max_group_size, (points / 4 + 31) / 32 * 32});
     };
     const auto [x, y, z] = mesh_.points;
-    const device::Shape by_plane{static_cast<std::size_t>(x), threads_for(y * z / 2), plane_bytes(mesh_)};
+    const device::Shape by_plane{static_cast<std::size_t>(x),
+                                 threads_for(y * z / 2, most_mesh_threads(mesh_, x, device.compute_units)),
+                                 plane_bytes(mesh_)};
     const device::Shape by_lines{static_cast<std::size_t>(((y / 2 + 1) * (z / 2) - 1) / LINES_IN_GROUP + 1),
-                                 std::min<std::size_t>(threads_for(2 * LINES_IN_GROUP * x), LINE_GROUP),
-                                 line_bytes(mesh_)};
+                                 threads_for(2 * LINES_IN_GROUP * x, LINE_GROUP), line_bytes(mesh_)};
     return device::one_after_another(
         {atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_tallies), by_plane, mesh_, roots_, arrays.tallies, waves_,
                      turn),

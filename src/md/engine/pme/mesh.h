@@ -25,13 +25,13 @@ enum { PATCH_MARGIN = 1 };
 // For pme/convolution.h.
 enum { LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
 
-// The most threads in a group of either. In fp32 fewer are better, since they fit beside a group of the pairs: on an
-// H200, dhfr is 2% slower with 256 than with 384. In fp64 it is 3% slower with 256 than with 512.
-// With 256 and 384 threads, the lines of dhfr27 take 49 and 72 us.
+// The most threads in a group of either. With 256 and 384, the lines of dhfr27 take 49 and 72 us on an H200.
 enum { MESH_GROUP = 512, SHARING_MESH_GROUP = 384, LINE_GROUP = 256 };
 
-FUNCTION uint most_mesh_threads(Mesh mesh) {
-    return mesh.is_double ? MESH_GROUP : SHARING_MESH_GROUP;
+// One wave of groups in fp32 shares the compute units with the pairs, and must fit beside them. Else more threads are
+// better: with 384 and 512, dhfr27 gathers in 121 and 88 us.
+FUNCTION uint most_mesh_threads(Mesh mesh, uint groups, uint compute_units) {
+    return mesh.is_double || groups > compute_units ? MESH_GROUP : SHARING_MESH_GROUP;
 }
 
 typedef struct {

@@ -119,11 +119,8 @@ void ParticleMesh::follow(const Box& box) {
 template <class Kernel, class... Arguments>
 device::Launch ParticleMesh::bind_to_patches(Kernel kernel, const Arguments&... rest) const {
     const std::size_t columns = (patch_size_.y * patch_size_.z + 31) / 32 * 32;
-    // Several waves of tiles leave no room to share. With 384 and 512 threads, dhfr27 gathers in 121 and 88 us on an
-    // H200.
     const std::size_t tiles = kernels::tile_count(cells_->grid());
-    const std::size_t most =
-        tiles > placed_.device().traits().compute_units ? kernels::MESH_GROUP : kernels::SHARING_MESH_GROUP;
+    const std::size_t most = most_mesh_threads(mesh_, tiles, placed_.device().traits().compute_units);
     const device::Shape shape{tiles, std::min({columns, most, program_->max_group_size(kernel.name)}),
                               patch_bytes(patch_size_)};
     return placed_.atoms().bind(*program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(), patch_size_,

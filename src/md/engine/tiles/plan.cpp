@@ -49,8 +49,8 @@ Preferences preferences_for(const PlanRequest& request) {
     const bool is_large = request.atoms > 2048 * device.compute_units;
     if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
 
-    // On an H200, with 0.58 and 0.7, dhfr takes 63.3 and 61.8 us, and dhfr27 1,054 and 1,075.
-    if (suits_bunches(request)) chosen.skin = is_large || request.arithmetic.double_precision ? 0.55 : 0.7;
+    // On an H200, dhfr is 2% slower with 0.58 than with 0.7. dhfr27 is 2% faster, and faster still with 0.47.
+    if (suits_bunches(request)) chosen.skin = is_large || request.arithmetic.double_precision ? 0.47 : 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
