@@ -25,7 +25,9 @@ function(quadrel_simd target)
     # Vectors of unknown size (SVE, RVV) cannot be members of a struct; the other two targets only add build time.
     target_compile_definitions(${target} PRIVATE
         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-    target_compile_options(${target} PRIVATE -ffp-contract=fast -fno-math-errno)
+
+    # Nothing reads errno or the floating-point flags, and keeping them right would stop loops from being vectorised.
+    target_compile_options(${target} PRIVATE -ffp-contract=fast -fno-math-errno -fno-trapping-math)
 endfunction()
 
 function(quadrel_warnings target)

@@ -24,17 +24,17 @@ public:
 
     /// Each thread fills some planes of x, from the atoms in order. So no sum depends on the number of threads.
     void spread(T* values) {
-        const int first_plane = mesh_.points.x * group_index() / group_count();
-        const int end_plane = mesh_.points.x * (group_index() + 1) / group_count();
+        const int planes = mesh_.points.x;
+        const int first_plane = planes * group_index() / group_count();
+        const int end_plane = planes * (group_index() + 1) / group_count();
         std::fill(values + row_at(first_plane, 0), values + row_at(end_plane, 0), T{0});
-        const auto reaches_own_planes = [&](int plane) {
-            const int to_own_planes = wrap_point(first_plane - plane + mesh_.points.x, mesh_.points.x);
-            return to_own_planes < order || (plane >= first_plane && plane < end_plane);
+        const auto reaches_own_planes = [=](int plane) {
+            return wrap_point(end_plane - 1 - plane + planes, planes) < end_plane - first_plane + order - 1;
         };
 
         for (uint first = 0; first < atoms_.count; first += batch_size) {
             for (const Stencil& stencil : prepare_batch<false>(first, reaches_own_planes))
-                spread_one(stencil, values, first_plane, end_plane);
+                spread_one(stencil, values, row_at(first_plane, 0), row_at(end_plane, 0));
         }
     }
 
@@ -53,18 +53,19 @@ private:
     static constexpr Tag d{};
     static constexpr int width = hn::MaxLanes(d);
 
-    /// Each part of the work is done for so many atoms in turn, so that the processor can overlap them. On
-    /// Zen 5, dhfr's stencils take 2.0 ms of one core so, and 3.1 with one atom at a time.
-    static constexpr uint batch_size = 16;
+    /// Each part of the work is done for so many atoms in turn, so that the processor can overlap them. On Zen 5,
+    /// dhfr's stencils take half as long again with one atom at a time.
+    static constexpr uint batch_size = 32;
 
     /// By point, with room for a vector of zeros on either side.
     using Padded = std::array<T, 3 * MOST_ORDER>;
 
     /// Of a charge, along one axis.
     struct Shares {
-        Foothold foot;
+        int first;  ///< point
         alignas(32) Padded values{};
         Padded slopes{};
+        std::array<uint, MOST_ORDER> places{};  ///< along x and y: what each point adds to an index of the mesh
 
         [[nodiscard]] T value(int point) const { return values[MOST_ORDER + point]; }
         [[nodiscard]] T slope(int point) const { return slopes[MOST_ORDER + point]; }
@@ -89,38 +90,69 @@ private:
     };
 
     [[nodiscard]] HWY_INLINE Window window_from(const Shares& z, int point) const {
-        const int wanted = wrap_point(z.foot.first + point, mesh_.points.z);
+        const int wanted = wrap_point(z.first + point, mesh_.points.z);
         const int start = min(wanted, mesh_.points.z - width);
         return {point, start, wanted - start};
+    }
+
+    /// Of a batch along one axis, laid out so that the compiler can give each atom a SIMD lane.
+    struct Footholds {
+        std::array<int, batch_size> firsts;
+        std::array<double, batch_size> offsets;
+
+        [[nodiscard]] Foothold at(uint k) const { return {firsts[k], offsets[k]}; }
+
+        HWY_INLINE void set(uint k, Foothold foot) {
+            firsts[k] = foot.first;
+            offsets[k] = foot.offset;
+        }
+    };
+
+    [[nodiscard]] HWY_INLINE std::array<Footholds, 3> footholds_of(uint first, uint count) const {
+        std::array<std::array<double, batch_size>, 3> places{};
+        for (uint k = 0; k < count; ++k) {
+            const Vec3 place = position_in_box(atoms_, first + k);
+            for (std::size_t axis = 0; axis < 3; ++axis) places[axis][k] = place[axis];
+        }
+        std::array<Footholds, 3> along;
+        for (uint k = 0; k < batch_size; ++k) {
+            const Vec3 s = lattice_coordinates(box_, {places[0][k], places[1][k], places[2][k]});
+            along[0].set(k, foothold(s.x, mesh_.points.x));
+            along[1].set(k, foothold(s.y, mesh_.points.y));
+            along[2].set(k, foothold(s.z, mesh_.points.z));
+        }
+        return along;
     }
 
     /// Of the atoms from `first` on, those that are no ghosts and whose first plane is wanted.
     template <bool with_slopes, class Filter>
     HWY_INLINE std::span<Stencil> prepare_batch(uint first, Filter wants_plane) {
+        const uint size = min(batch_size, atoms_.count - first);
+        const auto [x, y, z] = footholds_of(first, size);
+        std::array<uint, batch_size> wanted;
         std::size_t count = 0;
-        for (uint atom = first; atom < min(first + batch_size, atoms_.count); ++atom) {
-            const Vec3 s = box_fractions(atoms_, atom);
-            Stencil& stencil = batch_[count];
-            stencil.x.foot = foothold(s.x, mesh_.points.x);
-            if (is_ghost(atoms_, atom) || !wants_plane(stencil.x.foot.first)) continue;
-            stencil.y.foot = foothold(s.y, mesh_.points.y);
-            stencil.z.foot = foothold(s.z, mesh_.points.z);
-            stencil.atom = atom;
-            stencil.charge = kind_of(atoms_, atom).charge;
-            ++count;
+        for (uint k = 0; k < size; ++k) {
+            wanted[count] = k;
+            count += !is_ghost(atoms_, first + k) && wants_plane(x.firsts[k]) ? 1 : 0;
         }
-        const std::span stencils(batch_.data(), count);
-        for (Stencil& stencil : stencils) {
-            find_shares<with_slopes>(stencil.x);
-            find_shares<with_slopes>(stencil.y);
-            find_shares<with_slopes>(stencil.z);
+        for (std::size_t index = 0; index < count; ++index) {
+            const uint k = wanted[index];
+            Stencil& stencil = batch_[index];
+            stencil.atom = first + k;
+            stencil.charge = kind_of(atoms_, first + k).charge;
+            find_shares<with_slopes>(x.at(k), stencil.x);
+            find_shares<with_slopes>(y.at(k), stencil.y);
+            find_shares<with_slopes>(z.at(k), stencil.z);
+            find_places(mesh_.points.x, row_at(1, 0), stencil.x);
+            find_places(mesh_.points.y, row_at(0, 1), stencil.y);
         }
-        return stencils;
+        return {batch_.data(), count};
     }
 
     template <bool with_slopes>
-    HWY_INLINE void find_shares(Shares& shares) const {
-        const auto offset = hn::Set(d, static_cast<T>(shares.foot.offset));
+    HWY_INLINE void find_shares(Foothold foot, Shares& shares) const {
+        shares.first = foot.first;
+        const auto offset = hn::Set(d, static_cast<T>(foot.offset));
         for (int point = 0; point < order; point += width) {
             auto value = hn::LoadU(d, splines_ + (order - 1) * MOST_ORDER + point);
             auto slope = hn::Zero(d);
@@ -133,54 +165,62 @@ private:
         }
     }
 
-    /// Where the stencil's rows start within a plane.
-    [[nodiscard]] HWY_INLINE std::array<std::ptrdiff_t, order> rows_of(const Shares& y) const {
-        std::array<std::ptrdiff_t, order> rows{};
-        for (int j = 0; j < order; ++j) rows[j] = row_at(0, wrap_point(y.foot.first + j, mesh_.points.y));
-        return rows;
+    static HWY_INLINE void find_places(uint points, uint stride, Shares& shares) {
+        const hn::CappedTag<uint, MOST_ORDER> du;
+        for (uint point = 0; point < order; point += hn::Lanes(du)) {
+            const auto unwrapped = hn::Iota(du, point) + hn::Set(du, shares.first);
+            const auto wrapped = hn::Min(unwrapped, unwrapped - hn::Set(du, points));  // a negative one is huge
+            hn::StoreU(wrapped * hn::Set(du, stride), du, &shares.places[point]);
+        }
     }
 
-    HWY_INLINE void spread_one(const Stencil& stencil, T* values, int first_plane, int end_plane) const {
+    /// Leaves out the planes that do not start from `first` up to `end`.
+    HWY_INLINE void spread_one(const Stencil& stencil, T* values, uint first, uint end) const {
         const auto& [atom, charge, x, y, z] = stencil;
-        const std::array rows = rows_of(y);
         std::array<hn::Vec<Tag>, order> along_y;
         for (int j = 0; j < order; ++j) along_y[j] = hn::Set(d, y.value(j));
-        const int x_first = x.foot.first;  // copies, since a vector's store might change anything
-        const Index3 points = mesh_.points;
         for (Window window = window_from(z, 0); window.point < order; window = window_from(z, window.end())) {
             const auto along_z = hn::Set(d, static_cast<T>(charge)) * window.lanes_of(z.values);
+            const std::array rows = rows_of(y, values + window.start);
             UNROLLED
             for (int i = 0; i < order; ++i) {
-                const int plane = wrap_point(x_first + i, points.x);
-                if (plane < first_plane || plane >= end_plane) continue;
-                T* const corner = values + plane * points.y * points.z + window.start;
+                const uint plane = x.places[i];
+                if (plane < first || plane >= end) continue;
                 const auto in_plane = hn::Set(d, x.value(i)) * along_z;
                 UNROLLED
                 for (int j = 0; j < order; ++j)
-                    hn::StoreU(hn::MulAdd(along_y[j], in_plane, hn::LoadU(d, corner + rows[j])), d, corner + rows[j]);
+                    hn::StoreU(hn::MulAdd(along_y[j], in_plane, hn::LoadU(d, rows[j] + plane)), d, rows[j] + plane);
             }
         }
+    }
+
+    /// Where the stencil's rows would be in the mesh's first plane.
+    template <class Value>
+    static HWY_INLINE std::array<Value*, order> rows_of(const Shares& y, Value* start) {
+        std::array<Value*, order> rows{};
+        for (int j = 0; j < order; ++j) rows[j] = start + y.places[j];
+        return rows;
     }
 
     /// Of the potential, per point along each axis.
     [[nodiscard]] HWY_INLINE Vec3 slope_at(const Stencil& stencil, const T* potential) const {
         const auto& [atom, charge, x, y, z] = stencil;
-        const std::array rows = rows_of(y);
         auto slope_x = hn::Zero(d);
         auto slope_y = hn::Zero(d);
         auto slope_z = hn::Zero(d);
         for (Window window = window_from(z, 0); window.point < order; window = window_from(z, window.end())) {
+            const std::array rows = rows_of(y, potential + window.start);
             auto by_x = hn::Zero(d);
             auto by_y = hn::Zero(d);
             auto plain = hn::Zero(d);
             UNROLLED
             for (int i = 0; i < order; ++i) {
-                const T* corner = potential + row_at(wrap_point(x.foot.first + i, mesh_.points.x), 0) + window.start;
-                auto value = hn::Zero(d);
-                auto slope = hn::Zero(d);
+                const auto first_row = hn::LoadU(d, rows[0] + x.places[i]);
+                auto value = hn::Set(d, y.value(0)) * first_row;
+                auto slope = hn::Set(d, y.slope(0)) * first_row;
                 UNROLLED
-                for (int j = 0; j < order; ++j) {
-                    const auto row = hn::LoadU(d, corner + rows[j]);
+                for (int j = 1; j < order; ++j) {
+                    const auto row = hn::LoadU(d, rows[j] + x.places[i]);
                     value = hn::MulAdd(hn::Set(d, y.value(j)), row, value);
                     slope = hn::MulAdd(hn::Set(d, y.slope(j)), row, slope);
                 }
@@ -202,6 +242,7 @@ private:
     Atoms atoms_;
     Mesh mesh_;
     const T* splines_;
+    Lattice box_ = atoms_.world->box;
     std::array<Stencil, batch_size> batch_{};
 };
 
