@@ -69,9 +69,16 @@ template <class T>
 HWY_INLINE Lanes<T> reciprocal(Lanes<T> x) {
     return Lanes<T>(1).values / x.values;
 }
+
+/// AVX-512 guesses 14 bits, so one of Newton's steps gives all of fp32's. The other sets guess too few.
 template <class T>
 HWY_INLINE Lanes<T> inverse_sqrt(Lanes<T> x) {
-    return Lanes<T>(1).values / hn::Sqrt(x.values);
+    if constexpr (std::is_same_v<T, float> && sizeof(x) == 64) {
+        const Lanes<T> guess = hn::ApproximateReciprocalSqrt(x.values);
+        return guess + 0.5 * guess * (1 - x * guess * guess);
+    } else {
+        return Lanes<T>(1).values / hn::Sqrt(x.values);
+    }
 }
 
 /// Of the lanes of both in a row: the even ones, and the odd ones.
