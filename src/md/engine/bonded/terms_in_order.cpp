@@ -22,7 +22,7 @@ template <int kind>
 uint work_out_run(Atoms atoms, Molecules molecules, TERM_PARAMETERS, uint index, uint end) {
     constexpr uint members_ahead = 48;
     const uint last_member = terms[end - 1].first_member;
-    molecules.reactions.unit = 0;  // a CPU has no tallies
+    molecules.reactions.unit = 0;  // a CPU has no tallies; saying so spares dhfr 1% of a step
     Totals unused;
     for (; index < end && terms[index].kind == kind; ++index) {
         const uint later = terms[index].first_member + members_ahead;

@@ -65,7 +65,7 @@ private:
         int first;  ///< point
         alignas(32) Padded values{};
         Padded slopes{};
-        std::array<uint, MOST_ORDER> places{};  ///< along x and y: what each point adds to an index of the mesh
+        std::array<uint, MOST_ORDER> indices{};  ///< along x and y: what each point adds to an index of the mesh
 
         [[nodiscard]] T value(int point) const { return values[MOST_ORDER + point]; }
         [[nodiscard]] T slope(int point) const { return slopes[MOST_ORDER + point]; }
@@ -109,14 +109,14 @@ private:
     };
 
     [[nodiscard]] HWY_INLINE std::array<Footholds, 3> footholds_of(uint first, uint count) const {
-        std::array<std::array<double, batch_size>, 3> places{};
+        std::array<std::array<double, batch_size>, 3> positions{};
         for (uint k = 0; k < count; ++k) {
-            const Vec3 place = position_in_box(atoms_, first + k);
-            for (std::size_t axis = 0; axis < 3; ++axis) places[axis][k] = place[axis];
+            const Vec3 position = position_in_box(atoms_, first + k);
+            for (std::size_t axis = 0; axis < 3; ++axis) positions[axis][k] = position[axis];
         }
         std::array<Footholds, 3> along;
         for (uint k = 0; k < batch_size; ++k) {
-            const Vec3 s = lattice_coordinates(box_, {places[0][k], places[1][k], places[2][k]});
+            const Vec3 s = lattice_coordinates(box_, {positions[0][k], positions[1][k], positions[2][k]});
             along[0].set(k, foothold(s.x, mesh_.points.x));
             along[1].set(k, foothold(s.y, mesh_.points.y));
             along[2].set(k, foothold(s.z, mesh_.points.z));
@@ -143,8 +143,8 @@ private:
             find_shares<with_slopes>(x.at(k), stencil.x);
             find_shares<with_slopes>(y.at(k), stencil.y);
             find_shares<with_slopes>(z.at(k), stencil.z);
-            find_places(mesh_.points.x, row_at(1, 0), stencil.x);
-            find_places(mesh_.points.y, row_at(0, 1), stencil.y);
+            find_indices(mesh_.points.x, row_at(1, 0), stencil.x);
+            find_indices(mesh_.points.y, row_at(0, 1), stencil.y);
         }
         return {batch_.data(), count};
     }
@@ -165,12 +165,12 @@ private:
         }
     }
 
-    static HWY_INLINE void find_places(uint points, uint stride, Shares& shares) {
+    static HWY_INLINE void find_indices(uint points, uint stride, Shares& shares) {
         const hn::CappedTag<uint, MOST_ORDER> du;
         for (uint point = 0; point < order; point += hn::Lanes(du)) {
             const auto unwrapped = hn::Iota(du, point) + hn::Set(du, shares.first);
             const auto wrapped = hn::Min(unwrapped, unwrapped - hn::Set(du, points));  // a negative one is huge
-            hn::StoreU(wrapped * hn::Set(du, stride), du, &shares.places[point]);
+            hn::StoreU(wrapped * hn::Set(du, stride), du, &shares.indices[point]);
         }
     }
 
@@ -184,7 +184,7 @@ private:
             const std::array rows = rows_of(y, values + window.start);
             UNROLLED
             for (int i = 0; i < order; ++i) {
-                const uint plane = x.places[i];
+                const uint plane = x.indices[i];
                 if (plane < first || plane >= end) continue;
                 const auto in_plane = hn::Set(d, x.value(i)) * along_z;
                 UNROLLED
@@ -198,7 +198,7 @@ private:
     template <class Value>
     static HWY_INLINE std::array<Value*, order> rows_of(const Shares& y, Value* start) {
         std::array<Value*, order> rows{};
-        for (int j = 0; j < order; ++j) rows[j] = start + y.places[j];
+        for (int j = 0; j < order; ++j) rows[j] = start + y.indices[j];
         return rows;
     }
 
@@ -215,12 +215,12 @@ private:
             auto plain = hn::Zero(d);
             UNROLLED
             for (int i = 0; i < order; ++i) {
-                const auto first_row = hn::LoadU(d, rows[0] + x.places[i]);
+                const auto first_row = hn::LoadU(d, rows[0] + x.indices[i]);
                 auto value = hn::Set(d, y.value(0)) * first_row;
                 auto slope = hn::Set(d, y.slope(0)) * first_row;
                 UNROLLED
                 for (int j = 1; j < order; ++j) {
-                    const auto row = hn::LoadU(d, rows[j] + x.places[i]);
+                    const auto row = hn::LoadU(d, rows[j] + x.indices[i]);
                     value = hn::MulAdd(hn::Set(d, y.value(j)), row, value);
                     slope = hn::MulAdd(hn::Set(d, y.slope(j)), row, slope);
                 }
