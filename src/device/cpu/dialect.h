@@ -32,6 +32,7 @@
 namespace quadrel::kernels {
 
 using uint = std::uint32_t;
+using uchar = std::uint8_t;
 using ushort = std::uint16_t;
 using int64 = std::int64_t;
 using uint64 = std::uint64_t;

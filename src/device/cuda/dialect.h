@@ -15,6 +15,7 @@ extern __shared__ uint4 local_memory[];
 
 typedef unsigned int uint;
 typedef unsigned short ushort;
+typedef unsigned char uchar;
 typedef long long int64;
 typedef unsigned long long uint64;
 

@@ -104,6 +104,15 @@ TEST_P(Steps, AHotFluidMissesNoPair) {
     expect_no_missed_pair(*engine, sample.system, 150);
 }
 
+// Its pairs come into range from deep in the skin, and so from the lists' fringe.
+TEST_P(Steps, AHotFluidInBunchesMissesNoPair) {
+    Sample sample = liquid(6, 30);
+    sample.system.topology.bonds = {{{0, 1}, 1, 1}};
+    const auto engine = engine_for(sample, {.bunched = true});
+    engine->set_dynamics(verlet(0.001));
+    expect_no_missed_pair(*engine, sample.system, 40);
+}
+
 // The worst case for the skin: both atoms move straight at each other, from every distance.
 TEST_P(Steps, HeadOnPairsAreNotMissed) {
     Sample sample = empty_sample({}, 2.5);

@@ -63,7 +63,7 @@ TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
 
 TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {
     for (const bool bunched : {false, true}) {
-        expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 9000, bunched});
+        expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 21000, bunched});
     }
 }
 
@@ -73,6 +73,14 @@ TEST_P(Molecules, BunchesHoldInAnyBox) {
     cloud.system.box = Box::orthorhombic({500, 400, 300});
     expect_reference_forces(cloud, {.bunched = true});
     expect_reference_forces(mixed_molecules(large_box, {.wrapped = true}), {.tile_atoms = 32, .bunched = true});
+}
+
+TEST_P(Molecules, BunchesKeepEachCutoff) {
+    for (const double cutoff : {0.6, 1.1}) {
+        Sample sample = mixed_molecules(large_box, {.wrapped = true});
+        sample.system.force_field.coulomb.cutoff = cutoff;
+        expect_reference_forces(sample, {.bunched = true});
+    }
 }
 
 TEST_P(Molecules, BunchesStepLikeTheReference) {

@@ -1,5 +1,7 @@
 // Pair forces of dense molecules on a GPU, from the lists of tiles/bunches.h. A team has a bunch, and each thread sets
 // one neighbour at a time against all its members, which it keeps in registers.
+//
+// Defines: ONE_CUTOFF, as PairArithmetic::has_one_cutoff. Half of a row of the table is then enough.
 #pragma once
 
 #include "device/teams.h"
@@ -75,9 +77,10 @@ FUNCTION Push feel_any_atom(Huddle* own, int first_bare, PairRules rules, PairTa
     FOR_EACH_IN_BUNCH (member) {
         Pair pair = pair_of(own->sites[member], other);
         if ((word & FIRST_VEIL << member) != 0) pair.r2 = (real)1e30;  // as far as padding
-        const uint types = TYPED ? own->rows[member] + type_of(other) : 0;
+        LennardJonesTerms terms = table[TYPED ? own->rows[member] + type_of(other) : 0];
+        if (ONE_CUTOFF) terms.cutoff_squared = screen_term(&rules, SCREEN_END);
         add_both_ways(&own->tallies[member], &push, pair,
-                      member < first_bare ? interact_with_splines(rules, table, table[types], pair.charges, pair.r2)
+                      member < first_bare ? interact_with_splines(rules, table, terms, pair.charges, pair.r2)
                                           : interact_as_charges(rules, pair.charges, pair.r2, inverse_sqrt(pair.r2)));
     }
     return push;
@@ -104,14 +107,20 @@ FUNCTION void leave_forces(Atoms atoms, const Huddle* own, GLOBAL const Bunch* b
 }
 
 // `first_bare` is a constant, so a turn has no branch.
-FUNCTION void walk_to_end(Atoms atoms, Lists lists, Stage stage, Ledger ledger, PairRules rules, PairTable table,
-                          int first_bare, uint turns, Reader reader, Huddle* own) {
+FUNCTION void walk_on(Atoms atoms, Lists lists, Stage stage, Ledger ledger, PairRules rules, PairTable table,
+                      int first_bare, uint turns, Reader* reader, Huddle* own) {
 #pragma unroll 1
-    for (; turns > 0; --turns, read_on(&reader)) {
-        const uint slot = slot_in_word(reader.word);
+    for (; turns > 0; --turns, read_on(reader)) {
+        const uint slot = slot_in_word(reader->word);
         enter_push(atoms, ledger, stage, slot,
-                   feel_any_atom(own, first_bare, rules, table, reader.word, site_in(atoms, lists, stage, slot)));
+                   feel_any_atom(own, first_bare, rules, table, reader->word, site_in(atoms, lists, stage, slot)));
     }
+}
+
+FUNCTION bool is_in_range(Grid grid, const Huddle* own, Site other) {
+    bool is_in = false;
+    FOR_EACH_IN_BUNCH (member) is_in |= pair_of(own->sites[member], other).r2 < grid.range_squared;
+    return is_in;
 }
 
 // What this thread has of the sums for a bunch's members.
@@ -135,13 +144,22 @@ FUNCTION Huddle walk_ring(Atoms atoms, Grid grid, Lists lists, Stage stage, Ledg
     FOR_EACH_IN_BUNCH (member) own.rows[member] = agreed(type_of(own.sites[member]) * rules.type_count);
 
     // In water, a bunch has one or two members that are not bare.
-    const uint turns = bunch.words / TEAM_SIZE - bare_turns;
+    const uint turns = bunch.words / TEAM_SIZE - bare_turns - bunch.fringe_turns;
     if (CHARGED == 0 || bunch.first_bare > 2) {
-        walk_to_end(atoms, lists, stage, ledger, rules, table, BUNCH_ATOMS, turns, reader, &own);
+        walk_on(atoms, lists, stage, ledger, rules, table, BUNCH_ATOMS, turns, &reader, &own);
     } else if (bunch.first_bare == 2) {
-        walk_to_end(atoms, lists, stage, ledger, rules, table, 2, turns, reader, &own);
+        walk_on(atoms, lists, stage, ledger, rules, table, 2, turns, &reader, &own);
     } else {
-        walk_to_end(atoms, lists, stage, ledger, rules, table, 1, turns, reader, &own);
+        walk_on(atoms, lists, stage, ledger, rules, table, 1, turns, &reader, &own);
+    }
+
+    // Most turns in the fringe end with their distances, at a third of the cost.
+#pragma unroll 1
+    for (uint turn = 0; turn < bunch.fringe_turns; ++turn, read_on(&reader)) {
+        const uint slot = slot_in_word(reader.word);
+        const Site other = site_in(atoms, lists, stage, slot);
+        if (team_votes(is_in_range(grid, &own, other)) == 0) continue;
+        enter_push(atoms, ledger, stage, slot, feel_any_atom(&own, BUNCH_ATOMS, rules, table, reader.word, other));
     }
     return own;
 }

@@ -52,6 +52,13 @@ bool charges_suit_fp32(const System& system) {
     return kept_apart && product > 1e-10 && product < 1e10;
 }
 
+bool shares_cutoff(const ForceField& force_field) {
+    const Coulomb& coulomb = force_field.coulomb;
+    const auto differs = [&](const LennardJones& pair) { return pair.acts() && pair.cutoff != coulomb.cutoff; };
+    return coulomb.method != CoulombMethod::none && force_field.splines.empty() &&
+           std::ranges::none_of(force_field.pairs, differs);
+}
+
 template <class Real>
 std::vector<std::byte> table_in(const ForceField& force_field) {
     std::vector<Real> numbers;
@@ -68,6 +75,7 @@ std::vector<std::byte> table_in(const ForceField& force_field) {
 
 PairArithmetic::PairArithmetic(const ForceField& force_field, Precision precision)
     : double_precision(precision == Precision::full || !suits_fp32(force_field)),
+      has_one_cutoff(shares_cutoff(force_field)),
       rules(pair_rules(force_field)),
       table(double_precision ? table_in<double>(force_field) : table_in<float>(force_field)) {}
 

@@ -14,6 +14,7 @@ struct PairArithmetic {
     PairArithmetic(const ForceField& force_field, Precision precision);
 
     bool double_precision;
+    bool has_one_cutoff;  ///< whether all pairs act up to the cutoff of the charges, and none has a spline
     kernels::PairRules rules;
     std::vector<std::byte> table;  ///< LennardJonesTerms in that precision
 

@@ -92,14 +92,15 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
     return party;
 }
 
-FUNCTION bool is_in_reach(Grid grid, const Party* party, Candidate other) {
-    float least = grid.reach_squared;
+// To the nearest member.
+FUNCTION float distance_squared(const Party* party, Candidate other) {
+    float least = 0;
     FOR_EACH_IN_BUNCH (member) {
         const Candidate own = party->members[member].place;
         const float excess = own.square + own.x * other.x + own.y * other.y + own.z * other.z;
         least = member == 0 ? excess : fmin(least, excess);
     }
-    return least + other.square < grid.reach_squared;
+    return least + other.square;
 }
 
 // Nearly always false, as a molecule's ids are close.
@@ -132,16 +133,21 @@ typedef struct {
     uint front;
     uint back;
 
-    // Most slots that are looked at are out of reach. The others wait here until there is one for each thread.
+    // Most slots that are looked at are out of reach. The near ones wait at the start of this until there is one for
+    // each thread, and the fringe at its end until the near ones are all in.
     LOCAL ushort* waiting;
-    uint waiting_count;
+    uint near_count;
+    uint fringe_start;
+    float near_squared;  // all count as near once the fringe is full
 } Ring;
 
+enum { WAITING_SLOTS = WAITING_EACH * TEAM_SIZE };
+
 // A slot for each thread, which may be padding.
-FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, Ring* ring) {
+FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, bool is_near, Ring* ring) {
     const uint badge = badge_in(atoms, halo, slot);
     const uint veils = slot != 0 ? veils_for(atoms, grid, halo, party, slot, badge) : ALL_VEILS;
-    const bool is_bare = CHARGED != 0 && (veils | badge % 2) == 1;
+    const bool is_bare = CHARGED != 0 && is_near && (veils | badge % 2) == 1;
     const bool is_other = !is_bare & (veils != ALL_VEILS);
     const uint to_back = team_votes(is_bare);
     const uint to_front = team_votes(is_other);
@@ -154,16 +160,22 @@ FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party,
 
 // At a slot for each thread, which may be past the end of its row.
 FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Slots row, Ring* ring) {
-    const bool is_near =
-        is_in_reach(grid, party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
+    const float r2 = distance_squared(party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
+    const bool is_listed = r2 < grid.reach_squared;
+    const bool is_near = r2 < ring->near_squared;
     const uint near = team_votes(is_near);
-    if (is_near) ring->waiting[ring->waiting_count + votes_before(near)] = (ushort)row.first;
-    ring->waiting_count += count_bits(near);
-    if (ring->waiting_count < TEAM_SIZE) return;
+    const uint fringe = team_votes(is_listed & !is_near);
+    ring->fringe_start -= count_bits(fringe);
+    const uint place = (is_near ? ring->near_count : ring->fringe_start) + votes_before(is_near ? near : fringe);
+    if (is_listed) ring->waiting[place] = (ushort)row.first;
+    ring->near_count += count_bits(near);
+    const bool has_room = ring->fringe_start >= 3 * TEAM_SIZE;  // for the next look's fringe, above the near ones
+    if (!has_room) ring->near_squared = grid.reach_squared;
+    if (ring->near_count < TEAM_SIZE) return;
 
-    ring->waiting_count -= TEAM_SIZE;
+    ring->near_count -= TEAM_SIZE;
     sync_team();
-    enter_slots(atoms, grid, halo, party, ring->waiting[ring->waiting_count + seat_in_team()], ring);
+    enter_slots(atoms, grid, halo, party, ring->waiting[ring->near_count + seat_in_team()], true, ring);
     sync_team();
 }
 
@@ -212,12 +224,19 @@ FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSI
                  grid.chunk_capacity * WORDS_IN_CHUNK,
                  0,
                  0,
-                 (LOCAL ushort*)(halo.scratch + team_in_group() * TEAM_SIZE),
-                 0};
+                 (LOCAL ushort*)halo.scratch + team_in_group() * WAITING_SLOTS,
+                 0,
+                 WAITING_SLOTS,
+                 grid.fringe_squared};
     look_around(atoms, grid, lists, halo, &party, &ring);
     sync_team();
-    enter_slots(atoms, grid, halo, &party, seat_in_team() < ring.waiting_count ? ring.waiting[seat_in_team()] : 0,
-                &ring);
+    const uint last_near = seat_in_team() < ring.near_count ? ring.waiting[seat_in_team()] : 0;
+    enter_slots(atoms, grid, halo, &party, last_near, true, &ring);
+    const uint near_words = ring.front + ring.back;
+    for (; ring.fringe_start < WAITING_SLOTS; ring.fringe_start += TEAM_SIZE) {
+        const uint place = ring.fringe_start + seat_in_team();
+        enter_slots(atoms, grid, halo, &party, place < WAITING_SLOTS ? ring.waiting[place] : 0, false, &ring);
+    }
     sync_team();
 
     const uint padding = -(ring.front + ring.back) % TEAM_SIZE;
@@ -229,6 +248,7 @@ FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSI
     if (!fits) report_overflow(atoms, &atoms.control->chunks_wanted, words / WORDS_IN_CHUNK + 1);
     bunch.words = fits ? words : 0;
     bunch.bare_words = (ushort)(fits ? ring.back : 0);
+    bunch.fringe_turns = (uchar)(fits ? (words - near_words) / TEAM_SIZE : 0);
     bunches_of(lists, halo.tile)[index] = bunch;
 }
 

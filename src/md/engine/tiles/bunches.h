@@ -6,8 +6,9 @@
 // Halved lists have only the slots after a member's own. Slots are in the order of z, y and x, so of a pair's two
 // atoms exactly one lists the other, and a halo needs no layers below its tile.
 //
-// A list is a ring of words, `Grid::chunk_capacity` chunks long. From its start onwards are the neighbours that need
-// care, padded to a word for each thread. From its end backwards are the bare charges that all members feel.
+// A list is a ring of words, `Grid::chunk_capacity` chunks long. From its end backwards are the bare charges that all
+// members feel. From its start onwards are the neighbours that need care, then the fringe, and then padding to a word
+// for each thread. The fringe lies so deep in the skin that few of it come within range before the next rebuild.
 #pragma once
 
 #include "md/engine/tiles/lists.h"
@@ -19,12 +20,16 @@ enum { BUNCH_ATOMS = 4, WORDS_IN_CHUNK = 4 };
 // The most threads in a group; the latter where each needs 128 registers.
 enum { BUNCH_GROUP = 1024, ROOMY_BUNCH_GROUP = 512 };
 
+// A team of a search holds back up to so many slots for each of its threads.
+enum { WAITING_EACH = 8 };
+
 // These take the place of `Lists::lengths`.
 typedef struct ALIGNED(16) {
     ushort slots[BUNCH_ATOMS];  // of the members; padding stands in for those that a tile's last bunch lacks
     uint words;                 // in all
     ushort bare_words;
-    ushort first_bare;  // the members from here on are bare charges, or missing
+    uchar fringe_turns;  // the last so many words for each thread are all fringe
+    uchar first_bare;    // the members from here on are bare charges, or missing
 } Bunch;
 
 // A word names a slot, placed so as to be its address in local memory. Above that it has a veil for each member from

@@ -4,12 +4,15 @@
 // those of tiles/bunches.h; FOLDED, as Grid::folded; HALVED, as in TilePlan.
 #pragma once
 
+#include "md/engine/tiles/bunches.h"
 #include "md/engine/tiles/exclusions.h"
 #include "md/engine/tiles/group_prefix.h"
 #include "md/engine/tiles/lists.h"
 
 // A halo starts with padding for each column of tiles/list_writer.h.
 enum { PADDING_SLOTS = 8 };
+
+enum { SCRATCH_EACH = BUNCHED ? WAITING_EACH * sizeof(ushort) / sizeof(uint) : 1 };
 
 typedef struct ALIGNED(16) {
     float x, y, z;
@@ -33,7 +36,7 @@ typedef struct {
     GLOBAL uint* entries;
     LOCAL Candidate* candidates;  // by slot, if STAGED
     LOCAL uint* badges;           // likewise, if also MOLECULAR
-    LOCAL uint* scratch;          // a word for each thread
+    LOCAL uint* scratch;          // SCRATCH_EACH words for each thread
     LOCAL uint* first_slots;      // by cell, and one past the last
 } Halo;
 
@@ -91,14 +94,14 @@ FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, I
     return is_below ? none : halo_cell(grid, cell_starts, tile, cell);
 }
 
-// Every thread of the group must call this. `memory` takes the candidates, then their badges, then a word for each
-// thread, then `first_slots`.
+// Every thread of the group must call this. `memory` takes the candidates, then their badges, then the scratch,
+// then `first_slots`.
 FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint* cell_starts, LOCAL uint4* memory) {
     Tile tile = make_tile(atoms, grid, cell_starts, lists.tiles[group_index()].index);
     LOCAL uint* badges = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
     LOCAL uint* scratch = badges + (STAGED && MOLECULAR ? grid.halo_capacity : 0);
-    Halo halo = {
-        tile, halo_of(grid, lists, group_index()), (LOCAL Candidate*)memory, badges, scratch, scratch + group_size()};
+    Halo halo = {tile,    halo_of(grid, lists, group_index()),  (LOCAL Candidate*)memory, badges,
+                 scratch, scratch + SCRATCH_EACH * group_size()};
 
     // Each thread counts a run of the halo's cells, and a prefix sum gives their slots.
     const Index3 place = tile_place(grid, tile.index);

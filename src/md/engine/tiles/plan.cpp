@@ -15,6 +15,7 @@ constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
 constexpr int narrow_bits = 12;
 constexpr std::size_t line_chunks = 8;  // a word for each thread of a team
 constexpr double widest_skin = 0.45;    // in cutoffs
+constexpr double fringe_depth = 0.15;   // in skins; dhfr-rf is as fast with 0.05, and 2% slower with 0.5
 constexpr double bunch_radius = 0.41;   // what a bunch adds to the reach, over the mean edge of its box
 
 /// What suits a kind of device. bench/tune.cpp measures the alternatives.
@@ -49,8 +50,8 @@ Preferences preferences_for(const PlanRequest& request) {
     const bool is_large = request.atoms > 2048 * device.compute_units;
     if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
 
-    // On an H200, dhfr is 2% slower with 0.58 than with 0.7. dhfr27 is 2% faster, and faster still with 0.47.
-    if (suits_bunches(request)) chosen.skin = is_large || request.arithmetic.double_precision ? 0.47 : 0.7;
+    // On an H200, dhfr-rf takes 43.7, 42.1 and 43.4 us with 0.6, 0.76 and 1. dhfr27 and fp64 are as flat.
+    if (suits_bunches(request)) chosen.skin = 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
@@ -110,6 +111,11 @@ std::size_t round_up(double value, std::size_t step) {
     return static_cast<std::size_t>(std::ceil(value / static_cast<double>(step))) * step;
 }
 
+/// The slots that a halo should be able to grow to.
+std::size_t wanted_room(const kernels::Grid& grid) {
+    return round_up(1.1 * grid.halo_capacity, 16);
+}
+
 class Planner {
 public:
     Planner(const PlanRequest& request, bool halved)
@@ -117,9 +123,10 @@ public:
           preferences_(preferences_for(request)),
           bunched_(suits_bunches(request)),
           halved_(halved),
+          local_bytes_(request.tuning.local_bytes.value_or(request.device.local_bytes)),
           cell_(request.torus.cell()),
           density_(request.torus.density),
-          skin_(std::min(preferences_.skin / std::cbrt(density_), 0.99 * widest_skin * request.range)),
+          skin_(skin_of(preferences_.skin)),
           reach_(request.range + skin_) {}
 
     [[nodiscard]] std::optional<TilePlan> best() const {
@@ -158,25 +165,51 @@ public:
     }
 
 private:
-    /// In a whole list. A bunch fills a stretch of a row of cells, so it is more compact in thin rows.
-    [[nodiscard]] double neighbours_in(const kernels::Grid& grid) const {
-        const double length = int{kernels::BUNCH_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
-        const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
-        return atoms_within(reach_ + (bunched_ ? bunch_radius * mean_edge : 0), density_);
+    /// From one in mean distances between atoms.
+    [[nodiscard]] double skin_of(double distances) const {
+        return std::min(distances / std::cbrt(density_), 0.99 * widest_skin * request_.range);
     }
 
-    /// A group has a compute unit to itself. If that is so for the whole step, it leaves room for PME's launches: on an
-    /// H200, dhfr takes 76, 70, 71 and 73 us with 16, 20, 24 and 32 teams, and dhfr-rf 60 and 56 with the last two.
+    [[nodiscard]] bool is_one_wave(const kernels::Grid& grid) const {
+        return kernels::tile_count(grid) <= request_.device.compute_units;
+    }
+
+    /// In a small system a rebuild costs much and more fringe little, so halved lists take the room that a halo's whole
+    /// cells leave. On an H100 that is 4% of dhfr. It would cost 90,000 atoms of water 2%.
+    [[nodiscard]] double skin_for(const kernels::Grid& grid) const {
+        if (!halved_ || !is_one_wave(grid) || request_.tuning.skin) return skin_;
+        const auto room = [&](kernels::Axis axis) {
+            return 0.999 * axis.reach_cells * axis.cell_width - request_.range;
+        };
+        return std::max(skin_, std::min({room(grid.x), room(grid.y), room(grid.z), skin_of(1)}));
+    }
+
+    /// In a whole list. A bunch fills a stretch of a row of cells, so it is more compact in thin rows.
+    [[nodiscard]] double neighbours_in(const kernels::Grid& grid, double reach) const {
+        const double length = int{kernels::BUNCH_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
+        const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
+        return atoms_within(reach + (bunched_ ? bunch_radius * mean_edge : 0), density_);
+    }
+
+    /// In a long queue of tiles, two groups on a compute unit hide each other's start and end: 4% of dhfr27 on an H200.
+    [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
+        const std::size_t stage_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
+        return bunched_ && !request_.arithmetic.double_precision &&
+               request_.atoms > 512 * request_.device.compute_units && 2 * stage_bytes < local_bytes_;
+    }
+
+    /// A group that has a compute unit for the whole step leaves room for PME's launches: on an H200, dhfr takes 65, 57
+    /// and 61 us with 16, 20 and 24 teams, and dhfr-rf 44 and 42 with 24 and 32.
     void choose_teams(TilePlan& plan) const {
         const auto threads_for = [&](std::size_t teams) {
             return std::min(request_.device.max_group_size, teams * plan.team_size);
         };
-        const bool is_one_wave = kernels::tile_count(plan.grid) <= request_.device.compute_units;
-        const bool leaves_room = request_.has_mesh && is_one_wave;
-        plan.group_size = threads_for(request_.arithmetic.double_precision ? 16 : leaves_room ? 20 : 32);
+        const bool takes_half = request_.arithmetic.double_precision || shares_unit(plan);
+        const bool leaves_room = request_.has_mesh && is_one_wave(plan.grid);
+        plan.group_size = threads_for(takes_half ? 16 : leaves_room ? 20 : 32);
 
-        // Two groups of a search hide each other's start, which is 1.5% of dhfr27.
-        plan.search_group_size = threads_for(is_one_wave ? 32 : 16);
+        // Two groups of a search on a unit are 1.5% of dhfr27.
+        plan.search_group_size = threads_for(is_one_wave(plan.grid) ? 32 : 16);
     }
 
     /// Sizes the group and the halo for the plan's axes. Returns the time of a step, in pair evaluations.
@@ -191,19 +224,18 @@ private:
         plan.group_size =
             round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
         plan.search_group_size = plan.group_size;
-        if (bunched_) choose_teams(plan);
         grid.halo_capacity = round_up(slots + 32, 16);
+        if (bunched_) choose_teams(plan);
         grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
         if (request_.device.is_host)
             plan.halo_force_bytes = 3 * (request_.arithmetic.double_precision ? sizeof(double) : sizeof(float));
 
-        const std::size_t local_bytes = request_.tuning.local_bytes.value_or(request_.device.local_bytes);
         const std::size_t unstaged_bytes = plan.search_bytes();
-        const std::size_t wanted_room = round_up(1.1 * grid.halo_capacity, 16);
-        if (unstaged_bytes > local_bytes || wanted_room > most_slots) return std::numeric_limits<double>::infinity();
-        const std::size_t room = std::min((local_bytes - unstaged_bytes) / plan.candidate_bytes(),
-                                          local_bytes / plan.slot_bytes(request_.arithmetic));
-        plan.staged = wanted_room <= room;
+        if (unstaged_bytes > local_bytes_ || wanted_room(grid) > most_slots)
+            return std::numeric_limits<double>::infinity();
+        const std::size_t room = std::min((local_bytes_ - unstaged_bytes) / plan.candidate_bytes(),
+                                          local_bytes_ / plan.slot_bytes(request_.arithmetic));
+        plan.staged = wanted_room(grid) <= room;
         if (halved_ && !plan.staged) return std::numeric_limits<double>::infinity();
         plan.halo_limit =
             std::min({most_slots, plan.staged ? room : most_slots, std::size_t{2} * grid.halo_capacity}) / 16 * 16;
@@ -212,11 +244,14 @@ private:
             plan.halo_limit = std::min<std::size_t>(plan.halo_limit, 1 << narrow_bits);
         }
 
-        const double per_atom = (neighbours_in(grid) * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
+        const double per_atom = (neighbours_in(grid, reach_) * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
         const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
-        const double per_tile = static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + 4 * slots + 2000;
+        const double per_slot = halved_ ? 11 : 4;  // to stage it, and to hand in its reaction
+        const double per_tile =
+            static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + per_slot * slots + 2000;
         const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
-        return per_tile * std::ceil(busy_tiles / static_cast<double>(request_.device.compute_units) - 1e-6);
+        const double waves = std::ceil(busy_tiles / static_cast<double>(request_.device.compute_units) - 1e-6);
+        return (shares_unit(plan) ? 0.85 : 1) * per_tile * waves;
     }
 
     void describe_geometry(TilePlan& plan) const {
@@ -227,24 +262,29 @@ private:
         // Neighbours; on the CPU, a hopeful guess.
         const double per_chunk = request_.device.is_host ? 16 : bunched_ ? int{kernels::WORDS_IN_CHUNK} : 8;
         const bool is_by_atom = !request_.device.is_host && !bunched_;
-        const double neighbours = neighbours_in(grid);
+        const double skin = skin_for(grid);
+        const double neighbours = neighbours_in(grid, request_.range + skin);
         const double longest =
             is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (halved_ ? 0.9 : 1.2) * neighbours + 9;
         grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));  // a GPU reads two ahead
         if (bunched_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
 
         // Searches and leashes are in fp32. Both margins are well above its round-off within a halo.
+        const double range = request_.range;
         const double radius =
-            reach_ +
+            range + skin +
             (norm(periods[0]) / grid.x.tiles + norm(periods[1]) / grid.y.tiles + norm(periods[2]) / grid.z.tiles) / 2;
-        grid.reach_squared = static_cast<float>(reach_ * reach_ + 2e-6 * radius * radius);
-        plan.leash = std::max(0.0, skin_ / 2 - 2e-6 * radius);
+        grid.reach_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
+        grid.fringe_squared = static_cast<float>(std::pow(range + fringe_depth * skin, 2));
+        grid.range_squared = static_cast<float>(1.0001 * range * range);  // likewise
+        plan.leash = std::max(0.0, skin / 2 - 2e-6 * radius);
     }
 
     const PlanRequest& request_;
     Preferences preferences_;
     bool bunched_;
     bool halved_;
+    std::size_t local_bytes_;
     Box cell_;
     double density_;
     double skin_;
@@ -268,8 +308,9 @@ std::size_t TilePlan::slot_bytes(const PairArithmetic& arithmetic) const {
 }
 
 std::size_t TilePlan::search_bytes() const {
-    return (staged ? grid.halo_capacity * candidate_bytes() : 0) +
-           (search_group_size + kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
+    const std::size_t scratch = bunched ? kernels::WAITING_EACH * sizeof(std::uint16_t) : sizeof(std::uint32_t);
+    return (staged ? grid.halo_capacity * candidate_bytes() : 0) + search_group_size * scratch +
+           (kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
 }
 
 Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter) {

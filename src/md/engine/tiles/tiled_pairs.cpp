@@ -60,6 +60,7 @@ device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmeti
                           {"FOLDED", plan.grid.folded},
                           {"MOLECULAR", plan.molecular},
                           {"TYPED", arithmetic.rules.type_count > 1},
+                          {"ONE_CUTOFF", plan.bunched && arithmetic.has_one_cutoff},
                           {"SWITCHED", arithmetic.rules.switched},
                           {"TABULATED", arithmetic.rules.tabulated},
                           {"CHARGED", arithmetic.rules.charged}});
