@@ -103,12 +103,17 @@ HWY_INLINE Lanes<T> sum_each(const Lanes<T>* vectors) {
     }
 }
 
+template <class Tag>
+HWY_INLINE std::uint32_t bits_of(Tag d, hn::Mask<Tag> mask) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(d, mask, bytes.data());
+    return bytes[0] | bytes[1] << 8;
+}
+
 /// A bit for each lane in which left < right.
 template <class T>
 HWY_INLINE std::uint32_t bits_below(Lanes<T> left, Lanes<T> right) {
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(typename Lanes<T>::Tag{}, left.values < right.values, bytes.data());
-    return bytes[0] | bytes[1] << 8;
+    return bits_of(typename Lanes<T>::Tag{}, left.values < right.values);
 }
 
 /// As Highway takes the bits of a mask. Bytes that were set one by one would go through memory, and stall its load.
@@ -122,6 +127,31 @@ template <class T>
 HWY_INLINE Lanes<T> select(std::uint32_t bits, Lanes<T> chosen, Lanes<T> otherwise) {
     const std::array bytes = mask_bytes(bits);
     return hn::IfThenElse(hn::LoadMaskBits(typename Lanes<T>::Tag{}, bytes.data()), chosen.values, otherwise.values);
+}
+
+/// For each mask, its lanes in order.
+template <std::size_t width>
+inline constexpr auto lanes_by_mask = [] {
+    std::array<std::array<std::int32_t, width>, 1U << width> table{};
+    for (std::uint32_t mask = 0; mask < table.size(); ++mask) {
+        for (std::uint32_t left = mask, place = 0; left != 0; left &= left - 1)
+            table[mask][place++] = std::countr_zero(left);
+    }
+    return table;
+}();
+
+/// Stores the chosen words end to end, and returns where they end. It writes a whole vector. Without AVX-512, GCC
+/// builds the table of Highway's own version anew for each call, which on AVX2 would double the time of a search.
+template <class Tag>
+HWY_INLINE std::uint32_t* append_chosen(Tag d, hn::Vec<Tag> words, hn::Mask<Tag> chosen, std::uint32_t* next) {
+    if constexpr (HWY_TARGET == HWY_AVX2) {
+        const std::uint32_t bits = bits_of(d, chosen);
+        const auto lanes = hn::SetTableIndices(d, lanes_by_mask<hn::MaxLanes(d)>[bits].data());
+        hn::StoreU(hn::TableLookupLanes(words, lanes), d, next);
+        return next + std::popcount(bits);
+    } else {
+        return next + hn::CompressStore(words, chosen, d, next);
+    }
 }
 
 /// One number in the lanes whose bit is set, and zero in the rest. Without mask registers, a table is the quickest way.

@@ -21,7 +21,9 @@ namespace {
 
 template <class real>
 struct PairPotential {
-    static HWY_INLINE real screen_term(const PairRules* rules, int index) {
+    using PairRules = const kernels::PairRules&;  // GCC would copy them for each cluster
+
+    static HWY_INLINE real screen_term(const kernels::PairRules* rules, int index) {
         using Number = typename real::Number;
         return real::all(std::is_same_v<Number, float> ? rules->screen_fp32[index] : rules->screen[index]);
     }
@@ -174,9 +176,11 @@ private:
         return gather(own_type, hn::LoadU(IndexTag{}, common_types_.data()));
     }
 
-    [[nodiscard]] HWY_INLINE Terms row_for(uint slot) const {
+    /// A copy would go in halves of a vector, and stall the loads that follow: a sixth of lj64k's pairs on AVX2.
+    [[nodiscard]] HWY_INLINE const Terms& row_for(uint slot, Terms& spare) const {
         if (!general) return common_rows_[0];
-        return ranks_[slot] >= 0 ? common_rows_[ranks_[slot]] : gather_row(halo_.types[slot]);
+        if (ranks_[slot] >= 0) return common_rows_[ranks_[slot]];
+        return spare = gather_row(halo_.types[slot]);
     }
 
     /// `row` is that of `own_type` with the common types.
@@ -231,9 +235,9 @@ private:
     /// instructions is long, each r^2 is found a turn early. On Zen 5 that spares dhfr's pairs about 10%, and would
     /// cost those of lj64k 7%.
     template <Work work>
-    HWY_INLINE Force walk_list(uint own_slot, Words words, Sums* sums) const {
+    HWY_INLINE Force walk_list(uint own_slot, Words list, Sums* sums) const {
         Force on_own{0, 0, 0};
-        if (words.empty()) return on_own;
+        const auto [near, fringe] = parts_of(list);
         constexpr bool measuring = work == Work::force_and_sums;
         const PairRules rules = rules_for<work>();
         const HaloViewpoint<T> own(halo_, own_slot);
@@ -241,14 +245,11 @@ private:
         const T* const halo_charges = halo_.charges;
         const uint type = general ? halo_.types[own_slot] : 0;
         const V charge = general ? V::all(halo_charges[own_slot]) : V(0);
-        const Terms row = work == Work::coulomb_force ? Terms{} : row_for(own_slot);
+        Terms spare_row;
+        const Terms& row = work == Work::coulomb_force ? spare_row : row_for(own_slot, spare_row);
         std::array<V, SUM_KINETIC> own_sums{};
 
-        V next_r2 = squares_for(own, words.front());
-        for (std::size_t index = 0; index < words.size(); ++index) {
-            const V r2 = general ? next_r2 : squares_for(own, words[index]);
-            next_r2 = squares_for(own, words[min(index + 1, words.size() - 1)]);
-            const std::size_t slot = slot_in(words[index]);
+        const auto add_cluster = [&](std::size_t slot, V r2) HWY_ATTR __attribute__((always_inline)) {
             const V charges = rules.charged != 0 ? charge * V::load(halo_charges + slot) : V(0);
             auto pair = work == Work::coulomb_force
                             ? Potential::interact_as_charges(rules, charges, r2, inverse_sqrt(r2))
@@ -263,6 +264,19 @@ private:
                 const V weights = weights_at(slot);
                 pair = {weights * pair.force_over_r, weights * pair.lennard_jones, weights * pair.coulomb};
                 ADD_PAIR_SUMS(own_sums, pair, way[0], way[1], way[2]);
+            }
+        };
+        V next_r2 = squares_for(own, near.empty() ? 0 : near.front());
+        for (std::size_t index = 0; index < near.size(); ++index) {
+            const V r2 = general ? next_r2 : squares_for(own, near[index]);
+            next_r2 = squares_for(own, near[min(index + 1, near.size() - 1)]);
+            add_cluster(slot_in(near[index]), r2);
+        }
+        const V range_squared = V::all(grid_.range_squared);
+        for (const uint word : fringe) {
+            const V r2 = squares_for(own, word);
+            if (!hn::AllFalse(typename V::Tag{}, r2.values < range_squared.values)) [[unlikely]] {
+                add_cluster(slot_in(word), r2);
             }
         }
         for (int term = 0; measuring && term < SUM_KINETIC; ++term) sums->of[term] += own_sums[term].sum();

@@ -7,8 +7,8 @@
 // atoms exactly one lists the other, and a halo needs no layers below its tile.
 //
 // A list is a ring of words, `Grid::chunk_capacity` chunks long. From its end backwards are the bare charges that all
-// members feel. From its start onwards are the neighbours that need care, then the fringe, and then padding to a word
-// for each thread. The fringe lies so deep in the skin that few of it come within range before the next rebuild.
+// members feel. From its start onwards are the neighbours that need care, then the fringe of grid.h, and then padding
+// to a word for each thread.
 #pragma once
 
 #include "md/engine/tiles/lists.h"

@@ -3,8 +3,9 @@
 // A halo has the tile's own atoms first, and is cut into compact clusters of as many slots as a SIMD vector has lanes.
 // An atom's list has only later slots than its own, and a halo only half of the blocks around its tile, so a pair is
 // listed once. A list has a 32-bit word for each cluster in reach: its number above, and below a mask of the lanes that
-// are hidden from the atom. A tile's lists lie end to end in the chunks of its atoms. They are in the order of the
-// slots, and so are the `lengths`, which count words.
+// are hidden from the atom. It starts with a count of the near words; the rest are the fringe, as in grid.h.
+// A tile's lists lie end to end in the chunks of its atoms. They are in the order of the slots, and so are the
+// `lengths`, which count words.
 #pragma once
 
 #include <cstddef>

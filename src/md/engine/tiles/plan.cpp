@@ -30,11 +30,14 @@ double atoms_within(double radius, double density) {
     return density * 4 / 3 * std::numbers::pi * std::pow(radius, 3);
 }
 
+bool has_dense_molecules(const PlanRequest& request) {
+    return request.molecular && atoms_within(request.range, request.torus.density) > 120;
+}
+
 /// A bunch's list is longer than an atom's by a shell, which counts for little only if the cutoff is long.
 bool suits_bunches(const PlanRequest& request) {
     return request.molecular && !request.device.is_host &&
-           request.tuning.bunched.value_or(request.device.team_size > 1 &&
-                                           atoms_within(request.range, request.torus.density) > 120);
+           request.tuning.bunched.value_or(request.device.team_size > 1 && has_dense_molecules(request));
 }
 
 Preferences preferences_for(const PlanRequest& request) {
@@ -50,8 +53,9 @@ Preferences preferences_for(const PlanRequest& request) {
     const bool is_large = request.atoms > 2048 * device.compute_units;
     if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
 
-    // On an H200, dhfr-rf takes 43.7, 42.1 and 43.4 us with 0.6, 0.76 and 1. dhfr27 and fp64 are as flat.
-    if (suits_bunches(request)) chosen.skin = 0.7;
+    // On an H200, dhfr-rf takes 43.7, 42.1 and 43.4 us with 0.6, 0.76 and 1. dhfr27 and fp64 are as flat,
+    // and so is dhfr on Zen 5.
+    if (suits_bunches(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
@@ -275,9 +279,12 @@ private:
             range + skin +
             (norm(periods[0]) / grid.x.tiles + norm(periods[1]) / grid.y.tiles + norm(periods[2]) / grid.z.tiles) / 2;
         grid.reach_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
-        grid.fringe_squared = static_cast<float>(std::pow(range + fringe_depth * skin, 2));
-        grid.range_squared = static_cast<float>(1.0001 * range * range);  // likewise
         plan.leash = std::max(0.0, skin / 2 - 2e-6 * radius);
+
+        // Short lists have no fringe: it would cost a melt of FENE beads 3% on Zen 5.
+        const double depth = atoms_within(range, density_) > 30 ? fringe_depth : 1;
+        grid.fringe_squared = static_cast<float>(std::pow(range + depth * skin, 2));
+        grid.range_squared = static_cast<float>(1.0001 * range * range);  // above the round-off of any cutoff
     }
 
     const PlanRequest& request_;

@@ -141,7 +141,7 @@ public:
             }
             const uint atom = atom_in(entries_[slot]);
             drop_anchor(lists_, atom, {halo_.x[slot], halo_.y[slot], halo_.z[slot]});
-            const std::span<const uint> words = hide_lanes(atom, slot, clusters_near(slot % V::width));
+            const std::span<const uint> words = make_list(atom, slot);
             lists_.lengths[tile_.first_atom + slot] = static_cast<ushort>(words.size());
             if (used + words.size() <= room) std::ranges::copy(words, list_words(grid_, lists_, tile_) + used);
             used += words.size();
@@ -159,6 +159,7 @@ private:
         Column<T> clusters;
         Column<T> groups;
         Column<uint> candidates;
+        Column<uint> fringes;
         Column<uint> words;
     };
 
@@ -186,62 +187,76 @@ private:
                 const uint near = clusters_.near(first_cluster, clusters_, own, reach_squared);
                 const uint earlier = (1U << min<uint>(max(own, first_cluster) - first_cluster, V::width)) - 1;
                 const std::array<std::uint8_t, 8> wanted = mask_bytes(near & ~earlier);
-                next += hn::CompressBitsStore(hn::ShiftLeft<16>(hn::Iota(WordTag{}, first_cluster)), wanted.data(),
-                                              WordTag{}, next);
+                next = append_chosen(WordTag{}, hn::ShiftLeft<16>(hn::Iota(WordTag{}, first_cluster)),
+                                     hn::LoadMaskBits(WordTag{}, wanted.data()), next);
             }
         }
         candidate_count_ = next - candidates_;
-        hn::StoreU(hn::Zero(WordTag{}), WordTag{}, next);  // the last vector is read whole
+        for (uint* words : {candidates_, fringes_})
+            hn::StoreU(hn::Zero(WordTag{}), WordTag{}, words + candidate_count_);  // the last vector is read whole
     }
 
-    /// Gives each candidate a bit for each atom of the cluster at `own_slot` that has one of its atoms in reach.
+    /// Gives each candidate a bit for each atom of the cluster at `own_slot` that has one of its atoms near, and its
+    /// copy in `fringes_` one for each other atom that has one in reach.
     /// |a - b|^2 = a^2 + b^2 - 2 a.b, so a distance is three multiply-adds; `reach_squared` allows for the round-off.
     void test_candidates(uint own_slot) {
         const V x = -2 * V::load(halo_.x + own_slot);
         const V y = -2 * V::load(halo_.y + own_slot);
         const V z = -2 * V::load(halo_.z + own_slot);
         const V limit = grid_.reach_squared - V::load(squares_ + own_slot);
+        const V near_limit = grid_.fringe_squared - V::load(squares_ + own_slot);
         const auto excess_at = [&](std::size_t slot) HWY_ATTR {
             return V::all(squares_[slot]) + V::all(halo_.x[slot]) * x + V::all(halo_.y[slot]) * y +
                    V::all(halo_.z[slot]) * z;
         };
-        for (uint& candidate : std::span(candidates_, candidate_count_)) {
-            const std::size_t slot = cluster_in(candidate) * V::width;
+        for (std::size_t index = 0; index < candidate_count_; ++index) {
+            const std::size_t slot = cluster_in(candidates_[index]) * V::width;
             V least = excess_at(slot);
             UNROLLED
             for (std::size_t lane = 1; lane < V::width; ++lane)
                 least = hn::Min(least.values, excess_at(slot + lane).values);
-            candidate |= bits_below(least, limit);
+            const uint near = bits_below(least, near_limit);
+            fringes_[index] = candidates_[index] | (bits_below(least, limit) & ~near);
+            candidates_[index] |= near;
         }
     }
 
-    /// The words of the atom in this lane of the tested cluster, with nothing hidden.
-    [[nodiscard]] std::span<uint> clusters_near(uint lane) const {
+    /// Those of the atom in this lane of the tested cluster, with nothing hidden. Returns where they end.
+    uint* append_words(uint* next, const uint* tested, uint lane) const {
         const WordTag d;
         const auto own_bit = hn::Set(d, 1U << lane);
         const auto cluster_bits = hn::Set(d, ~all_lanes);
-        uint* next = words_;
-        for (const uint *some = candidates_, *end = some + candidate_count_; some < end; some += V::width) {
+        for (const uint *some = tested, *end = some + candidate_count_; some < end; some += V::width) {
             const auto candidates = hn::Load(d, some);
-            next += hn::CompressStore(candidates & cluster_bits, hn::TestBit(candidates, own_bit), d, next);
+            next = append_chosen(d, candidates & cluster_bits, hn::TestBit(candidates, own_bit), next);
         }
-        return {words_, next};
+        return next;
     }
 
-    std::span<uint> hide_lanes(uint atom, uint own_slot, std::span<uint> words) {
-        words[0] |= (2U << own_slot % V::width) - 1;  // its own cluster is always in reach, and comes first
-        if (atoms_.world->molecular != 0) {
-            const std::uint16_t* barred = barred_.for_slot(own_slot);
+    std::span<const uint> make_list(uint atom, uint own_slot) {
+        const uint lane = own_slot % V::width;
+        const std::uint16_t* barred = atoms_.world->molecular != 0 ? barred_.for_slot(own_slot) : nullptr;
+        uint* const near = words_ + 1;
+        uint* const near_end = append_words(near, candidates_, lane);
+        *near |= (2U << lane) - 1;  // its own cluster is always near, and comes first
+        uint* const fringe = hide_lanes(atom, barred, {near, near_end});
+        words_[0] = fringe - near;
+        return {words_, hide_lanes(atom, barred, {fringe, append_words(fringe, fringes_, lane)})};
+    }
+
+    /// Hides the atom's excluded partners and those on other folds. Returns where the words that are left end.
+    uint* hide_lanes(uint atom, const std::uint16_t* barred, std::span<uint> words) const {
+        if (barred != nullptr) {
             for (uint& word : words) word |= barred[cluster_in(word)];
         }
-        if (grid_.folded == 0) return words;
+        uint* const end = words.data() + words.size();
+        if (grid_.folded == 0) return end;
         for (uint& word : words) {
             const uint* entries = entries_ + cluster_in(word) * V::width;
             for (uint lane = 0; lane < V::width; ++lane)
                 word |= truly_near(grid_, atoms_.images, atom, entries[lane]) ? 0 : 1U << lane;
         }
-        const auto hides_all = [](uint word) { return (word & all_lanes) == all_lanes; };
-        return {words.begin(), std::remove_if(words.begin(), words.end(), hides_all)};
+        return std::remove_if(words.data(), end, [](uint word) { return (word & all_lanes) == all_lanes; });
     }
 
     const Atoms& atoms_;
@@ -255,8 +270,9 @@ private:
     Boxes<T> clusters_{places(), places(), tile_.halo_size, memory().clusters};
     Boxes<T> groups_ = clusters_.grouped(memory().groups);
     uint* candidates_ = memory().candidates.reserve(clusters_.count() + V::width);
+    uint* fringes_ = memory().fringes.reserve(clusters_.count() + V::width);
     std::size_t candidate_count_ = 0;
-    uint* words_ = memory().words.reserve(clusters_.count() + V::width);
+    uint* words_ = memory().words.reserve(clusters_.count() + V::width + 1);
 };
 
 template <class T>

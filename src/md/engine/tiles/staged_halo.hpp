@@ -3,6 +3,7 @@
 #include <hwy/aligned_allocator.h>
 #include <hwy/base.h>
 
+#include <array>
 #include <span>
 
 #include "md/engine/tiles/lists.h"
@@ -68,6 +69,11 @@ struct StagedHalo {
 /// A tile's lists, as host_twins.hpp describes them.
 inline uint* list_words(const Grid& grid, const Lists& lists, const Tile& tile) {
     return reinterpret_cast<uint*>(lists.chunks + std::size_t{tile.first_atom} * grid.chunk_capacity);
+}
+
+/// The near words of an atom's list, and its fringe.
+inline std::array<std::span<const uint>, 2> parts_of(std::span<const uint> list) {
+    return {list.subspan(1, list.front()), list.subspan(1 + list.front())};
 }
 
 inline uint cluster_in(uint word) {

@@ -200,7 +200,7 @@ void TiledPairs::count_in(Census& census) const {
     double entries = 0;
     for (const kernels::Tile& tile : tiles) {
         for (const std::uint16_t length : std::span(lengths).subspan(tile.first_atom, tile.atom_count))
-            entries += length;
+            entries += length - (traits.is_host ? 1 : 0);
     }
     census.list_bytes = entries * static_cast<double>(entry_bytes);
     census.pairs = entries * static_cast<double>(pairs_in_entry);
