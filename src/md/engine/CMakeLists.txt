@@ -7,7 +7,7 @@ quadrel_room(engine
             pairs/all_pairs.cpp pairs/pair_arithmetic.cpp pairs/reaction_tallies.cpp pairs/tile_forces.cpp
             pme/local_convolution.cpp pme/particle_mesh.cpp pme/splines.cpp pme/stencils.cpp
             tiles/barred_lanes.cpp tiles/cells.cpp tiles/exclusions.cpp tiles/plan.cpp tiles/scan.cpp tiles/search.cpp
-            tiles/tiled_pairs.cpp tiles/torus.cpp
+            tiles/list_census.cpp tiles/tiled_pairs.cpp tiles/torus.cpp
     USES physics)
 quadrel_embed(quadrel_engine engine_kernels
     md/physics/motion.h md/physics/pair_potential.h md/physics/pair_rules.h md/physics/random.h

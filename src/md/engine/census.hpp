@@ -11,8 +11,8 @@ struct Census {
 
     kernels::PairRules rules{};
     bool pairs_in_double = true;
-    double pairs =
-        0;  ///< that a step works out: from both sides unless halved, with those beyond the cutoff and the padding
+    double pairs = 0;         ///< listed: from both sides unless halved, with those beyond the cutoff and the padding
+    double fringe_pairs = 0;  ///< of those, the ones that mostly cost only their distance
     double list_bytes = 0;
     double halo_slots = 0;
     double site_bytes = 0;

@@ -20,6 +20,7 @@ constexpr double vector_bytes = sizeof(Vec3);
 constexpr double word_bytes = sizeof(std::uint32_t);
 constexpr double tag_bytes = sizeof(kernels::Tag);
 constexpr double image_bytes = sizeof(kernels::Index3);
+constexpr double distance_operations = 6;
 constexpr double move_operations = 20;  ///< two kicks, a drift and the checks
 
 Work operator+(const Work& a, const Work& b) {
@@ -51,13 +52,14 @@ public:
     void book_pairs() const {
         const Work lists = moving(census_.list_bytes + word_bytes * census_.halo_slots) + for_atoms(vector_bytes);
         const Work staging{.shared_bytes = census_.site_bytes * (census_.pairs + census_.halo_slots)};
-        const Work pairs =
-            lists + staging + computing(census_.pairs * pair_operations(census_.rules), census_.pairs_in_double);
+        const double near_pairs = census_.pairs - census_.fringe_pairs;
+        const double operations =
+            near_pairs * pair_operations(census_.rules) + census_.fringe_pairs * distance_operations;
+        const Work pairs = lists + staging + computing(operations, census_.pairs_in_double);
         const Work move = census_.is_molecular
                               ? for_atoms(vector_bytes)
                               : for_atoms(3 * vector_bytes + tag_bytes + sizeof(kernels::Anchor), move_operations);
-        const Work sums =
-            for_atoms(3 * vector_bytes + tag_bytes) + computing(14 * census_.pairs, census_.pairs_in_double);
+        const Work sums = for_atoms(3 * vector_bytes + tag_bytes) + computing(14 * near_pairs, census_.pairs_in_double);
         for (const char* kernel : {"step_tiles", "step_bunches", "step_all_pairs"})
             book(kernel, pairs + move, occasions_.steps);
         for (const char* kernel : {"measure_tiles", "measure_bunches", "measure_all_pairs"}) book(kernel, pairs + sums);

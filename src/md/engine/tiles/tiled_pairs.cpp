@@ -7,6 +7,7 @@
 #include "md/engine/pairs/reactions.h"
 #include "md/engine/tiles/bunches.h"
 #include "md/engine/tiles/host_twins.hpp"
+#include "md/engine/tiles/list_census.hpp"
 
 namespace quadrel::kernels {
 
@@ -32,19 +33,6 @@ ListSizes list_sizes(const TilePlan& plan, std::size_t atoms) {
     if (!plan.bunched) return {atoms, in_bundles * plan.grid.chunk_capacity * plan.chunk_bytes() / sizeof(uint4)};
     const std::size_t bunches = first_bunch_of(atoms, tile_count(plan.grid));
     return {bunches * sizeof(Bunch) / sizeof(ushort), bunches * plan.grid.chunk_capacity};
-}
-
-void count_bunches_in(Census& census, const std::vector<kernels::Tile>& tiles,
-                      const std::vector<std::uint16_t>& lengths) {
-    using namespace kernels;
-    double words = 0;
-    for (const Tile& tile : tiles) {
-        const Bunch* first =
-            reinterpret_cast<const Bunch*>(lengths.data()) + first_bunch_of(tile.first_atom, tile.index);
-        for (const Bunch& bunch : std::span(first, bunch_count(tile))) words += bunch.words;
-    }
-    census.list_bytes = words * sizeof(uint);
-    census.pairs = words * int{BUNCH_ATOMS};
 }
 
 }  // namespace
@@ -186,24 +174,13 @@ void TiledPairs::count_in(Census& census) const {
     census.rules = rules_;
     census.pairs_in_double = plan_.grid.double_precision != 0;
     census.site_bytes = static_cast<double>(slot_bytes_);
-    const std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
-    for (const kernels::Tile& tile : tiles) census.halo_slots += tile.halo_size;
-    const std::vector<std::uint16_t> lengths = lengths_.read();
-    if (plan_.bunched) return count_bunches_in(census, tiles, lengths);
-
-    // An entry is a word for a cluster on the CPU, and a chunk of slots on a GPU.
-    const device::Traits& traits = atoms_.device().traits();
-    const std::size_t entry_bytes = traits.is_host ? sizeof(std::uint32_t) : plan_.chunk_bytes();
-    const std::size_t pairs_in_entry =
-        traits.is_host ? traits.vector_bytes / (census.pairs_in_double ? sizeof(double) : sizeof(float))
-                       : 8 * entry_bytes / plan_.slot_bits;
-    double entries = 0;
-    for (const kernels::Tile& tile : tiles) {
-        for (const std::uint16_t length : std::span(lengths).subspan(tile.first_atom, tile.atom_count))
-            entries += length - (traits.is_host ? 1 : 0);
-    }
-    census.list_bytes = entries * static_cast<double>(entry_bytes);
-    census.pairs = entries * static_cast<double>(pairs_in_entry);
+    std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
+    std::vector<std::uint16_t> lengths = lengths_.read();
+    kernels::Lists lists{};
+    lists.tiles = tiles.data();
+    lists.lengths = lengths.data();
+    lists.chunks = static_cast<kernels::uint4*>(chunks_.memory()->handle());
+    count_lists_in(census, plan_, atoms_.device().traits(), lists);
 }
 
 }  // namespace quadrel::md
