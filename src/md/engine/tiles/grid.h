@@ -40,11 +40,10 @@ typedef struct {
 
 typedef struct {
     Axis x, y, z;
-    float reach_squared;  // of the lists: cutoff and skin
-    float
-        fringe_squared;   // where a list's fringe starts: so deep in the skin that few pairs come into range from there
-    float range_squared;  // no pair acts from here on
-    float slant;          // the gaps across the three pairs of faces, squared, add up to at most this times r^2
+    float reach_squared;   // of the lists: cutoff and skin
+    float fringe_squared;  // few pairs that are listed from beyond this come into range
+    float range_squared;   // no pair acts from here on
+    float slant;           // the gaps across the three pairs of faces, squared, add up to at most this times r^2
     int folded;
     int double_precision;  // of the pair arithmetic, which sets the width of a cluster on the CPU
     uint halo_capacity;    // slots for each tile
