@@ -1,9 +1,13 @@
-# quadrel_room(NAME SOURCES ... USES ...) makes the library quadrel_NAME from the current folder.
+# quadrel_room(NAME SOURCES ... USES ...) makes the library quadrel_NAME from the current folder. With no SOURCES,
+# it takes every .cpp file of that folder.
 #
 # A room's headers are reached through an include folder of its own, which holds one link to the room.
 # So `#include "md/io/xyz.hpp"` compiles only in a target that uses the room `io`.
 function(quadrel_room name)
     cmake_parse_arguments(ROOM "" "" "SOURCES;USES" ${ARGN})
+    if(NOT ROOM_SOURCES)
+        file(GLOB ROOM_SOURCES CONFIGURE_DEPENDS *.cpp)
+    endif()
     file(RELATIVE_PATH place "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_SOURCE_DIR}")
     set(door "${PROJECT_BINARY_DIR}/rooms/${name}")
     cmake_path(GET place PARENT_PATH parent)

@@ -1,9 +1,13 @@
 include(GoogleTest)
 
-# quadrel_test(NAME SOURCES ... USES ...) makes the program test_NAME over the rooms in USES.
+# quadrel_test(NAME SOURCES ... USES ...) makes the program test_NAME over the rooms in USES. With no SOURCES, it
+# takes every *_test.cpp file of the folder.
 # A test suite whose name has "Long" in it gets the label `long`.
 function(quadrel_test name)
     cmake_parse_arguments(TEST "" "" "SOURCES;USES" ${ARGN})
+    if(NOT TEST_SOURCES)
+        file(GLOB TEST_SOURCES CONFIGURE_DEPENDS *_test.cpp)
+    endif()
     add_executable(test_${name} ${TEST_SOURCES})
     list(TRANSFORM TEST_USES PREPEND quadrel_)
     target_link_libraries(test_${name} PRIVATE ${TEST_USES} GTest::gmock GTest::gtest_main)

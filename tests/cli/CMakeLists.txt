@@ -1,1 +1,1 @@
-quadrel_test(cli SOURCES request_test.cpp USES cli)
+quadrel_test(cli USES cli)

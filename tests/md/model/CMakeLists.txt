@@ -1,1 +1,1 @@
-quadrel_test(model SOURCES box_test.cpp USES physics)
+quadrel_test(model USES physics)

@@ -1,1 +1,1 @@
-quadrel_test(reference SOURCES molecules_test.cpp reference_test.cpp USES reference)
+quadrel_test(reference USES reference)

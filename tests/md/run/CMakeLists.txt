@@ -1,7 +1,4 @@
-quadrel_test(run
-    SOURCES checkpoint_test.cpp ensembles_test.cpp failures_test.cpp judge_test.cpp locale_test.cpp minimizer_test.cpp
-            results_test.cpp resume_test.cpp run_test.cpp stepper_test.cpp term_sizes_test.cpp
-    USES run)
+quadrel_test(run USES run)
 
 add_custom_command(OUTPUT de_DE/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
 target_sources(test_run PRIVATE de_DE/LC_NUMERIC)
