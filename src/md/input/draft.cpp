@@ -7,6 +7,7 @@
 
 #include "base/output_file.hpp"
 #include "base/setting.hpp"
+#include "base/words.hpp"
 #include "md/input/draft_input.hpp"
 #include "md/input/run_spec.hpp"
 #include "md/io/elements.hpp"
