@@ -18,6 +18,7 @@ void pair_up(const Snapshot& from, Snapshot& to, const auto& by_id, const auto& 
     by_id(from.state.positions, to.state.positions);
     by_id(from.state.velocities, to.state.velocities);
     by_id(from.collisions.ages, to.collisions.ages);
+    by_id(from.collisions.excess, to.collisions.excess);
     common(from.state.step, to.state.step);
     common(from.box, to.box);
     common(from.stretch, to.stretch);
@@ -68,10 +69,12 @@ void JointEngine::obey(const Order& order) try {
             return advance(order.steps);
         case Verb::remove_drift:
             return remove_drift();
+        case Verb::centre_velocity:
+            return void(centre_velocity());
         case Verb::scale_velocities:
-            return scale_velocities(order.factors.x);
+            return scale_velocities(order.factor, order.vector);
         case Verb::stretch:
-            return stretch(order.factors);
+            return stretch(order.vector);
         case Verb::set_state:
             return set_state({});
         case Verb::snapshot:
@@ -109,12 +112,17 @@ void JointEngine::remove_drift() {
     together({Verb::remove_drift}, [&] { own_->remove_drift(); });
 }
 
-void JointEngine::scale_velocities(double factor) {
-    together({.verb = Verb::scale_velocities, .factors = {factor, 0, 0}}, [&] { own_->scale_velocities(factor); });
+Vec3 JointEngine::centre_velocity() {
+    return together({Verb::centre_velocity}, [&] { return own_->centre_velocity(); });
+}
+
+void JointEngine::scale_velocities(double factor, Vec3 shift) {
+    together({.verb = Verb::scale_velocities, .vector = shift, .factor = factor},
+             [&] { own_->scale_velocities(factor, shift); });
 }
 
 void JointEngine::stretch(Vec3 factors) {
-    together({.verb = Verb::stretch, .factors = factors}, [&] { own_->stretch(factors); });
+    together({.verb = Verb::stretch, .vector = factors}, [&] { own_->stretch(factors); });
 }
 
 void JointEngine::set_state(const State& state) {

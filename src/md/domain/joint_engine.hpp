@@ -22,7 +22,8 @@ public:
     void set_dynamics(const Dynamics& dynamics) override;
     void advance(std::int64_t steps) override;
     void remove_drift() override;
-    void scale_velocities(double factor) override;
+    Vec3 centre_velocity() override;
+    void scale_velocities(double factor, Vec3 shift) override;
     void stretch(Vec3 factors) override;
     void set_state(const State& state) override;
     Snapshot snapshot() override;

@@ -17,6 +17,7 @@ enum class Verb {
     set_dynamics,
     advance,
     remove_drift,
+    centre_velocity,
     scale_velocities,
     stretch,
     set_state,
@@ -33,7 +34,8 @@ enum class Verb {
 struct Order {
     Verb verb = Verb::quit;
     std::int64_t steps = 0;
-    Vec3 factors{};
+    Vec3 vector{};      ///< the factors of a stretch, or the shift of the velocities
+    double factor = 0;  ///< of the velocities
     Dynamics dynamics{};
 };
 

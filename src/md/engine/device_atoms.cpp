@@ -149,15 +149,15 @@ void DeviceAtoms::settle_velocities() const {
     run(QUADREL_KERNEL(settle_velocities));
 }
 
-void DeviceAtoms::remove_drift() const {
+Vec3 DeviceAtoms::centre_velocity() const {
     run(QUADREL_KERNEL(sum_momentum), momentum_parts_, static_cast<std::uint32_t>(momentum_parts_.size()));
     const std::vector<Vec3> parts = momentum_parts_.read();
     const Vec3 momentum = ranks::sum_of_doubles(group_, std::accumulate(parts.begin(), parts.end(), Vec3{}));
-    run(QUADREL_KERNEL(subtract_velocity), momentum / total_mass_);
+    return momentum / total_mass_;
 }
 
-void DeviceAtoms::scale_velocities(double factor) const {
-    run(QUADREL_KERNEL(scale_velocities), factor);
+void DeviceAtoms::scale_velocities(double factor, Vec3 shift) const {
+    run(QUADREL_KERNEL(scale_velocities), factor, shift);
 }
 
 void DeviceAtoms::stretch_positions(Vec3 factors) const {

@@ -104,8 +104,10 @@ public:
 
     /// Stores the measured velocities.
     void settle_velocities() const;
-    void remove_drift() const;
-    void scale_velocities(double factor) const;
+
+    /// Of the centre of mass, from the stored velocities.
+    [[nodiscard]] Vec3 centre_velocity() const;
+    void scale_velocities(double factor, Vec3 shift) const;
     void stretch_positions(Vec3 factors) const;
 
 private:

@@ -84,14 +84,18 @@ public:
     }
 
     void remove_drift() override {
-        if (!conserves_momentum_) pay_owed_kick();  // it carries momentum
-        atoms_.remove_drift();
+        atoms_.scale_velocities(1, -1 * centre_velocity());
         measured_.reset();
     }
 
-    void scale_velocities(double factor) override {
+    Vec3 centre_velocity() override {
+        if (!conserves_momentum_) pay_owed_kick();  // it carries momentum
+        return atoms_.centre_velocity();
+    }
+
+    void scale_velocities(double factor, Vec3 shift) override {
         pay_owed_kick();
-        atoms_.scale_velocities(factor);
+        atoms_.scale_velocities(factor, shift);
         measured_.reset();
     }
 
@@ -114,7 +118,10 @@ public:
         const std::int64_t stray_id = ranks::least(
             group_, stray != state.positions.end() ? first_id + (stray - state.positions.begin()) : NO_ATOM);
         if (stray_id != NO_ATOM) report_infinite_force(step(), stray_id);
-        if (collisions_) collisions_->return_to_shares();
+        if (collisions_) {
+            collisions_->return_to_shares();
+            collisions_->forget_excess();
+        }
         control_.first_step = step();
         atoms_.load(state);
         after_moving_atoms();
@@ -140,7 +147,7 @@ public:
         lack_of_room_ = nullptr;
         motion_ = with_dynamics(motion_, dynamics, units_, collisions_ != nullptr);
         space_.restore(snapshot);
-        if (snapshot.trail && retrace(snapshot.state.step, *snapshot.trail)) return;
+        if (snapshot.trail && retrace(snapshot)) return;
 
         if (collisions_) collisions_->restore(snapshot.collisions);
         start_clock(snapshot.state.step, snapshot.state.step);
@@ -195,7 +202,9 @@ private:
 
     /// Makes the trail's plan and lists again, and moves the atoms on from their anchors. False if they do not serve,
     /// as on a device with less local memory.
-    bool retrace(std::int64_t step, const Trail& trail) {
+    bool retrace(const Snapshot& snapshot) {
+        const std::int64_t step = snapshot.state.step;
+        const Trail& trail = *snapshot.trail;
         const std::optional<TilePlan> plan = plan_tiles_on(trail.survey.for_tiles);
         if (!plan && trail.survey.for_tiles.reach > 0) return false;
         if (!plan && needs_cells() != (trail.survey.for_cells.reach > 0)) return false;
@@ -203,7 +212,7 @@ private:
         if (domain_) domain_->restore(trail.borders);
         if (space_.leash() < trail.leash) return false;
 
-        if (collisions_) collisions_->restore(trail);
+        if (collisions_) collisions_->restore(snapshot.collisions, trail);
         contact_limit_ = static_cast<std::uint32_t>(trail.contact_limit);
         start_clock(step, trail.kicked_step);
         control_.is_wrapped = 1;
@@ -279,8 +288,7 @@ private:
 
     /// With no force and no bath, a kick would change nothing.
     [[nodiscard]] bool only_collides() const {
-        return collisions_ && !molecules_ && force_field_.range() == 0 && motion_.feels_outside == 0 &&
-               motion_.scheme == kernels::SCHEME_VERLET;
+        return collisions_ && motion_.keeps_forces == 0 && motion_.scheme == kernels::SCHEME_VERLET;
     }
 
     [[nodiscard]] device::Launch compose_beat(std::uint32_t turn) const {
@@ -471,7 +479,7 @@ private:
             static_cast<double>((DeviceAtoms::bytes_per_atom + beside) * atoms) + Cells::bytes_for(grid, atoms);
         if (plan) needed += TiledPairs::bytes_for(*plan, atoms, group_.size());
         if (!lends_lists(plan.has_value())) needed += static_cast<double>(SortRoom::bytes_per_atom * atoms);
-        if (collisions_) needed += Collisions::bytes_for(std::max(contacts, collisions_->contact_capacity()), atoms);
+        if (collisions_) needed += collisions_->bytes_for(std::max(contacts, collisions_->contact_capacity()), atoms);
         if (molecules_) needed += molecules_->bytes_for(box());
         if (needed > memory_budget_) {
             throw InputError(

@@ -90,6 +90,8 @@ public:
         const Work contacts = census_.contacts * (moving(word_bytes) + computing(8, false));
         book("outline_leashes", for_atoms(vector_bytes + tag_bytes + hull), occasions_.rebuilds);
         book("list_contacts", for_atoms(vector_bytes + hull + path) + contacts, occasions_.rebuilds);
+        book("book_forces", for_atoms(2 * vector_bytes + tag_bytes + word_bytes, 3), occasions_.steps);
+        book("repay_excess", for_atoms(tag_bytes + word_bytes), occasions_.steps);
         book("outline_flights", for_atoms(2 * vector_bytes + tag_bytes + hull, 20), occasions_.beats);
         book("find_bounces", for_atoms(3 * vector_bytes + hull + path + progress, 15) + contacts, occasions_.beats);
         book("find_cut", moving(sizeof(kernels::Window)), occasions_.beats);
@@ -148,7 +150,7 @@ public:
     }
 
     void book_housekeeping() const {
-        for (const char* kernel : {"settle_velocities", "subtract_velocity", "scale_velocities", "stretch_positions"})
+        for (const char* kernel : {"settle_velocities", "scale_velocities", "stretch_positions"})
             book(kernel, for_atoms(2 * vector_bytes));
         book("sum_momentum", for_atoms(vector_bytes + tag_bytes));
         book("copy_by_id", for_atoms(2 * vector_bytes + tag_bytes));

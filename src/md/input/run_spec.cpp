@@ -181,7 +181,6 @@ RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, 
     if (const Setting* analysis = run_file.find("analysis")) problems.look_for([&] { read_analysis(*analysis, spec); });
     const std::size_t problems_elsewhere = problems.count();
     check_start(run_file, spec, problems);
-    note_heating(run_file, spec);
     if (problems.count() == 0) return spec;
     throw FaultyInput({std::move(spec), problems, problems.count() == problems_elsewhere});
 }

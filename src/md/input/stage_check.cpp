@@ -20,16 +20,24 @@ struct StepLimits : TimeSteps {
     }
 };
 
-void respect_pairs_and_walls(const System& system, StepLimits& limits) {
-    std::vector<double> masses = system.masses;  // with those of the atoms that it drags along
+/// Each atom's mass with those of the atoms that its constraints drag along, or zero if it does not move. So a carbon
+/// that has given mass to its hydrogens is as slow as before.
+std::vector<double> dragged_masses(const System& system) {
+    std::vector<double> masses = system.masses;
     for (const auto& [atoms, length] : system.topology.constraints) {
-        for (const auto& [own, other] : {atoms, AtomIds<2>{atoms[1], atoms[0]}}) masses[own] += system.masses[other];
+        for (const auto& [own, other] : {atoms, AtomIds<2>{atoms[1], atoms[0]}}) {
+            if (system.masses[own] > 0) masses[own] += system.masses[other];
+        }
     }
+    return masses;
+}
+
+void respect_pairs_and_walls(const System& system, const std::vector<double>& masses, StepLimits& limits) {
     const ForceField& field = system.force_field;
     std::vector<double> inverse_masses(field.type_count());  // of the lightest atom of each type
     for (std::size_t id = 0; id < system.size(); ++id) {
         double& most = inverse_masses[system.types[id]];
-        if (system.masses[id] > 0) most = std::max(most, 1 / masses[id]);
+        if (masses[id] > 0) most = std::max(most, 1 / masses[id]);
     }
     for (std::size_t a = 0; a < field.type_count(); ++a) {
         for (std::size_t b = a; b < field.type_count(); ++b) {
@@ -43,19 +51,37 @@ void respect_pairs_and_walls(const System& system, StepLimits& limits) {
     }
 }
 
-void respect_molecules(const System& system, StepLimits& limits) {
+void respect_molecules(const System& system, const std::vector<double>& masses, StepLimits& limits) {
     for (const HarmonicBond& bond : system.topology.bonds) {
-        const double inverse_mass = system.inverse_mass(bond.atoms[0]) + system.inverse_mass(bond.atoms[1]);
+        double inverse_mass = 0;
+        for (const std::uint32_t id : bond.atoms) inverse_mass += masses[id] > 0 ? 1 / masses[id] : 0;
         const double period = 2 * std::numbers::pi / std::sqrt(std::abs(bond.stiffness) * inverse_mass);
         limits.respect(period, 0.1, 0.2);
     }
     if (system.units != md_units) return;
 
-    // A constrained hydrogen still swings: 2 fs is usual at its own mass, and 4 fs at four times that.
+    // A constrained hydrogen still swings: 2 fs is usual at its own mass, and 4 fs needs a mass of 1.5 or more. One
+    // that two constraints hold, as in a rigid water, turns only with its molecule, and takes 4 fs as it is.
+    std::vector<int> holds(system.size());
     for (const Constraint& constraint : system.topology.constraints) {
-        for (const std::uint32_t id : constraint.atoms)
-            limits.respect(1 / std::sqrt(system.inverse_mass(id)), 0.002, 0.005);
+        for (const std::uint32_t id : constraint.atoms) ++holds[id];
     }
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        if (holds[id] > 0)
+            limits.respect(1 / std::sqrt(system.inverse_mass(id)), 0.002, holds[id] == 1 ? 0.0035 : 0.005);
+    }
+}
+
+/// A Langevin step forgets an atom's velocity only once, however high the friction. With x = friction dt / 2, a free
+/// atom then diffuses x / tanh(x) times as fast as it should. Averages at equilibrium are not affected.
+void note_high_friction(const Setting& table, const Dynamics& dynamics, std::vector<std::string>& notes) {
+    constexpr double most_friction_in_step = 0.8;  // which is 5% too fast
+    const double product = dynamics.thermostat ? dynamics.thermostat->friction * dynamics.dt : 0;
+    if (product <= most_friction_in_step) return;
+    notes.push_back(table.at("dt").place().say(fmt::format(
+        "the time step {} looks too long for the friction {}: atoms diffuse up to {:.3g} times too fast; keep friction "
+        "x dt under {}",
+        dynamics.dt, dynamics.thermostat->friction, product / 2 / std::tanh(product / 2), most_friction_in_step)));
 }
 
 void check_euler(const Setting& integrator, const System& system) {
@@ -89,28 +115,19 @@ void check_stage(const Setting& table, const Stage& stage, const System& system)
 
 void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {
     StepLimits limits;
-    respect_pairs_and_walls(spec.system, limits);
-    respect_molecules(spec.system, limits);
+    const std::vector<double> masses = dragged_masses(spec.system);
+    respect_pairs_and_walls(spec.system, masses, limits);
+    respect_molecules(spec.system, masses, limits);
     spec.time_steps = {limits.usual, limits.doubtful};
 
     const std::span<const Setting> tables = run_file.tables("stage");
     for (std::size_t i = 0; i < tables.size(); ++i) {
         problems.look_for([&] { check_stage(tables[i], spec.stages[i], spec.system); });
+        note_high_friction(tables[i], spec.stages[i].dynamics, spec.notes);
         const double dt = spec.stages[i].dynamics.dt;
         if (dt <= limits.doubtful) continue;
         spec.notes.push_back(tables[i].at("dt").place().say(fmt::format(
             "the time step {} looks too long: about {:.2g} is usual for these masses and forces", dt, limits.usual)));
-    }
-}
-
-void note_heating(const Setting& run_file, RunSpec& spec) {
-    if (spec.system.diameters.empty() || spec.system.force_field.range() == 0) return;
-    for (const Setting& stage : run_file.tables("stage")) {
-        if (stage.find("thermostat") != nullptr) continue;
-        spec.notes.push_back(
-            stage.place().say("collisions under a pair force raise the energy, at a rate that grows as dt^2; watch the "
-                              "total in thermo.csv"));
-        return;
     }
 }
 

@@ -9,7 +9,4 @@ namespace quadrel::md {
 /// Refuses a stage that the system cannot take, and adds a note for each whose time step looks too long.
 void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems);
 
-/// Collisions under pair forces heat a system that has no thermostat.
-void note_heating(const Setting& run_file, RunSpec& spec);
-
 }  // namespace quadrel::md

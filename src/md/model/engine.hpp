@@ -88,7 +88,11 @@ public:
     /// Subtracts the velocity of the centre of mass from every atom.
     virtual void remove_drift() = 0;
 
-    virtual void scale_velocities(double factor) = 0;
+    /// Of the centre of mass.
+    virtual Vec3 centre_velocity() = 0;
+
+    /// Turns the velocity v of every atom that has a mass into factor v + shift.
+    virtual void scale_velocities(double factor, Vec3 shift) = 0;
 
     /// Stretches the box, the restraints' positions and the centres of mass of clusters and lone atoms from the origin,
     /// by a factor along each of x, y and z. Velocities stay. The box must remain twice as wide as the cutoff, and

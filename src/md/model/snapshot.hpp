@@ -54,11 +54,16 @@ struct Trail {
     std::vector<std::array<double, 8>> impacts;
 };
 
+/// What a sphere owes of the excess energy of its collisions, as in physics/excess.h: the energy, the three components
+/// of the moment, and the partner.
+using ExcessRow = std::array<double, 5>;
+
 /// The collisions so far.
 struct CollisionHistory {
     std::int64_t count = 0;
     Mat3 impulse_virial{};
-    std::vector<double> ages;  ///< the time since each atom's last; empty if the system has no collisions
+    std::vector<double> ages;         ///< the time since each atom's last; empty if the system has no collisions
+    std::vector<ExcessRow> excess{};  ///< by id; may be empty, if nobody owes anything
 };
 
 /// All that an engine needs to go on. Any engine takes any other's.
@@ -71,7 +76,7 @@ struct Snapshot {
 };
 
 constexpr double snapshot_bytes_per_atom(bool has_collisions) {
-    return 5 * sizeof(Vec3) + 3 * sizeof(int) + (has_collisions ? 9 * sizeof(double) : 0);
+    return 5 * sizeof(Vec3) + 3 * sizeof(int) + (has_collisions ? 9 * sizeof(double) + sizeof(ExcessRow) : 0);
 }
 
 }  // namespace quadrel::md

@@ -20,6 +20,14 @@ bool System::has_collisions() const {
     return !diameters.empty() || std::ranges::any_of(surroundings.walls, &Wall::is_hard);
 }
 
+bool System::has_varying_forces() const {
+    return force_field.range() > 0 || !topology.empty() || !std::ranges::all_of(surroundings.walls, &Wall::is_hard);
+}
+
+bool System::has_forces() const {
+    return has_varying_forces() || surroundings.gravity != Vec3{} || surroundings.electric_field != Vec3{};
+}
+
 double atom_size(const System& system) {
     double size = 0;
     for (const LennardJones& pair : system.force_field.pairs) size = std::max(size, pair.acts() ? pair.sigma : 0);

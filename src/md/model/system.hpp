@@ -52,6 +52,12 @@ struct System {
 
     /// With hard cores or hard walls. Such a system cannot take Euler steps.
     [[nodiscard]] bool has_collisions() const;
+
+    /// Whether any force depends on the positions: one of pairs, of molecules, or of a Lennard-Jones wall.
+    [[nodiscard]] bool has_varying_forces() const;
+
+    /// Those, or a uniform field. Collisions do not count.
+    [[nodiscard]] bool has_forces() const;
 };
 
 /// The largest sigma, or else a guess from the cutoff or the units.

@@ -13,6 +13,11 @@ BEGIN_KERNELS
 
 // A wall's id as a partner is this plus its index.
 #define FIRST_WALL_ID 0xFFFFFF00U
+#define NO_PARTNER 0xFFFFFFFFU
+
+FUNCTION bool is_wall(uint partner) {
+    return partner >= FIRST_WALL_ID;
+}
 
 // A collision is elastic if it comes so soon after the last one of either partner that the two, at their present
 // speed of approach, would have closed less than this share of their contact distance. That ends inelastic collapse.
@@ -45,17 +50,21 @@ FUNCTION Moment no_moment() {
     return moment_of(NO_TIME, 0, 0, 0);
 }
 
+// How a bounce allows for the forces on the two spheres; see `bounce`.
+enum { BOUNCE_AT_ONCE, BOUNCE_IN_TWO_PARTS, BOUNCE_PLAIN };
+
 // A stretch of straight flight. It starts with a collision, or else at time 0 with depth 0.
 typedef struct ALIGNED(16) {
     double time;
-    uint depth;
+    ushort depth;  // a chain that deep is reported as a jam long before this overflows
+    ushort rule;   // of the bounce that starts it
     uint partner;  // by id
     StoredVec3 position;
     StoredVec3 velocity;
 } Leg;
 
 FUNCTION Leg first_leg(Vec3 position, Vec3 velocity) {
-    const Leg leg = {0, 0, 0, pack(position), pack(velocity)};
+    const Leg leg = {0, 0, BOUNCE_AT_ONCE, 0, pack(position), pack(velocity)};
     return leg;
 }
 
@@ -86,7 +95,7 @@ typedef struct {
 } Sphere;
 
 FUNCTION Moment moment_after(Leg a, Leg b, double time, uint id, uint partner) {
-    return moment_of(time, 1 + max(a.time == time ? a.depth : 0, b.time == time ? b.depth : 0), id, partner);
+    return moment_of(time, 1 + max(a.time == time ? a.depth : 0U, b.time == time ? b.depth : 0U), id, partner);
 }
 
 // Two spheres from the later start of their legs, with the other at the image that `shift` leads to.
@@ -172,20 +181,56 @@ FUNCTION uint partner_in(Moment moment, uint id) {
     return moment.low_id == id ? moment.high_id : moment.low_id;
 }
 
+// Where a flight lies within its step.
+typedef struct {
+    double dt;
+    double elapsed;  // from the start of the step to time 0 of the legs
+} StepTime;
+
+// How the forces at the start of the step act on a collision. All zero if there are none.
+typedef struct {
+    Vec3 acceleration;  // of the sphere, less that of the obstacle
+    StepTime step;
+    bool may_defer;  // part of the impulse
+} Forcing;
+
 // The leg that starts with the collision. The speed along the line of centres is reversed and scaled by the
 // restitution.
-FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment moment) {
+//
+// Under forces, a sphere flies with the velocity v of the middle of the step. At a time t into the step its true
+// velocity is v + (t - dt/2) a, and that is the one to reverse: BOUNCE_AT_ONCE. It conserves energy exactly under a
+// constant force.
+//
+// A straight flight with the new velocity ends a t (dt - t) short of where the curved path would. On a steep potential
+// that heats the system at fourth order in dt. So BOUNCE_IN_TWO_PARTS lets the pair part faster by a t, which takes it
+// to the right place, and takes that speed back at the end of the flight.
+//
+// A slow pair might still approach after either. It then reverses v as it is: BOUNCE_PLAIN.
+//
+// excess.h books what each of the three does to the energy.
+FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment moment, Forcing forcing) {
+    // `closing`, `push` and `gain` are times the length of the line.
     const Vec3 line = obstacle.towards_atom;
     const double length_squared = fixed_dot(line, line);
     const double closing = -fixed_dot(line, unpack(own.leg.velocity) - obstacle.velocity);
     const bool too_soon = obstacle.restitution < 1 && closing * (moment.time - obstacle.last_collision) <=
                                                           LEAST_FLIGHT * obstacle.contact * sqrt(length_squared);
     const double restitution = too_soon ? 1 : obstacle.restitution;
-    const double kick =
-        (1 + restitution) * inverse_mass * closing / ((inverse_mass + obstacle.inverse_mass) * length_squared);
-    const Vec3 velocity = unpack(own.leg.velocity) + kick * line;
-    const Leg leg = {moment.time, moment.depth, partner_in(moment, own.id), pack(position_at(own.leg, moment.time)),
-                     pack(velocity)};
+
+    const double push = fixed_dot(line, forcing.acceleration);
+    const double time = forcing.step.elapsed + moment.time;
+    const double gain = push * ((forcing.may_defer ? time : 0) - (1 + restitution) * (time - forcing.step.dt / 2));
+    const bool is_plain = gain < 0 && restitution * closing + gain <= 0;
+    const ushort rule = is_plain ? BOUNCE_PLAIN : forcing.may_defer ? BOUNCE_IN_TWO_PARTS : BOUNCE_AT_ONCE;
+
+    const double change = (1 + restitution) * closing + (is_plain ? 0 : gain);
+    const double kick = inverse_mass * change / ((inverse_mass + obstacle.inverse_mass) * length_squared);
+    const Leg leg = {moment.time,
+                     (ushort)moment.depth,
+                     rule,
+                     partner_in(moment, own.id),
+                     pack(position_at(own.leg, moment.time)),
+                     pack(unpack(own.leg.velocity) + kick * line)};
     return leg;
 }
 

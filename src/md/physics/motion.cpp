@@ -18,6 +18,7 @@ kernels::Motion motion_at_rest(const System& system) {
                                    !std::ranges::all_of(around.walls, &Wall::is_hard)
                                ? 1
                                : 0;
+    motion.keeps_forces = system.has_collisions() && system.has_forces() ? 1 : 0;
 
     // Flight between collisions is exact at any length.
     const bool is_exact = system.has_collisions() && range == 0;

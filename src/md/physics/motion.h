@@ -22,6 +22,7 @@ typedef struct {
     int scheme;
     int flat;           // two dimensions
     int feels_outside;  // there are fields or Lennard-Jones walls
+    int keeps_forces;   // for the collisions that follow the kick
 } Motion;
 
 typedef struct {

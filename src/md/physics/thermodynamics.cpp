@@ -80,7 +80,7 @@ double degrees_of_freedom(const System& system, bool momentum_is_fixed) {
     return momentum_is_fixed && freedoms > system.dimensions ? freedoms - system.dimensions : freedoms;
 }
 
-void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities, ranks::Group& group) {
+Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& velocities, ranks::Group& group) {
     Vec3 momentum;
     double mass = 0;
     for (std::size_t i = 0; i < masses.size(); ++i) {
@@ -88,9 +88,13 @@ void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities,
         mass += masses[i];
     }
     momentum = ranks::sum_of_doubles(group, momentum);
-    mass = ranks::sum_of_doubles(group, mass);
+    return momentum / ranks::sum_of_doubles(group, mass);
+}
+
+void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities, ranks::Group& group) {
+    const Vec3 drift = centre_velocity(masses, velocities, group);
     for (std::size_t i = 0; i < masses.size(); ++i) {
-        if (masses[i] > 0) velocities[i] -= momentum / mass;
+        if (masses[i] > 0) velocities[i] -= drift;
     }
 }
 

@@ -24,6 +24,10 @@ double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& v
 /// is held fixed and anything is left.
 double degrees_of_freedom(const System& system, bool momentum_is_fixed);
 
+/// Of the centre of mass.
+Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& velocities,
+                     ranks::Group& group = ranks::Group::alone());
+
 /// Subtracts the velocity of the centre of mass from the atoms that have a mass.
 void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities,
                   ranks::Group& group = ranks::Group::alone());

@@ -58,8 +58,12 @@ public:
 
     void remove_drift() override { md::remove_drift(system_.masses, state_.velocities); }
 
-    void scale_velocities(double factor) override {
-        for (Vec3& velocity : state_.velocities) velocity = factor * velocity;
+    Vec3 centre_velocity() override { return md::centre_velocity(system_.masses, state_.velocities); }
+
+    void scale_velocities(double factor, Vec3 shift) override {
+        for (std::size_t id = 0; id < system_.size(); ++id) {
+            if (system_.masses[id] > 0) state_.velocities[id] = factor * state_.velocities[id] + shift;
+        }
     }
 
     void stretch(Vec3 factors) override {
@@ -79,6 +83,7 @@ public:
 
     void set_state(const State& state) override {
         state_ = state;
+        if (system_.has_collisions()) collisions_.forget_excess();
         take_new_positions();
     }
 
@@ -109,8 +114,8 @@ public:
             add_to(sums.cluster_motion, share.cluster_motion);
             add_to(sums.centre_forces, share.centre_forces);
         }
-        sums.collisions = collisions_.history().count;
-        sums.impulse_virial = collisions_.history().impulse_virial;
+        sums.collisions = collisions_.count();
+        sums.impulse_virial = collisions_.impulse_virial();
         return sums;
     }
 
@@ -157,7 +162,7 @@ private:
             with_dynamics(motion_at_rest(system_), dynamics_, system_.units, system_.has_collisions());
         const Images images(system_.box);
         for (const Cluster& cluster : clusters_) move(motion, images, cluster);
-        if (system_.has_collisions()) collisions_.drift(state_, motion.dt);
+        if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, motion.dt);
         ++state_.step;
         take_new_positions();
 

@@ -1,7 +1,10 @@
 #include "md/reference/serial_collisions.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
+#include "md/physics/excess.hpp"
 #include "md/physics/motion.hpp"
 #include "md/physics/surroundings.hpp"
 
@@ -16,12 +19,65 @@ constexpr std::uint32_t deepest_chain = 20000;
 constexpr auto is_earlier = [](const Moment& a, const Moment& b) { return kernels::is_before(a, b); };
 
 SerialCollisions::SerialCollisions(const System& system)
-    : system_(system), images_(system.box), outside_(make_outside(system.surroundings)) {
-    if (system.has_collisions()) history_.ages.assign(system.size(), NO_TIME);
+    : system_(system),
+      images_(system.box),
+      outside_(make_outside(system.surroundings)),
+      forces_vary_(system.has_varying_forces()) {
+    if (system.has_collisions()) restore({.ages = std::vector<double>(system.size(), NO_TIME)});
 }
 
-void SerialCollisions::drift(State& state, double duration) {
-    while (duration > 0) duration -= fly(state, duration);
+CollisionHistory SerialCollisions::history() const {
+    CollisionHistory whole = history_;
+    if (system_.has_forces()) whole.excess = rows_of(excesses_);
+    return whole;
+}
+
+void SerialCollisions::restore(const CollisionHistory& history) {
+    history_ = {history.count, history.impulse_virial, history.ages};
+    excesses_ = excesses_of(history.excess, system_.masses);
+}
+
+void SerialCollisions::forget_excess() {
+    excesses_ = excesses_of({}, system_.masses);
+}
+
+void SerialCollisions::drift(State& state, const std::vector<Vec3>& forces, double dt) {
+    step_.dt = dt;
+    repay_excess(state, forces);
+    for (double left = dt; left > 0;) {
+        step_.elapsed = dt - left;
+        left -= fly(state, left);
+    }
+    for (std::size_t id = 0; id < system_.size(); ++id)
+        state.velocities[id] += std::exchange(excesses_[id].deferred, {});
+}
+
+void SerialCollisions::repay_excess(State& state, const std::vector<Vec3>& forces) {
+    std::vector<kernels::Debtor> debtors;
+    debtors.reserve(system_.size());
+    for (std::size_t id = 0; id < system_.size(); ++id) {
+        kernels::Excess& excess = excesses_[id];
+        const Vec3 acceleration = excess.inverse_mass * forces[id];
+        const Vec3 velocity = state.velocities[id] - step_.dt / 2 * acceleration;
+        if (excess.partner != NO_PARTNER) excess = kernels::with_new_forces(excess, acceleration, velocity, step_.dt);
+        excess.acceleration = acceleration;
+        debtors.push_back({velocity, excess.inverse_mass, excess.energy});
+    }
+
+    for (std::uint32_t id = 0; id < system_.size(); ++id) {
+        const std::uint32_t partner = excesses_[id].partner;
+        if (partner == NO_PARTNER) continue;
+        const bool is_wall = kernels::is_wall(partner);
+        if (!is_wall && excesses_[partner].partner != id) continue;
+        const Vec3 line = is_wall ? outside_.walls[partner - FIRST_WALL_ID].normal
+                                  : images_.nearest(state.positions[id] - state.positions[partner]);
+        const auto [impulse, energy_left] =
+            kernels::repay(debtors[id], is_wall ? kernels::Debtor{} : debtors[partner], line);
+        state.velocities[id] += debtors[id].inverse_mass * impulse;
+        excesses_[id].energy = energy_left;
+        if (!is_wall) add_to_virial(line / 2, impulse);
+    }
+    for (kernels::Excess& excess : excesses_) excess.partner = NO_PARTNER;
 }
 
 double SerialCollisions::fly(State& state, double most) {
@@ -83,28 +139,40 @@ Moment SerialCollisions::next_collision_of(const Sphere& own, double horizon) co
 
 void SerialCollisions::collide(const Moment& moment) {
     const Sphere low = spheres_[moment.low_id];
-    if (moment.high_id >= FIRST_WALL_ID) {
+    if (kernels::is_wall(moment.high_id)) {
         const kernels::Plane& wall = outside_.walls[moment.high_id - FIRST_WALL_ID];
-        spheres_[low.id].leg =
-            kernels::bounce(low, 1, kernels::wall_as_obstacle(low, wall, -history_.ages[low.id]), moment);
-        history_.ages[low.id] = -moment.time;
+        turn(low, kernels::wall_as_obstacle(low, wall, -history_.ages[low.id]), moment, kernels::no_excess(), {});
         return;
     }
 
     const Sphere high = spheres_[moment.high_id];
     const double last_collision = -std::min(history_.ages[low.id], history_.ages[high.id]);
-    for (const auto& [own, other] : {std::pair{low, high}, {high, low}}) {
+    for (const auto& [own, other, other_excess] :
+         {std::tuple{low, high, excesses_[high.id]}, {high, low, excesses_[low.id]}}) {
         const kernels::Obstacle obstacle =
             kernels::sphere_as_obstacle(own, other, shift_towards(own, other), moment.time,
                                         1 / system_.masses[other.id], system_.restitution, last_collision);
-        spheres_[own.id].leg = kernels::bounce(own, 1 / system_.masses[own.id], obstacle, moment);
-        history_.ages[own.id] = -moment.time;
-
-        const Vec3 impulse = system_.masses[own.id] * (spheres_[own.id].leg.velocity - own.leg.velocity);
-        for (std::size_t axis = 0; axis < 3; ++axis)
-            history_.impulse_virial[axis] += obstacle.towards_atom[axis] / 2 * impulse;
+        add_to_virial(obstacle.towards_atom / 2, turn(own, obstacle, moment, other_excess, other.leg));
     }
     ++history_.count;
+}
+
+Vec3 SerialCollisions::turn(const Sphere& own, const kernels::Obstacle& obstacle, const Moment& moment,
+                            const kernels::Excess& other, const kernels::Leg& other_leg) {
+    kernels::Excess& excess = excesses_[own.id];
+    const kernels::Forcing forcing = kernels::forcing_of(excess, own.leg, other, other_leg, step_, forces_vary_);
+    const kernels::Leg leg = kernels::bounce(own, excess.inverse_mass, obstacle, moment, forcing);
+    spheres_[own.id].leg = leg;
+    history_.ages[own.id] = -moment.time;
+
+    const Vec3 impulse = system_.masses[own.id] * (leg.velocity - own.leg.velocity);
+    const Vec3 deferred = kernels::deferred_impulse(excess, other, leg, impulse, step_);
+    excess = kernels::with_collision(excess, other, leg, impulse, deferred, step_);
+    return impulse + deferred;
+}
+
+void SerialCollisions::add_to_virial(Vec3 arm, Vec3 impulse) {
+    for (std::size_t axis = 0; axis < 3; ++axis) history_.impulse_virial[axis] += arm[axis] * impulse;
 }
 
 }  // namespace quadrel::md

@@ -7,13 +7,15 @@
 #include "base/hdf5.hpp"
 #include "base/place.hpp"
 #include "md/io/structure.hpp"
+#include "md/physics/excess.hpp"
 #include "quadrel/version.hpp"
 
 namespace quadrel::md {
 
 namespace {
 
-/// Raise it when a field changes or is added, and keep reading the versions before: tests/data holds a file of each.
+/// Raise it when a field changes, or one is added that a run cannot go on without. Keep reading the versions before:
+/// tests/data holds a file of each.
 constexpr std::int64_t checkpoint_version = 2;
 constexpr const char* checkpoint_format = "Quadrel checkpoint";
 
@@ -49,6 +51,9 @@ void border_fields(auto& file, auto& borders) {
     file.field("borders/owners", borders.owners);
     file.field("borders/extra_cells", borders.extra_cells);
 }
+
+/// Only a run with collisions under forces has this. Without it, a run goes on as if no sphere owed anything.
+constexpr const char* excess_field = "collisions/excess";
 
 void stepper_fields(auto& file, auto& stepper) {
     auto& engine = stepper.engine;
@@ -126,6 +131,8 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
         checkpoint_fields(file, checkpoint, identity, minima);
         if (const auto& trail = checkpoint.stepper.engine.trail; trail && trail->borders.ranks > 1)
             border_fields(file, trail->borders);
+        if (const auto& excess = checkpoint.stepper.engine.collisions.excess; !excess.empty())
+            file.field(excess_field, excess);
     });
 }
 
@@ -140,6 +147,7 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
     checkpoint_fields(file, checkpoint, identity, minima);
     if (auto& trail = checkpoint.stepper.engine.trail; trail && file.has_member("borders"))
         border_fields(file, trail->borders);
+    if (file.has_member(excess_field)) file.field(excess_field, checkpoint.stepper.engine.collisions.excess);
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
         checkpoint.stepper.minima.push_back({std::llround(step), std::llround(iterations), force, converged != 0});
@@ -166,6 +174,10 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
     require(is_by_atom(engine.state.positions), "positions");
     require(is_by_atom(engine.state.velocities), "velocities");
     require(engine.collisions.ages.size() == colliding, "collisions/ages");
+    const std::vector<ExcessRow>& excess = engine.collisions.excess;
+    require((excess.empty() || excess.size() == colliding) &&
+                std::ranges::all_of(excess, [&](const ExcessRow& row) { return is_sound(row, system); }),
+            excess_field);
 
     const std::vector<Pause> pauses = Schedule(spec.stages).pauses();
     const std::size_t done = checkpoint.stepper.minima.size();

@@ -23,9 +23,9 @@ std::int64_t rescaling_interval(const Period& period) {
     return period.fitted(std::llround(std::clamp(steps, 1.0, longest_interval)));
 }
 
-void rescale_velocities(Engine& engine, const Period& period, double kinetic, double boltzmann,
+double rescaling_factor(const Period& period, std::int64_t step, double kinetic, double boltzmann,
                         double degrees_of_freedom) {
-    if (kinetic == 0 || degrees_of_freedom < 1) return;
+    if (degrees_of_freedom < 1) return 1;
 
     const Stage& stage = period.stage;
     const double interval = static_cast<double>(rescaling_interval(period)) * stage.dynamics.dt;
@@ -34,10 +34,10 @@ void rescale_velocities(Engine& engine, const Period& period, double kinetic, do
 
     // As a Langevin step of all velocities would change their length: one degree of freedom lies along them, and the
     // others across.
-    StepBits bits(stage.dynamics.seed, kernels::NOISE_FOR_RESCALING, engine.step());
+    StepBits bits(stage.dynamics.seed, kernels::NOISE_FOR_RESCALING, step);
     const double along = std::sqrt(memory) + std::sqrt(noise) * std::normal_distribution()(bits);
     const double across = degrees_of_freedom > 1 ? std::chi_squared_distribution(degrees_of_freedom - 1)(bits) : 0;
-    engine.scale_velocities(std::copysign(std::sqrt(along * along + noise * across), along));
+    return std::copysign(std::sqrt(along * along + noise * across), along);
 }
 
 }  // namespace quadrel::md

@@ -38,8 +38,8 @@ double Schedule::time_at(std::int64_t step) const {
 
 bool Schedule::momentum_is_fixed_at(std::int64_t step) const {
     if (step == 0) return true;
-    const Stage& stage = period_after(step - 1).stage;
-    return !stage.dynamics.thermostat || stage.remove_drift_every > 0;
+    const Period& period = period_after(step - 1);
+    return !period.has_langevin_bath() || period.stage.remove_drift_every > 0;
 }
 
 }  // namespace quadrel::md

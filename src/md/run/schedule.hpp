@@ -27,6 +27,10 @@ struct Period {
     std::int64_t end_step = 0;    ///< where the next stage takes over; `never` for the last
     double start_time = 0;
 
+    [[nodiscard]] bool has_langevin_bath() const {
+        return stage.dynamics.thermostat && stage.dynamics.thermostat->friction > 0;
+    }
+
     /// An interval that comes to its end at least once. The last period keeps it as it is: its length may be raised
     /// later, and the steps that are taken by then must not have depended on it.
     [[nodiscard]] std::int64_t fitted(std::int64_t interval) const {

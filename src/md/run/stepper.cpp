@@ -35,6 +35,7 @@ Stepper::Stepper(const System& system, const State& input, Schedule schedule, st
       log_(std::move(log)),
       terms_(system),
       mass_(std::reduce(system.masses.begin(), system.masses.end())),
+      free_directions_(free_directions(system)),
       all_freedoms_(md::degrees_of_freedom(system, false)),
       freedoms_at_fixed_momentum_(md::degrees_of_freedom(system, system.conserves_momentum())) {
     if (schedule_.has_barostat()) barostat_.emplace(system, log_);
@@ -118,8 +119,26 @@ const Period& Stepper::enter_period() {
     if (step() >= dynamics_hold_until_) {
         engine_->set_dynamics(period.stage.dynamics);
         dynamics_hold_until_ = period.end_step;
+        if (step() > 0 && schedule_.period_after(step() - 1).has_langevin_bath() && !period.has_langevin_bath())
+            remove_drift_of_bath();
     }
     return period;
+}
+
+void Stepper::remove_drift_of_bath() {
+    const Directions conserved = conserved_directions(system_);
+    if (!conserved.empty()) engine_->scale_velocities(1, -1 * conserved.part_of(engine_->centre_velocity()));
+}
+
+void Stepper::rescale(const Period& period) {
+    const double kinetic = measure().midstep_kinetic(midstep_dt());
+    const Vec3 flow = free_directions_.empty() ? Vec3{} : free_directions_.part_of(engine_->centre_velocity());
+
+    // What is left of a block in flight is round-off, which must not be scaled up into heat.
+    const double thermal = kinetic - mass_ * dot(flow, flow) / 2;
+    if (thermal <= 1e-12 * kinetic) return;
+    const double factor = rescaling_factor(period, step(), thermal, system_.units.boltzmann, degrees_of_freedom());
+    engine_->scale_velocities(factor, (1 - factor) * flow);
 }
 
 void Stepper::take_stretch(std::int64_t target) {
@@ -135,10 +154,7 @@ void Stepper::take_stretch(std::int64_t target) {
 
     engine_->advance(stretch);
     if (stretch == to_removal) engine_->remove_drift();
-    if (stretch == to_rescaling) {
-        rescale_velocities(*engine_, period, measure().midstep_kinetic(midstep_dt()), system_.units.boltzmann,
-                           degrees_of_freedom());
-    }
+    if (stretch == to_rescaling) rescale(period);
     if (stretch == to_trial) barostat_->try_move(*engine_, terms_, stage);
     minimize_if_due();
 }
@@ -218,9 +234,8 @@ Measurement Stepper::measure() {
 
 double Stepper::midstep_dt() const {
     if (step() == 0 || system_.topology.empty()) return 0;
-    const Stage& stage = schedule_.period_after(step() - 1).stage;
-    const bool has_bath = stage.rescaling || (stage.dynamics.thermostat && stage.dynamics.thermostat->friction > 0);
-    return has_bath ? stage.dynamics.dt : 0;
+    const Period& period = schedule_.period_after(step() - 1);
+    return period.stage.rescaling || period.has_langevin_bath() ? period.stage.dynamics.dt : 0;
 }
 
 Mat3 Stepper::whole_virial(const Measurement& sums) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "md/model/engine.hpp"
+#include "md/physics/momentum.hpp"
 #include "md/run/barostat.hpp"
 #include "md/run/energy_terms.hpp"
 #include "md/run/minimizer.hpp"
@@ -94,6 +95,14 @@ private:
     /// Takes steps until something has to be done between two of them, or `target` is reached, and does it.
     void take_stretch(std::int64_t target);
 
+    /// A Langevin bath leaves the centre of mass moving. A stage without one would keep that velocity for ever, and
+    /// every displacement would have it.
+    void remove_drift_of_bath();
+
+    /// Scales the velocities about that of the centre of mass. Scaling that too would pump energy into it wherever the
+    /// thermostat has to heat, until all atoms fly as one cold block: the flying ice cube.
+    void rescale(const Period& period);
+
     [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
     const Period& enter_period();
     void minimize_from(State state);
@@ -116,6 +125,7 @@ private:
     Watch watch_;
     EnergyTerms terms_;
     double mass_;
+    Directions free_directions_;
     double all_freedoms_;
     double freedoms_at_fixed_momentum_;
     std::optional<MonteCarloBarostat> barostat_;

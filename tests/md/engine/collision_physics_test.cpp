@@ -102,35 +102,5 @@ TEST_P(LongCollisions, StickySpheresComeToRestOnAFloor) {
     EXPECT_LT(rms(state.velocities), 0.5);
 }
 
-// A collision at time t into a step of length h errs by f u (h - 2 t), where f = 24 is the pair's force at contact and
-// u its speed of approach. With <u^2> = 4 T and t at random, that is 24 h sqrt(4 T / 3) in RMS.
-TEST_P(LongCollisions, WithForcesTheEnergyErrorIsOfFirstOrder) {
-    Sample sample = crystal(6, 0.8442, 2.5);
-    sample.system.force_field.switch_distance = 2;
-    sample.system.diameters.assign(sample.system.size(), 1);
-    sample.heat(1.44);
-    const auto engine = engine_for(sample);
-    engine->set_dynamics(verlet(0.005));
-    engine->advance(500);
-
-    const auto error_per_collision = [&](double dt) {
-        engine->set_dynamics(verlet(dt));
-        const std::int64_t before = engine->measure().collisions;
-        double squares = 0;
-        for (int count = 0; count < 300; ++count) {
-            const double start = total_energy(*engine);
-            engine->advance(std::lround(0.016 / dt));
-            squares += std::pow(total_energy(*engine) - start, 2);
-        }
-        return std::sqrt(squares / static_cast<double>(engine->measure().collisions - before));
-    };
-    const double temperature = 2 * engine->measure().kinetic / (3 * 863);
-    for (const double dt : {0.004, 0.002, 0.001, 0.0005}) {
-        const double error = error_per_collision(dt);
-        RecordProperty(std::to_string(dt), std::to_string(error));
-        EXPECT_NEAR(error / (24 * dt * std::sqrt(4 * temperature / 3)), 1, 0.25) << dt;
-    }
-}
-
 }  // namespace
 }  // namespace quadrel::md::testing

@@ -16,7 +16,7 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(engine_source("md/engine/integrate/housekeeping.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
-    expect_kernel(collision_source(), "sweep_paths");
+    for (const bool has_forces : {false, true}) expect_kernel(collision_source(has_forces), "sweep_paths");
     expect_kernel(domain_source(), "post_atoms");
     expect_kernel(molecule_source(), "step_clusters");
     expect_kernel(analysis_source("moments.h"), "add_up_parts");

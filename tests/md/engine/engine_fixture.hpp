@@ -26,7 +26,7 @@ inline double largest_difference(const std::vector<Vec3>& a, const std::vector<V
 
 inline double total_energy(Engine& engine) {
     const Measurement sums = engine.measure();
-    return sums.lennard_jones + sums.coulomb + sums.bonded.total() + sums.kinetic;
+    return sums.potential() + sums.kinetic;
 }
 
 inline bool has_mesh(const System& system) {

@@ -176,7 +176,7 @@ TEST_P(Molecules, StretchesAndNewStatesFollowTheReference) {
             engine.advance(7);
             engine.stretch(factors);
             engine.advance(2);
-            engine.scale_velocities(0.9);
+            engine.scale_velocities(0.9, {});
             engine.remove_drift();
         }
         State reversed = engine.state();

@@ -19,7 +19,7 @@ void step_and_stretch(Engine& engine) {
     engine.advance(5);
     engine.stretch(engine.step() % 3 == 0 ? Vec3{0.99, 0.99, 0.985} : Vec3{1.012, 1.012, 1.02});
     engine.advance(2);
-    if (engine.step() % 2 == 0) engine.scale_velocities(0.99);
+    if (engine.step() % 2 == 0) engine.scale_velocities(0.99, {});
 }
 
 Sample hot_liquid() {

@@ -54,15 +54,14 @@ TEST_P(Surrounded, AFilmUnderGravityFollowsTheReferenceAndKeepsItsEnergy) {
     sample.heat(1);
     const auto engine = engine_for(sample);
     const auto reference = make_reference_engine(sample.system, sample.state);
-    const auto energy = [&] { return total_energy(*engine) + engine->measure().walls + engine->measure().fields; };
-    const double start = energy();
+    const double start = total_energy(*engine);
     for (Engine* each : {engine.get(), reference.get()}) {
         each->set_dynamics(verlet(0.002));
         each->advance(100);
     }
     EXPECT_LT(largest_difference(engine->state().positions, reference->state().positions), tolerance());
     engine->advance(1500);
-    EXPECT_NEAR(energy(), start, 0.25);  // 5e-4 for each atom
+    EXPECT_NEAR(total_energy(*engine), start, 0.25);  // 5e-4 for each atom
 }
 
 TEST_P(Surrounded, PointsBounceBetweenHardWallsManyTimesInAStep) {

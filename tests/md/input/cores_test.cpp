@@ -58,10 +58,10 @@ TEST_F(Cores, HardSpheresNeedNoForcesAndTakeAnyStep) {
     EXPECT_THAT(spec.notes, IsEmpty());
 }
 
-TEST_F(Cores, CoresUnderForcesWithNoThermostatGetANote) {
+TEST_F(Cores, CoresUnderForcesWithNoThermostatGetNoNote) {
     const std::string with_forces = edited(crystal, "diameter = 2", "diameter = 2\nsigma = 2\nepsilon = 1") +
                                     "[forces]\ncutoff = 5\n[[stage]]\nsteps = 1\ndt = 0.001\n";
-    EXPECT_THAT(read(with_forces).notes, ::testing::Contains(HasSubstr("raise the energy")));
+    EXPECT_THAT(read(with_forces).notes, IsEmpty());
 }
 
 TEST_F(Cores, AClosePackedLatticeLoads) {

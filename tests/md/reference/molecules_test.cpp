@@ -226,7 +226,7 @@ TEST(Reference, StepsRunBackWhenTheVelocitiesAreReversed) {
     const auto engine = engine_of(sample);
     engine->set_dynamics({0.002, Integrator::verlet, {}, 0});
     engine->advance(50);
-    engine->scale_velocities(-1);
+    engine->scale_velocities(-1, {});
     engine->advance(50);
     for (std::size_t id = 0; id < sample.system.size(); ++id) {
         EXPECT_LT(norm(engine->state().positions[id] - sample.state.positions[id]), 1e-11);

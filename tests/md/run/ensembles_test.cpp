@@ -145,7 +145,7 @@ public:
     [[nodiscard]] double shape() const { return std::log(box_.vectors[2].z / box_.vectors[0].x); }
 
     void advance(std::int64_t steps) override { step_ += steps; }
-    void scale_velocities(double /*factor*/) override {}
+    void scale_velocities(double /*factor*/, Vec3 /*shift*/) override {}
     void stretch(Vec3 factors) override {
         for (std::size_t axis = 0; axis < 3; ++axis) box_.vectors[axis][axis] *= factors[axis];
     }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "md/engine/collisions/collision_program.h"
+#include "md/engine/collisions/records_by_id.hpp"
 
 namespace quadrel::md {
 
@@ -43,8 +44,9 @@ double path_budget_for(const DeviceAtoms& atoms) {
 
 }  // namespace
 
-device::Source collision_source() {
-    return engine_source("md/engine/collisions/collision_program.h", {{"DOUBLE_PRECISION", 1}});
+device::Source collision_source(bool has_forces) {
+    return engine_source("md/engine/collisions/collision_program.h",
+                         {{"DOUBLE_PRECISION", 1}, {"HAS_FORCES", has_forces}});
 }
 
 Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system)
@@ -56,30 +58,26 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
       has_walls_(!system.surroundings.walls.empty()),
       is_elastic_(restitution_ == 1 && std::ranges::all_of(system.surroundings.walls,
                                                            [](const Wall& wall) { return wall.restitution == 1; })),
+      forces_vary_(system.has_varying_forces()),
       leashed_(largest_diameter_ > 0 || system.force_field.range() > 0),
-      program_(atoms.device().compile(collision_source())) {
+      program_(atoms.device().compile(collision_source(system.has_forces()))) {
     device::Device& device = atoms.device();
+    if (system.has_forces()) accounts_.emplace(atoms, domain, program_, system);
+    excesses_ = accounts_ ? accounts_->excesses() : device.allocate<Excess>(0);
     window_ = device.allocate<Window>(1);
     impacts_ = device.allocate<Impacts>(atoms.id_count());
     impact_parts_ = device.allocate<Impacts>(static_cast<std::size_t>(std::sqrt(atoms.size())) + 1);
     restore(CollisionHistory{.ages = std::vector<double>(atoms.size(), NO_TIME)});
 }
 
-std::vector<Impacts> Collisions::read_impacts() const {
-    std::vector<Impacts> all = impacts_.read();
-    if (domain_ == nullptr) return all;
-    std::vector<Impacts> by_place;
-    for (const std::uint32_t id : atoms_.ids()) by_place.push_back(all[id]);
-    return atoms_.by_id(std::move(by_place));
-}
-
-void Collisions::write_impacts(std::vector<Impacts> share) const {
-    share.insert(share.begin(), atoms_.group().share_of(atoms_.id_count()).first, Impacts{});
-    impacts_.write(share);
-}
-
 void Collisions::return_to_shares() const {
-    if (domain_ != nullptr) write_impacts(read_impacts());
+    if (domain_ == nullptr) return;
+    write_share(atoms_, impacts_, read_share(atoms_, impacts_));
+    if (accounts_) accounts_->return_to_shares();
+}
+
+void Collisions::forget_excess() const {
+    if (accounts_) accounts_->restore({});
 }
 
 void Collisions::migrate() {
@@ -87,6 +85,7 @@ void Collisions::migrate() {
     const auto count = static_cast<std::uint32_t>(impact_news_.received.foreign());
     atoms_.device().run(program_->bind(QUADREL_KERNEL(take_impacts), atoms_.device().shape_for_items(count), impacts_,
                                        impact_news_.inbox, count));
+    if (accounts_) accounts_->migrate();
 }
 
 void Collisions::note_in(CollisionHistory& history, Trail& trail) const {
@@ -95,19 +94,21 @@ void Collisions::note_in(CollisionHistory& history, Trail& trail) const {
     trail.window_span = window.span;
     history.ages.reserve(atoms_.size());
     trail.impacts.reserve(atoms_.size());
-    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : read_impacts()) {
+    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : read_share(atoms_, impacts_)) {
         history.ages.push_back(window.clock - last_time);
         trail.impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, static_cast<double>(count)});
     }
+    if (accounts_) history.excess = accounts_->rows();
 }
 
-void Collisions::restore(const Trail& trail) const {
+void Collisions::restore(const CollisionHistory& history, const Trail& trail) const {
     std::vector<Impacts> impacts;
     impacts.reserve(atoms_.size());
     for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : trail.impacts) {
         impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, std::llround(count)});
     }
-    write_impacts(std::move(impacts));
+    write_share(atoms_, impacts_, std::move(impacts));
+    if (accounts_) accounts_->restore(history.excess);
     open_window(trail.clock, trail.window_span);
 }
 
@@ -117,7 +118,8 @@ void Collisions::restore(const CollisionHistory& history) const {
     // Only the sum over the atoms counts.
     if (atoms_.group().is_first()) impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};
     for (std::size_t id = 0; id < impacts.size(); ++id) impacts[id].last_time = -history.ages[id];
-    write_impacts(std::move(impacts));
+    write_share(atoms_, impacts_, std::move(impacts));
+    if (accounts_) accounts_->restore(history.excess);
     open_window(0, NO_TIME);
 }
 
@@ -130,9 +132,10 @@ void Collisions::open_window(double clock, double span) const {
     window_.write({&window, 1});
 }
 
-double Collisions::bytes_for(std::size_t contacts, std::size_t atoms) {
+double Collisions::bytes_for(std::size_t contacts, std::size_t atoms) const {
     const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + sizeof(Leg) * 2 * MOST_LEGS +
-                             sizeof(Impacts) + (2 + contacts) * sizeof(std::uint32_t);
+                             sizeof(Impacts) + (2 + contacts) * sizeof(std::uint32_t) +
+                             (accounts_ ? ExcessAccounts::bytes_per_atom : 0);
     return static_cast<double>(each * atoms);
 }
 
@@ -170,7 +173,7 @@ device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells&
                                 const Arguments&... rest) const {
     shape.starts_early = true;
     return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_, impacts_,
-                       contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
+                       excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
 }
 
 std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
@@ -181,9 +184,12 @@ std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
                             has_walls_ ? 1 : 0,
                             is_elastic_ ? 1 : 0,
                             domain_ != nullptr ? 1 : 0,
+                            accounts_ ? 1 : 0,
+                            forces_vary_ ? 1 : 0,
                             leashed_ ? cells.leash() : no_cutoff};
 
     std::vector<device::Launch> launches;
+    if (accounts_) launches.push_back(accounts_->repay(cells, dt, largest_diameter_, impacts_));
     if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
     const auto share_before = [&](std::uint32_t slot) {
         if (domain_ != nullptr)

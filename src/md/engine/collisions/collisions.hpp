@@ -1,15 +1,17 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "md/engine/collisions/excess_accounts.hpp"
 #include "md/engine/collisions/ghosts.h"
 #include "md/engine/domain/domain.hpp"
 #include "md/model/engine.hpp"
 
 namespace quadrel::md {
 
-device::Source collision_source();
+device::Source collision_source(bool has_forces);
 
 /// The drift of a step, with every collision in it exact. It follows a force launch that has only kicked.
 class Collisions {
@@ -20,7 +22,7 @@ public:
     [[nodiscard]] double largest_diameter() const { return largest_diameter_; }
 
     /// The device memory that this takes with so many contacts for each atom, beside that of the atoms.
-    static double bytes_for(std::size_t contacts, std::size_t atoms);
+    [[nodiscard]] double bytes_for(std::size_t contacts, std::size_t atoms) const;
 
     [[nodiscard]] std::size_t contact_capacity() const { return contact_capacity_; }
 
@@ -43,21 +45,21 @@ public:
     /// Fills in the totals of the collisions so far.
     void measure(Measurement& measurement) const;
 
-    /// Fills in the ages, and the trail's part for collisions.
+    /// Fills in the ages, the excess energies, and the trail's part for collisions.
     void note_in(CollisionHistory& history, Trail& trail) const;
 
-    void restore(const Trail& trail) const;
+    /// With a trail, the next steps have the same bits as in the run that left it.
+    void restore(const CollisionHistory& history, const Trail& trail) const;
     void restore(const CollisionHistory& history) const;
+
+    /// For a state from outside, which the last step's collisions have nothing to do with.
+    void forget_excess() const;
 
 private:
     void open_window(double clock, double span) const;
 
     void agree_on_window() const;
     void share_paths(const Cells& cells, const kernels::FlightRules& rules, std::uint32_t next_slot);
-
-    // For this rank's share of the ids.
-    [[nodiscard]] std::vector<kernels::Impacts> read_impacts() const;
-    void write_impacts(std::vector<kernels::Impacts> share) const;
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Cells& cells,
@@ -71,8 +73,10 @@ private:
     double restitution_;
     bool has_walls_;
     bool is_elastic_;
+    bool forces_vary_;
     bool leashed_;  ///< false if only walls are hit and no pair force needs lists
     std::shared_ptr<device::Program> program_;
+    std::optional<ExcessAccounts> accounts_;  ///< if there are forces
 
     device::Buffer<kernels::Window> window_;
     device::Buffer<kernels::Path> paths_;
@@ -83,6 +87,7 @@ private:
     device::Buffer<std::uint32_t> contacts_;
     device::Buffer<kernels::Impacts> impacts_;
     device::Buffer<kernels::Impacts> impact_parts_;
+    device::Buffer<kernels::Excess> excesses_;  ///< those of `accounts_`, or else none
     Mail<kernels::PathNews> path_news_;
     Mail<kernels::ImpactNews> impact_news_;
 };

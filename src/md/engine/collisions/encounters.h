@@ -109,17 +109,26 @@ FUNCTION double last_collision_of(Flight flight, Sphere sphere) {
     return sphere.leg.depth > 0 ? sphere.leg.time : flight.impacts[sphere.id].last_time - flight.window->clock;
 }
 
+// For a collision of `own` with a sphere that is on `other_leg`, or with a wall.
+FUNCTION Forcing forcing_on(Flight flight, Sphere own, uint partner, Leg other_leg) {
+    const Forcing none = ALL_ZERO;
+    if (!has_forces(flight)) return none;
+    return forcing_of(flight.excesses[own.id], own.leg, excess_of(flight, partner), other_leg, step_time_of(flight),
+                      flight.rules.forces_vary);
+}
+
 FUNCTION Leg leg_off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
     const Plane wall = wall_for(flight.atoms, atom, partner_in(moment, own.id) - FIRST_WALL_ID);
     return bounce(own, flight.paths[atom].inverse_mass, wall_as_obstacle(own, wall, last_collision_of(flight, own)),
-                  moment);
+                  moment, forcing_on(flight, own, FIRST_WALL_ID, no_leg()));
 }
 
 FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Stretch stretch, Moment moment) {
     const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, stretch.sphere));
     const Obstacle obstacle = sphere_as_obstacle(own, stretch.sphere, unpack(stretch.shift), moment.time,
                                                  stretch.inverse_mass, flight.rules.restitution, last_collision);
-    return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment);
+    return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment,
+                  forcing_on(flight, own, stretch.sphere.id, stretch.sphere.leg));
 }
 
 END_KERNELS

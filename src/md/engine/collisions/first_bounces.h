@@ -78,7 +78,7 @@ FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
 }
 
 FUNCTION Leg first_bounce(Flight flight, uint atom, Sphere own, Encounter first) {
-    if (partner_in(first.moment, own.id) >= FIRST_WALL_ID) return leg_off_wall(flight, atom, own, first.moment);
+    if (is_wall(partner_in(first.moment, own.id))) return leg_off_wall(flight, atom, own, first.moment);
     const Version straight = {flight.legs, 0, 0};
     return leg_off_sphere(flight, atom, own, stretch_of(flight, first.entry, straight, 0, own.id), first.moment);
 }

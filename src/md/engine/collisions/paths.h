@@ -6,7 +6,7 @@
 
 #include "md/engine/collisions/hulls.h"
 #include "md/engine/tiles/grid.h"
-#include "md/physics/collision.h"
+#include "md/physics/excess.h"
 
 BEGIN_KERNELS
 
@@ -59,21 +59,33 @@ typedef struct {
     int64 count;
 } Impacts;
 
+// `arm` runs from the point of contact to the sphere's centre.
+FUNCTION void add_impulse(GLOBAL Impacts* total, Vec3 arm, Vec3 impulse) {
+    total->xx += arm.x * impulse.x;
+    total->yy += arm.y * impulse.y;
+    total->zz += arm.z * impulse.z;
+    total->xy += arm.x * impulse.y;
+    total->xz += arm.x * impulse.z;
+    total->yz += arm.y * impulse.z;
+}
+
 typedef struct {
     double dt;
     double restitution;
     double path_budget;  // a window that redoes more paths is too long
     int has_walls;
-    int is_elastic;  // walls too
-    int is_split;    // over several ranks
-    double leash;    // the lists hold until an atom is this far from its anchor
+    int is_elastic;   // walls too
+    int is_split;     // over several ranks
+    int has_forces;   // as System::has_forces
+    int forces_vary;  // as System::has_varying_forces
+    double leash;     // the lists hold until an atom is this far from its anchor
 } FlightRules;
 
 // `contacts` holds halo entries (see tiles/grid.h): the first of every atom, then the second, and so on.
-#define FLIGHT_PARAMETERS                                                                                           \
-    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs,     \
-        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL const uint *contacts, GLOBAL const StoredVec3 *shifts, \
-        GLOBAL double *anchors, FlightRules rules
+#define FLIGHT_PARAMETERS                                                                                       \
+    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs, \
+        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *contacts,     \
+        GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors, FlightRules rules
 
 typedef struct {
     Atoms atoms;
@@ -84,6 +96,7 @@ typedef struct {
     GLOBAL Leg* legs;
     GLOBAL uint* queues;  // two, which sweeps take turns to read and to fill
     GLOBAL Impacts* impacts;
+    GLOBAL Excess* excesses;  // by id, if there are forces
     GLOBAL const uint* contacts;
     GLOBAL const StoredVec3* shifts;
     Vectors anchors;
@@ -103,16 +116,35 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     const double time_left = control->mid_step ? rest : rules.dt;
     const double length = time_left <= span ? time_left : time_left / ceil(time_left / span);
     const bool active = (atoms.step < min(control->last_step, control->stale_step)) & (control->blown_atom == NO_ATOM);
-    const Flight flight = {
-        atoms, window,    paths,  progress, hulls, legs, queues, impacts, contacts, shifts, {anchors, atoms.count},
-        rules, time_left, length, sweeps,   active};
+    const Flight flight = {atoms,  window,    paths,    progress, hulls,  legs,
+                           queues, impacts,   excesses, contacts, shifts, {anchors, atoms.count},
+                           rules,  time_left, length,   sweeps,   active};
     return flight;
 }
 
 // Comes before a kernel's first read or write, as its launch starts early.
 #define FLIGHT                                                                                                       \
-    (await_earlier(), open_flight(ATOMS_ON_TURN(0), window, paths, progress, hulls, legs, queues, impacts, contacts, \
-                                  shifts, anchors, rules))
+    (await_earlier(), open_flight(ATOMS_ON_TURN(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
+                                  contacts, shifts, anchors, rules))
+
+// A GPU's kernels are compiled with or without forces, so that pure hard spheres spend no registers on them.
+FUNCTION bool has_forces(Flight flight) {
+#ifdef KERNELS_ON_HOST
+    return flight.rules.has_forces != 0;
+#else
+    return HAS_FORCES;
+#endif
+}
+
+FUNCTION StepTime step_time_of(Flight flight) {
+    const StepTime step = {flight.rules.dt, flight.rules.dt - flight.time_left};
+    return step;
+}
+
+FUNCTION Excess excess_of(Flight flight, uint partner) {
+    if (is_wall(partner)) return no_excess();
+    return flight.excesses[partner];
+}
 
 // A mark is a moment in the window, rounded down to fit an atomic minimum: a depth at time 0, or else FIRST_TIME_MARK
 // plus the time in units of 2^-31 windows.

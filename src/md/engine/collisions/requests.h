@@ -57,7 +57,7 @@ FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
     const Leg former = old.legs[index];
     if (former.time <= fresh.time) {
         parting.time = former.time;
-        parting.depth = former.time < fresh.time ? former.depth : min(fresh.depth, former.depth);
+        parting.depth = former.time < fresh.time ? former.depth : min((uint)fresh.depth, (uint)former.depth);
     }
     return are_same(fresh, former) ? change : parting;
 }

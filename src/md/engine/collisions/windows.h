@@ -32,20 +32,32 @@ KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     if (earliest != NO_MARK) atomic_min(&window->cut, earliest);
 }
 
+// Books a collision under forces in the sphere's account. Returns the part of its impulse that is deferred.
+FUNCTION Vec3 book_excess(Flight flight, uint id, Leg after, Vec3 impulse) {
+    const Excess own = flight.excesses[id];
+    const Excess other = excess_of(flight, after.partner);
+    const Vec3 deferred = deferred_impulse(own, other, after, impulse, step_time_of(flight));
+    flight.excesses[id] = with_collision(own, other, after, impulse, deferred, step_time_of(flight));
+    return deferred;
+}
+
 FUNCTION void record_impact(Flight flight, uint atom, Sphere before, Leg after) {
+    const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
+    const Vec3 deferred = has_forces(flight) ? book_excess(flight, before.id, after, impulse) : vec3(0, 0, 0);
+
     GLOBAL Impacts* total = flight.impacts + before.id;
     total->last_time = flight.window->clock + after.time;
-    if (after.partner >= FIRST_WALL_ID) return;
-
-    const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
-    const Vec3 arm = arm_of(impulse, before.radius);
-    total->xx += arm.x * impulse.x;
-    total->yy += arm.y * impulse.y;
-    total->zz += arm.z * impulse.z;
-    total->xy += arm.x * impulse.y;
-    total->xz += arm.x * impulse.z;
-    total->yz += arm.y * impulse.z;
+    if (is_wall(after.partner)) return;
+    add_impulse(total, arm_of(impulse, before.radius), impulse + deferred);
     total->count += 1;
+}
+
+// At the end of a step's flight, which may have taken several windows.
+FUNCTION void add_deferred_velocity(Flight flight, uint atom, Sphere own) {
+    const bool may_have_collided = own.leg.depth > 0 || flight.atoms.control->mid_step;
+    if (!may_have_collided) return;
+    store(flight.atoms.velocities, atom, unpack(own.leg.velocity) + unpack(flight.excesses[own.id].deferred));
+    flight.excesses[own.id].deferred = pack(vec3(0, 0, 0));
 }
 
 KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
@@ -64,6 +76,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         }
         store(new_positions, atom, position_at(own.leg, end));
         if (own.leg.depth > 0) store(flight.atoms.velocities, atom, unpack(own.leg.velocity));
+        if (has_forces(flight) && ends_step(flight)) add_deferred_velocity(flight, atom, own);
 
         // A rebuild now is cheaper than a cut in the next window.
         const Vec3 anchor = load(flight.anchors, atom);

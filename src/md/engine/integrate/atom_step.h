@@ -60,9 +60,15 @@ FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Vec3 start, Move 
     return position;
 }
 
+// Collisions under forces need each atom's whole force after the kick. It waits in the spare velocities.
+FUNCTION void keep_force(Atoms atoms, Motion motion, uint atom, Vec3 force) {
+    if (motion.keeps_forces) store(atoms.spare_velocities, atom, force);
+}
+
 // `force` is from the other atoms.
 FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
     force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
+    keep_force(atoms, motion, atom, force);
     const double inverse_mass = kind_of(atoms, atom).inverse_mass;
     const Vec3 jolt = jolt_for(motion, atoms.step, atoms.tags[atom].id, inverse_mass);
     return move_atom(atoms, motion, atom, load(atoms.positions, atom),

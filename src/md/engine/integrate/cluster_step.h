@@ -63,6 +63,7 @@ FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion
         velocities.of[k] = load(atoms.velocities, mover.atoms[k]);
         forces.of[k] = force_on(atoms, molecules, mover.atoms[k]);
     }
+    if (shape == LONE_ATOM) keep_force(atoms, motion, mover.atoms[0], forces.of[0]);  // cores exclude constraints
     const Gathered own = gather_cluster(shape, atoms, mover);
     const ClusterMove move = take_cluster_step(shape, motion, atoms.owes_kick, &own.body, &velocities, &forces, &jolts);
 

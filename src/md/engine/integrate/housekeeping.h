@@ -24,17 +24,12 @@ KERNEL void sum_momentum(ATOM_PARAMETERS, GLOBAL StoredVec3* parts, uint part_co
     }
 }
 
-KERNEL void subtract_velocity(ATOM_PARAMETERS, StoredVec3 drift) {
+KERNEL void scale_velocities(ATOM_PARAMETERS, double factor, StoredVec3 shift) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     FOR_EACH_ITEM (atom, atoms.count) {
         if (kind_of(atoms, atom).inverse_mass == 0) continue;
-        store(atoms.velocities, atom, load(atoms.velocities, atom) - unpack(drift));
+        store(atoms.velocities, atom, factor * load(atoms.velocities, atom) + unpack(shift));
     }
-}
-
-KERNEL void scale_velocities(ATOM_PARAMETERS, double factor) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    FOR_EACH_ITEM (atom, atoms.count) store(atoms.velocities, atom, factor * load(atoms.velocities, atom));
 }
 
 KERNEL void stretch_positions(ATOM_PARAMETERS, StoredVec3 factors) {

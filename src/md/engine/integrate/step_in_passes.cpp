@@ -100,8 +100,10 @@ public:
             const Kind kind = kind_of(atoms_, atom);
             if (kind.role == ROLE_SITE) continue;
             const Vec3 jolt = has_bath(motion_) ? load(atoms_.spare_positions, atom) : Vec3{};
-            set_move(atom, take_step(motion_, atoms_.owes_kick, kind.inverse_mass, load(atoms_.velocities, atom),
-                                     force_on(atoms_, molecules_, atom), jolt));
+            const Vec3 force = force_on(atoms_, molecules_, atom);
+            keep_force(atoms_, motion_, atom, force);
+            set_move(atom, take_step(motion_, atoms_.owes_kick, kind.inverse_mass, load(atoms_.velocities, atom), force,
+                                     jolt));
         }
     }
 
