@@ -65,7 +65,7 @@ std::vector<double> scale_factors(const AmberSections& sections, std::string_vie
 }
 
 void read_scaled_pairs(const AmberSections& sections, Structure& structure) {
-    const bool is_charmm = sections.find("LENNARD_JONES_14_ACOEF") != nullptr || sections.find("CTITLE") != nullptr;
+    const bool is_charmm = structure.family == ForceFieldFamily::charmm;
     const PairTable table(sections, is_charmm ? "LENNARD_JONES_14_" : "LENNARD_JONES_");
     const std::vector<double> coulomb = scale_factors(sections, "SCEE_SCALE_FACTOR", is_charmm ? 1 : 1.2);
     const std::vector<double> lennard_jones = scale_factors(sections, "SCNB_SCALE_FACTOR", is_charmm ? 1 : 2);

@@ -79,6 +79,11 @@ void note_unknown(const AmberSections& sections, std::vector<std::string>& notes
     }
 }
 
+ForceFieldFamily family_of(const AmberSections& sections) {
+    const bool is_chamber = sections.find("CTITLE") != nullptr || sections.find("LENNARD_JONES_14_ACOEF") != nullptr;
+    return is_chamber ? ForceFieldFamily::charmm : ForceFieldFamily::amber;
+}
+
 void read_atoms(const AmberSections& sections, Structure& structure) {
     const std::size_t count = sections.count(AmberCount::atoms);
     if (count == 0) sections.at("POINTERS").place.fail("the section POINTERS counts no atoms");
@@ -158,6 +163,7 @@ Structure read_amber_prmtop(const std::filesystem::path& path) {
 
     Structure structure;
     structure.files = {path};
+    structure.family = family_of(sections);
     read_atoms(sections, structure);
     read_residues(sections, structure.labels);
     name_species(sections, structure);

@@ -22,6 +22,13 @@ struct Species {
     std::optional<double> mass;
 };
 
+/// Whose conventions a force field was fitted with, where its file shows that and states no cutoffs of its own.
+enum class ForceFieldFamily {
+    unknown,
+    amber,   ///< a prmtop from LEaP or ParmEd
+    charmm,  ///< a prmtop from chamber
+};
+
 /// What a reader finds in a file, converted to the run's units. The run file supplies the rest.
 struct Structure {
     Box box;
@@ -40,6 +47,7 @@ struct Structure {
     std::vector<Vec3> homes;  ///< where restraints hold the atoms, if not at `positions`
 
     StatedForces forces;
+    ForceFieldFamily family = ForceFieldFamily::unknown;
 
     /// With every term that the file has, constrained or not. Exclusions may be in any order, and repeat.
     Topology topology;
