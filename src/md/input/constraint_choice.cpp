@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "md/model/molecules.hpp"
+#include "md/model/term_geometry.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -28,6 +29,7 @@ void add_constraints(Topology& topology, const std::vector<Constraint>& added) {
 void constrain_bonds_to_hydrogen(const Setting& choice, const Hydrogens& hydrogens, Structure& structure) {
     const std::vector<bool> is_site = structure.topology.site_flags(structure.size());
     const std::vector<AtomIds<2>> chemical = chemical_bonds(structure.topology);
+    const TermGeometry geometry(structure.topology, structure.box, structure.positions);
     std::vector<Constraint> added;
     for (const HarmonicBond& bond : structure.topology.bonds) {
         const auto [a, b] = bond.atoms;
@@ -37,6 +39,13 @@ void constrain_bonds_to_hydrogen(const Setting& choice, const Hydrogens& hydroge
         if (bond.length <= 0) {
             choice.fail(fmt::format("cannot hold the bond between {} and {}, whose length is {}",
                                     structure.labels.describe(a), structure.labels.describe(b), bond.length));
+        }
+        if (bond.imaging == Imaging::own_box &&
+            geometry.between(a, b, bond.imaging) != geometry.between(a, b, Imaging::nearest)) {
+            choice.fail(
+                fmt::format("cannot hold the bond between {} and {}, which crosses a face of a box that only the "
+                            "bonded forces have",
+                            structure.labels.describe(a), structure.labels.describe(b)));
         }
         added.push_back({bond.atoms, bond.length});
     }

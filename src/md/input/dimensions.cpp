@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "md/model/molecules.hpp"
+#include "md/input/term_imaging.hpp"
 
 namespace quadrel::md {
 
@@ -47,9 +47,7 @@ void apply_periodicity(const Setting& system, Structure& structure) {
     const Setting* periodic = system.find("periodic");
     if (periodic == nullptr) return;
     const std::span<const Setting> flags = periodic->items(structure.dimensions());
-    if (!structure.topology.empty()) {  // while the faces that split them are still periodic
-        Molecules(structure.topology, structure.size()).make_whole(structure.box, structure.positions);
-    }
+    make_molecules_whole(structure);  // while the faces that split them are still periodic
     for (std::size_t axis = 0; axis < flags.size(); ++axis) structure.box.periodic[axis] = flags[axis].flag();
     if (structure.box.any_periodic() && !structure.box.has_cell()) {
         periodic->fail("makes an axis periodic, but the system has no box");

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "md/model/molecules.hpp"
+#include "md/input/term_imaging.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -23,7 +23,7 @@ Repeats cell_of(std::int64_t copy, const Repeats& repeats) {
 }
 
 /// Repeats the terms of a structure that is itself still single. A term that crosses a face, as in a network that is
-/// bonded to its own image, joins neighbouring copies.
+/// bonded to its own image, joins neighbouring copies. A non-periodic term never does.
 class TermCopier {
 public:
     TermCopier(const Structure& single, const Repeats& repeats)
@@ -36,15 +36,29 @@ public:
         for (std::size_t i = 0; i < terms.size(); ++i) move_to(static_cast<std::int64_t>(i / count), terms[i]);
     }
 
+    /// Non-periodic exclusions, which each stay within their copy.
+    void copy_within(std::vector<AtomIds<2>>& pairs) const {
+        const std::size_t count = pairs.size();
+        repeat(pairs, copies_);
+        for (std::size_t i = 0; i < pairs.size(); ++i) move_within(static_cast<std::int64_t>(i / count), pairs[i]);
+    }
+
 private:
     template <class Term>
     void move_to(std::int64_t copy, Term& term) const {
-        move_to(copy, term.atoms);
+        if (imaging_of(term) != Imaging::none) return move_to(copy, term.atoms);
+        move_within(copy, term.atoms);
+    }
+
+    template <std::size_t count>
+    void move_within(std::int64_t copy, AtomIds<count>& ids) const {
+        for (std::uint32_t& id : ids) id += static_cast<std::uint32_t>(copy * single_.size());
     }
 
     void move_to(std::int64_t copy, Restraint& restraint) const {
-        restraint.position += combine(single_.box.vectors, to_reals(cell_of(copy, repeats_))) -
-                              images_.laps_in(restraint.position - single_.positions[restraint.atoms[0]]);
+        const Vec3 way = restraint.position - single_.positions[restraint.atoms[0]];
+        const Vec3 laps = restraint.imaging == Imaging::none ? Vec3{} : images_.laps_in(way);
+        restraint.position += combine(single_.box.vectors, to_reals(cell_of(copy, repeats_))) - laps;
         move_to(copy, restraint.atoms);
     }
 
@@ -75,10 +89,14 @@ private:
 void replicate_topology(Structure& structure, const Repeats& repeats) {
     Topology& topology = structure.topology;
     if (topology.empty()) return;
-    Molecules(topology, structure.size()).make_whole(structure.box, structure.positions);
+    make_molecules_whole(structure);
     const TermCopier copier(structure, repeats);
     Topology::for_each_list(topology, copier);
+    std::erase_if(topology.exclusions,
+                  [&](AtomIds<2> pair) { return topology.imaging_of_exclusion(pair) == Imaging::none; });
     copier(topology.exclusions);
+    copier.copy_within(topology.non_periodic_exclusions);
+    std::ranges::copy(topology.non_periodic_exclusions, std::back_inserter(topology.exclusions));
 }
 
 void replicate_labels(Labels& labels, std::size_t copies) {

@@ -11,6 +11,7 @@
 #include "md/input/lattice_table.hpp"
 #include "md/input/pack_table.hpp"
 #include "md/input/replication.hpp"
+#include "md/input/term_imaging.hpp"
 #include "md/input/topology_check.hpp"
 #include "md/input/water_table.hpp"
 #include "md/io/coordinates.hpp"
@@ -84,6 +85,7 @@ Structure build_structure(const Setting& run_file, const std::filesystem::path& 
         file->fail("has no positions; name a PDB or restart file with `coordinates`");
     }
     apply_dimensions(system, structure);
+    choose_imaging(structure, source);
 
     // Spheres are packed for the axes that are open. Anything else is copied first, and opened afterwards.
     if (const Setting* pack = system.find("pack"); pack != nullptr && !is_placed) {
@@ -101,8 +103,10 @@ Structure build_structure(const Setting& run_file, const std::filesystem::path& 
     if (const Setting* state = system.find("state")) {
         take_state(*state, folder, units, structure);
         apply_dimensions(system, structure);
+        choose_imaging(structure, state->place());
         apply_periodicity(system, structure);
     }
+    drop_imaging_in_open_space(structure);
     return structure;
 }
 

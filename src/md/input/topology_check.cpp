@@ -123,13 +123,18 @@ private:
     const Place& file_;
 };
 
+void tidy_pairs(std::vector<AtomIds<2>>& pairs) {
+    std::erase_if(pairs, [](const AtomIds<2>& pair) { return pair[0] == pair[1]; });
+    for (AtomIds<2>& pair : pairs) pair = ordered(pair);
+    sort_and_drop_repeats(pairs);
+}
+
 void tidy_exclusions(Topology& topology) {
     std::vector<AtomIds<2>>& exclusions = topology.exclusions;
     for (const ScaledPair& pair : topology.scaled_pairs) exclusions.push_back(pair.atoms);
     for (const WeightedPair& pair : topology.weighted_pairs) exclusions.push_back(pair.atoms);
-    std::erase_if(exclusions, [](const AtomIds<2>& pair) { return pair[0] == pair[1]; });
-    for (AtomIds<2>& pair : exclusions) pair = ordered(pair);
-    sort_and_drop_repeats(exclusions);
+    tidy_pairs(exclusions);
+    tidy_pairs(topology.non_periodic_exclusions);
 }
 
 void tidy_constraints(Structure& structure, const Place& file) {

@@ -143,6 +143,12 @@ void name_species(const AmberSections& sections, Structure& structure) {
     }
 }
 
+/// Amber never takes the nearest image in a bonded term, a 1-4 pair or an exclusion.
+void make_non_periodic(Topology& topology) {
+    Topology::for_each_imaged_term(topology, [](auto& term) { term.imaging = Imaging::none; });
+    topology.non_periodic_exclusions = topology.exclusions;
+}
+
 /// The file has room for one angle only, beta. It serves for all three, unless three such angles make no cell.
 Box read_box(const AmberSections& sections) {
     if (sections.count(AmberCount::box) == 0) return {};
@@ -170,6 +176,7 @@ Structure read_amber_prmtop(const std::filesystem::path& path) {
     read_amber_terms(sections, structure.topology);
     read_amber_pairs(sections, structure);
     make_extra_points_sites(sections.at("AMBER_ATOM_TYPE"), structure);
+    make_non_periodic(structure.topology);
     structure.box = read_box(sections);
     note_unknown(sections, structure.notes);
     return structure;

@@ -80,18 +80,19 @@ bool is_rounded_from(const Box& rounded, const Box& exact, const Units& units) {
 /// For a first file with no positions, whose box is only what the system was built with; or one that must have none.
 void choose_box(Structure& structure, const Box& offered, FileFormat format, const Units& units, const Place& place) {
     const auto note = [&](std::string_view text) { structure.notes.push_back(place.say(text)); };
+    Box& box = structure.topology.own_box.has_cell() ? structure.topology.own_box : structure.box;
     if (!offered.has_cell()) {
-        if (structure.box.has_cell()) note("there is no box here, so that of `file` is used");
-    } else if (!structure.box.has_cell()) {
+        if (box.has_cell()) note("there is no box here, so that of `file` is used");
+    } else if (!box.has_cell()) {
         // An OpenMM System has said that it is not periodic, and a CRYST1 record may be that of a crystal.
         if (structure.forces.coulomb || format == FileFormat::pdb)
             return note("the box is not used, as `file` is not periodic");
-        structure.box = offered;
-    } else if (!is_rounded_from(offered, structure.box, units)) {
+        box = offered;
+    } else if (!is_rounded_from(offered, box, units)) {
         note("the box differs from that of `file`, and takes its place");
-        structure.box = offered;
+        box = offered;
     } else if (format != FileFormat::pdb) {
-        structure.box = offered;
+        box = offered;
     }
 }
 

@@ -26,11 +26,11 @@ void read_custom_bonds(const XmlElement& force, Structure& structure) {
     for_each_term(force, "Bonds", kind, [&](const XmlElement& bond, const CustomEnergy& energy) {
         const AtomIds<2> atoms = particles_of<2>(bond, structure);
         if (const auto pair = as_lennard_jones(energy)) {
-            structure.topology.scaled_pairs.push_back({atoms, pair->repulsion, pair->attraction, 0});
+            structure.topology.scaled_pairs.push_back({atoms, pair->repulsion, pair->attraction, 0, imaging_by(force)});
             return true;
         }
         const auto well = as_harmonic(energy);
-        if (well) structure.topology.bonds.push_back({atoms, well->stiffness, well->centre});
+        if (well) structure.topology.bonds.push_back({atoms, well->stiffness, well->centre, imaging_by(force)});
         return well.has_value();
     });
 }
@@ -39,9 +39,10 @@ void read_custom_angles(const XmlElement& force, Structure& structure) {
     const CustomClass kind{"PerAngleParameters", "theta", "k*(theta - theta0)^2"};
     for_each_term(force, "Angles", kind, [&](const XmlElement& angle, const CustomEnergy& energy) {
         const auto well = as_harmonic(energy);
-        if (well)
-            structure.topology.angles.push_back({particles_of<3>(angle, structure), well->stiffness, well->centre});
-        return well.has_value();
+        if (!well) return false;
+        structure.topology.angles.push_back(
+            {particles_of<3>(angle, structure), well->stiffness, well->centre, imaging_by(force)});
+        return true;
     });
 }
 
@@ -54,7 +55,8 @@ void read_custom_torsions(const XmlElement& force, Structure& structure) {
     for_each_term(force, "Torsions", kind, [&](const XmlElement& torsion, const CustomEnergy& energy) {
         const auto well = as_harmonic_torsion(energy);
         if (!well) return false;
-        structure.topology.impropers.push_back({particles_of<4>(torsion, structure), well->stiffness, well->centre});
+        structure.topology.impropers.push_back(
+            {particles_of<4>(torsion, structure), well->stiffness, well->centre, imaging_by(force)});
         const double jump = energy.at({std::numbers::pi}) - energy.at({-std::numbers::pi});
         const bool is_near = std::abs(well->centre) > std::numbers::pi / 2;
         jumps_near_centre = jumps_near_centre || (is_near && std::abs(jump) > std::abs(well->stiffness));
@@ -69,11 +71,14 @@ void read_custom_torsions(const XmlElement& force, Structure& structure) {
 
 void read_custom_external(const XmlElement& force, Structure& structure) {
     const CustomClass kind{"PerParticleParameters", "x y z", "k*periodicdistance(x, y, z, x0, y0, z0)^2"};
+    // OpenMM too knows a periodic CustomExternalForce by this word.
+    const bool is_periodic = force.text("energy").find("periodicdistance") != std::string_view::npos;
+    const Imaging imaging = is_periodic ? Imaging::nearest : Imaging::none;
     for_each_term(force, "Particles", kind, [&](const XmlElement& particle, const CustomEnergy& energy) {
         const auto well = as_restraint(energy);
         if (well && well->stiffness != 0) {
             structure.topology.restraints.push_back(
-                {{particle.index("index", structure.size())}, well->stiffness, well->centre});
+                {{particle.index("index", structure.size())}, well->stiffness, well->centre, imaging});
         }
         return well.has_value();
     });

@@ -60,7 +60,7 @@ void define_smooth_functions(mu::Parser& parser) {
         "recip", +[](double x) { return 1 / x; });
     parser.DefineFun(
         "pow", +[](double x, double y) { return std::pow(x, y); });
-    // Restraints take the nearest image in any case.
+    // The form is fitted in open space. The restraint's Imaging then says that it is periodic.
     parser.DefineFun(
         "periodicdistance", +[](double x, double y, double z, double x0, double y0, double z0) {
             return std::hypot(x - x0, y - y0, z - z0);

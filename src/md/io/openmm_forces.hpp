@@ -20,6 +20,11 @@ AtomIds<count> particles_of(const XmlElement& term, const Structure& structure, 
     return atoms;
 }
 
+/// By the attribute that makes a force's terms periodic. Older versions lack it, and are not periodic.
+inline Imaging imaging_by(const XmlElement& force, const char* key = "usesPeriodic") {
+    return force.flag(key) ? Imaging::nearest : Imaging::none;
+}
+
 // openmm_bonded.cpp
 void read_harmonic_bonds(const XmlElement& force, Structure& structure);
 void read_harmonic_angles(const XmlElement& force, Structure& structure);

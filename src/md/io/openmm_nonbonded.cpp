@@ -159,11 +159,13 @@ void read_standard(const XmlElement& force, Structure& structure) {
     const std::vector<XmlElement> exceptions = force.items("Exceptions");
     const std::vector<Parameters> pairs = parameters_of(force, exceptions, "ExceptionOffsets", "exception");
     structure.topology.exclusions = listed_pairs(exceptions, structure);
+    const Imaging imaging = is_periodic(force) ? imaging_by(force, "exceptionsUsePeriodic") : Imaging::none;
+    if (imaging == Imaging::none) structure.topology.non_periodic_exclusions = structure.topology.exclusions;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
         const auto [repulsion, attraction] = PairCoefficients::of(pairs[i].sigma, pairs[i].epsilon);
         if (pairs[i].charge == 0 && repulsion == 0) continue;
         structure.topology.scaled_pairs.push_back(
-            {particles_of<2>(exceptions[i], structure), repulsion, attraction, pairs[i].charge});
+            {particles_of<2>(exceptions[i], structure), repulsion, attraction, pairs[i].charge, imaging});
     }
 }
 
@@ -220,10 +222,12 @@ void read_custom(const XmlElement& force, const std::optional<XmlElement>& stand
 /// CHARMM36 has the charges of a 1-4 pair in one force and its Lennard-Jones term in another.
 void merge_scaled_pairs(std::vector<ScaledPair>& pairs) {
     for (ScaledPair& pair : pairs) pair.atoms = ordered(pair.atoms);
-    std::ranges::stable_sort(pairs, {}, &ScaledPair::atoms);
+    const auto key_of = [](const ScaledPair& pair) { return std::pair(pair.atoms, pair.imaging); };
+    std::ranges::stable_sort(pairs, {}, key_of);
     std::vector<ScaledPair> merged;
     for (const ScaledPair& pair : pairs) {
-        if (merged.empty() || merged.back().atoms != pair.atoms) merged.push_back({pair.atoms});
+        if (merged.empty() || key_of(merged.back()) != key_of(pair))
+            merged.push_back({.atoms = pair.atoms, .imaging = pair.imaging});
         merged.back().repulsion += pair.repulsion;
         merged.back().attraction += pair.attraction;
         merged.back().charge_product += pair.charge_product;

@@ -96,12 +96,22 @@ const ForceClass& class_of(const XmlElement& force) {
     return *found;
 }
 
-/// Returns whether any is periodic.
-bool read_forces(const std::vector<XmlElement>& forces, Structure& structure) {
+/// In OpenMM each force says for itself whether it is periodic. So bonds may be while the pairs are not, and the box
+/// is then theirs alone.
+void give_box_to_periodic_terms(const XmlElement& root, Topology& topology) {
+    Topology::for_each_imaged_term(topology, [&](auto& term) {
+        if (term.imaging != Imaging::nearest) return;
+        term.imaging = Imaging::own_box;
+        if (!topology.own_box.has_cell()) topology.own_box = read_box(root);
+    });
+}
+
+/// Also the box, if any force is periodic.
+void read_forces(const XmlElement& root, Structure& structure) {
     bool is_periodic = false;
     std::optional<XmlElement> standard;
     std::optional<XmlElement> custom;
-    for (const XmlElement& force : forces) {
+    for (const XmlElement& force : root.items("Forces")) {
         const ForceClass& kind = class_of(force);
         if (kind.read != nullptr) {
             kind.read(force, structure);
@@ -113,7 +123,11 @@ bool read_forces(const std::vector<XmlElement>& forces, Structure& structure) {
         slot = force;
     }
     const bool pairs_are_periodic = read_pair_forces(standard, custom, structure);
-    return standard || custom ? pairs_are_periodic : is_periodic;
+    if (standard || custom ? pairs_are_periodic : is_periodic) {
+        structure.box = read_box(root);
+    } else {
+        give_box_to_periodic_terms(root, structure.topology);
+    }
 }
 
 }  // namespace
@@ -141,7 +155,7 @@ Structure read_openmm_system(const std::filesystem::path& path) {
         structure.topology.constraints.push_back({particles_of<2>(constraint, structure), constraint.real("d")});
     }
     // Forces come first, so that a Drude System is refused for its DrudeForce and not for its lone pairs.
-    if (read_forces(root.items("Forces"), structure)) structure.box = read_box(root);
+    read_forces(root, structure);
     read_virtual_sites(particles, structure);
     return structure;
 }

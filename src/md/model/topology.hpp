@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "base/vec3.hpp"
+#include "md/model/box.hpp"
 
 namespace quadrel::md {
 
-// Terms name atoms by id, and take the nearest images of them. Angles are in radians. A dihedral angle phi is IUPAC's:
-// zero for cis.
+// Terms name atoms by id. Angles are in radians. A dihedral angle phi is IUPAC's: zero for cis.
 template <std::size_t count>
 using AtomIds = std::array<std::uint32_t, count>;
 
@@ -25,11 +25,19 @@ inline void sort_and_drop_repeats(std::vector<AtomIds<2>>& pairs) {
     pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
 }
 
+/// Between which periodic images of its atoms a term is measured. Terms with no such member take the nearest.
+enum class Imaging : std::uint8_t {
+    nearest,  ///< the nearest images in the system's box
+    none,     ///< a non-periodic term: the unwrapped positions, less `Topology::laps`, however far apart they are
+    own_box,  ///< the nearest images in `Topology::own_box`
+};
+
 /// U = stiffness / 2 (r - length)^2.
 struct HarmonicBond {
     AtomIds<2> atoms{};
     double stiffness = 0;
     double length = 0;
+    Imaging imaging = Imaging::nearest;
 };
 
 /// U = -stiffness / 2 reach^2 ln(1 - (r / reach)^2), plus the repulsive part of a Lennard-Jones potential (WCA).
@@ -46,6 +54,7 @@ struct HarmonicAngle {
     AtomIds<3> atoms{};
     double stiffness = 0;
     double angle = 0;
+    Imaging imaging = Imaging::nearest;
 };
 
 /// U = c0 + c1 cos(theta) + c2 cos^2(theta).
@@ -62,6 +71,7 @@ struct PeriodicTorsion {
     double amplitude = 0;
     int periodicity = 0;
     double phase = 0;
+    Imaging imaging = Imaging::nearest;
 };
 
 /// U = stiffness / 2 (phi - angle)^2, with the difference taken the short way round.
@@ -69,6 +79,7 @@ struct HarmonicTorsion {
     AtomIds<4> atoms{};
     double stiffness = 0;
     double angle = 0;
+    Imaging imaging = Imaging::nearest;
 };
 
 /// Energies on a periodic grid of two dihedral angles, joined by bicubic splines.
@@ -82,6 +93,7 @@ struct CorrectionMap {
 struct TorsionPair {
     AtomIds<8> atoms{};
     std::uint32_t map = 0;
+    Imaging imaging = Imaging::nearest;
 };
 
 /// A 1-4 pair with parameters of its own, and no cutoff:
@@ -91,6 +103,7 @@ struct ScaledPair {
     double repulsion = 0;
     double attraction = 0;
     double charge_product = 0;
+    Imaging imaging = Imaging::nearest;
 };
 
 /// A share of what the force field gives any two such atoms, cutoffs included. Under PME the share is of q q / r.
@@ -115,12 +128,19 @@ struct VirtualSite {
     double across = 0;
 };
 
-/// U = stiffness / 2 |r - position|^2, to the nearest image. A barostat scales `position` with the box.
+/// U = stiffness / 2 |r - position|^2. A barostat scales `position` with the box.
 struct Restraint {
     AtomIds<1> atoms{};
     double stiffness = 0;
     Vec3 position;
+    Imaging imaging = Imaging::nearest;
 };
+
+template <class Term>
+Imaging imaging_of(const Term& term) {
+    if constexpr (requires { term.imaging; }) return term.imaging;
+    return Imaging::nearest;
+}
 
 /// What ties atoms into molecules.
 struct Topology {
@@ -141,17 +161,47 @@ struct Topology {
     /// and the list is sorted and has no repeats.
     std::vector<AtomIds<2>> exclusions;
 
+    /// Those of the `exclusions` whose correction under PME is non-periodic, as with `Imaging::none`. Sorted likewise.
+    std::vector<AtomIds<2>> non_periodic_exclusions;
+
+    /// By id, for non-periodic terms: how many of each box vector to take off an atom's unwrapped position, so that the
+    /// molecules which the input has split across faces are whole. Empty if all are zero. Positions themselves are left
+    /// as the input has them, so these hold for every later state of the run, and so for its checkpoints.
+    std::vector<Vec3> laps;
+
+    /// The box of periodic terms in a system that is otherwise open, as OpenMM allows. A System that has one has no
+    /// non-periodic terms: in open space those are the same as `Imaging::nearest`.
+    Box own_box;
+
     /// In a System, they form the clusters of physics/clusters.hpp, and none joins two frozen atoms.
     std::vector<Constraint> constraints;
     std::vector<VirtualSite> sites;
 
-    /// Calls `visit` with each list whose items have `atoms`. That leaves out `maps` and `exclusions`.
+    /// Calls `visit` with each list whose items have `atoms`. That leaves out `maps` and the exclusions.
     template <class Self, class Visitor>
     static void for_each_list(Self& self, Visitor visit) {
         [&](auto&... lists) { (visit(lists), ...); }(self.bonds, self.fene_bonds, self.angles, self.cosine_angles,
                                                      self.urey_bradleys, self.torsions, self.impropers,
                                                      self.torsion_pairs, self.scaled_pairs, self.weighted_pairs,
                                                      self.restraints, self.constraints, self.sites);
+    }
+
+    /// Calls `visit` with each term that has an `imaging`.
+    template <class Self, class Visitor>
+    static void for_each_imaged_term(Self& self, Visitor visit) {
+        for_each_list(self, [&](auto& list) {
+            if constexpr (requires { list.front().imaging; }) std::ranges::for_each(list, visit);
+        });
+    }
+
+    [[nodiscard]] bool has_non_periodic_terms() const {
+        bool found = !non_periodic_exclusions.empty();
+        for_each_imaged_term(*this, [&](const auto& term) { found = found || term.imaging == Imaging::none; });
+        return found;
+    }
+
+    [[nodiscard]] Imaging imaging_of_exclusion(AtomIds<2> pair) const {
+        return std::ranges::binary_search(non_periodic_exclusions, pair) ? Imaging::none : Imaging::nearest;
     }
 
     /// For each of so many atoms, whether it is a virtual site.

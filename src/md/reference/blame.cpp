@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "md/model/term_geometry.hpp"
 #include "md/physics/surroundings.hpp"
 #include "md/reference/bonded_sum.hpp"
 #include "md/reference/pair_law.hpp"
@@ -14,8 +15,13 @@ namespace {
 class Inquiry {
 public:
     Inquiry(const System& system, const Box& box, const std::vector<Vec3>& positions)
-        : system_(system), positions_(positions), images_(box), total_{std::vector<Vec3>(system.size()), {}} {
+        : system_(system),
+          positions_(positions),
+          geometry_(system.topology, box, positions),
+          total_{std::vector<Vec3>(system.size()), {}} {
         one_term_.box = box;
+        one_term_.topology.laps = system.topology.laps;
+        one_term_.topology.own_box = system.topology.own_box;
         one_term_.force_field.coulomb = system.force_field.coulomb;
     }
 
@@ -41,14 +47,15 @@ public:
     [[nodiscard]] const Culprit& strongest() const { return strongest_; }
 
 private:
-    [[nodiscard]] double distance(std::uint32_t a, std::uint32_t b) const {
-        return norm(images_.nearest(positions_[a] - positions_[b]));
+    [[nodiscard]] double distance(std::uint32_t a, std::uint32_t b, Imaging imaging = Imaging::nearest) const {
+        return norm(geometry_.between(a, b, imaging));
     }
 
-    void weigh(Culprit::Kind kind, std::string_view name, std::vector<std::uint32_t> atoms, double force) {
+    void weigh(Culprit::Kind kind, std::string_view name, std::vector<std::uint32_t> atoms, double force,
+               Imaging imaging = Imaging::nearest) {
         const double size = std::isfinite(force) ? std::abs(force) : std::numeric_limits<double>::infinity();
         if (size <= strongest_.force) return;
-        const double apart = atoms.size() == 2 ? distance(atoms[0], atoms[1]) : 0;
+        const double apart = atoms.size() == 2 ? distance(atoms[0], atoms[1], imaging) : 0;
         strongest_ = {kind, name, std::move(atoms), size, apart};
     }
 
@@ -86,17 +93,18 @@ private:
     void examine_terms(std::uint32_t id, std::vector<Term> Topology::*list, std::string_view name) {
         for (const Term& term : system_.topology.*list) {
             if (std::ranges::count(term.atoms, id) == 0) continue;
-            one_term_.topology = {};
-            (one_term_.topology.*list).push_back(term);
+            one_term_.topology.*list = {term};
             total_.forces[id] = {};
             add_bonded_terms(one_term_, maps_, positions_, total_);
-            weigh(Culprit::Kind::bonded, name, {term.atoms.begin(), term.atoms.end()}, norm(total_.forces[id]));
+            weigh(Culprit::Kind::bonded, name, {term.atoms.begin(), term.atoms.end()}, norm(total_.forces[id]),
+                  imaging_of(term));
         }
+        (one_term_.topology.*list).clear();
     }
 
     const System& system_;
     const std::vector<Vec3>& positions_;
-    Images images_;
+    TermGeometry geometry_;
     PairLaw law_{system_};
     MapTable maps_ = map_table(system_.topology.maps);
     System one_term_;

@@ -2,14 +2,16 @@
 
 #include <tuple>
 
+#include "md/model/term_geometry.hpp"
+
 namespace quadrel::md {
 namespace {
 
 /// Each `add` adds forces and virial, and returns the energy.
 class BondedSum {
 public:
-    BondedSum(const Box& box, const std::vector<Vec3>& positions, Evaluation& total)
-        : images_(box), positions_(positions), total_(total) {}
+    BondedSum(const System& system, const std::vector<Vec3>& positions, Evaluation& total)
+        : geometry_(system.topology, system.box, positions), total_(total) {}
 
     /// `forces_of` takes a law and the links.
     template <class Term, class Forces>
@@ -17,14 +19,15 @@ public:
         double energy = 0;
         for (const Term& term : terms) {
             const auto result_of = [&](auto... links) { return forces_of(law_of(term), links...); };
-            energy += add(term.atoms, std::apply(result_of, links_of(term.atoms)));
+            const auto links = links_of(term.atoms, imaging_of(term));
+            energy += add(term.atoms, links, std::apply(result_of, links));
         }
         return energy;
     }
 
     template <std::size_t count>
-    double add(const AtomIds<count>& atoms, const kernels::TermResult& result) {
-        const auto links = links_of(atoms);
+    double add(const AtomIds<count>& atoms, const std::array<Vec3, count - 1>& links,
+               const kernels::TermResult& result) {
         Vec3 place;
         for (std::size_t k = 0; k < count; ++k) {
             if (k > 0) place += links[k - 1];
@@ -38,13 +41,15 @@ public:
         const auto [a, b, c, d, e, f, g, h] = pair.atoms;
         const AtomIds<4> phi{a, b, c, d};
         const AtomIds<4> psi{e, f, g, h};
-        const kernels::MapResult result =
-            kernels::map_forces(maps.laws[pair.map], maps.patches.data(), dihedral_of(phi), dihedral_of(psi));
-        return add(phi, result.phi) + add(psi, result.psi);
+        const auto phi_links = links_of(phi, pair.imaging);
+        const auto psi_links = links_of(psi, pair.imaging);
+        const kernels::MapResult result = kernels::map_forces(maps.laws[pair.map], maps.patches.data(),
+                                                              dihedral_of(phi_links), dihedral_of(psi_links));
+        return add(phi, phi_links, result.phi) + add(psi, psi_links, result.psi);
     }
 
     double add(const Restraint& restraint) {
-        const Vec3 offset = images_.nearest(positions_[restraint.atoms[0]] - restraint.position);
+        const Vec3 offset = geometry_.offset_of(restraint);
         const kernels::TermResult result = kernels::restraint_forces(law_of(restraint), offset);
         total_.forces[restraint.atoms[0]] += result.forces[0];
         total_.add_virial(offset, result.forces[0]);
@@ -53,22 +58,21 @@ public:
 
     /// From each atom to the next.
     template <std::size_t count>
-    [[nodiscard]] std::array<Vec3, count - 1> links_of(const AtomIds<count>& atoms) const {
+    [[nodiscard]] std::array<Vec3, count - 1> links_of(const AtomIds<count>& atoms, Imaging imaging) const {
         std::array<Vec3, count - 1> links;
         for (std::size_t k = 1; k < count; ++k) {
-            links[k - 1] = images_.nearest(positions_[atoms[k]] - positions_[atoms[k - 1]]);
+            links[k - 1] = geometry_.between(atoms[k - 1], atoms[k], imaging);
         }
         return links;
     }
 
 private:
-    [[nodiscard]] kernels::Dihedral dihedral_of(const AtomIds<4>& atoms) const {
-        const auto [ab, bc, cd] = links_of(atoms);
+    [[nodiscard]] static kernels::Dihedral dihedral_of(const std::array<Vec3, 3>& links) {
+        const auto [ab, bc, cd] = links;
         return kernels::dihedral_of(ab, bc, cd);
     }
 
-    Images images_;
-    const std::vector<Vec3>& positions_;
+    TermGeometry geometry_;
     Evaluation& total_;
 };
 
@@ -77,7 +81,7 @@ private:
 void add_bonded_terms(const System& system, const MapTable& maps, const std::vector<Vec3>& positions,
                       Evaluation& total) {
     const Topology& topology = system.topology;
-    BondedSum sum(system.box, positions, total);
+    BondedSum sum(system, positions, total);
     BondedEnergies& energies = total.sums.bonded;
 
     energies.bond += sum.add(topology.bonds, [](auto... term) { return kernels::bond_forces(term...); });
@@ -92,9 +96,10 @@ void add_bonded_terms(const System& system, const MapTable& maps, const std::vec
     for (const TorsionPair& pair : topology.torsion_pairs) energies.cmap += sum.add(pair, maps);
     for (const Restraint& restraint : topology.restraints) energies.restraint += sum.add(restraint);
     for (const ScaledPair& pair : topology.scaled_pairs) {
+        const auto links = sum.links_of(pair.atoms, pair.imaging);
         const kernels::TermResult result =
-            kernels::scaled_pair_forces(law_of(pair, system.force_field.coulomb), sum.links_of(pair.atoms)[0]);
-        energies.lj14 += sum.add(pair.atoms, result);
+            kernels::scaled_pair_forces(law_of(pair, system.force_field.coulomb), links[0]);
+        energies.lj14 += sum.add(pair.atoms, links, result);
         energies.coulomb14 += result.coulomb;
     }
 }

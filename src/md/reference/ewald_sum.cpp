@@ -6,6 +6,9 @@
 #include <complex>
 #include <numbers>
 
+#include "md/model/term_geometry.hpp"
+#include "md/physics/ewald.h"
+#include "md/physics/ewald.hpp"
 #include "md/reference/pair_sum.hpp"
 
 namespace quadrel::md {
@@ -52,6 +55,22 @@ public:
                 needs_series ? slope_of_erf(0) * 2 / 3 * alpha_ * alpha_ : (energy - slope_of_erf(r)) / (r * r);
             total.sums.coulomb -= charges(i, j) * energy;
             total.add_repulsion(i, j, separation, -charges(i, j) * force_over_r);
+        }
+    }
+
+    /// A non-periodic exclusion has its smooth part taken out at its true distance, and not at that of the nearest
+    /// image. As in OpenMM, that image still has no short-ranged part; so if it is within the cutoff, the energy
+    /// depends on where PME splits 1 / r, and the run's own alpha is needed here.
+    void move_non_periodic_exclusions(Evaluation& total) const {
+        const TermGeometry geometry(system_.topology, system_.box, positions_);
+        const double run_alpha = ewald_splitting(system_.force_field.coulomb);
+        for (const auto& [i, j] : system_.topology.non_periodic_exclusions) {
+            for (const auto& [imaging, sign] : {std::pair{Imaging::nearest, 1}, std::pair{Imaging::none, -1}}) {
+                const Vec3 separation = geometry.between(j, i, imaging);
+                const kernels::SmoothPart part = kernels::smooth_part(run_alpha, dot(separation, separation));
+                total.sums.coulomb += sign * charges(i, j) * part.energy;
+                total.add_repulsion(i, j, separation, sign * charges(i, j) * part.force_over_r);
+            }
         }
     }
 
@@ -153,6 +172,7 @@ void add_ewald_sum(const System& system, const std::vector<Vec3>& positions, Eva
     sum.add_near_pairs(total);
     sum.add_waves(total);
     sum.take_out_excluded_pairs(total);
+    sum.move_non_periodic_exclusions(total);
     sum.add_background(total);
 }
 

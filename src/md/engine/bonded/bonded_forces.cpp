@@ -20,7 +20,10 @@ device::Shape thread_for_each(std::size_t items, std::size_t group_size) {
 
 BondedForces::BondedForces(const PlacedAtoms& placed, const ForceField& force_field, const TermTable& table)
     : placed_(placed),
-      moving_terms_(table.moving_terms),
+      near_terms_(table.near_terms),
+      far_terms_(table.far_terms),
+      own_box_(table.own_box),
+      laps_(placed.device().upload(table.laps)),
       rules_(placed.device().upload(std::vector{rules_for_weighted_pairs(force_field)})),
       pair_table_(placed.device().upload(lennard_jones_table(force_field))),
       terms_(placed.device().upload(table.terms)),
@@ -28,12 +31,12 @@ BondedForces::BondedForces(const PlacedAtoms& placed, const ForceField& force_fi
       patches_(placed.device().upload(table.patches)),
       slot_starts_(placed.device().upload(table.slot_starts)),
       slots_(placed.device().allocate<Vec3>(table.members.size())),
-      chosen_(placed.device().allocate<std::uint32_t>(placed.atoms().group().is_alone() ? 0 : 1 + moving_terms_)) {}
+      chosen_(placed.device().allocate<std::uint32_t>(placed.atoms().group().is_alone() ? 0 : 1 + near_terms_)) {}
 
 void BondedForces::choose_terms() const {
     chosen_.write(std::array{0U});
     placed_.device().run(
-        placed_.bind(QUADREL_KERNEL(choose_terms), moving_terms_, terms_, members_, moving_terms_, chosen_));
+        placed_.bind(QUADREL_KERNEL(choose_terms), near_terms_, terms_, members_, near_terms_, chosen_));
 }
 
 template <class Kernel, class... Arguments>
@@ -51,13 +54,17 @@ std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {
     const device::Launch sums =
         placed_.bind(summing, thread_for_each(3 * placed_.atoms().size(), 128), slots_, slot_starts_, turn);
     if (turn == kernels::MEASURING) {
-        return {bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT),
-                     static_cast<std::uint32_t>(terms_.size()), placed_.parts()),
+        return {bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT), laps_,
+                     own_box_, near_terms_, far_terms_, static_cast<std::uint32_t>(terms_.size()), placed_.parts()),
                 sums};
     }
-    return {bind(working, thread_for_each(moving_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
-                 moving_terms_, chosen_, turn),
-            placed_.has_tallies() ? device::Launch{} : sums};
+    const device::Launch far =
+        far_terms_ == 0 ? device::Launch{}
+                        : bind(QUADREL_KERNEL(work_out_far_terms), thread_for_each(far_terms_, kernels::TERM_GROUP),
+                               laps_, own_box_, near_terms_, far_terms_, turn);
+    return {bind(working, thread_for_each(near_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
+                 near_terms_, chosen_, turn),
+            far, placed_.has_tallies() ? device::Launch{} : sums};
 }
 
 }  // namespace quadrel::md

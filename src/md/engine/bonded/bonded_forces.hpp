@@ -20,7 +20,8 @@ public:
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t turn) const;
 
     [[nodiscard]] std::size_t bytes() const {
-        return terms_.size() * sizeof(kernels::Term) + members_.size() * (sizeof(kernels::Member) + sizeof(Vec3));
+        return terms_.size() * sizeof(kernels::Term) + members_.size() * (sizeof(kernels::Member) + sizeof(Vec3)) +
+               laps_.size() * sizeof(Vec3);
     }
 
     void count_in(Census& census) const {
@@ -34,7 +35,10 @@ private:
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
     const PlacedAtoms& placed_;
-    std::uint32_t moving_terms_;
+    std::uint32_t near_terms_;
+    std::uint32_t far_terms_;
+    kernels::Lattice own_box_;
+    device::Buffer<Vec3> laps_;
     device::Buffer<kernels::PairRules> rules_;
     device::Buffer<kernels::LennardJonesTerms> pair_table_;
     device::Buffer<kernels::Term> terms_;

@@ -49,16 +49,19 @@ struct Draft {
     std::span<const uint> atoms;
     ushort kind;
     ushort account;
+    bool is_far;
     bool is_idle = false;
 
-    [[nodiscard]] auto rank() const { return std::tuple(is_idle, atoms.front() / 256, kind); }
+    [[nodiscard]] auto rank() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
 };
 
 std::vector<Draft> draft_terms(const System& system, const std::vector<MapLaw>& maps) {
     const Topology& topology = system.topology;
     std::vector<Draft> drafts;
     const auto add = [&](const auto& items, ushort kind, ushort account, auto law_for) {
-        for (const auto& item : items) drafts.push_back({law_for(item), item.atoms, kind, account});
+        for (const auto& item : items) {
+            drafts.push_back({law_for(item), item.atoms, kind, account, imaging_of(item) != Imaging::nearest});
+        }
     };
     const auto as_bond = [](const HarmonicBond& bond) { return Law{.bond = law_of(bond)}; };
     add(topology.bonds, TERM_BOND, AS_BOND, as_bond);
@@ -91,8 +94,9 @@ void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::v
         const auto [a, b] = pair;
         const double charges = coulomb.constant * system.charges[a] * system.charges[b];
         if (charges == 0) continue;
-        drafts.push_back(
-            {{.excluded_pair = {charges, alpha}}, pair, TERM_EXCLUDED_PAIR, AS_COULOMB, rigidity.holds(a, b)});
+        const bool is_far = system.topology.imaging_of_exclusion(pair) != Imaging::nearest;
+        const bool is_idle = !is_far && rigidity.holds(a, b);
+        drafts.push_back({{.excluded_pair = {charges, alpha}}, pair, TERM_EXCLUDED_PAIR, AS_COULOMB, is_far, is_idle});
     }
 }
 
@@ -125,7 +129,13 @@ TermTable make_term_table(const System& system, const std::vector<Cluster>& clus
     for (const Draft& draft : drafts) {
         table.terms.push_back({draft.law, static_cast<uint>(table.members.size()), draft.kind, draft.account});
         for (const uint id : draft.atoms) table.members.push_back({id, free_slots[share_of(draft, id)]++});
-        table.moving_terms += draft.is_idle ? 0 : 1;
+        if (!draft.is_idle) ++(draft.is_far ? table.far_terms : table.near_terms);
+    }
+    if (table.far_terms > 0) {
+        const Box& own_box = system.topology.own_box;
+        table.own_box = make_lattice(own_box.vectors, Images(own_box).to_fractions());
+        table.laps = system.topology.laps;
+        table.laps.resize(system.size());
     }
     return table;
 }

@@ -13,8 +13,13 @@ struct TermTable {
     /// Those of a kind lie together within each stretch of ids, so that a warp's threads do the same work.
     std::vector<kernels::Term> terms;
 
-    /// The terms after this many push only along what is rigid, and so move nothing. A step leaves them out.
-    std::uint32_t moving_terms = 0;
+    /// First come the near terms, which take the nearest images in the system's box, and then the far ones; see
+    /// FAR_PARAMETERS. The rest push only along what is rigid, and so move nothing. A step leaves them out.
+    std::uint32_t near_terms = 0;
+    std::uint32_t far_terms = 0;
+
+    std::vector<Vec3> laps;  ///< by id, if there are far terms
+    kernels::Lattice own_box{};
 
     std::vector<kernels::Member> members;
     std::vector<std::uint32_t> slot_starts;

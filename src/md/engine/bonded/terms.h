@@ -26,6 +26,32 @@ typedef struct ALIGNED(8) {
         GLOBAL const PairRules *rules, GLOBAL const LennardJonesTerms *table, GLOBAL StoredVec3 *slots
 #define TERM_ARGUMENTS terms, members, patches, rules, table, slots
 
+// Nearly all terms take the nearest images in the world's box. The others, whose md::Imaging is not `nearest`, may be
+// longer than half of it, and are called far terms. They start from the atoms' true positions, which takes more loads
+// and registers, so a step gives them a launch of their own, and none if there are none.
+#define FAR_PARAMETERS GLOBAL const StoredVec3 *laps, Lattice own_box, uint first_far, uint far_count
+
+typedef struct {
+    bool is_far;
+    GLOBAL const StoredVec3* laps;  // as md::Topology::laps, but never empty
+    Lattice own_box;                // as md::Topology::own_box; zero for non-periodic terms
+} ImageRule;
+
+FUNCTION ImageRule nearest_images() {
+    const ImageRule rule = ALL_ZERO;
+    return rule;
+}
+
+// From an atom's stored position to where a term sees it.
+FUNCTION Vec3 offset_for(ImageRule rule, Atoms atoms, uint id, uint place) {
+    if (!rule.is_far) return fold_offset(atoms, place);
+    return image_offset(atoms, place) - lattice_point(atoms.world->box, unpack(rule.laps[id]));
+}
+
+FUNCTION Vec3 image_for(ImageRule rule, Atoms atoms, Vec3 separation) {
+    return rule.is_far ? nearest_image(rule.own_box, separation) : nearest_image(atoms.world->box, separation);
+}
+
 // Up to four atoms, each as its offset from the one before.
 typedef struct {
     uint places[4];
@@ -39,7 +65,7 @@ typedef struct {
     for (int k = 0; k < 4; ++k)     \
         if (k < (chain).length)
 
-FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, GLOBAL const Member* members, int length) {
+FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, ImageRule rule, GLOBAL const Member* members, int length) {
     const Vec3 none = vec3(0, 0, 0);
     Chain chain = {{0}, {0}, {none, none, none}, length};
 
@@ -53,8 +79,8 @@ FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, GLOBAL const Member* m
     FOR_EACH_IN_CHAIN (k, chain) positions[k] = load(atoms.positions, chain.places[k]);
     FOR_EACH_IN_CHAIN (k, chain) {
         chain.slots[k] = own[k].slot;
-        positions[k] = positions[k] + fold_offset(atoms, chain.places[k]);
-        if (k > 0) chain.links[k - 1] = nearest_image(atoms.world->box, positions[k] - positions[k - 1]);
+        positions[k] = positions[k] + offset_for(rule, atoms, own[k].id, chain.places[k]);
+        if (k > 0) chain.links[k - 1] = image_for(rule, atoms, positions[k] - positions[k - 1]);
     }
     return chain;
 }
@@ -77,10 +103,10 @@ FUNCTION void add_virial(Symmetric* virial, const Chain* chain, const TermResult
 }
 
 // Adds to `totals` only if `measuring`.
-FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, uint index, bool measuring,
-                            Totals* totals) {
+FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, ImageRule rule, uint index,
+                            bool measuring, Totals* totals) {
     const Term term = terms[index];
-    const Chain chain = chain_of(atoms, molecules, members + term.first_member, chain_length(term.kind));
+    const Chain chain = chain_of(atoms, molecules, rule, members + term.first_member, chain_length(term.kind));
     const Vec3 ab = chain.links[0];
     const Vec3 bc = chain.links[1];
     const Vec3 cd = chain.links[2];
@@ -91,7 +117,10 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, u
         case TERM_RESTRAINT: {
             const Tether tether = term.law.tether;
             const Vec3 post = stretched(vec3(tether.x, tether.y, tether.z), unpack(atoms.world->stretch));
-            offset = way_to(atoms, post, chain.places[0]);
+            const uint place = chain.places[0];
+            const Vec3 position =
+                load(atoms.positions, place) + offset_for(rule, atoms, members[term.first_member].id, place);
+            offset = image_for(rule, atoms, position - post);
             result = restraint_forces(tether.law, offset);
             break;
         }
@@ -124,7 +153,7 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, u
             result = improper_forces(term.law.improper, ab, bc, cd);
             break;
         default: {
-            const Chain psi = chain_of(atoms, molecules, members + term.first_member + 4, 4);
+            const Chain psi = chain_of(atoms, molecules, rule, members + term.first_member + 4, 4);
             const MapResult both = map_forces(term.law.map, patches, dihedral_of(ab, bc, cd),
                                               dihedral_of(psi.links[0], psi.links[1], psi.links[2]));
             hand_out(atoms, molecules, slots, measuring, &psi, &both.psi);
@@ -170,10 +199,22 @@ void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint 
     const uint count = is_split ? chosen[0] : term_count;
     Totals unused;
     FOR_EACH_UNEVEN_ITEM (k, count)
-        work_out_term(atoms, molecules, TERM_ARGUMENTS, is_split ? chosen[1 + k] : k, false, &unused);
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), is_split ? chosen[1 + k] : k, false, &unused);
 }
 
-KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count,
+KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint turn) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (!may_step(atoms)) return;
+    const Molecules molecules = MOLECULES;
+    const ImageRule rule = {true, laps, own_box};
+    Totals unused;
+    FOR_EACH_UNEVEN_ITEM (k, far_count) {
+        if (has_own_atom(atoms, molecules, terms + first_far + k, members))
+            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, first_far + k, false, &unused);
+    }
+}
+
+KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint term_count,
                           GLOBAL Totals* parts) {
     const Atoms atoms = ATOMS_ON_TURN(0);
     const Molecules molecules = MOLECULES;
@@ -182,7 +223,8 @@ KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS,
         FOR_EACH_IN_PART (term, part, term_count) {
             if (!has_own_atom(atoms, molecules, terms + term, members)) continue;
             const bool counts = is_own(atoms, molecules, members[terms[term].first_member].id);
-            work_out_term(atoms, molecules, TERM_ARGUMENTS, term, counts, &totals);
+            const ImageRule rule = {term >= first_far && term < first_far + far_count, laps, own_box};
+            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, term, counts, &totals);
         }
         parts[part] = totals;
     }

@@ -26,7 +26,7 @@ uint work_out_run(Atoms atoms, Molecules molecules, TERM_PARAMETERS, uint index,
     Totals unused;
     for (; index < end && terms[index].kind == kind; ++index) {
         const uint later = terms[index].first_member + members_ahead;
-        work_out_term(atoms, molecules, TERM_ARGUMENTS, index, false, &unused);
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), index, false, &unused);
         for (int k = 0; k < chain_length(kind); ++k)
             __builtin_prefetch(slots + members[min(later + k, last_member)].slot, 1);
     }
