@@ -123,6 +123,29 @@ TEST(Judge, FindsWrongSums) {
                 ElementsAre("lj energy at 0", "coulomb energy at 0", "virial at 0"));
 }
 
+struct WrongCoulombSums : WrappedEngine {
+    using WrappedEngine::WrappedEngine;
+
+    Measurement measure() override {
+        Measurement sums = WrappedEngine::measure();
+        sums.coulomb *= 1.02;
+        sums.virial[0].x += 0.02 * sums.coulomb;
+        return sums;
+    }
+};
+
+TEST(Judge, WhatTheCutoffOfPmeCostsExcusesNoOtherError) {
+    const std::string text = R"(units = "md"
+seed = 7
+forces.cutoff = 0.45
+system.water = { model = "tip3p", molecules = 27 }
+stage = [{ minimize = { max_force = 500 } }])";
+    EXPECT_THAT(failures<WrappedEngine>(Precision::full, text), IsEmpty());
+    const std::vector<std::string> failed = failures<WrongCoulombSums>(Precision::full, text);
+    EXPECT_THAT(failed, Contains("coulomb energy at 0"));
+    EXPECT_THAT(failed, Contains("virial at 0"));
+}
+
 struct WrongTimeStep : WrappedEngine {
     using WrappedEngine::WrappedEngine;
 
