@@ -15,15 +15,20 @@ BLOCKS = 8
 Columns = dict[str, list[float]]
 
 
-def parse_arguments(description: str | None, name: str, picoseconds: float) -> argparse.Namespace:
+def common_options(description: str | None, name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("--program", type=Path, default=BUILD / "quadrel", help="default: build/quadrel")
     add("--device", default="auto")
     add("--precision", choices=["double", "mixed"], default="mixed")
-    add("--ps", type=float, default=picoseconds, help=f"the time to measure over; default: {picoseconds}")
     add("--seed", type=int, default=1)
     add("--out", type=Path, default=BUILD / name, help=f"for the run file and its results; default: build/{name}")
+    return parser
+
+
+def parse_arguments(description: str | None, name: str, picoseconds: float) -> argparse.Namespace:
+    parser = common_options(description, name)
+    parser.add_argument("--ps", type=float, default=picoseconds, help=f"the time to measure; default: {picoseconds}")
     return parser.parse_args()
 
 
@@ -34,8 +39,12 @@ def run(arguments: argparse.Namespace, run_file: str, first_step: int) -> Column
     options = ["--device", arguments.device, "--precision", arguments.precision, "--overwrite"]
     if status := subprocess.run([arguments.program, "run", arguments.out / "run.toml", *options]).returncode:
         raise SystemExit(status)
-    with (arguments.out / "run.out/thermo.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if int(row["step"]) >= first_step]
+    return read_columns(arguments.out / "run.out/thermo.csv", first_step)
+
+
+def read_columns(path: Path, first_step: int = 0) -> Columns:
+    with path.open() as file:
+        rows = [row for row in csv.DictReader(file) if int(row.get("step", 0)) >= first_step]
     return {name: [float(row[name]) for row in rows] for name in rows[0]}
 
 
