@@ -213,8 +213,10 @@ UNSUPPORTED = {
     "the method LJPME": with_forces(method=xml.LJPME),
     "a second NonbondedForce": with_forces(nonbonded()),
     "version 9 of HarmonicBondForce": with_forces(force("HarmonicBondForce", version=9)),
+    "version 2 of System": system().replace('type="System" version="1"', 'type="System" version="2"'),
+    'the attribute "screening" of NonbondedForce': with_forces(screening=1),
     "MonteCarloMembraneBarostat with a surface tension": with_forces(
-        force("MonteCarloMembraneBarostat", version=1, surfaceTension=200)
+        force("MonteCarloMembraneBarostat", version=1, surfaceTension=200, pressure=1, temperature=300)
     ),
     'CustomBondForce with the energy "(1-exp(-r))^2"': with_forces(custom("Bond", "(1-exp(-r))^2", "", [(0, 1)])),
     'CustomTorsionForce with the energy "cos(theta)"': with_forces(custom("Torsion", "cos(theta)", "", [range(4)])),
@@ -246,6 +248,11 @@ def test_a_cut_file_names_its_section(refusal, mark, section):
     text = system()
     for cut in (text.rindex(mark), text.rindex(mark) + 15):
         assert re.search(rf"system\.xml:\d+: the XML is cut short.*{section}", refusal(text[:cut]))
+
+
+def test_a_parameter_with_two_defaults_is_refused(refusal):
+    bonds = [custom("Bond", "k*r^2", "", [(0, 1)], k=default) for default in (1, 2)]
+    assert 'the global parameter "k" has the default 2 here, but 1' in refusal(with_forces(*bonds))
 
 
 def test_a_cut_state_names_its_section(refusal):

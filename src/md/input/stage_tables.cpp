@@ -35,9 +35,9 @@ double held_temperature(const Stage& stage) {
     return bath && bath->friction > 0 ? bath->temperature : 0;
 }
 
-Barostat read_barostat(const Setting& table, const Stage& stage) {
-    Barostat barostat;
-    barostat.pressure = table.at("pressure").real();
+/// Keys that the table leaves out keep their values in `barostat`.
+Barostat read_barostat(const Setting& table, const Stage& stage, Barostat barostat) {
+    if (const Setting* pressure = table.find("pressure")) barostat.pressure = pressure->real();
     if (const Setting* kind = table.find("kind")) {
         barostat.semi_isotropic = kind->choice("isotropic semi-isotropic", "anisotropic") == "semi-isotropic";
     }
@@ -75,14 +75,15 @@ Stage read_stage(const Setting& table) {
         read_thermostat(*thermostat, stage);
     }
     if (const Setting* barostat = table.find("barostat"); barostat != nullptr && !barostat->is_false()) {
-        stage.barostat = read_barostat(*barostat, stage);
+        stage.barostat = read_barostat(*barostat, stage, {});  // until the system is known
     }
     return stage;
 }
 
 void inherit_barostat(const Setting& table, Structure& structure, Stage& stage) {
     const auto& [stated, place] = *structure.barostat;
-    stage.barostat = stated;
+    const Setting* own = table.find("barostat");
+    stage.barostat = own != nullptr ? read_barostat(*own, stage, stated) : stated;
     stage.barostat->temperature = held_temperature(stage);
     if (stage.barostat->temperature == 0) {
         table.fail(fmt::format("needs a thermostat for the barostat in {}; or set barostat = false", place.file));
@@ -113,8 +114,15 @@ void inherit_stage_settings(const Setting& run_file, Structure& structure, std::
         if (stages[i].minimize) continue;
         if (tables[i].find("remove_drift_every") == nullptr)
             stages[i].remove_drift_every = structure.remove_drift_every;
-        if (structure.barostat && tables[i].find("barostat") == nullptr)
+        const Setting* own = tables[i].find("barostat");
+        if (own != nullptr && own->is_false()) continue;
+        if (structure.barostat) {
             inherit_barostat(tables[i], structure, stages[i]);
+        } else if (own != nullptr) {
+            const Barostat unstated =
+                structure.idle_barostat ? *structure.idle_barostat : Barostat{own->at("pressure").real()};
+            stages[i].barostat = read_barostat(*own, stages[i], unstated);
+        }
     }
 }
 

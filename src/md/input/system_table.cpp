@@ -15,6 +15,7 @@
 #include "md/input/topology_check.hpp"
 #include "md/input/water_table.hpp"
 #include "md/io/coordinates.hpp"
+#include "md/io/openmm_reader.hpp"
 #include "md/io/structure_reader.hpp"
 
 namespace quadrel::md {
@@ -38,6 +39,21 @@ std::ptrdiff_t count_sources(const Setting& system) {
                                  [&](const char* key) { return system.find(key) != nullptr; });
 }
 
+/// The forces of an OpenMM System depend on the global parameters that its States were saved with.
+Structure read_file(const Setting& system, const std::filesystem::path& folder, const Units& units) {
+    const std::filesystem::path path = find_file(system.at("file"), folder);
+    if (units != md_units || identify_format(path) != FileFormat::openmm_xml) return read_structure(path, units);
+
+    std::vector<std::filesystem::path> states;
+    for (const char* key : {"coordinates", "state"}) {
+        const Setting* named = system.find(key);
+        if (named == nullptr) continue;
+        const std::filesystem::path frame = find_file(*named, folder);
+        if (identify_format(frame) == FileFormat::openmm_xml) states.push_back(frame);
+    }
+    return read_openmm_system(path, states);
+}
+
 /// What `file`, `lattice`, `pack` or `water` gives.
 Structure read_or_generate(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
                            std::uint64_t seed, const ranks::Group& group) {
@@ -48,7 +64,7 @@ Structure read_or_generate(const Setting& run_file, const std::filesystem::path&
     const Setting* water = system.find("water");
     if (count_sources(system) != 1) system.fail(R"(needs exactly one of "file", "lattice", "pack" and "water")");
     if (water != nullptr) return build_water(*water, units, seed);
-    if (file != nullptr) return read_structure(find_file(*file, folder), units);
+    if (file != nullptr) return read_file(system, folder, units);
 
     const int dimensions = read_dimensions(system);
     if (pack != nullptr) return unplaced_spheres(*pack, run_file, dimensions);

@@ -9,10 +9,11 @@ namespace {
 
 /// Calls `add` with each item of `list` and its energy. That returns false for a form that it does not know.
 template <class Add>
-void for_each_term(const XmlElement& force, const char* list, const CustomClass& kind, Add add) {
+void for_each_term(const XmlElement& force, const Structure& structure, const char* list, const CustomClass& kind,
+                   Add add) {
     const std::vector<XmlElement> terms = force.items(list);
     if (terms.empty()) return;
-    CustomEnergy energy(force, kind);
+    CustomEnergy energy(force, structure, kind);
     for (const XmlElement& term : terms) {
         energy.set_parameters(energy.parameters_of(term));
         if (!add(term, energy)) energy.refuse();
@@ -23,7 +24,7 @@ void for_each_term(const XmlElement& force, const char* list, const CustomClass&
 
 void read_custom_bonds(const XmlElement& force, Structure& structure) {
     const CustomClass kind{"PerBondParameters", "r", "A/r^12 - B/r^6 or k*(r - r0)^2"};
-    for_each_term(force, "Bonds", kind, [&](const XmlElement& bond, const CustomEnergy& energy) {
+    for_each_term(force, structure, "Bonds", kind, [&](const XmlElement& bond, const CustomEnergy& energy) {
         const AtomIds<2> atoms = particles_of<2>(bond, structure);
         if (const auto pair = as_lennard_jones(energy)) {
             structure.topology.scaled_pairs.push_back({atoms, pair->repulsion, pair->attraction, 0, imaging_by(force)});
@@ -37,7 +38,7 @@ void read_custom_bonds(const XmlElement& force, Structure& structure) {
 
 void read_custom_angles(const XmlElement& force, Structure& structure) {
     const CustomClass kind{"PerAngleParameters", "theta", "k*(theta - theta0)^2"};
-    for_each_term(force, "Angles", kind, [&](const XmlElement& angle, const CustomEnergy& energy) {
+    for_each_term(force, structure, "Angles", kind, [&](const XmlElement& angle, const CustomEnergy& energy) {
         const auto well = as_harmonic(energy);
         if (!well) return false;
         structure.topology.angles.push_back(
@@ -51,20 +52,19 @@ void read_custom_torsions(const XmlElement& force, Structure& structure) {
                            .variables = "theta",
                            .forms = "k*(theta - theta0)^2",
                            .may_be_piecewise = true};
-    bool jumps_near_centre = false;
-    for_each_term(force, "Torsions", kind, [&](const XmlElement& torsion, const CustomEnergy& energy) {
+    bool jumps = false;
+    for_each_term(force, structure, "Torsions", kind, [&](const XmlElement& torsion, const CustomEnergy& energy) {
         const auto well = as_harmonic_torsion(energy);
         if (!well) return false;
         structure.topology.impropers.push_back(
             {particles_of<4>(torsion, structure), well->stiffness, well->centre, imaging_by(force)});
         const double jump = energy.at({std::numbers::pi}) - energy.at({-std::numbers::pi});
-        const bool is_near = std::abs(well->centre) > std::numbers::pi / 2;
-        jumps_near_centre = jumps_near_centre || (is_near && std::abs(jump) > std::abs(well->stiffness));
+        jumps = jumps || std::abs(jump) > 1e-3 * std::abs(well->stiffness);
         return true;
     });
-    if (jumps_near_centre) {
+    if (jumps) {
         structure.notes.push_back(
-            force.place().say("as written, this energy jumps at 180 degrees, near a theta0; theta - theta0 is taken "
+            force.place().say("as written, this energy jumps at 180 degrees; theta - theta0 is taken "
                               "the short way round"));
     }
 }
@@ -74,7 +74,7 @@ void read_custom_external(const XmlElement& force, Structure& structure) {
     // OpenMM too knows a periodic CustomExternalForce by this word.
     const bool is_periodic = force.text("energy").find("periodicdistance") != std::string_view::npos;
     const Imaging imaging = is_periodic ? Imaging::nearest : Imaging::none;
-    for_each_term(force, "Particles", kind, [&](const XmlElement& particle, const CustomEnergy& energy) {
+    for_each_term(force, structure, "Particles", kind, [&](const XmlElement& particle, const CustomEnergy& energy) {
         const auto well = as_restraint(energy);
         if (well && well->stiffness != 0) {
             structure.topology.restraints.push_back(

@@ -115,7 +115,7 @@ struct CustomEnergy::Evaluator {
     }
 };
 
-CustomEnergy::CustomEnergy(const XmlElement& force, const CustomClass& kind)
+CustomEnergy::CustomEnergy(const XmlElement& force, const Structure& structure, const CustomClass& kind)
     : force_(force), kind_(kind), evaluator_(std::make_unique<Evaluator>()) {
     const std::string_view text = force.text("energy");
     const std::vector<XmlElement> parameters = force.items(kind.parameter_list);
@@ -136,7 +136,8 @@ CustomEnergy::CustomEnergy(const XmlElement& force, const CustomClass& kind)
             evaluator.parser.DefineFunUserData(std::string(function.text("name")), DiscreteFunction::look_up, &table);
         }
         for (const XmlElement& global : force.optional_items("GlobalParameters")) {
-            *evaluator.define(std::string(global.text("name"))) = global.real("default");
+            const std::string name(global.text("name"));
+            *evaluator.define(name) = structure.global_parameters.at(name);
         }
         for (const std::string_view name : split_words(kind.variables)) {
             evaluator.variables.push_back(evaluator.define(std::string(name)));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "md/io/structure.hpp"
 #include "md/io/xml_file.hpp"
 
 namespace quadrel::md {
@@ -21,11 +22,11 @@ struct CustomClass {
     bool may_be_piecewise = false;
 };
 
-/// The energy of a custom force as a function that can be probed. Global parameters have their defaults.
+/// The energy of a custom force as a function that can be probed.
 class CustomEnergy {
 public:
-    /// Refuses an expression that it cannot evaluate.
-    CustomEnergy(const XmlElement& force, const CustomClass& kind);
+    /// Refuses an expression that it cannot evaluate. `structure` has the values of the global parameters.
+    CustomEnergy(const XmlElement& force, const Structure& structure, const CustomClass& kind);
     CustomEnergy(const CustomEnergy&) = delete;
     CustomEnergy& operator=(const CustomEnergy&) = delete;
     ~CustomEnergy();

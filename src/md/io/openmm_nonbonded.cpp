@@ -78,20 +78,17 @@ struct Parameters {
     double epsilon;
 };
 
-/// With the offsets in `offset_list`, at the defaults of their global parameters. `target` is their key for an item.
-std::vector<Parameters> parameters_of(const XmlElement& force, const std::vector<XmlElement>& items,
-                                      const char* offset_list, const char* target) {
+/// With the offsets in `offset_list`, at the values of their global parameters. `target` is their key for an item.
+std::vector<Parameters> parameters_of(const XmlElement& force, const Structure& structure,
+                                      const std::vector<XmlElement>& items, const char* offset_list,
+                                      const char* target) {
     std::vector<Parameters> all;
     all.reserve(items.size());
     for (const XmlElement& item : items) all.push_back({item.real("q"), item.real("sig"), item.real("eps")});
 
-    std::map<std::string_view, double> defaults;
-    for (const XmlElement& global : force.optional_items("GlobalParameters")) {
-        defaults[global.text("name")] = global.real("default");
-    }
     for (const XmlElement& offset : force.optional_items(offset_list)) {
-        const auto scale = defaults.find(offset.text("parameter"));
-        if (scale == defaults.end())
+        const auto scale = structure.global_parameters.find(offset.text("parameter"));
+        if (scale == structure.global_parameters.end())
             offset.place().fail("there is no global parameter " + quote(offset.text("parameter")));
         Parameters& item = all[offset.index(target, all.size())];
         item.charge += scale->second * offset.real("q");
@@ -117,6 +114,13 @@ Stated<double> read_tolerance(const XmlElement& force, std::vector<std::string>&
 void read_coulomb_settings(const XmlElement& force, Structure& structure) {
     StatedForces& forces = structure.forces;
     const Method method = method_of(force);
+    // These two serve if the run file asks for another method.
+    const auto if_positive = [&](const char* key) {
+        return force.has(key) && force.real(key) > 0 ? std::optional(positive(force, key)) : std::nullopt;
+    };
+    forces.tolerance = if_positive("ewaldTolerance");
+    forces.idle_dielectric = if_positive("rfDielectric");
+
     if (method == Method::no_cutoff) {
         forces.coulomb = {CoulombMethod::plain, force.place()};
     } else if (method >= Method::ewald) {
@@ -144,7 +148,7 @@ void read_standard(const XmlElement& force, Structure& structure) {
     read_lennard_jones_settings(force, "dispersionCorrection", structure.forces);
 
     const std::vector<XmlElement> particles = listed_particles(force, structure);
-    const std::vector<Parameters> atoms = parameters_of(force, particles, "ParticleOffsets", "particle");
+    const std::vector<Parameters> atoms = parameters_of(force, structure, particles, "ParticleOffsets", "particle");
     std::ranges::transform(atoms, structure.charges.begin(), &Parameters::charge);
     const auto types = assign_types(particles, structure, [&](std::size_t i) {
         if (atoms[i].sigma < 0 || atoms[i].epsilon < 0) particles[i].place().fail("sig and eps must not be negative");
@@ -157,7 +161,7 @@ void read_standard(const XmlElement& force, Structure& structure) {
     }
 
     const std::vector<XmlElement> exceptions = force.items("Exceptions");
-    const std::vector<Parameters> pairs = parameters_of(force, exceptions, "ExceptionOffsets", "exception");
+    const std::vector<Parameters> pairs = parameters_of(force, structure, exceptions, "ExceptionOffsets", "exception");
     structure.topology.exclusions = listed_pairs(exceptions, structure);
     const Imaging imaging = is_periodic(force) ? imaging_by(force, "exceptionsUsePeriodic") : Imaging::none;
     if (imaging == Imaging::none) structure.topology.non_periodic_exclusions = structure.topology.exclusions;
@@ -170,10 +174,11 @@ void read_standard(const XmlElement& force, Structure& structure) {
 }
 
 void read_custom_table(const XmlElement& force, Structure& structure) {
-    CustomEnergy energy(force, {.parameter_list = "PerParticleParameters",
-                                .variables = "r",
-                                .forms = "A/r^12 - B/r^6, the same whichever particle is first",
-                                .is_of_pairs = true});
+    CustomEnergy energy(force, structure,
+                        {.parameter_list = "PerParticleParameters",
+                         .variables = "r",
+                         .forms = "A/r^12 - B/r^6, the same whichever particle is first",
+                         .is_of_pairs = true});
     const std::vector<XmlElement> particles = listed_particles(force, structure);
     const auto types =
         assign_types(particles, structure, [&](std::size_t i) { return energy.parameters_of(particles[i]); });

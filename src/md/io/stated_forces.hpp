@@ -68,6 +68,10 @@ struct StatedForces {
     std::optional<double> coulomb_constant;    ///< none: that of the units
     std::optional<Stated<double>> dielectric;  ///< of a reaction field
     std::optional<Stated<double>> tolerance;   ///< of PME
+
+    /// What the file has for a reaction field although it asks for another method. It serves if the run file asks for
+    /// one.
+    std::optional<Stated<double>> idle_dielectric;
 };
 
 /// An unlike pair from two like ones, by the rule of `forces`.

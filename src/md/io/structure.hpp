@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,7 +33,8 @@ enum class ForceFieldFamily {
 /// What a reader finds in a file, converted to the run's units. The run file supplies the rest.
 struct Structure {
     Box box;
-    Vec3 corner;  ///< where the box's vectors start; it matters only to walls at its faces
+    std::optional<Place> box_lacks_angles;  ///< where a prmtop gives one angle of a box that has three of its own
+    Vec3 corner;                            ///< where the box's vectors start; it matters only to walls at its faces
     std::optional<Stated<int>> stated_dimensions;
     std::vector<Species> species;
     std::vector<std::uint32_t> types;  ///< each atom's index into `species`
@@ -57,6 +59,11 @@ struct Structure {
     // What an OpenMM System asks of every stage that does not say otherwise.
     std::int64_t remove_drift_every = 0;
     std::optional<Stated<Barostat>> barostat;
+    std::optional<Barostat>
+        idle_barostat;  ///< one with a frequency of 0, whose settings serve a stage that turns it on
+
+    /// The values that an OpenMM System's global parameters had when its forces were read.
+    std::map<std::string, double, std::less<>> global_parameters;
 
     std::vector<std::filesystem::path> files;  ///< all that were read, the one asked for first
     std::vector<std::string> notes;

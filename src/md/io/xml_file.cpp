@@ -91,6 +91,12 @@ std::vector<XmlElement> XmlElement::optional_items(const char* list) const {
     return has_child(list) ? items(list) : std::vector<XmlElement>{};
 }
 
+std::vector<const char*> XmlElement::keys() const {
+    std::vector<const char*> names;
+    for (const pugi::xml_attribute& attribute : pugi::xml_node(node_).attributes()) names.push_back(attribute.name());
+    return names;
+}
+
 bool XmlElement::has(const char* key) const {
     return !pugi::xml_node(node_).attribute(key).empty();
 }

@@ -35,6 +35,7 @@ public:
     [[nodiscard]] std::vector<XmlElement> optional_items(const char* list) const;
 
     // Attributes.
+    [[nodiscard]] std::vector<const char*> keys() const;
     [[nodiscard]] bool has(const char* key) const;
     [[nodiscard]] std::string_view text(const char* key) const;
     [[nodiscard]] double real(const char* key) const;
