@@ -39,7 +39,7 @@ def sections(forces=None, cell=None):
         "CTITLE" if forces.is_charmm else "TITLE": ["test"],
         "POINTERS": pointers,
         "ATOM_NAME": mixture.NAMES,
-        "CHARGE": 18.2223 * mixture.CHARGES,
+        "CHARGE": (np.sqrt(332.0716) if forces.is_charmm else 18.2223) * mixture.CHARGES,
         "ATOMIC_NUMBER": [6, 7, 6, 6, 7, 1, 1, 8, 1, 1, 0, 17],
         "MASS": mixture.MASSES,
         "ATOM_TYPE_INDEX": np.add(mixture.TYPES, 1),
@@ -126,12 +126,15 @@ def rst7(positions=mixture.POSITIONS, velocities=None, cell=None):
     return f"a title\n{len(positions):5}  0.1000000E+02\n{numbers}"
 
 
-def write_netcdf(path, positions, velocities, cell, version=2):
+def write_netcdf(path, positions, velocities, cell, version=2, **attributes):
+    """`attributes` are those of the coordinates."""
     with netcdf_file(path, "w", version=version) as file:
         file.Conventions = "AMBERRESTART"
         for name, size in {"atom": len(positions), "spatial": 3, "cell_spatial": 3, "cell_angular": 3}.items():
             file.createDimension(name, size)
         file.createVariable("coordinates", "d", ("atom", "spatial"))[:] = 10 * positions
+        for name, value in ({"units": "angstrom"} | attributes).items():
+            setattr(file.variables["coordinates"], name, value)
         file.createVariable("velocities", "d", ("atom", "spatial"))[:] = velocities / AKMA_VELOCITY
         file.variables["velocities"].scale_factor = np.float64(20.455)
         file.createVariable("cell_lengths", "d", ("cell_spatial",))[:] = cell[:3]

@@ -5,9 +5,10 @@ import re
 
 import MDAnalysis
 import numpy as np
+import openmm_files
 import pytest
 import small_mixture as mixture
-from amber_files import prmtop, rst7, sections, write_netcdf
+from amber_files import map_sections, prmtop, rst7, sections, write_netcdf
 from ase.geometry import cellpar_to_cell
 from small_mixture import POSITIONS, ForceField, assert_same_terms, energies, final_state
 
@@ -99,10 +100,49 @@ def test_retyped_files_read_alike(evaluate, retype):
         ("IPOL", [1], "polarisation"),
         ("POLARIZABILITY", [1.0] * 12, "polarisation"),
         ("AMOEBA_FORCEFIELD", [1], "AMOEBA"),
+        ("BOND_STIFFNESS_PULL_ADJ", [50.0] * 10, "bond that stiffens"),
+        ("EXPVDWMODEL_BETA", [1.0], "exponential"),
+        ("LES_NTYP", [2], "locally enhanced"),
+        ("ANGLE_CUBIC_CONSTANT", [1.0], "energy term"),
     ],
 )
 def test_an_unsupported_section_is_refused_by_name(refusal, flag, values, feature):
     assert re.search(rf"a\.prmtop:\d+: .*{feature}.*{flag}.* not supported", refusal(sections() | {flag: values}))
+
+
+def test_a_topology_of_several_beads_is_refused(refusal):
+    topology = sections()
+    assert "NCOPY" in refusal(topology | {"POINTERS": [*topology["POINTERS"], 8]})
+
+
+def test_a_negative_periodicity_brings_the_next_term_with_it(evaluate, refusal):
+    """The first two torsions have the same atoms."""
+    topology = sections()
+    topology["DIHEDRALS_WITHOUT_HYDROGEN"] = np.delete(topology["DIHEDRALS_WITHOUT_HYDROGEN"], 1, axis=0)
+    topology["POINTERS"][[7, 14]] -= 1
+    topology["DIHEDRAL_PERIODICITY"][0] *= -1
+    assert_same_terms(evaluate(topology), energies())
+    topology["DIHEDRAL_PERIODICITY"][-1] *= -1
+    assert "more terms of its torsion must follow" in refusal(topology)
+
+
+def test_maps_under_both_their_names_count_once(evaluate):
+    forces = mixture.charmm()
+    assert_same_terms(evaluate(sections(forces) | map_sections("CMAP")), energies(forces))
+
+
+def test_a_bond_may_be_longer_than_half_the_box(evaluate):
+    topology = sections(cell=BRICK)
+    topology["BONDS_WITHOUT_HYDROGEN"] = np.vstack(
+        [topology["BONDS_WITHOUT_HYDROGEN"], [0, 3 * 11, topology["POINTERS"][15] + 1]]
+    )
+    topology["BOND_FORCE_CONSTANT"] = [*topology["BOND_FORCE_CONSTANT"], 1.0]
+    topology["BOND_EQUIL_VALUE"] = [*topology["BOND_EQUIL_VALUE"], 19.0]
+    topology["POINTERS"][[3, 12, 15]] += 1
+    positions = POSITIONS.copy()
+    positions[-1] = positions[0] + [2, 0, 0]
+    found = evaluate(topology, rst7(positions), mixture.REACTION_FIELD)
+    assert found["bond"] == pytest.approx(energies()["bond"] + 4.184)
 
 
 def test_an_unknown_section_gets_a_note(quadrel, write):
@@ -199,6 +239,32 @@ def test_a_restart_with_no_box_takes_that_of_the_topology(evaluate):
     box, whole, split = spread_over(OCTAHEDRON)
     found = evaluate(sections(cell=OCTAHEDRON), rst7(split), mixture.REACTION_FIELD)
     assert_same_terms(found, energies(positions=whole, box=box))
+
+
+@pytest.mark.parametrize(("ifbox", "cell"), [(3, DODECAHEDRON), (1, DODECAHEDRON), (3, [27, 27, 27, 90, 90, 120])])
+def test_a_triclinic_box_must_come_from_the_restart(evaluate, refusal, ifbox, cell):
+    topology = sections(cell=cell)
+    topology["POINTERS"][27] = ifbox
+    assert "only one of its three angles" in refusal(topology, settings=mixture.REACTION_FIELD)
+    box, whole, split = spread_over(cell)
+    assert_same_terms(
+        evaluate(topology, rst7(split, cell=cell), mixture.REACTION_FIELD), energies(positions=whole, box=box)
+    )
+
+
+def test_the_default_box_of_an_openmm_state_is_no_box(quadrel, evaluate, tmp_path):
+    state = openmm_files.state(POSITIONS, 0 * POSITIONS, 2 * np.eye(3))
+    (tmp_path / "state.xml").write_text(state)
+    assert_same_terms(evaluate(restart=state), energies())
+    assert_same_terms(evaluate(settings='state = "state.xml"'), energies())
+
+
+@pytest.mark.parametrize(
+    ("attribute", "name"), [({"units": "nanometer"}, '"nanometer"'), ({"add_offset": 1.0}, "add_offset")]
+)
+def test_netcdf_coordinates_outside_the_convention_are_refused(refusal, tmp_path, attribute, name):
+    write_netcdf(tmp_path / "a.rst7", POSITIONS, VELOCITIES, BRICK, **attribute)
+    assert re.search(f"{name} (for|on) the coordinates is not supported", refusal(restart=False))
 
 
 def test_numbers_may_touch(evaluate):

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -24,22 +25,53 @@ struct UnsupportedSection {
     std::string_view feature;
 };
 
-constexpr std::array<UnsupportedSection, 8> unsupported_sections{{
+constexpr std::array<UnsupportedSection, 13> unsupported_sections{{
     {"AMOEBA_", "the AMOEBA force field"},
+    {"BOND_STIFFNESS_", "a bond that stiffens when it is pulled or pressed"},
+    {"DOUBLE_EXPONENTIAL_", "a double exponential in place of Lennard-Jones"},
+    {"EXPVDWMODEL_", "an exponential in place of Lennard-Jones"},
     {"HBOND_ACOEF", "a 10-12 hydrogen bond term"},
     {"HBOND_BCOEF", "a 10-12 hydrogen bond term"},
     {"IPOL", "polarisation"},
     {"POL_GAUSS", "polarisation"},
     {"LENNARD_JONES_CCOEF", "the 12-6-4 potential"},
     {"LENNARD_JONES_DVALUE", "the 12-6-4 potential"},
+    {"LES_", "locally enhanced sampling"},
+    {"PERT_", "a perturbed topology"},
     {"VIRTUAL_SITE_FRAME", "a custom frame for an extra point"},
 }};
 
-/// Sections that are read, or that no force depends on, start with one of these.
+/// Sections that are read, or that no force depends on unless `unsupported_sections` refuses the file.
 constexpr std::string_view known_sections =
-    "TITLE CTITLE POINTERS FORCE_FIELD_TYPE ATOM AMBER_ATOM_TYPE CHARGE MASS NUMBER_EXCLUDED_ATOMS EXCLUDED_ATOMS_LIST "
-    "NONBONDED_PARM_INDEX RESIDUE_ BOND ANGLE DIHEDRAL SCEE_ SCNB_ LENNARD_JONES_ CHARMM_ CMAP_ HBOND_ HBCUT SOLTY "
-    "TREE_CHAIN_CLASSIFICATION JOIN_ARRAY IROTAT SOLVENT_POINTERS BOX_DIMENSIONS RADIUS_SET RADII SCREEN IPOL";
+    "TITLE CTITLE POINTERS FORCE_FIELD_TYPE ATOM_NAME ATOMIC_NUMBER ATOM_TYPE_INDEX AMBER_ATOM_TYPE CHARGE MASS "
+    "NUMBER_EXCLUDED_ATOMS EXCLUDED_ATOMS_LIST NONBONDED_PARM_INDEX BOND_FORCE_CONSTANT BOND_EQUIL_VALUE "
+    "BOND_EQUIL_PULL_ADJ BOND_EQUIL_PRESS_ADJ BONDS_INC_HYDROGEN BONDS_WITHOUT_HYDROGEN ANGLE_FORCE_CONSTANT "
+    "ANGLE_EQUIL_VALUE ANGLES_INC_HYDROGEN ANGLES_WITHOUT_HYDROGEN DIHEDRAL_FORCE_CONSTANT DIHEDRAL_PERIODICITY "
+    "DIHEDRAL_PHASE DIHEDRALS_INC_HYDROGEN DIHEDRALS_WITHOUT_HYDROGEN SCEE_SCALE_FACTOR SCNB_SCALE_FACTOR "
+    "LENNARD_JONES_ACOEF LENNARD_JONES_BCOEF LENNARD_JONES_DCOEF LENNARD_JONES_14_ACOEF LENNARD_JONES_14_BCOEF "
+    "CHARMM_UREY_BRADLEY_COUNT CHARMM_UREY_BRADLEY CHARMM_UREY_BRADLEY_FORCE_CONSTANT CHARMM_UREY_BRADLEY_EQUIL_VALUE "
+    "CHARMM_NUM_IMPROPERS CHARMM_IMPROPERS CHARMM_NUM_IMPR_TYPES CHARMM_IMPROPER_FORCE_CONSTANT CHARMM_IMPROPER_PHASE "
+    "CMAP_COUNT CMAP_RESOLUTION CMAP_INDEX CHARMM_CMAP_COUNT CHARMM_CMAP_RESOLUTION CHARMM_CMAP_INDEX HBCUT SOLTY "
+    "TREE_CHAIN_CLASSIFICATION JOIN_ARRAY IROTAT SOLVENT_POINTERS BOX_DIMENSIONS RADIUS_SET RADII SCREEN";
+
+/// So are those that start with one of these: the grids of CMAP, and what ParmEd keeps of a PDB file.
+constexpr std::string_view known_starts = "CMAP_PARAMETER_ CHARMM_CMAP_PARAMETER_ RESIDUE_ ATOM";
+
+/// An unknown section that starts with one of these is some new part of the energy.
+constexpr std::string_view energy_starts = "BOND ANGLE DIHEDRAL LENNARD_JONES_ CHARMM_ CMAP_ CHARGE SCEE_ SCNB_ HBOND_";
+
+/// In degrees, of the cell of a truncated octahedron.
+constexpr double octahedron_angle = 109.4712;
+
+bool starts_with_one_of(std::string_view name, std::string_view starts) {
+    return std::ranges::any_of(split_words(starts), [&](std::string_view start) { return name.starts_with(start); });
+}
+
+bool is_known(const AmberSection& section) {
+    const auto names_it = [&](const UnsupportedSection& each) { return section.name.starts_with(each.start); };
+    return is_one_of(section.name, known_sections) || starts_with_one_of(section.name, known_starts) ||
+           std::ranges::any_of(unsupported_sections, names_it);
+}
 
 void refuse_unsupported(const AmberSections& sections) {
     for (const AmberSection& section : sections.all()) {
@@ -58,6 +90,11 @@ void refuse_unsupported(const AmberSections& sections) {
     if (sections.count(AmberCount::copies) != 0) place.refuse("locally enhanced sampling (NPARM in POINTERS)");
     if (sections.count(AmberCount::perturbation) != 0) place.refuse("a perturbed topology (IFPERT in POINTERS)");
     if (sections.count(AmberCount::cap) != 0) place.refuse("a cap of solvent (IFCAP in POINTERS)");
+    const AmberSection& pointers = sections.at("POINTERS");
+    const auto beads = static_cast<std::size_t>(AmberCount::beads);
+    if (pointers.numbers.size() > beads && pointers.count(beads) > 1) {
+        place.refuse("a topology for path integrals or a nudged elastic band (NCOPY in POINTERS)");
+    }
 }
 
 /// A cut in a section that is not used must still be found, since CMAP comes after all of those.
@@ -70,12 +107,13 @@ void require_whole_ending(const AmberSections& sections) {
     if (name == "RADIUS_SET") std::ignore = sections.at("RADII");
 }
 
-void note_unknown(const AmberSections& sections, std::vector<std::string>& notes) {
-    const Words starts = split_words(known_sections);
+void check_unknown(const AmberSections& sections, std::vector<std::string>& notes) {
     for (const AmberSection& section : sections.all()) {
-        if (std::ranges::none_of(starts, [&](std::string_view start) { return section.name.starts_with(start); })) {
-            notes.push_back(section.place.say(fmt::format("the section {} is not used", quote(section.name))));
+        if (is_known(section)) continue;
+        if (starts_with_one_of(section.name, energy_starts) && !section.is_all_zero()) {
+            section.place.refuse(fmt::format("the energy term of the section {}", quote(section.name)));
         }
+        notes.push_back(section.place.say(fmt::format("the section {} is not used", quote(section.name))));
     }
 }
 
@@ -97,12 +135,15 @@ void read_atoms(const AmberSections& sections, Structure& structure) {
     const AmberSection* elements = states_elements ? &sections.numbers("ATOMIC_NUMBER", count) : nullptr;
     const std::size_t type_count = sections.count(AmberCount::types);
 
+    // Charges are stored times the root of Coulomb's constant in kcal Å / mol, of which CHARMM has its own value.
+    const double charge_scale = sections.find("CTITLE") != nullptr ? std::sqrt(332.0716) : 18.2223;
+
     structure.masses = masses.numbers;
     for (std::size_t i = 0; i < count; ++i) {
         const double mass = masses.numbers[i];
         if (mass < 0) masses.place.fail(fmt::format("atom {} has the negative mass {}", i + 1, mass));
         structure.types.push_back(types.index(i, type_count));
-        structure.charges.push_back(amber_units::charge * charges.numbers[i]);
+        structure.charges.push_back(charges.numbers[i] / charge_scale);
 
         // LEaP writes -1 or 0 for a type whose element it was not told.
         int element = states_elements ? static_cast<int>(elements->integer(i, -1, 118)) : 0;
@@ -149,15 +190,19 @@ void make_non_periodic(Topology& topology) {
     topology.non_periodic_exclusions = topology.exclusions;
 }
 
-/// The file has room for one angle only, beta. It serves for all three, unless three such angles make no cell.
-Box read_box(const AmberSections& sections) {
-    if (sections.count(AmberCount::box) == 0) return {};
+/// The file has room for one angle only, beta. That is enough for a brick and for a truncated octahedron, whose angles
+/// are all alike. IFBOX is 3 for any other box, but older programs write 1 or 2 for those too.
+void read_box(const AmberSections& sections, Structure& structure) {
+    const std::size_t shape = sections.count(AmberCount::box);
+    if (shape == 0) return;
     const AmberSection& section = sections.numbers("BOX_DIMENSIONS", 4);
     const std::vector<double>& values = section.numbers;
     const double beta = values[0];
-    const double others = beta < 120 ? beta : 90;
-    return box_of_cell(amber_units::length * Vec3{values[1], values[2], values[3]}, {others, beta, others},
-                       section.place);
+    const bool has_all_angles = shape < 3 && (std::abs(beta - 90) < 0.02 || std::abs(beta - octahedron_angle) < 0.02);
+    if (!has_all_angles) structure.box_lacks_angles = section.place;
+    const double angle = has_all_angles ? beta : 90;  // or else a stand-in, until the coordinates bring the box
+    structure.box =
+        box_of_cell(amber_units::length * Vec3{values[1], values[2], values[3]}, {angle, angle, angle}, section.place);
 }
 
 }  // namespace
@@ -177,8 +222,8 @@ Structure read_amber_prmtop(const std::filesystem::path& path) {
     read_amber_pairs(sections, structure);
     make_extra_points_sites(sections.at("AMBER_ATOM_TYPE"), structure);
     make_non_periodic(structure.topology);
-    structure.box = read_box(sections);
-    note_unknown(sections, structure.notes);
+    read_box(sections, structure);
+    check_unknown(sections, structure.notes);
     return structure;
 }
 

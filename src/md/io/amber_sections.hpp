@@ -49,6 +49,7 @@ enum class AmberCount : std::size_t {
     perturbation = 20,
     box = 27,
     cap = 29,
+    beads = 31,  ///< most files end before it
 };
 
 /// A prmtop file, split up but not yet understood.
@@ -80,7 +81,6 @@ private:
 namespace amber_units {
 inline constexpr double length = 0.1;
 inline constexpr double energy = 4.184;
-inline constexpr double charge = 1 / 18.2223;
 }  // namespace amber_units
 
 }  // namespace quadrel::md

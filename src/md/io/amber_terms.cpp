@@ -82,7 +82,6 @@ void read_torsions(const AmberSections& sections, Topology& topology) {
     const AmberSection& periodicities = sections.numbers("DIHEDRAL_PERIODICITY", kinds);
     const auto& phases = sections.numbers("DIHEDRAL_PHASE", kinds).numbers;
     for (const auto& term : amber_torsions(sections)) {
-        // A minus sign says that more terms of the same torsion follow.
         const auto periodicity = std::abs(periodicities.integer(term.kind, -max_periodicity, max_periodicity));
         topology.torsions.push_back(
             {term.atoms, amber_units::energy * constants[term.kind], static_cast<int>(periodicity), phases[term.kind]});
@@ -129,14 +128,13 @@ void read_maps(const AmberSections& sections, const std::string& prefix, Topolog
     const AmberSection& counts = sections.numbers(prefix + "COUNT", 2);
     if (counts.count(0) == 0) return;
 
-    const auto first_map = static_cast<std::uint32_t>(topology.maps.size());
     const AmberSection& sizes = sections.numbers(prefix + "RESOLUTION", counts.count(1));
     for (std::size_t i = 0; i < sizes.numbers.size(); ++i) {
         topology.maps.push_back(read_map(sections, fmt::format("{}PARAMETER_{:02}", prefix, i + 1), sizes.count(i)));
     }
     for (const auto& term : charmm_list<5>(sections, prefix + "INDEX", counts.count(0), counts.count(1))) {
         const auto [a, b, c, d, e] = term.atoms;
-        topology.torsion_pairs.push_back({{a, b, c, d, b, c, d, e}, first_map + term.kind});
+        topology.torsion_pairs.push_back({{a, b, c, d, b, c, d, e}, term.kind});
     }
 }
 
@@ -144,7 +142,23 @@ void read_maps(const AmberSections& sections, const std::string& prefix, Topolog
 
 std::vector<AmberTerm<4>> amber_torsions(const AmberSections& sections) {
     using enum AmberCount;
-    return amber_list<4>(sections, "DIHEDRALS", hydrogen_torsions, heavy_torsions, torsion_kinds);
+    const AmberSection& periodicities = sections.numbers("DIHEDRAL_PERIODICITY", sections.count(torsion_kinds));
+    std::vector<AmberTerm<4>> torsions;
+    for (AmberTerm<4> term : amber_list<4>(sections, "DIHEDRALS", hydrogen_torsions, heavy_torsions, torsion_kinds)) {
+        // A negative periodicity says that the next kind is a further term of the same torsion. The last has the 1-4
+        // pair.
+        for (const std::uint32_t first = term.kind; periodicities.numbers[term.kind] < 0; ++term.kind) {
+            if (term.kind + 1 == periodicities.numbers.size() || term.kind - first == max_periodicity) {
+                periodicities.place.fail(fmt::format(
+                    "value {} of the section {} is negative, so more terms of its torsion must follow, up to {} and a "
+                    "positive one last",
+                    first + 1, periodicities.name, max_periodicity));
+            }
+            torsions.push_back({term.atoms, term.kind, true});
+        }
+        torsions.push_back(term);
+    }
+    return torsions;
 }
 
 void read_amber_terms(const AmberSections& sections, Topology& topology) {
@@ -153,9 +167,15 @@ void read_amber_terms(const AmberSections& sections, Topology& topology) {
     topology.bonds = bonds_of(sections, bonds, "BOND", sections.count(bond_kinds));
     read_angles(sections, topology);
     read_torsions(sections, topology);
-    if (sections.find("CHARMM_UREY_BRADLEY") != nullptr) read_urey_bradleys(sections, topology);
-    if (sections.find("CHARMM_IMPROPERS") != nullptr) read_impropers(sections, topology);
-    for (const char* prefix : {"CMAP_", "CHARMM_CMAP_"}) read_maps(sections, prefix, topology);
+    const auto has_terms = [&](std::string_view list, std::string_view count) {
+        return sections.find(list) != nullptr || (sections.find(count) != nullptr && !sections.at(count).is_all_zero());
+    };
+    if (has_terms("CHARMM_UREY_BRADLEY", "CHARMM_UREY_BRADLEY_COUNT")) read_urey_bradleys(sections, topology);
+    if (has_terms("CHARMM_IMPROPERS", "CHARMM_NUM_IMPROPERS")) read_impropers(sections, topology);
+    // These are two names for the same sections. Of a file that has both, Amber reads the first.
+    for (const char* prefix : {"CHARMM_CMAP_", "CMAP_"}) {
+        if (topology.maps.empty()) read_maps(sections, prefix, topology);
+    }
 }
 
 }  // namespace quadrel::md

@@ -77,16 +77,30 @@ bool is_rounded_from(const Box& rounded, const Box& exact, const Units& units) {
     return std::ranges::all_of(rounded.vectors, is_lattice_vector) && rounded.volume() < 1.5 * exact.volume();
 }
 
+/// Every OpenMM State has a box. That of a System which was never given one is this cube.
+bool is_openmm_default(const Box& box, FileFormat format) {
+    return format == FileFormat::openmm_xml && box.vectors == Box::orthorhombic({2, 2, 2}).vectors;
+}
+
 /// For a first file with no positions, whose box is only what the system was built with; or one that must have none.
 void choose_box(Structure& structure, const Box& offered, FileFormat format, const Units& units, const Place& place) {
     const auto note = [&](std::string_view text) { structure.notes.push_back(place.say(text)); };
     Box& box = structure.topology.own_box.has_cell() ? structure.topology.own_box : structure.box;
     if (!offered.has_cell()) {
+        if (structure.box_lacks_angles) {
+            structure.box_lacks_angles->fail(fmt::format(
+                "the box is triclinic, and a prmtop has only one of its three angles; {} has no box either, so give "
+                "coordinates that have one",
+                place.file));
+        }
         if (box.has_cell()) note("there is no box here, so that of `file` is used");
     } else if (!box.has_cell()) {
         // An OpenMM System has said that it is not periodic, and a CRYST1 record may be that of a crystal.
         if (structure.forces.coulomb || format == FileFormat::pdb)
             return note("the box is not used, as `file` is not periodic");
+        note("`file` has no box, so this one makes the system periodic");
+        box = offered;
+    } else if (structure.box_lacks_angles) {
         box = offered;
     } else if (!is_rounded_from(offered, box, units)) {
         note("the box differs from that of `file`, and takes its place");
@@ -115,8 +129,12 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
 }
 
 void take_frame(Structure& structure, Structure frame, FileFormat format, const Units& units, const Place& source) {
+    const bool is_boxless = !structure.box.has_cell() && !structure.topology.own_box.has_cell();
     const bool refuses_a_box = !structure.box.has_cell() && structure.forces.coulomb;
-    if (structure.positions.empty() || refuses_a_box) {
+    if (is_boxless && is_openmm_default(frame.box, format)) {
+        if (!refuses_a_box)
+            structure.notes.push_back(source.say("the box is not used: it is OpenMM's default, and `file` has none"));
+    } else if (structure.positions.empty() || refuses_a_box) {
         choose_box(structure, frame.box, format, units, source);
     } else if (frame.box.has_cell()) {
         structure.box = frame.box;

@@ -7,6 +7,7 @@
 
 #include "base/shared_library.hpp"
 #include "base/text_file.hpp"
+#include "base/words.hpp"
 #include "md/io/amber_restart.hpp"
 #include "md/io/amber_sections.hpp"
 #include "md/io/cell.hpp"
@@ -28,8 +29,20 @@ struct NetCdfLibrary {
     QUADREL_IMPORT(nc_inq_dimlen);
     QUADREL_IMPORT(nc_inq_attlen);
     QUADREL_IMPORT(nc_get_att_double);
+    QUADREL_IMPORT(nc_get_att_text);
     QUADREL_IMPORT(nc_get_var_double);
 };
+
+/// The one unit that Amber's convention allows a variable.
+struct ConventionUnit {
+    std::string_view spellings;  ///< separated by spaces, in lower case; the convention's own is first
+    double in_md_units;
+};
+
+constexpr ConventionUnit angstroms{"angstrom angstroms", amber_units::length};
+constexpr ConventionUnit angstroms_per_picosecond{"angstrom/picosecond angstroms/picosecond angstrom/ps",
+                                                  amber_units::length};
+constexpr ConventionUnit degrees{"degree degrees", 1};
 
 /// Opened from memory. So the library never sees a path, which it might take for an address on a network, and it
 /// reports a cut file, which it would otherwise fill with zeros.
@@ -44,14 +57,15 @@ public:
 
     [[nodiscard]] const Place& place() const { return place_; }
 
-    /// A variable of rows of three, times its scale_factor and `unit`. Empty if there is none.
-    [[nodiscard]] std::vector<Vec3> vectors(const char* name, double unit) const {
+    /// A variable of rows of three, times its scale_factor, in md units. Empty if there is none.
+    [[nodiscard]] std::vector<Vec3> vectors(const char* name, const ConventionUnit& unit) const {
         int variable = 0;
         if (netcdf_.nc_inq_varid(id_, name, &variable) != NC_NOERR) return {};
         std::vector<double> numbers(3 * rows(variable, name));
         check(netcdf_.nc_get_var_double(id_, variable, numbers.data()), name);
 
-        const double scale = unit * scale_factor(variable, name);
+        require_unit(variable, name, unit);
+        const double scale = unit.in_md_units * scale_factor(variable, name);
         std::vector<Vec3> result;
         for (std::size_t at = 0; at < numbers.size(); at += 3) {
             const Vec3 row{numbers[at], numbers[at + 1], numbers[at + 2]};
@@ -88,6 +102,22 @@ private:
         return shape[0];
     }
 
+    /// A variable that states no unit has the convention's.
+    void require_unit(int variable, std::string_view name, const ConventionUnit& unit) const {
+        std::size_t length = 0;
+        if (netcdf_.nc_inq_attlen(id_, variable, "add_offset", &length) == NC_NOERR) {
+            place_.refuse(fmt::format("an add_offset on the {}", name));
+        }
+        if (netcdf_.nc_inq_attlen(id_, variable, "units", &length) != NC_NOERR) return;
+        if (length > bytes_.size()) check(NC_ETRUNC, name);
+        std::string text(length, '\0');
+        check(netcdf_.nc_get_att_text(id_, variable, "units", text.data()), fmt::format("units of the {}", name));
+        std::erase(text, '\0');
+        if (text.empty() || is_one_of(lower_case(trimmed(text)), unit.spellings)) return;
+        place_.refuse(fmt::format("the unit {} for the {}", quote(text), name),
+                      fmt::format("Amber's convention has {}", quote(split_words(unit.spellings).front())));
+    }
+
     [[nodiscard]] double scale_factor(int variable, std::string_view name) const {
         std::size_t length = 0;
         if (netcdf_.nc_inq_attlen(id_, variable, "scale_factor", &length) != NC_NOERR) return 1;
@@ -108,16 +138,16 @@ private:
 Structure read_netcdf_restart(const std::filesystem::path& path) {
     const NetCdfFile file(path);
     Structure frame;
-    frame.positions = file.vectors("coordinates", amber_units::length);
+    frame.positions = file.vectors("coordinates", angstroms);
     if (frame.positions.empty()) file.place().fail("there are no coordinates in this NetCDF file");
-    frame.velocities = file.vectors("velocities", amber_units::length);
+    frame.velocities = file.vectors("velocities", angstroms_per_picosecond);
     if (!frame.velocities.empty() && frame.velocities.size() != frame.positions.size()) {
         file.place().fail(fmt::format("there are coordinates of {} atoms, but velocities of {}", frame.positions.size(),
                                       frame.velocities.size()));
     }
 
-    const std::vector<Vec3> lengths = file.vectors("cell_lengths", amber_units::length);
-    const std::vector<Vec3> angles = file.vectors("cell_angles", 1);
+    const std::vector<Vec3> lengths = file.vectors("cell_lengths", angstroms);
+    const std::vector<Vec3> angles = file.vectors("cell_angles", degrees);
     if (lengths.size() != angles.size() || lengths.size() > 1) {
         file.place().fail("a box takes three cell_lengths and three cell_angles");
     }
