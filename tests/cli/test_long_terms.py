@@ -8,7 +8,7 @@ from openmm import NonbondedForce
 from openmm_judge import bond_force, energy_of, forces_of, make_system, pair_force, save, state_of
 
 # Each is over half the box from the one before it.
-FAR_APART = np.array([[0.2, 0.3, 0.1], [2.2, 0.5, 0.4], [2.5, 2.4, 0.2], [0.7, 2.6, 1.1], [0.9, 1.4, 2.9]])
+FAR_APART = np.array([[0.2, 0.3, 0.1], [2.2, 0.5, 0.4], [2.5, 2.4, 0.2], [0.7, 2.6, 1.1], [0.9, 2.2, 2.9]])
 TILTED = np.array([[3, 0, 0], [0.4, 3, 0], [-0.3, 0.5, 3]])
 STAGE = "[output]\nthermo_every = 10\n[[stage]]\nsteps = {}\ndt = 0.001\n"
 

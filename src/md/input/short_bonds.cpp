@@ -45,7 +45,7 @@ bool LapForest::join(std::uint32_t a, std::uint32_t b, Vec3 laps) {
 }
 
 double ShortBonds::Spring::longest() const {
-    return length + std::sqrt(2 * unreachable_energy * compliance);
+    return length + std::sqrt(2 * breaking_energy * compliance);
 }
 
 ShortBonds::ShortBonds(const Topology& topology, const Box& box, const std::vector<Vec3>& positions)

@@ -15,7 +15,7 @@ namespace quadrel::md {
 inline constexpr double implausible_energy = 250;
 
 /// 1,000 kT, and several times what breaks a real bond. No run stretches a bond so far.
-inline constexpr double unreachable_energy = 2500;
+inline constexpr double breaking_energy = 2500;
 
 inline double spring_energy(double stiffness, double stretch) {
     return stiffness / 2 * stretch * stretch;

@@ -46,7 +46,7 @@ void choose_for_restraints(Structure& structure, const Place& source) {
         if (images.laps_in(offset) != Vec3{}) {
             wrapped.push_back(&restraint);
             strain += spring_energy(restraint.stiffness, norm(offset));
-        } else if (spring_energy(restraint.stiffness, half_box) > unreachable_energy) {
+        } else if (spring_energy(restraint.stiffness, half_box) > breaking_energy) {
             restraint.imaging = Imaging::nearest;
         }
     }
@@ -83,7 +83,7 @@ std::vector<Vec3> find_laps(const Topology& topology, const ShortBonds& bonds, s
 void choose_imaging(Structure& structure, const Place& source) {
     Topology& topology = structure.topology;
     topology.laps.clear();
-    if (!structure.box.any_periodic() || !topology.has_non_periodic_terms()) return;
+    if (!structure.box.any_periodic() || (!topology.has_non_periodic_terms() && topology.sites.empty())) return;
 
     const ShortBonds bonds(topology, structure.box, structure.positions);
     refuse_far_parents(structure, bonds, source);

@@ -39,10 +39,10 @@ struct ConventionUnit {
     double in_md_units;
 };
 
-constexpr ConventionUnit angstroms{"angstrom angstroms", amber_units::length};
-constexpr ConventionUnit angstroms_per_picosecond{"angstrom/picosecond angstroms/picosecond angstrom/ps",
-                                                  amber_units::length};
-constexpr ConventionUnit degrees{"degree degrees", 1};
+constexpr ConventionUnit in_angstroms{"angstrom angstroms", amber_units::length};
+constexpr ConventionUnit in_angstroms_per_picosecond{"angstrom/picosecond angstroms/picosecond angstrom/ps",
+                                                     amber_units::length};
+constexpr ConventionUnit in_degrees{"degree degrees", 1};
 
 /// Opened from memory. So the library never sees a path, which it might take for an address on a network, and it
 /// reports a cut file, which it would otherwise fill with zeros.
@@ -138,16 +138,16 @@ private:
 Structure read_netcdf_restart(const std::filesystem::path& path) {
     const NetCdfFile file(path);
     Structure frame;
-    frame.positions = file.vectors("coordinates", angstroms);
+    frame.positions = file.vectors("coordinates", in_angstroms);
     if (frame.positions.empty()) file.place().fail("there are no coordinates in this NetCDF file");
-    frame.velocities = file.vectors("velocities", angstroms_per_picosecond);
+    frame.velocities = file.vectors("velocities", in_angstroms_per_picosecond);
     if (!frame.velocities.empty() && frame.velocities.size() != frame.positions.size()) {
         file.place().fail(fmt::format("there are coordinates of {} atoms, but velocities of {}", frame.positions.size(),
                                       frame.velocities.size()));
     }
 
-    const std::vector<Vec3> lengths = file.vectors("cell_lengths", angstroms);
-    const std::vector<Vec3> angles = file.vectors("cell_angles", degrees);
+    const std::vector<Vec3> lengths = file.vectors("cell_lengths", in_angstroms);
+    const std::vector<Vec3> angles = file.vectors("cell_angles", in_degrees);
     if (lengths.size() != angles.size() || lengths.size() > 1) {
         file.place().fail("a box takes three cell_lengths and three cell_angles");
     }
