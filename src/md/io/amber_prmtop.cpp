@@ -136,14 +136,14 @@ void read_atoms(const AmberSections& sections, Structure& structure) {
     const std::size_t type_count = sections.count(AmberCount::types);
 
     // Charges are stored times the root of Coulomb's constant in kcal Å / mol, of which CHARMM has its own value.
-    const double charge_scale = sections.find("CTITLE") != nullptr ? std::sqrt(332.0716) : 18.2223;
+    const double charge_unit = 1 / (sections.find("CTITLE") != nullptr ? std::sqrt(332.0716) : 18.2223);
 
     structure.masses = masses.numbers;
     for (std::size_t i = 0; i < count; ++i) {
         const double mass = masses.numbers[i];
         if (mass < 0) masses.place.fail(fmt::format("atom {} has the negative mass {}", i + 1, mass));
         structure.types.push_back(types.index(i, type_count));
-        structure.charges.push_back(charges.numbers[i] / charge_scale);
+        structure.charges.push_back(charge_unit * charges.numbers[i]);
 
         // LEaP writes -1 or 0 for a type whose element it was not told.
         int element = states_elements ? static_cast<int>(elements->integer(i, -1, 118)) : 0;
