@@ -22,7 +22,7 @@ struct Probe {
 
 /// When the wave of one transmit reaches each point.
 struct Transmit {
-    enum class Kind { plane, diverging, focused, table };
+    enum class Kind { plane, diverging, focused, table, delays };
 
     Kind kind = Kind::plane;
     double angle = 0;                ///< of a plane wave, from +z towards +x
@@ -30,6 +30,11 @@ struct Transmit {
     Point source{};                  ///< of a diverging wave, or the focus
     std::vector<double> arrivals{};  ///< of a table: a time for each point of the grid
     double offset = 0;               ///< added to every arrival time
+
+    std::vector<double> delays{};   ///< of that kind: the time at which each element fires, or NaN if it is off
+    std::optional<Point> origin{};  ///< of a focused wave: the middle of the elements that fire
+    double aperture = 0;            ///< their width. Left out, these two are judged from the foci of all transmits.
+    double sound_speed = 0;         ///< on the way out, if it is not the scan's
 };
 
 /// The points of an image. Its last axis runs fastest.
@@ -58,7 +63,7 @@ struct Recording {
     bool is_iq = true;  ///< a sample is then two numbers, I first; otherwise it is RF
     std::size_t samples = 0;
     double sampling_frequency = 0;
-    double center_frequency = 0;  ///< that IQ was, or is to be, mixed down by
+    double center_frequency = 0;  ///< of RF, or that IQ was mixed down by
     double start_time = 0;        ///< of the first sample
 
     bool demodulate = false;            ///< turns RF into IQ first
@@ -66,6 +71,9 @@ struct Recording {
 };
 
 enum class Interpolation { nearest, linear, cubic };
+
+/// With `beam`, a focused wave counts only where it insonifies. With `none`, every transmit counts everywhere.
+enum class TransmitWeights { beam, none };
 
 /// All that stays the same from frame to frame.
 struct Scan {
@@ -77,6 +85,7 @@ struct Scan {
     Recording recording{};
     std::vector<Transmit> transmits{};  ///< their images are summed
     Grid grid{};
+    TransmitWeights transmit_weights = TransmitWeights::beam;
 };
 
 }  // namespace quadrel::ultrasound

@@ -37,12 +37,15 @@ Enumeration choice_in(nb::handle object, const char* name, const std::vector<std
 }
 
 Transmit transmit_of(nb::handle transmit) {
-    return {choice_in<Transmit::Kind>(transmit, "kind", {"plane", "diverging", "focused", "table"}),
+    return {choice_in<Transmit::Kind>(transmit, "kind", {"plane", "diverging", "focused", "table", "delays"}),
             field<double>(transmit, "angle"),
             field<double>(transmit, "elevation"),
             field<Point>(transmit, "source"),
             numbers_in(transmit.attr("arrivals")),
-            field<double>(transmit, "offset")};
+            field<double>(transmit, "offset"),
+            numbers_in(transmit.attr("firing_times")),
+            field<std::optional<Point>>(transmit, "origin"),
+            field<double>(transmit, "aperture")};
 }
 
 Grid grid_of(nb::handle given) {
@@ -65,11 +68,12 @@ Scan scan_of(nb::handle given, nb::handle layout) {
                             .is_iq = field<bool>(layout, "is_iq"),
                             .samples = field<std::size_t>(layout, "samples"),
                             .sampling_frequency = field<double>(given, "sampling_frequency"),
-                            .center_frequency = field<double>(given, "center_frequency"),
+                            .center_frequency = field<std::optional<double>>(given, "center_frequency").value_or(0),
                             .start_time = field<double>(given, "start_time"),
                             .demodulate = field<bool>(given, "demodulate"),
                             .bandwidth = field<std::optional<double>>(given, "bandwidth")},
-              .grid = grid_of(given.attr("grid"))};
+              .grid = grid_of(given.attr("grid")),
+              .transmit_weights = choice_in<TransmitWeights>(given, "transmit_weights", {"beam", "none"})};
     for (const nb::handle transmit : given.attr("transmits")) scan.transmits.push_back(transmit_of(transmit));
     return scan;
 }

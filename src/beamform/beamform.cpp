@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/file_names.hpp"
 #include "base/npy.hpp"
+#include "base/output_file.hpp"
 #include "beamform/display/envelope.hpp"
 #include "beamform/display/pictures.hpp"
+#include "beamform/model/low_pass.hpp"
 #include "beamform/model/scan_check.hpp"
 #include "device/choice.hpp"
 #include "quadrel/beamformer.hpp"
@@ -40,6 +44,12 @@ fs::path default_image_path(fs::path scan_file) {
     return scan_file += ".image.npy";
 }
 
+/// By whatever names, links or mounts, and whether it exists yet or not.
+bool is_same_file(const fs::path& a, const fs::path& b) {
+    std::error_code missing;
+    return equivalent(a, b, missing) || weakly_canonical(absolute(a)) == weakly_canonical(absolute(b));
+}
+
 std::vector<fs::path> list_outputs(const OutputNames& arrays, const OutputNames& pictures,
                                    std::vector<fs::path> taken) {
     std::vector<fs::path> outputs{arrays.main,   arrays.velocity,   arrays.power,
@@ -47,7 +57,7 @@ std::vector<fs::path> list_outputs(const OutputNames& arrays, const OutputNames&
     std::erase(outputs, fs::path());
     for (const fs::path& output : outputs) {
         for (const fs::path& other : taken) {
-            if (weakly_canonical(absolute(output)) != weakly_canonical(absolute(other))) continue;
+            if (!is_same_file(output, other) && !is_same_file(draft_of(output), other)) continue;
             throw InputError(
                 fmt::format("{} would overwrite an input or another result; choose another name", output.string()));
         }
@@ -56,16 +66,50 @@ std::vector<fs::path> list_outputs(const OutputNames& arrays, const OutputNames&
     return outputs;
 }
 
-Array form_images(Beamformer& beamformer, const Study& study) {
-    Extents shape = study.scan.grid.shape();
+const Grid& layout_of(const Study& study) {
+    return study.layout ? *study.layout : study.scan.grid;
+}
+
+Extents shape_of_images(const Study& study) {
+    Extents shape = layout_of(study).shape();
     if (study.has_frame_axis) shape.insert(shape.begin(), study.data.shape[0]);
+    return shape;
+}
+
+Array form_images(Beamformer& beamformer, std::span<const std::byte> frames, const Extents& shape) {
     const auto type = beamformer.precision() == "double" ? Array::Type::float64 : Array::Type::float32;
     Array images = Array::zeros(type, beamformer.is_complex(), shape, "the image");
-    beamformer.run(study.data.bytes, images.bytes);
+    beamformer.run(frames, images.bytes);
     if (const std::optional<Extents> indices = images.find_non_finite()) {
         throw InputError(fmt::format("the image overflows at [{}]; scale the data down", fmt::join(*indices, ", ")));
     }
     return images;
+}
+
+/// An RF image on a grid that is too coarse for its oscillations has lost its envelope. The frame is then summed once
+/// more, as IQ. For that the centre frequency need only be about right, so the data's own serves if none is given.
+std::vector<double> pictured_envelope(const Study& study, const Array& images, Options options) {
+    const Grid& layout = layout_of(study);
+    const Recording& recording = study.scan.recording;
+    if (images.is_complex || recording.samples <= LowPass::padding)
+        return envelope_of(images, study.pictured_frame, layout);
+
+    const double rate = recording.sampling_frequency;
+    const double frequency =
+        recording.center_frequency > 0
+            ? recording.center_frequency
+            : std::clamp(mean_frequency(study.data, study.pictured_frame, rate), rate / 500, rate / 3);
+    if (resolves_rf(layout, study.scan.sound_speed / frequency))
+        return envelope_of(images, study.pictured_frame, layout);
+
+    Scan as_iq = study.scan;
+    as_iq.recording.demodulate = true;
+    as_iq.recording.center_frequency = frequency;
+    options.log = {};  // all has been said of the first sum
+    Beamformer beamformer(as_iq, options);
+    const std::size_t bytes = beamformer.frame_bytes();
+    const std::span frame = std::span(study.data.bytes).subspan(study.pictured_frame * bytes, bytes);
+    return envelope_of(form_images(beamformer, frame, layout.shape()), 0, layout);
 }
 
 }  // namespace
@@ -83,26 +127,23 @@ BeamformResult beamform(const fs::path& scan_file, const Options& options, const
     std::optional<Painter> painter;
     try {
         check_scan(scan);
-        if (!pictures.main.empty()) painter.emplace(scan.grid, study.dynamic_range);
+        if (!pictures.main.empty()) painter.emplace(layout_of(study), study.dynamic_range);
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", scan_file.string(), error.what()));
     }
-    if (painter && aliases_rf(scan)) {
-        tell(options,
-             "warning: the grid's steps in depth are over a quarter of a wavelength, so the picture of this RF will "
-             "have streaks; make them finer, or set demodulate = true");
-    }
-    Beamformer beamformer(scan, overriding(options, study.options),
-                          beamform_options.profile ? Profiling::on : Profiling::off);
-    const Array images = form_images(beamformer, study);
+    const Options chosen = overriding(options, study.options);
+    Beamformer beamformer(scan, chosen, beamform_options.profile ? Profiling::on : Profiling::off);
+    const Array images = form_images(beamformer, study.data.bytes, shape_of_images(study));
+    std::optional<Picture> b_mode;
+    if (painter) b_mode = painter->b_mode(pictured_envelope(study, images, chosen));
 
     write_npy(arrays.main, images);
-    if (painter) write_png(pictures.main, painter->b_mode(envelope_of(images, study.pictured_frame, scan.grid)));
+    if (b_mode) write_png(pictures.main, *b_mode);
     if (study.doppler) {
         const Flow flow = estimate_flow(images, scan, *study.doppler);
         tell(options, fmt::format("velocities wrap round at {:.3g} m/s", flow.nyquist_velocity));
-        write_npy(arrays.velocity, flow.velocity, scan.grid.shape());
-        write_npy(arrays.power, flow.power, scan.grid.shape());
+        write_npy(arrays.velocity, flow.velocity, layout_of(study).shape());
+        write_npy(arrays.power, flow.power, layout_of(study).shape());
         if (painter) write_png(pictures.velocity, painter->velocity(flow));
         if (painter) write_png(pictures.power, painter->power(flow));
     }

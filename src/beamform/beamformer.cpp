@@ -13,6 +13,17 @@
 
 namespace quadrel::ultrasound {
 
+namespace {
+
+void require_apart(const void* frames, std::size_t frames_bytes, const void* images, std::size_t images_bytes) {
+    const auto from = std::bit_cast<std::uintptr_t>(frames);
+    const auto to = std::bit_cast<std::uintptr_t>(images);
+    if (from < to + images_bytes && to < from + frames_bytes)
+        throw InputError("the images would overwrite the channel data; give them memory of their own");
+}
+
+}  // namespace
+
 struct DeviceArray::Parts {
     std::shared_ptr<device::Device> device;  ///< first, so that it goes last
     Bytes bytes;
@@ -42,14 +53,17 @@ void DeviceArray::read(std::span<std::byte> bytes) const {
 }
 
 struct Beamformer::Parts {
-    Parts(const Scan& scan, const Options& options, Profiling profiling)
+    /// With `keeps_real_part`, the scan demodulates, and the images are the real parts of its sums.
+    Parts(const Scan& scan, bool keeps_real_part, const Options& options, Profiling profiling)
         : choice(options),
           device(profiling == Profiling::on ? choice.start_profiling() : *choice.device()),
           preparation(device, scan, choice.is_double()),
           summation(choice.is_reference() ? make_reference_sum(device, scan)
                                           : make_tuned_sum(device, scan, choice.is_double())),
-          is_complex(ultrasound::is_complex(scan.recording)),
-          image_bytes(scan.grid.size() * (is_complex ? 2 : 1) * (choice.is_double() ? sizeof(double) : sizeof(float))),
+          is_real_part(keeps_real_part),
+          is_complex(ultrasound::is_complex(scan.recording) && !is_real_part),
+          points(scan.grid.size()),
+          image_bytes(points * (is_complex ? 2 : 1) * (choice.is_double() ? sizeof(double) : sizeof(float))),
           most_frames(std::max<std::size_t>(
               1, (std::size_t{1} << 30) / std::max(channel_count(scan), scan.grid.size() / 64 + 1))),
           memory_limit(device.free_bytes() / 4) {
@@ -66,7 +80,9 @@ struct Beamformer::Parts {
     }
 
     void queue(const Bytes& frames, const Bytes& images, std::size_t count) {
-        summation->run(preparation.run(frames, count), images, count);
+        if (is_real_part) device.grow(complex_images, 2 * count * image_bytes);
+        summation->run(preparation.run(frames, count), is_real_part ? complex_images : images, count);
+        if (is_real_part) preparation.take_real_parts(complex_images, images, count * points);
         if (work_model) work_model->book(*device.profiler(), count, summation->share_of_taps_loaded());
     }
 
@@ -91,18 +107,27 @@ struct Beamformer::Parts {
     device::Device& device;
     Preparation preparation;
     std::unique_ptr<Summation> summation;
+    bool is_real_part;
     bool is_complex;
+    std::size_t points;
     std::size_t image_bytes;
     std::size_t most_frames;  ///< in one launch, whose channels and groups are counted in 32 bits
     std::size_t memory_limit;
     Bytes staged_frames;
     Bytes staged_images;
+    Bytes complex_images;
     std::optional<WorkModel> work_model;  ///< while profiling
 };
 
 Beamformer::Beamformer(const Scan& scan, const Options& options, Profiling profiling) {
-    for (const std::string& warning : check_scan(scan)) tell(options, "warning: " + warning);
-    parts_ = std::make_unique<Parts>(scan, options, profiling);
+    for (const std::string& remark : check_scan(scan)) tell(options, remark);
+    if (is_undersampled_rf(scan.recording)) {
+        Scan as_iq = scan;
+        as_iq.recording.demodulate = true;
+        parts_ = std::make_unique<Parts>(as_iq, true, options, profiling);
+    } else {
+        parts_ = std::make_unique<Parts>(scan, false, options, profiling);
+    }
     parts_->choice.announce(options);
 }
 
@@ -140,7 +165,9 @@ void Beamformer::limit_memory(std::size_t bytes) {
 
 void Beamformer::run(std::span<const std::byte> frames, std::span<std::byte> images) {
     const std::size_t count = parts_->count_frames(frames.size(), images.size());
-    const std::size_t bytes_each = frame_bytes() + parts_->preparation.scratch_bytes() + image_bytes();
+    require_apart(frames.data(), frames.size(), images.data(), images.size());
+    const std::size_t bytes_each =
+        frame_bytes() + parts_->preparation.scratch_bytes() + (parts_->is_real_part ? 3 : 1) * image_bytes();
     const std::size_t batch = std::clamp<std::size_t>(parts_->memory_limit / bytes_each, 1, parts_->most_frames);
     for (std::size_t first = 0; first < count; first += batch) {
         const std::size_t some = std::min(batch, count - first);
@@ -159,6 +186,8 @@ void Beamformer::run(const DeviceArray& frames, const DeviceArray& images) {
         throw InputError(
             fmt::format("one call takes at most {} frames of this scan, not {}", parts_->most_frames, count));
     }
+    if (count > 0 && !device().starts_with("opencl"))  // whose arrays have no addresses
+        require_apart(frames.address(), frames.size(), images.address(), images.size());
     if (count > 0) parts_->queue(frames.parts_->bytes, images.parts_->bytes, count);
     parts_->count_call();
 }

@@ -63,6 +63,9 @@ public:
         scan.recording.demodulate = is_complex && !scan.recording.is_iq;
         for (std::size_t count = below(2) == 0 ? 1 : 11; count > 0; --count)
             scan.transmits.push_back(transmit(scan.grid));
+        // One beam alone might miss all that is recorded.
+        if (below(2) == 0 || scan.transmits.size() == 1) scan.transmit_weights = TransmitWeights::none;
+        if (below(3) == 0) scan.transmits.back().sound_speed = between(1400, 1600);
         return scan;
     }
 
@@ -174,6 +177,59 @@ TEST_P(Beamformers, RandomScansAgreeWithTheReference) {
     }
 }
 
+/// Beams of each form, so that every variant of the kernels skips some batches of them and sums others. 19 beams fill
+/// no whole number of batches, and the grids reach beyond the outermost.
+TEST_P(Beamformers, FocusedScansAgreeWithTheReference) {
+    Scan sector = plain_scan();
+    sector.grid.axes[0] = Grid::axis(-12 * mm, 12 * mm, 61);
+    sector.transmits.clear();
+    Scan walking = sector;
+    Scan volume = sector;
+    walking.f_number = 0.8;
+    walking.recording = {Recording::Number::int16, false, 400, 20e6, 5e6, 2e-6};
+    volume.probe = Probe::matrix({9, 7}, {0.6 * mm, 0.6 * mm});
+    volume.grid.axes = {Grid::axis(-5 * mm, 5 * mm, 15), Grid::axis(-2 * mm, 2 * mm, 7),
+                        Grid::axis(6 * mm, 12 * mm, 20)};
+    for (const double u : Grid::axis(-1, 1, 19)) {
+        const Point focus{10 * mm * std::sin(0.6 * u), 0, 10 * mm * std::cos(0.6 * u)};
+        sector.transmits.push_back({.kind = Transmit::Kind::focused, .source = focus, .offset = 7e-6});
+        volume.transmits.push_back({.kind = Transmit::Kind::focused,
+                                    .source = {3 * mm * u, mm * std::sin(9 * u), 9 * mm},
+                                    .offset = 7e-6,
+                                    .sound_speed = 1450});
+        Transmit& fired = walking.transmits.emplace_back(Transmit{Transmit::Kind::delays});
+        for (const Point& element : walking.probe.elements) {
+            const double aside = element[0] - 5 * mm * u;
+            fired.delays.push_back(std::abs(aside) < 3 * mm ? 7e-6 - std::hypot(aside, 10 * mm) / 1540 : std::nan(""));
+        }
+    }
+    volume.transmits[9] = {.kind = Transmit::Kind::diverging, .source = {0, 0, -mm}, .sound_speed = 1600};
+    volume.transmits[18] = {.kind = Transmit::Kind::delays, .delays = std::vector(63, 1e-6)};
+
+    for (const auto& [scan, frames] : {std::pair{sector, 1}, {walking, 3}, {volume, 17}}) {
+        Beamformer reference(scan, {"reference", {}, {}, {}});
+        Beamformer beamformer = plan(scan);
+        const std::vector<std::byte> data =
+            RandomScans(1).noise(scan.recording.number, frames * reference.frame_bytes());
+        const double error = error_of(images_of(beamformer, data), images_of(reference, data), is_mixed() ? 0.99 : 1);
+        EXPECT_LT(error, is_mixed() ? 3e-4 : 1e-10) << frames << " frames";
+    }
+}
+
+/// At 4/3 samples to a period. The real part is taken on the device.
+TEST_P(Beamformers, UndersampledRfGivesTheRealPartOfItsIqImage) {
+    Scan scan = plain_scan();
+    scan.recording = {Recording::Number::int16, false, 140, 20e6 / 3, 5e6, 2e-6};
+    Beamformer as_rf = plan(scan);
+    scan.recording.demodulate = true;
+    Beamformer as_iq = plan(scan);
+    const std::vector<std::byte> data = RandomScans(1).noise(scan.recording.number, 2 * as_rf.frame_bytes());
+    const std::vector<double> real = images_of(as_rf, data);
+    const std::vector<double> complex = images_of(as_iq, data);
+    ASSERT_EQ(2 * real.size(), complex.size());
+    for (std::size_t k = 0; k < real.size(); ++k) ASSERT_EQ(real[k], complex[2 * k]);
+}
+
 /// A GPU takes these in bundles, which it shows by using local memory. The grids have odd sizes and just fill the
 /// device, and some echoes fall off each end of the record.
 TEST_P(Beamformers, ManyFramesOnAFineGridAgreeWithTheReference) {
@@ -189,12 +245,13 @@ TEST_P(Beamformers, ManyFramesOnAFineGridAgreeWithTheReference) {
                       .recording = recording,
                       .transmits = {Transmit{}},
                       .grid = {.axes = {across, across, depths}}};
-    const Scan slice{.f_number = 1,
-                     .taper = 0.5,
-                     .probe = Probe::convex(11, 2 * mm, 40 * mm),
-                     .recording = recording,
-                     .transmits = {{.angle = 0.1}, {.kind = Transmit::Kind::diverging, .source = {0, 0, -mm}}},
-                     .grid = {.axes = {Grid::axis(-8 * mm, 8 * mm, 141), depths}}};
+    const Scan slice{
+        .f_number = 1,
+        .taper = 0.5,
+        .probe = Probe::convex(11, 2 * mm, 40 * mm),
+        .recording = recording,
+        .transmits = {{.angle = 0.1}, {.kind = Transmit::Kind::diverging, .source = {0, 0, -mm}, .sound_speed = 1600}},
+        .grid = {.axes = {Grid::axis(-8 * mm, 8 * mm, 141), depths}}};
     for (const Scan& scan : {volume, slice}) {
         Beamformer reference(scan, {"reference", {}, {}, {}});
         Beamformer beamformer(scan, options, Profiling::on);
@@ -206,6 +263,7 @@ TEST_P(Beamformers, ManyFramesOnAFineGridAgreeWithTheReference) {
 
 TEST_P(Beamformers, PointTargetsLandWhereTheyWerePut) {
     Scan scan = plain_scan();
+    scan.transmit_weights = TransmitWeights::none;
     const std::vector<std::vector<Transmit>> sequences{
         {{.angle = -0.1}, {.angle = 0.2}},
         {{.kind = Transmit::Kind::diverging, .source = {mm, 0, -5 * mm}, .offset = -3e-6}},

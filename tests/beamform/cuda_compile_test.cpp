@@ -30,5 +30,22 @@ TEST_F(CudaCompilesBeamformer, InEveryKindOfVariant) {
     expect_kernel(sum_source(rules, 1, gpu), "delay_and_sum");
 }
 
+TEST_F(CudaCompilesBeamformer, WithBeamsAndWithWavesOfOtherSpeeds) {
+    kernels::ScanRules rules{};
+    rules.elements = 64;
+    rules.samples = 500;
+    rules.transmits = 41;
+    rules.taps = 2;
+    rules.is_complex = rules.has_own_speeds = 1;
+    expect_kernel(bundle_sum_source(rules, most_window_samples), "delay_and_sum");
+
+    rules.has_beams = 1;
+    expect_kernel(sum_source(rules, 1, gpu), "delay_and_sum");
+
+    rules.is_double = 1;
+    rules.is_complex = rules.has_own_speeds = 0;
+    expect_kernel(sum_source(rules, 4, gpu), "delay_and_sum");
+}
+
 }  // namespace
 }  // namespace quadrel::ultrasound

@@ -10,21 +10,29 @@ POINTS = np.stack(np.meshgrid(X, [0], Z, indexing="ij"), axis=-1)[:, 0]
 ANGLE, SOURCE, FOCUS = 0.1, np.array([1e-3, 0, -2e-3]), np.array([-1e-3, 0, 6.1e-3])
 OFFSETS = [0.2e-6, -np.linalg.norm(SOURCE) / SPEED, np.linalg.norm(FOCUS) / SPEED]
 
-ARRIVALS = np.array(
-    [
-        OFFSETS[0] + POINTS @ [np.sin(ANGLE), 0, np.cos(ANGLE)] / SPEED,
-        OFFSETS[1] + np.linalg.norm(POINTS - SOURCE, axis=-1) / SPEED,
-        OFFSETS[2] + np.sign(POINTS[..., 2] - FOCUS[2]) * np.linalg.norm(POINTS - FOCUS, axis=-1) / SPEED,
-    ]
-)
+
+def arrivals_at(points, speed=SPEED):
+    """Of the plane wave, the diverging one and the focused one. The last two pass the origin at time 0."""
+    from_focus = np.sign(points[..., 2] - FOCUS[2]) * np.linalg.norm(points - FOCUS, axis=-1)
+    return np.array(
+        [
+            OFFSETS[0] + points @ [np.sin(ANGLE), 0, np.cos(ANGLE)] / speed,
+            (np.linalg.norm(points - SOURCE, axis=-1) - np.linalg.norm(SOURCE)) / speed,
+            (from_focus + np.linalg.norm(FOCUS)) / speed,
+        ]
+    )
+
+
+ARRIVALS = arrivals_at(POINTS)
 TRANSMITS = f"""transmit = [
     {{ kind = "plane", angle = {ANGLE}, offset = {OFFSETS[0]} }},
     {{ kind = "diverging", source = {SOURCE.tolist()}, offset = {OFFSETS[1]} }},
     {{ kind = "focused", source = {FOCUS.tolist()}, offset = {OFFSETS[2]} }},
 ]"""
+PLAIN_SUM = 'f_number = 1.3\ntransmit_weights = "none"'
 GRID = "grid = { x = [-2e-3, 2e-3, 7], z = [4e-3, 7e-3, 9] }"
 SCAN = f"""sound_speed = {SPEED}
-f_number = 1.3
+{PLAIN_SUM}
 precision = "double"
 device = "cpu"
 probe = {{ kind = "linear", count = 12, pitch = 0.4e-3 }}
@@ -43,26 +51,38 @@ def noise(*frames):
     return np.random.default_rng(1).integers(-100, 100, (*frames, 3, 12, 96, 2)) @ [1, 1j]
 
 
-def image_of(frame):
-    image = np.zeros(POINTS.shape[:2], frame.dtype)
-    for arrival, channels in zip(ARRIVALS, frame, strict=True):
+def image_of(frame, points=POINTS, arrivals=ARRIVALS, speed=SPEED, f_number=1.3):
+    """The plain sum."""
+    image = np.zeros(points.shape[:-1], frame.dtype)
+    for arrival, channels in zip(arrivals, frame, strict=True):
         for x, channel in zip(ELEMENT_X, channels, strict=True):
-            time = arrival + np.hypot(POINTS[..., 0] - x, POINTS[..., 2]) / SPEED
-            term = np.interp((time - START) * RATE, np.arange(len(channel)), channel)
+            time = arrival + np.linalg.norm(points - [x, 0, 0], axis=-1) / speed
+            term = np.interp((time - START) * RATE, np.arange(len(channel) - 1), channel[:-1], left=0, right=0)
             phase = np.exp(2j * np.pi * CARRIER * time) if np.iscomplexobj(frame) else 1
-            image += term * phase * (abs(POINTS[..., 0] - x) <= POINTS[..., 2] / 2.6)
+            image += term * phase * (2 * f_number * abs(points[..., 0] - x) <= points[..., 2])
     return image
+
+
+def uff_group(parent, name, kind, **numbers):
+    made = parent.create_group(name)
+    made.attrs["class"] = kind
+    made.update(numbers)
+    return made
+
+
+def uff_point(parent, name, position):
+    x, y, z = position
+    angles = {"azimuth": np.arctan2(x, z), "elevation": np.arctan2(y, np.hypot(x, z))}
+    return uff_group(parent, name, "uff.point", distance=np.linalg.norm(position), **angles)
 
 
 def write_uff(path, data, as_matlab=False, has_scan=True):
     """MATLAB gives each number two axes, and its texts a fixed length."""
 
     def group(parent, name, kind, **numbers):
-        made = parent.create_group(name)
-        made.attrs["class"] = np.bytes_(kind) if as_matlab else kind
-        for key, value in numbers.items():
-            made[key] = np.atleast_2d(value) if as_matlab else value
-        return made
+        if not as_matlab:
+            return uff_group(parent, name, kind, **numbers)
+        return uff_group(parent, name, np.bytes_(kind), **{key: np.atleast_2d(value) for key, value in numbers.items()})
 
     geometry = np.zeros((7, 12))
     geometry[0] = ELEMENT_X

@@ -96,13 +96,15 @@ def test_a_uff_file_gives_the_image_of_its_scan_file(quadrel, beamform, tmp_path
     sample.write_uff(tmp_path / "a.uff", sample.noise() if as_matlab else sample.noise(1), as_matlab)
     result = quadrel.json("beamform", "a.uff", "--f-number", "1.3", "--precision", "double", "--device", "cpu")
     assert (result["shape"], result["files"]) == ([7, 9], ["a.image.npy"])
-    assert_close(np.load(tmp_path / "a.image.npy"), sample.image_of(sample.noise()))
+    weighted = beamform(sample.noise(), scan=sample.SCAN.replace('transmit_weights = "none"', ""))
+    assert_close(np.load(tmp_path / "a.image.npy"), weighted)
+    assert_close(beamform(None, scan=f'{sample.PLAIN_SUM}\ndata.file = "a.uff"'), sample.image_of(sample.noise()), 1e-4)
 
 
 def test_a_uff_file_with_no_scan_gets_a_grid_or_takes_that_of_a_scan_file(quadrel, beamform, tmp_path):
     sample.write_uff(tmp_path / "a.uff", sample.noise(), has_scan=False)
     assert "it has no scan" in quadrel("beamform", "a.uff", "--device", "cpu").stderr
-    image = beamform(None, "--device", "cpu", scan=f'f_number = 1.3\ndata.file = "a.uff"\n{sample.GRID}')
+    image = beamform(None, "--device", "cpu", scan=f'{sample.PLAIN_SUM}\ndata.file = "a.uff"\n{sample.GRID}')
     assert_close(image, sample.image_of(sample.noise()), 1e-4)
 
     (tmp_path / "a.uff").write_bytes((tmp_path / "a.uff").read_bytes()[:-100])
@@ -114,7 +116,7 @@ def test_a_uff_file_needs_its_carrier_and_one_scan(quadrel, beamform, tmp_path):
     with h5py.File(tmp_path / "a.uff", "r+") as file:
         del file["my_data/modulation_frequency"]
     assert "modulation_frequency is missing" in quadrel("beamform", "a.uff", status=2).stderr
-    scan = f'f_number = 1.3\ndevice = "cpu"\ndata = {{ file = "a.uff", center_frequency = {sample.CARRIER} }}'
+    scan = f'{sample.PLAIN_SUM}\ndevice = "cpu"\ndata = {{ file = "a.uff", center_frequency = {sample.CARRIER} }}'
     assert_close(beamform(None, scan=scan), sample.image_of(sample.noise()), 1e-4)
 
     with h5py.File(tmp_path / "a.uff", "r+") as file:
@@ -142,9 +144,18 @@ def test_doppler_writes_velocity_and_power_beside_the_image(beamform, tmp_path):
     assert Image.open(tmp_path / "p.power.png").size == (600, 450)
 
 
-def test_a_picture_of_rf_on_a_coarse_grid_draws_a_warning(quadrel, beamform):
-    beamform(sample.noise().real)
-    assert "quarter of a wavelength" in quadrel("beamform", "scan.toml", "--png", "p.png").stderr
+@pytest.mark.parametrize("name", ["data.npy", "scan.toml", "delays.npy", "link", "folder/../data.npy", "draft"])
+@pytest.mark.parametrize("flag", ["--out", "--png"])
+def test_no_input_is_overwritten(beamform, tmp_path, flag, name):
+    """A result is first written under its name and ".partial"."""
+    np.save(tmp_path / "data.npy", sample.noise())
+    np.save(tmp_path / "delays.npy", np.zeros((3, 12)))
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "link").symlink_to("data.npy")
+    (tmp_path / "draft.partial").hardlink_to(tmp_path / "data.npy")
+    scan = sample.SCAN.replace(sample.TRANSMITS, 'transmit = [{ kind = "delays", file = "delays.npy" }]')
+    assert "would overwrite an input" in beamform(None, flag, name, scan=scan, status=2)
+    assert np.array_equal(np.load(tmp_path / "data.npy"), sample.noise())
 
 
 def test_the_example_shows_its_targets(quadrel, examples, tmp_path):
@@ -163,7 +174,7 @@ def test_the_example_shows_its_targets(quadrel, examples, tmp_path):
             "(3, 12, 96), as [transmit, element, sample]; but the transmits and the probe call for (3, 13, samples)",
         ),
         ("transmit = [", 'transmit = [{ kind = "plane" },', "call for (4, 12, samples)"),
-        ("sampling_frequency = ", "sampling_frequency = -", "scan.toml:14:1: data.sampling_frequency must be positive"),
+        ("sampling_frequency = ", "sampling_frequency = -", "scan.toml:15:1: data.sampling_frequency must be positive"),
         ("center_frequency", "# center_frequency", 'needs the key "center_frequency"'),
         ("e-3, 2e-3, 7], z = [4e-3, 7e-3", ", 2, 7], z = [4, 7", "the grid lies outside the record"),
         ("[-2e-3, 2e-3, 7]", "[-2, 2, 7]", "it is up to 2 m from an element"),

@@ -22,6 +22,7 @@ SCAN = Scan(
     start_time=known.START,
     sound_speed=known.SPEED,
     f_number=1.3,
+    transmit_weights="none",
 )
 DATA = known.noise()
 IMAGE = known.image_of(DATA)
@@ -79,6 +80,29 @@ def test_the_other_settings_mean_what_they_do_in_a_scan_file(quadrel, tmp_path):
     assert_near(beamform(DATA.real, scan, device="cpu"), np.load(tmp_path / "scan.image.npy"))
 
 
+def test_delays_and_foci_give_the_same_beams_as_in_a_scan_file(quadrel, tmp_path):
+    foci = [np.array([x, 0, 2e-3]) for x in (-0.4e-3, 0, 0.4e-3)]
+    ways = np.array([np.hypot(known.ELEMENT_X - x, z) for x, _, z in foci])
+    delays = 3e-6 - np.where(known.ELEMENT_X > -2e-3, ways, np.nan) / known.SPEED
+    np.save(tmp_path / "delays.npy", delays)
+    np.save(tmp_path / "data.npy", DATA)
+    text = known.SCAN.replace(known.TRANSMITS, 'transmit = [{ kind = "delays", file = "delays.npy" }]')
+    (tmp_path / "scan.toml").write_text(text.replace('"none"', '"beam"'))
+    quadrel("beamform", "scan.toml")
+    for transmits in (
+        [Transmit.delays(row) for row in delays],
+        [Transmit.focused(focus, offset=3e-6, origin=(0.2e-3, 0, 0), aperture=4.4e-3) for focus in foci],
+    ):
+        image = beamform(DATA, replace(SCAN, transmits=transmits, transmit_weights="beam"), device="cpu")
+        assert_near(image, np.load(tmp_path / "scan.image.npy"))
+
+
+def test_the_images_may_not_overwrite_the_data():
+    data = DATA.astype(np.complex64)
+    with pytest.raises(InputError, match="would overwrite the channel data"):
+        beamform(data, SCAN, out=data.ravel()[100:163].reshape(7, 9), device="cpu")
+
+
 def array_library(name):
     """Its function that makes an array: on the GPU, if it can."""
     if name == "strict":
@@ -114,6 +138,9 @@ def test_the_arrays_of_other_libraries_stay_theirs(name):
         (np.where(np.arange(96) == 5, np.nan, DATA), {}, None, r"value at \[0, 0, 5\] is not finite"),
         (DATA, {"iq_axis": True}, None, "two real numbers"),
         (DATA, {"interpolation": "sinc"}, None, "interpolation must be one of .* not 'sinc'"),
+        (DATA, {"center_frequency": None}, None, "needs the center_frequency"),
+        (DATA, {"bandwidth": 0.5}, None, "bandwidth needs demodulate"),
+        (DATA, {"transmits": 3 * [Transmit.delays([0, 0])]}, None, "2 delays, and the probe 12 elements"),
         (DATA, {"sampling_frequency": -1}, None, "sampling"),
         (DATA, {"grid": Grid.cartesian(x=1e3 * known.X, z=1e3 * known.Z)}, None, "record"),
         (DATA, {}, np.empty((9, 7), np.complex64), r"out must be \(7, 9\) of complex64"),

@@ -61,7 +61,10 @@ def _layout_of(data: _core.View, scan: Scan) -> tuple[_Layout, list[int]]:
         raise InputError(f"{described}, but the transmits and the probe call for {(*frame, 'samples')} in each frame")
     if 0 in shape:
         raise InputError(f"{described}, so they hold nothing")
-    return _Layout(_number_of(data.dtype), is_complex or scan.iq_axis, shape[-1], data.device), frames
+    is_iq = is_complex or scan.iq_axis
+    if is_iq and scan.center_frequency is None:
+        raise InputError("the data are IQ, so the scan needs the center_frequency that they were mixed down by")
+    return _Layout(_number_of(data.dtype), is_iq, shape[-1], data.device), frames
 
 
 class Beamformer:

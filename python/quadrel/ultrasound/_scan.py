@@ -51,12 +51,15 @@ class Probe:
 class Transmit:
     """When one wave reaches each point. Make it with a class method; `offset` is added to every arrival time."""
 
-    kind: Literal["plane", "diverging", "focused", "table"]
+    kind: Literal["plane", "diverging", "focused", "table", "delays"]
     offset: float = 0
     angle: float = 0
     elevation: float = 0
     source: Point = (0, 0, 0)
     arrivals: Reals = field(default_factory=_nothing)
+    firing_times: Reals = field(default_factory=_nothing)
+    origin: Point | None = None
+    aperture: float = 0
 
     @classmethod
     def plane(cls, angle: float = 0, elevation: float = 0, *, offset: float = 0) -> Self:
@@ -69,9 +72,23 @@ class Transmit:
         return cls("diverging", offset, source=_point(source, "source"))
 
     @classmethod
-    def focused(cls, focus: ArrayLike, *, offset: float = 0) -> Self:
-        """Through a point in the medium."""
-        return cls("focused", offset, source=_point(focus, "focus"))
+    def focused(
+        cls, focus: ArrayLike, *, offset: float = 0, origin: ArrayLike | None = None, aperture: float = 0
+    ) -> Self:
+        """Through a point in the medium, which it passes at the time `offset`.
+
+        `origin` and `aperture` are the middle and the width of the elements that fire. Left out, they are judged from
+        the foci of all transmits.
+        """
+        middle = None if origin is None else _point(origin, "origin")
+        return cls("focused", offset, source=_point(focus, "focus"), origin=middle, aperture=aperture)
+
+    @classmethod
+    def delays(cls, times: ArrayLike, *, offset: float = 0) -> Self:
+        """The time at which each element fires, in seconds, or NaN if it is off. MUST's row of shape (1, N) will do."""
+        given = reals(times, "delays")
+        is_row = given.ndim == 2 and 1 in given.shape
+        return cls("delays", offset, firing_times=column(given.ravel() if is_row else given, "delays"))
 
     @classmethod
     def table(cls, arrivals: ArrayLike, *, offset: float = 0) -> Self:
@@ -119,8 +136,8 @@ class Scan:
     grid: Grid
     _: KW_ONLY
     sampling_frequency: float
-    center_frequency: float = 0
-    """That IQ was, or is to be, mixed down by."""
+    center_frequency: float | None = None
+    """Of RF, or that IQ was mixed down by. IQ needs it."""
     start_time: float = 0
     """Of the first sample."""
     sound_speed: float = 1540
@@ -128,6 +145,8 @@ class Scan:
     """Depth over aperture; 0 takes every element."""
     taper: float = 0
     """The share of the aperture whose weights fall as a cosine: 0 is rectangular, 1 is Hann, and between is Tukey."""
+    transmit_weights: Literal["beam", "none"] = "beam"
+    """By default a focused beam counts only where it insonifies; "none" sums every transmit everywhere."""
     interpolation: Literal["nearest", "linear", "cubic"] = "linear"
     demodulate: bool = False
     """Turns RF into IQ first."""

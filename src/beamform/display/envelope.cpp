@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "beamform/model/geometry.hpp"
-
 namespace quadrel::ultrasound {
 
 namespace {
@@ -56,10 +54,29 @@ std::vector<double> envelope_of(const Array& images, std::size_t frame, const Gr
     return envelope;
 }
 
-bool aliases_rf(const Scan& scan) {
-    const Grid::Axis& depths = scan.grid.axes.back();
+double mean_frequency(const Array& rf, std::size_t frame, double sampling_frequency) {
+    const std::size_t samples = rf.shape.back();
+    const std::size_t count = rf.numbers() / rf.shape.front();
+    double squares = 0;
+    double differences = 0;
+    for (std::size_t first = frame * count; first < (frame + 1) * count; first += samples) {
+        double mean = 0;
+        for (std::size_t k = first; k < first + samples; ++k) mean += rf.number(k) / static_cast<double>(samples);
+        for (std::size_t k = first + 1; k < first + samples; ++k) {
+            squares += std::pow(rf.number(k) - mean, 2);
+            differences += std::pow(rf.number(k) - rf.number(k - 1), 2);
+        }
+    }
+    // The differences of a sine wave are 2 sin(pi f / fs) times as large as the wave.
+    const double sine = squares > 0 && std::isfinite(squares) ? std::sqrt(differences / squares) / 2 : 0;
+    return sampling_frequency * std::asin(std::min(sine, 1.0)) / std::numbers::pi;
+}
+
+// An echo's period in depth is half a wavelength. The top of a wide band, at 1.5 times the centre, needs two points.
+bool resolves_rf(const Grid& grid, double wavelength) {
+    const Grid::Axis& depths = grid.axes.back();
     const double step = std::abs(depths.back() - depths.front()) / static_cast<double>(depths.size() - 1);
-    return !is_complex(scan.recording) && 4 * step * scan.recording.center_frequency > scan.sound_speed;
+    return 6 * step <= wavelength;
 }
 
 }  // namespace quadrel::ultrasound

@@ -10,7 +10,10 @@ namespace quadrel::ultrasound {
 /// Of one of `images`, at each point. That of an RF image takes a Hilbert transform along the grid's last axis.
 std::vector<double> envelope_of(const Array& images, std::size_t frame, const Grid& grid);
 
-/// Whether the images are RF, on a grid too coarse for that transform. The grid must have axes.
-bool aliases_rf(const Scan& scan);
+/// Whether the steps in depth are fine enough for that transform. The grid must have axes.
+bool resolves_rf(const Grid& grid, double wavelength);
+
+/// The RMS frequency of one frame of `rf`, whose axes are [frame, transmit, element, sample].
+double mean_frequency(const Array& rf, std::size_t frame, double sampling_frequency);
 
 }  // namespace quadrel::ultrasound

@@ -82,6 +82,8 @@ void adopt_channel_data(Array data, const std::string& described, Study& study) 
                                      described, scan.transmits.size(), scan.probe.elements.size()));
     }
     if (data.bytes.empty()) throw InputError(described + ", so it holds nothing");
+    if (std::ranges::all_of(data.bytes, [](std::byte byte) { return byte == std::byte{0}; }))
+        study.notes.push_back(described + ", and every sample is 0");  // as HDF5 reads what was never written
     scan.recording.number = data.type == Array::Type::int16     ? Recording::Number::int16
                             : data.type == Array::Type::float32 ? Recording::Number::float32
                                                                 : Recording::Number::float64;

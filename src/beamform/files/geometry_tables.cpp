@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numbers>
 
 #include "base/npy.hpp"
@@ -57,16 +58,41 @@ Probe read_standard_probe(const Setting& table) {
     return Probe::convex(elements, pitch.positive(), radius.positive());
 }
 
+/// Of the kind "plane", "diverging" or "focused".
+Transmit read_wave(const Setting& table, const std::string& kind) {
+    Transmit wave;
+    if (kind == "plane") {
+        allow_only(table, "kind offset angle elevation", "a plane wave");
+        if (const Setting* angle = table.find("angle")) wave.angle = read_angle(*angle);
+        if (const Setting* elevation = table.find("elevation")) wave.elevation = read_angle(*elevation);
+        return wave;
+    }
+    const bool is_focused = kind == "focused";
+    allow_only(table, is_focused ? "kind offset source origin aperture" : "kind offset source", "a " + kind + " wave");
+    wave.kind = is_focused ? Transmit::Kind::focused : Transmit::Kind::diverging;
+    wave.source = read_point(table.at("source"));
+    if (const Setting* origin = table.find("origin")) wave.origin = read_point(*origin);
+    if (const Setting* aperture = table.find("aperture")) wave.aperture = aperture->positive();
+    return wave;
+}
+
 }  // namespace
 
-const Array& GeometryTables::read_array(const Setting& name) {
+const Array& GeometryTables::read_real_array(const Setting& name) {
     const std::filesystem::path path = find_file(name, folder_);
     if (path == last_path_) return last_array_;
     last_array_ = read_npy(path);
     if (last_array_.is_complex) name.fail("must be real, and holds complex numbers");
-    require_finite(last_array_, path.string());
     files_.push_back(last_path_ = path);
+    is_last_finite_ = false;
     return last_array_;
+}
+
+const Array& GeometryTables::read_array(const Setting& name) {
+    const Array& array = read_real_array(name);
+    if (!is_last_finite_) require_finite(array, last_path_.string());
+    is_last_finite_ = true;
+    return array;
 }
 
 std::vector<Point> GeometryTables::read_points(const Setting& name) {
@@ -137,26 +163,55 @@ std::vector<double> GeometryTables::read_arrivals(const Setting& name, const Gri
     return times;
 }
 
-std::vector<Transmit> GeometryTables::read_transmits(std::span<const Setting> tables, const Grid& grid) {
+// A file of several rows is named once for all its transmits; or by the table of each, which then takes its own row.
+std::vector<Transmit> GeometryTables::read_delays(std::span<const Setting> tables, std::size_t index,
+                                                  std::size_t elements) {
+    const Setting& name = tables[index].at("file");
+    const Array& array = read_real_array(name);
+    const std::size_t rows = array.numbers() / elements;
+    const bool is_column = array.shape == Extents{elements, 1};
+    if (rows == 0 || (array.shape != Extents{elements} && array.shape != Extents{rows, elements} && !is_column)) {
+        name.fail(
+            fmt::format("has the shape {0}, and must be ({1},) or (transmits, {1}), with a delay for each element",
+                        describe_shape(array.shape), elements));
+    }
+    const auto names_it_too = [&](const Setting& table) {
+        const Setting* other = table.find("file");
+        return other != nullptr && other != &name && other->text() == name.text();
+    };
+    const bool takes_own_row = rows == tables.size() && std::ranges::any_of(tables, names_it_too);
+    std::vector<Transmit> transmits(takes_own_row ? 1 : rows, {.kind = Transmit::Kind::delays});
+    std::size_t next = takes_own_row ? index * elements : 0;
+    for (Transmit& transmit : transmits) {
+        while (transmit.delays.size() < elements) transmit.delays.push_back(array.number(next++));
+    }
+    return transmits;
+}
+
+std::vector<Transmit> GeometryTables::read_transmits(std::span<const Setting> tables, const Probe& probe,
+                                                     const Grid& grid) {
+    if (probe.elements.empty()) tables.front().fail("needs a probe that has elements");
     std::vector<Transmit> transmits;
-    for (const Setting& table : tables) {
-        const std::string kind = table.at("kind").choice("plane diverging focused table");
-        Transmit transmit;
-        if (kind == "plane") {
-            allow_only(table, "kind offset angle elevation", "a plane wave");
-            if (const Setting* angle = table.find("angle")) transmit.angle = read_angle(*angle);
-            if (const Setting* elevation = table.find("elevation")) transmit.elevation = read_angle(*elevation);
+    for (std::size_t index = 0; index < tables.size(); ++index) {
+        const Setting& table = tables[index];
+        const std::string kind = table.at("kind").choice("plane diverging focused delays table");
+        std::vector<Transmit> some;
+        if (kind == "delays") {
+            allow_only(table, "kind offset file", "delays");
+            some = read_delays(tables, index, probe.elements.size());
         } else if (kind == "table") {
             allow_only(table, "kind offset file", "a table");
-            transmit.kind = Transmit::Kind::table;
-            transmit.arrivals = read_arrivals(table.at("file"), grid, transmits.size(), tables.size());
+            some.push_back({.kind = Transmit::Kind::table,
+                            .arrivals = read_arrivals(table.at("file"), grid, index, tables.size())});
         } else {
-            allow_only(table, "kind offset source", "a " + kind + " wave");
-            transmit.kind = kind == "focused" ? Transmit::Kind::focused : Transmit::Kind::diverging;
-            transmit.source = read_point(table.at("source"));
+            some.push_back(read_wave(table, kind));
         }
-        if (const Setting* offset = table.find("offset")) transmit.offset = offset->real();
-        transmits.push_back(std::move(transmit));
+        if (transmits.size() + some.size() > max_transmits)
+            table.fail(fmt::format("takes the number of transmits over {}", max_transmits));
+        for (Transmit& transmit : some) {
+            if (const Setting* offset = table.find("offset")) transmit.offset = offset->real();
+            transmits.push_back(std::move(transmit));
+        }
     }
     return transmits;
 }

@@ -13,12 +13,12 @@ namespace quadrel::ultrasound {
 namespace {
 
 constexpr TableKeys scan_keys{"the top level",
-                              "sound_speed f_number interpolation weights taper device precision threads probe data "
-                              "transmit grid doppler picture"};
+                              "sound_speed f_number interpolation weights taper transmit_weights device precision "
+                              "threads probe data transmit grid doppler picture"};
 constexpr TableKeys probe_keys{"[probe]", "elements angles kind count pitch radius"};
 constexpr TableKeys data_keys{"[data]",
                               "file axes sampling_frequency center_frequency start_time demodulate bandwidth"};
-constexpr TableKeys transmit_keys{"[[transmit]]", "kind angle elevation source file offset"};
+constexpr TableKeys transmit_keys{"[[transmit]]", "kind angle elevation source origin aperture file offset"};
 constexpr TableKeys grid_keys{"[grid]", "x y z angle range apex points"};
 constexpr TableKeys doppler_keys{"[doppler]", "prf wall_filter"};
 constexpr TableKeys picture_keys{"[picture]", "dynamic_range frame"};
@@ -37,9 +37,13 @@ void check_scan_keys(const Setting& file) {
     check.report();
 }
 
+TransmitWeights read_transmit_weights(const Setting& file) {
+    const Setting* weights = file.find("transmit_weights");
+    return weights != nullptr && weights->choice("beam none") == "none" ? TransmitWeights::none : TransmitWeights::beam;
+}
+
 void read_method(const Setting& file, Study& study) {
     Scan& scan = study.scan;
-    if (const Setting* speed = file.find("sound_speed")) scan.sound_speed = speed->positive();
     if (const Setting* f_number = file.find("f_number")) scan.f_number = f_number->non_negative();
     if (const Setting* interpolation = file.find("interpolation")) {
         const std::string name = interpolation->choice("nearest linear cubic", "quadratic lanczos sinc spline");
@@ -82,7 +86,7 @@ void read_acquisition(const Setting& file, const std::filesystem::path& data_fil
     scan.probe = geometry.read_probe(file.at("probe"));
     scan.grid = geometry.read_grid(file.at("grid"));
     if (file.tables("transmit").empty()) file.fail("needs a [[transmit]] for each transmit");
-    scan.transmits = geometry.read_transmits(file.tables("transmit"), scan.grid);
+    scan.transmits = geometry.read_transmits(file.tables("transmit"), scan.probe, scan.grid);
     read_channel_data(data_file, data.find("axes"), study);
     study.files.push_back(data_file);
 }
@@ -132,10 +136,13 @@ Study read_scan_file(const std::filesystem::path& path) {
     if (is_uff) {
         refuse_acquisition_keys(file);
         const Setting* grid = file.find("grid");
-        study = read_uff_file(data_file, {grid == nullptr, data.find("center_frequency") == nullptr});
+        UffNeeds needs{grid == nullptr, data.find("center_frequency") == nullptr, {}, read_transmit_weights(file)};
+        if (const Setting* speed = file.find("sound_speed")) needs.sound_speed = speed->positive();
+        study = read_uff_file(data_file, needs);
         if (grid != nullptr) study.scan.grid = geometry.read_grid(*grid);
     } else {
         study.scan.sound_speed = file.at("sound_speed").positive();
+        study.scan.transmit_weights = read_transmit_weights(file);
         read_acquisition(file, data_file, geometry, study);
     }
     read_method(file, study);

@@ -22,6 +22,10 @@ struct Study {
     Array data;  ///< [frame, transmit, element, sample]
     bool has_frame_axis = false;
 
+    /// The axes of the image and of its picture, if they are not those of `scan.grid`. A UFF scan that is turned, for
+    /// one, is only a list of points there. This has the same points in the same order, as they lay before the turn.
+    std::optional<Grid> layout;
+
     Options options;  ///< as far as the file states them
     std::optional<DopplerRequest> doppler;
     double dynamic_range = 60;  ///< of a picture, in dB
@@ -31,10 +35,12 @@ struct Study {
     std::vector<std::string> notes;
 };
 
-/// What a UFF file has to bring, since no scan file does.
+/// What a UFF file has to bring, since no scan file does; and the settings of a scan file that bear on its waves.
 struct UffNeeds {
     bool grid = true;
     bool carrier = true;
+    std::optional<double> sound_speed{};
+    TransmitWeights transmit_weights = TransmitWeights::beam;
 };
 
 // These throw InputError, naming the file, the place and the cause.

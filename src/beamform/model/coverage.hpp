@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "quadrel/scan.hpp"
+#include "beamform/model/waves.hpp"
 
 namespace quadrel::ultrasound {
 
@@ -23,11 +23,13 @@ struct Coverage {
     std::size_t points = 0;
     std::size_t paths = 0;                      ///< from them to the elements within their apertures
     std::size_t recorded = 0;                   ///< the points that have an echo in the record
-    std::vector<std::size_t> silent_transmits;  ///< that have none
+    std::size_t insonified = 0;                 ///< those of them at which some transmit counts
+    std::vector<std::size_t> silent_transmits;  ///< that have no echo in the record
+    std::size_t counted_transmits = 0;          ///< summed over the points
     double longest_way = 0;                     ///< from a point to an element
     double longest_recorded_way = 0;            ///< from a recorded point to the element nearest it
 };
 
-Coverage sample_coverage(const Scan& scan);
+Coverage sample_coverage(const Scan& scan, const Waves& waves);
 
 }  // namespace quadrel::ultrasound

@@ -16,14 +16,46 @@ double tukey_weight(double place, double taper) {
 
 /// How far a point is from the axis of an element's cone, and how far the cone reaches there.
 std::pair<double, double> place_in_cone(const Scan& scan, std::size_t element, Vec3 point) {
-    const double angle = angle_of(scan.probe, element);
-    const Vec3 normal = angle == 0 ? Vec3{0, 0, 1} : Vec3{std::sin(angle), 0, std::cos(angle)};
+    const Vec3 normal = normal_of(scan.probe, element);
     const Vec3 way = point - as_vector(scan.probe.elements[element]);
     const double along = dot(way, normal);
     return {norm(way - along * normal), along / (2 * scan.f_number) + edge_slack};
 }
 
 }  // namespace
+
+Vec3 normal_of(const Probe& probe, std::size_t element) {
+    const double angle = angle_of(probe, element);
+    return angle == 0 ? Vec3{0, 0, 1} : Vec3{std::sin(angle), 0, std::cos(angle)};
+}
+
+std::size_t nearest_element(const Probe& probe, Vec3 point) {
+    const auto distance = [&](const Point& element) { return norm(point - as_vector(element)); };
+    return std::ranges::min_element(probe.elements, {}, distance) - probe.elements.begin();
+}
+
+Vec3 centre_of(const Probe& probe) {
+    Vec3 centre;
+    for (const Point& element : probe.elements)
+        centre += as_vector(element) / static_cast<double>(probe.elements.size());
+    return centre;
+}
+
+double pitch_of(const Probe& probe) {
+    std::vector<double> steps;
+    for (std::size_t k = 1; k < probe.elements.size(); ++k)
+        steps.push_back(distance_to(probe, k, as_vector(probe.elements[k - 1])));
+    std::erase(steps, 0.0);
+    if (steps.empty()) return 0;
+    const auto median = steps.begin() + (std::ssize(steps) - 1) / 2;
+    std::nth_element(steps.begin(), median, steps.end());
+    return *median;
+}
+
+double wavelength_of(const Scan& scan) {
+    const double frequency = scan.recording.center_frequency;
+    return frequency > 0 ? scan.sound_speed / frequency : 1.5 * pitch_of(scan.probe);
+}
 
 Vec3 direction_of(const Transmit& plane_wave) {
     const double in_plane = std::cos(plane_wave.elevation);
@@ -38,9 +70,10 @@ double arrival_time(const Transmit& transmit, double sound_speed, Vec3 point, st
 
 double arrival_time(const Transmit& transmit, Vec3 direction, double sound_speed, Vec3 point, std::size_t index) {
     if (transmit.kind == Transmit::Kind::table) return transmit.offset + transmit.arrivals[index];
-    if (transmit.kind == Transmit::Kind::plane) return transmit.offset + dot(direction, point) / sound_speed;
+    const double speed = speed_of(transmit, sound_speed);
+    if (transmit.kind == Transmit::Kind::plane) return transmit.offset + dot(direction, point) / speed;
     const bool is_converging = transmit.kind == Transmit::Kind::focused && point.z < transmit.source[2] - edge_slack;
-    return transmit.offset + (is_converging ? -1 : 1) * norm(point - as_vector(transmit.source)) / sound_speed;
+    return transmit.offset + (is_converging ? -1 : 1) * norm(point - as_vector(transmit.source)) / speed;
 }
 
 double aperture_weight(const Scan& scan, std::size_t element, Vec3 point) {
@@ -61,8 +94,7 @@ std::vector<double> fixed_weights(const Scan& scan) {
     std::vector<double> weights(elements.size(), 1);
     if (scan.f_number > 0) return weights;
 
-    Vec3 centre;
-    for (const Point& element : elements) centre += as_vector(element) / static_cast<double>(elements.size());
+    const Vec3 centre = centre_of(scan.probe);
     const auto off_centre = [&](const Point& element) {
         return std::hypot(element[0] - centre.x, element[1] - centre.y);
     };

@@ -16,9 +16,19 @@ inline Vec3 as_vector(const Point& point) {
     return {point[0], point[1], point[2]};
 }
 
-/// Whether the images are, and the samples that are summed.
+inline Point as_point(Vec3 vector) {
+    return {vector.x, vector.y, vector.z};
+}
+
+/// Whether the images are.
 inline bool is_complex(const Recording& recording) {
     return recording.is_iq || recording.demodulate;
+}
+
+/// RF with under three samples to a period, such as band-pass sampled RF, cannot be interpolated as it is. It is
+/// demodulated, and its image is the real part of the sum of that IQ.
+inline bool is_undersampled_rf(const Recording& recording) {
+    return !is_complex(recording) && recording.sampling_frequency < 3 * recording.center_frequency;
 }
 
 inline int number_bytes(const Recording& recording) {
@@ -38,14 +48,42 @@ inline double angle_of(const Probe& probe, std::size_t element) {
     return probe.angles.empty() ? 0 : probe.angles[element];
 }
 
+Vec3 normal_of(const Probe& probe, std::size_t element);
+
+inline double distance_to(const Probe& probe, std::size_t element, Vec3 point) {
+    return norm(point - as_vector(probe.elements[element]));
+}
+
+std::size_t nearest_element(const Probe& probe, Vec3 point);
+
+/// The mean of the elements' positions.
+Vec3 centre_of(const Probe& probe);
+
+/// The median distance from an element to the next; 0 if there is only one.
+double pitch_of(const Probe& probe);
+
+/// With no centre frequency it is judged from the pitch, which is half a wavelength to one in nearly all probes.
+double wavelength_of(const Scan& scan);
+
+/// The speed of sound on a transmit's way out.
+inline double speed_of(const Transmit& transmit, double sound_speed) {
+    return transmit.sound_speed > 0 ? transmit.sound_speed : sound_speed;
+}
+
 /// The time that sound takes for a metre, in samples.
 inline double samples_per_metre(const Scan& scan) {
     return scan.recording.sampling_frequency / scan.sound_speed;
 }
 
+/// Where a time lies in the record, counted in samples.
+inline double place_of(const Recording& recording, double time) {
+    return recording.sampling_frequency * (time - recording.start_time);
+}
+
 Vec3 direction_of(const Transmit& plane_wave);
 
-/// `point` is the grid's point number `index`.
+/// Of a plane wave, a virtual source or a table; Waves has those of beams and of delays too. `point` is the grid's
+/// point number `index`.
 double arrival_time(const Transmit& transmit, double sound_speed, Vec3 point, std::size_t index);
 
 /// The same with its `direction_of` at hand, which spares the sines when there are many points.

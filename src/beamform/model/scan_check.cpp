@@ -35,9 +35,17 @@ void require_sane(std::string_view what, const Numbers& values) {
     for (const double value : values) require_between(what, value, -largest, largest);
 }
 
+void require_memory(std::string_view what, double bytes) {
+    const auto present = static_cast<double>(host_memory_bytes());
+    if (bytes <= present) return;
+    throw InputError(fmt::format("{} needs {} of host memory, and there is {}", what, describe_bytes(bytes),
+                                 describe_bytes(present)));
+}
+
 void check_recording(const Scan& scan) {
     const Recording& recording = scan.recording;
-    const std::size_t least = recording.demodulate ? LowPass::padding + 1 : 4;
+    const bool is_demodulated = recording.demodulate || is_undersampled_rf(recording);
+    const std::size_t least = is_demodulated ? LowPass::padding + 1 : 4;
     require_count("samples", static_cast<double>(recording.samples), least, max_samples);
     require_count("samples in a frame", static_cast<double>(channel_count(scan) * recording.samples), 1,
                   max_frame_samples);
@@ -49,7 +57,30 @@ void check_recording(const Scan& scan) {
     }
     require_sane("start_time", std::array{recording.start_time});
     if (recording.demodulate && recording.is_iq) throw InputError("demodulate is for RF, and these data are IQ");
-    if (recording.demodulate) LowPass::cutoff_for(recording);
+    if (recording.bandwidth && !recording.demodulate) throw InputError("bandwidth needs demodulate");
+    if (recording.demodulate && recording.center_frequency == 0)
+        throw InputError("demodulate needs a center_frequency");
+    if (is_demodulated) LowPass::cutoff_for(recording);
+}
+
+std::optional<std::string> remark_on_carrier(const Recording& recording) {
+    const double rate = recording.sampling_frequency;
+    if (is_undersampled_rf(recording)) {
+        return fmt::format(
+            "note: this RF has under three samples to a period, so it is summed as IQ, with a bandwidth of {:.2g}, and "
+            "the image is the real part; set demodulate = true for the IQ image",
+            2 * LowPass::cutoff_for(recording) * rate / recording.center_frequency);
+    }
+    if (recording.center_frequency != 0) return std::nullopt;
+    if (recording.is_iq) {
+        return "warning: center_frequency is 0, so these complex data are taken as analytic RF; if they are IQ, the "
+               "image is wrong until you give the frequency that they were mixed down by";
+    }
+    // The data cannot tell: RF at 3/4 of the sampling frequency has the same spectrum as RF at 1/4 of it.
+    return fmt::format(
+        "warning: give the center_frequency of this RF; if it is over {:.4g} MHz, a third of the sampling_frequency, "
+        "the RF is undersampled, and the image is wrong without it",
+        rate / 3e6);
 }
 
 void check_grid(const Grid& grid) {
@@ -57,27 +88,47 @@ void check_grid(const Grid& grid) {
     if (grid.kind != Grid::Kind::points && grid.axes.size() != 2 && !is_volume) {
         throw InputError(fmt::format("a grid has two axes, or a Cartesian one three, not {}", grid.axes.size()));
     }
-    double points = 1;
-    for (const std::size_t extent : grid.shape()) points *= static_cast<double>(extent);
-    require_count("points of the grid", points, 1, max_points);
-    constexpr double bytes_per_point = 64;
-    if (const auto present = static_cast<double>(host_memory_bytes()); bytes_per_point * points > present) {
-        throw InputError(fmt::format("a grid of {:.0f} points needs {} of host memory, and there is {}", points,
-                                     describe_bytes(bytes_per_point * points), describe_bytes(present)));
-    }
+    check_grid_size(grid.shape());
     for (const Grid::Axis& axis : grid.axes) require_sane("an axis of the grid", axis);
     for (const Point& point : grid.points) require_sane("a point of the grid", point);
     require_sane("the apex of the grid", grid.apex);
 }
 
-void check_transmit(const Transmit& transmit, std::size_t number, std::size_t points) {
-    const std::string name = fmt::format("transmit {}", number);
+void check_delays(const Scan& scan, const std::vector<double>& delays, const std::string& name) {
+    const Probe& probe = scan.probe;
+    if (delays.size() != probe.elements.size()) {
+        throw InputError(
+            fmt::format("{} has {} delays, and the probe {} elements", name, delays.size(), probe.elements.size()));
+    }
+    std::vector<double> times = delays;
+    std::erase_if(times, [](double delay) { return std::isnan(delay); });
+    if (times.empty()) throw InputError(fmt::format("no element fires in {}: all its delays are NaN", name));
+    require_sane("a delay of " + name, times);
+
+    // Delays in microseconds or in periods would leave only the first element's wave in the record.
+    double radius = 0;
+    for (const Point& element : probe.elements) radius = std::max(radius, distance_to(probe, 0, as_vector(element)));
+    const double record = static_cast<double>(scan.recording.samples) / scan.recording.sampling_frequency;
+    if (const auto [first, last] = std::ranges::minmax(times); last - first > record + 2 * radius / scan.sound_speed) {
+        throw InputError(fmt::format("the delays of {} span {:.4g} s, and the whole record {:.4g} s; {}", name,
+                                     last - first, record, units));
+    }
+}
+
+void check_transmit(const Scan& scan, std::size_t index) {
+    const Transmit& transmit = scan.transmits[index];
+    const std::size_t points = scan.grid.size();
+    const std::string name = fmt::format("transmit {}", index + 1);
     constexpr double right_angle = std::numbers::pi / 2;
     require_between("the angle of " + name + ", in radians,", transmit.angle, -right_angle, right_angle);
     require_between("the elevation of " + name + ", in radians,", transmit.elevation, -right_angle, right_angle);
     require_sane("the source of " + name, transmit.source);
     require_sane("the offset of " + name, std::array{transmit.offset});
     require_sane("an arrival time of " + name, transmit.arrivals);
+    require_sane("the origin of " + name, transmit.origin.value_or(Point{}));
+    require_between("the aperture of " + name, transmit.aperture, 0, 1e6);
+    if (transmit.sound_speed != 0) require_between("the sound_speed of " + name, transmit.sound_speed, 1, 1e6);
+    if (transmit.kind == Transmit::Kind::delays) check_delays(scan, transmit.delays, name);
     if (transmit.kind == Transmit::Kind::table && transmit.arrivals.size() != points) {
         throw InputError(
             fmt::format("{} has {} arrival times, and the grid {} points", name, transmit.arrivals.size(), points));
@@ -85,8 +136,8 @@ void check_transmit(const Transmit& transmit, std::size_t number, std::size_t po
 }
 
 /// Throws InputError for what a slip of units gives, and otherwise returns warnings.
-std::vector<std::string> check_coverage(const Scan& scan) {
-    const Coverage coverage = sample_coverage(scan);
+std::vector<std::string> check_coverage(const Scan& scan, const Waves& waves) {
+    const Coverage coverage = sample_coverage(scan, waves);
     const Interval& echoes = coverage.echoes;
     const Interval& record = coverage.record;
     if (echoes.first > echoes.last) {
@@ -111,7 +162,13 @@ std::vector<std::string> check_coverage(const Scan& scan) {
         throw InputError(fmt::format("the whole grid lies within one sample of the record: {}", times));
     }
 
+    constexpr const char* plain_sum = R"(transmit_weights = "none" sums every beam everywhere)";
+    if (coverage.insonified == 0)
+        throw InputError(fmt::format("no beam passes through the grid within the record; {}", plain_sum));
+
     std::vector<std::string> warnings;
+    if (4 * coverage.insonified < coverage.recorded)
+        warnings.push_back(fmt::format("most of the grid lies outside the beams, and stays black; {}", plain_sum));
     if (2 * coverage.recorded < coverage.points)
         warnings.push_back("most of the grid lies outside the record or the aperture: " + times);
     if (const std::vector<std::size_t>& silent = coverage.silent_transmits; !silent.empty()) {
@@ -141,14 +198,25 @@ std::vector<std::string> check_scan(const Scan& scan) {
     require_count("transmits", static_cast<double>(scan.transmits.size()), 1, max_transmits);
     check_recording(scan);
     check_grid(scan.grid);
-    for (std::size_t k = 0; k < scan.transmits.size(); ++k) check_transmit(scan.transmits[k], k + 1, scan.grid.size());
+    for (std::size_t k = 0; k < scan.transmits.size(); ++k) check_transmit(scan, k);
 
-    std::vector<std::string> warnings = check_coverage(scan);
-    if (!is_complex(scan.recording) && scan.recording.sampling_frequency < 3 * scan.recording.center_frequency) {
-        warnings.emplace_back(
-            "RF with under three samples to a period cannot be interpolated well; set demodulate = true");
-    }
-    return warnings;
+    const Waves waves(scan);
+    double tables = 0;  // of first arrivals, which the plan holds three times over while it is made
+    for (std::size_t k = 0; k < scan.transmits.size(); ++k) tables += waves.is_first_arrival(k) ? 1 : 0;
+    require_memory("a time for each point and each transmit that is given by delays",
+                   3 * sizeof(double) * tables * static_cast<double>(scan.grid.size()));
+    std::vector<std::string> remarks = waves.remarks();
+    for (const std::string& warning : check_coverage(scan, waves)) remarks.push_back("warning: " + warning);
+    if (std::optional<std::string> remark = remark_on_carrier(scan.recording)) remarks.push_back(*std::move(remark));
+    return remarks;
+}
+
+void check_grid_size(const std::vector<std::size_t>& shape) {
+    double points = 1;
+    for (const std::size_t extent : shape) points *= static_cast<double>(extent);
+    require_count("points of the grid", points, 1, max_points);
+    constexpr double bytes_per_point = 64;
+    require_memory(fmt::format("a grid of {:.0f} points", points), bytes_per_point * points);
 }
 
 }  // namespace quadrel::ultrasound

@@ -53,25 +53,21 @@ public:
 
     PointSums(const ScanRules& rules, const SumArrays& arrays) : rules_(rules), arrays_(arrays) {
         receivers_.reserve(rules.elements);
+        transmits_.reserve(rules.transmits);
     }
 
     void sum_from(uint slot) {
         const T* points = numbers(arrays_.points) + slot;
         const Position point{V::load(points), V::load(points + rules_.padded_points),
                              V::load(points + 2 * rules_.padded_points)};
-        find_receivers(point, arrays_.reaches[slot / POINTS_IN_PATCH]);
+        find_transmits(point, slot);
+        if (!transmits_.empty()) find_receivers(point, arrays_.reaches[slot / POINTS_IN_PATCH]);
         for (std::size_t frame = 0; frame < rules_.frames; ++frame) {
             Phasor total{0, 0};
-            for (uint transmit = 0; transmit < rules_.transmits; ++transmit) {
-                const int model = arrays_.models[transmit];
-                const V arrival =
-                    model >= 0 ? V::load(numbers(arrays_.tables) + std::size_t{rules_.padded_points} * model + slot)
-                               : Formulas::arrival_at(point, numbers(arrays_.waves) + WAVE_NUMBERS * transmit, model);
-                const std::size_t shot = frame * rules_.transmits + transmit;
-                const Phasor sum =
-                    sum_echoes(numbers(arrays_.frames) + parts * shot * rules_.elements * rules_.samples, arrival);
-                total = Formulas::plus_product(
-                    total, is_complex ? Formulas::phase_of_arrival(rules_, arrival) : Phasor{1, 0}, sum);
+            for (const CountedTransmit& transmit : transmits_) {
+                const std::size_t shot = frame * rules_.transmits + transmit.index;
+                const T* channels = numbers(arrays_.frames) + parts * shot * rules_.elements * rules_.samples;
+                total = Formulas::plus_product(total, transmit.phase, sum_echoes(channels, transmit.arrival));
             }
             store(total, frame, slot);
         }
@@ -98,9 +94,33 @@ private:
         std::size_t offset;  ///< of its channel in a transmit's numbers
     };
 
+    /// A transmit that has a weight at some of the points.
+    struct alignas(sizeof(V)) CountedTransmit {
+        V arrival;
+        Phasor phase;  ///< times the weight
+        uint index;
+    };
+
     static const T* numbers(const char* bytes) { return reinterpret_cast<const T*>(bytes); }
     static HWY_INLINE T least(V x) { return hn::GetLane(hn::MinOfLanes(Tag{}, x.values)); }
     static HWY_INLINE T most(V x) { return hn::GetLane(hn::MaxOfLanes(Tag{}, x.values)); }
+
+    void find_transmits(const Position& point, uint slot) {
+        transmits_.clear();
+        const T* waves = numbers(arrays_.waves);
+        const V scale = rules_.has_beams != 0 ? Formulas::beam_scale(rules_, point, waves, arrays_.models) : V(1);
+        for (uint index = 0; index < rules_.transmits; ++index) {
+            const int model = arrays_.models[index];
+            const T* wave = Formulas::wave_of(rules_, waves, index);
+            const V weight = Formulas::transmit_weight(point, wave, model, scale);
+            if (bits_below(V(0), weight) == 0) continue;
+            const V arrival = model >= 0
+                                  ? V::load(numbers(arrays_.tables) + std::size_t{rules_.padded_points} * model + slot)
+                                  : Formulas::arrival_at(rules_, point, wave, model);
+            const Phasor phase = is_complex ? Formulas::phase_of_arrival(rules_, arrival) : Phasor{1, 0};
+            transmits_.push_back({arrival, Formulas::scaled_by(weight, phase), index});
+        }
+    }
 
     void find_receivers(const Position& point, const Reach& reach) {
         receivers_.clear();
@@ -204,6 +224,7 @@ private:
     ScanRules rules_;
     SumArrays arrays_;
     std::vector<Receiver> receivers_;
+    std::vector<CountedTransmit> transmits_;
 };
 
 template <class T, int tap_count, bool is_complex>

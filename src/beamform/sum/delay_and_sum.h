@@ -70,10 +70,24 @@ ROOMY_KERNEL(THREADS_IN_GROUP, GROUPS_IN_UNIT) void delay_and_sum(SUM_PARAMETERS
     const Reach reach = reach_at(reaches, slot / POINTS_IN_PATCH);
     Batch batch;
     batch.point = point_at(rules, points, slot);
+    const real scale = HAS_BEAMS ? beam_scale(rules, batch.point, waves, models) : 1;
 
     UNROLLED_BY(1)
     for (uint new_transmit = 0; new_transmit < ALL_TRANSMITS; new_transmit += TRANSMITS) {
         const uint first_transmit = min(new_transmit, (uint)(ALL_TRANSMITS - TRANSMITS));
+
+        // A batch of beams that all miss the point is skipped. Of the first batch the zeros are still stored.
+        real weights[TRANSMITS];
+        bool counts = !HAS_BEAMS;
+        UNROLLED
+        for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
+            const uint index = first_transmit + transmit;
+            weights[transmit] =
+                HAS_BEAMS ? transmit_weight(batch.point, wave_of(rules, waves, index), models[index], scale) : 1;
+            counts = counts || (index >= new_transmit && weights[transmit] != 0);
+        }
+        if (!counts && new_transmit > 0) continue;
+
         bool stays = true;
         UNROLLED
         for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
@@ -87,9 +101,9 @@ ROOMY_KERNEL(THREADS_IN_GROUP, GROUPS_IN_UNIT) void delay_and_sum(SUM_PARAMETERS
 
         // The loop is there twice. With the checks, the case `sector` takes 190 us on an H100 instead of 163.
         GLOBAL const Sample* shot = shot_of(frames, first_frame, first_transmit);
-        if (stays) {
+        if (counts && stays) {
             add_echoes(rules, reach, (GLOBAL const Element*)elements, shot, false, &batch);
-        } else {
+        } else if (counts) {
             add_echoes(rules, reach, (GLOBAL const Element*)elements, shot, true, &batch);
         }
 
@@ -98,6 +112,7 @@ ROOMY_KERNEL(THREADS_IN_GROUP, GROUPS_IN_UNIT) void delay_and_sum(SUM_PARAMETERS
         for (uint transmit = 0; transmit < TRANSMITS; ++transmit) {
             const Phasor one = {1, 0};
             phases[transmit] = IS_COMPLEX ? phase_of_arrival(rules, batch.arrivals[transmit]) : one;
+            if (HAS_BEAMS) phases[transmit] = scaled_by(weights[transmit], phases[transmit]);
         }
         UNROLLED
         for (uint frame = 0; frame < FRAMES; ++frame) {

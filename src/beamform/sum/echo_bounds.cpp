@@ -94,12 +94,11 @@ kernels::Reach EchoBounds::reach_of(const Ball& ball) const {
 }
 
 SampleRange EchoBounds::arrivals_at(Points points, std::size_t transmit) const {
-    const Recording& recording = scan_.recording;
     SampleRange range{infinity, -infinity};
     for (const PlacedPoint& each : points) {
         const double time = arrival_time(scan_.transmits[transmit], directions_[transmit], scan_.sound_speed,
                                          as_vector(each.point), each.place);
-        const double place = recording.sampling_frequency * (time - recording.start_time);
+        const double place = place_of(scan_.recording, time);
         range = {std::min(range.first, place), std::max(range.last, place)};
     }
     return range;

@@ -45,14 +45,71 @@ FUNCTION Phasor plus_product(Phasor sum, Phasor a, Phasor b) {
     return result;
 }
 
-// Of a wave that has no table, counted from the record's first sample.
-FUNCTION real arrival_at(Position point, GLOBAL const Number* wave, int model) {
+FUNCTION Phasor scaled_by(real factor, Phasor phasor) {
+    const Phasor result = {factor * phasor.re, factor * phasor.im};
+    return result;
+}
+
+// The numbers of one transmit.
+FUNCTION GLOBAL const Number* wave_of(ScanRules rules, GLOBAL const Number* waves, uint transmit) {
+    const bool is_long = rules.has_beams != 0 || rules.has_own_speeds != 0;
+    return waves + (is_long ? (uint)LONG_WAVE_NUMBERS : (uint)WAVE_NUMBERS) * transmit;
+}
+
+// How far a point lies from a beam's focus in one direction.
+FUNCTION real from_focus(Position point, GLOBAL const Number* wave, GLOBAL const Number* direction) {
+    return (real)direction[0] * (point.x - (real)wave[WAVE_X]) + (real)direction[1] * (point.y - (real)wave[WAVE_Y]) +
+           (real)direction[2] * (point.z - (real)wave[WAVE_Z]);
+}
+
+// The way that a beam has come since its focus, from which the point is `distance` away. It is a plane wave's in the
+// focal zone, and a virtual source's far from it.
+FUNCTION real way_in_beam(Position point, GLOBAL const Number* wave, real distance) {
+    const real along = from_focus(point, wave, wave + BEAM_AXIS);
+    const real spherical = distance - if_below(along, (real)0, distance + distance);
+    const real spherical_share = along * along * reciprocal(along * along + (real)wave[BEAM_FOCAL_ZONE]);
+    return along + spherical_share * (spherical - along);
+}
+
+// 1 on a beam's axis, and 0 outside the beam.
+FUNCTION real beam_profile(Position point, GLOBAL const Number* wave) {
+    const real along = from_focus(point, wave, wave + BEAM_AXIS);
+    real room = (real)1;
+    for (int k = 0; k < 2; ++k) {
+        GLOBAL const Number* spread = wave + BEAM_SPREADS + k * SPREAD_NUMBERS;
+        const real across = from_focus(point, wave, spread);
+        const real half_width_squared = (real)spread[SPREAD_WAIST] + (real)spread[SPREAD_SLOPE] * along * along;
+        room = room - across * across * reciprocal(half_width_squared);
+    }
+    const real square = if_below((real)0, room, room * room);
+    const real fourth_power = square * square;
+    return (fourth_power * fourth_power) * (fourth_power * fourth_power);
+}
+
+// What turns the profiles of the beams at a point into weights that add up to 1.
+FUNCTION real beam_scale(ScanRules rules, Position point, GLOBAL const Number* waves, GLOBAL const int* models) {
+    real sum = (real)0;
+    for (uint transmit = 0; transmit < rules.transmits; ++transmit) {
+        if (models[transmit] == FOCUSED_BEAM) sum = sum + beam_profile(point, wave_of(rules, waves, transmit));
+    }
+    const real least = (real)rules.least_profile_sum;
+    return reciprocal(sum + if_below(sum, least, least - sum));
+}
+
+FUNCTION real transmit_weight(Position point, GLOBAL const Number* wave, int model, real scale) {
+    return model == FOCUSED_BEAM ? scale * beam_profile(point, wave) : (real)1;
+}
+
+// Of a wave that has no table, counted from the record's first sample. A plane wave has its slowness in its direction.
+FUNCTION real arrival_at(ScanRules rules, Position point, GLOBAL const Number* wave, int model) {
     const real offset = (real)wave[WAVE_OFFSET];
     if (model == PLANE_WAVE) {
         return offset + (real)wave[WAVE_X] * point.x + (real)wave[WAVE_Y] * point.y + (real)wave[WAVE_Z] * point.z;
     }
-    const real distance =
-        length_of(point.x - (real)wave[WAVE_X], point.y - (real)wave[WAVE_Y], point.z - (real)wave[WAVE_Z]);
+    real distance = length_of(point.x - (real)wave[WAVE_X], point.y - (real)wave[WAVE_Y], point.z - (real)wave[WAVE_Z]);
+    if (rules.has_beams != 0 && model == FOCUSED_BEAM)
+        return offset + (real)wave[WAVE_SLOWNESS] * way_in_beam(point, wave, distance);
+    if (rules.has_own_speeds != 0) distance = (real)wave[WAVE_SLOWNESS] * distance;
     return offset + distance - if_below(point.z, (real)wave[WAVE_FOCUS_DEPTH], distance + distance);
 }
 

@@ -54,6 +54,8 @@ FUNCTION Phasor slope_between(Sample from, Sample to) {
 FUNCTION ScanRules as_compiled(ScanRules rules) {
     rules.has_f_number = HAS_F_NUMBER;
     rules.has_taper = HAS_TAPER;
+    rules.has_beams = HAS_BEAMS;
+    rules.has_own_speeds = HAS_OWN_SPEEDS;
     rules.probe_form = PROBE_FORM;
     return rules;
 }
@@ -77,7 +79,7 @@ FUNCTION real arrival_of(ScanRules rules, GLOBAL const real* waves, GLOBAL const
                          uint transmit, Position point, uint slot) {
     const int model = models[transmit];
     return model >= 0 ? tables[(uint64)model * rules.padded_points + slot]
-                      : arrival_at(point, waves + WAVE_NUMBERS * transmit, model);
+                      : arrival_at(rules, point, wave_of(rules, waves, transmit), model);
 }
 
 // By bytes, or the compiler would add this offset to each address anew.

@@ -43,10 +43,17 @@ Bytes Preparation::run(const Bytes& recorded, std::size_t frames) {
                                    carrier_, recorded, prepared_));
     } else {
         const std::uint64_t count = frames * recorded_frame_bytes_ / job_.recorded_bytes;
-        device_.run(program_->bind(QUADREL_KERNEL(convert_numbers), device_.shape_for_items(count), job_, count,
+        device_.run(program_->bind(QUADREL_KERNEL(convert_numbers), device_.shape_for_items(count), job_, count, 1U,
                                    recorded, prepared_));
     }
     return prepared_;
+}
+
+void Preparation::take_real_parts(const Bytes& complex, const Bytes& real, std::uint64_t count) {
+    kernels::Preparing copying = job_;
+    copying.recorded_bytes = job_.prepared_bytes;
+    device_.run(program_->bind(QUADREL_KERNEL(convert_numbers), device_.shape_for_items(count), copying, count, 2U,
+                               complex, real));
 }
 
 }  // namespace quadrel::ultrasound

@@ -19,6 +19,9 @@ public:
     /// Queues the work. The result lasts until the next call.
     Bytes run(const Bytes& recorded, std::size_t frames);
 
+    /// Queues the copying of the real parts of `count` complex numbers of an image. It must demodulate.
+    void take_real_parts(const Bytes& complex, const Bytes& real, std::uint64_t count);
+
 private:
     device::Device& device_;
     kernels::Preparing job_{};

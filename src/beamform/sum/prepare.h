@@ -33,13 +33,16 @@ FUNCTION void store_number(GLOBAL char* numbers, int bytes, uint64 index, double
     }
 }
 
-// `count` numbers are shared out in rows, since there may be more than a uint can count.
-KERNEL void convert_numbers(Preparing job, uint64 count, GLOBAL const char* recorded, GLOBAL char* prepared) {
+// `count` numbers, which lie `stride` apart in `recorded`, are shared out in rows, since there may be more than a uint
+// can count.
+KERNEL void convert_numbers(Preparing job, uint64 count, uint stride, GLOBAL const char* recorded,
+                            GLOBAL char* prepared) {
     const uint64 row = 1 << 24;
     for (uint64 first = 0; first < count; first += row) {
         const uint length = (uint)min(row, count - first);
         FOR_EACH_ITEM (k, length) {
-            store_number(prepared, job.prepared_bytes, first + k, load_number(recorded, job.recorded_bytes, first + k));
+            const double number = load_number(recorded, job.recorded_bytes, stride * (first + k));
+            store_number(prepared, job.prepared_bytes, first + k, number);
         }
     }
 }

@@ -1,7 +1,7 @@
 #include <complex>
 #include <numbers>
 
-#include "beamform/model/geometry.hpp"
+#include "beamform/model/waves.hpp"
 #include "beamform/sum/summation.hpp"
 
 namespace quadrel::ultrasound {
@@ -11,7 +11,10 @@ namespace {
 class ReferenceSum final : public Summation {
 public:
     ReferenceSum(device::Device& cpu, const Scan& scan)
-        : threads_(static_cast<int>(cpu.traits().compute_units)), scan_(scan), weights_(fixed_weights(scan)) {}
+        : threads_(static_cast<int>(cpu.traits().compute_units)),
+          scan_(scan),
+          waves_(scan_),
+          weights_(fixed_weights(scan)) {}
 
     void run(const Bytes& frames, const Bytes& images, std::size_t count) override {
         if (is_complex(scan_.recording)) {
@@ -40,11 +43,13 @@ private:
         const std::size_t elements = scan_.probe.elements.size();
         const auto [first, last] = usable_samples(scan_);
         const Vec3 point = as_vector(scan_.grid.point(index));
+        const std::vector<double> shares = waves_.weights(point);
         Sample sum = 0;
         for (std::size_t transmit = 0; transmit < scan_.transmits.size(); ++transmit) {
-            const double arrival = arrival_time(scan_.transmits[transmit], scan_.sound_speed, point, index);
+            if (shares[transmit] == 0) continue;
+            const double arrival = waves_.arrival(transmit, point, index);
             for (std::size_t element = 0; element < elements; ++element) {
-                const double weight = weights_[element] * aperture_weight(scan_, element, point);
+                const double weight = shares[transmit] * weights_[element] * aperture_weight(scan_, element, point);
                 if (weight == 0) continue;
                 const double time =
                     arrival + norm(point - as_vector(scan_.probe.elements[element])) / scan_.sound_speed;
@@ -80,6 +85,7 @@ private:
 
     [[maybe_unused]] int threads_;
     Scan scan_;
+    Waves waves_;
     std::vector<double> weights_;
 };
 

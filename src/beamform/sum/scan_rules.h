@@ -11,8 +11,20 @@ enum { ELEMENT_NUMBERS = 8 };
 // The numbers of a transmit. x, y and z are a plane wave's direction or a source. Its wave converges above FOCUS_DEPTH.
 enum { WAVE_X, WAVE_Y, WAVE_Z, WAVE_OFFSET, WAVE_FOCUS_DEPTH, WAVE_NUMBERS };
 
+// In a scan that has beams or waves with speeds of their own, these follow for every transmit. The slowness is the
+// scan's speed of sound over the wave's. The rest are as in a Beam: the axis, the square of the focal zone, and two
+// spreads, each of which has a direction and the squares of its waist and its slope.
+enum { SPREAD_WAIST = 3, SPREAD_SLOPE, SPREAD_NUMBERS };
+enum {
+    WAVE_SLOWNESS = WAVE_NUMBERS,
+    BEAM_AXIS,
+    BEAM_FOCAL_ZONE = BEAM_AXIS + 3,
+    BEAM_SPREADS,
+    LONG_WAVE_NUMBERS = BEAM_SPREADS + 2 * (int)SPREAD_NUMBERS
+};
+
 // A transmit's model is one of these, or the row of its table.
-enum { PLANE_WAVE = -1, SPHERICAL_WAVE = -2 };
+enum { PLANE_WAVE = -1, SPHERICAL_WAVE = -2, FOCUSED_BEAM = -3 };
 
 // A patch is a run of neighbouring points. Groups of 256 or 512 are no faster on an H100.
 enum { THREADS_IN_GROUP = 128, POINTS_IN_PATCH = 32 };
@@ -46,6 +58,7 @@ typedef struct {
     double turns_at_start;    // fc t0
     double first_place;       // in a channel, at which it can be interpolated
     double last_place;
+    double least_profile_sum;
     uint points;
     uint padded_points;
     uint elements;
@@ -55,6 +68,8 @@ typedef struct {
 
     int has_f_number;
     int has_taper;
+    int has_beams;
+    int has_own_speeds;
     int probe_form;
     int taps;
     int is_complex;

@@ -31,6 +31,8 @@ device::Source source_for(const char* main, const kernels::ScanRules& rules, std
                     {"TAPS", rules.taps},
                     {"HAS_F_NUMBER", rules.has_f_number},
                     {"HAS_TAPER", rules.has_taper},
+                    {"HAS_BEAMS", rules.has_beams},
+                    {"HAS_OWN_SPEEDS", rules.has_own_speeds},
                     {"PROBE_FORM", rules.probe_form},
                     {"ALL_TRANSMITS", static_cast<int>(rules.transmits)},
                     {"ALL_ELEMENTS", static_cast<int>(rules.elements)},
@@ -56,7 +58,10 @@ device::Source sum_source(const kernels::ScanRules& rules, int frames, const dev
     // with 5 transmits at once, and 852 with 15; but with NVIDIA's OpenCL, 1,383 and 2,375 on an H200.
     const bool is_cramped = rules.is_double != 0 || (frames == 1 && device.name.starts_with("opencl"));
     const int most_sums = is_cramped ? 8 : 16;
-    const int transmits = best_batch(rules.transmits, most_sums / frames);
+
+    // Beams are skipped a batch at a time, and near a focus only two or three of them count.
+    const int most_transmits = rules.has_beams != 0 ? 8 : most_sums;
+    const int transmits = best_batch(rules.transmits, std::min(most_transmits, most_sums / frames));
     const int sums = frames * transmits;
 
     // On an H100 `sector` takes 171 us with 4 elements at once and 163 with 8 or 16; `doppler` takes 123 with 2 and 112

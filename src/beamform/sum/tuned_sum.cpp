@@ -1,9 +1,11 @@
+#include <omp.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <optional>
 
-#include "beamform/model/geometry.hpp"
+#include "beamform/model/waves.hpp"
 #include "beamform/sum/bundles.hpp"
 #include "beamform/sum/echo_bounds.hpp"
 #include "beamform/sum/sum_variants.hpp"
@@ -36,7 +38,48 @@ int form_of(const Probe& probe) {
     return all_share(1) ? kernels::LINE_PROBE : kernels::FLAT_PROBE;
 }
 
-kernels::ScanRules rules_for(const Scan& scan, bool is_double) {
+/// The numbers of a transmit, as scan_rules.h orders them.
+std::vector<double> numbers_of(const Scan& scan, const Transmit& transmit) {
+    constexpr double never_converging = -1e30;
+    const double per_metre = samples_per_metre(scan);
+    const double slowness = scan.sound_speed / speed_of(transmit, scan.sound_speed);
+    const Vec3 way = transmit.kind == Transmit::Kind::plane ? slowness * direction_of(transmit)
+                                                            : per_metre * as_vector(transmit.source);
+    const bool is_focused = transmit.kind == Transmit::Kind::focused;
+    const double focus_depth = is_focused ? way.z - per_metre * edge_slack : never_converging;
+    return {way.x, way.y, way.z, place_of(scan.recording, transmit.offset), focus_depth, slowness};
+}
+
+std::vector<double> numbers_of(const Scan& scan, const Beam& beam) {
+    const auto squared_samples = [&](double length) { return std::pow(samples_per_metre(scan) * length, 2); };
+    const Transmit source{.kind = Transmit::Kind::focused,
+                          .source = as_point(beam.focus),
+                          .offset = beam.time_at_focus,
+                          .sound_speed = beam.speed};
+    std::vector<double> numbers = numbers_of(scan, source);
+    numbers.insert(numbers.end(), {beam.axis.x, beam.axis.y, beam.axis.z, squared_samples(beam.focal_zone)});
+    for (const auto& [direction, waist, slope] : beam.spreads)
+        numbers.insert(numbers.end(), {direction.x, direction.y, direction.z, squared_samples(waist), slope * slope});
+    return numbers;
+}
+
+/// The kernels know no firing patterns. Those that are not beams become tables of their first arrivals.
+Scan with_arrivals_in_tables(Scan scan, const Waves& waves, int threads) {
+    for (std::size_t transmit = 0; transmit < scan.transmits.size(); ++transmit) {
+        if (!waves.is_first_arrival(transmit)) continue;
+        std::vector<double> times(scan.grid.size());
+#pragma omp parallel for num_threads(threads)
+        for (std::size_t k = 0; k < times.size(); ++k)
+            times[k] = waves.arrival(transmit, as_vector(scan.grid.point(k)), k);
+        scan.transmits[transmit] = {.kind = Transmit::Kind::table, .arrivals = std::move(times)};
+    }
+    return scan;
+}
+
+kernels::ScanRules rules_for(const Scan& scan, const Waves& waves, bool is_double) {
+    const auto has_own_speed = [&](const Transmit& transmit) {
+        return speed_of(transmit, scan.sound_speed) != scan.sound_speed;
+    };
     const Recording& recording = scan.recording;
     return {.aperture_slope = scan.f_number > 0 ? 1 / (2 * scan.f_number) : 0,
             .edge_slack = edge_slack * samples_per_metre(scan),
@@ -45,6 +88,7 @@ kernels::ScanRules rules_for(const Scan& scan, bool is_double) {
             .turns_at_start = std::remainder(recording.center_frequency * recording.start_time, 1),
             .first_place = usable_samples(scan).first,
             .last_place = usable_samples(scan).last,
+            .least_profile_sum = least_profile_sum,
             .points = static_cast<std::uint32_t>(scan.grid.size()),
             .padded_points = 0,
             .elements = static_cast<std::uint32_t>(scan.probe.elements.size()),
@@ -53,6 +97,8 @@ kernels::ScanRules rules_for(const Scan& scan, bool is_double) {
             .frames = 0,
             .has_f_number = scan.f_number > 0 ? 1 : 0,
             .has_taper = scan.taper > 0 ? 1 : 0,
+            .has_beams = waves.has_beams() ? 1 : 0,
+            .has_own_speeds = std::ranges::any_of(scan.transmits, has_own_speed) ? 1 : 0,
             .probe_form = form_of(scan.probe),
             .taps = tap_count(scan.interpolation),
             .is_complex = is_complex(recording) ? 1 : 0,
@@ -61,8 +107,8 @@ kernels::ScanRules rules_for(const Scan& scan, bool is_double) {
 
 class TunedSum final : public Summation {
 public:
-    TunedSum(device::Device& device, const Scan& scan, bool is_double)
-        : device_(device), rules_(rules_for(scan, is_double)), per_metre_(samples_per_metre(scan)) {
+    TunedSum(device::Device& device, const Scan& scan, const Waves& waves, bool is_double)
+        : device_(device), rules_(rules_for(scan, waves, is_double)), per_metre_(samples_per_metre(scan)) {
         std::vector<PlacedPoint> points = may_bundle() ? in_bundles(scan) : std::vector<PlacedPoint>{};
         const bool is_bundled = !points.empty();
         if (!is_bundled) points = in_compact_order(scan.grid);
@@ -72,7 +118,7 @@ public:
 
         load_points(points);
         load_elements(scan);
-        load_transmits(scan, points);
+        load_transmits(scan, waves, points);
         const EchoBounds bounds(scan);
         reaches_ = device.upload(bounds.reaches(points, kernels::POINTS_IN_PATCH));
         if (is_bundled) load_windows(bounds, points);
@@ -98,10 +144,11 @@ private:
         std::shared_ptr<device::Program> program;
     };
 
+    /// Bundles know no beams. All points of a group would have to skip the same ones.
     [[nodiscard]] bool may_bundle() const {
         const device::Traits& traits = device_.traits();
         return !traits.is_host && traits.local_bytes >= stage_bytes() && rules_.is_double == 0 &&
-               rules_.is_complex != 0 && rules_.taps == 2;
+               rules_.is_complex != 0 && rules_.taps == 2 && rules_.has_beams == 0;
     }
 
     [[nodiscard]] std::size_t bundled_groups() const {
@@ -175,27 +222,31 @@ private:
         elements_ = upload(numbers);
     }
 
-    void load_transmits(const Scan& scan, const std::vector<PlacedPoint>& points) {
-        using enum Transmit::Kind;
-        constexpr double never_converging = -1e30;
-        const double per_second = scan.recording.sampling_frequency;
-        std::vector<double> waves;
+    void load_transmits(const Scan& scan, const Waves& waves, const std::vector<PlacedPoint>& points) {
+        const bool are_long = rules_.has_beams != 0 || rules_.has_own_speeds != 0;
+        const std::size_t length =
+            are_long ? std::size_t{kernels::LONG_WAVE_NUMBERS} : std::size_t{kernels::WAVE_NUMBERS};
+        std::vector<double> numbers;
         std::vector<int> models;
         std::vector<double> tables;
-        for (const Transmit& transmit : scan.transmits) {
-            const double offset = per_second * (transmit.offset - scan.recording.start_time);
-            const Vec3 way = transmit.kind == plane ? direction_of(transmit) : per_metre_ * as_vector(transmit.source);
-            const double focus_depth = transmit.kind == focused ? way.z - rules_.edge_slack : never_converging;
-            waves.insert(waves.end(), {way.x, way.y, way.z, offset, focus_depth});
-            if (transmit.kind != table) {
-                models.push_back(transmit.kind == plane ? kernels::PLANE_WAVE : kernels::SPHERICAL_WAVE);
-                continue;
+        for (std::size_t index = 0; index < scan.transmits.size(); ++index) {
+            const Transmit& transmit = scan.transmits[index];
+            const std::optional<Beam>& beam = waves.beam(index);
+            std::vector<double> wave = beam ? numbers_of(scan, *beam) : numbers_of(scan, transmit);
+            wave.resize(length);
+            numbers.insert(numbers.end(), wave.begin(), wave.end());
+            if (beam) {
+                models.push_back(kernels::FOCUSED_BEAM);
+            } else if (transmit.kind != Transmit::Kind::table) {
+                models.push_back(transmit.kind == Transmit::Kind::plane ? kernels::PLANE_WAVE
+                                                                        : kernels::SPHERICAL_WAVE);
+            } else {
+                models.push_back(static_cast<int>(tables.size() / points.size()));
+                for (const PlacedPoint& each : points)
+                    tables.push_back(place_of(scan.recording, transmit.offset + transmit.arrivals[each.place]));
             }
-            models.push_back(static_cast<int>(tables.size() / points.size()));
-            for (const PlacedPoint& each : points)
-                tables.push_back(offset + per_second * transmit.arrivals[each.place]);
         }
-        waves_ = upload(waves);
+        waves_ = upload(numbers);
         models_ = device_.upload(models);
         tables_ = upload(tables);
     }
@@ -217,7 +268,12 @@ private:
 }  // namespace
 
 std::unique_ptr<Summation> make_tuned_sum(device::Device& device, const Scan& scan, bool is_double) {
-    return std::make_unique<TunedSum>(device, scan, is_double);
+    const Waves waves(scan);
+    if (std::ranges::count(scan.transmits, Transmit::Kind::delays, &Transmit::kind) == 0)
+        return std::make_unique<TunedSum>(device, scan, waves, is_double);
+    const int threads =
+        device.traits().is_host ? static_cast<int>(device.traits().compute_units) : omp_get_max_threads();
+    return std::make_unique<TunedSum>(device, with_arrivals_in_tables(scan, waves, threads), waves, is_double);
 }
 
 }  // namespace quadrel::ultrasound

@@ -8,7 +8,6 @@ namespace quadrel::ultrasound {
 WorkModel::WorkModel(const Scan& scan, bool is_double)
     : is_double_(is_double),
       samples_(static_cast<double>(channel_count(scan) * scan.recording.samples)),
-      transmits_(static_cast<double>(scan.transmits.size())),
       taps_(tap_count(scan.interpolation)),
       parts_(is_complex(scan.recording) ? 2 : 1) {
     const auto points = static_cast<double>(scan.grid.size());
@@ -16,7 +15,8 @@ WorkModel::WorkModel(const Scan& scan, bool is_double)
     recorded_bytes_ = samples_ * (scan.recording.is_iq ? 2 : 1) * number_bytes(scan.recording);
     prepared_bytes_ = samples_ * sample_bytes;
     image_bytes_ = points * sample_bytes;
-    const Coverage coverage = sample_coverage(scan);
+    const Coverage coverage = sample_coverage(scan, Waves(scan));
+    transmits_ = static_cast<double>(coverage.counted_transmits) / static_cast<double>(coverage.points);
     paths_ = points * static_cast<double>(coverage.paths) / static_cast<double>(coverage.points);
 }
 

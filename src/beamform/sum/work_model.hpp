@@ -19,8 +19,8 @@ private:
     double prepared_bytes_;
     double image_bytes_;
     double samples_;
-    double paths_;  ///< from a point to an element within its aperture
-    double transmits_;
+    double paths_;      ///< from a point to an element within its aperture
+    double transmits_;  ///< that count at a point, on average
     double taps_;
     double parts_;  ///< of a sample: 2 for IQ
 
