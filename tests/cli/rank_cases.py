@@ -38,6 +38,19 @@ def colliding_crystal(_folder):
     return ARGON % 1 + f"system = {{ lattice = {lattice}, temperature = 3 }}\nstage = [{{ steps = 40, dt = 0.004 }}]"
 
 
+def colliding_chains(folder):
+    """Cores under bonded forces, with a bath and then without."""
+    stages = """
+        type = [{ name = "1", diameter = 1.45 }]
+        stage = [
+            { steps = 20, dt = 0.005, thermostat = { kind = "langevin", temperature = 2, friction = 1 } },
+            { steps = 20, dt = 0.005 },
+            { steps = 20, dt = 0.005, thermostat = { kind = "rescale", temperature = 2, time = 0.1 } },
+        ]
+    """
+    return long_chains(folder).replace("stage = [{ steps = 100, dt = 0.005 }]", stages)
+
+
 def falling_disks(_folder):
     """Inelastic, in two dimensions, with a wall, and with no pair force."""
     return """

@@ -208,6 +208,7 @@ private:
     void maybe_restrain(std::uint32_t id) {
         if (!options_.restraints) return;
         topology().restraints.push_back({{id}, 1000, sample_.state.positions[id] + dice_.point(-0.03, 0.03)});
+        topology().restraints.back().arm = 0.1 * Vec3{1.0 * (id % 3), -1, 1.0 * (id % 2)};
     }
 
     void exclude_all() {

@@ -3,6 +3,7 @@
 #include "md/input/constraint_choice.hpp"
 #include "md/input/hydrogens.hpp"
 #include "md/input/selection.hpp"
+#include "md/physics/restraints.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -34,6 +35,21 @@ void apply_molecule_tables(const Setting& run_file, const Units& units, Structur
     }
     drop_constraints_between_frozen_atoms(structure);
     for (const Setting& table : run_file.tables("restraint")) restrain(table, hydrogens, structure);
+}
+
+void make_restraints_rigid(const Structure& structure, const std::vector<Vec3>& positions, System& system) {
+    std::vector<Restraint>& restraints = system.topology.restraints;
+    if (restraints.empty() || !system.box.any_periodic()) return;
+
+    // The bodies are those of the input's own box. So a run that starts from another's last state has the restraints
+    // where that one's barostat left them.
+    const Box first{structure.box_of_input.value_or(system.box).vectors, system.box.periodic};
+    const Mat3 to_fractions = reciprocal(system.box.vectors);
+    std::vector<Vec3> homes = structure.homes.empty() ? positions : structure.homes;
+    for (Vec3& home : homes) home = combine(first.vectors, project(to_fractions, home));
+    follow_box(system.box, first, restraints);
+    find_rigid_bodies(system, first, std::move(homes), restraints);
+    follow_box(first, system.box, restraints);
 }
 
 }  // namespace quadrel::md

@@ -126,6 +126,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
     check_molecules(system, spec.state.positions, table->place());
+    make_restraints_rigid(structure, spec.state.positions, system);
     if (temperature)
         spec.state.velocities = draw_velocities(system, spec.state.positions, *temperature, spec.seed, makers);
 

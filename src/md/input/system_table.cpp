@@ -21,13 +21,15 @@
 namespace quadrel::md {
 namespace {
 
-/// Restraints stay where the input has them, and follow the box as they did under the barostat that changed it.
+/// Restraints stay where the input has them. They are scaled with the box here, and `make_restraints_rigid` gives their
+/// bodies back their size.
 void take_state(const Setting& state, const std::filesystem::path& folder, const Units& units, Structure& structure) {
     const Box first_box = structure.box;
     structure.homes = structure.positions;
     take_coordinates(structure, find_file(state, folder), units, state.place());
     if (!first_box.any_periodic() || !structure.box.has_cell()) return;
 
+    structure.box_of_input = first_box;
     const Mat3 to_fractions = reciprocal(first_box.vectors);
     const auto follow = [&](Vec3& point) { point = combine(structure.box.vectors, project(to_fractions, point)); };
     for (Vec3& home : structure.homes) follow(home);

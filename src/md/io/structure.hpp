@@ -46,7 +46,8 @@ struct Structure {
     std::vector<double> masses;
     std::vector<double> charges;
     std::vector<double> diameters;
-    std::vector<Vec3> homes;  ///< where restraints hold the atoms, if not at `positions`
+    std::vector<Vec3> homes;          ///< where restraints hold the atoms, if not at `positions`
+    std::optional<Box> box_of_input;  ///< if a `state` has another, to which `homes` and the restraints were scaled
 
     StatedForces forces;
     ForceFieldFamily family = ForceFieldFamily::unknown;

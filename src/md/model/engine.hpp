@@ -94,7 +94,7 @@ public:
     /// Turns the velocity v of every atom that has a mass into factor v + shift.
     virtual void scale_velocities(double factor, Vec3 shift) = 0;
 
-    /// Stretches the box, the restraints' positions and the centres of mass of clusters and lone atoms from the origin,
+    /// Stretches the box and the centres of the restraints' bodies, of clusters and of lone atoms from the origin,
     /// by a factor along each of x, y and z. Velocities stay. The box must remain twice as wide as the cutoff, and
     /// there must be no collisions, walls, fields or frozen atoms. Costs about a step and a rebuild of the lists.
     virtual void stretch(Vec3 factors) = 0;

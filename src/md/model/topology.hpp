@@ -128,12 +128,15 @@ struct VirtualSite {
     double across = 0;
 };
 
-/// U = stiffness / 2 |r - position|^2. A barostat scales `position` with the box.
+/// U = stiffness / 2 |r - position|^2.
 struct Restraint {
     AtomIds<1> atoms{};
     double stiffness = 0;
     Vec3 position;
     Imaging imaging = Imaging::nearest;
+
+    /// To `position` from the centre of its rigid body. A barostat scales that centre with the box, and not this arm.
+    Vec3 arm{};
 };
 
 template <class Term>

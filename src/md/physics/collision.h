@@ -51,20 +51,21 @@ FUNCTION Moment no_moment() {
 }
 
 // How a bounce allows for the forces on the two spheres; see `bounce`.
-enum { BOUNCE_AT_ONCE, BOUNCE_IN_TWO_PARTS, BOUNCE_PLAIN };
+enum { BOUNCE_PLAIN, BOUNCE_AT_ONCE, BOUNCE_IN_TWO_PARTS };
 
 // A stretch of straight flight. It starts with a collision, or else at time 0 with depth 0.
 typedef struct ALIGNED(16) {
     double time;
-    ushort depth;  // a chain that deep is reported as a jam long before this overflows
-    ushort rule;   // of the bounce that starts it
-    uint partner;  // by id
+    ushort depth;           // a chain is reported as a jam long before this overflows
+    unsigned char rule;     // of the bounce that starts it
+    unsigned char ordinal;  // under forces: 1 if that is the sphere's first in this step, and so on up to 255
+    uint partner;           // by id
     StoredVec3 position;
     StoredVec3 velocity;
 } Leg;
 
 FUNCTION Leg first_leg(Vec3 position, Vec3 velocity) {
-    const Leg leg = {0, 0, BOUNCE_AT_ONCE, 0, pack(position), pack(velocity)};
+    const Leg leg = {0, 0, BOUNCE_PLAIN, 0, 0, pack(position), pack(velocity)};
     return leg;
 }
 
@@ -189,6 +190,7 @@ typedef struct {
 
 // How the forces at the start of the step act on a collision. All zero if there are none.
 typedef struct {
+    uint ordinal;       // as in the Leg
     Vec3 acceleration;  // of the sphere, less that of the obstacle
     StepTime step;
     bool may_defer;  // part of the impulse
@@ -205,7 +207,8 @@ typedef struct {
 // that heats the system at fourth order in dt. So BOUNCE_IN_TWO_PARTS lets the pair part faster by a t, which takes it
 // to the right place, and takes that speed back at the end of the flight.
 //
-// A slow pair might still approach after either. It then reverses v as it is: BOUNCE_PLAIN.
+// A slow pair might still approach after either. It then reverses v as it is, like one with no forces:
+// BOUNCE_PLAIN.
 //
 // excess.h books what each of the three does to the energy.
 FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment moment, Forcing forcing) {
@@ -220,14 +223,15 @@ FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment m
     const double push = fixed_dot(line, forcing.acceleration);
     const double time = forcing.step.elapsed + moment.time;
     const double gain = push * ((forcing.may_defer ? time : 0) - (1 + restitution) * (time - forcing.step.dt / 2));
-    const bool is_plain = gain < 0 && restitution * closing + gain <= 0;
-    const ushort rule = is_plain ? BOUNCE_PLAIN : forcing.may_defer ? BOUNCE_IN_TWO_PARTS : BOUNCE_AT_ONCE;
+    const bool is_plain = forcing.ordinal == 0 || (gain < 0 && restitution * closing + gain <= 0);
+    const unsigned char rule = is_plain ? BOUNCE_PLAIN : forcing.may_defer ? BOUNCE_IN_TWO_PARTS : BOUNCE_AT_ONCE;
 
-    const double change = (1 + restitution) * closing + (is_plain ? 0 : gain);
+    const double change = is_plain ? (1 + restitution) * closing : (1 + restitution) * closing + gain;
     const double kick = inverse_mass * change / ((inverse_mass + obstacle.inverse_mass) * length_squared);
     const Leg leg = {moment.time,
                      (ushort)moment.depth,
                      rule,
+                     (unsigned char)forcing.ordinal,
                      partner_in(moment, own.id),
                      pack(position_at(own.leg, moment.time)),
                      pack(unpack(own.leg.velocity) + kick * line)};

@@ -34,7 +34,7 @@ std::vector<kernels::Excess> excesses_of(const std::vector<ExcessRow>& rows, std
     std::vector<kernels::Excess> excesses(masses.size());
     for (std::size_t id = 0; id < masses.size(); ++id) {
         const auto [energy, x, y, z, partner] = rows.empty() ? ExcessRow{} : rows[id];
-        excesses[id] = {{}, partner_from_row(partner), 1 / masses[id], {}, {x, y, z}, energy};
+        excesses[id] = {{}, partner_from_row(partner), 0, 1 / masses[id], {}, {x, y, z}, energy};
     }
     return excesses;
 }

@@ -14,6 +14,7 @@ BEGIN_KERNELS
 typedef struct ALIGNED(16) {
     StoredVec3 acceleration;  // at the start of the present step
     uint partner;             // of its last collision in this step, or NO_PARTNER
+    uint collisions;          // in this step, up to 255
     double inverse_mass;
     StoredVec3 deferred;  // a change of velocity that is due at the end of the flight; see BOUNCE_IN_TWO_PARTS
 
@@ -29,13 +30,21 @@ FUNCTION Excess no_excess() {
     return excess;
 }
 
-// For a collision of two spheres on these legs, with these accounts. Only a collision that is the first of the step for
-// both may defer part of its impulse: a pair that rattles would otherwise pile up deferred speed. Uniform fields have
-// no need of it, and keep the exact rule.
+// A sphere may defer part of so many impulses in a step. With no limit, one that rattles would pile up deferred speed.
+enum { MOST_DEFERRALS = 3 };
+
+// In this step, for a sphere on this leg. A device books a window's collisions only when it closes.
+FUNCTION uint collisions_so_far(Excess excess, Leg leg) {
+    return leg.depth > 0 ? leg.ordinal : excess.collisions;
+}
+
+// For a collision of two spheres on these legs, with these accounts. Under uniform fields nothing is deferred, since
+// BOUNCE_AT_ONCE is exact there.
 FUNCTION Forcing forcing_of(Excess own, Leg own_leg, Excess other, Leg other_leg, StepTime step, bool forces_vary) {
-    const bool is_first =
-        (own.partner == NO_PARTNER) & (other.partner == NO_PARTNER) & (own_leg.depth == 0) & (other_leg.depth == 0);
-    const Forcing forcing = {unpack(own.acceleration) - unpack(other.acceleration), step, forces_vary && is_first};
+    const uint earlier = collisions_so_far(own, own_leg);
+    const bool may_defer = forces_vary && max(earlier, collisions_so_far(other, other_leg)) < MOST_DEFERRALS;
+    const Forcing forcing = {min(earlier + 1, 255U), unpack(own.acceleration) - unpack(other.acceleration), step,
+                             may_defer};
     return forcing;
 }
 
@@ -68,6 +77,7 @@ FUNCTION Excess with_collision(Excess own, Excess other, Leg leg, Vec3 impulse, 
 
     own.deferred = pack(unpack(own.deferred) + own.inverse_mass * deferred);
     own.partner = leg.partner;
+    own.collisions = leg.ordinal;
     return own;
 }
 
@@ -82,6 +92,7 @@ FUNCTION Excess with_new_forces(Excess excess, Vec3 acceleration, Vec3 velocity,
     const double most = (dot(velocity, velocity) + dot(ten_kicks, ten_kicks)) / (2 * excess.inverse_mass);
     excess.energy = min(excess.energy + dot(unpack(excess.moment), acceleration), most);
     excess.moment = pack(vec3(0, 0, 0));
+    excess.collisions = 0;
     excess.acceleration = pack(acceleration);
     return excess;
 }

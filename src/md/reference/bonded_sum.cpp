@@ -52,7 +52,12 @@ public:
         const Vec3 offset = geometry_.offset_of(restraint);
         const kernels::TermResult result = kernels::restraint_forces(law_of(restraint), offset);
         total_.forces[restraint.atoms[0]] += result.forces[0];
-        total_.add_virial(offset, result.forces[0]);
+
+        // From the centre of the restraint's body, which is what a barostat scales. The symmetric part leaves out the
+        // torque on that body.
+        const Vec3 lever = offset + restraint.arm;
+        total_.add_virial(lever / 2, result.forces[0]);
+        total_.add_virial(result.forces[0], lever / 2);
         return result.energy;
     }
 

@@ -6,6 +6,7 @@
 #include "md/physics/cluster_motion.h"
 #include "md/physics/clusters.hpp"
 #include "md/physics/motion.hpp"
+#include "md/physics/restraints.hpp"
 #include "md/physics/thermodynamics.hpp"
 #include "md/reference/evaluation.hpp"
 #include "md/reference/reference_analysis.hpp"
@@ -77,7 +78,8 @@ public:
             }
         }
         for (Vec3& vector : system_.box.vectors) vector = stretched(factors, vector);
-        stretch_restraints(stretched(factors, stretch_));
+        stretch_ = stretched(factors, stretch_);
+        move_restraints();
         take_new_positions();
     }
 
@@ -92,7 +94,8 @@ public:
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override {
         state_ = snapshot.state;
         system_.box.vectors = snapshot.box;
-        stretch_restraints(snapshot.stretch);
+        stretch_ = snapshot.stretch;
+        move_restraints();
         if (system_.has_collisions()) collisions_.restore(snapshot.collisions);
         dynamics_ = dynamics;
         evaluation_.reset();
@@ -145,11 +148,9 @@ private:
                 members_of(cluster, evaluation().forces)};
     }
 
-    void stretch_restraints(Vec3 since_start) {
-        stretch_ = since_start;
-        for (std::size_t k = 0; k < first_restraints_.size(); ++k) {
-            system_.topology.restraints[k].position = stretched(stretch_, first_restraints_[k].position);
-        }
+    void move_restraints() {
+        system_.topology.restraints = first_restraints_;
+        follow_box(first_box_, system_.box, system_.topology.restraints);
     }
 
     void take_new_positions() {
@@ -203,6 +204,7 @@ private:
     System system_;
     State state_;
     std::vector<Restraint> first_restraints_ = system_.topology.restraints;
+    Box first_box_ = system_.box;
     Vec3 stretch_{1, 1, 1};
     MapTable maps_ = map_table(system_.topology.maps);
     Holonomics holonomics_{system_};

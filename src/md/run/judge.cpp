@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 
+#include "md/physics/restraints.hpp"
 #include "md/reference/reference_engine.hpp"
 #include "md/run/ewald_tail.hpp"
 #include "md/run/overlap.hpp"
@@ -310,10 +311,7 @@ Limits limits_for(const System& system, Precision precision) {
 
 /// The system as a barostat has left it.
 System in_box(System system, const Box& box) {
-    if (box.vectors == system.box.vectors) return system;
-    for (Restraint& restraint : system.topology.restraints) {
-        restraint.position = combine(box.vectors, project(reciprocal(system.box.vectors), restraint.position));
-    }
+    follow_box(system.box, box, system.topology.restraints);
     system.box = box;
     return system;
 }
@@ -348,7 +346,10 @@ std::vector<Comparison> judge(Stepper& candidate, const State& input, Precision 
 
     // Atoms that start on a lattice may not have met in the first stretch. But the rule against inelastic collapse
     // goes by each atom's last collision, of which a new reference knows nothing.
-    if (system.has_collisions() && is_elastic(system)) court.compare_motion(later_reference, later, stretch);
+    if (system.has_collisions() && is_elastic(system)) {
+        candidate.engine().set_state(later);  // which drops the excess energy that its spheres still owe
+        court.compare_motion(later_reference, later, stretch);
+    }
     return court.comparisons();
 }
 

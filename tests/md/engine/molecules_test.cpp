@@ -1,6 +1,7 @@
 // Molecules on every device, against the reference.
 
 #include "support/molecules.hpp"
+#include "md/physics/restraints.hpp"
 
 #include <gmock/gmock.h>
 
@@ -44,7 +45,8 @@ protected:
 
         System now = sample.system;
         now.box = engine->box();
-        if (now.topology.restraints.empty()) expect_reference_forces(*engine, now);
+        follow_box(sample.system.box, now.box, now.topology.restraints);
+        expect_reference_forces(*engine, now);
     }
 };
 ON_EVERY_ENGINE(Molecules);

@@ -64,7 +64,12 @@ TEST_P(Molecules, TheVirialIsMinusTheResponseToStrain) {
                 const auto shear = [&](Vec3& v) { v[to] += strain * v[from]; };
                 std::ranges::for_each(strained.state.positions, shear);
                 std::ranges::for_each(strained.system.box.vectors, shear);
-                for (Restraint& restraint : strained.system.topology.restraints) shear(restraint.position);
+                for (Restraint& restraint : strained.system.topology.restraints) {
+                    // The body's centre follows, and it turns with the box: only the symmetric strain is left out.
+                    shear(restraint.position);
+                    restraint.position[to] -= strain / 2 * restraint.arm[from];
+                    restraint.position[from] -= strain / 2 * restraint.arm[to];
+                }
                 return potential(strained);
             });
             EXPECT_NEAR(virial[from][to], wanted, 1e-5);

@@ -78,23 +78,28 @@ TEST_F(Checkpoints, ArraysOfAnotherSizeAreRefused) {
     expect_refusal("velocities does not fit this run");
 }
 
-class OldCheckpoints : public testing::RunTest, public ::testing::WithParamInterface<const char*> {};
+/// Each folder of tests/data holds a run file, and the checkpoints that a released program wrote for two steps of it.
+class OldCheckpoints : public testing::RunTest, public ::testing::WithParamInterface<const char*> {
+protected:
+    /// The checkpoint at the end of a run that goes on from the stored one of step 10, and the stored one of that end.
+    std::pair<md::Checkpoint, md::Checkpoint> resume() {
+        const auto stored = std::filesystem::path(QUADREL_TEST_DATA) / GetParam();
+        std::filesystem::copy_file(stored / "run.toml", run_file, std::filesystem::copy_options::overwrite_existing);
+        std::filesystem::create_directory(folder / "run.out");
+        std::filesystem::copy_file(stored / "step-10.h5", folder / "run.out/checkpoint.h5");
+        options.device = "cpu";
+        options.precision = "double";
+        go();
+        EXPECT_THAT(messages, HasSubstr("resuming from the checkpoint of step 10"));
+        return {md::read_checkpoint(folder / "run.out/checkpoint.h5"), md::read_checkpoint(stored / "step-20.h5")};
+    }
+};
 INSTANTIATE_TEST_SUITE_P(Of, OldCheckpoints,
                          ::testing::Values("checkpoint-1/water", "checkpoint-1/spheres", "checkpoint-2/water"));
 
-/// Each folder holds a run file, and the checkpoints that the first program of its format wrote for two steps of it.
-/// Those of version 2 are from three ranks.
+// The water of version 2 is from three ranks.
 TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
-    const auto stored = std::filesystem::path(QUADREL_TEST_DATA) / GetParam();
-    std::filesystem::copy_file(stored / "run.toml", run_file, std::filesystem::copy_options::overwrite_existing);
-    std::filesystem::create_directory(folder / "run.out");
-    std::filesystem::copy_file(stored / "step-10.h5", folder / "run.out/checkpoint.h5");
-    options.device = "cpu";
-    options.precision = "double";
-    go();
-    EXPECT_THAT(messages, HasSubstr("resuming from the checkpoint of step 10"));
-    const md::Checkpoint resumed = md::read_checkpoint(folder / "run.out/checkpoint.h5");
-    const md::Checkpoint alone = md::read_checkpoint(stored / "step-20.h5");
+    const auto [resumed, alone] = resume();
     for (std::size_t id = 0; const Vec3& velocity : alone.stepper.engine.state.velocities) {
         ASSERT_LT(norm(resumed.stepper.engine.state.velocities[id++] - velocity), 1e-4);
     }
@@ -102,6 +107,22 @@ TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
     EXPECT_EQ(resumed.stepper.engine.collisions.count, alone.stepper.engine.collisions.count);
     EXPECT_EQ(resumed.stepper.barostat.accepted, alone.stepper.barostat.accepted);
     EXPECT_EQ(resumed.records.rdf.counts, alone.records.rdf.counts);
+}
+
+/// Their program had other rules for collisions under forces and for restraints under a barostat, so the runs part.
+class CheckpointsOfOtherRules : public OldCheckpoints {};
+INSTANTIATE_TEST_SUITE_P(Of, CheckpointsOfOtherRules,
+                         ::testing::Values("checkpoint-2/cores", "checkpoint-2/restrained"));
+
+TEST_P(CheckpointsOfOtherRules, GoOnFromTheirState) {
+    const auto [resumed, alone] = resume();
+    const md::Snapshot& got = resumed.stepper.engine;
+    const md::Snapshot& stored = alone.stepper.engine;
+    EXPECT_EQ(got.state.step, 20);
+    for (std::size_t id = 0; id < stored.state.positions.size(); ++id)
+        ASSERT_LT(norm(got.state.positions[id] - stored.state.positions[id]), 2e-3);  // they move by 0.03 and more
+    EXPECT_EQ(got.collisions.count, stored.collisions.count);
+    EXPECT_EQ(resumed.stepper.barostat.accepted, alone.stepper.barostat.accepted);
 }
 
 }  // namespace

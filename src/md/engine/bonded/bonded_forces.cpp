@@ -29,6 +29,7 @@ BondedForces::BondedForces(const PlacedAtoms& placed, const ForceField& force_fi
       terms_(placed.device().upload(table.terms)),
       members_(placed.device().upload(table.members)),
       patches_(placed.device().upload(table.patches)),
+      references_(placed.device().upload(table.references)),
       slot_starts_(placed.device().upload(table.slot_starts)),
       slots_(placed.device().allocate<Vec3>(table.members.size())),
       chosen_(placed.device().allocate<std::uint32_t>(placed.atoms().group().is_alone() ? 0 : 1 + near_terms_)) {}
@@ -41,7 +42,7 @@ void BondedForces::choose_terms() const {
 
 template <class Kernel, class... Arguments>
 device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-    return placed_.bind(kernel, shape, terms_, members_, patches_, rules_, pair_table_, slots_, rest...);
+    return placed_.bind(kernel, shape, terms_, members_, patches_, references_, rules_, pair_table_, slots_, rest...);
 }
 
 std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {

@@ -21,7 +21,7 @@ public:
 
     [[nodiscard]] std::size_t bytes() const {
         return terms_.size() * sizeof(kernels::Term) + members_.size() * (sizeof(kernels::Member) + sizeof(Vec3)) +
-               laps_.size() * sizeof(Vec3);
+               laps_.size() * sizeof(Vec3) + references_.size() * sizeof(kernels::RestraintReference);
     }
 
     void count_in(Census& census) const {
@@ -44,6 +44,7 @@ private:
     device::Buffer<kernels::Term> terms_;
     device::Buffer<kernels::Member> members_;
     device::Buffer<kernels::MapPatch> patches_;
+    device::Buffer<kernels::RestraintReference> references_;
     device::Buffer<std::uint32_t> slot_starts_;
     device::Buffer<Vec3> slots_;
     device::Buffer<std::uint32_t> chosen_;

@@ -30,8 +30,20 @@ FUNCTION int chain_length(int kind) {
 
 typedef struct {
     RestraintLaw law;
-    double x, y, z;  // before any stretch
+    uint reference;  // its index; the RestraintReference itself would make every term larger
 } Tether;
+
+// As in md::Restraint, before any stretch of the box.
+typedef struct {
+    StoredVec3 position;
+    StoredVec3 arm;
+} RestraintReference;
+
+// After the box has been stretched by these factors: the centre of the body has followed, and the arm has not.
+FUNCTION Vec3 position_after(RestraintReference reference, Vec3 stretch) {
+    const Vec3 centre = unpack(reference.position) - unpack(reference.arm);
+    return unpack(reference.position) + stretched(centre, stretch - vec3(1, 1, 1));
+}
 
 // As in md::WeightedPair.
 typedef struct {

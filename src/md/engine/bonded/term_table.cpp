@@ -80,9 +80,8 @@ std::vector<Draft> draft_terms(const System& system, const std::vector<MapLaw>& 
     add(topology.weighted_pairs, TERM_WEIGHTED_PAIR, AS_LJ14, [](const WeightedPair& pair) {
         return Law{.weights = {pair.lennard_jones, pair.coulomb}};
     });
-    add(topology.restraints, TERM_RESTRAINT, AS_RESTRAINT, [](const Restraint& restraint) {
-        const auto [x, y, z] = restraint.position;
-        return Law{.tether = {law_of(restraint), x, y, z}};
+    add(topology.restraints, TERM_RESTRAINT, AS_RESTRAINT, [&](const Restraint& restraint) {
+        return Law{.tether = {law_of(restraint), static_cast<uint>(&restraint - topology.restraints.data())}};
     });
     return drafts;
 }
@@ -112,6 +111,8 @@ TermTable make_term_table(const System& system, const std::vector<Cluster>& clus
 
     TermTable table;
     table.patches = std::move(maps.patches);
+    for (const Restraint& restraint : system.topology.restraints)
+        table.references.push_back({restraint.position, restraint.arm});
     table.slot_starts.resize(2 * system.size() + 1);
     const auto share_of = [](const Draft& draft, uint id) { return 2 * id + (draft.is_idle ? 1 : 0); };
     std::size_t member_total = 0;

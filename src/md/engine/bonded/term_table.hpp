@@ -24,6 +24,7 @@ struct TermTable {
     std::vector<kernels::Member> members;
     std::vector<std::uint32_t> slot_starts;
     std::vector<kernels::MapPatch> patches;
+    std::vector<kernels::RestraintReference> references;
 };
 
 /// Throws InputError if the terms have more members than 32 bits count.

@@ -23,8 +23,9 @@ typedef struct ALIGNED(8) {
 // `rules` and `table` are for weighted pairs.
 #define TERM_PARAMETERS                                                                     \
     GLOBAL const Term *terms, GLOBAL const Member *members, GLOBAL const MapPatch *patches, \
-        GLOBAL const PairRules *rules, GLOBAL const LennardJonesTerms *table, GLOBAL StoredVec3 *slots
-#define TERM_ARGUMENTS terms, members, patches, rules, table, slots
+        GLOBAL const RestraintReference *references, GLOBAL const PairRules *rules,         \
+        GLOBAL const LennardJonesTerms *table, GLOBAL StoredVec3 *slots
+#define TERM_ARGUMENTS terms, members, patches, references, rules, table, slots
 
 // Nearly all terms take the nearest images in the world's box. The others, whose md::Imaging is not `nearest`, may be
 // longer than half of it, and are called far terms. They start from the atoms' true positions, which takes more loads
@@ -116,12 +117,13 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, I
     switch (term.kind) {
         case TERM_RESTRAINT: {
             const Tether tether = term.law.tether;
-            const Vec3 post = stretched(vec3(tether.x, tether.y, tether.z), unpack(atoms.world->stretch));
+            const RestraintReference reference = references[tether.reference];
             const uint place = chain.places[0];
             const Vec3 position =
                 load(atoms.positions, place) + offset_for(rule, atoms, members[term.first_member].id, place);
-            offset = image_for(rule, atoms, position - post);
+            offset = image_for(rule, atoms, position - position_after(reference, unpack(atoms.world->stretch)));
             result = restraint_forces(tether.law, offset);
+            offset = offset + unpack(reference.arm);  // the virial counts from the centre of the body
             break;
         }
         case TERM_BOND:
