@@ -34,7 +34,7 @@ DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, Fr
       spacing_(spacing),
       angstrom_(system.units.angstrom),
       has_cell_(system.box.any_periodic()),
-      molecules_(system.topology, system.size()) {
+      wrapping_(system) {
     // Times stay true if steps too many for the header are counted in frames.
     if (std::max(spacing.steps, spacing.first_step) > largest_field) {
         spacing_ = {1, static_cast<double>(spacing.steps) * spacing.dt, spacing.first_step / spacing.steps};
@@ -53,7 +53,7 @@ DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, Fr
 }
 
 void DcdWriter::write_frame(const Box& box, std::vector<Vec3> positions) {
-    const ViewerFrame view(molecules_, box, std::move(positions), angstrom_);
+    const ViewerFrame view(wrapping_, box, std::move(positions), angstrom_);
     std::array<std::vector<float>, 3> coordinates;
     for (std::vector<float>& axis : coordinates) axis.reserve(view.positions.size());
     for (std::size_t atom = 0; atom < view.positions.size(); ++atom) {

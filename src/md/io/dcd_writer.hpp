@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "base/output_file.hpp"
-#include "md/model/molecules.hpp"
-#include "md/model/system.hpp"
+#include "md/model/wrapping.hpp"
 
 namespace quadrel::md {
 
@@ -37,7 +36,7 @@ private:
     FrameSpacing spacing_;
     double angstrom_;
     bool has_cell_;
-    Molecules molecules_;
+    Wrapping wrapping_;
     std::int64_t frames_ = 0;
     std::string frame_;  ///< kept between frames, to spare a large allocation
 };

@@ -41,9 +41,9 @@ std::string element_of(const Labels& labels, std::size_t id) {
 }  // namespace
 
 void write_pdb(const std::filesystem::path& path, const System& system, const Box& box, std::vector<Vec3> positions) {
-    const Molecules molecules(system.topology, system.size());
-    const ViewerNames names(system, molecules);
-    const ViewerFrame frame(molecules, box, std::move(positions), system.units.angstrom);
+    const Wrapping wrapping(system);
+    const ViewerNames names(system, wrapping);
+    const ViewerFrame frame(wrapping, box, std::move(positions), system.units.angstrom);
     replace_file(path, [&](OutputFile& file) {
         file.append("REMARK   1 Written by Quadrel\n");
         if (frame.has_cell) file.append(cell_record(frame));
@@ -55,6 +55,7 @@ void write_pdb(const std::filesystem::path& path, const System& system, const Bo
             fmt::format_to(fmt::appender(text), "ATOM  {:5} {:4.4} {:4.4}{:1.1}{:4}    {}  1.00  0.00          {:>2}\n",
                            (id + 1) % 100'000, name, fmt::format("{:>3}", residue), chain,
                            number % (number < 0 ? 1000 : 10'000), lengths_in_columns(frame.positions[id], 8), element);
+            if (names.ends_chain(id)) text.append(std::string_view("TER\n"));
         });
         file.append("END\n");
     });

@@ -12,8 +12,8 @@ inline bool suits_pdb(const System& system) {
     return !system.topology.empty() || !system.labels.atoms.empty();
 }
 
-/// Writes the names of atoms and residues, with one `ViewerFrame`. Every field keeps to its columns: names are cut,
-/// serial and residue numbers wrap round, and large coordinates lose decimals.
+/// Writes the names of atoms, residues and chains, with one `ViewerFrame`. Every field keeps to its columns: names are
+/// cut, serial and residue numbers wrap round, and large coordinates lose decimals.
 void write_pdb(const std::filesystem::path& path, const System& system, const Box& box, std::vector<Vec3> positions);
 
 }  // namespace quadrel::md

@@ -15,8 +15,8 @@ constexpr std::int64_t residues_per_segment = 9'999'999;
 constexpr std::size_t bonds_per_line = 4;
 
 void write_atoms(OutputFile& file, const System& system) {
-    const Molecules molecules(system.topology, system.size());
-    const ViewerNames names(system, molecules);
+    const Wrapping wrapping(system);
+    const ViewerNames names(system, wrapping);
     file.append(fmt::format("{:10} !NATOM\n", system.size()));
     write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t id) {
         const auto [residue, number, chain_id] = names.residue(id);

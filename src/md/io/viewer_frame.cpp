@@ -18,12 +18,12 @@ Vec3 unit(Vec3 v) {
 
 }  // namespace
 
-ViewerFrame::ViewerFrame(const Molecules& molecules, Box box, std::vector<Vec3> unwrapped, double angstrom)
+ViewerFrame::ViewerFrame(const Wrapping& wrapping, Box box, std::vector<Vec3> unwrapped, double angstrom)
     : positions(std::move(unwrapped)), has_cell(box.any_periodic()) {
     Mat3 axes{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
     if (has_cell) {
         make_right_handed(box);
-        molecules.wrap(box, positions);
+        wrapping.apply(box, positions);
         const auto& [a, b, c] = box.vectors;
         lengths = Vec3{norm(a), norm(b), norm(c)} / angstrom;
         cosines = {dot(unit(b), unit(c)), dot(unit(a), unit(c)), dot(unit(a), unit(b))};

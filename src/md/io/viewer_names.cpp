@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/words.hpp"
 #include "md/io/atom_lines.hpp"
 
 namespace quadrel::md {
@@ -19,8 +20,8 @@ std::string plain(const std::string& full_name) {
 
 }  // namespace
 
-ViewerNames::ViewerNames(const System& system, const Molecules& molecules)
-    : system_(system), molecules_(molecules), molecule_of_(system.size()) {
+ViewerNames::ViewerNames(const System& system, const Wrapping& wrapping)
+    : system_(system), molecules_(wrapping.molecules()), chains_(system, wrapping) {
     for (const std::string& full_name : system.force_field.type_names) {
         const std::string stem = plain(full_name);
         std::string name = stem;
@@ -30,9 +31,6 @@ ViewerNames::ViewerNames(const System& system, const Molecules& molecules)
         }
         types_.push_back(name);
     }
-    for (std::uint32_t molecule = 0; molecule < molecules.size(); ++molecule) {
-        for (const std::uint32_t id : molecules.atoms_of(molecule)) molecule_of_[id] = molecule;
-    }
 }
 
 std::string ViewerNames::atom(std::size_t id) const {
@@ -41,11 +39,11 @@ std::string ViewerNames::atom(std::size_t id) const {
 
 Residue ViewerNames::residue(std::size_t id) const {
     if (system_.labels.atoms.empty()) {
-        const std::uint32_t molecule = molecule_of_[id];
-        return {molecules_.atoms_of(molecule).size() == 1 ? type(id) : "MOL", molecule + 1, ""};
+        const std::uint32_t molecule = chains_.residue_of(id);
+        return {molecules_.atoms_of(molecule).size() == 1 ? type(id) : "MOL", molecule + 1, chains_.given_name(id)};
     }
     const auto& [name, number, chain] = system_.labels.residues[system_.labels.atoms[id].residue];
-    return {plain(name), number, chain.find_first_not_of(' ') == std::string::npos ? "" : plain(chain)};
+    return {plain(name), number, trimmed(chain).empty() ? chains_.given_name(id) : plain(chain)};
 }
 
 }  // namespace quadrel::md

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "md/model/molecules.hpp"
-#include "md/model/system.hpp"
+#include "md/io/chains.hpp"
 
 namespace quadrel::md {
 
@@ -13,22 +12,24 @@ namespace quadrel::md {
 /// all that VMD reads. Without labels, an atom has the name of its type, and each molecule is a residue.
 class ViewerNames {
 public:
-    /// `system` must outlive this.
-    ViewerNames(const System& system, const Molecules& molecules);
+    /// Both must outlive this.
+    ViewerNames(const System& system, const Wrapping& wrapping);
 
     /// Distinct types have distinct names.
     [[nodiscard]] const std::string& type(std::size_t id) const { return types_[system_.types[id]]; }
 
     [[nodiscard]] std::string atom(std::size_t id) const;
 
-    /// The chain is empty if it has no name.
+    /// The chain is the input's, or else the one that `Chains` gives; it may be empty.
     [[nodiscard]] Residue residue(std::size_t id) const;
+
+    [[nodiscard]] bool ends_chain(std::size_t id) const { return chains_.ends_at(id); }
 
 private:
     const System& system_;
     const Molecules& molecules_;
     std::vector<std::string> types_;
-    std::vector<std::uint32_t> molecule_of_;  ///< by id
+    Chains chains_;
 };
 
 }  // namespace quadrel::md

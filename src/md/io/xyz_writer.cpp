@@ -9,7 +9,7 @@
 
 #include "md/io/atom_lines.hpp"
 #include "md/io/elements.hpp"
-#include "md/model/molecules.hpp"
+#include "md/model/wrapping.hpp"
 
 namespace quadrel::md {
 
@@ -58,7 +58,7 @@ void write_xyz(const std::filesystem::path& path, const System& system, const Bo
     const bool with_charges = !by_element && varies_within_a_species(system, system.charges);
     const bool with_diameters = varies_within_a_species(system, system.diameters);
     const double angstrom = system.units.angstrom;
-    Molecules(system.topology, system.size()).wrap(box, state.positions);
+    Wrapping(system).apply(box, state.positions);
     std::vector<std::string> species;
     for (const std::string& name : system.force_field.type_names) species.push_back(as_column(name));
 

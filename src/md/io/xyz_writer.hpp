@@ -6,7 +6,7 @@
 
 namespace quadrel::md {
 
-/// Writes extended XYZ: species, positions with whole molecules wrapped into the box, and velocities, with the digits
+/// Writes extended XYZ: species, positions as `Wrapping` puts them into the box, and velocities, with the digits
 /// that read back to the same numbers. Under "md" units, lengths are in angstroms.
 ///
 /// The species are the elements if the labels know them all. Otherwise they are the types, and masses and charges get a

@@ -98,18 +98,4 @@ void Molecules::make_whole(const Box& box, std::vector<Vec3>& positions) const {
     for (const std::uint32_t id : order_) positions[id] -= images.laps_in(positions[id] - positions[anchors_[id]]);
 }
 
-void Molecules::wrap(const Box& box, std::vector<Vec3>& positions) const {
-    make_whole(box, positions);
-    const Images images(box);
-    for (std::size_t molecule = 0; molecule < size(); ++molecule) {
-        const std::span<const std::uint32_t> ids = atoms_of(molecule);
-        Vec3 sum;
-        for (const std::uint32_t id : ids) sum += positions[id];
-        const Vec3 centre = sum / static_cast<double>(ids.size());
-        const Vec3 wrapped = images.wrap(centre);
-        if (wrapped == centre) continue;
-        for (const std::uint32_t id : ids) positions[id] = wrapped + (positions[id] - centre);
-    }
-}
-
 }  // namespace quadrel::md

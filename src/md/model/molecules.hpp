@@ -57,9 +57,6 @@ public:
     /// A network that is bonded to its own image has to stay cut somewhere.
     void make_whole(const Box& box, std::vector<Vec3>& positions) const;
 
-    /// Makes the molecules whole, and moves each so that the mean of its positions lies in the box.
-    void wrap(const Box& box, std::vector<Vec3>& positions) const;
-
 private:
     std::vector<std::uint32_t> order_;    ///< the atoms, molecule by molecule
     std::vector<std::uint32_t> starts_;   ///< of each molecule in `order_`, and the end

@@ -140,6 +140,26 @@ TEST(PdbWriter, PlacesNamesByTheirElements) {
               "END\n");
 }
 
+TEST(PdbWriter, NamesAndEndsTheChainsThatBondsMake) {
+    // Two chains of two residues that only a disulphide joins, a third that the input names, and two ions.
+    System system = one_atom_each(std::vector<std::string>(8, "X"));
+    system.topology.bonds = {{{0, 1}, 1, 1}, {{1, 2}, 1, 1}, {{2, 3}, 1, 1}, {{4, 5}, 1, 1}};
+    for (std::uint32_t id = 0; id < 8; ++id) {
+        system.labels.atoms.push_back({"X", id, id == 1 || id == 2 ? 16 : 6});
+        system.labels.residues.push_back({"CYS", id + 1, id == 4 || id == 5 ? "A" : ""});
+    }
+    const ScratchFolder folder;
+    write_pdb(folder / "f.pdb", system, system.box, std::vector<Vec3>(8));
+    std::istringstream lines(folder.read("f.pdb"));
+    std::string chains;
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("ATOM") || line == "TER") chains += line == "TER" ? '|' : line[21];
+    }
+    EXPECT_EQ(chains, "BB|CC|AA|  ");
+    write_psf(folder / "f.psf", system);
+    EXPECT_THAT(folder.read("f.psf"), ContainsRegex(" 2 B +2 .*\n +3 C +3 "));
+}
+
 TEST(PdbWriter, KeepsItsColumnsBeyond100000Atoms) {
     constexpr std::size_t atoms = 100'100;
     System system = one_atom_each({"A"});
