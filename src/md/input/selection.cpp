@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "base/words.hpp"
+#include "md/input/amino_acids.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -14,11 +15,6 @@ constexpr std::string_view keywords = "all protein backbone water hydrogen atom 
 constexpr std::string_view connectives = "and or not ( )";
 constexpr int max_selection_depth = 32;
 constexpr std::size_t max_words = 10'000;
-
-/// With the caps and protonation states of Amber and CHARMM.
-constexpr std::string_view amino_acids =
-    "ala arg asn asp cys gln glu gly his ile leu lys met phe pro ser thr trp tyr val ace nme nma nhe nh2 ash cym cyx "
-    "glh hid hie hip hsd hse hsp hyp lyn mse";
 
 using Mask = std::vector<bool>;
 
@@ -99,10 +95,11 @@ private:
         if (take("all")) return Mask(structure_.size(), true);
         if (take("water")) return hydrogens_.is_water;
         if (take("hydrogen")) return hydrogens_.is_hydrogen;
-        if (take("protein")) return where([&](std::size_t id) { return is_protein(id); });
+        if (take("protein")) return protein();
         if (take("backbone")) {
-            return where(
-                [&](std::size_t id) { return is_protein(id) && is_one_of(lower_case(label(id).name), "n ca c o"); });
+            return where([&, is_protein = protein()](std::size_t id) {
+                return is_protein[id] && is_one_of(lower_case(label(id).name), "n ca c o");
+            });
         }
         if (take("atom")) return in_ranges([](std::size_t id) { return static_cast<std::int64_t>(id) + 1; });
         if (take("resid")) return in_ranges([&](std::size_t id) { return residue(id).number; });
@@ -124,6 +121,12 @@ private:
     /// A * at the end of a value stands for any rest.
     Mask named(const std::function<std::string(std::size_t)>& name_of) {
         const Words patterns = values();
+        for (const std::string_view word : std::span(patterns).subspan(1)) {
+            if (!is_one_of(word, keywords)) continue;
+            const Mask bearers = where([&](std::size_t id) { return lower_case(name_of(id)) == word; });
+            if (std::find(bearers.begin(), bearers.end(), true) != bearers.end()) continue;
+            setting_.fail(fmt::format(R"(needs "and" or "or" before {})", quote(word)));
+        }
         return where([&](std::size_t id) {
             const std::string name = lower_case(name_of(id));
             return std::ranges::any_of(patterns, [&](std::string_view pattern) {
@@ -161,7 +164,12 @@ private:
 
     [[nodiscard]] const Residue& residue(std::size_t id) const { return structure_.labels.residues[label(id).residue]; }
 
-    [[nodiscard]] bool is_protein(std::size_t id) const { return is_one_of(lower_case(residue(id).name), amino_acids); }
+    Mask protein() {
+        if (protein_residues_.empty() && !structure_.labels.atoms.empty()) {
+            protein_residues_ = find_protein_residues(structure_.labels, structure_.topology);
+        }
+        return where([&](std::size_t id) { return protein_residues_[label(id).residue]; });
+    }
 
     const Setting& setting_;
     const Structure& structure_;
@@ -169,17 +177,20 @@ private:
     std::string text_;
     Words words_;
     std::size_t next_ = 0;
+    std::vector<bool> protein_residues_;  ///< empty until they are asked for
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> select_atoms(const Setting& text, const Structure& structure, const Hydrogens& hydrogens) {
+std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens) {
     const Mask mask = Selector(text, structure, hydrogens).whole_text();
     std::vector<std::uint32_t> ids;
     for (std::uint32_t id = 0; id < mask.size(); ++id) {
         if (mask[id] && structure.masses[id] > 0) ids.push_back(id);
     }
     if (ids.empty()) text.fail(fmt::format("= {} selects no atom that can move", quote(text.text())));
+    structure.notes.push_back(text.place().say(
+        fmt::format("{} = {} selects {} of the {} atoms", text.key(), quote(text.text()), ids.size(), mask.size())));
     return ids;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace quadrel::md {
@@ -26,5 +27,8 @@ struct Labels {
     /// "atom 12", or with names "atom 12 (CA of ALA 2)".
     [[nodiscard]] std::string describe(std::uint32_t id) const;
 };
+
+/// Whether a residue has the name of a common amino acid or cap, in any letter case.
+bool is_amino_acid(std::string_view residue_name);
 
 }  // namespace quadrel::md
