@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/problems.hpp"
@@ -13,10 +14,23 @@ struct TableKeys {
     std::string_view keys;
 };
 
-/// Gathers the keys of a file that its tables do not know, each with the table that it belongs in, or the nearest key.
+/// What to tell a user who writes one of these keys, which are not known, in one of these tables.
+struct KeyAdvice {
+    std::string_view tables;  ///< their names, without brackets; "top" for the top level
+    std::string_view keys;
+    std::string_view text;
+};
+
+/// Gathers the keys of a file that its tables do not know. A wrong hint is worse than none, so each gets the first of
+/// these that applies: its `advice`; the key that it is a slip of the pen for; the tables that it likely belongs in;
+/// or else the list of the keys that its table takes.
 class KeyCheck {
 public:
-    explicit KeyCheck(std::span<const TableKeys> every_table) : every_table_(every_table) {}
+    /// `vague_keys` can mean different things in different tables. Such a key is only taken to belong in a table that
+    /// is within the one where it stands, or around it.
+    explicit KeyCheck(std::span<const TableKeys> every_table, std::span<const KeyAdvice> advice = {},
+                      std::string_view vague_keys = "kind file")
+        : every_table_(every_table), advice_(advice), vague_keys_(vague_keys) {}
 
     /// `table` may be null.
     void operator()(const Setting* table, const TableKeys& known);
@@ -25,9 +39,11 @@ public:
     void report() const { problems_.report(); }
 
 private:
-    void check_key(const Setting& entry, const TableKeys& known) const;
+    [[nodiscard]] std::string hint_for(std::string_view key, const TableKeys& known) const;
 
     std::span<const TableKeys> every_table_;
+    std::span<const KeyAdvice> advice_;
+    std::string_view vague_keys_;
     Problems problems_;
 };
 

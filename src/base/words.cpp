@@ -23,19 +23,20 @@ std::optional<Number> parse_whole_word(std::string_view word) {
     return value;
 }
 
-/// Levenshtein's distance, a row of the table at a time.
+/// The fewest letters to add, drop, replace or swap with a neighbour (the optimal string alignment distance).
 std::size_t edit_distance(std::string_view from, std::string_view to) {
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t j = 1; j < row.size(); ++j) {
-            const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-            diagonal = row[j];
-            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    std::vector<std::vector<std::size_t>> table(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+    std::iota(table[0].begin(), table[0].end(), 0);
+    for (std::size_t i = 1; i <= from.size(); ++i) {
+        table[i][0] = i;
+        for (std::size_t j = 1; j <= to.size(); ++j) {
+            const std::size_t replaced = table[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+            table[i][j] = std::min({replaced, table[i - 1][j] + 1, table[i][j - 1] + 1});
+            const bool is_swapped = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
+            if (is_swapped) table[i][j] = std::min(table[i][j], table[i - 2][j - 2] + 1);
         }
     }
-    return row.back();
+    return table.back().back();
 }
 
 }  // namespace
@@ -100,15 +101,21 @@ std::string quote_list(std::span<const std::string_view> words, std::string_view
     return list;
 }
 
-std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
+std::optional<std::string_view> likely_meant(std::string_view word, std::span<const std::string_view> candidates) {
     const std::string typed = lower_case(word.substr(0, longest_quote));
-    // Relative to the longer word, or a short candidate would be near to everything.
-    const auto distance = [&](std::string_view candidate) {
-        return static_cast<double>(edit_distance(typed, lower_case(candidate))) /
-               static_cast<double>(std::max(typed.size(), candidate.size()));
-    };
-    return *std::min_element(candidates.begin(), candidates.end(),
-                             [&](std::string_view a, std::string_view b) { return distance(a) < distance(b); });
+    std::optional<std::string_view> nearest;
+    std::size_t fewest_edits = typed.size() < 3 ? 0 : typed.size() < 8 ? 1 : 2;
+    for (const std::string_view candidate : candidates) {
+        const std::size_t edits = edit_distance(typed, lower_case(candidate));
+        if (edits > fewest_edits || (nearest && edits == fewest_edits)) continue;
+        nearest = candidate;
+        fewest_edits = edits;
+    }
+    if (nearest || typed.size() < 3) return nearest;
+
+    const auto is_shortened = [&](std::string_view candidate) { return candidate.starts_with(typed); };
+    if (std::ranges::count_if(candidates, is_shortened) != 1) return std::nullopt;
+    return *std::ranges::find_if(candidates, is_shortened);
 }
 
 }  // namespace quadrel

@@ -49,7 +49,8 @@ std::string quote(std::string_view text);
 /// `"a", "b" or "c"`, with `conjunction` before the last. Shortened if long.
 std::string quote_list(std::span<const std::string_view> words, std::string_view conjunction);
 
-/// The candidate that takes the fewest edits to reach from `word`. Needs at least one.
-std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+/// The candidate of which `word` is a misspelling, by a letter or in a long word two; or else the only one that starts
+/// with it, as "temperature" does with "temp". Letter case is ignored.
+std::optional<std::string_view> likely_meant(std::string_view word, std::span<const std::string_view> candidates);
 
 }  // namespace quadrel

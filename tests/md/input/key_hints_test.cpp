@@ -1,0 +1,43 @@
+// What a user is told of a key that is not known: a hint only where it is likely right.
+
+#include "md/input/known_keys.hpp"
+#include "support/input_matchers.hpp"
+
+namespace quadrel::md {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+std::string complaint_about(const std::string& text) {
+    return testing::refusal([&] { check_keys(Setting::parse(text, "run.toml")); });
+}
+
+TEST(KeyHints, AFeatureThatIsMissingIsNamed) {
+    EXPECT_THAT(complaint_about("collisions.friction = 0.3"), HasSubstr("friction in contacts is not supported"));
+    EXPECT_THAT(complaint_about("[[wall]]\namplitude = 1"), HasSubstr("a moving or shaking wall is not supported"));
+    EXPECT_THAT(complaint_about("[[wall]]\ntemperature = 1"), HasSubstr("a thermal wall is not supported"));
+    EXPECT_THAT(complaint_about("[replicas]"), HasSubstr("replicas and their exchange are not supported"));
+}
+
+TEST(KeyHints, ASlipOrAnotherProgramsWordIsMended) {
+    EXPECT_THAT(complaint_about("[[stage]]\nstpes = 1"), EndsWith(R"(did you mean "steps"?)"));
+    EXPECT_THAT(complaint_about("[[stage]]\ntimestep = 1"), EndsWith(R"(did you mean "dt"?)"));
+    EXPECT_THAT(complaint_about("[[pair]]\ntype = 1"), EndsWith(R"(did you mean "types"?)"));
+    EXPECT_THAT(complaint_about("[[stage]]\nminimize.steps = 1"), EndsWith(R"(did you mean "max_iterations"?)"));
+}
+
+TEST(KeyHints, AMisplacedKeyIsSentWhereItLikelyBelongs) {
+    EXPECT_THAT(complaint_about("[[stage]]\ntemperature = 1"), EndsWith("it belongs in thermostat"));
+    EXPECT_THAT(complaint_about("system.restitution = 1"), EndsWith("it belongs in [collisions] or [[wall]]"));
+    EXPECT_THAT(complaint_about("system.density = 1"), EndsWith("it belongs in lattice or water"));
+}
+
+TEST(KeyHints, OtherwiseTheKeysOfTheTableAreListed) {
+    EXPECT_THAT(complaint_about("collisions.colour = 1"), EndsWith(R"(in [collisions]; it takes "restitution")"));
+    EXPECT_THAT(complaint_about("output.every = 1"), HasSubstr(R"(it takes "thermo_every", )"));
+    EXPECT_THAT(complaint_about("forces.friction = 1"), HasSubstr(R"(it takes "cutoff", )"));
+}
+
+}  // namespace
+}  // namespace quadrel::md
