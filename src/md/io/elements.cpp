@@ -30,7 +30,11 @@ constexpr std::array<Element, 97> periodic_table{
      {"Po", 209},    {"At", 210},    {"Rn", 222},    {"Fr", 223},    {"Ra", 226},    {"Ac", 227},    {"Th", 232.04},
      {"Pa", 231.04}, {"U", 238.03},  {"Np", 237},    {"Pu", 244},    {"Am", 243},    {"Cm", 247}}};
 
+constexpr int helium = 2;
 constexpr int sodium = 11;
+
+/// Symbols of two letters that do not also start the usual names of other atoms, as CA, CD, HG, NE and OS do.
+constexpr std::string_view unmistakable_symbols = "ag al ar au br cl cu fe kr li mg pt se si xe zn";
 
 /// Force fields round atomic weights, or take them from old tables.
 constexpr double mass_tolerance = 0.06;
@@ -64,11 +68,16 @@ int element_of_symbol(std::string_view symbol) {
 }
 
 int guess_element(std::string_view atom_name, double mass) {
+    atom_name.remove_prefix(std::min(atom_name.find_first_not_of("0123456789"), atom_name.size()));
+    const std::string start = lower_case(atom_name.substr(0, 2));
+    const int by_two_letters = start.size() == 2 ? element_of_symbol(start) : 0;
+    if (mass == 0 && is_one_of(start, unmistakable_symbols)) return by_two_letters;
+    if (by_two_letters > helium && std::abs(mass - element_mass(by_two_letters)) < 1) return by_two_letters;
+
     // Mass is moved among the light elements, so only from sodium on does a matching mass settle it.
     const int by_mass = element_of_mass(mass);
     if (by_mass >= sodium) return by_mass;
 
-    atom_name.remove_prefix(std::min(atom_name.find_first_not_of("0123456789"), atom_name.size()));
     const int by_name = element_of_symbol(atom_name.substr(0, 1));
     const bool name_fits =
         by_name != 0 && mass < periodic_table[static_cast<std::size_t>(by_name)].mass + most_mass_gained;

@@ -15,7 +15,8 @@ bool is_pdb_atom(std::string_view line);
 /// is zero unless the file states it.
 Structure read_pdb_frame(const std::filesystem::path& path, const Units& units);
 
-/// The same as a system of its own, with a species for each element.
+/// The same as a system of its own, with a species for each element. Throws InputError if the file leaves atoms to
+/// symmetry, or has partial charges.
 Structure read_pdb(const std::filesystem::path& path, const Units& units);
 
 }  // namespace quadrel::md

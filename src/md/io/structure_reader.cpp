@@ -6,6 +6,7 @@
 #include "base/text_file.hpp"
 #include "md/io/amber_prmtop.hpp"
 #include "md/io/amber_restart.hpp"
+#include "md/io/foreign_formats.hpp"
 #include "md/io/lammps_data.hpp"
 #include "md/io/lammps_input.hpp"
 #include "md/io/openmm_reader.hpp"
@@ -17,19 +18,6 @@ namespace {
 
 constexpr std::string_view readable_formats =
     "it reads XYZ, PDB, Amber, OpenMM XML, LAMMPS data and LAMMPS input files";
-
-struct OtherFormat {
-    std::string_view name;
-    std::string_view endings;
-    std::string_view first_words;
-};
-
-constexpr std::array<OtherFormat, 4> other_formats{{
-    {"a CHARMM PSF file", ".psf", "PSF"},
-    {"a CIF file", ".cif .pdbx", ""},
-    {"a GROMACS file", ".gro .tpr", ""},
-    {"a LAMMPS dump file", ".lammpstrj", "ITEM:"},
-}};
 
 constexpr std::array<std::pair<FileFormat, std::string_view>, 8> usual_endings{{
     {FileFormat::xyz, ".xyz .extxyz"},
@@ -51,6 +39,7 @@ std::optional<FileFormat> judge_by_start(const std::filesystem::path& path) {
     for (const std::string_view mark : {"CDF\x01", "CDF\x02", "CDF\x05", "\x89HDF"}) {
         if (bytes.starts_with(mark)) return FileFormat::netcdf;
     }
+    if (bytes.find("<hoomd_xml") != std::string::npos) return std::nullopt;
     if (bytes.find("<?xml") != std::string::npos || bytes.find("<System") != std::string::npos)
         return FileFormat::openmm_xml;
     return std::nullopt;
@@ -66,12 +55,14 @@ bool is_amber_restart(const std::filesystem::path& path) {
 }
 
 std::optional<FileFormat> judge_by_content(const std::filesystem::path& path) {
-    if (const std::optional<FileFormat> format = judge_by_start(path)) return format;
+    const std::optional<FileFormat> by_start = judge_by_start(path);
+    if (by_start == FileFormat::netcdf) return by_start;
+    refuse_binary_file(path);
+    if (by_start) return by_start;
+    refuse_foreign_text(path);
+
     TextFile file(path);
     if (!file.next_words()) Place{path.string()}.fail("the file is empty");
-    for (const OtherFormat& format : other_formats) {
-        if (is_one_of(file.words()[0], format.first_words)) file.place().refuse(format.name, readable_formats);
-    }
     if (is_one_of(file.words()[0], "%VERSION %FLAG")) return FileFormat::amber_prmtop;
     if (is_amber_restart(path)) return FileFormat::amber_restart;
     const bool starts_with_count = file.words().size() == 1 && parse_integer(file.words()[0]);
@@ -104,10 +95,8 @@ FileFormat identify_format(const std::filesystem::path& path) {
     const std::string ending = name.extension().string();
     const Place place{path.string()};
 
-    for (const OtherFormat& format : other_formats) {
-        if (is_one_of(ending, format.endings)) place.refuse(format.name, readable_formats);
-    }
     if (const std::optional<FileFormat> format = judge_by_content(path)) return *format;
+    refuse_foreign_name(path);
 
     // The file is faulty. The reader that its name suggests can best say how.
     for (const auto& [format, endings] : usual_endings) {
@@ -132,7 +121,7 @@ Structure read_structure(const std::filesystem::path& path, const Units& units) 
 }
 
 Structure read_frame(const std::filesystem::path& path, FileFormat format, const Units& units) {
-    if (format == FileFormat::xyz) return read_xyz(path, units);
+    if (format == FileFormat::xyz) return read_xyz_frame(path, units);
     if (format == FileFormat::pdb) return read_pdb_frame(path, units);
     if (format == FileFormat::lammps_data || format == FileFormat::lammps_input || format == FileFormat::amber_prmtop) {
         Place{path.string()}.fail("a LAMMPS or prmtop file goes in `file`; `coordinates` takes XYZ, PDB or a restart");

@@ -32,5 +32,31 @@ TEST(IdentifyFormat, RefusesOtherFormatsByName) {
     EXPECT_THAT(refusal([] { identify("notes", "hello"); }), HasSubstr("it reads XYZ"));
 }
 
+TEST(IdentifyFormat, KnowsOtherFormatsByTheirContentAlone) {
+    using namespace std::string_view_literals;
+    const std::vector<std::pair<std::string_view, const char*>> samples{
+        {"\xDF\x65\xDF\x65\xDF\x65\xDF\x65\0\1\0\0"sv, "a GSD file"},
+        {"T\0\0\0CORD\0\0\0\0"sv, "a DCD trajectory"},
+        {"\0\0\x07\xCB\0\0\0\3"sv, "XTC trajectory"},
+        {"\0\0\0\x0F\0\0\0\x0EVERSION 2023.1"sv, "a GROMACS run input"},
+        {"LammpS RestartT\0\1\0\0\0"sv, "a LAMMPS restart file"},
+        {"\1\2\0\0\0\0"sv, "binary data, in no format that Quadrel knows"},
+        {"\xFF\xFE\x31\0\n\0"sv, "save the file as UTF-8"},
+        {"2 water\n 1 O 0.0 0.0 0.0 1 2\n 2 H 0.9 0.0 0.0 2 1\n", "a Tinker XYZ file"},
+        {"1\n20.0 20.0 20.0 90.0 90.0 90.0\n 1 Ar 0.0 0.0 0.0 1\n", "a Tinker XYZ file"},
+        {"216\n    1\n    1SOL     OW    1   0.126   1.624   1.679\n 2.0 2.0 2.0\n", "a GROMACS file"},
+        {"; made by hand\n[ moleculetype ]\nSOL 2\n", "a GROMACS topology"},
+        {"# a ligand\n@<TRIPOS>MOLECULE\n", "a Tripos MOL2 file"},
+        {"data_1CRN\nloop_\n_atom_site.id\nATOM 1 N\n", "a CIF file"},
+        {"297\n  OEChem\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n", "an SDF or MOL file"},
+        {"Cu\n1.0\n2 0 0\n0 2 0\n0 0 2\nCu\n1\nDirect\n0 0 0\n", "a VASP POSCAR file"},
+        {"* title\n*\n    1\n    1    1 ALA  N      0.0 0.0 0.0 A 1 0.0\n", "a CHARMM coordinate file"}};
+    for (const auto& sample : samples) {
+        EXPECT_THAT(refusal([&] { identify("a.xyz", sample.first); }), HasSubstr(sample.second));
+    }
+    EXPECT_EQ(identify("a.gro", "1\nProperties=id:I:1:species:S:1:pos:R:3:tag:I:1\n1 Ar 0.0 0.0 0.0 1"),
+              FileFormat::xyz);
+}
+
 }  // namespace
 }  // namespace quadrel::md

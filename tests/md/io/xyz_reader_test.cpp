@@ -1,5 +1,9 @@
 #include "md/io/xyz_reader.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "support/input_matchers.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -90,6 +94,67 @@ TEST(XyzReader, TakesTheLastFrameAndSaysSo) {
     const Structure found = read_as_xyz("1\nfirst\nHe 0 0 0\n" + std::string(sample_xyz));
     expect_sample_xyz(found);
     EXPECT_THAT(found.notes, ElementsAre(HasSubstr("the last of 2 frames is used")));
+}
+
+/// The temperature that is read of ten argon atoms at 300 K, whose velocities are written in a `unit` of so many Å/ps.
+double temperature_read(std::string_view keys, std::string_view column, double unit, std::string_view species = "Ar") {
+    const double speed = 10 * std::sqrt(3 * md_units.boltzmann * 300 / 39.95) / unit;
+    std::string text = fmt::format("10\n{} Properties=species:S:1:pos:R:3:{}:R:3\n", keys, column);
+    for (int atom = 0; atom < 10; ++atom) text += fmt::format("{} {} 0 0 0 {} 0\n", species, 4 * atom, speed);
+    return 39.95 * std::pow(read_as_xyz(text, md_units).velocities.at(9).y, 2) / (3 * md_units.boltzmann);
+}
+
+TEST(XyzReader, TellsTheUnitOfVelocityFromTheTemperature) {
+    for (const double unit : {1.0, 1000.0}) {  // LAMMPS's metal and real
+        EXPECT_NEAR(temperature_read("Timestep=0 Temperature=333.3", "vel", unit), 300, 1e-9);
+        EXPECT_NEAR(temperature_read("Timestep=0 Temperature=300", "vel", unit, "bead"), 300, 1e-9);
+        EXPECT_NEAR(temperature_read("temperature=300", "velo", unit), 300, 1e-9);
+        EXPECT_NEAR(temperature_read("", "vel", unit), 300, 1e-9);  // GPUMD's is Å/fs
+    }
+    EXPECT_NEAR(temperature_read("temperature=300", "velocities", 98.22694750253277), 300, 1e-9);
+    EXPECT_NEAR(temperature_read("units=real", "velo", 1000), 300, 1e-9);
+    EXPECT_NEAR(temperature_read("", "velo", 1000), 3e-4, 1e-12);  // as a quenched run's final.xyz may be
+    EXPECT_THAT(testing::refusal([] { temperature_read("Timestep=0 Temperature=300", "vel", 0.01); }),
+                HasSubstr("a LAMMPS dump in units other than real or metal"));
+    EXPECT_THAT(testing::refusal([] { temperature_read("units=bohr", "velo", 1); }), HasSubstr(R"(the units "bohr")"));
+}
+
+TEST(XyzReader, TakesTheOriginOfTheBoxButNotOfTheData) {
+    const auto corner = [](const char* key) { return read_as_xyz(edited(sample_xyz, "pbc", key), md_units).corner; };
+    EXPECT_THAT(corner(R"(Origin="0 10 -5" pbc)"), IsAt(0, 1, -0.5));
+    EXPECT_THAT(corner("cell_origin=[0, 10, -5] pbc"), IsAt(0, 1, -0.5));
+    EXPECT_THAT(corner(R"(origin="an old run" pbc)"), IsAt(0, 0, 0));
+}
+
+TEST(XyzReader, SortsAtomsByTheirIds) {
+    const std::string text =
+        "3\nProperties=id:I:1:species:S:1:pos:R:3:charge:R:1\n7 A 7 0 0 1\n2 B 2 0 0 2\n5 A 5 0 0 3";
+    const Structure found = read_as_xyz(text);
+    EXPECT_THAT(found.positions, ElementsAre(IsAt(2, 0, 0), IsAt(5, 0, 0), IsAt(7, 0, 0)));
+    EXPECT_THAT(found.charges, ElementsAre(2, 3, 1));
+    EXPECT_EQ(found.species.at(found.types.at(0)).name, "B");
+    EXPECT_THAT(read_as_xyz(edited(text, "5 A", "2 A")).charges, ElementsAre(1, 2, 3));
+}
+
+TEST(XyzReader, RefusesWhatItWouldOtherwiseLose) {
+    constexpr std::string_view plain = "2\ntitle\nAr 0 0 0\nAr 4 0 0\n";
+    const auto with_column = [](std::string_view property, std::string_view values) {
+        return fmt::format("1\nProperties=species:S:1:pos:R:3:{}\nAr 0 0 0 {}", property, values);
+    };
+    const std::string ellipsoid = with_column("aspherical_shape:R:3", "1 1 2");
+    const std::string on_a_plane = with_column("move_mask:L:3", "T T F");
+    testing::expect_refusals(
+        plain,
+        {{"title", "box = 10 10 10", R"(a.xyz:2: a box given as "box" is not supported)"},
+         {"title", "# CELL(abcABC): 10 10 10 90 90 90 positions{atomic_unit}", "a box as i-PI gives it"},
+         {"4 0 0\n", "4 0 0\nVEC1 9 0 0\n", "a.xyz:5: a box that follows the atoms"},
+         {"Ar 0 0 0\nAr 4 0 0", "1 1 0.0 0.0 0.0\n2 1 4.0 0.0 0.0", "the rows seem to be number, type and position"},
+         {"title", R"(Lattice="9 9 9" Origin="0 5")", "Origin needs three finite numbers"},
+         {plain, ellipsoid, R"(the column "aspherical_shape" is not supported)"},
+         {plain, on_a_plane, "an atom that move_mask holds along some axes only"}},
+        [](std::string_view text) { read_as_xyz(text); });
+    EXPECT_EQ(read_as_xyz(with_column("aspherical_shape:R:3:move_mask:L:1", "0 0 0 T")).size(), 1);
+    EXPECT_EQ(read_as_xyz(edited(plain, "title", R"(box=10 pbc="F F F")")).size(), 2);
 }
 
 TEST(XyzReader, NamesThePlaceAndCauseOfAFault) {
