@@ -108,6 +108,7 @@ void apply_pairs(const Setting& run_file, Structure& structure) {
                               quote_list(known, "and")));
     };
 
+    const Units& units = lower_case(run_file.at("units").text()) == md_units.name ? md_units : reduced_units;
     std::map<std::set<std::string_view>, std::int64_t> line_of;
     for (const Setting& table : run_file.tables("pair")) {
         const std::span<const Setting> names = table.at("types").items(2);
@@ -121,7 +122,7 @@ void apply_pairs(const Setting& run_file, Structure& structure) {
         StatedPair dropped{1, 1, {}, {}};
         StatedPair& pair = a && b ? structure.forces.pairs.at(type_pair(*a, *b)) : dropped;
         override_pair(table, pair);
-        std::optional<StatedCurve> curve = read_curve(table, pair, structure.files);
+        std::optional<StatedCurve> curve = read_curve(table, pair, units, structure);
         if (curve && a && b) structure.forces.curves[type_pair(*a, *b)] = std::move(*curve);
     }
 }

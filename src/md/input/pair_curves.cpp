@@ -7,6 +7,7 @@
 
 #include "base/text_file.hpp"
 #include "md/input/formula.hpp"
+#include "md/input/potential_jumps.hpp"
 #include "md/io/pair_table_reader.hpp"
 #include "md/physics/tabulation.hpp"
 
@@ -19,9 +20,6 @@ constexpr double unreachable_energy = 1e5;
 /// A curve that is singular at zero starts no lower than this share of the cutoff: the pieces that 1 / r needs grow as
 /// the inverse of it.
 constexpr double least_singular_start = 0.01;
-
-/// With the most pieces, a kink leaves an error in the energy that is far below this, and a jump does not.
-constexpr double error_of_a_jump = 1e-3;
 
 /// A table that was meant to end at the cutoff may fall short by the round-off of the script that wrote it.
 constexpr double curve_round_off = 1e-12;
@@ -58,12 +56,13 @@ StatedCurve read_formula(const Setting& text, const Setting& table, const Stated
             .energy_scale = std::max(1.0, std::abs(constants["epsilon"]))};
 }
 
-StatedCurve read_table(const Setting& name, std::vector<std::filesystem::path>& files) {
+StatedCurve read_table(const Setting& name, const Units& units, Structure& structure) {
     const std::filesystem::path folder = std::filesystem::path(name.place().file).parent_path();
     const std::filesystem::path path = existing_file(folder / name.text(), name.place());
+    std::vector<std::filesystem::path>& files = structure.files;
     if (std::ranges::find(files, path) == files.end()) files.push_back(path);
 
-    const SampledPotential samples = read_pair_table(path);
+    const SampledPotential samples = read_pair_table(path, units, structure.notes);
     return {.place = name.place(),
             .kind = "table " + quote(name.text()),
             .energy = [samples](double r) { return samples.energy(r); },
@@ -116,8 +115,8 @@ void require_cover(const StatedCurve& curve, double cutoff) {
 
 }  // namespace
 
-std::optional<StatedCurve> read_curve(const Setting& table, const StatedPair& pair,
-                                      std::vector<std::filesystem::path>& files) {
+std::optional<StatedCurve> read_curve(const Setting& table, const StatedPair& pair, const Units& units,
+                                      Structure& structure) {
     const Setting* formula = table.find("formula");
     const Setting* file = table.find("table");
     const Setting* from = table.find("from");
@@ -133,7 +132,7 @@ std::optional<StatedCurve> read_curve(const Setting& table, const StatedPair& pa
         if (file != nullptr && other != nullptr) other->fail("and `table` exclude each other");
     }
 
-    StatedCurve curve = formula != nullptr ? read_formula(*formula, table, pair) : read_table(*file, files);
+    StatedCurve curve = formula != nullptr ? read_formula(*formula, table, pair) : read_table(*file, units, structure);
     if (from != nullptr) curve.from = {from->non_negative(), from->place()};
     return curve;
 }
@@ -148,14 +147,10 @@ PairSpline spline_for(const StatedCurve& curve, double contact, double cutoff, c
             fmt::format("the {} is not finite at r = {:.6g}; it must be from `from` to the cutoff", curve.kind, r));
     };
     const double from = curve.from ? curve.from->value : default_start(curve, finite_energy, contact, cutoff);
-    auto [spline, energy_error, force_error] = tabulate(finite_energy, from, cutoff, force_field, curve.rows);
+    Tabulation tabulation = tabulate(finite_energy, from, cutoff, force_field, curve.rows);
+    refuse_jumps(curve, tabulation, from, contact, cutoff);
 
-    if (energy_error.size > error_of_a_jump) {
-        curve.place.fail(
-            fmt::format("the {} jumps near r = {:.4g}, or is too steep there to be tabulated; keep that "
-                        "distance out with `from` or `cutoff`",
-                        curve.kind, energy_error.distance));
-    }
+    auto& [spline, energy_error, force_error] = tabulation;
     const SplineError worst = energy_error.size > force_error.size ? energy_error : force_error;
     if (worst.size > spline_error_bound) {
         notes.push_back(curve.place.say(fmt::format(
@@ -170,7 +165,7 @@ PairSpline spline_for(const StatedCurve& curve, double contact, double cutoff, c
             fmt::format("the {} is tabulated from r = {:.4g}, and a closer pair stops the run; `from` changes that",
                         curve.kind, from)));
     }
-    return spline;
+    return std::move(spline);
 }
 
 }  // namespace quadrel::md

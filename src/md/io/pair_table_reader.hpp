@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "md/io/sampled_potential.hpp"
+#include "md/model/units.hpp"
 
 namespace quadrel::md {
 
@@ -11,6 +14,8 @@ inline constexpr std::size_t max_table_rows = 1'000'000;
 
 /// Reads columns of distance, energy and perhaps force, or one section of a file for LAMMPS's `pair_style table`.
 /// docs/pair-tables.md has the formats. Forces that are not minus the slope of the energies are an InputError.
-SampledPotential read_pair_table(const std::filesystem::path& path);
+/// Units that the file states are converted into the run's, and `notes` is told.
+SampledPotential read_pair_table(const std::filesystem::path& path, const Units& units,
+                                 std::vector<std::string>& notes);
 
 }  // namespace quadrel::md

@@ -23,7 +23,7 @@ EnergyCurve shifted_or_switched(const EnergyCurve& energy, double last, const Fo
     return [energy, shift = force_field.shift ? energy(last) : 0](double r) { return energy(r) - shift; };
 }
 
-/// The distance at which the energy has come down to zero for good, or else `last`.
+/// The distance at which the energy has come down or jumped to zero for good, or else `last`.
 double end_of_action(const EnergyCurve& energy, double from, double last) {
     if (energy(last) != 0) return last;
     const double step = (last - from) / (samples_per_piece * min_spline_pieces);
@@ -38,9 +38,7 @@ double end_of_action(const EnergyCurve& energy, double from, double last) {
         const double middle = std::midpoint(inside, outside);
         (energy(middle) == 0 ? outside : inside) = middle;
     }
-    // A jump to zero is left in, to show as an error.
-    const bool jumps = std::abs(energy(inside)) > 1e-3 * std::abs(energy(std::max(from, inside - step)));
-    return jumps ? last : inside;
+    return inside;
 }
 
 /// The change per sample, from the five nearest; of fourth order.

@@ -29,9 +29,9 @@ struct Tabulation {
 };
 
 /// Bakes in the shift or the switch of `force_field`, and doubles the pieces until the errors are under the bound or
-/// `max_spline_pieces` is reached. Where the energy falls to zero before `cutoff` and stays there, the spline ends, so
-/// that this commonest of kinks costs no accuracy. Reads `energy` only in [from, cutoff),
-/// at `least_samples` distances or more.
+/// `max_spline_pieces` is reached. Where the energy falls or jumps to zero before `cutoff` and stays there, the spline
+/// ends, so that this commonest of kinks costs no accuracy. Reads `energy` only in [from, cutoff), at
+/// `least_samples` distances or more.
 Tabulation tabulate(const EnergyCurve& energy, double from, double cutoff, const ForceField& force_field,
                     std::size_t least_samples = 0);
 

@@ -156,7 +156,7 @@ TEST_F(PairCurves, ARepulsionEndsAtItsZero) {
 }
 
 TEST_F(PairCurves, AKinkInsideIsNoted) {
-    const RunSpec spec = read_with("formula = 'abs(r - 1.1)'");
+    const RunSpec spec = read_with("formula = 'abs(r - 1.1) - 1.4'");
     EXPECT_THAT(spec.notes, Contains(HasSubstr("the formula is not smooth near r = 1.1,")));
     EXPECT_NEAR(Pair(spec).force(1.0999), 1, 1e-9);
     EXPECT_NEAR(Pair(spec).force(1.1001), -1, 1e-9);
@@ -192,7 +192,7 @@ TEST_F(PairCurves, APairInContactMayRoundToBelowTheStart) {
 }
 
 TEST_F(PairCurves, ThereIsNoMarginWherePairsCanGetBelowTheStart) {
-    EXPECT_TRUE(std::isnan(Pair(read_with_cores("formula = '1/r'\nfrom = 1", "0.9")).force(1 - 1e-9)));
+    EXPECT_TRUE(std::isnan(Pair(read_with_cores("formula = '1/r - 0.4'\nfrom = 1", "0.9")).force(1 - 1e-9)));
 }
 
 TEST_F(PairCurves, FormulasStartAtContact) {
@@ -201,7 +201,7 @@ TEST_F(PairCurves, FormulasStartAtContact) {
         EXPECT_NEAR(Pair(spec).force(1) / -2.8, 1, spline_error_bound);
         EXPECT_THAT(spec.notes, IsEmpty());
     }
-    const Pair root(read_with_cores("formula = '(r-1)^1.5'"));
+    const Pair root(read_with_cores("formula = '(r-1)^1.5 - 1.8'"));
     EXPECT_NEAR(root.force(2) / -1.5, 1, spline_error_bound);
     EXPECT_TRUE(std::isfinite(root.force(1 - 1e-5)));
 }
@@ -269,6 +269,7 @@ TEST_F(PairCurves, TablesAreReadAsProgramsWriteThem) {
     const std::vector<std::pair<std::string_view, std::string_view>> styles{
         {"# made by a script\nr U F\n0 inf nan\n", "{0}\t{1}\t{2} # a row\n\n"},
         {"A title\n\"r\",\"energy\",\"force\"\n", "{0}, {1},\"{2}\",\r\n"},
+        {"#!/usr/bin/env plot\n#####\n#Careful!\n#0.7,1,2\n", "{0},{1},{2} #why?\n"},
         {"r;U\n", "{0};{1}\n"},
         {"# LAMMPS\nLJ_AA\nN 400\n\n", "{3} {0} {1} {2}\n"},
         {"LJ_AA\nN 400 R 0.8 2.5 FPRIME 0 0\n\n", "{3} 0 {1} {2}\n"}};
@@ -285,6 +286,75 @@ TEST_F(PairCurves, ATableMayEndInZerosAfterAKink) {
     EXPECT_NEAR(spec.system.force_field.range(), 1, 1e-12);
 }
 
+TEST_F(PairCurves, ASquareWellIsRefusedHoweverItIsWritten) {
+    for (const std::string formula : {"-1", "1e-3", "-1 + 0.1*r", "r < 1.5 ? -1 : 0", "r < 1.5 ? 2 : 1",
+                                      "r < 1.2 ? 100*(1.2 - r)^2 - 1 : -1", "r^-50 - 1", "r < 1.5 ? r^-50 - 1 : 0",
+                                      "1e4*(2.5 - r)^2 * step(2.2 - r) * (2.2 - r)^2 - step(r - 2.3)*(2.5 - r)*5"}) {
+        EXPECT_THAT(testing::refusal([&] { read_with_cores("formula = '" + formula + "'"); }),
+                    HasSubstr("the formula jumps near r = "))
+            << formula;
+    }
+    const std::string shifted =
+        edited(edited(curve_run, lj_formula, "formula = '-1'"), "[[type]]", "shift = true\n[[type]]");
+    EXPECT_THAT(testing::refusal([&] { read(shifted); }), HasSubstr("the formula is -1 throughout"));
+
+    const auto refusal_of = [&](const EnergyCurve& energy) {
+        std::string text;
+        for (int row = 100; row <= 250; ++row) text += fmt::format("{} {}\n", row / 100.0, energy(row / 100.0));
+        folder_.write("u.txt", text);
+        return testing::refusal([&] { read_table(); });
+    };
+    EXPECT_THAT(refusal_of([](double) { return -1.0; }), HasSubstr("jumps near r = 2.5, the cutoff"));
+    EXPECT_THAT(refusal_of([](double r) { return r < 1.5 ? -1.0 : 0; }), HasSubstr("jumps near r = 1.5"));
+    EXPECT_THAT(refusal_of([](double r) { return r < 1.5    ? -1
+                                                 : r == 1.5 ? -0.5
+                                                            : 0; }),
+                HasSubstr("jumps near r = 1."));
+    EXPECT_THAT(refusal_of([](double r) { return lj_energy(r) + (r < 1.8 ? 0.5 : 0); }),
+                HasSubstr("jumps near r = 1.79"));
+}
+
+TEST_F(PairCurves, OrdinaryTruncationsAreKept) {
+    for (const std::string keys : {"'4*(r^-12 - r^-6)'\ncutoff = 1.122462", "'4*(r^-12 - r^-6)'\ncutoff = 1.5", "'1/r'",
+                                   "'(1 - exp(-2*(r - 1)))^2 - 1'", "'r < 2 ? 4*(r^-12 - r^-6) : 0'"}) {
+        EXPECT_NO_THROW(read_with("formula = " + keys)) << keys;
+    }
+    EXPECT_NO_THROW(read_with_cores("formula = '-exp(-1.8*(r-1))/r'\ncutoff = 1.5"));
+
+    // Zeros within the core and from the cutoff on, as scripts and LAMMPS's pair_write leave them.
+    for (const char* row_format : {"{0} {1}\n", "{0} {1} {2}\n"}) {
+        std::string text;
+        for (int row = 80; row <= 250; ++row) {
+            const double r = row / 100.0;
+            const double share = row >= 110 && row < 250 ? 1 : 0;
+            text += fmt::format(fmt::runtime(row_format), r, share * lj_energy(r), share * lj_force(r));
+        }
+        folder_.write("u.txt", text);
+        const Pair pair(read_with_cores("table = 'u.txt'", "1.1"));
+        EXPECT_NEAR(pair.force(1.105), lj_force(1.105), 1e-3);
+        EXPECT_NEAR(pair.force(2.495), lj_force(2.495), 1e-5);
+    }
+    write_table("", "{0} {1:.3f}\n", 2000);  // rounding makes steps of its tail
+    EXPECT_NO_THROW(read_table());
+}
+
+TEST_F(PairCurves, TheUnitsThatATableStatesAreConverted) {
+    const std::string text =
+        edited(edited(edited(curve_run, "reduced", "md"), "2.5", "0.25"), lj_formula, "table = 'u.txt'");
+    const std::vector<std::tuple<std::string_view, std::string_view, double>> styles{
+        {"# DATE: 2020-01-01 UNITS: real\nLJ\nN 400 R 0.8 2.5\n\n", "{3} {0} {1} {2}\n", 4.184},
+        {"# UNITS: metal\n# i r energy force\nLJ_12\nN 400\n\n", "{3} {0} {1} {2}\n", 96.4853321},
+        {"r (Å),U(r) [kcal/mol]\n", "{0},{1}\n", 4.184},
+        {"Table 1\n# r/A  E/eV  F\n", "{0} {1} {2}\n", 96.4853321}};
+    for (const auto& [heading, row, unit] : styles) {
+        write_table(heading, row, 400);
+        EXPECT_NEAR(Pair(read(text)).force(0.1) / (240 * unit), 1, 1e-5) << heading;
+        EXPECT_NEAR(Pair(read_table()).force(1), 24, 1e-4) << heading;
+    }
+    write_table("r [nm]; U [kT]\n", "{0};{1}\n", 400);
+    EXPECT_THAT(testing::refusal([&] { read(text); }), HasSubstr(R"(u.txt:1: the unit "kt" is not supported)"));
+}
+
 TEST_F(PairCurves, BadTablesAreRefused) {
     constexpr std::string_view table = "r U F\n1 3 2\n1.5 2 2\n2 1 2\n2.5 0 2\n";
     testing::expect_refusals(
@@ -299,6 +369,12 @@ TEST_F(PairCurves, BadTablesAreRefused) {
          {"1 3 2", "1,0;3,0;2,0", "write a decimal point"},
          {"1 3 2", "1,0 3 2", "write a decimal point"},
          {"2 1 2", "2 1", "u.txt:4: this row has 2 columns, but needs 3"},
+         {"1 3 2", "#DIV/0!,3,2", R"(u.txt:2:1: a spreadsheet has written the error "#DIV/0!")"},
+         {"2 1 2", "#N/A\t#N/A\t#N/A", "u.txt:4:1: a spreadsheet has written the error"},
+         {"2 1 2", "\"#WERT!\";1;2", "u.txt:4:2: a spreadsheet has written the error"},
+         {"2 1 2", "#####,1,2", "u.txt:4:1: a spreadsheet has written the error"},
+         {table, "1,3,#NUM!\n2.5,0,#NUM!", "u.txt:1:5: a spreadsheet has written the error"},
+         {table, "# r force\n1 3\n2.5 0", "u.txt:1: the columns must be distance, energy"},
          {"r U F", "r F(r) U(r)", "u.txt:1: the columns must be distance, energy and perhaps force"},
          {table, "# nothing", "u.txt: a table needs at least two rows"},
          {table, "A\nN 3\n1 1 3 2\n2 2.5 0 2", "u.txt:2: N is 3, but 2 rows follow"},

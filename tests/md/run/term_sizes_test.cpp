@@ -24,7 +24,7 @@ TEST(TermSizes, OfAFormulaAreNearThoseOfTheBuiltInPotential) {
 
 TEST(TermSizes, APairOnTheCutoffOfAFormulaIsFound) {
     const double nearest = std::cbrt(4 / 0.8442) / std::sqrt(2);
-    const RunSpec spec = crystal_with(fmt::format("formula = '5 - r'\ncutoff = {}", nearest));
+    const RunSpec spec = crystal_with(fmt::format("formula = '1.5 - r'\ncutoff = {}", nearest));
     EXPECT_NEAR(terms_on_the_cutoff(spec.system, spec.state.positions, 1e-6)[0].force, 12, 1e-6);
 }
 
