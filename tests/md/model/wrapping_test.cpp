@@ -47,12 +47,12 @@ TEST(Wrapping, SolventFreeIonsAndDistantSolutesGoByThemselves) {
 
 TEST(Wrapping, AMembraneKeepsItsLeafletsAndTheDimerInIt) {
     BeadChains chains;
-    chains.system.box = Box::orthorhombic({20, 20, 100});
+    chains.system.box = Box::orthorhombic({20, 20, 200});
     chains.add({-1, 5, -10}, 30);
     const std::size_t partner = chains.add({20.5, 5, -10}, 30);
     const std::size_t lipids = chains.system.size();
     chains.add_layer(1, 25);
-    chains.add_layer(76, 25);
+    chains.add_layer(176, 25);
     const std::vector<Vec3> positions = wrapped(chains, {0, 7, 0});
     EXPECT_THAT(positions[0], IsAt(19, 12, -10));
     EXPECT_THAT(positions[partner], IsAt(20.5, 12, -10));
