@@ -158,7 +158,9 @@ private:
         if (columns.charge) frame_.charges.push_back(file_.real(*columns.charge, "a charge"));
         if (columns.mass) {
             const double mass = file_.real(*columns.mass, "a mass");
-            if (mass <= 0) file_.place_of(*columns.mass).fail(fmt::format("a mass must be positive, not {}", mass));
+            if (mass < 0 || (mass == 0 && is_system_)) {  // a run's final state has zero for a frozen atom
+                file_.place_of(*columns.mass).fail(fmt::format("a mass must be positive, not {}", mass));
+            }
             frame_.masses.push_back(mass);
         }
         if (columns.diameter) frame_.diameters.push_back(read_size(*columns.diameter, "a diameter"));

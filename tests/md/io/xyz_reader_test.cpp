@@ -136,6 +136,12 @@ TEST(XyzReader, SortsAtomsByTheirIds) {
     EXPECT_THAT(read_as_xyz(edited(text, "5 A", "2 A")).charges, ElementsAre(1, 2, 3));
 }
 
+TEST(XyzReader, AStateMayHaveFrozenAtoms) {
+    testing::ScratchFolder folder;
+    const auto path = folder.write("final.xyz", "1\nProperties=species:S:1:pos:R:3:masses:R:1\nA 1 2 3 0");
+    EXPECT_THAT(read_xyz_frame(path, reduced_units).positions, ElementsAre(IsAt(1, 2, 3)));
+}
+
 TEST(XyzReader, RefusesWhatItWouldOtherwiseLose) {
     constexpr std::string_view plain = "2\ntitle\nAr 0 0 0\nAr 4 0 0\n";
     const auto with_column = [](std::string_view property, std::string_view values) {
