@@ -119,6 +119,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.dimensions = structure.dimensions();
     spec.state.positions = std::move(structure.positions);
     system.box = structure.box;
+    system.corner = structure.corner;
     system.types = std::move(structure.types);
     system.masses = std::move(structure.masses);
     system.charges = std::move(structure.charges);

@@ -139,6 +139,8 @@ void take_frame(Structure& structure, Structure frame, FileFormat format, const 
     } else if (frame.box.has_cell()) {
         structure.box = frame.box;
     }
+    if (frame.corner != Vec3{}) structure.corner = frame.corner;  // most formats have none, and keep that of `file`
+    if (!frame.frozen.empty()) structure.frozen = std::move(frame.frozen);
     structure.positions = std::move(frame.positions);
     structure.velocities = std::move(frame.velocities);
     structure.momenta = std::move(frame.momenta);

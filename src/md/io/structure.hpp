@@ -49,6 +49,7 @@ struct Structure {
     std::vector<Vec3> homes;          ///< where restraints hold the atoms, if not at `positions`
     std::optional<Box> box_of_input;  ///< if a `state` has another, to which `homes` and the restraints were scaled
 
+    std::vector<bool> frozen;
     StatedForces forces;
     ForceFieldFamily family = ForceFieldFamily::unknown;
 

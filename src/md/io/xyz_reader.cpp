@@ -67,12 +67,12 @@ public:
                 "the rows seem to be number, type and position; name the columns on this line, as in "
                 "Properties=id:I:1:species:S:1:pos:R:3");
         }
-        if (first_frozen_) {
-            first_frozen_->refuse("a column that freezes atoms",
-                                  "delete it, and select them with `frozen` in [system]");
-        }
         frame_.corner = units_.angstrom * header_.origin;
         note_unused(header_.columns, header_place_);
+        if (const auto frozen = std::count(frame_.frozen.begin(), frame_.frozen.end(), true); frozen > 0) {
+            frame_.notes.push_back(
+                header_place_.say(fmt::format("the file freezes {} of its {} atoms", frozen, size())));
+        }
         sort_by_id();
         if (units_ == md_units) {
             refuse_other_lengths();
@@ -98,7 +98,7 @@ private:
         if (std::ranges::adjacent_find(order, {}, id_of) != order.end()) return;  // they identify something else
         [&](auto&... columns) { (reorder(columns, order), ...); }(frame_.types, frame_.positions, frame_.velocities,
                                                                   frame_.momenta, frame_.masses, frame_.charges,
-                                                                  frame_.diameters);
+                                                                  frame_.diameters, frame_.frozen);
         frame_.notes.push_back(header_place_.say("the atoms are put in the order of their ids"));
     }
 
@@ -170,6 +170,7 @@ private:
         } else {
             ids_.clear();
         }
+        if (!columns.masks.empty()) frame_.frozen.push_back(false);
         for (const XyzProperty& mask : columns.masks) read_mask(mask);
         if (!is_system_) return;
         for (const XyzProperty& property : columns.unsupported) require_unset(property);
@@ -192,7 +193,7 @@ private:
             file_.place_of(mask.first_word)
                 .refuse(fmt::format("an atom that {} holds along some axes only", mask.name));
         }
-        if (!first_frozen_) first_frozen_ = file_.place_of(mask.first_word);
+        frame_.frozen.back() = true;
     }
 
     /// ASE writes _ for an atom that has no bonds.
@@ -238,7 +239,6 @@ private:
     Place header_place_;
     Structure frame_;
     std::vector<std::int64_t> ids_;  ///< of all atoms, or empty
-    std::optional<Place> first_frozen_;
     std::size_t numbered_rows_ = 0;  ///< of a plain file, that start with their own number and another integer
     std::map<std::string, std::uint32_t, std::less<>> index_of_;
     bool has_undeclared_columns_ = false;

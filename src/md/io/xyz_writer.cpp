@@ -37,7 +37,7 @@ std::string_view element_or_dummy(const AtomLabel& atom) {
     return symbol.empty() ? "X" : symbol;
 }
 
-std::string describe_box(const Box& box, double angstrom) {
+std::string describe_box(const Box& box, Vec3 corner, double angstrom) {
     std::string text;
     if (box.has_cell()) {
         std::vector<double> numbers;
@@ -45,6 +45,12 @@ std::string describe_box(const Box& box, double angstrom) {
             numbers.insert(numbers.end(), {vector.x / angstrom, vector.y / angstrom, vector.z / angstrom});
         }
         text = fmt::format("Lattice=\"{}\" ", fmt::join(numbers, " "));
+
+        // Along the periodic axes atoms are wrapped into a box that starts at zero. Along the others walls may stand.
+        Vec3 fractions = project(reciprocal(box.vectors), corner);
+        for (std::size_t axis = 0; axis < 3; ++axis) fractions[axis] = box.periodic[axis] ? 0 : fractions[axis];
+        const Vec3 origin = Vec3{} + combine(box.vectors, fractions) / angstrom;
+        if (origin != Vec3{}) text += fmt::format("Origin=\"{} {} {}\" ", origin.x, origin.y, origin.z);
     }
     const auto flag = [&](std::size_t axis) { return box.periodic[axis] ? 'T' : 'F'; };
     return text + fmt::format("pbc=\"{} {} {}\"", flag(0), flag(1), flag(2));
@@ -64,7 +70,7 @@ void write_xyz(const std::filesystem::path& path, const System& system, const Bo
 
     replace_file(path, [&](OutputFile& file) {
         file.append(fmt::format("{}\n{} Properties=species:S:1:pos:R:3:velo:R:3{}{}{}\n", system.size(),
-                                describe_box(box, angstrom), with_masses ? ":masses:R:1" : "",
+                                describe_box(box, system.corner, angstrom), with_masses ? ":masses:R:1" : "",
                                 with_charges ? ":charges:R:1" : "", with_diameters ? ":diameter:R:1" : ""));
         write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t atom) {
             const Vec3 r = state.positions[atom] / angstrom;

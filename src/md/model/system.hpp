@@ -21,7 +21,8 @@ inline constexpr std::size_t max_atoms = std::size_t{1} << 27;
 /// Whoever builds a System checks it: the engines take it as sound.
 struct System {
     Units units = reduced_units;
-    Box box;  ///< at the start; `Engine::box` follows a barostat
+    Box box;      ///< at the start; `Engine::box` follows a barostat
+    Vec3 corner;  ///< where the input's box starts; only output needs it, as walls have their own places
     ForceField force_field;
     std::vector<std::uint32_t> types;
     std::vector<double> masses;   ///< zero for a virtual site, and for a frozen atom, which never moves

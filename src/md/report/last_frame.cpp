@@ -28,7 +28,7 @@ std::optional<LastFrame> find_last_frame(const RunRecord& record) {
     const std::filesystem::path& folder = record.folder;
     const auto has = [&](const char* name) { return std::filesystem::exists(folder / name); };
     for (const char* name : {results::final_state, results::last_good}) {
-        if (has(name)) return {{read_xyz(folder / name, record.units), name}};
+        if (has(name)) return {{read_xyz_frame(folder / name, record.units), name}};
     }
     if (has(results::trajectory) && has(results::psf)) {
         Structure atoms = read_last_dcd_frame(folder / results::trajectory, record.units);
