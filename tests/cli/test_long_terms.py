@@ -169,6 +169,24 @@ def test_a_checkpoint_and_several_ranks_keep_long_terms(quadrel, tmp_path):
         np.testing.assert_allclose(thermo(tmp_path / folder)["potential"], expected, rtol=1e-7, atol=1e-6)
 
 
+def test_a_run_goes_on_from_its_final_state_with_long_terms(quadrel, tmp_path):
+    """The chain drifts out of the box. An ion has a long exception with it, and another is on a soft restraint."""
+    system, positions = chain(1250, 0.4)
+    pairs = system.getForce(2)
+    for charge in (0.1, -0.1):
+        system.addParticle(40)
+        pairs.addParticle(charge, 0.3, 0)
+    pairs.addException(0, 6, 0.5, 0.3, 0)
+    restraint = openmm.CustomExternalForce("10*((x-3.5)^2+y^2+z^2)")
+    restraint.addParticle(7)
+    system.addForce(restraint)
+    positions = np.vstack([positions % 3, [1.9, 1.9, 1], [5.2, 0, 1.4]])
+    state = state_of(system, positions, np.full_like(positions, 8))
+    quadrel("run", *save(tmp_path, system, state, STAGE.format(200)), "--device", "cpu")
+    again = quadrel.json("energy", *save(tmp_path, system, state, 'state = "run.out/final.xyz"'), "--device", "cpu")
+    assert again["energy"]["total"] == pytest.approx(thermo(tmp_path / "run.out")["potential"][-1], abs=1e-5)
+
+
 def test_a_site_between_distant_parents_is_refused(quadrel, tmp_path):
     system = make_system(2, pair_force([0] * 3))
     system.setVirtualSite(system.addParticle(0), openmm.TwoParticleAverageSite(0, 1, 0.5, 0.5))

@@ -1,5 +1,7 @@
 """What a State and a run file's keys change in an OpenMM System, and what they leave as it is."""
 
+import copy
+
 import numpy as np
 import openmm
 import pytest
@@ -133,3 +135,21 @@ def test_pme_from_the_run_file_keeps_the_systems_tolerance(quadrel, tmp_path):
         for key in ("", "tolerance = 1e-6", "tolerance = 5e-4")
     ]
     assert found[0] == found[1] != found[2]
+
+
+def test_a_reaction_field_from_the_run_file_keeps_the_systems_dielectric(quadrel, tmp_path):
+    pairs = pair_force([0.5, -0.5, 0.2, -0.2])
+    pairs.setReactionFieldDielectric(4)
+    state = state_of(make_system(4, copy.deepcopy(pairs)), POSITIONS)
+    pairs.setNonbondedMethod(pairs.PME)
+    run_file = save(tmp_path, make_system(4, pairs), state, '[forces]\ncoulomb = "reaction-field"')
+    assert quadrel.json("energy", *run_file)["energy"]["total"] == pytest.approx(energy_of(state))
+
+
+def test_half_an_override_cannot_make_a_repulsive_pair_attract(quadrel, tmp_path):
+    force = openmm.CustomNonbondedForce("0.01/r^12")
+    for _ in POSITIONS:
+        force.addParticle()
+    system = make_system(4, force)
+    run_file = save(tmp_path, system, state_of(system, POSITIONS), '[[pair]]\ntypes = ["1", "1"]\nepsilon = 2')
+    assert "needs both sigma and epsilon" in quadrel("energy", *run_file, status=2).stderr

@@ -42,6 +42,7 @@ CoulombMethod read_coulomb(const Setting& setting) {
 void override_coulomb(const Setting& setting, Structure& structure) {
     const CoulombMethod method = read_coulomb(setting);
     structure.forces.coulomb = {method, setting.place()};
+    if (!structure.forces.dielectric) structure.forces.dielectric = structure.forces.idle_dielectric;
     if (method != CoulombMethod::reaction_field) structure.forces.dielectric.reset();
     if (method != CoulombMethod::none) return;
     for (ScaledPair& pair : structure.topology.scaled_pairs) pair.charge_product = 0;
@@ -87,9 +88,12 @@ void override_pair(const Setting& table, StatedPair& pair) {
     if (sigma != nullptr) pair.sigma = sigma->non_negative();
     const Setting* epsilon = table.find("epsilon");
     if (epsilon != nullptr) pair.epsilon = epsilon->non_negative();
-    if (sigma != nullptr || epsilon != nullptr) pair.attraction = 1;
     if (const Setting* cutoff = table.find("cutoff")) pair.cutoff = read_length(*cutoff);
     const bool lennard_jones = table.find("formula") == nullptr && table.find("table") == nullptr;
+    if (lennard_jones && pair.attraction != 1 && pair.epsilon > 0 && (sigma == nullptr) != (epsilon == nullptr)) {
+        table.fail("needs both sigma and epsilon: in the system's file this pair only repels, and has neither");
+    }
+    if (sigma != nullptr || epsilon != nullptr) pair.attraction = 1;
     if (lennard_jones && pair.epsilon > 0 && pair.sigma == 0 && sigma == nullptr) {
         table.fail("has an epsilon, so it needs a sigma");
     }

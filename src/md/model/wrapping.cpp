@@ -37,6 +37,7 @@ bool is_melt(const System& system, const Molecules& molecules, std::span<const s
 
 Wrapping::Wrapping(const System& system)
     : molecules_(system.topology, system.size()),
+      non_periodic_groups_(system.topology, system.size()),
       is_abundant_(molecules_.size()),
       largest_solvent_(most_atoms_of_a_solvent) {
     std::unordered_map<std::uint64_t, std::size_t> copies;
@@ -63,6 +64,10 @@ bool Wrapping::is_solvent(std::size_t molecule) const {
 
 void Wrapping::apply(const Box& box, std::vector<Vec3>& positions) const {
     if (!box.any_periodic()) return;
+    non_periodic_groups_.keep_through(box, positions, [&] { wrap_molecules(box, positions); });
+}
+
+void Wrapping::wrap_molecules(const Box& box, std::vector<Vec3>& positions) const {
     molecules_.make_whole(box, positions);
     const Images images(box);
     for (std::uint32_t molecule = 0; molecule < molecules_.size(); ++molecule) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "md/model/complexes.hpp"
+#include "md/model/term_geometry.hpp"
 
 namespace quadrel::md {
 
@@ -27,12 +28,14 @@ public:
 private:
     using Group = std::span<const std::uint32_t>;
 
+    void wrap_molecules(const Box& box, std::vector<Vec3>& positions) const;
     void wrap_complexes(Group chosen, const Box& box, double contact, std::vector<Vec3>& positions) const;
     void wrap_percolating(const Complex& complex, const Box& box, double contact, std::vector<Vec3>& positions) const;
     void wrap_together(Group group, const Images& images, std::vector<Vec3>& positions) const;
     [[nodiscard]] bool is_lone_atom(std::uint32_t molecule) const { return molecules_.atoms_of(molecule).size() == 1; }
 
     Molecules molecules_;
+    NonPeriodicGroups non_periodic_groups_;
     std::vector<bool> is_abundant_;       ///< by molecule: there are many alike
     std::size_t largest_solvent_;         ///< in atoms
     std::vector<std::uint32_t> solutes_;  ///< empty unless they can form a complex

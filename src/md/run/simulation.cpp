@@ -3,6 +3,7 @@
 #include "md/input/dimensions.hpp"
 #include "md/input/given_atoms.hpp"
 #include "md/input/start_check.hpp"
+#include "md/input/term_imaging.hpp"
 #include "md/run/crew.hpp"
 #include "md/run/pacer.hpp"
 #include "md/run/platform.hpp"
@@ -97,6 +98,7 @@ void Simulation::set_state(std::span<const double> positions, std::span<const do
     md::State state = positions.empty() || velocities.empty() ? parts_->stepper.state() : md::State{{}, {}, step()};
     if (!positions.empty()) state.positions = md::given_vectors(positions, atoms(), "position", place);
     if (!velocities.empty()) state.velocities = md::given_vectors(velocities, atoms(), "velocity", place);
+    if (!positions.empty()) md::fit_to_laps(parts_->spec.system.topology, parts_->stepper.box(), state.positions);
     check_state(parts_->spec.system, state, place);
     parts_->stepper.set_state(std::move(state));
 }
