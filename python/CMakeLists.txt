@@ -22,8 +22,9 @@ add_library(quadrel_netcdf MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
 target_link_libraries(quadrel_netcdf PRIVATE -Wl,--no-as-needed "${QUADREL_NETCDF}")
 add_dependencies(quadrel_python quadrel_netcdf)
 
-# The second folder is where pip puts NVRTC and cuFFT.
-set_target_properties(quadrel_python PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../nvidia/cu13/lib")
+# pip puts the NVRTC and cuFFT of CUDA 13 into one folder, and those of CUDA 12 each into its own.
+set_target_properties(quadrel_python PROPERTIES INSTALL_RPATH
+    "$ORIGIN;$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib;$ORIGIN/../nvidia/cufft/lib")
 install(TARGETS quadrel_python quadrel_netcdf LIBRARY DESTINATION quadrel COMPONENT python EXCLUDE_FROM_ALL)
 
 # With this folder of the build on its path, Python imports the package as it is in the checkout.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,11 +9,16 @@ namespace quadrel {
 /// A library loaded at run time, so that the program starts on a machine without it. It is never unloaded.
 class SharedLibrary {
 public:
-    /// Loads the first of `names` that is there, or throws an InputError that ends with `cure`.
-    SharedLibrary(const std::vector<std::string>& names, const std::string& cure);
+    /// Throws an InputError that says why a library will not do.
+    using Check = std::function<void(const SharedLibrary&)>;
 
-    /// Loads `name` if it is there, so that a library which asks for it later gets it from where we would.
-    static void preload(const std::string& name);
+    /// Loads the first of `names` that is there and passes `check`. If none does, it throws an InputError that has the
+    /// objections of `check`, and ends with `cure`.
+    SharedLibrary(const std::vector<std::string>& names, const std::string& cure, const Check& check = {});
+
+    /// Loads the library `name` from this one's folder, if it is there. That is for a library that asks for another by
+    /// its bare name, which the system's search path may not have.
+    void load_neighbour(const std::string& name) const;
 
     template <class Function>
     [[nodiscard]] Function find(const char* symbol) const {

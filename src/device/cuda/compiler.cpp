@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/shared_library.hpp"
+#include "device/cuda/toolkit.hpp"
 #include "device/kernel_cache.hpp"
 #include "quadrel/error.hpp"
 
@@ -14,8 +16,7 @@ namespace quadrel::device::cuda {
 namespace {
 
 struct Nvrtc {
-    SharedLibrary library{{"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so"},
-                          "install the CUDA toolkit, or add the folder that holds NVRTC to LD_LIBRARY_PATH"};
+    SharedLibrary library;
     QUADREL_IMPORT(nvrtcVersion);
     QUADREL_IMPORT(nvrtcGetNumSupportedArchs);
     QUADREL_IMPORT(nvrtcGetSupportedArchs);
@@ -28,68 +29,86 @@ struct Nvrtc {
     QUADREL_IMPORT(nvrtcGetCUBINSize);
     QUADREL_IMPORT(nvrtcGetCUBIN);
 
-    /// NVRTC does not look for its other half in its own folder, which is where pip puts it.
-    Nvrtc() {
-        int major = 0;
-        int minor = 0;
-        nvrtcVersion(&major, &minor);
-        SharedLibrary::preload(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+    void check(nvrtcResult result) const {
+        if (result != NVRTC_SUCCESS) throw RunError(fmt::format("NVRTC failed: {}", nvrtcGetErrorString(result)));
+    }
+
+    /// Major and minor. They are those of its toolkit.
+    [[nodiscard]] std::pair<int, int> version() const {
+        std::pair<int, int> numbers;
+        check(nvrtcVersion(&numbers.first, &numbers.second));
+        return numbers;
+    }
+
+    [[nodiscard]] bool knows(int capability) const {
+        int count = 0;
+        check(nvrtcGetNumSupportedArchs(&count));
+        std::vector<int> known(count);
+        check(nvrtcGetSupportedArchs(known.data()));
+        return std::ranges::count(known, capability) > 0;
     }
 };
 
-const Nvrtc& nvrtc() {
-    static const Nvrtc loaded;
-    return loaded;
+/// A library that is loaded already is found again at once, so nothing is kept between calls.
+Nvrtc find_nvrtc(int capability, std::optional<int> driver_major) {
+    const auto require_fit = [&](const SharedLibrary& library) {
+        const Nvrtc candidate{library};
+        const auto [major, minor] = candidate.version();
+        if (driver_major && major > *driver_major) {
+            throw InputError(
+                fmt::format("NVRTC {}.{} is newer than the driver, which runs CUDA {}", major, minor, *driver_major));
+        }
+        if (!candidate.knows(capability)) {
+            throw InputError(fmt::format("NVRTC {}.{} cannot compile for compute capability {}.{}", major, minor,
+                                         capability / 10, capability % 10));
+        }
+    };
+    Nvrtc nvrtc{SharedLibrary(toolkit_library_names("libnvrtc.so", 0),
+                              toolkit_advice("NVRTC", capability, driver_major), require_fit)};
+
+    // NVRTC does not look for its other half in its own folder, which is where pip puts it.
+    const auto [major, minor] = nvrtc.version();
+    nvrtc.library.load_neighbour(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+    return nvrtc;
 }
 
-void check(nvrtcResult result) {
-    if (result != NVRTC_SUCCESS) throw RunError(fmt::format("NVRTC failed: {}", nvrtc().nvrtcGetErrorString(result)));
+int version_number(const Nvrtc& nvrtc) {
+    const auto [major, minor] = nvrtc.version();
+    return 1000 * major + 10 * minor;
 }
 
-std::string compile(const std::string& text, const std::array<const char*, 2>& options) {
+std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::array<const char*, 2>& options) {
     nvrtcProgram program = nullptr;
-    check(nvrtc().nvrtcCreateProgram(&program, text.c_str(), "kernels", 0, nullptr, nullptr));
-    const std::shared_ptr<void> cleanup(nullptr, [&](void*) { nvrtc().nvrtcDestroyProgram(&program); });
+    nvrtc.check(nvrtc.nvrtcCreateProgram(&program, text.c_str(), "kernels", 0, nullptr, nullptr));
+    const std::shared_ptr<void> cleanup(nullptr, [&](void*) { nvrtc.nvrtcDestroyProgram(&program); });
 
     const auto fetch = [&](auto get_size, auto get_text) {
         std::size_t size = 0;
-        check(get_size(program, &size));
+        nvrtc.check(get_size(program, &size));
         std::string result(size, '\0');
-        check(get_text(program, result.data()));
+        nvrtc.check(get_text(program, result.data()));
         return result;
     };
-    if (nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
+    if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
         throw RunError("NVRTC could not compile a kernel:\n" +
-                       fetch(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog));
+                       fetch(nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog));
     }
-    return fetch(nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN);
+    return fetch(nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN);
 }
 
 }  // namespace
 
-int compiler_version_for(int capability) {
-    int major = 0;
-    int minor = 0;
-    int count = 0;
-    check(nvrtc().nvrtcVersion(&major, &minor));
-    check(nvrtc().nvrtcGetNumSupportedArchs(&count));
-    std::vector<int> known(count);
-    check(nvrtc().nvrtcGetSupportedArchs(known.data()));
-    if (std::ranges::count(known, capability) == 0) {
-        throw InputError(fmt::format("NVRTC {}.{} cannot compile for compute capability {}.{}; install {} CUDA toolkit",
-                                     major, minor, capability / 10, capability % 10,
-                                     capability < known.front() ? "an older" : "a newer"));
-    }
-    return 1000 * major + 10 * minor;
+int compiler_version_for(int capability, std::optional<int> driver_major) {
+    return version_number(find_nvrtc(capability, driver_major));
 }
 
-std::string compile_to_cubin(const Source& source, int capability) {
+std::string compile_to_cubin(const Source& source, int capability, std::optional<int> driver_major) {
+    const Nvrtc nvrtc = find_nvrtc(capability, driver_major);
     const std::string text = source.flattened();
     const std::string architecture = fmt::format("--gpu-architecture=sm_{}", capability);
     const std::array options{architecture.c_str(), "--generate-line-info"};
-    const std::string recipe =
-        fmt::format("{} {}\n{}", compiler_version_for(capability), fmt::join(options, " "), text);
-    return cached(kernel_cache_folder(), recipe, [&] { return compile(text, options); });
+    const std::string recipe = fmt::format("{} {}\n{}", version_number(nvrtc), fmt::join(options, " "), text);
+    return cached(kernel_cache_folder(), recipe, [&] { return compile(nvrtc, text, options); });
 }
 
 }  // namespace quadrel::device::cuda

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "device/program.hpp"
 
 namespace quadrel::device::cuda {
 
-/// Machine code for a compute capability (90 is 9.0), through NVRTC and the kernel cache. It needs no GPU.
-/// Throws InputError if NVRTC is missing or does not know the capability.
-std::string compile_to_cubin(const Source& source, int capability);
+// A machine may have the NVRTC of several toolkits. These take the first that knows the card's compute capability (90
+// is 9.0), and whose code the driver runs: that of a toolkit up to the major version `driver_major`, if it is given.
+// They need no GPU, and throw InputError if there is no such NVRTC.
 
-/// NVRTC's version, as 1000 major + 10 minor, after checking that it can compile for `capability`.
-int compiler_version_for(int capability);
+/// Machine code, through the kernel cache.
+std::string compile_to_cubin(const Source& source, int capability, std::optional<int> driver_major = {});
+
+/// NVRTC's version, as 1000 major + 10 minor.
+int compiler_version_for(int capability, std::optional<int> driver_major = {});
 
 }  // namespace quadrel::device::cuda

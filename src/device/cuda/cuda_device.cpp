@@ -45,18 +45,8 @@ public:
         };
     }
 
-    /// Throws InputError unless NVRTC can make code that this driver runs on this card.
-    void check_compiler() const {
-        int supported = 0;
-        check(driver().cuDriverGetVersion(&supported), "read the driver's version");
-        const int compiler = compiler_version_for(capability());
-        if (compiler / 1000 > supported / 1000) {
-            throw InputError(fmt::format(
-                "NVRTC {}.{} is newer than the driver, which runs CUDA {}.{}; update the driver, "
-                "or put the NVRTC of CUDA {} first in LD_LIBRARY_PATH",
-                compiler / 1000, compiler % 1000 / 10, supported / 1000, supported % 1000 / 10, supported / 1000));
-        }
-    }
+    /// Throws InputError unless some NVRTC can make code that this driver runs on this card.
+    void check_compiler() const { compiler_version_for(capability(), driver_major()); }
 
 private:
     [[nodiscard]] int attribute(CUdevice_attribute which) const {
@@ -161,10 +151,11 @@ public:
     }
 
     std::shared_ptr<Program> compile(const Source& source) override {
-        return std::make_shared<CudaProgram>(context_, compile_to_cubin(source, capability_), traits().local_bytes);
+        return std::make_shared<CudaProgram>(context_, compile_to_cubin(source, capability_, driver_major()),
+                                             traits().local_bytes);
     }
 
-    Fourier plan_fourier(const FourierJob& job) override { return cuda::plan_fourier(context_, job); }
+    Fourier plan_fourier(const FourierJob& job) override { return cuda::plan_fourier(context_, capability_, job); }
 
     Launch side_by_side(std::vector<std::vector<Launch>> branches) override {
         return in_forked_streams(context_, std::move(branches));

@@ -5,7 +5,7 @@
 
 namespace quadrel::device::cuda {
 
-/// By cuFFT. Throws InputError if cuFFT is not installed.
-Fourier plan_fourier(const Context& context, const FourierJob& job);
+/// By the first cuFFT that suits the driver and a card of this compute capability. Throws InputError if there is none.
+Fourier plan_fourier(const Context& context, int capability, const FourierJob& job);
 
 }  // namespace quadrel::device::cuda

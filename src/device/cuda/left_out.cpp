@@ -21,11 +21,11 @@ std::shared_ptr<Device> open(std::size_t /*index*/) {
     refuse();
 }
 
-std::string compile_to_cubin(const Source& /*source*/, int /*capability*/) {
+std::string compile_to_cubin(const Source& /*source*/, int /*capability*/, std::optional<int> /*driver_major*/) {
     refuse();
 }
 
-int compiler_version_for(int /*capability*/) {
+int compiler_version_for(int /*capability*/, std::optional<int> /*driver_major*/) {
     refuse();
 }
 
