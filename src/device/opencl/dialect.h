@@ -36,7 +36,6 @@ typedef ulong uint64;
 #define count_bits popcount
 #define highest_bit(word) (31 - clz(word))
 #define prefetch_line(address) prefetch((GLOBAL const uchar*)(address), 1)
-#define rough_sqrt native_sqrt
 #define swift_sqrt sqrt
 #define swift_rsqrt rsqrt
 #define swift_divide(x, y) ((x) / (y))
@@ -57,12 +56,25 @@ FUNCTION Vec3 unpack(StoredVec3 v) {
 
 #if DOUBLE_PRECISION
 typedef double real;
-#define cos_turns(x) cospi(2 * (x))
-#define sin_turns(x) sinpi(2 * (x))
-#define reciprocal(x) (1.0 / (x))
-#define inverse_sqrt rsqrt
 #else
 typedef float real;
+#endif
+
+// OpenCL leaves the accuracy of the native_ functions to the driver, and Intel's for CPUs has a native_recip of under
+// five digits. On NVIDIA's GPUs they are the instructions that the CUDA dialect uses, whose errors the PTX manual
+// bounds. All other devices get the standard functions, which the specification holds to 4 ulp at most.
+#if ON_NVIDIA
+#define rough_sqrt native_sqrt
+#else
+#define rough_sqrt sqrt
+#endif
+
+#if DOUBLE_PRECISION || !ON_NVIDIA
+#define cos_turns(x) cospi(2 * (x))
+#define sin_turns(x) sinpi(2 * (x))
+#define reciprocal(x) ((real)1 / (x))
+#define inverse_sqrt rsqrt
+#else
 #define cos_turns(x) native_cos(6.2831853f * (x))
 #define sin_turns(x) native_sin(6.2831853f * (x))
 #define reciprocal native_recip

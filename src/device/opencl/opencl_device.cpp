@@ -42,8 +42,12 @@ std::string query_text(Query query, Arguments... arguments) {
     return text.data();
 }
 
-Traits traits_of(cl_device_id id, std::size_t index) {
+bool is_nvidias(cl_device_id id) {
     constexpr cl_uint nvidia = 0x10DE;
+    return property<cl_uint>(id, CL_DEVICE_VENDOR_ID) == nvidia;
+}
+
+Traits traits_of(cl_device_id id, std::size_t index) {
     constexpr std::size_t kept_by_driver = 64;  // NVIDIA's takes a few bytes of local memory for itself
     const auto bytes = static_cast<double>(property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE));
     return {
@@ -56,7 +60,7 @@ Traits traits_of(cl_device_id id, std::size_t index) {
         .local_bytes = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE) - kept_by_driver,
         .is_gpu = (property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
         .cache_bytes = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-        .team_size = property<cl_uint>(id, CL_DEVICE_VENDOR_ID) == nvidia ? 32U : 1U,
+        .team_size = is_nvidias(id) ? 32U : 1U,
     };
 }
 
@@ -93,7 +97,8 @@ public:
         : id_(context.id),
           program_(create("take the kernels", cl().clReleaseProgram, cl().clCreateProgramWithSource,
                           context.handle.get(), 1, &text, nullptr)) {
-        if (cl().clBuildProgram(program_.get(), 1, &id_, "-cl-std=CL1.2 -w", nullptr, nullptr) != CL_SUCCESS) {
+        const std::string options = fmt::format("-cl-std=CL1.2 -w -D ON_NVIDIA={:d}", is_nvidias(id_));
+        if (cl().clBuildProgram(program_.get(), 1, &id_, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
             throw RunError("OpenCL could not compile a kernel:\n" +
                            query_text(cl().clGetProgramBuildInfo, program_.get(), id_, CL_PROGRAM_BUILD_LOG));
         }
