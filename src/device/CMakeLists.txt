@@ -2,7 +2,8 @@ find_path(QUADREL_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/lo
 
 quadrel_room(device
     SOURCES catalogue.cpp choice.cpp device.cpp kernel_cache.cpp named_range.cpp program.cpp
-            cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpp opencl/opencl_device.cpp opencl/fourier.cpp opencl/queues.cpp
+            cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpp cpu/team.cpp cpu/threads.cpp
+            opencl/opencl_device.cpp opencl/fourier.cpp opencl/queues.cpp
             profile/limits.cpp profile/peaks.cpp profile/profiler.cpp profile/rig.cpp
     USES base)
 quadrel_embed(quadrel_device dialect device/dialect.h device/cuda/dialect.h device/opencl/dialect.h)

@@ -11,7 +11,7 @@
 #include "base/stopwatch.hpp"
 #include "device/back_ends.hpp"
 #include "device/cpu/fourier.hpp"
-#include "device/cpu/team.hpp"
+#include "device/cpu/threads.hpp"
 #include "device/profile/peaks.hpp"
 
 namespace quadrel::device::cpu {
@@ -89,7 +89,7 @@ public:
 
     void run(const Launch& launch) override {
         if (launch.on_host) {
-            run_in_team({&launch, 1});
+            run_in_team({&launch, 1}, threads());
         } else {
             record(launch.parts)();
         }
@@ -98,7 +98,7 @@ public:
     std::function<void()> record(std::vector<Launch> launches) override {
         std::vector<Launch> kernels;
         append_kernels(launches, kernels);
-        return [this, kernels = std::move(kernels)] { run_in_team(kernels); };
+        return [this, kernels = std::move(kernels)] { run_in_team(kernels, threads()); };
     }
 
 protected:
@@ -111,21 +111,7 @@ protected:
     }
 
 private:
-    void run_in_team(std::span<const Launch> launches) const {
-        // The team is whole or one thread: OpenMP would end and restart threads to follow any other size.
-        const bool worth_sharing =
-            std::ranges::any_of(launches, [](const Launch& launch) { return launch.shape.groups > 1; });
-        [[maybe_unused]] const auto threads = static_cast<int>(worth_sharing ? traits().compute_units : 1);
-        kernels::Team team;
-#pragma omp parallel num_threads(threads)
-        {
-            team.join();
-            for (const Launch& launch : launches) {
-                launch.on_host();
-                team.wait_for_all();
-            }
-        }
-    }
+    [[nodiscard]] int threads() const { return static_cast<int>(traits().compute_units); }
 };
 
 const char* instruction_set() {

@@ -3,8 +3,7 @@
 #include <omp.h>
 
 #include <atomic>
-#include <cstddef>
-#include <thread>
+#include <cstdint>
 
 namespace quadrel::kernels {
 
@@ -14,17 +13,11 @@ public:
     /// That of the calling thread.
     static Team& own() { return *joined; }
 
-    void join() {
-        joined = this;
-        meetings = 0;
-    }
+    void join() { joined = this; }
 
-    /// OpenMP's barrier spins for a millisecond, which is ruinous when other programs want the same cores.
-    void wait_for_all() {
-        ++arrivals_;
-        const std::size_t expected = ++meetings * omp_get_num_threads();
-        while (arrivals_ < expected) std::this_thread::yield();
-    }
+    /// A barrier whose waiting threads give their cores to other programs. OpenMP's spins for milliseconds, and so
+    /// keeps the very thread that it waits for from running when the cores are shared.
+    void wait_for_all();
 
     /// Returns the first thread's object, to all. Once in a launch at most.
     template <class T>
@@ -36,9 +29,10 @@ public:
 
 private:
     static inline thread_local Team* joined = nullptr;
-    static inline thread_local std::size_t meetings = 0;
 
-    std::atomic<std::size_t> arrivals_ = 0;
+    std::atomic<int> arrivals_ = 0;            ///< at the present barrier
+    std::atomic<std::uint32_t> barriers_ = 0;  ///< that all threads have reached; it may wrap round
+    std::atomic<int> sleepers_ = 0;
     void* shared_ = nullptr;
 };
 
