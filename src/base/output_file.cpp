@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <fstream>
 #include <optional>
+#include <string>
 #include <system_error>
 #include <utility>
 
@@ -27,6 +28,20 @@ void write_whole(const fs::path& path, const std::function<void(OutputFile&)>& w
     OutputFile file(path);
     write(file);
     file.close();
+}
+
+/// Makes an empty file beside `path` that no other process writes to. Several may be replacing `path` at once, as the
+/// tasks of a job do that are all given one command.
+fs::path create_draft(const fs::path& path) {
+    for (int taken = 0;; ++taken) {
+        fs::path draft = draft_of(path) += taken == 0 ? "" : std::to_string(taken);
+        const int descriptor = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0) {
+            ::close(descriptor);
+            return draft;
+        }
+        if (errno != EEXIST) fail_to_write(path, {errno, std::generic_category()});
+    }
 }
 
 std::optional<FileMark> mark_at(const fs::path& path, std::uint64_t bytes) {
@@ -109,7 +124,7 @@ void replace_file(const fs::path& path, const std::function<void(OutputFile&)>& 
         write_whole(path, write);
         return;
     }
-    const fs::path draft = draft_of(path);
+    const fs::path draft = create_draft(path);
     try {
         write_whole(draft, write);
         fs::rename(draft, path, error);

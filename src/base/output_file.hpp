@@ -56,7 +56,7 @@ private:
 void replace_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& write);
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 
-/// Where `replace_file` writes first. Only a killed process leaves this file behind.
+/// Where `replace_file` writes first, unless a file of that name exists. Only a killed process leaves it behind.
 std::filesystem::path draft_of(const std::filesystem::path& path);
 
 /// The memory of `values`, for a binary file.
