@@ -27,7 +27,8 @@ struct Energy {
     Tensor virial{};  ///< the sum of r (x) f, without the tail correction and the forces of constraints
 };
 
-/// The system of a run file on a device, to step and to look at. It writes no files.
+/// The system of a run file on a device, to step and to look at. It writes no files, and warns of an [output] or
+/// [analysis] table: at once if the settings were given as text, and otherwise with the first steps.
 /// Neither looking nor the way that steps are split over calls changes the trajectory.
 class Simulation {
 public:
@@ -42,8 +43,11 @@ public:
     [[nodiscard]] int dimensions() const;         ///< 2 or 3; with 2, every z is zero
     [[nodiscard]] std::string units() const;      ///< "md" or "reduced"
     [[nodiscard]] std::string device() const;     ///< the one in use, such as "cuda:0"
-    [[nodiscard]] std::string precision() const;  ///< "mixed" or "double"
+    [[nodiscard]] std::string precision() const;  ///< the one in use: "mixed" or "double"
     [[nodiscard]] std::int64_t step() const;
+
+    /// The run file, and then every file that was read for it.
+    [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
     /// Takes steps as the run file's stages say; the last stage goes on for as long as it is asked to.
     /// The first call, even for no steps, puts the atoms on their constraints. A minimisation is done as soon as the

@@ -9,6 +9,7 @@
 
 #include "base/memory.hpp"
 #include "base/npy.hpp"
+#include "base/output_check.hpp"
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
@@ -66,6 +67,7 @@ ExitStatus carry_out(Request request, Console& console) {
         }
         case Command::energy: {
             Simulation simulation(request.subject, request.options);
+            if (!request.forces.empty()) check_output(request.forces, npy_format, simulation.files());
             const Energy energy = simulation.energy();
             if (!request.forces.empty()) write_npy(request.forces, simulation.forces(), {simulation.atoms(), 3});
             present(simulation, energy);
@@ -99,6 +101,8 @@ ExitStatus carry_out(Request request, Console& console) {
             present(probe::predict_and_measure(request.access, request.options));
             break;
         case Command::init:
+            protect_inputs(request.out.empty() ? "run.toml" : request.out,
+                           std::vector<std::filesystem::path>{request.subject, request.coordinates});
             present(
                 WrittenFile{"run_file", write_draft(request.subject, {request.coordinates, request.units, request.out,
                                                                       request.overwrite, request.options.log})});
@@ -113,17 +117,32 @@ ExitStatus carry_out(Request request, Console& console) {
     return done;
 }
 
-ExitStatus answer(int argc, const char* const* argv) {
-    Console console;
+/// The other commands never start MPI, so any task of a job may call them.
+bool uses_ranks(const Request& request) {
+    const bool is_dynamics = request.command == Command::run || request.command == Command::energy ||
+                             request.command == Command::verify ||
+                             (request.command == Command::bench && !ultrasound::is_bench_case(request.subject));
+    return is_dynamics && !request.no_mpi;
+}
+
+/// What must be the same on all ranks. The name of an output means another file in another working folder.
+std::vector<std::string> arguments_of(const Request& request, int argc, const char* const* argv) {
+    std::vector<std::string> words(argv + 1, argv + argc);
+    for (const std::filesystem::path& output : {request.out, request.forces}) {
+        if (!output.empty() && output.is_relative())
+            words.push_back("# in " + std::filesystem::current_path().string());
+    }
+    return words;
+}
+
+/// Does `work`, and turns what it throws into a message and a status.
+int reporting_errors(Console& console, const std::function<int()>& work) {
     const auto fail = [&](const std::string& message, ExitStatus status) {
         console.say("error: " + message);
         return status;
     };
     try {
-        const std::variant<Request, Reply> parsed = parse_command_line(argc, argv);
-        if (const Request* request = std::get_if<Request>(&parsed)) return carry_out(*request, console);
-        print(std::get<Reply>(parsed));
-        return done;
+        return work();
     } catch (const InputError& error) {
         return fail(error.what(), wrong_input);
     } catch (const std::bad_alloc&) {
@@ -137,12 +156,20 @@ ExitStatus answer(int argc, const char* const* argv) {
 
 }  // namespace
 
-int run_program(int argc, const char* const* argv) try {
+int run_program(int argc, const char* const* argv) {
     std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error with a message, as a full disk is
-    return on_all_ranks([&] { return answer(argc, argv); });
-} catch (const InputError& error) {
-    Console().say(std::string("error: ") + error.what());
-    return wrong_input;
+    Console console;
+    return reporting_errors(console, [&]() -> int {
+        const std::variant<Request, Reply> parsed = parse_command_line(argc, argv);
+        const Request* request = std::get_if<Request>(&parsed);
+        if (request == nullptr) {
+            print(std::get<Reply>(parsed));
+            return done;
+        }
+        const auto work = [&] { return carry_out(*request, console); };
+        if (!uses_ranks(*request)) return work();
+        return on_all_ranks([&] { return reporting_errors(console, work); }, arguments_of(*request, argc, argv));
+    });
 }
 
 }  // namespace quadrel::cli

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/output_check.hpp"
 #include "quadrel/error.hpp"
 #include "quadrel/version.hpp"
 
@@ -25,6 +26,15 @@ std::string check_file_can_be_made(const std::filesystem::path& file) {
     if (file.empty() || std::filesystem::is_directory(file, ignored)) return "needs the name of a file";
     const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
     return std::filesystem::is_directory(folder, ignored) ? "" : "there is no folder " + folder.string();
+}
+
+/// The same, and that it would take the place of no input or result. A command checks it against its own inputs later.
+auto file_of_format(const OutputFormat& format) {
+    return [format](const std::filesystem::path& file) {
+        std::string fault = check_file_can_be_made(file);
+        if (fault.empty()) check_output(file, format);
+        return fault;
+    };
 }
 
 class Parser {
@@ -53,11 +63,12 @@ public:
         CLI::App* energy = add_computation(Command::energy, "energy", "Energy terms, virial and forces of the input");
         energy->add_option("--forces", request_.forces, "Write the forces as an N x 3 NumPy array")
             ->type_name("F.npy")
-            ->check(check_file_can_be_made);
+            ->check(file_of_format(npy_format));
         energy->footer("Example: quadrel energy examples/salt.toml --forces forces.npy");
 
-        add_computation(Command::verify, "verify", "Compare a device with the all-pairs reference on your system")
-            ->footer("Example: quadrel verify examples/mixture.toml --device opencl");
+        CLI::App* verify =
+            add_computation(Command::verify, "verify", "Compare a device with the all-pairs reference on your system");
+        verify->footer("Example: quadrel verify examples/mixture.toml --device opencl");
 
         CLI::App* bench = add_computation(Command::bench, "bench", "Time a step, or a call of the beamformer");
         bench->get_option("RUN.toml")
@@ -70,10 +81,10 @@ public:
                                              "SCAN.toml", "The scan file, or a UFF file");
         beamform->add_option("--out", request_.out, "The image, as a NumPy array [SCAN.image.npy]")
             ->type_name("IMAGE.npy")
-            ->check(check_file_can_be_made);
+            ->check(file_of_format(npy_format));
         beamform->add_option("--png", request_.picture, "Also write a picture of it")
             ->type_name("P.png")
-            ->check(check_file_can_be_made);
+            ->check(file_of_format(png_format));
         beamform->add_option("--f-number", request_.f_number, "Depth over aperture; 0 takes every element")
             ->type_name("F");
         beamform->footer("Example: quadrel beamform scan.toml --png scan.png");
@@ -81,6 +92,9 @@ public:
         for (CLI::App* command : {run, bench, beamform}) {
             command->add_flag("--profile", request_.profile,
                               "Show each kernel's time, its ideal time and what bounds it");
+        }
+        for (CLI::App* command : {run, energy, verify, bench}) {
+            command->add_flag("--no-mpi", request_.no_mpi, "Work alone, even as one task of an MPI job");
         }
         add_probe();
         add_command(Command::devices, "devices", "List the devices, and why any cannot be used")
@@ -147,7 +161,7 @@ private:
                                        ->type_name("");
         CLI::Option* page = probe->add_option("--html", request_.page, "Also write a page with plots")
                                 ->type_name("P.html")
-                                ->check(check_file_can_be_made);
+                                ->check(file_of_format(html_format));
         probe->require_subcommand(0, 1)->footer("Example: quadrel probe structs gather --html probe.html");
 
         CLI::App* access = probe->add_subcommand("access", "Predict the bank conflicts and sectors of one warp's read");

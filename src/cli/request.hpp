@@ -17,6 +17,7 @@ struct Request {
     std::string subject;  ///< the file or the folder that the command is about, or the name of a benchmark case
     Options options;
     bool json = false;
+    bool no_mpi = false;
     std::filesystem::path out;
     bool overwrite = false;
     std::optional<double> time_limit;  ///< in seconds

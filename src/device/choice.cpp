@@ -45,6 +45,12 @@ std::string Choice::device_description() const {
     return is_reference_ ? reference_description : device_->description();
 }
 
+void Choice::fall_back_to_double(std::string reason) {
+    if (is_double()) return;
+    is_double_ = true;
+    why_double_ = std::move(reason);
+}
+
 Profiler& Choice::start_profiling() {
     if (is_reference_) throw InputError("the reference has no kernels to profile; choose another device");
     device_ = std::make_shared<Profiler>(device_);
@@ -53,7 +59,8 @@ Profiler& Choice::start_profiling() {
 
 void Choice::announce(const Options& options) const {
     if (!device_was_named()) tell(options, fmt::format("auto chose {}: {}", device_name(), why_chosen_));
-    tell(options, fmt::format("device {} ({}), {} precision", device_name(), device_description(), precision_name()));
+    tell(options, fmt::format("device {} ({}), {} precision{}", device_name(), device_description(), precision_name(),
+                              why_double_.empty() ? "" : " in place of mixed, since " + why_double_));
 }
 
 }  // namespace quadrel::device

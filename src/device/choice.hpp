@@ -38,6 +38,12 @@ public:
     [[nodiscard]] std::string device_description() const;
     [[nodiscard]] std::string precision_name() const { return is_double() ? "double" : "mixed"; }
 
+    /// For a job whose numbers fp32 cannot hold, or that has no use for it. `announce` gives the reason.
+    void fall_back_to_double(std::string reason);
+
+    /// As `precision_name` before any such fall back.
+    [[nodiscard]] std::string precision_asked_for() const { return why_double_.empty() ? precision_name() : "mixed"; }
+
     /// From now on `device` times its kernels. Throws InputError for the reference, which has none.
     Profiler& start_profiling();
 
@@ -49,6 +55,7 @@ private:
     bool is_double_;
     std::shared_ptr<Device> device_;
     std::string why_chosen_;
+    std::string why_double_;  ///< if mixed precision was asked for
 };
 
 }  // namespace quadrel::device

@@ -4,12 +4,27 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/words.hpp"
+#include "quadrel/error.hpp"
 #include "ranks/exchange.hpp"
 #include "ranks/world.hpp"
 
 namespace quadrel::ranks {
 
+namespace {
+
+bool mpi_is_switched_off() {
+    const char* text = std::getenv("QUADREL_MPI");
+    const std::string word = lower_case(text != nullptr ? text : "");
+    if (word.empty() || is_one_of(word, "on 1 true yes")) return false;
+    if (is_one_of(word, "off 0 false no")) return true;
+    throw InputError("QUADREL_MPI must be on or off, not " + quote(word));
+}
+
+}  // namespace
+
 int launched_ranks() {
+    if (mpi_is_switched_off()) return 1;
     const auto number_in = [](const char* name) {
         const char* text = std::getenv(name);
         return text != nullptr ? std::atoi(text) : 0;

@@ -34,8 +34,8 @@ public:
         mpi_.MPI_Comm_size(mpi_.world, &size_);
         if (size_ != launched_ranks()) {
             throw InputError(fmt::format(
-                "the launcher started {} ranks, and Open MPI sees {}; use Open MPI's mpirun, or srun --mpi=pmix",
-                launched_ranks(), size_));
+                "the launcher started {} ranks, and Open MPI sees {}. Use Open MPI's mpirun or srun --mpi=pmix; or {}",
+                launched_ranks(), size_, how_to_run_apart));
         }
         if (is_first()) {
             mpi_.MPI_Irecv(&failure_, sizeof failure_, mpi_.byte, MPI_ANY_SOURCE, failure_tag, mpi_.world,

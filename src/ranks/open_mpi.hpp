@@ -5,6 +5,7 @@
 #include <mpi.h>
 
 #include "base/shared_library.hpp"
+#include "ranks/world.hpp"
 
 // Open MPI's handles, such as MPI_BYTE, are addresses in its library.
 #undef OMPI_PREDEFINED_GLOBAL
@@ -15,7 +16,9 @@ extern "C" int MPIX_Query_cuda_support();
 namespace quadrel::ranks {
 
 struct OpenMpi {
-    SharedLibrary library{{"libmpi.so.40"}, "install Open MPI 4 or 5, or add its folder to LD_LIBRARY_PATH"};
+    SharedLibrary library{
+        {"libmpi.so.40"},
+        std::string("install Open MPI 4 or 5, or add its folder to LD_LIBRARY_PATH; or ") + how_to_run_apart};
     QUADREL_IMPORT(MPI_Init_thread);
     QUADREL_IMPORT(MPI_Finalize);
     QUADREL_IMPORT(MPI_Abort);

@@ -17,7 +17,12 @@ public:
     [[noreturn]] virtual void abort(int status) = 0;
 };
 
-/// As the launcher's environment says; 1 with no launcher.
+/// For messages about ranks that were not meant to work together.
+inline constexpr const char* how_to_run_apart =
+    "to run each task on its own, give --no-mpi, or set QUADREL_MPI=off in the environment";
+
+/// As the launcher's environment says; 1 with no launcher, or with QUADREL_MPI=off. Throws InputError if that
+/// variable is neither on nor off.
 int launched_ranks();
 
 /// Loads and starts MPI. Throws InputError if it is missing, or does not suit the launcher.

@@ -179,6 +179,16 @@ def test_a_failed_run_shows_its_cause_and_its_warnings(quadrel, crystal, show):
     assert "blew up" in warnings and "looks too long" in warnings
 
 
+def test_an_extended_run_shows_the_drift_and_the_precision_of_its_first_leg(quadrel, crystal, show):
+    quadrel("run", crystal(steps=2000, dt=0.014), "--device", "cpu", "--precision", "double")
+    quadrel("run", crystal(steps=2010, dt=0.014), "--device", "cpu")
+    quadrel("report", "run.out")
+    page = show()
+    warnings = [text for text in page.locator(".warning").all_inner_texts() if "the energy drifts in stage 1" in text]
+    assert warnings[0].startswith("From an earlier leg") and "to step 2010" in warnings[-1]
+    assert "double for steps 0 to 2,000; mixed for steps 2,000 to 2,010" in page.locator("body").text_content()
+
+
 def test_the_page_of_the_probe(quadrel, show):
     quadrel("probe", "rsqrt", "--device", "opencl", "--html", "probe.html")
     page = show("probe.html", width=340)

@@ -31,9 +31,9 @@ def results(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != "summary.json"}
 
 
-def start(quadrel, *words):
+def start(quadrel, *words, env=None):
     """Returns when the program has read its input."""
-    process = subprocess.Popen([quadrel.path, *words], cwd=quadrel.folder, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen([quadrel.path, *words], cwd=quadrel.folder, stderr=subprocess.PIPE, text=True, env=env)
     while (line := process.stderr.readline()) and "seed" not in line:
         pass
     return process

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/output_check.hpp"
 #include "base/output_file.hpp"
 #include "base/page.hpp"
 #include "base/words.hpp"
@@ -79,8 +80,13 @@ std::filesystem::path write_report(const std::filesystem::path& folder, const st
     if (const std::string ending = lower_case(page.extension().string());
         !page.empty() && !is_one_of(ending, ".html .htm"))
         Place{page.string()}.fail("the name of the page must end in .html");
-    std::filesystem::path path = page.empty() ? folder / md::results::report : page;
-    replace_file(path, md::report_of(md::RunRecord(folder)));
+    const md::RunRecord record(folder);
+    std::filesystem::path path = page.empty() ? folder / results::report : page;
+    std::error_code ignored;
+    const bool is_the_runs_own =
+        path.filename() == results::report && equivalent(absolute(path).parent_path(), folder, ignored);
+    if (!is_the_runs_own) check_output(path, html_format, record.inputs);
+    replace_file(path, md::report_of(record));
     return path;
 }
 

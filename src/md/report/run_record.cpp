@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
 
@@ -10,12 +11,13 @@
 #include "base/text_file.hpp"
 #include "md/io/atom_lines.hpp"
 #include "md/run/results_folder.hpp"
+#include "md/run/summary_json.hpp"
 
 namespace quadrel::md {
 namespace {
 
 namespace fs = std::filesystem;
-using nlohmann::json;
+using json = nlohmann::ordered_json;
 
 fs::path find_summary(const fs::path& folder) {
     const Place place{folder.string()};
@@ -56,17 +58,55 @@ std::string describe_pace(const json& speed) {
                        count_in(speed, "steps"), describe_duration(speed.at("seconds")));
 }
 
-RunRecord::Facts overview_of(const json& summary, const Units& units) {
+/// What `describe` says of the legs; if that is not the same for all, with the steps that each text holds for.
+std::string across_legs(const std::vector<Leg>& legs, std::string (*describe)(const Leg&)) {
+    struct Span {
+        std::string text;
+        std::int64_t first_step;
+        std::int64_t last_step;
+    };
+    std::vector<Span> spans;
+    for (const Leg& leg : legs) {
+        std::string text = describe(leg);
+        if (text.empty()) continue;
+        if (spans.empty() || spans.back().text != text) spans.push_back({std::move(text), leg.first_step, 0});
+        spans.back().last_step = leg.last_step;
+    }
+    if (spans.size() == 1) return spans.front().text;
+    std::vector<std::string> parts;
+    parts.reserve(spans.size());
+    for (const auto& [text, first, last] : spans)
+        parts.push_back(fmt::format("{} for steps {} to {}", text, with_commas(first), with_commas(last)));
+    return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::string device_of(const Leg& leg) {
+    return leg.device_description.empty() ? leg.device : fmt::format("{} ({})", leg.device, leg.device_description);
+}
+
+/// Warnings, then notes. A warning that the last leg did not repeat may have been cured since, so it is marked.
+std::vector<std::string> remarks_of(const History& history) {
+    std::vector<std::string> lines;
+    for (const std::string& warning : history.warnings()) {
+        const bool is_present = std::ranges::count(history.legs.back().warnings, warning) > 0;
+        lines.push_back(is_present ? warning : "From an earlier leg of the run: " + warning);
+    }
+    std::ranges::move(history.notes(), std::back_inserter(lines));
+    return lines;
+}
+
+RunRecord::Facts overview_of(const json& summary, const std::vector<Leg>& legs, const Units& units) {
     RunRecord::Facts facts{
         {"Atoms", count_in(summary, "atoms")},
         {"Simulated time", rounded(summary.at("time"), 6) + (units == md_units ? " ps" : ", in reduced units")},
         {"Speed", describe_pace(summary.at("speed"))},
-        {"Device", fmt::format("{} ({})", summary.at("device").get<std::string>(),
-                               summary.at("device_description").get<std::string>())},
-        {"Precision", summary.at("precision")},
+        {"Device", across_legs(legs, device_of)},
+        {"Precision", across_legs(legs, [](const Leg& leg) { return leg.precision; })},
         {"Seed", std::to_string(summary.at("seed").get<std::uint64_t>())},
-        {"Quadrel", summary.at("version")}};
-    if (const int ranks = summary.value("ranks", 1); ranks > 1) facts.emplace_back("Ranks", std::to_string(ranks));
+        {"Quadrel", across_legs(legs, [](const Leg& leg) { return leg.version; })}};
+    if (const std::string ranks = across_legs(legs, [](const Leg& leg) { return std::to_string(leg.ranks); });
+        ranks != "1")
+        facts.emplace_back("Ranks", ranks);
     if (const json barostat = summary.value("barostat", json()); !barostat.is_null()) {
         facts.emplace_back("Barostat", fmt::format("{} of {} moves accepted", count_in(barostat, "accepted"),
                                                    count_in(barostat, "trials")));
@@ -109,21 +149,12 @@ RunRecord::Facts settings_of(const json& settings, const fs::path& identity) {
     return facts;
 }
 
-/// Deeper nesting than a summary has would overflow the stack when a part is copied.
-json parse_summary(const fs::path& source) {
-    constexpr int max_depth = 16;
-    return json::parse(read_whole(source), [&](int depth, json::parse_event_t /*event*/, json& /*part*/) {
-        if (depth > max_depth) Place{source.string()}.fail("this is not what a run writes: it is nested too deep");
-        return true;
-    });
-}
-
 }  // namespace
 
 RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
     const fs::path source = find_summary(folder);
     try {
-        const json summary = parse_summary(source);
+        const json summary = parse_summary(read_whole(source));
         const json& given = summary.at("settings");
         units = given.at("units") == "md" ? md_units : reduced_units;
         dimensions = given.at("dimensions") == 2 ? 2 : 3;
@@ -133,12 +164,15 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         for (std::size_t type = 0; const json& size : given.value("sizes", json::array()))
             sizes[as_column(given.at("types").at(type++).get<std::string>())] = size;
         periods = periods_of(given);
+        const json& forces = given.at("forces");
+        has_bare_cutoff = forces.at("cutoff").is_number() && forces.at("cutoff") != 0 && forces.at("shift") == false &&
+                          forces.at("switch").is_null();
 
         status = describe_status(summary, source);
-        for (const char* key : {"warnings", "notes"}) {
-            for (const json& line : summary.value(key, json::array())) warnings.push_back(line);
-        }
-        overview = overview_of(summary, units);
+        const History history = history_in(summary);
+        warnings = remarks_of(history);
+        overview = overview_of(summary, history.legs, units);
+        for (const json& file : given.at("files")) inputs.emplace_back(file.get<std::string>());
         settings = settings_of(given, folder / results::identity);
     } catch (const json::exception& error) {
         Place{source.string()}.fail(fmt::format("this is not what a run writes: {}", error.what()));

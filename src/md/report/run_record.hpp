@@ -31,6 +31,7 @@ struct RunRecord {
     [[nodiscard]] std::string with_unit(const std::string& name, const char* unit) const;
 
     std::filesystem::path folder;
+    std::vector<std::filesystem::path> inputs;  ///< as the run named them
     Units units = reduced_units;
     int dimensions = 3;
     std::array<bool, 3> periodic{};
@@ -38,6 +39,7 @@ struct RunRecord {
     double degrees_of_freedom = 0;
     std::map<std::string, double> sizes;  ///< each type's sigma or largest diameter, by its name in final.xyz
     std::vector<Period> periods;
+    bool has_bare_cutoff = false;  ///< one with no shift or switch, at which the pair energy jumps
 
     std::string status;  ///< a sentence
     std::vector<std::string> warnings;

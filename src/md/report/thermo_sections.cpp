@@ -100,6 +100,11 @@ public:
             add_drift_of(period, rows);
             has_any = true;
         }
+        if (has_any && record_.has_bare_cutoff) {
+            page_.add_text(
+                "The cutoff has no shift or switch, so the total also jumps whenever a pair crosses it. Those jumps "
+                "are part of the slope, but are no error of the motion.");
+        }
         if (!has_any)
             page_.add_text(
                 "Not measured: that takes a stage with no thermostat and no inelastic collisions, and two rows of it.");

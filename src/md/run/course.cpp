@@ -8,12 +8,15 @@
 #include "base/progress.hpp"
 #include "md/io/pdb_writer.hpp"
 #include "md/io/xyz_writer.hpp"
+#include "md/run/crew.hpp"
 #include "md/run/diagnosis.hpp"
+#include "md/run/drift_watch.hpp"
 #include "md/run/pacer.hpp"
 #include "md/run/preflight.hpp"
 #include "md/run/recorder.hpp"
 #include "md/run/rewind.hpp"
 #include "md/run/summary.hpp"
+#include "quadrel/version.hpp"
 
 namespace quadrel::md {
 
@@ -28,12 +31,38 @@ constexpr double most_seconds_between_news = 30;
 /// Thrown through a minimisation, which has no state worth saving.
 struct Abandoned {};
 
+/// The history of the legs before, if there were any, with one more for this job.
+History with_new_leg(const Job& job, const std::optional<Resumption>& resumption) {
+    History history = resumption ? resumption->history : History{};
+    const std::int64_t step = resumption ? resumption->checkpoint.step() : 0;
+    history.legs.push_back({step, step, version(), job.platform.device_name(), job.platform.device_description(),
+                            job.platform.precision_name(), crew().size(), job.spec.notes});
+    return history;
+}
+
+/// What changes the round-off from one leg to the next, and is not in a run's identity.
+std::vector<std::string> changes_of_round_off(const Leg& before, const Leg& now) {
+    std::vector<std::string> notes;
+    const auto compare = [&](const std::string& what, const auto& was, const auto& is) {
+        if (was == is) return;
+        notes.push_back(fmt::format("{} was {} and is now {}, so the round-off may differ", what, was, is));
+    };
+    if (before.version.empty()) return notes;  // its record is lost
+    if (before.device == now.device)
+        compare("the device " + now.device, before.device_description, now.device_description);
+    compare("the number of ranks", before.ranks, now.ranks);
+    compare("Quadrel", before.version, now.version);
+    return notes;
+}
+
 class Course {
 public:
-    Course(const Job& job, bool is_new)
+    Course(const Job& job, const std::optional<Resumption>& resumption)
         : job_(job),
+          history_(with_new_leg(job, resumption)),
           options_(noting_warnings(job.options)),
-          stepper_(start_checked(job.spec, job.platform, options_, is_new)) {
+          stepper_(start_checked(job.spec, job.platform, options_, !resumption)),
+          drift_watch_(job.spec.stages, stepper_, history_.baselines, options_.log) {
         job.spec.state = {};  // the engine has it now
         warn_of_idle_baths(stepper_.schedule(), options_.log);
         stepper_.watch_minimizer([this] {
@@ -41,9 +70,9 @@ public:
         });
     }
 
-    RunResult run(std::optional<Checkpoint> checkpoint) try {
-        checkpoint ? resume(*checkpoint) : start();
-        checkpoint.reset();
+    RunResult run(std::optional<Resumption> resumption) try {
+        resumption ? resume(*resumption) : start();
+        resumption.reset();
         take_steps();
         return ending_ == Ending::finished ? finish() : stop();
     } catch (const Abandoned&) {
@@ -53,7 +82,7 @@ public:
         }
         say(fmt::format("stopped while minimising; {} starts that minimisation again", same_command()));
         // The step before a minimisation is taken again with it. More legs of this length would get no further.
-        const bool is_in_vain = ending_ == Ending::time_limit && stepper_.step() <= first_step_ + 1;
+        const bool is_in_vain = ending_ == Ending::time_limit && stepper_.step() <= leg().first_step + 1;
         if (is_in_vain) throw RunError("the time limit is too short for this minimisation, which has no checkpoints");
         return {job_.folder.path(), summarize_stop(stepper_), ending_};
     }
@@ -64,27 +93,39 @@ private:
     Options noting_warnings(Options options) {
         options.log = [this](const std::string& line) {
             constexpr std::string_view mark = "warning: ";
-            if (line.starts_with(mark)) warnings_.push_back(line.substr(mark.size()));
+            if (line.starts_with(mark)) {
+                leg().warnings.push_back(line.substr(mark.size()));
+                next_news_ = 0;  // so that a kill does not lose it
+            }
             tell(job_.options, line);
         };
         return options;
     }
 
-    [[nodiscard]] Leg leg() const {
-        Leg so_far = leg_since(first_step_, stepper_, seconds_);
-        so_far.warnings = warnings_;
-        return so_far;
+    Leg& leg() { return history_.legs.back(); }
+
+    [[nodiscard]] bool has_checkpoint() const { return std::filesystem::exists(job_.folder / results::checkpoint); }
+
+    /// It is written in the background. The disk is asked only once that has begun, which a checksum shows.
+    [[nodiscard]] bool first_checkpoint_has_appeared() const {
+        return !history_.had_checkpoint && !history_.checksums.empty() && has_checkpoint();
+    }
+
+    void update_history() {
+        leg().last_step = stepper_.step();
+        history_.had_checkpoint = history_.had_checkpoint || has_checkpoint();
     }
 
     void write_news(std::string_view state) {
+        update_history();
         replace_file(job_.folder / results::progress,
-                     summarize_progress(job_.spec, job_.platform, stepper_, leg(), state));
+                     summarize_progress(job_.spec, stepper_, history_, seconds_, state));
         next_news_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_news);
     }
 
     /// The failure is what the user must hear of, even if the disk has no room for it.
     [[noreturn]] void fail(const std::string& message) {
-        warnings_.push_back(message);
+        leg().warnings.push_back(message);
         try {
             write_news("failed");
         } catch (const RunError& error) {
@@ -117,16 +158,37 @@ private:
         }
 
         job_.folder.start(job_.identity);
-        recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, Records{});
+        write_news("running");
+        start_recorder({});
         recorder_->record_start();
     }
 
-    void resume(const Checkpoint& checkpoint) {
+    void resume(const Resumption& resumption) {
+        const Checkpoint& checkpoint = resumption.checkpoint;
+        const Leg before = history_.legs.size() > 1 ? history_.legs.end()[-2] : Leg{};
+        for (const std::vector<std::string>& notes : {resumption.notes, changes_of_round_off(before, leg())}) {
+            for (const std::string& note : notes) {
+                say("note: " + note);
+                leg().notes.push_back(note);
+            }
+        }
         say(fmt::format("resuming from the checkpoint of step {}", checkpoint.step()));
         stepper_.restore(checkpoint.stepper);
-        first_step_ = checkpoint.step();
+
+        // The history goes into progress.json before the summary that had it is removed.
+        job_.folder.claim();
+        write_news("running");
         job_.folder.resume(job_.identity);
-        recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, checkpoint.records);
+        start_recorder(checkpoint.records);
+    }
+
+    /// The history is on the disk before each checkpoint, so whichever one a kill leaves finds all that led to it.
+    void start_recorder(const Records& from) {
+        recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, from, [this](const Records& records) {
+            history_.note_rows(job_.folder / results::thermo, stepper_.step(), records.thermo.bytes);
+            history_.note_rows(job_.folder / results::msd, stepper_.step(), records.msd.bytes);
+            write_news("running");
+        });
     }
 
     /// Takes some before it stops, so that a job that is submitted again and again gets to its end.
@@ -134,16 +196,17 @@ private:
         const std::int64_t last_step = stepper_.schedule().last_step();
         Rewind rewind(stepper_);
         Pacer pacer(stepper_);
-        write_news("running");
         const Stopwatch clock;
         try {
             stepper_.advance(0);  // a minimisation may be due
+            drift_watch_.look();
             while (stepper_.step() < last_step) {
-                pacer.advance_towards(std::min(last_step, recorder_->next_step()));
-                recorder_->record();
+                pacer.advance_towards(std::min({last_step, recorder_->next_step(), drift_watch_.next_step()}));
+                drift_watch_.look();
                 seconds_ = clock.seconds();
+                recorder_->record();
+                if (seconds_ > next_news_ || first_checkpoint_has_appeared()) write_news("running");
                 show_progress(seconds_);
-                if (seconds_ > next_news_) write_news("running");
                 if (stepper_.step() == last_step || must_stop()) break;
                 rewind.keep_up();
             }
@@ -164,7 +227,7 @@ private:
         const std::int64_t last_step = stepper_.schedule().last_step();
         const bool is_due = now - last_progress_ > seconds_between_progress || stepper_.step() == last_step;
         if (!job_.run_options.on_progress || !is_due) return;
-        job_.run_options.on_progress({stepper_.step(), last_step, now, first_step_});
+        job_.run_options.on_progress({stepper_.step(), last_step, now, leg().first_step});
         last_progress_ = now;
     }
 
@@ -200,16 +263,16 @@ private:
 
     RunResult finish() {
         recorder_->wait();
-        const bool has_earlier_one = std::filesystem::exists(job_.folder / results::checkpoint);
-        if (job_.spec.output.checkpoint_every != 0 || has_earlier_one) recorder_->save();
+        if (job_.spec.output.checkpoint_every != 0 || has_checkpoint()) recorder_->save();
         write_the_end();
-        const Leg last = leg();
-        const std::string summary = summarize(job_.spec, job_.platform, stepper_, last);
-        std::error_code ignored;
-        std::filesystem::remove(job_.folder / results::progress, ignored);
-        replace_file(job_.folder / results::summary, summary);
-        const std::optional<double> speed = ns_per_day(job_.spec.system.units, last.time, last.seconds);
-        say(fmt::format("took {} steps in {}{}", last.steps, describe_duration(last.seconds),
+        update_history();
+        history_.cut_back_to(stepper_.step());
+        const std::string summary = summarize(job_.spec, stepper_, history_, seconds_);
+        job_.folder.finish(summary);
+        const Schedule& schedule = stepper_.schedule();
+        const double time = schedule.time_at(leg().last_step) - schedule.time_at(leg().first_step);
+        const std::optional<double> speed = ns_per_day(job_.spec.system.units, time, seconds_);
+        say(fmt::format("took {} steps in {}{}", leg().last_step - leg().first_step, describe_duration(seconds_),
                         speed ? fmt::format(": {:.4g} ns/day", *speed) : ""));
         return {job_.folder.path(), summary};
     }
@@ -225,11 +288,11 @@ private:
     }
 
     const Job& job_;
-    std::vector<std::string> warnings_;
+    History history_;
     Options options_;
     Stepper stepper_;
+    DriftWatch drift_watch_;
     std::optional<Recorder> recorder_;
-    std::int64_t first_step_ = 0;
     Ending ending_ = Ending::finished;
     double seconds_ = 0;  ///< that the steps took
     double last_progress_ = 0;
@@ -238,9 +301,13 @@ private:
 
 }  // namespace
 
-RunResult run_course(const Job& job, std::optional<Checkpoint> checkpoint) {
-    Course course(job, !checkpoint);
-    return course.run(std::move(checkpoint));
+RunResult run_course(const Job& job, std::optional<Resumption> resumption) {
+    RunResult result;
+    job.platform.keeping_threads([&] {
+        Course course(job, resumption);
+        result = course.run(std::move(resumption));
+    });
+    return result;
 }
 
 }  // namespace quadrel::md

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/stopwatch.hpp"
-#include "md/run/checkpoint.hpp"
+#include "md/run/outset.hpp"
 #include "md/run/platform.hpp"
 #include "quadrel/run.hpp"
 
@@ -19,6 +19,6 @@ struct Job {
 };
 
 /// Takes a run from its start, or from a checkpoint, to its end, a stop or a failure.
-RunResult run_course(const Job& job, std::optional<Checkpoint> checkpoint);
+RunResult run_course(const Job& job, std::optional<Resumption> resumption);
 
 }  // namespace quadrel::md

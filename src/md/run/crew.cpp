@@ -1,13 +1,17 @@
 #include "md/run/crew.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <chrono>
 #include <csignal>
+#include <future>
 
+#include "device/cpu/threads.hpp"
 #include "md/domain/joint_engine.hpp"
 #include "md/engine/device_engine.hpp"
 #include "md/reference/reference_engine.hpp"
 #include "md/run/bench_cases.hpp"
+#include "md/run/checksum.hpp"
 #include "quadrel/error.hpp"
 #include "quadrel/ranks.hpp"
 #include "ranks/world.hpp"
@@ -35,6 +39,46 @@ Options share_options(const Options& options) {
     return {device, precision, threads, {}};
 }
 
+/// Every rank must call this. One whose text is not that of the first throws InputError, and the first hears of it.
+void require_same(const char* what, const std::string& own) {
+    std::string of_first = own;
+    ranks::broadcast(crew(), of_first);
+    if (own != of_first) {
+        throw InputError(fmt::format("{} {}, but on rank 0 {}. All ranks share one simulation; {}", what, own, of_first,
+                                     ranks::how_to_run_apart));
+    }
+    ranks::sum(crew(), 0);  // so that the first rank waits for any objection
+}
+
+/// Ranks that start in different folders, or have disks of their own, find different files by the same name.
+void require_same_file(const std::filesystem::path& path) {
+    Checksum checksum;
+    const bool is_there = checksum.add_from_file(path);
+    require_same("the input is", fmt::format("{} ({})", path.string(), is_there ? checksum.text() : "no such file"));
+}
+
+/// Even of run files with the same contents, each has its own results folder, and only the first would get results.
+void require_same_run_file(const std::filesystem::path& path) {
+    std::error_code ignored;
+    const bool is_there = exists(path, ignored);  // the name of a benchmark is no file
+    require_same_file(is_there ? weakly_canonical(absolute(path).parent_path(), ignored) / path.filename() : path);
+}
+
+/// MPI waits for all ranks with no limit, and cannot tell a slow one from one that will never come.
+std::unique_ptr<ranks::World> start_world_or_say_why_not() {
+    constexpr std::chrono::seconds patience{20};
+    std::future<void> reminder;
+    std::promise<void> started;  // it is destroyed first on the way out, which ends the reminder's wait
+    reminder =
+        std::async(std::launch::async, [patience, ranks = ranks::launched_ranks(), start = started.get_future()] {
+            if (start.wait_for(patience) == std::future_status::ready) return;
+            fmt::print(stderr,
+                       "note: still waiting for all {} ranks to start. If not every task of the job runs Quadrel: {}\n",
+                       ranks, ranks::how_to_run_apart);
+        });
+    return ranks::start_world();
+}
+
 void follow_orders() {
     // A queue system signals every rank. The first saves a checkpoint then, for which it needs the others.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, SIG_IGN);
@@ -49,7 +93,7 @@ void follow_orders() {
             engine.emplace(crew(), choice.device(), precision_of(choice), spec.system, spec.state);
             spec = {};
         } else {
-            engine->obey(order);
+            device::with_threads_kept(*device_in_use, [&] { engine->obey(order); });
         }
     }
 }
@@ -65,8 +109,17 @@ RunSpec read_with_crew(Reading reading, const std::string& subject, std::optiona
     std::string name = subject;
     ranks::broadcast(crew(), reading);
     ranks::broadcast(crew(), name);
-    if (reading == Reading::bench_subject) return read_bench_subject(name, crew());
-    return read_run_file(name, drawn_seed, {crew(), reading == Reading::run_file});
+    if (!crew().is_alone()) require_same_run_file(name);
+    RunSpec spec = reading == Reading::bench_subject
+                       ? read_bench_subject(name, crew())
+                       : read_run_file(name, drawn_seed, {crew(), reading == Reading::run_file});
+    if (crew().is_alone()) return spec;
+
+    // The first rank gives their number, which may differ too if one of them names others.
+    std::size_t count = spec.files.size();
+    ranks::broadcast(crew(), count);
+    for (std::size_t k = 1; k < count; ++k) require_same_file(k < spec.files.size() ? spec.files[k] : "");
+    return spec;
 }
 
 RunSpec read_with_crew(const Input& input, std::optional<std::uint64_t> drawn_seed) {
@@ -103,11 +156,12 @@ std::unique_ptr<Engine> start_with_crew(const RunSpec& spec, const device::Choic
 
 }  // namespace quadrel::md
 
-int quadrel::on_all_ranks(const std::function<int()>& program) {
+int quadrel::on_all_ranks(const std::function<int()>& program, const std::vector<std::string>& arguments) {
     if (ranks::launched_ranks() == 1) return program();
-    std::unique_ptr<ranks::World> world = ranks::start_world();
+    std::unique_ptr<ranks::World> world = md::start_world_or_say_why_not();
     md::present_crew = world.get();
     try {
+        md::require_same("the arguments are", fmt::format("`{}`", fmt::join(arguments, " ")));
         if (!world->is_first()) {
             md::follow_orders();
         } else if (const int status = program(); status != 0) {
@@ -118,7 +172,7 @@ int quadrel::on_all_ranks(const std::function<int()>& program) {
     } catch (const std::exception& error) {
         if (!world->is_first()) world->hand_over(error);
         fmt::print(stderr, "error: {}\n", error.what());
-        world->abort(1);
+        world->abort(dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1);
     }
     md::present_crew = &ranks::Group::alone();
     world.reset();

@@ -1,47 +1,24 @@
 #include "md/run/identity.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/words.hpp"
+#include "md/run/checksum.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
 
 namespace {
 
-class Fingerprint {
-public:
-    template <typename Items>
-    void add(const Items& items) {
-        const auto bytes = std::as_bytes(std::span(items));
-        if (bytes.empty()) return;  // for a null pointer, zlib starts again
-        size_ += bytes.size();
-        checksum_ = crc32_z(checksum_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-    }
-
-    [[nodiscard]] std::string text() const { return fmt::format("{} bytes, crc32 {:08x}", size_, checksum_); }
-
-private:
-    std::size_t size_ = 0;
-    uLong checksum_ = crc32(0, nullptr, 0);
-};
-
 std::string fingerprint(const std::filesystem::path& path) {
-    std::ifstream file;
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(path, ignored)) file.open(path, std::ios::binary);
-    std::vector<char> block(1 << 20);
-    Fingerprint print;
-    while (file.read(block.data(), std::ssize(block)).gcount() > 0) print.add(std::span(block).first(file.gcount()));
-    if (!file.is_open() || file.bad()) {
+    Checksum checksum;
+    if (!checksum.add_from_file(path)) {
         throw InputError(fmt::format("{}: the input of a run must be a file that can be read twice", path.string()));
     }
-    return print.text();
+    return checksum.text();
 }
 
 /// Paths are covered by their files' contents, the seed and the flags' keys by their own members, and the rest change
@@ -73,14 +50,15 @@ RunIdentity RunIdentity::of(const RunSpec& spec, std::string device, std::string
 }
 
 void RunIdentity::add(const Atoms& atoms) {
-    Fingerprint print;
+    Checksum checksum;
+    const auto add_items = [&](const auto& items) { checksum.add(std::as_bytes(std::span(items))); };
     const auto add_each = [&](const auto&... arrays) {
-        ((print.add(std::array{arrays.size()}), print.add(arrays)), ...);
+        ((add_items(std::array{arrays.size()}), add_items(arrays)), ...);
     };
     add_each(atoms.positions, atoms.velocities, atoms.types, atoms.masses, atoms.charges, atoms.diameters, atoms.box,
              atoms.periodic);
     for (const std::string& name : atoms.species) add_each(name);
-    inputs.push_back({"the set of atoms", print.text()});
+    inputs.push_back({"the set of atoms", checksum.text()});
 }
 
 RunIdentity RunIdentity::from_text(const std::string& text, const std::filesystem::path& source) try {

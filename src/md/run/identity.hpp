@@ -36,7 +36,7 @@ struct RunIdentity {
     std::uint64_t seed = 0;
     std::size_t stages = 0;
     std::string device;
-    std::string precision;
+    std::string precision;  ///< as asked for
 
     /// Reads the inputs once more. Throws InputError.
     static RunIdentity of(const RunSpec& spec, std::string device, std::string precision);

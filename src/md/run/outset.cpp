@@ -4,11 +4,17 @@
 
 #include <algorithm>
 
+#include "base/progress.hpp"
+#include "md/run/recorder.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
 
-Outset::Outset(const ResultsFolder& folder) : folder_(folder) {
+Outset::Outset(ResultsFolder& folder) : folder_(folder) {
+    for (const char* name : {results::summary, results::progress}) {
+        const std::optional<std::string> text = earlier_run_ ? std::nullopt : folder.earlier_text(name);
+        if (text) earlier_run_ = read_summary(*text);
+    }
     if (const std::optional<std::string> text = folder.earlier_text(results::identity)) {
         try {
             earlier_ = RunIdentity::from_text(*text, folder / results::identity);
@@ -46,7 +52,7 @@ void Outset::refuse_changes(const std::vector<Change>& changes, Change::Kind fro
         fmt::format("{} holds the results of a different run ({})", folder_.path().string(), fmt::join(texts, "; ")));
 }
 
-std::optional<std::string> Outset::finished_summary(const RunIdentity& run, bool any_device, const Log& log) const {
+std::optional<std::string> Outset::finished_summary(const RunIdentity& run, bool any_device) const {
     if (!earlier_) {
         folder_.refuse_strangers();
         return std::nullopt;
@@ -55,7 +61,6 @@ std::optional<std::string> Outset::finished_summary(const RunIdentity& run, bool
     const bool blew_up_early = folder_.has_earlier(results::last_good) && !folder_.has_earlier(results::checkpoint);
     if (blew_up_early) {  // a cure is a change of the stages, and there is nothing to go on from
         refuse_changes(changes, Change::Kind::major);
-        log(fmt::format("note: this run replaces the one that blew up in {}", folder_.path().string()));
         return std::nullopt;
     }
     refuse_changes(changes, Change::Kind::stage);
@@ -73,8 +78,42 @@ std::optional<std::string> Outset::finished_summary(const RunIdentity& run, bool
     return std::nullopt;
 }
 
-std::optional<Checkpoint> Outset::take_checkpoint(const RunIdentity& run, const RunSpec& spec, const Log& log) {
-    if (!folder_.has_earlier(results::checkpoint)) return std::nullopt;
+void Outset::check_new_start(const Log& log) const {
+    const auto is_there = [&](const char* name) { return folder_.has_earlier(name); };
+    if (std::ranges::none_of(std::array{results::thermo, results::trajectory, results::msd, results::final_state},
+                             is_there))
+        return;
+
+    // A run writes progress.json before its first row, so if that is missing too, someone has removed files.
+    const std::string folder = folder_.path().string();
+    if (!earlier_run_ || earlier_run_->history.had_checkpoint) {
+        ResultsFolder::refuse(
+            fmt::format("{} holds results of this run, but the {} to go on from has gone. Put it back", folder,
+                        results::checkpoint));
+    }
+    if (earlier_run_->seconds > default_seconds_between_checkpoints) {
+        ResultsFolder::refuse(fmt::format("{} holds the results of {} of this run, and no checkpoint to go on from",
+                                          folder, describe_duration(earlier_run_->seconds)));
+    }
+    log(is_there(results::last_good)
+            ? fmt::format("note: this run replaces the one that blew up in {}", folder)
+            : fmt::format("note: the run in {} ended before its first checkpoint, so it starts again", folder));
+}
+
+History Outset::history_up_to_checkpoint() const {
+    const RunIdentity& identity = checkpoint_->identity;
+    History history = earlier_run_ ? earlier_run_->history
+                                   : History{.legs = {{.device = identity.device, .precision = identity.precision}}};
+    history.cut_back_to(checkpoint_->step());
+    history.had_checkpoint = true;
+    return history;
+}
+
+std::optional<Resumption> Outset::take_resumption(const RunIdentity& run, const RunSpec& spec, const Log& log) {
+    if (!folder_.has_earlier(results::checkpoint)) {
+        check_new_start(log);
+        return std::nullopt;
+    }
     load_checkpoint();
     const std::vector<Change> changes = run.changes_from(checkpoint_->identity, false);
     refuse_changes(changes, Change::Kind::stage);
@@ -85,27 +124,36 @@ std::optional<Checkpoint> Outset::take_checkpoint(const RunIdentity& run, const 
     check_fit(*checkpoint_, spec, folder_ / results::checkpoint);
 
     Records& records = checkpoint_->records;
-    bool has_lost_a_file = false;
+    History history = history_up_to_checkpoint();
+    std::vector<std::string> notes;
     for (const auto& [name, mark] : {std::pair{results::thermo, &records.thermo},
                                      {results::trajectory, &records.trajectory},
                                      {results::msd, &records.msd}}) {
-        if (is_reached(name, *mark)) continue;
-        log(fmt::format("note: {} has gone, so a new one starts after step {}", (folder_ / name).string(),
-                        checkpoint_->step()));
+        const bool has_gone = !is_reached(name, *mark);
+        if (has_gone || mark->bytes == 0) history.forget_rows(name);
+        if (!has_gone) continue;
+        notes.push_back(fmt::format("{} has gone, so a new one starts after step {}", (folder_ / name).string(),
+                                    checkpoint_->step()));
         *mark = {};
-        has_lost_a_file = true;
     }
     if (records.trajectory.bytes == 0) {
         records.first_frame_step = next_multiple(checkpoint_->step(), spec.output.trajectory_every);
     }
     // Or after a kill, the new file would be taken for the old one, changed.
-    if (has_lost_a_file) write_checkpoint(folder_ / results::checkpoint, *checkpoint_);
-    for (const Change& change : changes) log("note: " + change.text);
-    return std::move(checkpoint_);
+    if (!notes.empty()) {
+        folder_.claim();
+        write_checkpoint(folder_ / results::checkpoint, *checkpoint_);
+    }
+    for (const Change& change : changes) notes.push_back(change.text);
+    return Resumption{std::move(*checkpoint_), std::move(history), std::move(notes)};
 }
 
 bool Outset::is_reached(const char* name, const FileMark& mark) const {
-    if (mark.bytes == 0 || reaches(folder_ / name, mark)) return true;
+    if (mark.bytes == 0) return true;
+    const bool has_its_end = reaches(folder_ / name, mark);
+    if (has_its_end &&
+        !(earlier_run_ && earlier_run_->history.rows_were_edited(folder_ / name, checkpoint_->step(), mark.bytes)))
+        return true;
     if (!folder_.has_earlier(name)) return false;
     throw InputError(fmt::format(
         "{} has been cut or changed since the checkpoint. Put it back, or move it away to go on with a new one",

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "device/catalogue.hpp"
+#include "device/cpu/threads.hpp"
+#include "md/engine/pairs/pair_arithmetic.hpp"
+#include "md/engine/tiles/plan.hpp"
 #include "md/run/crew.hpp"
 #include "quadrel/devices.hpp"
 
@@ -12,6 +15,22 @@ namespace {
 
 Options options_in(const RunSpec& spec) {
     return {spec.device, spec.precision == Precision::full ? "double" : "mixed", spec.threads, {}};
+}
+
+/// Why the engine would do its pair arithmetic in fp64 even in mixed precision; null if it would not.
+const char* obstacle_to_fp32(const RunSpec& spec) {
+    const System& system = spec.system;
+    const double range = system.force_field.range();
+    if (range == 0) return nullptr;  // there is no such arithmetic
+    if (range == no_cutoff) return "there is no cutoff";
+    if (PairArithmetic(system.force_field, Precision::mixed).double_precision || !atoms_suit_fp32(system))
+        return "fp32 cannot hold these sizes, energies or charges";
+
+    // Only a cluster in open space can lie wholly within the cutoff. Ranks may each have just a share of a lattice.
+    if (system.box.any_periodic() || spec.state.positions.size() != system.size()) return nullptr;
+    const Crowd crowd{spec.state.positions, system.size(), ranks::Group::alone()};
+    const bool has_lists = torus_for_tiles(system.box, crowd, std::max(range, system.largest_diameter())).reach > 0;
+    return has_lists ? nullptr : "the cutoff spans the whole system";
 }
 
 }  // namespace
@@ -25,7 +44,13 @@ void tell_notes(const RunSpec& spec, const Options& options) {
 }
 
 Platform::Platform(const RunSpec& spec, const Options& options)
-    : Choice(choose_for_rank(overriding(options, options_in(spec)))) {}
+    : Choice(choose_for_rank(overriding(options, options_in(spec)))) {
+    if (const char* obstacle = is_double() ? nullptr : obstacle_to_fp32(spec)) fall_back_to_double(obstacle);
+}
+
+void Platform::keeping_threads(const std::function<void()>& work) const {
+    is_reference() ? work() : device::with_threads_kept(*device(), work);
+}
 
 void Platform::introduce(const RunSpec& spec, const Options& options) const {
     announce(options);

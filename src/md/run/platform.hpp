@@ -19,6 +19,9 @@ public:
 
     [[nodiscard]] Precision precision() const { return is_double() ? Precision::full : Precision::mixed; }
 
+    /// Calls `work`, which takes many steps, so that the CPU's threads give way to other programs while they wait.
+    void keeping_threads(const std::function<void()>& work) const;
+
     /// Logs the device, the precision and the seed.
     void introduce(const RunSpec& spec, const Options& options) const;
 

@@ -1,23 +1,19 @@
 #include "md/run/recorder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "device/named_range.hpp"
 #include "md/run/checkpoint.hpp"
 
 namespace quadrel::md {
 
-namespace {
-
-constexpr double default_seconds_between_checkpoints = 600;
-
-}  // namespace
-
 Recorder::Recorder(const ResultsFolder& folder, const RunSpec& spec, const RunIdentity& identity, Stepper& stepper,
-                   const Records& records)
+                   const Records& records, BeforeCheckpoint before_checkpoint)
     : folder_(folder),
       identity_(identity),
       stepper_(stepper),
+      before_checkpoint_(std::move(before_checkpoint)),
       checkpoint_every_(spec.output.checkpoint_every),
       reporters_(make_reporters(folder, spec, stepper, records)),
       recorded_step_(stepper.step()) {}
@@ -59,6 +55,7 @@ void Recorder::start_checkpoint() {
     const auto checkpoint = std::make_shared<Checkpoint>(
         Checkpoint{identity_, stepper_.schedule().time_at(stepper_.step()), stepper_.save(), {}});
     for (const auto& reporter : reporters_) reporter->note_in(checkpoint->records);
+    before_checkpoint_(checkpoint->records);
     checkpoint_writer_.submit(
         [checkpoint, path = folder_ / results::checkpoint] { write_checkpoint(path, *checkpoint); });
     saved_step_ = stepper_.step();

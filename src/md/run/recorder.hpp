@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,12 +11,17 @@
 
 namespace quadrel::md {
 
+inline constexpr double default_seconds_between_checkpoints = 600;
+
 /// Writes what a run leaves in its folder while it goes: rows, frames and checkpoints.
 class Recorder {
 public:
-    /// Goes on from `records` at the stepper's step. All the arguments but `records` must outlive this.
+    /// Is told how far the files have come, when they are on the disk and the checkpoint for them is not yet.
+    using BeforeCheckpoint = std::function<void(const Records&)>;
+
+    /// Goes on from `records` at the stepper's step. The arguments before `records` must outlive this.
     Recorder(const ResultsFolder& folder, const RunSpec& spec, const RunIdentity& identity, Stepper& stepper,
-             const Records& records);
+             const Records& records, BeforeCheckpoint before_checkpoint);
 
     /// For a run that does not resume.
     void record_start();
@@ -42,6 +48,7 @@ private:
     const ResultsFolder& folder_;
     const RunIdentity& identity_;
     Stepper& stepper_;
+    BeforeCheckpoint before_checkpoint_;
     std::optional<std::int64_t> checkpoint_every_;
     std::vector<std::unique_ptr<Reporter>> reporters_;
     std::int64_t recorded_step_;

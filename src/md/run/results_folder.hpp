@@ -2,29 +2,14 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 
+#include "base/result_names.hpp"
 #include "md/run/identity.hpp"
+#include "md/run/log.hpp"
 
 namespace quadrel::md {
-
-/// The names of the files that a run writes.
-namespace results {
-inline constexpr const char* identity = "fingerprint.json";  ///< written first
-inline constexpr const char* checkpoint = "checkpoint.h5";
-inline constexpr const char* thermo = "thermo.csv";
-inline constexpr const char* rdf = "rdf.csv";
-inline constexpr const char* msd = "msd.csv";
-inline constexpr const char* trajectory = "trajectory.dcd";
-inline constexpr const char* psf = "trajectory.psf";
-inline constexpr const char* pdb = "trajectory.pdb";
-inline constexpr const char* final_state = "final.xyz";
-inline constexpr const char* final_pdb = "final.pdb";
-inline constexpr const char* last_good = "last_good.xyz";
-inline constexpr const char* report = "report.html";      ///< written by `report`, and removed with the rest
-inline constexpr const char* progress = "progress.json";  ///< stands in for the summary until there is one
-inline constexpr const char* summary = "summary.json";    ///< written last, so it marks a finished run
-}  // namespace results
 
 /// RUN.out, beside RUN.toml or RUN.toml.gz.
 std::filesystem::path default_results_folder(std::filesystem::path run_file);
@@ -33,7 +18,10 @@ std::filesystem::path default_results_folder(std::filesystem::path run_file);
 class ResultsFolder {
 public:
     /// Changes nothing on the disk. Throws InputError if another run is using the folder.
-    ResultsFolder(std::filesystem::path path, bool overwrite);
+    ResultsFolder(std::filesystem::path path, bool overwrite, Log log = keep_quiet);
+    ResultsFolder(const ResultsFolder&) = delete;
+    ResultsFolder& operator=(const ResultsFolder&) = delete;
+    ~ResultsFolder();
 
     // With `overwrite`, the folder holds nothing from earlier.
     [[nodiscard]] bool has_earlier(const char* name) const;
@@ -48,33 +36,35 @@ public:
     /// Throws InputError, with the ways out.
     [[noreturn]] static void refuse(const std::string& reason);
 
-    /// Makes the folder, removes earlier results and no other file, and marks the folder as this run's.
+    /// Needed before anything is written. Makes the folder and its lock file, unless they are there.
+    /// Throws InputError if it cannot, or if another run has come first.
+    void claim();
+
+    /// Claims the folder, removes earlier results and no other file, and marks the folder as this run's.
     void start(const RunIdentity& identity);
 
-    /// The same, but it removes only what the end of a run writes.
-    void resume(const RunIdentity& identity) const;
+    /// The same, but it removes only what the end of a leg writes.
+    void resume(const RunIdentity& identity);
+
+    /// Turns progress.json into the summary. At any moment the folder has just one of the two.
+    void finish(const std::string& summary) const;
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     std::filesystem::path operator/(const char* name) const { return path_ / name; }
 
 private:
-    /// An advisory lock on a folder. The system releases it when the process ends, however it ends.
-    class Lock {
-    public:
-        explicit Lock(const std::filesystem::path& folder);
-        Lock(const Lock&) = delete;
-        Lock& operator=(const Lock&) = delete;
-        ~Lock();
+    /// Opens the lock file with these extra flags, and locks it. Returns false, with errno, if it cannot be opened.
+    bool take_lock(int flags);
 
-    private:
-        int descriptor_;
-    };
-
-    void take_over(std::size_t results_to_remove, const RunIdentity& identity) const;
+    [[noreturn]] void refuse_as_taken() const;
+    void take_over(std::span<const char* const> results_to_remove, const RunIdentity& identity);
 
     std::filesystem::path path_;
     bool overwrite_;
-    std::optional<Lock> lock_;
+    Log log_;
+    bool had_lock_file_;
+    int lock_ = -1;            ///< the descriptor of the lock file
+    int failure_to_lock_ = 0;  ///< the errno of a file system that has no locks, until the user is told
 };
 
 }  // namespace quadrel::md

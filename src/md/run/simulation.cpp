@@ -1,5 +1,10 @@
 #include "quadrel/simulation.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
 #include "md/input/dimensions.hpp"
 #include "md/input/given_atoms.hpp"
 #include "md/input/start_check.hpp"
@@ -29,20 +34,45 @@ void check_state(const md::System& system, const md::State& state, const Place& 
     for (const md::Wall& wall : system.surroundings.walls) md::check_clear_of(wall, system, state.positions, place);
 }
 
+/// The warning for settings that only `run` acts on; empty if there are none.
+std::string warning_of_unused_tables(const md::RunSpec& spec) {
+    std::vector<std::string> tables;
+    for (const std::string table : {"output", "analysis"}) {
+        const auto is_in_table = [&](const auto& setting) { return setting.first.starts_with(table + '.'); };
+        if (std::ranges::any_of(spec.settings, is_in_table)) tables.push_back('[' + table + ']');
+    }
+    if (tables.empty()) return {};
+    return fmt::format("warning: a Simulation writes no files, so it ignores {}; `run` writes them",
+                       fmt::join(tables, " and "));
+}
+
 }  // namespace
 
 struct Simulation::Parts {
     Parts(const Input& input, const Options& options)
-        : spec(md::read_with_crew(input)), platform(spec, options), stepper(platform.start(spec, options)) {
+        : spec(md::read_with_crew(input)),
+          platform(spec, options),
+          stepper(platform.start(spec, options)),
+          log(md::log_of(options)) {
         spec.state = {};  // the engine has it now
         stepper.watch_minimizer([this] {
             if (watch) watch();
         });
+
+        // A run file may be meant for `run`, and only be looked at here, as the command `energy` does.
+        if (input.text) warn_of_unused_tables();
+    }
+
+    /// Only the first call does.
+    void warn_of_unused_tables() {
+        if (!pending_warning.empty()) log(std::exchange(pending_warning, {}));
     }
 
     md::RunSpec spec;
     md::Platform platform;
     md::Stepper stepper;
+    md::Log log;
+    std::string pending_warning = warning_of_unused_tables(spec);
     md::Pacer pacer{stepper};
     std::function<void()> watch;  ///< of the latest `advance`
 };
@@ -78,19 +108,27 @@ std::int64_t Simulation::step() const {
     return parts_->stepper.step();
 }
 
+std::vector<std::filesystem::path> Simulation::files() const {
+    return parts_->spec.files;
+}
+
 void Simulation::advance(std::int64_t steps) {
+    if (steps > 0) parts_->warn_of_unused_tables();
     parts_->watch = {};
-    parts_->stepper.advance(steps);
+    parts_->platform.keeping_threads([&] { parts_->stepper.advance(steps); });
 }
 
 void Simulation::advance(std::int64_t steps, const std::function<void()>& watch) {
     const std::int64_t target = parts_->stepper.step_after(steps);
+    if (steps > 0) parts_->warn_of_unused_tables();
     parts_->watch = watch;
-    parts_->pacer.advance_towards(target);
-    while (step() < target) {
-        if (watch) watch();
+    parts_->platform.keeping_threads([&] {
         parts_->pacer.advance_towards(target);
-    }
+        while (step() < target) {
+            if (watch) watch();
+            parts_->pacer.advance_towards(target);
+        }
+    });
 }
 
 void Simulation::set_state(std::span<const double> positions, std::span<const double> velocities) {

@@ -4,9 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "md/run/crew.hpp"
 #include "md/run/rescaling.hpp"
-#include "quadrel/version.hpp"
+#include "md/run/summary_json.hpp"
 
 namespace quadrel::md {
 
@@ -150,36 +149,39 @@ Json describe_settings(const RunSpec& spec) {
         {"output", {{"thermo_every", spec.output.thermo_every}, {"trajectory_every", spec.output.trajectory_every}}}};
 }
 
-Json describe_speed(const RunSpec& spec, const Leg& leg) {
-    Json speed{{"steps", leg.steps}, {"seconds", leg.seconds}};
-    if (leg.steps == 0) return speed;
-    const auto steps = static_cast<double>(leg.steps);
-    speed["us_per_step"] = 1e6 * leg.seconds / steps;
-    speed["atom_steps_per_second"] = static_cast<double>(spec.system.size()) * steps / leg.seconds;
-    if (const auto rate = ns_per_day(spec.system.units, leg.time, leg.seconds)) speed["ns_per_day"] = *rate;
+Json describe_speed(const RunSpec& spec, const Schedule& schedule, const Leg& leg, double seconds) {
+    Json speed{{"steps", leg.last_step - leg.first_step}, {"seconds", seconds}};
+    if (leg.last_step == leg.first_step) return speed;
+    const auto steps = static_cast<double>(leg.last_step - leg.first_step);
+    speed["us_per_step"] = 1e6 * seconds / steps;
+    speed["atom_steps_per_second"] = static_cast<double>(spec.system.size()) * steps / seconds;
+    const double time = schedule.time_at(leg.last_step) - schedule.time_at(leg.first_step);
+    if (const auto rate = ns_per_day(spec.system.units, time, seconds)) speed["ns_per_day"] = *rate;
     return speed;
 }
 
 /// What a run can say of itself at any time, with what is `particular` to this time.
-std::string summary_with(const Json& particular, const RunSpec& spec, const Platform& platform, const Stepper& stepper,
-                         const Leg& leg) {
-    Json summary{{"version", version()},
+std::string summary_with(const Json& particular, const RunSpec& spec, const Stepper& stepper, const History& history,
+                         double seconds) {
+    const Leg& leg = history.legs.back();
+    Json summary{{"version", leg.version},
                  {"atoms", spec.system.size()},
                  {"steps", stepper.step()},
                  {"time", stepper.schedule().time_at(stepper.step())}};
     summary.update(particular);
     summary.update({{"seed", spec.seed},
-                    {"device", platform.device_name()},
-                    {"device_description", platform.device_description()},
-                    {"precision", platform.precision_name()},
-                    {"ranks", crew().size()},
+                    {"device", leg.device},
+                    {"device_description", leg.device_description},
+                    {"precision", leg.precision},
+                    {"ranks", leg.ranks},
                     {"degrees_of_freedom", std::llround(stepper.degrees_of_freedom())},
                     {"minimizations", describe(stepper.minima())},
                     {"barostat", describe(stepper.barostat())},
-                    {"speed", describe_speed(spec, leg)},
+                    {"speed", describe_speed(spec, stepper.schedule(), leg, seconds)},
                     {"settings", describe_settings(spec)},
-                    {"notes", spec.notes},
-                    {"warnings", leg.warnings}});
+                    {"notes", history.notes()},
+                    {"warnings", history.warnings()}});
+    add_history(summary, history);
     return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // paths need not be UTF-8
 }
 
@@ -190,28 +192,30 @@ std::optional<double> ns_per_day(const Units& units, double time, double seconds
     return time / 1000 * 86400 / seconds;
 }
 
-Leg leg_since(std::int64_t first_step, const Stepper& stepper, double seconds) {
-    const Schedule& schedule = stepper.schedule();
-    return {stepper.step() - first_step, schedule.time_at(stepper.step()) - schedule.time_at(first_step), seconds};
-}
-
 std::string summarize_stop(const Stepper& stepper) {
     const Json summary{{"finished", false}, {"steps", stepper.step()}, {"last_step", stepper.schedule().last_step()}};
     return summary.dump(2) + '\n';
 }
 
-std::string summarize(const RunSpec& spec, const Platform& platform, Stepper& stepper, const Leg& leg) {
+std::string summarize(const RunSpec& spec, Stepper& stepper, const History& history, double seconds) {
     const Thermo last_row = stepper.thermo();
     Json energy = last_row.terms;
     energy["total"] = last_row.potential;
-    return summary_with({{"finished", true}, {"collisions", last_row.collisions}, {"energy", energy}}, spec, platform,
-                        stepper, leg);
+    return summary_with({{"finished", true}, {"collisions", last_row.collisions}, {"energy", energy}}, spec, stepper,
+                        history, seconds);
 }
 
-std::string summarize_progress(const RunSpec& spec, const Platform& platform, const Stepper& stepper, const Leg& leg,
+std::string summarize_progress(const RunSpec& spec, const Stepper& stepper, const History& history, double seconds,
                                std::string_view state) {
     return summary_with({{"finished", false}, {"state", state}, {"last_step", stepper.schedule().last_step()}}, spec,
-                        platform, stepper, leg);
+                        stepper, history, seconds);
+}
+
+std::optional<EarlierRun> read_summary(const std::string& text) try {
+    const Json summary = parse_summary(text);
+    return EarlierRun{history_in(summary), summary.at("speed").at("seconds")};
+} catch (const Json::exception&) {
+    return std::nullopt;
 }
 
 }  // namespace quadrel::md
