@@ -1,9 +1,13 @@
 """What a simulation is made from."""
 
 import os
-from collections.abc import Mapping, Sequence
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import tomli_w
@@ -11,6 +15,9 @@ from numpy.typing import ArrayLike
 
 from quadrel import _core
 from quadrel._arrays import Reals, column, reals, rows
+
+if TYPE_CHECKING:
+    import openmm
 
 Settings = str | os.PathLike[str] | Mapping[str, Any]
 """The path of a run file, or a dict with the same keys. A dict's paths start from the working folder."""
@@ -40,11 +47,59 @@ class Atoms:
     diameters: ArrayLike | None = None
 
 
-def core_input(settings: Settings, atoms: Atoms | None) -> _core.Input:
+GivenSystem: TypeAlias = "Atoms | openmm.System | None"
+"""What a program gives beside the settings. An OpenMM System takes its positions from `coordinates` in [system]."""
+
+
+@contextmanager
+def core_input(settings: Settings, atoms: GivenSystem) -> Iterator[_core.Input]:
+    """It may name temporary files, which last as long as the context."""
+    if _is_openmm_system(settings):
+        raise _core.InputError(
+            "the settings come first, and an OpenMM System is none; give it with its positions to "
+            "quadrel.openmm.run or quadrel.openmm.from_system"
+        )
+    if not isinstance(settings, str | os.PathLike | Mapping):
+        raise _core.InputError(f"settings must be a path or a dict, not a {_type_name(settings)}")
+    if _is_openmm_system(atoms):
+        with naming_openmm_system(settings, atoms) as whole, core_input(whole, None) as made:
+            yield made
+        return
+    if atoms is not None and not isinstance(atoms, Atoms):
+        raise _core.InputError(f"atoms must be quadrel.Atoms or an OpenMM System, not a {_type_name(atoms)}")
+
     given = None if atoms is None else _core_atoms(atoms)
     if isinstance(settings, Mapping):
-        return _core.Input("settings", tomli_w.dumps(_plain(settings, "settings")), given)
-    return _core.Input(settings, None, given)
+        yield _core.Input("settings", tomli_w.dumps(_plain(settings, "settings")), given)
+    else:
+        yield _core.Input(settings, None, given)
+
+
+@contextmanager
+def naming_openmm_system(settings: Settings, system: "openmm.System") -> Iterator[dict[str, Any]]:
+    """A copy of the settings whose `file` is `system`, saved in a temporary folder of its own."""
+    import openmm
+
+    if not isinstance(settings, Mapping):
+        raise _core.InputError("settings that go with an OpenMM System must be a dict")
+    table = settings.get("system", {})
+    if not isinstance(table, Mapping):
+        raise _core.InputError(f"settings['system'] must be a dict, not a {_type_name(table)}")
+    if "file" in table:
+        raise _core.InputError("settings: [system] cannot have 'file', since the OpenMM System takes its place")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "system.xml")
+        file.write_text(openmm.XmlSerializer.serialize(system), encoding="utf-8")
+        yield {"units": "md", **settings, "system": {**table, "file": file}}
+
+
+def _is_openmm_system(value: object) -> bool:
+    """OpenMM is optional, and whoever has a System has imported it."""
+    return "openmm" in sys.modules and isinstance(value, sys.modules["openmm"].System)
+
+
+def _type_name(value: object) -> str:
+    return f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
 
 
 def _plain(value: Any, name: str) -> Any:

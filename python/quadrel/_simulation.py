@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 
 from quadrel import _core
 from quadrel._arrays import rows
-from quadrel._input import Atoms, Settings, core_input
+from quadrel._input import GivenSystem, Settings, core_input
 
 Callback = Callable[["Simulation"], object]
 
 
 class Simulation(_core.Simulation):
-    """A system on a device, to step and to look at. It writes no files.
+    """A system on a device, to step and to look at. It writes no files: `run` does that.
 
     Numbers are in the units of the settings, and atoms in the order of the input. Neither looking nor the way that
     steps are split over calls changes the trajectory. `device`, `precision` and `threads` override the settings.
@@ -27,13 +27,14 @@ class Simulation(_core.Simulation):
     def __init__(
         self,
         settings: Settings,
-        atoms: Atoms | None = None,
+        atoms: GivenSystem = None,
         *,
         device: str | None = None,
         precision: str | None = None,
         threads: int | None = None,
     ) -> None:
-        super().__init__(core_input(settings, atoms), _core.Options(device, precision, threads))
+        with core_input(settings, atoms) as given:
+            super().__init__(given, _core.Options(device, precision, threads))
         self._callbacks: list[tuple[Callback, int]] = []
 
     def advance(self, steps: int) -> None:
@@ -85,7 +86,7 @@ class RunResult:
 
 def run(
     settings: Settings,
-    atoms: Atoms | None = None,
+    atoms: GivenSystem = None,
     *,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
@@ -99,9 +100,13 @@ def run(
 
     `on_progress(step, last_step)` is called a few times a second. After `time_limit` seconds, Ctrl-C or an exception
     from `on_progress`, the run writes a checkpoint before it returns or raises.
+
+    `atoms` may be an OpenMM System, if the settings name its `coordinates`. For positions in an array, there is
+    `quadrel.openmm.run`.
     """
     if out is None and isinstance(settings, Mapping):
         raise _core.InputError("settings that are in no file need `out`, the folder for the results")
     options = _core.Options(device, precision, threads)
-    folder, summary = _core.run(core_input(settings, atoms), options, out or "", overwrite, time_limit, on_progress)
+    with core_input(settings, atoms) as given:
+        folder, summary = _core.run(given, options, out or "", overwrite, time_limit, on_progress)
     return RunResult(folder, json.loads(summary))

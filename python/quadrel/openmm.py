@@ -1,8 +1,7 @@
-"""A simulation from OpenMM's objects. It needs `pip install quadrel[openmm]`."""
+"""A simulation or a run from OpenMM's objects. It needs `pip install quadrel[openmm]`."""
 
-import tempfile
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ import openmm
 import openmm.app
 from openmm import unit
 
+from quadrel import _simulation
 from quadrel._arrays import Reals, rows
 from quadrel._core import InputError
-from quadrel._input import Atoms
-from quadrel._simulation import Simulation
+from quadrel._input import Atoms, naming_openmm_system
+from quadrel._simulation import RunResult, Simulation
 
 
 def from_system(
@@ -33,9 +33,35 @@ def from_system(
     `settings` has the other keys of a run file, such as "stage". Arrays have OpenMM's units, or else are in nm and ps.
     The box is by default the system's. A topology gives the atoms names, for selections and messages.
     """
-    settings = {"units": "md", **(settings or {})}
-    if taken := {"file", "coordinates"} & set(settings.get("system", ())):
-        raise InputError(f"settings: [system] cannot have {min(taken)!r}, since the OpenMM System takes its place")
+    with _settings_and_atoms(system, positions, settings or {}, velocities, box, topology) as given:
+        return Simulation(*given, device=device, precision=precision, threads=threads)
+
+
+def run(
+    system: openmm.System,
+    positions: Any,
+    settings: Mapping[str, Any],
+    *,
+    velocities: Any = None,
+    box: Any = None,
+    topology: openmm.app.Topology | None = None,
+    **options: Any,
+) -> RunResult:
+    """As `quadrel.run`, whose `options` it takes, for the system that `from_system` makes. It needs `out`."""
+    with _settings_and_atoms(system, positions, settings, velocities, box, topology) as given:
+        return _simulation.run(*given, **options)
+
+
+@contextmanager
+def _settings_and_atoms(
+    system: openmm.System,
+    positions: Any,
+    settings: Mapping[str, Any],
+    velocities: Any,
+    box: Any,
+    topology: openmm.app.Topology | None,
+) -> Iterator[tuple[dict[str, Any], Atoms]]:
+    """The settings name temporary files, which last as long as the context."""
     if box is None and system.usesPeriodicBoundaryConditions():
         box = [_numbers(vector) for vector in system.getDefaultPeriodicBoxVectors()]
     positions = rows(_numbers(positions), "positions")
@@ -45,15 +71,15 @@ def from_system(
         box=None if box is None else _numbers(box),
     )
 
-    with tempfile.TemporaryDirectory() as folder:
-        files = {"file": Path(folder, "system.xml")}
-        files["file"].write_text(openmm.XmlSerializer.serialize(system), encoding="utf-8")
+    with naming_openmm_system(settings, system) as whole:
+        table = whole["system"]
+        if "coordinates" in table:
+            raise InputError("settings: [system] cannot have 'coordinates', since the positions take their place")
         if topology is not None:
-            files["coordinates"] = Path(folder, "topology.pdb")
-            with files["coordinates"].open("w", encoding="utf-8") as pdb:
+            table["coordinates"] = table["file"].with_name("topology.pdb")
+            with table["coordinates"].open("w", encoding="utf-8") as pdb:
                 openmm.app.PDBFile.writeModel(topology, 0 * positions * unit.nanometer, pdb, keepIds=True)
-        settings["system"] = {**settings.get("system", {}), **files}
-        return Simulation(settings, atoms, device=device, precision=precision, threads=threads)
+        yield whole, atoms
 
 
 def _numbers(values: Any) -> Reals:

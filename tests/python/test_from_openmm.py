@@ -1,9 +1,10 @@
 import numpy as np
 import openmm
 import pytest
+import quadrel as package
 from openmm import app, unit
 from quadrel import InputError
-from quadrel.openmm import from_system
+from quadrel.openmm import from_system, run
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +73,30 @@ def test_a_force_that_is_missing_is_refused_by_name(water):
     system.addForce(openmm.GBSAOBCForce())
     with pytest.raises(InputError, match="GBSAOBCForce"):
         from_system(system, positions, device="cpu")
+
+
+def test_a_system_runs_and_is_extended(water, tmp_path):
+    field, topology, positions = water
+    system = without_tail(field.createSystem(topology, nonbondedMethod=app.CutoffPeriodic, nonbondedCutoff=0.9))
+    options = {"topology": topology, "device": "cpu", "precision": "double"}
+    for steps in 4, 6:
+        settings = {"seed": 1, "stage": [{"steps": steps, "dt": 0.001}], "output": {"trajectory_every": 2}}
+        summary = run(system, positions, settings, out=tmp_path, **options).summary
+    assert [leg["last_step"] for leg in summary["legs"]] == [4, 6]
+    assert "HOH" in (tmp_path / "trajectory.pdb").read_text()
+
+    simulation = from_system(system, positions, settings, **options)
+    simulation.advance(6)
+    assert summary["energy"]["total"] == simulation.energy().total
+
+
+def test_a_system_stands_for_the_atoms_if_the_settings_name_coordinates(water, tmp_path):
+    field, topology, positions = water
+    system = field.createSystem(topology)
+    with (tmp_path / "water.pdb").open("w") as file:
+        app.PDBFile.writeFile(topology, positions, file)
+    settings = {"system": {"coordinates": tmp_path / "water.pdb"}, "stage": [{"steps": 2, "dt": 0.001}]}
+    summary = package.run(settings, system, out=tmp_path / "out", device="cpu").summary
+    assert (summary["atoms"], summary["steps"]) == (system.getNumParticles(), 2)
+    with pytest.raises(InputError, match=r"quadrel\.openmm\.run"):
+        package.run(system, positions, out=tmp_path / "out")

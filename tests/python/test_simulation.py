@@ -178,6 +178,8 @@ def test_errors_have_the_words_of_the_command(quadrel, crystal, tmp_path, monkey
         (MELT | {"forces": {"cutof": 2}}, None, 'settings: unknown key "cutof" in .forces.; did you mean "cutoff"'),
         (MELT | {"seed": {1}}, None, r"settings\['seed'\] must be a number"),
         (os.fsdecode(b"caf\xe9.toml"), None, r"caf\\xe9.toml"),
+        (PLAIN, np.zeros((2, 3)), "atoms must be quadrel.Atoms or an OpenMM System, not a numpy.ndarray"),
+        ([PLAIN], None, "settings must be a path or a dict, not a list"),
         (PLAIN, Atoms(np.zeros((3, 4))), r"positions must have the shape \(N, 3\)"),
         (PLAIN, Atoms(np.array(PAIR) * 1j), "positions must be an array of real numbers"),
         (PLAIN, Atoms([[0, 0, 0], [1, np.nan, 0]]), "position of atom 2, counting from 1, is not finite"),
@@ -214,6 +216,19 @@ def test_messages_go_to_the_logger(caplog):
         Simulation(MELT | {"stage": [{"steps": 1, "dt": 0.05}]}, device="cpu")
     assert any("cpu" in record.message and record.levelname == "INFO" for record in caplog.records)
     assert any("too long" in record.message and record.levelname == "WARNING" for record in caplog.records)
+
+
+def test_settings_that_only_a_run_acts_on_are_warned_of(quadrel, crystal, tmp_path, caplog):
+    Simulation(PLAIN, Atoms(PAIR), device="cpu").advance(1)
+    assert caplog.messages == []
+    Simulation(PLAIN | {"output": {"trajectory_every": 5}}, Atoms(PAIR), device="cpu")
+    assert caplog.messages == ["warning: a Simulation writes no files, so it ignores [output]; `run` writes them"]
+
+    simulation = Simulation(tmp_path / crystal(), device="cpu")
+    simulation.advance(1)
+    simulation.advance(1)
+    assert len(caplog.messages) == 2
+    assert "warning" not in quadrel("energy", "run.toml").stderr
 
 
 def test_a_run_from_arrays_writes_results_and_knows_its_atoms_again(tmp_path):
