@@ -13,8 +13,12 @@ DATA = Path(__file__).parent / "lammps/mixture.data"
 ANSWERS = DATA.with_name("answers.json")
 
 COEFFICIENTS = "pair_coeff 1 1 0.07 3.1; pair_coeff 2 2 0.17 2.9; pair_coeff 3 3 0.02 1.8; pair_coeff 4 4 0.15 3.2"
+SHIFTED = "pair_style lj/cut 3; pair_modify shift yes mix arithmetic"
 EWALD = "pair_modify table 22 tabinner 0.5; kspace_style ewald 1e-11"  # without the table, erfc has only 7 digits
 CHARMM = f"""pair_style lj/charmm/coul/long 4 7; {COEFFICIENTS}; pair_coeff 1 1 0.07 3.1 0.01 2.7; {EWALD}"""
+
+# The energy then tells which atoms the group g has.
+MARK = "set group g charge 0.7"
 
 # A case replaces some of these parts of the input.
 PARTS = {
@@ -49,6 +53,10 @@ CASES = {
         "dihedral": "dihedral_style charmm; dihedral_coeff 1 0.9 3 0 1; dihedral_coeff 2 2 2 180 0.5",
     },
     "improper harmonic at 180": {"improper": "improper_style harmonic; improper_coeff * 4 180"},
+    "improper harmonic below 0": {
+        "improper": "improper_style harmonic; improper_coeff 1 2 -35; improper_coeff 2 3 -170"
+    },
+    "improper harmonic over 180": {"improper": "improper_style harmonic; improper_coeff * 2 250"},
     "improper cvff": {"improper": "improper_style cvff; improper_coeff 1 10.5 -1 2; improper_coeff 2 1.1 1 3"},
     "zero and none": {
         "bond": "bond_style zero; bond_coeff *",
@@ -76,6 +84,36 @@ CASES = {
     "set charge": {
         "last": "group tail id 6:8; set type 3* charge 0.3; set mol 2 charge -0.1; set group tail charge 0.05; "
         "set atom *2 charge 0.5"
+    },
+    "formulas with spaces": {
+        "last": "variable a equal 0.5 * 4; variable b equal v_a ^ 2 / 40 + ln(1); variable t equal 0.1 * 30; "
+        "variable s string '${b} 2.5'; pair_coeff 1 ${t} ${s}; pair_coeff 1 2 $(exp(-v_a) + floor(dt / 3)) $a"
+    },
+    "clear": {
+        "units": "variable e index 0.4; units lj; boundary f f f; dielectric 3; dimension 2; clear; "
+        "units real; atom_style full",
+        "last": "pair_coeff 1 1 $e 3",
+    },
+    "clear after read_data": {
+        "units": "units metal; atom_style full; read_data mixture.data; pair_style lj/cut 3; clear; "
+        "units real; atom_style full"
+    },
+    "pair style with another suffix": {"pair": f"{SHIFTED}; pair_style lj/cut/opt 4; {COEFFICIENTS}"},
+    "pair style with the same suffix": {"pair": f"suffix opt; {SHIFTED}; pair_style lj/cut/opt 4; {COEFFICIENTS}"},
+    "harmless keywords": {
+        "last": "pair_modify nofdotr compute yes; variable n string 'delay 0'; neigh_modify ${n} exclude none"
+    },
+    "group with strides and variables": {"last": f"variable n equal 3; group g id 2:16:$n 1; {MARK}"},
+    "group that subtracts from itself": {"last": f"group g molecule 1 2; group h type 3; group g subtract g h; {MARK}"},
+    "group that is cleared": {
+        "last": f"group h type 3; group h clear; group e empty; group h id 4; group g union h e; {MARK}"
+    },
+    "group of whole molecules": {"last": f"group g id 13; group g include molecule; {MARK}"},
+    "group in a block": {"last": f"region r block 0.267 EDGE INF 19 INF INF; group g region r; {MARK}"},
+    "group in joined regions": {
+        "last": "lattice hcp 2; region s sphere 0.4 4 -1.8 0.52; region c cylinder x 6 3.8 0.5 -9 0.5; "
+        "region p plane 6 0 0 -1 0.1 0 side out; region r union 3 s c p; "
+        f"region b block INF 16 INF INF INF INF units box; region i intersect 2 r b; group g region i; {MARK}"
     },
     "shake by type": {"last": "fix 1 all shake 1e-8 100 0 b 2 3 a 2 3"},
     "shake by mass in a group": {"last": "group water molecule > 1; fix 1 water shake 1e-8 100 0 m 1.0"},

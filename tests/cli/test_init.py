@@ -1,3 +1,4 @@
+import itertools
 import tomllib
 
 import amber_files
@@ -35,6 +36,70 @@ def test_amber_files_get_the_usual_settings(quadrel, tmp_path, cell):
     assert keys.get("forces") == (cell and {"cutoff": 0.9, "coulomb": "pme", "tail_correction": True})
     assert keys["stage"][-1]["dt"] == 0.002
     assert "taken from a.rst7" in notes and "CHECK" not in notes
+
+
+def test_what_a_prmtop_does_not_state_is_marked(quadrel, tmp_path):
+    write(
+        tmp_path,
+        {"a.prmtop": amber_files.prmtop(amber_files.sections(cell=CELL)), "a.rst7": amber_files.rst7(cell=CELL)},
+    )
+    quadrel("init", "a.prmtop")
+    lines = (tmp_path / "run.toml").read_text().splitlines()
+    unmarked = [line.split()[0] for line in lines if line[:1].isalpha() and "CHECK" not in line]
+    assert unmarked == ["units", "file", "thermo_every", "trajectory_every"]
+
+
+@pytest.mark.parametrize(("width", "cutoff", "switch"), [(30.0, 1.2, 1.0), (20.0, 0.98, 0.78)])
+def test_a_chamber_prmtop_gets_the_cutoffs_of_charmm(quadrel, tmp_path, width, cutoff, switch):
+    cell = [width, *CELL[1:]]
+    prmtop = amber_files.prmtop(amber_files.sections(mixture.charmm(), cell))
+    write(tmp_path, {"a.prmtop": prmtop, "a.rst7": amber_files.rst7(cell=cell)})
+    assert draft(quadrel, "a.prmtop")[0]["forces"] == {"cutoff": cutoff, "switch": switch, "coulomb": "pme"}
+
+
+def test_a_prmtop_with_no_box_gets_no_pme_from_the_dummy_box_of_a_state(quadrel, tmp_path):
+    state = openmm_files.state(mixture.POSITIONS, 0 * mixture.POSITIONS, 2 * np.eye(3))
+    write(tmp_path, {"a.prmtop": amber_files.prmtop(amber_files.sections()), "state.xml": state})
+    assert "forces" not in draft(quadrel, "a.prmtop", "state.xml")[0]
+
+
+def box_of_water(density):
+    """216 molecules on a grid, as a LAMMPS data file. The density is in g/cm^3."""
+    width = (216 * 18.015 / 0.602214 / density) ** (1 / 3)
+    lines = ["units = real", "648 atoms", "432 bonds", "216 angles", "2 atom types", "1 bond types", "1 angle types"]
+    lines += [f"0 {width} {axis}lo {axis}hi" for axis in "xyz"]
+    lines += ["Masses", "1 15.999", "2 1.008", "Pair Coeffs", "1 0.155 3.166", "2 0 0"]
+    lines += ["Bond Coeffs # harmonic", "1 530 1", "Angle Coeffs # harmonic", "1 38 109.47"]
+    atoms, bonds, angles = ["Atoms # full"], ["Bonds"], ["Angles"]
+    for molecule, site in enumerate(itertools.product(range(6), repeat=3), 1):
+        x, y, z = np.multiply(site, width / 6)
+        oxygen = 3 * molecule - 2
+        atoms.append(f"{oxygen} {molecule} 1 -0.82 {x} {y} {z}")
+        for k, side in [(1, -0.816), (2, 0.816)]:
+            atoms.append(f"{oxygen + k} {molecule} 2 0.41 {x + side} {y + 0.577} {z}")
+            bonds.append(f"{len(bonds)} 1 {oxygen} {oxygen + k}")
+        angles.append(f"{molecule} 1 {oxygen + 1} {oxygen} {oxygen + 2}")
+    return "\n".join(lines + atoms + bonds + angles) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("density", "barostat"), [(0.66, {"pressure": 1, "every": 25}), (1, {"pressure": 1}), (0.1, None)]
+)
+def test_a_solvent_is_run_at_constant_pressure_and_a_vapour_is_not(quadrel, tmp_path, density, barostat):
+    """At 1 g/cm^3 the box is 1.863 nm wide. It must still hold two cutoffs then, with 5% to spare."""
+    write(tmp_path, {"water.data": box_of_water(density)})
+    quadrel("init", "water.data")
+    keys = tomllib.loads((tmp_path / "run.toml").read_text())
+    assert keys["stage"][-1].get("barostat") == barostat
+    assert 0.85 < keys["forces"]["cutoff"] <= (1.863 / 2.1 if barostat else 0.9)
+
+
+def test_the_temperature_of_an_openmm_barostat_is_followed(quadrel, tmp_path):
+    barostat = openmm_files.force("MonteCarloBarostat", version=1, frequency=25, pressure=1, temperature=277)
+    system = openmm_files.system([*openmm_files.charmm_forces(openmm_files.PME), barostat], 3 * np.eye(3))
+    write(tmp_path, {"system.xml": system, "one.pdb": mixture.pdb()})
+    keys, _ = draft(quadrel, "system.xml")
+    assert keys["system"]["temperature"] == keys["stage"][-1]["thermostat"]["temperature"] == 277
 
 
 def test_an_openmm_system_keeps_its_own_forces(quadrel, tmp_path):

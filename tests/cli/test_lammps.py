@@ -50,6 +50,22 @@ def test_fix_shake_takes_away_degrees_of_freedom(quadrel, tmp_path, commands, co
     assert quadrel.json("run", "run.toml", "--device", "reference")["degrees_of_freedom"] == 3 * 16 - constraints
 
 
+def test_an_improper_has_the_same_energy_in_the_mirror_image(evaluate, tmp_path):
+    """LAMMPS's has no sign, so a centre that inverts after the data file was written is as much at rest as before."""
+    write_input(tmp_path, units="units real; atom_style full; boundary f f f")
+    rows = [row.split() for row in DATA.read_text().splitlines() if len(row.split()) == 10]
+    atoms = [f"X {row[4]} {row[5]} {-float(row[6])}" for row in sorted(rows, key=lambda row: int(row[0]))]
+    (tmp_path / "mirror.xyz").write_text("\n".join(["17", "", *atoms]) + "\n")
+    assert evaluate(settings='coordinates = "mirror.xyz"')[0]["improper"] == pytest.approx(evaluate()[0]["improper"])
+
+
+def test_a_pair_in_a_ring_of_five_that_no_angle_has_is_a_1_4_pair(evaluate, tmp_path):
+    write_input(tmp_path, special="special_bonds lj/coul 0 0.1 0.5 angle yes", angle="", dihedral="", improper="")
+    bonds_only = DATA.read_text().partition("Angles")[0]
+    (tmp_path / DATA.name).write_text(bonds_only.replace("15 angles\n13 dihedrals\n3 impropers", ""))
+    assert evaluate()[0]["total"] / KILOCALORIE == pytest.approx(98.3115356, abs=1e-6)  # LAMMPS 22 Jul 2025
+
+
 def test_coefficients_in_a_data_file_count_as_those_in_an_input(evaluate, tmp_path):
     write_input(tmp_path, special="", last="pair_modify mix arithmetic; pair_style lj/cut/coul/cut 8")
     sections = """

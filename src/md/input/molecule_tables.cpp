@@ -33,9 +33,11 @@ void apply_molecule_tables(const Setting& run_file, const Units& units, Structur
     if (const Setting* frozen = system.find("frozen")) {
         for (const std::uint32_t id : select_atoms(*frozen, structure, hydrogens)) structure.masses[id] = 0;
     }
-    for (std::size_t id = 0; id < structure.frozen.size(); ++id) if (structure.frozen[id]) structure.masses[id] = 0;
-    drop_constraints_between_frozen_atoms(structure);
     for (const Setting& table : run_file.tables("restraint")) restrain(table, hydrogens, structure);
+    for (std::size_t id = 0; id < structure.frozen.size(); ++id) {
+        if (structure.frozen[id]) structure.masses[id] = 0;
+    }
+    drop_constraints_between_frozen_atoms(structure);
 }
 
 void make_restraints_rigid(const Structure& structure, const std::vector<Vec3>& positions, System& system) {

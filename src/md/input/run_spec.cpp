@@ -20,6 +20,7 @@
 #include "md/input/system_table.hpp"
 #include "md/input/topology_check.hpp"
 #include "md/input/type_tables.hpp"
+#include "md/input/velocity_commands.hpp"
 #include "md/physics/thermodynamics.hpp"
 #include "ranks/exchange.hpp"
 
@@ -133,6 +134,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
 
     spec.files.insert(spec.files.end(), structure.files.begin(), structure.files.end());
     spec.notes = std::move(structure.notes);
+    follow_velocity_commands(structure.velocity_commands, temperature.has_value(), spec);
 }
 
 void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/words.hpp"
 
@@ -140,11 +141,28 @@ void drop_if_all_zero(std::vector<double>& column) {
     if (std::ranges::all_of(column, [](double value) { return value == 0; })) column = std::vector<double>();
 }
 
+/// A [collisions] table asks for the cores that the file offers, unless the types have diameters of their own.
+void choose_optional_cores(const Setting& run_file, const std::vector<TypeTable>& types, Structure& structure) {
+    std::vector<double> offered = std::exchange(structure.optional_cores, {});
+    drop_if_all_zero(offered);
+    const bool types_decide =
+        std::ranges::any_of(types, [](const TypeTable& type) { return type.diameter.has_value(); });
+    if (offered.empty() || types_decide || !structure.diameters.empty()) return;
+    if (run_file.find("collisions") != nullptr) {
+        structure.diameters = std::move(offered);
+        return;
+    }
+    structure.notes.push_back(Place{structure.files.front().string()}.say(
+        "as in LAMMPS, these spheres have only their pair forces; a [collisions] table would give them hard cores"));
+}
+
 }  // namespace
 
 void apply_type_tables(const Setting& run_file, Structure& structure) {
     const std::vector<TypeTable> types = read_types(run_file);
     const std::vector<TypeTable> matched = match_types(types, structure);
+
+    choose_optional_cores(run_file, types, structure);
 
     // Many programs write a column of zeros where nobody has set a value.
     drop_if_all_zero(structure.charges);

@@ -144,6 +144,7 @@ void take_frame(Structure& structure, Structure frame, FileFormat format, const 
     structure.positions = std::move(frame.positions);
     structure.velocities = std::move(frame.velocities);
     structure.momenta = std::move(frame.momenta);
+    if (!structure.velocities.empty() || !structure.momenta.empty()) structure.velocity_commands.clear();
     if (!frame.diameters.empty()) structure.diameters = std::move(frame.diameters);
     if (structure.labels.atoms.empty() && !frame.labels.atoms.empty()) take_labels(structure, std::move(frame.labels));
     structure.notes.insert(structure.notes.end(), frame.notes.begin(), frame.notes.end());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "quadrel/error.hpp"
@@ -18,6 +19,7 @@ struct AtomRow {
     double charge = 0;
     double diameter = 0;
     double mass = 0;
+    Vec3 as_written;
     Vec3 position;
 };
 
@@ -90,7 +92,8 @@ AtomRow read_row(const TextFile& file, const Layout& layout, const LammpsUnits& 
     if (layout.style == AtomStyle::charge || layout.style == AtomStyle::full)
         row.charge = file.real(layout.position - 1, "a charge");
     if (layout.style == AtomStyle::sphere) read_sphere(file, units, row);
-    row.position = units.length * file.vector(layout.position, "a coordinate");
+    row.as_written = file.vector(layout.position, "a coordinate");
+    row.position = units.length * row.as_written;
     for (std::size_t axis = 0; layout.has_images && axis < 3; ++axis) {
         const auto image = static_cast<double>(file.integer(layout.position + 3 + axis, "an image flag"));
         if (structure.box.periodic[axis]) row.position += image * structure.box.vectors[axis];
@@ -148,6 +151,20 @@ void sort_by_id(std::vector<AtomRow>& rows, const std::string& file) {
     }
 }
 
+/// An atom that is in the box keeps its coordinates to the last bit, since it may lie on the surface of a region.
+std::vector<Vec3> wrapped_positions(const std::vector<AtomRow>& rows, const DataHeader& header,
+                                    const std::array<bool, 3>& periodic) {
+    const Images images(Box{header.vectors, periodic});
+    std::vector<Vec3> positions;
+    positions.reserve(rows.size());
+    for (const AtomRow& row : rows) {
+        const Vec3 s = project(images.to_fractions(), row.as_written - header.corner);
+        positions.push_back(row.as_written -
+                            combine(header.vectors, {std::floor(s.x), std::floor(s.y), std::floor(s.z)}));
+    }
+    return positions;
+}
+
 std::optional<std::size_t> index_of(std::int64_t id, const std::vector<std::int64_t>& ids) {
     if (id < ids.front() || id > ids.back()) return std::nullopt;
     const bool has_gaps = ids.back() - ids.front() >= std::ssize(ids);
@@ -186,9 +203,8 @@ LammpsIds read_lammps_atoms(TextFile& file, DataSection& section, const DataHead
             structure.diameters.push_back(row.diameter);
             structure.masses.push_back(row.mass);
         }
-        structure.notes.push_back(
-            section.place().say("these spheres are taken as hard cores that neither spin nor rub"));
     }
+    if (!header.is_general) ids.positions = wrapped_positions(rows, header, structure.box.periodic);
     return ids;
 }
 

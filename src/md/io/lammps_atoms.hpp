@@ -14,6 +14,9 @@ namespace quadrel::md {
 struct LammpsIds {
     std::vector<std::int64_t> atoms;
     std::vector<std::int64_t> molecules;  ///< empty if the atom style has none
+
+    /// As regions see them: in the file's units, and wrapped into the box. Empty for a general triclinic box.
+    std::vector<Vec3> positions{};
 };
 
 /// Reads the section Atoms into `structure`, which has its box and species. Atoms come out in order of rising id, and

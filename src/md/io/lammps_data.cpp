@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <set>
+#include <utility>
 
 #include "md/io/lammps_atoms.hpp"
 #include "md/io/lammps_data_layout.hpp"
@@ -48,10 +51,27 @@ public:
             if (table.rows().size() == count) continue;
             file_.place().fail(fmt::format("the file ends with no section for its {} {}s", count, table.kind().name));
         }
+        settle_plane();
         return std::move(structure_);
     }
 
 private:
+    /// A file alone that has no bounds along z is one for two dimensions, if its atoms lie in the plane.
+    void settle_plane() {
+        const double round_off = 1e-12 * units_.length;  // LAMMPS's own margin
+        const bool is_flat =
+            std::ranges::all_of(structure_.positions, [&](Vec3 position) { return std::abs(position.z) <= round_off; });
+        const int dimensions = context_.dimensions.value_or(header_.lacks_z && is_flat ? 2 : 3);
+        const Place whole_file{file_.place().file};
+        if (dimensions == 3 && header_.lacks_z) {
+            whole_file.fail(
+                R"(the header has no line "zlo zhi", which only a system in two dimensions can do without)");
+        }
+        if (dimensions == 3 || !is_flat) return;
+        structure_.stated_dimensions = {2, whole_file};
+        for (Vec3& position : structure_.positions) position.z = 0;
+    }
+
     LammpsUnits choose_units(const Units& run_units) {
         const Place title{file_.place().file, 1};
         if (context_.units) {
@@ -161,6 +181,10 @@ private:
             const TypePair types = type_pair(type_at(0), type_at(type_columns - 1));
             if (!seen.insert(types).second) section.fail_row("repeats a pair of types");
             const auto numbers = std::span(file_.words()).subspan(type_columns);
+            // Morse's and Buckingham's styles have three numbers, which would pass for epsilon, sigma and a cutoff.
+            if (section.hint().empty() && !context_.pair_style && type_columns == 1 && numbers.size() > 2) {
+                section.fail_row(R"(has more than epsilon and sigma; name its style, as in "Pair Coeffs # lj/cut")");
+            }
             structure_.forces.pairs[types] = parse_pair_numbers(numbers, style, units_, file_.place());
         }
     }
@@ -182,6 +206,28 @@ Structure read_lammps_sections(const std::filesystem::path& path, const Units& u
     return DataReader(path, units, context, molecules).read();
 }
 
+void settle_spheres(bool has_pair_style, const Place& place, Structure& structure) {
+    if (structure.diameters.empty()) return;
+    if (has_pair_style) {
+        structure.optional_cores = std::exchange(structure.diameters, {});
+    } else {
+        structure.notes.push_back(
+            place.say("there is no pair style, so these spheres are taken as hard cores that neither spin nor rub"));
+    }
+}
+
+LammpsHints read_lammps_hints(const std::filesystem::path& path) {
+    TextFile file(path);
+    LammpsHints hints{read_data_header(file).units, std::nullopt};
+    for (bool more = !file.words().empty(); more; more = file.next_words()) {
+        if (file.words().size() != 2 || !is_one_of(lower_case(file.words()[0]), "pair pairij")) continue;
+        const DataSection section(file);
+        if (!section.hint().empty()) hints.pair_style = find_pair_style(section.hint(), section.place());
+        break;
+    }
+    return hints;
+}
+
 Structure read_lammps_data(const std::filesystem::path& path, const Units& units, const LammpsContext& context) {
     LammpsMolecules molecules;
     Structure structure = read_lammps_sections(path, units, context, molecules);
@@ -198,6 +244,7 @@ Structure read_lammps_data(const std::filesystem::path& path, const Units& units
                       "special_bonds can change that"));
     }
     build_molecules(molecules, place, structure);
+    settle_spheres(!structure.forces.pairs.empty(), place, structure);
     return structure;
 }
 

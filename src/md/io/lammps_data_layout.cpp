@@ -27,11 +27,15 @@ std::string join(std::span<const std::string_view> words) {
     return text;
 }
 
+/// `write_data` puts "units = real" there, and people write "units: real" or "(units real)".
 std::string units_in_title(std::string_view title) {
-    const std::string lower = lower_case(title);
-    const Words words = split_words(lower);
-    for (std::size_t i = 0; i + 2 < words.size(); ++i) {
-        if (words[i] == "units" && words[i + 1] == "=") return std::string(words[i + 2]);
+    std::string text = lower_case(title);
+    std::ranges::replace_if(
+        text, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+    const Words words = split_words(text);
+    for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+        if (words[i] == "units" && is_one_of(words[i + 1], "lj real metal si cgs electron micro nano"))
+            return std::string(words[i + 1]);
     }
     return {};
 }
@@ -72,6 +76,7 @@ private:
             set_edge(axis, edge);
             header_.corner[axis] = file_.real(0, "a bound of the box");
         } else if (numbers == 3 && is_one_of(keyword, "avec bvec cvec")) {
+            header_.is_general = true;
             set_edge(static_cast<std::size_t>(keyword[0] - 'a'), file_.vector(0, "an edge of the box"));
         } else if (numbers == 3 && keyword == "xy xz yz") {
             tilt_ = file_.vector(0, "a tilt");
@@ -117,6 +122,12 @@ private:
     }
 
     void set_box(const Place& place) {
+        if (header_.is_general && norm(tilt_) > 0) place.fail(R"(a box has "avec" or "xy xz yz", but not both)");
+        header_.lacks_z = !edges_[2];
+        if (header_.lacks_z) {
+            edges_[2] = Vec3{0, 0, 1};
+            header_.corner.z = -0.5;
+        }
         for (std::size_t axis = 0; axis < 3; ++axis) {
             if (!edges_[axis]) place.fail(fmt::format(R"(the header has no line "{0}lo {0}hi")", "xyz"[axis]));
             header_.vectors[axis] = *edges_[axis];

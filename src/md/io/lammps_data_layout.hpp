@@ -23,6 +23,8 @@ struct DataHeader {
     Mat3 vectors{};                                  ///< in the file's units
     Vec3 corner;                                     ///< likewise
     std::string units;                               ///< as `write_data` puts them in the title; empty if it has none
+    bool lacks_z = false;     ///< as a file for two dimensions may; the box then runs from -0.5 to 0.5, as in LAMMPS
+    bool is_general = false;  ///< with avec, bvec and cvec, which LAMMPS turns so that the first lies along x
 
     /// `ending` is "s" or " types".
     [[nodiscard]] std::size_t count_of(std::string_view kind, std::string_view ending) const;

@@ -10,28 +10,52 @@
 #include "md/io/lammps_data_layout.hpp"
 #include "md/io/lammps_groups.hpp"
 #include "md/io/lammps_pairs.hpp"
+#include "md/io/lammps_running.hpp"
 #include "md/io/lammps_script.hpp"
 #include "md/io/lammps_shake.hpp"
+#include "md/io/lammps_velocity.hpp"
 
 namespace quadrel::md {
 namespace {
 
 using Arguments = std::span<const std::string_view>;
 
+/// Each keeps a flag for every atom.
+constexpr std::size_t max_velocity_commands = 1000;
+
+/// Holds all that a `clear` wipes out.
 class InputReader {
 public:
-    InputReader(const std::filesystem::path& path, const Units& run_units) : script_(path), run_units_(run_units) {
+    InputReader(LammpsScript& script, const Units& run_units) : script_(script), run_units_(run_units) {
         structure_.forces.mixing = Mixing::geometric;
+        running_.set_units(units_named("lj"));
     }
 
-    Structure read() && {
-        while (script_.next() && script_.name() != "quit") carry_out();
+    // Its members refer to each other.
+    InputReader(const InputReader&) = delete;
+    InputReader& operator=(const InputReader&) = delete;
 
+    /// Carries out the commands up to the end of the input. False if it has met a `clear` instead.
+    bool read() {
+        while (script_.next() && script_.name() != "quit") {
+            if (script_.name() != "clear") {
+                carry_out();
+                continue;
+            }
+            if (has_run_) place().refuse("clear after a run", "give each system an input of its own");
+            return false;
+        }
+        return true;
+    }
+
+    Structure finish(LammpsProtocol& protocol) && {
         const Place whole_file{script_.files().front().string()};
         if (structure_.size() == 0) whole_file.fail("the input has no read_data, so there are no atoms");
         structure_.forces.coulomb_constant = units().coulomb / dielectric_;
         settle_pairs(context_.pair_style, kspace_accuracy_, structure_);
+        settle_lack_of_pair_style(whole_file);
         settle_molecules(whole_file);
+        protocol = std::move(running_).finish(structure_);
         structure_.files.insert(structure_.files.begin(), script_.files().begin(), script_.files().end());
         if (!unused_.empty()) {
             std::string list;
@@ -74,11 +98,11 @@ private:
         const TermTable* table = named_table();
         const auto found =
             commands.find(table != nullptr ? fmt::format("*{}", name.substr(table->kind().name.size())) : name);
-        if (found == commands.end()) return pass_over();
+        if (found == commands.end()) return carry_out_other();
 
         const Command& command = found->second;
         const bool has_data = structure_.size() > 0;
-        if (has_run_) place().refuse(name + " after a run", "a system stays the same through all its stages");
+        if (has_run_) place().refuse(name + " after a run", advice_on_changes);
         if (command.when == When::before_data && has_data) place().fail(name + " must come before read_data");
         if (command.when == When::after_data && !has_data) place().fail(name + " must come after read_data");
         const Arguments arguments = script_.arguments();
@@ -89,14 +113,42 @@ private:
         (this->*command.carry_out)(arguments);
     }
 
-    void pass_over() {
-        if (script_.name() == "clear" && !context_.units) return;  // many inputs start so, with nothing to clear
-        if (take_shake()) return;
-        if (script_.name() == "group") return groups_.define(script_.raw_arguments(), molecules_.ids, structure_);
-        if (script_.name() == "run") note_run();
-        const std::string name = pass_over_or_refuse(script_);
-        has_run_ = has_run_ || is_one_of(name, "run minimize");
-        if (std::find(unused_.begin(), unused_.end(), name) == unused_.end()) unused_.push_back(name);
+    /// The commands that may come after a run, and may have variables that are not known.
+    void carry_out_other() {
+        const std::string& name = script_.name();
+        if (name == "group") return groups_.define(script_.lenient_arguments());
+        if (name == "region") return regions_.define(script_.lenient_arguments());
+        if (name == "lattice") {
+            const bool is_reduced = !stated_units_ || stated_units_->value == "lj";
+            return regions_.set_lattice(script_.lenient_arguments(), is_reduced, structure_.dimensions());
+        }
+        if (name == "velocity") return take_velocity();
+        if (is_one_of(name, "fix unfix")) return take_fix();
+
+        require_harmless(script_);
+        running_.follow();
+        if (name == "run") note_run();
+        if (is_one_of(name, "run minimize")) has_run_ = true;
+        if (running_.has_moved_atoms() || name == "minimize") groups_.forget_positions();
+        list_as_unused(name);
+    }
+
+    void list_as_unused(const std::string& name) {
+        if (std::ranges::find(unused_, name) == unused_.end()) unused_.push_back(name);
+    }
+
+    void take_velocity() {
+        if (structure_.size() == 0) place().fail("velocity must come after read_data");
+        if (structure_.velocity_commands.size() == max_velocity_commands) {
+            place().fail(
+                fmt::format("there are over {} velocity commands before the first run", max_velocity_commands));
+        }
+        const VelocityFrame frame{units().velocity, regions_.spacing(), structure_.dimensions(),
+                                  molecules_.ids.positions.empty()};
+        VelocityCommand command = read_velocity_command(script_, groups_, frame);
+        if (!running_.has_moved_atoms()) return structure_.velocity_commands.push_back(std::move(command));
+        running_.add_late_velocity(command);
+        list_as_unused("velocity after a run");
     }
 
     [[nodiscard]] const Place& place() const { return script_.place(); }
@@ -106,17 +158,27 @@ private:
         return molecules_.find_table(std::string_view(script_.name()).substr(0, script_.name().find('_')));
     }
 
-    /// LAMMPS's default is lj. The units are settled by the first command that needs them.
+    [[nodiscard]] LammpsUnits units_named(std::string_view name) const {
+        return find_lammps_units(name, run_units_for(name), place());
+    }
+
+    /// LAMMPS's default is lj. The units are settled by the first command that needs them, since those that a `clear`
+    /// wipes out before then need not go with the run's.
     const LammpsUnits& units() {
-        if (!context_.units) context_.units = find_lammps_units("lj", run_units_, place());
+        if (!context_.units) {
+            const auto [name, where] = stated_units_.value_or(Stated<std::string_view>{"lj", place()});
+            context_.units = find_lammps_units(name, run_units_, where);
+        }
         return *context_.units;
     }
 
     void set_units(Arguments words) {
-        const LammpsUnits units = find_lammps_units(words[0], run_units_, place());
-        if (context_.pair_style && units.name != context_.units->name)
+        const LammpsUnits named = units_named(words[0]);
+        if (context_.pair_style && named.name != context_.units->name)
             place().fail("units must come before pair_style");
-        context_.units = units;
+        stated_units_ = {named.name, place()};
+        if (!context_.pair_style) context_.units.reset();
+        running_.set_units(named);
     }
 
     void set_atom_style(Arguments words) { context_.atom_style = find_atom_style(words[0], place()); }
@@ -148,6 +210,7 @@ private:
             }
         }
         units();
+        context_.dimensions = structure_.dimensions();
         Structure data = read_lammps_sections(script_.find_file(words[0]), run_units_, context_, molecules_);
         structure_.forces.pairs = std::move(data.forces.pairs);
         data.forces = std::move(structure_.forces);
@@ -172,6 +235,8 @@ private:
 
     void set_mass(Arguments words) {
         if (words.size() != 2) place().fail("mass takes a type and one number");
+        if (!structure_.masses.empty())
+            place().fail("spheres take no mass command: each has its own, from its density");
         const TypeRange types = parse_atom_types(words[0], structure_.species, place());
         for (std::uint32_t type = types.first; type < types.end; ++type) {
             structure_.species[type].mass = parse_lammps_mass(words[1], place());
@@ -184,14 +249,21 @@ private:
         }
         const std::optional<double> charge = parse_real(words[3]);
         if (!charge) place().fail("a charge must be a number, not " + quote(words[3]));
-        const auto members = groups_.named_by_set(words[0], words[1], molecules_.ids, structure_, place());
+        const auto members = groups_.named_by_set(words[0], words[1], place());
         for (std::size_t id = 0; id < members.size(); ++id) {
             if (members[id]) structure_.charges[id] = *charge;
         }
     }
 
     void set_pair_style(Arguments words) {
-        context_.pair_style = apply_pair_style(words, context_.pair_style, units(), place(), structure_.forces);
+        const std::string written = lower_case(words[0]);
+        const std::string suffixed = written == without_accelerator(written) ? written + script_.suffix() : written;
+        const PairStyleChange change = !context_.pair_style ? PairStyleChange::first
+                                       : pair_style_name_ == written || pair_style_name_ == suffixed
+                                           ? PairStyleChange::same_style
+                                           : PairStyleChange::other_style;
+        if (change != PairStyleChange::same_style) pair_style_name_ = suffixed;
+        context_.pair_style = apply_pair_style(words, change, units(), place(), structure_.forces);
         molecules_.has_charmm_pairs = context_.pair_style->is_charmm;
     }
 
@@ -206,24 +278,28 @@ private:
     void set_term_style(Arguments words) { named_table()->set_style(words, place()); }
     void set_term_coefficients(Arguments words) { named_table()->set_coefficients(words, units(), place()); }
 
-    /// Whether the command starts or ends a fix shake, and has been carried out.
-    bool take_shake() {
-        if (!is_one_of(script_.name(), "fix unfix")) return false;
-        const Arguments raw = script_.raw_arguments();
-        if (shake_ && !raw.empty() && raw[0] == shake_id_) {
-            shake_.reset();
-            if (script_.name() == "unfix") return true;
-        }
-        if (raw.size() < 3 || !is_one_of(without_accelerator(lower_case(raw[2])), "shake rattle")) return false;
+    /// Either command ends the fix that has its id.
+    void take_fix() {
+        const Arguments words = script_.lenient_arguments();
+        if (words.empty()) place().fail(script_.name() + " needs the id of a fix");
+        if (words[0] == shake_id_) shake_.reset();
+        running_.remove_fix(words[0]);
+        if (script_.name() == "unfix") return;
+        if (words.size() > 2 && is_one_of(without_accelerator(lower_case(words[2])), "shake rattle"))
+            return take_shake();
+
+        const LammpsFix& fix = running_.add_fix();
+        if (fix.style == "enforce2d" && structure_.dimensions() == 3) place().fail("fix enforce2d needs dimension 2");
+        list_as_unused("fix " + fix.style);
+    }
+
+    void take_shake() {
         if (shake_) place().fail("there may be only one fix shake or rattle");
         if (structure_.size() == 0) place().fail("fix shake must come after read_data");
-        shake_id_ = raw[0];
         const Arguments words = script_.arguments();
-        if (words.size() < 3) place().fail("fix needs an id, a group and a style");
-        shake_ = {parse_shake(words.subspan(3), groups_.members(words[1], structure_.size(), place()), molecules_,
-                              structure_, place()),
+        shake_id_ = words[0];
+        shake_ = {parse_shake(words.subspan(3), groups_.members(words[1], place()), molecules_, structure_, place()),
                   place()};
-        return true;
     }
 
     /// Inputs often minimise without their constraints. But all runs must have the same.
@@ -231,10 +307,21 @@ private:
         const bool is_same =
             shake_ && shake_in_runs_ ? shake_->value == shake_in_runs_->value : !shake_ && !shake_in_runs_;
         if (has_taken_steps_ && !is_same) {
-            place().refuse("a change of fix shake between runs", "a system stays the same through all its stages");
+            place().refuse("a change of fix shake between runs", advice_on_changes);
         }
         has_taken_steps_ = true;
         shake_in_runs_ = shake_;
+    }
+
+    /// An input that only sets atoms up may leave the pair forces to the run file. One that runs has said all.
+    void settle_lack_of_pair_style(const Place& whole_file) {
+        const bool has_pair_style = context_.pair_style || !structure_.forces.pairs.empty();
+        settle_spheres(has_pair_style, whole_file, structure_);
+        const bool is_charged = std::ranges::any_of(structure_.charges, [](double charge) { return charge != 0; });
+        if (has_pair_style || !has_run_ || !is_charged) return;
+        structure_.forces.coulomb = {CoulombMethod::none, whole_file};
+        structure_.notes.push_back(whole_file.say(
+            "there is no pair_style, so as in LAMMPS the charges exert no force, unless [forces] sets `coulomb`"));
     }
 
     void settle_molecules(const Place& whole_file) {
@@ -255,12 +342,16 @@ private:
         if (dielectric_ <= 0) place().fail("dielectric must be a positive number, not " + quote(words[0]));
     }
 
-    LammpsScript script_;
+    LammpsScript& script_;
     Units run_units_;
+    std::optional<Stated<std::string_view>> stated_units_;
+    std::string pair_style_name_;  ///< with its accelerator's suffix
     LammpsContext context_;
     Structure structure_;
     LammpsMolecules molecules_;
-    LammpsGroups groups_;
+    LammpsRegions regions_;
+    LammpsGroups groups_{molecules_.ids, structure_, regions_};
+    LammpsRunning running_{script_, groups_};
     std::optional<Stated<double>> kspace_accuracy_;
     double dielectric_ = 1;
     std::string shake_id_;
@@ -273,8 +364,22 @@ private:
 
 }  // namespace
 
-Structure read_lammps_input(const std::filesystem::path& path, const Units& units) {
-    return InputReader(path, units).read();
+Structure read_lammps_input(const std::filesystem::path& path, const Units& units, LammpsProtocol* protocol) {
+    LammpsScript script(path);
+    LammpsProtocol unwanted;
+    while (true) {
+        InputReader reader(script, units);
+        if (reader.read()) return std::move(reader).finish(protocol != nullptr ? *protocol : unwanted);
+    }
+}
+
+Units run_units_of_lammps_input(const std::filesystem::path& path) {
+    Units units = reduced_units;
+    for (LammpsScript script(path); script.next() && !is_one_of(script.name(), "quit run minimize");) {
+        if (script.name() == "clear") units = reduced_units;
+        if (script.name() == "units" && !script.arguments().empty()) units = run_units_for(script.arguments().front());
+    }
+    return units;
 }
 
 }  // namespace quadrel::md

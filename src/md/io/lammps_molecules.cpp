@@ -34,17 +34,6 @@ void add_terms(const Topology& pattern, const TermRow& row, Topology& topology) 
     add(&Topology::impropers);
 }
 
-/// LAMMPS's harmonic improper has no sign, so it is at rest in either mirror image. Take the one that the atoms are in.
-void match_handedness(Structure& structure) {
-    const Images images(structure.box);
-    for (HarmonicTorsion& improper : structure.topology.impropers) {
-        const auto arm = [&](std::size_t k) {
-            return images.nearest(structure.positions[improper.atoms[k + 1]] - structure.positions[improper.atoms[k]]);
-        };
-        if (determinant({arm(0), arm(1), arm(2)}) < 0) improper.angle = -improper.angle;
-    }
-}
-
 StatedPair pair_14(const StatedForces& forces, std::uint32_t a, std::uint32_t b, const Place& place) {
     const auto found = forces.pairs.find(type_pair(a, b));
     if (found != forces.pairs.end()) return {found->second.sigma_14, found->second.epsilon_14, {}, {}};
@@ -83,7 +72,6 @@ void build_molecules(const LammpsMolecules& molecules, const Place& place, Struc
     for (const TermTable& table : molecules.tables) {
         for (const TermRow& row : table.rows()) add_terms(table.type_of(row).terms, row, structure.topology);
     }
-    match_handedness(structure);
     add_charmm_pairs(molecules, place, structure);
     if (molecules.bonds().rows().empty()) return;
     add_special_pairs(molecules.special_bonds, molecules.angles(), molecules.dihedrals(), structure);

@@ -30,17 +30,17 @@ PairStyle find_only_part(Arguments words, const Place& place) {
 
 }  // namespace
 
-PairStyle apply_pair_style(Arguments words, const std::optional<PairStyle>& previous, const LammpsUnits& units,
-                           const Place& place, StatedForces& forces) {
+PairStyle apply_pair_style(Arguments words, PairStyleChange change, const LammpsUnits& units, const Place& place,
+                           StatedForces& forces) {
     const bool is_hybrid = is_one_of(without_accelerator(lower_case(words[0])), "hybrid hybrid/overlay");
     if (is_hybrid) words = words.subspan(1);
     const PairStyle style = is_hybrid ? find_only_part(words, place) : find_pair_style(words[0], place);
-    const bool is_same = previous && previous->name == style.name && !previous->is_hybrid && !is_hybrid;
-    if (previous && !is_same) {
+    const bool is_same = change == PairStyleChange::same_style && !is_hybrid;  // a hybrid makes its parts anew
+    if (is_same) {
+        for (auto& [types, pair] : forces.pairs) pair.cutoff = pair.coulomb_cutoff = std::nullopt;
+    } else if (change != PairStyleChange::first) {
         forces = {};
         forces.mixing = Mixing::geometric;
-    } else if (previous) {
-        for (auto& [types, pair] : forces.pairs) pair.cutoff = pair.coulomb_cutoff = std::nullopt;
     }
     if (style.is_charmm && !is_same) forces.mixing = Mixing::lorentz_berthelot;
     set_pair_cutoffs(words.subspan(1), style, units, place, forces);
@@ -65,13 +65,15 @@ void apply_pair_coeff(Arguments words, const PairStyle& style, const LammpsUnits
 }
 
 void apply_pair_modify(Arguments words, const Place& place, StatedForces& forces) {
-    for (std::size_t i = 0; i < words.size(); i += 2) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string keyword = lower_case(words[i]);
-        if (!is_one_of(keyword, "mix shift tail table table/disp tabinner tabinner/disp neigh/trim")) {
+        if (keyword == "nofdotr") continue;  // another way to the same virial
+        if (!is_one_of(keyword, "mix shift tail compute table table/disp tabinner tabinner/disp neigh/trim")) {
             place.refuse("pair_modify " + quote(keyword));
         }
         if (i + 1 == words.size()) place.fail(fmt::format("pair_modify {} needs a value", keyword));
-        const std::string value = lower_case(words[i + 1]);
+        const std::string value = lower_case(words[++i]);
+        if (keyword == "compute" && !parse_lammps_flag(value, place)) place.refuse("pair_modify " + quote(keyword));
         if (keyword == "mix") forces.mixing = parse_mixing(value, place);
         if (keyword == "shift") forces.shift = {parse_lammps_flag(value, place), place};
         if (keyword == "tail") forces.tail_correction = {parse_lammps_flag(value, place), place};

@@ -11,9 +11,12 @@
 
 namespace quadrel::md {
 
-/// As in LAMMPS: another style than `previous` starts afresh, and the same one again resets only the cutoffs.
-PairStyle apply_pair_style(std::span<const std::string_view> words, const std::optional<PairStyle>& previous,
-                           const LammpsUnits& units, const Place& place, StatedForces& forces);
+/// How a pair_style stands to the one before it. To LAMMPS, lj/cut/opt is another style than lj/cut.
+enum class PairStyleChange { first, same_style, other_style };
+
+/// As in LAMMPS: another style starts afresh, and the same one again resets only the cutoffs.
+PairStyle apply_pair_style(std::span<const std::string_view> words, PairStyleChange change, const LammpsUnits& units,
+                           const Place& place, StatedForces& forces);
 
 void apply_pair_coeff(std::span<const std::string_view> words, const PairStyle& style, const LammpsUnits& units,
                       const Place& place, Structure& structure);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "quadrel/error.hpp"
 
@@ -64,6 +65,8 @@ bool LammpsScript::next() {
             define_variable();
         } else if (name_ == "include") {
             include();
+        } else if (name_ == "suffix") {
+            set_suffix();
         } else if (!name_.empty()) {
             return true;
         }
@@ -90,8 +93,25 @@ std::span<const std::string_view> LammpsScript::arguments() {
     return split(variables_.substitute(command_, place_));
 }
 
-std::span<const std::string_view> LammpsScript::raw_arguments() {
-    return split(command_);
+std::span<const std::string_view> LammpsScript::lenient_arguments() {
+    return split(variables_.substitute_known(command_, place_));
+}
+
+void LammpsScript::require_known(std::string_view word) const {
+    if (word.find('$') == std::string_view::npos) return;
+    place_.fail("a variable is left in " + quote(variables_.substitute(word, place_)));
+}
+
+std::optional<double> LammpsScript::number(std::string_view word) const {
+    if (!word.starts_with("v_")) return parse_real(word);
+    return parse_real(variables_.substitute_known(fmt::format("$({})", word), place_));
+}
+
+std::optional<std::int64_t> LammpsScript::count(std::string_view word) const {
+    constexpr double most = 9e18;
+    const double value = number(word).value_or(-1);
+    if (value < 0 || value > most) return std::nullopt;
+    return std::llround(value);
 }
 
 std::span<const std::string_view> LammpsScript::split(std::string text) {
@@ -110,13 +130,15 @@ std::span<const std::string_view> LammpsScript::split(std::string text) {
 }
 
 void LammpsScript::define_variable() {
-    if (raw_arguments().empty()) place_.fail("variable needs a name, a style and a value");
+    if (lenient_arguments().size() < 2) place_.fail("variable needs a name, a style and a value");
+    if (words_[1] == "timer") return variables_.define_unknown(words_[0], words_[1]);
     const std::string name(words_[0]);
+    const std::string style(words_[1]);
     try {
         arguments();
     } catch (const InputError&) {
         // It depends on the state of a run, as in `variable start equal $(pe)`. That matters only if it is used.
-        variables_.define_unknown(name);
+        variables_.define_unknown(name, style);
         return;
     }
     variables_.define(words_, place_);
@@ -129,6 +151,13 @@ void LammpsScript::include() {
     }
     files_.push_back(find_file(words_[0]));
     open_files_.push_back(std::make_unique<TextFile>(files_.back()));
+}
+
+void LammpsScript::set_suffix() {
+    if (lenient_arguments().empty()) place_.fail("suffix needs the name of an accelerator, or on or off");
+    uses_suffix_ = !is_one_of(words_[0], "off no false");
+    if (!uses_suffix_ || is_one_of(words_[0], "on yes true")) return;
+    suffix_ = fmt::format("/{}", words_[words_[0] == "hybrid" && words_.size() > 1 ? 1 : 0]);
 }
 
 std::filesystem::path LammpsScript::find_file(std::string_view name) const {

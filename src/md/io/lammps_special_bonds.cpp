@@ -40,8 +40,7 @@ std::vector<AtomIds<2>> pairs_in_rows(const TermTable& angles, const TermTable& 
 
 /// Calls `visit` with each pair that is at most `reach` bonds apart, and with that number by the shortest way.
 template <class Visitor>
-void visit_close_pairs(const Structure& structure, std::size_t reach, const Visitor& visit) {
-    const Partners partners(bonded_pairs(structure.topology), structure.size());
+void visit_close_pairs(const Structure& structure, const Partners& partners, std::size_t reach, const Visitor& visit) {
     std::vector<std::size_t> seen_from(structure.size(), structure.size());
     std::vector<std::pair<std::uint32_t, std::size_t>> found;
     for (std::uint32_t start = 0; start < structure.size(); ++start) {
@@ -60,6 +59,15 @@ void visit_close_pairs(const Structure& structure, std::size_t reach, const Visi
                                                                      structure.labels.describe(start)));
         }
     }
+}
+
+/// Whether a way of exactly three bonds joins two atoms that are not bonded, whatever shorter way there is.
+bool are_three_bonds_apart(const Partners& partners, AtomIds<2> pair) {
+    return std::ranges::any_of(partners.of(pair[0]), [&](std::uint32_t second) {
+        return std::ranges::any_of(partners.of(pair[1]), [&](std::uint32_t third) {
+            return std::ranges::binary_search(partners.of(second), third);
+        });
+    });
 }
 
 }  // namespace
@@ -106,8 +114,14 @@ void add_special_pairs(const SpecialBonds& special, const TermTable& angles, con
     }
 
     Topology& topology = structure.topology;
-    visit_close_pairs(structure, reach, [&](AtomIds<2> pair, std::size_t bonds) {
-        if (is_whole(bonds) || (needs_row[bonds - 1] && !std::ranges::binary_search(in_rows[bonds - 1], pair))) return;
+    const Partners partners(bonded_pairs(topology), structure.size());
+    const auto lacks_row = [&](AtomIds<2> pair, std::size_t bonds) {
+        return needs_row[bonds - 1] && !std::ranges::binary_search(in_rows[bonds - 1], pair);
+    };
+    visit_close_pairs(structure, partners, reach, [&](AtomIds<2> pair, std::size_t bonds) {
+        // In a ring of five, a 1-3 pair that no angle has is still a 1-4 pair the other way round.
+        if (bonds == 2 && reach == 3 && lacks_row(pair, bonds) && are_three_bonds_apart(partners, pair)) bonds = 3;
+        if (is_whole(bonds) || lacks_row(pair, bonds)) return;
         topology.exclusions.push_back(pair);
         const WeightedPair share{pair, special.lennard_jones[bonds - 1], special.coulomb[bonds - 1]};
         if (share.lennard_jones != 0 || share.coulomb != 0) topology.weighted_pairs.push_back(share);

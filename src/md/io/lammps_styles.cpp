@@ -14,9 +14,9 @@ constexpr double electronvolt = 96.48533212331002;  // kJ/mol
 
 // The Coulomb constants are LAMMPS's, so that energies match its own. They differ from CODATA's by parts in 10^8.
 constexpr std::array<LammpsUnits, 3> supported_units{{
-    {"lj", 1, 1, 1, 1},
-    {"real", 0.1, 100, kilocalorie, 332.06371 * kilocalorie * 0.1},     // Å, Å/fs, kcal/mol
-    {"metal", 0.1, 0.1, electronvolt, 14.399645 * electronvolt * 0.1},  // Å, Å/ps, eV
+    {"lj", 1, 1, 1, 1, 1, 0.005},
+    {"real", 0.1, 100, kilocalorie, 332.06371 * kilocalorie * 0.1, 1.01325, 1},   // Å, Å/fs, kcal/mol, atm
+    {"metal", 0.1, 0.1, electronvolt, 14.399645 * electronvolt * 0.1, 1, 0.001},  // Å, Å/ps, eV, bar
 }};
 
 constexpr std::array<PairStyle, 6> supported_pair_styles{{
@@ -81,10 +81,14 @@ bool parse_lammps_flag(std::string_view word, const Place& place) {
     return is_one_of(lower, "yes on true 1");
 }
 
+const Units& run_units_for(std::string_view lammps_units) {
+    return lower_case(lammps_units) == "lj" ? reduced_units : md_units;
+}
+
 LammpsUnits find_lammps_units(std::string_view name, const Units& run_units, const Place& place) {
     for (const LammpsUnits& units : supported_units) {
         if (units.name != lower_case(name)) continue;
-        const Units& needed = units.name == "lj" ? reduced_units : md_units;
+        const Units& needed = run_units_for(units.name);
         if (needed == run_units) return units;
         place.fail(fmt::format(R"(the LAMMPS units are {}, so the run file needs units = "{}", not "{}")", units.name,
                                needed.name, run_units.name));

@@ -19,7 +19,14 @@ struct LammpsUnits {
     double velocity;
     double energy;
     double coulomb;  ///< LAMMPS's own constant, in the run's units
+    double pressure;
+    double default_time_step;  ///< in LAMMPS's unit of time
+
+    [[nodiscard]] double time() const { return length / velocity; }
 };
+
+/// "md" or "reduced": those that go with LAMMPS's units of this name.
+const Units& run_units_for(std::string_view lammps_units);
 
 /// Throws InputError if the units are unsupported, or do not go with the run's.
 LammpsUnits find_lammps_units(std::string_view name, const Units& run_units, const Place& place);

@@ -163,8 +163,10 @@ void multi_harmonic_dihedral(Coefficients& next, TermType& type) {
     add_torsion(type, constant / 2, 0, 0);
 }
 
+/// K (chi - chi0)^2. LAMMPS finds chi from its cosine, so it lies from 0 to 180 degrees in either mirror image.
 void harmonic_improper(Coefficients& next, TermType& type) {
     type.terms.impropers = {{{0, 1, 2, 3}, 2 * next.energy(), next.angle()}};
+    type.terms.impropers[0].is_unsigned = true;
 }
 
 void no_torsion(Coefficients& next, TermType& /*type*/) {

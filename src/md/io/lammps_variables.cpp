@@ -1,11 +1,13 @@
 #include "md/io/lammps_variables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
 #include "base/text_file.hpp"
+#include "quadrel/error.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -27,6 +29,45 @@ std::size_t reference_length(std::string_view text) {
     }
     return 0;
 }
+
+/// Replaces each reference outside quotes by what `expand` makes of it. One that is not closed runs to the end.
+template <class Expander>
+std::string replace_references(std::string_view text, const Place& place, const Expander& expand) {
+    std::string result;
+    while (!text.empty()) {
+        std::size_t length = 1;
+        if (text[0] == '$') {
+            length = reference_length(text);
+            if (length == 0) length = text.size();
+            result += expand(text.substr(0, length));
+        } else {
+            if (text[0] == '"' || text[0] == '\'') length = std::min(text.find(text[0], 1), text.size() - 1) + 1;
+            result += text.substr(0, length);
+        }
+        if (result.size() > max_line_bytes) place.fail("the command grows too long when its variables are replaced");
+        text.remove_prefix(length);
+    }
+    return result;
+}
+
+struct MathFunction {
+    std::string_view opening;
+    double (*of)(double);
+};
+
+constexpr std::array<MathFunction, 11> math_functions{{
+    {"sqrt(", [](double x) { return std::sqrt(x); }},
+    {"exp(", [](double x) { return std::exp(x); }},
+    {"ln(", [](double x) { return std::log(x); }},
+    {"log(", [](double x) { return std::log10(x); }},
+    {"abs(", [](double x) { return std::abs(x); }},
+    {"sin(", [](double x) { return std::sin(x); }},
+    {"cos(", [](double x) { return std::cos(x); }},
+    {"tan(", [](double x) { return std::tan(x); }},
+    {"ceil(", [](double x) { return std::ceil(x); }},
+    {"floor(", [](double x) { return std::floor(x); }},
+    {"round(", [](double x) { return std::round(x); }},
+}};
 
 }  // namespace
 
@@ -80,7 +121,9 @@ private:
         if (--budget_ < 0) place_.fail("a formula is too long, or its variables refer to each other in a circle");
         if (take("-")) return -operand();
         if (take("(")) return bracket();
-        if (take("sqrt(")) return std::sqrt(bracket());
+        for (const MathFunction& function : math_functions) {
+            if (take(function.opening)) return function.of(bracket());
+        }
         if (take("PI")) return std::numbers::pi;
         const bool is_variable = take("v_");
 
@@ -89,13 +132,21 @@ private:
             word = rest_.substr(0, rest_.find_first_not_of(name_letters, word.size() + 1));
         }
         rest_.remove_prefix(word.size());
-        const std::optional<double> value = parse_real(is_variable ? variables_.text_of(word, place_, budget_) : word);
+        const std::optional<double> value = is_variable    ? value_of(variables_.find(word, place_))
+                                            : word == "dt" ? variables_.time_step_
+                                                           : parse_real(word);
         if (!value) refuse();
         return *value;
     }
 
+    std::optional<double> value_of(const Variable& variable) {
+        if (variable.kind == Variable::Kind::text) return parse_real(variable.text);
+        return Formula(variable.text, variables_, place_, budget_).evaluate();
+    }
+
     [[noreturn]] void refuse() const {
-        place_.refuse("the formula " + quote(text_), "it takes numbers, v_name, PI, + - * / ^, brackets and sqrt");
+        place_.refuse("the formula " + quote(text_),
+                      "it takes numbers, v_name, PI, dt, + - * / ^, brackets, and functions such as sqrt and exp");
     }
 
     std::string_view text_;
@@ -111,48 +162,67 @@ void LammpsVariables::define(std::span<const std::string_view> words, const Plac
         return;
     }
     if (words.size() < 3) place.fail("variable needs a name, a style and a value");
-    const Variable variable{std::string(words[1]), std::string(words[2])};
-    const auto [entry, is_new] = variables_.emplace(words[0], variable);
-    if (variable.style != "index") entry->second = variable;  // an index variable keeps its first definition
+    const std::string_view style = words[1];
+    Variable variable;
+    if (is_one_of(style, "equal internal")) {
+        variable = {Variable::Kind::formula, fmt::format("{}", fmt::join(words.subspan(2), " "))};
+    } else if (style == "index") {
+        variable = {Variable::Kind::text, std::string(words[2])};
+    } else if (style == "string" && words.size() == 3) {
+        variable = {Variable::Kind::text, substitute_known(words[2], place)};  // here even inside quotes
+    }
+    enter(words[0], style, std::move(variable));
 }
 
-void LammpsVariables::define_unknown(std::string_view name) {
-    variables_[std::string(name)] = {};
+void LammpsVariables::define_unknown(std::string_view name, std::string_view style) {
+    enter(name, style, {});
 }
 
-std::string LammpsVariables::text_of(std::string_view name, const Place& place, int& budget) const {
+void LammpsVariables::enter(std::string_view name, std::string_view style, Variable variable) {
+    const bool keeps_first_definition = is_one_of(style, "index loop world universe uloop file atomfile");
+    if (!keeps_first_definition || !variables_.contains(name)) variables_[std::string(name)] = std::move(variable);
+}
+
+const LammpsVariables::Variable& LammpsVariables::find(std::string_view name, const Place& place) const {
     const auto found = variables_.find(name);
     if (found == variables_.end()) {
         place.fail(fmt::format("the variable {} is not defined; define it in the input with `variable`", quote(name)));
     }
-    const auto& [style, text] = found->second;
-    if (is_one_of(style, "index string")) return text;
-    if (!is_one_of(style, "equal internal")) {
+    if (found->second.kind == Variable::Kind::unknown) {
         place.refuse("the definition of the variable " + quote(name),
-                     "it takes constants of style index, string or equal");
+                     "it takes constants of style index or equal, and a string that is one word or in quotes");
     }
-    return fmt::format("{}", Formula(text, *this, place, budget).evaluate());
+    return found->second;
+}
+
+std::string LammpsVariables::expand(std::string_view reference, const Place& place) const {
+    if (reference_length(reference) == 0) place.fail("the variable is not closed: " + quote(reference));
+    const std::string_view inner =
+        reference.size() == 2 ? reference.substr(1) : reference.substr(2, reference.size() - 3);
+    int budget = max_operands;
+    if (reference[1] == '(') return fmt::format("{}", Formula(inner, *this, place, budget).evaluate());
+
+    const Variable& variable = find(inner, place);
+    if (variable.kind == Variable::Kind::text) return variable.text;
+
+    // LAMMPS writes 15 digits, so that 0.1 * 30 is the whole number 3.
+    return fmt::format("{:.15g}", Formula(variable.text, *this, place, budget).evaluate());
 }
 
 std::string LammpsVariables::substitute(std::string_view text, const Place& place) const {
-    std::string result;
-    while (!text.empty()) {
-        std::size_t length = 1;
-        if (text[0] != '$') {
-            if (text[0] == '"' || text[0] == '\'') length = std::min(text.find(text[0], 1), text.size() - 1) + 1;
-            result += text.substr(0, length);
-        } else {
-            length = reference_length(text);
-            if (length == 0) place.fail("the variable is not closed: " + quote(text));
-            const std::string_view inner = length == 2 ? text.substr(1, 1) : text.substr(2, length - 3);
-            int budget = max_operands;
-            result += text[1] == '(' ? fmt::format("{}", Formula(inner, *this, place, budget).evaluate())
-                                     : text_of(inner, place, budget);
+    return replace_references(text, place, [&](std::string_view reference) { return expand(reference, place); });
+}
+
+std::string LammpsVariables::substitute_known(std::string_view text, const Place& place) const {
+    return replace_references(text, place, [&](std::string_view reference) {
+        try {
+            return expand(reference, place);
+        } catch (const InputError&) {
+            std::string word(reference);
+            std::erase_if(word, is_blank);
+            return word;
         }
-        if (result.size() > max_line_bytes) place.fail("the command grows too long when its variables are replaced");
-        text.remove_prefix(length);
-    }
-    return result;
+    });
 }
 
 }  // namespace quadrel::md

@@ -10,6 +10,7 @@
 #include "base/place.hpp"
 #include "base/vec3.hpp"
 #include "md/io/stated_forces.hpp"
+#include "md/io/velocity_command.hpp"
 #include "md/model/box.hpp"
 #include "md/model/dynamics.hpp"
 #include "md/model/labels.hpp"
@@ -46,10 +47,13 @@ struct Structure {
     std::vector<double> masses;
     std::vector<double> charges;
     std::vector<double> diameters;
-    std::vector<Vec3> homes;          ///< where restraints hold the atoms, if not at `positions`
-    std::optional<Box> box_of_input;  ///< if a `state` has another, to which `homes` and the restraints were scaled
+    std::vector<Vec3> homes;             ///< where restraints hold the atoms, if not at `positions`
+    std::optional<Box> box_of_input;     ///< if a `state` has another, to which `homes` and the restraints were scaled
+    std::vector<double> optional_cores;  ///< diameters that become hard cores only if the run file asks for collisions
+    std::vector<bool> frozen;  ///< by the file; they lose their masses once the run file's selections are made
 
-    std::vector<bool> frozen;
+    std::vector<VelocityCommand> velocity_commands;  ///< they act on `velocities`, in this order
+
     StatedForces forces;
     ForceFieldFamily family = ForceFieldFamily::unknown;
 

@@ -75,11 +75,13 @@ struct PeriodicTorsion {
 };
 
 /// U = stiffness / 2 (phi - angle)^2, with the difference taken the short way round.
+/// If it `is_unsigned`, as LAMMPS's improper is, U = stiffness / 2 (|phi| - angle)^2 for any `angle`.
 struct HarmonicTorsion {
     AtomIds<4> atoms{};
     double stiffness = 0;
     double angle = 0;
     Imaging imaging = Imaging::nearest;
+    bool is_unsigned = false;
 };
 
 /// Energies on a periodic grid of two dihedral angles, joined by bicubic splines.

@@ -44,7 +44,8 @@ typedef struct {
 
 typedef struct {
     double stiffness;
-    Turn angle;
+    double angle;
+    int is_unsigned;
 } ImproperLaw;
 
 // U = the sum of of[i][j] s^i t^j, as s and t go from 0 to 1 along phi and psi.
@@ -227,9 +228,15 @@ FUNCTION TermResult torsion_forces(TorsionLaw law, Vec3 ab, Vec3 bc, Vec3 cd) {
 
 FUNCTION TermResult improper_forces(ImproperLaw law, Vec3 ab, Vec3 bc, Vec3 cd) {
     const Dihedral dihedral = dihedral_of(ab, bc, cd);
-    const Turn turn = turn_less(dihedral.angle, law.angle);
-    const double excess = atan2(turn.sine, turn.cosine);
-    return twisting_forces(0.5 * law.stiffness * excess * excess, law.stiffness * excess, dihedral);
+    const double full_turn = 6.283185307179586;
+    const double phi = atan2(dihedral.angle.sine, dihedral.angle.cosine);
+
+    // An unsigned improper is a function of |phi|. That has a kink where the atoms lie in a plane, and no force on it.
+    const double sign = dihedral.angle.sine > 0 ? 1.0 : dihedral.angle.sine < 0 ? -1.0 : 0.0;
+    const double short_way = phi - law.angle - full_turn * rint((phi - law.angle) / full_turn);
+    const double excess = law.is_unsigned ? fabs(phi) - law.angle : short_way;
+    const double slope = law.stiffness * excess * (law.is_unsigned ? sign : 1.0);
+    return twisting_forces(0.5 * law.stiffness * excess * excess, slope, dihedral);
 }
 
 // Two dihedral angles.

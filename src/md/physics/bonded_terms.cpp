@@ -91,7 +91,7 @@ kernels::TorsionLaw law_of(const PeriodicTorsion& torsion) {
 }
 
 kernels::ImproperLaw law_of(const HarmonicTorsion& torsion) {
-    return {torsion.stiffness, turn_of(torsion.angle)};
+    return {torsion.stiffness, torsion.angle, torsion.is_unsigned ? 1 : 0};
 }
 
 kernels::ScaledPairLaw law_of(const ScaledPair& pair, const Coulomb& coulomb) {

@@ -6,6 +6,7 @@
 
 #include "base/progress.hpp"
 #include "md/run/recorder.hpp"
+#include "md/run/refit.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -121,6 +122,7 @@ std::optional<Resumption> Outset::take_resumption(const RunIdentity& run, const 
         ResultsFolder::refuse(fmt::format("the run in {} has come to step {}, and the run file now ends at step {}",
                                           folder_.path().string(), checkpoint_->step(), last_step));
     }
+    refit_checkpoint(*checkpoint_, spec.system, log);
     check_fit(*checkpoint_, spec, folder_ / results::checkpoint);
 
     Records& records = checkpoint_->records;

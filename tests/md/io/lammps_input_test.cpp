@@ -80,7 +80,7 @@ TEST_F(LammpsInput, ReadsCommentsContinuationsVariablesAndIncludes) {
 }
 
 TEST_F(LammpsInput, RepeatingThePairStyleResetsCutoffsAndChangingItResetsAll) {
-    const StatedForces same = read_with("pair_coeff 1 2 3 1 2\npair_style lj/cut/coul/cut/gpu 3").forces;
+    const StatedForces same = read_with("pair_coeff 1 2 3 1 2\npair_style lj/cut/coul/cut 3").forces;
     EXPECT_EQ(same.pairs.at({0, 1}).epsilon, 3);
     EXPECT_FALSE(same.pairs.at({0, 1}).cutoff);
     const StatedForces other = read_with("pair_modify shift yes\npair_style lj/cut 3").forces;
@@ -97,8 +97,18 @@ TEST_F(LammpsInput, IgnoresImageFlagsAlongAnOpenAxis) {
 
 TEST_F(LammpsInput, ListsWhatItDoesNotUse) {
     EXPECT_THAT(read_with("velocity all create 1 1\nfix 1 all nve\nthermo 10\nrun 10\nrun 20").notes,
-                ElementsAre(::testing::EndsWith(": velocity, fix nve, thermo, run")));
-    EXPECT_THAT(read_with("group top type 1\nfix 1 top nve").notes, ElementsAre(HasSubstr("here every atom moves")));
+                ElementsAre(::testing::EndsWith(": fix nve, thermo, run")));
+}
+
+TEST_F(LammpsInput, FreezesTheAtomsThatNoFixIntegrates) {
+    const Structure found = read_with("group top type 1\nfix 1 top nve");
+    EXPECT_THAT(found.frozen, ElementsAre(true, false, false));
+    EXPECT_THAT(found.notes, ::testing::Contains(HasSubstr("in.salt:8: no fix integrates 1 of the 3 atoms")));
+}
+
+TEST_F(LammpsInput, AddsNoCoulombForceToAnInputThatRunsWithNoPairStyle) {
+    EXPECT_EQ(read("read_data \"the data\"\nrun 0").forces.coulomb->value, CoulombMethod::none);
+    EXPECT_FALSE(read("read_data \"the data\"").forces.coulomb);
 }
 
 TEST_F(LammpsInput, NamesThePlaceAndCauseOfAFault) {

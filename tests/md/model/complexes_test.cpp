@@ -10,8 +10,8 @@ namespace quadrel::md {
 namespace {
 
 using quadrel::testing::BeadChains;
-using ::testing::ElementsAre;
 using quadrel::testing::IsAt;
+using ::testing::ElementsAre;
 
 std::vector<Complex> gather_all(BeadChains& chains, double reach = 1.5) {
     const Molecules molecules(chains.system.topology, chains.system.size());

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quadrel::md {
+
+/// The run file that `quadrel init` is writing. It keeps track of what the input does not state.
+class DraftText {
+public:
+    void start_table(std::string_view heading) { text_ += fmt::format("\n{}\n", heading); }
+
+    template <typename Value>
+    void add(std::string_view key, const Value& value, std::string_view comment = {}) {
+        const std::string line = fmt::format("{} = {}", key, value);
+        text_ += comment.empty() ? line + '\n' : fmt::format("{:28}  # {}\n", line, comment);
+    }
+
+    /// For a value that is not the input's.
+    template <typename Value>
+    void guess(std::string_view key, const Value& value, std::string_view comment) {
+        add(key, value, fmt::format("CHECK: {}", comment));
+        if (std::ranges::find(guessed_keys_, key) == guessed_keys_.end()) guessed_keys_.emplace_back(key);
+    }
+
+    /// A line of its own, for a guess that belongs to no key.
+    void remark(std::string_view comment) { text_ += fmt::format("# CHECK: {}\n", comment); }
+
+    /// The same for a difference from the input, of which the user is also told.
+    void doubt(std::string_view comment) {
+        remark(comment);
+        if (std::ranges::find(doubts_, comment) == doubts_.end()) doubts_.emplace_back(comment);
+    }
+
+    [[nodiscard]] const std::string& text() const { return text_; }
+    [[nodiscard]] const std::vector<std::string>& guessed_keys() const { return guessed_keys_; }
+    [[nodiscard]] const std::vector<std::string>& doubts() const { return doubts_; }
+
+private:
+    std::string text_ =
+        "# Check it with `quadrel energy`, and start it with `quadrel run`. The manual's run-file.md has every key.\n";
+    std::vector<std::string> guessed_keys_;
+    std::vector<std::string> doubts_;
+};
+
+/// A number that came through a change of units, without the round-off of that.
+inline std::string draft_number(double value) {
+    return fmt::format("{:.12g}", value);
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "md/io/lammps_groups.hpp"
+#include "md/io/lammps_script.hpp"
+#include "md/io/velocity_command.hpp"
+
+namespace quadrel::md {
+
+/// What the components of `velocity set` are measured against.
+struct VelocityFrame {
+    double unit;                          ///< LAMMPS's, in the run's units
+    std::optional<Vec3> lattice_spacing;  ///< none if it is not known
+    int dimensions;
+    bool has_general_box;  ///< then LAMMPS's axes are not the data file's
+};
+
+/// Reads the `velocity` command at which the script stands. One that cannot be carried out has a `fault`.
+VelocityCommand read_velocity_command(LammpsScript& script, const LammpsGroups& groups, const VelocityFrame& frame);
+
+}  // namespace quadrel::md
