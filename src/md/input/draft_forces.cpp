@@ -22,7 +22,7 @@ double longest_cutoff(const DraftInput& input) {
     return input.solution ? 0.47 * input.solution->settled_period : 0.49 * input.structure.box.narrowest_period();
 }
 
-double usual_cutoff(const DraftInput& input) {
+double customary_cutoff(const DraftInput& input) {
     double sigma = 0;
     for (const auto& [types, pair] : input.structure.forces.pairs) sigma = std::max(sigma, pair.sigma);
     return input.customs().cutoff * (input.units == md_units || sigma == 0 ? 1 : sigma);
@@ -55,7 +55,7 @@ void draft_cutoffs(const DraftInput& input, bool has_coulomb, DraftText& text) {
     const Structure& structure = input.structure;
     const bool is_charmm = input.units == md_units && (structure.family == ForceFieldFamily::charmm ||
                                                        (input.hints.pair_style && input.hints.pair_style->is_charmm));
-    const double usual = is_charmm ? charmm_cutoff : usual_cutoff(input);
+    const double usual = is_charmm ? charmm_cutoff : customary_cutoff(input);
     const double cutoff = std::min(usual, longest_cutoff(input));
     if (!pairs_have_cutoffs(input, has_coulomb)) {
         text.guess("cutoff", fmt::format("{:.3g}", cutoff),
