@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/file_names.hpp"
 #include "base/npy.hpp"
-#include "base/output_file.hpp"
+#include "base/output_check.hpp"
 #include "beamform/display/envelope.hpp"
 #include "beamform/display/pictures.hpp"
 #include "beamform/model/low_pass.hpp"
@@ -44,24 +45,21 @@ fs::path default_image_path(fs::path scan_file) {
     return scan_file += ".image.npy";
 }
 
-/// By whatever names, links or mounts, and whether it exists yet or not.
-bool is_same_file(const fs::path& a, const fs::path& b) {
-    std::error_code missing;
-    return equivalent(a, b, missing) || weakly_canonical(absolute(a)) == weakly_canonical(absolute(b));
-}
-
+/// Throws InputError if one would take the place of an input, of another, or of a file of another kind.
 std::vector<fs::path> list_outputs(const OutputNames& arrays, const OutputNames& pictures,
-                                   std::vector<fs::path> taken) {
-    std::vector<fs::path> outputs{arrays.main,   arrays.velocity,   arrays.power,
-                                  pictures.main, pictures.velocity, pictures.power};
-    std::erase(outputs, fs::path());
-    for (const fs::path& output : outputs) {
-        for (const fs::path& other : taken) {
-            if (!is_same_file(output, other) && !is_same_file(draft_of(output), other)) continue;
-            throw InputError(
-                fmt::format("{} would overwrite an input or another result; choose another name", output.string()));
+                                   const std::vector<fs::path>& inputs) {
+    std::vector<fs::path> outputs;
+    std::set<fs::path> targets;
+    for (const auto& [names, format] : {std::pair{arrays, npy_format}, {pictures, png_format}}) {
+        for (const fs::path& output : {names.main, names.velocity, names.power}) {
+            if (output.empty()) continue;
+            check_output(output, format, inputs);
+            if (!targets.insert(weakly_canonical(absolute(output))).second) {
+                throw InputError(
+                    fmt::format("writing {} would overwrite another result; choose another name", output.string()));
+            }
+            outputs.push_back(output);
         }
-        taken.push_back(output);
     }
     return outputs;
 }

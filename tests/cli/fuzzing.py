@@ -67,7 +67,7 @@ XYZ_FILES = [
     '2\nLattice="20 0 0 1 20 0 2 3 20" pbc="T T F" Properties=species:S:1:pos:R:3:velo:R:3:mass:R:1:charge:R:1\n'
     "Ar 0 0 0 1 2 3 40 0\nAr 4 0 0 0 0 0 36 0\n",
     2
-    * "2\nProperties=element:S:1:pos:R:3:momenta:R:3:radius:R:1:fixed:L:1\nAr 0 0 0 1 2 3 1 T\nAr 4 0 0 0 0 0 1.5 F\n",
+    * "2\nProperties=element:S:1:pos:R:3:momenta:R:3:radius:R:1:fixed:L:1\nAr 0 0 0 1 2 3 1 F\nAr 4 0 0 0 0 0 1.5 F\n",
 ]
 PDB_FILE = """REMARK   1 two atoms
 CRYST1   20.000   21.000   22.000  90.00 100.00  90.00 P 1           1
@@ -106,7 +106,8 @@ SUMMARY = json.dumps(
     | {"barostat": {"trials": 2, "accepted": 1}}
     | {
         "settings": {"files": ["run.toml"], "units": "md", "dimensions": 3, "types": ["A"], "sizes": [1], "mass": 2}
-        | {"forces": {"cutoff": 1}, "collisions": None, "walls": [{"restitution": 1}], "stages": STAGES}
+        | {"forces": {"cutoff": 1, "shift": False, "switch": None}}
+        | {"collisions": None, "walls": [{"restitution": 1}], "stages": STAGES}
     }
 )
 THERMO = 'step,time,temperature,potential,total,pressure,volume,"a,""b"""\n' + "".join(

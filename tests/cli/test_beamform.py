@@ -144,17 +144,23 @@ def test_doppler_writes_velocity_and_power_beside_the_image(beamform, tmp_path):
     assert Image.open(tmp_path / "p.power.png").size == (600, 450)
 
 
-@pytest.mark.parametrize("name", ["data.npy", "scan.toml", "delays.npy", "link", "folder/../data.npy", "draft"])
+@pytest.mark.parametrize("name", ["data.npy", "scan.toml", "delays.npy", "link", "folder/../data.npy"])
 @pytest.mark.parametrize("flag", ["--out", "--png"])
 def test_no_input_is_overwritten(beamform, tmp_path, flag, name):
-    """A result is first written under its name and ".partial"."""
     np.save(tmp_path / "data.npy", sample.noise())
     np.save(tmp_path / "delays.npy", np.zeros((3, 12)))
     (tmp_path / "folder").mkdir()
     (tmp_path / "link").symlink_to("data.npy")
-    (tmp_path / "draft.partial").hardlink_to(tmp_path / "data.npy")
     scan = sample.SCAN.replace(sample.TRANSMITS, 'transmit = [{ kind = "delays", file = "delays.npy" }]')
-    assert "would overwrite an input" in beamform(None, flag, name, scan=scan, status=2)
+    assert f"writing {name} would overwrite" in beamform(None, flag, name, scan=scan, status=2)
+    assert np.array_equal(np.load(tmp_path / "data.npy"), sample.noise())
+
+
+def test_an_input_with_the_name_of_a_draft_is_kept(beamform, tmp_path):
+    """A result is first written under its name and ".partial"."""
+    np.save(tmp_path / "data.npy", sample.noise())
+    (tmp_path / "scan.image.npy.partial").hardlink_to(tmp_path / "data.npy")
+    beamform(None)
     assert np.array_equal(np.load(tmp_path / "data.npy"), sample.noise())
 
 

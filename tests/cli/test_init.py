@@ -152,7 +152,8 @@ def test_paths_start_from_the_run_file_and_stay_text(quadrel, tmp_path):
     ("words", "message"),
     [
         (["a.xyz", "--out", "mine.toml"], "mine.toml: exists already"),
-        (["a.xyz", "--out", "a.xyz", "--overwrite"], "must end in .toml"),
+        (["a.xyz", "--out", "a.xyz", "--overwrite"], "would overwrite the input a.xyz"),
+        (["a.xyz", "--out", "cut.xyz", "--overwrite"], "must end in .toml"),
         (["a.xyz", "--units", "si"], 'not "si"'),
         (["missing.xyz"], "missing.xyz"),
         (["cut.xyz"], "cut.xyz"),

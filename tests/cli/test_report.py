@@ -180,8 +180,8 @@ def test_a_failed_run_shows_its_cause_and_its_warnings(quadrel, crystal, show):
 
 
 def test_an_extended_run_shows_the_drift_and_the_precision_of_its_first_leg(quadrel, crystal, show):
-    quadrel("run", crystal(steps=2000, dt=0.014), "--device", "cpu", "--precision", "double")
-    quadrel("run", crystal(steps=2010, dt=0.014), "--device", "cpu")
+    quadrel("run", crystal(steps=2000, dt=0.024), "--device", "cpu", "--precision", "double")
+    quadrel("run", crystal(steps=2010, dt=0.024), "--device", "cpu")
     quadrel("report", "run.out")
     page = show()
     warnings = [text for text in page.locator(".warning").all_inner_texts() if "the energy drifts in stage 1" in text]

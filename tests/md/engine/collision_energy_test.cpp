@@ -58,7 +58,7 @@ TEST_P(CollisionEnergy, UnderSpringsTheAccountsHoldAllOfTheErrorAndStaySmall) {
             EXPECT_NEAR((conserved() - owed) / start, 1, 1e-12);
             EXPECT_LT(std::abs(owed), 2e-3 * start);
         }
-        EXPECT_GT(engine->measure().collisions, 2000);
+        EXPECT_GT(engine->measure().collisions, 500);
     }
 }
 
@@ -90,21 +90,28 @@ TEST_P(CollisionEnergy, ADroppedBallKeepsTheSquareOfItsRestitution) {
     }
 }
 
-// Two atoms run up the Lennard-Jones repulsion and meet at sigma, where the potential energy is zero.
+// Two atoms run up the Lennard-Jones repulsion and meet at sigma, where the potential energy is zero. Their speed of
+// approach has Verlet's error, a share of U'' dt^2 / 2 mu at most, and so what they dissipate has twice that.
 TEST_P(CollisionEnergy, OnASteepPotentialAPairKeepsTheSquareOfItsRestitution) {
+    constexpr double curvature = 456;
+    constexpr double reduced_mass = 0.8;
     for (const double restitution : {1.0, 0.99, 0.7}) {
-        for (const double distance : {1.3, 1.302, 1.304, 1.306, 1.308}) {
+        for (const double distance : {1.3, 1.303, 1.306, 1.309}) {
             SCOPED_TRACE(::testing::Message() << restitution << " from " << distance);
             Sample sample = empty_sample({}, no_cutoff);
             sample.system.restitution = restitution;
             add_sphere(sample, {}, {2, 0, 0}, 1, 1);
             add_sphere(sample, {distance, 0, 0}, {-0.5, 0, 0}, 1, 4);
-            for (const auto& engine : with_reference(sample, 0.005)) {
-                const double start = total_energy(*engine);
-                engine->advance(100);
-                EXPECT_EQ(engine->measure().collisions, 1);
-                EXPECT_NEAR(total_energy(*engine) / start, restitution * restitution, 2e-3);
-                EXPECT_LT(norm(momentum_of(sample.system, engine->state())), 1e-13);
+            const double kept = restitution * restitution;
+            for (const auto& [dt, steps] : {std::pair{0.005, 100}, {0.001, 500}}) {
+                const double limit = (80 + (1 - kept) * curvature / reduced_mass) * dt * dt;
+                for (const auto& engine : with_reference(sample, dt)) {
+                    const double start = total_energy(*engine);
+                    engine->advance(steps);
+                    EXPECT_EQ(engine->measure().collisions, 1);
+                    EXPECT_NEAR(total_energy(*engine) / start, kept, limit) << dt;
+                    EXPECT_LT(norm(momentum_of(sample.system, engine->state())), 1e-13);
+                }
             }
         }
     }

@@ -59,9 +59,8 @@ TEST_F(Cores, HardSpheresNeedNoForcesAndTakeAnyStep) {
 }
 
 TEST_F(Cores, CoresUnderForcesWithNoThermostatGetNoNote) {
-    const std::string with_forces = edited(crystal, "diameter = 2", "diameter = 2\nsigma = 2\nepsilon = 1") +
-                                    "[forces]\ncutoff = 5\n[[stage]]\nsteps = 1\ndt = 0.001\n";
-    EXPECT_THAT(read(with_forces).notes, IsEmpty());
+    const std::string with_forces = edited(crystal, "diameter = 2", "diameter = 2\nsigma = 2\nepsilon = 1");
+    EXPECT_THAT(read(edited(with_forces, "dt = 50", "dt = 0.01\n[forces]\ncutoff = 5")).notes, IsEmpty());
 }
 
 TEST_F(Cores, AClosePackedLatticeLoads) {

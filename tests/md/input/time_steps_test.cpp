@@ -22,6 +22,11 @@ Masses
 1 12.011
 2 1.008
 
+Pair Coeffs # lj/cut
+
+1 0.1094 3.3997
+2 0.0157 2.6495
+
 Bond Coeffs # harmonic
 
 1 310 1.526
@@ -53,7 +58,8 @@ class TimeStepWarnings : public RunFileFixture {
 protected:
     bool warns(const std::string& system, const std::string& stage, const std::string& text = "looks too long") {
         folder_.write("ethane.data", ethane);
-        const RunSpec spec = read("units = 'md'\n[system]\n" + system + "\n[[stage]]\nsteps = 1\n" + stage);
+        const RunSpec spec =
+            read("units = 'md'\nforces.cutoff = 0.9\n[system]\n" + system + "\n[[stage]]\nsteps = 1\n" + stage);
         return std::ranges::any_of(spec.notes, [&](const std::string& note) { return note.find(text) != note.npos; });
     }
 };

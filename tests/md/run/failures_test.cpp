@@ -115,8 +115,9 @@ forces = { cutoff = 2.5, coulomb = "plain" }
 type = [{ name = "A", mass = 1.0, sigma = 1.0, epsilon = 1.0, diameter = 1.0, charge = 1.0 }]
 wall = [{ kind = "hard", face = "z-" }]
 stage = [{ steps = 1, dt = 1.0 }])");
-    EXPECT_THAT([&] { go(); }, ThrowsMessage<InputError>(AllOf(HasSubstr("overlap"), HasSubstr("wall"),
-                                                               HasSubstr("net charge is +3"), HasSubstr("dt"))));
+    EXPECT_THAT([&] { go(); },
+                ThrowsMessage<InputError>(AllOf(HasSubstr("overlap"), HasSubstr("wall"), HasSubstr("net charge is +3"),
+                                                HasSubstr("looks too long"))));
 }
 
 TEST_P(FailuresOn, AClashIsReportedWithABadStageAndTheNotes) {

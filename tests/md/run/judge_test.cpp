@@ -129,7 +129,8 @@ struct WrongCoulombSums : WrappedEngine {
     Measurement measure() override {
         Measurement sums = WrappedEngine::measure();
         sums.coulomb *= 1.02;
-        sums.virial[0].x += 0.02 * sums.coulomb;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            sums.virial[axis][axis] += 3 * 0.02 * sums.coulomb;  // its limit is three times the energy's
         return sums;
     }
 };
