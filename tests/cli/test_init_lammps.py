@@ -64,6 +64,11 @@ def rescale(temperature, time):
             "fix 1 all nve; fix 2 all temp/rescale 10 2 2 0.1 0.5; run 100; unfix 2; timestep 0.001; run 250 upto",
             [{"steps": 100, "dt": 0.005, "thermostat": rescale(2, 0.1)}, {"steps": 150, "dt": 0.001}],
         ),
+        (
+            "lj",
+            "variable T equal 3; fix 1 all nve; fix 2 all temp/csvr v_T 1 0.5 7; run 5; variable T equal 2; run 5",
+            [{"steps": 5, "dt": 0.005, "thermostat": rescale(temperature, 0.5)} for temperature in (3, 2)],
+        ),
     ],
 )
 def test_the_runs_of_an_input_are_followed_with_no_guess(draft, tmp_path, units, commands, stages):
@@ -90,8 +95,15 @@ def test_velocities_and_output_are_followed(draft, tmp_path):
         ("fix 1 all npt temp 1 1 0.5 aniso 1 1 5; run 9", ["barostat"]),
         ("fix 1 all npt temp 1 1 0.5 z 0 0 5; run 9", ["barostat"]),
         ("fix 1 all nph iso 1 1 5; run 9", ["the barostat of fix nph is left out"]),
-        ("group a type 1; fix 1 a npt temp 1 1 0.5 iso 1 1 5; run 9", ["the barostat of fix npt is left out"]),
+        (
+            "group a type 1; fix 1 a npt temp 1 1 0.5 iso 1 1 5; run 9",
+            ["thermostat", "the barostat of fix npt is left out"],
+        ),
         ("group a type 1; fix 1 all nve; fix 2 a langevin 1 1 1 1; run 9", ["the input's thermostat acts on only"]),
+        ("compute t all temp/partial 0 1 1; fix 1 all nvt temp 1 1 1; fix_modify 1 temp t; run 9", ["thermostat"]),
+        ("compute t all temp; fix 1 all nvt temp 1 1 1; fix_modify 1 temp t; run 9", []),
+        ("group a type 1; fix 1 a nve; fix 2 all temp/berendsen 1 1 1; run 9", ["thermostat"]),
+        ("fix 1 all nve; fix 2 all halt 5 v_n > 1; run 9", ["fix halt may end"]),
         ("fix 1 all nve/limit 0.1; run 9", ["fix nve/limit caps each move"]),
         ("run_style respa 3 2 2; fix 1 all nve; run 9", ["dt"]),
         (

@@ -182,7 +182,19 @@ def test_spheres_under_a_pair_style_have_cores_only_on_request(
         ("variable u atom x; velocity all set v_u 0 0", 'velocity with "v_u" is not supported'),
         ("velocity all create ${T} 1", "define it in the input with `variable`; or set `temperature` in [system]"),
         ("velocity all scale 1", "these atoms are at rest"),
-        ("fix 1 all nve; run 1; velocity all set 1 0 0", "with velocity after a run is not supported"),
+        ("fix 1 all nve; run 1; velocity all set 1 0 0; run 1", "with velocity after a run is not supported"),
+        ("compute t all temp/com; velocity all create 1 1 temp t", 'velocity with the temperature "t" is not'),
+        ("group a type 1; velocity a create 1 1 temp thermo_temp", 'with the temperature "thermo_temp" is not'),
+        ("velocity all create 1 1; mass 2 20", "in.fluid:7: a change of mass after a velocity command is not"),
+        (
+            "compute h all temp/region a; compute c all temp/region b; fix 1 all nve; fix 2 all langevin 2 2 1 1; "
+            "fix 3 all langevin 1 1 1 1; fix_modify 2 temp h; fix_modify 3 temp c; run 1",
+            "fix langevin at another temperature than the fix langevin",
+        ),
+        (
+            f"minimize 0 1 9 9; {WALL}; group wall clear; fix 1 mobile nve; fix 2 wall nve; run 1",
+            'the group "mobile" is not supported',
+        ),
     ],
 )
 def test_what_would_change_the_physics_is_refused(refusal, commands, message):
@@ -197,6 +209,9 @@ def test_what_would_change_the_physics_is_refused(refusal, commands, message):
         f"{WALL}; fix 1 wall nvt temp $T $T 1; fix 2 mobile nvt temp $T $T $(100 * dt); run 1",
         'fix 1 all nve; run 10 every 5 "print $(temp)"; velocity all scale 2; run 10 every 5 NULL',
         "group g variable v; region r cone z 0 0 1 2 0 5; fix 1 g ave/time 1 1 1 c_x; fix 2 all nve; run 1",
+        f"minimize 0 1 9 9; {WALL}; fix 1 mobile nve; fix 2 wall nve; run 1",
+        "fix 1 all nve; run 1; velocity all set 1 0 0; write_data out.data",
+        "group a type 1; compute t a temp; velocity a create 1 1 temp t; mass 2 3",
     ],
 )
 def test_what_does_no_harm_is_not_refused(run, tmp_path, commands):

@@ -17,7 +17,7 @@ constexpr std::string_view other_fixes_about_running = "press/berendsen momentum
 
 constexpr std::string_view fixes_that_only_watch =
     "ave/atom ave/chunk ave/correlate ave/correlate/long ave/grid ave/histo ave/histo/weight ave/moments ave/time "
-    "balance halt print store/force store/state tune/kspace vector";
+    "balance print store/force store/state tune/kspace vector";
 
 std::string_view advice_for_fix(std::string_view style) {
     if (style == "setforce") return "to hold atoms still, set `frozen` in the run file's [system]";
@@ -47,6 +47,8 @@ public:
             if (fix_.style == "press/berendsen") read_barostat();
             if (fix_.style == "momentum") read_momentum();
             if (fix_.style == "recenter") read_recenter();
+        } else if (fix_.style == "halt") {
+            fix_.doubt = "fix halt may end the input's run sooner";
         } else if (!is_one_of(fix_.style, fixes_that_only_watch)) {
             fix_.place.refuse("fix " + quote(written), advice_for_fix(fix_.style));
         }
@@ -74,9 +76,14 @@ private:
         LammpsThermostat& thermostat = fix_.thermostat.emplace();
         thermostat.style = fix_.style;
         thermostat.is_langevin = is_one_of(fix_.style, "langevin temp/csld");
+        thermostat.time = number(first + 2);
+        fix_.measured_group = fix_.style.starts_with("npt") ? "all" : fix_.group;
+        if (word(first).starts_with("v_")) {  // LAMMPS then ignores Tstop
+            fix_.target_variable = word(first);
+            return thermostat;
+        }
         thermostat.first_temperature = number(first);
         thermostat.temperature = number(first + 1);
-        thermostat.time = number(first + 2);
         if (thermostat.first_temperature && thermostat.first_temperature != thermostat.temperature) {
             thermostat.doubt = fmt::format("it ramps the temperature from {:g}", *thermostat.first_temperature);
         }

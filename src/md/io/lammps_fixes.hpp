@@ -17,6 +17,11 @@ struct LammpsFix {
 
     bool integrates = false;
     std::optional<LammpsThermostat> thermostat;
+    std::string target_variable;  ///< such as "v_T", if the thermostat follows one
+
+    /// The atoms whose temperature the thermostat goes by. None if fix_modify has given it a compute with a bias.
+    std::optional<std::string> measured_group;
+
     std::optional<LammpsBarostat> barostat;
     std::int64_t remove_drift_every = 0;
     std::string shifted_group;  ///< of fix recenter

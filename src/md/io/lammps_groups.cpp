@@ -172,8 +172,12 @@ std::optional<LammpsGroups::Members> LammpsGroups::apply(std::string_view own_na
 void LammpsGroups::define(Arguments words) {
     if (words.size() < 2 || structure_.size() == 0) return;
     const std::string name(words[0]);
+    std::erase_if(rest_of_, [&](const auto& pair) { return pair.first == name || pair.second == name; });
     if (is_one_of(words[1], "delete clear")) groups_.erase(name);
     if (words[1] == "delete" || (groups_.size() == max_groups && !groups_.contains(name))) return;
+
+    const bool is_rest = !groups_.contains(name) && words.size() == 4 && words[1] == "subtract" && words[2] == "all";
+    if (is_rest && groups_.contains(words[3])) rest_of_[name] = words[3];
 
     std::optional<Members>& group = groups_.try_emplace(name, Members(structure_.size())).first->second;
     if (group && words[1] != "clear") group = apply(name, words.subspan(1), *group);
@@ -184,6 +188,11 @@ LammpsGroups::Members LammpsGroups::members(std::string_view name, const Place& 
     place.refuse("the group " + quote(name),
                  "define it earlier and with constants: by type, id or molecule, from other such groups, or before "
                  "any run by a fixed block, sphere, cylinder or plane");
+}
+
+bool LammpsGroups::is_rest_of(std::string_view rest, std::string_view name) const {
+    const auto found = rest_of_.find(rest);
+    return found != rest_of_.end() && found->second == name;
 }
 
 LammpsGroups::Members LammpsGroups::named_by_set(std::string_view style, std::string_view word,

@@ -34,6 +34,11 @@ public:
     /// The same, but throws InputError at `place`.
     [[nodiscard]] Members members(std::string_view name, const Place& place) const;
 
+    /// Whether `group rest subtract all NAME` has made the one from the other, and neither has changed since.
+    [[nodiscard]] bool is_rest_of(std::string_view rest, std::string_view name) const;
+
+    [[nodiscard]] std::size_t atom_count() const { return structure_.size(); }
+
     /// The atoms that a set command is for, from its first two words, such as "type 3*5".
     [[nodiscard]] Members named_by_set(std::string_view style, std::string_view word, const Place& place) const;
 
@@ -47,6 +52,7 @@ private:
     const Structure& structure_;
     const LammpsRegions& regions_;
     std::map<std::string, std::optional<Members>, std::less<>> groups_;
+    std::map<std::string, std::string, std::less<>> rest_of_;  ///< see `is_rest_of`
     bool atoms_have_moved_ = false;
 };
 

@@ -145,7 +145,7 @@ private:
         }
         const VelocityFrame frame{units().velocity, regions_.spacing(), structure_.dimensions(),
                                   molecules_.ids.positions.empty()};
-        VelocityCommand command = read_velocity_command(script_, groups_, frame);
+        VelocityCommand command = read_velocity_command(script_, groups_, running_.computes(), frame);
         if (!running_.has_moved_atoms()) return structure_.velocity_commands.push_back(std::move(command));
         running_.add_late_velocity(command);
         list_as_unused("velocity after a run");
@@ -239,7 +239,17 @@ private:
             place().fail("spheres take no mass command: each has its own, from its density");
         const TypeRange types = parse_atom_types(words[0], structure_.species, place());
         for (std::uint32_t type = types.first; type < types.end; ++type) {
-            structure_.species[type].mass = parse_lammps_mass(words[1], place());
+            const double mass = parse_lammps_mass(words[1], place());
+            if (structure_.species[type].mass.value_or(mass) != mass) outdate_velocities();
+            structure_.species[type].mass = mass;
+        }
+    }
+
+    /// LAMMPS carries out each `velocity` with the masses of its moment, and Quadrel with the last ones.
+    void outdate_velocities() {
+        for (VelocityCommand& command : structure_.velocity_commands) {
+            if (command.kind == VelocityCommand::Kind::set || !command.fault.empty()) continue;
+            command.fault = place().say("a change of mass after a velocity command is not supported; put it first");
         }
     }
 

@@ -56,16 +56,26 @@ void LammpsRunning::remove_fix(std::string_view id) {
 
 void LammpsRunning::follow() {
     const std::string& name = script_.name();
-    if (!is_one_of(name, "timestep reset_timestep run_style minimize run thermo dump")) return;
+    if (!is_one_of(name, "timestep reset_timestep run_style compute fix_modify minimize run thermo dump")) return;
     const Arguments words = script_.lenient_arguments();
     if (words.empty()) script_.place().fail(name + " needs an argument");
     if (name == "timestep") set_time_step(script_.number(words[0]));
     if (name == "reset_timestep") clock_ = script_.count(words[0]);
     if (name == "run_style") set_run_style(words);
+    if (name == "compute") computes_.define(words);
+    if (name == "fix_modify") modify_fix(words);
     if (name == "minimize") minimize(words);
     if (name == "run") run(words);
     if (name == "thermo" && script_.count(words[0]) > 0) protocol_.thermo_every = script_.count(words[0]);
     if (name == "dump" && words.size() > 3 && !protocol_.dump_every) protocol_.dump_every = script_.count(words[3]);
+}
+
+/// `fix_modify ID keyword value ...`. Of the keywords, only `temp` changes what a fix does to the atoms.
+void LammpsRunning::modify_fix(Arguments words) {
+    const auto fix = fixes_.find(words[0]);
+    for (std::size_t k = 1; fix != fixes_.end() && k + 1 < words.size(); ++k) {
+        if (words[k] == "temp") fix->second.measured_group = computes_.group_of_plain_temperature(words[++k]);
+    }
 }
 
 /// `minimize etol ftol maxiter maxeval`. Each iteration counts as a step, and only LAMMPS knows how many it takes.
@@ -98,6 +108,10 @@ void LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
     LammpsStage stage;
     std::optional<Members> moving = integrated_atoms(stage);
     if (!moving) return;
+    if (late_push_) {
+        late_push_->refuse("setting atoms on a course with velocity after a run",
+                           "save the state with write_data, and start another input from that");
+    }
     if (moving_ && moving_->value != *moving) {
         script_.place().refuse("a change between runs of the atoms that fixes integrate", advice_on_changes);
     }
@@ -119,12 +133,24 @@ void LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
     moving_ = {std::move(*moving), integrator};
 }
 
+/// If one fix integrates a group that cannot be worked out, and another all the other atoms, it does not matter where
+/// the line runs. The first is then taken to have none, and the second all.
+LammpsGroups::Members LammpsRunning::members_of_integrator(const LammpsFix& fix) const {
+    if (std::optional<Members> known = groups_.find(fix.group)) return std::move(*known);
+    for (const auto& [id, other] : fixes_) {
+        if (!other.integrates) continue;
+        const bool is_rest = groups_.is_rest_of(fix.group, other.group);
+        if (is_rest || groups_.is_rest_of(other.group, fix.group)) return Members(groups_.atom_count(), is_rest);
+    }
+    return groups_.members(fix.group, fix.place);
+}
+
 std::optional<LammpsGroups::Members> LammpsRunning::integrated_atoms(LammpsStage& stage) const {
     std::optional<Members> moving;
     std::ptrdiff_t with_repeats = 0;
     for (const auto& [id, fix] : fixes_) {
         if (!fix.integrates) continue;
-        const Members members = groups_.members(fix.group, fix.place);
+        const Members members = members_of_integrator(fix);
         with_repeats += std::ranges::count(members, true);
         if (!moving) moving = members;
         unite(*moving, members);
@@ -147,6 +173,20 @@ void LammpsRunning::refuse_holding(const LammpsFix& fix, const Members& moving) 
     }
 }
 
+/// As it acts in a run that starts now.
+LammpsThermostat LammpsRunning::thermostat_of(const LammpsFix& fix, const Members& moving) const {
+    LammpsThermostat thermostat = *fix.thermostat;
+    if (!fix.target_variable.empty())
+        thermostat.first_temperature = thermostat.temperature = script_.number(fix.target_variable);
+    if (!fix.measured_group) {
+        thermostat.doubt = "fix_modify makes it leave out a flow, an axis or some atoms, and here it acts on all";
+    } else if (const std::optional<Members> measured = groups_.find(*fix.measured_group);
+               measured && !thermostat.is_langevin && !covers(moving, *measured)) {
+        thermostat.doubt = "its temperature counts atoms that do not move, so in LAMMPS the others are hotter";
+    }
+    return thermostat;
+}
+
 /// Thermostats at one temperature give one ensemble, whichever atoms they act on. At two, they drive a flow of heat.
 void LammpsRunning::choose_thermostat(const Members& moving, LammpsStage& stage) const {
     const LammpsFix* chosen = nullptr;
@@ -155,20 +195,24 @@ void LammpsRunning::choose_thermostat(const Members& moving, LammpsStage& stage)
     for (const auto& [id, fix] : fixes_) {
         if (!fix.thermostat) continue;
         if (const std::optional<Members> members = groups_.find(fix.group)) unite(reached, *members);
-        if (chosen == nullptr) chosen = &fix;
-        const LammpsThermostat& one = *chosen->thermostat;
-        const LammpsThermostat& other = *fix.thermostat;
+        const LammpsThermostat other = thermostat_of(fix, moving);
+        if (chosen == nullptr) {
+            chosen = &fix;
+            stage.thermostat = other;
+        }
+        LammpsThermostat& one = *stage.thermostat;
         const bool has_same_temperature =
             one.first_temperature == other.first_temperature && one.temperature == other.temperature;
-        if (!has_same_temperature && fix.group != chosen->group) {
+        const bool has_same_atoms = fix.group == chosen->group && fix.measured_group && chosen->measured_group;
+        if (!has_same_temperature && !has_same_atoms) {
             fix.place.refuse(fmt::format("fix {} at another temperature than the fix {} on the group {}", fix.style,
                                          chosen->style, quote(chosen->group)),
                              "a stage has one thermostat for all atoms");
         }
         are_alike = are_alike && has_same_temperature && one.style == other.style && one.time == other.time;
+        if (one.doubt.empty()) one.doubt = other.doubt;
     }
     if (chosen == nullptr) return;
-    stage.thermostat = chosen->thermostat;
     if (!covers(reached, moving)) stage.doubts.emplace_back("the input's thermostat acts on only some of the atoms");
     if (!are_alike) stage.doubts.emplace_back("the input has several thermostats at once");
 }
@@ -177,8 +221,7 @@ void LammpsRunning::add_late_velocity(const VelocityCommand& command) {
     const auto is_push = [](const std::optional<double>& component) { return component.value_or(0) != 0; };
     if (command.kind == VelocityCommand::Kind::set &&
         (!command.fault.empty() || std::ranges::any_of(command.components, is_push))) {
-        command.place.refuse("setting atoms on a course with velocity after a run",
-                             "save the state with write_data, and start another input from that");
+        late_push_ = command.place;
     }
     velocities_were_reset_ = true;
 }

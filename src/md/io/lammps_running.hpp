@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "md/io/lammps_computes.hpp"
 #include "md/io/lammps_fixes.hpp"
 #include "md/io/lammps_groups.hpp"
 #include "md/io/lammps_protocol.hpp"
@@ -34,6 +35,7 @@ public:
     /// For a `velocity` that comes too late to give the first velocities.
     void add_late_velocity(const VelocityCommand& command);
 
+    [[nodiscard]] const LammpsComputes& computes() const { return computes_; }
     [[nodiscard]] bool has_moved_atoms() const { return moving_.has_value(); }
 
     /// At the end of the input. Freezes the atoms that no fix integrates, unless none is integrated at all.
@@ -45,18 +47,23 @@ private:
 
     void set_time_step(std::optional<double> step);
     void set_run_style(Arguments words);
+    void modify_fix(Arguments words);
     void minimize(Arguments words);
     void run(Arguments words);
     void add_stage(std::optional<std::int64_t> steps);
 
+    [[nodiscard]] Members members_of_integrator(const LammpsFix& fix) const;
+
     /// None if no fix integrates.
     [[nodiscard]] std::optional<Members> integrated_atoms(LammpsStage& stage) const;
     void refuse_holding(const LammpsFix& fix, const Members& moving) const;
+    [[nodiscard]] LammpsThermostat thermostat_of(const LammpsFix& fix, const Members& moving) const;
     void choose_thermostat(const Members& moving, LammpsStage& stage) const;
     [[nodiscard]] LammpsTimeStep time_step() const;
 
     LammpsScript& script_;
     const LammpsGroups& groups_;
+    LammpsComputes computes_;
     LammpsProtocol protocol_;
     std::map<std::string, LammpsFix, std::less<>> fixes_;
     std::optional<Stated<Members>> moving_;  ///< in every run so far
@@ -65,6 +72,7 @@ private:
     double inner_steps_ = 1;                 ///< in each outer one of rRESPA; zero if that is not known
     std::optional<std::int64_t> clock_ = 0;  ///< LAMMPS's count of steps
     bool velocities_were_reset_ = false;     ///< since the last run
+    std::optional<Place> late_push_;         ///< a `velocity` since then that sets atoms on a course
 };
 
 }  // namespace quadrel::md

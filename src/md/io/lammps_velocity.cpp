@@ -10,16 +10,22 @@ namespace {
 
 class VelocityReader {
 public:
-    VelocityReader(LammpsScript& script, const LammpsGroups& groups, const VelocityFrame& frame)
-        : script_(script), place_(script.place()), words_(script.lenient_arguments()), groups_(groups), frame_(frame) {}
+    VelocityReader(LammpsScript& script, const LammpsGroups& groups, const LammpsComputes& computes,
+                   const VelocityFrame& frame)
+        : script_(script),
+          place_(script.place()),
+          words_(script.lenient_arguments()),
+          groups_(groups),
+          computes_(computes),
+          frame_(frame) {}
 
     VelocityCommand read() && {
         command_.place = place_;
         try {
             const std::string_view group = next_word();
             read_style();
-            while (!words_.empty()) read_keyword();
             command_.group = groups_.members(group, place_);
+            while (!words_.empty()) read_keyword();
             if (command_.kind == VelocityCommand::Kind::set) convert_components();
         } catch (const InputError& error) {
             command_.fault = error.what();
@@ -90,9 +96,17 @@ private:
             if (draws) zeroes = parse_lammps_flag(value, place_);
         } else if (keyword == "units") {
             counts_in_cells_ = value != "box";
-        } else if (keyword == "bias" ? parse_lammps_flag(value, place_) : !is_one_of(keyword, "dist loop temp")) {
+        } else if (keyword == "temp") {
+            if (draws || command_.kind == VelocityCommand::Kind::scale) require_plain_temperature(value);
+        } else if (keyword == "bias" ? parse_lammps_flag(value, place_) : !is_one_of(keyword, "dist loop")) {
             place_.refuse("the velocity keyword " + quote(keyword));
         }
+    }
+
+    void require_plain_temperature(std::string_view compute) const {
+        const std::optional<std::string> group = computes_.group_of_plain_temperature(compute);
+        if (group && groups_.find(*group) == command_.group) return;
+        place_.refuse("velocity with the temperature " + quote(compute), "it takes a compute temp of the same atoms");
     }
 
     void convert_components() {
@@ -111,6 +125,7 @@ private:
     const Place& place_;
     std::span<const std::string_view> words_;  ///< those that are left
     const LammpsGroups& groups_;
+    const LammpsComputes& computes_;
     const VelocityFrame& frame_;
     VelocityCommand command_;
     bool counts_in_cells_ = true;        ///< LAMMPS's default, `units lattice`
@@ -119,8 +134,9 @@ private:
 
 }  // namespace
 
-VelocityCommand read_velocity_command(LammpsScript& script, const LammpsGroups& groups, const VelocityFrame& frame) {
-    return VelocityReader(script, groups, frame).read();
+VelocityCommand read_velocity_command(LammpsScript& script, const LammpsGroups& groups, const LammpsComputes& computes,
+                                      const VelocityFrame& frame) {
+    return VelocityReader(script, groups, computes, frame).read();
 }
 
 }  // namespace quadrel::md

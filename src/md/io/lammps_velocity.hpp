@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "md/io/lammps_computes.hpp"
 #include "md/io/lammps_groups.hpp"
 #include "md/io/lammps_script.hpp"
 #include "md/io/velocity_command.hpp"
@@ -17,6 +18,7 @@ struct VelocityFrame {
 };
 
 /// Reads the `velocity` command at which the script stands. One that cannot be carried out has a `fault`.
-VelocityCommand read_velocity_command(LammpsScript& script, const LammpsGroups& groups, const VelocityFrame& frame);
+VelocityCommand read_velocity_command(LammpsScript& script, const LammpsGroups& groups, const LammpsComputes& computes,
+                                      const VelocityFrame& frame);
 
 }  // namespace quadrel::md
