@@ -27,9 +27,11 @@ constexpr double typical_mass = 30;
 /// Constraints, few atoms or a thermostat's target keep a stated temperature this far from that of the velocities.
 constexpr double loose_fit = 4;
 
-// In K. Thermal velocities in Å/fs that are read as Å/ps give a temperature between these.
+// In K. Read as Å/ps, velocities of 1 to 5,000 K give these temperatures: a million times too low if they are in Å/fs,
+// and about 10,000 times in ASE's unit.
 constexpr double coldest_misreading = 1e-6;
-constexpr double warmest_misreading = 1e-2;
+constexpr double warmest_from_femtoseconds = 5e-3;
+constexpr double warmest_misreading = 0.5;
 constexpr std::size_t fewest_thermal_atoms = 8;
 
 class VelocityUnitChoice {
@@ -56,7 +58,7 @@ public:
 
         const bool is_thermal = moving_ >= fewest_thermal_atoms && 2 * moving_ > frame_.size();
         if (!is_thermal || temperature_ < coldest_misreading || temperature_ > warmest_misreading) return;
-        if (header_.columns.velocity_name != "vel") return note_doubt();
+        if (header_.columns.velocity_name != "vel" || temperature_ > warmest_from_femtoseconds) return note_doubt();
         convert(per_femtosecond, fmt::format("GPUMD writes `vel` so, and Å/ps would give about {:.1g} K; if that is "
                                              "meant, name the column `velo`",
                                              temperature_));
@@ -99,7 +101,7 @@ private:
     void note_doubt() {
         frame_.notes.push_back(place_.say(
             fmt::format("the velocities are taken to be in Å/ps, and give only about {:.1g} K. If they are in Å/fs, "
-                        "they are 1,000 times too small: add units=real to this line",
+                        "add units=real to this line; if in ASE's unit, add their Temperature",
                         temperature_)));
     }
 
