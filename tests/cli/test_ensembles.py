@@ -78,3 +78,18 @@ def test_the_volume_of_a_crystal_fluctuates_as_its_compressibility_says(thermo, 
     # The variance of V is -kT dV/dP.
     variance = (low["volume"].var() + high["volume"].var()) / 2
     assert variance == pytest.approx(0.5 * (low["volume"].mean() - high["volume"].mean()), rel=0.2)
+
+
+@pytest.mark.parametrize("speed", [0, 2])
+def test_a_flow_under_rescaling_draws_a_warning(quadrel, tmp_path, speed):
+    atoms = [f"A {i} 0 0 {speed + (-1) ** i} 0 0" for i in range(8)]
+    header = 'Lattice="8 0 0 0 8 0 0 0 8" Properties=species:S:1:pos:R:3:velo:R:3'
+    (tmp_path / "gas.xyz").write_text("\n".join(["8", header, *atoms]))
+    (tmp_path / "run.toml").write_text("""
+        units = "reduced"
+        system.file = "gas.xyz"
+        type = [{ name = "A", mass = 1 }]
+        stage = [{ steps = 50, dt = 0.01, thermostat = { kind = "rescale", temperature = 1, time = 0.1 } }]
+    """)
+    log = quadrel("run", "run.toml", "--device", "cpu").stderr
+    assert log.count("a flow of the whole system has 80% of the kinetic energy") == (speed > 0)

@@ -137,6 +137,12 @@ void Stepper::rescale(const Period& period) {
     // What is left of a block in flight is round-off, which must not be scaled up into heat.
     const double thermal = kinetic - mass_ * dot(flow, flow) / 2;
     if (thermal <= 1e-12 * kinetic) return;
+    if (thermal < 0.95 * kinetic && !std::exchange(has_warned_of_flow_, true)) {
+        log_(fmt::format(
+            "warning: at step {} a flow of the whole system has {:.0f}% of the kinetic energy. Rescaling leaves it "
+            "alone, and the reported temperature and pressure count it; remove_drift_every would take it out",
+            step(), 100 * (1 - thermal / kinetic)));
+    }
     const double factor = rescaling_factor(period, step(), thermal, system_.units.boltzmann, degrees_of_freedom());
     engine_->scale_velocities(factor, (1 - factor) * flow);
 }

@@ -122,6 +122,7 @@ private:
     std::unique_ptr<Engine> engine_;
     std::unique_ptr<Analysis> analysis_;  ///< after the engine, which it must not outlive
     Log log_;
+    bool has_warned_of_flow_ = false;
     Watch watch_;
     EnergyTerms terms_;
     double mass_;
