@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Quadrel VERSION 0.1.0 LANGUAGES CXX)
+project(Quadrel VERSION 0.2.0 LANGUAGES CXX)
 
 option(QUADREL_TESTS "Build the tests" ON)
 option(QUADREL_PYTHON "Build the Python package" OFF)
