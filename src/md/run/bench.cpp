@@ -72,9 +72,11 @@ Profile profile_bench(const std::string& subject, const Options& options) {
         md::Stepper stepper = platform.start(spec, {});
         md::Pacer pacer(stepper);
         tell(options, fmt::format("warming up for {} steps, then profiling a block", warm_up_steps));
-        warm_up(stepper, pacer);
-        profiler.start_over();
-        time_block(stepper, pacer);
+        platform.keeping_threads([&] {
+            warm_up(stepper, pacer);
+            profiler.start_over();
+            time_block(stepper, pacer);
+        });
     }
     return profiler.report("step");
 }
@@ -85,10 +87,10 @@ Benchmark bench(const std::string& subject, const Options& options) {
     md::Stepper stepper = platform.start(spec, options);
     md::Pacer pacer(stepper);
     tell(options, fmt::format("warming up for {} steps, then timing {} blocks", warm_up_steps, block_count));
-    warm_up(stepper, pacer);
+    platform.keeping_threads([&] { warm_up(stepper, pacer); });
     std::vector<TimedBlock> blocks(block_count);
     const ranks::Traffic before = md::crew().traffic();
-    for (TimedBlock& block : blocks) block = time_block(stepper, pacer);
+    platform.keeping_threads([&] { std::ranges::generate(blocks, [&] { return time_block(stepper, pacer); }); });
     const StepTraffic traffic = traffic_since(before, stepper.step() - warm_up_steps);
     stepper.thermo();  // throws if the system has blown up, which would make the times worthless
 
