@@ -27,11 +27,20 @@ device::Shape sweep_shape(const DeviceAtoms& atoms, std::uint32_t slot) {
     return {std::max<std::size_t>(fewer, 1), SWEEP_GROUP, SWEEP_GROUP * sizeof(Note)};
 }
 
-/// Only a small system leaves a GPU threads to spare. On an H100, 64,000 hot atoms take 160 and 162 us for a step with
-/// 4 and 8 parts, and hs1m takes 465 and 461 with 1 and 2.
+/// How many threads share the contacts of an atom that has bounced. A small system leaves a GPU more to spare. On an
+/// H200, hs1m takes 409 and 405 us for a step with 1 and 2.
 std::uint32_t check_parts(const DeviceAtoms& atoms) {
     const device::Traits& traits = atoms.device().traits();
-    return !traits.is_host && atoms.size() < 2000 * traits.compute_units ? 4 : 1;
+    if (traits.is_host) return 1;
+    return atoms.size() < 2000 * traits.compute_units ? 4 : 2;
+}
+
+/// In most windows no path has a stop, and find_cut has nothing to do. Its launch then costs by its number of groups.
+device::Shape cut_shape(const DeviceAtoms& atoms) {
+    device::Shape shape = atoms.device().shape_for_items(atoms.size());
+    if (atoms.device().traits().is_gpu)
+        shape.groups = std::min(shape.groups, 2 * atoms.device().traits().compute_units);
+    return shape;
 }
 
 /// Longer windows make a dense fluid up to twice as slow on the CPU. A few paths for each group cost a GPU no more than
@@ -203,7 +212,7 @@ std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
         launches.push_back(bind(QUADREL_KERNEL(sweep_paths), sweep_shape(atoms_, slot), cells, rules, slot));
         share_before(slot + 1);
     }
-    launches.push_back(bind(QUADREL_KERNEL(find_cut), by_atom, cells, rules));
+    launches.push_back(bind(QUADREL_KERNEL(find_cut), cut_shape(atoms_), cells, rules));
     if (domain_ != nullptr) launches.push_back(device::interlude([this] { agree_on_window(); }));
     launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom, cells, rules));
     launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}, cells, rules));
