@@ -40,7 +40,7 @@ def flying_dimer(tmp_path):
     system.addForce(pairs)
     system.addForce(bonds)
     (tmp_path / "system.xml").write_text(openmm.XmlSerializer.serialize(system))
-    with open(tmp_path / "start.pdb", "w") as file:
+    with (tmp_path / "start.pdb").open("w") as file:
         app.PDBFile.writeFile(topology, np.array(positions) * unit.angstrom, file)
     lines = (tmp_path / "start.pdb").read_text().splitlines(keepends=True)
     (tmp_path / "start.pdb").write_text("".join(x[:21] + " " + x[22:] if x.startswith("ATOM") else x for x in lines))

@@ -37,5 +37,5 @@ def test_a_lammps_dump_starts_at_its_own_temperature(quadrel, tmp_path, unit):
         stage = [{ steps = 1, dt = 0.002 }]
     """)
     quadrel("run", "run.toml", "--device", "reference")
-    with open(tmp_path / "run.out/thermo.csv") as file:
+    with (tmp_path / "run.out/thermo.csv").open() as file:
         assert float(next(csv.DictReader(file))["temperature"]) == pytest.approx(300)
