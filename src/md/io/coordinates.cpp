@@ -100,12 +100,10 @@ void choose_box(Structure& structure, const Box& offered, FileFormat format, con
             return note("the box is not used, as `file` is not periodic");
         note("`file` has no box, so this one makes the system periodic");
         box = offered;
-    } else if (structure.box_lacks_angles) {
-        box = offered;
-    } else if (!is_rounded_from(offered, box, units)) {
+    } else if (!structure.box_lacks_angles && !is_rounded_from(offered, box, units)) {
         note("the box differs from that of `file`, and takes its place");
         box = offered;
-    } else if (format != FileFormat::pdb) {
+    } else if (structure.box_lacks_angles || format != FileFormat::pdb) {
         box = offered;
     }
 }

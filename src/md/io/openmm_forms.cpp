@@ -16,7 +16,7 @@ constexpr double form_tolerance = 1e-9;
 constexpr double torsion_tolerance = 1e-5;
 
 /// In nm, from inside any core to beyond any cutoff.
-constexpr std::array<double, 12> distances{0.031, 0.067, 0.11, 0.17, 0.26, 0.37, 0.53, 0.79, 1.3, 2.3, 4.7, 11};
+constexpr std::array<double, 12> trial_distances{0.031, 0.067, 0.11, 0.17, 0.26, 0.37, 0.53, 0.79, 1.3, 2.3, 4.7, 11};
 
 constexpr std::size_t torsion_probes = 72;
 
@@ -48,7 +48,7 @@ std::optional<PairCoefficients> as_lennard_jones(const CustomEnergy& energy) {
 }
 
 bool has_form(const CustomEnergy& energy, const PairCoefficients& pair) {
-    return std::ranges::all_of(distances, [&](double r) {
+    return std::ranges::all_of(trial_distances, [&](double r) {
         const double repulsion = pair.repulsion / std::pow(r, 12);
         const double attraction = pair.attraction / std::pow(r, 6);
         return std::abs(energy.at({r}) - (repulsion - attraction)) <=
@@ -58,7 +58,7 @@ bool has_form(const CustomEnergy& energy, const PairCoefficients& pair) {
 
 std::optional<Well<double>> as_harmonic(const CustomEnergy& energy) {
     const Well<double> well = parabola([&](double x) { return energy.at({x}); }, 0.5, 0.25);
-    const bool holds = std::ranges::all_of(distances, [&](double x) {
+    const bool holds = std::ranges::all_of(trial_distances, [&](double x) {
         return is_in_well(energy.at({x}), well.stiffness, x - well.centre, form_tolerance);
     });
     return holds ? std::optional(well) : std::nullopt;
@@ -96,7 +96,7 @@ std::optional<Well<Vec3>> as_restraint(const CustomEnergy& energy) {
         well.stiffness = section.stiffness;
         well.centre[axis] = section.centre;
     }
-    const bool holds = std::ranges::all_of(distances, [&](double r) {
+    const bool holds = std::ranges::all_of(trial_distances, [&](double r) {
         const Vec3 offset =
             r * Vec3{std::cos(100 * r), std::sin(100 * r), std::cos(170 * r)};  // in scattered directions
         return is_in_well(at(well.centre + offset), well.stiffness, norm(offset), form_tolerance);

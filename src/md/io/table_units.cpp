@@ -78,16 +78,16 @@ void TableUnits::read(std::string_view line, const Units& run_units, const Place
         return;
     }
 
-    const double electronvolt = find_lammps_units("metal", md_units, place).energy;
+    const double one_ev = find_lammps_units("metal", md_units, place).energy;
     const std::array<NamedUnit, 4> lengths{{{"a å Å Å aa ang angstrom angstroms", md_units.angstrom},
                                             {"pm", 1e-3},
                                             {"bohr", 0.0529177210903},
                                             {"sigma σ au m um µm", 0}}};
     const std::array<NamedUnit, 6> energies{
         {{"kcal kcalmol kcalmole kcalpermol", find_lammps_units("real", md_units, place).energy},
-         {"ev", electronvolt},
-         {"mev", electronvolt / 1000},
-         {"hartree ha", 27.211386245988 * electronvolt},
+         {"ev", one_ev},
+         {"mev", one_ev / 1000},
+         {"hartree ha", 27.211386245988 * one_ev},
          {"k kelvin", md_units.boltzmann},
          {"kt kbt epsilon eps ε au ry cm j jmol", 0}}};
     const std::vector<ColumnTitle> titles = parse_heading(line);

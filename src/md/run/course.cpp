@@ -51,7 +51,10 @@ std::vector<std::string> changes_of_round_off(const Leg& before, const Leg& now)
     if (before.device == now.device)
         compare("the device " + now.device, before.device_description, now.device_description);
     compare("the number of ranks", before.ranks, now.ranks);
-    compare("Quadrel", before.version, now.version);
+    if (before.version != now.version) {
+        notes.push_back(fmt::format("Quadrel was {} and is now {}; its changelog says which results differ",
+                                    before.version, now.version));
+    }
     return notes;
 }
 
