@@ -20,23 +20,18 @@ option(CMAKE_UNITY_BUILD "Compile the sources of each target as one file" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/Dependencies.cmake)
-include(cmake/Rooms.cmake)
+include(cmake/Modules.cmake)
 include(cmake/EmbedKernels.cmake)
 
-add_subdirectory(src/base)
-add_subdirectory(src/ranks)
-add_subdirectory(src/device)
-add_subdirectory(src/md/model)
-add_subdirectory(src/md/physics)
-add_subdirectory(src/md/reference)
-add_subdirectory(src/md/engine)
-add_subdirectory(src/md/domain)
-add_subdirectory(src/md/io)
-add_subdirectory(src/md/input)
-add_subdirectory(src/md/run)
-add_subdirectory(src/md/report)
-add_subdirectory(src/beamform)
-add_subdirectory(src/probe)
+# From the bottom up: each uses only those before it.
+foreach(module
+        base formats html kernel comm device
+        md/model md/physics md/reference md/engine md/io md/input md/protocol md/output md/run
+        md/tools/init md/tools/verify md/tools/bench md/tools/report md/api
+        beamform probe)
+    add_subdirectory(src/${module})
+endforeach()
+get_property(library_modules GLOBAL PROPERTY QUADREL_MODULES)
 add_subdirectory(src/cli)
 
 include(cmake/Library.cmake)

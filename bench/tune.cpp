@@ -1,4 +1,4 @@
-// Times the engine over skins and tile sizes: the measurements behind the preferences in tiles/plan.cpp.
+// Times the engine over skins and tile sizes: the measurements behind the preferences in neighbour/plan.cpp.
 //
 //     quadrel_tune RUN.toml --device cuda --skins 0.3 0.4 0.5 --tiles 256 512 1024
 
@@ -8,7 +8,7 @@
 #include <chrono>
 
 #include "device/catalogue.hpp"
-#include "md/engine/device_engine.hpp"
+#include "md/engine/driver/device_engine.hpp"
 #include "md/input/run_spec.hpp"
 #include "quadrel/error.hpp"
 

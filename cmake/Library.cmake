@@ -1,17 +1,15 @@
-# The public API: the code of the rooms, seen through include/quadrel alone.
-set(rooms base ranks device model physics reference engine domain io input run report beamform probe)
-list(TRANSFORM rooms PREPEND quadrel_)
+# The public API: the code of `library_modules`, seen through include/quadrel alone.
 
 # The program and the Python module hold their own copy of it.
 add_library(quadrel_api INTERFACE)
 target_include_directories(quadrel_api INTERFACE "${PROJECT_SOURCE_DIR}/include")
-foreach(room IN LISTS rooms)
-    target_link_libraries(quadrel_api INTERFACE $<LINK_ONLY:${room}>)
+foreach(module IN LISTS library_modules)
+    target_link_libraries(quadrel_api INTERFACE $<LINK_ONLY:${module}>)
 endforeach()
 
 # Other programs link libquadrel.so, and so need the headers of none of the libraries that it uses.
 include(GNUInstallDirs)
-list(TRANSFORM rooms REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+list(TRANSFORM library_modules REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(quadrel_library SHARED ${objects})
 add_library(Quadrel::quadrel ALIAS quadrel_library)
 set_target_properties(quadrel_library PROPERTIES

@@ -1,14 +1,12 @@
 include(GoogleTest)
 
-# quadrel_test(NAME SOURCES ... USES ...) makes the program test_NAME over the rooms in USES. With no SOURCES, it
-# takes every *_test.cpp file of the folder.
+# quadrel_test(NAME USES ...) makes the program test_NAME over the modules in USES, from every *_test.cpp file in and
+# below the current folder.
 # A test suite whose name has "Long" in it gets the label `long`.
 function(quadrel_test name)
-    cmake_parse_arguments(TEST "" "" "SOURCES;USES" ${ARGN})
-    if(NOT TEST_SOURCES)
-        file(GLOB TEST_SOURCES CONFIGURE_DEPENDS *_test.cpp)
-    endif()
-    add_executable(test_${name} ${TEST_SOURCES})
+    cmake_parse_arguments(TEST "" "" "USES" ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+    add_executable(test_${name} ${sources})
     list(TRANSFORM TEST_USES PREPEND quadrel_)
     target_link_libraries(test_${name} PRIVATE ${TEST_USES} GTest::gmock GTest::gtest_main)
     target_include_directories(test_${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
@@ -20,6 +18,8 @@ function(quadrel_test name)
     gtest_discover_tests(test_${name} TEST_FILTER "*Long*.*" ${common} PROPERTIES LABELS long)
 endfunction()
 
-foreach(room base device md/model md/physics md/reference md/engine md/io md/input md/run beamform probe cli fuzz)
-    add_subdirectory(${room})
+foreach(module
+        base device md/model md/physics md/reference md/engine md/io md/input md/protocol md/output md/run md/tools
+        beamform probe cli fuzz)
+    add_subdirectory(${module})
 endforeach()

@@ -9,7 +9,7 @@
 namespace quadrel {
 
 std::string with_commas(std::int64_t number) {
-    return (number < 0 ? "-" : "") + fmt::format("{}", fmt::group_digits(std::abs(number)));
+    return fmt::format("{}{}", number < 0 ? "-" : "", fmt::group_digits(std::abs(number)));
 }
 
 std::string rounded(double number, int digits) {

@@ -6,13 +6,13 @@
 #include <set>
 
 #include "base/file_names.hpp"
-#include "base/npy.hpp"
 #include "base/output_check.hpp"
 #include "beamform/display/envelope.hpp"
 #include "beamform/display/pictures.hpp"
 #include "beamform/model/low_pass.hpp"
 #include "beamform/model/scan_check.hpp"
 #include "device/choice.hpp"
+#include "formats/npy.hpp"
 #include "quadrel/beamformer.hpp"
 
 namespace quadrel::ultrasound {

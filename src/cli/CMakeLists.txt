@@ -1,7 +1,7 @@
-quadrel_room(cli
+quadrel_module(cli
     SOURCES console.cpp layout.cpp output_json.cpp output_text.cpp probe_text.cpp profile_text.cpp program.cpp
             request.cpp
-    USES api base)
+    USES api base formats)
 target_link_libraries(quadrel_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(quadrel main.cpp)

@@ -8,12 +8,12 @@
 #include <new>
 
 #include "base/memory.hpp"
-#include "base/npy.hpp"
 #include "base/output_check.hpp"
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "cli/request.hpp"
+#include "formats/npy.hpp"
 #include "quadrel/draft.hpp"
 #include "quadrel/ranks.hpp"
 #include "quadrel/report.hpp"

@@ -1,16 +1,16 @@
 find_path(QUADREL_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
 
-quadrel_room(device
+quadrel_module(device
     SOURCES catalogue.cpp choice.cpp device.cpp kernel_cache.cpp named_range.cpp program.cpp
-            cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpp cpu/team.cpp cpu/threads.cpp
+            cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpu.cpp cpu/threads.cpp
             opencl/opencl_device.cpp opencl/fourier.cpp opencl/queues.cpp
             profile/limits.cpp profile/peaks.cpp profile/profiler.cpp profile/rig.cpp
-    USES base)
-quadrel_embed(quadrel_device dialect device/dialect.h device/cuda/dialect.h device/opencl/dialect.h)
-quadrel_embed(quadrel_device profile_kernels device/profile/peaks.h device/profile/rig.h)
-quadrel_simd(quadrel_device cpu/peaks.cpp)
+    USES kernel)
+quadrel_embed(quadrel_device dialect kernel)
+quadrel_embed(quadrel_device profile_kernels device/profile)
+quadrel_simd(quadrel_device)
 target_include_directories(quadrel_device SYSTEM PRIVATE "${QUADREL_OPENCL_HEADERS}" "${QUADREL_VKFFT_HEADERS}")
-target_link_libraries(quadrel_device PUBLIC OpenMP::OpenMP_CXX PRIVATE PkgConfig::FFTW)
+target_link_libraries(quadrel_device PRIVATE PkgConfig::FFTW)
 
 # The back ends share few headers, and many names.
 set_target_properties(quadrel_device PROPERTIES UNITY_BUILD OFF)

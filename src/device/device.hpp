@@ -25,7 +25,7 @@ struct Traits {
     bool is_gpu = false;
     std::size_t cache_bytes = 0;   ///< of the last level, as far as a GPU's driver tells
     std::size_t vector_bytes = 0;  ///< of the host's SIMD registers
-    std::size_t team_size = 1;     ///< as in device/teams.h
+    std::size_t team_size = 1;     ///< as in kernel/warps.h
 };
 
 class Profiler;

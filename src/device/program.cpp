@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <sstream>
+
+#include "quadrel/error.hpp"
 
 namespace quadrel::embedded {
 std::vector<device::SourceFile> dialect();
@@ -13,18 +16,21 @@ namespace {
 
 using Files = std::map<std::string, std::string_view>;
 
-/// Appends the file and takes it out of `waiting`. #line keeps a compiler's messages pointing at the real files.
-void append_file(const std::string& name, Files& waiting, std::string& text) {
-    const auto file = waiting.extract(name);
-    if (!file) return;  // included before, or only for the host
+/// Appends a file with all that it includes, unless `appended` has it already. #line keeps a compiler's messages
+/// pointing at the real files.
+void append_file(const std::string& name, const Files& files, std::set<std::string>& appended, std::string& text) {
+    const bool is_for_the_host = name.ends_with(".hpp");
+    if (is_for_the_host || !appended.insert(name).second) return;
+    const auto file = files.find(name);
+    if (file == files.end()) throw RunError(fmt::format("the kernel source {} is not embedded in this program", name));
 
     const std::string directive = "#include \"";
-    std::istringstream lines{std::string(file.mapped())};
+    std::istringstream lines{std::string(file->second)};
     text += fmt::format("#line 1 \"{}\"\n", name);
     int number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
         if (line.starts_with(directive)) {
-            append_file(line.substr(directive.size(), line.rfind('"') - directive.size()), waiting, text);
+            append_file(line.substr(directive.size(), line.rfind('"') - directive.size()), files, appended, text);
             text += fmt::format("#line {} \"{}\"\n", number + 1, name);
         } else {
             text += (line == "#pragma once" ? "" : line) + '\n';
@@ -47,13 +53,14 @@ Launch interlude(std::function<void()> work) {
 }
 
 std::string Source::flattened() const {
-    Files waiting;
-    for (const SourceFile& file : embedded::dialect()) waiting.emplace(file.name, file.text);
-    for (const SourceFile& file : files) waiting.emplace(file.name, file.text);
+    Files files_by_name;
+    for (const SourceFile& file : embedded::dialect()) files_by_name.emplace(file.name, file.text);
+    for (const SourceFile& file : files) files_by_name.emplace(file.name, file.text);
 
     std::string text;
     for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
-    append_file(main, waiting, text);
+    std::set<std::string> appended;
+    append_file(main, files_by_name, appended, text);
     return text;
 }
 

@@ -19,7 +19,7 @@ struct SourceFile {
     std::string_view text;
 };
 
-/// Kernels in the dialect of device/dialect.h.
+/// Kernels in the dialect of kernel/dialect.h.
 struct Source {
     std::string main;
     std::vector<SourceFile> files;  ///< `main` and what it includes, apart from the dialect

@@ -1,4 +1,4 @@
-#include "base/page.hpp"
+#include "html/page.hpp"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/npy.hpp"
 #include "base/output_file.hpp"
+#include "formats/npy.hpp"
 #include "quadrel/error.hpp"
 #include "support/file_size_limit.hpp"
 #include "support/scratch_folder.hpp"

@@ -6,10 +6,10 @@
 #include <numbers>
 #include <random>
 
-#include "base/array.hpp"
 #include "beamform/model/geometry.hpp"
 #include "beamform/sum/sum_variants.hpp"
 #include "device/choice.hpp"
+#include "formats/array.hpp"
 #include "support/devices.hpp"
 #include "support/input_matchers.hpp"
 

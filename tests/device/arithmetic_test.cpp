@@ -15,7 +15,7 @@ void apply_functions(const float* x, std::uint32_t count, float* results);
 namespace quadrel::device::testing {
 namespace {
 
-constexpr const char* functions_source = R"(#include "device/dialect.h"
+constexpr const char* functions_source = R"(#include "kernel/dialect.h"
 KERNEL void apply_functions(GLOBAL const float* x, uint count, GLOBAL float* results) {
     FOR_EACH_ITEM (i, count) {
         results[5 * i] = reciprocal(x[i]);

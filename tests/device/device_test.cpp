@@ -119,5 +119,10 @@ TEST(Source, EachFileIsIncludedOnceAndKeepsItsLineNumbers) {
     EXPECT_EQ(text.find("from_a"), text.rfind("from_a"));
 }
 
+TEST(Source, AnIncludeThatIsNotEmbeddedIsAnError) {
+    const Source source{"main.h", {{"main.h", "#include \"missing.h\"\n"}}, {}};
+    EXPECT_THAT([&] { return source.flattened(); }, ::testing::ThrowsMessage<RunError>(HasSubstr("missing.h")));
+}
+
 }  // namespace
 }  // namespace quadrel::device::testing

@@ -1,7 +1,7 @@
 // Kernels for the tests of the device layer.
 #pragma once
 
-#include "device/dialect.h"
+#include "kernel/dialect.h"
 
 BEGIN_KERNELS
 

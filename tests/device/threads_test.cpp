@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "device/catalogue.hpp"
-#include "device/cpu/team.hpp"
+#include "kernel/cpu_team.hpp"
 
 namespace quadrel::device::testing {
 namespace {

@@ -1,5 +1,5 @@
 // Hands libFuzzer's bytes to the readers as one file of a run, a scan or a run's results, or to the probe as an index.
-// tests/cli/fuzzing.py sets up a folder for each target.
+// tests/cli/support/fuzzing.py sets up a folder for each target.
 
 #include <cstdlib>
 #include <fstream>
@@ -8,7 +8,7 @@
 #include "beamform/files/study.hpp"
 #include "beamform/model/scan_check.hpp"
 #include "md/input/run_spec.hpp"
-#include "md/report/trajectory_end.hpp"
+#include "md/tools/report/trajectory_end.hpp"
 #include "quadrel/error.hpp"
 #include "quadrel/probe.hpp"
 #include "quadrel/report.hpp"

@@ -1,1 +1,1 @@
-quadrel_test(probe SOURCES access_test.cpp experiments_test.cpp USES probe)
+quadrel_test(probe USES probe)

@@ -63,17 +63,18 @@ using ProbeKernels = device::testing::CudaCompilerTest;
 
 TEST_F(ProbeKernels, CompileForCuda) {
     for (const int bytes : {1, 2, 4, 8, 16}) {
-        expect_kernel(kernel_source("access/warp_reads.h", {{"PIECE_BYTES", bytes}}), "read_shared_by_warps");
-        expect_kernel(kernel_source("experiments/copies.h", {{"PIECE_BYTES", bytes}}), "copy_through_shared");
+        expect_kernel(kernel_source("access/warp_reads.kernel.h", {{"PIECE_BYTES", bytes}}), "read_shared_by_warps");
+        expect_kernel(kernel_source("experiments/copies.kernel.h", {{"PIECE_BYTES", bytes}}), "copy_through_shared");
     }
     for (const int choice : {0, 1}) {
-        expect_kernel(kernel_source("experiments/sort.h", {{"IN_SHARED", choice}}), "sort_in_groups");
-        expect_kernel(kernel_source("experiments/roots.h", {{"DOUBLE_PRECISION", choice}}), "add_roots_by_rsqrt");
+        expect_kernel(kernel_source("experiments/sort.kernel.h", {{"IN_SHARED", choice}}), "sort_in_groups");
+        expect_kernel(kernel_source("experiments/roots.kernel.h", {{"DOUBLE_PRECISION", choice}}),
+                      "add_roots_by_rsqrt");
         expect_kernel(device::peak_source(choice == 1), "multiply_and_add");
     }
-    expect_kernel(kernel_source("experiments/atomics.h"), "count_in_64_bits");
-    expect_kernel(kernel_source("experiments/chase.h"), "chase_in_global");
-    expect_kernel(kernel_source("experiments/gather.h"), "gather_and_add");
+    expect_kernel(kernel_source("experiments/atomics.kernel.h"), "count_in_64_bits");
+    expect_kernel(kernel_source("experiments/chase.kernel.h"), "chase_in_global");
+    expect_kernel(kernel_source("experiments/gather.kernel.h"), "gather_and_add");
 }
 
 TEST(Conclusions, ClaimNoDifferenceThatTheSpreadCouldExplain) {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "md/physics/bonded.h"
-#include "md/physics/clusters.hpp"
+#include "md/physics/bonded/bonded.kernel.h"
+#include "md/physics/constraints/constraint_groups.hpp"
 #include "support/systems.hpp"
 
 namespace quadrel::md::testing {

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "md/model/system.hpp"
-#include "md/physics/thermodynamics.hpp"
+#include "md/physics/integrate/thermodynamics.hpp"
 
 namespace quadrel::md::testing {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/array.hpp"
+#include "formats/array.hpp"
 #include "quadrel/scan.hpp"
 
 namespace quadrel::ultrasound {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "base/png.hpp"
+#include "formats/png.hpp"
 #include "quadrel/scan.hpp"
 
 namespace quadrel::ultrasound {

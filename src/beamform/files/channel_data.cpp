@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/npy.hpp"
 #include "base/words.hpp"
+#include "formats/npy.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::ultrasound {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numbers>
 
-#include "base/npy.hpp"
 #include "base/words.hpp"
 #include "beamform/files/channel_data.hpp"
 #include "beamform/model/scan_check.hpp"
+#include "formats/npy.hpp"
 
 namespace quadrel::ultrasound {
 

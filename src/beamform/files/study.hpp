@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/array.hpp"
+#include "formats/array.hpp"
 #include "quadrel/options.hpp"
 #include "quadrel/scan.hpp"
 

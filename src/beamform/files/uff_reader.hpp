@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/hdf5.hpp"
 #include "base/place.hpp"
 #include "beamform/files/study.hpp"
+#include "formats/hdf5.hpp"
 
 namespace quadrel::ultrasound {
 

@@ -6,7 +6,7 @@
 
 #include "beamform/model/geometry.hpp"
 #include "beamform/sum/point_order.hpp"
-#include "beamform/sum/scan_rules.h"
+#include "beamform/sum/scan_rules.kernel.h"
 
 namespace quadrel::ultrasound {
 

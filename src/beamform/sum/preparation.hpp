@@ -1,6 +1,6 @@
 #pragma once
 
-#include "beamform/sum/prepare.h"
+#include "beamform/sum/prepare.kernel.h"
 #include "beamform/sum/summation.hpp"
 
 namespace quadrel::ultrasound {

@@ -72,7 +72,7 @@ device::Source sum_source(const kernels::ScanRules& rules, int frames, const dev
 
     // With room for 4, 6 and 8 groups, `sector` takes 161, 158 and 163 us.
     const int groups_in_unit = sums == 1 && rules.is_double == 0 ? 6 : 4;
-    return source_for("beamform/sum/delay_and_sum.h", rules,
+    return source_for("beamform/sum/delay_and_sum.gpu.h", rules,
                       {{"FRAMES", frames},
                        {"TRANSMITS", transmits},
                        {"ELEMENTS_AT_ONCE", elements_at_once},
@@ -81,11 +81,12 @@ device::Source sum_source(const kernels::ScanRules& rules, int frames, const dev
 
 device::Source bundle_sum_source(const kernels::ScanRules& rules, int window_samples) {
     const int window = std::max(least_window_samples, static_cast<int>(std::bit_ceil<unsigned>(window_samples)));
-    return source_for("beamform/sum/bundle_sum.h", rules, {{"FRAMES", frames_in_bundle}, {"WINDOW_SAMPLES", window}});
+    return source_for("beamform/sum/bundle_sum.gpu.h", rules,
+                      {{"FRAMES", frames_in_bundle}, {"WINDOW_SAMPLES", window}});
 }
 
 device::Source preparation_source() {
-    return {"beamform/sum/prepare.h", embedded::beamform_kernels(), {{"DOUBLE_PRECISION", 1}}};
+    return {"beamform/sum/prepare.kernel.h", embedded::beamform_kernels(), {{"DOUBLE_PRECISION", 1}}};
 }
 
 }  // namespace quadrel::ultrasound

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t group_size = kernels::THREADS_IN_GROUP;
 constexpr std::size_t points_in_bundled_group = group_size * kernels::POINTS_IN_BUNDLE;
 
-/// The kernel of bundle_sum.h takes one more argument than the other, and has no form for the CPU.
+/// The kernel of bundle_sum.gpu.h takes one more argument than the other, and has no form for the CPU.
 template <class... Parameters>
 device::Kernel<Parameters..., const kernels::Window*> with_windows(device::Kernel<Parameters...> kernel) {
     return {kernel.name, nullptr};
@@ -38,7 +38,7 @@ int form_of(const Probe& probe) {
     return all_share(1) ? kernels::LINE_PROBE : kernels::FLAT_PROBE;
 }
 
-/// The numbers of a transmit, as scan_rules.h orders them.
+/// The numbers of a transmit, as scan_rules.kernel.h orders them.
 std::vector<double> numbers_of(const Scan& scan, const Transmit& transmit) {
     constexpr double never_converging = -1e30;
     const double per_metre = samples_per_metre(scan);
@@ -136,7 +136,7 @@ public:
     }
 
 private:
-    /// What bundle_sum.h needs beside the rest.
+    /// What bundle_sum.gpu.h needs beside the rest.
     struct Bundling {
         int window_samples;
         device::Buffer<kernels::Window> windows;

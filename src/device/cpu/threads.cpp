@@ -6,7 +6,7 @@
 #include <exception>
 #include <utility>
 
-#include "device/cpu/team.hpp"
+#include "kernel/cpu_team.hpp"
 
 namespace quadrel::device {
 namespace {

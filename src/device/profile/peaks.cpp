@@ -1,6 +1,6 @@
 #include "device/profile/peaks.hpp"
 
-#include "device/profile/peaks.h"
+#include "device/profile/peaks.kernel.h"
 
 namespace quadrel::device {
 namespace {
@@ -20,7 +20,7 @@ std::uint32_t sum_of_quads(std::uint32_t first, std::uint32_t step, std::uint32_
 }  // namespace
 
 Source peak_source(bool is_double) {
-    return with_rig({"device/profile/peaks.h", {}, {{"DOUBLE_PRECISION", is_double}}});
+    return with_rig({"device/profile/peaks.kernel.h", {}, {{"DOUBLE_PRECISION", is_double}}});
 }
 
 KernelPeaks::KernelPeaks(const Rig& rig) : rig_(rig), program_(rig.device().compile(peak_source(false))) {}

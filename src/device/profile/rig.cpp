@@ -40,7 +40,7 @@ Source with_rig(Source source) {
 
 Rig::Rig(Device& device)
     : device_(device),
-      program_(device.compile(with_rig({"device/profile/rig.h", {}, {}}))),
+      program_(device.compile(with_rig({"device/profile/rig.kernel.h", {}, {}}))),
       large_bytes_(
           std::bit_floor(std::min(std::size_t{1} << (device.traits().is_gpu ? 30 : 26), device.free_bytes() / 8))) {
     if (!device.traits().is_gpu) return;

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "device/device.hpp"
-#include "device/profile/rig.h"
+#include "device/profile/rig.kernel.h"
 
 namespace quadrel::device {
 
@@ -17,7 +17,7 @@ struct Timing {
 /// Calls `work` in batches of a few milliseconds, each followed by `wait`, and gives the time for one call.
 Timing time_batches(const std::function<void()>& work, const std::function<void()>& wait);
 
-/// Kernels that include device/profile/rig.h.
+/// Kernels that include device/profile/rig.kernel.h.
 Source with_rig(Source source);
 
 /// Checks and times small kernels. It must not outlive its device.

@@ -1,2 +1,2 @@
-quadrel_room(input USES model io physics)
+quadrel_module(input USES model io physics)
 target_link_libraries(quadrel_input PRIVATE muparser::muparser)

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "comm/communicator.hpp"
 #include "md/model/dynamics.hpp"
 #include "md/model/engine.hpp"
 #include "md/model/system.hpp"
 #include "quadrel/input.hpp"
-#include "ranks/group.hpp"
 
 namespace quadrel::md {
 

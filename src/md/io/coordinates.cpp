@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/words.hpp"
-#include "md/io/elements.hpp"
+#include "md/io/common/elements.hpp"
 #include "md/io/structure_reader.hpp"
 
 namespace quadrel::md {

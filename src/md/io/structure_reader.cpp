@@ -4,14 +4,14 @@
 
 #include "base/file_names.hpp"
 #include "base/text_file.hpp"
-#include "md/io/amber_prmtop.hpp"
-#include "md/io/amber_restart.hpp"
+#include "md/io/amber/prmtop.hpp"
+#include "md/io/amber/restart.hpp"
 #include "md/io/foreign_formats.hpp"
-#include "md/io/lammps_data.hpp"
-#include "md/io/lammps_input.hpp"
-#include "md/io/openmm_reader.hpp"
-#include "md/io/pdb_reader.hpp"
-#include "md/io/xyz_reader.hpp"
+#include "md/io/lammps/data.hpp"
+#include "md/io/lammps/input.hpp"
+#include "md/io/openmm/reader.hpp"
+#include "md/io/pdb/reader.hpp"
+#include "md/io/xyz/reader.hpp"
 
 namespace quadrel::md {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "md/io/structure.hpp"
+#include "md/io/common/structure.hpp"
 #include "md/model/units.hpp"
 
 namespace quadrel::md {

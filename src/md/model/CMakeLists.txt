@@ -1,1 +1,1 @@
-quadrel_room(model USES base)
+quadrel_module(model USES base)

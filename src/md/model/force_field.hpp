@@ -49,7 +49,8 @@ struct PairSpline {
 
     [[nodiscard]] double piece_length() const { return (cutoff - from) / static_cast<double>(pieces.size()); }
 
-    /// For judging the spline; forces come from physics/pair_spline.h. Outside the range, the nearest piece goes on.
+    /// For judging the spline; forces come from pair/pair_spline.kernel.h. Outside the range, the nearest piece goes
+    /// on.
     [[nodiscard]] Point at(double r) const;
 };
 

@@ -9,7 +9,7 @@
 
 namespace quadrel::md {
 
-/// The periodic cell that a grid of cells covers; see engine/tiles/grid.h.
+/// The periodic cell that a grid of cells covers; see engine/neighbour/grid.kernel.h.
 struct Torus {
     Mat3 periods{};
     std::array<int, 3> folds{};  ///< as Axis::folds
@@ -48,14 +48,14 @@ struct Trail {
     std::vector<std::array<int, 3>> images;  ///< the periods of the torus that unwrap them
     std::vector<Vec3> velocities;            ///< without the kick that is owed
 
-    // With collisions, as in engine/collisions/paths.h.
+    // With collisions, as in engine/collisions/paths.kernel.h.
     double clock = 0;
     double window_span = 0;
     std::vector<std::array<double, 8>> impacts;
 };
 
-/// What a sphere owes of the excess energy of its collisions, as in physics/excess.h: the energy, the three components
-/// of the moment, and the partner.
+/// What a sphere owes of the excess energy of its collisions, as in collision/excess.kernel.h: the energy, the three
+/// components of the moment, and the partner.
 using ExcessRow = std::array<double, 5>;
 
 /// The collisions so far.

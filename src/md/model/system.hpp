@@ -6,9 +6,9 @@
 
 #include "base/vec3.hpp"
 #include "md/model/box.hpp"
+#include "md/model/external_forces.hpp"
 #include "md/model/force_field.hpp"
 #include "md/model/labels.hpp"
-#include "md/model/surroundings.hpp"
 #include "md/model/topology.hpp"
 #include "md/model/units.hpp"
 

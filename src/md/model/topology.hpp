@@ -178,7 +178,7 @@ struct Topology {
     /// non-periodic terms: in open space those are the same as `Imaging::nearest`.
     Box own_box;
 
-    /// In a System, they form the clusters of physics/clusters.hpp, and none joins two frozen atoms.
+    /// In a System, they form the clusters of constraints/constraint_groups.hpp, and none joins two frozen atoms.
     std::vector<Constraint> constraints;
     std::vector<VirtualSite> sites;
 

@@ -1,1 +1,1 @@
-quadrel_room(physics USES device model ranks)
+quadrel_module(physics USES comm kernel model)

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "md/physics/surroundings.hpp"
-#include "md/physics/virtual_site.h"
-#include "md/reference/bonded_sum.hpp"
-#include "md/reference/ewald_sum.hpp"
-#include "md/reference/pair_sum.hpp"
+#include "md/physics/constraints/virtual_site.kernel.h"
+#include "md/physics/external/external_forces.hpp"
+#include "md/reference/forces/bonded_sum.hpp"
+#include "md/reference/forces/ewald_sum.hpp"
+#include "md/reference/forces/pair_sum.hpp"
 
 namespace quadrel::md {
 namespace {

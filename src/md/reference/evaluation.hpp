@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "md/model/engine.hpp"
-#include "md/physics/bonded_terms.hpp"
+#include "md/physics/bonded/bonded_terms.hpp"
 
 namespace quadrel::md {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "md/model/system.hpp"
-#include "md/physics/pair_terms.hpp"
+#include "md/physics/pair/pair_terms.hpp"
 
 namespace quadrel::md {
 

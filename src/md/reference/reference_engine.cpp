@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "md/physics/cluster_motion.h"
-#include "md/physics/clusters.hpp"
-#include "md/physics/motion.hpp"
-#include "md/physics/restraints.hpp"
-#include "md/physics/thermodynamics.hpp"
+#include "md/physics/bonded/restraints.hpp"
+#include "md/physics/constraints/constraint_groups.hpp"
+#include "md/physics/constraints/group_motion.kernel.h"
+#include "md/physics/integrate/integrator.hpp"
+#include "md/physics/integrate/thermodynamics.hpp"
 #include "md/reference/evaluation.hpp"
 #include "md/reference/reference_analysis.hpp"
 #include "md/reference/serial_collisions.hpp"

@@ -4,9 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "md/physics/excess.hpp"
-#include "md/physics/motion.hpp"
-#include "md/physics/surroundings.hpp"
+#include "md/physics/collision/excess.hpp"
+#include "md/physics/external/external_forces.hpp"
+#include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
 

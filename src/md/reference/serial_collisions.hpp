@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "md/model/snapshot.hpp"
-#include "md/physics/excess.h"
+#include "md/physics/collision/excess.kernel.h"
 
 namespace quadrel::md {
 

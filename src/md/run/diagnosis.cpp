@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "md/reference/blame.hpp"
+#include "md/reference/largest_force_term.hpp"
 
 namespace quadrel::md {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "md/physics/motion.hpp"
-#include "md/run/stepper.hpp"
+#include "md/physics/integrate/integrator.hpp"
+#include "md/protocol/stepper.hpp"
 
 namespace quadrel::md {
 

@@ -4,9 +4,9 @@
 
 #include "device/catalogue.hpp"
 #include "device/cpu/threads.hpp"
-#include "md/engine/pairs/pair_arithmetic.hpp"
-#include "md/engine/tiles/plan.hpp"
-#include "md/run/crew.hpp"
+#include "md/engine/core/pair_arithmetic.hpp"
+#include "md/engine/neighbour/plan.hpp"
+#include "md/run/workers.hpp"
 #include "quadrel/devices.hpp"
 
 namespace quadrel::md {

@@ -2,7 +2,7 @@
 
 #include "device/choice.hpp"
 #include "md/input/run_spec.hpp"
-#include "md/run/stepper.hpp"
+#include "md/protocol/stepper.hpp"
 #include "quadrel/options.hpp"
 
 namespace quadrel::md {

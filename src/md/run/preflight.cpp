@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/memory.hpp"
-#include "md/io/structure.hpp"
+#include "md/io/common/structure.hpp"
+#include "md/protocol/rescaling.hpp"
 #include "md/run/diagnosis.hpp"
-#include "md/run/rescaling.hpp"
 
 namespace quadrel::md {
 

@@ -2,7 +2,7 @@
 // input, in one InputError.
 #pragma once
 
-#include "md/input/faulty_input.hpp"
+#include "md/input/checks/faulty_input.hpp"
 #include "md/run/platform.hpp"
 
 namespace quadrel::md {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "md/run/checkpoint.hpp"
-#include "md/run/results_folder.hpp"
+#include "md/output/checkpoint.hpp"
+#include "md/output/results_folder.hpp"
 
 namespace quadrel::md {
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <set>
 
-#include "probe/access/warp_reads.h"
+#include "probe/access/warp_reads.kernel.h"
 #include "probe/figures.hpp"
 #include "probe/sources.hpp"
 
@@ -57,7 +57,8 @@ WarpTimer::WarpTimer(const device::Rig& rig) : rig_(rig), input_(rig.make_input(
 
 device::Program& WarpTimer::program_for(int load_bytes) {
     std::shared_ptr<device::Program>& program = programs_[load_bytes];
-    if (!program) program = rig_.device().compile(kernel_source("access/warp_reads.h", {{"PIECE_BYTES", load_bytes}}));
+    if (!program)
+        program = rig_.device().compile(kernel_source("access/warp_reads.kernel.h", {{"PIECE_BYTES", load_bytes}}));
     return *program;
 }
 

@@ -1,4 +1,4 @@
-#include "probe/experiments/atomics.h"
+#include "probe/experiments/atomics.kernel.h"
 
 #include <bit>
 
@@ -7,7 +7,7 @@
 namespace quadrel::probe {
 
 Outcome probe_atomics(const device::Rig& rig) {
-    const auto program = rig.device().compile(kernel_source("experiments/atomics.h"));
+    const auto program = rig.device().compile(kernel_source("experiments/atomics.kernel.h"));
     const std::uint32_t items = rig.large_bytes() / 32;
     const std::uint32_t bits = std::countr_zero(items);
     constexpr std::uint32_t most_in_shared = 1024;

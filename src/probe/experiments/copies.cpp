@@ -1,4 +1,4 @@
-#include "probe/experiments/copies.h"
+#include "probe/experiments/copies.kernel.h"
 
 #include "probe/experiments/experiments.hpp"
 
@@ -42,7 +42,8 @@ Outcome probe_copies(const Rig& rig) {
     Table one{"Bytes copied by one block", "element", columns};
     Table many{"Bytes copied by enough blocks to fill the device", "element", columns};
     for (const auto& [name, bytes] : {std::pair("char", 1), {"int", 4}, {"double", 8}}) {
-        const auto program = rig.device().compile(kernel_source("experiments/copies.h", {{"PIECE_BYTES", bytes}}));
+        const auto program =
+            rig.device().compile(kernel_source("experiments/copies.kernel.h", {{"PIECE_BYTES", bytes}}));
         one.rows.push_back({name, rates_of_copies(rig, *program, bytes, 1, 1 << 20)});
         many.rows.push_back({name, rates_of_copies(rig, *program, bytes, rig.filling().groups, rig.large_bytes() / 4)});
     }

@@ -1,4 +1,4 @@
-#include "probe/experiments/gather.h"
+#include "probe/experiments/gather.kernel.h"
 
 #include <bit>
 #include <cmath>
@@ -86,7 +86,7 @@ std::string judge_orders(const Row& row) {
 }  // namespace
 
 Outcome probe_gather(const Rig& rig) {
-    const auto program = rig.device().compile(kernel_source("experiments/gather.h"));
+    const auto program = rig.device().compile(kernel_source("experiments/gather.kernel.h"));
     const std::vector<Column> orders{{"sequential", "us"}, {"alternate", "us"}, {"random", "us"}};
     const std::uint32_t most_bits = std::countr_zero(rig.large_bytes() / 32);
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/memory.hpp"
-#include "probe/experiments/chase.h"
+#include "probe/experiments/chase.kernel.h"
 #include "probe/experiments/experiments.hpp"
 
 namespace quadrel::probe {
@@ -26,7 +26,7 @@ Figure latency(const Rig& rig, device::Program& program, std::size_t bytes, bool
 }
 
 Table memory_levels(const Rig& rig, const device::KernelPeaks& peaks) {
-    const auto program = rig.device().compile(kernel_source("experiments/chase.h"));
+    const auto program = rig.device().compile(kernel_source("experiments/chase.kernel.h"));
     constexpr std::size_t in_l1 = 16 << 10;
 
     // Half of a large L2 serves each half of the chip. Some drivers tell the size of L1 in its place.

@@ -1,4 +1,4 @@
-#include "probe/experiments/roots.h"
+#include "probe/experiments/roots.kernel.h"
 
 #include <cmath>
 #include <limits>
@@ -22,7 +22,8 @@ double error_of_roots(const std::vector<double>& sums, std::uint32_t count) {
 }
 
 Table roots_in(const device::Rig& rig, bool is_double) {
-    const auto program = rig.device().compile(kernel_source("experiments/roots.h", {{"DOUBLE_PRECISION", is_double}}));
+    const auto program =
+        rig.device().compile(kernel_source("experiments/roots.kernel.h", {{"DOUBLE_PRECISION", is_double}}));
     const device::Shape shape = rig.filling();
     const auto sums = rig.device().allocate<double>(shape.groups * shape.group_size);
     const double epsilon = is_double ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();

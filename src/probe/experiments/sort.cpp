@@ -1,4 +1,4 @@
-#include "probe/experiments/sort.h"
+#include "probe/experiments/sort.kernel.h"
 
 #include <array>
 
@@ -24,7 +24,8 @@ Outcome probe_sort(const device::Rig& rig) {
                 {{"shared", "us"}, {"global", "us"}}};
     for (const std::size_t blocks : block_counts) table.rows.push_back({with_commas(blocks), {}});
     for (const bool in_shared : {true, false}) {
-        const auto program = rig.device().compile(kernel_source("experiments/sort.h", {{"IN_SHARED", in_shared}}));
+        const auto program =
+            rig.device().compile(kernel_source("experiments/sort.kernel.h", {{"IN_SHARED", in_shared}}));
         for (std::size_t row = 0; row < block_counts.size(); ++row) {
             const device::Shape shape{block_counts[row], device::Rig::group_size,
                                       in_shared ? 4U * kernels::KEYS_IN_GROUP : 16U};

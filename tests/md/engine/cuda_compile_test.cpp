@@ -1,9 +1,9 @@
 #include "md/engine/analysis/analysis_program.hpp"
 #include "md/engine/collisions/collisions.hpp"
-#include "md/engine/molecules/placed_atoms.hpp"
-#include "md/engine/pairs/all_pairs.hpp"
-#include "md/engine/pme/particle_mesh.hpp"
-#include "md/engine/tiles/tiled_pairs.hpp"
+#include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/forces/pair/all_pairs.hpp"
+#include "md/engine/forces/pair/tiled_pairs.hpp"
+#include "md/engine/forces/pme/particle_mesh.hpp"
 #include "support/cuda_compiles.hpp"
 
 namespace quadrel::md::testing {
@@ -13,14 +13,14 @@ class CudaCompiles : public device::testing::CudaCompilerTest, public ::testing:
 INSTANTIATE_TEST_SUITE_P(In, CudaCompiles, ::testing::Values(Precision::full, Precision::mixed));
 
 TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
-    expect_kernel(engine_source("md/engine/integrate/housekeeping.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
+    expect_kernel(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
     for (const bool has_forces : {false, true}) expect_kernel(collision_source(has_forces), "sweep_paths");
     expect_kernel(domain_source(), "post_atoms");
     expect_kernel(molecule_source(), "step_clusters");
-    expect_kernel(analysis_source("moments.h"), "add_up_parts");
-    expect_kernel(analysis_source("pair_counts.h"), "count_near_pairs");
+    expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
+    expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");
 }
 
 TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "md/engine/device_engine.hpp"
+#include "md/engine/driver/device_engine.hpp"
 #include "md/reference/reference_engine.hpp"
 #include "support/devices.hpp"
 #include "support/systems.hpp"

@@ -1,4 +1,4 @@
-#include "md/io/xyz_writer.hpp"
+#include "md/io/xyz/writer.hpp"
 #include "run_file_fixture.hpp"
 
 namespace quadrel::md {

@@ -1,6 +1,6 @@
 // What a user is told of a key that is not known: a hint only where it is likely right.
 
-#include "md/input/known_keys.hpp"
+#include "md/input/keys/known_keys.hpp"
 #include "support/input_matchers.hpp"
 
 namespace quadrel::md {

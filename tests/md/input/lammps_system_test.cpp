@@ -1,4 +1,4 @@
-#include "md/io/lammps_samples.hpp"
+#include "md/io/lammps/samples.hpp"
 #include "run_file_fixture.hpp"
 
 namespace quadrel::md {

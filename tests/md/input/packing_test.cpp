@@ -1,4 +1,4 @@
-#include "md/input/packing.hpp"
+#include "md/input/builders/packing.hpp"
 
 #include <algorithm>
 

@@ -7,8 +7,8 @@
 
 #include "md/input/formula.hpp"
 #include "md/input/run_file_fixture.hpp"
-#include "md/physics/pair_terms.hpp"
-#include "md/physics/tabulation.hpp"
+#include "md/physics/pair/pair_terms.hpp"
+#include "md/physics/pair/tabulation.hpp"
 
 namespace quadrel::md {
 namespace {

@@ -1,4 +1,4 @@
-#include "md/physics/thermodynamics.hpp"
+#include "md/physics/integrate/thermodynamics.hpp"
 #include "run_file_fixture.hpp"
 
 namespace quadrel::md {

@@ -1,4 +1,4 @@
-#include "md/input/selection.hpp"
+#include "md/input/selection/selection.hpp"
 
 #include "base/words.hpp"
 #include "support/input_matchers.hpp"

@@ -1,4 +1,4 @@
-#include "md/input/term_imaging.hpp"
+#include "md/input/builders/term_imaging.hpp"
 
 #include <gtest/gtest.h>
 

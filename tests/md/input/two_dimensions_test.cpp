@@ -1,7 +1,7 @@
 #include <numbers>
 
-#include "md/io/xyz_writer.hpp"
-#include "md/physics/thermodynamics.hpp"
+#include "md/io/xyz/writer.hpp"
+#include "md/physics/integrate/thermodynamics.hpp"
 #include "run_file_fixture.hpp"
 
 namespace quadrel::md {

@@ -1,7 +1,7 @@
 // What an extended XYZ file says of its box and its atoms, on the way through a run file and back.
 
 #include "md/input/run_file_fixture.hpp"
-#include "md/io/xyz_writer.hpp"
+#include "md/io/xyz/writer.hpp"
 
 namespace quadrel::md {
 namespace {

@@ -1,6 +1,6 @@
 #include "md/io/structure_reader.hpp"
 
-#include "lammps_samples.hpp"
+#include "md/io/lammps/samples.hpp"
 #include "support/input_matchers.hpp"
 #include "support/scratch_folder.hpp"
 

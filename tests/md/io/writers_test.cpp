@@ -4,12 +4,12 @@
 #include <limits>
 #include <sstream>
 
-#include "md/io/atom_lines.hpp"
-#include "md/io/dcd_writer.hpp"
-#include "md/io/pdb_writer.hpp"
-#include "md/io/psf_writer.hpp"
-#include "md/io/thermo_writer.hpp"
-#include "md/io/xyz_writer.hpp"
+#include "md/io/common/atom_lines.hpp"
+#include "md/io/pdb/writer.hpp"
+#include "md/io/tables/thermo_writer.hpp"
+#include "md/io/trajectory/dcd_writer.hpp"
+#include "md/io/trajectory/psf_writer.hpp"
+#include "md/io/xyz/writer.hpp"
 #include "quadrel/error.hpp"
 #include "support/file_size_limit.hpp"
 #include "support/scratch_folder.hpp"

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "md/physics/bonded_terms.hpp"
+#include "md/physics/bonded/bonded_terms.hpp"
 
 namespace quadrel::md {
 namespace {

@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "md/model/engine.hpp"
-#include "md/physics/cluster_motion.h"
-#include "md/physics/clusters.hpp"
-#include "md/physics/motion.hpp"
+#include "md/physics/constraints/constraint_groups.hpp"
+#include "md/physics/constraints/group_motion.kernel.h"
+#include "md/physics/integrate/integrator.hpp"
 #include "quadrel/error.hpp"
 #include "support/systems.hpp"
 

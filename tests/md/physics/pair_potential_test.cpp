@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "md/physics/pair_terms.hpp"
+#include "md/physics/pair/pair_terms.hpp"
 
 namespace quadrel::md {
 namespace {

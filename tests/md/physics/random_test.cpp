@@ -1,4 +1,4 @@
-#include "md/physics/random.h"
+#include "md/physics/random.kernel.h"
 
 #include <Random123/philox.h>
 #include <gtest/gtest.h>

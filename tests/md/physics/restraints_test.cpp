@@ -1,5 +1,5 @@
 // Restraints under a change of the box.
-#include "md/physics/restraints.hpp"
+#include "md/physics/bonded/restraints.hpp"
 
 #include <gtest/gtest.h>
 

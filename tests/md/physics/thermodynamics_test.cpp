@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "md/physics/pair_terms.hpp"
+#include "md/physics/pair/pair_terms.hpp"
 #include "support/systems.hpp"
 
 namespace quadrel::md::testing {

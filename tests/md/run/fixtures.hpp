@@ -6,8 +6,8 @@
 #include <string>
 
 #include "md/input/run_spec.hpp"
+#include "md/protocol/stepper.hpp"
 #include "md/reference/reference_engine.hpp"
-#include "md/run/stepper.hpp"
 
 namespace quadrel::testing {
 

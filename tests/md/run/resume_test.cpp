@@ -1,6 +1,6 @@
 // Stopping a run, going on with it, and extending it.
 
-#include "md/run/checkpoint.hpp"
+#include "md/output/checkpoint.hpp"
 #include "md/run/run_fixture.hpp"
 #include "quadrel/simulation.hpp"
 #include "support/devices.hpp"

@@ -1,6 +1,6 @@
 #include "quadrel/run.hpp"
 
-#include "md/run/results_folder.hpp"
+#include "md/output/results_folder.hpp"
 #include "md/run/run_fixture.hpp"
 #include "quadrel/simulation.hpp"
 #include "support/file_size_limit.hpp"

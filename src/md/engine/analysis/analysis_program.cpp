@@ -1,13 +1,11 @@
 #include "md/engine/analysis/analysis_program.hpp"
 
-namespace quadrel::embedded {
-std::vector<device::SourceFile> analysis_kernels();
-}
+#include "md/engine/core/device_atoms.hpp"
 
 namespace quadrel::md {
 
 device::Source analysis_source(const std::string& file) {
-    return {"md/engine/analysis/" + file, embedded::analysis_kernels(), {{"DOUBLE_PRECISION", 1}}};
+    return engine_source("md/engine/analysis/" + file, {{"DOUBLE_PRECISION", 1}});
 }
 
 }  // namespace quadrel::md

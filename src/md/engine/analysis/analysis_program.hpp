@@ -7,7 +7,7 @@
 
 namespace quadrel::md {
 
-/// `file` is one of this folder's files of kernels, such as "moments.h".
+/// `file` is one of this folder's files of kernels, such as "moments.kernel.h".
 device::Source analysis_source(const std::string& file);
 
 /// Such a file, compiled.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "md/engine/analysis/moments.h"
+#include "md/engine/analysis/moments.kernel.h"
 #include "md/engine/analysis/pair_counter.hpp"
 
 namespace quadrel::md {
@@ -26,7 +26,7 @@ public:
           system_(system),
           box_(box),
           frames_(std::move(frames)),
-          program_(device, "moments.h"),
+          program_(device, "moments.kernel.h"),
           atom_count_(static_cast<std::uint32_t>(system.size())),
           component_count_(static_cast<std::uint32_t>(Components(system).count())),
           part_count_(std::min(atom_count_, most_parts)),

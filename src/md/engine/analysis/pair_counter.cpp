@@ -45,7 +45,7 @@ kernels::Histogram make_histogram(const System& system, Shells shells) {
 }  // namespace
 
 PairCounter::PairCounter(device::Device& device, const System& system, Shells shells)
-    : program_(device, "pair_counts.h"),
+    : program_(device, "pair_counts.kernel.h"),
       system_(system),
       shells_(shells),
       histogram_(make_histogram(system, shells)),

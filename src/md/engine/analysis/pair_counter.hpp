@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "md/engine/analysis/analysis_program.hpp"
-#include "md/engine/analysis/pair_counts.h"
+#include "md/engine/analysis/pair_counts.kernel.h"
 #include "md/model/analysis.hpp"
 
 namespace quadrel::md {

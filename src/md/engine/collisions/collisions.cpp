@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "md/engine/collisions/collision_program.h"
+#include "md/engine/collisions/collision_program.kernel.h"
 #include "md/engine/collisions/records_by_id.hpp"
 
 namespace quadrel::md {
@@ -54,7 +54,7 @@ double path_budget_for(const DeviceAtoms& atoms) {
 }  // namespace
 
 device::Source collision_source(bool has_forces) {
-    return engine_source("md/engine/collisions/collision_program.h",
+    return engine_source("md/engine/collisions/collision_program.kernel.h",
                          {{"DOUBLE_PRECISION", 1}, {"HAS_FORCES", has_forces}});
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "md/engine/collisions/excess_accounts.hpp"
-#include "md/engine/collisions/ghosts.h"
-#include "md/engine/domain/domain.hpp"
+#include "md/engine/collisions/ghosts.kernel.h"
+#include "md/engine/decomposition/domain.hpp"
 #include "md/model/engine.hpp"
 
 namespace quadrel::md {

@@ -1,7 +1,7 @@
 #include "md/engine/collisions/excess_accounts.hpp"
 
 #include "md/engine/collisions/records_by_id.hpp"
-#include "md/physics/excess.hpp"
+#include "md/physics/collision/excess.hpp"
 
 namespace quadrel::md {
 

@@ -3,18 +3,18 @@
 #include <memory>
 #include <vector>
 
-#include "md/engine/collisions/repayment.h"
-#include "md/engine/domain/domain.hpp"
+#include "md/engine/collisions/repayment.kernel.h"
+#include "md/engine/decomposition/domain.hpp"
 #include "md/model/snapshot.hpp"
 
 namespace quadrel::md {
 
-/// The spheres' accounts of excess energy on the device, for collisions under forces. See physics/excess.h.
+/// The spheres' accounts of excess energy on the device, for collisions under forces. See collision/excess.kernel.h.
 class ExcessAccounts {
 public:
     static constexpr std::size_t bytes_per_atom = sizeof(kernels::Excess) + sizeof(kernels::Offer);
 
-    /// `program` has the kernels of repayment.h. One rank alone has no domain.
+    /// `program` has the kernels of repayment.kernel.h. One rank alone has no domain.
     ExcessAccounts(const DeviceAtoms& atoms, Domain* domain, std::shared_ptr<device::Program> program,
                    const System& system);
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "md/engine/device_atoms.hpp"
+#include "md/engine/core/device_atoms.hpp"
 
 namespace quadrel::md {
 

@@ -1,7 +1,7 @@
 // The CPU's form of step_clusters, for a rank that has all the atoms.
 #pragma once
 
-#include "md/engine/integrate/cluster_step.h"
+#include "md/engine/integrate/update_group_step.kernel.h"
 
 namespace quadrel::kernels {
 

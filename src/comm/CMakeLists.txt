@@ -1,0 +1,13 @@
+option(QUADREL_MPI "Run on several ranks under Open MPI, if its headers are found" ON)
+if(QUADREL_MPI)
+    pkg_check_modules(OPEN_MPI ompi-c)
+endif()
+
+quadrel_module(comm SOURCES launcher.cpp USES base)
+if(QUADREL_MPI AND OPEN_MPI_FOUND)
+    target_sources(quadrel_comm PRIVATE mpi_world.cpp)
+    target_include_directories(quadrel_comm SYSTEM PRIVATE ${OPEN_MPI_INCLUDE_DIRS})
+else()
+    message(STATUS "Building without MPI")
+    target_sources(quadrel_comm PRIVATE left_out.cpp)
+endif()

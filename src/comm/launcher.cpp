@@ -1,0 +1,60 @@
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/words.hpp"
+#include "comm/exchange.hpp"
+#include "comm/world.hpp"
+#include "quadrel/error.hpp"
+
+namespace quadrel::ranks {
+
+namespace {
+
+bool mpi_is_switched_off() {
+    const char* text = std::getenv("QUADREL_MPI");
+    const std::string word = lower_case(text != nullptr ? text : "");
+    if (word.empty() || is_one_of(word, "on 1 true yes")) return false;
+    if (is_one_of(word, "off 0 false no")) return true;
+    throw InputError("QUADREL_MPI must be on or off, not " + quote(word));
+}
+
+}  // namespace
+
+int launched_ranks() {
+    if (mpi_is_switched_off()) return 1;
+    const auto number_in = [](const char* name) {
+        const char* text = std::getenv(name);
+        return text != nullptr ? std::atoi(text) : 0;
+    };
+    // Without PMIx, the tasks of a Slurm step are programs of their own.
+    const int under_slurm = std::getenv("PMIX_RANK") != nullptr ? number_in("SLURM_STEP_NUM_TASKS") : 0;
+    for (const int count : {number_in("OMPI_COMM_WORLD_SIZE"), under_slurm, number_in("PMI_SIZE")}) {
+        if (count > 0) return count;
+    }
+    return 1;
+}
+
+Seat find_seat(Group& group) {
+    struct Whereabouts {
+        std::array<char, 256> host;
+        cpu_set_t cores;
+    } own{};
+    gethostname(own.host.data(), own.host.size() - 1);
+    sched_getaffinity(0, sizeof own.cores, &own.cores);
+
+    Seat seat;
+    int on_the_same_cores = 0;
+    for (int rank = 0; const Whereabouts& other : from_all(group, own)) {
+        const bool is_near = other.host == own.host;
+        seat.local_rank += rank++ < group.rank() && is_near ? 1 : 0;
+        on_the_same_cores += is_near && CPU_EQUAL(&other.cores, &own.cores) ? 1 : 0;
+    }
+    if (std::getenv("OMP_NUM_THREADS") == nullptr)
+        seat.threads = std::max(1, CPU_COUNT(&own.cores) / on_the_same_cores);
+    return seat;
+}
+
+}  // namespace quadrel::ranks

@@ -1,0 +1,12 @@
+// Takes the place of mpi_world.cpp in a build without MPI.
+
+#include <string>
+
+#include "comm/world.hpp"
+#include "quadrel/error.hpp"
+
+std::unique_ptr<quadrel::ranks::World> quadrel::ranks::start_world() {
+    throw InputError(
+        std::string("this build has no MPI, so it runs on one rank only. Install libopenmpi-dev and build again; or ") +
+        how_to_run_apart);
+}

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/vec3.hpp"
+#include "formats/array.hpp"
+
+/// HDF5 files of numbers and text. A value of fixed size, or a text, is an attribute: "a/b" is the attribute b of the
+/// group a. A vector is a dataset, with a row for each item.
+namespace quadrel::hdf5 {
+
+enum class Number { real, int32, int64, uint64 };
+
+/// How a type lies in memory, as an array of one kind of number.
+struct Layout {
+    Number number;
+    std::vector<std::uint64_t> shape{};
+
+    [[nodiscard]] Layout times(std::uint64_t count) const;
+};
+
+inline Layout layout_of(const double* /*type*/) {
+    return {Number::real};
+}
+inline Layout layout_of(const std::int32_t* /*type*/) {
+    return {Number::int32};
+}
+inline Layout layout_of(const std::int64_t* /*type*/) {
+    return {Number::int64};
+}
+inline Layout layout_of(const std::uint64_t* /*type*/) {
+    return {Number::uint64};
+}
+inline Layout layout_of(const Vec3* /*type*/) {
+    return {Number::real, {3}};
+}
+template <class T, std::size_t count>
+Layout layout_of(const std::array<T, count>* /*type*/) {
+    return layout_of(static_cast<const T*>(nullptr)).times(count);
+}
+
+/// One of the library's identifiers, which it gives up when it goes.
+class Handle {
+public:
+    explicit Handle(std::int64_t id) : id_(id) {}
+    Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+    ~Handle();
+
+    operator std::int64_t() const { return id_; }
+
+private:
+    std::int64_t id_;
+};
+
+/// Puts checksums on everything, and no times, so the same values give the same bytes.
+class Writer {
+public:
+    /// Has `fill` write a file in memory, which then replaces `path` as in `replace_file`. The library never meets the
+    /// disk, since it does not survive a full one. Throws RunError.
+    static void replace(const std::filesystem::path& path, const std::function<void(Writer&)>& fill);
+
+    template <class T>
+    void field(const std::string& name, const T& value) {
+        put_attribute(name, layout_of(&value), &value);
+    }
+    template <class T>
+    void field(const std::string& name, const std::vector<T>& items) {
+        put_dataset(name, layout_of(items.data()).times(items.size()), items.data());
+    }
+    void field(const std::string& name, const std::string& text);
+
+private:
+    explicit Writer(std::int64_t file) : file_(file) {}
+
+    void make_groups_for(const std::string& name) const;
+    void put_attribute(const std::string& name, const Layout& layout, const void* values);
+    void put_attribute(const std::string& name, std::int64_t type, std::int64_t space, const void* values);
+    void put_dataset(const std::string& name, const Layout& layout, const void* values);
+
+    std::int64_t file_;
+};
+
+/// Every fault is an InputError that names the file and the field.
+class Reader {
+public:
+    explicit Reader(std::filesystem::path path);
+
+    [[nodiscard]] bool has_member(const std::string& name) const;  ///< a group or a dataset
+    [[nodiscard]] bool has_attribute(const std::string& name) const;
+
+    /// The names in a group, in their order. "." is the root.
+    [[nodiscard]] std::vector<std::string> members_of(const std::string& group) const;
+
+    /// A dataset of any shape and any type of number. Types other than int16 and float32 become float64.
+    [[nodiscard]] Array array(const std::string& name) const;
+
+    template <class T>
+    void field(const std::string& name, T& value) const {
+        get_attribute(name, layout_of(&value), &value);
+    }
+    template <class T>
+    void field(const std::string& name, std::vector<T>& items) const {
+        get_dataset(name, layout_of(items.data()), [&](std::size_t rows) {
+            items.resize(rows);
+            return items.data();
+        });
+    }
+    void field(const std::string& name, std::string& text) const;
+
+private:
+    void require(bool holds, const std::string& name, const char* fault) const;
+    [[nodiscard]] Handle open_attribute(const std::string& name, const Layout& layout) const;
+    void get_attribute(const std::string& name, const Layout& layout, void* values) const;
+
+    /// Asks for room only for what the file is large enough to hold.
+    void get_dataset(const std::string& name, const Layout& row, const std::function<void*(std::size_t)>& room) const;
+
+    std::filesystem::path path_;
+    Handle file_;
+};
+
+}  // namespace quadrel::hdf5

@@ -1,0 +1,139 @@
+// The kernel dialect in C++. See kernel/dialect.h. Every thread of an OpenMP team calls the kernel.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+
+#include "base/vec3.hpp"
+
+#define KERNELS_ON_HOST
+#define BEGIN_KERNELS namespace quadrel::kernels {
+#define END_KERNELS }
+#define KERNEL inline
+#define FUNCTION [[gnu::always_inline]] static inline
+#define GROUP_KERNEL(threads) inline
+#define ROOMY_KERNEL(threads, groups) inline
+#define UNROLLED _Pragma("GCC unroll 32")
+#define ALL_ZERO \
+    {}
+#define GLOBAL
+#define LOCAL
+#define WITH_LOCAL_MEMORY
+#define FOR_EACH_ITEM(i, n) _Pragma("omp for schedule(static) nowait") for (uint i = 0; i < (n); ++i)
+#define FOR_EACH_UNEVEN_ITEM(i, n) _Pragma("omp for schedule(static, 64) nowait") for (uint i = 0; i < (n); ++i)
+
+namespace quadrel::kernels {
+
+using uint = std::uint32_t;
+using uchar = std::uint8_t;
+using ushort = std::uint16_t;
+using int64 = std::int64_t;
+using uint64 = std::uint64_t;
+using StoredVec3 = Vec3;
+using std::atan2, std::ceil, std::fabs, std::floor, std::isfinite, std::log, std::max, std::min, std::rint, std::sqrt;
+
+struct alignas(16) uint4 {
+    uint x, y, z, w;
+};
+
+inline Vec3 vec3(double x, double y, double z) {
+    return {x, y, z};
+}
+inline Vec3 pack(Vec3 v) {
+    return v;
+}
+inline Vec3 unpack(Vec3 v) {
+    return v;
+}
+
+// Each thread is a group of its own, with a little local memory.
+alignas(16) inline thread_local std::byte local_memory[2048];
+
+inline uint group_index() {
+    return omp_get_thread_num();
+}
+inline uint group_count() {
+    return omp_get_num_threads();
+}
+constexpr uint thread_in_group() {
+    return 0;
+}
+constexpr uint group_size() {
+    return 1;
+}
+inline void sync_group() {}
+inline void await_earlier() {}
+
+inline bool is_first_thread() {
+    return group_index() == 0;
+}
+
+inline uint atomic_add(uint* target, uint value) {
+    return std::atomic_ref(*target).fetch_add(value, std::memory_order_relaxed);
+}
+inline uint64 atomic_add_64(uint64* target, uint64 value) {
+    return std::atomic_ref(*target).fetch_add(value, std::memory_order_relaxed);
+}
+inline int64 atomic_add_64(int64* target, int64 value) {
+    return std::atomic_ref(*target).fetch_add(value, std::memory_order_relaxed);
+}
+inline uint atomic_swap(uint* target, uint value) {
+    return std::atomic_ref(*target).exchange(value, std::memory_order_relaxed);
+}
+inline void atomic_min(uint* target, uint value) {
+#pragma omp critical(quadrel_extremum)
+    *target = min(*target, value);
+}
+inline void atomic_max(uint* target, uint value) {
+#pragma omp critical(quadrel_extremum)
+    *target = max(*target, value);
+}
+
+inline uint multiply_high(uint a, uint b) {
+    return static_cast<uint>(uint64{a} * b >> 32);
+}
+inline double multiply_add(double a, double b, double c) {
+    return a * b + c;  // std::fma is a library call where the instruction may be missing
+}
+inline uint highest_bit(uint word) {
+    return std::bit_width(word) - 1;
+}
+inline float rough_sqrt(float x) {
+    return std::sqrt(x);
+}
+inline double rsqrt(double x) {
+    return 1 / std::sqrt(x);
+}
+inline double swift_sqrt(double x) {
+    return std::sqrt(x);
+}
+inline double swift_rsqrt(double x) {
+    return rsqrt(x);
+}
+inline double swift_divide(double x, double y) {
+    return x / y;
+}
+inline double sinpi(double x) {
+    return std::sin(std::numbers::pi * x);
+}
+inline double cospi(double x) {
+    return std::cos(std::numbers::pi * x);
+}
+
+template <std::floating_point T>
+T reciprocal(T x) {
+    return 1 / x;
+}
+template <std::floating_point T>
+T inverse_sqrt(T x) {
+    return 1 / std::sqrt(x);
+}
+
+}  // namespace quadrel::kernels

@@ -1,0 +1,82 @@
+// The kernel dialect in OpenCL C 1.2. See kernel/dialect.h.
+#pragma once
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+#define KERNEL __kernel
+#define GROUP_KERNEL(threads) __kernel
+#define ROOMY_KERNEL(threads, groups) __kernel
+#define FUNCTION static inline __attribute__((always_inline))
+#define ALL_ZERO \
+    { 0 }
+#define GLOBAL __global
+#define LOCAL __local
+#define WITH_LOCAL_MEMORY , __local uint4* local_memory
+
+typedef long int64;
+typedef ulong uint64;
+
+#define group_index() ((uint)get_group_id(0))
+#define group_count() ((uint)get_num_groups(0))
+#define thread_in_group() ((uint)get_local_id(0))
+#define group_size() ((uint)get_local_size(0))
+#define sync_group() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define await_earlier() (void)0
+
+// Without this, PoCL 3.1 can take the branch of a group's first thread for that of all.
+#define leave_together sync_group
+
+#define atomic_add_64 atom_add
+#define atomic_swap atomic_xchg
+#define multiply_add fma
+#define multiply_high mul_hi
+#define load_once(pointer) (*(pointer))
+#define count_bits popcount
+#define highest_bit(word) (31 - clz(word))
+#define prefetch_line(address) prefetch((GLOBAL const uchar*)(address), 1)
+#define swift_sqrt sqrt
+#define swift_rsqrt rsqrt
+#define swift_divide(x, y) ((x) / (y))
+
+typedef double3 Vec3;  // 32 bytes here, hence a separate type for storage
+typedef struct {
+    double x, y, z;
+} StoredVec3;
+#define vec3(x, y, z) ((double3)((double)(x), (double)(y), (double)(z)))
+
+FUNCTION StoredVec3 pack(Vec3 v) {
+    const StoredVec3 stored = {v.x, v.y, v.z};
+    return stored;
+}
+FUNCTION Vec3 unpack(StoredVec3 v) {
+    return vec3(v.x, v.y, v.z);
+}
+
+#if DOUBLE_PRECISION
+typedef double real;
+#else
+typedef float real;
+#endif
+
+// OpenCL leaves the accuracy of the native_ functions to the driver, and Intel's for CPUs has a native_recip of under
+// five digits. On NVIDIA's GPUs they are the instructions that the CUDA dialect uses, whose errors the PTX manual
+// bounds. All other devices get the standard functions, which the specification holds to 4 ulp at most.
+#if ON_NVIDIA
+#define rough_sqrt native_sqrt
+#else
+#define rough_sqrt sqrt
+#endif
+
+#if DOUBLE_PRECISION || !ON_NVIDIA
+#define cos_turns(x) cospi(2 * (x))
+#define sin_turns(x) sinpi(2 * (x))
+#define reciprocal(x) ((real)1 / (x))
+#define inverse_sqrt rsqrt
+#else
+#define cos_turns(x) native_cos(6.2831853f * (x))
+#define sin_turns(x) native_sin(6.2831853f * (x))
+#define reciprocal native_recip
+#define inverse_sqrt native_rsqrt
+#endif

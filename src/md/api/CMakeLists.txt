@@ -1,0 +1,1 @@
+quadrel_module(simulation USES run)

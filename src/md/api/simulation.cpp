@@ -1,0 +1,192 @@
+#include "quadrel/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "md/input/builders/given_atoms.hpp"
+#include "md/input/builders/term_imaging.hpp"
+#include "md/input/checks/start_check.hpp"
+#include "md/input/keys/dimensions.hpp"
+#include "md/protocol/pacer.hpp"
+#include "md/protocol/stepper.hpp"
+#include "md/run/platform.hpp"
+#include "md/run/workers.hpp"
+
+namespace quadrel {
+
+namespace {
+
+std::vector<double> flatten(const std::vector<Vec3>& vectors) {
+    std::vector<double> flat;
+    flat.reserve(3 * vectors.size());
+    for (const Vec3& vector : vectors) flat.insert(flat.end(), {vector.x, vector.y, vector.z});
+    return flat;
+}
+
+void check_state(const md::System& system, const md::State& state, const Place& place) {
+    if (system.dimensions == 2) {
+        md::require_flat(state.positions, "position", place);
+        md::require_flat(state.velocities, "velocity", place);
+    }
+    md::check_cores(system, state.positions, place);
+    for (const md::Wall& wall : system.surroundings.walls) md::check_clear_of(wall, system, state.positions, place);
+}
+
+/// The warning for settings that only `run` acts on; empty if there are none.
+std::string warning_of_unused_tables(const md::RunSpec& spec) {
+    std::vector<std::string> tables;
+    for (const std::string table : {"output", "analysis"}) {
+        const auto is_in_table = [&](const auto& setting) { return setting.first.starts_with(table + '.'); };
+        if (std::ranges::any_of(spec.settings, is_in_table)) tables.push_back('[' + table + ']');
+    }
+    if (tables.empty()) return {};
+    return fmt::format("warning: a Simulation writes no files, so it ignores {}; `run` writes them",
+                       fmt::join(tables, " and "));
+}
+
+}  // namespace
+
+struct Simulation::Parts {
+    Parts(const Input& input, const Options& options)
+        : spec(md::read_with_crew(input)),
+          platform(spec, options),
+          stepper(platform.start(spec, options)),
+          log(md::log_of(options)) {
+        spec.state = {};  // the engine has it now
+        stepper.watch_minimizer([this] {
+            if (watch) watch();
+        });
+
+        // A run file may be meant for `run`, and only be looked at here, as the command `energy` does.
+        if (input.text) warn_of_unused_tables();
+    }
+
+    /// Only the first call does.
+    void warn_of_unused_tables() {
+        if (!pending_warning.empty()) log(std::exchange(pending_warning, {}));
+    }
+
+    md::RunSpec spec;
+    md::Platform platform;
+    md::Stepper stepper;
+    md::Log log;
+    std::string pending_warning = warning_of_unused_tables(spec);
+    md::Pacer pacer{stepper};
+    std::function<void()> watch;  ///< of the latest `advance`
+};
+
+Simulation::Simulation(const std::filesystem::path& run_file, const Options& options)
+    : Simulation(Input{run_file}, options) {}
+Simulation::Simulation(const Input& input, const Options& options) : parts_(std::make_unique<Parts>(input, options)) {}
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
+std::size_t Simulation::atoms() const {
+    return parts_->spec.system.size();
+}
+
+int Simulation::dimensions() const {
+    return parts_->spec.system.dimensions;
+}
+
+std::string Simulation::units() const {
+    return std::string(parts_->spec.system.units.name);
+}
+
+std::string Simulation::device() const {
+    return parts_->platform.device_name();
+}
+
+std::string Simulation::precision() const {
+    return parts_->platform.precision_name();
+}
+
+std::int64_t Simulation::step() const {
+    return parts_->stepper.step();
+}
+
+std::vector<std::filesystem::path> Simulation::files() const {
+    return parts_->spec.files;
+}
+
+void Simulation::advance(std::int64_t steps) {
+    if (steps > 0) parts_->warn_of_unused_tables();
+    parts_->watch = {};
+    parts_->platform.keeping_threads([&] { parts_->stepper.advance(steps); });
+}
+
+void Simulation::advance(std::int64_t steps, const std::function<void()>& watch) {
+    const std::int64_t target = parts_->stepper.step_after(steps);
+    if (steps > 0) parts_->warn_of_unused_tables();
+    parts_->watch = watch;
+    parts_->platform.keeping_threads([&] {
+        parts_->pacer.advance_towards(target);
+        while (step() < target) {
+            if (watch) watch();
+            parts_->pacer.advance_towards(target);
+        }
+    });
+}
+
+void Simulation::set_state(std::span<const double> positions, std::span<const double> velocities) {
+    const Place place{"the new state"};
+    md::State state = positions.empty() || velocities.empty() ? parts_->stepper.state() : md::State{{}, {}, step()};
+    if (!positions.empty()) state.positions = md::given_vectors(positions, atoms(), "position", place);
+    if (!velocities.empty()) state.velocities = md::given_vectors(velocities, atoms(), "velocity", place);
+    if (!positions.empty()) md::fit_to_laps(parts_->spec.system.topology, parts_->stepper.box(), state.positions);
+    check_state(parts_->spec.system, state, place);
+    parts_->stepper.set_state(std::move(state));
+}
+
+Thermo Simulation::thermo() {
+    return parts_->stepper.thermo();
+}
+
+Energy Simulation::energy() {
+    return parts_->stepper.energy();
+}
+
+Tensor Simulation::pressure_tensor() {
+    return md::as_tensor(parts_->stepper.pressure_tensor());
+}
+
+Tensor Simulation::box() const {
+    return md::as_tensor(parts_->stepper.box().vectors);
+}
+
+std::array<bool, 3> Simulation::periodic() const {
+    return parts_->stepper.box().periodic;
+}
+
+std::vector<std::string> Simulation::species() const {
+    return parts_->spec.system.force_field.type_names;
+}
+
+std::vector<std::uint32_t> Simulation::types() const {
+    return parts_->spec.system.types;
+}
+
+std::vector<double> Simulation::masses() const {
+    return parts_->spec.system.masses;
+}
+
+std::vector<double> Simulation::charges() const {
+    return parts_->spec.system.charges;
+}
+
+std::vector<double> Simulation::positions() {
+    return flatten(parts_->stepper.engine().capture_positions().get());
+}
+
+std::vector<double> Simulation::velocities() {
+    return flatten(parts_->stepper.engine().state().velocities);
+}
+
+std::vector<double> Simulation::forces() {
+    return flatten(parts_->stepper.engine().forces());
+}
+
+}  // namespace quadrel

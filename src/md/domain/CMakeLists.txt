@@ -1,1 +1,0 @@
-quadrel_room(domain SOURCES joint_engine.cpp USES engine)

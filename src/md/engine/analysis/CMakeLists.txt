@@ -1,0 +1,2 @@
+quadrel_module(analysis USES core)
+quadrel_kernel_arithmetic(quadrel_analysis)

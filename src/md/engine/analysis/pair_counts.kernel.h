@@ -1,0 +1,98 @@
+// The histogram of distances behind g(r). It holds integers, so the order of the atomic additions does not show.
+#pragma once
+
+#include "md/engine/analysis/buckets.kernel.h"
+
+BEGIN_KERNELS
+
+// 64 bits from the 32-bit atomics that every device has.
+typedef struct {
+    uint low, high;
+} WideCounter;
+
+// Each stretch of the sorted atoms has a copy of its own, so that few threads meet at a counter.
+typedef struct {
+    double shells_per_length;
+    uint shell_count;
+    uint size;  // of one copy: the shells of every pair of components
+    uint copies;
+    uint atoms_per_copy;
+} Histogram;
+
+FUNCTION void count_one(GLOBAL WideCounter* counter) {
+    if (atomic_add(&counter->low, 1U) == 0xFFFFFFFFU) atomic_add(&counter->high, 1U);
+}
+
+// As Components::pair_of.
+FUNCTION uint pair_of_components(uint a, uint b) {
+    return max(a, b) * (max(a, b) + 1) / 2 + min(a, b);
+}
+
+// An axis of one or two cells has fewer than three within reach.
+FUNCTION int cells_in_reach(int period) {
+    return period == OPEN_AXIS ? 3 : min(period, 3);
+}
+
+// The k-th of those, for an atom in `cell`.
+FUNCTION int cell_in_reach(int cell, int k, int period) {
+    return period == OPEN_AXIS ? cell + k - 1 : (cell + k - 1 + period) % period;
+}
+
+FUNCTION double nearest_distance(Lattice periods, Vec3 separation) {
+    const Vec3 s = lattice_coordinates(periods, separation);
+    const Vec3 nearest = separation - lattice_point(periods, vec3(rint(s.x), rint(s.y), rint(s.z)));
+    return sqrt(dot(nearest, nearest));
+}
+
+// The pairs that the atom at `place` makes with the later atoms of `cell`, which lie in `bucket`.
+FUNCTION void count_pairs_with_cell(GLOBAL const BucketAtom* sorted, uint place, HashedCell cell, Bucket bucket,
+                                    Lattice periods, Histogram histogram, GLOBAL WideCounter* copy) {
+    const BucketAtom atom = sorted[place];
+    for (uint later = max(bucket.first, place + 1); later < bucket.first + bucket.size; ++later) {
+        const BucketAtom other = sorted[later];
+        if (other.cell.x != cell.x || other.cell.y != cell.y || other.cell.z != cell.z) continue;
+        const double distance = nearest_distance(periods, unpack(atom.position) - unpack(other.position));
+        const double shell = histogram.shells_per_length * distance;
+        if (shell < histogram.shell_count) {
+            count_one(copy + pair_of_components(atom.component, other.component) * histogram.shell_count + (uint)shell);
+        }
+    }
+}
+
+KERNEL void clear_histogram(Histogram histogram, GLOBAL WideCounter* counters) {
+    const WideCounter zero = {0, 0};
+    const uint counter_count = histogram.copies * histogram.size;
+    FOR_EACH_ITEM (counter, counter_count) counters[counter] = zero;
+}
+
+KERNEL void count_near_pairs(HashedGrid grid, GLOBAL const Bucket* buckets, GLOBAL const BucketAtom* sorted,
+                             uint atom_count, Lattice periods, Histogram histogram, GLOBAL WideCounter* counters) {
+    FOR_EACH_ITEM (place, atom_count) {
+        GLOBAL WideCounter* copy = counters + place / histogram.atoms_per_copy * histogram.size;
+        const HashedCell home = sorted[place].cell;
+        for (int z = 0; z < cells_in_reach(grid.period.z); ++z) {
+            for (int y = 0; y < cells_in_reach(grid.period.y); ++y) {
+                for (int x = 0; x < cells_in_reach(grid.period.x); ++x) {
+                    const HashedCell cell = {cell_in_reach(home.x, x, grid.period.x),
+                                             cell_in_reach(home.y, y, grid.period.y),
+                                             cell_in_reach(home.z, z, grid.period.z)};
+                    count_pairs_with_cell(sorted, place, cell, buckets[bucket_of(grid, cell)], periods, histogram,
+                                          copy);
+                }
+            }
+        }
+    }
+}
+
+KERNEL void merge_copies(Histogram histogram, GLOBAL const WideCounter* counters, GLOBAL uint64* totals) {
+    FOR_EACH_ITEM (index, histogram.size) {
+        uint64 total = 0;
+        for (uint copy = 0; copy < histogram.copies; ++copy) {
+            const WideCounter counter = counters[copy * histogram.size + index];
+            total += (uint64)counter.high << 32 | counter.low;
+        }
+        totals[index] = total;
+    }
+}
+
+END_KERNELS

@@ -1,0 +1,2 @@
+quadrel_module(collisions USES decomposition)
+quadrel_kernel_arithmetic(quadrel_collisions)

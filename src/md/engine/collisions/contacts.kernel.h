@@ -1,0 +1,93 @@
+// For each atom, the spheres that it could touch before the next rebuild.
+#pragma once
+
+#include "md/engine/collisions/paths.kernel.h"
+#include "md/engine/neighbour/anchors.kernel.h"
+
+BEGIN_KERNELS
+
+typedef struct {
+    int first;
+    int last;
+} CellRange;
+
+FUNCTION CellRange cells_within(Axis axis, double fraction, double reach) {
+    const double middle = fraction * cells_along(axis);
+    const double half_width = reach * axis.inverse_cell_width;
+    const CellRange range = {(int)floor(middle - half_width), (int)floor(middle + half_width)};
+    return range;
+}
+
+// The cells of a row from `cell` to `last_x` or the tile's edge, whose atoms are consecutive. Moves `cell` past them.
+FUNCTION CellEntries next_run(Grid grid, GLOBAL const uint* cell_starts, Index3* cell, int last_x) {
+    const CellEntries first = entries_of_cell(grid, cell_starts, *cell);
+    const int x = cell->x - periods_beyond(grid.x, cell->x) * cells_along(grid.x);
+    cell->x = min(last_x, cell->x - x + (divide(x, grid.x.by_tile_cells) + 1) * grid.x.tile_cells - 1);
+    const CellEntries last = entries_of_cell(grid, cell_starts, *cell);
+    cell->x += 1;
+    const CellEntries run = {first.first_entry, last.first_entry + last.count - first.first_entry};
+    return run;
+}
+
+// Bit k is set if the hull of `first_atom + k` overlaps `own`, for k under both `count` and HULLS_AT_ONCE.
+FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_atom, uint count) {
+    uint found = 0;
+    UNROLLED
+    for (uint k = 0; k < HULLS_AT_ONCE; ++k) {
+        const Hull other = hulls[first_atom + min(k, count - 1)];
+        found |= (uint)((k < count) & (other.radius > 0) & overlap(own, other)) << k;
+    }
+    return found;
+}
+
+// Runs after the sort. The hulls are scratch space between windows.
+KERNEL void outline_leashes(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
+    if (!control->rebuilding) return;
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchors);
+    FOR_EACH_ITEM (atom, atoms.count)
+        hulls[atom] = hull_around(load(atoms.positions, atom), kind_of(atoms, atom).radius, skin / 2);
+}
+
+KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GLOBAL const uint* cell_starts,
+                          GLOBAL const StoredVec3* shifts, GLOBAL const Hull* hulls, GLOBAL Path* paths,
+                          GLOBAL uint* contacts, uint capacity, double largest_radius, double skin) {
+    if (!control->rebuilding) return;
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchors);
+
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const Hull hull = hulls[atom];
+        const Vec3 position = load(atoms.positions, atom);
+        const double radius = kind_of(atoms, atom).radius;
+        const double reach = radius + largest_radius + skin;
+        const Vec3 s = lattice_coordinates(world->periods, position);
+        const CellRange along_x = cells_within(grid.x, s.x, reach);
+        const CellRange along_y = cells_within(grid.y, s.y, reach);
+        const CellRange along_z = cells_within(grid.z, s.z, reach);
+
+        uint count = 0;
+        for (int z = along_z.first; radius > 0 && z <= along_z.last; ++z) {
+            for (int y = along_y.first; y <= along_y.last; ++y) {
+                for (Index3 cell = {along_x.first, y, z}; cell.x <= along_x.last;) {
+                    const CellEntries run = next_run(grid, cell_starts, &cell, along_x.last);
+                    const Hull here = shifted(hull, -1.0 * unpack(shifts[run.first_entry >> ATOM_BITS]));
+                    for (uint done = 0; done < run.count; done += HULLS_AT_ONCE) {
+                        uint found = overlaps_in_run(here, hulls, atom_in(run.first_entry) + done, run.count - done);
+                        for (; found != 0; found ^= 1U << highest_bit(found)) {
+                            const uint entry = run.first_entry + done + highest_bit(found);
+                            if (atom_in(entry) == atom || (grid.folded && !truly_near(grid, images, atom, entry)))
+                                continue;
+                            if (count < capacity) contacts[(uint64)count * atoms.count + atom] = entry;
+                            ++count;
+                        }
+                    }
+                }
+            }
+        }
+
+        const Path path = {{0, 0}, atoms.tags[atom].id, count, radius, kind_of(atoms, atom).inverse_mass};
+        paths[atom] = path;
+        if (count > capacity) report_overflow(atoms, &control->contacts_wanted, count);
+    }
+}
+
+END_KERNELS

@@ -1,0 +1,155 @@
+// The opening of a window. Each atom bounces off the first thing in its way, as if all others flew straight. Most meet
+// nobody, and most of the rest nobody else, so that the sweeps are left with few.
+#pragma once
+
+#include "md/engine/collisions/encounters.kernel.h"
+#include "md/engine/collisions/requests.kernel.h"
+
+BEGIN_KERNELS
+
+FUNCTION bool opens_window(Flight flight) {
+    return flight.active && flight.sweeps == 0;
+}
+
+// For an atom that flies as `first`, and may turn off on the way and go straight to `end`.
+FUNCTION Hull hull_of_flight(Flight flight, Leg first, double radius, Vec3 end) {
+    const Vec3 half_way = flight.length / 2 * unpack(first.velocity);
+    const Vec3 middle = unpack(first.position) + half_way;
+    return hull_around(middle, radius, sqrt(max(dot(half_way, half_way), dot(end - middle, end - middle))));
+}
+
+// Others may be reading the hull, for which the old radius and the new are equally good.
+FUNCTION void widen_hull(Flight flight, uint atom, Sphere own, Leg second) {
+    flight.hulls[atom].radius = hull_of_flight(flight, own.leg, own.radius, position_at(second, flight.length)).radius;
+}
+
+KERNEL void outline_flights(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
+    const Flight flight = FLIGHT;
+    if (!opens_window(flight)) return;
+    FOR_EACH_ITEM (atom, atom_count) {
+        const Leg leg = first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom));
+        hulls[atom] = hull_of_flight(flight, leg, kind_of(flight.atoms, atom).radius, unpack(leg.position));
+        // With no forces there is no kick to find this out.
+        if (!isfinite(dot(unpack(leg.velocity), unpack(leg.velocity)))) report_blown(flight.atoms, tags[atom].id);
+    }
+}
+
+// Bit k is set if the hull of contact `first + k` overlaps the atom's. Up to 32 contacts, and none from `end` on.
+FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
+    const Hull own = flight.hulls[atom];
+    const uint last = min(end - first, 32U) - 1;
+    uint suspects = 0;
+    for (uint done = 0; done <= last; done += HULLS_AT_ONCE) {
+        uint entries[HULLS_AT_ONCE];
+        Hull others[HULLS_AT_ONCE];
+        bool any_is_shifted = false;
+        UNROLLED
+        for (uint k = 0; k < HULLS_AT_ONCE; ++k) {
+            entries[k] = contact_of(flight, atom, first + min(done + k, last));
+            others[k] = flight.hulls[atom_in(entries[k])];
+            any_is_shifted |= is_shifted(entries[k]);
+        }
+        if (any_is_shifted) {
+            UNROLLED
+            for (uint k = 0; k < HULLS_AT_ONCE; ++k)
+                others[k] = shifted(others[k], unpack(flight.shifts[entries[k] >> ATOM_BITS]));
+        }
+        UNROLLED
+        for (uint k = 0; k < HULLS_AT_ONCE; ++k) suspects |= (uint)overlap(own, others[k]) << min(done + k, last);
+    }
+    return suspects;
+}
+
+// With a wall, or with a contact that flies straight.
+FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
+    Encounter first = {next_wall(flight, atom, own), 0, 0};
+    const uint count = flight.paths[atom].contact_count;
+    for (uint base = 0; base < count; base += 32) {
+        for (uint suspects = suspects_among(flight, atom, base, count); suspects != 0;
+             suspects ^= 1U << highest_bit(suspects)) {
+            const uint entry = contact_of(flight, atom, base + highest_bit(suspects));
+            const Encounter encounter = {
+                meet_sphere(own, sphere_at_start(flight, atom_in(entry)), shift_of(flight, entry), flight.length),
+                entry, 0};
+            if (is_before(encounter.moment, first.moment)) first = encounter;
+        }
+    }
+    return first;
+}
+
+FUNCTION Leg first_bounce(Flight flight, uint atom, Sphere own, Encounter first) {
+    if (is_wall(partner_in(first.moment, own.id))) return leg_off_wall(flight, atom, own, first.moment);
+    const Version straight = {flight.legs, 0, 0};
+    return leg_off_sphere(flight, atom, own, stretch_of(flight, first.entry, straight, 0, own.id), first.moment);
+}
+
+// The queue is the one that the first sweep does not read.
+FUNCTION void submit_for_check(Flight flight, uint atom, Sphere own, Leg second) {
+    widen_hull(flight, atom, own, second);
+    queue_of(flight, 1)[atomic_add(&flight.window->bounced, 1)] = atom;
+}
+
+// Writes the version of sweep 0.
+KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
+    const Flight flight = FLIGHT;
+    if (!opens_window(flight)) return;
+    FOR_EACH_ITEM (atom, atom_count) {
+        Progress fresh = {{0, 0}, 0, NO_MARK};
+        const bool had_legs = (paths[atom].heads[0] | paths[atom].heads[1]) != 0;
+        bool bounces = false;
+        if (!is_elsewhere(flight, atom)) {
+            const Sphere own = sphere_at_start(flight, atom);
+            const Encounter first = first_encounter(flight, atom, own);
+            const Vec3 anchor = load(flight.anchors, atom);  // any earlier, it costs a GPU 16 registers
+            fresh.stop = leash_mark(flight, anchor, own.leg, min(first.moment.time, flight.length));
+            bounces = first.moment.time != NO_TIME && fresh.stop == NO_MARK;
+            if (bounces) {
+                const Leg second = first_bounce(flight, atom, own, first);
+                fresh.stop = leash_mark(flight, anchor, second, flight.length);
+                *legs_of(flight, atom, 0) = second;
+                submit_for_check(flight, atom, own, second);
+            }
+        }
+        if (bounces || had_legs) {  // most paths stay straight, and need not be written
+            paths[atom].heads[0] = bounces ? 1 : 0;
+            paths[atom].heads[1] = 0;
+        }
+        progress[atom] = fresh;
+        if (fresh.stop != NO_MARK) window->has_stops = 1;
+    }
+}
+
+// `own` is on the leg after its first bounce. That bounce is false if the partner had an earlier one.
+FUNCTION void check_contact(Flight flight, uint atom, Sphere own, uint entry) {
+    const uint other = atom_in(entry);
+    const Version path = version_before(flight, other, 1);
+    const Version own_path = {legs_of(flight, atom, 0), 1, 0};
+    const Encounter none = {no_moment(), 0, 0};
+    const Encounter next = or_contact(none, flight, own, own_path, entry, 1);
+    const bool is_false = flight.paths[other].id == own.leg.partner && path.count > 0 &&
+                          is_before(start_of(path.legs[0], own.leg.partner), start_of(own.leg, own.id));
+    const bool meets = next.moment.time != NO_TIME;
+    if (is_false || meets) request_redo(flight, 0, atom, is_false ? 0 : 1);
+    if (meets) request_redo(flight, 0, other, next.leg);
+}
+
+// Queues the atoms whose first bounce is false or not their last, and those that they go on to meet. So many `parts` of
+// an atom's contacts have a thread each.
+KERNEL void check_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS, uint parts) {
+    const Flight flight = FLIGHT;
+    const uint items = window->bounced * parts;
+    FOR_EACH_ITEM (item, items) {
+        const uint atom = queue_of(flight, 1)[item / parts];
+        const uint part = item % parts;
+        const Sphere own = {*legs_of(flight, atom, 0), paths[atom].radius, paths[atom].id};
+        const uint end = paths[atom].contact_count * (part + 1) / parts;
+        for (uint base = paths[atom].contact_count * part / parts; base < end; base += 32) {
+            for (uint suspects = suspects_among(flight, atom, base, end); suspects != 0;
+                 suspects ^= 1U << highest_bit(suspects))
+                check_contact(flight, atom, own, contact_of(flight, atom, base + highest_bit(suspects)));
+        }
+        if (part == 0 && next_wall(flight, atom, own).time != NO_TIME) request_redo(flight, 0, atom, 1);
+    }
+}
+
+END_KERNELS

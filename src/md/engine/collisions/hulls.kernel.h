@@ -1,0 +1,40 @@
+// A quick test in fp32 of which spheres may touch. It reads 16 bytes of each, and errs only towards yes.
+#pragma once
+
+#include "kernel/dialect.h"
+
+BEGIN_KERNELS
+
+// A ball that holds a sphere wherever it goes for a while.
+typedef struct ALIGNED(16) {
+    float x, y, z;
+    float radius;  // zero for a point, which touches no sphere
+} Hull;
+
+// A thread fetches this many hulls before it waits for the first. On an H200, 8 make hs1m 0.6% slower.
+enum { HULLS_AT_ONCE = 4 };
+
+// For a sphere that stays within `leeway` of `centre`. The margin is four times what fp32 can lose in `overlap`, even
+// after a shift to another image: that is no longer than the two centres and radii together.
+FUNCTION Hull hull_around(Vec3 centre, double radius, double leeway) {
+    const double reach = radius + leeway;
+    const double margin = 1e-6 * (fabs(centre.x) + fabs(centre.y) + fabs(centre.z) + reach) + 1e-18;
+    const Hull hull = {(float)centre.x, (float)centre.y, (float)centre.z, radius > 0 ? (float)(reach + margin) : 0};
+    return hull;
+}
+
+FUNCTION Hull shifted(Hull hull, Vec3 shift) {
+    const Hull image = {hull.x + (float)shift.x, hull.y + (float)shift.y, hull.z + (float)shift.z, hull.radius};
+    return image;
+}
+
+// Also true for numbers beyond the range of fp32.
+FUNCTION bool overlap(Hull a, Hull b) {
+    const float x = a.x - b.x;
+    const float y = a.y - b.y;
+    const float z = a.z - b.z;
+    const float reach = a.radius + b.radius;
+    return !(x * x + y * y + z * z > reach * reach);
+}
+
+END_KERNELS

@@ -1,0 +1,117 @@
+// Between the kick and the flight of a step, the spheres that collided in the step before repay the excess energy that
+// this made. collision/excess.kernel.h has the formulas.
+#pragma once
+
+#include "md/engine/collisions/paths.kernel.h"
+#include "md/engine/decomposition/packing.kernel.h"
+#include "md/engine/neighbour/sort.kernel.h"
+
+BEGIN_KERNELS
+
+// What a sphere that has just collided tells its partner. It is a copy, since both change their own state at once.
+typedef struct {
+    Debtor debtor;
+    StoredVec3 position;
+    int64 step;  // at which it was written; a rank may still hold an old one, of a sphere that it has no ghost of
+    uint partner;
+} Offer;
+
+// Both arrays are by id.
+#define REPAYMENT_PARAMETERS GLOBAL Excess *excesses, GLOBAL Offer *offers
+
+// Follows the kick, which has left each atom's force in the spare velocities.
+KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
+    await_earlier();
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!may_step(atoms)) return;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
+        const uint id = atoms.tags[atom].id;
+        const Vec3 acceleration = kind_of(atoms, atom).inverse_mass * load(atoms.spare_velocities, atom);
+        if (excesses[id].partner == NO_PARTNER) {
+            excesses[id].acceleration = pack(acceleration);
+            continue;
+        }
+        const Vec3 velocity = load(atoms.velocities, atom) - (dt / 2) * acceleration;
+        const Excess excess = with_new_forces(excesses[id], acceleration, velocity, dt);
+        const Offer offer = {{pack(velocity), excess.inverse_mass, excess.energy},
+                             pack(position_in_box(atoms, atom)),
+                             atoms.step,
+                             excess.partner};
+        excesses[id] = excess;
+        offers[id] = offer;
+    }
+}
+
+// A pair repays only if the collision was the last of both, so that no sphere gets two impulses at once. It must also
+// lie within `longest_line`: further apart, one sphere's rank might have no ghost of the other.
+KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL Impacts* impacts, double longest_line) {
+    await_earlier();
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!may_step(atoms)) return;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const uint id = atoms.tags[atom].id;
+        const uint partner = excesses[id].partner;
+        if (partner == NO_PARTNER) continue;
+        excesses[id].partner = NO_PARTNER;
+        if (is_ghost(atoms, atom)) continue;
+
+        const Offer own = offers[id];
+        Offer other = ALL_ZERO;
+        Vec3 line;
+        if (is_wall(partner)) {
+            line = unpack(world->outside.walls[partner - FIRST_WALL_ID].normal);
+        } else {
+            other = offers[partner];
+            line = nearest_image(world->box, unpack(own.position) - unpack(other.position));
+            if (other.partner != id || other.step != atoms.step || fixed_dot(line, line) > longest_line * longest_line)
+                continue;
+        }
+        const Repayment repayment = repay(own.debtor, other.debtor, line);
+        excesses[id].energy = repayment.energy_left;
+        store(atoms.velocities, atom, load(atoms.velocities, atom) + own.debtor.inverse_mass * repayment.impulse);
+        if (!is_wall(partner)) add_impulse(impacts + id, 0.5 * line, repayment.impulse);
+    }
+}
+
+// On several ranks, an atom's account and offer go to its ghosts in every step, and wherever it migrates.
+typedef struct {
+    Excess excess;
+    Offer offer;
+    uint id;
+} ExcessNews;
+
+KERNEL void post_excess_to_ghosts(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL const uint* cell_starts,
+                                  GLOBAL const Link* links, uint link_count, POST_PARAMETERS(ExcessNews)) {
+    if (!may_step(ATOMS_ON_TURN(0))) return;
+    FOR_EACH_ITEM (index, link_count) {
+        const uint id = tags[original_of(links[index], cell_starts)].id;
+        const uint place = atomic_add(cursors + links[index].rank, 1);
+        const ExcessNews news = {excesses[id], offers[id], id};
+        if (is_filling) letters[place] = news;
+    }
+}
+
+KERNEL void post_excess_with_atoms(ATOM_PARAMETERS, CHART_PARAMETERS, REPAYMENT_PARAMETERS,
+                                   GLOBAL const Arrival* arrivals, POST_PARAMETERS(ExcessNews)) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
+        const uint id = atoms.tags[atom].id;
+        FOR_EACH_READER(reader, arrivals[atom].cell) {
+            if (reader == chart.rank) continue;
+            const uint place = atomic_add(cursors + reader, 1);
+            const ExcessNews news = {excesses[id], offers[id], id};
+            if (is_filling) letters[place] = news;
+        }
+    }
+}
+
+KERNEL void take_excess(REPAYMENT_PARAMETERS, GLOBAL const ExcessNews* letters, uint count) {
+    FOR_EACH_ITEM (index, count) {
+        excesses[letters[index].id] = letters[index].excess;
+        offers[letters[index].id] = letters[index].offer;
+    }
+}
+
+END_KERNELS

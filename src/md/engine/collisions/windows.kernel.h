@@ -1,0 +1,158 @@
+// Once the paths have settled: cut the window where the first of them cannot be trusted, move the atoms there, and set
+// the clock.
+#pragma once
+
+#include "md/engine/collisions/paths.kernel.h"
+
+BEGIN_KERNELS
+
+// Among spheres that touch, a collision that never happened can echo for ever, each echo a moment later than the last.
+// All that comes before the earliest change is final, so in time the window is cut there, if that gets anywhere.
+FUNCTION bool has_settled(Flight flight) {
+    const uint unsettled = flight.window->unsettled;
+    return flight.active && (unsettled == NO_MARK || (flight.sweeps >= PATIENT_SWEEPS && unsettled > 1));
+}
+
+FUNCTION bool ends_step(Flight flight) {
+    return flight.window->cut == NO_MARK && flight.length == flight.time_left;
+}
+
+KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
+    const Flight flight = FLIGHT;
+    if (flight.active && window->stalled_beats >= MOST_STALLED_BEATS) {
+        FOR_EACH_ITEM (atom, atom_count) {
+            if (paths[atom].heads[0] != 0 || progress[atom].stop != NO_MARK)
+                atomic_min(&control->jammed_atom, paths[atom].id);
+        }
+    }
+    if (!has_settled(flight)) return;
+    const uint suspects = window->has_stops ? atom_count : 0;
+    uint earliest = is_first_thread() ? window->unsettled : NO_MARK;
+    FOR_EACH_ITEM (atom, suspects) earliest = min(earliest, progress[atom].stop);
+    if (earliest != NO_MARK) atomic_min(&window->cut, earliest);
+}
+
+// Books a collision under forces in the sphere's account. Returns the part of its impulse that is deferred.
+FUNCTION Vec3 book_excess(Flight flight, uint id, Leg after, Vec3 impulse) {
+    const Excess own = flight.excesses[id];
+    const Excess other = excess_of(flight, after.partner);
+    const Vec3 deferred = deferred_impulse(own, other, after, impulse, step_time_of(flight));
+    flight.excesses[id] = with_collision(own, other, after, impulse, deferred, step_time_of(flight));
+    return deferred;
+}
+
+FUNCTION void record_impact(Flight flight, uint atom, Sphere before, Leg after) {
+    const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
+    const Vec3 deferred = has_forces(flight) ? book_excess(flight, before.id, after, impulse) : vec3(0, 0, 0);
+
+    GLOBAL Impacts* total = flight.impacts + before.id;
+    total->last_time = flight.window->clock + after.time;
+    if (is_wall(after.partner)) return;
+    add_impulse(total, arm_of(impulse, before.radius), impulse + deferred);
+    total->count += 1;
+}
+
+// At the end of a step's flight, which may have taken several windows.
+FUNCTION void add_deferred_velocity(Flight flight, uint atom, Sphere own) {
+    const bool may_have_collided = own.leg.depth > 0 || flight.atoms.control->mid_step;
+    if (!may_have_collided) return;
+    store(flight.atoms.velocities, atom, unpack(own.leg.velocity) + unpack(flight.excesses[own.id].deferred));
+    flight.excesses[own.id].deferred = pack(vec3(0, 0, 0));
+}
+
+KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
+    const Flight flight = FLIGHT;
+    if (!has_settled(flight)) return;
+    const uint cut = window->cut;
+    const double end = time_of_mark(flight, cut);
+    const Vectors new_positions = ends_step(flight) ? flight.atoms.spare_positions : flight.atoms.positions;
+
+    FOR_EACH_ITEM (atom, atom_count) {
+        Sphere own = sphere_at_start(flight, atom);
+        const Version path = version_before(flight, atom, flight.sweeps + SWEEPS_IN_BEAT + 1);
+        for (uint leg = 0; leg < path.count && starts_before_mark(flight, path.legs[leg], cut); ++leg) {
+            record_impact(flight, atom, own, path.legs[leg]);
+            own.leg = path.legs[leg];
+        }
+        store(new_positions, atom, position_at(own.leg, end));
+        if (own.leg.depth > 0) store(flight.atoms.velocities, atom, unpack(own.leg.velocity));
+        if (has_forces(flight) && ends_step(flight)) add_deferred_velocity(flight, atom, own);
+
+        // A rebuild now is cheaper than a cut in the next window.
+        const Vec3 anchor = load(flight.anchors, atom);
+        const Vec3 now = position_at(own.leg, end) - anchor;
+        const Vec3 soon = position_at(own.leg, end + flight.length) - anchor;
+        if (max(dot(now, now), dot(soon, soon)) > 0.9 * rules.leash * rules.leash) window->wants_rebuild = 1;
+    }
+}
+
+// Work beyond a cut is lost, and a long window makes paths change many times before they settle. So windows shrink
+// after either, and otherwise grow back. A cut at time 0 is no fault of the length.
+FUNCTION double next_span(Flight flight, double flown) {
+    GLOBAL const Window* window = flight.window;
+    if (window->cut < FIRST_TIME_MARK) return window->span;
+    if (window->cut != NO_MARK) return max(flown, 0.6 * flight.length);
+    return window->paths_redone > flight.rules.path_budget ? 0.7 * flight.length : min(1.5 * window->span, NO_TIME);
+}
+
+// Runs in one thread, at the end of every beat.
+KERNEL void close_window(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
+    if (!is_first_thread()) return;
+    const Flight flight = FLIGHT;
+    // A kick that blows up counts as a step, which stops all others.
+    if (control->blown_atom != NO_ATOM) control->step[0] = control->stale_step;
+    if (!flight.active) return;
+
+    const bool settled = has_settled(flight);
+    const bool step_is_done = settled && ends_step(flight);
+    const double flown = settled ? time_of_mark(flight, window->cut) : 0;
+    control->beats += 1;
+    control->mid_step = !step_is_done;
+    control->step[0] += step_is_done ? 1 : 0;
+    if (window->wants_rebuild) control->stale_step = control->step[0];
+    const bool jammed = control->jammed_atom != NO_ATOM;
+    if (jammed) control->last_step = -1;  // which stops all steps
+
+    for (int slot = 0; slot < SWEEPS_IN_BEAT; ++slot) window->paths_redone += window->queued[slot];
+    if (settled) window->span = next_span(flight, flown);
+
+    window->stalled_beats = step_is_done || flown > LEAST_GAIN * rules.dt ? 0 : window->stalled_beats + 1;
+    window->clock += flown;
+    window->time_left = flight.time_left - flown;
+    window->sweeps = settled ? 0 : window->sweeps + SWEEPS_IN_BEAT;
+    window->queued[0] = settled || jammed ? 0 : window->queued[SWEEPS_IN_BEAT];
+    for (int slot = 1; slot <= SWEEPS_IN_BEAT; ++slot) window->queued[slot] = 0;
+    if (settled) {
+        window->paths_redone = 0;
+        window->has_stops = 0;
+    }
+    window->unsettled = NO_MARK;
+    window->bounced = 0;
+    window->cut = NO_MARK;
+    window->wants_rebuild = 0;
+}
+
+FUNCTION void add_impacts(Impacts* sum, Impacts more) {
+    const Impacts both = {sum->xx + more.xx,
+                          sum->yy + more.yy,
+                          sum->zz + more.zz,
+                          sum->xy + more.xy,
+                          sum->xz + more.xz,
+                          sum->yz + more.yz,
+                          0,
+                          sum->count + more.count};
+    *sum = both;
+}
+
+KERNEL void sum_impacts(ATOM_PARAMETERS, GLOBAL const Impacts* impacts, GLOBAL Impacts* parts, uint part_count) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    FOR_EACH_ITEM (part, part_count) {
+        Impacts sum = ALL_ZERO;
+        for (uint atom = part; atom < atoms.count; atom += part_count) {
+            if (!is_ghost(atoms, atom)) add_impacts(&sum, impacts[atoms.tags[atom].id]);
+        }
+        parts[part] = sum;
+    }
+}
+
+END_KERNELS

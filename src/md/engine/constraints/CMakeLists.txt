@@ -1,0 +1,1 @@
+quadrel_module(constraints USES core)

@@ -1,0 +1,95 @@
+// A mover is what one thread moves in a step: a cluster of constraints, or a lone atom. It is a Cluster with places for
+// its ids. A rebuild lists the movers shape by shape, so that the threads of a warp do the same work; and within a
+// shape roughly in the order of their places, which spares most trips to memory. Nothing depends on that order.
+#pragma once
+
+#include "md/engine/core/indexed_atoms.kernel.h"
+
+BEGIN_KERNELS
+
+enum { SHAPE_COUNT = WATER + 1 };
+
+// Where each shape's stretch of the list starts, and where the last ends.
+typedef struct {
+    uint starts[SHAPE_COUNT + 1];
+} MoverLayout;
+
+#define MOVER_PARAMETERS MoverLayout layout, GLOBAL Cluster *movers, GLOBAL uint *mover_counts
+
+// Ends a sort.
+KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL uint* mover_counts) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!control->rebuilding) return;
+    const Molecules molecules = MOLECULES;
+    FOR_EACH_ITEM (atom, atoms.count) molecules.places[atoms.tags[atom].id] = atom;
+    FOR_EACH_ITEM (shape, SHAPE_COUNT) mover_counts[shape] = 0;
+}
+
+FUNCTION bool has_own_member(Atoms atoms, Molecules molecules, GLOBAL const Cluster* cluster) {
+    bool found = is_own(atoms, molecules, cluster->atoms[0]);
+    for (int k = 1; !found && k < member_count(cluster->shape); ++k)
+        found = is_own(atoms, molecules, cluster->atoms[k]);
+    return found;
+}
+
+FUNCTION Cluster with_places(Molecules molecules, Cluster cluster) {
+    FOR_EACH_MEMBER (k, cluster.shape) cluster.atoms[k] = molecules.places[cluster.atoms[k]];
+    return cluster;
+}
+
+enum { NO_SHAPE = -1 };
+
+// `cluster_led_by` is by id, and NO_ATOM for all but centres.
+FUNCTION Shape shape_led_by(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
+                            GLOBAL const uint* cluster_led_by, uint atom) {
+    if (kind_of(atoms, atom).role == ROLE_LONE) return is_ghost(atoms, atom) ? (Shape)NO_SHAPE : (Shape)LONE_ATOM;
+    const uint index = cluster_led_by[atoms.tags[atom].id];
+    const bool leads =
+        index != NO_ATOM && (!is_ghost(atoms, atom) || has_own_member(atoms, molecules, clusters + index));
+    return leads ? clusters[index].shape : (Shape)NO_SHAPE;
+}
+
+// A group counts the movers of so many atoms in local memory, and then takes room for them all at once.
+enum { LISTING_GROUP = 256 };
+typedef struct {
+    uint counts[SHAPE_COUNT];
+    uint firsts[SHAPE_COUNT];
+    Shape shapes[LISTING_GROUP];
+} Listing;
+
+GROUP_KERNEL(LISTING_GROUP)
+void list_movers(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, GLOBAL const Cluster* clusters,
+                 GLOBAL const uint* cluster_led_by WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!control->rebuilding) return;
+    const Molecules molecules = MOLECULES;
+    LOCAL Listing* listing = (LOCAL Listing*)local_memory;
+
+    for (uint first = group_index() * LISTING_GROUP; first < atoms.count; first += group_count() * LISTING_GROUP) {
+        const uint count = min((uint)LISTING_GROUP, atoms.count - first);
+        FOR_EACH_IN_GROUP (shape, SHAPE_COUNT) listing->counts[shape] = 0;
+        sync_group();
+        FOR_EACH_IN_GROUP (k, count) {
+            const Shape shape = listing->shapes[k] =
+                shape_led_by(atoms, molecules, clusters, cluster_led_by, first + k);
+            if (shape != NO_SHAPE) atomic_add(&listing->counts[shape], 1);
+        }
+        sync_group();
+        FOR_EACH_IN_GROUP (shape, SHAPE_COUNT)
+            listing->firsts[shape] = layout.starts[shape] + atomic_add(mover_counts + shape, listing->counts[shape]);
+        sync_group();
+        FOR_EACH_IN_GROUP (k, count) {
+            const Shape shape = listing->shapes[k];
+            if (shape == NO_SHAPE) continue;
+            GLOBAL Cluster* mover = movers + atomic_add(&listing->firsts[shape], 1);
+            if (shape == LONE_ATOM) {
+                mover->atoms[0] = first + k;
+            } else {
+                *mover = with_places(molecules, clusters[cluster_led_by[atoms.tags[first + k].id]]);
+            }
+        }
+        sync_group();
+    }
+}
+
+END_KERNELS

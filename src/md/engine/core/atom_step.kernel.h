@@ -1,0 +1,122 @@
+// What every force kernel does with an atom's force: take a step, measure, or in molecules leave it for later.
+#pragma once
+
+#include "md/engine/core/atoms.kernel.h"
+#include "md/physics/integrate/integrator.kernel.h"
+
+BEGIN_KERNELS
+
+enum {
+    SUM_LENNARD_JONES,
+    SUM_COULOMB,
+    SUM_XX,
+    SUM_YY,
+    SUM_ZZ,
+    SUM_XY,
+    SUM_XZ,
+    SUM_YZ,
+    SUM_KINETIC,
+    SUM_FORCE_SQUARES,
+    SUM_WALLS,
+    SUM_FIELDS,
+    SUM_COUNT
+};
+
+// Energies and the virial, all doubled, since both atoms of a pair count it.
+typedef struct {
+    double of[SUM_COUNT];
+} Sums;
+
+// Adds one pair to an array laid out like Sums, of any kind of number.
+#define ADD_PAIR_SUMS(sums, pair, dx, dy, dz)                \
+    do {                                                     \
+        (sums)[SUM_LENNARD_JONES] += (pair).lennard_jones;   \
+        (sums)[SUM_COULOMB] += (pair).coulomb;               \
+        (sums)[SUM_XX] += (pair).force_over_r * (dx) * (dx); \
+        (sums)[SUM_YY] += (pair).force_over_r * (dy) * (dy); \
+        (sums)[SUM_ZZ] += (pair).force_over_r * (dz) * (dz); \
+        (sums)[SUM_XY] += (pair).force_over_r * (dx) * (dy); \
+        (sums)[SUM_XZ] += (pair).force_over_r * (dx) * (dz); \
+        (sums)[SUM_YZ] += (pair).force_over_r * (dy) * (dz); \
+    } while (0)
+
+FUNCTION OutsideResult outside_of(Atoms atoms, uint atom) {
+    const Kind kind = kind_of(atoms, atom);
+    return feel_outside(&atoms.world->outside, load(atoms.positions, atom) + image_offset(atoms, atom), mass_of(kind),
+                        kind.charge);
+}
+
+FUNCTION Vec3 with_outside(Atoms atoms, Motion motion, uint atom, Vec3 force) {
+    return motion.feels_outside ? force + outside_of(atoms, atom).force : force;
+}
+
+// Returns the new position. With collisions, that is only where the atom is heading: the clock stays at this step, and
+// the drift comes later.
+FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Vec3 start, Move move) {
+    const Vec3 position = start + move.displacement;
+    store(atoms.spare_positions, atom, position);
+    store(atoms.velocities, atom, move.velocity);
+    if (!is_sound(motion, move)) report_blown(atoms, atoms.tags[atom].id);
+    return position;
+}
+
+// Collisions under forces need each atom's whole force after the kick. It waits in the spare velocities.
+FUNCTION void keep_force(Atoms atoms, Motion motion, uint atom, Vec3 force) {
+    if (motion.keeps_forces) store(atoms.spare_velocities, atom, force);
+}
+
+// `force` is from the other atoms.
+FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
+    force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
+    keep_force(atoms, motion, atom, force);
+    const double inverse_mass = kind_of(atoms, atom).inverse_mass;
+    const Vec3 jolt = jolt_for(motion, atoms.step, atoms.tags[atom].id, inverse_mass);
+    return move_atom(atoms, motion, atom, load(atoms.positions, atom),
+                     take_step(motion, atoms.owes_kick, inverse_mass, load(atoms.velocities, atom), force, jolt));
+}
+
+// Whether a launch of the pair forces has work to do. In molecules a later launch moves the clock.
+FUNCTION bool begin_pairs(Atoms atoms, bool molecular, uint turn) {
+    return molecular ? may_step(atoms) : begin_step(atoms, turn);
+}
+
+// In molecules, for a step and a measurement alike.
+FUNCTION void leave_pair_force(Atoms atoms, uint atom, Vec3 force) {
+    store(atoms.spare_velocities, atom, force);
+}
+
+// As with_outside.
+FUNCTION Vec3 measure_outside(Atoms atoms, Motion motion, uint atom, Vec3 force, Sums* sums) {
+    if (!motion.feels_outside) return force;
+    const OutsideResult outside = outside_of(atoms, atom);
+    sums->of[SUM_WALLS] += 2 * outside.wall_energy;
+    sums->of[SUM_FIELDS] += 2 * outside.field_energy;
+    return force + outside.force;
+}
+
+// A measurement leaves the state alone: the force and the velocity on the step go to the spare arrays.
+FUNCTION void leave_measured(Atoms atoms, uint atom, Vec3 force, Vec3 velocity) {
+    store(atoms.spare_positions, atom, force);
+    store(atoms.spare_velocities, atom, velocity);
+    if (!isfinite(force.x + force.y + force.z)) atomic_min(&atoms.control->singular_atom, atoms.tags[atom].id);
+}
+
+FUNCTION void measure_atom(Atoms atoms, Motion motion, uint atom, Vec3 force, Sums* sums) {
+    force = measure_outside(atoms, motion, atom, force, sums);
+    const Kind kind = kind_of(atoms, atom);
+    const Vec3 velocity =
+        velocity_on_step(motion, atoms.owes_kick, load(atoms.velocities, atom), kind.inverse_mass * force);
+    leave_measured(atoms, atom, force, velocity);
+    sums->of[SUM_KINETIC] += mass_of(kind) * dot(velocity, velocity);
+    sums->of[SUM_FORCE_SQUARES] += 2 * kind.inverse_mass * dot(force, force);
+}
+
+FUNCTION void measure_pair_force(Atoms atoms, bool molecular, Motion motion, uint atom, Vec3 force, Sums* sums) {
+    if (molecular) {
+        leave_pair_force(atoms, atom, force);
+    } else {
+        measure_atom(atoms, motion, atom, force, sums);
+    }
+}
+
+END_KERNELS

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+
+#include "md/engine/core/device_atoms.hpp"
+#include "md/engine/core/fixed_point_forces.hpp"
+#include "md/engine/core/indexed_atoms.kernel.h"
+
+namespace quadrel::md {
+
+device::Source molecule_source();
+
+/// The buffers behind MOLECULE_PARAMETERS, and the program whose kernels take them.
+class PlacedAtoms {
+public:
+    static constexpr std::size_t bytes_per_atom = sizeof(std::uint32_t) + 2 * sizeof(Vec3);
+
+    PlacedAtoms(const DeviceAtoms& atoms, bool has_mesh);
+
+    /// Call this when the number of atoms has changed.
+    void make_room();
+
+    /// Launches made before must be dropped.
+    void use_reactions(ReactionTallies reactions) { reactions_ = std::move(reactions); }
+    [[nodiscard]] bool has_tallies() const { return reactions_.unit != 0; }
+
+    [[nodiscard]] const DeviceAtoms& atoms() const { return atoms_; }
+    [[nodiscard]] device::Device& device() const { return atoms_.device(); }
+    [[nodiscard]] const device::Buffer<double>& mesh_forces() const { return mesh_forces_; }
+
+    /// What measuring kernels add to.
+    [[nodiscard]] const device::Buffer<kernels::Totals>& parts() const { return parts_; }
+
+    /// A few sums of the parts, which start over from zero.
+    [[nodiscard]] std::vector<kernels::Totals> take_totals() const;
+
+    /// Binds a kernel whose parameters start with ATOM_PARAMETERS and MOLECULE_PARAMETERS, for so many items.
+    template <class Kernel, class... Arguments>
+    device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
+        return bind(kernel, device().shape_for_items(items), rest...);
+    }
+
+    template <class Kernel, class... Arguments>
+    device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
+        return atoms_.bind(*program_, kernel, shape, places_, atoms_.anchors(), bonded_forces_, mesh_forces_,
+                           has_mesh_ ? 1 : 0, reactions_.tallies, reactions_.unit, rest...);
+    }
+
+private:
+    const DeviceAtoms& atoms_;
+    bool has_mesh_;
+    std::shared_ptr<device::Program> program_;
+    device::Buffer<std::uint32_t> places_;
+    device::Buffer<double> bonded_forces_;
+    device::Buffer<double> mesh_forces_;
+    ReactionTallies reactions_;
+    device::Buffer<kernels::Totals> parts_;
+    device::Buffer<kernels::Totals> folds_;
+};
+
+}  // namespace quadrel::md

@@ -1,0 +1,91 @@
+#include "md/engine/core/pair_arithmetic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "md/physics/pair/pair_terms.hpp"
+
+namespace quadrel::md {
+namespace {
+
+/// sigma^12 must be far inside the range of a float.
+bool suits_fp32(const LennardJones& pair) {
+    return !pair.acts() || (pair.sigma > 1e-2 && pair.sigma < 1e2 && pair.epsilon > 1e-10 && pair.epsilon < 1e10);
+}
+
+/// As for a pair and in sizes_suit_fp32, taking a spline's cutoff for 2.5 sigma.
+bool suits_fp32(const PairSpline& spline, double range) {
+    double largest_energy = 0;
+    for (const PairSpline::Piece& piece : spline.pieces) largest_energy = std::max(largest_energy, std::abs(piece[0]));
+    return spline.cutoff > range / 12 && largest_energy > 1e-10 && largest_energy < 1e20;
+}
+
+bool suits_fp32(const ForceField& force_field) {
+    const double range = force_field.range();
+    return range > 1e-2 && range < 1e3 &&
+           std::ranges::all_of(force_field.pairs, [&](const auto& pair) { return suits_fp32(pair); }) &&
+           std::ranges::all_of(force_field.splines, [&](const auto& entry) { return suits_fp32(entry.second, range); });
+}
+
+/// A tile is several cutoffs wide, so fp32 coordinates in it are too coarse for atoms that come much closer than the
+/// cutoff. In molecules the small atoms hide in the large ones.
+bool sizes_suit_fp32(const System& system) {
+    const double least = system.force_field.range() / 30;
+    const auto is_small = [&](const LennardJones& pair) { return pair.acts() && pair.sigma <= least; };
+    const auto is_large = [&](const LennardJones& pair) { return pair.acts() && pair.sigma > least; };
+    return std::ranges::none_of(system.force_field.pairs, is_small) ||
+           (!system.topology.exclusions.empty() && std::ranges::any_of(system.force_field.pairs, is_large));
+}
+
+bool charges_suit_fp32(const System& system) {
+    const Coulomb& coulomb = system.force_field.coulomb;
+    if (coulomb.method == CoulombMethod::none) return true;
+    const double largest = std::ranges::max(system.charges, {}, [](double charge) { return std::abs(charge); });
+    const double product = coulomb.constant * largest * largest;
+
+    // Charges have no size of their own, so only a repulsion or a core keeps them as far apart as fp32 needs.
+    const ForceField& force_field = system.force_field;
+    const bool kept_apart = !force_field.splines.empty() ||
+                            std::ranges::any_of(force_field.pairs, &LennardJones::acts) ||
+                            system.largest_diameter() > coulomb.cutoff / 30;
+    return kept_apart && product > 1e-10 && product < 1e10;
+}
+
+bool shares_cutoff(const ForceField& force_field) {
+    const Coulomb& coulomb = force_field.coulomb;
+    const auto differs = [&](const LennardJones& pair) { return pair.acts() && pair.cutoff != coulomb.cutoff; };
+    return coulomb.method != CoulombMethod::none && force_field.splines.empty() &&
+           std::ranges::none_of(force_field.pairs, differs);
+}
+
+template <class Real>
+std::vector<std::byte> table_in(const ForceField& force_field) {
+    std::vector<Real> numbers;
+    for (const kernels::LennardJonesTerms& terms : lennard_jones_table(force_field)) {
+        for (const double number : {terms.repulsion, terms.attraction, terms.cutoff_squared, terms.switch_rate}) {
+            numbers.push_back(static_cast<Real>(number));
+        }
+    }
+    const auto bytes = std::as_bytes(std::span(numbers));
+    return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace
+
+PairArithmetic::PairArithmetic(const ForceField& force_field, Precision precision)
+    : double_precision(precision == Precision::full || !suits_fp32(force_field)),
+      has_one_cutoff(shares_cutoff(force_field)),
+      rules(pair_rules(force_field)),
+      table(double_precision ? table_in<double>(force_field) : table_in<float>(force_field)) {}
+
+std::size_t PairArithmetic::site_bytes() const {
+    const std::size_t fields = 3 + (rules.charged != 0 ? 1 : 0) + (rules.type_count > 1 ? 1 : 0);
+    return std::max<std::size_t>(16, fields * (double_precision ? sizeof(double) : sizeof(float)));
+}
+
+bool atoms_suit_fp32(const System& system) {
+    return sizes_suit_fp32(system) && charges_suit_fp32(system);
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,54 @@
+// Sums over the whole system, in an order that no thread count changes.
+#pragma once
+
+#include "md/engine/core/atom_step.kernel.h"
+#include "md/physics/constraints/group_motion.kernel.h"
+
+BEGIN_KERNELS
+
+// What an energy counts as.
+enum { AS_BOND, AS_ANGLE, AS_TORSION, AS_IMPROPER, AS_CMAP, AS_LJ14, AS_COULOMB14, AS_RESTRAINT, AS_COULOMB, ACCOUNTS };
+
+// Nothing but doubles.
+typedef struct {
+    Sums doubled;
+    double energies[ACCOUNTS];
+    Symmetric virial;
+    Symmetric cluster_virial;
+    Symmetric cluster_motion;
+    Symmetric centre_forces;
+} Totals;
+
+// Each measuring kernel cuts its items into PART_COUNT parts, and adds to the Totals of each.
+enum { PART_COUNT = 4096, FOLD_COUNT = 32, NUMBERS_IN_TOTALS = sizeof(Totals) / sizeof(double) };
+
+#define FOR_EACH_IN_PART(i, part, n) for (uint i = start_of_part(part, n); i < start_of_part((part) + 1, n); ++i)
+
+FUNCTION uint start_of_part(uint part, uint count) {
+    return (uint)((uint64)part * count / PART_COUNT);
+}
+
+FUNCTION void add_tensor(Symmetric* sum, Symmetric more) {
+    const Symmetric both = {sum->xx + more.xx, sum->yy + more.yy, sum->zz + more.zz,
+                            sum->xy + more.xy, sum->xz + more.xz, sum->yz + more.yz};
+    *sum = both;
+}
+
+FUNCTION Symmetric isotropic(double value) {
+    const Symmetric tensor = {value, value, value, 0, 0, 0};
+    return tensor;
+}
+
+// Sums the parts into FOLD_COUNT for the host to read, and leaves them at zero.
+KERNEL void fold_totals(GLOBAL Totals* parts, GLOBAL Totals* folds) {
+    FOR_EACH_ITEM (item, FOLD_COUNT * NUMBERS_IN_TOTALS) {
+        double sum = 0;
+        for (uint index = item; index < PART_COUNT * NUMBERS_IN_TOTALS; index += FOLD_COUNT * NUMBERS_IN_TOTALS) {
+            sum += ((GLOBAL double*)parts)[index];
+            ((GLOBAL double*)parts)[index] = 0;
+        }
+        ((GLOBAL double*)folds)[item] = sum;
+    }
+}
+
+END_KERNELS

@@ -1,0 +1,2 @@
+quadrel_module(decomposition USES neighbour)
+quadrel_kernel_arithmetic(quadrel_decomposition)

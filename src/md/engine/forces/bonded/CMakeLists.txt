@@ -1,0 +1,2 @@
+quadrel_module(bonded USES core)
+quadrel_simd(quadrel_bonded)

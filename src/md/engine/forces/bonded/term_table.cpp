@@ -1,0 +1,144 @@
+#include "md/engine/forces/bonded/term_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+#include "md/physics/bonded/bonded_terms.hpp"
+#include "md/physics/ewald/ewald.hpp"
+#include "quadrel/error.hpp"
+
+namespace quadrel::md {
+namespace {
+
+using namespace kernels;
+
+constexpr std::size_t most_members = std::size_t{1} << 31;
+
+/// Which pairs of atoms the constraints keep at one distance.
+class Rigidity {
+public:
+    Rigidity(const System& system, const std::vector<Cluster>& clusters)
+        : centres_(system.size(), NO_ATOM), triangles_(system.size(), NO_ATOM) {
+        for (const Cluster& cluster : clusters) {
+            for (const uint id : std::span(cluster.atoms, member_count(cluster.shape))) {
+                (cluster.shape >= TRIANGLE ? triangles_ : centres_)[id] = cluster.atoms[0];
+            }
+        }
+        for (const VirtualSite& site : system.topology.sites) {
+            const auto [id, a, b, c] = site.atoms;
+            if (triangles_[a] == triangles_[b] && triangles_[a] == triangles_[c]) triangles_[id] = triangles_[a];
+        }
+    }
+
+    [[nodiscard]] bool holds(uint a, uint b) const {
+        return centres_[a] == b || centres_[b] == a || (triangles_[a] != NO_ATOM && triangles_[a] == triangles_[b]);
+    }
+
+private:
+    // By id: the centre of an atom's star, and the first atom of its triangle.
+    std::vector<uint> centres_;
+    std::vector<uint> triangles_;
+};
+
+struct Draft {
+    Law law;
+    std::span<const uint> atoms;
+    ushort kind;
+    ushort account;
+    bool is_far;
+    bool is_idle = false;
+
+    [[nodiscard]] auto rank() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
+};
+
+std::vector<Draft> draft_terms(const System& system, const std::vector<MapLaw>& maps) {
+    const Topology& topology = system.topology;
+    std::vector<Draft> drafts;
+    const auto add = [&](const auto& items, ushort kind, ushort account, auto law_for) {
+        for (const auto& item : items) {
+            drafts.push_back({law_for(item), item.atoms, kind, account, imaging_of(item) != Imaging::nearest});
+        }
+    };
+    const auto as_bond = [](const HarmonicBond& bond) { return Law{.bond = law_of(bond)}; };
+    add(topology.bonds, TERM_BOND, AS_BOND, as_bond);
+    add(topology.urey_bradleys, TERM_BOND, AS_ANGLE, as_bond);
+    add(topology.fene_bonds, TERM_FENE, AS_BOND, [](const FeneBond& bond) { return Law{.fene = law_of(bond)}; });
+    add(topology.angles, TERM_ANGLE, AS_ANGLE, [](const HarmonicAngle& angle) { return Law{.angle = law_of(angle)}; });
+    add(topology.cosine_angles, TERM_COSINE_ANGLE, AS_ANGLE,
+        [](const CosineAngle& angle) { return Law{.cosine_angle = law_of(angle)}; });
+    add(topology.torsions, TERM_TORSION, AS_TORSION,
+        [](const PeriodicTorsion& torsion) { return Law{.torsion = law_of(torsion)}; });
+    add(topology.impropers, TERM_IMPROPER, AS_IMPROPER,
+        [](const HarmonicTorsion& torsion) { return Law{.improper = law_of(torsion)}; });
+    add(topology.torsion_pairs, TERM_MAP, AS_CMAP, [&](const TorsionPair& pair) { return Law{.map = maps[pair.map]}; });
+    add(topology.scaled_pairs, TERM_SCALED_PAIR, AS_LJ14,
+        [&](const ScaledPair& pair) { return Law{.scaled_pair = law_of(pair, system.force_field.coulomb)}; });
+    add(topology.weighted_pairs, TERM_WEIGHTED_PAIR, AS_LJ14, [](const WeightedPair& pair) {
+        return Law{.weights = {pair.lennard_jones, pair.coulomb}};
+    });
+    add(topology.restraints, TERM_RESTRAINT, AS_RESTRAINT, [&](const Restraint& restraint) {
+        return Law{.tether = {law_of(restraint), static_cast<uint>(&restraint - topology.restraints.data())}};
+    });
+    return drafts;
+}
+
+void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::vector<Draft>& drafts) {
+    const Coulomb& coulomb = system.force_field.coulomb;
+    const double alpha = ewald_splitting(coulomb);
+    for (const AtomIds<2>& pair : system.topology.exclusions) {
+        const auto [a, b] = pair;
+        const double charges = coulomb.constant * system.charges[a] * system.charges[b];
+        if (charges == 0) continue;
+        const bool is_far = system.topology.imaging_of_exclusion(pair) != Imaging::nearest;
+        const bool is_idle = !is_far && rigidity.holds(a, b);
+        drafts.push_back({{.excluded_pair = {charges, alpha}}, pair, TERM_EXCLUDED_PAIR, AS_COULOMB, is_far, is_idle});
+    }
+}
+
+}  // namespace
+
+TermTable make_term_table(const System& system, const std::vector<Cluster>& clusters) {
+    MapTable maps = map_table(system.topology.maps);
+    std::vector<Draft> drafts = draft_terms(system, maps.laws);
+    if (system.force_field.coulomb.method == CoulombMethod::pme) {
+        draft_excluded_pairs(system, Rigidity(system, clusters), drafts);
+    }
+    std::ranges::stable_sort(drafts, {}, &Draft::rank);
+
+    TermTable table;
+    table.patches = std::move(maps.patches);
+    for (const Restraint& restraint : system.topology.restraints)
+        table.references.push_back({restraint.position, restraint.arm});
+    table.slot_starts.resize(2 * system.size() + 1);
+    const auto share_of = [](const Draft& draft, uint id) { return 2 * id + (draft.is_idle ? 1 : 0); };
+    std::size_t member_total = 0;
+    for (const Draft& draft : drafts) {
+        for (const uint id : draft.atoms) ++table.slot_starts[share_of(draft, id) + 1];
+        member_total += draft.atoms.size();
+    }
+    if (member_total > most_members) {
+        throw InputError(
+            fmt::format("the bonded terms name {} atoms in all, and the limit is {}", member_total, most_members));
+    }
+    std::partial_sum(table.slot_starts.begin(), table.slot_starts.end(), table.slot_starts.begin());
+
+    std::vector<uint> free_slots = table.slot_starts;
+    for (const Draft& draft : drafts) {
+        table.terms.push_back({draft.law, static_cast<uint>(table.members.size()), draft.kind, draft.account});
+        for (const uint id : draft.atoms) table.members.push_back({id, free_slots[share_of(draft, id)]++});
+        if (!draft.is_idle) ++(draft.is_far ? table.far_terms : table.near_terms);
+    }
+    if (table.far_terms > 0) {
+        const Box& own_box = system.topology.own_box;
+        table.own_box = make_lattice(own_box.vectors, Images(own_box).to_fractions());
+        table.laps = system.topology.laps;
+        table.laps.resize(system.size());
+    }
+    return table;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,2 @@
+quadrel_module(pair USES neighbour)
+quadrel_simd(quadrel_pair)

@@ -1,0 +1,64 @@
+#include "md/engine/forces/pair/all_pairs.hpp"
+
+#include "md/engine/forces/pair/all_pairs.kernel.h"
+#include "md/physics/pair/pair_terms.hpp"
+
+namespace quadrel::md {
+namespace {
+
+class AllPairs final : public PairMethod {
+public:
+    AllPairs(const DeviceAtoms& atoms, const Exclusions& exclusions, const ForceField& force_field)
+        : atoms_(atoms),
+          program_(atoms.device().compile(all_pairs_source())),
+          exclusions_(exclusions),
+          rules_(pair_rules(force_field)),
+          acts_(force_field.range() > 0),
+          table_(atoms.device().upload(lennard_jones_table(force_field))),
+          sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
+
+    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const override {
+        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), motion, turn);
+    }
+
+    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::Motion& motion) const override {
+        atoms_.device().run(
+            bind(QUADREL_KERNEL(measure_all_pairs), motion, sums_, static_cast<std::uint32_t>(sums_.size())));
+        return sums_.read();
+    }
+
+    void count_in(Census& census) const override {
+        census.rules = rules_;
+        census.pairs = census.atoms * partners();
+    }
+
+private:
+    [[nodiscard]] std::uint32_t partners() const { return acts_ ? atoms_.size() : 0; }
+
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] device::Launch bind(Kernel kernel, const Arguments&... rest) const {
+        return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()), exclusions_.digests,
+                           exclusions_.ids, rules_, table_, partners(), rest...);
+    }
+
+    const DeviceAtoms& atoms_;
+    std::shared_ptr<device::Program> program_;
+    const Exclusions& exclusions_;
+    kernels::PairRules rules_;
+    bool acts_;
+    device::Buffer<kernels::LennardJonesTerms> table_;
+    device::Buffer<kernels::Sums> sums_;
+};
+
+}  // namespace
+
+device::Source all_pairs_source() {
+    return engine_source("md/engine/forces/pair/all_pairs.kernel.h", {{"DOUBLE_PRECISION", 1}});
+}
+
+std::unique_ptr<PairMethod> make_all_pairs(const DeviceAtoms& atoms, const Exclusions& exclusions,
+                                           const ForceField& force_field) {
+    return std::make_unique<AllPairs>(atoms, exclusions, force_field);
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,64 @@
+// Forces with no lists, for systems in which every atom sees most others. Always in fp64.
+#pragma once
+
+#include "md/engine/core/atom_step.kernel.h"
+#include "md/engine/neighbour/exclusions.kernel.h"
+#include "md/physics/pair/scalar_pair_potential.kernel.h"
+
+BEGIN_KERNELS
+
+// `partners` is the number of atoms, or zero if nothing acts.
+#define ALL_PAIRS_PARAMETERS EXCLUSION_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms *table, uint partners
+#define ALL_PAIRS_ARGUMENTS partner_digests, partner_ids, rules, table, partners
+
+FUNCTION Vec3 force_from_all(Atoms atoms, ALL_PAIRS_PARAMETERS, uint atom, Sums* sums) {
+    const Vec3 position = position_in_box(atoms, atom);
+    const Kind kind = kind_of(atoms, atom);
+    const Lattice box = atoms.world->box;
+    const bool periodic = dot(unpack(box.a), unpack(box.a)) > 0;
+    const Excluded excluded = excluded_by(partner_digests, partner_ids, atoms.world->molecular, atoms.tags[atom].id);
+    Vec3 force = vec3(0, 0, 0);
+    for (uint other = 0; other < partners; ++other) {
+        if (other == atom || is_among(excluded, atoms.tags[other].id)) continue;
+        Vec3 r = position - position_in_box(atoms, other);
+        if (periodic) r = nearest_image(box, r);
+        const Kind other_kind = kind_of(atoms, other);
+        const PairResult pair =
+            interact_with_splines(rules, table, table[kind.type * rules.type_count + other_kind.type],
+                                  kind.charge * other_kind.charge, dot(r, r));
+        force = force + pair.force_over_r * r;
+        ADD_PAIR_SUMS(sums->of, pair, r.x, r.y, r.z);
+    }
+    return force;
+}
+
+KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, Motion motion, uint turn) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (!begin_pairs(atoms, world->molecular, turn)) return;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
+        Sums unused = {{0}};
+        const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &unused);
+        if (world->molecular) {
+            leave_pair_force(atoms, atom, force);
+        } else {
+            step_atom(atoms, motion, atom, force);
+        }
+    }
+}
+
+KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, Motion motion, GLOBAL Sums* parts,
+                              uint part_count) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    FOR_EACH_ITEM (part, part_count) {
+        Sums sums = {{0}};
+        for (uint atom = part; atom < atoms.count; atom += part_count) {
+            if (is_ghost(atoms, atom)) continue;
+            const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &sums);
+            measure_pair_force(atoms, world->molecular, motion, atom, force, &sums);
+        }
+        parts[part] = sums;
+    }
+}
+
+END_KERNELS

@@ -1,0 +1,379 @@
+// Pair forces on the CPU: one atom against a cluster of the staged halo at a time. cpu_kernels.hpp has the layout.
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "kernel/cpu_team.hpp"
+#include "md/engine/forces/pair/cpu_list_forces.hpp"
+#include "md/engine/forces/pair/halo_forces.hpp"
+#include "md/engine/neighbour/cpu_list/staged_halo.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "md/engine/forces/pair/cpu_list_forces.cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include "device/cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace quadrel::kernels::HWY_NAMESPACE {
+namespace {
+
+template <class real>
+struct PairPotential {
+    using PairRules = const kernels::PairRules&;  // GCC would copy them for each cluster
+
+    static HWY_INLINE real screen_term(const kernels::PairRules* rules, int index) {
+        using Number = typename real::Number;
+        return real::all(std::is_same_v<Number, float> ? rules->screen_fp32[index] : rules->screen[index]);
+    }
+
+#include "md/physics/pair/pair_potential.kernel.h"
+
+    using PairTable = const typename real::Number*;
+    using IndexTag = hn::RebindToSigned<typename real::Tag>;
+    static constexpr std::size_t fields = sizeof(LennardJonesTerms) / sizeof(real);
+
+    static HWY_INLINE LennardJonesTerms gather(PairTable table, hn::Vec<IndexTag> rows) {
+        static_assert(fields == 4);
+        const typename real::Tag d;
+        const auto places = hn::ShiftLeft<2>(rows);
+        return {hn::GatherIndex(d, table, places), hn::GatherIndex(d, table + 1, places),
+                hn::GatherIndex(d, table + 2, places), hn::GatherIndex(d, table + 3, places)};
+    }
+
+    static HWY_INLINE LennardJonesTerms row_at(PairTable table, real index) {
+        if constexpr (std::is_same_v<typename real::Number, float>) {
+            return gather(table, hn::ConvertTo(IndexTag{}, index.values));
+        } else {  // by way of 32 bits, since only AVX-512 converts to 64 at once
+            const hn::Rebind<std::int32_t, IndexTag> narrow;
+            return gather(table, hn::PromoteTo(IndexTag{}, hn::DemoteTo(narrow, index.values)));
+        }
+    }
+
+#include "md/physics/pair/pair_spline.kernel.h"
+};
+
+/// The rules that get a loop of their own, with no branch in it.
+enum class Style {
+    bare,   ///< one type, and no switch, charges or spline
+    flat,   ///< charges with a flat screen, and no spline
+    ewald,  ///< charges with a short screen, and no spline
+    any_other,
+};
+
+Style style_of(const PairRules& rules) {
+    if (rules.tabulated != 0) return Style::any_other;
+    if (rules.charged == FLAT_SCREEN) return Style::flat;
+    if (rules.charged == SHORT_SCREEN) return Style::ewald;
+    return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::bare : Style::any_other;
+}
+
+/// The halo as one of its atoms sees it.
+template <class T>
+class HaloViewpoint {
+public:
+    using V = Lanes<T>;
+
+    HWY_INLINE HaloViewpoint(const StagedHalo<T>& halo, uint slot)
+        : halo_(halo), x_(V::all(halo.x[slot])), y_(V::all(halo.y[slot])), z_(V::all(halo.z[slot])) {}
+
+    /// The way to the atom from each of the cluster that starts at this slot.
+    [[nodiscard]] HWY_INLINE std::array<V, 3> from(std::size_t slot) const {
+        return {x_ - V::load(halo_.x + slot), y_ - V::load(halo_.y + slot), z_ - V::load(halo_.z + slot)};
+    }
+
+private:
+    StagedHalo<T> halo_;
+    V x_;
+    V y_;
+    V z_;
+};
+
+template <class T, Style style>
+class TileForces {
+public:
+    using V = Lanes<T>;
+    using Potential = PairPotential<V>;
+    using Terms = typename Potential::LennardJonesTerms;
+
+    TileForces(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
+               uint index, HaloForces<T>& forces)
+        : atoms_(atoms),
+          grid_(grid),
+          lists_(lists),
+          tile_(lists.tiles[index]),
+          rules_(rules),
+          table_(reinterpret_cast<const T*>(table)),
+          entries_(halo_of(grid, lists, index)),
+          halo_(atoms, lists, tile_, entries_, general),
+          forces_(forces) {
+        if (rules.type_count > V::width) {
+            rank_types();
+        } else {
+            std::iota(common_types_.begin(), common_types_.begin() + rules.type_count, 0);
+        }
+        for (std::size_t rank = 0; rank < common_rows_.size(); ++rank)
+            common_rows_[rank] = gather_row(common_types_[rank]);
+        forces.start({entries_, tile_.halo_size}, reacting_);
+    }
+
+    /// Measures too, if there is a place for the sums.
+    void walk_lists(Sums* sums) const {
+        const uint* next = list_words(grid_, lists_, tile_);
+        const auto walk_next = [&](uint slot) HWY_ATTR {
+            const Words words(next, lists_.lengths[tile_.first_atom + slot]);
+            next += words.size();
+            return sums != nullptr ? walk_list<Work::force_and_sums>(slot, words, sums) : force_on(slot, words);
+        };
+        for (uint first = 0; first < tile_.atom_count; first += V::width) {
+            std::array<std::array<V, V::width>, 3> by_axis;
+            for (uint lane = 0; lane < V::width; ++lane) {
+                const Force force = first + lane < tile_.atom_count ? walk_next(first + lane) : Force{0, 0, 0};
+                for (std::size_t axis = 0; axis < 3; ++axis) by_axis[axis][lane] = force[axis];
+            }
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                T* forces = forces_.by_axis[axis] + first;
+                (V::load(forces) + sum_each(by_axis[axis].data())).store(forces);
+            }
+        }
+    }
+
+private:
+    static constexpr bool general = style != Style::bare;
+    static constexpr bool has_known_screen = style == Style::flat || style == Style::ewald;
+
+    enum class Work { coulomb_force, unswitched_force, force, force_and_sums };
+
+    using Words = std::span<const uint>;
+    using Force = std::array<V, 3>;  ///< on one atom, in a part for each lane
+    using Index = typename StagedHalo<T>::Type;
+    using IndexTag = typename Potential::IndexTag;
+
+    [[nodiscard]] HWY_INLINE Terms gather(uint own_type, hn::Vec<IndexTag> types) const {
+        return Potential::gather(table_ + Potential::fields * own_type * rules_.type_count, types);
+    }
+
+    /// The halo's commonest types, as many as fit a vector, are looked up by a shuffle. That is a fraction of the cost
+    /// of a gather, and serves for all of a solvent.
+    void rank_types() {
+        thread_local Column<Index> slot_ranks;
+        std::vector<uint> counts(rules_.type_count);
+        for (const Index type : std::span(halo_.types, tile_.halo_size)) ++counts[type];
+        std::vector<Index> rank_of(rules_.type_count, -1);
+        for (Index rank = 0; rank < static_cast<Index>(min<std::size_t>(V::width, counts.size())); ++rank) {
+            const auto commonest = std::ranges::max_element(counts);
+            if (*commonest == 0) break;
+            *commonest = 0;
+            common_types_[rank] = static_cast<Index>(commonest - counts.begin());
+            rank_of[common_types_[rank]] = rank;
+        }
+        ranks_ = slot_ranks.reserve(tile_.halo_size);
+        for (uint slot = 0; slot < tile_.halo_size; ++slot) ranks_[slot] = rank_of[halo_.types[slot]];
+    }
+
+    [[nodiscard]] HWY_INLINE Terms gather_row(uint own_type) const {
+        return gather(own_type, hn::LoadU(IndexTag{}, common_types_.data()));
+    }
+
+    /// A copy would go in halves of a vector, and stall the loads that follow: a sixth of lj64k's pairs on AVX2.
+    [[nodiscard]] HWY_INLINE const Terms& row_for(uint slot, Terms& spare) const {
+        if (!general) return common_rows_[0];
+        if (ranks_[slot] >= 0) return common_rows_[ranks_[slot]];
+        return spare = gather_row(halo_.types[slot]);
+    }
+
+    /// `row` is that of `own_type` with the common types.
+    [[nodiscard]] HWY_INLINE Terms terms_with(uint own_type, const Terms& row, std::size_t slot) const {
+        if (!general) return row;
+        const IndexTag d;
+        const auto ranks = hn::Load(d, ranks_ + slot);
+        if (!hn::AllFalse(d, ranks < hn::Zero(d))) [[unlikely]] {
+            return gather(own_type, hn::Load(d, halo_.types + slot));
+        }
+        const auto lanes = hn::IndicesFromVec(typename V::Tag{}, ranks);
+        return {hn::TableLookupLanes(row.repulsion.values, lanes), hn::TableLookupLanes(row.attraction.values, lanes),
+                hn::TableLookupLanes(row.cutoff_squared.values, lanes),
+                hn::TableLookupLanes(row.switch_rate.values, lanes)};
+    }
+
+    [[nodiscard]] HWY_INLINE Force force_on(uint slot, Words words) const {
+        if constexpr (has_known_screen) {
+            if (kind_in(slot).is_bare_charge) return walk_list<Work::coulomb_force>(slot, words, nullptr);
+            if (rules_.switched == 0) return walk_list<Work::unswitched_force>(slot, words, nullptr);
+        }
+        return walk_list<Work::force>(slot, words, nullptr);
+    }
+
+    [[nodiscard]] HWY_INLINE Kind kind_in(uint slot) const { return kind_of(atoms_, atom_in(entries_[slot])); }
+
+    /// Sums are doubled, and a pair that does not react here is met in another tile too.
+    [[nodiscard]] HWY_INLINE V weights_at(std::size_t slot) const {
+        return V(1) + if_below<T>(hn::Iota(typename V::Tag{}, static_cast<T>(slot)), reacting_, 1);
+    }
+
+    /// With constants for what is known, so that the compiler drops the branches.
+    template <Work work>
+    [[nodiscard]] HWY_INLINE PairRules rules_for() const {
+        PairRules rules = rules_;
+        if (!general) rules.switched = rules.charged = 0;
+        if (work == Work::unswitched_force) rules.switched = 0;
+        if (has_known_screen) rules.charged = style == Style::flat ? FLAT_SCREEN : SHORT_SCREEN;
+        if (style != Style::any_other) rules.tabulated = 0;
+        return rules;
+    }
+
+    static HWY_INLINE std::size_t slot_in(uint word) { return cluster_in(word) * V::width; }
+
+    /// Of the distances to a word's cluster. Hidden lanes are out of range.
+    [[nodiscard]] HWY_INLINE V squares_for(const HaloViewpoint<T>& own, uint word) const {
+        const auto [dx, dy, dz] = own.from(slot_in(word));
+        return out_of_range_.in_lanes(word) + dx * dx + dy * dy + dz * dz;
+    }
+
+    /// Returns the force on the atom, and leaves those on the others in `forces_`. Where the chain of dependent
+    /// instructions is long, each r^2 is found a turn early. On Zen 5 that spares dhfr's pairs about 10%, and would
+    /// cost those of lj64k 7%.
+    template <Work work>
+    HWY_INLINE Force walk_list(uint own_slot, Words list, Sums* sums) const {
+        Force on_own{0, 0, 0};
+        const auto [near, fringe] = parts_of(list);
+        constexpr bool measuring = work == Work::force_and_sums;
+        const PairRules rules = rules_for<work>();
+        const HaloViewpoint<T> own(halo_, own_slot);
+        const std::array<T*, 3> forces = forces_.by_axis;
+        const T* const halo_charges = halo_.charges;
+        const uint type = general ? halo_.types[own_slot] : 0;
+        const V charge = general ? V::all(halo_charges[own_slot]) : V(0);
+        Terms spare_row;
+        const Terms& row = work == Work::coulomb_force ? spare_row : row_for(own_slot, spare_row);
+        std::array<V, SUM_KINETIC> own_sums{};
+
+        const auto add_cluster = [&](std::size_t slot, V r2) HWY_ATTR __attribute__((always_inline)) {
+            const V charges = rules.charged != 0 ? charge * V::load(halo_charges + slot) : V(0);
+            auto pair = work == Work::coulomb_force
+                            ? Potential::interact_as_charges(rules, charges, r2, inverse_sqrt(r2))
+                            : Potential::interact_with_splines(rules, table_, terms_with(type, row, slot), charges, r2);
+            const std::array way = own.from(slot);
+            UNROLLED
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                on_own[axis] += pair.force_over_r * way[axis];
+                (V::load(forces[axis] + slot) - pair.force_over_r * way[axis]).store(forces[axis] + slot);
+            }
+            if (measuring) {
+                const V weights = weights_at(slot);
+                pair = {weights * pair.force_over_r, weights * pair.lennard_jones, weights * pair.coulomb};
+                ADD_PAIR_SUMS(own_sums, pair, way[0], way[1], way[2]);
+            }
+        };
+        V next_r2 = squares_for(own, near.empty() ? 0 : near.front());
+        for (std::size_t index = 0; index < near.size(); ++index) {
+            const V r2 = general ? next_r2 : squares_for(own, near[index]);
+            next_r2 = squares_for(own, near[min(index + 1, near.size() - 1)]);
+            add_cluster(slot_in(near[index]), r2);
+        }
+        const V range_squared = V::all(grid_.range_squared);
+        for (const uint word : fringe) {
+            const V r2 = squares_for(own, word);
+            if (!hn::AllFalse(typename V::Tag{}, r2.values < range_squared.values)) [[unlikely]] {
+                add_cluster(slot_in(word), r2);
+            }
+        }
+        for (int term = 0; measuring && term < SUM_KINETIC; ++term) sums->of[term] += own_sums[term].sum();
+        return on_own;
+    }
+
+    // Copies, so that the compiler knows that no store changes them.
+    Atoms atoms_;
+    Grid grid_;
+    Lists lists_;
+    Tile tile_;
+    PairRules rules_;
+    const T* table_;
+    const uint* entries_;
+    StagedHalo<T> halo_;
+    HaloForces<T>& forces_;
+    uint reacting_ = has_half_halos(atoms_) ? tile_.halo_size : tile_.atom_count;  ///< the slots whose forces count
+    MaskedNumber<T> out_of_range_{2 * grid_.reach_squared};
+    std::array<Index, V::width> common_types_{};
+    std::array<Terms, general ? V::width : 1> common_rows_;  ///< of each common type with them all
+    Index* ranks_ = halo_.types;  ///< by slot: the place of its type among the common ones, or -1
+};
+
+template <class T, Style style>
+void walk_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
+             uint index, HaloForces<T>& forces, Sums* sums) {
+    TileForces<T, style>(atoms, grid, lists, rules, table, index, forces).walk_lists(sums);
+}
+
+template <class T>
+constexpr std::array walks{walk_as<T, Style::bare>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
+                           walk_as<T, Style::any_other>};
+
+// The arguments are copies, so that the compiler knows that no store changes them.
+void step_atoms(Atoms atoms, Lists lists, Tile tile, Motion motion, std::span<const Vec3> forces) {
+    const bool molecular = atoms.world->molecular != 0;
+    for (uint atom = tile.first_atom; const Vec3& force : forces)
+        use_pair_force(atoms, molecular, lists, tile, motion, atom++, force);
+}
+
+template <class T>
+void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
+              const Motion& motion, Sums* sums_by_tile) {
+    thread_local std::vector<HaloForces<T>> memory;
+    if (is_first_thread()) memory.resize(max<std::size_t>(memory.size(), grid.end_tile));
+    const std::span by_tile(Team::own().share(memory));
+
+    const auto walk = walks<T>[static_cast<int>(style_of(rules))];
+#pragma omp for schedule(dynamic) nowait
+    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
+        if (sums_by_tile != nullptr) sums_by_tile[index] = {};
+        walk(atoms, grid, lists, rules, table, index, by_tile[index],
+             sums_by_tile != nullptr ? sums_by_tile + index : nullptr);
+    }
+    Team::own().wait_for_all();
+
+#pragma omp for schedule(dynamic) nowait
+    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
+        const Tile& tile = lists.tiles[index];
+        const std::span forces = collect_forces<T>(atoms, grid, lists, by_tile, index);
+        if (sums_by_tile == nullptr) {
+            step_atoms(atoms, lists, tile, motion, forces);
+            continue;
+        }
+        for (uint atom = tile.first_atom; const Vec3& force : forces)
+            measure_pair_force(atoms, atoms.world->molecular != 0, motion, atom++, force, sums_by_tile + index);
+    }
+}
+
+}  // namespace
+
+/// Measures if there is a place for the sums, and otherwise takes a step.
+void visit_tiles(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules,
+                 const std::byte* table, const Motion& motion, Sums* sums_by_tile) {
+    const auto visit = grid.double_precision != 0 ? visit_as<double> : visit_as<float>;
+    visit(atoms, grid, lists, rules, table, motion, sums_by_tile);
+}
+
+}  // namespace quadrel::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace quadrel::kernels {
+
+HWY_EXPORT(visit_tiles);
+
+void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,
+                uint turn) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (!begin_pairs(atoms, world->molecular != 0, turn)) return;
+    HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, motion, nullptr);
+}
+
+void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,
+                   Sums* sums_by_tile) {
+    HWY_DYNAMIC_DISPATCH(visit_tiles)(ATOMS_ON_TURN(0), grid, LISTS, rules, table, motion, sums_by_tile);
+}
+
+}  // namespace quadrel::kernels
+#endif

@@ -1,0 +1,97 @@
+// The way of pair forces on the CPU from the slots of halos to their atoms. Each tile has its own sums, and an atom's
+// are added in the order of the tiles, so the bits do not depend on which thread had which.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "md/engine/neighbour/cpu_kernels.hpp"
+#include "md/engine/neighbour/cpu_list/staged_halo.hpp"
+
+namespace quadrel::kernels {
+
+/// The forces that one tile's lists put on the slots of its halo.
+template <class T>
+class HaloForces {
+public:
+    std::array<T*, 3> by_axis{};
+
+    /// Sets all to zero. Only the first `reacting` slots will reach their atoms.
+    void start(std::span<const uint> entries, std::size_t reacting) {
+        T* room = memory_.reserve(3 * entries.size());
+        std::fill_n(room, 3 * entries.size(), T{0});
+        by_axis = {room, room + entries.size(), room + 2 * entries.size()};
+
+        entries_ = entries.data();
+        parcels_.clear();
+        for (std::size_t first = 0; first < reacting; first += parcel_slots) {
+            Parcel parcel{first, min(first + parcel_slots, reacting), NO_ATOM, 0};
+            for (std::size_t slot = first; slot < parcel.end; ++slot) {
+                parcel.lowest_atom = min(parcel.lowest_atom, atom_in(entries[slot]));
+                parcel.highest_atom = max(parcel.highest_atom, atom_in(entries[slot]));
+            }
+            parcels_.push_back(parcel);
+        }
+    }
+
+    /// `forces` are those of the atoms from `first_atom` on.
+    void add_to(std::span<Vec3> forces, uint first_atom) const {
+        const auto [x, y, z] = by_axis;
+        for (const Parcel& parcel : parcels_) {
+            if (parcel.highest_atom < first_atom || parcel.lowest_atom >= first_atom + forces.size()) continue;
+            for (std::size_t slot = parcel.first; slot < parcel.end; ++slot) {
+                const uint own = atom_in(entries_[slot]) - first_atom;
+                if (own < forces.size()) forces[own] += {x[slot], y[slot], z[slot]};
+            }
+        }
+    }
+
+private:
+    static constexpr std::size_t parcel_slots = 64;
+
+    /// Slots that follow each other are mostly of one tile, so the others can pass over them at once.
+    struct Parcel {
+        std::size_t first;
+        std::size_t end;
+        uint lowest_atom;
+        uint highest_atom;
+    };
+
+    Column<T> memory_;
+    const uint* entries_ = nullptr;
+    std::vector<Parcel> parcels_;
+};
+
+/// The tiles whose half halos may reach into this one, itself included, in rising order.
+inline std::vector<uint> tiles_reaching(const Grid& grid, uint tile) {
+    const auto depth = [](Axis axis) { return hwy::DivCeil(axis.reach_cells, axis.tile_cells); };
+    const auto wrap = [](Axis axis, int place) { return (place % axis.tiles + axis.tiles) % axis.tiles; };
+    const Index3 place = tile_place(grid, tile);
+    std::vector<uint> tiles;
+    for (int z = place.z - depth(grid.z); z <= place.z; ++z) {
+        for (int y = place.y - depth(grid.y); y <= place.y + depth(grid.y); ++y) {
+            for (int x = place.x - depth(grid.x); x <= place.x + depth(grid.x); ++x)
+                tiles.push_back((wrap(grid.z, z) * grid.y.tiles + wrap(grid.y, y)) * grid.x.tiles + wrap(grid.x, x));
+        }
+    }
+    std::ranges::sort(tiles);
+    tiles.erase(std::unique(tiles.begin(), tiles.end()), tiles.end());
+    return tiles;
+}
+
+/// The forces on the atoms of one of `Lists::tiles`, in their order. They are valid until the thread's next call.
+template <class T>
+std::span<const Vec3> collect_forces(const Atoms& atoms, const Grid& grid, const Lists& lists,
+                                     std::span<const HaloForces<T>> by_tile, uint index) {
+    thread_local std::vector<Vec3> forces;
+    const Tile& tile = lists.tiles[index];
+    forces.assign(tile.atom_count, Vec3{});
+    if (forces.empty()) return {};
+    for (const uint source : has_half_halos(atoms) ? tiles_reaching(grid, index) : std::vector{index})
+        by_tile[source].add_to(forces, tile.first_atom);
+    return forces;
+}
+
+}  // namespace quadrel::kernels

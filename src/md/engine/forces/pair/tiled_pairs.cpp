@@ -1,0 +1,187 @@
+#include "md/engine/forces/pair/tiled_pairs.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "md/engine/core/fixed_point_forces.kernel.h"
+#include "md/engine/forces/pair/cpu_list_forces.hpp"
+#include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
+#include "md/engine/neighbour/list_counts.hpp"
+
+namespace quadrel::kernels {
+
+void step_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                  REACTION_PARAMETERS, uint turn);
+void measure_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                     REACTION_PARAMETERS, int pass, uint* has_more, Sums* sums_by_tile);
+void collect_reactions(ATOM_PARAMETERS, REACTION_PARAMETERS);
+
+}  // namespace quadrel::kernels
+
+namespace quadrel::md {
+namespace {
+
+struct ListSizes {
+    std::size_t lengths;
+    std::size_t chunks;
+};
+
+ListSizes list_sizes(const TilePlan& plan, std::size_t atoms) {
+    using namespace kernels;
+    const std::size_t in_bundles = (atoms + BUNDLE_ATOMS - 1) / BUNDLE_ATOMS * BUNDLE_ATOMS;
+    if (!plan.bunched) return {atoms, in_bundles * plan.grid.chunk_capacity * plan.chunk_bytes() / sizeof(uint4)};
+    const std::size_t bunches = first_bunch_of(atoms, tile_count(plan.grid));
+    return {bunches * sizeof(Bunch) / sizeof(ushort), bunches * plan.grid.chunk_capacity};
+}
+
+}  // namespace
+
+device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmetic) {
+    return engine_source(plan.bunched ? "md/engine/forces/pair/cluster_list_program.gpu.h"
+                                      : "md/engine/forces/pair/atom_list_program.gpu.h",
+                         {{"BUNCHED", plan.bunched},
+                          {"HALVED", plan.halved},
+                          {"DOUBLE_PRECISION", arithmetic.double_precision},
+                          {"TEAM_SIZE", plan.team_size},
+                          {"SLOT_BITS", plan.slot_bits},
+                          {"STAGED", plan.staged},
+                          {"FOLDED", plan.grid.folded},
+                          {"MOLECULAR", plan.molecular},
+                          {"TYPED", arithmetic.rules.type_count > 1},
+                          {"ONE_CUTOFF", plan.bunched && arithmetic.has_one_cutoff},
+                          {"SWITCHED", arithmetic.rules.switched},
+                          {"TABULATED", arithmetic.rules.tabulated},
+                          {"CHARGED", arithmetic.rules.charged}});
+}
+
+double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms, int ranks) {
+    using namespace kernels;
+    const Grid& grid = plan.grid;
+    const auto [lengths, chunks] = list_sizes(plan, atoms);
+    const std::size_t per_slot = sizeof(uint) + plan.halo_force_bytes;
+    const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * per_slot;
+    const std::size_t tiles = tile_count(grid) / ranks;
+    const std::size_t per_atom = sizeof(Anchor) + (plan.halved ? ReactionTallies::bytes_per_atom : 0);
+    return static_cast<double>(per_atom * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks + per_tile * tiles);
+}
+
+TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
+                       const PairArithmetic& arithmetic, const TilePlan& plan, double reaction_unit)
+    : atoms_(atoms),
+      cells_(cells),
+      exclusions_(exclusions),
+      rules_(arithmetic.rules),
+      slot_bytes_(plan.slot_bytes(arithmetic)),
+      program_(atoms.device().compile(tile_source(plan, arithmetic))),
+      reactions_(atoms.device(), plan.halved ? atoms.size() : 0, reaction_unit),
+      has_more_(atoms.device().upload(std::vector{0U})) {
+    table_ = atoms.device().upload(arithmetic.table);
+    plan_ = plan;
+    if (!atoms.group().is_alone()) return;
+    OwnTiles all{std::vector<std::uint32_t>(kernels::tile_count(plan.grid)), {}};
+    std::iota(all.inner.begin(), all.inner.end(), 0);
+    take_tiles(all);
+}
+
+void TiledPairs::take_tiles(const OwnTiles& own) {
+    std::vector<kernels::Tile> tiles;
+    for (const auto* part : {&own.inner, &own.outer}) {
+        for (const std::uint32_t index : *part) tiles.emplace_back().index = index;
+    }
+    inner_tiles_ = own.inner.size();
+    plan_.grid.end_tile = tiles.size();
+    grow(plan_);
+    tiles_.write(tiles);
+}
+
+void TiledPairs::grow(const TilePlan& plan) {
+    plan_ = plan;
+    device::Device& device = atoms_.device();
+    const std::size_t tiles = plan.grid.end_tile;
+    device.grow(tiles_, tiles);
+    device.grow(sums_, tiles);
+    device.grow(halos_, std::max(tiles * plan.grid.halo_capacity, 2 * atoms_.capacity()));  // or a sort's seats
+    device.grow(anchors_, atoms_.capacity());
+    device.grow(lengths_, list_sizes(plan, atoms_.capacity()).lengths);
+    device.grow(chunks_, list_sizes(plan, atoms_.capacity()).chunks);
+}
+
+SortRoom TiledPairs::room_for_sort() const {
+    const std::size_t atoms = atoms_.capacity();
+    static_assert(sizeof(kernels::Index3) == sizeof(kernels::Anchor));
+    return {{chunks_.memory(), atoms}, {halos_.memory(), atoms}, {anchors_.memory(), atoms}};
+}
+
+template <class Kernel, class... Arguments>
+device::Launch TiledPairs::bind_to_tiles(Kernel kernel, Part part, std::size_t group_size, std::size_t local_bytes,
+                                         const Arguments&... rest) const {
+    kernels::Grid grid = plan_.grid;
+    if (part != Part::all) (part == Part::inner ? grid.end_tile : grid.first_tile) = inner_tiles_;
+    if (grid.first_tile == grid.end_tile) return {};
+    const device::Shape shape{grid.end_tile - grid.first_tile,
+                              std::min(group_size, program_->max_group_size(kernel.name)), local_bytes};
+    return atoms_.bind(*program_, kernel, shape, grid, tiles_, halos_, cells_.shifts(), anchors_, chunks_, lengths_,
+                       rest...);
+}
+
+std::size_t TiledPairs::stage_bytes() const {
+    return (plan_.staged ? plan_.grid.halo_capacity : 1) * slot_bytes_;
+}
+
+device::Launch TiledPairs::list_neighbours() const {
+    return bind_to_tiles(QUADREL_KERNEL(list_neighbours), Part::all, plan_.search_group_size, plan_.search_bytes(),
+                         exclusions_.digests, exclusions_.ids, cells_.starts(), atoms_.anchors());
+}
+
+device::Launch TiledPairs::step(const kernels::Motion& motion, std::uint32_t turn, Part part) const {
+    if (plan_.bunched) {
+        return bind_to_tiles(QUADREL_GPU_KERNEL(step_bunches), part, plan_.group_size, stage_bytes(), rules_, table_,
+                             reactions_.tallies, reactions_.unit, turn);
+    }
+    device::Launch launch =
+        bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, stage_bytes(), rules_, table_, motion, turn);
+    launch.shape.starts_early = !plan_.molecular;  // 2% of lj64k on an H200
+    return launch;
+}
+
+std::vector<kernels::Sums> TiledPairs::measure(const kernels::Motion& motion) const {
+    const std::size_t local_bytes = std::max(stage_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
+    if (plan_.bunched) {
+        measure_bunches(local_bytes);
+    } else {
+        atoms_.device().run(bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, plan_.group_size, local_bytes,
+                                          rules_, table_, motion, sums_));
+    }
+    return sums_.read(plan_.grid.end_tile);
+}
+
+void TiledPairs::measure_bunches(std::size_t local_bytes) const {
+    device::Device& device = atoms_.device();
+    for (int pass = 0;; ++pass) {
+        const double unit = std::ldexp(reactions_.unit, pass * kernels::COARSER_BITS);
+        device.run(bind_to_tiles(QUADREL_GPU_KERNEL(measure_bunches), Part::all, plan_.group_size, local_bytes, rules_,
+                                 table_, reactions_.tallies, unit, pass, has_more_, sums_));
+        if (!plan_.halved) return;
+        device.run(atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_reactions), device.shape_for_items(atoms_.size()),
+                               reactions_.tallies, unit));
+        if (has_more_.read().front() == 0) return;
+        has_more_.write(std::array{0U});
+        if (std::ldexp(unit, kernels::MOST_REACTION_BITS) > std::numeric_limits<float>::max()) return;  // not finite
+    }
+}
+
+void TiledPairs::count_in(Census& census) const {
+    census.rules = rules_;
+    census.pairs_in_double = plan_.grid.double_precision != 0;
+    census.site_bytes = static_cast<double>(slot_bytes_);
+    std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
+    std::vector<std::uint16_t> lengths = lengths_.read();
+    kernels::Lists lists{};
+    lists.tiles = tiles.data();
+    lists.lengths = lengths.data();
+    lists.chunks = static_cast<kernels::uint4*>(chunks_.memory()->handle());
+    count_lists_in(census, plan_, atoms_.device().traits(), lists);
+}
+
+}  // namespace quadrel::md

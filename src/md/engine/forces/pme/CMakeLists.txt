@@ -1,0 +1,2 @@
+quadrel_module(pme USES neighbour)
+quadrel_simd(quadrel_pme)

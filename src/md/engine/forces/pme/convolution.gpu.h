@@ -1,0 +1,166 @@
+// From the tallies to the potential in three launches, where a plane of the mesh fits in local memory. A library's
+// transforms take eight with what lies between them, and work even in beats that are idle.
+//
+// Two values that follow each other along z are taken as one complex number. So the transform C is a plain complex one
+// of half the depth, and a wave of the real mesh follows from C(k) and C(-k). A backward transform is the conjugate of
+// a forward one of the conjugates.
+//
+// Defines: POINTS_X, POINTS_Y and POINTS_Z, as in Mesh. `roots` has those of Lines for x, for y and for DEPTH, and
+// then those for POINTS_Z.
+#pragma once
+
+#include "md/engine/forces/pme/lines.gpu.h"
+#include "md/engine/forces/pme/mesh.kernel.h"
+
+enum { DEPTH = POINTS_Z / 2, PLANE_SIZE = POINTS_Y * DEPTH, PLANE_PITCH = DEPTH | 1 };
+enum { ROOTS_Y = POINTS_X, ROOTS_DEPTH = ROOTS_Y + POINTS_Y, ROOTS_Z = ROOTS_DEPTH + DEPTH };
+enum { AT_ONCE = 4 };  // trips to memory
+
+typedef struct ALIGNED(16) {
+    int64 re, im;
+} TallyPair;
+
+FUNCTION uint place_in_plane(uint index) {
+    return index / DEPTH * PLANE_PITCH + index % DEPTH;
+}
+
+// Writes the waves in their natural order, with the imaginary parts times `sign`. The tables of places follow the
+// plane.
+FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots, real sign, GLOBAL Complex* waves) {
+    const Lines rows = {plane, POINTS_Y, PLANE_PITCH, DEPTH, 1, roots + ROOTS_DEPTH};
+    const Lines columns = {plane, DEPTH, 1, POINTS_Y, PLANE_PITCH, roots + ROOTS_Y};
+    LOCAL ushort* y_places = (LOCAL ushort*)(plane + POINTS_Y * PLANE_PITCH);
+    LOCAL ushort* z_places = y_places + POINTS_Y;
+    tabulate_places(y_places, POINTS_Y);
+    tabulate_places(z_places, DEPTH);
+    transform_lines(rows);
+    transform_lines(columns);
+    FOR_EACH_IN_GROUP (index, PLANE_SIZE) {
+        const Complex wave = plane[y_places[index / DEPTH] * PLANE_PITCH + z_places[index % DEPTH]];
+        waves[index] = complex_of(wave.re, sign * wave.im);
+    }
+    leave_together();
+}
+
+// A group to a plane. Leaves the tallies at zero for the next step.
+ROOMY_KERNEL(MESH_GROUP, 2)
+void transform_tallies(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL TallyPair* tallies,
+                       GLOBAL Complex* waves, uint turn WITH_LOCAL_MEMORY) {
+    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+    LOCAL Complex* plane = (LOCAL Complex*)local_memory;
+    const real unit = (real)(1 / mesh.tally_scale);
+    const TallyPair zero = {0, 0};
+    tallies += group_index() * PLANE_SIZE;
+    for (uint first = thread_in_group(); first < PLANE_SIZE; first += AT_ONCE * group_size()) {
+        TallyPair pairs[AT_ONCE];
+        UNROLLED
+        for (uint k = 0; k < AT_ONCE; ++k) {
+            if (first + k * group_size() < PLANE_SIZE) pairs[k] = tallies[first + k * group_size()];
+        }
+        UNROLLED
+        for (uint k = 0; k < AT_ONCE; ++k) {
+            const uint index = first + k * group_size();
+            if (index >= PLANE_SIZE) continue;
+            plane[place_in_plane(index)] = complex_of(unit * (real)pairs[k].re, unit * (real)pairs[k].im);
+            tallies[index] = zero;
+        }
+    }
+    transform_plane(plane, roots, 1, waves + group_index() * PLANE_SIZE);
+}
+
+// A group has LINES_IN_GROUP lines along x from the first half of the rows, and then their mirror images.
+enum { LINE_COUNT = 2 * LINES_IN_GROUP, LINE_PITCH = POINTS_X | 1, HALF_SIZE = (POINTS_Y / 2 + 1) * DEPTH };
+
+typedef struct {
+    uint y, z;
+    bool is_own;  // false if another group has it, or the same one as its own mirror image
+} Line;
+
+FUNCTION uint mirrored(uint wave, uint count) {
+    return wave == 0 ? 0 : count - wave;
+}
+
+FUNCTION Line line_at(uint line) {
+    const uint wanted = group_index() * LINES_IN_GROUP + line % LINES_IN_GROUP;
+    const uint index = min(wanted, (uint)HALF_SIZE - 1);
+    const Line first = {index / DEPTH, index % DEPTH, index == wanted};
+    const uint y = mirrored(first.y, POINTS_Y);
+    const Line image = {y, mirrored(first.z, DEPTH), first.is_own && y != first.y};
+    return line < LINES_IN_GROUP ? first : image;
+}
+
+// In a spectrum as mesh.kernel.h has it.
+FUNCTION uint wave_index(uint x, uint y, uint z) {
+    return (x * POINTS_Y + y) * (DEPTH + 1) + z;
+}
+
+// The even and the odd values have the transforms E = (C(k) + C*(-k)) / 2 and O = (C(k) - C*(-k)) / 2i. The real mesh
+// has E + w O at k, and E - w O at DEPTH further along z, where w is the root for k.
+FUNCTION void note_waves(GLOBAL Complex* spectrum, uint x, Line line, Complex own, Complex opposite, Complex root) {
+    const Complex even = plus_multiple(complex_of(own.re / 2, own.im / 2), (real)0.5, opposite);
+    const Complex odd = product(root, times_i(plus_multiple(even, -1, own)));
+    spectrum[wave_index(x, line.y, line.z)] = plus_multiple(even, 1, odd);
+    if (line.z == 0) spectrum[wave_index(x, line.y, DEPTH)] = plus_multiple(even, -1, odd);
+}
+
+// With those two waves times their influences a and b, C(k) becomes
+// (a + b + (a - b) Im w) C(k) + i (a - b) Re w C*(-k).
+FUNCTION Complex influenced(Complex own, Complex opposite, Complex root, real a, real b) {
+    const real gain = a + b + (a - b) * root.im;
+    return plus_multiple(complex_of(gain * own.re, gain * own.im), (a - b) * root.re, times_i(opposite));
+}
+
+// Takes a thread for each line, or a multiple. Only a measurement fills `spectrum`, with the waves of the charges.
+ROOMY_KERNEL(MESH_GROUP, 2)
+void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL const real* influence,
+                    GLOBAL const Complex* waves, GLOBAL Complex* conjugates, GLOBAL Complex* spectrum,
+                    uint turn WITH_LOCAL_MEMORY) {
+    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+    const Lines charges = {(LOCAL Complex*)local_memory, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
+    const Lines potentials = {charges.points + LINE_COUNT * LINE_PITCH, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
+    LOCAL ushort* places = (LOCAL ushort*)(potentials.points + LINE_COUNT * LINE_PITCH);
+    tabulate_places(places, POINTS_X);
+
+    const uint index = thread_in_group() % LINE_COUNT;
+    const uint first_x = thread_in_group() / LINE_COUNT;
+    const uint x_step = group_size() / LINE_COUNT;
+    const Line line = line_at(index);
+    LOCAL Complex* own = charges.points + index * LINE_PITCH;
+    LOCAL const Complex* image = charges.points + (index ^ LINES_IN_GROUP) * LINE_PITCH;
+    LOCAL Complex* result = potentials.points + index * LINE_PITCH;
+
+    // The influences wait where the results will go.
+#pragma unroll 4
+    for (uint x = first_x; x < POINTS_X; x += x_step) {
+        own[x] = waves[x * PLANE_SIZE + line.y * DEPTH + line.z];
+        result[x] =
+            complex_of(influence[wave_index(x, line.y, line.z)],
+                       influence[wave_index(mirrored(x, POINTS_X), mirrored(line.y, POINTS_Y), DEPTH - line.z)]);
+    }
+    transform_lines(charges);
+
+    const Complex root = roots[ROOTS_Z + line.z];
+    for (uint x = first_x; x < POINTS_X; x += x_step) {
+        const Complex wave = own[places[x]];
+        const Complex opposite = conjugate(image[places[mirrored(x, POINTS_X)]]);
+        if (turn == MEASURING && line.is_own) note_waves(spectrum, x, line, wave, opposite, root);
+        result[x] = conjugate(influenced(wave, opposite, root, result[x].re, result[x].im));
+    }
+    transform_lines(potentials);
+
+    for (uint x = first_x; line.is_own && x < POINTS_X; x += x_step)
+        conjugates[x * PLANE_SIZE + line.y * DEPTH + line.z] = result[places[x]];
+    leave_together();
+}
+
+// A group to a plane, in place.
+ROOMY_KERNEL(MESH_GROUP, 2)
+void transform_back(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL Complex* conjugates,
+                    uint turn WITH_LOCAL_MEMORY) {
+    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+    LOCAL Complex* plane = (LOCAL Complex*)local_memory;
+    conjugates += group_index() * PLANE_SIZE;
+#pragma unroll 4
+    FOR_EACH_IN_GROUP (index, PLANE_SIZE) plane[place_in_plane(index)] = conjugates[index];
+    transform_plane(plane, roots, -1, conjugates);
+}

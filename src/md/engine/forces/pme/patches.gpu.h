@@ -1,0 +1,147 @@
+// Between the atoms and the mesh, on a GPU, by way of local memory: a group has a tile's atoms, and the patch of the
+// mesh that they reach. An atom that has left its patch, or lies on another fold, goes to the mesh itself.
+#pragma once
+
+#include "md/engine/forces/pme/stencils.gpu.h"
+
+typedef struct {
+    Index3 corner;
+    uint first_atom;
+    uint atom_count;
+} Patch;
+
+FUNCTION int patch_corner(int tile, int tiles, int points) {
+    return wrap_point((int)((float)tile * points / tiles) - PATCH_MARGIN + points, points);
+}
+
+FUNCTION Patch own_patch(Mesh mesh, Grid grid, GLOBAL const uint* cell_starts) {
+    const Index3 place = tile_place(grid, group_index());
+    const uint first = cell_starts[group_index() * cells_in_tile(grid)];
+    const Patch patch = {
+        {patch_corner(place.x, grid.x.tiles, mesh.points.x), patch_corner(place.y, grid.y.tiles, mesh.points.y),
+         patch_corner(place.z, grid.z.tiles, mesh.points.z)},
+        first,
+        cell_starts[(group_index() + 1) * cells_in_tile(grid)] - first};
+    return patch;
+}
+
+// Counts the stencil's points from the patch's corner, if they all lie in it.
+FUNCTION bool move_into_patch(Stencil* stencil, Mesh mesh, Index3 size, Patch patch) {
+    const Index3 first = {wrap_point(stencil->x.first - patch.corner.x + mesh.points.x, mesh.points.x),
+                          wrap_point(stencil->y.first - patch.corner.y + mesh.points.y, mesh.points.y),
+                          wrap_point(stencil->z.first - patch.corner.z + mesh.points.z, mesh.points.z)};
+    if (first.x + ORDER > size.x || first.y + ORDER > size.y || first.z + ORDER > size.z) return false;
+    stencil->x.first = first.x;
+    stencil->y.first = first.y;
+    stencil->z.first = first.z;
+    return true;
+}
+
+// A column runs along x. This is its place in a plane of the mesh.
+FUNCTION int column_in_mesh(Mesh mesh, Index3 size, Patch patch, int column) {
+    return wrap_point(patch.corner.y + column / size.z, mesh.points.y) * mesh.points.z +
+           wrap_point(patch.corner.z + column % size.z, mesh.points.z);
+}
+
+FUNCTION int plane_in_mesh(Mesh mesh, Patch patch, int x) {
+    return wrap_point(patch.corner.x + x, mesh.points.x) * mesh.points.y * mesh.points.z;
+}
+
+FUNCTION void spread_in_patch(GLOBAL const real* splines, Stencil stencil, real charge, Index3 size,
+                              LOCAL int* counts) {
+    real along_y[ORDER];
+    real along_z[ORDER];
+    UNROLLED
+    for (int k = 0; k < ORDER; ++k) {
+        along_y[k] = share_at(splines, stencil.y, k).value;
+        along_z[k] = charge * share_at(splines, stencil.z, k).value;
+    }
+    for (int i = 0; i < ORDER; ++i) {
+        const real along_x = share_at(splines, stencil.x, i).value;
+        UNROLLED
+        for (int j = 0; j < ORDER; ++j) {
+            LOCAL int* row = counts + ((stencil.x.first + i) * size.y + stencil.y.first + j) * size.z + stencil.z.first;
+            UNROLLED
+            for (int k = 0; k < ORDER; ++k) atomic_add(row + k, (int)rint(along_x * along_y[j] * along_z[k]));
+        }
+    }
+}
+
+// A patch counts in 32 bits, and in a unit that lets all of its atoms meet on one point. No share of a charge is more
+// than 2^`share_bits` tallies.
+ROOMY_KERNEL(MESH_GROUP, 2)
+void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits, GLOBAL const real* splines,
+                    GLOBAL uint64* tallies, GLOBAL uint* gate, uint turn WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (is_first_thread()) *gate = needs_forces(atoms, turn);
+    const Patch patch = own_patch(mesh, grid, cell_starts);
+    if (!needs_forces(atoms, turn) || patch.atom_count == 0) return;
+
+    LOCAL int* counts = (LOCAL int*)local_memory;
+    FOR_EACH_IN_GROUP (point, size.x * size.y * size.z) counts[point] = 0;
+    sync_group();
+
+    const int unit_bits = share_bits + highest_bit(patch.atom_count) - 30;
+    const double scale = ldexp(mesh.tally_scale, -unit_bits);
+    FOR_EACH_IN_GROUP (own, patch.atom_count) {
+        const uint atom = patch.first_atom + own;
+        const double charge = kind_of(atoms, atom).charge;
+        Stencil stencil = stencil_of(atoms, mesh, atom);
+        if (charge == 0 || is_ghost(atoms, atom)) continue;
+        if (move_into_patch(&stencil, mesh, size, patch)) {
+            spread_in_patch(splines, stencil, (real)(charge * scale), size, counts);
+        } else {
+#pragma unroll 1
+            for (int k = 0; k < ORDER; ++k) spread_layer(mesh, splines, stencil, charge, k, tallies);
+        }
+    }
+    sync_group();
+
+    FOR_EACH_IN_GROUP (column, size.y * size.z) {
+        GLOBAL uint64* in_mesh = tallies + column_in_mesh(mesh, size, patch, column);
+#pragma unroll 4
+        for (int x = 0; x < size.x; ++x) {
+            const int64 count = counts[x * size.y * size.z + column];
+            if (count != 0) atomic_add_64(in_mesh + plane_in_mesh(mesh, patch, x), (uint64)count << unit_bits);
+        }
+    }
+    leave_together();
+}
+
+ROOMY_KERNEL(MESH_GROUP, 2)
+void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const real* splines,
+                    GLOBAL const real* potential, GLOBAL double* forces, uint turn WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    const Patch patch = own_patch(mesh, grid, cell_starts);
+    if (!needs_forces(atoms, turn) || patch.atom_count == 0) return;
+
+    LOCAL real* values = (LOCAL real*)local_memory;
+    FOR_EACH_IN_GROUP (column, size.y * size.z) {
+        GLOBAL const real* in_mesh = potential + column_in_mesh(mesh, size, patch, column);
+        enum { AT_ONCE = 12 };  // trips to memory
+        for (int first = 0; first < size.x; first += AT_ONCE) {
+            real fetched[AT_ONCE];
+            UNROLLED
+            for (int k = 0; k < AT_ONCE; ++k)
+                fetched[k] = in_mesh[plane_in_mesh(mesh, patch, min(first + k, size.x - 1))];
+            UNROLLED
+            for (int k = 0; k < AT_ONCE; ++k)
+                values[min(first + k, size.x - 1) * size.y * size.z + column] = fetched[k];
+        }
+    }
+    sync_group();
+
+    const Vectors results = {forces, atoms.count};
+    FOR_EACH_IN_GROUP (own, patch.atom_count) {
+        const uint atom = patch.first_atom + own;
+        const double charge = kind_of(atoms, atom).charge;
+        Stencil stencil = stencil_of(atoms, mesh, atom);
+        if (is_ghost(atoms, atom)) continue;
+        const Potential in_patch = {true, size, potential, values};
+        const Potential in_mesh = {false, mesh.points, potential, values};
+        const Vec3 slope = move_into_patch(&stencil, mesh, size, patch) ? slope_of(in_patch, splines, stencil)
+                                                                        : slope_of(in_mesh, splines, stencil);
+        store(results, atom, force_from_slope(atoms, mesh, charge, slope));
+    }
+    leave_together();
+}

@@ -1,0 +1,133 @@
+// Between the atoms and the mesh, on a GPU.
+//
+// Defines: ORDER, as in Mesh.
+#pragma once
+
+#include "md/engine/forces/pme/mesh.kernel.h"
+
+// A point's share of a charge, and how fast that grows as the charge moves.
+typedef struct {
+    real value;
+    real slope;
+} Share;
+
+FUNCTION Share share_at(GLOBAL const real* splines, Foothold foot, int point) {
+    const real offset = (real)foot.offset;
+    Share share = {splines[(ORDER - 1) * MOST_ORDER + point], 0};
+    UNROLLED
+    for (int power = ORDER - 2; power >= 0; --power) {
+        share.slope = share.slope * offset + share.value;
+        share.value = share.value * offset + splines[power * MOST_ORDER + point];
+    }
+    return share;
+}
+
+// The points that an atom reaches.
+typedef struct {
+    Foothold x, y, z;
+} Stencil;
+
+FUNCTION Stencil stencil_of(Atoms atoms, Mesh mesh, uint atom) {
+    const Vec3 s = box_fractions(atoms, atom);
+    const Stencil stencil = {foothold(s.x, mesh.points.x), foothold(s.y, mesh.points.y), foothold(s.z, mesh.points.z)};
+    return stencil;
+}
+
+// Over the points that are k-th along z.
+FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stencil, double charge, int k,
+                           GLOBAL uint64* tallies) {
+    const real in_layer = (real)(charge * mesh.tally_scale) * share_at(splines, stencil.z, k).value;
+    real in_row[ORDER];
+    real along_x[ORDER];
+    UNROLLED
+    for (int j = 0; j < ORDER; ++j) {
+        in_row[j] = in_layer * share_at(splines, stencil.y, j).value;
+        along_x[j] = share_at(splines, stencil.x, j).value;
+    }
+    GLOBAL uint64* layer = tallies + wrap_point(stencil.z.first + k, mesh.points.z);
+    UNROLLED
+    for (int i = 0; i < ORDER; ++i) {
+        const int plane = wrap_point(stencil.x.first + i, mesh.points.x) * mesh.points.y;
+        UNROLLED
+        for (int j = 0; j < ORDER; ++j) {
+            const int row = plane + wrap_point(stencil.y.first + j, mesh.points.y);
+            atomic_add_64(layer + row * mesh.points.z, (uint64)(int64)(along_x[i] * in_row[j]));
+        }
+    }
+}
+
+// A thread for each atom and point along z, so that neighbouring threads add to neighbouring tallies.
+KERNEL void spread_charges(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL uint64* tallies,
+                           GLOBAL real* values, GLOBAL uint* gate, uint turn) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (is_first_thread()) *gate = needs_forces(atoms, turn);
+    if (!needs_forces(atoms, turn)) return;
+
+    FOR_EACH_ITEM (item, atoms.count * ORDER) {
+        const uint atom = item / ORDER;
+        const double charge = kind_of(atoms, atom).charge;
+        if (charge != 0 && !is_ghost(atoms, atom))
+            spread_layer(mesh, splines, stencil_of(atoms, mesh, atom), charge, item % ORDER, tallies);
+    }
+}
+
+// On the whole mesh, or on one of pme/patches.gpu.h.
+typedef struct {
+    bool is_patch;
+    Index3 points;
+    GLOBAL const real* on_mesh;
+    LOCAL const real* on_patch;
+} Potential;
+
+FUNCTION real potential_at(Potential potential, int x, int y, int z) {
+    const Index3 n = potential.points;
+    return potential.is_patch
+               ? potential.on_patch[(x * n.y + y) * n.z + z]
+               : potential.on_mesh[(wrap_point(x, n.x) * n.y + wrap_point(y, n.y)) * n.z + wrap_point(z, n.z)];
+}
+
+// Per point along each axis.
+FUNCTION Vec3 slope_of(Potential potential, GLOBAL const real* splines, Stencil stencil) {
+    Share along_y[ORDER];
+    Share along_z[ORDER];
+    UNROLLED
+    for (int k = 0; k < ORDER; ++k) {
+        along_y[k] = share_at(splines, stencil.y, k);
+        along_z[k] = share_at(splines, stencil.z, k);
+    }
+
+    real slope[3] = {0, 0, 0};
+#pragma unroll 1
+    for (int i = 0; i < ORDER; ++i) {
+        const Share along_x = share_at(splines, stencil.x, i);
+        UNROLLED
+        for (int j = 0; j < ORDER; ++j) {
+            Share in_row = {0, 0};
+            UNROLLED
+            for (int k = 0; k < ORDER; ++k) {
+                const real value =
+                    potential_at(potential, stencil.x.first + i, stencil.y.first + j, stencil.z.first + k);
+                in_row.value += along_z[k].value * value;
+                in_row.slope += along_z[k].slope * value;
+            }
+            slope[0] += along_x.slope * along_y[j].value * in_row.value;
+            slope[1] += along_x.value * along_y[j].slope * in_row.value;
+            slope[2] += along_x.value * along_y[j].value * in_row.slope;
+        }
+    }
+    return vec3(slope[0], slope[1], slope[2]);
+}
+
+KERNEL void gather_forces(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL const real* potential,
+                          GLOBAL double* forces, uint turn) {
+    const Atoms atoms = ATOMS_ON_TURN(turn);
+    if (!needs_forces(atoms, turn)) return;
+
+    const Vectors results = {forces, atoms.count};
+    const Potential in_mesh = {false, mesh.points, potential, 0};
+    FOR_EACH_ITEM (atom, atoms.count) {
+        if (is_ghost(atoms, atom)) continue;
+        const Vec3 slope = slope_of(in_mesh, splines, stencil_of(atoms, mesh, atom));
+        store(results, atom, force_from_slope(atoms, mesh, kind_of(atoms, atom).charge, slope));
+    }
+}

@@ -1,0 +1,13 @@
+// The CPU's forms of the kernels in stencils.gpu.h. They add straight to `values`, and have no tallies.
+#pragma once
+
+#include "md/engine/forces/pme/mesh.kernel.h"
+
+namespace quadrel::kernels {
+
+// `splines` and the values on the mesh are doubles if `Mesh::is_double` says so.
+void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* tallies, float* values, uint* gate,
+                    uint turn);
+void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* forces, uint turn);
+
+}  // namespace quadrel::kernels

@@ -1,0 +1,2 @@
+quadrel_module(integrate USES bonded constraints decomposition pme)
+quadrel_simd(quadrel_integrate)

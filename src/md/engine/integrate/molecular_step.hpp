@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "md/engine/constraints/update_groups.kernel.h"
+#include "md/engine/constraints/virtual_sites.kernel.h"
+#include "md/engine/decomposition/domain.hpp"
+#include "md/engine/forces/bonded/bonded_forces.hpp"
+#include "md/engine/forces/pme/particle_mesh.hpp"
+
+namespace quadrel::md {
+
+/// The step of a system that `is_molecular`: the other forces beside those of the pairs, then the constrained move.
+class MolecularStep {
+public:
+    /// `double_precision` is that of the mesh. Bonded terms and constraints are always in fp64. One rank alone has no
+    /// domain.
+    MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision);
+
+    /// The device memory that this takes in a box, beside that of the atoms.
+    [[nodiscard]] double bytes_for(const Box& box) const;
+
+    /// Chooses the mesh. There may be no cells. Launches made before must be dropped.
+    void plan_for(const Box& box, const Cells* cells, ReactionTallies reactions);
+
+    /// Call this after the host has moved the atoms or the box, with `Control::rebuilding` set.
+    void catch_up(const Box& box);
+
+    [[nodiscard]] bool has_sites() const { return sites_.size() > 0; }
+
+    /// Needs `catch_up` first, or on several ranks a rebuild.
+    void place_sites() const;
+
+    /// Comes just before all positions are stretched, so that clusters keep their shapes.
+    void brace_clusters(Vec3 factors) const;
+
+    /// Ends a rebuild.
+    [[nodiscard]] device::Launch note_places();
+
+    /// Takes one step if the clock allows it, given the launch that finds the pair forces.
+    /// On several ranks that is the one from `step`.
+    [[nodiscard]] std::vector<device::Launch> beat(device::Launch pairs, const kernels::Motion& motion,
+                                                   std::uint32_t turn, std::int64_t step) const;
+
+    /// Follows a measurement of the pair forces, and leaves what `measure_atom` does. Returns partial sums.
+    [[nodiscard]] std::vector<kernels::Totals> measure(const kernels::Motion& motion) const;
+
+    void count_in(Census& census) const;
+
+    /// Throws the RunError for `Control::broken_cluster`.
+    [[noreturn]] void report_broken(std::int64_t step, std::uint32_t cluster) const;
+
+private:
+    MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision,
+                  const std::vector<kernels::Cluster>& clusters);
+
+    template <class Kernel, class Item, class... Arguments>
+    [[nodiscard]] device::Launch bind_to(const device::Buffer<Item>& list, Kernel kernel, std::size_t items,
+                                         const Arguments&... rest) const;
+
+    [[nodiscard]] std::vector<device::Launch> find_forces(std::vector<device::Launch> pairs,
+                                                          const kernels::Motion& motion, std::uint32_t turn) const;
+
+    [[nodiscard]] device::Launch step_clusters(const kernels::Motion& motion, std::uint32_t turn) const;
+
+    Domain* domain_;
+    Labels labels_;
+    PlacedAtoms placed_;
+    BondedForces bonded_;
+    std::optional<MeshCharges> charges_;  ///< under PME
+    std::unique_ptr<ParticleMesh> mesh_;
+    device::Buffer<kernels::Cluster> clusters_;
+    device::Buffer<std::uint32_t> cluster_led_by_;
+    kernels::MoverLayout mover_layout_;
+    device::Buffer<kernels::Cluster> movers_;
+    device::Buffer<std::uint32_t> mover_counts_;
+    device::Buffer<kernels::SiteRule> sites_;
+    device::Buffer<kernels::Parentage> parentages_;
+    device::Buffer<std::uint32_t> companion_starts_;
+    device::Buffer<std::uint32_t> companion_ids_;
+};
+
+}  // namespace quadrel::md

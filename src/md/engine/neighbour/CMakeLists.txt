@@ -1,0 +1,2 @@
+quadrel_module(neighbour USES core)
+quadrel_simd(quadrel_neighbour)

@@ -1,0 +1,122 @@
+// An atom's list on a GPU.
+//
+// A list is slots, eight to a chunk; `lengths` counts chunks. The lists of a bundle of atoms are interleaved word by
+// word, so that a warp reads a word of each at once.
+//
+// Local memory serves the 16-byte reads of eight neighbouring threads in one pass if their slots differ modulo 8. So a
+// list has eight columns, and column c of thread t holds the slots that equal t + c modulo 8. Slots that a full column
+// has no room for fill the gaps of the others.
+//
+// Defines: SLOT_BITS, as in TilePlan.
+#pragma once
+
+#include "md/engine/neighbour/halo.gpu.h"
+
+enum { COLUMNS = PADDING_SLOTS, CHUNK_WORDS = COLUMNS * SLOT_BITS / 32, CHUNK_STRIDE = CHUNK_WORDS * BUNDLE_ATOMS };
+
+typedef struct {
+    uint words[CHUNK_WORDS];
+} Chunk;
+
+FUNCTION GLOBAL uint* first_chunk_of(Grid grid, Lists lists, uint atom) {
+    return (GLOBAL uint*)lists.chunks + (uint64)(atom / BUNDLE_ATOMS) * (grid.chunk_capacity * CHUNK_STRIDE) +
+           atom % BUNDLE_ATOMS;
+}
+
+FUNCTION Chunk load_chunk(GLOBAL const uint* place) {
+    Chunk chunk;
+    UNROLLED
+    for (int word = 0; word < CHUNK_WORDS; ++word) chunk.words[word] = load_once(place + word * BUNDLE_ATOMS);
+    return chunk;
+}
+
+FUNCTION void prefetch_chunk(GLOBAL const uint* place) {
+    UNROLLED
+    for (int word = 0; word < CHUNK_WORDS; ++word) prefetch_line(place + word * BUNDLE_ATOMS);
+}
+
+// A slot may straddle two words.
+FUNCTION uint slot_in_chunk(Chunk chunk, int column) {
+    const int word = column * SLOT_BITS / 32;
+    const int shift = column * SLOT_BITS % 32;
+    const uint upper = shift + SLOT_BITS > 32 ? chunk.words[word + 1] << (32 - shift) : 0;
+    return (chunk.words[word] >> shift | upper) & ((1U << SLOT_BITS) - 1);
+}
+
+FUNCTION void put_in_chunk(Chunk* chunk, int column, uint slot) {
+    const int word = column * SLOT_BITS / 32;
+    const int shift = column * SLOT_BITS % 32;
+    chunk->words[word] += slot << shift;
+    if (shift + SLOT_BITS > 32) chunk->words[word + 1] += slot >> (32 - shift);
+}
+
+// A window is eight consecutive slots, so it has one for each column.
+FUNCTION uint slot_in_column(uint window, int column) {
+    return window + (thread_in_group() + column - window) % COLUMNS;
+}
+
+// Bit w of a column says that its slot in window w is a neighbour. The windows are in an array apart, since indexing
+// it would keep this struct out of registers.
+enum { BATCH_WINDOWS = 32 };
+typedef struct {
+    uint columns[COLUMNS];
+    uint windows;
+} Batch;
+
+// What it takes to keep excluded pairs out of one atom's list.
+typedef struct {
+    Atoms atoms;
+    Halo halo;
+    Excluded excluded;
+} Sieve;
+
+// Padding takes the place of an excluded atom.
+FUNCTION uint take_slot(Batch* batch, const ushort* windows, Sieve sieve, int column) {
+    const uint window = highest_bit(batch->columns[column]);
+    batch->columns[column] ^= 1U << window;
+    const uint slot = slot_in_column(windows[window], column);
+    if (!MOLECULAR) return slot;
+    return is_among(sieve.excluded, badge_in(sieve.atoms, sieve.halo, slot) / 2) ? slot_in_column(0, column) : slot;
+}
+
+// Slots that wait for a gap. The most there can be is a batch with half its columns full and half empty, and what the
+// batch before has left. They are apart from their count for the same reason as the windows.
+enum { MOST_SURPLUS = BATCH_WINDOWS * COLUMNS / 4 + 2 * COLUMNS };
+
+// Appends the batch to a list of `length` chunks, as far as there is room. Returns the new length. Only the last batch
+// ends with padding: the others leave what does not fill a chunk in `surplus`.
+FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, uint* surplus_count, bool is_last,
+                          Sieve sieve, Grid grid, Lists lists, uint atom, uint length) {
+    uint neighbours = *surplus_count;
+#pragma unroll
+    for (int column = 0; column < COLUMNS; ++column) neighbours += count_bits(batch.columns[column]);
+    const int chunk_count = (neighbours + (is_last ? COLUMNS - 1 : 0)) / COLUMNS;
+    if (length + chunk_count > grid.chunk_capacity) {
+        *surplus_count = neighbours % COLUMNS;
+        return length + chunk_count;
+    }
+
+#pragma unroll
+    for (int column = 0; column < COLUMNS; ++column) {
+#pragma unroll 1
+        for (int extra = count_bits(batch.columns[column]) - chunk_count; extra > 0; --extra) {
+            surplus[(*surplus_count)++] = (ushort)take_slot(&batch, windows, sieve, column);
+        }
+    }
+
+    GLOBAL uint* place = first_chunk_of(grid, lists, atom) + length * CHUNK_STRIDE;
+#pragma unroll 1
+    for (int left = chunk_count; left > 0; --left, place += CHUNK_STRIDE) {
+        Chunk chunk = {{0}};
+#pragma unroll
+        for (int column = 0; column < COLUMNS; ++column) {
+            put_in_chunk(&chunk, column,
+                         batch.columns[column] != 0 ? take_slot(&batch, windows, sieve, column)
+                         : *surplus_count > 0       ? surplus[--*surplus_count]
+                                                    : slot_in_column(0, column));
+        }
+#pragma unroll
+        for (int word = 0; word < CHUNK_WORDS; ++word) place[word * BUNDLE_ATOMS] = chunk.words[word];
+    }
+    return length + chunk_count;
+}

@@ -1,0 +1,96 @@
+// Neighbour lists on a GPU: a group to a tile, and a thread to an atom. atom_list/list_writer.gpu.h has their layout.
+#pragma once
+
+#include "md/engine/neighbour/atom_list/list_writer.gpu.h"
+
+// The first of the 2 reach_cells + 1 rows around a coordinate.
+FUNCTION int first_row_near(Axis axis, float coordinate) {
+    return min(max((int)coordinate - axis.reach_cells, 0), axis.tile_cells - 1);
+}
+
+// Walks through the rows of cells around one atom, and within each through the slots that may be in reach.
+typedef struct {
+    float x, y, z;  // the atom, like a Spot
+    int first_row;
+    int end_layer;
+    int row;
+    int layer;
+    uint slot;
+    uint end_slot;
+} Walk;
+
+FUNCTION Walk start_walk(Atoms atoms, Grid grid, Anchor own) {
+    const Spot spot = spot_in_halo(atoms, grid, own.x, own.y, own.z);
+    Walk walk = {spot.x, spot.y, spot.z, 0, 0, 0, 0, 0, 0};
+    walk.row = walk.first_row = first_row_near(grid.y, walk.y);
+    walk.layer = first_row_near(grid.z, walk.z);
+    walk.end_layer = walk.layer + 2 * grid.z.reach_cells + 1;
+    return walk;
+}
+
+FUNCTION bool has_more(Walk walk) {
+    return walk.slot < walk.end_slot || walk.layer < walk.end_layer;
+}
+
+FUNCTION void enter_next_row(Walk* walk, Grid grid, Halo halo) {
+    const float reach =
+        reach_along_x(grid, gap_to_row(walk->y, walk->y, walk->row), gap_to_row(walk->z, walk->z, walk->layer));
+    const Slots slots = slots_in_row(grid, halo, walk->row, walk->layer, walk->x, walk->x, reach);
+    walk->slot = slots.first;
+    walk->end_slot = slots.end;
+    const bool ends_layer = walk->row == walk->first_row + 2 * grid.y.reach_cells;
+    walk->row = ends_layer ? walk->first_row : walk->row + 1;
+    walk->layer += ends_layer ? 1 : 0;
+}
+
+FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint atom) {
+    const Anchor own = drop_anchor(lists, atom, from_centre(atoms, lists, halo.tile, entry_of_own(atom)));
+    const uint own_slot = lists.lengths[atom];
+    const float limit = grid.reach_squared - (own.x * own.x + own.y * own.y + own.z * own.z);
+    const Excluded excluded = excluded_by(partner_digests, partner_ids, MOLECULAR, atoms.tags[atom].id);
+    const Sieve sieve = {atoms, halo, excluded};
+
+    Walk walk = start_walk(atoms, grid, own);
+    uint length = 0;
+    ushort surplus[MOST_SURPLUS];
+    uint surplus_count = 0;
+    while (has_more(walk)) {
+        Batch batch = {{0}, 0};
+        ushort windows[BATCH_WINDOWS];
+        while (has_more(walk) && batch.windows < BATCH_WINDOWS) {
+            if (walk.slot >= walk.end_slot) enter_next_row(&walk, grid, halo);
+            bool found_any = false;
+#pragma unroll
+            for (int column = 0; column < COLUMNS; ++column) {
+                const uint slot = slot_in_column(walk.slot, column);
+                const bool in_row = slot < walk.end_slot;  // beyond it, local memory holds something harmless
+                const Candidate other =
+                    STAGED ? halo.candidates[slot]
+                           : candidate_for(atoms, lists, halo.tile, in_row ? halo.entries[slot] : PADDING_ENTRY);
+                const float excess = other.square + -2 * own.x * other.x + -2 * own.y * other.y + -2 * own.z * other.z;
+                bool found = in_row & (excess < limit) & (slot != own_slot);
+                if (FOLDED && found) found = truly_near(grid, atoms.images, atom, halo.entries[slot]);
+                if (found) batch.columns[column] |= 1U << batch.windows;
+                found_any |= found;
+            }
+            if (found_any) windows[batch.windows++] = (ushort)walk.slot;
+            walk.slot += COLUMNS;
+        }
+        length =
+            write_batch(batch, windows, surplus, &surplus_count, !has_more(walk), sieve, grid, lists, atom, length);
+    }
+
+    lists.lengths[atom] = (ushort)length;
+    if (length > grid.chunk_capacity) report_overflow(atoms, &atoms.control->chunks_wanted, length);
+}
+
+GROUP_KERNEL(1024)
+void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, GLOBAL const uint* cell_starts,
+                     GLOBAL double* anchor_positions WITH_LOCAL_MEMORY) {
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
+    if (!control->rebuilding) return;
+    const Lists lists = LISTS;
+    const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
+    FOR_EACH_IN_GROUP (own, halo.tile.atom_count)
+        list_atom(atoms, grid, lists, halo, partner_digests, partner_ids, halo.tile.first_atom + own);
+}

@@ -1,0 +1,77 @@
+#include "md/engine/neighbour/cells.hpp"
+
+#include "md/engine/neighbour/cpu_kernels.hpp"
+
+namespace quadrel::md {
+namespace {
+
+std::vector<Vec3> shift_table(const kernels::Lattice& torus) {
+    std::vector<Vec3> shifts(kernels::SHIFT_COUNT);
+    for (std::uint32_t code = 0; code < kernels::OUT_OF_RANGE; ++code) {
+        const kernels::Index3 shift = kernels::shift_in(code << kernels::ATOM_BITS);
+        shifts[code] = kernels::lattice_point(torus, kernels::vec3(shift.x, shift.y, shift.z));
+    }
+    shifts[kernels::OUT_OF_RANGE].x = 1e15;  // its square still fits fp32
+    return shifts;
+}
+
+/// One more than there are, so that the last start is the number of atoms.
+std::size_t cells_to_scan(const kernels::Grid& grid) {
+    return std::size_t{kernels::tile_count(grid)} * kernels::cells_in_tile(grid) + 1;
+}
+
+}  // namespace
+
+device::Source sort_source() {
+    return engine_source("md/engine/neighbour/sort_program.gpu.h", {{"DOUBLE_PRECISION", 1}});
+}
+
+double Cells::bytes_for(const kernels::Grid& grid, std::size_t atoms) {
+    return static_cast<double>(sizeof(std::uint32_t) * (atoms + 2 * cells_to_scan(grid)));
+}
+
+Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
+    : atoms_(atoms), grid_(plan.grid), leash_(plan.leash), program_(atoms.device().compile(sort_source())) {
+    device::Device& device = atoms.device();
+    const std::size_t cells = cells_to_scan(grid_);
+    constexpr std::size_t scan_group = 256;
+    scan_shape_ = {(cells - 1) / (scan_group * kernels::CELLS_IN_SHARE) + 1, scan_group,
+                   scan_group * sizeof(std::uint32_t)};
+
+    counts_ = device.upload(std::vector<std::uint32_t>(cells));
+    starts_ = device.allocate<std::uint32_t>(cells);
+    span_sums_ = device.allocate<std::uint32_t>(std::max(scan_shape_.groups, device.traits().compute_units));
+    shifts_ = device.allocate<Vec3>(kernels::SHIFT_COUNT);
+    spare_kinds_ = device.allocate<std::uint32_t>(atoms.capacity());
+}
+
+void Cells::make_room() {
+    [&](auto&... buffers) { (atoms_.device().grow(buffers, atoms_.capacity()), ...); }(
+        spare_kinds_, own_room_.arrivals, own_room_.seats, own_room_.spare_images);
+}
+
+void Cells::follow(const kernels::Lattice& torus) const {
+    shifts_.write(shift_table(torus));
+}
+
+device::Launch Cells::count(const SortRoom& room) const {
+    return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
+                       leash_, counts_, room.arrivals, spare_kinds_, room.spare_images);
+}
+
+std::vector<device::Launch> Cells::sort(const SortRoom& room) const {
+    const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
+    const auto cells = static_cast<std::uint32_t>(counts_.size());
+    device::Program& program = *program_;
+    return {
+        atoms_.bind(program, QUADREL_KERNEL(find_top_speed), by_atom),
+        count(room),
+        program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
+        program.bind(QUADREL_KERNEL(start_cells), scan_shape_, atoms_.control(), counts_, cells, span_sums_, starts_),
+        atoms_.bind(program, QUADREL_KERNEL(seat_atoms), by_atom, starts_, room.arrivals, room.seats),
+        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, room.arrivals, room.seats, spare_kinds_,
+                    room.spare_images, atoms_.anchors()),
+    };
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,267 @@
+// Makes the lists of cluster_list/i_clusters.kernel.h: a group to a tile, and a team to a bunch.
+#pragma once
+
+#include "kernel/warps.h"
+#include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
+#include "md/engine/neighbour/halo.gpu.h"
+
+// Bunches follow a path that snakes through the tile's rows and layers, so none has atoms from two far ends.
+FUNCTION void form_bunches(Grid grid, Lists lists, Halo halo, GLOBAL const uint* cell_starts) {
+    GLOBAL Bunch* bunches = bunches_of(lists, halo.tile);
+    const uint row_cells = grid.x.tile_cells;
+    const uint layer_cells = row_cells * grid.y.tile_cells;
+    FOR_EACH_IN_GROUP (cell, halo.tile.atom_count > 0 ? cells_in_tile(grid) : 0) {
+        const Index3 at = {(int)(cell % row_cells), (int)(cell % layer_cells / row_cells), (int)(cell / layer_cells)};
+        GLOBAL const uint* row = cell_starts + cell - at.x;
+        GLOBAL const uint* layer = cell_starts + cell - cell % layer_cells;
+        uint slot = halo.first_slots[first_cell_of_row(grid, at.y + grid.y.reach_cells, at.z + grid.z.reach_cells) +
+                                     at.x + grid.x.reach_cells];
+        for (uint atom = cell_starts[cell]; atom < cell_starts[cell + 1]; ++atom) {
+            const uint in_row = at.y % 2 ? row[0] + row[row_cells] - 1 - atom : atom;
+            const uint in_layer = at.z % 2 ? layer[0] + layer[layer_cells] - 1 - in_row : in_row;
+            const uint seat = in_layer - halo.tile.first_atom;
+            bunches[seat / BUNCH_ATOMS].slots[seat % BUNCH_ATOMS] = (ushort)slot++;
+        }
+    }
+    FOR_EACH_IN_GROUP (missing, bunch_count(halo.tile) * BUNCH_ATOMS - halo.tile.atom_count)
+        bunches[bunch_count(halo.tile) - 1].slots[BUNCH_ATOMS - 1 - missing] = 0;
+}
+
+// The missing ones stay at the very end.
+FUNCTION void put_bare_members_last(Atoms atoms, Halo halo, Bunch* bunch) {
+    uint64 slots = 0;  // 16 bits each
+    bunch->first_bare = 0;
+    FOR_EACH_IN_BUNCH (member) {
+        const uint64 slot = bunch->slots[member];
+        const bool is_bare = slot == 0 || badge_in(atoms, halo, (uint)slot) % 2 != 0;
+        slots = is_bare ? slots | slot << 16 * member : slots << 16 | slot;
+        bunch->first_bare += is_bare ? 0 : 1;
+    }
+    FOR_EACH_IN_BUNCH (member) bunch->slots[member] = (ushort)(slots >> 16 * member);
+}
+
+// One atom of a bunch.
+typedef struct {
+    Candidate place;  // with x, y and z times -2
+    uint slot;
+    uint lowest_badge;  // from here on for `badge_span` are those of itself and its partners
+    uint badge_span;
+} Seeker;
+
+// The first member stands in for those that are missing.
+typedef struct {
+    Seeker members[BUNCH_ATOMS];
+    float low[3];  // like a Spot
+    float high[3];
+    uint first_slot;  // of those that any member may list
+    GLOBAL const PartnerDigest* partner_digests;
+    GLOBAL const uint* partner_ids;
+} Party;
+
+FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, GLOBAL const PartnerDigest* partner_digests, uint slot) {
+    const Candidate own = candidate_in(atoms, lists, halo, slot);
+    const uint badge = badge_in(atoms, halo, slot);
+    const PartnerDigest digest = partner_digests[badge / 2];
+    const uint lowest = 2 * min(badge / 2, digest.lowest);
+    const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},
+                           slot,
+                           lowest,
+                           2 * max(badge / 2, digest.highest) + 1 - lowest};
+    return seeker;
+}
+
+FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, Bunch bunch) {
+    Party party;
+    party.partner_digests = partner_digests;
+    party.partner_ids = partner_ids;
+    party.first_slot = HALVED ? bunch.slots[0] + 1 : 0;
+    FOR_EACH_IN_BUNCH (member) {
+        const uint slot = bunch.slots[member] != 0 ? bunch.slots[member] : bunch.slots[0];
+        party.members[member] = seeker_in(atoms, lists, halo, partner_digests, slot);
+        party.first_slot = min(party.first_slot, slot + 1);
+
+        const Candidate own = candidate_in(atoms, lists, halo, slot);
+        const Spot spot = spot_in_halo(atoms, grid, own.x, own.y, own.z);
+        const float place[3] = {spot.x, spot.y, spot.z};
+        UNROLLED
+        for (int axis = 0; axis < 3; ++axis) {
+            party.low[axis] = member == 0 ? place[axis] : min(party.low[axis], place[axis]);
+            party.high[axis] = member == 0 ? place[axis] : max(party.high[axis], place[axis]);
+        }
+    }
+    return party;
+}
+
+// To the nearest member.
+FUNCTION float distance_squared(const Party* party, Candidate other) {
+    float least = 0;
+    FOR_EACH_IN_BUNCH (member) {
+        const Candidate own = party->members[member].place;
+        const float excess = own.square + own.x * other.x + own.y * other.y + own.z * other.z;
+        least = member == 0 ? excess : fmin(least, excess);
+    }
+    return least + other.square;
+}
+
+// Nearly always false, as a molecule's ids are close.
+FUNCTION bool may_be_excluded(const Party* party, uint badge) {
+    bool may = FOLDED;
+    FOR_EACH_IN_BUNCH (member) may |= badge - party->members[member].lowest_badge <= party->members[member].badge_span;
+    return may;
+}
+
+// Hides from a member the slots of those that list it, of itself, of its excluded partners and of atoms on other folds.
+FUNCTION uint veils_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint badge) {
+    uint veils = 0;
+    FOR_EACH_IN_BUNCH (member) veils |= HALVED && slot < party->members[member].slot ? FIRST_VEIL << member : 0;
+    if (!may_be_excluded(party, badge)) return veils;
+    FOR_EACH_IN_BUNCH (member) {
+        const Seeker own = party->members[member];
+        const uint id = badge_in(atoms, halo, own.slot) / 2;
+        bool is_hidden =
+            (badge / 2 == id) | is_among(excluded_by(party->partner_digests, party->partner_ids, true, id), badge / 2);
+        if (FOLDED) is_hidden |= !truly_near(grid, atoms.images, atom_in(halo.entries[own.slot]), halo.entries[slot]);
+        if (is_hidden) veils |= FIRST_VEIL << member;
+    }
+    return veils;
+}
+
+// A list as it is being filled. It goes on counting when it is full.
+typedef struct {
+    GLOBAL uint* words;
+    uint capacity;
+    uint front;
+    uint back;
+
+    // Most slots that are looked at are out of reach. The near ones wait at the start of this until there is one for
+    // each thread, and the fringe at its end until the near ones are all in.
+    LOCAL ushort* waiting;
+    uint near_count;
+    uint fringe_start;
+    float near_squared;  // all count as near once the fringe is full
+} Ring;
+
+enum { WAITING_SLOTS = WAITING_EACH * TEAM_SIZE };
+
+// A slot for each thread, which may be padding.
+FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, bool is_near, Ring* ring) {
+    const uint badge = badge_in(atoms, halo, slot);
+    const uint veils = slot != 0 ? veils_for(atoms, grid, halo, party, slot, badge) : ALL_VEILS;
+    const bool is_bare = CHARGED != 0 && is_near && (veils | badge % 2) == 1;
+    const bool is_other = !is_bare & (veils != ALL_VEILS);
+    const uint to_back = team_votes(is_bare);
+    const uint to_front = team_votes(is_other);
+    const uint before = votes_before(is_bare ? to_back : to_front);
+    const uint place = is_bare ? ring->capacity - 1 - ring->back - before : ring->front + before;
+    if ((is_bare | is_other) & (place < ring->capacity)) ring->words[place] = word_for(slot) | veils;
+    ring->front += count_bits(to_front);
+    ring->back += count_bits(to_back);
+}
+
+// At a slot for each thread, which may be past the end of its row.
+FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Slots row, Ring* ring) {
+    const float r2 = distance_squared(party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
+    const bool is_listed = r2 < grid.reach_squared;
+    const bool is_near = r2 < ring->near_squared;
+    const uint near = team_votes(is_near);
+    const uint fringe = team_votes(is_listed & !is_near);
+    ring->fringe_start -= count_bits(fringe);
+    const uint place = (is_near ? ring->near_count : ring->fringe_start) + votes_before(is_near ? near : fringe);
+    if (is_listed) ring->waiting[place] = (ushort)row.first;
+    ring->near_count += count_bits(near);
+    const bool has_room = ring->fringe_start >= 3 * TEAM_SIZE;  // for the next look's fringe, above the near ones
+    if (!has_room) ring->near_squared = grid.reach_squared;
+    if (ring->near_count < TEAM_SIZE) return;
+
+    ring->near_count -= TEAM_SIZE;
+    sync_team();
+    enter_slots(atoms, grid, halo, party, ring->waiting[ring->near_count + seat_in_team()], true, ring);
+    sync_team();
+}
+
+FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int layer) {
+    const float reach = reach_along_x(grid, gap_to_row(party->low[1], party->high[1], row),
+                                      gap_to_row(party->low[2], party->high[2], layer));
+    Slots slots = {0, 0};
+    if (reach >= 0) slots = slots_in_row(grid, halo, row, layer, party->low[0], party->high[0], reach);
+    slots.first = max(slots.first, party->first_slot);
+    return slots;
+}
+
+// Round-off may put a member one layer above its cell's.
+FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
+    const int layer = (int)party->low[2];
+    if (!HALVED) return max(layer - grid.z.reach_cells, 0);
+    return party->first_slot < halo.first_slots[first_cell_of_row(grid, 0, layer)] ? layer - 1 : layer;
+}
+
+// Each thread measures a row of cells. The team then goes through several at a time, since a row has too few slots.
+FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Ring* ring) {
+    enum { ROW_THREADS = TEAM_SIZE < 8 ? TEAM_SIZE : 8 };  // 16 cost dhfr 2% more on an H200
+    const int first_row = max((int)party->low[1] - grid.y.reach_cells, 0);
+    const int first_layer = first_layer_near(grid, halo, party);
+    const uint rows = min((int)party->high[1] + grid.y.reach_cells + 1, halo_width(grid.y)) - first_row;
+    const uint layers = min((int)party->high[2] + grid.z.reach_cells + 1, halo_width(grid.z)) - first_layer;
+    for (uint first = 0; first < rows * layers; first += TEAM_SIZE) {
+        const uint index = min(first + seat_in_team(), rows * layers - 1);
+        Slots own = slots_near(grid, halo, party, first_row + index % rows, first_layer + index / rows);
+        if (index != first + seat_in_team()) own.end = 0;
+#pragma unroll 1
+        for (uint done = 0; done < min((uint)TEAM_SIZE, rows * layers - first); done += TEAM_SIZE / ROW_THREADS) {
+            const uint seat = done + seat_in_team() / ROW_THREADS;
+            Slots row = {from_seat(own.first, seat) + seat_in_team() % ROW_THREADS, from_seat(own.end, seat)};
+            for (; team_votes(row.first < row.end) != 0; row.first += ROW_THREADS)
+                look_at(atoms, grid, lists, halo, party, row, ring);
+        }
+    }
+}
+
+FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
+    Bunch bunch = bunches_of(lists, halo.tile)[index];
+    put_bare_members_last(atoms, halo, &bunch);
+    const Party party = party_of(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
+    Ring ring = {ring_of(grid, lists, halo.tile, index),
+                 grid.chunk_capacity * WORDS_IN_CHUNK,
+                 0,
+                 0,
+                 (LOCAL ushort*)halo.scratch + team_in_group() * WAITING_SLOTS,
+                 0,
+                 WAITING_SLOTS,
+                 grid.fringe_squared};
+    look_around(atoms, grid, lists, halo, &party, &ring);
+    sync_team();
+    const uint last_near = seat_in_team() < ring.near_count ? ring.waiting[seat_in_team()] : 0;
+    enter_slots(atoms, grid, halo, &party, last_near, true, &ring);
+    const uint near_words = ring.front + ring.back;
+    for (; ring.fringe_start < WAITING_SLOTS; ring.fringe_start += TEAM_SIZE) {
+        const uint place = ring.fringe_start + seat_in_team();
+        enter_slots(atoms, grid, halo, &party, place < WAITING_SLOTS ? ring.waiting[place] : 0, false, &ring);
+    }
+    sync_team();
+
+    const uint padding = -(ring.front + ring.back) % TEAM_SIZE;
+    const uint words = ring.front + ring.back + padding;
+    const bool fits = words <= ring.capacity;
+    if (fits && seat_in_team() < padding) ring.words[ring.front + seat_in_team()] = ALL_VEILS;
+    if (seat_in_team() != 0) return;
+
+    if (!fits) report_overflow(atoms, &atoms.control->chunks_wanted, words / WORDS_IN_CHUNK + 1);
+    bunch.words = fits ? words : 0;
+    bunch.bare_words = (ushort)(fits ? ring.back : 0);
+    bunch.fringe_turns = (uchar)(fits ? (words - near_words) / TEAM_SIZE : 0);
+    bunches_of(lists, halo.tile)[index] = bunch;
+}
+
+GROUP_KERNEL(BUNCH_GROUP)
+void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, GLOBAL const uint* cell_starts,
+                     GLOBAL double* anchor_positions WITH_LOCAL_MEMORY) {
+    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
+    if (!control->rebuilding) return;
+    const Lists lists = LISTS;
+    const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
+    form_bunches(grid, lists, halo, cell_starts + halo.tile.index * cells_in_tile(grid));
+    sync_group();
+    FOR_EACH_TEAM_ITEM (bunch, bunch_count(halo.tile))
+        list_bunch(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
+    leave_together();
+}

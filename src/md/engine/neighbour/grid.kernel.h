@@ -1,0 +1,183 @@
+// Cells, tiles and halos.
+//
+// The grid covers a torus, `World::periods`. For a box that is full of atoms, that is the box itself. An open axis, or
+// a box that is mostly empty, is folded onto a smaller torus, so that the number of cells follows the number of atoms
+// and not the volume. Atoms that meet on the torus but lie on different folds of space are kept out of each other's
+// lists.
+//
+// A tile is a block of cells. Cells are numbered tile by tile, so a tile's atoms are consecutive once sorted. Its halo
+// is the block of cells around it, its own included, taken row by row along x; an atom's place there is its slot.
+#pragma once
+
+#include "md/engine/core/atoms.kernel.h"
+
+BEGIN_KERNELS
+
+// Division by a multiplication, exact while the product of the two numbers is under 2^31.
+typedef struct {
+    uint multiplier;
+} Divisor;
+
+FUNCTION Divisor divisor(uint value) {
+    const Divisor result = {(0x7FFFFFFFU + value) / value};
+    return result;
+}
+
+FUNCTION int divide(int value, Divisor by) {
+    return (int)multiply_high(2 * (uint)value, by.multiplier);
+}
+
+typedef struct {
+    int tiles;
+    int tile_cells;   // along one tile
+    int reach_cells;  // that the halo adds on either side
+    int folds;        // tori in one period of the box; 0 if the axis is open
+    Divisor by_tile_cells;
+    Divisor by_halo_width;
+    float cell_width;  // between its faces
+    float inverse_cell_width;
+} Axis;
+
+typedef struct {
+    Axis x, y, z;
+    float reach_squared;   // of the lists: cutoff and skin
+    float fringe_squared;  // few pairs that are listed from beyond this come into range
+    float range_squared;   // no pair acts from here on
+    float slant;           // the gaps across the three pairs of faces, squared, add up to at most this times r^2
+    int folded;
+    int double_precision;  // of the pair arithmetic, which sets the width of a cluster on the CPU
+    uint halo_capacity;    // slots for each tile
+    uint chunk_capacity;   // chunks of list for each atom or bunch
+    uint first_tile;       // a launch has these of `Lists::tiles`
+    uint end_tile;
+} Grid;
+
+// A halo entry is an atom's index, with the code of a periodic shift in the top bits: 9 z + 3 y + x, each counted from
+// -1. A padding entry's shift takes it out of every atom's range.
+enum { ATOM_BITS = 27, UNSHIFTED = 13, OUT_OF_RANGE = 27, SHIFT_COUNT = 28 };
+#define PADDING_ENTRY ((uint)OUT_OF_RANGE << ATOM_BITS)
+
+// In the prefix sum over cells, a GPU thread takes this many.
+enum { CELLS_IN_SHARE = 4 };
+
+FUNCTION uint atom_in(uint entry) {
+    return entry & ((1U << ATOM_BITS) - 1);
+}
+
+FUNCTION Index3 shift_in(uint entry) {
+    const int code = (int)(entry >> ATOM_BITS);
+    const Index3 shift = {code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1};
+    return shift;
+}
+
+FUNCTION uint tile_count(Grid grid) {
+    return grid.x.tiles * grid.y.tiles * grid.z.tiles;
+}
+
+FUNCTION uint cells_in_tile(Grid grid) {
+    return grid.x.tile_cells * grid.y.tile_cells * grid.z.tile_cells;
+}
+
+FUNCTION int cells_along(Axis axis) {
+    return axis.tiles * axis.tile_cells;
+}
+
+FUNCTION int halo_width(Axis axis) {
+    return axis.tile_cells + 2 * axis.reach_cells;
+}
+
+FUNCTION uint cells_in_halo(Grid grid) {
+    return halo_width(grid.x) * halo_width(grid.y) * halo_width(grid.z);
+}
+
+FUNCTION uint cell_at(Grid grid, Index3 cell) {
+    const Index3 tile = {divide(cell.x, grid.x.by_tile_cells), divide(cell.y, grid.y.by_tile_cells),
+                         divide(cell.z, grid.z.by_tile_cells)};
+    const Index3 within = {cell.x - tile.x * grid.x.tile_cells, cell.y - tile.y * grid.y.tile_cells,
+                           cell.z - tile.z * grid.z.tile_cells};
+    return ((tile.z * grid.y.tiles + tile.y) * grid.x.tiles + tile.x) * cells_in_tile(grid) +
+           (within.z * grid.y.tile_cells + within.y) * grid.x.tile_cells + within.x;
+}
+
+FUNCTION Index3 tile_place(Grid grid, uint tile) {
+    const int row = (int)tile / grid.x.tiles;
+    const Index3 place = {(int)tile - row * grid.x.tiles, row % grid.y.tiles, row / grid.y.tiles};
+    return place;
+}
+
+// The reverse of cell_at.
+FUNCTION Index3 cell_place(Grid grid, uint cell) {
+    const Index3 tile = tile_place(grid, cell / cells_in_tile(grid));
+    const int within = (int)(cell % cells_in_tile(grid));
+    const int row = within / grid.x.tile_cells;
+    const Index3 place = {tile.x * grid.x.tile_cells + within % grid.x.tile_cells,
+                          tile.y * grid.y.tile_cells + row % grid.y.tile_cells,
+                          tile.z * grid.z.tile_cells + row / grid.y.tile_cells};
+    return place;
+}
+
+// How far along x one must look, in cells and with a margin, to find every atom in reach across the gaps in y and z.
+// Negative if none is.
+FUNCTION float reach_along_x(Grid grid, float y_gap_cells, float z_gap_cells) {
+    const float y_gap = y_gap_cells * grid.y.cell_width;
+    const float z_gap = z_gap_cells * grid.z.cell_width;
+    const float left = grid.slant * grid.reach_squared - y_gap * y_gap - z_gap * z_gap;
+    return left < 0 ? -1.0F : rough_sqrt(min(left, grid.reach_squared)) * grid.x.inverse_cell_width + 0.01F;
+}
+
+// The entries of one cell's atoms are consecutive numbers.
+typedef struct {
+    uint first_entry;
+    uint count;
+} CellEntries;
+
+FUNCTION int periods_beyond(Axis axis, int cell) {
+    return cell < 0 ? -1 : cell >= cells_along(axis) ? 1 : 0;
+}
+
+// `cell` may lie up to one period off the torus.
+FUNCTION CellEntries entries_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 cell) {
+    const Index3 shift = {periods_beyond(grid.x, cell.x), periods_beyond(grid.y, cell.y),
+                          periods_beyond(grid.z, cell.z)};
+    const Index3 place = {cell.x - shift.x * cells_along(grid.x), cell.y - shift.y * cells_along(grid.y),
+                          cell.z - shift.z * cells_along(grid.z)};
+    const uint index = cell_at(grid, place);
+    const uint code = UNSHIFTED + 9 * shift.z + 3 * shift.y + shift.x;
+    const CellEntries entries = {code << ATOM_BITS | cell_starts[index], cell_starts[index + 1] - cell_starts[index]};
+    return entries;
+}
+
+// The whole cells between a tile and a cell that is counted from the tile's first.
+FUNCTION float gap_to_tile(Axis axis, int cell) {
+    return (float)max(0, max(-cell - 1, cell - axis.tile_cells));
+}
+
+// A corner of the halo that is out of reach has no entries.
+FUNCTION CellEntries halo_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint index) {
+    const int row = divide((int)index, grid.x.by_halo_width);
+    const int layer = divide(row, grid.y.by_halo_width);
+    const int x = (int)index - row * halo_width(grid.x) - grid.x.reach_cells;
+    const int y = row - layer * halo_width(grid.y) - grid.y.reach_cells;
+    const int z = layer - grid.z.reach_cells;
+
+    const Index3 cell = {tile.x * grid.x.tile_cells + x, tile.y * grid.y.tile_cells + y,
+                         tile.z * grid.z.tile_cells + z};
+    CellEntries entries = entries_of_cell(grid, cell_starts, cell);
+    if (gap_to_tile(grid.x, x) > reach_along_x(grid, gap_to_tile(grid.y, y), gap_to_tile(grid.z, z))) entries.count = 0;
+    return entries;
+}
+
+FUNCTION bool on_one_fold(Axis axis, int tori_apart) {
+    return axis.folds == 0 ? tori_apart == 0 : tori_apart % axis.folds == 0;
+}
+
+// Whether an atom and a halo entry that are close on the torus are close in space.
+FUNCTION bool truly_near(Grid grid, GLOBAL const Index3* images, uint atom, uint entry) {
+    const Index3 own = images[atom];
+    const Index3 other = images[atom_in(entry)];
+    const Index3 shift = shift_in(entry);
+    return on_one_fold(grid.x, other.x - shift.x - own.x) && on_one_fold(grid.y, other.y - shift.y - own.y) &&
+           on_one_fold(grid.z, other.z - shift.z - own.z);
+}
+
+END_KERNELS

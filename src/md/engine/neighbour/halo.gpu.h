@@ -1,0 +1,145 @@
+// How a search on a GPU starts: a group lists its tile's halo, and stages it.
+//
+// Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular; BUNCHED, whether the lists are
+// those of cluster_list/i_clusters.kernel.h; FOLDED, as Grid::folded; HALVED, as in TilePlan.
+#pragma once
+
+#include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
+#include "md/engine/neighbour/exclusions.kernel.h"
+#include "md/engine/neighbour/group_prefix.gpu.h"
+#include "md/engine/neighbour/lists.kernel.h"
+
+// A halo starts with padding for each column of atom_list/list_writer.gpu.h.
+enum { PADDING_SLOTS = 8 };
+
+enum { SCRATCH_EACH = BUNCHED ? WAITING_EACH * sizeof(ushort) / sizeof(uint) : 1 };
+
+typedef struct ALIGNED(16) {
+    float x, y, z;
+    float square;  // x^2 + y^2 + z^2, which makes a distance three multiply-adds
+} Candidate;
+
+FUNCTION Candidate candidate_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
+    const Vec3 offset = from_centre(atoms, lists, tile, entry);
+    Candidate candidate = {(float)offset.x, (float)offset.y, (float)offset.z, 0};
+    candidate.square = candidate.x * candidate.x + candidate.y * candidate.y + candidate.z * candidate.z;
+    return candidate;
+}
+
+// An atom's id, doubled, plus one if it is a bare charge.
+FUNCTION uint badge_for(Atoms atoms, uint entry) {
+    return 2 * atoms.tags[atom_in(entry)].id + (BUNCHED ? kind_of(atoms, atom_in(entry)).is_bare_charge : 0);
+}
+
+typedef struct {
+    Tile tile;  // with no atoms if the halo has overflowed
+    GLOBAL uint* entries;
+    LOCAL Candidate* candidates;  // by slot, if STAGED
+    LOCAL uint* badges;           // likewise, if also MOLECULAR
+    LOCAL uint* scratch;          // SCRATCH_EACH words for each thread
+    LOCAL uint* first_slots;      // by cell, and one past the last
+} Halo;
+
+FUNCTION Candidate candidate_in(Atoms atoms, Lists lists, Halo halo, uint slot) {
+    return STAGED ? halo.candidates[slot] : candidate_for(atoms, lists, halo.tile, halo.entries[slot]);
+}
+
+FUNCTION uint badge_in(Atoms atoms, Halo halo, uint slot) {
+    return STAGED ? halo.badges[slot] : badge_for(atoms, halo.entries[slot]);
+}
+
+// In cells from the halo's corner.
+typedef struct {
+    float x, y, z;
+} Spot;
+
+FUNCTION float along_halo(Axis axis, StoredVec3 to_periods, float x, float y, float z) {
+    const float periods = (float)to_periods.x * x + (float)to_periods.y * y + (float)to_periods.z * z;
+    return periods * (float)cells_along(axis) + 0.5F * (float)halo_width(axis);
+}
+
+// From the tile's centre.
+FUNCTION Spot spot_in_halo(Atoms atoms, Grid grid, float x, float y, float z) {
+    GLOBAL const Lattice* torus = &atoms.world->periods;
+    const Spot spot = {along_halo(grid.x, torus->to_a, x, y, z), along_halo(grid.y, torus->to_b, x, y, z),
+                       along_halo(grid.z, torus->to_c, x, y, z)};
+    return spot;
+}
+
+// Between a row and the coordinates from `low` to `high`.
+FUNCTION float gap_to_row(float low, float high, int row) {
+    return max(0.0F, max((float)row - high, low - (float)(row + 1)));
+}
+
+typedef struct {
+    uint first;
+    uint end;
+} Slots;
+
+FUNCTION int first_cell_of_row(Grid grid, int row, int layer) {
+    return (layer * halo_width(grid.y) + row) * halo_width(grid.x);
+}
+
+// Those of a row that may be within `reach` cells of the coordinates from `low` to `high`.
+FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low, float high, float reach) {
+    const int first_cell = first_cell_of_row(grid, row, layer);
+    const Slots slots = {halo.first_slots[first_cell + max((int)(low - reach), 0)],
+                         halo.first_slots[first_cell + min((int)(high + reach) + 1, halo_width(grid.x))]};
+    return slots;
+}
+
+FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint cell) {
+    const CellEntries none = {0, 0};
+    const bool is_below = HALVED && cell < first_cell_of_row(grid, 0, grid.z.reach_cells);
+    return is_below ? none : halo_cell(grid, cell_starts, tile, cell);
+}
+
+// Every thread of the group must call this. `memory` takes the candidates, then their badges, then the scratch,
+// then `first_slots`.
+FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint* cell_starts, LOCAL uint4* memory) {
+    Tile tile = make_tile(atoms, grid, cell_starts, lists.tiles[group_index()].index);
+    LOCAL uint* badges = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
+    LOCAL uint* scratch = badges + (STAGED && MOLECULAR ? grid.halo_capacity : 0);
+    Halo halo = {tile,    halo_of(grid, lists, group_index()),  (LOCAL Candidate*)memory, badges,
+                 scratch, scratch + SCRATCH_EACH * group_size()};
+
+    // Each thread counts a run of the halo's cells, and a prefix sum gives their slots.
+    const Index3 place = tile_place(grid, tile.index);
+    const uint cells = tile.atom_count > 0 ? cells_in_halo(grid) : 0;
+    const uint cells_each = (cells + group_size() - 1) / group_size();
+    const uint first_cell = min(thread_in_group() * cells_each, cells);
+    const uint end_cell = min(first_cell + cells_each, cells);
+    uint count = 0;
+    for (uint cell = first_cell; cell < end_cell; ++cell) count += wanted_of_cell(grid, cell_starts, place, cell).count;
+    const Prefix prefix = prefix_in_group(scratch, count);
+    halo.tile.halo_size = tile.halo_size = PADDING_SLOTS + prefix.total;
+    const bool fits = tile.halo_size <= grid.halo_capacity;
+
+    if (thread_in_group() == 0) {
+        lists.tiles[group_index()] = tile;
+        halo.first_slots[cells] = tile.halo_size;
+        if (!fits) report_overflow(atoms, &atoms.control->halo_wanted, tile.halo_size);
+    }
+    FOR_EACH_IN_GROUP (padding, PADDING_SLOTS) halo.entries[padding] = PADDING_ENTRY;
+    uint slot = PADDING_SLOTS + prefix.before;
+    for (uint cell = first_cell; fits && cell < end_cell; ++cell) {
+        const CellEntries found = wanted_of_cell(grid, cell_starts, place, cell);
+        halo.first_slots[cell] = slot;
+        for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
+            halo.entries[slot++] = entry;
+        }
+    }
+    sync_group();
+
+    FOR_EACH_IN_GROUP (staged, fits ? tile.halo_size : 0) {
+        const uint entry = halo.entries[staged];
+        if (STAGED) halo.candidates[staged] = candidate_for(atoms, lists, tile, entry);
+        if (STAGED && MOLECULAR) halo.badges[staged] = badge_for(atoms, entry);
+        // An atom's length holds its own slot until its list is made.
+        if (!BUNCHED && entry - entry_of_own(tile.first_atom) < tile.atom_count)
+            lists.lengths[atom_in(entry)] = (ushort)staged;
+    }
+    sync_group();
+    if (!fits) halo.tile.atom_count = 0;
+    return halo;
+}

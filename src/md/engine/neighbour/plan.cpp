@@ -1,0 +1,376 @@
+#include "md/engine/neighbour/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
+#include "md/engine/neighbour/torus.hpp"
+
+namespace quadrel::md {
+namespace {
+
+constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
+constexpr int narrow_bits = 12;
+constexpr std::size_t line_chunks = 8;  // a word for each thread of a team
+constexpr double widest_skin = 0.45;    // in cutoffs
+constexpr double fringe_depth = 0.15;   // in skins; dhfr-rf is as fast with 0.05, and 2% slower with 0.5
+constexpr double bunch_radius = 0.41;   // what a bunch adds to the reach, over the mean edge of its box
+
+/// What suits a kind of device. bench/tune.cpp measures the alternatives.
+struct Preferences {
+    double skin;           ///< in mean distances between atoms
+    double tile_atoms;     ///< the most in a tile
+    double atoms_in_cube;  ///< a row of cells is about as thick as a cube of this many
+    double atoms_in_cell;  ///< sets a cell's length along the row
+};
+
+double atoms_within(double radius, double density) {
+    return density * 4 / 3 * std::numbers::pi * std::pow(radius, 3);
+}
+
+bool has_dense_molecules(const PlanRequest& request) {
+    return request.molecular && atoms_within(request.range, request.torus.density) > 120;
+}
+
+/// A bunch's list is longer than an atom's by a shell, which counts for little only if the cutoff is long.
+bool suits_bunches(const PlanRequest& request) {
+    return request.molecular && !request.device.is_host &&
+           request.tuning.bunched.value_or(request.device.team_size > 1 && has_dense_molecules(request));
+}
+
+Preferences preferences_for(const PlanRequest& request) {
+    const device::Traits& device = request.device;
+    const Tuning& tuning = request.tuning;
+    // On an H100, with skins of 0.36 and 0.45, lj1m in mixed takes 211 and 210 us, and lj64k 16.7 and 16.5. Tiles of
+    // 320 or 1024 atoms cost lj1m 2% more. On the CPU both hardly matter. A GPU thread scans rows, which are best thin.
+    // The CPU cuts them into clusters, which are best compact.
+    Preferences chosen = device.is_host ? Preferences{0.45, 4000, 12, 3} : Preferences{0.45, 512, 3, 1.3};
+
+    // In fp64 a pair costs more against a rebuild, unless the system is so small that launches count. On an H100, lj1m
+    // takes 256 us with skins of 0.28 and 0.35 alike.
+    const bool is_large = request.atoms > 2048 * device.compute_units;
+    if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
+
+    // On an H200, dhfr-rf takes 43.7, 42.1 and 43.4 us with 0.6, 0.76 and 1. dhfr27 and fp64 are as flat,
+    // and so is dhfr on Zen 5.
+    if (suits_bunches(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
+    chosen.skin = tuning.skin.value_or(chosen.skin);
+    chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
+    return chosen;
+}
+
+double radius_about_first(const Crowd& crowd) {
+    return crowd.largest([first = crowd.first()](Vec3 position) { return norm(position - first); });
+}
+
+/// A bound on the largest eigenvalue of the cosines between the faces' normals (Gershgorin's).
+double slant_of(const Box& cell) {
+    Mat3 normals = reciprocal(cell.vectors);
+    for (Vec3& normal : normals) normal = normal / norm(normal);
+    double slant = 1;
+    for (const Vec3& normal : normals) {
+        const Vec3 cosines = project(normals, normal);
+        slant = std::max(slant, std::abs(cosines.x) + std::abs(cosines.y) + std::abs(cosines.z));
+    }
+    return slant;
+}
+
+kernels::Axis make_axis(double width, int tiles, int tile_cells, double reach, int folds) {
+    const double cell_width = width / tiles / tile_cells;
+    const auto reach_cells = static_cast<int>(std::ceil(reach / cell_width));
+    return {tiles,
+            tile_cells,
+            reach_cells,
+            folds,
+            kernels::divisor(tile_cells),
+            kernels::divisor(tile_cells + 2 * reach_cells),
+            static_cast<float>(cell_width),
+            static_cast<float>(1 / cell_width)};
+}
+
+/// The ways to cut one axis into tiles, with `cells_in_reach` cells or fewer across the reach.
+std::vector<kernels::Axis> cuts_of(double width, int folds, double reach, int cells_in_reach) {
+    constexpr int widest_tile = 12;  // in reaches; fp32 coordinates get coarser as tiles grow
+    const double most_cells = std::floor(width * cells_in_reach / reach);
+
+    // Every small count, to fit the device; and the counts that make the cells as thin as may be.
+    std::set<int> counts;
+    for (int tiles = 1; tiles <= 16; ++tiles) counts.insert(tiles);
+    for (int cells = 1; cells <= widest_tile * cells_in_reach; ++cells)
+        counts.insert(static_cast<int>(most_cells / cells));
+
+    std::vector<kernels::Axis> cuts;
+    for (const int tiles : counts) {
+        if (tiles < 1 || tiles > most_cells || width / tiles > widest_tile * reach) continue;
+        const auto tile_cells = static_cast<int>(most_cells / tiles);
+        if (most_cells * tile_cells > std::numeric_limits<int>::max()) continue;  // beyond a Divisor
+        cuts.push_back(make_axis(width, tiles, tile_cells, reach, folds));
+    }
+    return cuts;
+}
+
+std::size_t round_up(double value, std::size_t step) {
+    return static_cast<std::size_t>(std::ceil(value / static_cast<double>(step))) * step;
+}
+
+/// The slots that a halo should be able to grow to.
+std::size_t wanted_room(const kernels::Grid& grid) {
+    return round_up(1.1 * grid.halo_capacity, 16);
+}
+
+class Planner {
+public:
+    Planner(const PlanRequest& request, bool halved)
+        : request_(request),
+          preferences_(preferences_for(request)),
+          bunched_(suits_bunches(request)),
+          halved_(halved),
+          local_bytes_(request.tuning.local_bytes.value_or(request.device.local_bytes)),
+          cell_(request.torus.cell()),
+          density_(request.torus.density),
+          skin_(skin_of(preferences_.skin)),
+          reach_(request.range + skin_) {}
+
+    [[nodiscard]] std::optional<TilePlan> best() const {
+        const auto cells_across = [&](double width, double most) {
+            return static_cast<int>(std::clamp(std::round(reach_ / width), 1.0, most));
+        };
+        const int rows = cells_across(std::cbrt(preferences_.atoms_in_cube / density_), 3);
+        const int along_row = cells_across(preferences_.atoms_in_cell / density_ / std::pow(reach_ / rows, 2), 8);
+        const Vec3 widths = cell_.widths();
+        const auto x_cuts = cuts_of(widths.x, request_.torus.folds[0], reach_, along_row);
+        const auto y_cuts = cuts_of(widths.y, request_.torus.folds[1], reach_, rows);
+        const auto z_cuts = cuts_of(widths.z, request_.torus.folds[2], reach_, rows);
+
+        std::optional<TilePlan> best;
+        double least_cost = std::numeric_limits<double>::infinity();
+        for (const kernels::Axis& z : z_cuts) {
+            for (const kernels::Axis& y : y_cuts) {
+                for (const kernels::Axis& x : x_cuts) {
+                    TilePlan plan;
+                    plan.molecular = request_.molecular;
+                    plan.bunched = bunched_;
+                    plan.halved = halved_;
+                    plan.team_size = request_.device.team_size;
+                    plan.grid.x = x;
+                    plan.grid.y = y;
+                    plan.grid.z = z;
+                    if (const double cost = size_up(plan); cost < least_cost) {
+                        least_cost = cost;
+                        best = plan;
+                    }
+                }
+            }
+        }
+        if (best) describe_geometry(*best);
+        return best;
+    }
+
+private:
+    /// From one in mean distances between atoms.
+    [[nodiscard]] double skin_of(double distances) const {
+        return std::min(distances / std::cbrt(density_), 0.99 * widest_skin * request_.range);
+    }
+
+    [[nodiscard]] bool is_one_wave(const kernels::Grid& grid) const {
+        return kernels::tile_count(grid) <= request_.device.compute_units;
+    }
+
+    /// In a small system a rebuild costs much and more fringe little, so halved lists take the room that a halo's whole
+    /// cells leave. On an H100 that is 4% of dhfr. It would cost 90,000 atoms of water 2%.
+    [[nodiscard]] double skin_for(const kernels::Grid& grid) const {
+        if (!halved_ || !is_one_wave(grid) || request_.tuning.skin) return skin_;
+        const auto room = [&](kernels::Axis axis) {
+            return 0.999 * axis.reach_cells * axis.cell_width - request_.range;
+        };
+        return std::max(skin_, std::min({room(grid.x), room(grid.y), room(grid.z), skin_of(1)}));
+    }
+
+    /// In a whole list. A bunch fills a stretch of a row of cells, so it is more compact in thin rows.
+    [[nodiscard]] double neighbours_in(const kernels::Grid& grid, double reach) const {
+        const double length = int{kernels::BUNCH_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
+        const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
+        return atoms_within(reach + (bunched_ ? bunch_radius * mean_edge : 0), density_);
+    }
+
+    /// In a long queue of tiles, two groups on a compute unit hide each other's start and end: 4% of dhfr27 on an H200.
+    [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
+        const std::size_t stage_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
+        return bunched_ && !request_.arithmetic.double_precision &&
+               request_.atoms > 512 * request_.device.compute_units && 2 * stage_bytes < local_bytes_;
+    }
+
+    /// A group that has a compute unit for the whole step leaves room for PME's launches: on an H200, dhfr takes 65, 57
+    /// and 61 us with 16, 20 and 24 teams, and dhfr-rf 44 and 42 with 24 and 32.
+    void choose_teams(TilePlan& plan) const {
+        const auto threads_for = [&](std::size_t teams) {
+            return std::min(request_.device.max_group_size, teams * plan.team_size);
+        };
+        const bool takes_half = request_.arithmetic.double_precision || shares_unit(plan);
+        const bool leaves_room = request_.has_mesh && is_one_wave(plan.grid);
+        plan.group_size = threads_for(takes_half ? 16 : leaves_room ? 20 : 32);
+
+        // Two groups of a search on a unit are 1.5% of dhfr27.
+        plan.search_group_size = threads_for(is_one_wave(plan.grid) ? 32 : 16);
+    }
+
+    /// Sizes the group and the halo for the plan's axes. Returns the time of a step, in pair evaluations.
+    double size_up(TilePlan& plan) const {
+        kernels::Grid& grid = plan.grid;
+        const double tile_volume = cell_.volume() / grid.x.tiles / grid.y.tiles / grid.z.tiles;
+        const double atoms = density_ * tile_volume;
+        plan.halo_volume = tile_volume * kernels::cells_in_halo(grid) / kernels::cells_in_tile(grid);
+        if (halved_) plan.halo_volume *= 1 - static_cast<double>(grid.z.reach_cells) / kernels::halo_width(grid.z);
+        const double slots = density_ * plan.halo_volume;
+        const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);  // of a liquid's count, three sigma or so
+        plan.group_size =
+            round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
+        plan.search_group_size = plan.group_size;
+        grid.halo_capacity = round_up(slots + 32, 16);
+        if (bunched_) choose_teams(plan);
+        grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
+        if (request_.device.is_host)
+            plan.halo_force_bytes = 3 * (request_.arithmetic.double_precision ? sizeof(double) : sizeof(float));
+
+        const std::size_t unstaged_bytes = plan.search_bytes();
+        if (unstaged_bytes > local_bytes_ || wanted_room(grid) > most_slots)
+            return std::numeric_limits<double>::infinity();
+        const std::size_t room = std::min((local_bytes_ - unstaged_bytes) / plan.candidate_bytes(),
+                                          local_bytes_ / plan.slot_bytes(request_.arithmetic));
+        plan.staged = wanted_room(grid) <= room;
+        if (halved_ && !plan.staged) return std::numeric_limits<double>::infinity();
+        plan.halo_limit =
+            std::min({most_slots, plan.staged ? room : most_slots, std::size_t{2} * grid.halo_capacity}) / 16 * 16;
+        if (!request_.device.is_host && !bunched_ && 1.25 * grid.halo_capacity <= 1 << narrow_bits) {
+            plan.slot_bits = narrow_bits;
+            plan.halo_limit = std::min<std::size_t>(plan.halo_limit, 1 << narrow_bits);
+        }
+
+        const double per_atom = (neighbours_in(grid, reach_) * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
+        const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
+        const double per_slot = halved_ ? 11 : 4;  // to stage it, and to hand in its reaction
+        const double per_tile =
+            static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + per_slot * slots + 2000;
+        const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
+        const double waves = std::ceil(busy_tiles / static_cast<double>(request_.device.compute_units) - 1e-6);
+        return (shares_unit(plan) ? 0.85 : 1) * per_tile * waves;
+    }
+
+    void describe_geometry(TilePlan& plan) const {
+        kernels::Grid& grid = plan.grid;
+        const Mat3& periods = plan.torus = cell_.vectors;
+        grid.slant = static_cast<float>(slant_of(cell_));
+        grid.folded = request_.torus.is_folded() ? 1 : 0;
+        // Neighbours; on the CPU, a hopeful guess.
+        const double per_chunk = request_.device.is_host ? 16 : bunched_ ? int{kernels::WORDS_IN_CHUNK} : 8;
+        const bool is_by_atom = !request_.device.is_host && !bunched_;
+        const double skin = skin_for(grid);
+        const double neighbours = neighbours_in(grid, request_.range + skin);
+        const double longest =
+            is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (halved_ ? 0.9 : 1.2) * neighbours + 9;
+        grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));  // a GPU reads two ahead
+        if (bunched_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
+
+        // Searches and leashes are in fp32. Both margins are well above its round-off within a halo.
+        const double range = request_.range;
+        const double radius =
+            range + skin +
+            (norm(periods[0]) / grid.x.tiles + norm(periods[1]) / grid.y.tiles + norm(periods[2]) / grid.z.tiles) / 2;
+        grid.reach_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
+        plan.leash = std::max(0.0, skin / 2 - 2e-6 * radius);
+
+        // Short lists have no fringe: it would cost a melt of FENE beads 3% on Zen 5.
+        const double depth = atoms_within(range, density_) > 30 ? fringe_depth : 1;
+        grid.fringe_squared = static_cast<float>(std::pow(range + depth * skin, 2));
+        grid.range_squared = static_cast<float>(1.0001 * range * range);  // above the round-off of any cutoff
+    }
+
+    const PlanRequest& request_;
+    Preferences preferences_;
+    bool bunched_;
+    bool halved_;
+    std::size_t local_bytes_;
+    Box cell_;
+    double density_;
+    double skin_;
+    double reach_;
+};
+
+}  // namespace
+
+void TilePlan::make_room(std::size_t halo_slots, std::size_t chunks) {
+    const std::size_t roomy_halo = std::min(halo_limit, round_up(1.05 * static_cast<double>(halo_slots), 16));
+    grid.halo_capacity = std::max<std::size_t>(grid.halo_capacity, roomy_halo);
+    grid.chunk_capacity = std::max<std::size_t>(grid.chunk_capacity, chunks + chunks / 16);
+}
+
+std::size_t TilePlan::candidate_bytes() const {
+    return sizeof(kernels::uint4) + (molecular ? sizeof(std::uint32_t) : 0);
+}
+
+std::size_t TilePlan::slot_bytes(const PairArithmetic& arithmetic) const {
+    return arithmetic.site_bytes() + (halved ? 3 * sizeof(std::int32_t) : 0);
+}
+
+std::size_t TilePlan::search_bytes() const {
+    const std::size_t scratch = bunched ? kernels::WAITING_EACH * sizeof(std::uint16_t) : sizeof(std::uint32_t);
+    return (staged ? grid.halo_capacity * candidate_bytes() : 0) + search_group_size * scratch +
+           (kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
+}
+
+Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter) {
+    const double extent = radius_about_first(crowd);
+    const double widest = 0.99 * box.narrowest_period();
+
+    // Points that only meet walls have no size, and any cells will do that share them out.
+    const double spacing = extent > 0 ? extent / std::sqrt(static_cast<double>(crowd.size)) : 1;
+    Torus torus = fit_torus(box, crowd, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
+
+    // In a thin gas, a longer reach makes for longer windows at no cost in contacts.
+    const auto atoms_in_reach = [](const Torus& of) { return of.density * std::pow(of.reach, 3); };
+    while (largest_diameter > 0 && atoms_in_reach(torus) < 1.5 && 3 * torus.reach < std::min(widest, extent)) {
+        const Torus wider = fit_torus(box, crowd, 3 * torus.reach);
+        if (atoms_in_reach(wider) > 8) break;
+        torus = wider;
+    }
+    return torus;
+}
+
+CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split) {
+    const double skin = std::min(0.5 / std::cbrt(torus.density), torus.reach - largest_diameter);
+    const double reach = largest_diameter + skin;
+    // A cell is about as wide as the reach, or where small spheres fill the gaps of large ones, holds a few of those.
+    const double cell_width = std::min(reach, std::cbrt(8 / torus.density));
+    const auto axis = [&](std::size_t index) {
+        const double width = torus.cell().widths()[index];
+        const int cells = std::max(1, static_cast<int>(width / cell_width));
+        // A row is one tile, within the range of a Divisor; but domains are cut between tiles.
+        const int tiles = index != 0 || cells >= 40000 ? cells : is_split ? (cells + 15) / 16 : 1;
+        return make_axis(width, tiles, cells / tiles, reach, torus.folds[index]);
+    };
+
+    kernels::Grid grid{};
+    grid.x = axis(0);
+    grid.y = axis(1);
+    grid.z = axis(2);
+    grid.folded = torus.is_folded() ? 1 : 0;
+    return {grid, torus.periods, skin / 2};
+}
+
+Torus torus_for_tiles(const Box& box, const Crowd& crowd, double range) {
+    const bool searchable = range > 1e-15 && range < 1e9;  // squared distances must fit fp32
+    if (!searchable || (!box.any_periodic() && radius_about_first(crowd) < range)) return {};
+    return fit_torus(box, crowd, (1 + widest_skin) * range);
+}
+
+std::optional<TilePlan> plan_tiles(const PlanRequest& request) {
+    if (request.range == 0 || request.torus.reach < (1 + widest_skin) * request.range) return std::nullopt;
+    if (request.may_halve && !request.arithmetic.double_precision && suits_bunches(request)) {
+        if (std::optional<TilePlan> halved = Planner(request, true).best()) return halved;
+    }
+    return Planner(request, false).best();
+}
+
+}  // namespace quadrel::md

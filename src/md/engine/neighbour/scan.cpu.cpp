@@ -1,0 +1,32 @@
+#include <numeric>
+#include <span>
+
+#include "md/engine/neighbour/cpu_kernels.hpp"
+
+namespace quadrel::kernels {
+namespace {
+
+/// The calling thread's cells.
+std::pair<std::size_t, std::size_t> own_span(std::size_t cell_count) {
+    const std::size_t thread = omp_get_thread_num();
+    const std::size_t threads = omp_get_num_threads();
+    return {cell_count * thread / threads, cell_count * (thread + 1) / threads};
+}
+
+}  // namespace
+
+void sum_spans(const Control* control, const uint* cell_counts, uint cell_count, uint* span_sums) {
+    if (control->rebuilding == 0) return;
+    const auto [first, end] = own_span(cell_count);
+    span_sums[omp_get_thread_num()] = std::reduce(cell_counts + first, cell_counts + end);
+}
+
+void start_cells(const Control* control, uint* cell_counts, uint cell_count, const uint* span_sums, uint* cell_starts) {
+    if (control->rebuilding == 0) return;
+    const auto [first, end] = own_span(cell_count);
+    std::exclusive_scan(cell_counts + first, cell_counts + end, cell_starts + first,
+                        std::reduce(span_sums, span_sums + omp_get_thread_num()));
+    std::fill(cell_counts + first, cell_counts + end, 0);
+}
+
+}  // namespace quadrel::kernels

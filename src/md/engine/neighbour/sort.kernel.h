@@ -1,0 +1,109 @@
+// A counting sort of the atoms by cell and then by id. Between count_cells and seat_atoms, neighbour/scan.gpu.h turns
+// the counts into `cell_starts`. Atoms reach a cell in any order, but the result does not depend on it.
+#pragma once
+
+#include "md/engine/neighbour/anchors.kernel.h"
+#include "md/engine/neighbour/grid.kernel.h"
+
+BEGIN_KERNELS
+
+typedef struct ALIGNED(8) {
+    uint cell;
+    uint rank;  // in the order of arrival
+} Arrival;
+
+// A cell's atoms, in the order of arrival.
+typedef struct ALIGNED(8) {
+    uint id;
+    uint old_place;
+} Seat;
+
+FUNCTION int cell_along(Axis axis, double fraction) {
+    return min(max((int)(fraction * cells_along(axis)), 0), cells_along(axis) - 1);
+}
+
+// Decides whether there is a rebuild. If so, wraps the anchors onto the torus and moves the atoms to the spare arrays.
+// The cell follows from the wrapped anchor alone, so a sort of the anchors gives the same order again.
+KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double leash, GLOBAL uint* cell_counts, GLOBAL Arrival* arrivals,
+                        GLOBAL uint* spare_kinds, GLOBAL Index3* spare_images) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    const bool due = is_rebuild_due(atoms);
+    if (is_first_thread()) control->rebuilding = due;
+    if (!due) return;
+
+    const Lattice torus = world->periods;
+    const bool wraps = !control->is_wrapped;
+    const float lead_time = wraps ? lead_time_for(control, leash) : control->lead_time;
+    if (wraps && is_first_thread()) control->lead_time = lead_time;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const Vec3 position = load(atoms.positions, atom);
+        const Vec3 velocity = load(atoms.velocities, atom);
+        const Index3 image = atoms.images[atom];
+        const uint kind = atoms.tags[atom].kind;
+
+        const Vec3 unwrapped = lattice_coordinates(torus, anchor_for(position, velocity, lead_time));
+        const Vec3 laps = wraps ? vec3(floor(unwrapped.x), floor(unwrapped.y), floor(unwrapped.z)) : vec3(0, 0, 0);
+        const Vec3 wrapped = position - lattice_point(torus, laps);
+        const Vec3 s = lattice_coordinates(torus, anchor_for(wrapped, velocity, lead_time));
+        const Index3 place = {cell_along(grid.x, s.x), cell_along(grid.y, s.y), cell_along(grid.z, s.z)};
+        const uint cell = cell_at(grid, place);
+        const Arrival arrival = {cell, atomic_add(&cell_counts[cell], 1)};
+        const Index3 new_image = {image.x + (int)laps.x, image.y + (int)laps.y, image.z + (int)laps.z};
+
+        store(atoms.spare_positions, atom, wrapped);
+        store(atoms.spare_velocities, atom, velocity);
+        spare_images[atom] = new_image;
+        spare_kinds[atom] = kind;
+        arrivals[atom] = arrival;
+    }
+}
+
+KERNEL void seat_atoms(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const Arrival* arrivals,
+                       GLOBAL Seat* seats) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    if (!control->rebuilding) return;
+    if (is_first_thread()) {
+        control->stale_step = NEVER;
+        control->rebuilds += 1;
+        control->is_wrapped = 0;
+        control->top_speed = 0;
+    }
+
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const Arrival arrival = arrivals[atom];
+        const Seat seat = {atoms.tags[atom].id, atom};
+        seats[cell_starts[arrival.cell] + arrival.rank] = seat;
+    }
+}
+
+// Gathers, since scattered reads cost a GPU less than scattered writes.
+KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const Arrival* arrivals,
+                        GLOBAL const Seat* seats, GLOBAL const uint* spare_kinds, GLOBAL const Index3* spare_images,
+                        GLOBAL double* anchors) {
+    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Vectors anchor_vectors = {anchors, atoms.count};
+    if (!control->rebuilding) return;
+
+    const float lead_time = control->lead_time;
+    FOR_EACH_ITEM (arrived, atoms.count) {
+        const Seat seat = seats[arrived];
+        const Vec3 position = load(atoms.spare_positions, seat.old_place);
+        const Vec3 velocity = load(atoms.spare_velocities, seat.old_place);
+        const Index3 image = spare_images[seat.old_place];
+        const Tag tag = {seat.id, spare_kinds[seat.old_place]};
+
+        const uint cell = arrivals[seat.old_place].cell;
+        const uint first = cell_starts[cell];
+        const uint end = cell_starts[cell + 1];
+        uint atom = first;
+        for (uint other = first; other < end; ++other) atom += seats[other].id < seat.id ? 1 : 0;
+
+        store(atoms.positions, atom, position);
+        store(anchor_vectors, atom, anchor_for(position, velocity, lead_time));
+        store(atoms.velocities, atom, velocity);
+        atoms.images[atom] = image;
+        atoms.tags[atom] = tag;
+    }
+}
+
+END_KERNELS

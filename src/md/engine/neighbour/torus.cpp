@@ -1,0 +1,101 @@
+#include "md/engine/neighbour/torus.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "quadrel/error.hpp"
+
+namespace quadrel::md {
+namespace {
+
+/// Images are 32-bit, and need room to grow.
+constexpr double most_laps = 1 << 29;
+
+/// The mean number of atoms in an atom's own bin, itself included.
+double crowding(const std::vector<std::int64_t>& bins, std::size_t atoms) {
+    double sum = 0;
+    for (const std::int64_t count : bins) sum += static_cast<double>(count * count);
+    return sum / static_cast<double>(atoms);
+}
+
+/// The bin of a coordinate, among `count` that share each unit interval.
+std::size_t bin_of(double coordinate, std::size_t count) {
+    const double fraction = coordinate - std::floor(coordinate);
+    return std::min(static_cast<std::size_t>(fraction * static_cast<double>(count)), count - 1);
+}
+
+/// How much of an axis the atoms fill. Gaps and stray atoms hardly count, unlike in the extent.
+double filled_width(const Crowd& crowd, Vec3 normal, double period, double reach) {
+    // Slabs about `reach` thick. On a long axis, distant ones share a bin.
+    const double span = std::min(period, reach * static_cast<double>(16 + crowd.size));
+    const std::size_t count = std::max<std::size_t>(1, static_cast<std::size_t>(span / reach));
+    const auto slabs = crowd.histogram(count, [&](Vec3 at) { return bin_of(dot(normal, at) / span, count); });
+    return span / static_cast<double>(slabs.size()) * static_cast<double>(crowd.size) / crowding(slabs, crowd.size);
+}
+
+/// Shrinks the widths, but none below `least`, until they enclose about `volume`. This folds a thin gas onto itself.
+Vec3 shrink_to(Vec3 widths, double volume, double least) {
+    for (int pass = 0; pass < 8; ++pass) {
+        const double scale = std::min(1.0, std::cbrt(volume / (widths.x * widths.y * widths.z)));
+        for (std::size_t axis = 0; axis < 3; ++axis) widths[axis] = std::max(least, scale * widths[axis]);
+    }
+    return widths;
+}
+
+double typical_density(const Box& cell, const Crowd& crowd, double reach) {
+    const Mat3 to_fractions = reciprocal(cell.vectors);
+    std::array<std::size_t, 3> counts{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        counts[axis] = std::max<std::size_t>(1, static_cast<std::size_t>(cell.widths()[axis] / reach));
+    }
+    const auto bins = crowd.histogram(counts[0] * counts[1] * counts[2], [&](const Vec3& position) {
+        const Vec3 s = project(to_fractions, position);
+        if (norm(s) > most_laps) {
+            const std::size_t id = crowd.group.share_of(crowd.size).first + (&position - crowd.positions.data());
+            throw InputError(
+                fmt::format("atom {} is too far from the origin: {:.3g}, where the limit for this system is "
+                            "about {:.1g}",
+                            id + 1, norm(position), most_laps * cell.narrowest_period()));
+        }
+        return (bin_of(s.z, counts[2]) * counts[1] + bin_of(s.y, counts[1])) * counts[0] + bin_of(s.x, counts[0]);
+    });
+
+    // Counts in bins scatter even in a uniform system, where the mean is the better figure.
+    const double mean = static_cast<double>(crowd.size) / cell.volume();
+    const double local = (crowding(bins, crowd.size) - 1) * static_cast<double>(bins.size()) / cell.volume();
+    return local > 1.25 * mean ? local : mean;
+}
+
+}  // namespace
+
+Torus fit_torus(const Box& box, const Crowd& crowd, double reach) {
+    const Box frame = box.any_periodic() ? box : Box::orthorhombic({1, 1, 1});
+    const Vec3 frame_widths = frame.widths();
+    const Mat3 to_fractions = reciprocal(frame.vectors);
+
+    Vec3 wanted;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double period = box.periodic[axis] ? frame_widths[axis] : std::numeric_limits<double>::infinity();
+        // A ball fills 5/6 of its diameter.
+        const double filled = filled_width(crowd, frame_widths[axis] * to_fractions[axis], period, reach);
+        wanted[axis] = std::min(period, 1.3 * filled + reach);
+    }
+    wanted = shrink_to(wanted, static_cast<double>(crowd.size) * std::pow(reach, 3), reach);
+
+    Torus torus{.reach = reach};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double times = frame_widths[axis] / wanted[axis];
+        const double folds = std::max(1.0, std::floor(times));
+        // No two images that can be counted are a longer period apart, so such an axis is as good as open.
+        const bool wraps = box.periodic[axis] && folds < 4 * most_laps;
+        torus.folds[axis] = wraps ? static_cast<int>(folds) : 0;
+        torus.periods[axis] = frame.vectors[axis] / (wraps ? folds : times);
+    }
+    torus.density = typical_density(torus.cell(), crowd, reach);
+    return torus;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "md/model/box.hpp"
+#include "md/model/external_forces.hpp"
+
+namespace quadrel::md {
+
+/// A cell with edges along the axes. Spheres stay inside it along its open axes too.
+struct Container {
+    Box box;
+    int dimensions = 3;
+    std::vector<Wall> walls;
+};
+
+struct Packing {
+    std::vector<Vec3> positions;  ///< empty if the spheres jammed before they had their full size
+    double fraction_reached = 0;
+};
+
+/// In two dimensions, the area of a disc.
+double sphere_volume(double diameter, int dimensions);
+
+/// Places spheres at random, and grows them to their diameters while pushing overlaps apart.
+Packing pack_spheres(const Container& container, std::span<const double> diameters, std::uint64_t seed);
+
+}  // namespace quadrel::md

@@ -1,0 +1,134 @@
+#include "md/input/checks/stage_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace quadrel::md {
+namespace {
+
+struct StepLimits : TimeSteps {
+    void respect(double time, double usual_share, double doubtful_share) {
+        if (doubtful_share * time < doubtful) *this = {{usual_share * time, doubtful_share * time}};
+    }
+
+    /// A pair's mass is twice its reduced mass.
+    void respect_lennard_jones(double sigma, double epsilon, double inverse_mass) {
+        respect(sigma / std::sqrt(inverse_mass * epsilon), 0.005, 0.015);
+    }
+};
+
+/// Each atom's mass with those of the atoms that its constraints drag along, or zero if it does not move. So a carbon
+/// that has given mass to its hydrogens is as slow as before.
+std::vector<double> dragged_masses(const System& system) {
+    std::vector<double> masses = system.masses;
+    for (const auto& [atoms, length] : system.topology.constraints) {
+        for (const auto& [own, other] : {atoms, AtomIds<2>{atoms[1], atoms[0]}}) {
+            if (system.masses[own] > 0) masses[own] += system.masses[other];
+        }
+    }
+    return masses;
+}
+
+void respect_pairs_and_walls(const System& system, const std::vector<double>& masses, StepLimits& limits) {
+    const ForceField& field = system.force_field;
+    std::vector<double> inverse_masses(field.type_count());  // of the lightest atom of each type
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        double& most = inverse_masses[system.types[id]];
+        if (masses[id] > 0) most = std::max(most, 1 / masses[id]);
+    }
+    for (std::size_t a = 0; a < field.type_count(); ++a) {
+        for (std::size_t b = a; b < field.type_count(); ++b) {
+            const LennardJones& pair = field.pair(a, b);
+            if (pair.acts())
+                limits.respect_lennard_jones(pair.sigma, pair.epsilon, (inverse_masses[a] + inverse_masses[b]) / 2);
+        }
+    }
+    for (const Wall& wall : system.surroundings.walls) {
+        if (!wall.is_hard()) limits.respect_lennard_jones(wall.sigma, wall.epsilon, std::ranges::max(inverse_masses));
+    }
+}
+
+void respect_molecules(const System& system, const std::vector<double>& masses, StepLimits& limits) {
+    for (const HarmonicBond& bond : system.topology.bonds) {
+        double inverse_mass = 0;
+        for (const std::uint32_t id : bond.atoms) inverse_mass += masses[id] > 0 ? 1 / masses[id] : 0;
+        const double period = 2 * std::numbers::pi / std::sqrt(std::abs(bond.stiffness) * inverse_mass);
+        limits.respect(period, 0.1, 0.2);
+    }
+    if (system.units != md_units) return;
+
+    // A constrained hydrogen still swings: 2 fs is usual at its own mass, and 4 fs needs a mass of 1.5 or more. One
+    // that two constraints hold, as in a rigid water, turns only with its molecule, and takes 4 fs as it is.
+    std::vector<int> holds(system.size());
+    for (const Constraint& constraint : system.topology.constraints) {
+        for (const std::uint32_t id : constraint.atoms) ++holds[id];
+    }
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        if (holds[id] > 0)
+            limits.respect(1 / std::sqrt(system.inverse_mass(id)), 0.002, holds[id] == 1 ? 0.0035 : 0.005);
+    }
+}
+
+/// A Langevin step forgets an atom's velocity only once, however high the friction. With x = friction dt / 2, a free
+/// atom then diffuses x / tanh(x) times as fast as it should. Averages at equilibrium are not affected.
+void note_high_friction(const Setting& table, const Dynamics& dynamics, std::vector<std::string>& notes) {
+    constexpr double most_friction_in_step = 0.8;  // which is 5% too fast
+    const double product = dynamics.thermostat ? dynamics.thermostat->friction * dynamics.dt : 0;
+    if (product <= most_friction_in_step) return;
+    notes.push_back(table.at("dt").place().say(fmt::format(
+        "the time step {} looks too long for the friction {}: atoms diffuse up to {:.3g} times too fast; keep friction "
+        "x dt under {}",
+        dynamics.dt, dynamics.thermostat->friction, product / 2 / std::tanh(product / 2), most_friction_in_step)));
+}
+
+void check_euler(const Setting& integrator, const System& system) {
+    if (system.has_collisions()) {
+        integrator.fail(R"(must be "verlet" with hard cores or hard walls; "euler" takes no collisions)");
+    }
+    if (!system.topology.constraints.empty()) integrator.fail(R"(must be "verlet" with constraints)");
+}
+
+void check_barostat(const Place& place, const System& system) {
+    if (system.dimensions == 2) place.refuse("a barostat in two dimensions");
+    if (!system.box.fully_periodic()) place.fail("a barostat needs a box that is periodic along all three axes");
+    if (system.has_collisions()) place.refuse("a barostat with hard cores");
+    if (system.surroundings.act()) place.refuse("a barostat with a field");
+    if (system.frozen_count() > 0) place.refuse("a barostat with frozen atoms", "hold them with a [[restraint]]");
+}
+
+void check_stage(const Setting& table, const Stage& stage, const System& system) {
+    if (std::ranges::max(system.masses) == 0) table.fail("has nothing to move: every atom is frozen");
+    if (stage.minimize && system.has_collisions()) {
+        table.at("minimize").place().refuse("minimising with hard cores or hard walls");
+    }
+    if (stage.dynamics.integrator == Integrator::euler) check_euler(table.at("integrator"), system);
+    if (stage.barostat) {
+        const Setting* own = table.find("barostat");
+        check_barostat((own != nullptr ? *own : table).place(), system);
+    }
+}
+
+}  // namespace
+
+void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {
+    StepLimits limits;
+    const std::vector<double> masses = dragged_masses(spec.system);
+    respect_pairs_and_walls(spec.system, masses, limits);
+    respect_molecules(spec.system, masses, limits);
+    spec.time_steps = {limits.usual, limits.doubtful};
+
+    const std::span<const Setting> tables = run_file.tables("stage");
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        problems.look_for([&] { check_stage(tables[i], spec.stages[i], spec.system); });
+        note_high_friction(tables[i], spec.stages[i].dynamics, spec.notes);
+        const double dt = spec.stages[i].dynamics.dt;
+        if (dt <= limits.doubtful) continue;
+        spec.notes.push_back(tables[i].at("dt").place().say(fmt::format(
+            "the time step {} looks too long: about {:.2g} is usual for these masses and forces", dt, limits.usual)));
+    }
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,134 @@
+#include "md/input/keys/known_keys.hpp"
+
+#include <array>
+
+#include "base/known_keys.hpp"
+
+namespace quadrel::md {
+namespace {
+
+// These include the keys of features that are refused by name where their table is read.
+constexpr TableKeys top_keys{
+    "the top level",
+    "units seed precision device threads system forces type pair restraint collisions wall field "
+    "stage output analysis"};
+constexpr TableKeys system_keys{"[system]",
+                                "file coordinates state lattice pack water dimensions periodic replicate temperature "
+                                "constraints hydrogen_mass frozen"};
+constexpr TableKeys water_keys{"water", "model molecules density"};
+constexpr TableKeys restraint_keys{"[[restraint]]", "atoms stiffness"};
+constexpr TableKeys lattice_keys{"lattice", "kind cells density packing"};
+constexpr TableKeys pack_keys{"pack", "counts fraction aspect"};
+constexpr TableKeys forces_keys{"[forces]", "cutoff switch shift tail_correction coulomb dielectric tolerance"};
+constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter"};
+constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table"};
+constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
+constexpr TableKeys wall_keys{"[[wall]]", "kind face normal point restitution epsilon sigma cutoff"};
+constexpr TableKeys field_keys{"[field]", "gravity electric"};
+constexpr TableKeys stage_keys{"[[stage]]", "steps dt integrator remove_drift_every thermostat barostat minimize"};
+constexpr TableKeys thermostat_keys{"thermostat", "kind temperature friction time"};
+constexpr TableKeys barostat_keys{"barostat", "pressure kind every"};
+constexpr TableKeys minimize_keys{"minimize", "max_force max_iterations"};
+constexpr TableKeys output_keys{"[output]", "thermo_every trajectory_every checkpoint_every"};
+constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd pressure_tensor"};
+constexpr TableKeys rdf_keys{"rdf", "every range bins"};
+constexpr TableKeys msd_keys{"msd", "every"};
+
+constexpr std::array every_table{top_keys,  system_keys, lattice_keys,    pack_keys,     forces_keys,
+                                 type_keys, pair_keys,   collisions_keys, stage_keys,    thermostat_keys,
+                                 wall_keys, field_keys,  output_keys,     analysis_keys, rdf_keys,
+                                 msd_keys,  water_keys,  restraint_keys,  barostat_keys, minimize_keys};
+
+/// Keys that mean one thing in one table, and would mean another elsewhere.
+constexpr std::string_view vague_keys =
+    "kind name file every time from start range point normal model stiffness friction temperature pressure steps atoms "
+    "type types table parameters state counts fraction tolerance shift mass charge diameter density";
+
+constexpr auto key_advice = std::to_array<KeyAdvice>({
+    // Features that other programs have, and Quadrel has not.
+    {"collisions type pair wall",
+     "friction static_friction rolling_friction tangential_restitution roughness mu rotation spin",
+     "friction in contacts is not supported by this version: spheres and walls are smooth, and spheres do not spin"},
+    {"collisions", "stiffness damping kn kt youngs_modulus poisson_ratio",
+     "soft contacts with damping are not supported by this version; a [[pair]] takes a formula for an elastic one"},
+    {"wall collisions", "shake amplitude frequency period oscillate velocity speed",
+     "a moving or shaking wall is not supported by this version"},
+    {"field", "amplitude frequency period", "a field that changes in time is not supported by this version"},
+    {"field", "magnetic", "a magnetic field is not supported by this version"},
+    {"wall", "temperature", "a thermal wall is not supported by this version"},
+    {"pair collisions", "well wells", "square wells are not supported by this version"},
+    {"pair", "restitution",
+     "a restitution for each pair is not supported by this version; [collisions] has one for all"},
+    {"stage", "compress", "compressing hard spheres is not supported by this version"},
+    {"stage", "restraint restraints output",
+     "restraints and output for a single stage are not supported by this version; the top level has them for all"},
+    {"stage restraint", "name", "names for stages and restraints are not supported by this version; use a # comment"},
+    {"restraint", "axes axis", "a restraint along some axes only is not supported by this version"},
+    {"top", "replicas exchange", "replicas and their exchange are not supported by this version"},
+    {"top", "variable bias alchemy", "collective variables, biases and alchemy are not supported by this version"},
+    {"forces", "implicit gbsa", "implicit solvent is not supported by this version"},
+    {"forces", "switch_function", "a choice of the switching function is not supported by this version"},
+    {"system", "settings parameters",
+     "GROMACS's and CHARMM's settings and parameter files are not supported by this version"},
+    {"system", "box cell",
+     "a box in the run file is not supported by this version; it comes from `file` or `coordinates`"},
+    {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
+    {"output", "trajectory_format format", "a trajectory in another format than DCD is not supported by this version"},
+    {"output", "trajectory_atoms atoms", "a trajectory of some atoms only is not supported by this version"},
+
+    // Other programs' words for what Quadrel has.
+    {"stage", "timestep time_step step_size", R"(did you mean "dt"?)"},
+    {"stage", "nsteps n_steps num_steps", R"(did you mean "steps"?)"},
+    {"stage", "time duration length", R"(a stage lasts for "steps" times "dt")"},
+    {"stage", "ensemble", "the ensemble follows from whether the stage has a thermostat and a barostat"},
+    {"thermostat barostat wall lattice", "type style method", R"(did you mean "kind"?)"},
+    {"thermostat", "gamma damping", R"(did you mean "friction", which is per unit of time?)"},
+    {"thermostat", "tau tau_t", R"(did you mean "time"?)"},
+    {"barostat", "frequency interval", R"(did you mean "every"?)"},
+    {"minimize", "steps nsteps iterations", R"(did you mean "max_iterations"?)"},
+    {"minimize", "tolerance emtol", R"(did you mean "max_force"?)"},
+    {"restraint", "k force_constant", R"(did you mean "stiffness"?)"},
+    {"restraint", "selection mask", R"(did you mean "atoms"?)"},
+    {"forces pair wall", "rc rcut r_cut", R"(did you mean "cutoff"?)"},
+    {"type", "radius", R"(a hard core is given by its "diameter")"},
+});
+
+}  // namespace
+
+void check_keys(const Setting& run_file) {
+    KeyCheck check_table(every_table, key_advice, vague_keys);
+    check_table(&run_file, top_keys);
+    if (const Setting* table = run_file.find("system")) {
+        check_table(table, system_keys);
+        check_table(table->find("lattice"), lattice_keys);
+        check_table(table->find("pack"), pack_keys);
+        check_table(table->find("water"), water_keys);
+    }
+    check_table(run_file.find("forces"), forces_keys);
+    for (const Setting& table : run_file.tables("type")) check_table(&table, type_keys);
+    for (const Setting& table : run_file.tables("pair")) check_table(&table, pair_keys);
+    for (const Setting& table : run_file.tables("restraint")) check_table(&table, restraint_keys);
+    check_table(run_file.find("collisions"), collisions_keys);
+    for (const Setting& table : run_file.tables("wall")) check_table(&table, wall_keys);
+    check_table(run_file.find("field"), field_keys);
+    for (const Setting& table : run_file.tables("stage")) {
+        check_table(&table, stage_keys);
+        // Another kind of thermostat is better refused by its name than for a key of its own.
+        const Setting* bath = table.find("thermostat");
+        const Setting* kind = bath == nullptr ? nullptr : bath->find("kind");
+        if (kind == nullptr || is_one_of(lower_case(kind->text()), "langevin rescale"))
+            check_table(bath, thermostat_keys);
+        if (const Setting* piston = table.find("barostat"); piston != nullptr && !piston->is_false())
+            check_table(piston, barostat_keys);
+        check_table(table.find("minimize"), minimize_keys);
+    }
+    check_table(run_file.find("output"), output_keys);
+    if (const Setting* table = run_file.find("analysis")) {
+        check_table(table, analysis_keys);
+        check_table(table->find("rdf"), rdf_keys);
+        check_table(table->find("msd"), msd_keys);
+    }
+    check_table.report();
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,58 @@
+#include "md/input/keys/molecule_tables.hpp"
+
+#include "md/input/keys/constraint_choice.hpp"
+#include "md/input/selection/hydrogens.hpp"
+#include "md/input/selection/selection.hpp"
+#include "md/physics/bonded/restraints.hpp"
+
+namespace quadrel::md {
+namespace {
+
+void restrain(const Setting& table, const Hydrogens& hydrogens, Structure& structure) {
+    const double stiffness = table.at("stiffness").non_negative();
+    const std::vector<Vec3>& homes = structure.homes.empty() ? structure.positions : structure.homes;
+    for (const std::uint32_t id : select_atoms(table.at("atoms"), structure, hydrogens)) {
+        if (stiffness > 0) structure.topology.restraints.push_back({{id}, stiffness, homes[id]});
+    }
+}
+
+/// It would cost a degree of freedom that is gone already.
+void drop_constraints_between_frozen_atoms(Structure& structure) {
+    std::erase_if(structure.topology.constraints, [&](const Constraint& constraint) {
+        return structure.masses[constraint.atoms[0]] == 0 && structure.masses[constraint.atoms[1]] == 0;
+    });
+}
+
+}  // namespace
+
+void apply_molecule_tables(const Setting& run_file, const Units& units, Structure& structure) {
+    const Setting& system = run_file.at("system");
+    const Hydrogens hydrogens(structure, units);
+    choose_constraints(system, hydrogens, structure);
+    if (const Setting* mass = system.find("hydrogen_mass")) repartition_masses(*mass, hydrogens, structure);
+    if (const Setting* frozen = system.find("frozen")) {
+        for (const std::uint32_t id : select_atoms(*frozen, structure, hydrogens)) structure.masses[id] = 0;
+    }
+    for (const Setting& table : run_file.tables("restraint")) restrain(table, hydrogens, structure);
+    for (std::size_t id = 0; id < structure.frozen.size(); ++id) {
+        if (structure.frozen[id]) structure.masses[id] = 0;
+    }
+    drop_constraints_between_frozen_atoms(structure);
+}
+
+void make_restraints_rigid(const Structure& structure, const std::vector<Vec3>& positions, System& system) {
+    std::vector<Restraint>& restraints = system.topology.restraints;
+    if (restraints.empty() || !system.box.any_periodic()) return;
+
+    // The bodies are those of the input's own box. So a run that starts from another's last state has the restraints
+    // where that one's barostat left them.
+    const Box first{structure.box_of_input.value_or(system.box).vectors, system.box.periodic};
+    const Mat3 to_fractions = reciprocal(system.box.vectors);
+    std::vector<Vec3> homes = structure.homes.empty() ? positions : structure.homes;
+    for (Vec3& home : homes) home = combine(first.vectors, project(to_fractions, home));
+    follow_box(system.box, first, restraints);
+    find_rigid_bodies(system, first, std::move(homes), restraints);
+    follow_box(first, system.box, restraints);
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,129 @@
+#include "md/input/keys/stage_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "base/words.hpp"
+
+namespace quadrel::md {
+namespace {
+
+void read_thermostat(const Setting& table, Stage& stage) {
+    const Setting& kind = table.at("kind");
+    const std::string name = lower_case(kind.text());
+    if (!is_one_of(name, "langevin rescale")) {
+        kind.place().refuse("the thermostat " + quote(kind.text()),
+                            R"(it takes kind = "langevin", or "rescale" for stochastic velocity rescaling)");
+    }
+    const bool rescales = name == "rescale";
+    if (const Setting* stray = table.find(rescales ? "friction" : "time")) {
+        stray->fail(fmt::format("is not for kind = {}, which takes `{}`", quote(name), rescales ? "time" : "friction"));
+    }
+    const double temperature = table.at("temperature").non_negative();
+    if (rescales) {
+        stage.rescaling = {temperature, table.at("time").positive()};
+    } else {
+        stage.dynamics.thermostat = {temperature, table.at("friction").non_negative()};
+    }
+}
+
+/// That of the stage's thermostat, so that the two cannot disagree. Zero if nothing holds a temperature.
+double held_temperature(const Stage& stage) {
+    if (stage.rescaling) return stage.rescaling->temperature;
+    const std::optional<Langevin>& bath = stage.dynamics.thermostat;
+    return bath && bath->friction > 0 ? bath->temperature : 0;
+}
+
+/// Keys that the table leaves out keep their values in `barostat`.
+Barostat read_barostat(const Setting& table, const Stage& stage, Barostat barostat) {
+    if (const Setting* pressure = table.find("pressure")) barostat.pressure = pressure->real();
+    if (const Setting* kind = table.find("kind")) {
+        barostat.semi_isotropic = kind->choice("isotropic semi-isotropic", "anisotropic") == "semi-isotropic";
+    }
+    if (const Setting* every = table.find("every")) barostat.every = every->whole(1);
+    barostat.temperature = held_temperature(stage);
+    if (barostat.temperature == 0) table.fail("needs a thermostat in the same stage that holds a temperature above 0");
+    return barostat;
+}
+
+Stage read_minimization(const Setting& table) {
+    const Setting& minimize = table.at("minimize");
+    for (const Setting& entry : table.entries()) {
+        if (&entry != &minimize) entry.fail("does not go with `minimize`; start another [[stage]] for the steps");
+    }
+    const Setting* limit = minimize.find("max_iterations");
+    Stage stage;
+    stage.minimize = {minimize.at("max_force").positive(), limit != nullptr ? limit->whole(1) : 0};
+    return stage;
+}
+
+Stage read_stage(const Setting& table) {
+    if (table.find("minimize") != nullptr) return read_minimization(table);
+
+    Stage stage;
+    stage.steps = table.at("steps").whole(0);
+    stage.dynamics.dt = table.at("dt").positive();
+    if (const Setting* interval = table.find("remove_drift_every")) stage.remove_drift_every = interval->whole(0);
+    if (const Setting* integrator = table.find("integrator")) {
+        if (integrator->choice("verlet euler") == "euler") stage.dynamics.integrator = Integrator::euler;
+    }
+    if (const Setting* thermostat = table.find("thermostat")) {
+        if (stage.dynamics.integrator == Integrator::euler) {
+            thermostat->fail(R"(needs integrator = "verlet"; "euler" takes no thermostat)");
+        }
+        read_thermostat(*thermostat, stage);
+    }
+    if (const Setting* barostat = table.find("barostat"); barostat != nullptr && !barostat->is_false()) {
+        stage.barostat = read_barostat(*barostat, stage, {});  // until the system is known
+    }
+    return stage;
+}
+
+void inherit_barostat(const Setting& table, Structure& structure, Stage& stage) {
+    const auto& [stated, place] = *structure.barostat;
+    const Setting* own = table.find("barostat");
+    stage.barostat = own != nullptr ? read_barostat(*own, stage, stated) : stated;
+    stage.barostat->temperature = held_temperature(stage);
+    if (stage.barostat->temperature == 0) {
+        table.fail(fmt::format("needs a thermostat for the barostat in {}; or set barostat = false", place.file));
+    }
+    if (stage.barostat->temperature == stated.temperature) return;
+    structure.notes.push_back(table.place().say(
+        fmt::format("the barostat of {} works at this stage's temperature of {}, not at its own of {}", place.file,
+                    stage.barostat->temperature, stated.temperature)));
+}
+
+}  // namespace
+
+std::vector<Stage> read_stages(const Setting& run_file) {
+    std::vector<Stage> stages;
+    std::int64_t steps_left = std::numeric_limits<std::int64_t>::max();
+    for (const Setting& table : run_file.tables("stage")) {
+        stages.push_back(read_stage(table));
+        if (stages.back().steps > steps_left)
+            table.at("steps").fail("takes the total over the limit of 2^63 - 1 steps");
+        steps_left -= stages.back().steps;
+    }
+    return stages;
+}
+
+void inherit_stage_settings(const Setting& run_file, Structure& structure, std::vector<Stage>& stages) {
+    const std::span<const Setting> tables = run_file.tables("stage");
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+        if (stages[i].minimize) continue;
+        if (tables[i].find("remove_drift_every") == nullptr)
+            stages[i].remove_drift_every = structure.remove_drift_every;
+        const Setting* own = tables[i].find("barostat");
+        if (own != nullptr && own->is_false()) continue;
+        if (structure.barostat) {
+            inherit_barostat(tables[i], structure, stages[i]);
+        } else if (own != nullptr) {
+            const Barostat unstated =
+                structure.idle_barostat ? *structure.idle_barostat : Barostat{own->at("pressure").real()};
+            stages[i].barostat = read_barostat(*own, stages[i], unstated);
+        }
+    }
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/setting.hpp"
+#include "md/input/run_spec.hpp"
+#include "md/io/common/structure.hpp"
+
+namespace quadrel::md {
+
+/// The run file's [[stage]] tables.
+std::vector<Stage> read_stages(const Setting& run_file);
+
+/// Gives the barostat and the drift removal of the system's file to each stage that does not say otherwise.
+void inherit_stage_settings(const Setting& run_file, Structure& structure, std::vector<Stage>& stages);
+
+}  // namespace quadrel::md

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/setting.hpp"
+#include "md/io/common/structure.hpp"
+
+namespace quadrel::md {
+
+/// Matches the run file's [[type]] tables to the structure's species, and enters what they say. Afterwards every atom
+/// has a mass and a charge, and every species has a like pair in `structure.forces`. Diameters are empty if no
+/// atom has one.
+void apply_type_tables(const Setting& run_file, Structure& structure);
+
+/// For placing spheres, which comes before the above. Throws InputError at `needed_at` unless it is positive.
+double diameter_of_type(const Setting& run_file, const std::string& name, const Place& needed_at);
+
+}  // namespace quadrel::md

@@ -1,0 +1,197 @@
+#include "md/input/selection/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "base/words.hpp"
+#include "md/input/selection/amino_acids.hpp"
+
+namespace quadrel::md {
+namespace {
+
+constexpr std::string_view keywords = "all protein backbone water hydrogen atom type name resname resid chain";
+constexpr std::string_view connectives = "and or not ( )";
+constexpr int max_selection_depth = 32;
+constexpr std::size_t max_words = 10'000;
+
+using Mask = std::vector<bool>;
+
+/// Brackets become words of their own.
+std::string spaced_out(std::string_view text) {
+    std::string spaced;
+    for (const char c : lower_case(text)) {
+        if (c == '(' || c == ')') {
+            spaced += {' ', c, ' '};
+        } else {
+            spaced += c == '\n' || c == '\r' || c == ',' ? ' ' : c;
+        }
+    }
+    return spaced;
+}
+
+/// By recursive descent: `not` binds tighter than `and`, and that tighter than `or`.
+class Selector {
+public:
+    Selector(const Setting& setting, const Structure& structure, const Hydrogens& hydrogens)
+        : setting_(setting),
+          structure_(structure),
+          hydrogens_(hydrogens),
+          text_(spaced_out(setting.text())),
+          words_(split_words(text_)) {}
+
+    Mask whole_text() {
+        if (words_.size() > max_words) setting_.fail(fmt::format("has over {} words", max_words));
+        Mask mask = any_of(0);
+        if (next_ < words_.size()) expected(R"("and" or "or")");
+        return mask;
+    }
+
+private:
+    bool take(std::string_view word) {
+        const bool found = next_ < words_.size() && words_[next_] == word;
+        if (found) ++next_;
+        return found;
+    }
+
+    [[noreturn]] void expected(std::string_view wanted) const {
+        setting_.fail(next_ < words_.size() ? fmt::format("has {} where it needs {}", quote(words_[next_]), wanted)
+                                            : fmt::format("ends where it needs {}", wanted));
+    }
+
+    [[nodiscard]] Mask where(const std::function<bool(std::size_t)>& holds) const {
+        Mask mask(structure_.size());
+        for (std::size_t id = 0; id < mask.size(); ++id) mask[id] = holds(id);
+        return mask;
+    }
+
+    Mask any_of(int depth) {
+        Mask mask = all_of(depth);
+        while (take("or")) mask = where([&, other = all_of(depth)](std::size_t id) { return mask[id] || other[id]; });
+        return mask;
+    }
+
+    Mask all_of(int depth) {
+        Mask mask = factor(depth);
+        while (take("and")) mask = where([&, other = factor(depth)](std::size_t id) { return mask[id] && other[id]; });
+        return mask;
+    }
+
+    Mask factor(int depth) {
+        if (depth > max_selection_depth) setting_.fail(fmt::format("is nested over {} deep", max_selection_depth));
+        if (take("not")) {
+            Mask mask = factor(depth + 1);
+            mask.flip();
+            return mask;
+        }
+        if (!take("(")) return property();
+        Mask mask = any_of(depth + 1);
+        if (!take(")")) expected("a closing bracket");
+        return mask;
+    }
+
+    Mask property() {
+        if (take("all")) return Mask(structure_.size(), true);
+        if (take("water")) return hydrogens_.is_water;
+        if (take("hydrogen")) return hydrogens_.is_hydrogen;
+        if (take("protein")) return protein();
+        if (take("backbone")) {
+            return where([&, is_protein = protein()](std::size_t id) {
+                return is_protein[id] && is_one_of(lower_case(label(id).name), "n ca c o");
+            });
+        }
+        if (take("atom")) return in_ranges([](std::size_t id) { return static_cast<std::int64_t>(id) + 1; });
+        if (take("resid")) return in_ranges([&](std::size_t id) { return residue(id).number; });
+        if (take("type")) return named([&](std::size_t id) { return structure_.species[structure_.types[id]].name; });
+        if (take("name")) return named([&](std::size_t id) { return label(id).name; });
+        if (take("resname")) return named([&](std::size_t id) { return residue(id).name; });
+        if (take("chain")) return named([&](std::size_t id) { return residue(id).chain; });
+        expected(quote_list(split_words(keywords), "or"));
+    }
+
+    /// The words up to the next connective.
+    Words values() {
+        Words found;
+        while (next_ < words_.size() && !is_one_of(words_[next_], connectives)) found.push_back(words_[next_++]);
+        if (found.empty()) expected("a value");
+        return found;
+    }
+
+    /// A * at the end of a value stands for any rest.
+    Mask named(const std::function<std::string(std::size_t)>& name_of) {
+        const Words patterns = values();
+        for (const std::string_view word : std::span(patterns).subspan(1)) {
+            if (!is_one_of(word, keywords)) continue;
+            const Mask bearers = where([&](std::size_t id) { return lower_case(name_of(id)) == word; });
+            if (std::find(bearers.begin(), bearers.end(), true) != bearers.end()) continue;
+            setting_.fail(fmt::format(R"(needs "and" or "or" before {})", quote(word)));
+        }
+        return where([&](std::size_t id) {
+            const std::string name = lower_case(name_of(id));
+            return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+                return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                              : name == pattern;
+            });
+        });
+    }
+
+    /// Each value is a number, or first:last or first-last with both ends included.
+    Mask in_ranges(const std::function<std::int64_t(std::size_t)>& number_of) {
+        std::vector<std::pair<std::int64_t, std::int64_t>> ranges;
+        for (const std::string_view word : values()) {
+            const std::size_t mark = word.find_first_of(":-", 1);
+            const auto first = parse_integer(word.substr(0, mark));
+            const auto last = mark == std::string_view::npos ? first : parse_integer(word.substr(mark + 1));
+            if (!first || !last || *last < *first) {
+                setting_.fail(fmt::format("has {} where it needs a number, or a range such as 5:20", quote(word)));
+            }
+            ranges.emplace_back(*first, *last);
+        }
+        return where([&](std::size_t id) {
+            const std::int64_t number = number_of(id);
+            return std::ranges::any_of(ranges,
+                                       [&](auto range) { return range.first <= number && number <= range.second; });
+        });
+    }
+
+    [[nodiscard]] const AtomLabel& label(std::size_t id) const {
+        if (structure_.labels.atoms.empty()) {
+            setting_.fail(R"(needs names of atoms and residues, which this system lacks; select by "atom" or "type")");
+        }
+        return structure_.labels.atoms[id];
+    }
+
+    [[nodiscard]] const Residue& residue(std::size_t id) const { return structure_.labels.residues[label(id).residue]; }
+
+    Mask protein() {
+        if (protein_residues_.empty() && !structure_.labels.atoms.empty()) {
+            protein_residues_ = find_protein_residues(structure_.labels, structure_.topology);
+        }
+        return where([&](std::size_t id) { return protein_residues_[label(id).residue]; });
+    }
+
+    const Setting& setting_;
+    const Structure& structure_;
+    const Hydrogens& hydrogens_;
+    std::string text_;
+    Words words_;
+    std::size_t next_ = 0;
+    std::vector<bool> protein_residues_;  ///< empty until they are asked for
+};
+
+}  // namespace
+
+std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens) {
+    const Mask mask = Selector(text, structure, hydrogens).whole_text();
+    std::vector<std::uint32_t> ids;
+    for (std::uint32_t id = 0; id < mask.size(); ++id) {
+        if (mask[id] && structure.masses[id] > 0) ids.push_back(id);
+    }
+    if (ids.empty()) text.fail(fmt::format("= {} selects no atom that can move", quote(text.text())));
+    structure.notes.push_back(text.place().say(
+        fmt::format("{} = {} selects {} of the {} atoms", text.key(), quote(text.text()), ids.size(), mask.size())));
+    return ids;
+}
+
+}  // namespace quadrel::md

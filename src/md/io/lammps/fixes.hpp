@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "md/io/lammps/protocol.hpp"
+#include "md/io/lammps/script.hpp"
+
+namespace quadrel::md {
+
+/// A fix that only integrates, holds a temperature or a pressure, takes out drift, or writes output.
+struct LammpsFix {
+    std::string style;  ///< without an accelerator's suffix
+    std::string group;
+    Place place;
+
+    bool integrates = false;
+    std::optional<LammpsThermostat> thermostat;
+    std::string target_variable;  ///< such as "v_T", if the thermostat follows one
+
+    /// The atoms whose temperature the thermostat goes by. None if fix_modify has given it a compute with a bias.
+    std::optional<std::string> measured_group;
+
+    std::optional<LammpsBarostat> barostat;
+    std::int64_t remove_drift_every = 0;
+    std::string shifted_group;  ///< of fix recenter
+    std::string doubt;          ///< as in protocol.hpp
+};
+
+/// Reads the `fix` at which the script stands. Any other than these would add a force or hold atoms, and is refused by
+/// name.
+LammpsFix read_lammps_fix(LammpsScript& script);
+
+}  // namespace quadrel::md

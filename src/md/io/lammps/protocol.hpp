@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "md/io/lammps/styles.hpp"
+
+// How a LAMMPS input runs its system. A run file decides that for itself, so only `quadrel init` follows this.
+//
+// Numbers are in LAMMPS's units, and one that is left empty depends on a variable that Quadrel cannot evaluate. A
+// `doubt` says how LAMMPS does something that a stage cannot; it is empty if nothing is lost, and has no user's text.
+
+namespace quadrel::md {
+
+struct LammpsThermostat {
+    std::string style;  ///< of its fix
+    bool is_langevin = false;
+    std::optional<double> first_temperature;
+    std::optional<double> temperature;  ///< at the end of the run
+    std::optional<double> time;         ///< in which the temperature or the velocities relax
+    bool time_is_in_steps = false;
+    std::string doubt;
+};
+
+struct LammpsBarostat {
+    std::string style;
+    std::optional<double> pressure;
+    bool semi_isotropic = false;
+    std::string doubt;
+};
+
+struct LammpsTimeStep {
+    std::optional<double> value;
+    bool is_stated = false;  ///< if not, it is LAMMPS's default for the units
+    std::string doubt;
+};
+
+/// A `run` or a `minimize`, with the fixes that are in force.
+struct LammpsStage {
+    bool minimizes = false;
+    std::optional<double> force_tolerance;
+    std::optional<std::int64_t> steps;  ///< or the most iterations
+
+    LammpsTimeStep time_step;
+    std::optional<LammpsThermostat> thermostat;
+    std::optional<LammpsBarostat> barostat;
+    std::int64_t remove_drift_every = 0;
+    std::vector<std::string> doubts;
+};
+
+struct LammpsProtocol {
+    LammpsUnits units{};
+    std::vector<LammpsStage> stages;  ///< if the input never runs, the last may be one that it only sets up
+    LammpsTimeStep last_time_step;
+    std::optional<std::int64_t> thermo_every;
+    std::optional<std::int64_t> dump_every;
+};
+
+}  // namespace quadrel::md

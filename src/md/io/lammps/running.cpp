@@ -1,0 +1,243 @@
+#include "md/io/lammps/running.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace quadrel::md {
+namespace {
+
+/// Each run goes through all the fixes.
+constexpr std::size_t max_fixes = 1000;
+
+}  // namespace
+
+void LammpsRunning::set_units(const LammpsUnits& units) {
+    protocol_.units = units;
+    set_time_step(units.default_time_step);
+    time_step_.is_stated = false;
+}
+
+void LammpsRunning::set_time_step(std::optional<double> step) {
+    time_step_ = {step > 0 ? step : std::nullopt, true, {}};
+    script_.set_time_step(time_step_.value);
+}
+
+/// Under rRESPA the time step is that of the slowest forces. Here all forces take the innermost step.
+LammpsTimeStep LammpsRunning::time_step() const {
+    if (inner_steps_ == 1 || !time_step_.value) return time_step_;
+    if (inner_steps_ == 0) return {std::nullopt, true, {}};
+    return {*time_step_.value / inner_steps_, true,
+            "the innermost step of run_style respa, so as many cover less time"};
+}
+
+/// `respa N n1 n2 ...` has N - 1 ratios of one level's step to the next.
+void LammpsRunning::set_run_style(Arguments words) {
+    inner_steps_ = 1;
+    if (words.size() < 2 || !words[0].starts_with("respa")) return;
+    const auto levels = static_cast<std::size_t>(script_.count(words[1]).value_or(0));
+    if (levels == 0 || levels >= words.size()) inner_steps_ = 0;
+    for (std::size_t k = 2; k <= levels && inner_steps_ > 0; ++k) {
+        inner_steps_ *= static_cast<double>(script_.count(words[k]).value_or(0));
+    }
+}
+
+const LammpsFix& LammpsRunning::add_fix() {
+    LammpsFix fix = read_lammps_fix(script_);
+    if (fixes_.size() == max_fixes) fix.place.fail(fmt::format("there are over {} fixes at once", max_fixes));
+    return fixes_[std::string(script_.lenient_arguments()[0])] = std::move(fix);
+}
+
+void LammpsRunning::remove_fix(std::string_view id) {
+    fixes_.erase(std::string(id));
+}
+
+void LammpsRunning::follow() {
+    const std::string& name = script_.name();
+    if (!is_one_of(name, "timestep reset_timestep run_style compute fix_modify minimize run thermo dump")) return;
+    const Arguments words = script_.lenient_arguments();
+    if (words.empty()) script_.place().fail(name + " needs an argument");
+    if (name == "timestep") set_time_step(script_.number(words[0]));
+    if (name == "reset_timestep") clock_ = script_.count(words[0]);
+    if (name == "run_style") set_run_style(words);
+    if (name == "compute") computes_.define(words);
+    if (name == "fix_modify") modify_fix(words);
+    if (name == "minimize") minimize(words);
+    if (name == "run") run(words);
+    if (name == "thermo" && script_.count(words[0]) > 0) protocol_.thermo_every = script_.count(words[0]);
+    if (name == "dump" && words.size() > 3 && !protocol_.dump_every) protocol_.dump_every = script_.count(words[3]);
+}
+
+/// `fix_modify ID keyword value ...`. Of the keywords, only `temp` changes what a fix does to the atoms.
+void LammpsRunning::modify_fix(Arguments words) {
+    const auto fix = fixes_.find(words[0]);
+    for (std::size_t k = 1; fix != fixes_.end() && k + 1 < words.size(); ++k) {
+        if (words[k] == "temp") fix->second.measured_group = computes_.group_of_plain_temperature(words[++k]);
+    }
+}
+
+/// `minimize etol ftol maxiter maxeval`. Each iteration counts as a step, and only LAMMPS knows how many it takes.
+void LammpsRunning::minimize(Arguments words) {
+    LammpsStage stage;
+    stage.minimizes = true;
+    if (words.size() > 2) {
+        stage.force_tolerance = script_.number(words[1]);
+        stage.steps = script_.count(words[2]);
+    }
+    if (stage.steps == 0) return;
+    protocol_.stages.push_back(std::move(stage));
+    clock_.reset();
+}
+
+void LammpsRunning::run(Arguments words) {
+    std::optional<std::int64_t> steps = script_.count(words[0]);
+    const std::optional<std::int64_t> start = clock_;
+    if (std::ranges::count(words, "upto") > 0) {
+        clock_ = steps;
+        steps = steps && start && *steps >= *start ? std::optional(*steps - *start) : std::nullopt;
+    } else {
+        const bool is_known = steps && start && *steps <= std::numeric_limits<std::int64_t>::max() - *start;
+        clock_ = is_known ? std::optional(*start + *steps) : std::nullopt;
+    }
+    if (steps != 0) add_stage(steps);
+}
+
+void LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
+    LammpsStage stage;
+    std::optional<Members> moving = integrated_atoms(stage);
+    if (!moving) return;
+    if (late_push_) {
+        late_push_->refuse("setting atoms on a course with velocity after a run",
+                           "save the state with write_data, and start another input from that");
+    }
+    if (moving_ && moving_->value != *moving) {
+        script_.place().refuse("a change between runs of the atoms that fixes integrate", advice_on_changes);
+    }
+    stage.steps = steps;
+    stage.time_step = time_step();
+    choose_thermostat(*moving, stage);
+    Place integrator;
+    for (const auto& [id, fix] : fixes_) {
+        refuse_holding(fix, *moving);
+        if (fix.integrates) integrator = fix.place;
+        if (fix.barostat) stage.barostat = fix.barostat;
+        if (fix.remove_drift_every > 0) stage.remove_drift_every = fix.remove_drift_every;
+        if (!fix.doubt.empty()) stage.doubts.push_back(fix.doubt);
+    }
+    if (std::exchange(velocities_were_reset_, false)) {
+        stage.doubts.emplace_back("the input resets the velocities before this run, and a stage does not");
+    }
+    protocol_.stages.push_back(std::move(stage));
+    moving_ = {std::move(*moving), integrator};
+}
+
+/// If one fix integrates a group that cannot be worked out, and another all the other atoms, it does not matter where
+/// the line runs. The first is then taken to have none, and the second all.
+LammpsGroups::Members LammpsRunning::members_of_integrator(const LammpsFix& fix) const {
+    if (std::optional<Members> known = groups_.find(fix.group)) return std::move(*known);
+    for (const auto& [id, other] : fixes_) {
+        if (!other.integrates) continue;
+        const bool is_rest = groups_.is_rest_of(fix.group, other.group);
+        if (is_rest || groups_.is_rest_of(other.group, fix.group)) return Members(groups_.atom_count(), is_rest);
+    }
+    return groups_.members(fix.group, fix.place);
+}
+
+std::optional<LammpsGroups::Members> LammpsRunning::integrated_atoms(LammpsStage& stage) const {
+    std::optional<Members> moving;
+    std::ptrdiff_t with_repeats = 0;
+    for (const auto& [id, fix] : fixes_) {
+        if (!fix.integrates) continue;
+        const Members members = members_of_integrator(fix);
+        with_repeats += std::ranges::count(members, true);
+        if (!moving) moving = members;
+        unite(*moving, members);
+    }
+    if (moving && with_repeats > std::ranges::count(*moving, true)) {
+        stage.doubts.emplace_back("two fixes integrate the same atoms, so LAMMPS moves them twice in each step");
+    }
+    return moving;
+}
+
+/// For all the atoms together, these fixes only choose the frame of reference. For a part, they hold it in place.
+void LammpsRunning::refuse_holding(const LammpsFix& fix, const Members& moving) const {
+    const auto refuse = [&](std::string_view group) {
+        fix.place.refuse(fmt::format("fix {} on the group {}", fix.style, quote(group)),
+                         "it would hold those atoms against the others; use a [[restraint]] in the run file");
+    };
+    if (fix.style == "momentum" && !covers(groups_.members(fix.group, fix.place), moving)) refuse(fix.group);
+    if (fix.style == "recenter" && std::ranges::count(groups_.members(fix.shifted_group, fix.place), false) > 0) {
+        refuse(fix.shifted_group);
+    }
+}
+
+/// As it acts in a run that starts now.
+LammpsThermostat LammpsRunning::thermostat_of(const LammpsFix& fix, const Members& moving) const {
+    LammpsThermostat thermostat = *fix.thermostat;
+    if (!fix.target_variable.empty())
+        thermostat.first_temperature = thermostat.temperature = script_.number(fix.target_variable);
+    if (!fix.measured_group) {
+        thermostat.doubt = "fix_modify makes it leave out a flow, an axis or some atoms, and here it acts on all";
+    } else if (const std::optional<Members> measured = groups_.find(*fix.measured_group);
+               measured && !thermostat.is_langevin && !covers(moving, *measured)) {
+        thermostat.doubt = "its temperature counts atoms that do not move, so in LAMMPS the others are hotter";
+    }
+    return thermostat;
+}
+
+/// Thermostats at one temperature give one ensemble, whichever atoms they act on. At two, they drive a flow of heat.
+void LammpsRunning::choose_thermostat(const Members& moving, LammpsStage& stage) const {
+    const LammpsFix* chosen = nullptr;
+    Members reached(moving.size());
+    bool are_alike = true;
+    for (const auto& [id, fix] : fixes_) {
+        if (!fix.thermostat) continue;
+        if (const std::optional<Members> members = groups_.find(fix.group)) unite(reached, *members);
+        const LammpsThermostat other = thermostat_of(fix, moving);
+        if (chosen == nullptr) {
+            chosen = &fix;
+            stage.thermostat = other;
+        }
+        LammpsThermostat& one = *stage.thermostat;
+        const bool has_same_temperature =
+            one.first_temperature == other.first_temperature && one.temperature == other.temperature;
+        const bool has_same_atoms = fix.group == chosen->group && fix.measured_group && chosen->measured_group;
+        if (!has_same_temperature && !has_same_atoms) {
+            fix.place.refuse(fmt::format("fix {} at another temperature than the fix {} on the group {}", fix.style,
+                                         chosen->style, quote(chosen->group)),
+                             "a stage has one thermostat for all atoms");
+        }
+        are_alike = are_alike && has_same_temperature && one.style == other.style && one.time == other.time;
+        if (one.doubt.empty()) one.doubt = other.doubt;
+    }
+    if (chosen == nullptr) return;
+    if (!covers(reached, moving)) stage.doubts.emplace_back("the input's thermostat acts on only some of the atoms");
+    if (!are_alike) stage.doubts.emplace_back("the input has several thermostats at once");
+}
+
+void LammpsRunning::add_late_velocity(const VelocityCommand& command) {
+    const auto is_push = [](const std::optional<double>& component) { return component.value_or(0) != 0; };
+    if (command.kind == VelocityCommand::Kind::set &&
+        (!command.fault.empty() || std::ranges::any_of(command.components, is_push))) {
+        late_push_ = command.place;
+    }
+    velocities_were_reset_ = true;
+}
+
+LammpsProtocol LammpsRunning::finish(Structure& structure) && {
+    if (!moving_) add_stage(std::nullopt);
+    protocol_.last_time_step = time_step();
+    const std::ptrdiff_t frozen = moving_ ? std::ranges::count(moving_->value, false) : 0;
+    if (frozen > 0) {
+        structure.frozen = std::move(moving_->value);
+        structure.frozen.flip();
+        structure.notes.push_back(moving_->place.say(
+            fmt::format("no fix integrates {} of the {} atoms, so as in LAMMPS they stay where they are", frozen,
+                        structure.size())));
+    }
+    return std::move(protocol_);
+}
+
+}  // namespace quadrel::md

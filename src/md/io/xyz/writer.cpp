@@ -1,0 +1,90 @@
+#include "md/io/xyz/writer.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "md/io/common/atom_lines.hpp"
+#include "md/io/common/elements.hpp"
+#include "md/model/wrapping.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+bool varies_within_a_species(const System& system, const std::vector<double>& values) {
+    std::vector<std::optional<double>> first(system.force_field.type_count());
+    for (std::size_t atom = 0; atom < values.size(); ++atom) {
+        std::optional<double>& expected = first[system.types[atom]];
+        if (!expected) expected = values[atom];
+        if (*expected != values[atom]) return true;
+    }
+    return false;
+}
+
+/// Then they are the species: to other programs, a force field's types mean nothing, or the wrong element.
+bool has_elements(const System& system) {
+    const auto is_known = [](const AtomLabel& atom) { return !element_symbol(atom.atomic_number).empty(); };
+    const auto known = static_cast<std::size_t>(std::ranges::count_if(system.labels.atoms, is_known));
+    return known + system.topology.sites.size() >= system.size();
+}
+
+std::string_view element_or_dummy(const AtomLabel& atom) {
+    const std::string_view symbol = element_symbol(atom.atomic_number);
+    return symbol.empty() ? "X" : symbol;
+}
+
+std::string describe_box(const Box& box, Vec3 corner, double angstrom) {
+    std::string text;
+    if (box.has_cell()) {
+        std::vector<double> numbers;
+        for (const Vec3& vector : box.vectors) {
+            numbers.insert(numbers.end(), {vector.x / angstrom, vector.y / angstrom, vector.z / angstrom});
+        }
+        text = fmt::format("Lattice=\"{}\" ", fmt::join(numbers, " "));
+
+        // Along the periodic axes atoms are wrapped into a box that starts at zero. Along the others walls may stand.
+        Vec3 fractions = project(reciprocal(box.vectors), corner);
+        for (std::size_t axis = 0; axis < 3; ++axis) fractions[axis] = box.periodic[axis] ? 0 : fractions[axis];
+        const Vec3 origin = Vec3{} + combine(box.vectors, fractions) / angstrom;
+        if (origin != Vec3{}) text += fmt::format("Origin=\"{} {} {}\" ", origin.x, origin.y, origin.z);
+    }
+    const auto flag = [&](std::size_t axis) { return box.periodic[axis] ? 'T' : 'F'; };
+    return text + fmt::format("pbc=\"{} {} {}\"", flag(0), flag(1), flag(2));
+}
+
+}  // namespace
+
+void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state) {
+    const bool by_element = has_elements(system);
+    const bool with_masses = !by_element && varies_within_a_species(system, system.masses);
+    const bool with_charges = !by_element && varies_within_a_species(system, system.charges);
+    const bool with_diameters = varies_within_a_species(system, system.diameters);
+    const double angstrom = system.units.angstrom;
+    Wrapping(system).apply(box, state.positions);
+    std::vector<std::string> species;
+    for (const std::string& name : system.force_field.type_names) species.push_back(as_column(name));
+
+    replace_file(path, [&](OutputFile& file) {
+        file.append(fmt::format("{}\n{} Properties=species:S:1:pos:R:3:velo:R:3{}{}{}\n", system.size(),
+                                describe_box(box, system.corner, angstrom), with_masses ? ":masses:R:1" : "",
+                                with_charges ? ":charges:R:1" : "", with_diameters ? ":diameter:R:1" : ""));
+        write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t atom) {
+            const Vec3 r = state.positions[atom] / angstrom;
+            const Vec3 v = state.velocities[atom] / angstrom;
+            const std::string_view name =
+                by_element ? element_or_dummy(system.labels.atoms[atom]) : species[system.types[atom]];
+            const fmt::appender out(text);
+            fmt::format_to(out, FMT_COMPILE("{} {} {} {} {} {} {}"), name, r.x, r.y, r.z, v.x, v.y, v.z);
+            if (with_masses) fmt::format_to(out, " {}", system.masses[atom]);
+            if (with_charges) fmt::format_to(out, " {}", system.charges[atom]);
+            if (with_diameters) fmt::format_to(out, " {}", system.diameters[atom] / angstrom);
+            text.push_back('\n');
+        });
+    });
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,202 @@
+#include "md/output/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/place.hpp"
+#include "formats/hdf5.hpp"
+#include "md/io/common/structure.hpp"
+#include "md/physics/collision/excess.hpp"
+#include "quadrel/version.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+/// Raise it when a field changes, or one is added that a run cannot go on without. Keep reading the versions before:
+/// tests/data holds a file of each.
+constexpr std::int64_t checkpoint_version = 2;
+constexpr const char* checkpoint_format = "Quadrel checkpoint";
+
+// These name each field once, for a Writer and a Reader alike.
+
+void torus_fields(auto& file, const std::string& group, auto& torus) {
+    file.field(group + "/periods", torus.periods);
+    file.field(group + "/folds", torus.folds);
+    file.field(group + "/density", torus.density);
+    file.field(group + "/reach", torus.reach);
+}
+
+void trail_fields(auto& file, auto& trail) {
+    file.field("trail/box", trail.survey.box);
+    torus_fields(file, "trail/tiles", trail.survey.for_tiles);
+    torus_fields(file, "trail/cells", trail.survey.for_cells);
+    file.field("trail/stretch", trail.stretch_since_survey);
+    file.field("trail/leash", trail.leash);
+    file.field("trail/contact_limit", trail.contact_limit);
+    file.field("trail/kicked_step", trail.kicked_step);
+    file.field("trail/anchors", trail.anchors);
+    file.field("trail/positions", trail.positions);
+    file.field("trail/images", trail.images);
+    file.field("trail/velocities", trail.velocities);
+    file.field("trail/clock", trail.clock);
+    file.field("trail/window_span", trail.window_span);
+    file.field("trail/impacts", trail.impacts);
+}
+
+/// Only a run on several ranks has these.
+void border_fields(auto& file, auto& borders) {
+    file.field("borders/ranks", borders.ranks);
+    file.field("borders/owners", borders.owners);
+    file.field("borders/extra_cells", borders.extra_cells);
+}
+
+/// Only a run with collisions under forces has this. Without it, a run goes on as if no sphere owed anything.
+constexpr const char* excess_field = "collisions/excess";
+
+void stepper_fields(auto& file, auto& stepper) {
+    auto& engine = stepper.engine;
+    file.field("step", engine.state.step);
+    file.field("box", engine.box);
+    file.field("positions", engine.state.positions);
+    file.field("velocities", engine.state.velocities);
+
+    file.field("collisions/count", engine.collisions.count);
+    file.field("collisions/impulse_virial", engine.collisions.impulse_virial);
+    file.field("collisions/ages", engine.collisions.ages);
+    file.field("collisions/earlier/time", stepper.earlier.time);
+    file.field("collisions/earlier/impulse_virial", stepper.earlier.impulse_virial);
+    file.field("collisions/latest/time", stepper.latest.time);
+    file.field("collisions/latest/impulse_virial", stepper.latest.impulse_virial);
+
+    file.field("barostat/stretch", engine.stretch);
+    file.field("barostat/reaches", stepper.barostat.reaches);
+    file.field("barostat/trials", stepper.barostat.trials);
+    file.field("barostat/accepted", stepper.barostat.accepted);
+}
+
+void mark_fields(auto& file, const std::string& group, auto& mark) {
+    file.field(group + "/bytes", mark.bytes);
+    file.field(group + "/last_bytes", mark.last_bytes);
+}
+
+void record_fields(auto& file, auto& records) {
+    mark_fields(file, "thermo", records.thermo);
+    mark_fields(file, "trajectory", records.trajectory);
+    file.field("trajectory/first_step", records.first_frame_step);
+    file.field("rdf/counts", records.rdf.counts);
+    file.field("rdf/samples", records.rdf.samples);
+    file.field("rdf/inverse_volumes", records.rdf.inverse_volumes);
+    mark_fields(file, "msd", records.msd);
+    file.field("msd/origins", records.origins);
+    file.field("msd/box", records.box_at_origins);
+}
+
+void checkpoint_fields(auto& file, auto& checkpoint, auto& identity, auto& minima) {
+    file.field("run", identity);
+    file.field("time", checkpoint.time);
+    file.field("minimizations", minima);
+    stepper_fields(file, checkpoint.stepper);
+    if (checkpoint.stepper.engine.trail) trail_fields(file, *checkpoint.stepper.engine.trail);
+    record_fields(file, checkpoint.records);
+}
+
+using MinimumRows = std::vector<std::array<double, 4>>;
+
+void check_format(const hdf5::Reader& file, const Place& place) {
+    std::string format;
+    if (file.has_attribute("format")) file.field("format", format);
+    if (format != checkpoint_format) place.fail("this HDF5 file is not a checkpoint of Quadrel's");
+    std::int64_t found = 0;
+    file.field("format_version", found);
+    if (found < 1 || found > checkpoint_version) {
+        place.fail(fmt::format("its format version is {}, and Quadrel {} reads up to {}; use a newer Quadrel", found,
+                               version(), checkpoint_version));
+    }
+}
+
+}  // namespace
+
+void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
+    const std::string identity = checkpoint.identity.to_text();
+    MinimumRows minima;
+    for (const auto& [step, iterations, force, converged] : checkpoint.stepper.minima) {
+        minima.push_back({static_cast<double>(step), static_cast<double>(iterations), force, converged ? 1.0 : 0.0});
+    }
+    hdf5::Writer::replace(path, [&](hdf5::Writer& file) {
+        file.field("format", std::string(checkpoint_format));
+        file.field("format_version", checkpoint_version);
+        file.field("program_version", version());
+        checkpoint_fields(file, checkpoint, identity, minima);
+        if (const auto& trail = checkpoint.stepper.engine.trail; trail && trail->borders.ranks > 1)
+            border_fields(file, trail->borders);
+        if (const auto& excess = checkpoint.stepper.engine.collisions.excess; !excess.empty())
+            file.field(excess_field, excess);
+    });
+}
+
+Checkpoint read_checkpoint(const std::filesystem::path& path) {
+    const hdf5::Reader file(path);
+    check_format(file, {path.string()});
+
+    Checkpoint checkpoint;
+    std::string identity;
+    MinimumRows minima;
+    if (file.has_member("trail")) checkpoint.stepper.engine.trail.emplace();
+    checkpoint_fields(file, checkpoint, identity, minima);
+    if (auto& trail = checkpoint.stepper.engine.trail; trail && file.has_member("borders"))
+        border_fields(file, trail->borders);
+    if (file.has_member(excess_field)) file.field(excess_field, checkpoint.stepper.engine.collisions.excess);
+    checkpoint.identity = RunIdentity::from_text(identity, path);
+    for (const auto& [step, iterations, force, converged] : minima) {
+        checkpoint.stepper.minima.push_back({std::llround(step), std::llround(iterations), force, converged != 0});
+    }
+    return checkpoint;
+}
+
+void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::filesystem::path& path) {
+    const auto require = [&](bool holds, const char* field) {
+        if (!holds) Place{path.string()}.fail(fmt::format("{} does not fit this run; the file is damaged", field));
+    };
+    const System& system = spec.system;
+    const auto is_by_atom = [&](const std::vector<Vec3>& vectors) {
+        return vectors.size() == system.size() && std::ranges::all_of(vectors, is_finite);
+    };
+    const auto is_box = [&](const Mat3& box) { return system.box.has_cell() ? spans_volume(box) : box == Mat3{}; };
+    const Snapshot& engine = checkpoint.stepper.engine;
+    const std::size_t colliding = system.has_collisions() ? system.size() : 0;
+    require(checkpoint.step() >= 0, "step");
+    require(
+        is_box(engine.box) && Box{engine.box, system.box.periodic}.narrowest_period() >=
+                                  (1 - 1e-9) * std::min(system.box.narrowest_period(), 2 * system.force_field.range()),
+        "box");
+    require(is_by_atom(engine.state.positions), "positions");
+    require(is_by_atom(engine.state.velocities), "velocities");
+    require(engine.collisions.ages.size() == colliding, "collisions/ages");
+    const std::vector<ExcessRow>& excess = engine.collisions.excess;
+    require((excess.empty() || excess.size() == colliding) &&
+                std::ranges::all_of(excess, [&](const ExcessRow& row) { return is_sound(row, system); }),
+            excess_field);
+
+    const std::vector<Pause> pauses = Schedule(spec.stages).pauses();
+    const std::size_t done = checkpoint.stepper.minima.size();
+    require(done == pauses.size() || (done < pauses.size() && pauses[done].step >= checkpoint.step()), "minimizations");
+
+    if (const std::optional<Trail>& trail = engine.trail) {
+        require(is_box(trail->survey.box) && is_by_atom(trail->anchors) && is_by_atom(trail->positions) &&
+                    is_by_atom(trail->velocities) && trail->images.size() == system.size() &&
+                    trail->impacts.size() == colliding,
+                "trail");
+    }
+
+    const Records& records = checkpoint.records;
+    const std::size_t shells = spec.analysis.rdf_every > 0 ? spec.analysis.rdf_bins : 0;
+    require(records.rdf.samples.size() == shells && records.rdf.inverse_volumes.size() == shells &&
+                records.rdf.counts.size() == shells * Components(system).pair_count(),
+            "rdf");
+    const bool has_origins = spec.analysis.msd_every > 0 && spec.analysis.start <= checkpoint.step();
+    require(has_origins ? is_by_atom(records.origins) : records.origins.empty(), "msd/origins");
+}
+
+}  // namespace quadrel::md

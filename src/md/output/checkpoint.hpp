@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+
+#include "md/output/identity.hpp"
+#include "md/output/reporters.hpp"
+#include "md/protocol/stepper.hpp"
+
+namespace quadrel::md {
+
+/// All that a run needs to go on, beside its inputs. docs/checkpoint-format.md describes the file.
+struct Checkpoint {
+    RunIdentity identity;
+    double time = 0;
+    StepperState stepper;
+    Records records;
+
+    [[nodiscard]] std::int64_t step() const { return stepper.engine.state.step; }
+};
+
+/// Whatever goes wrong, `path` is either as it was or complete. Throws RunError.
+void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint);
+
+/// Throws InputError.
+Checkpoint read_checkpoint(const std::filesystem::path& path);
+
+/// Throws InputError, naming `path`, unless sizes and values are such as a run of `spec` could have left.
+void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::filesystem::path& path);
+
+}  // namespace quadrel::md

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "md/output/checksum.hpp"
+#include "md/protocol/drift_watch.hpp"
+
+namespace quadrel::md {
+
+/// One call of `run`, from the start or from a checkpoint.
+struct Leg {
+    std::int64_t first_step = 0;
+    std::int64_t last_step = 0;
+    std::string version{};  ///< of Quadrel
+    std::string device{};
+    std::string device_description{};
+    std::string precision{};  ///< as used
+    int ranks = 1;
+    std::vector<std::string> notes{};
+    std::vector<std::string> warnings{};
+};
+
+/// Of the rows that a CSV file had at the step of a checkpoint.
+struct RowsChecksum {
+    std::string file;
+    std::int64_t step = 0;
+    Checksum checksum;
+};
+
+/// What a run remembers from one leg to the next beside its checkpoint. It is a part of progress.json and summary.json.
+/// No step depends on it, so a run goes on with the same bits if it is lost.
+struct History {
+    std::vector<Leg> legs;        ///< the present one is the last
+    bool had_checkpoint = false;  ///< so if there is none, someone has removed it
+    std::vector<RowsChecksum> checksums{};
+    std::vector<EnergyBaseline> baselines{};
+
+    // Those of all legs in order, each once.
+    [[nodiscard]] std::vector<std::string> notes() const;
+    [[nodiscard]] std::vector<std::string> warnings() const;
+
+    /// Forgets the steps after that of a checkpoint, which will be taken again. What was said of them stays.
+    void cut_back_to(std::int64_t step);
+
+    /// Notes the first `bytes` of a CSV file, for a checkpoint that is about to be written. The checksum for the
+    /// checkpoint before is kept, since a kill may leave that one in force.
+    void note_rows(const std::filesystem::path& file, std::int64_t step, std::uint64_t bytes);
+
+    /// For a file that starts anew.
+    void forget_rows(const std::string& name);
+
+    /// True if the first `bytes` of the file were noted for this step, and are different now.
+    [[nodiscard]] bool rows_were_edited(const std::filesystem::path& file, std::int64_t step,
+                                        std::uint64_t bytes) const;
+};
+
+}  // namespace quadrel::md

@@ -1,0 +1,103 @@
+#include "md/output/identity.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/words.hpp"
+#include "md/output/checksum.hpp"
+#include "quadrel/error.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+std::string fingerprint(const std::filesystem::path& path) {
+    Checksum checksum;
+    if (!checksum.add_from_file(path)) {
+        throw InputError(fmt::format("{}: the input of a run must be a file that can be read twice", path.string()));
+    }
+    return checksum.text();
+}
+
+/// Paths are covered by their files' contents, the seed and the flags' keys by their own members, and the rest change
+/// no result.
+bool is_compared(std::string_view key) {
+    return !is_one_of(
+               key,
+               "seed device precision threads output.checkpoint_every system.file system.coordinates system.state") &&
+           !key.ends_with(".table");
+}
+
+std::string value_in(const std::map<std::string, std::string>& settings, const std::string& key) {
+    const auto found = settings.find(key);
+    return found != settings.end() ? found->second : "not set";
+}
+
+}  // namespace
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunIdentity::Input, name, fingerprint)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunIdentity, settings, inputs, seed, stages, device, precision)
+
+RunIdentity RunIdentity::of(const RunSpec& spec, std::string device, std::string precision) {
+    RunIdentity identity{spec.settings, {}, spec.seed, spec.stages.size(), std::move(device), std::move(precision)};
+    std::erase_if(identity.settings, [](const auto& setting) { return !is_compared(setting.first); });
+    for (const std::filesystem::path& path : std::span(spec.files).subspan(1)) {
+        identity.inputs.push_back({path.filename().string(), fingerprint(path)});
+    }
+    return identity;
+}
+
+void RunIdentity::add(const Atoms& atoms) {
+    Checksum checksum;
+    const auto add_items = [&](const auto& items) { checksum.add(std::as_bytes(std::span(items))); };
+    const auto add_each = [&](const auto&... arrays) {
+        ((add_items(std::array{arrays.size()}), add_items(arrays)), ...);
+    };
+    add_each(atoms.positions, atoms.velocities, atoms.types, atoms.masses, atoms.charges, atoms.diameters, atoms.box,
+             atoms.periodic);
+    for (const std::string& name : atoms.species) add_each(name);
+    inputs.push_back({"the set of atoms", checksum.text()});
+}
+
+RunIdentity RunIdentity::from_text(const std::string& text, const std::filesystem::path& source) try {
+    return nlohmann::json::parse(text).get<RunIdentity>();
+} catch (const nlohmann::json::exception&) {
+    throw InputError(fmt::format("{}: the record of whose results these are is damaged", source.string()));
+}
+
+std::string RunIdentity::to_text() const {
+    return nlohmann::json(*this).dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+std::vector<Change> RunIdentity::changes_from(const RunIdentity& earlier, bool any_device) const {
+    using enum Change::Kind;
+    std::vector<Change> changes;
+    const auto compare = [&](Change::Kind kind, const std::string& what, const auto& before, const auto& now) {
+        if (before != now) changes.push_back({kind, fmt::format("{} was {} and is now {}", what, before, now)});
+    };
+    compare(stage, "the number of stages", earlier.stages, stages);
+    std::set<std::string> keys;
+    for (const auto* each : {&earlier.settings, &settings}) {
+        for (const auto& setting : *each) keys.insert(setting.first);
+    }
+    for (const std::string& key : keys) {
+        Change::Kind kind = key.starts_with("stage[") ? stage : major;
+        if (key == fmt::format("stage[{}].steps", stages)) kind = length;
+        if (key == "output.thermo_every") kind = minor;
+        compare(kind, key, value_in(earlier.settings, key), value_in(settings, key));
+    }
+    compare(major, "seed", earlier.seed, seed);
+
+    compare(major, "the number of input files", earlier.inputs.size(), inputs.size());
+    for (std::size_t k = 0; k < inputs.size() && inputs.size() == earlier.inputs.size(); ++k) {
+        if (inputs[k].fingerprint != earlier.inputs[k].fingerprint)
+            changes.push_back({major, inputs[k].name + " differs"});
+    }
+    compare(minor, "the precision", earlier.precision, precision);
+    if (!any_device) compare(minor, "the device", earlier.device, device);
+    return changes;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/result_names.hpp"
+#include "md/output/identity.hpp"
+#include "md/protocol/log.hpp"
+
+namespace quadrel::md {
+
+/// RUN.out, beside RUN.toml or RUN.toml.gz.
+std::filesystem::path default_results_folder(std::filesystem::path run_file);
+
+/// A run's claim on the folder for its results. No other run can use the folder while this lives.
+class ResultsFolder {
+public:
+    /// Changes nothing on the disk. Throws InputError if another run is using the folder.
+    ResultsFolder(std::filesystem::path path, bool overwrite, Log log = keep_quiet);
+    ResultsFolder(const ResultsFolder&) = delete;
+    ResultsFolder& operator=(const ResultsFolder&) = delete;
+    ~ResultsFolder();
+
+    // With `overwrite`, the folder holds nothing from earlier.
+    [[nodiscard]] bool has_earlier(const char* name) const;
+    [[nodiscard]] std::optional<std::string> earlier_text(const char* name) const;
+
+    /// Throws InputError if a result would take the place of one of these.
+    void protect(const std::vector<std::filesystem::path>& inputs) const;
+
+    /// Throws InputError if the folder holds any result from earlier.
+    void refuse_strangers() const;
+
+    /// Throws InputError, with the ways out.
+    [[noreturn]] static void refuse(const std::string& reason);
+
+    /// Needed before anything is written. Makes the folder and its lock file, unless they are there.
+    /// Throws InputError if it cannot, or if another run has come first.
+    void claim();
+
+    /// Claims the folder, removes earlier results and no other file, and marks the folder as this run's.
+    void start(const RunIdentity& identity);
+
+    /// The same, but it removes only what the end of a leg writes.
+    void resume(const RunIdentity& identity);
+
+    /// Turns progress.json into the summary. At any moment the folder has just one of the two.
+    void finish(const std::string& summary) const;
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path operator/(const char* name) const { return path_ / name; }
+
+private:
+    /// Opens the lock file with these extra flags, and locks it. Returns false, with errno, if it cannot be opened.
+    bool take_lock(int flags);
+
+    [[noreturn]] void refuse_as_taken() const;
+    void take_over(std::span<const char* const> results_to_remove, const RunIdentity& identity);
+
+    std::filesystem::path path_;
+    bool overwrite_;
+    Log log_;
+    bool had_lock_file_;
+    int lock_ = -1;            ///< the descriptor of the lock file
+    int failure_to_lock_ = 0;  ///< the errno of a file system that has no locks, until the user is told
+};
+
+}  // namespace quadrel::md

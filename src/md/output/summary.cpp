@@ -1,0 +1,221 @@
+#include "md/output/summary.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "md/output/summary_json.hpp"
+#include "md/protocol/rescaling.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+/// JSON has no infinity: an infinite cutoff or dielectric comes out as null.
+using Json = nlohmann::ordered_json;
+
+Json describe(const ForceField& field) {
+    Json forces{{"cutoff", field.range()},
+                {"switch", field.switch_distance ? Json(*field.switch_distance) : Json()},
+                {"shift", field.shift},
+                {"tail_correction", field.tail_correction},
+                {"coulomb", field.coulomb.method == CoulombMethod::none ? "none" : "plain"}};
+    if (field.coulomb.method == CoulombMethod::reaction_field) {
+        forces["coulomb"] = "reaction-field";
+        forces["dielectric"] = field.coulomb.dielectric;
+    }
+    if (field.coulomb.method == CoulombMethod::pme) {
+        forces["coulomb"] = "pme";
+        forces["tolerance"] = field.coulomb.tolerance;
+    }
+    return forces;
+}
+
+Json describe(const Period& period) {
+    const Stage& stage = period.stage;
+    Json entry{{"steps", stage.steps},
+               {"dt", stage.dynamics.dt},
+               {"integrator", stage.dynamics.integrator == Integrator::euler ? "euler" : "verlet"},
+               {"remove_drift_every", stage.remove_drift_every}};
+    if (const std::optional<Langevin>& bath = stage.dynamics.thermostat) {
+        entry["thermostat"] = {{"kind", "langevin"}, {"temperature", bath->temperature}, {"friction", bath->friction}};
+    }
+    if (const std::optional<Rescaling>& bath = stage.rescaling) {
+        entry["thermostat"] = {{"kind", "rescale"},
+                               {"temperature", bath->temperature},
+                               {"time", bath->time},
+                               {"every", rescaling_interval(period)}};
+    }
+    if (const std::optional<Barostat>& bath = stage.barostat) {
+        entry["barostat"] = {{"kind", bath->semi_isotropic ? "semi-isotropic" : "isotropic"},
+                             {"pressure", bath->pressure},
+                             {"temperature", bath->temperature},
+                             {"every", barostat_interval(period)}};
+    }
+    return entry;
+}
+
+Json describe(const Minimization& goal) {
+    return {{"minimize", {{"max_force", goal.max_force}, {"max_iterations", goal.max_iterations}}}};
+}
+
+Json describe_stages(const std::vector<Stage>& stages) {
+    const Schedule schedule(stages);
+    auto period = schedule.periods().begin();
+    Json list = Json::array();
+    for (const Stage& stage : stages) list.push_back(stage.minimize ? describe(*stage.minimize) : describe(*period++));
+    return list;
+}
+
+Json describe(const Minimum& minimum) {
+    return {{"step", minimum.step},
+            {"iterations", minimum.iterations},
+            {"largest_force", minimum.largest_force},
+            {"converged", minimum.converged}};
+}
+
+/// Null if the run has none.
+Json describe(const std::optional<MonteCarloBarostat>& barostat) {
+    if (!barostat) return {};
+    return {{"trials", barostat->trials()}, {"accepted", barostat->accepted()}};
+}
+
+Json describe(Vec3 vector) {
+    return {vector.x, vector.y, vector.z};
+}
+
+Json describe(const Wall& wall) {
+    Json entry{{"kind", wall.is_hard() ? "hard" : "lennard-jones"},
+               {"normal", describe(wall.normal)},
+               {"offset", wall.offset}};
+    if (wall.is_hard()) {
+        entry["restitution"] = wall.restitution;
+    } else {
+        entry.update({{"sigma", wall.sigma}, {"epsilon", wall.epsilon}, {"cutoff", wall.cutoff}});
+    }
+    return entry;
+}
+
+Json describe(const AnalysisRequest& analysis) {
+    return {{"start", analysis.start},         {"rdf_every", analysis.rdf_every},
+            {"rdf_range", analysis.rdf_range}, {"rdf_bins", analysis.rdf_bins},
+            {"msd_every", analysis.msd_every}, {"pressure_tensor", analysis.pressure_tensor}};
+}
+
+template <typename Item>
+Json describe(const std::vector<Item>& items) {
+    Json list = Json::array();
+    for (const Item& item : items) list.push_back(describe(item));
+    return list;
+}
+
+/// Null if no atom has a hard core.
+Json describe_cores(const System& system) {
+    if (system.diameters.empty()) return {};
+    const auto [smallest, largest] = std::ranges::minmax(system.diameters);
+    return {{"restitution", system.restitution}, {"smallest_diameter", smallest}, {"largest_diameter", largest}};
+}
+
+/// For each type, its sigma or the largest of its diameters.
+std::vector<double> sizes_of_types(const System& system) {
+    std::vector<double> sizes(system.force_field.type_count());
+    for (std::uint32_t type = 0; type < sizes.size(); ++type) sizes[type] = system.force_field.pair(type, type).sigma;
+    for (std::size_t id = 0; id < system.diameters.size(); ++id)
+        sizes[system.types[id]] = std::max(sizes[system.types[id]], system.diameters[id]);
+    return sizes;
+}
+
+Json describe_settings(const RunSpec& spec) {
+    Json files = Json::array();
+    for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
+    const Surroundings& surroundings = spec.system.surroundings;
+    return {
+        {"files", files},
+        {"units", spec.system.units.name},
+        {"dimensions", spec.system.dimensions},
+        {"periodic", spec.system.box.periodic},
+        {"types", spec.system.force_field.type_names},
+        {"sizes", sizes_of_types(spec.system)},
+        {"mass", std::reduce(spec.system.masses.begin(), spec.system.masses.end())},
+        {"forces", describe(spec.system.force_field)},
+        {"constraints", spec.system.topology.constraints.size()},
+        {"virtual_sites", spec.system.topology.sites.size()},
+        {"frozen_atoms", spec.system.frozen_count()},
+        {"collisions", describe_cores(spec.system)},
+        {"walls", describe(surroundings.walls)},
+        {"field", {{"gravity", describe(surroundings.gravity)}, {"electric", describe(surroundings.electric_field)}}},
+        {"stages", describe_stages(spec.stages)},
+        {"analysis", describe(spec.analysis)},
+        {"output", {{"thermo_every", spec.output.thermo_every}, {"trajectory_every", spec.output.trajectory_every}}}};
+}
+
+Json describe_speed(const RunSpec& spec, const Schedule& schedule, const Leg& leg, double seconds) {
+    Json speed{{"steps", leg.last_step - leg.first_step}, {"seconds", seconds}};
+    if (leg.last_step == leg.first_step) return speed;
+    const auto steps = static_cast<double>(leg.last_step - leg.first_step);
+    speed["us_per_step"] = 1e6 * seconds / steps;
+    speed["atom_steps_per_second"] = static_cast<double>(spec.system.size()) * steps / seconds;
+    const double time = schedule.time_at(leg.last_step) - schedule.time_at(leg.first_step);
+    if (const auto rate = ns_per_day(spec.system.units, time, seconds)) speed["ns_per_day"] = *rate;
+    return speed;
+}
+
+/// What a run can say of itself at any time, with what is `particular` to this time.
+std::string summary_with(const Json& particular, const RunSpec& spec, const Stepper& stepper, const History& history,
+                         double seconds) {
+    const Leg& leg = history.legs.back();
+    Json summary{{"version", leg.version},
+                 {"atoms", spec.system.size()},
+                 {"steps", stepper.step()},
+                 {"time", stepper.schedule().time_at(stepper.step())}};
+    summary.update(particular);
+    summary.update({{"seed", spec.seed},
+                    {"device", leg.device},
+                    {"device_description", leg.device_description},
+                    {"precision", leg.precision},
+                    {"ranks", leg.ranks},
+                    {"degrees_of_freedom", std::llround(stepper.degrees_of_freedom())},
+                    {"minimizations", describe(stepper.minima())},
+                    {"barostat", describe(stepper.barostat())},
+                    {"speed", describe_speed(spec, stepper.schedule(), leg, seconds)},
+                    {"settings", describe_settings(spec)},
+                    {"notes", history.notes()},
+                    {"warnings", history.warnings()}});
+    add_history(summary, history);
+    return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // paths need not be UTF-8
+}
+
+}  // namespace
+
+std::optional<double> ns_per_day(const Units& units, double time, double seconds) {
+    if (units != md_units || time == 0) return std::nullopt;
+    return time / 1000 * 86400 / seconds;
+}
+
+std::string summarize_stop(const Stepper& stepper) {
+    const Json summary{{"finished", false}, {"steps", stepper.step()}, {"last_step", stepper.schedule().last_step()}};
+    return summary.dump(2) + '\n';
+}
+
+std::string summarize(const RunSpec& spec, Stepper& stepper, const History& history, double seconds) {
+    const Thermo last_row = stepper.thermo();
+    Json energy = last_row.terms;
+    energy["total"] = last_row.potential;
+    return summary_with({{"finished", true}, {"collisions", last_row.collisions}, {"energy", energy}}, spec, stepper,
+                        history, seconds);
+}
+
+std::string summarize_progress(const RunSpec& spec, const Stepper& stepper, const History& history, double seconds,
+                               std::string_view state) {
+    return summary_with({{"finished", false}, {"state", state}, {"last_step", stepper.schedule().last_step()}}, spec,
+                        stepper, history, seconds);
+}
+
+std::optional<EarlierRun> read_summary(const std::string& text) try {
+    const Json summary = parse_summary(text);
+    return EarlierRun{history_in(summary), summary.at("speed").at("seconds")};
+} catch (const Json::exception&) {
+    return std::nullopt;
+}
+
+}  // namespace quadrel::md

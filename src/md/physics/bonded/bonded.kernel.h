@@ -1,0 +1,282 @@
+// Bonded terms, in fp64. model/topology.hpp has the definitions, and bonded_terms.hpp makes the laws.
+//
+// A term's atoms are a, b, c and d, in the topology's order. Each comes as its offset from the one before: ab = b - a.
+#pragma once
+
+#include "kernel/dialect.h"
+
+BEGIN_KERNELS
+
+typedef struct {
+    double stiffness;
+    double length;
+} BondLaw;
+
+typedef struct {
+    double stiffness;
+    double reach_squared;
+    double epsilon;
+    double sigma_squared;
+} FeneLaw;
+
+typedef struct {
+    double stiffness;
+    double angle;
+} AngleLaw;
+
+typedef struct {
+    double c0;
+    double c1;
+    double c2;
+} CosineAngleLaw;
+
+// An angle, as a point on the unit circle.
+typedef struct {
+    double cosine;
+    double sine;
+} Turn;
+
+typedef struct {
+    double amplitude;
+    Turn phase;
+    int periodicity;
+} TorsionLaw;
+
+typedef struct {
+    double stiffness;
+    double angle;
+    int is_unsigned;
+} ImproperLaw;
+
+// U = the sum of of[i][j] s^i t^j, as s and t go from 0 to 1 along phi and psi.
+typedef struct {
+    double of[4][4];
+} MapPatch;
+
+// Patch i along phi and j along psi is number first_patch + i + size j.
+typedef struct {
+    uint first_patch;
+    uint size;
+} MapLaw;
+
+typedef struct {
+    double repulsion;
+    double attraction;
+    double charges;  // their product, Coulomb's constant included
+} ScaledPairLaw;
+
+typedef struct {
+    double stiffness;
+} RestraintLaw;
+
+typedef struct {
+    Vec3 forces[4];  // on a, b, c and d; zero past the term's last atom
+    double energy;
+    double coulomb;  // of a scaled pair; not in `energy`
+} TermResult;
+
+// The energy is in `phi`.
+typedef struct {
+    TermResult phi;
+    TermResult psi;
+} MapResult;
+
+FUNCTION TermResult term_result(double energy, Vec3 on_a, Vec3 on_b, Vec3 on_c, Vec3 on_d) {
+    const TermResult result = {{on_a, on_b, on_c, on_d}, energy, 0};
+    return result;
+}
+
+// One over the root, but finite at zero: a force that has no direction comes out as none.
+FUNCTION double finite_rsqrt(double square) {
+    return swift_rsqrt(square + 1e-200);
+}
+
+// Two atoms.
+
+// `force_over_r` is positive if they repel.
+FUNCTION TermResult central_forces(double energy, double force_over_r, Vec3 ab) {
+    return term_result(energy, -force_over_r * ab, force_over_r * ab, vec3(0, 0, 0), vec3(0, 0, 0));
+}
+
+FUNCTION TermResult bond_forces(BondLaw law, Vec3 ab) {
+    const double r2 = dot(ab, ab);
+    const double inverse_r = finite_rsqrt(r2);
+    const double stretch = r2 * inverse_r - law.length;
+    return central_forces(0.5 * law.stiffness * stretch * stretch, -law.stiffness * stretch * inverse_r, ab);
+}
+
+// Not finite at or past the reach.
+FUNCTION TermResult fene_forces(FeneLaw law, Vec3 ab) {
+    const double r2 = dot(ab, ab);
+    const double slack = max(1 - r2 / law.reach_squared, 0.0);
+    double energy = -0.5 * law.stiffness * law.reach_squared * log(slack);
+    double force_over_r = -law.stiffness / slack;
+
+    const double cube_root_of_two = 1.2599210498948732;
+    if (r2 < cube_root_of_two * law.sigma_squared) {
+        const double inverse_r2 = 1 / r2;
+        const double ratio2 = law.sigma_squared * inverse_r2;
+        const double ratio6 = ratio2 * ratio2 * ratio2;
+        energy += law.epsilon * (2 * ratio6 - 1) * (2 * ratio6 - 1);
+        force_over_r += 24 * law.epsilon * ratio6 * (2 * ratio6 - 1) * inverse_r2;
+    }
+    return central_forces(energy, force_over_r, ab);
+}
+
+FUNCTION TermResult scaled_pair_forces(ScaledPairLaw law, Vec3 ab) {
+    const double inverse_r = swift_rsqrt(dot(ab, ab));
+    const double inverse_r2 = inverse_r * inverse_r;
+    const double inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
+    const double repulsion = law.repulsion * inverse_r6 * inverse_r6;
+    const double attraction = law.attraction * inverse_r6;
+    const double coulomb = law.charges * inverse_r;
+    TermResult result =
+        central_forces(repulsion - attraction, (12 * repulsion - 6 * attraction + coulomb) * inverse_r2, ab);
+    result.coulomb = coulomb;
+    return result;
+}
+
+// `offset` is that of the atom from where it is held.
+FUNCTION TermResult restraint_forces(RestraintLaw law, Vec3 offset) {
+    const Vec3 none = vec3(0, 0, 0);
+    return term_result(0.5 * law.stiffness * dot(offset, offset), -law.stiffness * offset, none, none, none);
+}
+
+// Three atoms.
+
+FUNCTION TermResult bending_forces(double energy, Vec3 on_a, Vec3 on_c) {
+    return term_result(energy, on_a, -1.0 * (on_a + on_c), on_c, vec3(0, 0, 0));
+}
+
+// The angle comes from both its sine and its cosine, so it keeps its digits when it is nearly straight.
+FUNCTION TermResult angle_forces(AngleLaw law, Vec3 ab, Vec3 bc) {
+    const Vec3 normal = cross(ab, bc);
+    const double area_squared = dot(normal, normal);
+    const double inverse_area = finite_rsqrt(area_squared);
+    const double excess = atan2(area_squared * inverse_area, -dot(ab, bc)) - law.angle;
+    const double scale = law.stiffness * excess * inverse_area / (dot(ab, ab) * dot(bc, bc));
+    return bending_forces(0.5 * law.stiffness * excess * excess, (scale * dot(bc, bc)) * cross(normal, ab),
+                          (scale * dot(ab, ab)) * cross(normal, bc));
+}
+
+FUNCTION TermResult cosine_angle_forces(CosineAngleLaw law, Vec3 ab, Vec3 bc) {
+    const double inverse_ab = swift_rsqrt(dot(ab, ab));
+    const double inverse_bc = swift_rsqrt(dot(bc, bc));
+    const Vec3 to_a = -inverse_ab * ab;
+    const Vec3 to_c = inverse_bc * bc;
+    const double cosine = dot(to_a, to_c);
+    const double slope = law.c1 + 2 * law.c2 * cosine;
+    return bending_forces(law.c0 + cosine * (law.c1 + cosine * law.c2), (slope * inverse_ab) * (cosine * to_a - to_c),
+                          (slope * inverse_bc) * (cosine * to_c - to_a));
+}
+
+// Four atoms.
+
+// A dihedral angle and its gradient, after Blondel and Karplus (J. Comput. Chem. 17, 1132).
+typedef struct {
+    Vec3 by_a;
+    Vec3 by_d;
+    Turn angle;
+    double lever_a;  // how far a lies before b along the axis, in lengths of the axis
+    double lever_d;  // and d past c
+} Dihedral;
+
+// Where three atoms lie in a line to round-off there is no angle. It then counts as zero, and has no gradient.
+FUNCTION Dihedral dihedral_of(Vec3 ab, Vec3 bc, Vec3 cd) {
+    const Vec3 near_normal = cross(ab, bc);
+    const Vec3 far_normal = cross(bc, cd);
+    const double near_squared = dot(near_normal, near_normal);
+    const double far_squared = dot(far_normal, far_normal);
+    const double axis_squared = dot(bc, bc);
+    const double inverse_axis = swift_rsqrt(axis_squared);
+    const double axis = axis_squared * inverse_axis;
+
+    const double least_areas = 1e-10 * axis_squared * axis_squared;
+    const bool is_straight = near_squared * far_squared < least_areas * least_areas;
+    const double inverse_areas = is_straight ? 0.0 : swift_rsqrt(near_squared * far_squared);
+    const double scale = axis * inverse_areas * inverse_areas;
+
+    Dihedral dihedral;
+    dihedral.angle.cosine = is_straight ? 1.0 : dot(near_normal, far_normal) * inverse_areas;
+    dihedral.angle.sine = axis * dot(ab, far_normal) * inverse_areas;
+    dihedral.by_a = (-scale * far_squared) * near_normal;
+    dihedral.by_d = (scale * near_squared) * far_normal;
+    dihedral.lever_a = dot(ab, bc) * inverse_axis * inverse_axis;
+    dihedral.lever_d = dot(cd, bc) * inverse_axis * inverse_axis;
+    return dihedral;
+}
+
+// `slope` is dU / dphi.
+FUNCTION TermResult twisting_forces(double energy, double slope, Dihedral dihedral) {
+    const Vec3 on_a = -slope * dihedral.by_a;
+    const Vec3 on_d = -slope * dihedral.by_d;
+    const Vec3 along_axis = dihedral.lever_d * on_d - dihedral.lever_a * on_a;
+    return term_result(energy, on_a, along_axis - on_a, -1.0 * (along_axis + on_d), on_d);
+}
+
+FUNCTION Turn turn_less(Turn a, Turn b) {
+    const Turn difference = {a.cosine * b.cosine + a.sine * b.sine, a.sine * b.cosine - a.cosine * b.sine};
+    return difference;
+}
+
+FUNCTION TermResult torsion_forces(TorsionLaw law, Vec3 ab, Vec3 bc, Vec3 cd) {
+    const Dihedral dihedral = dihedral_of(ab, bc, cd);
+    Turn lag = law.phase;  // becomes phase - periodicity phi
+    for (int turn = 0; turn < law.periodicity; ++turn) lag = turn_less(lag, dihedral.angle);
+    return twisting_forces(law.amplitude * (1 + lag.cosine), law.amplitude * law.periodicity * lag.sine, dihedral);
+}
+
+FUNCTION TermResult improper_forces(ImproperLaw law, Vec3 ab, Vec3 bc, Vec3 cd) {
+    const Dihedral dihedral = dihedral_of(ab, bc, cd);
+    const double full_turn = 6.283185307179586;
+    const double phi = atan2(dihedral.angle.sine, dihedral.angle.cosine);
+
+    // An unsigned improper is a function of |phi|. That has a kink where the atoms lie in a plane, and no force on it.
+    const double sign = dihedral.angle.sine > 0 ? 1.0 : dihedral.angle.sine < 0 ? -1.0 : 0.0;
+    const double short_way = phi - law.angle - full_turn * rint((phi - law.angle) / full_turn);
+    const double excess = law.is_unsigned ? fabs(phi) - law.angle : short_way;
+    const double slope = law.stiffness * excess * (law.is_unsigned ? sign : 1.0);
+    return twisting_forces(0.5 * law.stiffness * excess * excess, slope, dihedral);
+}
+
+// Two dihedral angles.
+
+typedef struct {
+    double within;  // from 0 to 1
+    uint patch;
+} MapPlace;
+
+// Inside the map for an angle that is not finite, too.
+FUNCTION MapPlace place_on_map(Turn angle, uint size, double patches_per_radian) {
+    const double signed_place = atan2(angle.sine, angle.cosine) * patches_per_radian;
+    const double place = signed_place < 0 ? signed_place + size : signed_place;
+    const uint patch = place < size - 1 ? (uint)place : size - 1;
+    const MapPlace result = {place - patch, patch};
+    return result;
+}
+
+// `phi` and `psi` come from dihedral_of().
+FUNCTION MapResult map_forces(MapLaw law, GLOBAL const MapPatch* patches, Dihedral phi, Dihedral psi) {
+    const double patches_per_radian = law.size * (1 / 6.283185307179586);
+    const MapPlace along_phi = place_on_map(phi.angle, law.size, patches_per_radian);
+    const MapPlace along_psi = place_on_map(psi.angle, law.size, patches_per_radian);
+    GLOBAL const MapPatch* patch = patches + law.first_patch + along_phi.patch + law.size * along_psi.patch;
+    const double s = along_phi.within;
+    const double t = along_psi.within;
+
+    double energy = 0;
+    double by_s = 0;
+    double by_t = 0;
+    UNROLLED
+    for (int i = 3; i >= 0; --i) {
+        GLOBAL const double* row = patch->of[i];
+        by_s = by_s * s + energy;
+        by_t = by_t * s + row[1] + t * (2 * row[2] + 3 * t * row[3]);
+        energy = energy * s + row[0] + t * (row[1] + t * (row[2] + t * row[3]));
+    }
+    const MapResult result = {twisting_forces(energy, by_s * patches_per_radian, phi),
+                              twisting_forces(0, by_t * patches_per_radian, psi)};
+    return result;
+}
+
+END_KERNELS

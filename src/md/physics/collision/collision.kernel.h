@@ -1,0 +1,247 @@
+// Hard spheres in straight flight: when they meet, and how they part.
+//
+// Both atoms of a pair may work out their collision on their own. They get the same bits for its time, because every
+// step below only changes sign when the two are swapped.
+#pragma once
+
+#include "kernel/dialect.h"
+#include "md/physics/external/external_forces.kernel.h"
+
+BEGIN_KERNELS
+
+#define NO_TIME 1e300
+
+// A wall's id as a partner is this plus its index.
+#define FIRST_WALL_ID 0xFFFFFF00U
+#define NO_PARTNER 0xFFFFFFFFU
+
+FUNCTION bool is_wall(uint partner) {
+    return partner >= FIRST_WALL_ID;
+}
+
+// A collision is elastic if it comes so soon after the last one of either partner that the two, at their present
+// speed of approach, would have closed less than this share of their contact distance. That ends inelastic collapse.
+#define LEAST_FLIGHT 1e-4
+
+// A gap or a speed of approach this small, against the numbers that it is the difference of, is round-off.
+#define ROUND_OFF 2e-15
+
+// Collisions happen in the order of these, member by member.
+typedef struct {
+    double time;
+    uint depth;  // 1, or one more than that of a collision at the very same time that led to this one
+    uint low_id;
+    uint high_id;
+} Moment;
+
+// With no branches, which a GPU would wait for.
+FUNCTION bool is_before(Moment a, Moment b) {
+    const bool by_ids = (a.low_id < b.low_id) | ((a.low_id == b.low_id) & (a.high_id < b.high_id));
+    const bool by_depth = (a.depth < b.depth) | ((a.depth == b.depth) & by_ids);
+    return (a.time < b.time) | ((a.time == b.time) & by_depth);
+}
+
+FUNCTION Moment moment_of(double time, uint depth, uint id, uint partner) {
+    const Moment moment = {time, depth, min(id, partner), max(id, partner)};
+    return moment;
+}
+
+FUNCTION Moment no_moment() {
+    return moment_of(NO_TIME, 0, 0, 0);
+}
+
+// How a bounce allows for the forces on the two spheres; see `bounce`.
+enum { BOUNCE_PLAIN, BOUNCE_AT_ONCE, BOUNCE_IN_TWO_PARTS };
+
+// A stretch of straight flight. It starts with a collision, or else at time 0 with depth 0.
+typedef struct ALIGNED(16) {
+    double time;
+    ushort depth;           // a chain is reported as a jam long before this overflows
+    unsigned char rule;     // of the bounce that starts it
+    unsigned char ordinal;  // under forces: 1 if that is the sphere's first in this step, and so on up to 255
+    uint partner;           // by id
+    StoredVec3 position;
+    StoredVec3 velocity;
+} Leg;
+
+FUNCTION Leg first_leg(Vec3 position, Vec3 velocity) {
+    const Leg leg = {0, 0, BOUNCE_PLAIN, 0, 0, pack(position), pack(velocity)};
+    return leg;
+}
+
+FUNCTION Moment start_of(Leg leg, uint id) {
+    return moment_of(leg.time, leg.depth, id, leg.partner);
+}
+
+FUNCTION Vec3 position_at(Leg leg, double time) {
+    const double flown = time - leg.time;
+    return vec3(multiply_add(flown, leg.velocity.x, leg.position.x),
+                multiply_add(flown, leg.velocity.y, leg.position.y),
+                multiply_add(flown, leg.velocity.z, leg.position.z));
+}
+
+// With its roundings spelled out, so that the compiler cannot give two copies different ones.
+FUNCTION double fixed_dot(Vec3 a, Vec3 b) {
+    return multiply_add(a.x, b.x, multiply_add(a.y, b.y, a.z * b.z));
+}
+
+FUNCTION double taxicab_length(StoredVec3 v) {
+    return fabs(v.x) + fabs(v.y) + fabs(v.z);
+}
+
+typedef struct {
+    Leg leg;
+    double radius;
+    uint id;
+} Sphere;
+
+FUNCTION Moment moment_after(Leg a, Leg b, double time, uint id, uint partner) {
+    return moment_of(time, 1 + max(a.time == time ? a.depth : 0U, b.time == time ? b.depth : 0U), id, partner);
+}
+
+// Two spheres from the later start of their legs, with the other at the image that `shift` leads to.
+typedef struct {
+    double start;
+    double closing;        // -r . v
+    double excess;         // r^2 - contact^2
+    double speed_squared;  // v^2
+} Approach;
+
+FUNCTION Approach approach_of(Sphere own, Sphere other, Vec3 shift) {
+    const double start = max(own.leg.time, other.leg.time);
+    const Vec3 r = position_at(own.leg, start) - position_at(other.leg, start) - shift;
+    const Vec3 v = unpack(own.leg.velocity) - unpack(other.leg.velocity);
+    const double contact = own.radius + other.radius;
+    const Approach approach = {start, -fixed_dot(r, v), multiply_add(-contact, contact, fixed_dot(r, r)),
+                               fixed_dot(v, v)};
+    return approach;
+}
+
+// A quick test that most pairs fail.
+FUNCTION bool may_meet(Approach approach, double horizon) {
+    return (approach.closing > 0) & (approach.excess <= 2.001 * approach.closing * (horizon - approach.start));
+}
+
+// When the two meet, if that is before `horizon`. Spheres that touch or overlap, and approach, meet at once.
+FUNCTION Moment meet_sphere(Sphere own, Sphere other, Vec3 shift, double horizon) {
+    const Approach approach = approach_of(own, other, shift);
+    if (!may_meet(approach, horizon)) return no_moment();
+
+    // The earlier root of |r + v t|^2 = contact^2 is excess / (closing + root), which suffers no cancellation.
+    const double start = approach.start;
+    const double closing = approach.closing;
+    const double excess = approach.excess;
+    const double contact = own.radius + other.radius;
+    const double discriminant = multiply_add(-approach.speed_squared, excess, closing * closing);
+    const double least_closing =
+        ROUND_OFF * contact * (taxicab_length(own.leg.velocity) + taxicab_length(other.leg.velocity));
+    if (discriminant < 0 || closing <= least_closing) return no_moment();
+
+    const double extent = contact + (taxicab_length(own.leg.position) + taxicab_length(other.leg.position));
+    const double time =
+        excess <= 2 * ROUND_OFF * contact * extent ? start : start + excess / (closing + sqrt(discriminant));
+    return time < horizon ? moment_after(own.leg, other.leg, time, own.id, other.id) : no_moment();
+}
+
+FUNCTION Moment meet_wall(Sphere own, Plane wall, uint index, double horizon) {
+    const double closing = -dot(unpack(wall.normal), unpack(own.leg.velocity));
+    if (wall.epsilon != 0 || closing <= ROUND_OFF * taxicab_length(own.leg.velocity)) return no_moment();
+    const double gap = dot(unpack(wall.normal), unpack(own.leg.position)) - wall.offset - own.radius;
+    const double extent = own.radius + fabs(wall.offset) + taxicab_length(own.leg.position);
+    const double time = own.leg.time + (gap <= ROUND_OFF * extent ? 0 : gap / closing);
+    return time < horizon ? moment_after(own.leg, own.leg, time, own.id, FIRST_WALL_ID + index) : no_moment();
+}
+
+// What an atom runs into.
+typedef struct {
+    Vec3 towards_atom;  // along the line of centres, or a wall's normal; of any length
+    Vec3 velocity;
+    double inverse_mass;
+    double contact;  // the distance at which they touch
+    double restitution;
+    double last_collision;  // of either of the two
+} Obstacle;
+
+FUNCTION Obstacle sphere_as_obstacle(Sphere own, Sphere other, Vec3 shift, double time, double inverse_mass,
+                                     double restitution, double last_collision) {
+    const Obstacle obstacle = {position_at(own.leg, time) - position_at(other.leg, time) - shift,
+                               unpack(other.leg.velocity),
+                               inverse_mass,
+                               own.radius + other.radius,
+                               restitution,
+                               last_collision};
+    return obstacle;
+}
+
+FUNCTION Obstacle wall_as_obstacle(Sphere own, Plane wall, double last_collision) {
+    const Obstacle obstacle = {unpack(wall.normal), vec3(0, 0, 0), 0, own.radius, wall.restitution, last_collision};
+    return obstacle;
+}
+
+FUNCTION uint partner_in(Moment moment, uint id) {
+    return moment.low_id == id ? moment.high_id : moment.low_id;
+}
+
+// Where a flight lies within its step.
+typedef struct {
+    double dt;
+    double elapsed;  // from the start of the step to time 0 of the legs
+} StepTime;
+
+// How the forces at the start of the step act on a collision. All zero if there are none.
+typedef struct {
+    uint ordinal;       // as in the Leg
+    Vec3 acceleration;  // of the sphere, less that of the obstacle
+    StepTime step;
+    bool may_defer;  // part of the impulse
+} Forcing;
+
+// The leg that starts with the collision. The speed along the line of centres is reversed and scaled by the
+// restitution.
+//
+// Under forces, a sphere flies with the velocity v of the middle of the step. At a time t into the step its true
+// velocity is v + (t - dt/2) a, and that is the one to reverse: BOUNCE_AT_ONCE. It conserves energy exactly under a
+// constant force.
+//
+// A straight flight with the new velocity ends a t (dt - t) short of where the curved path would. On a steep potential
+// that heats the system at fourth order in dt. So BOUNCE_IN_TWO_PARTS lets the pair part faster by a t, which takes it
+// to the right place, and takes that speed back at the end of the flight.
+//
+// A slow pair might still approach after either. It then reverses v as it is, like one with no forces:
+// BOUNCE_PLAIN.
+//
+// excess.kernel.h books what each of the three does to the energy.
+FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment moment, Forcing forcing) {
+    // `closing`, `push` and `gain` are times the length of the line.
+    const Vec3 line = obstacle.towards_atom;
+    const double length_squared = fixed_dot(line, line);
+    const double closing = -fixed_dot(line, unpack(own.leg.velocity) - obstacle.velocity);
+    const bool too_soon = obstacle.restitution < 1 && closing * (moment.time - obstacle.last_collision) <=
+                                                          LEAST_FLIGHT * obstacle.contact * sqrt(length_squared);
+    const double restitution = too_soon ? 1 : obstacle.restitution;
+
+    const double push = fixed_dot(line, forcing.acceleration);
+    const double time = forcing.step.elapsed + moment.time;
+    const double gain = push * ((forcing.may_defer ? time : 0) - (1 + restitution) * (time - forcing.step.dt / 2));
+    const bool is_plain = forcing.ordinal == 0 || (gain < 0 && restitution * closing + gain <= 0);
+    const unsigned char rule = is_plain ? BOUNCE_PLAIN : forcing.may_defer ? BOUNCE_IN_TWO_PARTS : BOUNCE_AT_ONCE;
+
+    const double change = is_plain ? (1 + restitution) * closing : (1 + restitution) * closing + gain;
+    const double kick = inverse_mass * change / ((inverse_mass + obstacle.inverse_mass) * length_squared);
+    const Leg leg = {moment.time,
+                     (ushort)moment.depth,
+                     rule,
+                     (unsigned char)forcing.ordinal,
+                     partner_in(moment, own.id),
+                     pack(position_at(own.leg, moment.time)),
+                     pack(unpack(own.leg.velocity) + kick * line)};
+    return leg;
+}
+
+// One atom's part of r (x) impulse is `arm` (x) impulse: the arm runs from the point of contact to its centre.
+FUNCTION Vec3 arm_of(Vec3 impulse, double radius) {
+    const double size = sqrt(dot(impulse, impulse));
+    return (size > 0 ? radius / size : 0) * impulse;
+}
+
+END_KERNELS

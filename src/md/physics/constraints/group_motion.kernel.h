@@ -1,0 +1,111 @@
+// One step of one cluster: integrator.kernel.h under the constraints of constraints.kernel.h. A lone atom gets exactly
+// what integrator.kernel.h gives it. As there, a stored velocity is half a step behind if `owes_kick`.
+//
+// RATTLE ends a step by projecting the velocities, with impulses along the links. The next step starts with impulses
+// along the same links, which take the projection's place. So a Verlet step solves only for the positions, and
+// velocities are projected only when they are looked at.
+//
+// A Langevin step is the "middle" scheme (Zhang, Liu, Yan, Tuckerman and Liu, J. Phys. Chem. A 123, 6056). The bath
+// must not act along the links, so what it does to the velocities is projected: one linear solve more.
+#pragma once
+
+#include "md/physics/constraints/constraints.kernel.h"
+#include "md/physics/integrate/integrator.kernel.h"
+
+BEGIN_KERNELS
+
+typedef struct {
+    Move of[MOST_MEMBERS];
+    bool is_constrained;  // false if the constraints could not be met
+} ClusterMove;
+
+// From the moves that the members would make if they were free.
+FUNCTION ClusterMove constrain_step(Shape shape, Motion motion, const Body* body, ClusterMove move) {
+    // An atom ends the drift with its mean velocity plus a gain: half of all that the bath did to it.
+    const double rate = swift_divide(1, motion.dt);
+    const bool has_gains = motion.scheme != SCHEME_VERLET;
+    Members displacements;
+    Members gains;
+    FOR_EACH_MEMBER (k, shape) {
+        displacements.of[k] = move.of[k].displacement;
+        gains.of[k] = has_gains ? move.of[k].velocity - rate * move.of[k].displacement : vec3(0, 0, 0);
+    }
+    if (has_gains) project_velocities(shape, body, &gains);
+    move.is_constrained = constrain_moves(shape, body, &displacements);
+    FOR_EACH_MEMBER (k, shape) {
+        move.of[k].displacement = displacements.of[k];
+        move.of[k].velocity = rate * displacements.of[k] + gains.of[k];
+    }
+    return move;
+}
+
+FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
+                                       const Members* stored, const Members* forces, const Members* jolts) {
+    ClusterMove move;
+    move.is_constrained = true;
+    FOR_EACH_MEMBER (k, shape) {
+        move.of[k] = take_step(motion, owes_kick, body->inverse_masses[k], stored->of[k], forces->of[k], jolts->of[k]);
+    }
+    if (shape == LONE_ATOM) return move;
+    return constrain_step(shape, motion, body, move);
+}
+
+// The velocities on a step, from the stored ones and the forces on that step. With no kick owed they are the stored
+// ones, bit for bit.
+FUNCTION Members cluster_velocities_on_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
+                                            const Members* stored, const Members* forces) {
+    Members velocities;
+    FOR_EACH_MEMBER (k, shape) {
+        velocities.of[k] = velocity_on_step(motion, owes_kick, stored->of[k], body->inverse_masses[k] * forces->of[k]);
+    }
+    if (owes_kick) project_velocities(shape, body, &velocities);
+    return velocities;
+}
+
+typedef struct {
+    double xx, yy, zz, xy, xz, yz;
+} Symmetric;
+
+// Adds the symmetric part of a (x) b.
+FUNCTION void add_product(Symmetric* sum, Vec3 a, Vec3 b) {
+    sum->xx += a.x * b.x;
+    sum->yy += a.y * b.y;
+    sum->zz += a.z * b.z;
+    sum->xy += 0.5 * (a.x * b.y + a.y * b.x);
+    sum->xz += 0.5 * (a.x * b.z + a.z * b.x);
+    sum->yz += 0.5 * (a.y * b.z + a.z * b.y);
+}
+
+// A cluster's share of the fields of md::Measurement that have these names.
+typedef struct {
+    double kinetic;
+    double force_squares;
+    Symmetric cluster_virial;
+    Symmetric cluster_motion;
+    Symmetric centre_forces;
+} ClusterSums;
+
+// `velocities` are those on the step.
+FUNCTION ClusterSums measure_cluster(Shape shape, const Body* body, const Members* velocities, const Members* forces) {
+    Members accelerations;
+    FOR_EACH_MEMBER (k, shape) accelerations.of[k] = body->inverse_masses[k] * forces->of[k];
+    project_velocities(shape, body, &accelerations);
+
+    const Vec3 centre = mean_by_mass(shape, body, &body->offsets);
+    const Vec3 drift = mean_by_mass(shape, body, velocities);
+    const Vec3 pull = mean_by_mass(shape, body, &accelerations);
+    ClusterSums sums = ALL_ZERO;
+    FOR_EACH_MEMBER (k, shape) {
+        const double mass = body->inverse_masses[k] > 0 ? 1 / body->inverse_masses[k] : 0;
+        sums.kinetic += 0.5 * mass * dot(velocities->of[k], velocities->of[k]);
+        sums.force_squares += mass * dot(accelerations.of[k], accelerations.of[k]);
+        add_product(&sums.centre_forces, mass * pull, pull);
+        if (shape != LONE_ATOM) {
+            add_product(&sums.cluster_virial, centre - body->offsets.of[k], forces->of[k]);
+            add_product(&sums.cluster_motion, mass * (velocities->of[k] - drift), velocities->of[k] - drift);
+        }
+    }
+    return sums;
+}
+
+END_KERNELS

@@ -1,0 +1,66 @@
+#include "md/physics/integrate/integrator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "quadrel/error.hpp"
+
+namespace quadrel::md {
+
+kernels::Motion motion_at_rest(const System& system) {
+    const Surroundings& around = system.surroundings;
+    const double range = system.force_field.range();
+    kernels::Motion motion{};
+    motion.flat = system.dimensions == 2 ? 1 : 0;
+    motion.feels_outside = around.gravity != Vec3{} || around.electric_field != Vec3{} ||
+                                   !std::ranges::all_of(around.walls, &Wall::is_hard)
+                               ? 1
+                               : 0;
+    motion.keeps_forces = system.has_collisions() && system.has_forces() ? 1 : 0;
+
+    // Flight between collisions is exact at any length.
+    const bool is_exact = system.has_collisions() && range == 0;
+    const bool has_cutoff = range > 0 && std::isfinite(range);
+    const double beyond_forces = has_cutoff ? 10 * range : 30 * std::max(atom_size(system), system.units.angstrom);
+    const bool is_free = range == 0 && system.topology.empty();
+    motion.longest_jump =
+        is_exact ? no_cutoff : std::min(system.box.narrowest_period(), is_free ? no_cutoff : beyond_forces);
+    return motion;
+}
+
+kernels::Motion with_dynamics(kernels::Motion motion, const Dynamics& dynamics, const Units& units,
+                              bool has_collisions) {
+    motion.dt = dynamics.dt;
+    motion.seed = dynamics.seed;
+    motion.scheme = dynamics.integrator == Integrator::euler ? kernels::SCHEME_EULER : kernels::SCHEME_VERLET;
+    if (const auto& bath = dynamics.thermostat) {
+        motion.scheme = has_collisions ? kernels::SCHEME_OBAB : kernels::SCHEME_BAOAB;
+        motion.velocity_decay = std::exp(-bath->friction * dynamics.dt);
+        motion.noise_variance = -units.boltzmann * bath->temperature * std::expm1(-2 * bath->friction * dynamics.dt);
+    }
+    return motion;
+}
+
+void report_blow_up(std::int64_t step, std::uint32_t id, double longest_jump) {
+    const std::string too_far = std::isfinite(longest_jump) ? fmt::format(" or longer than {:.4g}", longest_jump) : "";
+    throw BlowUp(
+        fmt::format("the run blew up at step {}: the move of atom {} is not finite{}", step + 1, id + 1, too_far),
+        ". Atoms overlap or are closer than their table reaches, or dt is too long", step, {id});
+}
+
+void report_jam(std::int64_t step, std::uint32_t id) {
+    throw StateError(
+        fmt::format("the spheres are jammed in step {}: atom {} and others collide without end while no time "
+                    "passes. Spheres that touch all the way round the box, or from wall to wall, need a gap",
+                    step + 1, id + 1));
+}
+
+void report_infinite_force(std::int64_t step, std::uint32_t id) {
+    throw BlowUp(fmt::format("at step {} the force on atom {} is not finite", step, id + 1),
+                 ": it lies on another atom or in a wall, or is closer to another than their table reaches", step,
+                 {id});
+}
+
+}  // namespace quadrel::md

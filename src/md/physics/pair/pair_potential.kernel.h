@@ -1,0 +1,94 @@
+// The pair potential, over a type `real` that may be a float, a double or a SIMD vector of them.
+//
+// scalar_pair_potential.kernel.h includes this file for plain numbers, and the SIMD code in the body of a class
+// template. So it has no include guard and no includes. Beside arithmetic it needs reciprocal(), inverse_sqrt(),
+// screen_term(rules, index), and if_below(left, right, value), which is `value` where left < right and zero elsewhere.
+
+// For one pair of types. U(r) = repulsion / (12 r^12) - attraction / (6 r^6).
+// pair_spline.kernel.h has other uses for such a row.
+typedef struct ALIGNED(16) {
+    real repulsion;
+    real attraction;
+    real cutoff_squared;  // zero if the pair does not act
+    real switch_rate;     // 1 / (cutoff - switch_start), with both squared for CHARMM_SWITCH
+} LennardJonesTerms;
+
+typedef struct {
+    real force_over_r;  // positive if the atoms repel
+    real lennard_jones;
+    real coulomb;
+} PairResult;
+
+FUNCTION real lennard_jones_energy(LennardJonesTerms terms, real inverse_r2) {
+    const real inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
+    return inverse_r6 * (terms.repulsion * inverse_r6 - 2 * terms.attraction) * (real)(1.0 / 12);
+}
+
+// S(x) = 1 - 10 x^3 + 15 x^4 - 6 x^5, as x goes from 0 to 1.
+FUNCTION real switch_factor(real x) {
+    return 1 - x * x * x * (10 - x * (15 - 6 * x));
+}
+
+// S(x) = 1 - 3 x^2 + 2 x^3.
+FUNCTION real charmm_switch_factor(real x) {
+    return 1 - x * x * (3 - 2 * x);
+}
+
+// `charges` is the product of the two, Coulomb's constant included.
+FUNCTION PairResult interact_as_charges(PairRules rules, real charges, real r2, real inverse_r) {
+    const real u = r2 * screen_term(&rules, SCREEN_SCALE) - (real)1;
+
+    // Horner's rule. With two chains it is in u^2, for the even and the odd powers.
+    const real stride = SCREEN_CHAINS == 2 ? u * u : u;
+    const int top = rules.charged - 1;
+    real screens[2] = {0, 0};
+    real integrals[2] = {0, 0};
+    UNROLLED
+    for (int power = LONG_SCREEN - 1; power >= 0; --power) {
+        if (power > top) continue;
+        const real term = screen_term(&rules, power);
+        const real share = term * (real)(1.0 / (power + 1));
+        const int chain = power % SCREEN_CHAINS;
+        screens[chain] = power + SCREEN_CHAINS > top ? term : screens[chain] * stride + term;
+        integrals[chain] = power + SCREEN_CHAINS > top ? share : integrals[chain] * stride + share;
+    }
+    const real screen = top == 0 || SCREEN_CHAINS == 1 ? screens[0] : screens[1] * u + screens[0];
+    const real integral = top == 0 || SCREEN_CHAINS == 1 ? integrals[0] : integrals[1] * u + integrals[0];
+    const real force = inverse_r * inverse_r * inverse_r - screen;
+    const real energy = inverse_r + (real)rules.screen_offset + (real)rules.screen_span * u * integral;
+    const real cutoff_squared = screen_term(&rules, SCREEN_END);
+    const PairResult result = {if_below(r2, cutoff_squared, charges * force), 0,
+                               if_below(r2, cutoff_squared, charges * energy)};
+    return result;
+}
+
+// A caller that reads only the force does not pay for the energies: the compiler drops them.
+FUNCTION PairResult interact(PairRules rules, LennardJonesTerms terms, real charges, real r2) {
+    const bool needs_r = rules.switched || rules.charged;
+    const real inverse_r = needs_r ? inverse_sqrt(r2) : (real)0;
+    const real inverse_r2 = needs_r ? inverse_r * inverse_r : reciprocal(r2);
+    const real inverse_r4 = inverse_r2 * inverse_r2;
+
+    real force = inverse_r4 * inverse_r4 * (terms.repulsion * (inverse_r4 * inverse_r2) - terms.attraction);
+    real energy = lennard_jones_energy(terms, inverse_r2);
+
+    if (rules.switched) {
+        const bool is_charmm = rules.switched == CHARMM_SWITCH;
+        const real past_start = (is_charmm ? r2 : r2 * inverse_r) - (real)rules.switch_start;
+        const real x = if_below(0, past_start, past_start * terms.switch_rate);
+        const real factor = is_charmm ? charmm_switch_factor(x) : switch_factor(x);
+        const real decline = is_charmm ? 12 * x * (1 - x) : 30 * x * x * (1 - x) * (1 - x) * inverse_r;  // over r
+        force = force * factor + energy * decline * terms.switch_rate;
+        energy = energy * factor;
+    } else {
+        energy = energy - (real)rules.shift * lennard_jones_energy(terms, reciprocal(terms.cutoff_squared));
+    }
+
+    PairResult result = {if_below(r2, terms.cutoff_squared, force), if_below(r2, terms.cutoff_squared, energy), 0};
+    if (rules.charged) {
+        const PairResult charged = interact_as_charges(rules, charges, r2, inverse_r);
+        result.force_over_r = result.force_over_r + charged.force_over_r;
+        result.coulomb = charged.coulomb;
+    }
+    return result;
+}

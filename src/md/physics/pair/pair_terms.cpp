@@ -1,0 +1,89 @@
+#include "md/physics/pair/pair_terms.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "md/physics/ewald/ewald.hpp"
+#include "md/physics/ewald/ewald.kernel.h"
+
+namespace quadrel::md {
+namespace {
+
+/// Returns the terms that lead to the spline.
+kernels::LennardJonesTerms append_spline(const PairSpline& spline, std::vector<kernels::LennardJonesTerms>& table) {
+    const auto first_row = static_cast<double>(table.size());
+    constexpr double too_close = std::numeric_limits<double>::quiet_NaN();
+    table.push_back({too_close, too_close, too_close, too_close});
+    for (const auto& [c0, c1, c2, c3] : spline.pieces) table.push_back({c0, c1, c2, c3});
+
+    // A hair less than all, so that round-off does not bring in a pair that lies exactly on the cutoff.
+    const double pieces = static_cast<double>(spline.pieces.size()) * (1 - 1e-13);
+    return {1 / spline.piece_length(), spline.from, -pieces, first_row};
+}
+
+/// A distance, in the measure that the switch is linear in.
+double along_switch(const ForceField& force_field, double r) {
+    return force_field.switch_shape == SwitchShape::charmm ? r * r : r;
+}
+
+void set_screen(kernels::PairRules& rules, const Coulomb& coulomb) {
+    const double cutoff = coulomb.cutoff;
+    std::vector<double> screen{0};
+    if (coulomb.method == CoulombMethod::reaction_field) {
+        // (e - 1) / (2 e + 1), in a form that holds for a conductor too.
+        const double strength = (1 - 1 / coulomb.dielectric) / (2 + 1 / coulomb.dielectric);
+        screen = {2 * strength / std::pow(cutoff, 3)};
+        rules.screen_offset = -(1 + strength / 2) / cutoff;
+    } else if (coulomb.method == CoulombMethod::pme) {
+        screen = ewald_screen(coulomb);
+        rules.screen_offset = -kernels::smooth_part(ewald_splitting(coulomb), cutoff * cutoff / 2).energy;
+    }
+    rules.screen[kernels::SCREEN_END] = cutoff * cutoff;
+    rules.screen[kernels::SCREEN_SCALE] = 2 / (cutoff * cutoff);
+    rules.screen_span = coulomb.method == CoulombMethod::plain ? 0 : cutoff * cutoff / 4;
+    rules.charged = static_cast<int>(screen.size());
+    std::ranges::copy(screen, rules.screen);
+    std::ranges::copy(rules.screen, rules.screen_fp32);
+}
+
+}  // namespace
+
+kernels::LennardJonesTerms lennard_jones_terms(const ForceField& force_field, const LennardJones& pair) {
+    if (!pair.acts()) return {};
+    const double sigma6 = std::pow(pair.sigma, 6);
+    return {
+        .repulsion = 48 * pair.epsilon * sigma6 * sigma6,
+        .attraction = 24 * pair.epsilon * sigma6 * pair.attraction,
+        .cutoff_squared = std::min(pair.cutoff * pair.cutoff, std::numeric_limits<double>::max()),
+        .switch_rate = 1 / (along_switch(force_field, pair.cutoff) -
+                            along_switch(force_field, force_field.switch_distance.value_or(0))),
+    };
+}
+
+std::vector<kernels::LennardJonesTerms> lennard_jones_table(const ForceField& force_field) {
+    std::vector<kernels::LennardJonesTerms> table;
+    table.reserve(force_field.pairs.size());
+    for (const LennardJones& pair : force_field.pairs) table.push_back(lennard_jones_terms(force_field, pair));
+    for (const auto& [types, spline] : force_field.splines) {
+        const auto [a, b] = types;
+        const kernels::LennardJonesTerms terms = append_spline(spline, table);
+        table[a * force_field.type_count() + b] = table[b * force_field.type_count() + a] = terms;
+    }
+    return table;
+}
+
+kernels::PairRules pair_rules(const ForceField& force_field) {
+    kernels::PairRules rules{};
+    rules.type_count = force_field.type_count();
+    if (force_field.switch_distance) {
+        const bool is_charmm = force_field.switch_shape == SwitchShape::charmm;
+        rules.switched = is_charmm ? kernels::CHARMM_SWITCH : kernels::QUINTIC_SWITCH;
+        rules.switch_start = along_switch(force_field, *force_field.switch_distance);
+    }
+    rules.shift = force_field.shift ? 1 : 0;
+    rules.tabulated = !force_field.splines.empty();
+    if (force_field.coulomb.method != CoulombMethod::none) set_screen(rules, force_field.coulomb);
+    return rules;
+}
+
+}  // namespace quadrel::md

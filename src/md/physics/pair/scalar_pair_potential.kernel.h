@@ -1,0 +1,31 @@
+// The pair potential for one pair at a time: in the program's precision on a GPU, and in fp64 on the host.
+#pragma once
+
+#include "kernel/dialect.h"
+#include "md/physics/pair/pair_rules.kernel.h"
+
+BEGIN_KERNELS
+
+#ifdef KERNELS_ON_HOST
+typedef double real;
+#endif
+
+FUNCTION real if_below(real left, real right, real value) {
+    return left < right ? value : 0;
+}
+
+FUNCTION real screen_term(const PairRules* rules, int index) {
+    return sizeof(real) == sizeof(float) ? (real)rules->screen_fp32[index] : (real)rules->screen[index];
+}
+
+#include "md/physics/pair/pair_potential.kernel.h"
+
+typedef GLOBAL const LennardJonesTerms* PairTable;
+
+FUNCTION LennardJonesTerms row_at(PairTable table, real index) {
+    return table[(uint)index];
+}
+
+#include "md/physics/pair/pair_spline.kernel.h"
+
+END_KERNELS

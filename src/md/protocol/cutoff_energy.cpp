@@ -1,0 +1,123 @@
+#include "md/protocol/cutoff_energy.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "md/input/builders/sphere_grid.hpp"
+#include "md/physics/pair/pair_terms.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+/// All atoms are taken up to the first number, and beyond it one in so many as the second. That holds the cost to some
+/// hundreds of a GPU's steps.
+constexpr std::size_t least_sample_size = 8192;
+constexpr std::size_t atoms_per_sampled_one = 16;
+
+bool pair_energy_jumps(const ForceField& force_field) {
+    return !force_field.shift && !force_field.switch_distance;
+}
+
+/// Under PME the jump is that of the screened part, which is small, but adds up over the shells of an ionic crystal.
+bool coulomb_energy_jumps(const Coulomb& coulomb) {
+    return coulomb.method == CoulombMethod::plain || coulomb.method == CoulombMethod::pme;
+}
+
+/// The energy that two atoms would have just inside each cutoff that they are within.
+class Jumps {
+public:
+    explicit Jumps(const System& system)
+        : system_(system),
+          rules_(pair_rules(system.force_field)),
+          table_(lennard_jones_table(system.force_field)),
+          of_unit_charges_(coulomb_jump()) {}
+
+    [[nodiscard]] double of(std::uint32_t i, std::uint32_t j, double distance) const {
+        const ForceField& field = system_.force_field;
+        double jump = distance < field.coulomb.cutoff ? of_unit_charges_ * system_.charges[i] * system_.charges[j] : 0;
+        const std::uint32_t a = system_.types[i];
+        const std::uint32_t b = system_.types[j];
+        const PairSpline* spline = field.spline(a, b);
+        const double cutoff = spline != nullptr ? spline->cutoff : field.pair(a, b).cutoff;
+        if (pair_energy_jumps(field) && distance < cutoff && std::isfinite(cutoff)) {
+            const kernels::LennardJonesTerms& terms = table_[a * field.type_count() + b];
+            jump += kernels::interact_with_splines(rules_, table_.data(), terms, 0, just_inside(cutoff)).lennard_jones;
+        }
+        return jump;
+    }
+
+private:
+    /// The square of such a distance.
+    static double just_inside(double cutoff) { return (1 - 1e-9) * cutoff * cutoff; }
+
+    [[nodiscard]] double coulomb_jump() const {
+        const Coulomb& coulomb = system_.force_field.coulomb;
+        if (!coulomb_energy_jumps(coulomb) || std::isinf(coulomb.cutoff)) return 0;
+        return kernels::interact(rules_, {}, coulomb.constant, just_inside(coulomb.cutoff)).coulomb;
+    }
+
+    const System& system_;
+    kernels::PairRules rules_;
+    std::vector<kernels::LennardJonesTerms> table_;
+    double of_unit_charges_;
+};
+
+/// In rising order. Every n-th atom would not do, since the order of a lattice or of molecules has periods of its own.
+std::vector<std::uint32_t> sample_of_atoms(std::size_t atoms) {
+    std::vector<std::uint32_t> ids(atoms);
+    std::iota(ids.begin(), ids.end(), 0);
+    std::vector<std::uint32_t> sample;
+    std::sample(ids.begin(), ids.end(), std::back_inserter(sample),
+                std::max(least_sample_size, atoms / atoms_per_sampled_one), std::mt19937_64());
+    return sample;
+}
+
+/// Sorted, and each with its lower id first.
+std::vector<AtomIds<2>> sorted_exclusions(const Topology& topology) {
+    std::vector<AtomIds<2>> pairs = topology.exclusions;
+    for (AtomIds<2>& pair : pairs) std::ranges::sort(pair);
+    std::ranges::sort(pairs);
+    return pairs;
+}
+
+}  // namespace
+
+bool jumps_at_cutoff(const ForceField& force_field) {
+    const double range = force_field.range();
+    return range > 0 && std::isfinite(range) &&
+           (pair_energy_jumps(force_field) || coulomb_energy_jumps(force_field.coulomb));
+}
+
+CutoffEnergy cutoff_energy(const System& system, const Box& box, std::span<const Vec3> positions) {
+    if (!jumps_at_cutoff(system.force_field) || system.size() < 2) return {};
+    const std::vector<std::uint32_t> ids = sample_of_atoms(system.size());
+    std::vector<Vec3> places(ids.size());
+    std::ranges::transform(ids, places.begin(), [&](std::uint32_t id) { return positions[id]; });
+
+    // Two spheres whose diameter is the range touch where their atoms come into range.
+    const Jumps jumps(system);
+    const std::vector<AtomIds<2>> exclusions = sorted_exclusions(system.topology);
+    std::vector<double> by_atom(ids.size());
+    visit_close_spheres(box, places, std::vector(ids.size(), system.force_field.range()), 0, [&](SpherePair pair) {
+        const AtomIds<2> atoms{ids[pair.first], ids[pair.second]};
+        if (std::ranges::binary_search(exclusions, atoms)) return true;
+        const double jump = jumps.of(atoms[0], atoms[1], pair.distance);
+        by_atom[pair.first] += jump;
+        by_atom[pair.second] += jump;
+        return true;
+    });
+
+    const auto sampled = static_cast<double>(ids.size());
+    const auto all = static_cast<double>(system.size());
+    const double share_of_pairs = sampled * (sampled - 1) / (all * (all - 1));
+    const double mean = std::reduce(by_atom.begin(), by_atom.end()) / sampled;
+    double scatter = 0;
+    for (const double sum : by_atom) scatter += (sum - mean) * (sum - mean);
+    return {sampled * mean / 2 / share_of_pairs, std::sqrt((1 - share_of_pairs) * scatter) / share_of_pairs};
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,185 @@
+#include "md/protocol/minimise/minimizer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "md/physics/integrate/thermodynamics.hpp"
+#include "md/physics/random.kernel.h"
+#include "md/protocol/minimise/objective.hpp"
+#include "quadrel/error.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+using Point = Landscape::Point;
+
+/// A force this many times the median comes from a clash, and one that falls so far in a move came from one.
+constexpr double clash_ratio = 10;
+
+constexpr int most_untangling_moves = 200;
+constexpr int most_backtracks = 12;
+constexpr std::int64_t iterations_between_lines = 1000;
+
+/// After so many iterations with no new low of the energy or of the largest force, only round-off is left.
+constexpr std::int64_t patience = 200;
+
+double median_force(const Field& forces) {
+    std::vector<double> sizes;
+    for (const Vec3& force : forces) {
+        if (force != Vec3{}) sizes.push_back(norm(force));
+    }
+    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+    std::ranges::nth_element(sizes, middle);
+    return *middle;
+}
+
+class Descent {
+public:
+    Descent(Landscape& landscape, const Field& start, double reach, const Minimization& goal, const Watch& watch)
+        : landscape_(landscape), watch_(watch), reach_(reach), goal_(goal), here_(first_finite_point(start)) {}
+
+    /// Steepest descent with each atom's force capped. It opens all clashes at once, where a move in proportion to the
+    /// forces would open only the worst.
+    void untangle() {
+        double length = reach_;
+        for (int moves = 0; moves < most_untangling_moves && length > reach_ / 10 && goes_on(); ++moves) {
+            const double cap = clash_ratio * median_force(here_.forces);
+            if (here_.largest_force < cap) return;
+            Field move = here_.forces;
+            for (Vec3& vector : move) vector = length / std::max(cap, norm(vector)) * vector;
+            std::optional<Point> there = landscape_.try_move(here_.positions, move);
+            if (there && there->energy < here_.energy) {
+                go_to(std::move(*there));
+            } else {
+                length /= 2;
+            }
+        }
+    }
+
+    /// L-BFGS.
+    void converge(const Log& log) {
+        last_gain_ = iterations_;
+        InverseHessian hessian = fresh_hessian();
+        while (goes_on() && iterations_ - last_gain_ < patience) {
+            std::optional<Point> there = search_along(hessian.times(here_.forces));
+            if (!there) {
+                if (!hessian.has_history()) return;
+                hessian = fresh_hessian();
+                continue;
+            }
+            const bool has_left_clash = clash_ratio * there->largest_force < here_.largest_force;
+            hessian.learn(add(there->positions, -1, here_.positions), add(here_.forces, -1, there->forces));
+            go_to(std::move(*there));
+            if (has_left_clash) hessian = fresh_hessian();  // its stiffness says nothing of what lies ahead
+            if (iterations_ % iterations_between_lines == 0) {
+                log(fmt::format("iteration {}: the largest force is {:.4g}", iterations_, here_.largest_force));
+            }
+        }
+    }
+
+    [[nodiscard]] const Point& here() const { return here_; }
+    [[nodiscard]] std::int64_t iterations() const { return iterations_; }
+    [[nodiscard]] bool has_converged() const { return here_.largest_force <= goal_.max_force; }
+
+private:
+    /// Atoms that coincide have no direction to part in, so they are shaken, ever harder.
+    Point first_finite_point(const Field& start) {
+        try {
+            return landscape_.visit(start);
+        } catch (const RunError&) {
+            for (std::int64_t attempt = 0; attempt < 4; ++attempt) {
+                const double width = reach_ * std::pow(3, attempt - 3);
+                Field shake(start.size());
+                for (std::uint32_t id = 0; id < shake.size(); ++id) {
+                    shake[id] = width * kernels::normal_noise(0, kernels::NOISE_FOR_MINIMIZER, attempt, id);
+                }
+                if (auto point = landscape_.try_move(start, landscape_.allowed_part(start, shake))) return *point;
+            }
+            throw;
+        }
+    }
+
+    [[nodiscard]] bool goes_on() const {
+        return !has_converged() && (goal_.max_iterations == 0 || iterations_ < goal_.max_iterations);
+    }
+
+    [[nodiscard]] InverseHessian fresh_hessian() const { return InverseHessian(0.1 * reach_ / here_.largest_force); }
+
+    /// Backtracks until the energy has fallen. Near a minimum, round-off and the jumps at a plain cutoff hide that, so
+    /// the slopes at the two ends judge the move, and the energies only veto one that ends in a clash.
+    std::optional<Point> search_along(Field direction) {
+        direction = landscape_.allowed_part(here_.positions, std::move(direction));
+        const double fall = dot(here_.forces, direction);
+        if (!(fall > 0)) return std::nullopt;
+
+        double share = std::min(1.0, reach_ / longest(direction));
+        for (int backtracks = 0; backtracks < most_backtracks; ++backtracks) {
+            std::optional<Point> there =
+                landscape_.try_move(here_.positions, add(Field(direction.size()), share, direction));
+            const double rise = there ? -dot(there->forces, direction) : 0;
+            if (there && rise < 0.9 * fall && there->energy <= here_.energy + 0.1 * here_.energy_size) return there;
+            share *= rise > 0 ? std::clamp(fall / (fall + rise), 0.1, 0.5) : 0.25;  // to where the slope is zero
+        }
+        return std::nullopt;
+    }
+
+    void go_to(Point there) {
+        here_ = std::move(there);
+        ++iterations_;
+        if (watch_) watch_();
+        if (here_.energy < lowest_energy_ || here_.largest_force < lowest_force_) last_gain_ = iterations_;
+        lowest_energy_ = std::min(lowest_energy_, here_.energy);
+        lowest_force_ = std::min(lowest_force_, here_.largest_force);
+    }
+
+    Landscape& landscape_;
+    const Watch& watch_;
+    double reach_;
+    Minimization goal_;
+    Point here_;
+    std::int64_t iterations_ = 0;
+    double lowest_energy_ = here_.energy;
+    double lowest_force_ = here_.largest_force;
+    std::int64_t last_gain_ = 0;  ///< the iteration that lowered either
+};
+
+void fit_velocities(const System& system, const Box& box, State& state) {
+    const double wanted = kinetic_energy(system.masses, state.velocities);
+    Holonomics(system).project(box, state.positions, state.velocities);
+    const double left = kinetic_energy(system.masses, state.velocities);
+    if (left == 0) return;
+    for (Vec3& velocity : state.velocities) velocity = std::sqrt(wanted / left) * velocity;
+}
+
+}  // namespace
+
+Minimum minimize(Engine& engine, const System& system, const Minimization& goal, State state, const Log& log,
+                 const Watch& watch) {
+    log(fmt::format("minimising until no force is above {:g}", goal.max_force));
+    Landscape landscape(engine, system);
+    const double longest_move = atom_size(system) / 10;  // so that no atom passes through another
+    Descent descent(landscape, state.positions, longest_move, goal, watch);
+    descent.untangle();
+    descent.converge(log);
+
+    state.positions = descent.here().positions;
+    fit_velocities(system, engine.box(), state);
+    engine.set_state(state);
+
+    const Minimum end{state.step, descent.iterations(), descent.here().largest_force, descent.has_converged()};
+    if (end.converged) {
+        log(fmt::format("minimised in {} iterations; the largest force is {:.4g}", end.iterations, end.largest_force));
+    } else {
+        log(fmt::format("warning: the minimiser stopped after {} iterations with a largest force of {:.4g}, as {}",
+                        end.iterations, end.largest_force,
+                        end.iterations == goal.max_iterations ? "`max_iterations` allows no more"
+                                                              : "round-off or a jump in the forces hides the way on"));
+    }
+    return end;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,260 @@
+#include "md/protocol/stepper.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "md/physics/constraints/constraint_groups.hpp"
+#include "md/physics/integrate/integrator.hpp"
+#include "md/protocol/rescaling.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+std::map<std::string, double> by_name(const std::vector<Term>& terms) {
+    std::map<std::string, double> energies;
+    for (const auto& [name, energy] : terms) energies[name] = energy;
+    return energies;
+}
+
+}  // namespace
+
+Tensor as_tensor(const Mat3& rows) {
+    Tensor tensor{};
+    for (std::size_t row = 0; row < 3; ++row) tensor[row] = {rows[row].x, rows[row].y, rows[row].z};
+    return tensor;
+}
+
+Stepper::Stepper(const System& system, const State& input, Schedule schedule, std::unique_ptr<Engine> engine, Log log)
+    : system_(system),
+      schedule_(std::move(schedule)),
+      engine_(std::move(engine)),
+      log_(std::move(log)),
+      terms_(system),
+      mass_(std::reduce(system.masses.begin(), system.masses.end())),
+      free_directions_(free_directions(system)),
+      all_freedoms_(md::degrees_of_freedom(system, false)),
+      freedoms_at_fixed_momentum_(md::degrees_of_freedom(system, system.conserves_momentum())) {
+    if (schedule_.has_barostat()) barostat_.emplace(system, log_);
+    const bool is_bound = !system.topology.constraints.empty() || std::ranges::count(system.masses, 0.0) > 0;
+    if (is_bound || next_pause() == input.step) input_ = input;
+}
+
+double Stepper::degrees_of_freedom() const {
+    return schedule_.momentum_is_fixed_at(step()) ? freedoms_at_fixed_momentum_ : all_freedoms_;
+}
+
+Analysis& Stepper::analysis() {
+    if (!analysis_) analysis_ = engine_->analyse(system_);
+    return *analysis_;
+}
+
+bool Stepper::begin() {
+    if (!input_) return false;
+    State state = *std::exchange(input_, std::nullopt);
+    Holonomics(system_).prepare(box(), state);
+    if (next_pause() == step()) {
+        minimize_from(std::move(state));
+        minimize_if_due();
+    } else {
+        engine_->set_state(state);
+    }
+    return true;
+}
+
+std::int64_t Stepper::step_after(std::int64_t steps) const {
+    if (steps < 0 || steps >= never - step()) throw InputError(fmt::format("cannot take {} steps", steps));
+    if (steps > 0 && schedule_.periods().empty()) {
+        throw InputError("cannot take steps: the run file has no [[stage]] with `steps` and `dt`");
+    }
+    return step() + steps;
+}
+
+void Stepper::advance(std::int64_t steps) {
+    const std::int64_t target = step_after(steps);
+    begin();
+    minimize_if_due();
+    while (step() < target) take_stretch(target);
+}
+
+void Stepper::set_state(State state) {
+    input_ = std::move(state);
+    engine_->set_state(*input_);
+}
+
+void Stepper::approach(std::int64_t target) {
+    if (step() >= target) return;
+    advance(target - step() - 1);
+    enter_period();
+    try {
+        engine_->advance(1);
+    } catch (const BlowUp& blow_up) {
+        if (blow_up.step < target) throw;  // an engine may find the forces there, and so meet the trouble
+    }
+}
+
+StepperState Stepper::state_with(Snapshot snapshot) const {
+    return {std::move(snapshot), barostat_ ? barostat_->state() : BarostatState{}, minima_, earlier_, latest_};
+}
+
+void Stepper::restore(const StepperState& state) {
+    // The engine may still owe a kick to the stage before, so that one stays in force until the next step.
+    const std::int64_t at = state.engine.state.step;
+    const Period before = at > 0 ? schedule_.period_after(at - 1) : Period{};
+    engine_->restore(state.engine, before.stage.dynamics);
+    dynamics_hold_until_ = before.end_step;
+
+    input_.reset();
+    if (barostat_) barostat_->restore(state.barostat);
+    minima_ = state.minima;
+    earlier_ = state.earlier;
+    latest_ = state.latest;
+}
+
+const Period& Stepper::enter_period() {
+    const Period& period = schedule_.period_after(step());
+    if (step() >= dynamics_hold_until_) {
+        engine_->set_dynamics(period.stage.dynamics);
+        dynamics_hold_until_ = period.end_step;
+        if (step() > 0 && schedule_.period_after(step() - 1).has_langevin_bath() && !period.has_langevin_bath())
+            remove_drift_of_bath();
+    }
+    return period;
+}
+
+void Stepper::remove_drift_of_bath() {
+    const Directions conserved = conserved_directions(system_);
+    if (!conserved.empty()) engine_->scale_velocities(1, -1 * conserved.part_of(engine_->centre_velocity()));
+}
+
+void Stepper::rescale(const Period& period) {
+    const double kinetic = measure().midstep_kinetic(midstep_dt());
+    const Vec3 flow = free_directions_.empty() ? Vec3{} : free_directions_.part_of(engine_->centre_velocity());
+
+    // What is left of a block in flight is round-off, which must not be scaled up into heat.
+    const double thermal = kinetic - mass_ * dot(flow, flow) / 2;
+    if (thermal <= 1e-12 * kinetic) return;
+    if (thermal < 0.95 * kinetic && !std::exchange(has_warned_of_flow_, true)) {
+        log_(fmt::format(
+            "warning: at step {} a flow of the whole system has {:.0f}% of the kinetic energy. Rescaling leaves it "
+            "alone, and the reported temperature and pressure count it; remove_drift_every would take it out",
+            step(), 100 * (1 - thermal / kinetic)));
+    }
+    const double factor = rescaling_factor(period, step(), thermal, system_.units.boltzmann, degrees_of_freedom());
+    engine_->scale_velocities(factor, (1 - factor) * flow);
+}
+
+void Stepper::take_stretch(std::int64_t target) {
+    const Period& period = enter_period();
+    const Stage& stage = period.stage;
+    const std::int64_t into_stage = step() - period.first_step;
+    const auto steps_to = [&](std::int64_t interval) { return next_multiple(into_stage, interval) - into_stage; };
+    const std::int64_t to_removal = steps_to(stage.remove_drift_every);
+    const std::int64_t to_rescaling = steps_to(rescaling_interval(period));
+    const std::int64_t to_trial = steps_to(barostat_interval(period));
+    const std::int64_t to_stop = std::min({target, period.end_step, next_pause()}) - step();
+    const std::int64_t stretch = std::min({to_stop, to_removal, to_rescaling, to_trial});
+
+    engine_->advance(stretch);
+    if (stretch == to_removal) engine_->remove_drift();
+    if (stretch == to_rescaling) rescale(period);
+    if (stretch == to_trial) barostat_->try_move(*engine_, terms_, stage);
+    minimize_if_due();
+}
+
+std::int64_t Stepper::next_pause() const {
+    return minima_.size() < schedule_.pauses().size() ? schedule_.pauses()[minima_.size()].step : never;
+}
+
+void Stepper::minimize_from(State state) {
+    input_ = std::move(state);
+    minima_.push_back(minimize(*engine_, system_, schedule_.pauses()[minima_.size()].goal, *input_, log_, watch_));
+    input_.reset();
+}
+
+void Stepper::minimize_if_due() {
+    while (next_pause() == step()) minimize_from(engine_->state());
+}
+
+Thermo Stepper::thermo() {
+    const Measurement sums = measure();
+    const double freedoms = degrees_of_freedom();
+    Thermo row;
+    row.step = step();
+    row.time = schedule_.time_at(row.step);
+    row.kinetic = sums.midstep_kinetic(midstep_dt());
+    row.temperature = freedoms > 0 ? 2 * row.kinetic / (freedoms * system_.units.boltzmann) : 0;
+    row.potential = terms_.total(sums, box());
+    row.total = row.potential + row.kinetic;
+    row.collisions = sums.collisions;
+    row.terms = by_name(terms_.list(sums, box()));
+    if (box().has_cell()) {
+        row.volume = box().volume();
+        row.density = system_.units.density * mass_ / row.volume;
+        row.pressure =
+            system_.units.pressure * (2 * sums.kinetic + trace(whole_virial(sums))) / (system_.dimensions * row.volume);
+    }
+    return row;
+}
+
+Mat3 Stepper::pressure_tensor() {
+    if (!box().has_cell()) return {};
+    Mat3 tensor = whole_virial(measure());
+    const Mat3 kinetic = analysis().kinetic_tensor();
+    for (std::size_t row = 0; row < 3; ++row) {
+        tensor[row] = system_.units.pressure / box().volume() * (kinetic[row] + tensor[row]);
+    }
+    return tensor;
+}
+
+Energy Stepper::energy() {
+    const Measurement sums = measure();
+    return {by_name(terms_.list(sums, box())), terms_.total(sums, box()), as_tensor(sums.virial)};
+}
+
+std::vector<std::string> Stepper::term_names() const {
+    std::vector<std::string> names;
+    for (const Term& term : terms_.list({}, box())) names.push_back(term.name);
+    return names;
+}
+
+Measurement Stepper::measure() {
+    const Measurement sums = engine_->measure();
+    for (const auto& [name, value] : {std::pair{"Lennard-Jones energy", sums.lennard_jones},
+                                      {"Coulomb energy", sums.coulomb},
+                                      {"bonded energy", sums.bonded.total()},
+                                      {"energy of the walls", sums.walls},
+                                      {"energy in the fields", sums.fields},
+                                      {"kinetic energy", sums.kinetic},
+                                      {"virial", trace(sums.virial)}}) {
+        if (!std::isfinite(value)) {
+            throw BlowUp(fmt::format("the {} is not finite at step {}", name, step()),
+                         step() == 0 ? ": look for atoms that overlap" : ": try a shorter time step", step(), {});
+        }
+    }
+    return sums;
+}
+
+double Stepper::midstep_dt() const {
+    if (step() == 0 || system_.topology.empty()) return 0;
+    const Period& period = schedule_.period_after(step() - 1);
+    return period.stage.rescaling || period.has_langevin_bath() ? period.stage.dynamics.dt : 0;
+}
+
+Mat3 Stepper::whole_virial(const Measurement& sums) {
+    const double now = schedule_.time_at(step());
+    if (now > latest_.time) earlier_ = std::exchange(latest_, {now, sums.impulse_virial});
+    const double span = latest_.time - earlier_.time;
+
+    Mat3 virial = terms_.virial_of_centres(sums, box());
+    for (int axis = 0; axis < system_.dimensions; ++axis) {
+        virial[axis] += std::pow(midstep_dt() / 2, 2) * sums.centre_forces[axis] - sums.cluster_motion[axis];
+        if (span > 0) virial[axis] += (latest_.impulse_virial[axis] - earlier_.impulse_virial[axis]) / span;
+    }
+    return virial;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,127 @@
+#include "md/reference/largest_force_term.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "md/model/term_geometry.hpp"
+#include "md/physics/external/external_forces.hpp"
+#include "md/reference/forces/bonded_sum.hpp"
+#include "md/reference/pair_law.hpp"
+
+namespace quadrel::md {
+namespace {
+
+class Inquiry {
+public:
+    Inquiry(const System& system, const Box& box, const std::vector<Vec3>& positions)
+        : system_(system),
+          positions_(positions),
+          geometry_(system.topology, box, positions),
+          total_{std::vector<Vec3>(system.size()), {}} {
+        one_term_.box = box;
+        one_term_.topology.laps = system.topology.laps;
+        one_term_.topology.own_box = system.topology.own_box;
+        one_term_.force_field.coulomb = system.force_field.coulomb;
+    }
+
+    void examine(std::uint32_t id) {
+        examine_pairs(id);
+        examine_terms(id, &Topology::bonds, "bond");
+        examine_terms(id, &Topology::fene_bonds, "FENE bond");
+        examine_terms(id, &Topology::urey_bradleys, "Urey-Bradley");
+        examine_terms(id, &Topology::angles, "angle");
+        examine_terms(id, &Topology::cosine_angles, "angle");
+        examine_terms(id, &Topology::torsions, "torsion");
+        examine_terms(id, &Topology::impropers, "improper");
+        examine_terms(id, &Topology::torsion_pairs, "CMAP");
+        examine_terms(id, &Topology::scaled_pairs, "1-4");
+        examine_terms(id, &Topology::restraints, "restraint");
+
+        const kernels::Outside outside = make_outside(system_.surroundings);
+        const Vec3 force =
+            kernels::feel_outside(&outside, positions_[id], system_.masses[id], system_.charges[id]).force;
+        weigh(Culprit::Kind::outside, "wall or field", {id}, norm(force));
+    }
+
+    [[nodiscard]] const Culprit& strongest() const { return strongest_; }
+
+private:
+    [[nodiscard]] double distance(std::uint32_t a, std::uint32_t b, Imaging imaging = Imaging::nearest) const {
+        return norm(geometry_.between(a, b, imaging));
+    }
+
+    void weigh(Culprit::Kind kind, std::string_view name, std::vector<std::uint32_t> atoms, double force,
+               Imaging imaging = Imaging::nearest) {
+        const double size = std::isfinite(force) ? std::abs(force) : std::numeric_limits<double>::infinity();
+        if (size <= strongest_.force) return;
+        const double apart = atoms.size() == 2 ? distance(atoms[0], atoms[1], imaging) : 0;
+        strongest_ = {kind, name, std::move(atoms), size, apart};
+    }
+
+    /// The shares of the force field's forces that a pair feels.
+    [[nodiscard]] WeightedPair weights_of(AtomIds<2> pair) const {
+        const Topology& topology = system_.topology;
+        if (!std::ranges::binary_search(topology.exclusions, ordered(pair))) return {pair, 1, 1};
+        const auto found = std::ranges::find(topology.weighted_pairs, ordered(pair),
+                                             [](const WeightedPair& weighted) { return ordered(weighted.atoms); });
+        return found != topology.weighted_pairs.end() ? *found : WeightedPair{};
+    }
+
+    void examine_pairs(std::uint32_t id) {
+        const ForceField& field = system_.force_field;
+        const double range = field.range();
+        for (std::uint32_t other = 0; other < system_.size(); ++other) {
+            const double r = distance(id, other);
+            if (other == id || r >= range) continue;
+            const WeightedPair weights = weights_of({id, other});
+            const bool has_table = field.spline(system_.types[id], system_.types[other]) != nullptr;
+            if (weights.lennard_jones != 0 &&
+                (has_table || field.pair(system_.types[id], system_.types[other]).acts())) {
+                weigh(has_table ? Culprit::Kind::table : Culprit::Kind::lennard_jones,
+                      has_table ? "tabulated" : "Lennard-Jones", {id, other},
+                      weights.lennard_jones * law_.at(id, other, 0, r * r).force_over_r * r);
+            }
+            const double charges = weights.coulomb * law_.charges(id, other);
+            if (charges != 0 && field.coulomb.method != CoulombMethod::none) {
+                weigh(Culprit::Kind::coulomb, "Coulomb", {id, other}, law_.coulomb_at(charges, r * r).force_over_r * r);
+            }
+        }
+    }
+
+    template <class Term>
+    void examine_terms(std::uint32_t id, std::vector<Term> Topology::*list, std::string_view name) {
+        for (const Term& term : system_.topology.*list) {
+            if (std::ranges::count(term.atoms, id) == 0) continue;
+            one_term_.topology.*list = {term};
+            total_.forces[id] = {};
+            add_bonded_terms(one_term_, maps_, positions_, total_);
+            weigh(Culprit::Kind::bonded, name, {term.atoms.begin(), term.atoms.end()}, norm(total_.forces[id]),
+                  imaging_of(term));
+        }
+        (one_term_.topology.*list).clear();
+    }
+
+    const System& system_;
+    const std::vector<Vec3>& positions_;
+    TermGeometry geometry_;
+    PairLaw law_{system_};
+    MapTable maps_ = map_table(system_.topology.maps);
+    System one_term_;
+    Evaluation total_;
+    Culprit strongest_;
+};
+
+}  // namespace
+
+Culprit find_culprit(const System& system, const Box& box, const std::vector<Vec3>& positions,
+                     std::vector<std::uint32_t> suspects) {
+    for (const VirtualSite& site : system.topology.sites) {
+        if (std::ranges::find_first_of(site.atoms, suspects) != site.atoms.end()) suspects.push_back(site.atoms[0]);
+    }
+    Inquiry inquiry(system, box, positions);
+    for (const std::uint32_t id : suspects) inquiry.examine(id);
+    return inquiry.strongest();
+}
+
+}  // namespace quadrel::md

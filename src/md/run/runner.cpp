@@ -1,0 +1,316 @@
+#include "md/run/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/progress.hpp"
+#include "md/io/pdb/writer.hpp"
+#include "md/io/xyz/writer.hpp"
+#include "md/output/recorder.hpp"
+#include "md/output/summary.hpp"
+#include "md/protocol/drift_watch.hpp"
+#include "md/protocol/pacer.hpp"
+#include "md/protocol/rewind.hpp"
+#include "md/run/diagnosis.hpp"
+#include "md/run/preflight.hpp"
+#include "md/run/workers.hpp"
+#include "quadrel/version.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+constexpr double seconds_between_progress = 0.1;
+
+/// progress.json is written after the first, and then at twice the time so far, up to the second.
+constexpr double first_news_seconds = 1;
+constexpr double most_seconds_between_news = 30;
+
+/// Thrown through a minimisation, which has no state worth saving.
+struct Abandoned {};
+
+/// The history of the legs before, if there were any, with one more for this job.
+History with_new_leg(const Job& job, const std::optional<Resumption>& resumption) {
+    History history = resumption ? resumption->history : History{};
+    const std::int64_t step = resumption ? resumption->checkpoint.step() : 0;
+    history.legs.push_back({step, step, version(), job.platform.device_name(), job.platform.device_description(),
+                            job.platform.precision_name(), crew().size(), job.spec.notes});
+    return history;
+}
+
+/// What changes the round-off from one leg to the next, and is not in a run's identity.
+std::vector<std::string> changes_of_round_off(const Leg& before, const Leg& now) {
+    std::vector<std::string> notes;
+    const auto compare = [&](const std::string& what, const auto& was, const auto& is) {
+        if (was == is) return;
+        notes.push_back(fmt::format("{} was {} and is now {}, so the round-off may differ", what, was, is));
+    };
+    if (before.version.empty()) return notes;  // its record is lost
+    if (before.device == now.device)
+        compare("the device " + now.device, before.device_description, now.device_description);
+    compare("the number of ranks", before.ranks, now.ranks);
+    if (before.version != now.version) {
+        notes.push_back(fmt::format("Quadrel was {} and is now {}; its changelog says which results differ",
+                                    before.version, now.version));
+    }
+    return notes;
+}
+
+class Course {
+public:
+    Course(const Job& job, const std::optional<Resumption>& resumption)
+        : job_(job),
+          history_(with_new_leg(job, resumption)),
+          options_(noting_warnings(job.options)),
+          stepper_(start_checked(job.spec, job.platform, options_, !resumption)),
+          drift_watch_(job.spec.stages, stepper_, history_.baselines, options_.log) {
+        job.spec.state = {};  // the engine has it now
+        warn_of_idle_baths(stepper_.schedule(), options_.log);
+        stepper_.watch_minimizer([this] {
+            if (must_stop()) throw Abandoned{};
+        });
+    }
+
+    RunResult run(std::optional<Resumption> resumption) try {
+        resumption ? resume(*resumption) : start();
+        resumption.reset();
+        take_steps();
+        return ending_ == Ending::finished ? finish() : stop();
+    } catch (const Abandoned&) {
+        if (recorder_) {
+            recorder_->wait();
+            write_news("stopped");
+        }
+        say(fmt::format("stopped while minimising; {} starts that minimisation again", same_command()));
+        // The step before a minimisation is taken again with it. More legs of this length would get no further.
+        const bool is_in_vain = ending_ == Ending::time_limit && stepper_.step() <= leg().first_step + 1;
+        if (is_in_vain) throw RunError("the time limit is too short for this minimisation, which has no checkpoints");
+        return {job_.folder.path(), summarize_stop(stepper_), ending_};
+    }
+
+private:
+    void say(const std::string& line) const { tell(options_, line); }
+
+    Options noting_warnings(Options options) {
+        options.log = [this](const std::string& line) {
+            constexpr std::string_view mark = "warning: ";
+            if (line.starts_with(mark)) {
+                leg().warnings.push_back(line.substr(mark.size()));
+                next_news_ = 0;  // so that a kill does not lose it
+            }
+            tell(job_.options, line);
+        };
+        return options;
+    }
+
+    Leg& leg() { return history_.legs.back(); }
+
+    [[nodiscard]] bool has_checkpoint() const { return std::filesystem::exists(job_.folder / results::checkpoint); }
+
+    /// It is written in the background. The disk is asked only once that has begun, which a checksum shows.
+    [[nodiscard]] bool first_checkpoint_has_appeared() const {
+        return !history_.had_checkpoint && !history_.checksums.empty() && has_checkpoint();
+    }
+
+    void update_history() {
+        leg().last_step = stepper_.step();
+        history_.had_checkpoint = history_.had_checkpoint || has_checkpoint();
+    }
+
+    void write_news(std::string_view state) {
+        update_history();
+        replace_file(job_.folder / results::progress,
+                     summarize_progress(job_.spec, stepper_, history_, seconds_, state));
+        next_news_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_news);
+    }
+
+    /// The failure is what the user must hear of, even if the disk has no room for it.
+    [[noreturn]] void fail(const std::string& message) {
+        leg().warnings.push_back(message);
+        try {
+            write_news("failed");
+        } catch (const RunError& error) {
+            say(fmt::format("warning: {}", error.what()));
+        }
+        throw RunError(message);
+    }
+
+    [[nodiscard]] const char* same_command() const {
+        return job_.run_options.overwrite ? "the same command without --overwrite" : "the same command";
+    }
+
+    bool must_stop() {
+        const RunOptions& options = job_.run_options;
+        if (options.time_limit && job_.since_call.seconds() >= *options.time_limit) ending_ = Ending::time_limit;
+        if (options.should_stop && options.should_stop()) ending_ = Ending::stopped;
+        return ending_ != Ending::finished;
+    }
+
+    /// A system that does not fit the device, or has no finite energy, leaves the folder as it is.
+    void start() {
+        if (stepper_.begin()) check_for_clashes(job_.spec, stepper_, options_.log);  // that a minimisation has left
+        stepper_.energy();
+        const std::vector<Period>& periods = stepper_.schedule().periods();
+        const auto dt_differs = [](const Period& a, const Period& b) {
+            return a.stage.dynamics.dt != b.stage.dynamics.dt;
+        };
+        if (job_.spec.output.trajectory_every > 0 && std::ranges::adjacent_find(periods, dt_differs) != periods.end()) {
+            say("note: a DCD file holds one time step, the first stage's; thermo.csv has the true times");
+        }
+
+        job_.folder.start(job_.identity);
+        write_news("running");
+        start_recorder({});
+        recorder_->record_start();
+    }
+
+    void resume(const Resumption& resumption) {
+        const Checkpoint& checkpoint = resumption.checkpoint;
+        const Leg before = history_.legs.size() > 1 ? history_.legs.end()[-2] : Leg{};
+        for (const std::vector<std::string>& notes : {resumption.notes, changes_of_round_off(before, leg())}) {
+            for (const std::string& note : notes) {
+                say("note: " + note);
+                leg().notes.push_back(note);
+            }
+        }
+        say(fmt::format("resuming from the checkpoint of step {}", checkpoint.step()));
+        stepper_.restore(checkpoint.stepper);
+
+        // The history goes into progress.json before the summary that had it is removed.
+        job_.folder.claim();
+        write_news("running");
+        job_.folder.resume(job_.identity);
+        start_recorder(checkpoint.records);
+    }
+
+    /// The history is on the disk before each checkpoint, so whichever one a kill leaves finds all that led to it.
+    void start_recorder(const Records& from) {
+        recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, from, [this](const Records& records) {
+            history_.note_rows(job_.folder / results::thermo, stepper_.step(), records.thermo.bytes);
+            history_.note_rows(job_.folder / results::msd, stepper_.step(), records.msd.bytes);
+            write_news("running");
+        });
+    }
+
+    /// Takes some before it stops, so that a job that is submitted again and again gets to its end.
+    void take_steps() {
+        const std::int64_t last_step = stepper_.schedule().last_step();
+        Rewind rewind(stepper_);
+        Pacer pacer(stepper_);
+        const Stopwatch clock;
+        try {
+            stepper_.advance(0);  // a minimisation may be due
+            drift_watch_.look();
+            while (stepper_.step() < last_step) {
+                pacer.advance_towards(std::min({last_step, recorder_->next_step(), drift_watch_.next_step()}));
+                drift_watch_.look();
+                seconds_ = clock.seconds();
+                recorder_->record();
+                if (seconds_ > next_news_ || first_checkpoint_has_appeared()) write_news("running");
+                show_progress(seconds_);
+                if (stepper_.step() == last_step || must_stop()) break;
+                rewind.keep_up();
+            }
+            stepper_.energy();
+        } catch (const BlowUp& blow_up) {
+            fail(look_into(blow_up, rewind));
+        } catch (const BoxTooNarrow& error) {
+            recorder_->record();
+            recorder_->save();
+            write_the_end();
+            fail(fmt::format("{}. The last state is in {}", error.what(),
+                             (job_.folder / results::final_state).string()));
+        }
+        seconds_ = clock.seconds();
+    }
+
+    void show_progress(double now) {
+        const std::int64_t last_step = stepper_.schedule().last_step();
+        const bool is_due = now - last_progress_ > seconds_between_progress || stepper_.step() == last_step;
+        if (!job_.run_options.on_progress || !is_due) return;
+        job_.run_options.on_progress({stepper_.step(), last_step, now, leg().first_step});
+        last_progress_ = now;
+    }
+
+    /// Goes over the last steps again, to save a state from before the trouble and to see the forces at its end.
+    std::string look_into(const BlowUp& blow_up, Rewind& rewind) {
+        say(blow_up.symptom + "; looking for the cause");
+        const std::filesystem::path file = job_.folder / results::last_good;
+        std::string report = blow_up.what();
+        std::string saved;
+        try {
+            recorder_->wait();
+            rewind.go_to(blow_up.step - Rewind::steps_in_reach);
+            write_xyz(file, job_.spec.system, stepper_.box(), stepper_.engine().state());
+            saved = fmt::format(
+                "\n  The last good state, of step {}, is in {}. To go on from it, name it as `state` in [system], and "
+                "choose another folder with --out",
+                stepper_.step(), file.string());
+            stepper_.approach(blow_up.step);
+            report = blow_up.symptom + '\n' + diagnose(blow_up, job_.spec, stepper_);
+        } catch (const RunError& error) {
+            say(fmt::format("warning: the search for the cause ended early: {}", error.what()));
+        }
+        return report + saved;
+    }
+
+    void write_the_end() {
+        const System& system = job_.spec.system;
+        State state = stepper_.engine().state();
+        if (suits_pdb(system)) write_pdb(job_.folder / results::final_pdb, system, stepper_.box(), state.positions);
+        write_xyz(job_.folder / results::final_state, system, stepper_.box(), std::move(state));
+        recorder_->finish();
+    }
+
+    RunResult finish() {
+        recorder_->wait();
+        if (job_.spec.output.checkpoint_every != 0 || has_checkpoint()) recorder_->save();
+        write_the_end();
+        update_history();
+        history_.cut_back_to(stepper_.step());
+        const std::string summary = summarize(job_.spec, stepper_, history_, seconds_);
+        job_.folder.finish(summary);
+        const Schedule& schedule = stepper_.schedule();
+        const double time = schedule.time_at(leg().last_step) - schedule.time_at(leg().first_step);
+        const std::optional<double> speed = ns_per_day(job_.spec.system.units, time, seconds_);
+        say(fmt::format("took {} steps in {}{}", leg().last_step - leg().first_step, describe_duration(seconds_),
+                        speed ? fmt::format(": {:.4g} ns/day", *speed) : ""));
+        return {job_.folder.path(), summary};
+    }
+
+    RunResult stop() {
+        recorder_->save();
+        recorder_->finish();
+        write_news("stopped");
+        say(fmt::format("stopped{} at step {} of {}, with a checkpoint; {} goes on from there",
+                        ending_ == Ending::time_limit ? " for the time limit" : "", stepper_.step(),
+                        stepper_.schedule().last_step(), same_command()));
+        return {job_.folder.path(), summarize_stop(stepper_), ending_};
+    }
+
+    const Job& job_;
+    History history_;
+    Options options_;
+    Stepper stepper_;
+    DriftWatch drift_watch_;
+    std::optional<Recorder> recorder_;
+    Ending ending_ = Ending::finished;
+    double seconds_ = 0;  ///< that the steps took
+    double last_progress_ = 0;
+    double next_news_ = 0;
+};
+
+}  // namespace
+
+RunResult run_course(const Job& job, std::optional<Resumption> resumption) {
+    RunResult result;
+    job.platform.keeping_threads([&] {
+        Course course(job, resumption);
+        result = course.run(std::move(resumption));
+    });
+    return result;
+}
+
+}  // namespace quadrel::md

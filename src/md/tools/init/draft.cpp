@@ -1,0 +1,139 @@
+#include "quadrel/draft.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/output_file.hpp"
+#include "base/setting.hpp"
+#include "base/words.hpp"
+#include "md/input/run_spec.hpp"
+#include "md/tools/init/draft_forces.hpp"
+#include "md/tools/init/draft_input.hpp"
+#include "md/tools/init/draft_stages.hpp"
+#include "md/tools/init/draft_text.hpp"
+
+namespace quadrel::md {
+namespace {
+
+class Draft {
+public:
+    Draft(DraftInput& input, std::filesystem::path path)
+        : input_(input), structure_(input.structure), path_(std::move(path)) {
+        add_given("units", toml_string(std::string(input.units.name)), input.units_are_guessed, input.customs().units);
+        text_.add("# seed", 1, "by default drawn at random, and reported");
+        text_.add("# precision", R"("double")", R"(by default "mixed")");
+        add_system();
+        draft_forces(input, text_);
+        draft_stages(input, parse_run_file(text_.text(), path_, 0), text_);
+        text_.start_table("[output]");
+        text_.add("thermo_every", input.protocol.thermo_every.value_or(100), "steps between rows of thermo.csv");
+        text_.add("trajectory_every", input.protocol.dump_every.value_or(1000),
+                  "steps between frames of trajectory.dcd");
+    }
+
+    [[nodiscard]] const DraftText& text() const { return text_; }
+
+private:
+    void add_given(std::string_view key, const std::string& value, bool is_guessed, std::string_view comment) {
+        if (is_guessed) return text_.guess(key, value, comment);
+        text_.add(key, value, comment);
+    }
+
+    [[nodiscard]] std::string as_seen_from_draft(const std::filesystem::path& file) const {
+        if (file.is_absolute()) return toml_string(file.string());
+        const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
+        const std::filesystem::path way =
+            std::filesystem::proximate(folder, std::filesystem::absolute(path_).parent_path());
+        return toml_string((way / file.filename()).lexically_normal().string());
+    }
+
+    void add_system() {
+        text_.start_table("[system]");
+        text_.add("file", as_seen_from_draft(input_.file), "paths start from this file's folder");
+        if (!input_.coordinates.empty()) {
+            add_given("coordinates", as_seen_from_draft(input_.coordinates), input_.coordinates_are_guessed,
+                      input_.coordinates_are_guessed ? "found beside the file" : "");
+        }
+        if (input_.plane_is_guessed) text_.guess("dimensions", 2, "the atoms lie in a plane, in a thin box");
+        if (input_.format == FileFormat::lammps_data) {
+            text_.remark("a data file states no boundaries, and all are taken as periodic; see `periodic`");
+            if (input_.units == md_units && input_.hints.units.empty()) {
+                text_.remark(R"(the file is taken to be in real units; if not, add "units = metal" to its title)");
+            }
+        }
+        if (input_.format == FileFormat::amber_prmtop) {
+            text_.guess("constraints", R"("h-bonds")", "holds bonds to hydrogen, and makes water rigid");
+        }
+        add_temperature();
+    }
+
+    /// Whether the key `temperature` would do just what the input's `velocity` does.
+    [[nodiscard]] bool input_only_draws() const {
+        if (structure_.velocity_commands.size() != 1) return false;
+        const VelocityCommand& command = structure_.velocity_commands.front();
+        if (command.kind != VelocityCommand::Kind::draw || command.adds || command.zeroes_angular_momentum)
+            return false;
+        for (std::size_t id = 0; id < structure_.size(); ++id) {
+            if (!command.group[id] && (structure_.frozen.empty() || !structure_.frozen[id])) return false;
+        }
+        return true;
+    }
+
+    void add_temperature() {
+        const std::optional<double> stated = input_.stated_temperature();
+        const std::string temperature = draft_number(stated.value_or(input_.customs().temperature));
+        const std::vector<VelocityCommand>& commands = structure_.velocity_commands;
+        const auto faulty = std::ranges::find_if(commands, [](const auto& command) { return !command.fault.empty(); });
+        if (faulty != commands.end()) {
+            input_.guesses.push_back(faulty->fault);
+            return text_.guess("temperature", temperature, "draws velocities, as the input's own cannot be made");
+        }
+        if (input_only_draws()) return text_.add("temperature", temperature, "for the input's velocity create");
+
+        const auto moves = [](Vec3 velocity) { return norm(velocity) > 0; };
+        if (std::ranges::any_of(structure_.velocities, moves) || std::ranges::any_of(structure_.momenta, moves) ||
+            !commands.empty()) {
+            return text_.add("# temperature", temperature, "would draw velocities, in place of the input's");
+        }
+        if (!std::ranges::all_of(input_.protocol.stages, &LammpsStage::minimizes)) {
+            return text_.add("# temperature", temperature, "would draw velocities; the input starts its atoms at rest");
+        }
+        add_given("temperature", temperature, !stated, "draws the velocities");
+    }
+
+    DraftInput& input_;
+    const Structure& structure_;
+    std::filesystem::path path_;
+    DraftText text_;
+};
+
+}  // namespace
+}  // namespace quadrel::md
+
+namespace quadrel {
+
+std::filesystem::path write_draft(const std::filesystem::path& input, const DraftOptions& options) {
+    std::filesystem::path path = options.run_file.empty() ? "run.toml" : options.run_file;
+    const Place place{path.string()};
+    if (lower_case(path.extension().string()) != ".toml") place.fail("the name of a run file must end in .toml");
+    if (!options.overwrite && std::filesystem::exists(path))
+        place.fail("exists already; name another with --out, or replace it with --overwrite");
+
+    md::DraftInput given(input, options);
+    const md::DraftText draft = md::Draft(given, path).text();
+    const md::RunSpec checked = md::parse_run_file(draft.text(), path, 0);
+    replace_file(path, draft.text());
+    if (!draft.guessed_keys().empty()) {
+        given.guesses.push_back(
+            fmt::format("not taken from the input as they stand, so check: {}", fmt::join(draft.guessed_keys(), ", ")));
+    }
+    if (options.log) {
+        for (const auto& lines : {checked.notes, draft.doubts(), given.guesses}) {
+            for (const std::string& line : lines) options.log("note: " + line);
+        }
+    }
+    return path;
+}
+
+}  // namespace quadrel

@@ -1,0 +1,163 @@
+#include "md/tools/init/draft_stages.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace quadrel::md {
+namespace {
+
+constexpr std::int64_t guessed_steps = 10'000;
+constexpr std::int64_t guessed_iterations = 1000;
+
+/// In g/cm^3. Below it, a box of solvent is fresh from its builder, and has gaps to close.
+constexpr double settled_density = 0.9;
+
+constexpr std::string_view unknown_variable = "the input gives it by a variable that has no constant value";
+
+class StageDraft {
+public:
+    StageDraft(const DraftInput& input, const RunSpec& spec, DraftText& text)
+        : input_(input),
+          units_(input.protocol.units),
+          system_(spec.system),
+          usual_dt_(std::isfinite(spec.time_steps.usual) ? spec.time_steps.usual : input.customs().dt),
+          text_(text) {}
+
+    void write() {
+        const std::vector<LammpsStage>& stages = input_.protocol.stages;
+        if (stages.empty()) add_minimization({});
+        for (const LammpsStage& stage : stages) stage.minimizes ? add_minimization(stage) : add_run(stage);
+        if (std::ranges::all_of(stages, &LammpsStage::minimizes)) add_guessed_run();
+    }
+
+private:
+    /// For a value of the input's that is right unless there is a `doubt`.
+    void follow(std::string_view key, const std::string& value, std::string_view source, std::string_view doubt) {
+        if (doubt.empty()) return text_.add(key, value, source);
+        text_.guess(key, value, fmt::format("{}, but {}", source, doubt));
+    }
+
+    void add_minimization(const LammpsStage& stage) {
+        if (system_.has_collisions()) return;
+        const bool has_tolerance = stage.force_tolerance > 0;
+        const double max_force =
+            has_tolerance ? *stage.force_tolerance * units_.energy / units_.length : input_.customs().max_force;
+        text_.start_table("[[stage]]");
+        text_.guess("minimize",
+                    fmt::format("{{ max_force = {}, max_iterations = {} }}", draft_number(max_force),
+                                stage.steps.value_or(guessed_iterations)),
+                    !stage.minimizes ? "relieves clashes"
+                    : has_tolerance  ? "the input's ftol, but here it bounds each atom's force, and there is no etol"
+                                     : "the input minimises, but states no limit for the force");
+        if (stage.minimizes && !input_.structure.frozen.empty()) {
+            text_.doubt("LAMMPS's minimize moves every atom; here those that no fix integrates stay");
+        }
+    }
+
+    void add_steps(std::optional<std::int64_t> steps) {
+        if (steps) return text_.add("steps", *steps, "the input's");
+        text_.guess("steps", guessed_steps, "raise it, and the same command goes on");
+    }
+
+    /// Returns it in the run's units.
+    double add_time_step(const LammpsTimeStep& step) {
+        if (!step.value) {
+            text_.guess("dt", fmt::format("{:.1g}", usual_dt_), "suits these masses and forces");
+            return usual_dt_;
+        }
+        const double dt = *step.value * units_.time();
+        follow("dt", draft_number(dt), step.is_stated ? "the input's" : "LAMMPS's default", step.doubt);
+        return dt;
+    }
+
+    /// Returns its temperature.
+    double add_thermostat(const LammpsThermostat& thermostat, double dt) {
+        const bool is_known = thermostat.first_temperature && thermostat.temperature >= 0 && thermostat.time > 0;
+        const double temperature = thermostat.temperature >= 0
+                                       ? *thermostat.temperature
+                                       : input_.stated_temperature().value_or(input_.customs().temperature);
+        const double time =
+            thermostat.time > 0 ? *thermostat.time * (thermostat.time_is_in_steps ? dt : units_.time()) : 100 * dt;
+        const std::string value = fmt::format(
+            fmt::runtime(thermostat.is_langevin ? R"({{ kind = "langevin", temperature = {}, friction = {} }})"
+                                                : R"({{ kind = "rescale", temperature = {}, time = {} }})"),
+            draft_number(temperature), draft_number(thermostat.is_langevin ? 1 / time : time));
+        follow("thermostat", value, "for fix " + thermostat.style, is_known ? thermostat.doubt : unknown_variable);
+        return temperature;
+    }
+
+    /// Why the system can have no barostat; empty if it can.
+    [[nodiscard]] std::string_view obstacle_to_barostat() const {
+        if (system_.dimensions == 2 || !system_.box.fully_periodic()) return "it needs three periodic axes";
+        if (system_.has_collisions()) return "it does not go with hard cores";
+        return system_.frozen_count() > 0 ? "it does not go with frozen atoms" : "";
+    }
+
+    void add_barostat(const LammpsBarostat& barostat, double temperature) {
+        const std::string_view obstacle = temperature > 0 ? obstacle_to_barostat() : "it needs a thermostat";
+        if (!obstacle.empty()) {
+            return text_.doubt(fmt::format("the barostat of fix {} is left out, as here {}", barostat.style, obstacle));
+        }
+        follow("barostat",
+               fmt::format("{{ pressure = {}{} }}",
+                           draft_number(barostat.pressure ? *barostat.pressure * units_.pressure : 1),
+                           barostat.semi_isotropic ? R"(, kind = "semi-isotropic")" : ""),
+               "for fix " + barostat.style, barostat.pressure ? barostat.doubt : unknown_variable);
+    }
+
+    void add_run(const LammpsStage& stage) {
+        text_.start_table("[[stage]]");
+        add_steps(stage.steps);
+        const double dt = add_time_step(stage.time_step);
+        const double temperature = stage.thermostat ? add_thermostat(*stage.thermostat, dt) : 0;
+        if (stage.barostat) add_barostat(*stage.barostat, temperature);
+        if (stage.remove_drift_every > 0) text_.add("remove_drift_every", stage.remove_drift_every, "for fix momentum");
+        for (const std::string& doubt : stage.doubts) text_.doubt(doubt);
+    }
+
+    /// A builder leaves gaps around the solute and at the faces. At constant volume they would gather into a cavity.
+    void add_guessed_barostat() {
+        if (input_.structure.barostat) return text_.add("# barostat", false, "would turn the input's off");
+        if (!obstacle_to_barostat().empty()) {
+            if (input_.solution) text_.doubt(fmt::format("there is no barostat, as {}", obstacle_to_barostat()));
+            return;
+        }
+        if (!input_.solution) return text_.add("# barostat", "{ pressure = 1 }", "for constant pressure");
+        const auto [density, settled_period] = *input_.solution;
+        const bool is_loose = density < settled_density;
+        if (is_loose && settled_period < 2 * system_.force_field.range()) {
+            return text_.doubt("there is no barostat, as the box would shrink to less than twice the cutoff");
+        }
+        text_.guess(
+            "barostat", is_loose ? "{ pressure = 1, every = 25 }" : "{ pressure = 1 }",
+            fmt::format("settles the density, {:.2f} g/cm^3 at the start; not for a surface to vacuum", density));
+    }
+
+    void add_guessed_run() {
+        text_.start_table("[[stage]]");
+        add_steps(std::nullopt);
+        const LammpsTimeStep& step = input_.protocol.last_time_step;
+        add_time_step(step.is_stated ? step : LammpsTimeStep{});
+        const std::optional<double> stated = input_.stated_temperature();
+        text_.guess("thermostat",
+                    fmt::format(R"({{ kind = "langevin", temperature = {}, friction = 1 }})",
+                                draft_number(stated.value_or(input_.customs().temperature))),
+                    stated ? "the input has this temperature, and no thermostat"
+                           : "the input states no temperature; leave out for constant energy");
+        add_guessed_barostat();
+    }
+
+    const DraftInput& input_;
+    const LammpsUnits& units_;
+    const System& system_;
+    double usual_dt_;
+    DraftText& text_;
+};
+
+}  // namespace
+
+void draft_stages(const DraftInput& input, const RunSpec& spec, DraftText& text) {
+    StageDraft(input, spec, text).write();
+}
+
+}  // namespace quadrel::md

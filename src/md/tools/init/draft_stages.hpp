@@ -1,0 +1,13 @@
+#pragma once
+
+#include "md/input/run_spec.hpp"
+#include "md/tools/init/draft_input.hpp"
+#include "md/tools/init/draft_text.hpp"
+
+namespace quadrel::md {
+
+/// Writes a stage for each `minimize` and `run` of a LAMMPS input. Any other input gets a minimisation and a stage
+/// under a thermostat. `spec` is what the draft so far comes to.
+void draft_stages(const DraftInput& input, const RunSpec& spec, DraftText& text);
+
+}  // namespace quadrel::md

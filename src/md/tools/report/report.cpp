@@ -1,0 +1,93 @@
+#include "quadrel/report.hpp"
+
+#include <fmt/core.h>
+
+#include "base/output_check.hpp"
+#include "base/output_file.hpp"
+#include "base/words.hpp"
+#include "html/page.hpp"
+#include "md/output/results_folder.hpp"
+#include "md/tools/report/columns.hpp"
+#include "md/tools/report/frame_section.hpp"
+#include "md/tools/report/run_record.hpp"
+#include "md/tools/report/thermo_sections.hpp"
+
+namespace quadrel::md {
+namespace {
+
+/// None if the run has written no row of it.
+std::optional<Columns> read_rows(const std::filesystem::path& path) {
+    if (!std::filesystem::exists(path)) return std::nullopt;
+    Columns columns(path);
+    return columns.rows() > 0 ? std::optional(std::move(columns)) : std::nullopt;
+}
+
+/// The column `main`, and those named after it. Only as many as there are colours.
+std::vector<Graph::Curve> family_of(const Columns& columns, const std::string& main) {
+    constexpr std::size_t most_curves = 8;
+    std::vector<Graph::Curve> curves{{main, columns[main]}};
+    for (const std::string& name : columns.names()) {
+        if (name.starts_with(main + '_') && curves.size() < most_curves) curves.push_back({name, columns[name]});
+    }
+    if (curves.size() == 1) curves.front().name.clear();
+    return curves;
+}
+
+void add_analysis_section(Page& page, const RunRecord& record) {
+    const std::optional<Columns> rdf = read_rows(record.folder / results::rdf);
+    const std::optional<Columns> msd = read_rows(record.folder / results::msd);
+    std::vector<Graph> graphs;
+    if (rdf) graphs.push_back({record.with_unit("r", "nm"), "g(r)", rdf->rising("r"), family_of(*rdf, "g")});
+    if (rdf && std::filesystem::exists(record.folder / results::final_pdb)) {
+        graphs.back().ceiling = 5;
+        graphs.back().y_name += ", with the peaks of bonds cut off";
+    }
+    if (msd) {
+        graphs.push_back({record.with_unit("Elapsed time", "ps"), record.with_unit("Mean squared displacement", "nm²"),
+                          msd->rising("elapsed"), family_of(*msd, "msd")});
+    }
+    if (graphs.empty()) return;
+    page.add_heading("Structure and motion");
+    page.add_graphs(graphs);
+}
+
+std::string report_of(const RunRecord& record) {
+    Page page("Quadrel run: " + std::filesystem::canonical(record.folder).filename().string());
+    page.add_text(record.status);
+    page.add_facts(record.overview);
+    if (!record.warnings.empty()) page.add_heading("Warnings and notes");
+    for (const std::string& warning : record.warnings) page.add_warning(warning);
+
+    if (const std::optional<Columns> thermo = read_rows(record.folder / results::thermo)) {
+        add_thermo_sections(page, record, *thermo);
+    } else {
+        page.add_warning(
+            fmt::format("There is no row in {}, so there are no plots over time and no means.", results::thermo));
+    }
+    add_analysis_section(page, record);
+    add_frame_section(page, record);
+    page.add_heading("Settings");
+    page.add_facts(record.settings);
+    return page.html();
+}
+
+}  // namespace
+}  // namespace quadrel::md
+
+namespace quadrel {
+
+std::filesystem::path write_report(const std::filesystem::path& folder, const std::filesystem::path& page) {
+    if (const std::string ending = lower_case(page.extension().string());
+        !page.empty() && !is_one_of(ending, ".html .htm"))
+        Place{page.string()}.fail("the name of the page must end in .html");
+    const md::RunRecord record(folder);
+    std::filesystem::path path = page.empty() ? folder / results::report : page;
+    std::error_code ignored;
+    const bool is_the_runs_own =
+        path.filename() == results::report && equivalent(absolute(path).parent_path(), folder, ignored);
+    if (!is_the_runs_own) check_output(path, html_format, record.inputs);
+    replace_file(path, md::report_of(record));
+    return path;
+}
+
+}  // namespace quadrel

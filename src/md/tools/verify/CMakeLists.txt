@@ -1,0 +1,1 @@
+quadrel_module(verify USES run)

@@ -1,0 +1,27 @@
+#include "md/tools/verify/external_force_sizes.hpp"
+
+#include <cmath>
+
+namespace quadrel::md {
+
+SurroundingSizes surrounding_sizes(const System& system, const std::vector<Vec3>& positions) {
+    const Surroundings& around = system.surroundings;
+    SurroundingSizes sizes;
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        const double pull =
+            system.masses[id] * norm(around.gravity) + std::abs(system.charges[id]) * norm(around.electric_field);
+        sizes.force += pull;
+        sizes.fields += pull * norm(positions[id]);
+        for (const Wall& wall : around.walls) {
+            const double height = wall.height_of(positions[id]);
+            if (wall.is_hard() || height >= wall.cutoff) continue;
+            const double attraction = wall.epsilon * std::pow(wall.sigma / height, 3);
+            sizes.walls += attraction;
+            sizes.force += 3 * attraction / height;
+        }
+    }
+    sizes.force /= static_cast<double>(system.size());
+    return sizes;
+}
+
+}  // namespace quadrel::md

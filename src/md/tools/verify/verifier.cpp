@@ -1,0 +1,356 @@
+#include "md/tools/verify/verifier.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <span>
+
+#include "md/physics/bonded/restraints.hpp"
+#include "md/reference/reference_engine.hpp"
+#include "md/tools/verify/ewald_tail.hpp"
+#include "md/tools/verify/external_force_sizes.hpp"
+#include "md/tools/verify/overlap.hpp"
+#include "md/tools/verify/term_sizes.hpp"
+
+namespace quadrel::md {
+
+namespace {
+
+struct Limits {
+    double sums;          ///< for forces as a whole, energies and the virial
+    double single_atoms;  ///< for the worst atom, and for the motion, where errors have had time to grow
+    double cutoff_blur;   ///< round-off may put a pair this near its cutoff, relatively, on either side of it
+    bool rounds_paths;    ///< forces are so rough that a collision which grazes, or ends the stretch, may be missed
+    double mesh = 0;      ///< the tolerance of PME, whose error comes on top of round-off
+};
+
+constexpr Limits double_limits{1e-9, 1e-8, 1e-12, false};
+constexpr Limits mixed_limits{5e-5, 1e-3, 3e-6, true};
+
+// What PME may add to an error, in units of its tolerance.
+constexpr double mesh_in_forces = 2;
+constexpr double mesh_in_worst_atom = 20;
+constexpr double mesh_in_motion = 4;
+constexpr double mesh_in_virial = 3;
+
+constexpr double constraint_limit = 1e-8;
+
+constexpr std::int64_t most_steps_side_by_side = 10;
+constexpr double pairs_to_spend_on_steps = 1e9;  // about ten seconds
+constexpr std::int64_t steps_to_second_look = 100;
+
+// Each collision multiplies an error, so a stretch side by side ends at about one for each atom.
+constexpr double enough_collisions_per_atom = 0.5;
+constexpr double most_collisions_per_atom = 2;
+
+/// Positions are compared to within round-off of this share of their size, even if the atoms have hardly moved.
+constexpr double position_floor = 1e-6;
+
+using Vectors = std::span<const Vec3>;
+
+double rms(Vectors vectors) {
+    double squares = 0;
+    for (const Vec3& vector : vectors) squares += dot(vector, vector);
+    return std::sqrt(squares / static_cast<double>(vectors.size()));
+}
+
+std::vector<Vec3> difference(Vectors a, Vectors b) {
+    std::vector<Vec3> result(a.size());
+    for (std::size_t i = 0; i < a.size(); ++i) result[i] = a[i] - b[i];
+    return result;
+}
+
+/// The RMS difference, leaving out the `excused` atoms that differ most.
+double rms_difference(Vectors a, Vectors b, std::size_t excused) {
+    std::vector<Vec3> errors = difference(a, b);
+    excused = std::min(excused, errors.size() / 4);
+    std::ranges::nth_element(errors, errors.begin() + excused, std::greater{}, norm);
+    return rms(Vectors(errors).subspan(excused));
+}
+
+/// What an engine says of one configuration.
+struct Answer {
+    explicit Answer(Engine& engine) : sums(engine.measure()), forces(engine.forces()) {}
+
+    Measurement sums;
+    std::vector<Vec3> forces;
+};
+
+Answer without(Answer answer, const EwaldTail& tail) {
+    answer.sums.coulomb -= tail.energy;
+    for (std::size_t axis = 0; axis < 3; ++axis) answer.sums.virial[axis] -= tail.virial[axis];
+    answer.forces = difference(answer.forces, tail.forces);
+    return answer;
+}
+
+/// The part of `error` that `excuse` does not cover, as a share of `size`. A NaN stays one.
+double relative(double error, double excuse, double size) {
+    return error <= excuse ? 0 : (error - excuse) / std::max(size, std::numeric_limits<double>::min());
+}
+
+/// `excuses` are, for each atom, the terms that round-off may have put on either side of the cutoff.
+std::vector<Comparison> weigh(const Answer& got, const Answer& expected, const TermSizes& sizes,
+                              const std::vector<TermSizes>& excuses, const Limits& limits, const System& system,
+                              std::int64_t step) {
+    const double force_size = std::max(sizes.force, rms(expected.forces));
+    TermSizes excuse;
+    double squares = 0;
+    double worst_atom = 0;
+    for (std::size_t atom = 0; atom < excuses.size(); ++atom) {
+        const double error = relative(norm(got.forces[atom] - expected.forces[atom]), excuses[atom].force,
+                                      std::max(force_size, norm(expected.forces[atom])));
+        squares += error * error;
+        worst_atom = std::max(worst_atom, error);
+        excuse.add(excuses[atom], 0.5);  // a pair is listed under both of its atoms
+    }
+    std::vector<Comparison> found{
+        {"forces", step, std::sqrt(squares / static_cast<double>(excuses.size())),
+         limits.sums + mesh_in_forces * limits.mesh},
+        {"force on the worst atom", step, worst_atom, limits.single_atoms + mesh_in_worst_atom * limits.mesh}};
+
+    const double mesh_error = limits.mesh * ewald_self_size(system);
+    const auto add = [&](const char* name, double error, double excused, double size, double from_mesh) {
+        found.push_back({name, step, relative(error, excused, size), limits.sums + relative(from_mesh, 0, size)});
+    };
+    const auto add_energy = [&](const char* name, double Measurement::*term, double TermSizes::*size,
+                                double from_mesh) {
+        add(name, std::abs(got.sums.*term - expected.sums.*term), excuse.*size,
+            std::max(sizes.*size, std::abs(expected.sums.*term)), from_mesh);
+    };
+    const auto add_virial = [&](const char* name, Mat3 Measurement::*term) {
+        add(name, rms(difference(got.sums.*term, expected.sums.*term)), excuse.virial,
+            std::max(sizes.virial / 3, rms(expected.sums.*term)), mesh_in_virial * mesh_error);
+    };
+    add_energy("lj energy", &Measurement::lennard_jones, &TermSizes::lennard_jones, 0);
+    add_energy("coulomb energy", &Measurement::coulomb, &TermSizes::coulomb, mesh_error);
+    add_virial("virial", &Measurement::virial);
+    if (!system.topology.constraints.empty()) add_virial("virial within clusters", &Measurement::cluster_virial);
+    return found;
+}
+
+/// The collisions of an engine since `before`.
+struct Collisions {
+    explicit Collisions(Engine& engine, const Measurement& before = {}) {
+        const Measurement now = engine.measure();
+        count = static_cast<double>(now.collisions - before.collisions);
+        virial = difference(now.impulse_virial, before.impulse_virial);
+    }
+
+    double count;
+    std::vector<Vec3> virial;
+};
+
+double largest_inverse_mass(const System& system) {
+    double largest = 0;
+    for (std::size_t id = 0; id < system.size(); ++id) largest = std::max(largest, system.inverse_mass(id));
+    return largest;
+}
+
+/// As a share of its length.
+double worst_constraint(const System& system, const std::vector<Vec3>& positions) {
+    const Images images(system.box);
+    double worst = 0;
+    for (const auto& [atoms, length] : system.topology.constraints) {
+        worst = std::max(worst, std::abs(norm(images.nearest(positions[atoms[0]] - positions[atoms[1]])) / length - 1));
+    }
+    return worst;
+}
+
+class Judge {
+public:
+    Judge(Stepper& candidate, const Limits& limits)
+        : candidate_(candidate), system_(candidate.system()), limits_(limits) {}
+
+    /// The candidate and `reference` both have their atoms at `positions`.
+    void compare_forces(Stepper& reference, const std::vector<Vec3>& positions) {
+        const System& system = reference.system();  // with the box as it is now
+        const Answer got(candidate_.engine());
+        const Answer expected(reference.engine());
+        const SurroundingSizes around = surrounding_sizes(system_, positions);
+        sizes_ = estimate_term_sizes(system, positions);
+        sizes_.force += around.force;
+
+        // Forces jump at a plain cutoff, so pairs that sit on it excuse an error. Finding them takes another pass over
+        // all pairs, which is made only if there is something to excuse.
+        std::vector<TermSizes> excuses(system_.size());
+        std::vector<Comparison> found = weigh(got, expected, sizes_, excuses, limits_, system, candidate_.step());
+        if (!std::ranges::all_of(found, &Comparison::passed)) {
+            excuses = terms_on_the_cutoff(system, positions, limits_.cutoff_blur);
+            found = weigh(got, expected, sizes_, excuses, limits_, system, candidate_.step());
+        }
+
+        // The limits for PME are those of a liquid. Where its cutoff costs more, as in a crystal, that cost is worked
+        // out and taken off the reference. The limits stay, so a fault in the engine shows as clearly as in a liquid.
+        if (limits_.mesh > 0 && !std::ranges::all_of(found, &Comparison::passed)) {
+            const Answer truncated = without(expected, EwaldTail(system, positions));
+            const std::vector<Comparison> again =
+                weigh(got, truncated, sizes_, excuses, limits_, system, candidate_.step());
+            for (std::size_t k = 0; k < found.size(); ++k) found[k] = found[k].passed() ? found[k] : again[k];
+        }
+        excused_force_ = std::ranges::max(excuses, {}, &TermSizes::force).force;
+        comparisons_.insert(comparisons_.end(), found.begin(), found.end());
+
+        const auto compare_energy = [&](const char* name, double Measurement::*term, double size) {
+            const double wanted = expected.sums.*term;
+            note(name, relative(std::abs(got.sums.*term - wanted), 0, size + std::abs(wanted)), limits_.sums);
+        };
+        if (has_wall_energy(system_)) compare_energy("wall energy", &Measurement::walls, around.walls);
+        if (has_field_energy(system_)) compare_energy("field energy", &Measurement::fields, around.fields);
+        compare_bonded(bonded_terms(system.topology, got.sums.bonded),
+                       bonded_terms(system.topology, expected.sums.bonded));
+        if (!system.topology.constraints.empty())
+            note("constraints", worst_constraint(system, positions), constraint_limit);
+    }
+
+    /// Takes both from `start`, where the forces have been compared, through at most `steps` steps.
+    void compare_motion(Stepper& reference, const State& start, std::int64_t steps) {
+        const Schedule& schedule = reference.schedule();
+        const Measurement before = candidate_.engine().measure();
+        double collisions_per_atom = 0;
+        while (reference.step() < start.step + steps && collisions_per_atom < enough_collisions_per_atom) {
+            reference.advance(1);
+            collisions_per_atom = 2 * Collisions(reference.engine()).count / static_cast<double>(system_.size());
+        }
+        if (collisions_per_atom <= most_collisions_per_atom) {
+            candidate_.advance(reference.step() - start.step);
+            compare_ends(reference.engine(), before, schedule.time_at(reference.step()) - schedule.time_at(start.step));
+            return;
+        }
+
+        // Even one step is too long, so both take a shorter one.
+        Dynamics shorter = schedule.period_after(start.step).stage.dynamics;
+        shorter.dt /= collisions_per_atom;
+        const std::unique_ptr<Engine> second_try = make_reference_engine(system_, start);
+        for (Engine* engine : {&candidate_.engine(), second_try.get()}) {
+            engine->set_dynamics(shorter);
+            engine->advance(1);
+        }
+        compare_ends(*second_try, before, shorter.dt);
+    }
+
+    /// A collision that was missed at any time leaves two atoms, or an atom and a wall, inside each other for a while.
+    void look_for_overlaps(const std::vector<Vec3>& positions) {
+        note("overlap", deepest_overlap(system_, positions), double_limits.single_atoms);
+    }
+
+    [[nodiscard]] const std::vector<Comparison>& comparisons() const { return comparisons_; }
+
+private:
+    void note(const std::string& quantity, double error, double limit) {
+        comparisons_.push_back({quantity, candidate_.step(), error, limit});
+    }
+
+    /// Terms of one kind may cancel, or all be at rest, so they are measured against those of all kinds.
+    void compare_bonded(const std::vector<Term>& got, const std::vector<Term>& expected) {
+        double size = sizes_.lennard_jones;
+        for (const Term& term : expected) size += std::abs(term.energy);
+        for (std::size_t k = 0; k < got.size(); ++k) {
+            note(got[k].name + " energy", relative(std::abs(got[k].energy - expected[k].energy), 0, size),
+                 limits_.sums);
+        }
+    }
+
+    /// How many of `count` collisions may differ. Contact times are in fp64, so only rounded forces can cause that.
+    [[nodiscard]] double doubtful_among(double count) const {
+        const bool may_differ = limits_.rounds_paths && sizes_.force > 0 && count >= 100;
+        return may_differ ? std::ceil(count / 5000) : 0;
+    }
+
+    /// Both have moved for `time`, the candidate since it measured `before`.
+    void compare_ends(Engine& reference, const Measurement& before, double time) {
+        const State got = candidate_.engine().state();
+        const State expected = reference.state();
+        const Collisions wanted(reference);
+        const double doubtful = doubtful_among(wanted.count);
+        const auto strays = static_cast<std::size_t>(2 * doubtful);
+
+        // Atoms at rest in a lattice have no speed to compare with but what their pair forces could give them.
+        const double speed_per_force = time * largest_inverse_mass(system_);
+        const double speed = rms(expected.velocities) + sizes_.force * speed_per_force;
+        const double excuse = excused_force_ * speed_per_force;
+        const double distance = speed * time + position_floor * rms(expected.positions);
+        const double limit = limits_.single_atoms + mesh_in_motion * limits_.mesh;
+        note("positions", relative(rms_difference(got.positions, expected.positions, strays), excuse * time, distance),
+             limit);
+        note("velocities", relative(rms_difference(got.velocities, expected.velocities, strays), excuse, speed), limit);
+        if (system_.diameters.empty()) return;
+
+        const Collisions found(candidate_.engine(), before);
+        const double count = std::max(wanted.count, 1.0);
+        const double virial = rms(wanted.virial);
+        const double hard_hit = 10 * virial / count;
+        note("collisions", relative(std::abs(found.count - wanted.count), doubtful, count), 0);
+        note("virial of collisions",
+             relative(rms(difference(found.virial, wanted.virial)), doubtful * hard_hit, virial), limits_.single_atoms);
+    }
+
+    Stepper& candidate_;
+    const System& system_;
+    Limits limits_;
+    TermSizes sizes_;
+    double excused_force_ = 0;
+    std::vector<Comparison> comparisons_;
+};
+
+bool is_elastic(const System& system) {
+    return system.restitution == 1 &&
+           std::ranges::all_of(system.surroundings.walls, [](const Wall& wall) { return wall.restitution == 1; });
+}
+
+std::int64_t affordable_steps(const System& system) {
+    const double pairs = 0.5 * std::pow(static_cast<double>(system.size()), 2);
+    return static_cast<std::int64_t>(std::clamp<double>(pairs_to_spend_on_steps / pairs, 1, most_steps_side_by_side));
+}
+
+Limits limits_for(const System& system, Precision precision) {
+    Limits limits = precision == Precision::full ? double_limits : mixed_limits;
+    if (system.force_field.coulomb.method == CoulombMethod::pme) limits.mesh = system.force_field.coulomb.tolerance;
+    return limits;
+}
+
+/// The system as a barostat has left it.
+System in_box(System system, const Box& box) {
+    follow_box(system.box, box, system.topology.restraints);
+    system.box = box;
+    return system;
+}
+
+Schedule without_pauses(const Schedule& schedule) {
+    std::vector<Stage> stages;
+    for (const Period& period : schedule.periods()) stages.push_back(period.stage);
+    return Schedule(stages);
+}
+
+}  // namespace
+
+std::vector<Comparison> judge(Stepper& candidate, const State& input, Precision precision) {
+    const System& system = candidate.system();
+    const State start = candidate.begin() ? candidate.engine().state() : input;
+    const Schedule schedule = without_pauses(candidate.schedule());
+    const std::int64_t last_step = std::min(schedule.last_step(), steps_to_second_look);
+    const std::int64_t stretch = std::min({last_step, affordable_steps(system), candidate.next_pause() - 1});
+    Judge court(candidate, limits_for(system, precision));
+
+    Stepper reference(system, start, schedule, make_reference_engine(system, start));
+    court.compare_forces(reference, start.positions);
+    if (last_step == 0) return court.comparisons();
+    court.compare_motion(reference, start, stretch);
+
+    candidate.advance(last_step - candidate.step());
+    const State later = candidate.engine().state();
+    const System later_system = in_box(system, candidate.box());
+    Stepper later_reference(later_system, later, schedule, make_reference_engine(later_system, later));
+    court.compare_forces(later_reference, later.positions);
+    if (system.has_collisions()) court.look_for_overlaps(later.positions);
+
+    // Atoms that start on a lattice may not have met in the first stretch. But the rule against inelastic collapse
+    // goes by each atom's last collision, of which a new reference knows nothing.
+    if (system.has_collisions() && is_elastic(system)) {
+        candidate.engine().set_state(later);  // which drops the excess energy that its spheres still owe
+        court.compare_motion(later_reference, later, stretch);
+    }
+    return court.comparisons();
+}
+
+}  // namespace quadrel::md

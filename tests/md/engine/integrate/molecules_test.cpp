@@ -1,0 +1,227 @@
+// Molecules on every device, against the reference.
+
+#include "support/molecules.hpp"
+#include "md/physics/bonded/restraints.hpp"
+
+#include <gmock/gmock.h>
+
+#include "md/engine/engine_fixture.hpp"
+#include "quadrel/error.hpp"
+
+namespace quadrel::md::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+const Box small_box{{Vec3{1.9, 0.1, 0}, Vec3{0.5, 1.9, -0.2}, Vec3{-0.4, 0.3, 2}}, {true, true, true}};
+const Box large_box{{Vec3{4.2, 0, 0}, Vec3{1.3, 3.5, 0}, Vec3{-0.9, 1.1, 3.4}}, {true, true, true}};
+const Box water_box = Box::orthorhombic({1.87, 1.9, 2.2});
+
+Sample with_tolerance(Sample sample, double tolerance) {
+    sample.system.force_field.coulomb.tolerance = tolerance;
+    return sample;
+}
+
+class Molecules : public EngineTest {
+protected:
+    /// Takes an engine and the reference through the same story, and compares where they end.
+    void expect_reference_story(const Sample& sample, const std::function<void(Engine&)>& story,
+                                const Tuning& tuning = {}) const {
+        const auto engine = engine_for(sample, tuning);
+        const auto reference = make_reference_engine(sample.system, sample.state);
+        story(*engine);
+        story(*reference);
+        const double limit = is_mixed() || has_mesh(sample.system) ? 1e-3 : 1e-8;
+        const std::vector<Vec3> positions = engine->state().positions;
+        std::vector<Vec3> wanted = reference->state().positions;
+        for (const VirtualSite& site : sample.system.topology.sites) {  // which may be at any image
+            const std::uint32_t id = site.atoms[0];
+            wanted[id] += Images(engine->box()).laps_in(positions[id] - wanted[id]);
+        }
+        EXPECT_LT(largest_difference(positions, wanted), 0.1 * limit);
+        EXPECT_LT(largest_difference(engine->state().velocities, reference->state().velocities), 10 * limit);
+        EXPECT_EQ(engine->box().vectors, reference->box().vectors);
+
+        System now = sample.system;
+        now.box = engine->box();
+        follow_box(sample.system.box, now.box, now.topology.restraints);
+        expect_reference_forces(*engine, now);
+    }
+};
+ON_EVERY_ENGINE(Molecules);
+
+TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
+    Sample cloud = mixed_molecules({}, {.restraints = true});
+    expect_reference_forces(cloud);
+    cloud.system.box = Box::orthorhombic({500, 400, 300});
+    expect_reference_forces(cloud);
+    expect_reference_forces(mixed_molecules({}, {.coulomb = CoulombMethod::plain, .cutoff = no_cutoff}));
+    for (const Box& box : {small_box, large_box}) {
+        expect_reference_forces(mixed_molecules(box, {.cutoff = 0.85, .restraints = true, .wrapped = true}));
+        expect_reference_forces(mixed_molecules(box, {.cutoff = 0.85, .constraints = false, .frozen = true}));
+    }
+}
+
+TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {
+    for (const bool bunched : {false, true}) {
+        expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 21000, bunched});
+    }
+}
+
+TEST_P(Molecules, BunchesHoldInAnyBox) {
+    Sample cloud = mixed_molecules({});
+    expect_reference_forces(cloud, {.bunched = true});
+    cloud.system.box = Box::orthorhombic({500, 400, 300});
+    expect_reference_forces(cloud, {.bunched = true});
+    expect_reference_forces(mixed_molecules(large_box, {.wrapped = true}), {.tile_atoms = 32, .bunched = true});
+}
+
+TEST_P(Molecules, BunchesKeepEachCutoff) {
+    for (const double cutoff : {0.6, 1.1}) {
+        Sample sample = mixed_molecules(large_box, {.wrapped = true});
+        sample.system.force_field.coulomb.cutoff = cutoff;
+        expect_reference_forces(sample, {.bunched = true});
+    }
+}
+
+TEST_P(Molecules, BunchesStepLikeTheReference) {
+    const auto story = [](Engine& engine) {
+        engine.set_dynamics(langevin(0.001, 300, 5));
+        engine.advance(40);
+        engine.measure();
+        engine.advance(40);
+    };
+    expect_reference_story(mixed_molecules(large_box, {.frozen = true, .wrapped = true}), story, {.bunched = true});
+}
+
+TEST_P(Molecules, BunchesStepLikeTheReferenceInAField) {
+    Sample sample = mixed_molecules(large_box, {.restraints = true, .wrapped = true});
+    sample.system.surroundings.electric_field = {100, 0, -200};
+    const auto story = [](Engine& engine) {
+        engine.set_dynamics(verlet(0.001));
+        engine.advance(40);
+    };
+    expect_reference_story(sample, story, {.bunched = true});
+}
+
+TEST_P(Molecules, ABondThatSnapsInBunchesStopsTheRun) {
+    Sample sample = mixed_molecules(large_box, {.wrapped = true});
+    const auto [bead, partner] = sample.system.topology.fene_bonds.front().atoms;
+    const Vec3 bond = Images(large_box).nearest(sample.state.positions[bead] - sample.state.positions[partner]);
+    sample.state.velocities[bead] = 150 / norm(bond) * bond;
+    const auto engine = engine_for(sample, {.bunched = true});
+    engine->set_dynamics(verlet(0.001));
+    EXPECT_THAT([&] { engine->advance(2); }, ThrowsMessage<RunError>(HasSubstr("step 2")));
+}
+
+TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
+    for (const double gap : {0.15, 0.02}) {  // forces of 1e6 and 1e17
+        Sample sample = mixed_molecules(large_box, {.wrapped = true});
+        const std::vector<Vec3> before = make_reference_engine(sample.system, sample.state)->forces();
+        const auto& masses = sample.system.masses;
+        const auto first_ion = std::ranges::find(masses, 23) - masses.begin();
+        const auto next_ion = std::find(masses.begin() + first_ion + 1, masses.end(), 23) - masses.begin();
+        sample.state.positions[next_ion] = sample.state.positions[first_ion] + Vec3{gap, 0, 0};
+        const std::vector<Vec3> wanted = make_reference_engine(sample.system, sample.state)->forces();
+        const auto engine = engine_for(sample, {.bunched = true});
+        const std::vector<Vec3> got = engine->forces();
+        for (std::size_t id = 0; id < got.size(); ++id)
+            ASSERT_LE(norm(got[id] - wanted[id]), 10 * tolerance() * (rms(before) + norm(wanted[id]))) << id;
+
+        if (gap > 0.1) continue;
+        engine->set_dynamics(verlet(0.001));
+        EXPECT_THROW(engine->advance(1), RunError);
+    }
+}
+
+TEST_P(Molecules, CharmmsSwitchMatchesTheReference) {
+    Sample sample = mixed_molecules(large_box);
+    sample.system.force_field.switch_distance = 0.6;
+    sample.system.force_field.switch_shape = SwitchShape::charmm;
+    expect_reference_forces(sample);
+}
+
+TEST_P(Molecules, AChargedTiltedBoxMatchesPlainEwald) {
+    const MoleculeOptions options{.coulomb = CoulombMethod::pme, .cutoff = 0.85, .wrapped = true};
+    for (const Box& box : {small_box, large_box}) {
+        expect_reference_forces(with_tolerance(mixed_molecules(box, options), 1e-6));
+    }
+}
+
+TEST_P(Molecules, TheErrorOfPmeIsNearItsTolerance) {
+    const Sample water = waters(water_box, {.coulomb = CoulombMethod::pme});
+    const std::vector<Vec3> exact = make_reference_engine(water.system, water.state)->forces();
+    for (const double aim : {1e-3, 5e-4, 1e-4, 1e-6}) {
+        std::vector<Vec3> errors = engine_for(with_tolerance(water, aim))->forces();
+        for (std::size_t id = 0; id < exact.size(); ++id) errors[id] -= exact[id];
+        EXPECT_LT(rms(errors) / rms(exact), 1.1 * aim + (is_mixed() ? 5e-6 : 0)) << aim;
+    }
+}
+
+TEST_P(Molecules, StepsFollowTheReference) {
+    for (const Dynamics& dynamics : {verlet(0.001), langevin(0.001, 300, 5)}) {
+        const auto story = [&](Engine& engine) {
+            engine.set_dynamics(dynamics);
+            engine.advance(90);
+        };
+        expect_reference_story(mixed_molecules(large_box, {.restraints = true, .frozen = true, .wrapped = true}),
+                               story);
+        expect_reference_story(mixed_molecules({}), story);
+    }
+}
+
+TEST_P(Molecules, StretchesAndNewStatesFollowTheReference) {
+    const auto story = [](Engine& engine) {
+        engine.set_dynamics(verlet(0.001));
+        for (const Vec3 factors : {Vec3{0.999, 0.999, 1.002}, Vec3{1.04, 1.02, 1.05}, Vec3{0.96, 0.97, 0.95}}) {
+            engine.advance(7);
+            engine.stretch(factors);
+            engine.advance(2);
+            engine.scale_velocities(0.9, {});
+            engine.remove_drift();
+        }
+        State reversed = engine.state();
+        for (Vec3& velocity : reversed.velocities) velocity = -1 * velocity;
+        engine.set_state(reversed);
+        engine.advance(5);
+    };
+    expect_reference_story(mixed_molecules(large_box, {.restraints = true, .wrapped = true}), story);
+    expect_reference_story(
+        with_tolerance(mixed_molecules(small_box, {.coulomb = CoulombMethod::pme, .cutoff = 0.85}), 1e-6), story);
+}
+
+TEST_P(Molecules, LookingAndSplittingChangeNoBitUnderPme) {
+    const Sample sample = mixed_molecules(large_box, {.coulomb = CoulombMethod::pme, .temperature = 600});
+    const auto at_once = engine_for(sample);
+    const auto in_pieces = engine_for(sample);
+    for (Engine* engine : {at_once.get(), in_pieces.get()}) engine->set_dynamics(langevin(0.001, 600, 1));
+    at_once->advance(66);
+    for (int steps = 1; steps <= 11; ++steps) {
+        in_pieces->advance(steps);
+        in_pieces->forces();
+    }
+    EXPECT_EQ(at_once->state().positions, in_pieces->state().positions);
+    EXPECT_EQ(at_once->state().velocities, in_pieces->state().velocities);
+}
+
+TEST_P(Molecules, AConstraintThatCannotBeMetNamesItsAtoms) {
+    Sample sample = waters(water_box);
+    sample.state.velocities[4] = {100, -100, 100};
+    const auto engine = engine_for(sample);
+    engine->set_dynamics(verlet(0.002));
+    EXPECT_THAT([&] { engine->advance(9); }, ThrowsMessage<RunError>(HasSubstr("atom 4, atom 5 and atom 6")));
+}
+
+TEST_P(Molecules, ANewStateClearsAForceThatWasNotFinite) {
+    const Sample sample = mixed_molecules(large_box);
+    Sample torn = sample;
+    torn.state.positions[sample.system.topology.fene_bonds[0].atoms[0]].x += 0.5;
+    const auto engine = engine_for(torn);
+    EXPECT_THAT([&] { engine->measure(); }, ThrowsMessage<RunError>(HasSubstr("not finite")));
+    engine->set_state(sample.state);
+    expect_reference_forces(*engine, sample.system);
+}
+
+}  // namespace
+}  // namespace quadrel::md::testing
