@@ -53,7 +53,7 @@ void tune(const Options& options) {
     for (const double skin : options.skins) {
         for (const std::size_t tile : options.tiles) {
             fmt::print("{:4.2f} {:5}", skin, tile);
-            for (const auto precision : {md::Precision::full, md::Precision::mixed}) {
+            for (const auto precision : {md::Precision::fp64, md::Precision::mixed}) {
                 fmt::print(" {:9.1f}",
                            microseconds_per_step(*start(precision, warm, {skin, tile, {}}), options.seconds));
             }

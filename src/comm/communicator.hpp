@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace quadrel::ranks {
+namespace quadrel::comm {
 
 /// The items from `first` up to `end`.
 struct Share {
@@ -31,7 +31,7 @@ struct Traffic {
 };
 
 /// Where a rank stands among those of its machine.
-struct Seat {
+struct NodeShare {
     int local_rank = 0;
     int threads = 0;  ///< its share of the cores that it may use; 0 if that is up to OpenMP
 };
@@ -40,20 +40,20 @@ struct Seat {
 /// any of them throws if another has failed.
 ///
 /// This class is a group of one, for which each operation is done by doing nothing.
-class Group {
+class Communicator {
 public:
-    Group() = default;
-    Group(const Group&) = delete;
-    Group& operator=(const Group&) = delete;
-    virtual ~Group() = default;
+    Communicator() = default;
+    Communicator(const Communicator&) = delete;
+    Communicator& operator=(const Communicator&) = delete;
+    virtual ~Communicator() = default;
 
-    static Group& alone();
+    static Communicator& alone();
 
     [[nodiscard]] int rank() const { return rank_; }
     [[nodiscard]] int size() const { return size_; }
     [[nodiscard]] bool is_first() const { return rank_ == 0; }
     [[nodiscard]] bool is_alone() const { return size_ == 1; }
-    [[nodiscard]] const Seat& seat() const { return seat_; }
+    [[nodiscard]] const NodeShare& node_share() const { return node_share_; }
     [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
     /// Items are shared out in consecutive runs of about one length.
@@ -73,13 +73,13 @@ public:
     virtual void wait() {}
 
     // These work element by element, and leave every rank with the result.
-    virtual void add_up(std::span<double> /*values*/) {}
-    virtual void add_up(std::span<float> /*values*/) {}
-    virtual void add_up(std::span<std::int64_t> /*values*/) {}
-    virtual void take_least(std::span<std::int64_t> /*values*/) {}
+    virtual void allreduce_sum(std::span<double> /*values*/) {}
+    virtual void allreduce_sum(std::span<float> /*values*/) {}
+    virtual void allreduce_sum(std::span<std::int64_t> /*values*/) {}
+    virtual void allreduce_min(std::span<std::int64_t> /*values*/) {}
 
     /// Takes a number for each rank, and returns the one that each had for this rank.
-    virtual std::vector<std::uint64_t> trade_counts(std::vector<std::uint64_t> counts) { return counts; }
+    virtual std::vector<std::uint64_t> alltoall_counts(std::vector<std::uint64_t> counts) { return counts; }
 
     /// Gives every rank the bytes of the first.
     virtual void broadcast_bytes(std::span<std::byte> /*bytes*/) {}
@@ -87,13 +87,13 @@ public:
 protected:
     int rank_ = 0;
     int size_ = 1;
-    Seat seat_;
+    NodeShare node_share_;
     Traffic traffic_;
 };
 
-inline Group& Group::alone() {
-    static Group group;
-    return group;
+inline Communicator& Communicator::alone() {
+    static Communicator communicator;
+    return communicator;
 }
 
-}  // namespace quadrel::ranks
+}  // namespace quadrel::comm

@@ -7,80 +7,81 @@
 
 #include "comm/communicator.hpp"
 
-namespace quadrel::ranks {
+namespace quadrel::comm {
 
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T>;
 
 /// Gives every rank the value of the first.
 template <Plain T>
-void broadcast(Group& group, T& value) {
-    group.broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)));
+void broadcast(Communicator& communicator, T& value) {
+    communicator.broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)));
 }
 
 /// The same for a vector or a string.
 template <std::ranges::contiguous_range T>
-requires(!Plain<T>) void broadcast(Group& group, T& values) {
+requires(!Plain<T>) void broadcast(Communicator& communicator, T& values) {
     std::size_t size = values.size();
-    broadcast(group, size);
+    broadcast(communicator, size);
     values.resize(size);
-    group.broadcast_bytes(std::as_writable_bytes(std::span(values)));
+    communicator.broadcast_bytes(std::as_writable_bytes(std::span(values)));
 }
 
-inline std::int64_t least(Group& group, std::int64_t value) {
-    group.take_least({&value, 1});
+inline std::int64_t least(Communicator& communicator, std::int64_t value) {
+    communicator.allreduce_min({&value, 1});
     return value;
 }
 
-inline std::int64_t sum(Group& group, std::int64_t value) {
-    group.add_up(std::span(&value, 1));
+inline std::int64_t sum(Communicator& communicator, std::int64_t value) {
+    communicator.allreduce_sum(std::span(&value, 1));
     return value;
 }
 
 /// Sums a struct that has nothing but doubles.
 template <Plain T>
-T sum_of_doubles(Group& group, T value) {
-    group.add_up(std::span(reinterpret_cast<double*>(&value), reinterpret_cast<double*>(&value + 1)));
+T sum_of_doubles(Communicator& communicator, T value) {
+    communicator.allreduce_sum(std::span(reinterpret_cast<double*>(&value), reinterpret_cast<double*>(&value + 1)));
     return value;
 }
 
 /// Takes an array for each rank, and returns the one that each had for this rank.
 template <Plain T>
-std::vector<std::vector<T>> trade(Group& group, std::vector<std::vector<T>> given) {
+std::vector<std::vector<T>> trade(Communicator& communicator, std::vector<std::vector<T>> given) {
     std::vector<std::uint64_t> counts(given.size());
     std::ranges::transform(given, counts.begin(), std::ranges::size);
-    counts = group.trade_counts(std::move(counts));
+    counts = communicator.alltoall_counts(std::move(counts));
 
     std::vector<std::vector<T>> taken(given.size());
     std::vector<Message> sends;
     std::vector<Message> receives;
-    for (int peer = 0; peer < group.size(); ++peer) {
-        if (peer == group.rank()) continue;
+    for (int peer = 0; peer < communicator.size(); ++peer) {
+        if (peer == communicator.rank()) continue;
         taken[peer].resize(counts[peer]);
         sends.push_back({peer, given[peer].data(), given[peer].size() * sizeof(T)});
         receives.push_back({peer, taken[peer].data(), taken[peer].size() * sizeof(T)});
     }
-    group.start(sends, receives);
-    group.wait();
-    taken[group.rank()] = std::move(given[group.rank()]);
+    communicator.start(sends, receives);
+    communicator.wait();
+    taken[communicator.rank()] = std::move(given[communicator.rank()]);
     return taken;
 }
 
 /// Each rank's value, by rank.
 template <Plain T>
-std::vector<T> from_all(Group& group, const T& value) {
+std::vector<T> from_all(Communicator& communicator, const T& value) {
     std::vector<T> values;
-    for (const auto& each : trade(group, std::vector(group.size(), std::vector{value}))) values.push_back(each.front());
+    for (const auto& each : trade(communicator, std::vector(communicator.size(), std::vector{value})))
+        values.push_back(each.front());
     return values;
 }
 
 /// The first rank gets all the arrays, joined, and the others nothing.
 template <Plain T>
-std::vector<T> gather(Group& group, std::vector<T> share) {
-    std::vector<std::vector<T>> given(group.size());
+std::vector<T> gather(Communicator& communicator, std::vector<T> share) {
+    std::vector<std::vector<T>> given(communicator.size());
     given.front() = std::move(share);
     std::vector<T> whole;
-    for (const auto& each : trade(group, std::move(given))) whole.insert(whole.end(), each.begin(), each.end());
+    for (const auto& each : trade(communicator, std::move(given))) whole.insert(whole.end(), each.begin(), each.end());
     return whole;
 }
 
@@ -91,33 +92,33 @@ std::vector<T> cut_out(const std::vector<T>& whole, Share share) {
 
 /// Each rank gets its share of the first rank's array.
 template <Plain T>
-std::vector<T> scatter(Group& group, const std::vector<T>& whole) {
-    std::vector<std::vector<T>> given(group.size());
-    for (int peer = 0; group.is_first() && peer < group.size(); ++peer)
-        given[peer] = cut_out(whole, group.share_of(whole.size(), peer));
-    return std::move(trade(group, std::move(given)).front());
+std::vector<T> scatter(Communicator& communicator, const std::vector<T>& whole) {
+    std::vector<std::vector<T>> given(communicator.size());
+    for (int peer = 0; communicator.is_first() && peer < communicator.size(); ++peer)
+        given[peer] = cut_out(whole, communicator.share_of(whole.size(), peer));
+    return std::move(trade(communicator, std::move(given)).front());
 }
 
 /// An array of so many `items` lies in shares on the ranks. This returns those at `indices`, wherever they are.
 template <Plain T>
-std::vector<T> fetch(Group& group, const std::vector<T>& share, std::size_t items,
+std::vector<T> fetch(Communicator& communicator, const std::vector<T>& share, std::size_t items,
                      const std::vector<std::uint32_t>& indices) {
-    std::vector<std::vector<std::uint32_t>> questions(group.size());
-    for (const std::uint32_t index : indices) questions[group.holder_of(index, items)].push_back(index);
-    questions = trade(group, std::move(questions));
+    std::vector<std::vector<std::uint32_t>> questions(communicator.size());
+    for (const std::uint32_t index : indices) questions[communicator.holder_of(index, items)].push_back(index);
+    questions = trade(communicator, std::move(questions));
 
-    const std::size_t first = group.share_of(items).first;
-    std::vector<std::vector<T>> answers(group.size());
-    for (int peer = 0; peer < group.size(); ++peer) {
+    const std::size_t first = communicator.share_of(items).first;
+    std::vector<std::vector<T>> answers(communicator.size());
+    for (int peer = 0; peer < communicator.size(); ++peer) {
         for (const std::uint32_t index : questions[peer]) answers[peer].push_back(share[index - first]);
     }
-    answers = trade(group, std::move(answers));
+    answers = trade(communicator, std::move(answers));
 
     std::vector<T> values;
     values.reserve(indices.size());
-    std::vector<std::size_t> taken(group.size());
+    std::vector<std::size_t> taken(communicator.size());
     for (const std::uint32_t index : indices) {
-        const int peer = group.holder_of(index, items);
+        const int peer = communicator.holder_of(index, items);
         values.push_back(answers[peer][taken[peer]++]);
     }
     return values;
@@ -125,22 +126,22 @@ std::vector<T> fetch(Group& group, const std::vector<T>& share, std::size_t item
 
 /// The reverse: the ranks have a value for each index between them, and each gets its share of that array.
 template <Plain T>
-std::vector<T> deposit(Group& group, const std::vector<T>& values, std::size_t items,
+std::vector<T> deposit(Communicator& communicator, const std::vector<T>& values, std::size_t items,
                        const std::vector<std::uint32_t>& indices) {
     struct Entry {
         T value;
         std::uint32_t index;
     };
-    std::vector<std::vector<Entry>> entries(group.size());
+    std::vector<std::vector<Entry>> entries(communicator.size());
     for (std::size_t k = 0; k < indices.size(); ++k)
-        entries[group.holder_of(indices[k], items)].push_back({values[k], indices[k]});
+        entries[communicator.holder_of(indices[k], items)].push_back({values[k], indices[k]});
 
-    const Share own = group.share_of(items);
+    const Share own = communicator.share_of(items);
     std::vector<T> share(own.size());
-    for (const auto& from_one : trade(group, std::move(entries))) {
+    for (const auto& from_one : trade(communicator, std::move(entries))) {
         for (const Entry& entry : from_one) share[entry.index - own.first] = entry.value;
     }
     return share;
 }
 
-}  // namespace quadrel::ranks
+}  // namespace quadrel::comm

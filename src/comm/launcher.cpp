@@ -9,7 +9,7 @@
 #include "comm/world.hpp"
 #include "quadrel/error.hpp"
 
-namespace quadrel::ranks {
+namespace quadrel::comm {
 
 namespace {
 
@@ -37,7 +37,7 @@ int launched_ranks() {
     return 1;
 }
 
-Seat find_seat(Group& group) {
+NodeShare find_node_share(Communicator& communicator) {
     struct Whereabouts {
         std::array<char, 256> host;
         cpu_set_t cores;
@@ -45,16 +45,16 @@ Seat find_seat(Group& group) {
     gethostname(own.host.data(), own.host.size() - 1);
     sched_getaffinity(0, sizeof own.cores, &own.cores);
 
-    Seat seat;
+    NodeShare node_share;
     int on_the_same_cores = 0;
-    for (int rank = 0; const Whereabouts& other : from_all(group, own)) {
+    for (int rank = 0; const Whereabouts& other : from_all(communicator, own)) {
         const bool is_near = other.host == own.host;
-        seat.local_rank += rank++ < group.rank() && is_near ? 1 : 0;
+        node_share.local_rank += rank++ < communicator.rank() && is_near ? 1 : 0;
         on_the_same_cores += is_near && CPU_EQUAL(&other.cores, &own.cores) ? 1 : 0;
     }
     if (std::getenv("OMP_NUM_THREADS") == nullptr)
-        seat.threads = std::max(1, CPU_COUNT(&own.cores) / on_the_same_cores);
-    return seat;
+        node_share.threads = std::max(1, CPU_COUNT(&own.cores) / on_the_same_cores);
+    return node_share;
 }
 
-}  // namespace quadrel::ranks
+}  // namespace quadrel::comm

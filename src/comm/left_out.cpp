@@ -5,7 +5,7 @@
 #include "comm/world.hpp"
 #include "quadrel/error.hpp"
 
-std::unique_ptr<quadrel::ranks::World> quadrel::ranks::start_world() {
+std::unique_ptr<quadrel::comm::WorldCommunicator> quadrel::comm::start_world() {
     throw InputError(
         std::string("this build has no MPI, so it runs on one rank only. Install libopenmpi-dev and build again; or ") +
         how_to_run_apart);

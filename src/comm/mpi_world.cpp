@@ -10,7 +10,7 @@
 #include "comm/world.hpp"
 #include "quadrel/error.hpp"
 
-namespace quadrel::ranks {
+namespace quadrel::comm {
 namespace {
 
 enum Tag { data_tag, failure_tag };
@@ -25,7 +25,7 @@ struct Failure {
 
 /// No operation blocks but in `wait`, where the first rank also listens for a failure. So one rank's error never leaves
 /// the others waiting. Errors of MPI itself end the job, as is its default.
-class MpiWorld final : public World {
+class MpiWorld final : public WorldCommunicator {
 public:
     MpiWorld() {
         int granted = 0;
@@ -41,7 +41,7 @@ public:
             mpi_.MPI_Irecv(&failure_, sizeof failure_, mpi_.byte, MPI_ANY_SOURCE, failure_tag, mpi_.world,
                            requests_.data());
         }
-        seat_ = find_seat(*this);
+        node_share_ = find_node_share(*this);
     }
 
     ~MpiWorld() override {
@@ -97,12 +97,12 @@ public:
         requests_.resize(1);
     }
 
-    void add_up(std::span<double> values) override { combine(values, mpi_.fp64, mpi_.sum); }
-    void add_up(std::span<float> values) override { combine(values, mpi_.fp32, mpi_.sum); }
-    void add_up(std::span<std::int64_t> values) override { combine(values, mpi_.int64, mpi_.sum); }
-    void take_least(std::span<std::int64_t> values) override { combine(values, mpi_.int64, mpi_.least); }
+    void allreduce_sum(std::span<double> values) override { combine(values, mpi_.fp64, mpi_.sum); }
+    void allreduce_sum(std::span<float> values) override { combine(values, mpi_.fp32, mpi_.sum); }
+    void allreduce_sum(std::span<std::int64_t> values) override { combine(values, mpi_.int64, mpi_.sum); }
+    void allreduce_min(std::span<std::int64_t> values) override { combine(values, mpi_.int64, mpi_.least); }
 
-    std::vector<std::uint64_t> trade_counts(std::vector<std::uint64_t> counts) override {
+    std::vector<std::uint64_t> alltoall_counts(std::vector<std::uint64_t> counts) override {
         std::vector<std::uint64_t> taken(counts.size());
         mpi_.MPI_Ialltoall(counts.data(), 1, mpi_.int64, taken.data(), 1, mpi_.int64, mpi_.world, new_request());
         end_collective(std::span(counts).size_bytes());
@@ -157,8 +157,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<World> start_world() {
+std::unique_ptr<WorldCommunicator> start_world() {
     return std::make_unique<MpiWorld>();
 }
 
-}  // namespace quadrel::ranks
+}  // namespace quadrel::comm

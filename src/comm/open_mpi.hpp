@@ -13,7 +13,7 @@
 
 extern "C" int MPIX_Query_cuda_support();
 
-namespace quadrel::ranks {
+namespace quadrel::comm {
 
 struct OpenMpi {
     SharedLibrary library{
@@ -44,4 +44,4 @@ struct OpenMpi {
     MPI_Request no_request = MPI_REQUEST_NULL;
 };
 
-}  // namespace quadrel::ranks
+}  // namespace quadrel::comm

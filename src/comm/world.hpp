@@ -5,10 +5,10 @@
 
 #include "comm/communicator.hpp"
 
-namespace quadrel::ranks {
+namespace quadrel::comm {
 
 /// The processes that a launcher has started. Its destruction ends MPI, and waits for all ranks to do the same.
-class World : public Group {
+class WorldCommunicator : public Communicator {
 public:
     /// On any rank but the first: hands an error to the first rank, which throws it, and waits to be ended.
     [[noreturn]] virtual void hand_over(const std::exception& error) = 0;
@@ -26,9 +26,9 @@ inline constexpr const char* how_to_run_apart =
 int launched_ranks();
 
 /// Loads and starts MPI. Throws InputError if it is missing, or does not suit the launcher.
-std::unique_ptr<World> start_world();
+std::unique_ptr<WorldCommunicator> start_world();
 
 /// Needs every rank of the group.
-Seat find_seat(Group& group);
+NodeShare find_node_share(Communicator& communicator);
 
-}  // namespace quadrel::ranks
+}  // namespace quadrel::comm

@@ -7,9 +7,9 @@
 
 namespace quadrel::device {
 
-Launch Device::side_by_side(std::vector<std::vector<Launch>> branches) {
+Launch Device::concurrently(std::vector<std::vector<Launch>> branches) {
     Launch whole;
-    for (auto& branch : branches) whole.parts.push_back(one_after_another(std::move(branch)));
+    for (auto& branch : branches) whole.parts.push_back(in_sequence(std::move(branch)));
     return whole;
 }
 

@@ -25,7 +25,7 @@ struct Traits {
     bool is_gpu = false;
     std::size_t cache_bytes = 0;   ///< of the last level, as far as a GPU's driver tells
     std::size_t vector_bytes = 0;  ///< of the host's SIMD registers
-    std::size_t team_size = 1;     ///< as in kernel/warps.h
+    std::size_t warp_size = 1;     ///< as in kernel/warps.h
 };
 
 class Profiler;
@@ -79,16 +79,16 @@ public:
 
     /// One launch that runs each branch in order, and the branches at the same time where the back end can. So none may
     /// write what another uses, except by atomics. An earlier branch has the first claim on the device.
-    virtual Launch side_by_side(std::vector<std::vector<Launch>> branches);
+    virtual Launch concurrently(std::vector<std::vector<Launch>> branches);
 
     /// Queues the launch, and may return before it has run.
     virtual void run(const Launch& launch) = 0;
 
     /// The same, but does each interlude when the launches before it have been queued.
-    void run_with_interludes(const Launch& launch) {
-        if (launch.interlude) return launch.interlude();
+    void run_with_host_callbacks(const Launch& launch) {
+        if (launch.host_callback) return launch.host_callback();
         if (launch.name != nullptr || launch.parts.empty()) return run(launch);
-        for (const Launch& part : launch.parts) run_with_interludes(part);
+        for (const Launch& part : launch.parts) run_with_host_callbacks(part);
     }
 
     /// A function that queues all the launches in order, at less cost than one by one where the back end can.

@@ -40,15 +40,15 @@ void append_file(const std::string& name, const Files& files, std::set<std::stri
 
 }  // namespace
 
-Launch one_after_another(std::vector<Launch> parts) {
+Launch in_sequence(std::vector<Launch> parts) {
     Launch whole;
     whole.parts = std::move(parts);
     return whole;
 }
 
-Launch interlude(std::function<void()> work) {
+Launch host_callback(std::function<void()> work) {
     Launch launch;
-    launch.interlude = std::move(work);
+    launch.host_callback = std::move(work);
     return launch;
 }
 

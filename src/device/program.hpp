@@ -47,15 +47,15 @@ struct Launch {
     // In place of a kernel, a launch may have one of these, or nothing.
     std::vector<Launch> parts;                 ///< to run in order
     std::function<void(void* queue)> enqueue;  ///< puts work in one of the back end's own streams or queues
-    std::function<void()> interlude{};         ///< the host's work between two launches, such as messages
+    std::function<void()> host_callback{};     ///< the host's work between two launches, such as messages
 
     const char* name = nullptr;  ///< of what a profile shows as one kernel
 };
 
-Launch one_after_another(std::vector<Launch> parts);
+Launch in_sequence(std::vector<Launch> parts);
 
-/// Only `Device::run_with_interludes` takes such a launch.
-Launch interlude(std::function<void()> work);
+/// Only `Device::run_with_host_callbacks` takes such a launch.
+Launch host_callback(std::function<void()> work);
 
 /// A kernel's name and its C++ form. The CPU runs that form, and its signature checks launches on every device.
 template <class... Parameters>

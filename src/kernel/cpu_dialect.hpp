@@ -19,7 +19,7 @@
 #define KERNEL inline
 #define FUNCTION [[gnu::always_inline]] static inline
 #define GROUP_KERNEL(threads) inline
-#define ROOMY_KERNEL(threads, groups) inline
+#define BOUNDED_KERNEL(threads, groups) inline
 #define UNROLLED _Pragma("GCC unroll 32")
 #define ALL_ZERO \
     {}
@@ -105,19 +105,19 @@ inline double multiply_add(double a, double b, double c) {
 inline uint highest_bit(uint word) {
     return std::bit_width(word) - 1;
 }
-inline float rough_sqrt(float x) {
+inline float approx_sqrt(float x) {
     return std::sqrt(x);
 }
 inline double rsqrt(double x) {
     return 1 / std::sqrt(x);
 }
-inline double swift_sqrt(double x) {
+inline double fast_sqrt(double x) {
     return std::sqrt(x);
 }
-inline double swift_rsqrt(double x) {
+inline double fast_rsqrt(double x) {
     return rsqrt(x);
 }
-inline double swift_divide(double x, double y) {
+inline double fast_divide(double x, double y) {
     return x / y;
 }
 inline double sinpi(double x) {

@@ -3,7 +3,7 @@
 
 #define KERNEL extern "C" __global__
 #define GROUP_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
-#define ROOMY_KERNEL(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
+#define BOUNDED_KERNEL(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
 #define FUNCTION static __device__ __forceinline__
 #define ALL_ZERO \
     {}
@@ -51,7 +51,7 @@ FUNCTION void await_earlier() {
 FUNCTION void prefetch_line(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
-FUNCTION float rough_sqrt(float x) {
+FUNCTION float approx_sqrt(float x) {
     float y;
     asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
     return y;
@@ -80,31 +80,31 @@ FUNCTION Vec3 cross(Vec3 a, Vec3 b) {
     return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
-FUNCTION double swift_reciprocal(double x) {
+FUNCTION double fast_reciprocal(double x) {
     double y;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
     const double error = fma(-x, y, 1.0);  // under 2^-19, and the next line cubes it
     return fma(y, fma(error, error, error), y);
 }
-FUNCTION double swift_rsqrt(double x) {
+FUNCTION double fast_rsqrt(double x) {
     double y;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
     const double error = fma(-x * y, y, 1.0);
     return fma(y * error, fma(0.375, error, 0.5), y);
 }
-FUNCTION double swift_sqrt(double x) {
-    return x * swift_rsqrt(x);
+FUNCTION double fast_sqrt(double x) {
+    return x * fast_rsqrt(x);
 }
-FUNCTION double swift_divide(double x, double y) {
-    return x * swift_reciprocal(y);
+FUNCTION double fast_divide(double x, double y) {
+    return x * fast_reciprocal(y);
 }
 
 #if DOUBLE_PRECISION
 typedef double real;
 #define cos_turns(x) cospi(2 * (x))
 #define sin_turns(x) sinpi(2 * (x))
-#define reciprocal swift_reciprocal
-#define inverse_sqrt swift_rsqrt
+#define reciprocal fast_reciprocal
+#define inverse_sqrt fast_rsqrt
 #else
 typedef float real;
 #define cos_turns(x) __cosf(6.2831853f * (x))

@@ -1,7 +1,7 @@
 // The kernel dialect: the C subset that CUDA, OpenCL C and C++ share, and these few words on top.
 //
 //   KERNEL, GROUP_KERNEL(n)   an entry point; the latter runs in groups of at most n threads
-//   ROOMY_KERNEL(n, groups)   a GROUP_KERNEL(n) that may take all the registers that leave room for so many groups
+//   BOUNDED_KERNEL(n, groups)   a GROUP_KERNEL(n) that may take all the registers that leave room for so many groups
 //   FUNCTION                  an inlined helper
 //   GLOBAL, LOCAL             where a pointer points
 //   FOR_EACH_ITEM(i, n)       shares 0 <= i < n over all threads of the launch
@@ -15,9 +15,9 @@
 //   ALL_ZERO                  initialises any struct
 //   multiply_add()            of doubles, rounded the same way wherever it stands
 //   rsqrt()                   one over the root of a double, to an ulp or two
-//   swift_rsqrt()             the same with no branch, so it may give NaN for zero, infinity or a subnormal number
-//   swift_sqrt(), swift_divide()   likewise
-//   rough_sqrt()              of a float, to three digits at least
+//   fast_rsqrt()             the same with no branch, so it may give NaN for zero, infinity or a subnormal number
+//   fast_sqrt(), fast_divide()   likewise
+//   approx_sqrt()              of a float, to three digits at least
 //   group_index(), group_count(), thread_in_group(), group_size(), sync_group(), FOR_EACH_IN_GROUP(i, n)
 //   await_earlier()           returns once the launches before are done, in one that `Shape::starts_early`
 //   WITH_LOCAL_MEMORY         ends the parameter list; `local_memory` is then the launch's local bytes

@@ -6,7 +6,7 @@
 
 #define KERNEL __kernel
 #define GROUP_KERNEL(threads) __kernel
-#define ROOMY_KERNEL(threads, groups) __kernel
+#define BOUNDED_KERNEL(threads, groups) __kernel
 #define FUNCTION static inline __attribute__((always_inline))
 #define ALL_ZERO \
     { 0 }
@@ -36,9 +36,9 @@ typedef ulong uint64;
 #define count_bits popcount
 #define highest_bit(word) (31 - clz(word))
 #define prefetch_line(address) prefetch((GLOBAL const uchar*)(address), 1)
-#define swift_sqrt sqrt
-#define swift_rsqrt rsqrt
-#define swift_divide(x, y) ((x) / (y))
+#define fast_sqrt sqrt
+#define fast_rsqrt rsqrt
+#define fast_divide(x, y) ((x) / (y))
 
 typedef double3 Vec3;  // 32 bytes here, hence a separate type for storage
 typedef struct {
@@ -64,9 +64,9 @@ typedef float real;
 // five digits. On NVIDIA's GPUs they are the instructions that the CUDA dialect uses, whose errors the PTX manual
 // bounds. All other devices get the standard functions, which the specification holds to 4 ulp at most.
 #if ON_NVIDIA
-#define rough_sqrt native_sqrt
+#define approx_sqrt native_sqrt
 #else
-#define rough_sqrt sqrt
+#define approx_sqrt sqrt
 #endif
 
 #if DOUBLE_PRECISION || !ON_NVIDIA

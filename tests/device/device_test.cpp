@@ -82,10 +82,10 @@ TEST_P(OnEveryDevice, BranchesKeepTheirOrderBetweenWhatComesBeforeAndAfter) {
                              kernels::Affine{{shift, 0, 0}, scale});
     };
 
-    const Launch both = device_->side_by_side({{mapping(left, 2, 0), mapping(left, 1, 3)}, {}, {mapping(right, 5, 1)}});
+    const Launch both = device_->concurrently({{mapping(left, 2, 0), mapping(left, 1, 3)}, {}, {mapping(right, 5, 1)}});
     device_->record({mapping(left, 1, 1), both, both, mapping(left, -1, 0)})();
     device_->run(both);
-    device_->run(device_->side_by_side({}));
+    device_->run(device_->concurrently({}));
     EXPECT_TRUE(left.read() == std::vector(count, Vec3{-23, 0, 0}));
     EXPECT_TRUE(right.read() == std::vector(count, Vec3{31, 0, 0}));
 }

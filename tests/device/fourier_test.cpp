@@ -60,7 +60,7 @@ void expect_right_transforms(Device& device, Points points) {
                   round_off * std::sqrt(size));
     }
 
-    device.record({device.side_by_side({{device.plan_fourier(signal.job).forward}, {}})})();
+    device.record({device.concurrently({{device.plan_fourier(signal.job).forward}, {}})})();
     EXPECT_TRUE(signal.spectrum.read() == spectrum);
 
     device.record({fourier.backward})();

@@ -134,7 +134,7 @@ public:
         for (AtomIds<2>& pair : exclusions) std::ranges::sort(pair);
         std::ranges::sort(exclusions);
         jiggle(sample_, 0.002, options_.seed);
-        Holonomics(sample_.system).prepare(sample_.system.box, sample_.state);
+        ConstraintSolver(sample_.system).prepare(sample_.system.box, sample_.state);
         if (options_.wrapped) {
             for (Vec3& position : sample_.state.positions) position = Images(sample_.system.box).wrap(position);
         }
@@ -157,7 +157,7 @@ private:
     [[nodiscard]] double distance(std::uint32_t a, std::uint32_t b) const { return norm(link(a, b)); }
     [[nodiscard]] double dihedral(AtomIds<4> atoms) const {
         const auto [a, b, c, d] = atoms;
-        const kernels::Turn angle = kernels::dihedral_of(link(a, b), link(b, c), link(c, d)).angle;
+        const kernels::SinCos angle = kernels::dihedral_of(link(a, b), link(b, c), link(c, d)).angle;
         return std::atan2(angle.sine, angle.cosine);
     }
 

@@ -34,7 +34,7 @@ inline double least_gap(const System& system, const std::vector<Vec3>& positions
     const Images images(system.box);
     double least = no_cutoff;
     for (std::size_t i = 0; i < system.size(); ++i) {
-        for (const Wall& wall : system.surroundings.walls)
+        for (const Wall& wall : system.external_forces.walls)
             least = std::min(least, wall.height_of(positions[i]) - system.radius(i));
         for (std::size_t j = 0; j < i && system.radius(i) > 0; ++j) {
             if (system.radius(j) == 0) continue;
@@ -53,7 +53,7 @@ inline void try_to_add(Sample& sample, Dice& dice, double diameter) {
     if (system.dimensions == 2) place.z = velocity.z = 0;
 
     const Images images(system.box);
-    for (const Wall& wall : system.surroundings.walls) {
+    for (const Wall& wall : system.external_forces.walls) {
         if (wall.height_of(place) < diameter / 2) return;
     }
     for (std::size_t other = 0; other < system.size(); ++other) {

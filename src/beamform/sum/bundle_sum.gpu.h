@@ -105,7 +105,7 @@ FUNCTION void add_element(ScanRules rules, LOCAL const Stage* stage, uint staged
 
 // `reaches` has one for each group, and `windows` that many for each transmit. The last batch of frames is moved back
 // to end with the last one, and a frame that it repeats is not stored again.
-ROOMY_KERNEL(THREADS_IN_GROUP, GROUPS_OF_BUNDLES_IN_UNIT)
+BOUNDED_KERNEL(THREADS_IN_GROUP, GROUPS_OF_BUNDLES_IN_UNIT)
 void delay_and_sum(SUM_PARAMETERS, GLOBAL const Window* windows WITH_LOCAL_MEMORY) {
     rules = as_compiled(rules);
     const uint groups_in_image = rules.padded_points / (THREADS_IN_GROUP * POINTS);

@@ -60,7 +60,7 @@ FUNCTION void add_echoes(ScanRules rules, Reach reach, GLOBAL const Element* ele
 
 // The last batch of frames or transmits is moved back to end with the last one. A frame that it repeats is not stored
 // again, and a transmit is not added again.
-ROOMY_KERNEL(THREADS_IN_GROUP, GROUPS_IN_UNIT) void delay_and_sum(SUM_PARAMETERS) {
+BOUNDED_KERNEL(THREADS_IN_GROUP, GROUPS_IN_UNIT) void delay_and_sum(SUM_PARAMETERS) {
     rules = as_compiled(rules);
     const uint groups_in_image = rules.padded_points / THREADS_IN_GROUP;
     const uint slot = group_index() % groups_in_image * THREADS_IN_GROUP + thread_in_group();

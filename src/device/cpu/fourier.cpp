@@ -57,7 +57,7 @@ public:
         plans_.push_back(plan);
     }
 
-    void transform_in_team() const {
+    void transform_in_warp() const {
 #pragma omp for schedule(static) nowait
         for (const auto plan : plans_) Fftw::execute(plan);
     }
@@ -75,7 +75,7 @@ Launch pass_over(const FourierJob& job, const std::shared_ptr<Memory>& spare, st
     launch.shape.groups = count;
     launch.buffers = {job.grid, job.spectrum, spare};
     launch.on_host = [slices, gate = job.gate.memory()] {
-        if (!gate || *static_cast<const std::uint32_t*>(gate->handle()) != 0) slices->transform_in_team();
+        if (!gate || *static_cast<const std::uint32_t*>(gate->handle()) != 0) slices->transform_in_warp();
     };
     return launch;
 }
@@ -115,9 +115,9 @@ Fourier plan_with(Device& device, const FourierJob& job) {
     };
     const Axis x{nx, ny * depth};
     const Axis y{ny, depth};
-    return {one_after_another(
+    return {in_sequence(
                 {z_to_complex, pass(y, x, spectrum, spare, FFTW_FORWARD), pass(x, y, spare, spectrum, FFTW_FORWARD)}),
-            one_after_another(
+            in_sequence(
                 {pass(x, y, spectrum, spare, FFTW_BACKWARD), pass(y, x, spare, spectrum, FFTW_BACKWARD), z_to_real})};
 }
 

@@ -41,7 +41,7 @@ public:
             .local_bytes = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
             .is_gpu = true,
             .cache_bytes = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)),
-            .team_size = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)),
+            .warp_size = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)),
         };
     }
 
@@ -157,7 +157,7 @@ public:
 
     Fourier plan_fourier(const FourierJob& job) override { return cuda::plan_fourier(context_, capability_, job); }
 
-    Launch side_by_side(std::vector<std::vector<Launch>> branches) override {
+    Launch concurrently(std::vector<std::vector<Launch>> branches) override {
         return in_forked_streams(context_, std::move(branches));
     }
 

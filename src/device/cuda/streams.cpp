@@ -68,13 +68,13 @@ Launch in_forked_streams(const Context& context, std::vector<std::vector<Launch>
     if (branches.empty()) return {};
 
     // The last branch stays in the main stream, which has the least priority.
-    Launch last = one_after_another(std::move(branches.back()));
+    Launch last = in_sequence(std::move(branches.back()));
     branches.pop_back();
     context.enter();
     std::vector<SideBranch> sides;
     sides.reserve(branches.size());
     for (auto& branch : branches) {
-        sides.push_back({one_after_another(std::move(branch)), make_stream(static_cast<int>(sides.size()))});
+        sides.push_back({in_sequence(std::move(branch)), make_stream(static_cast<int>(sides.size()))});
     }
 
     Launch launch;

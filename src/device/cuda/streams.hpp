@@ -15,7 +15,7 @@ Event make_event(CUevent_flags flags);
 /// The stream's context must be current.
 void enqueue(const Launch& launch, CUstream stream);
 
-/// See `Device::side_by_side`.
+/// See `Device::concurrently`.
 Launch in_forked_streams(const Context& context, std::vector<std::vector<Launch>> branches);
 
 }  // namespace quadrel::device::cuda

@@ -60,7 +60,7 @@ Traits traits_of(cl_device_id id, std::size_t index) {
         .local_bytes = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE) - kept_by_driver,
         .is_gpu = (property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
         .cache_bytes = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-        .team_size = is_nvidias(id) ? 32U : 1U,
+        .warp_size = is_nvidias(id) ? 32U : 1U,
     };
 }
 

@@ -13,7 +13,7 @@ namespace quadrel {
 namespace {
 
 md::RunSpec read_for_run(const Input& input, std::optional<std::uint64_t> drawn_seed, const Options& options) try {
-    return md::read_with_crew(input, drawn_seed);
+    return md::read_on_all_ranks(input, drawn_seed);
 } catch (const md::FaultyInput& faulty) {
     md::report_all(faulty.findings(), options);
 }
@@ -29,8 +29,8 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
     const std::filesystem::path& run_file = input.run_file;
     md::ResultsFolder folder(run_options.folder.empty() ? md::default_results_folder(run_file) : run_options.folder,
                              run_options.overwrite, md::log_of(options));
-    md::Outset outset(folder);
-    md::RunSpec spec = read_for_run(input, outset.seed(), options);
+    md::RestartPolicy restart_policy(folder);
+    md::RunSpec spec = read_for_run(input, restart_policy.seed(), options);
     if (spec.stages.empty()) {
         throw InputError(fmt::format("{}: nothing to run; add a [[stage]] with `steps` and `dt`", run_file.string()));
     }
@@ -40,14 +40,15 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
     if (input.atoms) identity.add(*input.atoms);
     folder.protect(spec.files);
 
-    if (const std::optional<std::string> summary = outset.finished_summary(identity, !platform.device_was_named())) {
+    if (const std::optional<std::string> summary =
+            restart_policy.finished_summary(identity, !platform.device_was_named())) {
         tell(options, "this run has finished already; raise the last `steps` to extend it, or give --overwrite");
         return {folder.path(), *summary};
     }
     md::check_host_memory(spec, platform);
     if (run_options.on_start) run_options.on_start();
-    RunResult result = md::run_course({spec, identity, platform, folder, options, run_options, since_call},
-                                      outset.take_resumption(identity, spec, md::log_of(options)));
+    RunResult result = md::run_stages({spec, identity, platform, folder, options, run_options, since_call},
+                                      restart_policy.take_resumption(identity, spec, md::log_of(options)));
     if (run_options.profile) result.profile = platform.device()->profiler()->report("step");
     return result;
 }

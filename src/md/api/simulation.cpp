@@ -31,7 +31,7 @@ void check_state(const md::System& system, const md::State& state, const Place& 
         md::require_flat(state.velocities, "velocity", place);
     }
     md::check_cores(system, state.positions, place);
-    for (const md::Wall& wall : system.surroundings.walls) md::check_clear_of(wall, system, state.positions, place);
+    for (const md::Wall& wall : system.external_forces.walls) md::check_clear_of(wall, system, state.positions, place);
 }
 
 /// The warning for settings that only `run` acts on; empty if there are none.
@@ -50,7 +50,7 @@ std::string warning_of_unused_tables(const md::RunSpec& spec) {
 
 struct Simulation::Parts {
     Parts(const Input& input, const Options& options)
-        : spec(md::read_with_crew(input)),
+        : spec(md::read_on_all_ranks(input)),
           platform(spec, options),
           stepper(platform.start(spec, options)),
           log(md::log_of(options)) {

@@ -79,7 +79,7 @@ constexpr std::array stored_cases{StoredCase{"dhfr", "md/dhfr/bench.toml"},
                                   StoredCase{"dhfr-rf", "md/dhfr-rf/bench.toml"},
                                   StoredCase{"dhfr27", "md/dhfr/bench27.toml"}};
 
-RunSpec read_stored(const StoredCase& stored, ranks::Group& group) {
+RunSpec read_stored(const StoredCase& stored, comm::Communicator& group) {
     const char* folder = std::getenv("QUADREL_CASES");
     const auto path = std::filesystem::path(folder != nullptr ? folder : "../shared/cases") / stored.run_file;
     std::error_code ignored;
@@ -91,7 +91,7 @@ RunSpec read_stored(const StoredCase& stored, ranks::Group& group) {
 
 }  // namespace
 
-RunSpec read_bench_subject(const std::string& subject, ranks::Group& group) {
+RunSpec read_bench_subject(const std::string& subject, comm::Communicator& group) {
     std::vector<std::string_view> names;
     for (const auto& [name, run_file, cells, diameter] : cases) {
         if (name == subject)

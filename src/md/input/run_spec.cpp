@@ -47,7 +47,7 @@ void read_top_level(const Setting& run_file, std::uint64_t drawn_seed, RunSpec& 
     spec.seed_was_drawn = seed == nullptr;
     spec.seed = spec.seed_was_drawn ? drawn_seed : static_cast<std::uint64_t>(seed->whole(0));
     if (const Setting* precision = run_file.find("precision")) {
-        spec.precision = precision->choice("mixed double") == "double" ? Precision::full : Precision::mixed;
+        spec.precision = precision->choice("mixed double") == "double" ? Precision::fp64 : Precision::mixed;
     }
     if (const Setting* device = run_file.find("device")) spec.device = device->text();
     if (const Setting* threads = run_file.find("threads"))
@@ -93,8 +93,8 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     if (const Setting* setting = table->find("temperature")) temperature = setting->non_negative();
 
     System& system = spec.system;
-    ranks::Group& makers =
-        readers.share_a_lattice && is_plain_lattice(run_file) ? readers.group : ranks::Group::alone();
+    comm::Communicator& makers =
+        readers.share_a_lattice && is_plain_lattice(run_file) ? readers.communicator : comm::Communicator::alone();
     Structure structure = build_structure(run_file, input.run_file.parent_path(), system.units, spec.seed, makers,
                                           input.atoms ? &*input.atoms : nullptr);
     apply_type_tables(run_file, structure);
@@ -116,7 +116,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
         structure.notes.push_back(coulomb->place.say("there are no Coulomb forces, since no atom has a charge"));
     }
 
-    system.surroundings = read_surroundings(run_file, structure);
+    system.external_forces = read_external_forces(run_file, structure);
     system.dimensions = structure.dimensions();
     spec.state.positions = std::move(structure.positions);
     system.box = structure.box;
@@ -151,7 +151,7 @@ void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
     const std::span<const Setting> walls = run_file.tables("wall");
     for (std::size_t i = 0; i < walls.size(); ++i) {
         problems.look_for(
-            [&] { check_clear_of(system.surroundings.walls[i], system, spec.state.positions, walls[i].place()); });
+            [&] { check_clear_of(system.external_forces.walls[i], system, spec.state.positions, walls[i].place()); });
     }
     if (const Setting* collisions = run_file.find("collisions"); collisions != nullptr && !system.has_collisions()) {
         spec.notes.push_back(
@@ -173,12 +173,12 @@ RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, 
     spec.files = {path};
     spec.settings = run_file.flattened();
     std::uint64_t seed = drawn_seed ? *drawn_seed : draw_seed();
-    ranks::broadcast(readers.group, seed);
+    comm::broadcast(readers.communicator, seed);
     read_top_level(run_file, seed, spec);
     spec.stages = read_stages(run_file);
     if (const Setting* output = run_file.find("output")) spec.output = read_output(*output);
     read_system(run_file, input, readers, spec);
-    if (!readers.group.is_first()) return spec;  // which does the checks
+    if (!readers.communicator.is_first()) return spec;  // which does the checks
 
     Problems problems;
     check_stages(run_file, spec, problems);

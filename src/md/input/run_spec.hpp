@@ -81,7 +81,7 @@ struct RunSpec {
 
 /// The ranks that read a run file at the same time. They get the seed of the first.
 struct ReadingRanks {
-    ranks::Group& group = ranks::Group::alone();
+    comm::Communicator& communicator = comm::Communicator::alone();
     bool share_a_lattice = true;  ///< then each makes only its share of the state
 };
 

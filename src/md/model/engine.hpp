@@ -14,7 +14,7 @@ namespace quadrel::md {
 
 enum class Precision {
     mixed,  ///< pair arithmetic in fp32; state and integration in fp64
-    full,   ///< everything in fp64: "double" to the user
+    fp64,   ///< everything in fp64: "double" to the user
 };
 
 /// The energies of a topology's terms.
@@ -49,9 +49,10 @@ struct Measurement {
     BondedEnergies bonded{};
 
     // The pressure takes a cluster of constraints as one particle at its centre of mass R, which moves at V. So it adds
-    // `cluster_virial` to the virial, and takes `cluster_motion` from the sum of m v (x) v. Both are symmetric.
-    Mat3 cluster_virial{};  ///< the sum over the atoms of clusters of (R - r) (x) f
-    Mat3 cluster_motion{};  ///< that of m (v - V) (x) (v - V)
+    // `constraint_group_virial` to the virial, and takes `constraint_group_motion` from the sum of m v (x) v. Both are
+    // symmetric.
+    Mat3 constraint_group_virial{};  ///< the sum over the atoms of clusters of (R - r) (x) f
+    Mat3 constraint_group_motion{};  ///< that of m (v - V) (x) (v - V)
 
     double force_squares = 0;  ///< the sum of f^2 / m, of what the constraints leave of the forces
     Mat3 centre_forces{};      ///< that of F (x) F / M over clusters and lone atoms. Holds only with a topology.
@@ -67,7 +68,7 @@ struct Measurement {
 /// the way that steps are split over calls of `advance`.
 ///
 /// A new engine takes the positions as they are, and only places the virtual sites. Before the first step, the state
-/// must be on the constraints: see `Holonomics::prepare`. A site's force goes to its parents, in the virial too,
+/// must be on the constraints: see `ConstraintSolver::prepare`. A site's force goes to its parents, in the virial too,
 /// and its own is zero.
 ///
 /// Any call may throw RunError, naming the step and an atom, if the state is no longer finite; or InputError if the
@@ -86,7 +87,7 @@ public:
     virtual void advance(std::int64_t steps) = 0;
 
     /// Subtracts the velocity of the centre of mass from every atom.
-    virtual void remove_drift() = 0;
+    virtual void remove_com_motion() = 0;
 
     /// Of the centre of mass.
     virtual Vec3 centre_velocity() = 0;
@@ -97,7 +98,7 @@ public:
     /// Stretches the box and the centres of the restraints' bodies, of clusters and of lone atoms from the origin,
     /// by a factor along each of x, y and z. Velocities stay. The box must remain twice as wide as the cutoff, and
     /// there must be no collisions, walls, fields or frozen atoms. Costs about a step and a rebuild of the lists.
-    virtual void stretch(Vec3 factors) = 0;
+    virtual void scale_box(Vec3 factors) = 0;
 
     /// Replaces positions and velocities, and places the virtual sites. `state.step` must be the present step. Costs a
     /// copy and a rebuild. It also clears the RunError of a force that was not finite, so a minimiser may try any
@@ -109,7 +110,7 @@ public:
 
     /// A snapshot that only this engine can restore, and only if it is one of the last two. On several ranks its parts
     /// stay where they are.
-    virtual Snapshot keepsake() { return snapshot(); }
+    virtual Snapshot local_snapshot() { return snapshot(); }
 
     /// Goes back or on to a snapshot of this system, and clears any RunError. `dynamics` are those of the step before
     /// it, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.

@@ -28,7 +28,7 @@ struct Wall {
 };
 
 /// What acts on each atom alone.
-struct Surroundings {
+struct ExternalForces {
     std::vector<Wall> walls;
     Vec3 gravity;         ///< an acceleration
     Vec3 electric_field;  ///< a force per unit of charge

@@ -21,27 +21,27 @@ struct Torus {
 };
 
 /// What a device engine planned its cells, lists and mesh from. The plan sets the order of every sum.
-struct Survey {
+struct GridParameters {
     Mat3 box{};
     Torus for_tiles;
     Torus for_cells;  ///< if there are no tiles, but collisions or several ranks
 };
 
 /// How the tiles are shared out among ranks. Empty for one.
-struct Borders {
+struct Decomposition {
     std::int64_t ranks = 1;
     std::vector<int> owners{};     ///< by tile
     std::int64_t extra_cells = 0;  ///< of ghosts, beyond the halo
 };
 
 /// How a device engine came to its state, as far as the next steps' round-off depends on it. Arrays are by id.
-struct Trail {
-    Survey survey;
-    Borders borders;
-    Vec3 stretch_since_survey{1, 1, 1};
-    double leash = 0;  ///< the lists held within this distance of the anchors
+struct ExactRestartState {
+    GridParameters grid_parameters;
+    Decomposition decomposition;
+    Vec3 scale_since_plan{1, 1, 1};
+    double half_skin = 0;  ///< the lists held within this distance of the anchors
     std::int64_t contact_limit = 0;
-    std::int64_t kicked_step = 0;  ///< the last at which no kick was owed
+    std::int64_t synchronized_step = 0;  ///< the last at which no kick was owed
 
     std::vector<Vec3> anchors;               ///< the positions that the lists were made from
     std::vector<Vec3> positions;             ///< wrapped as the anchors are
@@ -70,9 +70,9 @@ struct CollisionHistory {
 struct Snapshot {
     State state;
     Mat3 box{};
-    Vec3 stretch{1, 1, 1};  ///< of the box since the start
+    Vec3 box_scale{1, 1, 1};  ///< of the box since the start
     CollisionHistory collisions;
-    std::optional<Trail> trail;
+    std::optional<ExactRestartState> exact_restart;
 };
 
 constexpr double snapshot_bytes_per_atom(bool has_collisions) {

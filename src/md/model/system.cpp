@@ -13,19 +13,19 @@ std::size_t System::frozen_count() const {
 }
 
 bool System::conserves_momentum() const {
-    return !surroundings.act() && topology.restraints.empty() && frozen_count() == 0;
+    return !external_forces.act() && topology.restraints.empty() && frozen_count() == 0;
 }
 
 bool System::has_collisions() const {
-    return !diameters.empty() || std::ranges::any_of(surroundings.walls, &Wall::is_hard);
+    return !diameters.empty() || std::ranges::any_of(external_forces.walls, &Wall::is_hard);
 }
 
 bool System::has_varying_forces() const {
-    return force_field.range() > 0 || !topology.empty() || !std::ranges::all_of(surroundings.walls, &Wall::is_hard);
+    return force_field.range() > 0 || !topology.empty() || !std::ranges::all_of(external_forces.walls, &Wall::is_hard);
 }
 
 bool System::has_forces() const {
-    return has_varying_forces() || surroundings.gravity != Vec3{} || surroundings.electric_field != Vec3{};
+    return has_varying_forces() || external_forces.gravity != Vec3{} || external_forces.electric_field != Vec3{};
 }
 
 double atom_size(const System& system) {

@@ -36,7 +36,7 @@ struct System {
     /// With hard cores or hard walls there are no constraints, virtual sites or frozen atoms.
     Topology topology;
     Labels labels;
-    Surroundings surroundings;
+    ExternalForces external_forces;
 
     /// With 2, every z and its velocity are zero, as is the z of every wall's normal and field. A box with a cell then
     /// has its first two vectors in the plane and an open third of (0, 0, 1), so that its volume is the area.

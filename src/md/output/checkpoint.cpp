@@ -28,28 +28,28 @@ void torus_fields(auto& file, const std::string& group, auto& torus) {
     file.field(group + "/reach", torus.reach);
 }
 
-void trail_fields(auto& file, auto& trail) {
-    file.field("trail/box", trail.survey.box);
-    torus_fields(file, "trail/tiles", trail.survey.for_tiles);
-    torus_fields(file, "trail/cells", trail.survey.for_cells);
-    file.field("trail/stretch", trail.stretch_since_survey);
-    file.field("trail/leash", trail.leash);
-    file.field("trail/contact_limit", trail.contact_limit);
-    file.field("trail/kicked_step", trail.kicked_step);
-    file.field("trail/anchors", trail.anchors);
-    file.field("trail/positions", trail.positions);
-    file.field("trail/images", trail.images);
-    file.field("trail/velocities", trail.velocities);
-    file.field("trail/clock", trail.clock);
-    file.field("trail/window_span", trail.window_span);
-    file.field("trail/impacts", trail.impacts);
+void exact_restart_fields(auto& file, auto& exact_restart) {
+    file.field("trail/box", exact_restart.grid_parameters.box);
+    torus_fields(file, "trail/tiles", exact_restart.grid_parameters.for_tiles);
+    torus_fields(file, "trail/cells", exact_restart.grid_parameters.for_cells);
+    file.field("trail/stretch", exact_restart.scale_since_plan);
+    file.field("trail/leash", exact_restart.half_skin);
+    file.field("trail/contact_limit", exact_restart.contact_limit);
+    file.field("trail/kicked_step", exact_restart.synchronized_step);
+    file.field("trail/anchors", exact_restart.anchors);
+    file.field("trail/positions", exact_restart.positions);
+    file.field("trail/images", exact_restart.images);
+    file.field("trail/velocities", exact_restart.velocities);
+    file.field("trail/clock", exact_restart.clock);
+    file.field("trail/window_span", exact_restart.window_span);
+    file.field("trail/impacts", exact_restart.impacts);
 }
 
 /// Only a run on several ranks has these.
-void border_fields(auto& file, auto& borders) {
-    file.field("borders/ranks", borders.ranks);
-    file.field("borders/owners", borders.owners);
-    file.field("borders/extra_cells", borders.extra_cells);
+void decomposition_fields(auto& file, auto& decomposition) {
+    file.field("borders/ranks", decomposition.ranks);
+    file.field("borders/owners", decomposition.owners);
+    file.field("borders/extra_cells", decomposition.extra_cells);
 }
 
 /// Only a run with collisions under forces has this. Without it, a run goes on as if no sphere owed anything.
@@ -70,7 +70,7 @@ void stepper_fields(auto& file, auto& stepper) {
     file.field("collisions/latest/time", stepper.latest.time);
     file.field("collisions/latest/impulse_virial", stepper.latest.impulse_virial);
 
-    file.field("barostat/stretch", engine.stretch);
+    file.field("barostat/stretch", engine.box_scale);
     file.field("barostat/reaches", stepper.barostat.reaches);
     file.field("barostat/trials", stepper.barostat.trials);
     file.field("barostat/accepted", stepper.barostat.accepted);
@@ -98,7 +98,7 @@ void checkpoint_fields(auto& file, auto& checkpoint, auto& identity, auto& minim
     file.field("time", checkpoint.time);
     file.field("minimizations", minima);
     stepper_fields(file, checkpoint.stepper);
-    if (checkpoint.stepper.engine.trail) trail_fields(file, *checkpoint.stepper.engine.trail);
+    if (checkpoint.stepper.engine.exact_restart) exact_restart_fields(file, *checkpoint.stepper.engine.exact_restart);
     record_fields(file, checkpoint.records);
 }
 
@@ -129,8 +129,9 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
         file.field("format_version", checkpoint_version);
         file.field("program_version", version());
         checkpoint_fields(file, checkpoint, identity, minima);
-        if (const auto& trail = checkpoint.stepper.engine.trail; trail && trail->borders.ranks > 1)
-            border_fields(file, trail->borders);
+        if (const auto& exact_restart = checkpoint.stepper.engine.exact_restart;
+            exact_restart && exact_restart->decomposition.ranks > 1)
+            decomposition_fields(file, exact_restart->decomposition);
         if (const auto& excess = checkpoint.stepper.engine.collisions.excess; !excess.empty())
             file.field(excess_field, excess);
     });
@@ -143,10 +144,10 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
     Checkpoint checkpoint;
     std::string identity;
     MinimumRows minima;
-    if (file.has_member("trail")) checkpoint.stepper.engine.trail.emplace();
+    if (file.has_member("trail")) checkpoint.stepper.engine.exact_restart.emplace();
     checkpoint_fields(file, checkpoint, identity, minima);
-    if (auto& trail = checkpoint.stepper.engine.trail; trail && file.has_member("borders"))
-        border_fields(file, trail->borders);
+    if (auto& exact_restart = checkpoint.stepper.engine.exact_restart; exact_restart && file.has_member("borders"))
+        decomposition_fields(file, exact_restart->decomposition);
     if (file.has_member(excess_field)) file.field(excess_field, checkpoint.stepper.engine.collisions.excess);
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
@@ -179,14 +180,16 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
                 std::ranges::all_of(excess, [&](const ExcessRow& row) { return is_sound(row, system); }),
             excess_field);
 
-    const std::vector<Pause> pauses = Schedule(spec.stages).pauses();
+    const std::vector<ScheduledMinimization> minimizations = Schedule(spec.stages).minimizations();
     const std::size_t done = checkpoint.stepper.minima.size();
-    require(done == pauses.size() || (done < pauses.size() && pauses[done].step >= checkpoint.step()), "minimizations");
+    require(
+        done == minimizations.size() || (done < minimizations.size() && minimizations[done].step >= checkpoint.step()),
+        "minimizations");
 
-    if (const std::optional<Trail>& trail = engine.trail) {
-        require(is_box(trail->survey.box) && is_by_atom(trail->anchors) && is_by_atom(trail->positions) &&
-                    is_by_atom(trail->velocities) && trail->images.size() == system.size() &&
-                    trail->impacts.size() == colliding,
+    if (const std::optional<ExactRestartState>& exact_restart = engine.exact_restart) {
+        require(is_box(exact_restart->grid_parameters.box) && is_by_atom(exact_restart->anchors) &&
+                    is_by_atom(exact_restart->positions) && is_by_atom(exact_restart->velocities) &&
+                    exact_restart->images.size() == system.size() && exact_restart->impacts.size() == colliding,
                 "trail");
     }
 

@@ -16,11 +16,11 @@ std::string_view without_place(std::string_view note) {
 }
 
 /// The `lines` of each leg, but for those whose `gist` an earlier leg had.
-std::vector<std::string> lines_of_all(const std::vector<Leg>& legs, std::vector<std::string> Leg::*lines,
+std::vector<std::string> lines_of_all(const std::vector<RunLeg>& legs, std::vector<std::string> RunLeg::*lines,
                                       std::string_view (*gist)(std::string_view)) {
     std::vector<std::string> all;
     std::set<std::string_view> said;
-    for (const Leg& leg : legs) {
+    for (const RunLeg& leg : legs) {
         for (const std::string& line : leg.*lines) {
             if (!said.contains(gist(line))) all.push_back(line);
         }
@@ -32,15 +32,15 @@ std::vector<std::string> lines_of_all(const std::vector<Leg>& legs, std::vector<
 }  // namespace
 
 std::vector<std::string> History::notes() const {
-    return lines_of_all(legs, &Leg::notes, without_place);
+    return lines_of_all(legs, &RunLeg::notes, without_place);
 }
 
 std::vector<std::string> History::warnings() const {
-    return lines_of_all(legs, &Leg::warnings, [](std::string_view line) { return line; });
+    return lines_of_all(legs, &RunLeg::warnings, [](std::string_view line) { return line; });
 }
 
 void History::cut_back_to(std::int64_t step) {
-    for (Leg& leg : legs) {
+    for (RunLeg& leg : legs) {
         leg.first_step = std::min(leg.first_step, step);
         leg.last_step = std::min(leg.last_step, step);
     }

@@ -11,7 +11,7 @@
 namespace quadrel::md {
 
 /// One call of `run`, from the start or from a checkpoint.
-struct Leg {
+struct RunLeg {
     std::int64_t first_step = 0;
     std::int64_t last_step = 0;
     std::string version{};  ///< of Quadrel
@@ -33,7 +33,7 @@ struct RowsChecksum {
 /// What a run remembers from one leg to the next beside its checkpoint. It is a part of progress.json and summary.json.
 /// No step depends on it, so a run goes on with the same bits if it is lost.
 struct History {
-    std::vector<Leg> legs;        ///< the present one is the last
+    std::vector<RunLeg> legs;     ///< the present one is the last
     bool had_checkpoint = false;  ///< so if there is none, someone has removed it
     std::vector<RowsChecksum> checksums{};
     std::vector<EnergyBaseline> baselines{};

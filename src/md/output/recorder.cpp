@@ -27,9 +27,9 @@ void Recorder::record_start() {
 
 std::int64_t Recorder::next_checkpoint() const {
     // A minimisation has no checkpoints of its own, so one that is cut off must not lose the steps before it.
-    const std::int64_t before_pause = stepper_.next_pause() - 1;
+    const std::int64_t before_minimization = stepper_.next_minimization() - 1;
     return std::min(next_multiple(recorded_step_, checkpoint_every_.value_or(0)),
-                    before_pause > recorded_step_ ? before_pause : never);
+                    before_minimization > recorded_step_ ? before_minimization : never);
 }
 
 std::int64_t Recorder::next_step() const {

@@ -189,9 +189,9 @@ private:
         const Mat3& box = box_in_analysis_.emplace(stepper.box().vectors);
         if (box == box_at_origins_) return stepper.analysis().set_origins(origins_);
         const Mat3 to_fractions = reciprocal(box_at_origins_);
-        std::vector<Vec3> stretched = origins_;
-        for (Vec3& origin : stretched) origin = combine(box, project(to_fractions, origin));
-        stepper.analysis().set_origins(stretched);
+        std::vector<Vec3> scaled_by = origins_;
+        for (Vec3& origin : scaled_by) origin = combine(box, project(to_fractions, origin));
+        stepper.analysis().set_origins(scaled_by);
     }
 
     static CsvRow header(const MeanSquaredDisplacement& columns) {
@@ -216,7 +216,7 @@ ThermoColumns thermo_columns(const RunSpec& spec, const Stepper& stepper) {
 
 FrameSpacing frame_spacing(std::int64_t interval, const Stepper& stepper, const Records& records) {
     const Schedule& schedule = stepper.schedule();
-    return {interval, schedule.periods().empty() ? 0 : schedule.period_after(0).stage.dynamics.dt,
+    return {interval, schedule.dynamics_stages().empty() ? 0 : schedule.stage_after(0).stage.dynamics.dt,
             records.first_frame_step};
 }
 

@@ -31,8 +31,8 @@ Json describe(const ForceField& field) {
     return forces;
 }
 
-Json describe(const Period& period) {
-    const Stage& stage = period.stage;
+Json describe(const ScheduledStage& scheduled) {
+    const Stage& stage = scheduled.stage;
     Json entry{{"steps", stage.steps},
                {"dt", stage.dynamics.dt},
                {"integrator", stage.dynamics.integrator == Integrator::euler ? "euler" : "verlet"},
@@ -44,13 +44,13 @@ Json describe(const Period& period) {
         entry["thermostat"] = {{"kind", "rescale"},
                                {"temperature", bath->temperature},
                                {"time", bath->time},
-                               {"every", rescaling_interval(period)}};
+                               {"every", rescaling_interval(scheduled)}};
     }
     if (const std::optional<Barostat>& bath = stage.barostat) {
         entry["barostat"] = {{"kind", bath->semi_isotropic ? "semi-isotropic" : "isotropic"},
                              {"pressure", bath->pressure},
                              {"temperature", bath->temperature},
-                             {"every", barostat_interval(period)}};
+                             {"every", barostat_interval(scheduled)}};
     }
     return entry;
 }
@@ -61,9 +61,10 @@ Json describe(const Minimization& goal) {
 
 Json describe_stages(const std::vector<Stage>& stages) {
     const Schedule schedule(stages);
-    auto period = schedule.periods().begin();
+    auto scheduled = schedule.dynamics_stages().begin();
     Json list = Json::array();
-    for (const Stage& stage : stages) list.push_back(stage.minimize ? describe(*stage.minimize) : describe(*period++));
+    for (const Stage& stage : stages)
+        list.push_back(stage.minimize ? describe(*stage.minimize) : describe(*scheduled++));
     return list;
 }
 
@@ -128,7 +129,7 @@ std::vector<double> sizes_of_types(const System& system) {
 Json describe_settings(const RunSpec& spec) {
     Json files = Json::array();
     for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
-    const Surroundings& surroundings = spec.system.surroundings;
+    const ExternalForces& external_forces = spec.system.external_forces;
     return {
         {"files", files},
         {"units", spec.system.units.name},
@@ -142,14 +143,15 @@ Json describe_settings(const RunSpec& spec) {
         {"virtual_sites", spec.system.topology.sites.size()},
         {"frozen_atoms", spec.system.frozen_count()},
         {"collisions", describe_cores(spec.system)},
-        {"walls", describe(surroundings.walls)},
-        {"field", {{"gravity", describe(surroundings.gravity)}, {"electric", describe(surroundings.electric_field)}}},
+        {"walls", describe(external_forces.walls)},
+        {"field",
+         {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},
         {"stages", describe_stages(spec.stages)},
         {"analysis", describe(spec.analysis)},
         {"output", {{"thermo_every", spec.output.thermo_every}, {"trajectory_every", spec.output.trajectory_every}}}};
 }
 
-Json describe_speed(const RunSpec& spec, const Schedule& schedule, const Leg& leg, double seconds) {
+Json describe_speed(const RunSpec& spec, const Schedule& schedule, const RunLeg& leg, double seconds) {
     Json speed{{"steps", leg.last_step - leg.first_step}, {"seconds", seconds}};
     if (leg.last_step == leg.first_step) return speed;
     const auto steps = static_cast<double>(leg.last_step - leg.first_step);
@@ -163,7 +165,7 @@ Json describe_speed(const RunSpec& spec, const Schedule& schedule, const Leg& le
 /// What a run can say of itself at any time, with what is `particular` to this time.
 std::string summary_with(const Json& particular, const RunSpec& spec, const Stepper& stepper, const History& history,
                          double seconds) {
-    const Leg& leg = history.legs.back();
+    const RunLeg& leg = history.legs.back();
     Json summary{{"version", leg.version},
                  {"atoms", spec.system.size()},
                  {"steps", stepper.step()},

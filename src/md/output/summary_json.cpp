@@ -13,7 +13,7 @@ namespace {
 using nlohmann::ordered_json;
 
 /// A summary has these keys for its last leg, and each of its "legs" has them too.
-Leg leg_in(const ordered_json& object, std::int64_t first_step, std::int64_t last_step) {
+RunLeg leg_in(const ordered_json& object, std::int64_t first_step, std::int64_t last_step) {
     const std::vector<std::string> none;
     return {first_step,
             last_step,
@@ -38,7 +38,7 @@ ordered_json parse_summary(const std::string& text) {
 }
 
 void add_history(ordered_json& summary, const History& history) {
-    for (const Leg& leg : history.legs) {
+    for (const RunLeg& leg : history.legs) {
         summary["legs"].push_back({{"first_step", leg.first_step},
                                    {"last_step", leg.last_step},
                                    {"version", leg.version},

@@ -25,7 +25,8 @@ constexpr double ample_room = 1.05;
 
 double count_particles(const System& system) {
     auto particles = std::ranges::count_if(system.masses, [](double mass) { return mass > 0; });
-    for (const kernels::Cluster& cluster : find_clusters(system)) particles -= kernels::member_count(cluster.shape) - 1;
+    for (const kernels::ConstraintGroup& constraint_group : find_constraint_groups(system))
+        particles -= kernels::member_count(constraint_group.shape) - 1;
     return static_cast<double>(particles);
 }
 
@@ -35,9 +36,9 @@ Vec3 exponential(Vec3 v) {
 
 }  // namespace
 
-std::int64_t barostat_interval(const Period& period) {
-    const std::optional<Barostat>& bath = period.stage.barostat;
-    return bath ? period.fitted(bath->every > 0 ? bath->every : default_interval) : 0;
+std::int64_t barostat_interval(const ScheduledStage& scheduled) {
+    const std::optional<Barostat>& bath = scheduled.stage.barostat;
+    return bath ? scheduled.fitted(bath->every > 0 ? bath->every : default_interval) : 0;
 }
 
 MonteCarloBarostat::MonteCarloBarostat(const System& system, Log log)
@@ -61,14 +62,14 @@ void MonteCarloBarostat::try_move(Engine& engine, const EnergyTerms& terms, cons
     };
     const double volume = engine.box().volume();
     const double slope_before = energy_slope();
-    engine.stretch(exponential(strain));
+    engine.scale_box(exponential(strain));
     const double work =
         0.5 * (slope_before + energy_slope()) + bath.pressure / system_.units.pressure * volume * std::expm1(change);
 
     // The weight of ln V is V^(N + 1) exp(-(U + P V) / kT).
     const double kt = system_.units.boltzmann * bath.temperature;
     const bool is_accepted = work < kt * ((particles_ + 1) * change - std::log1p(-uniform(bits)));
-    if (!is_accepted) engine.stretch(exponential(-1 * strain));
+    if (!is_accepted) engine.scale_box(exponential(-1 * strain));
     tune(mode, is_accepted);
 }
 

@@ -12,7 +12,7 @@
 namespace quadrel::md {
 
 /// The steps between two trials, fitted to the period. Zero if it has no barostat.
-std::int64_t barostat_interval(const Period& period);
+std::int64_t barostat_interval(const ScheduledStage& scheduled);
 
 /// The engine is sound after this error, and its box is as it was.
 class BoxTooNarrow : public RunError {

@@ -24,7 +24,7 @@ constexpr std::int64_t least_steps_between_readings = 250;
 bool has_elastic_collisions_only(const System& system) {
     const auto is_elastic = [](const Wall& wall) { return !wall.is_hard() || wall.restitution == 1; };
     return (system.diameters.empty() || system.restitution == 1) &&
-           std::ranges::all_of(system.surroundings.walls, is_elastic);
+           std::ranges::all_of(system.external_forces.walls, is_elastic);
 }
 
 /// Euler's method gains energy by its nature, and is only chosen to show that.
@@ -49,7 +49,7 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
                        Log log)
     : stepper_(stepper), baselines_(baselines), log_(std::move(log)) {
     if (!has_elastic_collisions_only(stepper.system())) return;
-    const std::vector<Pause>& minimizations = stepper.schedule().pauses();
+    const std::vector<ScheduledMinimization>& minimizations = stepper.schedule().minimizations();
     std::int64_t end = 0;
     for (std::size_t index = 0; index < stages.size(); ++index) {
         const Stage& stage = stages[index];
@@ -58,7 +58,7 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
         const std::int64_t settling = std::min(settling_steps, stage.steps / 10);
 
         // A minimisation is done with the step before it, so the energy at that step is already the minimum's.
-        const bool ends_in_minimum = std::ranges::count(minimizations, end, &Pause::step) > 0;
+        const bool ends_in_minimum = std::ranges::count(minimizations, end, &ScheduledMinimization::step) > 0;
 
         // Where momentum is conserved, only the first removal takes any energy.
         const bool may_lose_energy = stage.remove_drift_every > (stepper.system().conserves_momentum() ? settling : 0);

@@ -5,11 +5,11 @@
 namespace quadrel::md {
 
 bool has_wall_energy(const System& system) {
-    return !std::ranges::all_of(system.surroundings.walls, &Wall::is_hard);
+    return !std::ranges::all_of(system.external_forces.walls, &Wall::is_hard);
 }
 
 bool has_field_energy(const System& system) {
-    return system.surroundings.gravity != Vec3{} || system.surroundings.electric_field != Vec3{};
+    return system.external_forces.gravity != Vec3{} || system.external_forces.electric_field != Vec3{};
 }
 
 std::vector<Term> bonded_terms(const Topology& topology, const BondedEnergies& energies) {
@@ -45,7 +45,7 @@ double EnergyTerms::total(const Measurement& sums, const Box& box) const {
 Mat3 EnergyTerms::virial_of_centres(const Measurement& sums, const Box& box) const {
     Mat3 virial = sums.virial;
     for (int axis = 0; axis < system_.dimensions; ++axis) {
-        virial[axis] += sums.cluster_virial[axis];
+        virial[axis] += sums.constraint_group_virial[axis];
         virial[axis][axis] += tail_in(box).virial / system_.dimensions;
     }
     return virial;

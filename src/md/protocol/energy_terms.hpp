@@ -32,7 +32,7 @@ public:
     [[nodiscard]] double total(const Measurement& sums, const Box& box) const;
 
     /// The virial of the forces and the tail, with each cluster of constraints as one particle. An element of its
-    /// diagonal is -dU / d ln s, where `Engine::stretch` scales that axis by s.
+    /// diagonal is -dU / d ln s, where `Engine::box_scale` scales that axis by s.
     [[nodiscard]] Mat3 virial_of_centres(const Measurement& sums, const Box& box) const;
 
 private:

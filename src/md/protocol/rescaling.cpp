@@ -16,19 +16,19 @@ constexpr double longest_interval = 100;
 
 }  // namespace
 
-std::int64_t rescaling_interval(const Period& period) {
-    const Stage& stage = period.stage;
+std::int64_t rescaling_interval(const ScheduledStage& scheduled) {
+    const Stage& stage = scheduled.stage;
     if (!stage.rescaling) return 0;
     const double steps = std::round(stage.rescaling->time / (rescalings_per_time * stage.dynamics.dt));
-    return period.fitted(std::llround(std::clamp(steps, 1.0, longest_interval)));
+    return scheduled.fitted(std::llround(std::clamp(steps, 1.0, longest_interval)));
 }
 
-double rescaling_factor(const Period& period, std::int64_t step, double kinetic, double boltzmann,
+double rescaling_factor(const ScheduledStage& scheduled, std::int64_t step, double kinetic, double boltzmann,
                         double degrees_of_freedom) {
     if (degrees_of_freedom < 1) return 1;
 
-    const Stage& stage = period.stage;
-    const double interval = static_cast<double>(rescaling_interval(period)) * stage.dynamics.dt;
+    const Stage& stage = scheduled.stage;
+    const double interval = static_cast<double>(rescaling_interval(scheduled)) * stage.dynamics.dt;
     const double memory = std::exp(-interval / stage.rescaling->time);
     const double noise = (1 - memory) * 0.5 * boltzmann * stage.rescaling->temperature / kinetic;
 

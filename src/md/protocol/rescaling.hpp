@@ -8,13 +8,13 @@ namespace quadrel::md {
 
 /// The steps between two rescalings: a fifth of the thermostat's time, but at most 100, and fitted to the period.
 /// Zero if it has no such thermostat.
-std::int64_t rescaling_interval(const Period& period);
+std::int64_t rescaling_interval(const ScheduledStage& scheduled);
 
 /// Stochastic velocity rescaling (Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007)), for one interval
-/// of `period`. It draws the kinetic energy from the exact solution of its diffusion, so the canonical distribution
+/// of `scheduled`. It draws the kinetic energy from the exact solution of its diffusion, so the canonical distribution
 /// stays as it is however long the interval. Returns the factor for the velocities at `step`, whose thermal motion has
 /// the energy `kinetic`, which must be positive.
-double rescaling_factor(const Period& period, std::int64_t step, double kinetic, double boltzmann,
+double rescaling_factor(const ScheduledStage& scheduled, std::int64_t step, double kinetic, double boltzmann,
                         double degrees_of_freedom);
 
 }  // namespace quadrel::md

@@ -21,7 +21,7 @@ inline std::int64_t next_multiple(std::int64_t step, std::int64_t interval) {
 }
 
 /// A stage in its place among the others.
-struct Period {
+struct ScheduledStage {
     Stage stage;
     std::int64_t first_step = 0;  ///< the steps that are done when it starts
     std::int64_t end_step = 0;    ///< where the next stage takes over; `never` for the last
@@ -39,7 +39,7 @@ struct Period {
 };
 
 /// A minimisation in its place among the stages.
-struct Pause {
+struct ScheduledMinimization {
     Minimization goal;
     std::int64_t step = 0;
 };
@@ -49,13 +49,13 @@ class Schedule {
 public:
     explicit Schedule(const std::vector<Stage>& stages);
 
-    [[nodiscard]] const std::vector<Period>& periods() const { return periods_; }
-    [[nodiscard]] const std::vector<Pause>& pauses() const { return pauses_; }
+    [[nodiscard]] const std::vector<ScheduledStage>& dynamics_stages() const { return dynamics_stages_; }
+    [[nodiscard]] const std::vector<ScheduledMinimization>& minimizations() const { return minimizations_; }
     [[nodiscard]] std::int64_t last_step() const { return last_step_; }
     [[nodiscard]] bool has_barostat() const;
 
     /// The period that takes the step from `step` to `step + 1`. Needs a period.
-    [[nodiscard]] const Period& period_after(std::int64_t step) const;
+    [[nodiscard]] const ScheduledStage& stage_after(std::int64_t step) const;
 
     /// A product, not a sum over steps, so that round-off does not pile up.
     [[nodiscard]] double time_at(std::int64_t step) const;
@@ -64,8 +64,8 @@ public:
     [[nodiscard]] bool momentum_is_fixed_at(std::int64_t step) const;
 
 private:
-    std::vector<Period> periods_;
-    std::vector<Pause> pauses_;
+    std::vector<ScheduledStage> dynamics_stages_;
+    std::vector<ScheduledMinimization> minimizations_;
     std::int64_t last_step_ = 0;
 };
 

@@ -40,7 +40,7 @@ Stepper::Stepper(const System& system, const State& input, Schedule schedule, st
       freedoms_at_fixed_momentum_(md::degrees_of_freedom(system, system.conserves_momentum())) {
     if (schedule_.has_barostat()) barostat_.emplace(system, log_);
     const bool is_bound = !system.topology.constraints.empty() || std::ranges::count(system.masses, 0.0) > 0;
-    if (is_bound || next_pause() == input.step) input_ = input;
+    if (is_bound || next_minimization() == input.step) input_ = input;
 }
 
 double Stepper::degrees_of_freedom() const {
@@ -55,8 +55,8 @@ Analysis& Stepper::analysis() {
 bool Stepper::begin() {
     if (!input_) return false;
     State state = *std::exchange(input_, std::nullopt);
-    Holonomics(system_).prepare(box(), state);
-    if (next_pause() == step()) {
+    ConstraintSolver(system_).prepare(box(), state);
+    if (next_minimization() == step()) {
         minimize_from(std::move(state));
         minimize_if_due();
     } else {
@@ -67,7 +67,7 @@ bool Stepper::begin() {
 
 std::int64_t Stepper::step_after(std::int64_t steps) const {
     if (steps < 0 || steps >= never - step()) throw InputError(fmt::format("cannot take {} steps", steps));
-    if (steps > 0 && schedule_.periods().empty()) {
+    if (steps > 0 && schedule_.dynamics_stages().empty()) {
         throw InputError("cannot take steps: the run file has no [[stage]] with `steps` and `dt`");
     }
     return step() + steps;
@@ -77,7 +77,7 @@ void Stepper::advance(std::int64_t steps) {
     const std::int64_t target = step_after(steps);
     begin();
     minimize_if_due();
-    while (step() < target) take_stretch(target);
+    while (step() < target) take_segment(target);
 }
 
 void Stepper::set_state(State state) {
@@ -88,7 +88,7 @@ void Stepper::set_state(State state) {
 void Stepper::approach(std::int64_t target) {
     if (step() >= target) return;
     advance(target - step() - 1);
-    enter_period();
+    enter_stage();
     try {
         engine_->advance(1);
     } catch (const BlowUp& blow_up) {
@@ -103,7 +103,7 @@ StepperState Stepper::state_with(Snapshot snapshot) const {
 void Stepper::restore(const StepperState& state) {
     // The engine may still owe a kick to the stage before, so that one stays in force until the next step.
     const std::int64_t at = state.engine.state.step;
-    const Period before = at > 0 ? schedule_.period_after(at - 1) : Period{};
+    const ScheduledStage before = at > 0 ? schedule_.stage_after(at - 1) : ScheduledStage{};
     engine_->restore(state.engine, before.stage.dynamics);
     dynamics_hold_until_ = before.end_step;
 
@@ -114,23 +114,23 @@ void Stepper::restore(const StepperState& state) {
     latest_ = state.latest;
 }
 
-const Period& Stepper::enter_period() {
-    const Period& period = schedule_.period_after(step());
+const ScheduledStage& Stepper::enter_stage() {
+    const ScheduledStage& scheduled = schedule_.stage_after(step());
     if (step() >= dynamics_hold_until_) {
-        engine_->set_dynamics(period.stage.dynamics);
-        dynamics_hold_until_ = period.end_step;
-        if (step() > 0 && schedule_.period_after(step() - 1).has_langevin_bath() && !period.has_langevin_bath())
-            remove_drift_of_bath();
+        engine_->set_dynamics(scheduled.stage.dynamics);
+        dynamics_hold_until_ = scheduled.end_step;
+        if (step() > 0 && schedule_.stage_after(step() - 1).has_langevin_bath() && !scheduled.has_langevin_bath())
+            remove_com_motion_of_bath();
     }
-    return period;
+    return scheduled;
 }
 
-void Stepper::remove_drift_of_bath() {
+void Stepper::remove_com_motion_of_bath() {
     const Directions conserved = conserved_directions(system_);
     if (!conserved.empty()) engine_->scale_velocities(1, -1 * conserved.part_of(engine_->centre_velocity()));
 }
 
-void Stepper::rescale(const Period& period) {
+void Stepper::rescale(const ScheduledStage& scheduled) {
     const double kinetic = measure().midstep_kinetic(midstep_dt());
     const Vec3 flow = free_directions_.empty() ? Vec3{} : free_directions_.part_of(engine_->centre_velocity());
 
@@ -143,40 +143,41 @@ void Stepper::rescale(const Period& period) {
             "alone, and the reported temperature and pressure count it; remove_drift_every would take it out",
             step(), 100 * (1 - thermal / kinetic)));
     }
-    const double factor = rescaling_factor(period, step(), thermal, system_.units.boltzmann, degrees_of_freedom());
+    const double factor = rescaling_factor(scheduled, step(), thermal, system_.units.boltzmann, degrees_of_freedom());
     engine_->scale_velocities(factor, (1 - factor) * flow);
 }
 
-void Stepper::take_stretch(std::int64_t target) {
-    const Period& period = enter_period();
-    const Stage& stage = period.stage;
-    const std::int64_t into_stage = step() - period.first_step;
+void Stepper::take_segment(std::int64_t target) {
+    const ScheduledStage& scheduled = enter_stage();
+    const Stage& stage = scheduled.stage;
+    const std::int64_t into_stage = step() - scheduled.first_step;
     const auto steps_to = [&](std::int64_t interval) { return next_multiple(into_stage, interval) - into_stage; };
     const std::int64_t to_removal = steps_to(stage.remove_drift_every);
-    const std::int64_t to_rescaling = steps_to(rescaling_interval(period));
-    const std::int64_t to_trial = steps_to(barostat_interval(period));
-    const std::int64_t to_stop = std::min({target, period.end_step, next_pause()}) - step();
-    const std::int64_t stretch = std::min({to_stop, to_removal, to_rescaling, to_trial});
+    const std::int64_t to_rescaling = steps_to(rescaling_interval(scheduled));
+    const std::int64_t to_trial = steps_to(barostat_interval(scheduled));
+    const std::int64_t to_stop = std::min({target, scheduled.end_step, next_minimization()}) - step();
+    const std::int64_t segment = std::min({to_stop, to_removal, to_rescaling, to_trial});
 
-    engine_->advance(stretch);
-    if (stretch == to_removal) engine_->remove_drift();
-    if (stretch == to_rescaling) rescale(period);
-    if (stretch == to_trial) barostat_->try_move(*engine_, terms_, stage);
+    engine_->advance(segment);
+    if (segment == to_removal) engine_->remove_com_motion();
+    if (segment == to_rescaling) rescale(scheduled);
+    if (segment == to_trial) barostat_->try_move(*engine_, terms_, stage);
     minimize_if_due();
 }
 
-std::int64_t Stepper::next_pause() const {
-    return minima_.size() < schedule_.pauses().size() ? schedule_.pauses()[minima_.size()].step : never;
+std::int64_t Stepper::next_minimization() const {
+    return minima_.size() < schedule_.minimizations().size() ? schedule_.minimizations()[minima_.size()].step : never;
 }
 
 void Stepper::minimize_from(State state) {
     input_ = std::move(state);
-    minima_.push_back(minimize(*engine_, system_, schedule_.pauses()[minima_.size()].goal, *input_, log_, watch_));
+    minima_.push_back(
+        minimize(*engine_, system_, schedule_.minimizations()[minima_.size()].goal, *input_, log_, watch_));
     input_.reset();
 }
 
 void Stepper::minimize_if_due() {
-    while (next_pause() == step()) minimize_from(engine_->state());
+    while (next_minimization() == step()) minimize_from(engine_->state());
 }
 
 Thermo Stepper::thermo() {
@@ -240,8 +241,8 @@ Measurement Stepper::measure() {
 
 double Stepper::midstep_dt() const {
     if (step() == 0 || system_.topology.empty()) return 0;
-    const Period& period = schedule_.period_after(step() - 1);
-    return period.stage.rescaling || period.has_langevin_bath() ? period.stage.dynamics.dt : 0;
+    const ScheduledStage& scheduled = schedule_.stage_after(step() - 1);
+    return scheduled.stage.rescaling || scheduled.has_langevin_bath() ? scheduled.stage.dynamics.dt : 0;
 }
 
 Mat3 Stepper::whole_virial(const Measurement& sums) {
@@ -251,7 +252,7 @@ Mat3 Stepper::whole_virial(const Measurement& sums) {
 
     Mat3 virial = terms_.virial_of_centres(sums, box());
     for (int axis = 0; axis < system_.dimensions; ++axis) {
-        virial[axis] += std::pow(midstep_dt() / 2, 2) * sums.centre_forces[axis] - sums.cluster_motion[axis];
+        virial[axis] += std::pow(midstep_dt() / 2, 2) * sums.centre_forces[axis] - sums.constraint_group_motion[axis];
         if (span > 0) virial[axis] += (latest_.impulse_virial[axis] - earlier_.impulse_virial[axis]) / span;
     }
     return virial;

@@ -18,7 +18,7 @@ namespace quadrel::md {
 Tensor as_tensor(const Mat3& rows);
 
 /// The collisions' running total at one time.
-struct Tally {
+struct VirialSample {
     double time = 0;
     Mat3 impulse_virial{};
 };
@@ -28,8 +28,8 @@ struct StepperState {
     Snapshot engine;
     BarostatState barostat;
     std::vector<Minimum> minima;
-    Tally earlier;
-    Tally latest;
+    VirialSample earlier;
+    VirialSample latest;
 };
 
 /// Takes an engine through the stages of a run, and turns its sums into what the user reads.
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] const Schedule& schedule() const { return schedule_; }
     [[nodiscard]] std::int64_t step() const { return engine_->step(); }
     [[nodiscard]] const Box& box() const { return engine_->box(); }
-    [[nodiscard]] std::int64_t next_pause() const;  ///< the step of the next minimisation, or `never`
+    [[nodiscard]] std::int64_t next_minimization() const;  ///< the step of the next minimisation, or `never`
     [[nodiscard]] double degrees_of_freedom() const;
     [[nodiscard]] const std::vector<Minimum>& minima() const { return minima_; }  ///< so far
     [[nodiscard]] const std::optional<MonteCarloBarostat>& barostat() const { return barostat_; }
@@ -76,8 +76,8 @@ public:
     /// Needs `begin`. Changes nothing.
     StepperState save() { return state_with(engine_->snapshot()); }
 
-    /// The same with `Engine::keepsake`.
-    StepperState keep() { return state_with(engine_->keepsake()); }
+    /// The same with `Engine::local_snapshot`.
+    StepperState keep() { return state_with(engine_->local_snapshot()); }
 
     /// Takes the place of `begin`, and clears any error.
     void restore(const StepperState& state);
@@ -93,18 +93,18 @@ public:
 
 private:
     /// Takes steps until something has to be done between two of them, or `target` is reached, and does it.
-    void take_stretch(std::int64_t target);
+    void take_segment(std::int64_t target);
 
     /// A Langevin bath leaves the centre of mass moving. A stage without one would keep that velocity for ever, and
     /// every displacement would have it.
-    void remove_drift_of_bath();
+    void remove_com_motion_of_bath();
 
     /// Scales the velocities about that of the centre of mass. Scaling that too would pump energy into it wherever the
     /// thermostat has to heat, until all atoms fly as one cold block: the flying ice cube.
-    void rescale(const Period& period);
+    void rescale(const ScheduledStage& scheduled);
 
     [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
-    const Period& enter_period();
+    const ScheduledStage& enter_stage();
     void minimize_from(State state);
     void minimize_if_due();
     Measurement measure();
@@ -137,8 +137,8 @@ private:
     std::optional<State> input_;
 
     std::int64_t dynamics_hold_until_ = 0;  ///< the end of the stage that the engine was last told of
-    Tally earlier_;                         ///< collisions are averaged from here
-    Tally latest_;                          ///< to here
+    VirialSample earlier_;                  ///< collisions are averaged from here
+    VirialSample latest_;                   ///< to here
 };
 
 }  // namespace quadrel::md

@@ -11,11 +11,11 @@
 namespace quadrel::md {
 namespace {
 
-void add_surroundings(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
-    const kernels::Outside outside = make_outside(system.surroundings);
+void add_external_forces(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
+    const kernels::ExternalParams external = make_external_params(system.external_forces);
     for (std::size_t id = 0; id < system.size(); ++id) {
-        const kernels::OutsideResult felt =
-            kernels::feel_outside(&outside, positions[id], system.masses[id], system.charges[id]);
+        const kernels::ExternalResult felt =
+            kernels::external_force_at(&external, positions[id], system.masses[id], system.charges[id]);
         total.forces[id] += felt.force;
         total.sums.walls += felt.wall_energy;
         total.sums.fields += felt.field_energy;
@@ -66,7 +66,7 @@ Evaluation evaluate(const System& system, const MapTable& maps, const std::vecto
     add_pairs(system, positions, total);
     if (system.force_field.coulomb.method == CoulombMethod::pme) add_ewald_sum(system, positions, total);
     add_bonded_terms(system, maps, positions, total);
-    add_surroundings(system, positions, total);
+    add_external_forces(system, positions, total);
     pass_site_forces_on(system, positions, total);
     return total;
 }

@@ -12,9 +12,9 @@
 namespace quadrel::md {
 namespace {
 
-class Inquiry {
+class TermSearch {
 public:
-    Inquiry(const System& system, const Box& box, const std::vector<Vec3>& positions)
+    TermSearch(const System& system, const Box& box, const std::vector<Vec3>& positions)
         : system_(system),
           positions_(positions),
           geometry_(system.topology, box, positions),
@@ -38,20 +38,20 @@ public:
         examine_terms(id, &Topology::scaled_pairs, "1-4");
         examine_terms(id, &Topology::restraints, "restraint");
 
-        const kernels::Outside outside = make_outside(system_.surroundings);
+        const kernels::ExternalParams external = make_external_params(system_.external_forces);
         const Vec3 force =
-            kernels::feel_outside(&outside, positions_[id], system_.masses[id], system_.charges[id]).force;
-        weigh(Culprit::Kind::outside, "wall or field", {id}, norm(force));
+            kernels::external_force_at(&external, positions_[id], system_.masses[id], system_.charges[id]).force;
+        weigh(LargestForceTerm::Kind::external, "wall or field", {id}, norm(force));
     }
 
-    [[nodiscard]] const Culprit& strongest() const { return strongest_; }
+    [[nodiscard]] const LargestForceTerm& strongest() const { return strongest_; }
 
 private:
     [[nodiscard]] double distance(std::uint32_t a, std::uint32_t b, Imaging imaging = Imaging::nearest) const {
         return norm(geometry_.between(a, b, imaging));
     }
 
-    void weigh(Culprit::Kind kind, std::string_view name, std::vector<std::uint32_t> atoms, double force,
+    void weigh(LargestForceTerm::Kind kind, std::string_view name, std::vector<std::uint32_t> atoms, double force,
                Imaging imaging = Imaging::nearest) {
         const double size = std::isfinite(force) ? std::abs(force) : std::numeric_limits<double>::infinity();
         if (size <= strongest_.force) return;
@@ -78,13 +78,14 @@ private:
             const bool has_table = field.spline(system_.types[id], system_.types[other]) != nullptr;
             if (weights.lennard_jones != 0 &&
                 (has_table || field.pair(system_.types[id], system_.types[other]).acts())) {
-                weigh(has_table ? Culprit::Kind::table : Culprit::Kind::lennard_jones,
+                weigh(has_table ? LargestForceTerm::Kind::table : LargestForceTerm::Kind::lennard_jones,
                       has_table ? "tabulated" : "Lennard-Jones", {id, other},
-                      weights.lennard_jones * law_.at(id, other, 0, r * r).force_over_r * r);
+                      weights.lennard_jones * params_.at(id, other, 0, r * r).force_over_r * r);
             }
-            const double charges = weights.coulomb * law_.charges(id, other);
+            const double charges = weights.coulomb * params_.charges(id, other);
             if (charges != 0 && field.coulomb.method != CoulombMethod::none) {
-                weigh(Culprit::Kind::coulomb, "Coulomb", {id, other}, law_.coulomb_at(charges, r * r).force_over_r * r);
+                weigh(LargestForceTerm::Kind::coulomb, "Coulomb", {id, other},
+                      params_.coulomb_at(charges, r * r).force_over_r * r);
             }
         }
     }
@@ -96,7 +97,7 @@ private:
             one_term_.topology.*list = {term};
             total_.forces[id] = {};
             add_bonded_terms(one_term_, maps_, positions_, total_);
-            weigh(Culprit::Kind::bonded, name, {term.atoms.begin(), term.atoms.end()}, norm(total_.forces[id]),
+            weigh(LargestForceTerm::Kind::bonded, name, {term.atoms.begin(), term.atoms.end()}, norm(total_.forces[id]),
                   imaging_of(term));
         }
         (one_term_.topology.*list).clear();
@@ -105,23 +106,23 @@ private:
     const System& system_;
     const std::vector<Vec3>& positions_;
     TermGeometry geometry_;
-    PairLaw law_{system_};
+    PairEvaluator params_{system_};
     MapTable maps_ = map_table(system_.topology.maps);
     System one_term_;
     Evaluation total_;
-    Culprit strongest_;
+    LargestForceTerm strongest_;
 };
 
 }  // namespace
 
-Culprit find_culprit(const System& system, const Box& box, const std::vector<Vec3>& positions,
-                     std::vector<std::uint32_t> suspects) {
+LargestForceTerm find_largest_force_term(const System& system, const Box& box, const std::vector<Vec3>& positions,
+                                         std::vector<std::uint32_t> suspects) {
     for (const VirtualSite& site : system.topology.sites) {
         if (std::ranges::find_first_of(site.atoms, suspects) != site.atoms.end()) suspects.push_back(site.atoms[0]);
     }
-    Inquiry inquiry(system, box, positions);
-    for (const std::uint32_t id : suspects) inquiry.examine(id);
-    return inquiry.strongest();
+    TermSearch term_search(system, box, positions);
+    for (const std::uint32_t id : suspects) term_search.examine(id);
+    return term_search.strongest();
 }
 
 }  // namespace quadrel::md

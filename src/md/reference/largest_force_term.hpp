@@ -9,8 +9,8 @@
 namespace quadrel::md {
 
 /// One term's force on one atom.
-struct Culprit {
-    enum class Kind { none, lennard_jones, table, coulomb, bonded, outside };
+struct LargestForceTerm {
+    enum class Kind { none, lennard_jones, table, coulomb, bonded, external };
 
     Kind kind = Kind::none;
     std::string_view name;             ///< of the term, for the user
@@ -21,7 +21,7 @@ struct Culprit {
 
 /// The term that acts most strongly on any of `suspects`, or on a virtual site of theirs. The time is linear in the
 /// size of the system. Under PME, charges count as two alone in space.
-Culprit find_culprit(const System& system, const Box& box, const std::vector<Vec3>& positions,
-                     std::vector<std::uint32_t> suspects);
+LargestForceTerm find_largest_force_term(const System& system, const Box& box, const std::vector<Vec3>& positions,
+                                         std::vector<std::uint32_t> suspects);
 
 }  // namespace quadrel::md

@@ -13,9 +13,9 @@ inline kernels::PairRules rules_without_ewald(const ForceField& force_field) {
 }
 
 /// What the force field gives two atoms, but for the Ewald sum.
-class PairLaw {
+class PairEvaluator {
 public:
-    explicit PairLaw(const System& system)
+    explicit PairEvaluator(const System& system)
         : system_(system),
           table_(lennard_jones_table(system.force_field)),
           rules_(rules_without_ewald(system.force_field)) {}

@@ -16,22 +16,23 @@ namespace quadrel::md {
 namespace {
 
 using kernels::Body;
-using kernels::Cluster;
+using kernels::ConstraintGroup;
 using kernels::Members;
 
 /// The clusters, and one for each other atom that is no virtual site. A water is a triangle here, so that this engine
 /// judges SETTLE.
-std::vector<Cluster> all_clusters(const System& system, std::vector<Cluster> clusters) {
+std::vector<ConstraintGroup> all_constraint_groups(const System& system,
+                                                   std::vector<ConstraintGroup> constraint_groups) {
     std::vector<bool> is_lone(system.size(), true);
     for (const VirtualSite& site : system.topology.sites) is_lone[site.atoms[0]] = false;
-    for (Cluster& cluster : clusters) {
-        if (cluster.shape == kernels::WATER) cluster.shape = kernels::TRIANGLE;
-        for (const std::uint32_t id : atoms_of(cluster)) is_lone[id] = false;
+    for (ConstraintGroup& constraint_group : constraint_groups) {
+        if (constraint_group.shape == kernels::WATER) constraint_group.shape = kernels::TRIANGLE;
+        for (const std::uint32_t id : atoms_of(constraint_group)) is_lone[id] = false;
     }
     for (std::uint32_t id = 0; id < system.size(); ++id) {
-        if (is_lone[id]) clusters.push_back({{}, {id}, kernels::LONE_ATOM});
+        if (is_lone[id]) constraint_groups.push_back({{}, {id}, kernels::LONE_ATOM});
     }
-    return clusters;
+    return constraint_groups;
 }
 
 void add_to(Mat3& sum, const kernels::Symmetric& term) {
@@ -40,7 +41,7 @@ void add_to(Mat3& sum, const kernels::Symmetric& term) {
     sum[2] += {term.xz, term.yz, term.zz};
 }
 
-Vec3 stretched(Vec3 factors, Vec3 v) {
+Vec3 scaled_by(Vec3 factors, Vec3 v) {
     return {factors.x * v.x, factors.y * v.y, factors.z * v.z};
 }
 
@@ -57,7 +58,7 @@ public:
         for (std::int64_t done = 0; done < steps; ++done) take_step();
     }
 
-    void remove_drift() override { md::remove_drift(system_.masses, state_.velocities); }
+    void remove_com_motion() override { md::remove_com_motion(system_.masses, state_.velocities); }
 
     Vec3 centre_velocity() override { return md::centre_velocity(system_.masses, state_.velocities); }
 
@@ -67,18 +68,18 @@ public:
         }
     }
 
-    void stretch(Vec3 factors) override {
+    void scale_box(Vec3 factors) override {
         const Images images(system_.box);
-        for (const Cluster& cluster : clusters_) {
-            const Body body = body_of(system_, images, cluster, state_.positions);
-            const Vec3 centre = kernels::mean_by_mass(cluster.shape, &body, &body.offsets);
-            for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster)) {
+        for (const ConstraintGroup& constraint_group : constraint_groups_) {
+            const Body body = body_of(system_, images, constraint_group, state_.positions);
+            const Vec3 centre = kernels::mean_by_mass(constraint_group.shape, &body, &body.offsets);
+            for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) {
                 const Vec3 arm = body.offsets.of[k++] - centre;
-                state_.positions[id] = stretched(factors, state_.positions[id] - arm) + arm;
+                state_.positions[id] = scaled_by(factors, state_.positions[id] - arm) + arm;
             }
         }
-        for (Vec3& vector : system_.box.vectors) vector = stretched(factors, vector);
-        stretch_ = stretched(factors, stretch_);
+        for (Vec3& vector : system_.box.vectors) vector = scaled_by(factors, vector);
+        box_scale_ = scaled_by(factors, box_scale_);
         move_restraints();
         take_new_positions();
     }
@@ -89,12 +90,12 @@ public:
         take_new_positions();
     }
 
-    Snapshot snapshot() override { return {state_, system_.box.vectors, stretch_, collisions_.history(), {}}; }
+    Snapshot snapshot() override { return {state_, system_.box.vectors, box_scale_, collisions_.history(), {}}; }
 
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override {
         state_ = snapshot.state;
         system_.box.vectors = snapshot.box;
-        stretch_ = snapshot.stretch;
+        box_scale_ = snapshot.box_scale;
         move_restraints();
         if (system_.has_collisions()) collisions_.restore(snapshot.collisions);
         dynamics_ = dynamics;
@@ -109,12 +110,13 @@ public:
         Measurement sums = evaluation().sums;
         sums.kinetic = kinetic_energy(system_.masses, state_.velocities);
         const Images images(system_.box);
-        for (const Cluster& cluster : clusters_) {
-            const auto [body, velocities, forces] = look_at(images, cluster);
-            const kernels::ClusterSums share = kernels::measure_cluster(cluster.shape, &body, &velocities, &forces);
+        for (const ConstraintGroup& constraint_group : constraint_groups_) {
+            const auto [body, velocities, forces] = look_at(images, constraint_group);
+            const kernels::ConstraintGroupSums share =
+                kernels::measure_constraint_group(constraint_group.shape, &body, &velocities, &forces);
             sums.force_squares += share.force_squares;
-            add_to(sums.cluster_virial, share.cluster_virial);
-            add_to(sums.cluster_motion, share.cluster_motion);
+            add_to(sums.constraint_group_virial, share.constraint_group_virial);
+            add_to(sums.constraint_group_motion, share.constraint_group_motion);
             add_to(sums.centre_forces, share.centre_forces);
         }
         sums.collisions = collisions_.count();
@@ -137,15 +139,15 @@ public:
     }
 
 private:
-    struct ClusterView {
+    struct ConstraintGroupView {
         Body body;
         Members velocities;
         Members forces;
     };
 
-    ClusterView look_at(const Images& images, const Cluster& cluster) {
-        return {body_of(system_, images, cluster, state_.positions), members_of(cluster, state_.velocities),
-                members_of(cluster, evaluation().forces)};
+    ConstraintGroupView look_at(const Images& images, const ConstraintGroup& constraint_group) {
+        return {body_of(system_, images, constraint_group, state_.positions),
+                members_of(constraint_group, state_.velocities), members_of(constraint_group, evaluation().forces)};
     }
 
     void move_restraints() {
@@ -154,38 +156,41 @@ private:
     }
 
     void take_new_positions() {
-        holonomics_.place_sites(system_.box, state_.positions);
+        constraint_solver_.place_sites(system_.box, state_.positions);
         evaluation_.reset();
     }
 
     void take_step() {
-        const kernels::Motion motion =
-            with_dynamics(motion_at_rest(system_), dynamics_, system_.units, system_.has_collisions());
+        const kernels::IntegratorParams integrator =
+            with_dynamics(integrator_at_rest(system_), dynamics_, system_.units, system_.has_collisions());
         const Images images(system_.box);
-        for (const Cluster& cluster : clusters_) move(motion, images, cluster);
-        if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, motion.dt);
+        for (const ConstraintGroup& constraint_group : constraint_groups_) move(integrator, images, constraint_group);
+        if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, integrator.dt);
         ++state_.step;
         take_new_positions();
 
-        for (const Cluster& cluster : clusters_) {
-            const auto [body, stored, forces] = look_at(images, cluster);
-            set_members(cluster,
-                        kernels::cluster_velocities_on_step(cluster.shape, motion, true, &body, &stored, &forces),
+        for (const ConstraintGroup& constraint_group : constraint_groups_) {
+            const auto [body, stored, forces] = look_at(images, constraint_group);
+            set_members(constraint_group,
+                        kernels::constraint_group_velocities_on_step(constraint_group.shape, integrator, true, &body,
+                                                                     &stored, &forces),
                         state_.velocities);
         }
     }
 
-    void move(const kernels::Motion& motion, const Images& images, const Cluster& cluster) {
-        const auto [body, velocities, forces] = look_at(images, cluster);
-        kernels::Members jolts{};
-        for (int k = 0; k < kernels::member_count(cluster.shape); ++k)
-            jolts.of[k] = kernels::jolt_for(motion, state_.step, cluster.atoms[k], body.inverse_masses[k]);
-        const kernels::ClusterMove moves =
-            kernels::take_cluster_step(cluster.shape, motion, false, &body, &velocities, &forces, &jolts);
-        if (!moves.is_constrained) report_broken_constraints(state_.step, system_.labels, cluster);
-        for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster)) {
+    void move(const kernels::IntegratorParams& integrator, const Images& images,
+              const ConstraintGroup& constraint_group) {
+        const auto [body, velocities, forces] = look_at(images, constraint_group);
+        kernels::Members random_kicks{};
+        for (int k = 0; k < kernels::member_count(constraint_group.shape); ++k)
+            random_kicks.of[k] =
+                kernels::random_kick_for(integrator, state_.step, constraint_group.atoms[k], body.inverse_masses[k]);
+        const kernels::ConstraintGroupMove moves = kernels::take_constraint_group_step(
+            constraint_group.shape, integrator, false, &body, &velocities, &forces, &random_kicks);
+        if (!moves.is_constrained) report_broken_constraints(state_.step, system_.labels, constraint_group);
+        for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) {
             const kernels::Move& own = moves.of[k++];
-            if (!kernels::is_sound(motion, own)) report_blow_up(state_.step, id, motion.longest_jump);
+            if (!kernels::is_sound(integrator, own)) report_blow_up(state_.step, id, integrator.longest_jump);
             if (!system_.has_collisions()) state_.positions[id] += own.displacement;
             state_.velocities[id] = own.velocity;
         }
@@ -205,10 +210,11 @@ private:
     State state_;
     std::vector<Restraint> first_restraints_ = system_.topology.restraints;
     Box first_box_ = system_.box;
-    Vec3 stretch_{1, 1, 1};
+    Vec3 box_scale_{1, 1, 1};
     MapTable maps_ = map_table(system_.topology.maps);
-    Holonomics holonomics_{system_};
-    std::vector<Cluster> clusters_ = all_clusters(system_, holonomics_.clusters());
+    ConstraintSolver constraint_solver_{system_};
+    std::vector<ConstraintGroup> constraint_groups_ =
+        all_constraint_groups(system_, constraint_solver_.constraint_groups());
     SerialCollisions collisions_{system_};
     Dynamics dynamics_;
     std::optional<Evaluation> evaluation_;

@@ -21,7 +21,7 @@ constexpr auto is_earlier = [](const Moment& a, const Moment& b) { return kernel
 SerialCollisions::SerialCollisions(const System& system)
     : system_(system),
       images_(system.box),
-      outside_(make_outside(system.surroundings)),
+      external_(make_external_params(system.external_forces)),
       forces_vary_(system.has_varying_forces()) {
     if (system.has_collisions()) restore({.ages = std::vector<double>(system.size(), NO_TIME)});
 }
@@ -69,7 +69,7 @@ void SerialCollisions::repay_excess(State& state, const std::vector<Vec3>& force
         if (partner == NO_PARTNER) continue;
         const bool is_wall = kernels::is_wall(partner);
         if (!is_wall && excesses_[partner].partner != id) continue;
-        const Vec3 line = is_wall ? outside_.walls[partner - FIRST_WALL_ID].normal
+        const Vec3 line = is_wall ? external_.walls[partner - FIRST_WALL_ID].normal
                                   : images_.nearest(state.positions[id] - state.positions[partner]);
         const auto [impulse, energy_left] =
             kernels::repay(debtors[id], is_wall ? kernels::Debtor{} : debtors[partner], line);
@@ -127,8 +127,8 @@ Vec3 SerialCollisions::shift_towards(const Sphere& own, const Sphere& other) con
 
 Moment SerialCollisions::next_collision_of(const Sphere& own, double horizon) const {
     Moment first = kernels::no_moment();
-    for (std::uint32_t wall = 0; wall < outside_.wall_count; ++wall) {
-        first = std::min(first, kernels::meet_wall(own, outside_.walls[wall], wall, horizon), is_earlier);
+    for (std::uint32_t wall = 0; wall < external_.wall_count; ++wall) {
+        first = std::min(first, kernels::meet_wall(own, external_.walls[wall], wall, horizon), is_earlier);
     }
     for (const Sphere& other : spheres_) {
         if (other.id == own.id || own.radius == 0 || other.radius == 0) continue;
@@ -140,7 +140,7 @@ Moment SerialCollisions::next_collision_of(const Sphere& own, double horizon) co
 void SerialCollisions::collide(const Moment& moment) {
     const Sphere low = spheres_[moment.low_id];
     if (kernels::is_wall(moment.high_id)) {
-        const kernels::Plane& wall = outside_.walls[moment.high_id - FIRST_WALL_ID];
+        const kernels::Plane& wall = external_.walls[moment.high_id - FIRST_WALL_ID];
         turn(low, kernels::wall_as_obstacle(low, wall, -history_.ages[low.id]), moment, kernels::no_excess(), {});
         return;
     }

@@ -44,7 +44,7 @@ private:
 
     const System& system_;
     Images images_;
-    kernels::Outside outside_;
+    kernels::ExternalParams external_;
     std::vector<kernels::Sphere> spheres_;
     bool forces_vary_;
     kernels::StepTime step_{};

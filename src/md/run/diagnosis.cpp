@@ -22,27 +22,30 @@ double shove_per_acceleration(const System& system, double dt) {
     return dt * dt / 2 / atom_size(system);
 }
 
-Culprit culprit_for(Stepper& stepper, const std::vector<std::uint32_t>& suspects) {
-    return find_culprit(stepper.system(), stepper.box(), stepper.engine().capture_positions().get(), suspects);
+LargestForceTerm largest_term_for(Stepper& stepper, const std::vector<std::uint32_t>& suspects) {
+    return find_largest_force_term(stepper.system(), stepper.box(), stepper.engine().capture_positions().get(),
+                                   suspects);
 }
 
-std::string describe_culprit(const Labels& labels, const Culprit& culprit) {
+std::string describe_largest_term(const Labels& labels, const LargestForceTerm& largest_term) {
     std::vector<std::string> atoms;
-    for (const std::uint32_t id : culprit.atoms) atoms.push_back(labels.describe(id));
-    const std::string size = std::isfinite(culprit.force) ? fmt::format("{:.3g}", culprit.force) : "not finite";
-    if (atoms.size() != 2) return fmt::format("the {} force on {} is {}", culprit.name, fmt::join(atoms, ", "), size);
-    return fmt::format("the {} force between {} and {}, which are {:.3g} apart, is {}", culprit.name, atoms[0],
-                       atoms[1], culprit.distance, size);
+    for (const std::uint32_t id : largest_term.atoms) atoms.push_back(labels.describe(id));
+    const std::string size =
+        std::isfinite(largest_term.force) ? fmt::format("{:.3g}", largest_term.force) : "not finite";
+    if (atoms.size() != 2)
+        return fmt::format("the {} force on {} is {}", largest_term.name, fmt::join(atoms, ", "), size);
+    return fmt::format("the {} force between {} and {}, which are {:.3g} apart, is {}", largest_term.name, atoms[0],
+                       atoms[1], largest_term.distance, size);
 }
 
 /// A cure that lies in the forces themselves, or else nothing.
-std::string cure_in_forces(const System& system, const Culprit& culprit) {
-    if (culprit.kind == Culprit::Kind::table && !std::isfinite(culprit.force)) {
+std::string cure_in_forces(const System& system, const LargestForceTerm& largest_term) {
+    if (largest_term.kind == LargestForceTerm::Kind::table && !std::isfinite(largest_term.force)) {
         return "let the table or the formula reach shorter distances";
     }
-    if (culprit.kind != Culprit::Kind::coulomb) return {};
-    const std::uint32_t a = culprit.atoms[0];
-    const std::uint32_t b = culprit.atoms[1];
+    if (largest_term.kind != LargestForceTerm::Kind::coulomb) return {};
+    const std::uint32_t a = largest_term.atoms[0];
+    const std::uint32_t b = largest_term.atoms[1];
     const bool is_bare = system.topology.empty() && !system.force_field.pair(system.types[a], system.types[b]).acts();
     return is_bare && system.charges[a] * system.charges[b] < 0
                ? "give these opposite charges a repulsion, with `sigma` and `epsilon` or a `diameter`"
@@ -73,16 +76,17 @@ Shoves find_shoves(Stepper& stepper, double dt) try {
 }  // namespace
 
 void check_for_clashes(const RunSpec& spec, Stepper& stepper, const Log& log) {
-    if (stepper.schedule().periods().empty()) return;
+    if (stepper.schedule().dynamics_stages().empty()) return;
     // A time step that is too long has its own warning, and is no reason to refuse.
-    const double dt = std::min(stepper.schedule().period_after(0).stage.dynamics.dt, spec.time_steps.usual);
+    const double dt = std::min(stepper.schedule().stage_after(0).stage.dynamics.dt, spec.time_steps.usual);
     const Shoves shoves = find_shoves(stepper, dt);
     if (shoves.strong == 0) return;
 
-    const Culprit culprit = culprit_for(stepper, {shoves.worst});
-    if (culprit.atoms.size() < 2 && std::isfinite(shoves.largest)) return;  // a strong field or restraint is meant so
+    const LargestForceTerm largest_term = largest_term_for(stepper, {shoves.worst});
+    if (largest_term.atoms.size() < 2 && std::isfinite(shoves.largest))
+        return;  // a strong field or restraint is meant so
     const std::string text = fmt::format(
-        "atoms clash at step 0: {}{}. Move them apart, or {}", describe_culprit(spec.system.labels, culprit),
+        "atoms clash at step 0: {}{}. Move them apart, or {}", describe_largest_term(spec.system.labels, largest_term),
         shoves.strong > 2 ? fmt::format(", and {} atoms in all feel too strong a force", shoves.strong) : "",
         minimize_first);
     const bool is_sure = std::isinf(shoves.largest) || std::isfinite(spec.time_steps.usual);
@@ -93,17 +97,18 @@ void check_for_clashes(const RunSpec& spec, Stepper& stepper, const Log& log) {
 std::string diagnose(const BlowUp& blow_up, const RunSpec& spec, Stepper& stepper) {
     constexpr std::int64_t first_steps = 100;
     const System& system = spec.system;
-    const double dt = stepper.schedule().period_after(blow_up.step).stage.dynamics.dt;
-    const Culprit culprit = culprit_for(stepper, blow_up.atoms);
-    const bool is_shoved = std::ranges::any_of(culprit.atoms, [&](std::uint32_t id) {
-        return !(shove_per_acceleration(system, dt) * system.inverse_mass(id) * culprit.force <= strong_shove);
+    const double dt = stepper.schedule().stage_after(blow_up.step).stage.dynamics.dt;
+    const LargestForceTerm largest_term = largest_term_for(stepper, blow_up.atoms);
+    const bool is_shoved = std::ranges::any_of(largest_term.atoms, [&](std::uint32_t id) {
+        return !(shove_per_acceleration(system, dt) * system.inverse_mass(id) * largest_term.force <= strong_shove);
     });
 
-    std::string cause = culprit.atoms.empty() ? "no force acts there" : describe_culprit(system.labels, culprit);
+    std::string cause =
+        largest_term.atoms.empty() ? "no force acts there" : describe_largest_term(system.labels, largest_term);
     if (!is_shoved && !blow_up.atoms.empty()) {
         cause = fmt::format("{} was too fast already; {}", system.labels.describe(blow_up.atoms.front()), cause);
     }
-    std::string cure = cure_in_forces(system, culprit);
+    std::string cure = cure_in_forces(system, largest_term);
     if (dt > spec.time_steps.doubtful) {
         cure = fmt::format("shorten dt, which is {}: about {:.2g} is usual here", dt, spec.time_steps.usual);
     } else if (cure.empty() && blow_up.step == 0 && !is_shoved) {

@@ -14,7 +14,7 @@ namespace quadrel::md {
 namespace {
 
 Options options_in(const RunSpec& spec) {
-    return {spec.device, spec.precision == Precision::full ? "double" : "mixed", spec.threads, {}};
+    return {spec.device, spec.precision == Precision::fp64 ? "double" : "mixed", spec.threads, {}};
 }
 
 /// Why the engine would do its pair arithmetic in fp64 even in mixed precision; null if it would not.
@@ -28,8 +28,9 @@ const char* obstacle_to_fp32(const RunSpec& spec) {
 
     // Only a cluster in open space can lie wholly within the cutoff. Ranks may each have just a share of a lattice.
     if (system.box.any_periodic() || spec.state.positions.size() != system.size()) return nullptr;
-    const Crowd crowd{spec.state.positions, system.size(), ranks::Group::alone()};
-    const bool has_lists = torus_for_tiles(system.box, crowd, std::max(range, system.largest_diameter())).reach > 0;
+    const DistributedPositions all_positions{spec.state.positions, system.size(), comm::Communicator::alone()};
+    const bool has_lists =
+        torus_for_tiles(system.box, all_positions, std::max(range, system.largest_diameter())).reach > 0;
     return has_lists ? nullptr : "the cutoff spans the whole system";
 }
 
@@ -54,14 +55,15 @@ void Platform::keeping_threads(const std::function<void()>& work) const {
 
 void Platform::introduce(const RunSpec& spec, const Options& options) const {
     announce(options);
-    if (!crew().is_alone()) tell(options, fmt::format("{} ranks, each with a device of that kind", crew().size()));
+    if (!all_ranks().is_alone())
+        tell(options, fmt::format("{} ranks, each with a device of that kind", all_ranks().size()));
     tell(options, fmt::format("{} atoms, seed {}{}", spec.system.size(), spec.seed,
                               spec.seed_was_drawn ? " (drawn; set `seed` in the run file to repeat a run)" : ""));
 }
 
 Stepper Platform::load(const RunSpec& spec, const Options& options) const {
     return {spec.system, spec.state, Schedule(spec.stages),
-            start_with_crew(spec, *this, overriding(options, options_in(spec))), log_of(options)};
+            start_on_all_ranks(spec, *this, overriding(options, options_in(spec))), log_of(options)};
 }
 
 Stepper Platform::start(const RunSpec& spec, const Options& options) const {

@@ -17,7 +17,7 @@ public:
     /// Opens what `options` ask for, or else what the run file does. Throws InputError if that cannot be used.
     Platform(const RunSpec& spec, const Options& options);
 
-    [[nodiscard]] Precision precision() const { return is_double() ? Precision::full : Precision::mixed; }
+    [[nodiscard]] Precision precision() const { return is_double() ? Precision::fp64 : Precision::mixed; }
 
     /// Calls `work`, which takes many steps, so that the CPU's threads give way to other programs while they wait.
     void keeping_threads(const std::function<void()>& work) const;

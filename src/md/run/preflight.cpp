@@ -24,7 +24,7 @@ void require_room_for_states(const System& system, const Platform& platform) {
 }
 
 void check_first_forces(const RunSpec& spec, Stepper& stepper, const Log& log) {
-    if (stepper.next_pause() == stepper.step()) return;
+    if (stepper.next_minimization() == stepper.step()) return;
     stepper.begin();
     check_for_clashes(spec, stepper, log);
 }
@@ -70,8 +70,8 @@ void report_all(const FaultyInput::Findings& findings, Options options) {
 }
 
 void warn_of_idle_baths(const Schedule& schedule, const Log& log) {
-    if (schedule.periods().empty()) return;
-    const Period& last = schedule.periods().back();
+    if (schedule.dynamics_stages().empty()) return;
+    const ScheduledStage& last = schedule.dynamics_stages().back();
     const auto check = [&](const char* bath, std::int64_t interval, const char* key) {
         if (last.stage.steps == 0 || last.stage.steps >= interval) return;
         log(

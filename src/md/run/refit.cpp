@@ -23,7 +23,7 @@ void refit_checkpoint(Checkpoint& checkpoint, const System& system, const Log& l
         ++stopped;
     }
     if (stopped == 0) return;
-    engine.trail.reset();  // it has a copy of the velocities
+    engine.exact_restart.reset();  // it has a copy of the velocities
     log(fmt::format("warning: {} atoms that the input holds still have moved up to step {}; from here they stay",
                     stopped, checkpoint.step()));
 }

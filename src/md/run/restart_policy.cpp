@@ -11,7 +11,7 @@
 
 namespace quadrel::md {
 
-Outset::Outset(ResultsFolder& folder) : folder_(folder) {
+RestartPolicy::RestartPolicy(ResultsFolder& folder) : folder_(folder) {
     for (const char* name : {results::summary, results::progress}) {
         const std::optional<std::string> text = earlier_run_ ? std::nullopt : folder.earlier_text(name);
         if (text) earlier_run_ = read_summary(*text);
@@ -28,17 +28,17 @@ Outset::Outset(ResultsFolder& folder) : folder_(folder) {
     }
 }
 
-std::optional<std::uint64_t> Outset::seed() const {
+std::optional<std::uint64_t> RestartPolicy::seed() const {
     return earlier_ ? std::optional(earlier_->seed) : std::nullopt;
 }
 
-void Outset::load_checkpoint() try {
+void RestartPolicy::load_checkpoint() try {
     if (!checkpoint_) checkpoint_ = read_checkpoint(folder_ / results::checkpoint);
 } catch (const InputError& error) {
     ResultsFolder::refuse(error.what());
 }
 
-void Outset::refuse_changes(const std::vector<Change>& changes, Change::Kind from) const {
+void RestartPolicy::refuse_changes(const std::vector<Change>& changes, Change::Kind from) const {
     constexpr std::size_t most_listed = 5;
     std::vector<std::string> texts;
     for (const Change& change : changes) {
@@ -53,7 +53,7 @@ void Outset::refuse_changes(const std::vector<Change>& changes, Change::Kind fro
         fmt::format("{} holds the results of a different run ({})", folder_.path().string(), fmt::join(texts, "; ")));
 }
 
-std::optional<std::string> Outset::finished_summary(const RunIdentity& run, bool any_device) const {
+std::optional<std::string> RestartPolicy::finished_summary(const RunIdentity& run, bool any_device) const {
     if (!earlier_) {
         folder_.refuse_strangers();
         return std::nullopt;
@@ -79,7 +79,7 @@ std::optional<std::string> Outset::finished_summary(const RunIdentity& run, bool
     return std::nullopt;
 }
 
-void Outset::check_new_start(const Log& log) const {
+void RestartPolicy::check_new_start(const Log& log) const {
     const auto is_there = [&](const char* name) { return folder_.has_earlier(name); };
     if (std::ranges::none_of(std::array{results::thermo, results::trajectory, results::msd, results::final_state},
                              is_there))
@@ -101,7 +101,7 @@ void Outset::check_new_start(const Log& log) const {
             : fmt::format("note: the run in {} ended before its first checkpoint, so it starts again", folder));
 }
 
-History Outset::history_up_to_checkpoint() const {
+History RestartPolicy::history_up_to_checkpoint() const {
     const RunIdentity& identity = checkpoint_->identity;
     History history = earlier_run_ ? earlier_run_->history
                                    : History{.legs = {{.device = identity.device, .precision = identity.precision}}};
@@ -110,7 +110,7 @@ History Outset::history_up_to_checkpoint() const {
     return history;
 }
 
-std::optional<Resumption> Outset::take_resumption(const RunIdentity& run, const RunSpec& spec, const Log& log) {
+std::optional<Resumption> RestartPolicy::take_resumption(const RunIdentity& run, const RunSpec& spec, const Log& log) {
     if (!folder_.has_earlier(results::checkpoint)) {
         check_new_start(log);
         return std::nullopt;
@@ -150,7 +150,7 @@ std::optional<Resumption> Outset::take_resumption(const RunIdentity& run, const 
     return Resumption{std::move(*checkpoint_), std::move(history), std::move(notes)};
 }
 
-bool Outset::is_reached(const char* name, const FileMark& mark) const {
+bool RestartPolicy::is_reached(const char* name, const FileMark& mark) const {
     if (mark.bytes == 0) return true;
     const bool has_its_end = reaches(folder_ / name, mark);
     if (has_its_end &&

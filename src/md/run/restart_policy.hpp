@@ -18,10 +18,10 @@ struct Resumption {
 };
 
 /// What a folder holds of an earlier run, and so where the present one sets out from.
-class Outset {
+class RestartPolicy {
 public:
     /// `folder` must outlive this.
-    explicit Outset(ResultsFolder& folder);
+    explicit RestartPolicy(ResultsFolder& folder);
 
     /// The earlier run's, for a run file that states none.
     [[nodiscard]] std::optional<std::uint64_t> seed() const;

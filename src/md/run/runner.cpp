@@ -26,7 +26,7 @@ constexpr double seconds_between_progress = 0.1;
 
 /// progress.json is written after the first, and then at twice the time so far, up to the second.
 constexpr double first_news_seconds = 1;
-constexpr double most_seconds_between_news = 30;
+constexpr double most_seconds_between_updates = 30;
 
 /// Thrown through a minimisation, which has no state worth saving.
 struct Abandoned {};
@@ -36,12 +36,12 @@ History with_new_leg(const Job& job, const std::optional<Resumption>& resumption
     History history = resumption ? resumption->history : History{};
     const std::int64_t step = resumption ? resumption->checkpoint.step() : 0;
     history.legs.push_back({step, step, version(), job.platform.device_name(), job.platform.device_description(),
-                            job.platform.precision_name(), crew().size(), job.spec.notes});
+                            job.platform.precision_name(), all_ranks().size(), job.spec.notes});
     return history;
 }
 
 /// What changes the round-off from one leg to the next, and is not in a run's identity.
-std::vector<std::string> changes_of_round_off(const Leg& before, const Leg& now) {
+std::vector<std::string> changes_of_round_off(const RunLeg& before, const RunLeg& now) {
     std::vector<std::string> notes;
     const auto compare = [&](const std::string& what, const auto& was, const auto& is) {
         if (was == is) return;
@@ -58,9 +58,9 @@ std::vector<std::string> changes_of_round_off(const Leg& before, const Leg& now)
     return notes;
 }
 
-class Course {
+class Runner {
 public:
-    Course(const Job& job, const std::optional<Resumption>& resumption)
+    Runner(const Job& job, const std::optional<Resumption>& resumption)
         : job_(job),
           history_(with_new_leg(job, resumption)),
           options_(noting_warnings(job.options)),
@@ -81,7 +81,7 @@ public:
     } catch (const Abandoned&) {
         if (recorder_) {
             recorder_->wait();
-            write_news("stopped");
+            write_progress("stopped");
         }
         say(fmt::format("stopped while minimising; {} starts that minimisation again", same_command()));
         // The step before a minimisation is taken again with it. More legs of this length would get no further.
@@ -98,14 +98,14 @@ private:
             constexpr std::string_view mark = "warning: ";
             if (line.starts_with(mark)) {
                 leg().warnings.push_back(line.substr(mark.size()));
-                next_news_ = 0;  // so that a kill does not lose it
+                next_update_ = 0;  // so that a kill does not lose it
             }
             tell(job_.options, line);
         };
         return options;
     }
 
-    Leg& leg() { return history_.legs.back(); }
+    RunLeg& leg() { return history_.legs.back(); }
 
     [[nodiscard]] bool has_checkpoint() const { return std::filesystem::exists(job_.folder / results::checkpoint); }
 
@@ -119,18 +119,18 @@ private:
         history_.had_checkpoint = history_.had_checkpoint || has_checkpoint();
     }
 
-    void write_news(std::string_view state) {
+    void write_progress(std::string_view state) {
         update_history();
         replace_file(job_.folder / results::progress,
                      summarize_progress(job_.spec, stepper_, history_, seconds_, state));
-        next_news_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_news);
+        next_update_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_updates);
     }
 
     /// The failure is what the user must hear of, even if the disk has no room for it.
     [[noreturn]] void fail(const std::string& message) {
         leg().warnings.push_back(message);
         try {
-            write_news("failed");
+            write_progress("failed");
         } catch (const RunError& error) {
             say(fmt::format("warning: {}", error.what()));
         }
@@ -152,23 +152,24 @@ private:
     void start() {
         if (stepper_.begin()) check_for_clashes(job_.spec, stepper_, options_.log);  // that a minimisation has left
         stepper_.energy();
-        const std::vector<Period>& periods = stepper_.schedule().periods();
-        const auto dt_differs = [](const Period& a, const Period& b) {
+        const std::vector<ScheduledStage>& dynamics_stages = stepper_.schedule().dynamics_stages();
+        const auto dt_differs = [](const ScheduledStage& a, const ScheduledStage& b) {
             return a.stage.dynamics.dt != b.stage.dynamics.dt;
         };
-        if (job_.spec.output.trajectory_every > 0 && std::ranges::adjacent_find(periods, dt_differs) != periods.end()) {
+        if (job_.spec.output.trajectory_every > 0 &&
+            std::ranges::adjacent_find(dynamics_stages, dt_differs) != dynamics_stages.end()) {
             say("note: a DCD file holds one time step, the first stage's; thermo.csv has the true times");
         }
 
         job_.folder.start(job_.identity);
-        write_news("running");
+        write_progress("running");
         start_recorder({});
         recorder_->record_start();
     }
 
     void resume(const Resumption& resumption) {
         const Checkpoint& checkpoint = resumption.checkpoint;
-        const Leg before = history_.legs.size() > 1 ? history_.legs.end()[-2] : Leg{};
+        const RunLeg before = history_.legs.size() > 1 ? history_.legs.end()[-2] : RunLeg{};
         for (const std::vector<std::string>& notes : {resumption.notes, changes_of_round_off(before, leg())}) {
             for (const std::string& note : notes) {
                 say("note: " + note);
@@ -180,7 +181,7 @@ private:
 
         // The history goes into progress.json before the summary that had it is removed.
         job_.folder.claim();
-        write_news("running");
+        write_progress("running");
         job_.folder.resume(job_.identity);
         start_recorder(checkpoint.records);
     }
@@ -190,7 +191,7 @@ private:
         recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, from, [this](const Records& records) {
             history_.note_rows(job_.folder / results::thermo, stepper_.step(), records.thermo.bytes);
             history_.note_rows(job_.folder / results::msd, stepper_.step(), records.msd.bytes);
-            write_news("running");
+            write_progress("running");
         });
     }
 
@@ -208,7 +209,7 @@ private:
                 drift_watch_.look();
                 seconds_ = clock.seconds();
                 recorder_->record();
-                if (seconds_ > next_news_ || first_checkpoint_has_appeared()) write_news("running");
+                if (seconds_ > next_update_ || first_checkpoint_has_appeared()) write_progress("running");
                 show_progress(seconds_);
                 if (stepper_.step() == last_step || must_stop()) break;
                 rewind.keep_up();
@@ -283,7 +284,7 @@ private:
     RunResult stop() {
         recorder_->save();
         recorder_->finish();
-        write_news("stopped");
+        write_progress("stopped");
         say(fmt::format("stopped{} at step {} of {}, with a checkpoint; {} goes on from there",
                         ending_ == Ending::time_limit ? " for the time limit" : "", stepper_.step(),
                         stepper_.schedule().last_step(), same_command()));
@@ -299,16 +300,16 @@ private:
     Ending ending_ = Ending::finished;
     double seconds_ = 0;  ///< that the steps took
     double last_progress_ = 0;
-    double next_news_ = 0;
+    double next_update_ = 0;
 };
 
 }  // namespace
 
-RunResult run_course(const Job& job, std::optional<Resumption> resumption) {
+RunResult run_stages(const Job& job, std::optional<Resumption> resumption) {
     RunResult result;
     job.platform.keeping_threads([&] {
-        Course course(job, resumption);
-        result = course.run(std::move(resumption));
+        Runner runner(job, resumption);
+        result = runner.run(std::move(resumption));
     });
     return result;
 }

@@ -19,6 +19,6 @@ struct Job {
 };
 
 /// Takes a run from its start, or from a checkpoint, to its end, a stop or a failure.
-RunResult run_course(const Job& job, std::optional<Resumption> resumption);
+RunResult run_stages(const Job& job, std::optional<Resumption> resumption);
 
 }  // namespace quadrel::md

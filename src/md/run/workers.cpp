@@ -19,13 +19,13 @@
 namespace quadrel::md {
 namespace {
 
-ranks::Group* present_crew = &ranks::Group::alone();
+comm::Communicator* present_ranks = &comm::Communicator::alone();
 
 /// MPI may have mapped its memory, and undoes that when it ends.
 std::shared_ptr<device::Device> device_in_use;
 
 Precision precision_of(const device::Choice& choice) {
-    return choice.is_double() ? Precision::full : Precision::mixed;
+    return choice.is_double() ? Precision::fp64 : Precision::mixed;
 }
 
 /// Gives every rank the first one's options.
@@ -33,21 +33,21 @@ Options share_options(const Options& options) {
     std::string device = options.device.value_or("");
     std::string precision = options.precision.value_or("");
     std::optional<int> threads = options.threads;
-    ranks::broadcast(crew(), device);
-    ranks::broadcast(crew(), precision);
-    ranks::broadcast(crew(), threads);
+    comm::broadcast(all_ranks(), device);
+    comm::broadcast(all_ranks(), precision);
+    comm::broadcast(all_ranks(), threads);
     return {device, precision, threads, {}};
 }
 
 /// Every rank must call this. One whose text is not that of the first throws InputError, and the first hears of it.
 void require_same(const char* what, const std::string& own) {
     std::string of_first = own;
-    ranks::broadcast(crew(), of_first);
+    comm::broadcast(all_ranks(), of_first);
     if (own != of_first) {
         throw InputError(fmt::format("{} {}, but on rank 0 {}. All ranks share one simulation; {}", what, own, of_first,
-                                     ranks::how_to_run_apart));
+                                     comm::how_to_run_apart));
     }
-    ranks::sum(crew(), 0);  // so that the first rank waits for any objection
+    comm::sum(all_ranks(), 0);  // so that the first rank waits for any objection
 }
 
 /// Ranks that start in different folders, or have disks of their own, find different files by the same name.
@@ -65,79 +65,79 @@ void require_same_run_file(const std::filesystem::path& path) {
 }
 
 /// MPI waits for all ranks with no limit, and cannot tell a slow one from one that will never come.
-std::unique_ptr<ranks::World> start_world_or_say_why_not() {
+std::unique_ptr<comm::WorldCommunicator> start_world_or_say_why_not() {
     constexpr std::chrono::seconds patience{20};
     std::future<void> reminder;
     std::promise<void> started;  // it is destroyed first on the way out, which ends the reminder's wait
-    reminder =
-        std::async(std::launch::async, [patience, ranks = ranks::launched_ranks(), start = started.get_future()] {
-            if (start.wait_for(patience) == std::future_status::ready) return;
-            fmt::print(stderr,
-                       "note: still waiting for all {} ranks to start. If not every task of the job runs Quadrel: {}\n",
-                       ranks, ranks::how_to_run_apart);
-        });
-    return ranks::start_world();
+    reminder = std::async(std::launch::async, [patience, ranks = comm::launched_ranks(), start = started.get_future()] {
+        if (start.wait_for(patience) == std::future_status::ready) return;
+        fmt::print(stderr,
+                   "note: still waiting for all {} ranks to start. If not every task of the job runs Quadrel: {}\n",
+                   ranks, comm::how_to_run_apart);
+    });
+    return comm::start_world();
 }
 
-void follow_orders() {
+void worker_loop() {
     // A queue system signals every rank. The first saves a checkpoint then, for which it needs the others.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, SIG_IGN);
     RunSpec spec;
-    std::optional<JointEngine> engine;
-    for (Order order = await_order(crew()); order.verb != Verb::quit; order = await_order(crew())) {
-        if (order.verb == Verb::read_input) {
+    std::optional<DistributedEngine> engine;
+    for (Command command = await_command(all_ranks()); command.operation != Operation::quit;
+         command = await_command(all_ranks())) {
+        if (command.operation == Operation::read_input) {
             engine.reset();
-            spec = read_with_crew(Reading{}, {});
-        } else if (order.verb == Verb::start_engine) {
+            spec = read_on_all_ranks(Reading{}, {});
+        } else if (command.operation == Operation::start_engine) {
             const device::Choice choice = choose_for_rank(share_options({}));
-            engine.emplace(crew(), choice.device(), precision_of(choice), spec.system, spec.state);
+            engine.emplace(all_ranks(), choice.device(), precision_of(choice), spec.system, spec.state);
             spec = {};
         } else {
-            device::with_threads_kept(*device_in_use, [&] { engine->obey(order); });
+            device::with_threads_kept(*device_in_use, [&] { engine->dispatch(command); });
         }
     }
 }
 
 }  // namespace
 
-ranks::Group& crew() {
-    return *present_crew;
+comm::Communicator& all_ranks() {
+    return *present_ranks;
 }
 
-RunSpec read_with_crew(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed) {
-    give(crew(), {Verb::read_input});
+RunSpec read_on_all_ranks(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed) {
+    broadcast_command(all_ranks(), {Operation::read_input});
     std::string name = subject;
-    ranks::broadcast(crew(), reading);
-    ranks::broadcast(crew(), name);
-    if (!crew().is_alone()) require_same_run_file(name);
+    comm::broadcast(all_ranks(), reading);
+    comm::broadcast(all_ranks(), name);
+    if (!all_ranks().is_alone()) require_same_run_file(name);
     RunSpec spec = reading == Reading::bench_subject
-                       ? read_bench_subject(name, crew())
-                       : read_run_file(name, drawn_seed, {crew(), reading == Reading::run_file});
-    if (crew().is_alone()) return spec;
+                       ? read_bench_subject(name, all_ranks())
+                       : read_run_file(name, drawn_seed, {all_ranks(), reading == Reading::run_file});
+    if (all_ranks().is_alone()) return spec;
 
     // The first rank gives their number, which may differ too if one of them names others.
     std::size_t count = spec.files.size();
-    ranks::broadcast(crew(), count);
+    comm::broadcast(all_ranks(), count);
     for (std::size_t k = 1; k < count; ++k) require_same_file(k < spec.files.size() ? spec.files[k] : "");
     return spec;
 }
 
-RunSpec read_with_crew(const Input& input, std::optional<std::uint64_t> drawn_seed) {
-    if (crew().is_alone()) return read_input(input, drawn_seed);
+RunSpec read_on_all_ranks(const Input& input, std::optional<std::uint64_t> drawn_seed) {
+    if (all_ranks().is_alone()) return read_input(input, drawn_seed);
     if (input.text || input.atoms) throw InputError("on several ranks, the input must be in files");
-    return read_with_crew(Reading::run_file, input.run_file, drawn_seed);
+    return read_on_all_ranks(Reading::run_file, input.run_file, drawn_seed);
 }
 
 device::Choice choose_for_rank(Options options) {
-    const ranks::Seat& seat = crew().seat();
-    if (!options.threads && seat.threads > 0) options.threads = seat.threads;
-    device::Choice choice(options, seat.local_rank);
-    if (!crew().is_alone()) device_in_use = choice.device();
+    const comm::NodeShare& node_share = all_ranks().node_share();
+    if (!options.threads && node_share.threads > 0) options.threads = node_share.threads;
+    device::Choice choice(options, node_share.local_rank);
+    if (!all_ranks().is_alone()) device_in_use = choice.device();
     return choice;
 }
 
-std::unique_ptr<Engine> start_with_crew(const RunSpec& spec, const device::Choice& choice, const Options& options) {
-    if (crew().is_alone()) {
+std::unique_ptr<Engine> start_on_all_ranks(const RunSpec& spec, const device::Choice& choice, const Options& options) {
+    if (all_ranks().is_alone()) {
         return choice.is_reference()
                    ? make_reference_engine(spec.system, spec.state)
                    : make_device_engine(choice.device(), precision_of(choice), spec.system, spec.state);
@@ -146,35 +146,36 @@ std::unique_ptr<Engine> start_with_crew(const RunSpec& spec, const device::Choic
 
     // All ranks take the same back end, so that they plan alike.
     const std::string name = choice.device_name();
-    give(crew(), {Verb::start_engine});
+    broadcast_command(all_ranks(), {Operation::start_engine});
     share_options({choice.device_was_named() ? *options.device : name.substr(0, name.find(':')),
                    choice.precision_name(),
                    options.threads,
                    {}});
-    return std::make_unique<JointEngine>(crew(), choice.device(), precision_of(choice), spec.system, spec.state);
+    return std::make_unique<DistributedEngine>(all_ranks(), choice.device(), precision_of(choice), spec.system,
+                                               spec.state);
 }
 
 }  // namespace quadrel::md
 
 int quadrel::on_all_ranks(const std::function<int()>& program, const std::vector<std::string>& arguments) {
-    if (ranks::launched_ranks() == 1) return program();
-    std::unique_ptr<ranks::World> world = md::start_world_or_say_why_not();
-    md::present_crew = world.get();
+    if (comm::launched_ranks() == 1) return program();
+    std::unique_ptr<comm::WorldCommunicator> world = md::start_world_or_say_why_not();
+    md::present_ranks = world.get();
     try {
         md::require_same("the arguments are", fmt::format("`{}`", fmt::join(arguments, " ")));
         if (!world->is_first()) {
-            md::follow_orders();
+            md::worker_loop();
         } else if (const int status = program(); status != 0) {
             world->abort(status);
         } else {
-            md::give(*world, {md::Verb::quit});
+            md::broadcast_command(*world, {md::Operation::quit});
         }
     } catch (const std::exception& error) {
         if (!world->is_first()) world->hand_over(error);
         fmt::print(stderr, "error: {}\n", error.what());
         world->abort(dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1);
     }
-    md::present_crew = &ranks::Group::alone();
+    md::present_ranks = &comm::Communicator::alone();
     world.reset();
     md::device_in_use.reset();
     return 0;

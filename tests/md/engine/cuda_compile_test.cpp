@@ -10,22 +10,22 @@ namespace quadrel::md::testing {
 namespace {
 
 class CudaCompiles : public device::testing::CudaCompilerTest, public ::testing::WithParamInterface<Precision> {};
-INSTANTIATE_TEST_SUITE_P(In, CudaCompiles, ::testing::Values(Precision::full, Precision::mixed));
+INSTANTIATE_TEST_SUITE_P(In, CudaCompiles, ::testing::Values(Precision::fp64, Precision::mixed));
 
 TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
     for (const bool has_forces : {false, true}) expect_kernel(collision_source(has_forces), "sweep_paths");
-    expect_kernel(domain_source(), "post_atoms");
-    expect_kernel(molecule_source(), "step_clusters");
+    expect_kernel(domain_source(), "pack_atoms");
+    expect_kernel(molecule_source(), "step_constraint_groups");
     expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");
 }
 
 TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {
     for (const int order : {kernels::USUAL_ORDER, kernels::MOST_ORDER}) {
-        expect_kernel(mesh_source(order, GetParam() == Precision::full), "spread_charges");
+        expect_kernel(mesh_source(order, GetParam() == Precision::fp64), "spread_charges");
 
         const bool is_usual = order == kernels::USUAL_ORDER;
         ForceField force_field;
@@ -37,16 +37,16 @@ TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {
         TilePlan plan;
         plan.molecular = true;
         plan.staged = is_usual;
-        plan.team_size = 32;
+        plan.warp_size = 32;
         expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
-        plan.bunched = true;
-        plan.halved = plan.staged && GetParam() == Precision::mixed;
-        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_bunches");
+        plan.has_cluster_lists = true;
+        plan.has_half_lists = plan.staged && GetParam() == Precision::mixed;
+        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_i_clusters");
     }
 }
 
 TEST_P(CudaCompiles, TheConvolution) {
-    const kernels::Mesh mesh{1, 1, {56, 30, 24}, kernels::USUAL_ORDER, GetParam() == Precision::full ? 1 : 0};
+    const kernels::Mesh mesh{1, 1, {56, 30, 24}, kernels::USUAL_ORDER, GetParam() == Precision::fp64 ? 1 : 0};
     expect_kernel(convolution_source(mesh), "convolve_lines");
 }
 

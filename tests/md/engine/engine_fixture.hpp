@@ -79,7 +79,8 @@ protected:
         for (std::size_t row = 0; row < 3 && !system.topology.empty(); ++row) {
             EXPECT_LE(norm(got.centre_forces[row] - sums.centre_forces[row]), 10 * share * (sums.force_squares + 1e-6));
         }
-        for (const auto tensor : {&Measurement::virial, &Measurement::cluster_virial, &Measurement::cluster_motion}) {
+        for (const auto tensor :
+             {&Measurement::virial, &Measurement::constraint_group_virial, &Measurement::constraint_group_motion}) {
             for (std::size_t row = 0; row < 3; ++row)
                 EXPECT_LE(norm((got.*tensor)[row] - (sums.*tensor)[row]), 10 * limit);
         }
@@ -101,7 +102,7 @@ inline std::string engine_label(const ::testing::TestParamInfo<EngineTest::Param
 #define ON_EVERY_ENGINE(Suite)                                                                          \
     INSTANTIATE_TEST_SUITE_P(On, Suite,                                                                 \
                              ::testing::Combine(::testing::ValuesIn(device::testing::usable_devices()), \
-                                                ::testing::Values(Precision::full, Precision::mixed)),  \
+                                                ::testing::Values(Precision::fp64, Precision::mixed)),  \
                              engine_label)
 
 }  // namespace quadrel::md::testing

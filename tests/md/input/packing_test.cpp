@@ -83,8 +83,8 @@ TEST_F(Pack, SpheresStayBetweenWallsAndOpenFaces) {
     for (std::size_t i = 0; i < system.size(); ++i) {
         const Vec3 position = spec.state.positions[i];
         EXPECT_LE(position.y, system.box.vectors[1].y - system.radius(i));
-        EXPECT_GE(system.surroundings.walls[0].height_of(position), system.radius(i));
-        EXPECT_GE(system.surroundings.walls[1].height_of(position), 0.858);
+        EXPECT_GE(system.external_forces.walls[0].height_of(position), system.radius(i));
+        EXPECT_GE(system.external_forces.walls[1].height_of(position), 0.858);
     }
 }
 

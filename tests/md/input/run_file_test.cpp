@@ -58,7 +58,7 @@ TEST_F(RunFile, ReadsStagesAndOutput) {
 TEST_F(RunFile, ReadsWhatFlagsMayOverride) {
     const RunSpec spec =
         read(edited(plain_run, "seed = 7", "precision = 'Double'\r\ndevice = 'cuda:1'\r\nthreads = 3"));
-    EXPECT_EQ(spec.precision, Precision::full);
+    EXPECT_EQ(spec.precision, Precision::fp64);
     EXPECT_EQ(spec.device, "cuda:1");
     EXPECT_EQ(spec.threads, 3);
 }

@@ -34,7 +34,7 @@ TEST_F(TwoDimensions, ALatticeHasAnAreaAndStaysInItsPlane) {
     EXPECT_NEAR(system.box.volume(), 192, 1e-12);
     EXPECT_THAT(system.box.vectors[2], IsAt(0, 0, 1));
     EXPECT_THAT(system.box.periodic, ElementsAre(true, true, false));
-    EXPECT_THAT(system.surroundings.gravity, IsAt(0, -1, 0));
+    EXPECT_THAT(system.external_forces.gravity, IsAt(0, -1, 0));
     EXPECT_EQ(degrees_of_freedom(system, true), 190);
     EXPECT_NEAR(kinetic_energy(system.masses, spec.state.velocities), 192, 1e-10);
     for (std::size_t i = 0; i < system.size(); ++i) {

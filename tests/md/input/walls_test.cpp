@@ -34,7 +34,7 @@ using Walls = RunFileFixture;
 
 TEST_F(Walls, ADenseLatticeStartsClearOfItsFaces) {
     const RunSpec spec = read(slit);
-    const std::vector<Wall>& walls = spec.system.surroundings.walls;
+    const std::vector<Wall>& walls = spec.system.external_forces.walls;
     ASSERT_EQ(walls.size(), 2U);
     EXPECT_TRUE(walls[0].is_hard());
     EXPECT_THAT(walls[0].normal, IsAt(0, 0, 1));
@@ -45,14 +45,14 @@ TEST_F(Walls, ADenseLatticeStartsClearOfItsFaces) {
     EXPECT_EQ(walls[1].epsilon, 2);
     EXPECT_EQ(walls[1].cutoff, 2.5);
     EXPECT_NEAR(walls[1].height_of(spec.state.positions.back()), 0.858374, 1e-6);
-    EXPECT_THAT(spec.system.surroundings.gravity, IsAt(0, 0, -1));
+    EXPECT_THAT(spec.system.external_forces.gravity, IsAt(0, 0, -1));
     EXPECT_THAT(spec.notes, Contains(HasSubstr("the box is lengthened")));
 }
 
 TEST_F(Walls, APlaneMayLieAnyWayAlongThePeriodicVectors) {
     const std::string wedge = edited(edited(slit, "true, true", "true, false"), R"(face = "z-")",
                                      "normal = [1e-8, 3, 4]\npoint = [7, 0, -5]\nrestitution = 0.5");
-    const Wall wall = read(wedge).system.surroundings.walls[0];
+    const Wall wall = read(wedge).system.external_forces.walls[0];
     EXPECT_THAT(wall.normal, IsAt(0, 0.6, 0.8));
     EXPECT_DOUBLE_EQ(wall.offset, -4);
     EXPECT_EQ(wall.restitution, 0.5);
@@ -61,7 +61,7 @@ TEST_F(Walls, APlaneMayLieAnyWayAlongThePeriodicVectors) {
 TEST_F(Walls, FacesOfALammpsBoxAreAtItsBounds) {
     folder_.write("a.data", "a\n1 atoms\n1 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n-4 5 zlo zhi\nAtoms\n1 1 0 0 -3\n");
     const std::string text = edited(edited(slit, "lattice =", "file = 'a.data' #"), R"("A")", R"("1")");
-    const std::vector<Wall> walls = read(text).system.surroundings.walls;
+    const std::vector<Wall> walls = read(text).system.external_forces.walls;
     EXPECT_DOUBLE_EQ(walls[0].offset, -4);
     EXPECT_DOUBLE_EQ(walls[1].offset, -5);
 }
@@ -70,7 +70,7 @@ TEST_F(Walls, AnElectricFieldNeedsCharges) {
     const std::string text = edited(slit, "gravity", "electric");
     EXPECT_THAT(read(text).notes, Contains(HasSubstr("this field has no effect")));
     const std::string charged = edited(text, "mass = 1", "mass = 1\ncharge = 1") + "[forces]\ncoulomb = 'none'";
-    EXPECT_THAT(read(charged).system.surroundings.electric_field, IsAt(0, 0, -1));
+    EXPECT_THAT(read(charged).system.external_forces.electric_field, IsAt(0, 0, -1));
 }
 
 TEST_F(Walls, ALennardJonesWallLimitsTheStep) {

@@ -34,9 +34,9 @@ TEST_F(XyzSystem, TheOriginComesWithCoordinatesAndGoesIntoTheFinalState) {
     folder_.write("slab.xyz", edited(moving, "-5", "-1"));
     folder_.write("later.xyz", moving);
     const RunSpec spec = read(edited(slab_run, " }", R"(, coordinates = "later.xyz" })"));
-    EXPECT_EQ(spec.system.surroundings.walls.at(0).offset, -5);
+    EXPECT_EQ(spec.system.external_forces.walls.at(0).offset, -5);
     write_xyz(folder_ / "slab.xyz", spec.system, spec.system.box, spec.state);
-    EXPECT_EQ(read(slab_run).system.surroundings.walls.at(0).offset, -5);
+    EXPECT_EQ(read(slab_run).system.external_forces.walls.at(0).offset, -5);
 }
 
 }  // namespace

@@ -20,14 +20,14 @@ Vec3 cd(double phi) {
 }
 
 TEST(Bonded, ABondOfNoLengthHasAForceEverywhere) {
-    const auto law = law_of(HarmonicBond{{}, 3, 0});
-    EXPECT_DOUBLE_EQ(kernels::bond_forces(law, {0, 2, 0}).energy, 6);
-    EXPECT_DOUBLE_EQ(kernels::bond_forces(law, {0, 2, 0}).forces[0].y, 6);
-    EXPECT_EQ(kernels::bond_forces(law, {}).forces[0], Vec3{});
+    const auto params = params_of(HarmonicBond{{}, 3, 0});
+    EXPECT_DOUBLE_EQ(kernels::bond_forces(params, {0, 2, 0}).energy, 6);
+    EXPECT_DOUBLE_EQ(kernels::bond_forces(params, {0, 2, 0}).forces[0].y, 6);
+    EXPECT_EQ(kernels::bond_forces(params, {}).forces[0], Vec3{});
 }
 
 TEST(Bonded, KremerAndGrestsBondRestsAtItsKnownLengthAndBreaksAtItsReach) {
-    const auto at = [](double r) { return kernels::fene_forces(law_of(FeneBond{{}, 30, 1.5, 1, 1}), {r, 0, 0}); };
+    const auto at = [](double r) { return kernels::fene_forces(params_of(FeneBond{{}, 30, 1.5, 1, 1}), {r, 0, 0}); };
     EXPECT_LT(at(0.9608).forces[0].x, 0);
     EXPECT_GT(at(0.9610).forces[0].x, 0);
     EXPECT_NEAR(at(1).energy, 1 - 33.75 * std::log(1 - 1 / 2.25), 1e-13);
@@ -37,9 +37,9 @@ TEST(Bonded, KremerAndGrestsBondRestsAtItsKnownLengthAndBreaksAtItsReach) {
 }
 
 TEST(Bonded, AnAngleKeepsItsDigitsWhenNearlyStraight) {
-    const auto law = law_of(HarmonicAngle{{}, 10, pi});
+    const auto params = params_of(HarmonicAngle{{}, 10, pi});
     for (const double bend : {2.0, 1e-3, 1e-8, 0.0}) {
-        const TermResult result = kernels::angle_forces(law, {2, 0, 0}, {std::cos(bend), std::sin(bend), 0});
+        const TermResult result = kernels::angle_forces(params, {2, 0, 0}, {std::cos(bend), std::sin(bend), 0});
         EXPECT_NEAR(result.energy, 5 * bend * bend, 1e-14 * bend);
         EXPECT_NEAR(result.forces[0].y, -5 * bend, 1e-14);
     }
@@ -48,12 +48,12 @@ TEST(Bonded, AnAngleKeepsItsDigitsWhenNearlyStraight) {
 TEST(Bonded, AStraightLineGivesBoundedForces) {
     const Vec3 line{0.1, 0.7, -0.3};
     for (const double second : {3.0, -0.3}) {
-        const TermResult angle = kernels::angle_forces(law_of(HarmonicAngle{{}, 1, 2}), line, second * line);
+        const TermResult angle = kernels::angle_forces(params_of(HarmonicAngle{{}, 1, 2}), line, second * line);
         EXPECT_LT(norm(angle.forces[1]), 20);
         const TermResult torsion =
-            kernels::torsion_forces(law_of(PeriodicTorsion{{}, 1, 3, 1}), line, second * line, bc);
+            kernels::torsion_forces(params_of(PeriodicTorsion{{}, 1, 3, 1}), line, second * line, bc);
         const TermResult improper =
-            kernels::improper_forces(law_of(HarmonicTorsion{{}, 1, 1}), bc, line, second * line);
+            kernels::improper_forces(params_of(HarmonicTorsion{{}, 1, 1}), bc, line, second * line);
         for (const TermResult& result : {torsion, improper}) {
             EXPECT_TRUE(std::isfinite(result.energy));
             for (const Vec3& force : result.forces) EXPECT_EQ(force, Vec3{});
@@ -64,16 +64,16 @@ TEST(Bonded, AStraightLineGivesBoundedForces) {
 TEST(Bonded, TorsionsFollowIupacsSign) {
     for (const double phi : {0.0, 0.7, -2.0, pi}) {
         for (const int periodicity : {0, 1, 3, max_periodicity}) {
-            const auto law = law_of(PeriodicTorsion{{}, 2, periodicity, 0.4});
-            EXPECT_NEAR(kernels::torsion_forces(law, ab, bc, cd(phi)).energy,
+            const auto params = params_of(PeriodicTorsion{{}, 2, periodicity, 0.4});
+            EXPECT_NEAR(kernels::torsion_forces(params, ab, bc, cd(phi)).energy,
                         2 * (1 + std::cos(periodicity * phi - 0.4)), 1e-13);
         }
     }
 }
 
 TEST(Bonded, AnImproperGoesTheShortWayRound) {
-    const auto law = law_of(HarmonicTorsion{{}, 2, pi - 0.1});
-    EXPECT_NEAR(kernels::improper_forces(law, ab, bc, cd(-pi + 0.2)).energy, 0.09, 1e-14);
+    const auto params = params_of(HarmonicTorsion{{}, 2, pi - 0.1});
+    EXPECT_NEAR(kernels::improper_forces(params, ab, bc, cd(-pi + 0.2)).energy, 0.09, 1e-14);
 }
 
 double smooth_surface(double phi, double psi) {
@@ -95,7 +95,7 @@ TEST(Bonded, AMapMeetsItsPointsAndConvergesWithTheFourthPower) {
     const MapTable table = map_table({sampled_surface(24), sampled_surface(48)});
     const auto error = [&](std::size_t map, double phi, double psi) {
         const kernels::MapResult result =
-            kernels::map_forces(table.laws[map], table.patches.data(), kernels::dihedral_of(ab, bc, cd(phi)),
+            kernels::map_forces(table.all_params[map], table.patches.data(), kernels::dihedral_of(ab, bc, cd(phi)),
                                 kernels::dihedral_of(ab, bc, cd(psi)));
         return std::abs(result.phi.energy + result.psi.energy - smooth_surface(phi, psi));
     };

@@ -53,7 +53,7 @@ void keep_first(std::size_t atoms, RunSpec& spec) {
     spec.system.charges.resize(atoms);
     spec.state.positions.resize(atoms);
     spec.state.velocities.resize(atoms);
-    remove_drift(spec.system.masses, spec.state.velocities);
+    remove_com_motion(spec.system.masses, spec.state.velocities);
 }
 
 TEST(Rescaling, GivesTheKineticEnergyItsCanonicalSpread) {
@@ -79,7 +79,7 @@ steps = 100
 dt = 0.01
 thermostat = { kind = "rescale", temperature = 0, time = 0.5 })"));
     spec.system.force_field.set_pair(0, 0, {});
-    EXPECT_EQ(rescaling_interval(Schedule(spec.stages).period_after(0)), 10);
+    EXPECT_EQ(rescaling_interval(Schedule(spec.stages).stage_after(0)), 10);
     Stepper stepper = stepper_for(spec);
     stepper.advance(100);
     EXPECT_NEAR(stepper.thermo().temperature, std::exp(-2), 1e-12);
@@ -119,10 +119,10 @@ thermostat = { kind = "rescale", temperature = 2, time = 10 }
 barostat = { pressure = 1 }
 )";
     const Schedule schedule(parse(crystal(stage + stage)).stages);
-    EXPECT_EQ(rescaling_interval(schedule.periods().front()), 7);
-    EXPECT_EQ(barostat_interval(schedule.periods().front()), 7);
-    EXPECT_EQ(rescaling_interval(schedule.periods().back()), 100);
-    EXPECT_EQ(barostat_interval(schedule.periods().back()), 100);
+    EXPECT_EQ(rescaling_interval(schedule.dynamics_stages().front()), 7);
+    EXPECT_EQ(barostat_interval(schedule.dynamics_stages().front()), 7);
+    EXPECT_EQ(rescaling_interval(schedule.dynamics_stages().back()), 100);
+    EXPECT_EQ(barostat_interval(schedule.dynamics_stages().back()), 100);
 }
 
 TEST(Baths, NeitherLookingNorSplittingChangesABit) {
@@ -146,7 +146,7 @@ public:
 
     void advance(std::int64_t steps) override { step_ += steps; }
     void scale_velocities(double /*factor*/, Vec3 /*shift*/) override {}
-    void stretch(Vec3 factors) override {
+    void scale_box(Vec3 factors) override {
         for (std::size_t axis = 0; axis < 3; ++axis) box_.vectors[axis][axis] *= factors[axis];
     }
     [[nodiscard]] const Box& box() const override { return box_; }
@@ -270,7 +270,7 @@ TEST(Pressure, OfRigidMoleculesIsTheirCentresMotionLessTheSlopeOfTheEnergy) {
         twice_kinetic += dot(momentum, momentum) / mass;
     }
     constexpr double strain = 1e-7;
-    stepper.engine().stretch((1 + strain) * Vec3{1, 1, 1});
+    stepper.engine().scale_box((1 + strain) * Vec3{1, 1, 1});
     const double slope = (stepper.thermo().potential - row.potential) / strain;
     EXPECT_NEAR(row.pressure, md_units.pressure * (twice_kinetic - slope) / (3 * row.volume), 0.1);
 }

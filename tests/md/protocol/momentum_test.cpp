@@ -17,8 +17,8 @@ constexpr const char* free_stage = "[[stage]]\nsteps = 10\ndt = 0.005\n";
 
 void open_z_between_walls(RunSpec& spec) {
     spec.system.box.periodic[2] = false;
-    spec.system.surroundings.walls = {{.normal = {0, 0, 1}, .offset = -1},
-                                      {.normal = {0, 0, -1}, .offset = -spec.system.box.vectors[2].z - 1}};
+    spec.system.external_forces.walls = {{.normal = {0, 0, 1}, .offset = -1},
+                                         {.normal = {0, 0, -1}, .offset = -spec.system.box.vectors[2].z - 1}};
 }
 
 Vec3 centre_velocity_after(const RunSpec& spec, std::int64_t steps) {
@@ -75,7 +75,7 @@ thermostat = { kind = "rescale", temperature = 1, time = 0.1 })"));
 
 TEST(Momentum, RestraintsAndSlantedWallsTakeTheirDirectionsAway) {
     System system = testing::parse(testing::crystal("")).system;
-    system.surroundings.walls = {{.normal = {0.6, 0.8, 0}}, {.normal = {-0.6, -0.8, 0}}, {.normal = {0, 0, 1}}};
+    system.external_forces.walls = {{.normal = {0.6, 0.8, 0}}, {.normal = {-0.6, -0.8, 0}}, {.normal = {0, 0, 1}}};
     EXPECT_LT(norm(free_directions(system).part_of({1, 0, 7}) - Vec3{0.64, -0.48, 0}), 1e-15);
     system.topology.restraints = {{{0}, 1, {}}};
     EXPECT_TRUE(free_directions(system).empty());

@@ -52,7 +52,7 @@ TEST(Schedule, TimeRunsOnAcrossStagesAndSkipsEmptyOnes) {
     EXPECT_EQ(schedule.last_step(), 10'000'000'010);
     EXPECT_EQ(schedule.time_at(10'000'000'000), 1e9);
     EXPECT_EQ(schedule.time_at(10'000'000'010), 1e9 + 5);
-    EXPECT_EQ(schedule.period_after(10'000'000'000).stage.dynamics.dt, 0.5);
+    EXPECT_EQ(schedule.stage_after(10'000'000'000).stage.dynamics.dt, 0.5);
 }
 
 TEST(Schedule, RefusesStepsThatOverflow) {
@@ -70,7 +70,7 @@ struct Diary : testing::WrappedEngine {
         calls += fmt::format("{} ", steps);
         WrappedEngine::advance(steps);
     }
-    void remove_drift() override { calls += "drift "; }
+    void remove_com_motion() override { calls += "drift "; }
 
     std::string calls;
 };

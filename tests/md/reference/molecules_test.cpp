@@ -77,7 +77,7 @@ TEST_P(Molecules, TheVirialIsMinusTheResponseToStrain) {
     }
 }
 
-TEST_P(Molecules, TheVirialOfClustersIsMinusTheResponseToAStretch) {
+TEST_P(Molecules, TheVirialOfConstraintGroupsIsMinusTheResponseToAStretch) {
     const Sample sample = everything(GetParam());
     const Measurement sums = engine_of(sample)->measure();
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -85,19 +85,19 @@ TEST_P(Molecules, TheVirialOfClustersIsMinusTheResponseToAStretch) {
             Vec3 factors{1, 1, 1};
             factors[axis] += strain;
             const auto engine = engine_of(sample);
-            engine->stretch(factors);
+            engine->scale_box(factors);
             return engine->measure().potential();
         });
-        EXPECT_NEAR(sums.virial[axis][axis] + sums.cluster_virial[axis][axis], wanted, 1e-5);
+        EXPECT_NEAR(sums.virial[axis][axis] + sums.constraint_group_virial[axis][axis], wanted, 1e-5);
     }
 }
 
-TEST(Reference, TheSampleHoldsEveryKindOfTermAndCluster) {
+TEST(Reference, TheSampleHoldsEveryKindOfTermAndConstraintGroup) {
     const Sample sample = everything(CoulombMethod::none);
     Topology::for_each_list(sample.system.topology, [](const auto& list) { EXPECT_FALSE(list.empty()); });
-    const std::vector<kernels::Cluster> clusters = find_clusters(sample.system);
+    const std::vector<kernels::ConstraintGroup> constraint_groups = find_constraint_groups(sample.system);
     for (kernels::Shape shape = kernels::STAR_1; shape <= kernels::WATER; ++shape) {
-        EXPECT_GT(std::ranges::count(clusters, shape, &kernels::Cluster::shape), 0) << shape;
+        EXPECT_GT(std::ranges::count(constraint_groups, shape, &kernels::ConstraintGroup::shape), 0) << shape;
     }
 }
 
@@ -222,7 +222,7 @@ TEST(Reference, StepsKeepTheConstraintsTheSitesAndTheFrozenAtoms) {
             EXPECT_EQ(state.velocities[id], Vec3{});
         }
     }
-    Holonomics(sample.system).place_sites(tilted, at_rest);
+    ConstraintSolver(sample.system).place_sites(tilted, at_rest);
     EXPECT_TRUE(state.positions == at_rest);
 }
 
@@ -238,7 +238,7 @@ TEST(Reference, StepsRunBackWhenTheVelocitiesAreReversed) {
     }
 }
 
-TEST(Reference, WhatClustersDoNotMoveByThemselvesTheirCentresDo) {
+TEST(Reference, WhatConstraintGroupsDoNotMoveByThemselvesTheirCentresDo) {
     const Sample sample = waters(Box::orthorhombic({0.62, 0.62, 0.62}), {.cutoff = 0.3});
     double centres = 0;
     for (std::size_t first = 0; first < sample.system.size(); first += 3) {
@@ -249,7 +249,7 @@ TEST(Reference, WhatClustersDoNotMoveByThemselvesTheirCentresDo) {
         centres += dot(momentum, momentum) / 18.015;
     }
     const Measurement sums = engine_of(sample)->measure();
-    EXPECT_NEAR(2 * sums.kinetic - trace(sums.cluster_motion), centres, 1e-11);
+    EXPECT_NEAR(2 * sums.kinetic - trace(sums.constraint_group_motion), centres, 1e-11);
 }
 
 TEST(Reference, AConstraintThatCannotBeMetNamesItsAtoms) {

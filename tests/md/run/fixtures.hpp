@@ -64,10 +64,10 @@ public:
 
     void set_dynamics(const md::Dynamics& dynamics) override { inner_->set_dynamics(dynamics); }
     void advance(std::int64_t steps) override { inner_->advance(steps); }
-    void remove_drift() override { inner_->remove_drift(); }
+    void remove_com_motion() override { inner_->remove_com_motion(); }
     Vec3 centre_velocity() override { return inner_->centre_velocity(); }
     void scale_velocities(double factor, Vec3 shift) override { inner_->scale_velocities(factor, shift); }
-    void stretch(Vec3 factors) override { inner_->stretch(factors); }
+    void scale_box(Vec3 factors) override { inner_->scale_box(factors); }
     void set_state(const md::State& state) override { inner_->set_state(state); }
     md::Snapshot snapshot() override { return inner_->snapshot(); }
     void restore(const md::Snapshot& snapshot, const md::Dynamics& dynamics) override {

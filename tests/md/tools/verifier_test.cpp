@@ -26,7 +26,7 @@ std::vector<std::string> failures(Precision precision, const std::string& text =
     const RunSpec spec = parse_run_file(text, "run.toml");
     Stepper candidate = testing::stepper_for<Engine>(spec);
     std::vector<std::string> failed;
-    for (const Comparison& one : judge(candidate, spec.state, precision)) {
+    for (const Comparison& one : compare_with_reference(candidate, spec.state, precision)) {
         if (!one.passed()) failed.push_back(fmt::format("{} at {}", one.quantity, one.step));
     }
     return failed;
@@ -53,8 +53,8 @@ dt = 0.001
 thermostat = { kind = "rescale", temperature = 300, time = 0.02 }
 barostat = { pressure = 1, every = 4 })";
 
-TEST(Judge, FollowsMoleculesThroughAMinimizationAndABarostat) {
-    EXPECT_THAT(failures<WrappedEngine>(Precision::full, testing::water("opc", molecular_stages)), IsEmpty());
+TEST(Verifier, FollowsMoleculesThroughAMinimizationAndABarostat) {
+    EXPECT_THAT(failures<WrappedEngine>(Precision::fp64, testing::water("opc", molecular_stages)), IsEmpty());
 }
 
 struct StifferBonds : WrappedEngine {
@@ -67,18 +67,18 @@ struct StifferBonds : WrappedEngine {
     }
 };
 
-TEST(Judge, NamesTheBondedTermThatIsWrong) {
+TEST(Verifier, NamesTheBondedTermThatIsWrong) {
     const std::string flexible = testing::water("tip3p", molecular_stages, R"(constraints = "none")");
     EXPECT_THAT(failures<StifferBonds>(Precision::mixed, flexible),
                 ElementsAre("bond energy at 0", "bond energy at 100"));
 }
 
-TEST(Judge, AllowsRoundOffInAPerfectLatticeAtRest) {
+TEST(Verifier, AllowsRoundOffInAPerfectLatticeAtRest) {
     EXPECT_THAT(failures<Rounded>(Precision::mixed, crystal(one_stage, 0)), IsEmpty());
-    EXPECT_THAT(failures<Rounded>(Precision::full, crystal(one_stage, 0)), Contains("forces at 0"));
+    EXPECT_THAT(failures<Rounded>(Precision::fp64, crystal(one_stage, 0)), Contains("forces at 0"));
 }
 
-TEST(Judge, AllowsRoundOffInAnEnergyThatCancels) {
+TEST(Verifier, AllowsRoundOffInAnEnergyThatCancels) {
     // With nearest neighbours only, at a distance of sigma, the energy is zero.
     const std::string unlike = "[[pair]]\ntypes = [\"A\", \"A\"]\nepsilon = 1.0\nsigma = ";
     const double spacing = std::cbrt(4 / 0.8442) / std::sqrt(2);
@@ -86,7 +86,7 @@ TEST(Judge, AllowsRoundOffInAnEnergyThatCancels) {
                 IsEmpty());
 }
 
-TEST(Judge, AllowsPairsOnTheCutoffToFallEitherWay) {
+TEST(Verifier, AllowsPairsOnTheCutoffToFallEitherWay) {
     const std::string on_second_shell = fmt::format("cutoff = {}", std::cbrt(4 / 0.8442));
     EXPECT_THAT(failures<Rounded>(Precision::mixed, crystal(one_stage, 0, on_second_shell)), IsEmpty());
 }
@@ -102,8 +102,8 @@ struct LateFault : WrappedEngine {
     }
 };
 
-TEST(Judge, FindsOneMissedPairLateInTheRun) {
-    EXPECT_THAT(failures<LateFault>(Precision::full), ElementsAre("forces at 100", "force on the worst atom at 100"));
+TEST(Verifier, FindsOneMissedPairLateInTheRun) {
+    EXPECT_THAT(failures<LateFault>(Precision::fp64), ElementsAre("forces at 100", "force on the worst atom at 100"));
 }
 
 struct WrongSums : WrappedEngine {
@@ -118,7 +118,7 @@ struct WrongSums : WrappedEngine {
     }
 };
 
-TEST(Judge, FindsWrongSums) {
+TEST(Verifier, FindsWrongSums) {
     EXPECT_THAT(failures<WrongSums>(Precision::mixed, crystal("")),
                 ElementsAre("lj energy at 0", "coulomb energy at 0", "virial at 0"));
 }
@@ -135,14 +135,14 @@ struct WrongCoulombSums : WrappedEngine {
     }
 };
 
-TEST(Judge, WhatTheCutoffOfPmeCostsExcusesNoOtherError) {
+TEST(Verifier, WhatTheCutoffOfPmeCostsAllowancesNoOtherError) {
     const std::string text = R"(units = "md"
 seed = 7
 forces.cutoff = 0.45
 system.water = { model = "tip3p", molecules = 27 }
 stage = [{ minimize = { max_force = 500 } }])";
-    EXPECT_THAT(failures<WrappedEngine>(Precision::full, text), IsEmpty());
-    const std::vector<std::string> failed = failures<WrongCoulombSums>(Precision::full, text);
+    EXPECT_THAT(failures<WrappedEngine>(Precision::fp64, text), IsEmpty());
+    const std::vector<std::string> failed = failures<WrongCoulombSums>(Precision::fp64, text);
     EXPECT_THAT(failed, Contains("coulomb energy at 0"));
     EXPECT_THAT(failed, Contains("virial at 0"));
 }
@@ -157,7 +157,7 @@ struct WrongTimeStep : WrappedEngine {
     }
 };
 
-TEST(Judge, FindsWrongMotion) {
+TEST(Verifier, FindsWrongMotion) {
     EXPECT_THAT(failures<WrongTimeStep>(Precision::mixed), ElementsAre("positions at 10", "velocities at 10"));
 }
 
@@ -171,10 +171,10 @@ struct Nudged : WrappedEngine {
     }
 };
 
-TEST(Judge, StopsBeforeChaosPartsHardSpheresHoweverLongTheStep) {
+TEST(Verifier, StopsBeforeChaosPartsHardSpheresHoweverLongTheStep) {
     for (const double dt : {0.01, 0.3, 5.0}) {
         const std::string text = hard_spheres(2, fmt::format("stage = [{{ steps = 12, dt = {} }}]", dt));
-        EXPECT_THAT(failures<Nudged>(Precision::full, text), IsEmpty()) << "dt " << dt;
+        EXPECT_THAT(failures<Nudged>(Precision::fp64, text), IsEmpty()) << "dt " << dt;
     }
 }
 
@@ -187,7 +187,7 @@ struct SmallCores : WrappedEngine {
     }
 };
 
-TEST(Judge, FindsMissedCollisionsEvenIfTheFirstStepsHaveNone) {
+TEST(Verifier, FindsMissedCollisionsEvenIfTheFirstStepsHaveNone) {
     const auto failed = failures<SmallCores>(Precision::mixed, hard_spheres(3, one_stage));
     EXPECT_THAT(failed, Contains("overlap at 100"));
     EXPECT_THAT(failed, Contains(StartsWith("collisions at 1")));
@@ -204,7 +204,7 @@ struct Miscounting : WrappedEngine {
     }
 };
 
-TEST(Judge, FindsOneCollisionTooManyAndAWrongEnergyInAField) {
+TEST(Verifier, FindsOneCollisionTooManyAndAWrongEnergyInAField) {
     EXPECT_THAT(failures<Miscounting>(Precision::mixed,
                                       hard_spheres(3, std::string("field.gravity = [0, 0, -1]\n") + one_stage)),
                 ElementsAre("field energy at 0", "field energy at 100", StartsWith("collisions at 1")));

@@ -47,8 +47,8 @@ device::Shape cut_shape(const DeviceAtoms& atoms) {
 /// one.
 double path_budget_for(const DeviceAtoms& atoms) {
     const auto groups = static_cast<std::int64_t>(sweep_groups(atoms.device(), atoms.size()));
-    return 0.3 * static_cast<double>(atoms.id_count()) + 4 * static_cast<double>(ranks::sum(atoms.group(), groups)) +
-           32;
+    return 0.3 * static_cast<double>(atoms.id_count()) +
+           4 * static_cast<double>(comm::sum(atoms.communicator(), groups)) + 32;
 }
 
 }  // namespace
@@ -64,11 +64,11 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
       path_budget_(path_budget_for(atoms)),
       largest_diameter_(system.largest_diameter()),
       restitution_(system.restitution),
-      has_walls_(!system.surroundings.walls.empty()),
-      is_elastic_(restitution_ == 1 && std::ranges::all_of(system.surroundings.walls,
+      has_walls_(!system.external_forces.walls.empty()),
+      is_elastic_(restitution_ == 1 && std::ranges::all_of(system.external_forces.walls,
                                                            [](const Wall& wall) { return wall.restitution == 1; })),
       forces_vary_(system.has_varying_forces()),
-      leashed_(largest_diameter_ > 0 || system.force_field.range() > 0),
+      needs_lists_(largest_diameter_ > 0 || system.force_field.range() > 0),
       program_(atoms.device().compile(collision_source(system.has_forces()))) {
     device::Device& device = atoms.device();
     if (system.has_forces()) accounts_.emplace(atoms, domain, program_, system);
@@ -90,42 +90,42 @@ void Collisions::forget_excess() const {
 }
 
 void Collisions::migrate() {
-    domain_->post_with_atoms(impact_news_, *program_, QUADREL_KERNEL(post_impacts), impacts_);
-    const auto count = static_cast<std::uint32_t>(impact_news_.received.foreign());
-    atoms_.device().run(program_->bind(QUADREL_KERNEL(take_impacts), atoms_.device().shape_for_items(count), impacts_,
-                                       impact_news_.inbox, count));
+    domain_->send_with_atoms(impact_message_, *program_, QUADREL_KERNEL(pack_impacts), impacts_);
+    const auto count = static_cast<std::uint32_t>(impact_message_.received.foreign());
+    atoms_.device().run(program_->bind(QUADREL_KERNEL(unpack_impacts), atoms_.device().shape_for_items(count), impacts_,
+                                       impact_message_.receive_buffer, count));
     if (accounts_) accounts_->migrate();
 }
 
-void Collisions::note_in(CollisionHistory& history, Trail& trail) const {
+void Collisions::note_in(CollisionHistory& history, ExactRestartState& exact_restart) const {
     const Window window = window_.read().front();
-    trail.clock = window.clock;
-    trail.window_span = window.span;
+    exact_restart.clock = window.clock;
+    exact_restart.window_span = window.span;
     history.ages.reserve(atoms_.size());
-    trail.impacts.reserve(atoms_.size());
+    exact_restart.impacts.reserve(atoms_.size());
     for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : read_share(atoms_, impacts_)) {
         history.ages.push_back(window.clock - last_time);
-        trail.impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, static_cast<double>(count)});
+        exact_restart.impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, static_cast<double>(count)});
     }
     if (accounts_) history.excess = accounts_->rows();
 }
 
-void Collisions::restore(const CollisionHistory& history, const Trail& trail) const {
+void Collisions::restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const {
     std::vector<Impacts> impacts;
     impacts.reserve(atoms_.size());
-    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : trail.impacts) {
+    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : exact_restart.impacts) {
         impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, std::llround(count)});
     }
     write_share(atoms_, impacts_, std::move(impacts));
     if (accounts_) accounts_->restore(history.excess);
-    open_window(trail.clock, trail.window_span);
+    open_window(exact_restart.clock, exact_restart.window_span);
 }
 
 void Collisions::restore(const CollisionHistory& history) const {
     std::vector<Impacts> impacts(history.ages.size());
     const auto& [x, y, z] = history.impulse_virial;
     // Only the sum over the atoms counts.
-    if (atoms_.group().is_first()) impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};
+    if (atoms_.communicator().is_first()) impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};
     for (std::size_t id = 0; id < impacts.size(); ++id) impacts[id].last_time = -history.ages[id];
     write_share(atoms_, impacts_, std::move(impacts));
     if (accounts_) accounts_->restore(history.excess);
@@ -168,10 +168,10 @@ void Collisions::reserve_contacts(std::size_t capacity) {
 
 device::Launch Collisions::list_contacts(const Cells& cells) {
     reserve_contacts(contact_capacity_);
-    const double skin = 2.0001 * cells.leash();  // the margin covers the round-off of a cell's width in fp32
+    const double skin = 2.0001 * cells.half_skin();  // the margin covers the round-off of a cell's width in fp32
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
-    return device::one_after_another(
-        {atoms_.bind(*program_, QUADREL_KERNEL(outline_leashes), by_atom, atoms_.anchors(), hulls_, skin),
+    return device::in_sequence(
+        {atoms_.bind(*program_, QUADREL_KERNEL(bound_half_skins), by_atom, atoms_.anchors(), hulls_, skin),
          atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
                      cells.shifts(), hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity()),
                      largest_diameter_ / 2, skin)});
@@ -185,7 +185,7 @@ device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells&
                        excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
 }
 
-std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
+std::vector<device::Launch> Collisions::attempt(const Cells& cells, double dt) {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     const FlightRules rules{dt,
                             restitution_,
@@ -195,25 +195,25 @@ std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
                             domain_ != nullptr ? 1 : 0,
                             accounts_ ? 1 : 0,
                             forces_vary_ ? 1 : 0,
-                            leashed_ ? cells.leash() : no_cutoff};
+                            needs_lists_ ? cells.half_skin() : no_cutoff};
 
     std::vector<device::Launch> launches;
     if (accounts_) launches.push_back(accounts_->repay(cells, dt, largest_diameter_, impacts_));
     if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
     const auto share_before = [&](std::uint32_t slot) {
         if (domain_ != nullptr)
-            launches.push_back(device::interlude([=, this, &cells] { share_paths(cells, rules, slot); }));
+            launches.push_back(device::host_callback([=, this, &cells] { share_paths(cells, rules, slot); }));
     };
     launches.push_back(bind(QUADREL_KERNEL(outline_flights), by_atom, cells, rules));
     launches.push_back(bind(QUADREL_KERNEL(find_bounces), by_atom, cells, rules));
     share_before(0);
     launches.push_back(bind(QUADREL_KERNEL(check_bounces), by_atom, cells, rules, check_parts(atoms_)));
-    for (std::uint32_t slot = 0; slot < SWEEPS_IN_BEAT; ++slot) {
+    for (std::uint32_t slot = 0; slot < SWEEPS_IN_ATTEMPT; ++slot) {
         launches.push_back(bind(QUADREL_KERNEL(sweep_paths), sweep_shape(atoms_, slot), cells, rules, slot));
         share_before(slot + 1);
     }
     launches.push_back(bind(QUADREL_KERNEL(find_cut), cut_shape(atoms_), cells, rules));
-    if (domain_ != nullptr) launches.push_back(device::interlude([this] { agree_on_window(); }));
+    if (domain_ != nullptr) launches.push_back(device::host_callback([this] { agree_on_window(); }));
     launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom, cells, rules));
     launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}, cells, rules));
     return launches;
@@ -222,25 +222,25 @@ std::vector<device::Launch> Collisions::beat(const Cells& cells, double dt) {
 void Collisions::share_paths(const Cells& cells, const FlightRules& rules, std::uint32_t next_slot) {
     device::Device& device = atoms_.device();
     const std::uint32_t links = domain_->outward_link_count();
-    domain_->courier().post(path_news_, [&](const auto&... post) {
-        return bind(QUADREL_KERNEL(post_paths), device.shape_for_items(links), cells, rules, cells.starts(),
-                    domain_->outward_links(), links, next_slot, post...);
+    domain_->exchanger().exchange(path_message_, [&](const auto&... packing) {
+        return bind(QUADREL_KERNEL(pack_paths), device.shape_for_items(links), cells, rules, cells.starts(),
+                    domain_->outward_links(), links, next_slot, packing...);
     });
-    const auto count = static_cast<std::uint32_t>(path_news_.received.foreign());
-    device.run(bind(QUADREL_KERNEL(take_paths), {sweep_groups(device, count), SWEEP_GROUP}, cells, rules,
-                    path_news_.inbox, count, next_slot));
+    const auto count = static_cast<std::uint32_t>(path_message_.received.foreign());
+    device.run(bind(QUADREL_KERNEL(unpack_paths), {sweep_groups(device, count), SWEEP_GROUP}, cells, rules,
+                    path_message_.receive_buffer, count, next_slot));
 }
 
 void Collisions::agree_on_window() const {
     Window window = window_.read().front();
     std::array<std::int64_t, 2> marks{window.cut, window.unsettled};
-    atoms_.group().take_least(marks);
+    atoms_.communicator().allreduce_min(marks);
     window.cut = marks[0];
     window.unsettled = marks[1];
 
     // close_window adds this rank's own.
-    const std::int64_t own = std::reduce(window.queued, window.queued + SWEEPS_IN_BEAT, std::int64_t{0});
-    window.paths_redone += static_cast<double>(ranks::sum(atoms_.group(), own) - own);
+    const std::int64_t own = std::reduce(window.queued, window.queued + SWEEPS_IN_ATTEMPT, std::int64_t{0});
+    window.paths_redone += static_cast<double>(comm::sum(atoms_.communicator(), own) - own);
     window_.write({&window, 1});
 }
 
@@ -252,7 +252,7 @@ void Collisions::measure(Measurement& measurement) const {
     Impacts own{};
     for (const Impacts& part : impact_parts_.read()) add_impacts(&own, part);
     Impacts sum{};
-    for (const Impacts& part : ranks::from_all(atoms_.group(), own)) add_impacts(&sum, part);
+    for (const Impacts& part : comm::from_all(atoms_.communicator(), own)) add_impacts(&sum, part);
     measurement.collisions = sum.count / 2;
     measurement.impulse_virial = {Vec3{sum.xx, sum.xy, sum.xz}, Vec3{sum.xy, sum.yy, sum.yz},
                                   Vec3{sum.xz, sum.yz, sum.zz}};

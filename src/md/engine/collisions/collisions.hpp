@@ -40,16 +40,16 @@ public:
     void return_to_shares() const;
 
     /// Launches that work on the present window, and close it if its paths settle. The last window ends the step.
-    [[nodiscard]] std::vector<device::Launch> beat(const Cells& cells, double dt);
+    [[nodiscard]] std::vector<device::Launch> attempt(const Cells& cells, double dt);
 
     /// Fills in the totals of the collisions so far.
     void measure(Measurement& measurement) const;
 
     /// Fills in the ages, the excess energies, and the trail's part for collisions.
-    void note_in(CollisionHistory& history, Trail& trail) const;
+    void note_in(CollisionHistory& history, ExactRestartState& exact_restart) const;
 
     /// With a trail, the next steps have the same bits as in the run that left it.
-    void restore(const CollisionHistory& history, const Trail& trail) const;
+    void restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const;
     void restore(const CollisionHistory& history) const;
 
     /// For a state from outside, which the last step's collisions have nothing to do with.
@@ -74,7 +74,7 @@ private:
     bool has_walls_;
     bool is_elastic_;
     bool forces_vary_;
-    bool leashed_;  ///< false if only walls are hit and no pair force needs lists
+    bool needs_lists_;  ///< false if only walls are hit and no pair force needs lists
     std::shared_ptr<device::Program> program_;
     std::optional<ExcessAccounts> accounts_;  ///< if there are forces
 
@@ -88,8 +88,8 @@ private:
     device::Buffer<kernels::Impacts> impacts_;
     device::Buffer<kernels::Impacts> impact_parts_;
     device::Buffer<kernels::Excess> excesses_;  ///< those of `accounts_`, or else none
-    Mail<kernels::PathNews> path_news_;
-    Mail<kernels::ImpactNews> impact_news_;
+    SendRecvBuffers<kernels::PathMessage> path_message_;
+    SendRecvBuffers<kernels::ImpactMessage> impact_message_;
 };
 
 }  // namespace quadrel::md

@@ -41,25 +41,25 @@ FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_ato
 }
 
 // Runs after the sort. The hulls are scratch space between windows.
-KERNEL void outline_leashes(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
+KERNEL void bound_half_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
     if (!control->rebuilding) return;
-    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchors);
+    const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);
     FOR_EACH_ITEM (atom, atoms.count)
-        hulls[atom] = hull_around(load(atoms.positions, atom), kind_of(atoms, atom).radius, skin / 2);
+        hulls[atom] = hull_around(load(atoms.positions, atom), class_of(atoms, atom).radius, skin / 2);
 }
 
 KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GLOBAL const uint* cell_starts,
                           GLOBAL const StoredVec3* shifts, GLOBAL const Hull* hulls, GLOBAL Path* paths,
                           GLOBAL uint* contacts, uint capacity, double largest_radius, double skin) {
     if (!control->rebuilding) return;
-    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchors);
+    const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);
 
     FOR_EACH_ITEM (atom, atoms.count) {
         const Hull hull = hulls[atom];
         const Vec3 position = load(atoms.positions, atom);
-        const double radius = kind_of(atoms, atom).radius;
+        const double radius = class_of(atoms, atom).radius;
         const double reach = radius + largest_radius + skin;
-        const Vec3 s = lattice_coordinates(world->periods, position);
+        const Vec3 s = lattice_coordinates(system_params->periods, position);
         const CellRange along_x = cells_within(grid.x, s.x, reach);
         const CellRange along_y = cells_within(grid.y, s.y, reach);
         const CellRange along_z = cells_within(grid.z, s.z, reach);
@@ -84,7 +84,7 @@ KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GL
             }
         }
 
-        const Path path = {{0, 0}, atoms.tags[atom].id, count, radius, kind_of(atoms, atom).inverse_mass};
+        const Path path = {{0, 0}, atoms.tags[atom].id, count, radius, class_of(atoms, atom).inverse_mass};
         paths[atom] = path;
         if (count > capacity) report_overflow(atoms, &control->contacts_wanted, count);
     }

@@ -7,7 +7,7 @@ BEGIN_KERNELS
 
 // With the offset as the atom's stored position sees it.
 FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
-    Plane wall = atoms.world->outside.walls[index];
+    Plane wall = atoms.system_params->external.walls[index];
     wall.offset -= dot(unpack(wall.normal), image_offset(atoms, atom));
     return wall;
 }
@@ -15,7 +15,7 @@ FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
 // When an atom first meets a wall, if it flies on as `own` does.
 FUNCTION Moment next_wall(Flight flight, uint atom, Sphere own) {
     Moment first = no_moment();
-    for (uint index = 0; flight.rules.has_walls && index < flight.atoms.world->outside.wall_count; ++index) {
+    for (uint index = 0; flight.rules.has_walls && index < flight.atoms.system_params->external.wall_count; ++index) {
         const Moment moment = meet_wall(own, wall_for(flight.atoms, atom, index), index, flight.length);
         if (is_before(moment, first)) first = moment;
     }
@@ -49,39 +49,40 @@ typedef struct {
     Moment end;
     uint atom;
     uint leg;  // 0 is the first
-} Stretch;
+} Segment;
 
-FUNCTION Stretch stretch_of(Flight flight, uint entry, Version path, uint leg, uint asking_id) {
+FUNCTION Segment segment_of(Flight flight, uint entry, Version path, uint leg, uint asking_id) {
     const uint atom = atom_in(entry);
     Sphere sphere = sphere_at_start(flight, atom);
     if (leg > 0) sphere.leg = path.legs[leg - 1];
     const Moment end = leg < path.count ? start_of(path.legs[leg], sphere.id) : no_moment();
-    const Stretch stretch = {sphere,
-                             pack(shift_of(flight, entry)),
-                             flight.paths[atom].inverse_mass,
-                             last_meeting(path, leg, asking_id),
-                             end,
-                             atom,
-                             leg};
-    return stretch;
+    const Segment box_scale = {sphere,
+                               pack(shift_of(flight, entry)),
+                               flight.paths[atom].inverse_mass,
+                               last_meeting(path, leg, asking_id),
+                               end,
+                               atom,
+                               leg};
+    return box_scale;
 }
 
 // If two paths differ on when the pair last collided, one is false from there on, and they must ignore each other. Else
 // an atom between two that have not heard of it yet rattles until its path is full, and holds up the whole sweep.
-FUNCTION bool agrees_with(Stretch stretch, LastMeeting own) {
-    return (stretch.last_met.time == own.time) & (stretch.last_met.depth == own.depth);
+FUNCTION bool agrees_with(Segment box_scale, LastMeeting own) {
+    return (box_scale.last_met.time == own.time) & (box_scale.last_met.depth == own.depth);
 }
 
-FUNCTION bool ends_on(Stretch stretch, uint id) {
-    return (stretch.end.time != NO_TIME) & (partner_in(stretch.end, stretch.sphere.id) == id);
+FUNCTION bool ends_on(Segment box_scale, uint id) {
+    return (box_scale.end.time != NO_TIME) & (partner_in(box_scale.end, box_scale.sphere.id) == id);
 }
 
 // When `own` meets a contact within a stretch that agrees with it. Whether the two collide is just what is asked, so a
 // stretch that ends on `own` is taken to go on. This saves a sweep for each false bounce.
-FUNCTION Moment meet_stretch(Flight flight, Sphere own, Stretch stretch) {
-    const Moment moment = meet_sphere(own, stretch.sphere, unpack(stretch.shift), flight.length);
-    if (moment.time == NO_TIME || ends_on(stretch, own.id)) return moment;
-    return is_before(start_of(own.leg, own.id), stretch.end) && !is_before(stretch.end, moment) ? moment : no_moment();
+FUNCTION Moment meet_segment(Flight flight, Sphere own, Segment box_scale) {
+    const Moment moment = meet_sphere(own, box_scale.sphere, unpack(box_scale.shift), flight.length);
+    if (moment.time == NO_TIME || ends_on(box_scale, own.id)) return moment;
+    return is_before(start_of(own.leg, own.id), box_scale.end) && !is_before(box_scale.end, moment) ? moment
+                                                                                                    : no_moment();
 }
 
 typedef struct {
@@ -95,10 +96,10 @@ typedef struct {
 FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, Version so_far, uint entry, uint sweep) {
     const Version path = version_before(flight, atom_in(entry), sweep);
     for (uint leg = 0; leg <= path.count; ++leg) {
-        const Stretch stretch = stretch_of(flight, entry, path, leg, own.id);
-        const Encounter encounter = {meet_stretch(flight, own, stretch), entry, leg};
+        const Segment box_scale = segment_of(flight, entry, path, leg, own.id);
+        const Encounter encounter = {meet_segment(flight, own, box_scale), entry, leg};
         if (encounter.moment.time == NO_TIME || !is_before(encounter.moment, first.moment)) continue;
-        if (agrees_with(stretch, last_meeting(so_far, so_far.count, stretch.sphere.id))) first = encounter;
+        if (agrees_with(box_scale, last_meeting(so_far, so_far.count, box_scale.sphere.id))) first = encounter;
     }
     return first;
 }
@@ -123,12 +124,12 @@ FUNCTION Leg leg_off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
                   moment, forcing_on(flight, own, FIRST_WALL_ID, no_leg()));
 }
 
-FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Stretch stretch, Moment moment) {
-    const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, stretch.sphere));
-    const Obstacle obstacle = sphere_as_obstacle(own, stretch.sphere, unpack(stretch.shift), moment.time,
-                                                 stretch.inverse_mass, flight.rules.restitution, last_collision);
+FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Segment box_scale, Moment moment) {
+    const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, box_scale.sphere));
+    const Obstacle obstacle = sphere_as_obstacle(own, box_scale.sphere, unpack(box_scale.shift), moment.time,
+                                                 box_scale.inverse_mass, flight.rules.restitution, last_collision);
     return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment,
-                  forcing_on(flight, own, stretch.sphere.id, stretch.sphere.leg));
+                  forcing_on(flight, own, box_scale.sphere.id, box_scale.sphere.leg));
 }
 
 END_KERNELS

@@ -10,7 +10,7 @@ ExcessAccounts::ExcessAccounts(const DeviceAtoms& atoms, Domain* domain, std::sh
     : atoms_(atoms),
       domain_(domain),
       program_(std::move(program)),
-      masses_(ranks::cut_out(system.masses, atoms.group().share_of(system.size()))),
+      masses_(comm::cut_out(system.masses, atoms.communicator().share_of(system.size()))),
       excesses_(atoms.device().allocate<kernels::Excess>(system.size())),
       offers_(atoms.device().upload(std::vector<kernels::Offer>(system.size()))) {}
 
@@ -21,31 +21,31 @@ device::Launch ExcessAccounts::repay(const Cells& cells, double dt, double large
 
     // Two spheres only move apart after their last collision. So if they are within the range of the contact lists now,
     // they were so at any rebuild since, which gave the rank of each a ghost of the other.
-    const double longest_line = domain_ != nullptr ? largest_diameter + 2 * cells.leash() : no_cutoff;
-    return device::one_after_another(
+    const double longest_line = domain_ != nullptr ? largest_diameter + 2 * cells.half_skin() : no_cutoff;
+    return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses_, offers_, dt),
-         domain_ != nullptr ? device::interlude([this, &cells] { share_with_ghosts(cells); }) : device::Launch{},
+         domain_ != nullptr ? device::host_callback([this, &cells] { share_with_ghosts(cells); }) : device::Launch{},
          atoms_.bind(*program_, QUADREL_KERNEL(repay_excess), by_atom, excesses_, offers_, impacts, longest_line)});
 }
 
 void ExcessAccounts::share_with_ghosts(const Cells& cells) {
     const std::uint32_t links = domain_->outward_link_count();
-    domain_->courier().post(news_, [&](const auto&... post) {
-        return atoms_.bind(*program_, QUADREL_KERNEL(post_excess_to_ghosts), atoms_.device().shape_for_items(links),
-                           excesses_, offers_, cells.starts(), domain_->outward_links(), links, post...);
+    domain_->exchanger().exchange(message_, [&](const auto&... packing) {
+        return atoms_.bind(*program_, QUADREL_KERNEL(pack_excess_for_ghosts), atoms_.device().shape_for_items(links),
+                           excesses_, offers_, cells.starts(), domain_->outward_links(), links, packing...);
     });
-    take_news();
+    unpack_messages();
 }
 
 void ExcessAccounts::migrate() {
-    domain_->post_with_atoms(news_, *program_, QUADREL_KERNEL(post_excess_with_atoms), excesses_, offers_);
-    take_news();
+    domain_->send_with_atoms(message_, *program_, QUADREL_KERNEL(pack_excess_with_atoms), excesses_, offers_);
+    unpack_messages();
 }
 
-void ExcessAccounts::take_news() const {
-    const auto count = static_cast<std::uint32_t>(news_.received.foreign());
-    atoms_.device().run(program_->bind(QUADREL_KERNEL(take_excess), atoms_.device().shape_for_items(count), excesses_,
-                                       offers_, news_.inbox, count));
+void ExcessAccounts::unpack_messages() const {
+    const auto count = static_cast<std::uint32_t>(message_.received.foreign());
+    atoms_.device().run(program_->bind(QUADREL_KERNEL(unpack_excess), atoms_.device().shape_for_items(count), excesses_,
+                                       offers_, message_.receive_buffer, count));
 }
 
 void ExcessAccounts::return_to_shares() const {

@@ -35,7 +35,7 @@ public:
 
 private:
     void share_with_ghosts(const Cells& cells);
-    void take_news() const;
+    void unpack_messages() const;
 
     const DeviceAtoms& atoms_;
     Domain* domain_;
@@ -43,7 +43,7 @@ private:
     std::vector<double> masses_;  ///< of this rank's share of the ids
     device::Buffer<kernels::Excess> excesses_;
     device::Buffer<kernels::Offer> offers_;
-    Mail<kernels::ExcessNews> news_;
+    SendRecvBuffers<kernels::ExcessMessage> message_;
 };
 
 }  // namespace quadrel::md

@@ -28,7 +28,7 @@ KERNEL void outline_flights(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     if (!opens_window(flight)) return;
     FOR_EACH_ITEM (atom, atom_count) {
         const Leg leg = first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom));
-        hulls[atom] = hull_of_flight(flight, leg, kind_of(flight.atoms, atom).radius, unpack(leg.position));
+        hulls[atom] = hull_of_flight(flight, leg, class_of(flight.atoms, atom).radius, unpack(leg.position));
         // With no forces there is no kick to find this out.
         if (!isfinite(dot(unpack(leg.velocity), unpack(leg.velocity)))) report_blown(flight.atoms, tags[atom].id);
     }
@@ -80,7 +80,7 @@ FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
 FUNCTION Leg first_bounce(Flight flight, uint atom, Sphere own, Encounter first) {
     if (is_wall(partner_in(first.moment, own.id))) return leg_off_wall(flight, atom, own, first.moment);
     const Version straight = {flight.legs, 0, 0};
-    return leg_off_sphere(flight, atom, own, stretch_of(flight, first.entry, straight, 0, own.id), first.moment);
+    return leg_off_sphere(flight, atom, own, segment_of(flight, first.entry, straight, 0, own.id), first.moment);
 }
 
 // The queue is the one that the first sweep does not read.
@@ -101,11 +101,11 @@ KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
             const Sphere own = sphere_at_start(flight, atom);
             const Encounter first = first_encounter(flight, atom, own);
             const Vec3 anchor = load(flight.anchors, atom);  // any earlier, it costs a GPU 16 registers
-            fresh.stop = leash_mark(flight, anchor, own.leg, min(first.moment.time, flight.length));
+            fresh.stop = half_skin_mark(flight, anchor, own.leg, min(first.moment.time, flight.length));
             bounces = first.moment.time != NO_TIME && fresh.stop == NO_MARK;
             if (bounces) {
                 const Leg second = first_bounce(flight, atom, own, first);
-                fresh.stop = leash_mark(flight, anchor, second, flight.length);
+                fresh.stop = half_skin_mark(flight, anchor, second, flight.length);
                 *legs_of(flight, atom, 0) = second;
                 submit_for_check(flight, atom, own, second);
             }

@@ -13,25 +13,25 @@ BEGIN_KERNELS
 // A path with more collisions than MOST_LEGS cuts its window short. A window that needs more sweeps than a beat has
 // goes on in the next beat. That number is even, as sweeps take turns with two queues. Most windows need under six, but
 // on an H100 the last two cost 4 us, which is a fraction of a further beat.
-enum { MOST_LEGS = 6, SWEEPS_IN_BEAT = 8, PATIENT_SWEEPS = 16 };
+enum { MOST_LEGS = 6, SWEEPS_IN_ATTEMPT = 8, PATIENT_SWEEPS = 16 };
 
 // Spheres are jammed if so many beats in a row gain less than this share of a step.
-enum { MOST_STALLED_BEATS = 1000 };
+enum { MOST_STALLED_ATTEMPTS = 1000 };
 #define LEAST_GAIN 1e-10
 
 // Only close_window changes this, apart from the counts and the results that the launches before it gather.
 typedef struct {
-    double clock;                     // when the window starts
-    double time_left;                 // in the step, if Control::mid_step
-    double span;                      // the longest window worth trying
-    double paths_redone;              // in this window
-    uint sweeps;                      // of this window, in earlier beats
-    uint bounced;                     // atoms with a first bounce to check
-    uint queued[SWEEPS_IN_BEAT + 1];  // atoms for each sweep of this beat, and for the one after
-    uint cut;                         // the earliest of `unsettled` and every Progress::stop
-    uint unsettled;                   // the earliest change in this beat's last sweep, as a mark
-    uint has_stops;                   // some path has had one in this window
-    uint stalled_beats;
+    double clock;                        // when the window starts
+    double time_left;                    // in the step, if Control::mid_step
+    double span;                         // the longest window worth trying
+    double paths_redone;                 // in this window
+    uint sweeps;                         // of this window, in earlier beats
+    uint bounced;                        // atoms with a first bounce to check
+    uint queued[SWEEPS_IN_ATTEMPT + 1];  // atoms for each sweep of this beat, and for the one after
+    uint cut;                            // the earliest of `unsettled` and every Progress::stop
+    uint unsettled;                      // the earliest change in this beat's last sweep, as a mark
+    uint has_stops;                      // some path has had one in this window
+    uint stalled_attempts;
     uint wants_rebuild;
 } Window;
 
@@ -74,11 +74,11 @@ typedef struct {
     double restitution;
     double path_budget;  // a window that redoes more paths is too long
     int has_walls;
-    int is_elastic;   // walls too
-    int is_split;     // over several ranks
-    int has_forces;   // as System::has_forces
-    int forces_vary;  // as System::has_varying_forces
-    double leash;     // the lists hold until an atom is this far from its anchor
+    int is_elastic;    // walls too
+    int is_split;      // over several ranks
+    int has_forces;    // as System::has_forces
+    int forces_vary;   // as System::has_varying_forces
+    double half_skin;  // the lists hold until an atom is this far from its anchor
 } FlightRules;
 
 // `contacts` holds halo entries (see neighbour/grid.kernel.h): the first of every atom, then the second, and so on.
@@ -109,7 +109,7 @@ typedef struct {
 
 // No read here depends on another, so a GPU waits for memory once.
 FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
-    GLOBAL const Control* control = atoms.control;
+    GLOBAL const StepControl* control = atoms.control;
     const double rest = window->time_left;
     const double span = window->span;
     const uint sweeps = window->sweeps;
@@ -123,8 +123,8 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
 }
 
 // Comes before a kernel's first read or write, as its launch starts early.
-#define FLIGHT                                                                                                       \
-    (await_earlier(), open_flight(ATOMS_ON_TURN(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
+#define FLIGHT                                                                                                         \
+    (await_earlier(), open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
                                   contacts, shifts, anchors, rules))
 
 // A GPU's kernels are compiled with or without forces, so that pure hard spheres spend no registers on them.
@@ -213,14 +213,14 @@ FUNCTION Vec3 shift_of(Flight flight, uint entry) {
 }
 
 // When a leg takes its atom beyond the leash, if that is before `end`.
-FUNCTION uint leash_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
-    const double leash_squared = flight.rules.leash * flight.rules.leash;
+FUNCTION uint half_skin_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
+    const double half_skin_squared = flight.rules.half_skin * flight.rules.half_skin;
     const Vec3 last = position_at(leg, end) - anchor;
-    if (dot(last, last) <= leash_squared) return NO_MARK;
+    if (dot(last, last) <= half_skin_squared) return NO_MARK;
 
     const Vec3 offset = unpack(leg.position) - anchor;
     const Vec3 velocity = unpack(leg.velocity);
-    const double slack = leash_squared - dot(offset, offset);
+    const double slack = half_skin_squared - dot(offset, offset);
     const double outward = dot(offset, velocity);
     const double delay = slack <= 0 ? 0 : slack / (outward + sqrt(outward * outward + dot(velocity, velocity) * slack));
     return mark_of(flight, min(end, leg.time + delay), leg.depth);

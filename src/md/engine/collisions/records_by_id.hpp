@@ -12,7 +12,7 @@ namespace quadrel::md {
 template <class Record>
 std::vector<Record> read_share(const DeviceAtoms& atoms, const device::Buffer<Record>& records) {
     std::vector<Record> all = records.read();
-    if (atoms.group().is_alone()) return all;
+    if (atoms.communicator().is_alone()) return all;
     std::vector<Record> by_place;
     for (const std::uint32_t id : atoms.ids()) by_place.push_back(all[id]);
     return atoms.by_id(std::move(by_place));
@@ -21,7 +21,7 @@ std::vector<Record> read_share(const DeviceAtoms& atoms, const device::Buffer<Re
 /// For atoms that are loaded anew, which gives each rank its share of the ids.
 template <class Record>
 void write_share(const DeviceAtoms& atoms, const device::Buffer<Record>& records, std::vector<Record> share) {
-    share.insert(share.begin(), atoms.group().share_of(atoms.id_count()).first, Record{});
+    share.insert(share.begin(), atoms.communicator().share_of(atoms.id_count()).first, Record{});
     records.write(share);
 }
 

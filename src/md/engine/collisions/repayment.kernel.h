@@ -22,12 +22,12 @@ typedef struct {
 // Follows the kick, which has left each atom's force in the spare velocities.
 KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
     await_earlier();
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!may_step(atoms)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
         const uint id = atoms.tags[atom].id;
-        const Vec3 acceleration = kind_of(atoms, atom).inverse_mass * load(atoms.spare_velocities, atom);
+        const Vec3 acceleration = class_of(atoms, atom).inverse_mass * load(atoms.spare_velocities, atom);
         if (excesses[id].partner == NO_PARTNER) {
             excesses[id].acceleration = pack(acceleration);
             continue;
@@ -47,7 +47,7 @@ KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
 // lie within `longest_line`: further apart, one sphere's rank might have no ghost of the other.
 KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL Impacts* impacts, double longest_line) {
     await_earlier();
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!may_step(atoms)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
         const uint id = atoms.tags[atom].id;
@@ -60,10 +60,10 @@ KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL Impacts* 
         Offer other = ALL_ZERO;
         Vec3 line;
         if (is_wall(partner)) {
-            line = unpack(world->outside.walls[partner - FIRST_WALL_ID].normal);
+            line = unpack(system_params->external.walls[partner - FIRST_WALL_ID].normal);
         } else {
             other = offers[partner];
-            line = nearest_image(world->box, unpack(own.position) - unpack(other.position));
+            line = nearest_image(system_params->box, unpack(own.position) - unpack(other.position));
             if (other.partner != id || other.step != atoms.step || fixed_dot(line, line) > longest_line * longest_line)
                 continue;
         }
@@ -79,38 +79,38 @@ typedef struct {
     Excess excess;
     Offer offer;
     uint id;
-} ExcessNews;
+} ExcessMessage;
 
-KERNEL void post_excess_to_ghosts(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL const uint* cell_starts,
-                                  GLOBAL const Link* links, uint link_count, POST_PARAMETERS(ExcessNews)) {
-    if (!may_step(ATOMS_ON_TURN(0))) return;
+KERNEL void pack_excess_for_ghosts(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL const uint* cell_starts,
+                                   GLOBAL const GhostLink* links, uint link_count, PACK_PARAMETERS(ExcessMessage)) {
+    if (!may_step(ATOMS_AT_PARITY(0))) return;
     FOR_EACH_ITEM (index, link_count) {
         const uint id = tags[original_of(links[index], cell_starts)].id;
         const uint place = atomic_add(cursors + links[index].rank, 1);
-        const ExcessNews news = {excesses[id], offers[id], id};
-        if (is_filling) letters[place] = news;
+        const ExcessMessage message = {excesses[id], offers[id], id};
+        if (is_filling) records[place] = message;
     }
 }
 
-KERNEL void post_excess_with_atoms(ATOM_PARAMETERS, CHART_PARAMETERS, REPAYMENT_PARAMETERS,
-                                   GLOBAL const Arrival* arrivals, POST_PARAMETERS(ExcessNews)) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void pack_excess_with_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, REPAYMENT_PARAMETERS,
+                                   GLOBAL const CellSlot* cell_slots, PACK_PARAMETERS(ExcessMessage)) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
         const uint id = atoms.tags[atom].id;
-        FOR_EACH_READER(reader, arrivals[atom].cell) {
-            if (reader == chart.rank) continue;
-            const uint place = atomic_add(cursors + reader, 1);
-            const ExcessNews news = {excesses[id], offers[id], id};
-            if (is_filling) letters[place] = news;
+        FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell_slots[atom].cell) {
+            if (neighbour_rank == layout.rank) continue;
+            const uint place = atomic_add(cursors + neighbour_rank, 1);
+            const ExcessMessage message = {excesses[id], offers[id], id};
+            if (is_filling) records[place] = message;
         }
     }
 }
 
-KERNEL void take_excess(REPAYMENT_PARAMETERS, GLOBAL const ExcessNews* letters, uint count) {
+KERNEL void unpack_excess(REPAYMENT_PARAMETERS, GLOBAL const ExcessMessage* records, uint count) {
     FOR_EACH_ITEM (index, count) {
-        excesses[letters[index].id] = letters[index].excess;
-        offers[letters[index].id] = letters[index].offer;
+        excesses[records[index].id] = records[index].excess;
+        offers[records[index].id] = records[index].offer;
     }
 }
 

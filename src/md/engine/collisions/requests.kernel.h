@@ -63,10 +63,10 @@ FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
 }
 
 // A change matters to a contact that the new path meets by the end of this stretch, or that counts on meeting it there.
-FUNCTION bool upsets(Change change, Version fresh, uint id, Stretch stretch) {
-    bool meets = ends_on(stretch, id) & (stretch.end.time >= change.time);
+FUNCTION bool upsets(Change change, Version fresh, uint id, Segment box_scale) {
+    bool meets = ends_on(box_scale, id) & (box_scale.end.time >= change.time);
     for (uint leg = change.leg; leg < fresh.count && !meets; ++leg)
-        meets = (fresh.legs[leg].partner == stretch.sphere.id) & (fresh.legs[leg].time <= stretch.end.time);
+        meets = (fresh.legs[leg].partner == box_scale.sphere.id) & (fresh.legs[leg].time <= box_scale.end.time);
     return meets;
 }
 
@@ -77,7 +77,7 @@ FUNCTION void spread_change(Flight flight, uint atom, Version fresh, Change chan
         const uint entry = contact_of(flight, atom, index);
         const Version path = version_before(flight, atom_in(entry), sweep_at(flight, slot));
         uint leg = 0;
-        while (leg <= path.count && !upsets(change, fresh, id, stretch_of(flight, entry, path, leg, id))) ++leg;
+        while (leg <= path.count && !upsets(change, fresh, id, segment_of(flight, entry, path, leg, id))) ++leg;
         if (leg <= path.count) request_redo(flight, slot + 1, atom_in(entry), leg);
     }
 }

@@ -15,47 +15,47 @@ enum { SWEEP_GROUP = 32 };
 typedef struct ALIGNED(8) {
     uint entry;
     uint leg;
-} StretchName;
+} SegmentName;
 
 // A group's local memory holds one of these for each thread. Only the first has counts.
 typedef struct {
     Leg bounce;  // that a thread has found on the present leg; they come in no fixed order
-    StretchName name;
-    uint stretch_count;
+    SegmentName name;
+    uint segment_count;
     uint bounce_count;  // on all legs so far
 } Note;
 
 // Names a stretch for each of the first threads, and returns how many there are. The path is crowded, and the names of
 // no use, unless that leaves a thread to spare.
-FUNCTION uint deal_stretches(Flight flight, uint atom, uint sweep, LOCAL Note* notes) {
+FUNCTION uint deal_segments(Flight flight, uint atom, uint sweep, LOCAL Note* notes) {
     const uint contact_count = flight.paths[atom].contact_count;
     if (thread_in_group() == 0) {
-        notes->stretch_count = contact_count;
+        notes->segment_count = contact_count;
         notes->bounce_count = 0;
     }
     sync_group();
     if (thread_in_group() < contact_count && contact_count < group_size()) {
-        StretchName name = {contact_of(flight, atom, thread_in_group()), 0};
+        SegmentName name = {contact_of(flight, atom, thread_in_group()), 0};
         notes[thread_in_group()].name = name;
         const uint later_legs = version_before(flight, atom_in(name.entry), sweep).count;
-        uint place = later_legs > 0 ? atomic_add(&notes->stretch_count, later_legs) : 0;
+        uint place = later_legs > 0 ? atomic_add(&notes->segment_count, later_legs) : 0;
         for (name.leg = 1; name.leg <= later_legs && place < group_size(); ++name.leg) notes[place++].name = name;
     }
     sync_group();
-    return notes->stretch_count;
+    return notes->segment_count;
 }
 
-FUNCTION Stretch named_stretch(Flight flight, StretchName name, uint sweep, uint asking_id) {
-    return stretch_of(flight, name.entry, version_before(flight, atom_in(name.entry), sweep), name.leg, asking_id);
+FUNCTION Segment named_segment(Flight flight, SegmentName name, uint sweep, uint asking_id) {
+    return segment_of(flight, name.entry, version_before(flight, atom_in(name.entry), sweep), name.leg, asking_id);
 }
 
 // For a crowded path: the first that `own` meets of this thread's share of the contacts. With none, it names the atom
 // itself.
-FUNCTION StretchName first_stretch_met(Flight flight, uint atom, Sphere own, Version so_far, uint sweep) {
+FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Version so_far, uint sweep) {
     Encounter first = {no_moment(), (uint)UNSHIFTED << ATOM_BITS | atom, 0};
     FOR_EACH_IN_GROUP (index, flight.paths[atom].contact_count)
         first = or_contact(first, flight, own, so_far, contact_of(flight, atom, index), sweep);
-    const StretchName name = {first.entry, first.leg};
+    const SegmentName name = {first.entry, first.leg};
     return name;
 }
 
@@ -72,13 +72,14 @@ FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* no
 
 // If a path of `count` collisions cannot be trusted as far as `next`, from when.
 FUNCTION uint stop_before(Flight flight, Vec3 anchor, Leg last, Leg next, uint count) {
-    const uint stop = leash_mark(flight, anchor, last, min(next.time, flight.length));
+    const uint stop = half_skin_mark(flight, anchor, last, min(next.time, flight.length));
     return count == MOST_LEGS && next.time != NO_TIME ? min(stop, mark_of(flight, next.time, next.depth)) : stop;
 }
 
 FUNCTION void publish(Flight flight, uint atom, Version fresh, Change change, uint slot) {
     flight.paths[atom].heads[fresh.index] = sweep_at(flight, slot) * 256 + fresh.count;
-    if (slot == SWEEPS_IN_BEAT - 1) atomic_min(&flight.window->unsettled, mark_of(flight, change.time, change.depth));
+    if (slot == SWEEPS_IN_ATTEMPT - 1)
+        atomic_min(&flight.window->unsettled, mark_of(flight, change.time, change.depth));
 }
 
 // A whole group calls this. Each turn of the loop finds the next leg.
@@ -92,25 +93,25 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
     if (fresh.count > 0) own.leg = old.legs[fresh.count - 1];
     FOR_EACH_IN_GROUP (leg, fresh.count) fresh.legs[leg] = old.legs[leg];
 
-    const uint stretch_count = deal_stretches(flight, atom, sweep, notes);
-    const bool is_crowded = stretch_count >= group_size();
-    const bool has_stretch = !is_crowded && thread_in_group() < stretch_count;
-    Stretch stretch = ALL_ZERO;
-    if (has_stretch) stretch = named_stretch(flight, notes[thread_in_group()].name, sweep, own.id);
-    bool is_valid = has_stretch && agrees_with(stretch, last_meeting(old, fresh.count, stretch.sphere.id));
+    const uint segment_count = deal_segments(flight, atom, sweep, notes);
+    const bool is_crowded = segment_count >= group_size();
+    const bool has_segment = !is_crowded && thread_in_group() < segment_count;
+    Segment box_scale = ALL_ZERO;
+    if (has_segment) box_scale = named_segment(flight, notes[thread_in_group()].name, sweep, own.id);
+    bool is_valid = has_segment && agrees_with(box_scale, last_meeting(old, fresh.count, box_scale.sphere.id));
 
     Change change = no_change();
     uint stop = NO_MARK;
     uint bounces_seen = 0;
     for (bool flies_on = true; flies_on;) {
         if (is_crowded) {
-            const StretchName name = first_stretch_met(flight, atom, own, fresh, sweep);
+            const SegmentName name = first_segment_met(flight, atom, own, fresh, sweep);
             is_valid = atom_in(name.entry) != atom;
-            stretch = named_stretch(flight, name, sweep, own.id);
+            box_scale = named_segment(flight, name, sweep, own.id);
         }
-        const Moment moment = is_valid ? meet_stretch(flight, own, stretch) : no_moment();
+        const Moment moment = is_valid ? meet_segment(flight, own, box_scale) : no_moment();
         if (moment.time != NO_TIME) {
-            const Leg leg = leg_off_sphere(flight, atom, own, stretch, moment);
+            const Leg leg = leg_off_sphere(flight, atom, own, box_scale, moment);
             notes[atomic_add(&notes->bounce_count, 1) - bounces_seen].bounce = leg;
         }
         sync_group();
@@ -119,7 +120,7 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
         bounces_seen = notes->bounce_count;
         stop = stop_before(flight, anchor, own.leg, next, fresh.count);
         flies_on = next.time != NO_TIME && stop == NO_MARK;
-        if (has_stretch && next.partner == stretch.sphere.id) is_valid = agrees_with(stretch, meeting_at(next));
+        if (has_segment && next.partner == box_scale.sphere.id) is_valid = agrees_with(box_scale, meeting_at(next));
         own.leg = next;
         if (!flies_on) own.leg.time = NO_TIME;  // a leg beyond a stop is left out
         change = or_change(change, old, fresh.count, own.leg);
@@ -133,10 +134,10 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
     if (thread_in_group() == 0) publish(flight, atom, fresh, change, slot);
 
     // The atom itself is asked again too, since a neighbour may have changed in this very sweep.
-    const bool is_spare = thread_in_group() == (is_crowded ? 0 : stretch_count);
+    const bool is_spare = thread_in_group() == (is_crowded ? 0 : segment_count);
     if (is_crowded) spread_change(flight, atom, fresh, change, slot);
-    if (is_spare || (has_stretch && upsets(change, fresh, own.id, stretch)))
-        request_redo(flight, slot + 1, is_spare ? atom : stretch.atom, is_spare ? change.leg : stretch.leg);
+    if (is_spare || (has_segment && upsets(change, fresh, own.id, box_scale)))
+        request_redo(flight, slot + 1, is_spare ? atom : box_scale.atom, is_spare ? change.leg : box_scale.leg);
 }
 
 GROUP_KERNEL(SWEEP_GROUP)

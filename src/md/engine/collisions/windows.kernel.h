@@ -19,7 +19,7 @@ FUNCTION bool ends_step(Flight flight) {
 
 KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const Flight flight = FLIGHT;
-    if (flight.active && window->stalled_beats >= MOST_STALLED_BEATS) {
+    if (flight.active && window->stalled_attempts >= MOST_STALLED_ATTEMPTS) {
         FOR_EACH_ITEM (atom, atom_count) {
             if (paths[atom].heads[0] != 0 || progress[atom].stop != NO_MARK)
                 atomic_min(&control->jammed_atom, paths[atom].id);
@@ -69,7 +69,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 
     FOR_EACH_ITEM (atom, atom_count) {
         Sphere own = sphere_at_start(flight, atom);
-        const Version path = version_before(flight, atom, flight.sweeps + SWEEPS_IN_BEAT + 1);
+        const Version path = version_before(flight, atom, flight.sweeps + SWEEPS_IN_ATTEMPT + 1);
         for (uint leg = 0; leg < path.count && starts_before_mark(flight, path.legs[leg], cut); ++leg) {
             record_impact(flight, atom, own, path.legs[leg]);
             own.leg = path.legs[leg];
@@ -82,7 +82,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         const Vec3 anchor = load(flight.anchors, atom);
         const Vec3 now = position_at(own.leg, end) - anchor;
         const Vec3 soon = position_at(own.leg, end + flight.length) - anchor;
-        if (max(dot(now, now), dot(soon, soon)) > 0.9 * rules.leash * rules.leash) window->wants_rebuild = 1;
+        if (max(dot(now, now), dot(soon, soon)) > 0.9 * rules.half_skin * rules.half_skin) window->wants_rebuild = 1;
     }
 }
 
@@ -106,22 +106,22 @@ KERNEL void close_window(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const bool settled = has_settled(flight);
     const bool step_is_done = settled && ends_step(flight);
     const double flown = settled ? time_of_mark(flight, window->cut) : 0;
-    control->beats += 1;
+    control->attempts += 1;
     control->mid_step = !step_is_done;
     control->step[0] += step_is_done ? 1 : 0;
     if (window->wants_rebuild) control->stale_step = control->step[0];
     const bool jammed = control->jammed_atom != NO_ATOM;
     if (jammed) control->last_step = -1;  // which stops all steps
 
-    for (int slot = 0; slot < SWEEPS_IN_BEAT; ++slot) window->paths_redone += window->queued[slot];
+    for (int slot = 0; slot < SWEEPS_IN_ATTEMPT; ++slot) window->paths_redone += window->queued[slot];
     if (settled) window->span = next_span(flight, flown);
 
-    window->stalled_beats = step_is_done || flown > LEAST_GAIN * rules.dt ? 0 : window->stalled_beats + 1;
+    window->stalled_attempts = step_is_done || flown > LEAST_GAIN * rules.dt ? 0 : window->stalled_attempts + 1;
     window->clock += flown;
     window->time_left = flight.time_left - flown;
-    window->sweeps = settled ? 0 : window->sweeps + SWEEPS_IN_BEAT;
-    window->queued[0] = settled || jammed ? 0 : window->queued[SWEEPS_IN_BEAT];
-    for (int slot = 1; slot <= SWEEPS_IN_BEAT; ++slot) window->queued[slot] = 0;
+    window->sweeps = settled ? 0 : window->sweeps + SWEEPS_IN_ATTEMPT;
+    window->queued[0] = settled || jammed ? 0 : window->queued[SWEEPS_IN_ATTEMPT];
+    for (int slot = 1; slot <= SWEEPS_IN_ATTEMPT; ++slot) window->queued[slot] = 0;
     if (settled) {
         window->paths_redone = 0;
         window->has_stops = 0;
@@ -145,7 +145,7 @@ FUNCTION void add_impacts(Impacts* sum, Impacts more) {
 }
 
 KERNEL void sum_impacts(ATOM_PARAMETERS, GLOBAL const Impacts* impacts, GLOBAL Impacts* parts, uint part_count) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
         Impacts sum = ALL_ZERO;
         for (uint atom = part; atom < atoms.count; atom += part_count) {

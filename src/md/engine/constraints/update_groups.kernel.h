@@ -12,41 +12,43 @@ enum { SHAPE_COUNT = WATER + 1 };
 // Where each shape's stretch of the list starts, and where the last ends.
 typedef struct {
     uint starts[SHAPE_COUNT + 1];
-} MoverLayout;
+} UpdateGroupLayout;
 
-#define MOVER_PARAMETERS MoverLayout layout, GLOBAL Cluster *movers, GLOBAL uint *mover_counts
+#define UPDATE_GROUP_PARAMETERS \
+    UpdateGroupLayout layout, GLOBAL ConstraintGroup *update_groups, GLOBAL uint *update_group_counts
 
 // Ends a sort.
-KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL uint* mover_counts) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL uint* update_group_counts) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
-    const Molecules molecules = MOLECULES;
-    FOR_EACH_ITEM (atom, atoms.count) molecules.places[atoms.tags[atom].id] = atom;
-    FOR_EACH_ITEM (shape, SHAPE_COUNT) mover_counts[shape] = 0;
+    const MoleculeBuffers molecules = MOLECULES;
+    FOR_EACH_ITEM (atom, atoms.count) molecules.local_indices[atoms.tags[atom].id] = atom;
+    FOR_EACH_ITEM (shape, SHAPE_COUNT) update_group_counts[shape] = 0;
 }
 
-FUNCTION bool has_own_member(Atoms atoms, Molecules molecules, GLOBAL const Cluster* cluster) {
-    bool found = is_own(atoms, molecules, cluster->atoms[0]);
-    for (int k = 1; !found && k < member_count(cluster->shape); ++k)
-        found = is_own(atoms, molecules, cluster->atoms[k]);
+FUNCTION bool has_own_member(Atoms atoms, MoleculeBuffers molecules, GLOBAL const ConstraintGroup* constraint_group) {
+    bool found = is_own(atoms, molecules, constraint_group->atoms[0]);
+    for (int k = 1; !found && k < member_count(constraint_group->shape); ++k)
+        found = is_own(atoms, molecules, constraint_group->atoms[k]);
     return found;
 }
 
-FUNCTION Cluster with_places(Molecules molecules, Cluster cluster) {
-    FOR_EACH_MEMBER (k, cluster.shape) cluster.atoms[k] = molecules.places[cluster.atoms[k]];
-    return cluster;
+FUNCTION ConstraintGroup with_places(MoleculeBuffers molecules, ConstraintGroup constraint_group) {
+    FOR_EACH_MEMBER (k, constraint_group.shape)
+        constraint_group.atoms[k] = molecules.local_indices[constraint_group.atoms[k]];
+    return constraint_group;
 }
 
 enum { NO_SHAPE = -1 };
 
-// `cluster_led_by` is by id, and NO_ATOM for all but centres.
-FUNCTION Shape shape_led_by(Atoms atoms, Molecules molecules, GLOBAL const Cluster* clusters,
-                            GLOBAL const uint* cluster_led_by, uint atom) {
-    if (kind_of(atoms, atom).role == ROLE_LONE) return is_ghost(atoms, atom) ? (Shape)NO_SHAPE : (Shape)LONE_ATOM;
-    const uint index = cluster_led_by[atoms.tags[atom].id];
+// `constraint_group_led_by` is by id, and NO_ATOM for all but centres.
+FUNCTION Shape shape_led_by(Atoms atoms, MoleculeBuffers molecules, GLOBAL const ConstraintGroup* constraint_groups,
+                            GLOBAL const uint* constraint_group_led_by, uint atom) {
+    if (class_of(atoms, atom).role == ROLE_LONE) return is_ghost(atoms, atom) ? (Shape)NO_SHAPE : (Shape)LONE_ATOM;
+    const uint index = constraint_group_led_by[atoms.tags[atom].id];
     const bool leads =
-        index != NO_ATOM && (!is_ghost(atoms, atom) || has_own_member(atoms, molecules, clusters + index));
-    return leads ? clusters[index].shape : (Shape)NO_SHAPE;
+        index != NO_ATOM && (!is_ghost(atoms, atom) || has_own_member(atoms, molecules, constraint_groups + index));
+    return leads ? constraint_groups[index].shape : (Shape)NO_SHAPE;
 }
 
 // A group counts the movers of so many atoms in local memory, and then takes room for them all at once.
@@ -58,11 +60,12 @@ typedef struct {
 } Listing;
 
 GROUP_KERNEL(LISTING_GROUP)
-void list_movers(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, GLOBAL const Cluster* clusters,
-                 GLOBAL const uint* cluster_led_by WITH_LOCAL_MEMORY) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+void list_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS,
+                        GLOBAL const ConstraintGroup* constraint_groups,
+                        GLOBAL const uint* constraint_group_led_by WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
-    const Molecules molecules = MOLECULES;
+    const MoleculeBuffers molecules = MOLECULES;
     LOCAL Listing* listing = (LOCAL Listing*)local_memory;
 
     for (uint first = group_index() * LISTING_GROUP; first < atoms.count; first += group_count() * LISTING_GROUP) {
@@ -71,21 +74,23 @@ void list_movers(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, GLOBAL 
         sync_group();
         FOR_EACH_IN_GROUP (k, count) {
             const Shape shape = listing->shapes[k] =
-                shape_led_by(atoms, molecules, clusters, cluster_led_by, first + k);
+                shape_led_by(atoms, molecules, constraint_groups, constraint_group_led_by, first + k);
             if (shape != NO_SHAPE) atomic_add(&listing->counts[shape], 1);
         }
         sync_group();
         FOR_EACH_IN_GROUP (shape, SHAPE_COUNT)
-            listing->firsts[shape] = layout.starts[shape] + atomic_add(mover_counts + shape, listing->counts[shape]);
+            listing->firsts[shape] =
+                layout.starts[shape] + atomic_add(update_group_counts + shape, listing->counts[shape]);
         sync_group();
         FOR_EACH_IN_GROUP (k, count) {
             const Shape shape = listing->shapes[k];
             if (shape == NO_SHAPE) continue;
-            GLOBAL Cluster* mover = movers + atomic_add(&listing->firsts[shape], 1);
+            GLOBAL ConstraintGroup* update_group = update_groups + atomic_add(&listing->firsts[shape], 1);
             if (shape == LONE_ATOM) {
-                mover->atoms[0] = first + k;
+                update_group->atoms[0] = first + k;
             } else {
-                *mover = with_places(molecules, clusters[cluster_led_by[atoms.tags[first + k].id]]);
+                *update_group =
+                    with_places(molecules, constraint_groups[constraint_group_led_by[atoms.tags[first + k].id]]);
             }
         }
         sync_group();

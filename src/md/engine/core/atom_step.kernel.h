@@ -40,44 +40,45 @@ typedef struct {
         (sums)[SUM_YZ] += (pair).force_over_r * (dy) * (dz); \
     } while (0)
 
-FUNCTION OutsideResult outside_of(Atoms atoms, uint atom) {
-    const Kind kind = kind_of(atoms, atom);
-    return feel_outside(&atoms.world->outside, load(atoms.positions, atom) + image_offset(atoms, atom), mass_of(kind),
-                        kind.charge);
+FUNCTION ExternalResult external_force_on(Atoms atoms, uint atom) {
+    const AtomClass atom_class = class_of(atoms, atom);
+    return external_force_at(&atoms.system_params->external, load(atoms.positions, atom) + image_offset(atoms, atom),
+                             mass_of(atom_class), atom_class.charge);
 }
 
-FUNCTION Vec3 with_outside(Atoms atoms, Motion motion, uint atom, Vec3 force) {
-    return motion.feels_outside ? force + outside_of(atoms, atom).force : force;
+FUNCTION Vec3 with_external(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
+    return integrator.has_external_forces ? force + external_force_on(atoms, atom).force : force;
 }
 
 // Returns the new position. With collisions, that is only where the atom is heading: the clock stays at this step, and
 // the drift comes later.
-FUNCTION Vec3 move_atom(Atoms atoms, Motion motion, uint atom, Vec3 start, Move move) {
+FUNCTION Vec3 move_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 start, Move move) {
     const Vec3 position = start + move.displacement;
     store(atoms.spare_positions, atom, position);
     store(atoms.velocities, atom, move.velocity);
-    if (!is_sound(motion, move)) report_blown(atoms, atoms.tags[atom].id);
+    if (!is_sound(integrator, move)) report_blown(atoms, atoms.tags[atom].id);
     return position;
 }
 
 // Collisions under forces need each atom's whole force after the kick. It waits in the spare velocities.
-FUNCTION void keep_force(Atoms atoms, Motion motion, uint atom, Vec3 force) {
-    if (motion.keeps_forces) store(atoms.spare_velocities, atom, force);
+FUNCTION void keep_force(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
+    if (integrator.keeps_forces) store(atoms.spare_velocities, atom, force);
 }
 
 // `force` is from the other atoms.
-FUNCTION Vec3 step_atom(Atoms atoms, Motion motion, uint atom, Vec3 force) {
-    force = with_outside(atoms, motion, atom, force);  // first, or a GPU spills what it has loaded to make room
-    keep_force(atoms, motion, atom, force);
-    const double inverse_mass = kind_of(atoms, atom).inverse_mass;
-    const Vec3 jolt = jolt_for(motion, atoms.step, atoms.tags[atom].id, inverse_mass);
-    return move_atom(atoms, motion, atom, load(atoms.positions, atom),
-                     take_step(motion, atoms.owes_kick, inverse_mass, load(atoms.velocities, atom), force, jolt));
+FUNCTION Vec3 step_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
+    force = with_external(atoms, integrator, atom, force);  // first, or a GPU spills what it has loaded to make room
+    keep_force(atoms, integrator, atom, force);
+    const double inverse_mass = class_of(atoms, atom).inverse_mass;
+    const Vec3 random_kick = random_kick_for(integrator, atoms.step, atoms.tags[atom].id, inverse_mass);
+    return move_atom(
+        atoms, integrator, atom, load(atoms.positions, atom),
+        take_step(integrator, atoms.is_at_half_step, inverse_mass, load(atoms.velocities, atom), force, random_kick));
 }
 
 // Whether a launch of the pair forces has work to do. In molecules a later launch moves the clock.
-FUNCTION bool begin_pairs(Atoms atoms, bool molecular, uint turn) {
-    return molecular ? may_step(atoms) : begin_step(atoms, turn);
+FUNCTION bool begin_pairs(Atoms atoms, bool molecular, uint parity) {
+    return molecular ? may_step(atoms) : begin_step(atoms, parity);
 }
 
 // In molecules, for a step and a measurement alike.
@@ -85,13 +86,13 @@ FUNCTION void leave_pair_force(Atoms atoms, uint atom, Vec3 force) {
     store(atoms.spare_velocities, atom, force);
 }
 
-// As with_outside.
-FUNCTION Vec3 measure_outside(Atoms atoms, Motion motion, uint atom, Vec3 force, Sums* sums) {
-    if (!motion.feels_outside) return force;
-    const OutsideResult outside = outside_of(atoms, atom);
-    sums->of[SUM_WALLS] += 2 * outside.wall_energy;
-    sums->of[SUM_FIELDS] += 2 * outside.field_energy;
-    return force + outside.force;
+// As with_external.
+FUNCTION Vec3 measure_external(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force, Sums* sums) {
+    if (!integrator.has_external_forces) return force;
+    const ExternalResult external = external_force_on(atoms, atom);
+    sums->of[SUM_WALLS] += 2 * external.wall_energy;
+    sums->of[SUM_FIELDS] += 2 * external.field_energy;
+    return force + external.force;
 }
 
 // A measurement leaves the state alone: the force and the velocity on the step go to the spare arrays.
@@ -101,21 +102,22 @@ FUNCTION void leave_measured(Atoms atoms, uint atom, Vec3 force, Vec3 velocity) 
     if (!isfinite(force.x + force.y + force.z)) atomic_min(&atoms.control->singular_atom, atoms.tags[atom].id);
 }
 
-FUNCTION void measure_atom(Atoms atoms, Motion motion, uint atom, Vec3 force, Sums* sums) {
-    force = measure_outside(atoms, motion, atom, force, sums);
-    const Kind kind = kind_of(atoms, atom);
-    const Vec3 velocity =
-        velocity_on_step(motion, atoms.owes_kick, load(atoms.velocities, atom), kind.inverse_mass * force);
+FUNCTION void measure_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force, Sums* sums) {
+    force = measure_external(atoms, integrator, atom, force, sums);
+    const AtomClass atom_class = class_of(atoms, atom);
+    const Vec3 velocity = velocity_on_step(integrator, atoms.is_at_half_step, load(atoms.velocities, atom),
+                                           atom_class.inverse_mass * force);
     leave_measured(atoms, atom, force, velocity);
-    sums->of[SUM_KINETIC] += mass_of(kind) * dot(velocity, velocity);
-    sums->of[SUM_FORCE_SQUARES] += 2 * kind.inverse_mass * dot(force, force);
+    sums->of[SUM_KINETIC] += mass_of(atom_class) * dot(velocity, velocity);
+    sums->of[SUM_FORCE_SQUARES] += 2 * atom_class.inverse_mass * dot(force, force);
 }
 
-FUNCTION void measure_pair_force(Atoms atoms, bool molecular, Motion motion, uint atom, Vec3 force, Sums* sums) {
+FUNCTION void measure_pair_force(Atoms atoms, bool molecular, IntegratorParams integrator, uint atom, Vec3 force,
+                                 Sums* sums) {
     if (molecular) {
         leave_pair_force(atoms, atom, force);
     } else {
-        measure_atom(atoms, motion, atom, force, sums);
+        measure_atom(atoms, integrator, atom, force, sums);
     }
 }
 

@@ -24,25 +24,25 @@ typedef struct {
     double radius;
     uint type;
     ushort role;
-    ushort is_bare_charge;  // its type has no other pair force, like the hydrogens of most waters
-} Kind;
+    ushort is_coulomb_only;  // its type has no other pair force, like the hydrogens of most waters
+} AtomClass;
 
 // What all atoms share.
 typedef struct {
     Lattice box;
-    Lattice periods;      // of the torus that the cells cover, which the images count; zero with no cells
-    StoredVec3 stretch;   // of the box since the start
-    Outside outside;      // with the electric field for Kind::charge
-    float leash_squared;  // the lists hold until an atom is this far from its anchor: half the skin
-    int folded;           // as Grid::folded
-    uint id_count;        // the atoms of all ranks
-    int is_split;         // over several ranks; see decomposition/domain.hpp
-    int molecular;        // the pair forces are left for integrate/molecular_step.hpp, with no step fused in
-} World;
+    Lattice periods;          // of the torus that the cells cover, which the images count; zero with no cells
+    StoredVec3 box_scale;     // of the box since the start
+    ExternalParams external;  // with the electric field for Kind::charge
+    float half_skin_squared;  // the lists hold until an atom is this far from its anchor: half the skin
+    int folded;               // as Grid::folded
+    uint id_count;            // the atoms of all ranks
+    int is_split;             // over several ranks; see decomposition/domain.hpp
+    int molecular;            // the pair forces are left for integrate/molecular_step.hpp, with no step fused in
+} SystemParams;
 
 typedef struct ALIGNED(8) {
-    uint id;    // the place in the input
-    uint kind;  // twice the index of its Kind, plus GHOST for the copy of another rank's atom
+    uint id;          // the place in the input
+    uint atom_class;  // twice the index of its Kind, plus GHOST for the copy of another rank's atom
 } Tag;
 
 enum { GHOST = 1 };
@@ -68,13 +68,13 @@ typedef struct {
     float lead_time;  // in the last sort, each anchor was where its atom would be after so long
 
     uint mid_step;  // with collisions: the kick is done, and the drift is not
-    uint beats;     // with collisions: the beats that had work
+    uint attempts;  // with collisions: the beats that had work
 
-    uint blown_atom;      // the lowest id whose move was not sound
-    uint broken_cluster;  // the first whose constraints could not be met; its centre counts as blown
-    uint jammed_atom;     // the lowest id that was colliding when time stood still
-    uint singular_atom;   // the lowest id whose measured force was not finite
-} Control;
+    uint blown_atom;               // the lowest id whose move was not sound
+    uint broken_constraint_group;  // the first whose constraints could not be met; its centre counts as blown
+    uint jammed_atom;              // the lowest id that was colliding when time stood still
+    uint singular_atom;            // the lowest id whose measured force was not finite
+} StepControl;
 
 // A vector for each atom: every x, then every y, then every z. A warp then touches a third of the cache lines.
 typedef struct {
@@ -96,13 +96,13 @@ FUNCTION void store(Vectors vectors, uint atom, Vec3 value) {
 // Every kernel's parameters start with these. A step reads one array of positions and writes the other; between steps
 // that other one is scratch space, like `spare_velocities`. An atom's true place is its position plus its image times
 // the world's periods.
-#define ATOM_PARAMETERS                                                                                              \
-    GLOBAL Control *control, GLOBAL double *even_positions, GLOBAL double *odd_positions, GLOBAL double *velocities, \
-        GLOBAL double *spare_velocities, GLOBAL Tag *tags, GLOBAL Index3 *images, GLOBAL const Kind *kinds,          \
-        GLOBAL const World *world, uint atom_count
+#define ATOM_PARAMETERS                                                                                      \
+    GLOBAL StepControl *control, GLOBAL double *even_positions, GLOBAL double *odd_positions,                \
+        GLOBAL double *velocities, GLOBAL double *spare_velocities, GLOBAL Tag *tags, GLOBAL Index3 *images, \
+        GLOBAL const AtomClass *atom_classes, GLOBAL const SystemParams *system_params, uint atom_count
 
 typedef struct {
-    GLOBAL Control* control;
+    GLOBAL StepControl* control;
     int64 step;
     Vectors positions;
     Vectors spare_positions;
@@ -110,20 +110,20 @@ typedef struct {
     Vectors spare_velocities;
     GLOBAL Tag* tags;
     GLOBAL Index3* images;
-    GLOBAL const Kind* kinds;
-    GLOBAL const World* world;
+    GLOBAL const AtomClass* atom_classes;
+    GLOBAL const SystemParams* system_params;
     uint count;
 
     // Read at the start, as a GPU would wait for them at the end of a step: 1% of lj1m.
-    bool owes_kick;
-    float leash_squared;
+    bool is_at_half_step;
+    float half_skin_squared;
 } Atoms;
 
 // In place of a turn, for a kernel that finds forces for steps and measurements alike.
 enum { MEASURING = 2 };
 
-FUNCTION Atoms atoms_on_turn(ATOM_PARAMETERS, uint turn) {
-    const int64 step = control->step[turn % 2];
+FUNCTION Atoms atoms_at_parity(ATOM_PARAMETERS, uint parity) {
+    const int64 step = control->step[parity % 2];
     const bool odd = (step & 1) != 0;
     const Atoms atoms = {control,
                          step,
@@ -133,39 +133,39 @@ FUNCTION Atoms atoms_on_turn(ATOM_PARAMETERS, uint turn) {
                          {spare_velocities, atom_count},
                          tags,
                          images,
-                         kinds,
-                         world,
+                         atom_classes,
+                         system_params,
                          atom_count,
                          step != control->first_step,
-                         world->leash_squared};
+                         system_params->half_skin_squared};
     return atoms;
 }
 
-#define ATOMS_ON_TURN(turn)                                                                                         \
-    atoms_on_turn(control, even_positions, odd_positions, velocities, spare_velocities, tags, images, kinds, world, \
-                  atom_count, turn)
+#define ATOMS_AT_PARITY(parity)                                                                                       \
+    atoms_at_parity(control, even_positions, odd_positions, velocities, spare_velocities, tags, images, atom_classes, \
+                    system_params, atom_count, parity)
 
-FUNCTION Kind kind_of(Atoms atoms, uint atom) {
-    return atoms.kinds[atoms.tags[atom].kind / 2];
+FUNCTION AtomClass class_of(Atoms atoms, uint atom) {
+    return atoms.atom_classes[atoms.tags[atom].atom_class / 2];
 }
 
 FUNCTION bool is_ghost(Atoms atoms, uint atom) {
-    return atoms.tags[atom].kind % 2 == GHOST;
+    return atoms.tags[atom].atom_class % 2 == GHOST;
 }
 
 // From an atom's stored position to its true one.
 FUNCTION Vec3 image_offset(Atoms atoms, uint atom) {
     const Index3 image = atoms.images[atom];
-    return lattice_point(atoms.world->periods, vec3(image.x, image.y, image.z));
+    return lattice_point(atoms.system_params->periods, vec3(image.x, image.y, image.z));
 }
 
-FUNCTION double mass_of(Kind kind) {
-    return kind.inverse_mass > 0 ? 1 / kind.inverse_mass : 0;
+FUNCTION double mass_of(AtomClass atom_class) {
+    return atom_class.inverse_mass > 0 ? 1 / atom_class.inverse_mass : 0;
 }
 
 // On a torus that is the box itself, an image is whole box vectors, and may be left out.
 FUNCTION Vec3 fold_offset(Atoms atoms, uint atom) {
-    return atoms.world->folded ? image_offset(atoms, atom) : vec3(0, 0, 0);
+    return atoms.system_params->folded ? image_offset(atoms, atom) : vec3(0, 0, 0);
 }
 
 // The true position, give or take whole box vectors.
@@ -189,7 +189,7 @@ FUNCTION void report_overflow(Atoms atoms, GLOBAL uint* wanted, uint size) {
     atoms.control->stale_step = atoms.step;
 }
 
-FUNCTION bool has_overflowed(GLOBAL const Control* control) {
+FUNCTION bool has_overflowed(GLOBAL const StepControl* control) {
     return control->halo_wanted != 0 || control->chunks_wanted != 0 || control->contacts_wanted != 0 ||
            control->ghosts_wanted != 0;
 }
@@ -199,14 +199,14 @@ FUNCTION bool may_step(Atoms atoms) {
     return (atoms.step < min(atoms.control->last_step, atoms.control->stale_step)) & (atoms.control->mid_step == 0);
 }
 
-FUNCTION bool needs_forces(Atoms atoms, uint turn) {
-    return turn == MEASURING || may_step(atoms);
+FUNCTION bool needs_forces(Atoms atoms, uint parity) {
+    return parity == MEASURING || may_step(atoms);
 }
 
 // Whether this launch takes a step; it moves the clock on if so.
-FUNCTION bool begin_step(Atoms atoms, uint turn) {
+FUNCTION bool begin_step(Atoms atoms, uint parity) {
     const bool runs = may_step(atoms);
-    if (is_first_thread()) atoms.control->step[1 - turn] = atoms.step + (runs ? 1 : 0);
+    if (is_first_thread()) atoms.control->step[1 - parity] = atoms.step + (runs ? 1 : 0);
     return runs;
 }
 

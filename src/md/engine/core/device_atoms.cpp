@@ -31,14 +31,14 @@ std::vector<std::uint8_t> roles_in(const System& system) {
 }
 
 /// By type: 1 if it has no Lennard-Jones force or spline with any.
-std::vector<std::uint8_t> find_bare_types(const ForceField& force_field) {
-    std::vector<std::uint8_t> bare(force_field.type_count(), 1);
-    for (std::size_t a = 0; a < bare.size(); ++a) {
-        for (std::size_t b = 0; b < bare.size(); ++b) {
-            if (force_field.pair(a, b).acts() || force_field.spline(a, b) != nullptr) bare[a] = 0;
+std::vector<std::uint8_t> find_coulomb_only_types(const ForceField& force_field) {
+    std::vector<std::uint8_t> coulomb_only(force_field.type_count(), 1);
+    for (std::size_t a = 0; a < coulomb_only.size(); ++a) {
+        for (std::size_t b = 0; b < coulomb_only.size(); ++b) {
+            if (force_field.pair(a, b).acts() || force_field.spline(a, b) != nullptr) coulomb_only[a] = 0;
         }
     }
-    return bare;
+    return coulomb_only;
 }
 
 }  // namespace
@@ -51,36 +51,37 @@ device::Source engine_source(const std::string& main, std::map<std::string, int>
     return {main, embedded::engine_kernels(), std::move(defines)};
 }
 
-DeviceAtoms::DeviceAtoms(device::Device& device, ranks::Group& group, const System& system)
+DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicator, const System& system)
     : device_(device),
-      group_(group),
+      communicator_(communicator),
       program_(device.compile(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}))),
       total_mass_(std::reduce(system.masses.begin(), system.masses.end())) {
     const std::vector<std::uint8_t> roles = roles_in(system);
-    const std::vector<std::uint8_t> bare_types = find_bare_types(system.force_field);
+    const std::vector<std::uint8_t> coulomb_only_types = find_coulomb_only_types(system.force_field);
     std::map<std::tuple<std::uint32_t, double, double, double, std::uint8_t>, std::uint32_t> known;
-    std::vector<kernels::Kind> kinds;
+    std::vector<kernels::AtomClass> atom_classes;
     const double charge_scale = std::sqrt(system.force_field.coulomb.constant);
-    const ranks::Share share = group.share_of(system.size());
-    kind_by_id_.reserve(share.size());
+    const comm::Share share = communicator.share_of(system.size());
+    atom_class_by_id_.reserve(share.size());
     for (std::size_t id = 0; id < system.size(); ++id) {
-        const auto [kind, is_new] = known.try_emplace(
-            {system.types[id], system.masses[id], system.charges[id], system.radius(id), roles[id]}, kinds.size());
+        const auto [atom_class, is_new] =
+            known.try_emplace({system.types[id], system.masses[id], system.charges[id], system.radius(id), roles[id]},
+                              atom_classes.size());
         if (is_new) {
-            kinds.push_back({system.inverse_mass(id), charge_scale * system.charges[id], system.radius(id),
-                             system.types[id], roles[id], bare_types[system.types[id]]});
+            atom_classes.push_back({system.inverse_mass(id), charge_scale * system.charges[id], system.radius(id),
+                                    system.types[id], roles[id], coulomb_only_types[system.types[id]]});
         }
-        if (id >= share.first && id < share.end) kind_by_id_.push_back(2 * kind->second);
+        if (id >= share.first && id < share.end) atom_class_by_id_.push_back(2 * atom_class->second);
     }
 
-    host_world_.outside = make_outside(system.surroundings);
-    host_world_.outside.electric_field = host_world_.outside.electric_field / charge_scale;
-    host_world_.molecular = is_molecular(system) ? 1 : 0;
-    host_world_.id_count = system.size();
-    host_world_.is_split = group.is_alone() ? 0 : 1;
-    kinds_ = device.upload(kinds);
-    world_ = device.allocate<kernels::World>(1);
-    control_ = device.allocate<kernels::Control>(1);
+    host_system_params_.external = make_external_params(system.external_forces);
+    host_system_params_.external.electric_field = host_system_params_.external.electric_field / charge_scale;
+    host_system_params_.molecular = is_molecular(system) ? 1 : 0;
+    host_system_params_.id_count = system.size();
+    host_system_params_.is_split = communicator.is_alone() ? 0 : 1;
+    atom_classes_ = device.upload(atom_classes);
+    system_params_ = device.allocate<kernels::SystemParams>(1);
+    control_ = device.allocate<kernels::StepControl>(1);
     momentum_parts_ = device.allocate<Vec3>(std::min<std::size_t>(system.size(), 4096));
     resize(share.size());
 }
@@ -88,7 +89,7 @@ DeviceAtoms::DeviceAtoms(device::Device& device, ranks::Group& group, const Syst
 void DeviceAtoms::resize(std::size_t size) {
     size_ = size;
     if (tags_.memory() && size <= capacity()) return;
-    const std::size_t room = group_.is_alone() ? size : size + size / 16 + 16;
+    const std::size_t room = communicator_.is_alone() ? size : size + size / 16 + 16;
     for (auto* vectors : {&positions_.front(), &positions_.back(), &velocities_, &spare_velocities_, &anchors_})
         device_.grow(*vectors, 3 * room);
     device_.grow(tags_, room);
@@ -97,10 +98,10 @@ void DeviceAtoms::resize(std::size_t size) {
 
 void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
                        const std::vector<std::array<int, 3>>& images) {
-    const auto first_id = static_cast<std::uint32_t>(group_.share_of(id_count()).first);
-    resize(kind_by_id_.size());
+    const auto first_id = static_cast<std::uint32_t>(communicator_.share_of(id_count()).first);
+    resize(atom_class_by_id_.size());
     std::vector<kernels::Tag> tags(size());
-    for (std::uint32_t place = 0; place < size(); ++place) tags[place] = {first_id + place, kind_by_id_[place]};
+    for (std::uint32_t place = 0; place < size(); ++place) tags[place] = {first_id + place, atom_class_by_id_[place]};
     tags_.write(tags);
     std::vector<kernels::Index3> indices(size());
     for (std::size_t id = 0; const auto& [x, y, z] : images) indices[id++] = {x, y, z};
@@ -112,7 +113,7 @@ void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, co
 }
 
 void DeviceAtoms::put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const {
-    positions_[step % 2].write(as_planes(ranks::fetch(group_, by_id, id_count(), ids())));
+    positions_[step % 2].write(as_planes(comm::fetch(communicator_, by_id, id_count(), ids())));
 }
 
 std::vector<std::uint32_t> DeviceAtoms::ids() const {
@@ -121,12 +122,12 @@ std::vector<std::uint32_t> DeviceAtoms::ids() const {
     return ids;
 }
 
-void DeviceAtoms::note_in(Trail& trail, std::int64_t step, const Frame& frame) const {
-    trail.anchors = read(copy_by_id(anchors_, frame));
-    trail.positions = read(copy_by_id(positions_[step % 2], frame));
-    trail.velocities = read(stored_velocities(frame));
-    trail.images.reserve(trail.anchors.size());
-    for (const auto& [x, y, z] : by_id(images_.read(size()))) trail.images.push_back({x, y, z});
+void DeviceAtoms::note_in(ExactRestartState& exact_restart, std::int64_t step, const Frame& frame) const {
+    exact_restart.anchors = read(copy_by_id(anchors_, frame));
+    exact_restart.positions = read(copy_by_id(positions_[step % 2], frame));
+    exact_restart.velocities = read(stored_velocities(frame));
+    exact_restart.images.reserve(exact_restart.anchors.size());
+    for (const auto& [x, y, z] : by_id(images_.read(size()))) exact_restart.images.push_back({x, y, z});
 }
 
 void DeviceAtoms::unwrap_positions(const device::Buffer<Vec3>& by_id) const {
@@ -139,14 +140,14 @@ DeviceAtoms::Frame DeviceAtoms::copy_by_id(const device::Buffer<double>& values,
     return frame;
 }
 
-void DeviceAtoms::settle_velocities() const {
-    run(QUADREL_KERNEL(settle_velocities));
+void DeviceAtoms::finish_half_kick() const {
+    run(QUADREL_KERNEL(finish_half_kick));
 }
 
 Vec3 DeviceAtoms::centre_velocity() const {
     run(QUADREL_KERNEL(sum_momentum), momentum_parts_, static_cast<std::uint32_t>(momentum_parts_.size()));
     const std::vector<Vec3> parts = momentum_parts_.read();
-    const Vec3 momentum = ranks::sum_of_doubles(group_, std::accumulate(parts.begin(), parts.end(), Vec3{}));
+    const Vec3 momentum = comm::sum_of_doubles(communicator_, std::accumulate(parts.begin(), parts.end(), Vec3{}));
     return momentum / total_mass_;
 }
 
@@ -154,8 +155,8 @@ void DeviceAtoms::scale_velocities(double factor, Vec3 shift) const {
     run(QUADREL_KERNEL(scale_velocities), factor, shift);
 }
 
-void DeviceAtoms::stretch_positions(Vec3 factors) const {
-    run(QUADREL_KERNEL(stretch_positions), factors);
+void DeviceAtoms::scale_positions(Vec3 factors) const {
+    run(QUADREL_KERNEL(scale_positions), factors);
 }
 
 }  // namespace quadrel::md

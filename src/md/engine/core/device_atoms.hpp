@@ -26,13 +26,13 @@ class DeviceAtoms {
 public:
     static constexpr std::size_t bytes_per_atom = 5 * sizeof(Vec3) + sizeof(kernels::Tag) + sizeof(kernels::Index3);
 
-    DeviceAtoms(device::Device& device, ranks::Group& group, const System& system);
+    DeviceAtoms(device::Device& device, comm::Communicator& communicator, const System& system);
 
     [[nodiscard]] device::Device& device() const { return device_; }
-    [[nodiscard]] ranks::Group& group() const { return group_; }
+    [[nodiscard]] comm::Communicator& communicator() const { return communicator_; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t capacity() const { return tags_.size(); }
-    [[nodiscard]] std::size_t id_count() const { return host_world_.id_count; }
+    [[nodiscard]] std::size_t id_count() const { return host_system_params_.id_count; }
 
     /// The content of the arrays is lost.
     void resize(std::size_t size);
@@ -41,8 +41,8 @@ public:
     void load(const State& state) { load(state.step, state.positions, state.velocities, {}); }
 
     /// The same with the atoms at their anchors and with their images, for a rebuild that repeats the trail's last.
-    void load_anchors(std::int64_t step, const Trail& trail) {
-        load(step, trail.anchors, trail.velocities, trail.images);
+    void load_anchors(std::int64_t step, const ExactRestartState& exact_restart) {
+        load(step, exact_restart.anchors, exact_restart.velocities, exact_restart.images);
     }
 
     /// Moves the atoms, and keeps their order.
@@ -50,19 +50,19 @@ public:
 
     /// Calls `edit` with the kernels' World, and sends the result to the device.
     template <class Edit>
-    void edit_world(const Edit& edit) {
-        edit(host_world_);
-        world_.write({&host_world_, 1});
+    void edit_system_params(const Edit& edit) {
+        edit(host_system_params_);
+        system_params_.write({&host_system_params_, 1});
     }
 
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS.
     template <class Kernel, class... Arguments>
     device::Launch bind(device::Program& program, Kernel kernel, device::Shape shape, const Arguments&... rest) const {
         return program.bind(kernel, shape, control_, positions_[0], positions_[1], velocities_, spare_velocities_,
-                            tags_, images_, kinds_, world_, static_cast<std::uint32_t>(size()), rest...);
+                            tags_, images_, atom_classes_, system_params_, static_cast<std::uint32_t>(size()), rest...);
     }
 
-    [[nodiscard]] const device::Buffer<kernels::Control>& control() const { return control_; }
+    [[nodiscard]] const device::Buffer<kernels::StepControl>& control() const { return control_; }
 
     [[nodiscard]] const device::Buffer<double>& positions(std::int64_t step) const { return positions_[step % 2]; }
     [[nodiscard]] const device::Buffer<double>& velocities() const { return velocities_; }
@@ -84,7 +84,7 @@ public:
 
     /// A frame that one of those has filled, by id.
     [[nodiscard]] std::vector<Vec3> read(const Frame& frame) const {
-        return group_.is_alone() ? frame.read() : by_id(frame.read(size()));
+        return communicator_.is_alone() ? frame.read() : by_id(frame.read(size()));
     }
 
     /// The id at each place.
@@ -96,21 +96,21 @@ public:
         std::vector<std::uint32_t> own_ids;
         for (std::size_t place = 0; const kernels::Tag& tag : tags_.read(size())) {
             values[own_ids.size()] = values[place++];
-            if (tag.kind % 2 != kernels::GHOST) own_ids.push_back(tag.id);
+            if (tag.atom_class % 2 != kernels::GHOST) own_ids.push_back(tag.id);
         }
-        return ranks::deposit(group_, values, id_count(), own_ids);
+        return comm::deposit(communicator_, values, id_count(), own_ids);
     }
 
     /// Fills in the trail's anchors, positions, images and velocities, by way of `frame`.
-    void note_in(Trail& trail, std::int64_t step, const Frame& frame) const;
+    void note_in(ExactRestartState& exact_restart, std::int64_t step, const Frame& frame) const;
 
     /// Stores the measured velocities.
-    void settle_velocities() const;
+    void finish_half_kick() const;
 
     /// Of the centre of mass, from the stored velocities.
     [[nodiscard]] Vec3 centre_velocity() const;
     void scale_velocities(double factor, Vec3 shift) const;
-    void stretch_positions(Vec3 factors) const;
+    void scale_positions(Vec3 factors) const;
 
 private:
     void load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
@@ -124,22 +124,22 @@ private:
     }
 
     device::Device& device_;
-    ranks::Group& group_;
+    comm::Communicator& communicator_;
     std::size_t size_ = 0;
     std::shared_ptr<device::Program> program_;
-    std::vector<std::uint32_t> kind_by_id_;  ///< as in a Tag
+    std::vector<std::uint32_t> atom_class_by_id_;  ///< as in a Tag
     double total_mass_ = 0;
-    kernels::World host_world_{};
+    kernels::SystemParams host_system_params_{};
 
-    device::Buffer<kernels::Control> control_;
+    device::Buffer<kernels::StepControl> control_;
     std::array<device::Buffer<double>, 2> positions_;  ///< for even and odd steps
     device::Buffer<double> velocities_;
     device::Buffer<double> spare_velocities_;
     device::Buffer<double> anchors_;
     device::Buffer<kernels::Tag> tags_;
     device::Buffer<kernels::Index3> images_;
-    device::Buffer<kernels::Kind> kinds_;
-    device::Buffer<kernels::World> world_;
+    device::Buffer<kernels::AtomClass> atom_classes_;
+    device::Buffer<kernels::SystemParams> system_params_;
     device::Buffer<Vec3> momentum_parts_;
 };
 

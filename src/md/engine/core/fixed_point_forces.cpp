@@ -5,10 +5,10 @@
 
 namespace quadrel::md {
 
-ReactionTallies::ReactionTallies(device::Device& device, std::size_t atoms, double unit_of_force)
-    : tallies(device.upload(std::vector<std::int64_t>(3 * atoms))), unit(atoms > 0 ? unit_of_force : 0) {}
+FixedPointForceBuffer::FixedPointForceBuffer(device::Device& device, std::size_t atoms, double unit_of_force)
+    : sums(device.upload(std::vector<std::int64_t>(3 * atoms))), unit(atoms > 0 ? unit_of_force : 0) {}
 
-double reaction_unit_for(const System& system) {
+double fixed_point_unit_for(const System& system) {
     const ForceField& force_field = system.force_field;
     const Coulomb& coulomb = force_field.coulomb;
     if (coulomb.method == CoulombMethod::none || !force_field.splines.empty()) return 0;

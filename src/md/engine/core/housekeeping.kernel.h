@@ -6,52 +6,52 @@
 BEGIN_KERNELS
 
 // Makes the velocities that a measurement left the stored ones, so that no kick is owed.
-KERNEL void settle_velocities(ATOM_PARAMETERS) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void finish_half_kick(ATOM_PARAMETERS) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) store(atoms.velocities, atom, load(atoms.spare_velocities, atom));
 }
 
 // A kick that is owed from pair forces carries no momentum, so the stored velocities serve.
 KERNEL void sum_momentum(ATOM_PARAMETERS, GLOBAL StoredVec3* parts, uint part_count) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
         Vec3 momentum = vec3(0, 0, 0);
         for (uint atom = part; atom < atoms.count; atom += part_count) {
             if (!is_ghost(atoms, atom))
-                momentum = momentum + mass_of(kind_of(atoms, atom)) * load(atoms.velocities, atom);
+                momentum = momentum + mass_of(class_of(atoms, atom)) * load(atoms.velocities, atom);
         }
         parts[part] = pack(momentum);
     }
 }
 
 KERNEL void scale_velocities(ATOM_PARAMETERS, double factor, StoredVec3 shift) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
-        if (kind_of(atoms, atom).inverse_mass == 0) continue;
+        if (class_of(atoms, atom).inverse_mass == 0) continue;
         store(atoms.velocities, atom, factor * load(atoms.velocities, atom) + unpack(shift));
     }
 }
 
-KERNEL void stretch_positions(ATOM_PARAMETERS, StoredVec3 factors) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void scale_positions(ATOM_PARAMETERS, StoredVec3 factors) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
-        store(atoms.positions, atom, stretched(load(atoms.positions, atom), unpack(factors)));
+        store(atoms.positions, atom, scaled_by(load(atoms.positions, atom), unpack(factors)));
     }
 }
 
 // A rank among several has no room for all ids. Its frames go by place, and the host sorts them out.
 FUNCTION uint place_in_frame(Atoms atoms, uint atom) {
-    return atoms.world->is_split ? atom : atoms.tags[atom].id;
+    return atoms.system_params->is_split ? atom : atoms.tags[atom].id;
 }
 
 KERNEL void copy_by_id(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL StoredVec3* by_id) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     const Vectors vectors = {numbers, atoms.count};
     FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(vectors, atom));
 }
 
 KERNEL void unwrap_by_id(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count)
         by_id[place_in_frame(atoms, atom)] = pack(load(atoms.positions, atom) + image_offset(atoms, atom));
 }

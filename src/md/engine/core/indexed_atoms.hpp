@@ -11,18 +11,18 @@ namespace quadrel::md {
 device::Source molecule_source();
 
 /// The buffers behind MOLECULE_PARAMETERS, and the program whose kernels take them.
-class PlacedAtoms {
+class IndexedAtoms {
 public:
     static constexpr std::size_t bytes_per_atom = sizeof(std::uint32_t) + 2 * sizeof(Vec3);
 
-    PlacedAtoms(const DeviceAtoms& atoms, bool has_mesh);
+    IndexedAtoms(const DeviceAtoms& atoms, bool has_mesh);
 
     /// Call this when the number of atoms has changed.
     void make_room();
 
     /// Launches made before must be dropped.
-    void use_reactions(ReactionTallies reactions) { reactions_ = std::move(reactions); }
-    [[nodiscard]] bool has_tallies() const { return reactions_.unit != 0; }
+    void use_fixed_point_forces(FixedPointForceBuffer fixed_point) { fixed_point_ = std::move(fixed_point); }
+    [[nodiscard]] bool has_fixed_point_forces() const { return fixed_point_.unit != 0; }
 
     [[nodiscard]] const DeviceAtoms& atoms() const { return atoms_; }
     [[nodiscard]] device::Device& device() const { return atoms_.device(); }
@@ -42,18 +42,18 @@ public:
 
     template <class Kernel, class... Arguments>
     device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-        return atoms_.bind(*program_, kernel, shape, places_, atoms_.anchors(), bonded_forces_, mesh_forces_,
-                           has_mesh_ ? 1 : 0, reactions_.tallies, reactions_.unit, rest...);
+        return atoms_.bind(*program_, kernel, shape, local_indices_, atoms_.anchors(), bonded_forces_, mesh_forces_,
+                           has_mesh_ ? 1 : 0, fixed_point_.sums, fixed_point_.unit, rest...);
     }
 
 private:
     const DeviceAtoms& atoms_;
     bool has_mesh_;
     std::shared_ptr<device::Program> program_;
-    device::Buffer<std::uint32_t> places_;
+    device::Buffer<std::uint32_t> local_indices_;
     device::Buffer<double> bonded_forces_;
     device::Buffer<double> mesh_forces_;
-    ReactionTallies reactions_;
+    FixedPointForceBuffer fixed_point_;
     device::Buffer<kernels::Totals> parts_;
     device::Buffer<kernels::Totals> folds_;
 };

@@ -30,7 +30,7 @@ FUNCTION Vec3 nearest_image(Lattice lattice, Vec3 separation) {
     return separation - lattice_point(lattice, vec3(rint(s.x), rint(s.y), rint(s.z)));
 }
 
-FUNCTION Vec3 stretched(Vec3 point, Vec3 factors) {
+FUNCTION Vec3 scaled_by(Vec3 point, Vec3 factors) {
     return vec3(factors.x * point.x, factors.y * point.y, factors.z * point.z);
 }
 

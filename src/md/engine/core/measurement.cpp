@@ -49,19 +49,19 @@ void add(Measurement& sum, const Totals& totals) {
     sum.bonded.coulomb14 += totals.energies[AS_COULOMB14];
     sum.bonded.restraint += totals.energies[AS_RESTRAINT];
     add(sum.virial, totals.virial);
-    add(sum.cluster_virial, totals.cluster_virial);
-    add(sum.cluster_motion, totals.cluster_motion);
+    add(sum.constraint_group_virial, totals.constraint_group_virial);
+    add(sum.constraint_group_motion, totals.constraint_group_motion);
     add(sum.centre_forces, totals.centre_forces);
 }
 
 }  // namespace
 
-Measurement add_up(ranks::Group& group, const std::vector<Sums>& sums, const std::vector<Totals>& totals) {
+Measurement add_up(comm::Communicator& communicator, const std::vector<Sums>& sums, const std::vector<Totals>& totals) {
     Totals own{};
     for (const Sums& part : sums) add_numbers(own.doubled, part);
     for (const Totals& part : totals) add_numbers(own, part);
     Measurement measurement;
-    add(measurement, ranks::sum_of_doubles(group, own));
+    add(measurement, comm::sum_of_doubles(communicator, own));
     return measurement;
 }
 

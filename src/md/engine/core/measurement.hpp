@@ -9,7 +9,7 @@
 namespace quadrel::md {
 
 /// Adds up what the measuring kernels have left on all ranks.
-Measurement add_up(ranks::Group& group, const std::vector<kernels::Sums>& sums,
+Measurement add_up(comm::Communicator& communicator, const std::vector<kernels::Sums>& sums,
                    const std::vector<kernels::Totals>& totals);
 
 }  // namespace quadrel::md

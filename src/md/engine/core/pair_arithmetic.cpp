@@ -74,7 +74,7 @@ std::vector<std::byte> table_in(const ForceField& force_field) {
 }  // namespace
 
 PairArithmetic::PairArithmetic(const ForceField& force_field, Precision precision)
-    : double_precision(precision == Precision::full || !suits_fp32(force_field)),
+    : double_precision(precision == Precision::fp64 || !suits_fp32(force_field)),
       has_one_cutoff(shares_cutoff(force_field)),
       rules(pair_rules(force_field)),
       table(double_precision ? table_in<double>(force_field) : table_in<float>(force_field)) {}

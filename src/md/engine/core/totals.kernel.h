@@ -7,15 +7,26 @@
 BEGIN_KERNELS
 
 // What an energy counts as.
-enum { AS_BOND, AS_ANGLE, AS_TORSION, AS_IMPROPER, AS_CMAP, AS_LJ14, AS_COULOMB14, AS_RESTRAINT, AS_COULOMB, ACCOUNTS };
+enum {
+    AS_BOND,
+    AS_ANGLE,
+    AS_TORSION,
+    AS_IMPROPER,
+    AS_CMAP,
+    AS_LJ14,
+    AS_COULOMB14,
+    AS_RESTRAINT,
+    AS_COULOMB,
+    ENERGY_TERMS
+};
 
 // Nothing but doubles.
 typedef struct {
     Sums doubled;
-    double energies[ACCOUNTS];
+    double energies[ENERGY_TERMS];
     Symmetric virial;
-    Symmetric cluster_virial;
-    Symmetric cluster_motion;
+    Symmetric constraint_group_virial;
+    Symmetric constraint_group_motion;
     Symmetric centre_forces;
 } Totals;
 

@@ -5,14 +5,14 @@
 namespace quadrel::md {
 
 /// How much of everything the kernels go through. Each part of the engine fills in its own.
-struct Census {
+struct WorkCounts {
     double atoms = 0;
     double cells = 0;
 
     kernels::PairRules rules{};
     bool pairs_in_double = true;
-    double pairs = 0;         ///< listed: from both sides unless halved, with those beyond the cutoff and the padding
-    double fringe_pairs = 0;  ///< of those, the ones that mostly cost only their distance
+    double pairs = 0;  ///< listed: from both sides unless halved, with those beyond the cutoff and the padding
+    double outer_shell_pairs = 0;  ///< of those, the ones that mostly cost only their distance
     double list_bytes = 0;
     double halo_slots = 0;
     double site_bytes = 0;
@@ -21,9 +21,9 @@ struct Census {
 
     bool is_molecular = false;
     double terms = 0;
-    double members = 0;        ///< of all terms
-    bool has_tallies = false;  ///< as in core/indexed_atoms.kernel.h
-    double clusters = 0;
+    double members = 0;                   ///< of all terms
+    bool has_fixed_point_forces = false;  ///< as in core/indexed_atoms.kernel.h
+    double constraint_groups = 0;
     double sites = 0;
 
     bool mesh_in_double = true;

@@ -11,9 +11,10 @@
 
 namespace quadrel::md {
 
-kernels::Control agree_on(ranks::Group& group, kernels::Control control, bool is_turning) {
-    if (group.is_alone()) return control;
-    const std::array lowest{&control.blown_atom, &control.broken_cluster, &control.jammed_atom, &control.singular_atom};
+kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_turning) {
+    if (communicator.is_alone()) return control;
+    const std::array lowest{&control.blown_atom, &control.broken_constraint_group, &control.jammed_atom,
+                            &control.singular_atom};
     const std::array highest{&control.halo_wanted, &control.chunks_wanted, &control.contacts_wanted,
                              &control.ghosts_wanted};
 
@@ -21,7 +22,7 @@ kernels::Control agree_on(ranks::Group& group, kernels::Control control, bool is
     std::vector<std::int64_t> numbers{-control.step[is_turning ? 1 : 0], control.stale_step};
     for (const std::uint32_t* field : lowest) numbers.push_back(*field);
     for (const std::uint32_t* field : highest) numbers.push_back(-std::int64_t{*field});
-    group.take_least(numbers);
+    communicator.allreduce_min(numbers);
 
     auto next = numbers.begin();
     control.step[0] = control.step[1] = -*next++;
@@ -31,17 +32,17 @@ kernels::Control agree_on(ranks::Group& group, kernels::Control control, bool is
     return control;
 }
 
-device::Traits joint_traits(ranks::Group& group, device::Traits own) {
-    if (group.is_alone()) return own;
+device::Traits common_traits(comm::Communicator& communicator, device::Traits own) {
+    if (communicator.is_alone()) return own;
     constexpr std::size_t unlimited = std::numeric_limits<std::int64_t>::max();
-    for (std::size_t* limit : {&own.compute_units, &own.max_group_size, &own.local_bytes, &own.team_size})
-        *limit = ranks::least(group, static_cast<std::int64_t>(std::min(*limit, unlimited)));
-    own.compute_units *= group.size();
+    for (std::size_t* limit : {&own.compute_units, &own.max_group_size, &own.local_bytes, &own.warp_size})
+        *limit = comm::least(communicator, static_cast<std::int64_t>(std::min(*limit, unlimited)));
+    own.compute_units *= communicator.size();
     return own;
 }
 
-void require_room_for_ranks(const System& system, const Crowd& crowd) {
-    const int ranks = crowd.group.size();
+void require_room_for_ranks(const System& system, const DistributedPositions& all_positions) {
+    const int ranks = all_positions.communicator.size();
     const auto atoms = static_cast<double>(system.size());
     if (ranks == 1) return;
     if (ranks > atoms)
@@ -54,7 +55,7 @@ void require_room_for_ranks(const System& system, const Crowd& crowd) {
     for (int axis = 0; axis < system.dimensions; ++axis) {
         const Vec3 normal = frame.widths()[axis] * reciprocal(frame.vectors)[axis];
         const auto farthest = [&](double sign) {
-            return crowd.largest([&](Vec3 at) { return sign * dot(normal, at); });
+            return all_positions.largest([&](Vec3 at) { return sign * dot(normal, at); });
         };
         const double width = system.box.periodic[axis] ? frame.widths()[axis] : farthest(1) + farthest(-1);
         domains *= std::max(1.0, std::floor(width / range));

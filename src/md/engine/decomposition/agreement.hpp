@@ -9,12 +9,12 @@
 namespace quadrel::md {
 
 /// What any rank has reported holds for all. With `is_turning`, the clock has moved from step[0] to step[1].
-kernels::Control agree_on(ranks::Group& group, kernels::Control control, bool is_turning);
+kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_turning);
 
 /// The devices of all ranks as one, for a plan that suits each.
-device::Traits joint_traits(ranks::Group& group, device::Traits own);
+device::Traits common_traits(comm::Communicator& communicator, device::Traits own);
 
 /// Throws InputError, with the number that would do, if domains would be narrower than the range of the forces.
-void require_room_for_ranks(const System& system, const Crowd& crowd);
+void require_room_for_ranks(const System& system, const DistributedPositions& all_positions);
 
 }  // namespace quadrel::md

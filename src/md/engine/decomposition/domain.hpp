@@ -26,17 +26,17 @@ public:
     /// Starts over with these cells, which must outlive their use. With `sees_all`, every atom has a ghost everywhere.
     void adopt(const Cells& cells, bool sees_all);
 
-    [[nodiscard]] const Borders& borders() const { return borders_; }
+    [[nodiscard]] const Decomposition& decomposition() const { return decomposition_; }
 
     /// Takes the borders of an earlier run, if they are for these tiles and ranks.
-    void restore(const Borders& borders);
+    void restore(const Decomposition& decomposition);
 
     // For terms and constraints that reach beyond the halo.
     void widen();
-    void narrow() { borders_.extra_cells = 0; }
+    void narrow() { decomposition_.extra_cells = 0; }
 
     // A rebuild calls these in order, and sorts before the last.
-    void find_owners(bool may_move_borders);
+    void find_owners(bool may_repartition);
     void migrate();
     void link_ghosts();
 
@@ -45,28 +45,28 @@ public:
     /// Gives the ghosts the values of their atoms, in interludes. Work that needs no ghosts may be done `meanwhile`.
     [[nodiscard]] device::Launch share(const Arrays& arrays, device::Launch meanwhile = {});
 
-    /// Runs a kernel with ATOM_PARAMETERS, CHART_PARAMETERS, the rest, the arrivals and POST_PARAMETERS, just before
+    /// Runs a kernel with ATOM_PARAMETERS, LAYOUT_PARAMETERS, the rest, the arrivals and PACK_PARAMETERS, just before
     /// `migrate`.
-    template <class Letter>
-    void post_with_atoms(Mail<Letter>& mail, device::Program& program, auto kernel, const auto&... rest) {
-        courier_.post(mail, [&](const auto&... post) {
-            return atoms_.bind(program, kernel, by_atom(), chart(), owners_, is_private_, rest...,
-                               cells_->own_room().arrivals, post...);
+    template <class Record>
+    void send_with_atoms(SendRecvBuffers<Record>& buffers, device::Program& program, auto kernel, const auto&... rest) {
+        exchanger_.exchange(buffers, [&](const auto&... packing) {
+            return atoms_.bind(program, kernel, by_atom(), layout(), owners_, is_private_, rest...,
+                               cells_->own_room().cell_slots, packing...);
         });
     }
 
-    [[nodiscard]] Courier& courier() { return courier_; }
+    [[nodiscard]] Exchanger& exchanger() { return exchanger_; }
 
     /// To the ghosts that others have of this rank's atoms.
-    [[nodiscard]] const device::Buffer<kernels::Link>& outward_links() const { return links_.inbox; }
+    [[nodiscard]] const device::Buffer<kernels::GhostLink>& outward_links() const { return links_.receive_buffer; }
     [[nodiscard]] std::uint32_t outward_link_count() const { return links_.received.foreign(); }
 
 private:
-    [[nodiscard]] kernels::Chart chart() const;
+    [[nodiscard]] kernels::DomainLayout layout() const;
     [[nodiscard]] device::Shape by_atom() const { return atoms_.device().shape_for_items(atoms_.size()); }
     [[nodiscard]] bool is_uneven() const;
     void take_owners(std::vector<int> owners);
-    void forget_readers();
+    void forget_neighbour_ranks();
     void start_sharing(const Arrays& arrays);
     void finish_sharing(const Arrays& arrays);
 
@@ -77,16 +77,16 @@ private:
 
     DeviceAtoms& atoms_;
     std::shared_ptr<device::Program> program_;
-    Courier courier_;
+    Exchanger exchanger_;
     const Cells* cells_ = nullptr;
     bool sees_all_ = false;
 
-    Borders borders_;
+    Decomposition decomposition_;
     std::int64_t own_atoms_ = 0;  ///< at the last rebuild
     device::Buffer<int> owners_;
     device::Buffer<char> is_private_;
-    Mail<kernels::Parcel> parcels_;
-    Mail<kernels::Link> links_;  ///< sent by the ranks that have the ghosts
+    SendRecvBuffers<kernels::MigratingAtom> migrants_;
+    SendRecvBuffers<kernels::GhostLink> links_;  ///< sent by the ranks that have the ghosts
     device::Buffer<Vec3> outgoing_;
     device::Buffer<Vec3> incoming_;
 };

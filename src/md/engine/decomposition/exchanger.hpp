@@ -10,45 +10,46 @@
 namespace quadrel::md {
 
 /// Items that lie rank by rank. Those for this rank itself come last.
-struct Bundle {
+struct RankCounts {
     std::vector<std::uint64_t> counts;  ///< by rank; zero for this one
     std::size_t own = 0;
 
     [[nodiscard]] std::size_t foreign() const { return std::reduce(counts.begin(), counts.end()); }
 };
 
-template <class Letter>
-struct Mail {
-    device::Buffer<Letter> outbox;
-    device::Buffer<Letter> inbox;
-    Bundle sent;
-    Bundle received;  ///< a rank's letters to itself stay in the outbox
+template <class Record>
+struct SendRecvBuffers {
+    device::Buffer<Record> send_buffer;
+    device::Buffer<Record> receive_buffer;
+    RankCounts sent;
+    RankCounts received;  ///< a rank's letters to itself stay in the outbox
 };
 
 /// Carries device memory between ranks: as it lies if MPI can reach it, and else through pinned memory.
-class Courier {
+class Exchanger {
 public:
-    Courier(device::Device& device, ranks::Group& group);
+    Exchanger(device::Device& device, comm::Communicator& communicator);
 
-    /// Runs a kernel with POST_PARAMETERS, which `bind` is given the arguments for, and delivers its letters.
-    template <class Letter>
-    void post(Mail<Letter>& mail, const auto& bind) {
-        make_room(mail.outbox, 1);
+    /// Runs a kernel with PACK_PARAMETERS, which `bind` is given the arguments for, and delivers its letters.
+    template <class Record>
+    void exchange(SendRecvBuffers<Record>& buffers, const auto& bind) {
+        make_room(buffers.send_buffer, 1);
         cursors_.write(std::vector<std::uint32_t>(cursors_.size()));
-        device_.run(bind(cursors_, mail.outbox, 0));
-        mail.sent = place_cursors();
-        make_room(mail.outbox, mail.sent.foreign() + mail.sent.own);
-        device_.run(bind(cursors_, mail.outbox, 1));
+        device_.run(bind(cursors_, buffers.send_buffer, 0));
+        buffers.sent = place_cursors();
+        make_room(buffers.send_buffer, buffers.sent.foreign() + buffers.sent.own);
+        device_.run(bind(cursors_, buffers.send_buffer, 1));
 
-        mail.received = {group_.trade_counts(mail.sent.counts)};
-        make_room(mail.inbox, mail.received.foreign());
-        start({mail.outbox.memory().get(), mail.sent}, {mail.inbox.memory().get(), mail.received}, sizeof(Letter));
+        buffers.received = {communicator_.alltoall_counts(buffers.sent.counts)};
+        make_room(buffers.receive_buffer, buffers.received.foreign());
+        start({buffers.send_buffer.memory().get(), buffers.sent},
+              {buffers.receive_buffer.memory().get(), buffers.received}, sizeof(Record));
         finish();
     }
 
     struct Load {
         device::Memory* memory;
-        const Bundle& bundle;
+        const RankCounts& counts_by_rank;
     };
 
     /// Waits for the queued work, and sets the messages off. Other work may be queued before `finish`.
@@ -62,7 +63,7 @@ public:
 
 private:
     /// Host memory that only grows.
-    class Stage {
+    class PinnedBuffer {
     public:
         std::byte* reserve(device::Device& device, std::size_t bytes);
         [[nodiscard]] std::byte* data() const { return data_.get(); }
@@ -73,14 +74,14 @@ private:
     };
 
     /// Reads the counts, and sets each cursor to the first place of its rank.
-    Bundle place_cursors();
+    RankCounts place_cursors();
 
     device::Device& device_;
-    ranks::Group& group_;
+    comm::Communicator& communicator_;
     bool is_direct_;
     device::Buffer<std::uint32_t> cursors_;
-    Stage outgoing_;
-    Stage incoming_;
+    PinnedBuffer outgoing_;
+    PinnedBuffer incoming_;
     device::Memory* target_ = nullptr;  ///< of `incoming_`
     std::size_t incoming_bytes_ = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace quadrel::md {
 
-enum class Verb {
+enum class Operation {
     quit,
     read_input,
     start_engine,
@@ -16,23 +16,23 @@ enum class Verb {
     // As in Engine.
     set_dynamics,
     advance,
-    remove_drift,
+    remove_com_motion,
     centre_velocity,
     scale_velocities,
-    stretch,
+    scale_box,
     set_state,
     snapshot,
-    keepsake,
+    local_snapshot,
     restore,
-    restore_keepsake,
+    restore_local_snapshot,
     measure,
     forces,
     state,
     capture_positions,
 };
 
-struct Order {
-    Verb verb = Verb::quit;
+struct Command {
+    Operation operation = Operation::quit;
     std::int64_t steps = 0;
     Vec3 vector{};      ///< the factors of a stretch, or the shift of the velocities
     double factor = 0;  ///< of the velocities
@@ -40,14 +40,14 @@ struct Order {
 };
 
 /// Does nothing on a rank that has just been given this order.
-inline void give(ranks::Group& group, Order order) {
-    if (group.is_first()) ranks::broadcast(group, order);
+inline void broadcast_command(comm::Communicator& communicator, Command command) {
+    if (communicator.is_first()) comm::broadcast(communicator, command);
 }
 
-inline Order await_order(ranks::Group& group) {
-    Order order;
-    ranks::broadcast(group, order);
-    return order;
+inline Command await_command(comm::Communicator& communicator) {
+    Command command;
+    comm::broadcast(communicator, command);
+    return command;
 }
 
 }  // namespace quadrel::md

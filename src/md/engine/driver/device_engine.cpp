@@ -29,82 +29,83 @@ constexpr std::size_t first_contact_capacity = 16;
 class DeviceEngine final : public Engine {
 public:
     DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const System& system, const State& state,
-                 const Tuning& tuning, ranks::Group& group)
+                 const Tuning& tuning, comm::Communicator& communicator)
         : device_(std::move(device)),
-          group_(group),
-          traits_(joint_traits(group, device_->traits())),
+          communicator_(communicator),
+          traits_(common_traits(communicator, device_->traits())),
           memory_budget_(static_cast<double>(device_->free_bytes())),
           tuning_(tuning),
           units_(system.units),
           conserves_momentum_(system.conserves_momentum()),
           space_(system.box),
           force_field_(system.force_field),
-          arithmetic_(force_field_, atoms_suit_fp32(system) ? precision : Precision::full),
-          reaction_unit_(group.is_alone() ? reaction_unit_for(system) : 0),
-          atoms_(*device_, group, system),
-          domain_(group.is_alone() ? nullptr : std::make_unique<Domain>(atoms_)),
+          arithmetic_(force_field_, atoms_suit_fp32(system) ? precision : Precision::fp64),
+          fixed_point_unit_(communicator.is_alone() ? fixed_point_unit_for(system) : 0),
+          atoms_(*device_, communicator, system),
+          domain_(communicator.is_alone() ? nullptr : std::make_unique<Domain>(atoms_)),
           exclusions_(*device_, system),
           molecules_(is_molecular(system)
                          ? std::make_unique<MolecularStep>(atoms_, domain_.get(), system, arithmetic_.double_precision)
                          : nullptr),
           collisions_(system.has_collisions() ? std::make_unique<Collisions>(atoms_, domain_.get(), system) : nullptr),
-          rounds_(*device_, collisions_ ? 1 : 2, [this](std::int64_t beats) { return compose_round(beats); }),
-          motion_(motion_at_rest(system)) {
-        require_room_for_ranks(system, crowd_of(state));
+          step_batches_(*device_, collisions_ ? 1 : 2,
+                        [this](std::int64_t attempts) { return compose_batch(attempts); }),
+          integrator_(integrator_at_rest(system)) {
+        require_room_for_ranks(system, distributed_positions_of(state));
         start_clock(state.step, state.step);
         lay_out(state, 0);
         after_moving_atoms();
     }
 
     void set_dynamics(const Dynamics& dynamics) override {
-        pay_owed_kick();
-        motion_ = with_dynamics(motion_, dynamics, units_, collisions_ != nullptr);
-        rounds_.forget();
+        synchronize_velocities();
+        integrator_ = with_dynamics(integrator_, dynamics, units_, collisions_ != nullptr);
+        step_batches_.forget();
     }
 
     void advance(std::int64_t steps) override {
         const device::NamedRange range(steps > 0 ? "steps" : "lists");
         throw_if_broken();
-        Occasions done;
+        EventCounts done;
         control_.last_step = step() + steps;
         write_control();
         while (step() < control_.last_step || control_.stale_step <= step()) {
             measured_.reset();
-            const kernels::Control before = control_;
-            domain_ ? go_on_together() : rounds_.queue(control_.last_step - step());
+            const kernels::StepControl before = control_;
+            domain_ ? go_on_together() : step_batches_.queue(control_.last_step - step());
             read_control(!collisions_);
             const std::int64_t taken = step() - before.step[0];
-            const std::int64_t beats = collisions_ ? control_.beats - before.beats : taken;
+            const std::int64_t attempts = collisions_ ? control_.attempts - before.attempts : taken;
             const std::int64_t rebuilds = control_.rebuilds - before.rebuilds;
-            rounds_.learn(taken, beats, rebuilds);
-            done = {done.steps + taken, done.beats + beats, done.rebuilds + rebuilds};
+            step_batches_.learn(taken, attempts, rebuilds);
+            done = {done.steps + taken, done.attempts + attempts, done.rebuilds + rebuilds};
             if (kernels::has_overflowed(&control_)) make_room();
         }
         tell_profiler(done);
     }
 
-    void remove_drift() override {
+    void remove_com_motion() override {
         atoms_.scale_velocities(1, -1 * centre_velocity());
         measured_.reset();
     }
 
     Vec3 centre_velocity() override {
-        if (!conserves_momentum_) pay_owed_kick();  // it carries momentum
+        if (!conserves_momentum_) synchronize_velocities();  // it carries momentum
         return atoms_.centre_velocity();
     }
 
     void scale_velocities(double factor, Vec3 shift) override {
-        pay_owed_kick();
+        synchronize_velocities();
         atoms_.scale_velocities(factor, shift);
         measured_.reset();
     }
 
-    void stretch(Vec3 factors) override {
-        pay_owed_kick();
+    void scale_box(Vec3 factors) override {
+        synchronize_velocities();
         refresh_ghosts();
-        if (molecules_) molecules_->brace_clusters(factors);
-        atoms_.stretch_positions(factors);
-        space_.stretch(factors);
+        if (molecules_) molecules_->unscale_constraint_groups(factors);
+        atoms_.scale_positions(factors);
+        space_.scale_box(factors);
         share_space();
         if (!space_.suits_plan()) lay_out(stored_state(), 0);
         after_moving_atoms();
@@ -114,9 +115,9 @@ public:
         control_.singular_atom = NO_ATOM;
         throw_if_broken();
         const auto stray = std::ranges::find_if_not(state.positions, is_finite);
-        const auto first_id = static_cast<std::int64_t>(group_.share_of(atoms_.id_count()).first);
-        const std::int64_t stray_id = ranks::least(
-            group_, stray != state.positions.end() ? first_id + (stray - state.positions.begin()) : NO_ATOM);
+        const auto first_id = static_cast<std::int64_t>(communicator_.share_of(atoms_.id_count()).first);
+        const std::int64_t stray_id = comm::least(
+            communicator_, stray != state.positions.end() ? first_id + (stray - state.positions.begin()) : NO_ATOM);
         if (stray_id != NO_ATOM) report_infinite_force(step(), stray_id);
         if (collisions_) {
             collisions_->return_to_shares();
@@ -130,24 +131,24 @@ public:
     Snapshot snapshot() override {
         const Measurement sums = measure();
         Snapshot taken{
-            state(), box().vectors, space_.stretch_since_start(), {sums.collisions, sums.impulse_virial, {}}, {}};
-        Trail& trail = taken.trail.emplace();
-        trail.survey = survey_;
-        if (domain_) trail.borders = domain_->borders();
-        trail.stretch_since_survey = space_.stretch_since_plan();
-        trail.leash = space_.leash();
-        trail.contact_limit = contact_limit_;
-        trail.kicked_step = control_.first_step;
-        atoms_.note_in(trail, step(), free_frame());
-        if (collisions_) collisions_->note_in(taken.collisions, trail);
+            state(), box().vectors, space_.scale_since_start(), {sums.collisions, sums.impulse_virial, {}}, {}};
+        ExactRestartState& exact_restart = taken.exact_restart.emplace();
+        exact_restart.grid_parameters = grid_parameters_;
+        if (domain_) exact_restart.decomposition = domain_->decomposition();
+        exact_restart.scale_since_plan = space_.scale_since_plan();
+        exact_restart.half_skin = space_.half_skin();
+        exact_restart.contact_limit = contact_limit_;
+        exact_restart.synchronized_step = control_.first_step;
+        atoms_.note_in(exact_restart, step(), free_frame());
+        if (collisions_) collisions_->note_in(taken.collisions, exact_restart);
         return taken;
     }
 
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override {
         lack_of_room_ = nullptr;
-        motion_ = with_dynamics(motion_, dynamics, units_, collisions_ != nullptr);
+        integrator_ = with_dynamics(integrator_, dynamics, units_, collisions_ != nullptr);
         space_.restore(snapshot);
-        if (snapshot.trail && retrace(snapshot)) return;
+        if (snapshot.exact_restart && retrace(snapshot)) return;
 
         if (collisions_) collisions_->restore(snapshot.collisions);
         start_clock(snapshot.state.step, snapshot.state.step);
@@ -163,9 +164,9 @@ public:
         if (measured_) return *measured_;
         const device::NamedRange range("measurement");
         refresh_ghosts();
-        const std::vector<kernels::Sums> sums = pairs_->measure(motion_);
+        const std::vector<kernels::Sums> sums = pairs_->measure(integrator_);
         Measurement measurement =
-            add_up(group_, sums, molecules_ ? molecules_->measure(motion_) : std::vector<kernels::Totals>{});
+            add_up(communicator_, sums, molecules_ ? molecules_->measure(integrator_) : std::vector<kernels::Totals>{});
         if (collisions_) collisions_->measure(measurement);
         read_control(false);
         tell_profiler({.measurements = 1});
@@ -193,34 +194,35 @@ public:
     }
 
 private:
-    void start_clock(std::int64_t step, std::int64_t kicked_step) {
+    void start_clock(std::int64_t step, std::int64_t synchronized_step) {
         control_ = {};
         control_.step[0] = control_.step[1] = step;
-        control_.first_step = kicked_step;
-        control_.blown_atom = control_.broken_cluster = control_.jammed_atom = control_.singular_atom = NO_ATOM;
+        control_.first_step = synchronized_step;
+        control_.blown_atom = control_.broken_constraint_group = control_.jammed_atom = control_.singular_atom =
+            NO_ATOM;
     }
 
     /// Makes the trail's plan and lists again, and moves the atoms on from their anchors. False if they do not serve,
     /// as on a device with less local memory.
     bool retrace(const Snapshot& snapshot) {
         const std::int64_t step = snapshot.state.step;
-        const Trail& trail = *snapshot.trail;
-        const std::optional<TilePlan> plan = plan_tiles_on(trail.survey.for_tiles);
-        if (!plan && trail.survey.for_tiles.reach > 0) return false;
-        if (!plan && needs_cells() != (trail.survey.for_cells.reach > 0)) return false;
-        adopt(trail.survey, plan, trail.stretch_since_survey);
-        if (domain_) domain_->restore(trail.borders);
-        if (space_.leash() < trail.leash) return false;
+        const ExactRestartState& exact_restart = *snapshot.exact_restart;
+        const std::optional<TilePlan> plan = plan_tiles_on(exact_restart.grid_parameters.for_tiles);
+        if (!plan && exact_restart.grid_parameters.for_tiles.reach > 0) return false;
+        if (!plan && needs_cells() != (exact_restart.grid_parameters.for_cells.reach > 0)) return false;
+        adopt(exact_restart.grid_parameters, plan, exact_restart.scale_since_plan);
+        if (domain_) domain_->restore(exact_restart.decomposition);
+        if (space_.half_skin() < exact_restart.half_skin) return false;
 
-        if (collisions_) collisions_->restore(snapshot.collisions, trail);
-        contact_limit_ = static_cast<std::uint32_t>(trail.contact_limit);
-        start_clock(step, trail.kicked_step);
+        if (collisions_) collisions_->restore(snapshot.collisions, exact_restart);
+        contact_limit_ = static_cast<std::uint32_t>(exact_restart.contact_limit);
+        start_clock(step, exact_restart.synchronized_step);
         control_.is_wrapped = 1;
-        atoms_.load_anchors(step, trail);
+        atoms_.load_anchors(step, exact_restart);
         const std::int64_t plans = plans_made_;
         forget_positions();
         advance(0);
-        atoms_.put_positions(step, trail.positions);
+        atoms_.put_positions(step, exact_restart.positions);
         return plans_made_ == plans;
     }
 
@@ -248,17 +250,17 @@ private:
         return {std::move(positions), atoms_.read(atoms_.stored_velocities(free_frame())), step()};
     }
 
-    void pay_owed_kick() {
+    void synchronize_velocities() {
         throw_if_broken();
         if (step() == control_.first_step) return;
         measure();
-        atoms_.settle_velocities();
+        atoms_.finish_half_kick();
         control_.first_step = step();
         write_control();
     }
 
     void share_space() {
-        atoms_.edit_world([&](kernels::World& world) { space_.describe_in(world); });
+        atoms_.edit_system_params([&](kernels::SystemParams& system_params) { space_.describe_in(system_params); });
         if (cells_) cells_->follow(space_.torus());
     }
 
@@ -283,33 +285,33 @@ private:
     }
 
     void refresh_ghosts() {
-        if (domain_) device_->run_with_interludes(domain_->share({atoms_.positions(step())}));
+        if (domain_) device_->run_with_host_callbacks(domain_->share({atoms_.positions(step())}));
     }
 
     /// With no force and no bath, a kick would change nothing.
     [[nodiscard]] bool only_collides() const {
-        return collisions_ && motion_.keeps_forces == 0 && motion_.scheme == kernels::SCHEME_VERLET;
+        return collisions_ && integrator_.keeps_forces == 0 && integrator_.scheme == kernels::SCHEME_VERLET;
     }
 
-    [[nodiscard]] device::Launch compose_beat(std::uint32_t turn) const {
+    [[nodiscard]] device::Launch compose_attempt(std::uint32_t parity) const {
         using enum PairMethod::Part;
         const auto pairs_of = [&](PairMethod::Part part) {
-            return only_collides() ? device::Launch{} : pairs_->step(motion_, turn, part);
+            return only_collides() ? device::Launch{} : pairs_->step(integrator_, parity, part);
         };
         const device::Launch pairs =
-            domain_ ? device::one_after_another(
-                          {domain_->share({atoms_.positions(step())}, pairs_of(inner)), pairs_of(outer)})
-                    : pairs_of(all);
+            domain_
+                ? device::in_sequence({domain_->share({atoms_.positions(step())}, pairs_of(inner)), pairs_of(outer)})
+                : pairs_of(all);
         std::vector<device::Launch> launches =
-            molecules_ ? molecules_->beat(pairs, motion_, turn, step()) : std::vector{pairs};
-        if (collisions_) std::ranges::move(collisions_->beat(*cells_, motion_.dt), std::back_inserter(launches));
-        return device::one_after_another(std::move(launches));
+            molecules_ ? molecules_->attempt(pairs, integrator_, parity, step()) : std::vector{pairs};
+        if (collisions_) std::ranges::move(collisions_->attempt(*cells_, integrator_.dt), std::back_inserter(launches));
+        return device::in_sequence(std::move(launches));
     }
 
     [[nodiscard]] device::Launch compose_rebuild() const {
         if (!cells_) return {};
         std::vector<device::Launch> launches =
-            cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->room_for_sort() : cells_->own_room());
+            cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->sort_scratch() : cells_->own_room());
         std::vector<std::vector<device::Launch>> branches;
         if (molecules_) branches.push_back({molecules_->note_places()});
         if (collisions_) branches.push_back({collisions_->list_contacts(*cells_)});
@@ -317,21 +319,22 @@ private:
         if (domain_) {  // interludes go one at a time
             for (auto& branch : branches) launches.push_back(std::move(branch.front()));
         } else {
-            launches.push_back(device_->side_by_side(std::move(branches)));
+            launches.push_back(device_->concurrently(std::move(branches)));
         }
-        return device::one_after_another(std::move(launches));
+        return device::in_sequence(std::move(launches));
     }
 
-    [[nodiscard]] std::vector<device::Launch> compose_round(std::int64_t beats) const {
+    [[nodiscard]] std::vector<device::Launch> compose_batch(std::int64_t attempts) const {
         std::vector<device::Launch> launches;
-        for (std::int64_t beat = 0; beat < beats; ++beat) launches.push_back(compose_beat(collisions_ ? 0 : beat % 2));
+        for (std::int64_t attempt = 0; attempt < attempts; ++attempt)
+            launches.push_back(compose_attempt(collisions_ ? 0 : attempt % 2));
         launches.push_back(compose_rebuild());
         return launches;
     }
 
     /// Ranks must agree after each beat or rebuild on which comes next, so they queue no rounds.
     void go_on_together() {
-        if (control_.stale_step > step()) return device_->run_with_interludes(compose_beat(0));
+        if (control_.stale_step > step()) return device_->run_with_host_callbacks(compose_attempt(0));
 
         cells_->make_room();
         domain_->find_owners(control_.is_wrapped == 0);  // a rebuild that repeats an earlier one has its borders
@@ -341,37 +344,38 @@ private:
         if (tiles_ != nullptr) tiles_->take_tiles(domain_->own_tiles());
         control_.is_wrapped = 1;
         write_control();
-        device_->run_with_interludes(compose_rebuild());
+        device_->run_with_host_callbacks(compose_rebuild());
         domain_->link_ghosts();
     }
 
     /// A census reads the lists' lengths, so it is taken ever more rarely.
-    void tell_profiler(const Occasions& occasions) {
+    void tell_profiler(const EventCounts& event_counts) {
         device::Profiler* profiler = device_->profiler();
         if (profiler == nullptr) return;
-        if (control_.rebuilds >= next_census_) {
-            next_census_ = 2 * std::int64_t{control_.rebuilds} + 1;
-            census_ = {.atoms = static_cast<double>(atoms_.size())};
-            pairs_->count_in(census_);
-            if (cells_) census_.cells = static_cast<double>(cells_->starts().size());
-            if (molecules_) molecules_->count_in(census_);
-            if (collisions_) census_.contacts = collisions_->count_contacts();
+        if (control_.rebuilds >= next_work_counts_) {
+            next_work_counts_ = 2 * std::int64_t{control_.rebuilds} + 1;
+            work_counts_ = {.atoms = static_cast<double>(atoms_.size())};
+            pairs_->count_in(work_counts_);
+            if (cells_) work_counts_.cells = static_cast<double>(cells_->starts().size());
+            if (molecules_) molecules_->count_in(work_counts_);
+            if (collisions_) work_counts_.contacts = collisions_->count_contacts();
         }
-        book_work(*profiler, census_, occasions);
+        book_work(*profiler, work_counts_, event_counts);
     }
 
     void write_control() { atoms_.control().write({&control_, 1}); }
 
     void read_control(bool is_turning) {
-        control_ = agree_on(group_, atoms_.control().read().front(), is_turning);
+        control_ = agree_on(communicator_, atoms_.control().read().front(), is_turning);
         if (domain_) write_control();
         throw_if_broken();
     }
 
     void throw_if_broken() const {
         if (lack_of_room_) std::rethrow_exception(lack_of_room_);
-        if (control_.broken_cluster != NO_ATOM) molecules_->report_broken(step() - 1, control_.broken_cluster);
-        if (control_.blown_atom != NO_ATOM) report_blow_up(step() - 1, control_.blown_atom, motion_.longest_jump);
+        if (control_.broken_constraint_group != NO_ATOM)
+            molecules_->report_broken(step() - 1, control_.broken_constraint_group);
+        if (control_.blown_atom != NO_ATOM) report_blow_up(step() - 1, control_.blown_atom, integrator_.longest_jump);
         if (control_.singular_atom != NO_ATOM) report_infinite_force(step(), control_.singular_atom);
         if (control_.jammed_atom != NO_ATOM) report_jam(step(), control_.jammed_atom);
     }
@@ -384,7 +388,9 @@ private:
     /// To the sort. A domain looks at what a sort has left.
     [[nodiscard]] bool lends_lists(bool has_tiles) const { return has_tiles && !domain_; }
 
-    [[nodiscard]] Crowd crowd_of(const State& state) const { return {state.positions, atoms_.id_count(), group_}; }
+    [[nodiscard]] DistributedPositions distributed_positions_of(const State& state) const {
+        return {state.positions, atoms_.id_count(), communicator_};
+    }
 
     /// Zero if there are no pair forces.
     [[nodiscard]] double list_range() const {
@@ -393,40 +399,44 @@ private:
 
     [[nodiscard]] std::optional<TilePlan> plan_tiles_on(const Torus& torus) const {
         return plan_tiles({traits_, tuning_, arithmetic_, torus, list_range(), atoms_.id_count(), molecules_ != nullptr,
-                           force_field_.coulomb.method == CoulombMethod::pme, reaction_unit_ > 0});
+                           force_field_.coulomb.method == CoulombMethod::pme, fixed_point_unit_ > 0});
     }
 
     /// Chooses how to find pairs for these positions, and puts the atoms on the device. `least_density` is that of the
     /// densest halo, if an earlier plan has met one.
     void lay_out(const State& stored, double least_density) {
-        Survey survey{box().vectors, torus_for_tiles(box(), crowd_of(stored), list_range()), {}};
-        survey.for_tiles.density = std::max(survey.for_tiles.density, least_density);
-        const std::optional<TilePlan> plan = plan_tiles_on(survey.for_tiles);
-        if (!plan) survey.for_tiles = {};
-        if (!plan && needs_cells()) survey.for_cells = torus_for_cells(box(), crowd_of(stored), largest_diameter());
-        adopt(survey, plan, {1, 1, 1});
+        GridParameters grid_parameters{
+            box().vectors, torus_for_tiles(box(), distributed_positions_of(stored), list_range()), {}};
+        grid_parameters.for_tiles.density = std::max(grid_parameters.for_tiles.density, least_density);
+        const std::optional<TilePlan> plan = plan_tiles_on(grid_parameters.for_tiles);
+        if (!plan) grid_parameters.for_tiles = {};
+        if (!plan && needs_cells())
+            grid_parameters.for_cells = torus_for_cells(box(), distributed_positions_of(stored), largest_diameter());
+        adopt(grid_parameters, plan, {1, 1, 1});
         atoms_.load(stored);
         control_.is_wrapped = 0;
     }
 
-    void adopt(const Survey& survey, const std::optional<TilePlan>& plan, Vec3 stretch_since_survey) {
-        rounds_.forget();
+    void adopt(const GridParameters& grid_parameters, const std::optional<TilePlan>& plan, Vec3 scale_since_plan) {
+        step_batches_.forget();
         tiles_ = nullptr;
         pairs_.reset();
         cells_.reset();
-        survey_ = survey;
+        grid_parameters_ = grid_parameters;
         ++plans_made_;
 
         if (collisions_) collisions_->reserve_contacts(first_contact_capacity);
         std::optional<CellPlan> cell_plan = plan;
-        if (!plan && needs_cells()) cell_plan = plan_cells(survey.for_cells, largest_diameter(), domain_ != nullptr);
+        if (!plan && needs_cells())
+            cell_plan = plan_cells(grid_parameters.for_cells, largest_diameter(), domain_ != nullptr);
         if (cell_plan) {
             check_memory(cell_plan->grid, plan, 0);
             cells_ = std::make_unique<Cells>(atoms_, *cell_plan);
             if (!lends_lists(plan.has_value())) cells_->make_room();
         }
         if (plan) {
-            auto tiles = std::make_unique<TiledPairs>(atoms_, *cells_, exclusions_, arithmetic_, *plan, reaction_unit_);
+            auto tiles =
+                std::make_unique<TiledPairs>(atoms_, *cells_, exclusions_, arithmetic_, *plan, fixed_point_unit_);
             tiles_ = tiles.get();
             pairs_ = std::move(tiles);
         } else {
@@ -434,17 +444,17 @@ private:
         }
         if (domain_) domain_->adopt(*cells_, !plan && force_field_.range() > 0);
         if (molecules_) {
-            molecules_->plan_for({survey.box, box().periodic}, plan ? cells_.get() : nullptr,
-                                 plan ? tiles_->reactions() : ReactionTallies(*device_, 0, 0));
+            molecules_->plan_for({grid_parameters.box, box().periodic}, plan ? cells_.get() : nullptr,
+                                 plan ? tiles_->fixed_point() : FixedPointForceBuffer(*device_, 0, 0));
         }
-        space_.adopt(cell_plan, plan.has_value(), stretch_since_survey);
+        space_.adopt(cell_plan, plan.has_value(), scale_since_plan);
         share_space();
     }
 
     /// After an overflow: larger lists, or a new plan if the atoms have crowded beyond the present one.
     /// Which of the two does not depend on how large the lists are, so their sizes never change a trajectory.
     void make_room() try {
-        rounds_.forget();
+        step_batches_.forget();
         std::optional<TilePlan> plan = tiles_ != nullptr ? std::optional(tiles_->plan()) : std::nullopt;
         if (plan ? control_.halo_wanted > plan->halo_limit : control_.contacts_wanted > contact_limit_) {
             contact_limit_ = std::max(contact_limit_, 2 * control_.contacts_wanted);
@@ -477,8 +487,8 @@ private:
         const std::size_t atoms = atoms_.size();
         double needed =
             static_cast<double>((DeviceAtoms::bytes_per_atom + beside) * atoms) + Cells::bytes_for(grid, atoms);
-        if (plan) needed += TiledPairs::bytes_for(*plan, atoms, group_.size());
-        if (!lends_lists(plan.has_value())) needed += static_cast<double>(SortRoom::bytes_per_atom * atoms);
+        if (plan) needed += TiledPairs::bytes_for(*plan, atoms, communicator_.size());
+        if (!lends_lists(plan.has_value())) needed += static_cast<double>(SortScratch::bytes_per_atom * atoms);
         if (collisions_) needed += collisions_->bytes_for(std::max(contacts, collisions_->contact_capacity()), atoms);
         if (molecules_) needed += molecules_->bytes_for(box());
         if (needed > memory_budget_) {
@@ -490,7 +500,7 @@ private:
     }
 
     std::shared_ptr<device::Device> device_;
-    ranks::Group& group_;
+    comm::Communicator& communicator_;
     device::Traits traits_;  ///< of all ranks as one
     double memory_budget_;
     Tuning tuning_;
@@ -499,7 +509,7 @@ private:
     Space space_;
     ForceField force_field_;
     PairArithmetic arithmetic_;
-    double reaction_unit_;  ///< zero if lists must stay whole
+    double fixed_point_unit_;  ///< zero if lists must stay whole
 
     DeviceAtoms atoms_;
     std::unique_ptr<Domain> domain_;  ///< on several ranks
@@ -510,24 +520,24 @@ private:
     std::unique_ptr<PairMethod> pairs_;
     TiledPairs* tiles_ = nullptr;       ///< `pairs_`, if it has lists
     std::uint32_t contact_limit_ = 64;  ///< without tiles, a longer list of contacts calls for new cells
-    Survey survey_;
+    GridParameters grid_parameters_;
     std::int64_t plans_made_ = 0;
-    Rounds rounds_;
-    kernels::Motion motion_;
-    kernels::Control control_{};
+    StepBatches step_batches_;
+    kernels::IntegratorParams integrator_;
+    kernels::StepControl control_{};
     std::optional<Measurement> measured_;  ///< while the spare arrays hold what it left
     std::vector<device::Buffer<Vec3>> frames_;
     std::exception_ptr lack_of_room_;  ///< why make_room failed, leaving no lists to go on with
-    Census census_;
-    std::int64_t next_census_ = 0;  ///< after so many rebuilds
+    WorkCounts work_counts_;
+    std::int64_t next_work_counts_ = 0;  ///< after so many rebuilds
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_device_engine(std::shared_ptr<device::Device> device, Precision precision,
                                            const System& system, const State& state, const Tuning& tuning,
-                                           ranks::Group& group) {
-    return std::make_unique<DeviceEngine>(std::move(device), precision, system, state, tuning, group);
+                                           comm::Communicator& communicator) {
+    return std::make_unique<DeviceEngine>(std::move(device), precision, system, state, tuning, communicator);
 }
 
 }  // namespace quadrel::md

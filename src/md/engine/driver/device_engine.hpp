@@ -15,6 +15,6 @@ namespace quadrel::md {
 /// share of the ids, and there is no `analyse`. md/domain makes one engine of them.
 std::unique_ptr<Engine> make_device_engine(std::shared_ptr<device::Device> device, Precision precision,
                                            const System& system, const State& state, const Tuning& tuning = {},
-                                           ranks::Group& group = ranks::Group::alone());
+                                           comm::Communicator& communicator = comm::Communicator::alone());
 
 }  // namespace quadrel::md

@@ -9,25 +9,25 @@
 
 namespace quadrel::md {
 
-/// The engines of all ranks as one. The first rank calls it like any other, with whole arrays. The rest `obey`.
-class JointEngine final : public Engine {
+/// The engines of all ranks as one. The first rank calls it like any other, with whole arrays. The rest `dispatch`.
+class DistributedEngine final : public Engine {
 public:
     /// Every rank makes one at the same time. `state` is whole, or this rank's share of it.
-    JointEngine(ranks::Group& group, std::shared_ptr<device::Device> device, Precision precision, const System& system,
-                const State& state);
+    DistributedEngine(comm::Communicator& communicator, std::shared_ptr<device::Device> device, Precision precision,
+                      const System& system, const State& state);
 
     /// Makes the call that the first rank has made.
-    void obey(const Order& order);
+    void dispatch(const Command& command);
 
     void set_dynamics(const Dynamics& dynamics) override;
     void advance(std::int64_t steps) override;
-    void remove_drift() override;
+    void remove_com_motion() override;
     Vec3 centre_velocity() override;
     void scale_velocities(double factor, Vec3 shift) override;
-    void stretch(Vec3 factors) override;
+    void scale_box(Vec3 factors) override;
     void set_state(const State& state) override;
     Snapshot snapshot() override;
-    Snapshot keepsake() override;
+    Snapshot local_snapshot() override;
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override;
     [[nodiscard]] const Box& box() const override { return own_->box(); }
     [[nodiscard]] std::int64_t step() const override { return own_->step(); }
@@ -40,13 +40,13 @@ public:
     std::unique_ptr<Analysis> analyse(const System& system) override;
 
 private:
-    auto together(const Order& order, const auto& work);
-    void restore_keepsake(std::int64_t step, const Dynamics& dynamics);
+    auto together(const Command& command, const auto& work);
+    void restore_local_snapshot(std::int64_t step, const Dynamics& dynamics);
 
-    ranks::Group& group_;
+    comm::Communicator& communicator_;
     std::shared_ptr<device::Device> device_;
     std::unique_ptr<Engine> own_;
-    std::deque<Snapshot> keepsakes_;
+    std::deque<Snapshot> local_snapshots_;
     std::exception_ptr breakdown_;  ///< an error that the other ranks know nothing of, and so are out of step
 };
 

@@ -6,34 +6,34 @@
 namespace quadrel::md {
 namespace {
 
-constexpr double longest_round = 64;
-constexpr double rounds_remembered = 200;
+constexpr double longest_batch = 64;
+constexpr double batches_remembered = 200;
 
 }  // namespace
 
-void Rounds::queue(std::int64_t steps) {
-    const double beats = static_cast<double>(steps) * beats_seen_ / std::max(1.0, steps_seen_);
+void StepBatches::queue(std::int64_t steps) {
+    const double attempts = static_cast<double>(steps) * attempts_seen_ / std::max(1.0, steps_seen_);
 
     // A round that is too short costs a whole idle round more, so err on the long side.
-    const double list_life = std::max(1.0, beats_seen_ / rebuilds_seen_);
-    const double wanted = std::min({1.1 * list_life + 0.3, longest_round, beats});
-    const auto length = turns_ * static_cast<std::int64_t>(std::ceil(wanted / static_cast<double>(turns_)));
-    std::function<void()>& round = recorded_[length];
-    if (!round) round = device_.record(compose_(length));
+    const double list_life = std::max(1.0, attempts_seen_ / rebuilds_seen_);
+    const double wanted = std::min({1.1 * list_life + 0.3, longest_batch, attempts});
+    const auto length = parities_ * static_cast<std::int64_t>(std::ceil(wanted / static_cast<double>(parities_)));
+    std::function<void()>& batch = recorded_[length];
+    if (!batch) batch = device_.record(compose_(length));
 
     // While the estimate rests on few rounds, queue few.
-    const double needed = std::ceil(beats / std::min(list_life, longest_round));
-    const auto count = static_cast<int>(std::clamp(needed, 1.0, 4 * rebuilds_seen_ + beats_seen_ / longest_round));
-    for (int queued = 0; queued < count; ++queued) round();
+    const double needed = std::ceil(attempts / std::min(list_life, longest_batch));
+    const auto count = static_cast<int>(std::clamp(needed, 1.0, 4 * rebuilds_seen_ + attempts_seen_ / longest_batch));
+    for (int queued = 0; queued < count; ++queued) batch();
 }
 
-void Rounds::learn(std::int64_t steps, std::int64_t beats, std::int64_t rebuilds) {
+void StepBatches::learn(std::int64_t steps, std::int64_t attempts, std::int64_t rebuilds) {
     steps_seen_ += static_cast<double>(steps);
-    beats_seen_ += static_cast<double>(beats);
+    attempts_seen_ += static_cast<double>(attempts);
     rebuilds_seen_ += static_cast<double>(rebuilds);
-    const double fading = std::min(1.0, rounds_remembered / std::max(rebuilds_seen_, beats_seen_ / longest_round));
+    const double fading = std::min(1.0, batches_remembered / std::max(rebuilds_seen_, attempts_seen_ / longest_batch));
     steps_seen_ *= fading;
-    beats_seen_ *= fading;
+    attempts_seen_ *= fading;
     rebuilds_seen_ = std::max(1.0, rebuilds_seen_ * fading);
 }
 

@@ -46,40 +46,43 @@ double pair_operations(const kernels::PairRules& rules) {
 
 class WorkModel {
 public:
-    WorkModel(device::Profiler& profiler, const Census& census, const Occasions& occasions)
-        : profiler_(profiler), census_(census), occasions_(occasions) {}
+    WorkModel(device::Profiler& profiler, const WorkCounts& work_counts, const EventCounts& event_counts)
+        : profiler_(profiler), work_counts_(work_counts), event_counts_(event_counts) {}
 
     void book_pairs() const {
-        const Work lists = moving(census_.list_bytes + word_bytes * census_.halo_slots) + for_atoms(vector_bytes);
-        const Work staging{.shared_bytes = census_.site_bytes * (census_.pairs + census_.halo_slots)};
-        const double near_pairs = census_.pairs - census_.fringe_pairs;
+        const Work lists =
+            moving(work_counts_.list_bytes + word_bytes * work_counts_.halo_slots) + for_atoms(vector_bytes);
+        const Work staging{.shared_bytes = work_counts_.site_bytes * (work_counts_.pairs + work_counts_.halo_slots)};
+        const double near_pairs = work_counts_.pairs - work_counts_.outer_shell_pairs;
         const double operations =
-            near_pairs * pair_operations(census_.rules) + census_.fringe_pairs * distance_operations;
-        const Work pairs = lists + staging + computing(operations, census_.pairs_in_double);
-        const Work move = census_.is_molecular
+            near_pairs * pair_operations(work_counts_.rules) + work_counts_.outer_shell_pairs * distance_operations;
+        const Work pairs = lists + staging + computing(operations, work_counts_.pairs_in_double);
+        const Work move = work_counts_.is_molecular
                               ? for_atoms(vector_bytes)
                               : for_atoms(3 * vector_bytes + tag_bytes + sizeof(kernels::Anchor), move_operations);
-        const Work sums = for_atoms(3 * vector_bytes + tag_bytes) + computing(14 * near_pairs, census_.pairs_in_double);
-        for (const char* kernel : {"step_tiles", "step_bunches", "step_all_pairs"})
-            book(kernel, pairs + move, occasions_.steps);
-        for (const char* kernel : {"measure_tiles", "measure_bunches", "measure_all_pairs"}) book(kernel, pairs + sums);
-        book("collect_reactions", for_atoms(4 * vector_bytes));
+        const Work sums =
+            for_atoms(3 * vector_bytes + tag_bytes) + computing(14 * near_pairs, work_counts_.pairs_in_double);
+        for (const char* kernel : {"step_tiles", "step_i_clusters", "step_all_pairs"})
+            book(kernel, pairs + move, event_counts_.steps);
+        for (const char* kernel : {"measure_tiles", "measure_i_clusters", "measure_all_pairs"})
+            book(kernel, pairs + sums);
+        book("collect_j_forces", for_atoms(4 * vector_bytes));
 
         // At the least, a search tests the pairs that it keeps.
-        book("list_neighbours", lists + for_atoms(sizeof(kernels::Anchor)) + computing(4 * census_.pairs, false),
-             occasions_.rebuilds);
+        book("list_neighbours", lists + for_atoms(sizeof(kernels::Anchor)) + computing(4 * work_counts_.pairs, false),
+             event_counts_.rebuilds);
     }
 
     void book_sort() const {
         constexpr double atom = 2 * vector_bytes + image_bytes + word_bytes;
-        constexpr double arrival = sizeof(kernels::Arrival);
-        constexpr double seat = sizeof(kernels::Seat);
-        book("find_top_speed", for_atoms(vector_bytes, 5), occasions_.rebuilds);
-        book("count_cells", for_atoms(2 * atom + arrival, 30), occasions_.rebuilds);
-        book("sum_spans", moving(word_bytes * census_.cells), occasions_.rebuilds);
-        book("start_cells", moving(3 * word_bytes * census_.cells), occasions_.rebuilds);
-        book("seat_atoms", for_atoms(arrival + tag_bytes + seat), occasions_.rebuilds);
-        book("order_cells", for_atoms(2 * atom + arrival + seat + vector_bytes), occasions_.rebuilds);
+        constexpr double cell_slot = sizeof(kernels::CellSlot);
+        constexpr double sort_entry = sizeof(kernels::SortEntry);
+        book("find_top_speed", for_atoms(vector_bytes, 5), event_counts_.rebuilds);
+        book("count_cells", for_atoms(2 * atom + cell_slot, 30), event_counts_.rebuilds);
+        book("sum_spans", moving(word_bytes * work_counts_.cells), event_counts_.rebuilds);
+        book("start_cells", moving(3 * word_bytes * work_counts_.cells), event_counts_.rebuilds);
+        book("assign_cell_slots", for_atoms(cell_slot + tag_bytes + sort_entry), event_counts_.rebuilds);
+        book("order_cells", for_atoms(2 * atom + cell_slot + sort_entry + vector_bytes), event_counts_.rebuilds);
     }
 
     /// The check of the bounces and the sweeps have no model: their work is whatever collides.
@@ -87,70 +90,75 @@ public:
         constexpr double path = sizeof(kernels::Path);
         constexpr double hull = sizeof(kernels::Hull);
         constexpr double progress = sizeof(kernels::Progress);
-        const Work contacts = census_.contacts * (moving(word_bytes) + computing(8, false));
-        book("outline_leashes", for_atoms(vector_bytes + tag_bytes + hull), occasions_.rebuilds);
-        book("list_contacts", for_atoms(vector_bytes + hull + path) + contacts, occasions_.rebuilds);
-        book("book_forces", for_atoms(2 * vector_bytes + tag_bytes + word_bytes, 3), occasions_.steps);
-        book("repay_excess", for_atoms(tag_bytes + word_bytes), occasions_.steps);
-        book("outline_flights", for_atoms(2 * vector_bytes + tag_bytes + hull, 20), occasions_.beats);
-        book("find_bounces", for_atoms(3 * vector_bytes + hull + path + progress, 15) + contacts, occasions_.beats);
-        book("find_cut", moving(sizeof(kernels::Window)), occasions_.beats);
-        book("follow_paths", for_atoms(4 * vector_bytes + path, 10), occasions_.beats);
-        book("close_window", moving(2 * sizeof(kernels::Window)), occasions_.beats);
+        const Work contacts = work_counts_.contacts * (moving(word_bytes) + computing(8, false));
+        book("bound_half_skins", for_atoms(vector_bytes + tag_bytes + hull), event_counts_.rebuilds);
+        book("list_contacts", for_atoms(vector_bytes + hull + path) + contacts, event_counts_.rebuilds);
+        book("book_forces", for_atoms(2 * vector_bytes + tag_bytes + word_bytes, 3), event_counts_.steps);
+        book("repay_excess", for_atoms(tag_bytes + word_bytes), event_counts_.steps);
+        book("outline_flights", for_atoms(2 * vector_bytes + tag_bytes + hull, 20), event_counts_.attempts);
+        book("find_bounces", for_atoms(3 * vector_bytes + hull + path + progress, 15) + contacts,
+             event_counts_.attempts);
+        book("find_cut", moving(sizeof(kernels::Window)), event_counts_.attempts);
+        book("follow_paths", for_atoms(4 * vector_bytes + path, 10), event_counts_.attempts);
+        book("close_window", moving(2 * sizeof(kernels::Window)), event_counts_.attempts);
     }
 
     void book_molecules() const {
-        const Work terms = moving(census_.terms * sizeof(kernels::Term)) + for_atoms(vector_bytes) +
-                           census_.members * (moving(sizeof(kernels::Member) + vector_bytes) + computing(35));
-        const Work clusters = census_.clusters * (moving(sizeof(kernels::Cluster)) + computing(300));
-        const Work sites = census_.sites * (moving(sizeof(kernels::SiteRule) + 4 * vector_bytes) + computing(40));
-        book("note_places", for_atoms(tag_bytes + word_bytes), occasions_.rebuilds);
-        book("list_movers",
-             for_atoms(tag_bytes + 2 * word_bytes) + moving(2 * census_.clusters * sizeof(kernels::Cluster)),
-             occasions_.rebuilds);
-        book("work_out_terms", terms, occasions_.steps);
+        const Work terms = moving(work_counts_.terms * sizeof(kernels::Term)) + for_atoms(vector_bytes) +
+                           work_counts_.members * (moving(sizeof(kernels::Member) + vector_bytes) + computing(35));
+        const Work constraint_groups =
+            work_counts_.constraint_groups * (moving(sizeof(kernels::ConstraintGroup)) + computing(300));
+        const Work sites = work_counts_.sites * (moving(sizeof(kernels::SiteRule) + 4 * vector_bytes) + computing(40));
+        book("note_places", for_atoms(tag_bytes + word_bytes), event_counts_.rebuilds);
+        book("list_update_groups",
+             for_atoms(tag_bytes + 2 * word_bytes) +
+                 moving(2 * work_counts_.constraint_groups * sizeof(kernels::ConstraintGroup)),
+             event_counts_.rebuilds);
+        book("work_out_terms", terms, event_counts_.steps);
         book("measure_terms", terms);
-        book("sum_slots", moving(census_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes),
-             census_.has_tallies ? occasions_.measurements : force_sums());
-        book("prepare_moves", for_atoms(vector_bytes + tag_bytes, 100), occasions_.steps);
-        book("step_clusters", clusters + for_atoms(8 * vector_bytes + tag_bytes, move_operations), occasions_.steps);
-        book("measure_clusters", clusters + for_atoms(7 * vector_bytes + tag_bytes, move_operations));
-        book("brace_clusters", clusters + for_atoms(2 * vector_bytes));
+        book("sum_slots", moving(work_counts_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes),
+             work_counts_.has_fixed_point_forces ? event_counts_.measurements : force_sums());
+        book("prepare_moves", for_atoms(vector_bytes + tag_bytes, 100), event_counts_.steps);
+        book("step_constraint_groups", constraint_groups + for_atoms(8 * vector_bytes + tag_bytes, move_operations),
+             event_counts_.steps);
+        book("measure_constraint_groups", constraint_groups + for_atoms(7 * vector_bytes + tag_bytes, move_operations));
+        book("unscale_constraint_groups", constraint_groups + for_atoms(2 * vector_bytes));
         book("fold_totals", moving(2 * sizeof(kernels::Totals) * kernels::PART_COUNT));
         book("pass_site_forces", sites, force_sums());
-        book("carry_sites", sites, occasions_.steps);
+        book("carry_sites", sites, event_counts_.steps);
         for (const char* kernel : {"place_sites", "measure_sites"}) book(kernel, sites);
     }
 
     void book_mesh() const {
-        const double order = census_.spline_order;
-        const double real_bytes = census_.mesh_in_double ? sizeof(double) : sizeof(float);
-        const Work values = moving(real_bytes * census_.mesh_points);
+        const double order = work_counts_.spline_order;
+        const double real_bytes = work_counts_.mesh_in_double ? sizeof(double) : sizeof(float);
+        const Work values = moving(real_bytes * work_counts_.mesh_points);
         const auto for_stencils = [&](double operations_at_point) {
             const double operations = operations_at_point * order * order * order + 3 * order * order;
-            return for_atoms(vector_bytes + tag_bytes) + census_.atoms * computing(operations, census_.mesh_in_double);
+            return for_atoms(vector_bytes + tag_bytes) +
+                   work_counts_.atoms * computing(operations, work_counts_.mesh_in_double);
         };
         for (const char* kernel : {"spread_charges", "spread_patches"})
             book(kernel, for_stencils(1) + values, force_sums());
         const auto transform = [&](double axes) {  // 2.5 N log2 N for all three
-            return computing(axes / 3 * 2.5 * census_.mesh_points * std::log2(census_.mesh_points + 1),
-                             census_.mesh_in_double);
+            return computing(axes / 3 * 2.5 * work_counts_.mesh_points * std::log2(work_counts_.mesh_points + 1),
+                             work_counts_.mesh_in_double);
         };
-        book("transform_tallies", transform(2) + values + moving(2 * sizeof(std::uint64_t) * census_.mesh_points),
-             force_sums());
+        book("transform_charge_sums",
+             transform(2) + values + moving(2 * sizeof(std::uint64_t) * work_counts_.mesh_points), force_sums());
         book("convolve_lines", transform(2) + 2.5 * values, force_sums());
         book("transform_back", transform(2) + 2 * values, force_sums());
-        book("read_tallies", values + moving(2 * sizeof(std::uint64_t) * census_.mesh_points), force_sums());
-        book("convolve", 2.5 * values + computing(census_.mesh_points, census_.mesh_in_double), force_sums());
+        book("read_charge_sums", values + moving(2 * sizeof(std::uint64_t) * work_counts_.mesh_points), force_sums());
+        book("convolve", 2.5 * values + computing(work_counts_.mesh_points, work_counts_.mesh_in_double), force_sums());
         for (const char* kernel : {"gather_forces", "gather_patches"})
             book(kernel, for_stencils(2) + values + for_atoms(vector_bytes), force_sums());
-        book("measure_waves", 1.5 * values + computing(10 * census_.mesh_points));
-        book("find_influence", 0.5 * values + computing(20 * census_.mesh_points));
+        book("measure_waves", 1.5 * values + computing(10 * work_counts_.mesh_points));
+        book("find_influence", 0.5 * values + computing(20 * work_counts_.mesh_points));
         for (const char* kernel : {"fourier_forward", "fourier_backward"}) profiler_.count_busy(kernel, force_sums());
     }
 
     void book_housekeeping() const {
-        for (const char* kernel : {"settle_velocities", "scale_velocities", "stretch_positions"})
+        for (const char* kernel : {"finish_half_kick", "scale_velocities", "scale_positions"})
             book(kernel, for_atoms(2 * vector_bytes));
         book("sum_momentum", for_atoms(vector_bytes + tag_bytes));
         book("copy_by_id", for_atoms(2 * vector_bytes + tag_bytes));
@@ -167,27 +175,27 @@ private:
     }
 
     [[nodiscard]] Work for_atoms(double bytes, double fp64 = 0) const {
-        return census_.atoms * (moving(bytes) + computing(fp64));
+        return work_counts_.atoms * (moving(bytes) + computing(fp64));
     }
 
-    [[nodiscard]] std::int64_t force_sums() const { return occasions_.steps + occasions_.measurements; }
+    [[nodiscard]] std::int64_t force_sums() const { return event_counts_.steps + event_counts_.measurements; }
 
     device::Profiler& profiler_;
-    const Census& census_;
-    const Occasions& occasions_;
+    const WorkCounts& work_counts_;
+    const EventCounts& event_counts_;
 };
 
 }  // namespace
 
-void book_work(device::Profiler& profiler, const Census& census, const Occasions& occasions) {
-    const WorkModel model(profiler, census, occasions);
+void book_work(device::Profiler& profiler, const WorkCounts& work_counts, const EventCounts& event_counts) {
+    const WorkModel model(profiler, work_counts, event_counts);
     model.book_pairs();
     model.book_sort();
     model.book_collisions();
     model.book_molecules();
     model.book_mesh();
     model.book_housekeeping();
-    profiler.count_units(occasions.steps);
+    profiler.count_units(event_counts.steps);
 }
 
 }  // namespace quadrel::md

@@ -11,21 +11,24 @@
 namespace quadrel::md {
 namespace {
 
-std::vector<std::uint32_t> clusters_by_centre(const std::vector<kernels::Cluster>& clusters, std::size_t atoms) {
+std::vector<std::uint32_t> constraint_groups_by_centre(const std::vector<kernels::ConstraintGroup>& constraint_groups,
+                                                       std::size_t atoms) {
     std::vector<std::uint32_t> indices(atoms, NO_ATOM);
-    for (std::uint32_t index = 0; index < clusters.size(); ++index) indices[clusters[index].atoms[0]] = index;
+    for (std::uint32_t index = 0; index < constraint_groups.size(); ++index)
+        indices[constraint_groups[index].atoms[0]] = index;
     return indices;
 }
 
 /// With room for the movers of all ranks, and each shape in groups of its own.
-kernels::MoverLayout lay_out_movers(const System& system, const std::vector<kernels::Cluster>& clusters) {
+kernels::UpdateGroupLayout lay_out_update_groups(const System& system,
+                                                 const std::vector<kernels::ConstraintGroup>& constraint_groups) {
     using namespace kernels;
     std::array<std::size_t, SHAPE_COUNT> counts{system.size() - system.topology.sites.size()};
-    for (const Cluster& cluster : clusters) {
-        ++counts[cluster.shape];
-        counts[LONE_ATOM] -= member_count(cluster.shape);
+    for (const ConstraintGroup& constraint_group : constraint_groups) {
+        ++counts[constraint_group.shape];
+        counts[LONE_ATOM] -= member_count(constraint_group.shape);
     }
-    MoverLayout layout{};
+    UpdateGroupLayout layout{};
     for (Shape shape = 0; shape < SHAPE_COUNT; ++shape)
         layout.starts[shape + 1] = layout.starts[shape] + (counts[shape] + MOVE_GROUP - 1) / MOVE_GROUP * MOVE_GROUP;
     return layout;
@@ -41,18 +44,18 @@ std::vector<kernels::SiteRule> site_rules(const Topology& topology) {
     return rules;
 }
 
-std::vector<kernels::Parentage> parentages_of(const Topology& topology) {
-    std::vector<kernels::Parentage> parentages;
+std::vector<kernels::SiteParent> site_parents_of(const Topology& topology) {
+    std::vector<kernels::SiteParent> site_parents;
     for (std::uint32_t site = 0; site < topology.sites.size(); ++site) {
         for (std::uint32_t parent = 0; parent < 3; ++parent) {
-            parentages.push_back({topology.sites[site].atoms[1 + parent], site, parent});
+            site_parents.push_back({topology.sites[site].atoms[1 + parent], site, parent});
         }
     }
-    std::ranges::stable_sort(parentages, {}, &kernels::Parentage::id);
-    return parentages;
+    std::ranges::stable_sort(site_parents, {}, &kernels::SiteParent::id);
+    return site_parents;
 }
 
-Partners companions_in(const System& system, const std::vector<kernels::Cluster>& clusters) {
+Partners bonded_partners_in(const System& system, const std::vector<kernels::ConstraintGroup>& constraint_groups) {
     std::vector<AtomIds<2>> pairs;
     const auto add = [&](std::span<const std::uint32_t> ids) {
         for (const std::uint32_t a : ids) {
@@ -65,8 +68,8 @@ Partners companions_in(const System& system, const std::vector<kernels::Cluster>
     Topology::for_each_list(system.topology, [&](const auto& list) {
         for (const auto& item : list) add(item.atoms);
     });
-    for (const kernels::Cluster& cluster : clusters)
-        add(std::span(cluster.atoms).first(kernels::member_count(cluster.shape)));
+    for (const kernels::ConstraintGroup& constraint_group : constraint_groups)
+        add(std::span(constraint_group.atoms).first(kernels::member_count(constraint_group.shape)));
     sort_and_drop_repeats(pairs);
     return {pairs, system.size()};
 }
@@ -74,43 +77,44 @@ Partners companions_in(const System& system, const std::vector<kernels::Cluster>
 }  // namespace
 
 MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision)
-    : MolecularStep(atoms, domain, system, double_precision, find_clusters(system)) {}
+    : MolecularStep(atoms, domain, system, double_precision, find_constraint_groups(system)) {}
 
 MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision,
-                             const std::vector<kernels::Cluster>& clusters)
+                             const std::vector<kernels::ConstraintGroup>& constraint_groups)
     : domain_(domain),
       labels_(system.labels),
-      placed_(atoms, system.force_field.coulomb.method == CoulombMethod::pme),
-      bonded_(placed_, system.force_field, make_term_table(system, clusters)),
-      clusters_(atoms.device().upload(clusters)),
-      cluster_led_by_(atoms.device().upload(clusters_by_centre(clusters, system.size()))),
-      mover_layout_(lay_out_movers(system, clusters)),
-      movers_(atoms.device().allocate<kernels::Cluster>(mover_layout_.starts[kernels::SHAPE_COUNT])),
-      mover_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
+      indexed_(atoms, system.force_field.coulomb.method == CoulombMethod::pme),
+      bonded_(indexed_, system.force_field, make_term_table(system, constraint_groups)),
+      constraint_groups_(atoms.device().upload(constraint_groups)),
+      constraint_group_led_by_(atoms.device().upload(constraint_groups_by_centre(constraint_groups, system.size()))),
+      update_group_layout_(lay_out_update_groups(system, constraint_groups)),
+      update_groups_(
+          atoms.device().allocate<kernels::ConstraintGroup>(update_group_layout_.starts[kernels::SHAPE_COUNT])),
+      update_group_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
       sites_(atoms.device().upload(site_rules(system.topology))),
-      parentages_(atoms.device().upload(parentages_of(system.topology))) {
+      site_parents_(atoms.device().upload(site_parents_of(system.topology))) {
     if (system.force_field.coulomb.method == CoulombMethod::pme) charges_.emplace(system, double_precision);
     if (domain == nullptr) return;
-    const Partners companions = companions_in(system, clusters);
-    companion_starts_ =
-        atoms.device().upload(std::vector<std::uint32_t>(companions.starts().begin(), companions.starts().end()));
-    companion_ids_ = atoms.device().upload(companions.ids());
+    const Partners bonded_partners = bonded_partners_in(system, constraint_groups);
+    companion_starts_ = atoms.device().upload(
+        std::vector<std::uint32_t>(bonded_partners.starts().begin(), bonded_partners.starts().end()));
+    companion_ids_ = atoms.device().upload(bonded_partners.ids());
 }
 
 double MolecularStep::bytes_for(const Box& box) const {
     const double mesh =
         charges_ ? ParticleMesh::bytes_for(choose_mesh(charges_->coulomb, box), charges_->double_precision) : 0;
-    return mesh + static_cast<double>(bonded_.bytes() + sizeof(kernels::Cluster) * movers_.size() +
-                                      PlacedAtoms::bytes_per_atom * placed_.atoms().size());
+    return mesh + static_cast<double>(bonded_.bytes() + sizeof(kernels::ConstraintGroup) * update_groups_.size() +
+                                      IndexedAtoms::bytes_per_atom * indexed_.atoms().size());
 }
 
-void MolecularStep::plan_for(const Box& box, const Cells* cells, ReactionTallies reactions) {
-    placed_.use_reactions(std::move(reactions));
+void MolecularStep::plan_for(const Box& box, const Cells* cells, FixedPointForceBuffer fixed_point) {
+    indexed_.use_fixed_point_forces(std::move(fixed_point));
     if (!charges_) return;
     const MeshSize size = choose_mesh(charges_->coulomb, box);
     if (!mesh_ || mesh_->size().points != size.points) {
         mesh_.reset();
-        mesh_ = std::make_unique<ParticleMesh>(placed_, *charges_, size);
+        mesh_ = std::make_unique<ParticleMesh>(indexed_, *charges_, size);
     }
     mesh_->use_cells(cells);
 }
@@ -118,112 +122,118 @@ void MolecularStep::plan_for(const Box& box, const Cells* cells, ReactionTallies
 template <class Kernel, class Item, class... Arguments>
 device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel kernel, std::size_t items,
                                       const Arguments&... rest) const {
-    return placed_.bind(kernel, items, list, static_cast<std::uint32_t>(list.size()), rest...);
+    return indexed_.bind(kernel, items, list, static_cast<std::uint32_t>(list.size()), rest...);
 }
 
 void MolecularStep::catch_up(const Box& box) {
-    if (domain_ == nullptr) placed_.device().run(note_places());
+    if (domain_ == nullptr) indexed_.device().run(note_places());
     if (mesh_) mesh_->follow(box);
 }
 
 void MolecularStep::place_sites() const {
-    if (has_sites()) placed_.device().run(bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size()));
+    if (has_sites()) indexed_.device().run(bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size()));
 }
 
-void MolecularStep::brace_clusters(Vec3 factors) const {
-    placed_.device().run(bind_to(clusters_, QUADREL_KERNEL(brace_clusters), clusters_.size(), factors));
+void MolecularStep::unscale_constraint_groups(Vec3 factors) const {
+    indexed_.device().run(
+        bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups), constraint_groups_.size(), factors));
 }
 
 device::Launch MolecularStep::note_places() {
-    placed_.make_room();
-    const std::size_t atoms = placed_.atoms().size();
+    indexed_.make_room();
+    const std::size_t atoms = indexed_.atoms().size();
     const device::Shape listing{atoms / kernels::LISTING_GROUP + 1, kernels::LISTING_GROUP, sizeof(kernels::Listing)};
-    device::Launch noting =
-        device::one_after_another({placed_.bind(QUADREL_KERNEL(note_places), atoms, mover_counts_),
-                                   placed_.bind(QUADREL_KERNEL(list_movers), listing, mover_layout_, movers_,
-                                                mover_counts_, clusters_, cluster_led_by_)});
+    device::Launch noting = device::in_sequence(
+        {indexed_.bind(QUADREL_KERNEL(note_places), atoms, update_group_counts_),
+         indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, update_group_layout_, update_groups_,
+                       update_group_counts_, constraint_groups_, constraint_group_led_by_)});
     if (domain_ == nullptr) return noting;
-    return device::one_after_another(
-        {std::move(noting), placed_.bind(QUADREL_KERNEL(look_for_companions), atoms, companion_starts_, companion_ids_),
-         device::interlude([this] { bonded_.choose_terms(); })});
+    return device::in_sequence(
+        {std::move(noting),
+         indexed_.bind(QUADREL_KERNEL(look_for_bonded_partners), atoms, companion_starts_, companion_ids_),
+         device::host_callback([this] { bonded_.choose_terms(); })});
 }
 
-std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs, const kernels::Motion& motion,
-                                                       std::uint32_t turn) const {
+std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs,
+                                                       const kernels::IntegratorParams& integrator,
+                                                       std::uint32_t parity) const {
     // The mesh goes first, as its chain of short launches is the longest. The terms follow the pairs, which
     // bring the ghosts on several ranks.
     std::vector<std::vector<device::Launch>> branches;
-    if (mesh_) branches.push_back(mesh_->launches(turn));
+    if (mesh_) branches.push_back(mesh_->launches(parity));
     branches.push_back(std::move(pairs));
-    branches.push_back(bonded_.launches(turn));
-    if (turn != kernels::MEASURING && (kernels::has_bath(motion) || motion.feels_outside != 0))
-        branches.back().push_back(placed_.bind(QUADREL_KERNEL(prepare_moves), placed_.atoms().size(), motion, turn));
+    branches.push_back(bonded_.launches(parity));
+    if (parity != kernels::MEASURING && (kernels::has_bath(integrator) || integrator.has_external_forces != 0))
+        branches.back().push_back(
+            indexed_.bind(QUADREL_KERNEL(prepare_moves), indexed_.atoms().size(), integrator, parity));
 
     std::vector<device::Launch> launches;
     // A measurement's all add to the same parts, and interludes go one at a time.
-    if (turn == kernels::MEASURING || domain_ != nullptr) {
+    if (parity == kernels::MEASURING || domain_ != nullptr) {
         for (auto& branch : branches) std::ranges::move(branch, std::back_inserter(launches));
     } else {
-        launches.push_back(placed_.device().side_by_side(std::move(branches)));
+        launches.push_back(indexed_.device().concurrently(std::move(branches)));
     }
 
     // Sites and clusters need the forces on all their atoms.
-    const DeviceAtoms& atoms = placed_.atoms();
-    const bool shares_forces = domain_ != nullptr && (has_sites() || clusters_.size() > 0);
-    if (shares_forces) launches.push_back(placed_.bind(QUADREL_KERNEL(merge_forces), atoms.size()));
+    const DeviceAtoms& atoms = indexed_.atoms();
+    const bool shares_forces = domain_ != nullptr && (has_sites() || constraint_groups_.size() > 0);
+    if (shares_forces) launches.push_back(indexed_.bind(QUADREL_KERNEL(merge_forces), atoms.size()));
     if (has_sites()) {
         if (shares_forces) launches.push_back(domain_->share({atoms.spare_velocities()}));
         launches.push_back(
-            bind_to(sites_, QUADREL_KERNEL(pass_site_forces), parentages_.size(), parentages_, motion, turn));
+            bind_to(sites_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), site_parents_, integrator, parity));
     }
     if (shares_forces) launches.push_back(domain_->share({atoms.spare_velocities(), atoms.velocities()}));
     return launches;
 }
 
-device::Launch MolecularStep::step_clusters(const kernels::Motion& motion, std::uint32_t turn) const {
-    const device::Shape shape{movers_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
-    device::Kernel kernel = QUADREL_KERNEL(step_clusters);
+device::Launch MolecularStep::step_constraint_groups(const kernels::IntegratorParams& integrator,
+                                                     std::uint32_t parity) const {
+    const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
+    device::Kernel kernel = QUADREL_KERNEL(step_constraint_groups);
     if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
-    return placed_.bind(kernel, shape, mover_layout_, movers_, mover_counts_, cluster_led_by_, motion, turn);
+    return indexed_.bind(kernel, shape, update_group_layout_, update_groups_, update_group_counts_,
+                         constraint_group_led_by_, integrator, parity);
 }
 
-std::vector<device::Launch> MolecularStep::beat(device::Launch pairs, const kernels::Motion& motion, std::uint32_t turn,
-                                                std::int64_t step) const {
-    std::vector<device::Launch> launches = find_forces({std::move(pairs)}, motion, turn);
-    launches.push_back(step_clusters(motion, turn));
-    if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({placed_.atoms().positions(step + 1)}));
-    if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), turn));
+std::vector<device::Launch> MolecularStep::attempt(device::Launch pairs, const kernels::IntegratorParams& integrator,
+                                                   std::uint32_t parity, std::int64_t step) const {
+    std::vector<device::Launch> launches = find_forces({std::move(pairs)}, integrator, parity);
+    launches.push_back(step_constraint_groups(integrator, parity));
+    if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({indexed_.atoms().positions(step + 1)}));
+    if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity));
     return launches;
 }
 
-std::vector<kernels::Totals> MolecularStep::measure(const kernels::Motion& motion) const {
-    std::vector<device::Launch> launches = find_forces({}, motion, kernels::MEASURING);
+std::vector<kernels::Totals> MolecularStep::measure(const kernels::IntegratorParams& integrator) const {
+    std::vector<device::Launch> launches = find_forces({}, integrator, kernels::MEASURING);
     if (has_sites()) {
-        launches.push_back(bind_to(sites_, QUADREL_KERNEL(measure_sites), kernels::PART_COUNT, placed_.parts()));
+        launches.push_back(bind_to(sites_, QUADREL_KERNEL(measure_sites), kernels::PART_COUNT, indexed_.parts()));
     }
-    launches.push_back(
-        bind_to(clusters_, QUADREL_KERNEL(measure_clusters), kernels::PART_COUNT, motion, placed_.parts()));
-    for (const device::Launch& launch : launches) placed_.device().run_with_interludes(launch);
+    launches.push_back(bind_to(constraint_groups_, QUADREL_KERNEL(measure_constraint_groups), kernels::PART_COUNT,
+                               integrator, indexed_.parts()));
+    for (const device::Launch& launch : launches) indexed_.device().run_with_host_callbacks(launch);
 
-    std::vector<kernels::Totals> totals = placed_.take_totals();
-    if (mesh_ && placed_.atoms().group().is_first()) totals.push_back(mesh_->constant_terms());
+    std::vector<kernels::Totals> totals = indexed_.take_totals();
+    if (mesh_ && indexed_.atoms().communicator().is_first()) totals.push_back(mesh_->constant_terms());
     return totals;
 }
 
-void MolecularStep::count_in(Census& census) const {
-    census.is_molecular = true;
-    bonded_.count_in(census);
-    census.clusters = static_cast<double>(clusters_.size());
-    census.sites = static_cast<double>(sites_.size());
+void MolecularStep::count_in(WorkCounts& work_counts) const {
+    work_counts.is_molecular = true;
+    bonded_.count_in(work_counts);
+    work_counts.constraint_groups = static_cast<double>(constraint_groups_.size());
+    work_counts.sites = static_cast<double>(sites_.size());
     if (!mesh_) return;
     const auto& [points, order] = mesh_->size();
-    census.mesh_in_double = charges_->double_precision;
-    census.mesh_points = 1.0 * points[0] * points[1] * points[2];
-    census.spline_order = order;
+    work_counts.mesh_in_double = charges_->double_precision;
+    work_counts.mesh_points = 1.0 * points[0] * points[1] * points[2];
+    work_counts.spline_order = order;
 }
 
-void MolecularStep::report_broken(std::int64_t step, std::uint32_t cluster) const {
-    report_broken_constraints(step, labels_, clusters_.read()[cluster]);
+void MolecularStep::report_broken(std::int64_t step, std::uint32_t constraint_group) const {
+    report_broken_constraints(step, labels_, constraint_groups_.read()[constraint_group]);
 }
 
 }  // namespace quadrel::md

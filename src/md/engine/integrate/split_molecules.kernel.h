@@ -9,10 +9,10 @@
 BEGIN_KERNELS
 
 // Follows note_places. An atom's companions are those that share a term, a cluster or a site with it.
-KERNEL void look_for_companions(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const uint* companion_starts,
-                                GLOBAL const uint* companion_ids) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
+KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const uint* companion_starts,
+                                     GLOBAL const uint* companion_ids) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (atom, atoms.count) {
         const uint id = atoms.tags[atom].id;
         for (uint k = companion_starts[id]; !is_ghost(atoms, atom) && k < companion_starts[id + 1]; ++k) {
@@ -23,8 +23,8 @@ KERNEL void look_for_companions(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL con
 
 // Puts each atom's whole force in place of its pair force, so that only that has to go to its ghosts.
 KERNEL void merge_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (atom, atoms.count) {
         store(atoms.spare_velocities, atom, force_on(atoms, molecules, atom));
         store(molecules.bonded_forces, atom, vec3(0, 0, 0));

@@ -38,42 +38,42 @@ private:
 
 class Waters {
 public:
-    HWY_INLINE void set(uint lane, const Body& body, const ClusterMove& move) {
+    HWY_INLINE void set(uint lane, const Body& body, const ConstraintGroupMove& move) {
         FOR_EACH_MEMBER (k, WATER) offsets_[k].set(lane, body.offsets.of[k]);
         inverse_masses_.set(lane, {body.inverse_masses[0], body.inverse_masses[1], body.inverse_masses[2]});
         lengths_.set(lane, {body.lengths[0], body.lengths[1], body.lengths[2]});
         set_move(lane, move);
     }
 
-    [[nodiscard]] HWY_INLINE ClusterMove move_at(uint lane) const {
-        ClusterMove move{};
+    [[nodiscard]] HWY_INLINE ConstraintGroupMove move_at(uint lane) const {
+        ConstraintGroupMove move{};
         FOR_EACH_MEMBER (k, WATER) move.of[k] = {displacements_[k].at(lane), velocities_[k].at(lane)};
         move.is_constrained = are_constrained_[lane] != 0;
         return move;
     }
 
     /// Lanes that were not set give nonsense, and do no harm.
-    void constrain(const Motion& motion) {
-        (this->*(motion.scheme == SCHEME_VERLET ? &Waters::constrain_as<SCHEME_VERLET>
-                                                : &Waters::constrain_as<SCHEME_BAOAB>))(motion);
+    void constrain(const IntegratorParams& integrator) {
+        (this->*(integrator.scheme == SCHEME_VERLET ? &Waters::constrain_as<SCHEME_VERLET>
+                                                    : &Waters::constrain_as<SCHEME_BAOAB>))(integrator);
     }
 
 private:
     /// With a constant for the scheme, the loop has no branch. All schemes with a bath are constrained alike.
     template <int scheme>
-    HWY_NOINLINE void constrain_as(Motion motion) {
-        motion.scheme = scheme;
+    HWY_NOINLINE void constrain_as(IntegratorParams integrator) {
+        integrator.scheme = scheme;
         for (uint lane = 0; lane < waters_at_once; ++lane) {
             const Vec3 inverse_masses = inverse_masses_.at(lane);
             const Vec3 lengths = lengths_.at(lane);
             const Body body{{{offsets_[0].at(lane), offsets_[1].at(lane), offsets_[2].at(lane)}},
                             {inverse_masses.x, inverse_masses.y, inverse_masses.z},
                             {lengths.x, lengths.y, lengths.z}};
-            set_move(lane, constrain_step(WATER, motion, &body, move_at(lane)));
+            set_move(lane, constrain_step(WATER, integrator, &body, move_at(lane)));
         }
     }
 
-    HWY_INLINE void set_move(uint lane, const ClusterMove& move) {
+    HWY_INLINE void set_move(uint lane, const ConstraintGroupMove& move) {
         FOR_EACH_MEMBER (k, WATER) {
             displacements_[k].set(lane, move.of[k].displacement);
             velocities_[k].set(lane, move.of[k].velocity);
@@ -91,47 +91,51 @@ private:
 
 class Passes {
 public:
-    Passes(const Atoms& atoms, const Molecules& molecules, const uint* cluster_led_by, const Motion& motion)
-        : atoms_(atoms), molecules_(molecules), cluster_led_by_(cluster_led_by), motion_(motion) {}
+    Passes(const Atoms& atoms, const MoleculeBuffers& molecules, const uint* constraint_group_led_by,
+           const IntegratorParams& integrator)
+        : atoms_(atoms),
+          molecules_(molecules),
+          constraint_group_led_by_(constraint_group_led_by),
+          integrator_(integrator) {}
 
     /// prepare_moves has left the jolts, and added the outside forces.
     void find_free_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
-            const Kind kind = kind_of(atoms_, atom);
-            if (kind.role == ROLE_SITE) continue;
-            const Vec3 jolt = has_bath(motion_) ? load(atoms_.spare_positions, atom) : Vec3{};
+            const AtomClass atom_class = class_of(atoms_, atom);
+            if (atom_class.role == ROLE_SITE) continue;
+            const Vec3 random_kick = has_bath(integrator_) ? load(atoms_.spare_positions, atom) : Vec3{};
             const Vec3 force = force_on(atoms_, molecules_, atom);
-            keep_force(atoms_, motion_, atom, force);
-            set_move(atom, take_step(motion_, atoms_.owes_kick, kind.inverse_mass, load(atoms_.velocities, atom), force,
-                                     jolt));
+            keep_force(atoms_, integrator_, atom, force);
+            set_move(atom, take_step(integrator_, atoms_.is_at_half_step, atom_class.inverse_mass,
+                                     load(atoms_.velocities, atom), force, random_kick));
         }
     }
 
     template <Shape shape>
-    void constrain(std::span<const Cluster> movers) const {
+    void constrain(std::span<const ConstraintGroup> update_groups) const {
 #pragma omp for schedule(static) nowait
-        for (const Cluster& mover : movers) {
-            const Body body = gather_cluster(shape, atoms_, mover).body;
-            set_moves(shape, mover, constrain_step(shape, motion_, &body, moves_of(shape, mover)));
+        for (const ConstraintGroup& update_group : update_groups) {
+            const Body body = gather_constraint_group(shape, atoms_, update_group).body;
+            set_moves(shape, update_group, constrain_step(shape, integrator_, &body, moves_of(shape, update_group)));
         }
     }
 
-    void constrain_waters(std::span<const Cluster> movers) const {
+    void constrain_waters(std::span<const ConstraintGroup> update_groups) const {
         Waters waters;
-        FOR_EACH_ITEM (batch, hwy::DivCeil(movers.size(), waters_at_once)) {
-            const std::span some = movers.subspan(batch * waters_at_once);
+        FOR_EACH_ITEM (batch, hwy::DivCeil(update_groups.size(), waters_at_once)) {
+            const std::span some = update_groups.subspan(batch * waters_at_once);
             const uint count = min<std::size_t>(some.size(), waters_at_once);
             for (uint lane = 0; lane < count; ++lane)
-                waters.set(lane, gather_cluster(WATER, atoms_, some[lane]).body, moves_of(WATER, some[lane]));
-            waters.constrain(motion_);
+                waters.set(lane, gather_constraint_group(WATER, atoms_, some[lane]).body, moves_of(WATER, some[lane]));
+            waters.constrain(integrator_);
             for (uint lane = 0; lane < count; ++lane) set_moves(WATER, some[lane], waters.move_at(lane));
         }
     }
 
     void make_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
-            if (kind_of(atoms_, atom).role == ROLE_SITE) continue;
-            const Vec3 position = move_atom(atoms_, motion_, atom, load(atoms_.positions, atom), move_of(atom));
+            if (class_of(atoms_, atom).role == ROLE_SITE) continue;
+            const Vec3 position = move_atom(atoms_, integrator_, atom, load(atoms_.positions, atom), move_of(atom));
             if (has_strayed(atoms_, position, load(molecules_.anchors, atom))) end_lists(atoms_);
         }
     }
@@ -146,33 +150,35 @@ private:
         store(atoms_.velocities, atom, move.velocity);
     }
 
-    [[nodiscard]] HWY_INLINE ClusterMove moves_of(Shape shape, const Cluster& mover) const {
-        ClusterMove move{};
-        FOR_EACH_MEMBER (k, shape) move.of[k] = move_of(mover.atoms[k]);
+    [[nodiscard]] HWY_INLINE ConstraintGroupMove moves_of(Shape shape, const ConstraintGroup& update_group) const {
+        ConstraintGroupMove move{};
+        FOR_EACH_MEMBER (k, shape) move.of[k] = move_of(update_group.atoms[k]);
         return move;
     }
 
-    HWY_INLINE void set_moves(Shape shape, const Cluster& mover, const ClusterMove& move) const {
-        FOR_EACH_MEMBER (k, shape) set_move(mover.atoms[k], move.of[k]);
+    HWY_INLINE void set_moves(Shape shape, const ConstraintGroup& update_group, const ConstraintGroupMove& move) const {
+        FOR_EACH_MEMBER (k, shape) set_move(update_group.atoms[k], move.of[k]);
         if (move.is_constrained) return;
-        const uint centre = atoms_.tags[mover.atoms[0]].id;
-        atomic_min(&atoms_.control->broken_cluster, cluster_led_by_[centre]);
+        const uint centre = atoms_.tags[update_group.atoms[0]].id;
+        atomic_min(&atoms_.control->broken_constraint_group, constraint_group_led_by_[centre]);
         report_blown(atoms_, centre);
     }
 
     // Copies, so that the compiler knows that no store changes them.
     Atoms atoms_;
-    Molecules molecules_;
-    const uint* cluster_led_by_;
-    Motion motion_;
+    MoleculeBuffers molecules_;
+    const uint* constraint_group_led_by_;
+    IntegratorParams integrator_;
 };
 
 }  // namespace
 
-void make_passes(const Atoms& atoms, const Molecules& molecules, MOVER_PARAMETERS, const uint* cluster_led_by,
-                 const Motion& motion) {
-    const auto of_shape = [&](Shape shape) { return std::span(movers + layout.starts[shape], mover_counts[shape]); };
-    const Passes passes(atoms, molecules, cluster_led_by, motion);
+void make_passes(const Atoms& atoms, const MoleculeBuffers& molecules, UPDATE_GROUP_PARAMETERS,
+                 const uint* constraint_group_led_by, const IntegratorParams& integrator) {
+    const auto of_shape = [&](Shape shape) {
+        return std::span(update_groups + layout.starts[shape], update_group_counts[shape]);
+    };
+    const Passes passes(atoms, molecules, constraint_group_led_by, integrator);
     passes.find_free_moves();
     Team::own().wait_for_all();
     passes.constrain<STAR_1>(of_shape(STAR_1));
@@ -193,11 +199,12 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(make_passes);
 
-void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, const uint* cluster_led_by, Motion motion,
-                    uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!begin_step(atoms, turn)) return;
-    HWY_DYNAMIC_DISPATCH(make_passes)(atoms, MOLECULES, layout, movers, mover_counts, cluster_led_by, motion);
+void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS, const uint* constraint_group_led_by,
+                    IntegratorParams integrator, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!begin_step(atoms, parity)) return;
+    HWY_DYNAMIC_DISPATCH(make_passes)
+    (atoms, MOLECULES, layout, update_groups, update_group_counts, constraint_group_led_by, integrator);
 }
 
 }  // namespace quadrel::kernels

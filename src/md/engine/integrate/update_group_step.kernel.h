@@ -5,44 +5,47 @@
 
 BEGIN_KERNELS
 
-#define CLUSTER_PARAMETERS GLOBAL const Cluster *clusters, uint cluster_count
+#define CONSTRAINT_GROUP_PARAMETERS GLOBAL const ConstraintGroup *constraint_groups, uint constraint_group_count
 
 typedef struct {
-    uint places[MOST_MEMBERS];
+    uint local_indices[MOST_MEMBERS];
     Body body;
 } Gathered;
 
 // All loads come before the first branch, so that they are under way at once.
-FUNCTION Gathered gather_cluster(Shape shape, Atoms atoms, Cluster mover) {
+FUNCTION Gathered gather_constraint_group(Shape shape, Atoms atoms, ConstraintGroup update_group) {
     Gathered gathered = ALL_ZERO;
     Members positions;
-    FOR_EACH_LINK (link, shape) gathered.body.lengths[link] = mover.lengths[link];
+    FOR_EACH_LINK (link, shape) gathered.body.lengths[link] = update_group.lengths[link];
     FOR_EACH_MEMBER (k, shape) {
-        gathered.places[k] = mover.atoms[k];
-        gathered.body.inverse_masses[k] = kind_of(atoms, mover.atoms[k]).inverse_mass;
-        positions.of[k] = load(atoms.positions, mover.atoms[k]);
+        gathered.local_indices[k] = update_group.atoms[k];
+        gathered.body.inverse_masses[k] = class_of(atoms, update_group.atoms[k]).inverse_mass;
+        positions.of[k] = load(atoms.positions, update_group.atoms[k]);
     }
     FOR_EACH_MEMBER (k, shape) {
-        positions.of[k] = positions.of[k] + fold_offset(atoms, mover.atoms[k]);
-        if (k > 0) gathered.body.offsets.of[k] = nearest_image(atoms.world->box, positions.of[k] - positions.of[0]);
+        positions.of[k] = positions.of[k] + fold_offset(atoms, update_group.atoms[k]);
+        if (k > 0)
+            gathered.body.offsets.of[k] = nearest_image(atoms.system_params->box, positions.of[k] - positions.of[0]);
     }
     return gathered;
 }
 
 // Follows the bonded forces, if there is a bath or an outside force. Neither needs the pairs, and their code is long:
-// within step_clusters it would stand once for each member of each shape. The jolts wait in the spare positions.
-KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, Motion motion, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
+// within step_constraint_groups it would stand once for each member of each shape. The jolts wait in the spare
+// positions.
+KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, IntegratorParams integrator, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
-    const Molecules molecules = MOLECULES;
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (atom, atoms.count) {
-        const Kind kind = kind_of(atoms, atom);
-        if (kind.role == ROLE_SITE) continue;
-        store(atoms.spare_positions, atom, jolt_for(motion, atoms.step, atoms.tags[atom].id, kind.inverse_mass));
-        if (!motion.feels_outside || is_ghost(atoms, atom)) continue;
-        const Vec3 force = outside_of(atoms, atom).force;
-        if (has_tallies(molecules)) {
-            add_reaction(atoms, molecules.reactions, atom, force);
+        const AtomClass atom_class = class_of(atoms, atom);
+        if (atom_class.role == ROLE_SITE) continue;
+        store(atoms.spare_positions, atom,
+              random_kick_for(integrator, atoms.step, atoms.tags[atom].id, atom_class.inverse_mass));
+        if (!integrator.has_external_forces || is_ghost(atoms, atom)) continue;
+        const Vec3 force = external_force_on(atoms, atom).force;
+        if (has_fixed_point_forces(molecules)) {
+            add_fixed_point_force(atoms, molecules.fixed_point, atom, force);
         } else {
             store(molecules.bonded_forces, atom, load(molecules.bonded_forces, atom) + force);
         }
@@ -50,61 +53,66 @@ KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, Motion motion, u
 }
 
 // Returns whether the constraints were met.
-FUNCTION bool step_cluster(Shape shape, Atoms atoms, Molecules molecules, Motion motion, Cluster mover) {
+FUNCTION bool step_constraint_group(Shape shape, Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
+                                    ConstraintGroup update_group) {
     Members velocities;
     Members forces;
-    Members jolts;
+    Members random_kicks;
     Members starts;
     Members anchors;
     FOR_EACH_MEMBER (k, shape) {
-        starts.of[k] = load(atoms.positions, mover.atoms[k]);
-        anchors.of[k] = load(molecules.anchors, mover.atoms[k]);
-        jolts.of[k] = has_bath(motion) ? load(atoms.spare_positions, mover.atoms[k]) : vec3(0, 0, 0);
-        velocities.of[k] = load(atoms.velocities, mover.atoms[k]);
-        forces.of[k] = force_on(atoms, molecules, mover.atoms[k]);
+        starts.of[k] = load(atoms.positions, update_group.atoms[k]);
+        anchors.of[k] = load(molecules.anchors, update_group.atoms[k]);
+        random_kicks.of[k] = has_bath(integrator) ? load(atoms.spare_positions, update_group.atoms[k]) : vec3(0, 0, 0);
+        velocities.of[k] = load(atoms.velocities, update_group.atoms[k]);
+        forces.of[k] = force_on(atoms, molecules, update_group.atoms[k]);
     }
-    if (shape == LONE_ATOM) keep_force(atoms, motion, mover.atoms[0], forces.of[0]);  // cores exclude constraints
-    const Gathered own = gather_cluster(shape, atoms, mover);
-    const ClusterMove move = take_cluster_step(shape, motion, atoms.owes_kick, &own.body, &velocities, &forces, &jolts);
+    if (shape == LONE_ATOM)
+        keep_force(atoms, integrator, update_group.atoms[0], forces.of[0]);  // cores exclude constraints
+    const Gathered own = gather_constraint_group(shape, atoms, update_group);
+    const ConstraintGroupMove move = take_constraint_group_step(shape, integrator, atoms.is_at_half_step, &own.body,
+                                                                &velocities, &forces, &random_kicks);
 
     bool strays = false;
     FOR_EACH_MEMBER (k, shape) {
-        strays |= has_strayed(atoms, move_atom(atoms, motion, own.places[k], starts.of[k], move.of[k]), anchors.of[k]);
-        clear_reaction(atoms, molecules.reactions, own.places[k]);
+        strays |= has_strayed(atoms, move_atom(atoms, integrator, own.local_indices[k], starts.of[k], move.of[k]),
+                              anchors.of[k]);
+        clear_fixed_point_force(atoms, molecules.fixed_point, own.local_indices[k]);
     }
     if (strays) end_lists(atoms);
     return move.is_constrained;
 }
 
 // Each call gets code of its own.
-FUNCTION bool step_mover(Shape shape, Atoms atoms, Molecules molecules, Motion motion, Cluster mover) {
+FUNCTION bool step_update_group(Shape shape, Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
+                                ConstraintGroup update_group) {
     switch (shape) {
         case LONE_ATOM:
-            return step_cluster(LONE_ATOM, atoms, molecules, motion, mover);
+            return step_constraint_group(LONE_ATOM, atoms, molecules, integrator, update_group);
         case WATER:
-            return step_cluster(WATER, atoms, molecules, motion, mover);
+            return step_constraint_group(WATER, atoms, molecules, integrator, update_group);
         case TRIANGLE:
-            return step_cluster(TRIANGLE, atoms, molecules, motion, mover);
+            return step_constraint_group(TRIANGLE, atoms, molecules, integrator, update_group);
         case STAR_1:
-            return step_cluster(STAR_1, atoms, molecules, motion, mover);
+            return step_constraint_group(STAR_1, atoms, molecules, integrator, update_group);
         case STAR_2:
-            return step_cluster(STAR_2, atoms, molecules, motion, mover);
+            return step_constraint_group(STAR_2, atoms, molecules, integrator, update_group);
         case STAR_3:
-            return step_cluster(STAR_3, atoms, molecules, motion, mover);
+            return step_constraint_group(STAR_3, atoms, molecules, integrator, update_group);
         default:
-            return step_cluster(STAR_4, atoms, molecules, motion, mover);
+            return step_constraint_group(STAR_4, atoms, molecules, integrator, update_group);
     }
 }
 
 enum { MOVE_GROUP = 64 };
 
 // With four groups a thread gets all the registers that it may have. Six cost dhfr27 2% more on an H100.
-ROOMY_KERNEL(MOVE_GROUP, 4)
-void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, GLOBAL const uint* cluster_led_by,
-                   Motion motion, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!begin_step(atoms, turn)) return;
-    const Molecules molecules = MOLECULES;
+BOUNDED_KERNEL(MOVE_GROUP, 4)
+void step_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS,
+                            GLOBAL const uint* constraint_group_led_by, IntegratorParams integrator, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!begin_step(atoms, parity)) return;
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_UNEVEN_ITEM (index, layout.starts[SHAPE_COUNT]) {
         Shape shape = LONE_ATOM;
         uint start = 0;
@@ -112,75 +120,79 @@ void step_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, MOVER_PARAMETERS, GLOBA
         for (Shape later = STAR_1; later < SHAPE_COUNT; ++later) {
             if (index >= layout.starts[later]) shape = later, start = layout.starts[later];
         }
-        const Cluster mover = movers[index];
-        if (index - start >= mover_counts[shape] || step_mover(shape, atoms, molecules, motion, mover)) continue;
-        const uint centre = atoms.tags[mover.atoms[0]].id;
-        atomic_min(&atoms.control->broken_cluster, cluster_led_by[centre]);
+        const ConstraintGroup update_group = update_groups[index];
+        if (index - start >= update_group_counts[shape] ||
+            step_update_group(shape, atoms, molecules, integrator, update_group))
+            continue;
+        const uint centre = atoms.tags[update_group.atoms[0]].id;
+        atomic_min(&atoms.control->broken_constraint_group, constraint_group_led_by[centre]);
         report_blown(atoms, centre);
     }
 }
 
 // As measure_atom, for each member.
-FUNCTION void measure_members(Atoms atoms, Molecules molecules, Motion motion, GLOBAL const Cluster* cluster,
-                              Totals* totals) {
-    const Shape shape = cluster->shape;
-    const Gathered own = gather_cluster(shape, atoms, with_places(molecules, *cluster));
+FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
+                              GLOBAL const ConstraintGroup* constraint_group, Totals* totals) {
+    const Shape shape = constraint_group->shape;
+    const Gathered own = gather_constraint_group(shape, atoms, with_places(molecules, *constraint_group));
     Members stored;
     Members forces;
     FOR_EACH_MEMBER (k, shape) {
-        stored.of[k] = load(atoms.velocities, own.places[k]);
-        const Vec3 force = force_on(atoms, molecules, own.places[k]);
-        forces.of[k] = is_ghost(atoms, own.places[k])
-                           ? with_outside(atoms, motion, own.places[k], force)
-                           : measure_outside(atoms, motion, own.places[k], force, &totals->doubled);
+        stored.of[k] = load(atoms.velocities, own.local_indices[k]);
+        const Vec3 force = force_on(atoms, molecules, own.local_indices[k]);
+        forces.of[k] = is_ghost(atoms, own.local_indices[k])
+                           ? with_external(atoms, integrator, own.local_indices[k], force)
+                           : measure_external(atoms, integrator, own.local_indices[k], force, &totals->doubled);
     }
-    const Members velocities = cluster_velocities_on_step(shape, motion, atoms.owes_kick, &own.body, &stored, &forces);
-    FOR_EACH_MEMBER (k, shape) leave_measured(atoms, own.places[k], forces.of[k], velocities.of[k]);
+    const Members velocities =
+        constraint_group_velocities_on_step(shape, integrator, atoms.is_at_half_step, &own.body, &stored, &forces);
+    FOR_EACH_MEMBER (k, shape) leave_measured(atoms, own.local_indices[k], forces.of[k], velocities.of[k]);
 
-    if (is_ghost(atoms, own.places[0])) return;
-    const ClusterSums sums = measure_cluster(shape, &own.body, &velocities, &forces);
+    if (is_ghost(atoms, own.local_indices[0])) return;
+    const ConstraintGroupSums sums = measure_constraint_group(shape, &own.body, &velocities, &forces);
     totals->doubled.of[SUM_KINETIC] += 2 * sums.kinetic;
     totals->doubled.of[SUM_FORCE_SQUARES] += 2 * sums.force_squares;
-    add_tensor(&totals->cluster_virial, sums.cluster_virial);
-    add_tensor(&totals->cluster_motion, sums.cluster_motion);
+    add_tensor(&totals->constraint_group_virial, sums.constraint_group_virial);
+    add_tensor(&totals->constraint_group_motion, sums.constraint_group_motion);
     add_tensor(&totals->centre_forces, sums.centre_forces);
 }
 
-KERNEL void measure_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CLUSTER_PARAMETERS, Motion motion,
-                             GLOBAL Totals* parts) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
+KERNEL void measure_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS,
+                                      IntegratorParams integrator, GLOBAL Totals* parts) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (part, PART_COUNT) {
         Totals totals = parts[part];
-        FOR_EACH_IN_PART (index, part, cluster_count) {
-            if (has_own_member(atoms, molecules, clusters + index))
-                measure_members(atoms, molecules, motion, clusters + index, &totals);
+        FOR_EACH_IN_PART (index, part, constraint_group_count) {
+            if (has_own_member(atoms, molecules, constraint_groups + index))
+                measure_members(atoms, molecules, integrator, constraint_groups + index, &totals);
         }
         FOR_EACH_IN_PART (atom, part, atoms.count) {
-            const uint role = kind_of(atoms, atom).role;
+            const uint role = class_of(atoms, atom).role;
             if (role == ROLE_MEMBER || is_ghost(atoms, atom)) continue;
-            measure_atom(atoms, motion, atom, force_on(atoms, molecules, atom), &totals.doubled);
+            measure_atom(atoms, integrator, atom, force_on(atoms, molecules, atom), &totals.doubled);
             if (role == ROLE_SITE) leave_measured(atoms, atom, vec3(0, 0, 0), vec3(0, 0, 0));
             const Vec3 force = load(atoms.spare_positions, atom);
-            add_product(&totals.centre_forces, kind_of(atoms, atom).inverse_mass * force, force);
+            add_product(&totals.centre_forces, class_of(atoms, atom).inverse_mass * force, force);
         }
         parts[part] = totals;
     }
 }
 
 // Squeezes each cluster about its centre of mass, so that a stretch of all positions gives it back its shape.
-KERNEL void brace_clusters(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CLUSTER_PARAMETERS, StoredVec3 factors) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
+KERNEL void unscale_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS,
+                                      StoredVec3 factors) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
     const Vec3 squeeze = vec3(1 / factors.x - 1, 1 / factors.y - 1, 1 / factors.z - 1);
-    FOR_EACH_ITEM (index, cluster_count) {
-        if (!has_own_member(atoms, molecules, clusters + index)) continue;
-        const Shape shape = clusters[index].shape;
-        const Gathered own = gather_cluster(shape, atoms, with_places(molecules, clusters[index]));
+    FOR_EACH_ITEM (index, constraint_group_count) {
+        if (!has_own_member(atoms, molecules, constraint_groups + index)) continue;
+        const Shape shape = constraint_groups[index].shape;
+        const Gathered own = gather_constraint_group(shape, atoms, with_places(molecules, constraint_groups[index]));
         const Vec3 centre = mean_by_mass(shape, &own.body, &own.body.offsets);
         FOR_EACH_MEMBER (k, shape) {
-            const Vec3 shift = stretched(own.body.offsets.of[k] - centre, squeeze);
-            store(atoms.positions, own.places[k], load(atoms.positions, own.places[k]) + shift);
+            const Vec3 shift = scaled_by(own.body.offsets.of[k] - centre, squeeze);
+            store(atoms.positions, own.local_indices[k], load(atoms.positions, own.local_indices[k]) + shift);
         }
     }
 }

@@ -31,7 +31,7 @@ double Cells::bytes_for(const kernels::Grid& grid, std::size_t atoms) {
 }
 
 Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
-    : atoms_(atoms), grid_(plan.grid), leash_(plan.leash), program_(atoms.device().compile(sort_source())) {
+    : atoms_(atoms), grid_(plan.grid), half_skin_(plan.half_skin), program_(atoms.device().compile(sort_source())) {
     device::Device& device = atoms.device();
     const std::size_t cells = cells_to_scan(grid_);
     constexpr std::size_t scan_group = 256;
@@ -42,24 +42,24 @@ Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
     starts_ = device.allocate<std::uint32_t>(cells);
     span_sums_ = device.allocate<std::uint32_t>(std::max(scan_shape_.groups, device.traits().compute_units));
     shifts_ = device.allocate<Vec3>(kernels::SHIFT_COUNT);
-    spare_kinds_ = device.allocate<std::uint32_t>(atoms.capacity());
+    spare_atom_classes_ = device.allocate<std::uint32_t>(atoms.capacity());
 }
 
 void Cells::make_room() {
     [&](auto&... buffers) { (atoms_.device().grow(buffers, atoms_.capacity()), ...); }(
-        spare_kinds_, own_room_.arrivals, own_room_.seats, own_room_.spare_images);
+        spare_atom_classes_, own_room_.cell_slots, own_room_.sort_entries, own_room_.spare_images);
 }
 
 void Cells::follow(const kernels::Lattice& torus) const {
     shifts_.write(shift_table(torus));
 }
 
-device::Launch Cells::count(const SortRoom& room) const {
+device::Launch Cells::count(const SortScratch& room) const {
     return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
-                       leash_, counts_, room.arrivals, spare_kinds_, room.spare_images);
+                       half_skin_, counts_, room.cell_slots, spare_atom_classes_, room.spare_images);
 }
 
-std::vector<device::Launch> Cells::sort(const SortRoom& room) const {
+std::vector<device::Launch> Cells::sort(const SortScratch& room) const {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     const auto cells = static_cast<std::uint32_t>(counts_.size());
     device::Program& program = *program_;
@@ -68,9 +68,9 @@ std::vector<device::Launch> Cells::sort(const SortRoom& room) const {
         count(room),
         program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
         program.bind(QUADREL_KERNEL(start_cells), scan_shape_, atoms_.control(), counts_, cells, span_sums_, starts_),
-        atoms_.bind(program, QUADREL_KERNEL(seat_atoms), by_atom, starts_, room.arrivals, room.seats),
-        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, room.arrivals, room.seats, spare_kinds_,
-                    room.spare_images, atoms_.anchors()),
+        atoms_.bind(program, QUADREL_KERNEL(assign_cell_slots), by_atom, starts_, room.cell_slots, room.sort_entries),
+        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, room.cell_slots, room.sort_entries,
+                    spare_atom_classes_, room.spare_images, atoms_.anchors()),
     };
 }
 

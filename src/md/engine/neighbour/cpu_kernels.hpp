@@ -17,11 +17,12 @@ inline constexpr uint words_in_chunk = sizeof(uint4) / sizeof(uint);
 
 /// On several ranks halos are whole, and both tiles list a pair that lies across them: no force has to be sent back.
 inline bool has_half_halos(const Atoms& atoms) {
-    return atoms.world->is_split == 0;
+    return atoms.system_params->is_split == 0;
 }
 
-void sum_spans(const Control* control, const uint* cell_counts, uint cell_count, uint* span_sums);
-void start_cells(const Control* control, uint* cell_counts, uint cell_count, const uint* span_sums, uint* cell_starts);
+void sum_spans(const StepControl* control, const uint* cell_counts, uint cell_count, uint* span_sums);
+void start_cells(const StepControl* control, uint* cell_counts, uint cell_count, const uint* span_sums,
+                 uint* cell_starts);
 
 void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, const uint* cell_starts,
                      double* anchor_positions);

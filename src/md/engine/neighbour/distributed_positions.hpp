@@ -10,14 +10,14 @@
 namespace quadrel::md {
 
 /// The positions of all atoms, of which each rank has its share. Every rank must ask the same, and gets one answer.
-struct Crowd {
+struct DistributedPositions {
     const std::vector<Vec3>& positions;
     std::size_t size;  ///< in all
-    ranks::Group& group;
+    comm::Communicator& communicator;
 
     [[nodiscard]] Vec3 first() const {
-        Vec3 position = group.is_first() ? positions.front() : Vec3{};
-        ranks::broadcast(group, position);
+        Vec3 position = communicator.is_first() ? positions.front() : Vec3{};
+        comm::broadcast(communicator, position);
         return position;
     }
 
@@ -25,14 +25,14 @@ struct Crowd {
     [[nodiscard]] double largest(const auto& measure) const {
         double most = -std::numeric_limits<double>::infinity();
         for (const Vec3& position : positions) most = std::max(most, measure(position));
-        return std::ranges::max(ranks::from_all(group, most));
+        return std::ranges::max(comm::from_all(communicator, most));
     }
 
     /// How many atoms are in each bin.
     [[nodiscard]] std::vector<std::int64_t> histogram(std::size_t bins, const auto& bin_of) const {
         std::vector<std::int64_t> counts(bins);
         for (const Vec3& position : positions) ++counts[bin_of(position)];
-        group.add_up(std::span(counts));
+        communicator.allreduce_sum(std::span(counts));
         return counts;
     }
 };

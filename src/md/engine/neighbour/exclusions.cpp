@@ -7,26 +7,27 @@ namespace quadrel::md {
 namespace {
 
 /// An atom with no partners has its own id for their range.
-kernels::PartnerDigest digest_of(const Partners& partners, std::uint32_t id) {
+kernels::ExclusionRange exclusion_range_of(const Partners& partners, std::uint32_t id) {
     const auto first = static_cast<std::uint32_t>(partners.starts()[id]);
     const auto count = static_cast<std::uint32_t>(partners.starts()[id + 1] - first);
     if (count == 0) return {first, 0, id, id, 0};
 
     const auto ids = std::span(partners.ids()).subspan(first, count);
-    kernels::PartnerDigest digest{first, count, ids.front(), ids.back(), 0};
+    kernels::ExclusionRange exclusion_range{first, count, ids.front(), ids.back(), 0};
     for (const std::uint32_t other : ids) {
-        if (other - digest.lowest < 64) digest.near_lowest |= std::uint64_t{1} << (other - digest.lowest);
+        if (other - exclusion_range.lowest < 64)
+            exclusion_range.near_lowest |= std::uint64_t{1} << (other - exclusion_range.lowest);
     }
-    return digest;
+    return exclusion_range;
 }
 
 }  // namespace
 
 Exclusions::Exclusions(device::Device& device, const System& system) {
-    std::vector<kernels::PartnerDigest> by_id(is_molecular(system) ? system.size() : 0);
+    std::vector<kernels::ExclusionRange> by_id(is_molecular(system) ? system.size() : 0);
     const Partners partners(system.topology.exclusions, by_id.size());
-    for (std::uint32_t id = 0; id < by_id.size(); ++id) by_id[id] = digest_of(partners, id);
-    digests = device.upload(by_id);
+    for (std::uint32_t id = 0; id < by_id.size(); ++id) by_id[id] = exclusion_range_of(partners, id);
+    exclusion_ranges = device.upload(by_id);
     ids = device.upload(partners.ids());
 }
 

@@ -12,7 +12,7 @@ namespace quadrel::md {
 struct Exclusions {
     Exclusions(device::Device& device, const System& system);
 
-    device::Buffer<kernels::PartnerDigest> digests;
+    device::Buffer<kernels::ExclusionRange> exclusion_ranges;
     device::Buffer<std::uint32_t> ids;
 };
 

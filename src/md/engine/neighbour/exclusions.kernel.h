@@ -12,31 +12,32 @@ typedef struct ALIGNED(8) {
     uint lowest;
     uint highest;
     uint64 near_lowest;  // bit k is set if `lowest + k` is among them
-} PartnerDigest;
+} ExclusionRange;
 
 // The digests are by id.
-#define EXCLUSION_PARAMETERS GLOBAL const PartnerDigest *partner_digests, GLOBAL const uint *partner_ids
+#define EXCLUSION_PARAMETERS GLOBAL const ExclusionRange *partner_exclusion_ranges, GLOBAL const uint *partner_ids
 
 typedef struct {
-    PartnerDigest digest;
+    ExclusionRange exclusion_range;
     GLOBAL const uint* partner_ids;
 } Excluded;
 
 // Only a system of molecules has the arrays.
 FUNCTION Excluded excluded_by(EXCLUSION_PARAMETERS, bool molecular, uint id) {
     Excluded excluded = {ALL_ZERO, partner_ids};
-    if (molecular) excluded.digest = partner_digests[id];
+    if (molecular) excluded.exclusion_range = partner_exclusion_ranges[id];
     return excluded;
 }
 
 FUNCTION bool is_among(Excluded excluded, uint id) {
-    const PartnerDigest digest = excluded.digest;
-    const uint offset = id - digest.lowest;
-    const bool is_far = (offset >= 64) & (offset <= digest.highest - digest.lowest);
-    if (!is_far) return (offset < 64) & (uint)(digest.near_lowest >> offset % 64);  // as a molecule's ids are close
+    const ExclusionRange exclusion_range = excluded.exclusion_range;
+    const uint offset = id - exclusion_range.lowest;
+    const bool is_far = (offset >= 64) & (offset <= exclusion_range.highest - exclusion_range.lowest);
+    if (!is_far)
+        return (offset < 64) & (uint)(exclusion_range.near_lowest >> offset % 64);  // as a molecule's ids are close
 
-    uint first = digest.first;
-    for (uint left = digest.count; left > 1; left -= left / 2) {
+    uint first = exclusion_range.first;
+    for (uint left = exclusion_range.count; left > 1; left -= left / 2) {
         if (excluded.partner_ids[first + left / 2] <= id) first += left / 2;
     }
     return excluded.partner_ids[first] == id;

@@ -1,9 +1,9 @@
 // Cells, tiles and halos.
 //
-// The grid covers a torus, `World::periods`. For a box that is full of atoms, that is the box itself. An open axis, or
-// a box that is mostly empty, is folded onto a smaller torus, so that the number of cells follows the number of atoms
-// and not the volume. Atoms that meet on the torus but lie on different folds of space are kept out of each other's
-// lists.
+// The grid covers a torus, `SystemParams::periods`. For a box that is full of atoms, that is the box itself. An open
+// axis, or a box that is mostly empty, is folded onto a smaller torus, so that the number of cells follows the number
+// of atoms and not the volume. Atoms that meet on the torus but lie on different folds of space are kept out of each
+// other's lists.
 //
 // A tile is a block of cells. Cells are numbered tile by tile, so a tile's atoms are consecutive once sorted. Its halo
 // is the block of cells around it, its own included, taken row by row along x; an atom's place there is its slot.
@@ -40,10 +40,10 @@ typedef struct {
 
 typedef struct {
     Axis x, y, z;
-    float reach_squared;   // of the lists: cutoff and skin
-    float fringe_squared;  // few pairs that are listed from beyond this come into range
-    float range_squared;   // no pair acts from here on
-    float slant;           // the gaps across the three pairs of faces, squared, add up to at most this times r^2
+    float reach_squared;        // of the lists: cutoff and skin
+    float outer_shell_squared;  // few pairs that are listed from beyond this come into range
+    float range_squared;        // no pair acts from here on
+    float slant;                // the gaps across the three pairs of faces, squared, add up to at most this times r^2
     int folded;
     int double_precision;  // of the pair arithmetic, which sets the width of a cluster on the CPU
     uint halo_capacity;    // slots for each tile
@@ -122,7 +122,7 @@ FUNCTION float reach_along_x(Grid grid, float y_gap_cells, float z_gap_cells) {
     const float y_gap = y_gap_cells * grid.y.cell_width;
     const float z_gap = z_gap_cells * grid.z.cell_width;
     const float left = grid.slant * grid.reach_squared - y_gap * y_gap - z_gap * z_gap;
-    return left < 0 ? -1.0F : rough_sqrt(min(left, grid.reach_squared)) * grid.x.inverse_cell_width + 0.01F;
+    return left < 0 ? -1.0F : approx_sqrt(min(left, grid.reach_squared)) * grid.x.inverse_cell_width + 0.01F;
 }
 
 // The entries of one cell's atoms are consecutive numbers.

@@ -1,7 +1,7 @@
 // How a search on a GPU starts: a group lists its tile's halo, and stages it.
 //
-// Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular; BUNCHED, whether the lists are
-// those of cluster_list/i_clusters.kernel.h; FOLDED, as Grid::folded; HALVED, as in TilePlan.
+// Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular; CLUSTER_LISTS, whether the
+// lists are those of cluster_list/i_clusters.kernel.h; FOLDED, as Grid::folded; HALF_LISTS, as in TilePlan.
 #pragma once
 
 #include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
@@ -12,7 +12,7 @@
 // A halo starts with padding for each column of atom_list/list_writer.gpu.h.
 enum { PADDING_SLOTS = 8 };
 
-enum { SCRATCH_EACH = BUNCHED ? WAITING_EACH * sizeof(ushort) / sizeof(uint) : 1 };
+enum { SCRATCH_EACH = CLUSTER_LISTS ? WAITING_EACH * sizeof(ushort) / sizeof(uint) : 1 };
 
 typedef struct ALIGNED(16) {
     float x, y, z;
@@ -27,15 +27,15 @@ FUNCTION Candidate candidate_for(Atoms atoms, Lists lists, Tile tile, uint entry
 }
 
 // An atom's id, doubled, plus one if it is a bare charge.
-FUNCTION uint badge_for(Atoms atoms, uint entry) {
-    return 2 * atoms.tags[atom_in(entry)].id + (BUNCHED ? kind_of(atoms, atom_in(entry)).is_bare_charge : 0);
+FUNCTION uint filter_tag_for(Atoms atoms, uint entry) {
+    return 2 * atoms.tags[atom_in(entry)].id + (CLUSTER_LISTS ? class_of(atoms, atom_in(entry)).is_coulomb_only : 0);
 }
 
 typedef struct {
     Tile tile;  // with no atoms if the halo has overflowed
     GLOBAL uint* entries;
     LOCAL Candidate* candidates;  // by slot, if STAGED
-    LOCAL uint* badges;           // likewise, if also MOLECULAR
+    LOCAL uint* filter_tags;      // likewise, if also MOLECULAR
     LOCAL uint* scratch;          // SCRATCH_EACH words for each thread
     LOCAL uint* first_slots;      // by cell, and one past the last
 } Halo;
@@ -44,8 +44,8 @@ FUNCTION Candidate candidate_in(Atoms atoms, Lists lists, Halo halo, uint slot) 
     return STAGED ? halo.candidates[slot] : candidate_for(atoms, lists, halo.tile, halo.entries[slot]);
 }
 
-FUNCTION uint badge_in(Atoms atoms, Halo halo, uint slot) {
-    return STAGED ? halo.badges[slot] : badge_for(atoms, halo.entries[slot]);
+FUNCTION uint filter_tag_in(Atoms atoms, Halo halo, uint slot) {
+    return STAGED ? halo.filter_tags[slot] : filter_tag_for(atoms, halo.entries[slot]);
 }
 
 // In cells from the halo's corner.
@@ -60,7 +60,7 @@ FUNCTION float along_halo(Axis axis, StoredVec3 to_periods, float x, float y, fl
 
 // From the tile's centre.
 FUNCTION Spot spot_in_halo(Atoms atoms, Grid grid, float x, float y, float z) {
-    GLOBAL const Lattice* torus = &atoms.world->periods;
+    GLOBAL const Lattice* torus = &atoms.system_params->periods;
     const Spot spot = {along_halo(grid.x, torus->to_a, x, y, z), along_halo(grid.y, torus->to_b, x, y, z),
                        along_halo(grid.z, torus->to_c, x, y, z)};
     return spot;
@@ -90,7 +90,7 @@ FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low,
 
 FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint cell) {
     const CellEntries none = {0, 0};
-    const bool is_below = HALVED && cell < first_cell_of_row(grid, 0, grid.z.reach_cells);
+    const bool is_below = HALF_LISTS && cell < first_cell_of_row(grid, 0, grid.z.reach_cells);
     return is_below ? none : halo_cell(grid, cell_starts, tile, cell);
 }
 
@@ -98,9 +98,9 @@ FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, I
 // then `first_slots`.
 FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint* cell_starts, LOCAL uint4* memory) {
     Tile tile = make_tile(atoms, grid, cell_starts, lists.tiles[group_index()].index);
-    LOCAL uint* badges = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
-    LOCAL uint* scratch = badges + (STAGED && MOLECULAR ? grid.halo_capacity : 0);
-    Halo halo = {tile,    halo_of(grid, lists, group_index()),  (LOCAL Candidate*)memory, badges,
+    LOCAL uint* filter_tags = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
+    LOCAL uint* scratch = filter_tags + (STAGED && MOLECULAR ? grid.halo_capacity : 0);
+    Halo halo = {tile,    halo_of(grid, lists, group_index()),  (LOCAL Candidate*)memory, filter_tags,
                  scratch, scratch + SCRATCH_EACH * group_size()};
 
     // Each thread counts a run of the halo's cells, and a prefix sum gives their slots.
@@ -134,9 +134,9 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     FOR_EACH_IN_GROUP (staged, fits ? tile.halo_size : 0) {
         const uint entry = halo.entries[staged];
         if (STAGED) halo.candidates[staged] = candidate_for(atoms, lists, tile, entry);
-        if (STAGED && MOLECULAR) halo.badges[staged] = badge_for(atoms, entry);
+        if (STAGED && MOLECULAR) halo.filter_tags[staged] = filter_tag_for(atoms, entry);
         // An atom's length holds its own slot until its list is made.
-        if (!BUNCHED && entry - entry_of_own(tile.first_atom) < tile.atom_count)
+        if (!CLUSTER_LISTS && entry - entry_of_own(tile.first_atom) < tile.atom_count)
             lists.lengths[atom_in(entry)] = (ushort)staged;
     }
     sync_group();

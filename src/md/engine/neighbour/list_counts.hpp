@@ -8,6 +8,7 @@
 namespace quadrel::md {
 
 /// The tiles and lengths of `lists` must be on the host. Its chunks are read only if the device is the CPU.
-void count_lists_in(Census& census, const TilePlan& plan, const device::Traits& device, const kernels::Lists& lists);
+void count_lists_in(WorkCounts& work_counts, const TilePlan& plan, const device::Traits& device,
+                    const kernels::Lists& lists);
 
 }  // namespace quadrel::md

@@ -48,7 +48,7 @@ FUNCTION Tile make_tile(Atoms atoms, Grid grid, GLOBAL const uint* cell_starts, 
     const Index3 place = tile_place(grid, index);
     const Vec3 s = vec3((place.x + 0.5) / grid.x.tiles, (place.y + 0.5) / grid.y.tiles, (place.z + 0.5) / grid.z.tiles);
     const uint first = cell_starts[index * cells_in_tile(grid)];
-    const Tile tile = {pack(lattice_point(atoms.world->periods, s)), first,
+    const Tile tile = {pack(lattice_point(atoms.system_params->periods, s)), first,
                        cell_starts[(index + 1) * cells_in_tile(grid)] - first, 0, index};
     return tile;
 }
@@ -74,20 +74,20 @@ FUNCTION Anchor drop_anchor(Lists lists, uint atom, Vec3 offset) {
 }
 
 // A pair from beyond the lists' reach can come within the cutoff only if one atom has left its leash.
-FUNCTION void check_leash(Atoms atoms, Lists lists, Tile tile, uint atom, Vec3 position) {
+FUNCTION void check_half_skin(Atoms atoms, Lists lists, Tile tile, uint atom, Vec3 position) {
     const Anchor anchor = lists.anchors[atom];
     const float dx = (float)(position.x - tile.centre.x) - anchor.x;
     const float dy = (float)(position.y - tile.centre.y) - anchor.y;
     const float dz = (float)(position.z - tile.centre.z) - anchor.z;
-    if (dx * dx + dy * dy + dz * dz > atoms.leash_squared) end_lists(atoms);
+    if (dx * dx + dy * dy + dz * dz > atoms.half_skin_squared) end_lists(atoms);
 }
 
-FUNCTION void use_pair_force(Atoms atoms, bool molecular, Lists lists, Tile tile, Motion motion, uint atom,
-                             Vec3 force) {
+FUNCTION void use_pair_force(Atoms atoms, bool molecular, Lists lists, Tile tile, IntegratorParams integrator,
+                             uint atom, Vec3 force) {
     if (molecular) {
         leave_pair_force(atoms, atom, force);
     } else {
-        check_leash(atoms, lists, tile, atom, step_atom(atoms, motion, atom, force));
+        check_half_skin(atoms, lists, tile, atom, step_atom(atoms, integrator, atom, force));
     }
 }
 

@@ -13,10 +13,10 @@ namespace {
 
 constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
 constexpr int narrow_bits = 12;
-constexpr std::size_t line_chunks = 8;  // a word for each thread of a team
-constexpr double widest_skin = 0.45;    // in cutoffs
-constexpr double fringe_depth = 0.15;   // in skins; dhfr-rf is as fast with 0.05, and 2% slower with 0.5
-constexpr double bunch_radius = 0.41;   // what a bunch adds to the reach, over the mean edge of its box
+constexpr std::size_t line_chunks = 8;      // a word for each thread of a team
+constexpr double widest_skin = 0.45;        // in cutoffs
+constexpr double outer_shell_depth = 0.15;  // in skins; dhfr-rf is as fast with 0.05, and 2% slower with 0.5
+constexpr double i_cluster_radius = 0.41;   // what a bunch adds to the reach, over the mean edge of its box
 
 /// What suits a kind of device. bench/tune.cpp measures the alternatives.
 struct Preferences {
@@ -35,9 +35,9 @@ bool has_dense_molecules(const PlanRequest& request) {
 }
 
 /// A bunch's list is longer than an atom's by a shell, which counts for little only if the cutoff is long.
-bool suits_bunches(const PlanRequest& request) {
+bool suits_cluster_lists(const PlanRequest& request) {
     return request.molecular && !request.device.is_host &&
-           request.tuning.bunched.value_or(request.device.team_size > 1 && has_dense_molecules(request));
+           request.tuning.has_cluster_lists.value_or(request.device.warp_size > 1 && has_dense_molecules(request));
 }
 
 Preferences preferences_for(const PlanRequest& request) {
@@ -55,14 +55,14 @@ Preferences preferences_for(const PlanRequest& request) {
 
     // On an H200, dhfr-rf takes 43.7, 42.1 and 43.4 us with 0.6, 0.76 and 1. dhfr27 and fp64 are as flat,
     // and so is dhfr on Zen 5.
-    if (suits_bunches(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
+    if (suits_cluster_lists(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
 }
 
-double radius_about_first(const Crowd& crowd) {
-    return crowd.largest([first = crowd.first()](Vec3 position) { return norm(position - first); });
+double radius_about_first(const DistributedPositions& all_positions) {
+    return all_positions.largest([first = all_positions.first()](Vec3 position) { return norm(position - first); });
 }
 
 /// A bound on the largest eigenvalue of the cosines between the faces' normals (Gershgorin's).
@@ -122,11 +122,11 @@ std::size_t wanted_room(const kernels::Grid& grid) {
 
 class Planner {
 public:
-    Planner(const PlanRequest& request, bool halved)
+    Planner(const PlanRequest& request, bool has_half_lists)
         : request_(request),
           preferences_(preferences_for(request)),
-          bunched_(suits_bunches(request)),
-          halved_(halved),
+          has_cluster_lists_(suits_cluster_lists(request)),
+          has_half_lists_(has_half_lists),
           local_bytes_(request.tuning.local_bytes.value_or(request.device.local_bytes)),
           cell_(request.torus.cell()),
           density_(request.torus.density),
@@ -151,9 +151,9 @@ public:
                 for (const kernels::Axis& x : x_cuts) {
                     TilePlan plan;
                     plan.molecular = request_.molecular;
-                    plan.bunched = bunched_;
-                    plan.halved = halved_;
-                    plan.team_size = request_.device.team_size;
+                    plan.has_cluster_lists = has_cluster_lists_;
+                    plan.has_half_lists = has_half_lists_;
+                    plan.warp_size = request_.device.warp_size;
                     plan.grid.x = x;
                     plan.grid.y = y;
                     plan.grid.z = z;
@@ -181,7 +181,7 @@ private:
     /// In a small system a rebuild costs much and more fringe little, so halved lists take the room that a halo's whole
     /// cells leave. On an H100 that is 4% of dhfr. It would cost 90,000 atoms of water 2%.
     [[nodiscard]] double skin_for(const kernels::Grid& grid) const {
-        if (!halved_ || !is_one_wave(grid) || request_.tuning.skin) return skin_;
+        if (!has_half_lists_ || !is_one_wave(grid) || request_.tuning.skin) return skin_;
         const auto room = [&](kernels::Axis axis) {
             return 0.999 * axis.reach_cells * axis.cell_width - request_.range;
         };
@@ -190,23 +190,23 @@ private:
 
     /// In a whole list. A bunch fills a stretch of a row of cells, so it is more compact in thin rows.
     [[nodiscard]] double neighbours_in(const kernels::Grid& grid, double reach) const {
-        const double length = int{kernels::BUNCH_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
+        const double length = int{kernels::I_CLUSTER_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
         const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
-        return atoms_within(reach + (bunched_ ? bunch_radius * mean_edge : 0), density_);
+        return atoms_within(reach + (has_cluster_lists_ ? i_cluster_radius * mean_edge : 0), density_);
     }
 
     /// In a long queue of tiles, two groups on a compute unit hide each other's start and end: 4% of dhfr27 on an H200.
     [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
         const std::size_t stage_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
-        return bunched_ && !request_.arithmetic.double_precision &&
+        return has_cluster_lists_ && !request_.arithmetic.double_precision &&
                request_.atoms > 512 * request_.device.compute_units && 2 * stage_bytes < local_bytes_;
     }
 
     /// A group that has a compute unit for the whole step leaves room for PME's launches: on an H200, dhfr takes 65, 57
     /// and 61 us with 16, 20 and 24 teams, and dhfr-rf 44 and 42 with 24 and 32.
-    void choose_teams(TilePlan& plan) const {
-        const auto threads_for = [&](std::size_t teams) {
-            return std::min(request_.device.max_group_size, teams * plan.team_size);
+    void choose_warps(TilePlan& plan) const {
+        const auto threads_for = [&](std::size_t warps) {
+            return std::min(request_.device.max_group_size, warps * plan.warp_size);
         };
         const bool takes_half = request_.arithmetic.double_precision || shares_unit(plan);
         const bool leaves_room = request_.has_mesh && is_one_wave(plan.grid);
@@ -222,14 +222,15 @@ private:
         const double tile_volume = cell_.volume() / grid.x.tiles / grid.y.tiles / grid.z.tiles;
         const double atoms = density_ * tile_volume;
         plan.halo_volume = tile_volume * kernels::cells_in_halo(grid) / kernels::cells_in_tile(grid);
-        if (halved_) plan.halo_volume *= 1 - static_cast<double>(grid.z.reach_cells) / kernels::halo_width(grid.z);
+        if (has_half_lists_)
+            plan.halo_volume *= 1 - static_cast<double>(grid.z.reach_cells) / kernels::halo_width(grid.z);
         const double slots = density_ * plan.halo_volume;
         const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);  // of a liquid's count, three sigma or so
         plan.group_size =
             round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
         plan.search_group_size = plan.group_size;
         grid.halo_capacity = round_up(slots + 32, 16);
-        if (bunched_) choose_teams(plan);
+        if (has_cluster_lists_) choose_warps(plan);
         grid.double_precision = request_.arithmetic.double_precision ? 1 : 0;
         if (request_.device.is_host)
             plan.halo_force_bytes = 3 * (request_.arithmetic.double_precision ? sizeof(double) : sizeof(float));
@@ -240,17 +241,18 @@ private:
         const std::size_t room = std::min((local_bytes_ - unstaged_bytes) / plan.candidate_bytes(),
                                           local_bytes_ / plan.slot_bytes(request_.arithmetic));
         plan.staged = wanted_room(grid) <= room;
-        if (halved_ && !plan.staged) return std::numeric_limits<double>::infinity();
+        if (has_half_lists_ && !plan.staged) return std::numeric_limits<double>::infinity();
         plan.halo_limit =
             std::min({most_slots, plan.staged ? room : most_slots, std::size_t{2} * grid.halo_capacity}) / 16 * 16;
-        if (!request_.device.is_host && !bunched_ && 1.25 * grid.halo_capacity <= 1 << narrow_bits) {
+        if (!request_.device.is_host && !has_cluster_lists_ && 1.25 * grid.halo_capacity <= 1 << narrow_bits) {
             plan.slot_bits = narrow_bits;
             plan.halo_limit = std::min<std::size_t>(plan.halo_limit, 1 << narrow_bits);
         }
 
-        const double per_atom = (neighbours_in(grid, reach_) * (halved_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
+        const double per_atom =
+            (neighbours_in(grid, reach_) * (has_half_lists_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
         const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
-        const double per_slot = halved_ ? 11 : 4;  // to stage it, and to hand in its reaction
+        const double per_slot = has_half_lists_ ? 11 : 4;  // to stage it, and to hand in its reaction
         const double per_tile =
             static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + per_slot * slots + 2000;
         const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
@@ -264,14 +266,14 @@ private:
         grid.slant = static_cast<float>(slant_of(cell_));
         grid.folded = request_.torus.is_folded() ? 1 : 0;
         // Neighbours; on the CPU, a hopeful guess.
-        const double per_chunk = request_.device.is_host ? 16 : bunched_ ? int{kernels::WORDS_IN_CHUNK} : 8;
-        const bool is_by_atom = !request_.device.is_host && !bunched_;
+        const double per_chunk = request_.device.is_host ? 16 : has_cluster_lists_ ? int{kernels::WORDS_IN_CHUNK} : 8;
+        const bool is_by_atom = !request_.device.is_host && !has_cluster_lists_;
         const double skin = skin_for(grid);
         const double neighbours = neighbours_in(grid, request_.range + skin);
         const double longest =
-            is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (halved_ ? 0.9 : 1.2) * neighbours + 9;
+            is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (has_half_lists_ ? 0.9 : 1.2) * neighbours + 9;
         grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));  // a GPU reads two ahead
-        if (bunched_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
+        if (has_cluster_lists_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
 
         // Searches and leashes are in fp32. Both margins are well above its round-off within a halo.
         const double range = request_.range;
@@ -279,18 +281,18 @@ private:
             range + skin +
             (norm(periods[0]) / grid.x.tiles + norm(periods[1]) / grid.y.tiles + norm(periods[2]) / grid.z.tiles) / 2;
         grid.reach_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
-        plan.leash = std::max(0.0, skin / 2 - 2e-6 * radius);
+        plan.half_skin = std::max(0.0, skin / 2 - 2e-6 * radius);
 
         // Short lists have no fringe: it would cost a melt of FENE beads 3% on Zen 5.
-        const double depth = atoms_within(range, density_) > 30 ? fringe_depth : 1;
-        grid.fringe_squared = static_cast<float>(std::pow(range + depth * skin, 2));
+        const double depth = atoms_within(range, density_) > 30 ? outer_shell_depth : 1;
+        grid.outer_shell_squared = static_cast<float>(std::pow(range + depth * skin, 2));
         grid.range_squared = static_cast<float>(1.0001 * range * range);  // above the round-off of any cutoff
     }
 
     const PlanRequest& request_;
     Preferences preferences_;
-    bool bunched_;
-    bool halved_;
+    bool has_cluster_lists_;
+    bool has_half_lists_;
     std::size_t local_bytes_;
     Box cell_;
     double density_;
@@ -311,27 +313,29 @@ std::size_t TilePlan::candidate_bytes() const {
 }
 
 std::size_t TilePlan::slot_bytes(const PairArithmetic& arithmetic) const {
-    return arithmetic.site_bytes() + (halved ? 3 * sizeof(std::int32_t) : 0);
+    return arithmetic.site_bytes() + (has_half_lists ? 3 * sizeof(std::int32_t) : 0);
 }
 
 std::size_t TilePlan::search_bytes() const {
-    const std::size_t scratch = bunched ? kernels::WAITING_EACH * sizeof(std::uint16_t) : sizeof(std::uint32_t);
+    const std::size_t scratch =
+        has_cluster_lists ? kernels::WAITING_EACH * sizeof(std::uint16_t) : sizeof(std::uint32_t);
     return (staged ? grid.halo_capacity * candidate_bytes() : 0) + search_group_size * scratch +
            (kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
 }
 
-Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter) {
-    const double extent = radius_about_first(crowd);
+Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, double largest_diameter) {
+    const double extent = radius_about_first(all_positions);
     const double widest = 0.99 * box.narrowest_period();
 
     // Points that only meet walls have no size, and any cells will do that share them out.
-    const double spacing = extent > 0 ? extent / std::sqrt(static_cast<double>(crowd.size)) : 1;
-    Torus torus = fit_torus(box, crowd, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
+    const double spacing = extent > 0 ? extent / std::sqrt(static_cast<double>(all_positions.size)) : 1;
+    Torus torus =
+        fit_torus(box, all_positions, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
 
     // In a thin gas, a longer reach makes for longer windows at no cost in contacts.
     const auto atoms_in_reach = [](const Torus& of) { return of.density * std::pow(of.reach, 3); };
     while (largest_diameter > 0 && atoms_in_reach(torus) < 1.5 && 3 * torus.reach < std::min(widest, extent)) {
-        const Torus wider = fit_torus(box, crowd, 3 * torus.reach);
+        const Torus wider = fit_torus(box, all_positions, 3 * torus.reach);
         if (atoms_in_reach(wider) > 8) break;
         torus = wider;
     }
@@ -359,16 +363,16 @@ CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split) 
     return {grid, torus.periods, skin / 2};
 }
 
-Torus torus_for_tiles(const Box& box, const Crowd& crowd, double range) {
+Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions, double range) {
     const bool searchable = range > 1e-15 && range < 1e9;  // squared distances must fit fp32
-    if (!searchable || (!box.any_periodic() && radius_about_first(crowd) < range)) return {};
-    return fit_torus(box, crowd, (1 + widest_skin) * range);
+    if (!searchable || (!box.any_periodic() && radius_about_first(all_positions) < range)) return {};
+    return fit_torus(box, all_positions, (1 + widest_skin) * range);
 }
 
 std::optional<TilePlan> plan_tiles(const PlanRequest& request) {
     if (request.range == 0 || request.torus.reach < (1 + widest_skin) * request.range) return std::nullopt;
-    if (request.may_halve && !request.arithmetic.double_precision && suits_bunches(request)) {
-        if (std::optional<TilePlan> halved = Planner(request, true).best()) return halved;
+    if (request.may_halve && !request.arithmetic.double_precision && suits_cluster_lists(request)) {
+        if (std::optional<TilePlan> has_half_lists = Planner(request, true).best()) return has_half_lists;
     }
     return Planner(request, false).best();
 }

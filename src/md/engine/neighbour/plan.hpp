@@ -15,7 +15,7 @@ namespace quadrel::md {
 struct CellPlan {
     kernels::Grid grid{};  ///< with a first guess at the capacities
     Mat3 torus{};
-    double leash = 0;  ///< lists hold until an atom has moved this far: half the skin
+    double half_skin = 0;  ///< lists hold until an atom has moved this far: half the skin
 };
 
 /// The shape of the cells and tiles for one system on one device. It follows from the torus and the device's
@@ -23,12 +23,12 @@ struct CellPlan {
 struct TilePlan : CellPlan {
     std::size_t group_size = 0;
     std::size_t search_group_size = 0;
-    std::size_t team_size = 1;
+    std::size_t warp_size = 1;
     int slot_bits = 16;   ///< in an atom's list on a GPU; 12 where halos are small enough
     bool staged = false;  ///< whether halos go to local memory
     bool molecular = false;
-    bool bunched = false;  ///< whether the lists are those of cluster_list/i_clusters.kernel.h
-    bool halved = false;   ///< whether those have each pair once; see core/fixed_point_forces.kernel.h
+    bool has_cluster_lists = false;  ///< whether the lists are those of cluster_list/i_clusters.kernel.h
+    bool has_half_lists = false;     ///< whether those have each pair once; see core/fixed_point_forces.kernel.h
 
     double halo_volume = 0;
     std::size_t halo_limit = 0;        ///< a halo may grow to this many slots; more needs another plan
@@ -62,13 +62,13 @@ struct PlanRequest {
 };
 
 /// No torus if lists are of no use: nothing acts, or every pair is in range.
-Torus torus_for_tiles(const Box& box, const Crowd& crowd, double range);
+Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions, double range);
 
 /// Nothing if the torus is not fitted for this range, or a halo would outgrow 16-bit slots.
 std::optional<TilePlan> plan_tiles(const PlanRequest& request);
 
 // For collisions or domains, where pair forces need no tiles. The diameter may be zero.
-Torus torus_for_cells(const Box& box, const Crowd& crowd, double largest_diameter);
+Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, double largest_diameter);
 CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split);
 
 }  // namespace quadrel::md

@@ -15,13 +15,14 @@ std::pair<std::size_t, std::size_t> own_span(std::size_t cell_count) {
 
 }  // namespace
 
-void sum_spans(const Control* control, const uint* cell_counts, uint cell_count, uint* span_sums) {
+void sum_spans(const StepControl* control, const uint* cell_counts, uint cell_count, uint* span_sums) {
     if (control->rebuilding == 0) return;
     const auto [first, end] = own_span(cell_count);
     span_sums[omp_get_thread_num()] = std::reduce(cell_counts + first, cell_counts + end);
 }
 
-void start_cells(const Control* control, uint* cell_counts, uint cell_count, const uint* span_sums, uint* cell_starts) {
+void start_cells(const StepControl* control, uint* cell_counts, uint cell_count, const uint* span_sums,
+                 uint* cell_starts) {
     if (control->rebuilding == 0) return;
     const auto [first, end] = own_span(cell_count);
     std::exclusive_scan(cell_counts + first, cell_counts + end, cell_starts + first,

@@ -24,7 +24,7 @@ FUNCTION CellShare share_of_cells(GLOBAL const uint* cell_counts, uint cell_coun
 }
 
 GROUP_KERNEL(1024)
-void sum_spans(GLOBAL const Control* control, GLOBAL const uint* cell_counts, uint cell_count,
+void sum_spans(GLOBAL const StepControl* control, GLOBAL const uint* cell_counts, uint cell_count,
                GLOBAL uint* span_sums WITH_LOCAL_MEMORY) {
     if (!control->rebuilding) return;
     const Prefix span = prefix_in_group((LOCAL uint*)local_memory, share_of_cells(cell_counts, cell_count).atoms);
@@ -33,8 +33,8 @@ void sum_spans(GLOBAL const Control* control, GLOBAL const uint* cell_counts, ui
 
 // Also clears the counts for the next rebuild.
 GROUP_KERNEL(1024)
-void start_cells(GLOBAL const Control* control, GLOBAL uint* cell_counts, uint cell_count, GLOBAL const uint* span_sums,
-                 GLOBAL uint* cell_starts WITH_LOCAL_MEMORY) {
+void start_cells(GLOBAL const StepControl* control, GLOBAL uint* cell_counts, uint cell_count,
+                 GLOBAL const uint* span_sums, GLOBAL uint* cell_starts WITH_LOCAL_MEMORY) {
     if (!control->rebuilding) return;
     LOCAL uint* scratch = (LOCAL uint*)local_memory;
 

@@ -1,5 +1,5 @@
-// A counting sort of the atoms by cell and then by id. Between count_cells and seat_atoms, neighbour/scan.gpu.h turns
-// the counts into `cell_starts`. Atoms reach a cell in any order, but the result does not depend on it.
+// A counting sort of the atoms by cell and then by id. Between count_cells and assign_cell_slots, neighbour/scan.gpu.h
+// turns the counts into `cell_starts`. Atoms reach a cell in any order, but the result does not depend on it.
 #pragma once
 
 #include "md/engine/neighbour/anchors.kernel.h"
@@ -10,13 +10,13 @@ BEGIN_KERNELS
 typedef struct ALIGNED(8) {
     uint cell;
     uint rank;  // in the order of arrival
-} Arrival;
+} CellSlot;
 
 // A cell's atoms, in the order of arrival.
 typedef struct ALIGNED(8) {
     uint id;
     uint old_place;
-} Seat;
+} SortEntry;
 
 FUNCTION int cell_along(Axis axis, double fraction) {
     return min(max((int)(fraction * cells_along(axis)), 0), cells_along(axis) - 1);
@@ -24,22 +24,22 @@ FUNCTION int cell_along(Axis axis, double fraction) {
 
 // Decides whether there is a rebuild. If so, wraps the anchors onto the torus and moves the atoms to the spare arrays.
 // The cell follows from the wrapped anchor alone, so a sort of the anchors gives the same order again.
-KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double leash, GLOBAL uint* cell_counts, GLOBAL Arrival* arrivals,
-                        GLOBAL uint* spare_kinds, GLOBAL Index3* spare_images) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uint* cell_counts,
+                        GLOBAL CellSlot* cell_slots, GLOBAL uint* spare_atom_classes, GLOBAL Index3* spare_images) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     const bool due = is_rebuild_due(atoms);
     if (is_first_thread()) control->rebuilding = due;
     if (!due) return;
 
-    const Lattice torus = world->periods;
+    const Lattice torus = system_params->periods;
     const bool wraps = !control->is_wrapped;
-    const float lead_time = wraps ? lead_time_for(control, leash) : control->lead_time;
+    const float lead_time = wraps ? lead_time_for(control, half_skin) : control->lead_time;
     if (wraps && is_first_thread()) control->lead_time = lead_time;
     FOR_EACH_ITEM (atom, atoms.count) {
         const Vec3 position = load(atoms.positions, atom);
         const Vec3 velocity = load(atoms.velocities, atom);
         const Index3 image = atoms.images[atom];
-        const uint kind = atoms.tags[atom].kind;
+        const uint atom_class = atoms.tags[atom].atom_class;
 
         const Vec3 unwrapped = lattice_coordinates(torus, anchor_for(position, velocity, lead_time));
         const Vec3 laps = wraps ? vec3(floor(unwrapped.x), floor(unwrapped.y), floor(unwrapped.z)) : vec3(0, 0, 0);
@@ -47,20 +47,20 @@ KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double leash, GLOBAL uint* c
         const Vec3 s = lattice_coordinates(torus, anchor_for(wrapped, velocity, lead_time));
         const Index3 place = {cell_along(grid.x, s.x), cell_along(grid.y, s.y), cell_along(grid.z, s.z)};
         const uint cell = cell_at(grid, place);
-        const Arrival arrival = {cell, atomic_add(&cell_counts[cell], 1)};
+        const CellSlot cell_slot = {cell, atomic_add(&cell_counts[cell], 1)};
         const Index3 new_image = {image.x + (int)laps.x, image.y + (int)laps.y, image.z + (int)laps.z};
 
         store(atoms.spare_positions, atom, wrapped);
         store(atoms.spare_velocities, atom, velocity);
         spare_images[atom] = new_image;
-        spare_kinds[atom] = kind;
-        arrivals[atom] = arrival;
+        spare_atom_classes[atom] = atom_class;
+        cell_slots[atom] = cell_slot;
     }
 }
 
-KERNEL void seat_atoms(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const Arrival* arrivals,
-                       GLOBAL Seat* seats) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
+                              GLOBAL SortEntry* sort_entries) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
     if (is_first_thread()) {
         control->stale_step = NEVER;
@@ -70,33 +70,33 @@ KERNEL void seat_atoms(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL c
     }
 
     FOR_EACH_ITEM (atom, atoms.count) {
-        const Arrival arrival = arrivals[atom];
-        const Seat seat = {atoms.tags[atom].id, atom};
-        seats[cell_starts[arrival.cell] + arrival.rank] = seat;
+        const CellSlot cell_slot = cell_slots[atom];
+        const SortEntry sort_entry = {atoms.tags[atom].id, atom};
+        sort_entries[cell_starts[cell_slot.cell] + cell_slot.rank] = sort_entry;
     }
 }
 
 // Gathers, since scattered reads cost a GPU less than scattered writes.
-KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const Arrival* arrivals,
-                        GLOBAL const Seat* seats, GLOBAL const uint* spare_kinds, GLOBAL const Index3* spare_images,
-                        GLOBAL double* anchors) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
+                        GLOBAL const SortEntry* sort_entries, GLOBAL const uint* spare_atom_classes,
+                        GLOBAL const Index3* spare_images, GLOBAL double* anchors) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     const Vectors anchor_vectors = {anchors, atoms.count};
     if (!control->rebuilding) return;
 
     const float lead_time = control->lead_time;
     FOR_EACH_ITEM (arrived, atoms.count) {
-        const Seat seat = seats[arrived];
-        const Vec3 position = load(atoms.spare_positions, seat.old_place);
-        const Vec3 velocity = load(atoms.spare_velocities, seat.old_place);
-        const Index3 image = spare_images[seat.old_place];
-        const Tag tag = {seat.id, spare_kinds[seat.old_place]};
+        const SortEntry sort_entry = sort_entries[arrived];
+        const Vec3 position = load(atoms.spare_positions, sort_entry.old_place);
+        const Vec3 velocity = load(atoms.spare_velocities, sort_entry.old_place);
+        const Index3 image = spare_images[sort_entry.old_place];
+        const Tag tag = {sort_entry.id, spare_atom_classes[sort_entry.old_place]};
 
-        const uint cell = arrivals[seat.old_place].cell;
+        const uint cell = cell_slots[sort_entry.old_place].cell;
         const uint first = cell_starts[cell];
         const uint end = cell_starts[cell + 1];
         uint atom = first;
-        for (uint other = first; other < end; ++other) atom += seats[other].id < seat.id ? 1 : 0;
+        for (uint other = first; other < end; ++other) atom += sort_entries[other].id < sort_entry.id ? 1 : 0;
 
         store(atoms.positions, atom, position);
         store(anchor_vectors, atom, anchor_for(position, velocity, lead_time));

@@ -16,27 +16,27 @@ public:
     explicit Space(const Box& box) : box_(box) {}
 
     /// Starts over with these cells, or with none. Without lists no leash is needed.
-    void adopt(const std::optional<CellPlan>& plan, bool has_lists, Vec3 stretch_since_plan);
+    void adopt(const std::optional<CellPlan>& plan, bool has_lists, Vec3 scale_since_plan);
 
     /// Needs `adopt` next.
     void restore(const Snapshot& snapshot);
 
-    void stretch(Vec3 factors);
+    void scale_box(Vec3 factors);
 
     /// False once the box has shrunk or grown too much for the plan.
     [[nodiscard]] bool suits_plan() const;
 
     [[nodiscard]] const Box& box() const { return box_; }
-    [[nodiscard]] Vec3 stretch_since_start() const { return since_start_; }
-    [[nodiscard]] Vec3 stretch_since_plan() const { return since_plan_; }
+    [[nodiscard]] Vec3 scale_since_start() const { return since_start_; }
+    [[nodiscard]] Vec3 scale_since_plan() const { return since_plan_; }
 
     /// Zero with no cells.
-    [[nodiscard]] double leash() const;
+    [[nodiscard]] double half_skin() const;
 
     /// Needs cells.
     [[nodiscard]] kernels::Lattice torus() const;
 
-    void describe_in(kernels::World& world) const;
+    void describe_in(kernels::SystemParams& system_params) const;
 
 private:
     Box box_;

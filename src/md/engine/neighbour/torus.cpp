@@ -28,12 +28,13 @@ std::size_t bin_of(double coordinate, std::size_t count) {
 }
 
 /// How much of an axis the atoms fill. Gaps and stray atoms hardly count, unlike in the extent.
-double filled_width(const Crowd& crowd, Vec3 normal, double period, double reach) {
+double filled_width(const DistributedPositions& all_positions, Vec3 normal, double period, double reach) {
     // Slabs about `reach` thick. On a long axis, distant ones share a bin.
-    const double span = std::min(period, reach * static_cast<double>(16 + crowd.size));
+    const double span = std::min(period, reach * static_cast<double>(16 + all_positions.size));
     const std::size_t count = std::max<std::size_t>(1, static_cast<std::size_t>(span / reach));
-    const auto slabs = crowd.histogram(count, [&](Vec3 at) { return bin_of(dot(normal, at) / span, count); });
-    return span / static_cast<double>(slabs.size()) * static_cast<double>(crowd.size) / crowding(slabs, crowd.size);
+    const auto slabs = all_positions.histogram(count, [&](Vec3 at) { return bin_of(dot(normal, at) / span, count); });
+    return span / static_cast<double>(slabs.size()) * static_cast<double>(all_positions.size) /
+           crowding(slabs, all_positions.size);
 }
 
 /// Shrinks the widths, but none below `least`, until they enclose about `volume`. This folds a thin gas onto itself.
@@ -45,16 +46,17 @@ Vec3 shrink_to(Vec3 widths, double volume, double least) {
     return widths;
 }
 
-double typical_density(const Box& cell, const Crowd& crowd, double reach) {
+double typical_density(const Box& cell, const DistributedPositions& all_positions, double reach) {
     const Mat3 to_fractions = reciprocal(cell.vectors);
     std::array<std::size_t, 3> counts{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         counts[axis] = std::max<std::size_t>(1, static_cast<std::size_t>(cell.widths()[axis] / reach));
     }
-    const auto bins = crowd.histogram(counts[0] * counts[1] * counts[2], [&](const Vec3& position) {
+    const auto bins = all_positions.histogram(counts[0] * counts[1] * counts[2], [&](const Vec3& position) {
         const Vec3 s = project(to_fractions, position);
         if (norm(s) > most_laps) {
-            const std::size_t id = crowd.group.share_of(crowd.size).first + (&position - crowd.positions.data());
+            const std::size_t id = all_positions.communicator.share_of(all_positions.size).first +
+                                   (&position - all_positions.positions.data());
             throw InputError(
                 fmt::format("atom {} is too far from the origin: {:.3g}, where the limit for this system is "
                             "about {:.1g}",
@@ -64,14 +66,14 @@ double typical_density(const Box& cell, const Crowd& crowd, double reach) {
     });
 
     // Counts in bins scatter even in a uniform system, where the mean is the better figure.
-    const double mean = static_cast<double>(crowd.size) / cell.volume();
-    const double local = (crowding(bins, crowd.size) - 1) * static_cast<double>(bins.size()) / cell.volume();
+    const double mean = static_cast<double>(all_positions.size) / cell.volume();
+    const double local = (crowding(bins, all_positions.size) - 1) * static_cast<double>(bins.size()) / cell.volume();
     return local > 1.25 * mean ? local : mean;
 }
 
 }  // namespace
 
-Torus fit_torus(const Box& box, const Crowd& crowd, double reach) {
+Torus fit_torus(const Box& box, const DistributedPositions& all_positions, double reach) {
     const Box frame = box.any_periodic() ? box : Box::orthorhombic({1, 1, 1});
     const Vec3 frame_widths = frame.widths();
     const Mat3 to_fractions = reciprocal(frame.vectors);
@@ -80,10 +82,10 @@ Torus fit_torus(const Box& box, const Crowd& crowd, double reach) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double period = box.periodic[axis] ? frame_widths[axis] : std::numeric_limits<double>::infinity();
         // A ball fills 5/6 of its diameter.
-        const double filled = filled_width(crowd, frame_widths[axis] * to_fractions[axis], period, reach);
+        const double filled = filled_width(all_positions, frame_widths[axis] * to_fractions[axis], period, reach);
         wanted[axis] = std::min(period, 1.3 * filled + reach);
     }
-    wanted = shrink_to(wanted, static_cast<double>(crowd.size) * std::pow(reach, 3), reach);
+    wanted = shrink_to(wanted, static_cast<double>(all_positions.size) * std::pow(reach, 3), reach);
 
     Torus torus{.reach = reach};
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -94,7 +96,7 @@ Torus fit_torus(const Box& box, const Crowd& crowd, double reach) {
         torus.folds[axis] = wraps ? static_cast<int>(folds) : 0;
         torus.periods[axis] = frame.vectors[axis] / (wraps ? folds : times);
     }
-    torus.density = typical_density(torus.cell(), crowd, reach);
+    torus.density = typical_density(torus.cell(), all_positions, reach);
     return torus;
 }
 

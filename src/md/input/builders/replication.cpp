@@ -116,7 +116,8 @@ Repeats read_repeats(const Setting& setting, int dimensions) {
     return repeats;
 }
 
-void replicate(Structure& structure, const Repeats& repeats, const Place& place, const ranks::Group& group) {
+void replicate(Structure& structure, const Repeats& repeats, const Place& place,
+               const comm::Communicator& communicator) {
     Box& box = structure.box;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (repeats[axis] > 1 && !box.periodic[axis]) {
@@ -139,7 +140,7 @@ void replicate(Structure& structure, const Repeats& repeats, const Place& place,
     repeat(structure.optional_cores, copies);
     repeat(structure.frozen, copies);
     const std::vector<Vec3> single = std::exchange(structure.positions, {});
-    const ranks::Share ids = group.share_of(single.size() * copies);
+    const comm::Share ids = communicator.share_of(single.size() * copies);
     structure.positions.reserve(ids.size());
     for (std::size_t id = ids.first; id < ids.end;) {
         const Vec3 offset = combine(box.vectors, to_reals(cell_of(static_cast<std::int64_t>(id / count), repeats)));

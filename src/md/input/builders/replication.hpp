@@ -20,6 +20,6 @@ Repeats read_repeats(const Setting& setting, int dimensions);
 /// In a group, a rank makes only its share of the positions.
 /// Throws InputError at `place`, before allocating anything, if the result would be too large.
 void replicate(Structure& structure, const Repeats& repeats, const Place& place,
-               const ranks::Group& group = ranks::Group::alone());
+               const comm::Communicator& communicator = comm::Communicator::alone());
 
 }  // namespace quadrel::md

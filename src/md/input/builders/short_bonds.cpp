@@ -45,7 +45,7 @@ bool LapForest::join(std::uint32_t a, std::uint32_t b, Vec3 laps) {
 }
 
 double ShortBonds::Spring::longest() const {
-    return length + std::sqrt(2 * breaking_energy * compliance);
+    return length + std::sqrt(2 * breaking_energy * initial_scale);
 }
 
 ShortBonds::ShortBonds(const Topology& topology, const Box& box, const std::vector<Vec3>& positions)
@@ -67,7 +67,7 @@ ShortBonds::ShortBonds(const Topology& topology, const Box& box, const std::vect
         add(bond.atoms, {bond.length, 1 / bond.stiffness});
         if (bond.imaging == Imaging::none && laps_between(bond.atoms[0], bond.atoms[1]) != Vec3{}) ++split_count_;
     }
-    std::ranges::sort(ends_, {}, [](const End& end) { return std::tuple(end.from, end.to, end.spring.compliance); });
+    std::ranges::sort(ends_, {}, [](const End& end) { return std::tuple(end.from, end.to, end.spring.initial_scale); });
     for (const End& end : ends_) ++starts_[end.from + 1];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 

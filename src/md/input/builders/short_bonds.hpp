@@ -65,10 +65,10 @@ private:
     /// Springs in series: lengths add, and so do compliances, the inverses of stiffnesses.
     struct Spring {
         double length = 0;
-        double compliance = 0;
+        double initial_scale = 0;
 
         [[nodiscard]] Spring operator+(Spring other) const {
-            return {length + other.length, compliance + other.compliance};
+            return {length + other.length, initial_scale + other.initial_scale};
         }
         [[nodiscard]] double longest() const;
     };

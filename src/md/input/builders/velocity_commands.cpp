@@ -22,7 +22,7 @@ public:
 
     [[nodiscard]] const std::vector<std::size_t>& ids() const { return ids_; }
 
-    void zero_momentum(std::vector<Vec3>& velocities) const { remove_drift(masses_, velocities); }
+    void zero_momentum(std::vector<Vec3>& velocities) const { remove_com_motion(masses_, velocities); }
 
     /// Takes out the rigid rotation omega = I^-1 L about the centre of mass. Atoms on one line are left as they are.
     void zero_angular_momentum(const std::vector<Vec3>& positions, std::vector<Vec3>& velocities) const {

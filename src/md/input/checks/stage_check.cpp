@@ -46,7 +46,7 @@ void respect_pairs_and_walls(const System& system, const std::vector<double>& ma
                 limits.respect_lennard_jones(pair.sigma, pair.epsilon, (inverse_masses[a] + inverse_masses[b]) / 2);
         }
     }
-    for (const Wall& wall : system.surroundings.walls) {
+    for (const Wall& wall : system.external_forces.walls) {
         if (!wall.is_hard()) limits.respect_lennard_jones(wall.sigma, wall.epsilon, std::ranges::max(inverse_masses));
     }
 }
@@ -95,7 +95,7 @@ void check_barostat(const Place& place, const System& system) {
     if (system.dimensions == 2) place.refuse("a barostat in two dimensions");
     if (!system.box.fully_periodic()) place.fail("a barostat needs a box that is periodic along all three axes");
     if (system.has_collisions()) place.refuse("a barostat with hard cores");
-    if (system.surroundings.act()) place.refuse("a barostat with a field");
+    if (system.external_forces.act()) place.refuse("a barostat with a field");
     if (system.frozen_count() > 0) place.refuse("a barostat with frozen atoms", "hold them with a [[restraint]]");
 }
 

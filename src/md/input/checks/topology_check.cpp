@@ -181,7 +181,7 @@ void check_constraints(const System& system, const Place& place) {
         }
     }
     try {
-        find_clusters(system);
+        find_constraint_groups(system);
     } catch (const InputError& error) {
         place.fail(error.what());
     }

@@ -114,23 +114,23 @@ std::vector<Wall> read_walls(const Setting& run_file, const Structure& structure
     return walls;
 }
 
-Surroundings read_surroundings(const Setting& run_file, Structure& structure) {
-    Surroundings surroundings;
-    surroundings.walls = read_walls(run_file, structure);
+ExternalForces read_external_forces(const Setting& run_file, Structure& structure) {
+    ExternalForces external_forces;
+    external_forces.walls = read_walls(run_file, structure);
     const Setting* field = run_file.find("field");
-    if (field == nullptr) return surroundings;
+    if (field == nullptr) return external_forces;
 
     if (const Setting* gravity = field->find("gravity")) {
-        surroundings.gravity = read_vector(*gravity, structure.dimensions());
+        external_forces.gravity = read_vector(*gravity, structure.dimensions());
     }
     if (const Setting* electric = field->find("electric")) {
-        surroundings.electric_field = read_vector(*electric, structure.dimensions());
+        external_forces.electric_field = read_vector(*electric, structure.dimensions());
         if (std::ranges::all_of(structure.charges, [](double charge) { return charge == 0; })) {
             structure.notes.push_back(electric->place().say("this field has no effect, since no atom has a charge"));
-            surroundings.electric_field = {};
+            external_forces.electric_field = {};
         }
     }
-    return surroundings;
+    return external_forces;
 }
 
 double resting_height(const Wall& wall, double radius) {

@@ -13,7 +13,7 @@ double read_restitution(const Setting& run_file);
 std::vector<Wall> read_walls(const Setting& run_file, const Structure& structure);
 
 /// The walls and the [field] table, for a structure that has its charges. May add notes to it.
-Surroundings read_surroundings(const Setting& run_file, Structure& structure);
+ExternalForces read_external_forces(const Setting& run_file, Structure& structure);
 
 /// The height over a wall from which an atom feels no push.
 double resting_height(const Wall& wall, double radius);

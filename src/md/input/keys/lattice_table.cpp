@@ -70,7 +70,7 @@ double read_edge(const Setting& lattice, const Setting& run_file, const UnitCell
 }  // namespace
 
 Structure build_lattice(const Setting& lattice, const Setting& run_file, int dimensions, const Repeats& later_repeats,
-                        const ranks::Group& group) {
+                        const comm::Communicator& group) {
     const UnitCell cell = read_cell(lattice, dimensions);
     const Repeats cells = read_repeats(lattice.at("cells"), dimensions);
     const double edge = read_edge(lattice, run_file, cell);

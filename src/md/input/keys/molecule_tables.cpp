@@ -10,9 +10,10 @@ namespace {
 
 void restrain(const Setting& table, const Hydrogens& hydrogens, Structure& structure) {
     const double stiffness = table.at("stiffness").non_negative();
-    const std::vector<Vec3>& homes = structure.homes.empty() ? structure.positions : structure.homes;
+    const std::vector<Vec3>& reference_positions =
+        structure.reference_positions.empty() ? structure.positions : structure.reference_positions;
     for (const std::uint32_t id : select_atoms(table.at("atoms"), structure, hydrogens)) {
-        if (stiffness > 0) structure.topology.restraints.push_back({{id}, stiffness, homes[id]});
+        if (stiffness > 0) structure.topology.restraints.push_back({{id}, stiffness, reference_positions[id]});
     }
 }
 
@@ -48,10 +49,11 @@ void make_restraints_rigid(const Structure& structure, const std::vector<Vec3>& 
     // where that one's barostat left them.
     const Box first{structure.box_of_input.value_or(system.box).vectors, system.box.periodic};
     const Mat3 to_fractions = reciprocal(system.box.vectors);
-    std::vector<Vec3> homes = structure.homes.empty() ? positions : structure.homes;
-    for (Vec3& home : homes) home = combine(first.vectors, project(to_fractions, home));
+    std::vector<Vec3> reference_positions =
+        structure.reference_positions.empty() ? positions : structure.reference_positions;
+    for (Vec3& home : reference_positions) home = combine(first.vectors, project(to_fractions, home));
     follow_box(system.box, first, restraints);
-    find_rigid_bodies(system, first, std::move(homes), restraints);
+    find_rigid_bodies(system, first, std::move(reference_positions), restraints);
     follow_box(first, system.box, restraints);
 }
 

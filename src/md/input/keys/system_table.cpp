@@ -25,14 +25,14 @@ namespace {
 /// bodies back their size.
 void take_state(const Setting& state, const std::filesystem::path& folder, const Units& units, Structure& structure) {
     const Box first_box = structure.box;
-    structure.homes = structure.positions;
+    structure.reference_positions = structure.positions;
     take_coordinates(structure, find_file(state, folder), units, state.place());
     if (!first_box.any_periodic() || !structure.box.has_cell()) return;
 
     structure.box_of_input = first_box;
     const Mat3 to_fractions = reciprocal(first_box.vectors);
     const auto follow = [&](Vec3& point) { point = combine(structure.box.vectors, project(to_fractions, point)); };
-    for (Vec3& home : structure.homes) follow(home);
+    for (Vec3& home : structure.reference_positions) follow(home);
     for (Restraint& restraint : structure.topology.restraints) follow(restraint.position);
 }
 
@@ -58,7 +58,7 @@ Structure read_file(const Setting& system, const std::filesystem::path& folder, 
 
 /// What `file`, `lattice`, `pack` or `water` gives.
 Structure read_or_generate(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                           std::uint64_t seed, const ranks::Group& group) {
+                           std::uint64_t seed, const comm::Communicator& communicator) {
     const Setting& system = run_file.at("system");
     const Setting* file = system.find("file");
     const Setting* lattice = system.find("lattice");
@@ -72,7 +72,7 @@ Structure read_or_generate(const Setting& run_file, const std::filesystem::path&
     if (pack != nullptr) return unplaced_spheres(*pack, run_file, dimensions);
     const Setting* copies = system.find("replicate");
     const Repeats repeats = copies != nullptr ? read_repeats(*copies, dimensions) : Repeats{1, 1, 1};
-    return build_lattice(*lattice, run_file, dimensions, repeats, group);
+    return build_lattice(*lattice, run_file, dimensions, repeats, communicator);
 }
 
 }  // namespace
@@ -88,10 +88,11 @@ bool is_plain_lattice(const Setting& run_file) {
 }
 
 Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                          std::uint64_t seed, const ranks::Group& group, const Atoms* atoms) {
+                          std::uint64_t seed, const comm::Communicator& communicator, const Atoms* atoms) {
     const Setting& system = run_file.at("system");
     const bool is_given = atoms != nullptr && count_sources(system) == 0;
-    Structure structure = is_given ? structure_of(*atoms) : read_or_generate(run_file, folder, units, seed, group);
+    Structure structure =
+        is_given ? structure_of(*atoms) : read_or_generate(run_file, folder, units, seed, communicator);
     const Place source = structure.files.empty() ? system.place() : Place{structure.files.front().string()};
     settle_topology(structure, source);
     const Setting* coordinates = system.find("coordinates");

@@ -17,6 +17,6 @@ bool is_plain_lattice(const Setting& run_file);
 /// The atoms that [system] asks for: read or generated, given other coordinates, and replicated.
 /// Files are found relative to `folder`. A group of several ranks is for a plain lattice only. `atoms` may be null.
 Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,
-                          std::uint64_t seed, const ranks::Group& group, const Atoms* atoms);
+                          std::uint64_t seed, const comm::Communicator& communicator, const Atoms* atoms);
 
 }  // namespace quadrel::md

@@ -47,8 +47,9 @@ struct Structure {
     std::vector<double> masses;
     std::vector<double> charges;
     std::vector<double> diameters;
-    std::vector<Vec3> homes;             ///< where restraints hold the atoms, if not at `positions`
-    std::optional<Box> box_of_input;     ///< if a `state` has another, to which `homes` and the restraints were scaled
+    std::vector<Vec3> reference_positions;  ///< where restraints hold the atoms, if not at `positions`
+    std::optional<Box>
+        box_of_input;  ///< if a `state` has another, to which `reference_positions` and the restraints were scaled
     std::vector<double> optional_cores;  ///< diameters that become hard cores only if the run file asks for collisions
     std::vector<bool> frozen;  ///< by the file; they lose their masses once the run file's selections are made
 

@@ -44,7 +44,7 @@ void require_class(const XmlElement& root, std::string_view wanted, std::string_
     if (root.has("version")) require_version(root, wanted, 1);
 }
 
-void read_drift_remover(const XmlElement& force, Structure& structure) {
+void read_com_motion_remover(const XmlElement& force, Structure& structure) {
     structure.remove_drift_every = force.integer("frequency", 0, largest_int);
 }
 
@@ -103,7 +103,7 @@ constexpr std::array<ForceClass, 14> force_classes{{
     {"CustomAngleForce", 3, read_custom_angles, "energy usesPeriodic"},
     {"CustomTorsionForce", 3, read_custom_torsions, "energy usesPeriodic"},
     {"CustomExternalForce", 1, read_custom_external, "energy"},
-    {"CMMotionRemover", 1, read_drift_remover, "frequency"},
+    {"CMMotionRemover", 1, read_com_motion_remover, "frequency"},
     {"MonteCarloBarostat", 1, read_barostat, "pressure temperature frequency randomSeed rigidScaling"},
     {"MonteCarloMembraneBarostat", 1, read_membrane_barostat,
      "pressure temperature frequency randomSeed rigidScaling surfaceTension xymode zmode"},

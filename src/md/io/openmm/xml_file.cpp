@@ -26,7 +26,7 @@ namespace {
 constexpr int deepest_trail = 5;
 
 /// The elements that lead to the last one that was parsed, as in "System" > "Forces" > "NonbondedForce".
-std::string trail(const pugi::xml_document& document) {
+std::string exact_restart(const pugi::xml_document& document) {
     std::string names;
     pugi::xml_node node = document.last_child();
     for (int depth = 0; depth < deepest_trail && node.type() == pugi::node_element; ++depth) {
@@ -47,8 +47,8 @@ XmlFile::XmlFile(const std::filesystem::path& path) : source_(std::make_unique<X
     const pugi::xml_parse_result result = source_->document.load_buffer_inplace(text.data(), text.size());
     if (!result) {
         source_->place_at(result.offset)
-            .fail(
-                fmt::format("the XML is cut short or damaged{} ({})", trail(source_->document), result.description()));
+            .fail(fmt::format("the XML is cut short or damaged{} ({})", exact_restart(source_->document),
+                              result.description()));
     }
 }
 

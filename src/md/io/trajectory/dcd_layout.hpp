@@ -10,7 +10,7 @@ inline constexpr std::size_t control_words = 20;  ///< they follow "CORD"
 inline constexpr std::size_t title_bytes = 80;
 
 /// The places of what we set among the control words.
-enum Control {
+enum StepControl {
     frame_count = 0,
     first_step = 1,
     steps_per_frame = 2,

@@ -10,43 +10,43 @@ BEGIN_KERNELS
 typedef struct {
     double stiffness;
     double length;
-} BondLaw;
+} BondParams;
 
 typedef struct {
     double stiffness;
     double reach_squared;
     double epsilon;
     double sigma_squared;
-} FeneLaw;
+} FeneParams;
 
 typedef struct {
     double stiffness;
     double angle;
-} AngleLaw;
+} AngleParams;
 
 typedef struct {
     double c0;
     double c1;
     double c2;
-} CosineAngleLaw;
+} CosineAngleParams;
 
 // An angle, as a point on the unit circle.
 typedef struct {
     double cosine;
     double sine;
-} Turn;
+} SinCos;
 
 typedef struct {
     double amplitude;
-    Turn phase;
+    SinCos phase;
     int periodicity;
-} TorsionLaw;
+} TorsionParams;
 
 typedef struct {
     double stiffness;
     double angle;
     int is_unsigned;
-} ImproperLaw;
+} ImproperParams;
 
 // U = the sum of of[i][j] s^i t^j, as s and t go from 0 to 1 along phi and psi.
 typedef struct {
@@ -57,17 +57,17 @@ typedef struct {
 typedef struct {
     uint first_patch;
     uint size;
-} MapLaw;
+} MapParams;
 
 typedef struct {
     double repulsion;
     double attraction;
     double charges;  // their product, Coulomb's constant included
-} ScaledPairLaw;
+} ScaledPairParams;
 
 typedef struct {
     double stiffness;
-} RestraintLaw;
+} RestraintParams;
 
 typedef struct {
     Vec3 forces[4];  // on a, b, c and d; zero past the term's last atom
@@ -88,7 +88,7 @@ FUNCTION TermResult term_result(double energy, Vec3 on_a, Vec3 on_b, Vec3 on_c, 
 
 // One over the root, but finite at zero: a force that has no direction comes out as none.
 FUNCTION double finite_rsqrt(double square) {
-    return swift_rsqrt(square + 1e-200);
+    return fast_rsqrt(square + 1e-200);
 }
 
 // Two atoms.
@@ -98,38 +98,38 @@ FUNCTION TermResult central_forces(double energy, double force_over_r, Vec3 ab) 
     return term_result(energy, -force_over_r * ab, force_over_r * ab, vec3(0, 0, 0), vec3(0, 0, 0));
 }
 
-FUNCTION TermResult bond_forces(BondLaw law, Vec3 ab) {
+FUNCTION TermResult bond_forces(BondParams params, Vec3 ab) {
     const double r2 = dot(ab, ab);
     const double inverse_r = finite_rsqrt(r2);
-    const double stretch = r2 * inverse_r - law.length;
-    return central_forces(0.5 * law.stiffness * stretch * stretch, -law.stiffness * stretch * inverse_r, ab);
+    const double stretch = r2 * inverse_r - params.length;
+    return central_forces(0.5 * params.stiffness * stretch * stretch, -params.stiffness * stretch * inverse_r, ab);
 }
 
 // Not finite at or past the reach.
-FUNCTION TermResult fene_forces(FeneLaw law, Vec3 ab) {
+FUNCTION TermResult fene_forces(FeneParams params, Vec3 ab) {
     const double r2 = dot(ab, ab);
-    const double slack = max(1 - r2 / law.reach_squared, 0.0);
-    double energy = -0.5 * law.stiffness * law.reach_squared * log(slack);
-    double force_over_r = -law.stiffness / slack;
+    const double slack = max(1 - r2 / params.reach_squared, 0.0);
+    double energy = -0.5 * params.stiffness * params.reach_squared * log(slack);
+    double force_over_r = -params.stiffness / slack;
 
     const double cube_root_of_two = 1.2599210498948732;
-    if (r2 < cube_root_of_two * law.sigma_squared) {
+    if (r2 < cube_root_of_two * params.sigma_squared) {
         const double inverse_r2 = 1 / r2;
-        const double ratio2 = law.sigma_squared * inverse_r2;
+        const double ratio2 = params.sigma_squared * inverse_r2;
         const double ratio6 = ratio2 * ratio2 * ratio2;
-        energy += law.epsilon * (2 * ratio6 - 1) * (2 * ratio6 - 1);
-        force_over_r += 24 * law.epsilon * ratio6 * (2 * ratio6 - 1) * inverse_r2;
+        energy += params.epsilon * (2 * ratio6 - 1) * (2 * ratio6 - 1);
+        force_over_r += 24 * params.epsilon * ratio6 * (2 * ratio6 - 1) * inverse_r2;
     }
     return central_forces(energy, force_over_r, ab);
 }
 
-FUNCTION TermResult scaled_pair_forces(ScaledPairLaw law, Vec3 ab) {
-    const double inverse_r = swift_rsqrt(dot(ab, ab));
+FUNCTION TermResult scaled_pair_forces(ScaledPairParams params, Vec3 ab) {
+    const double inverse_r = fast_rsqrt(dot(ab, ab));
     const double inverse_r2 = inverse_r * inverse_r;
     const double inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
-    const double repulsion = law.repulsion * inverse_r6 * inverse_r6;
-    const double attraction = law.attraction * inverse_r6;
-    const double coulomb = law.charges * inverse_r;
+    const double repulsion = params.repulsion * inverse_r6 * inverse_r6;
+    const double attraction = params.attraction * inverse_r6;
+    const double coulomb = params.charges * inverse_r;
     TermResult result =
         central_forces(repulsion - attraction, (12 * repulsion - 6 * attraction + coulomb) * inverse_r2, ab);
     result.coulomb = coulomb;
@@ -137,9 +137,9 @@ FUNCTION TermResult scaled_pair_forces(ScaledPairLaw law, Vec3 ab) {
 }
 
 // `offset` is that of the atom from where it is held.
-FUNCTION TermResult restraint_forces(RestraintLaw law, Vec3 offset) {
+FUNCTION TermResult restraint_forces(RestraintParams params, Vec3 offset) {
     const Vec3 none = vec3(0, 0, 0);
-    return term_result(0.5 * law.stiffness * dot(offset, offset), -law.stiffness * offset, none, none, none);
+    return term_result(0.5 * params.stiffness * dot(offset, offset), -params.stiffness * offset, none, none, none);
 }
 
 // Three atoms.
@@ -149,25 +149,25 @@ FUNCTION TermResult bending_forces(double energy, Vec3 on_a, Vec3 on_c) {
 }
 
 // The angle comes from both its sine and its cosine, so it keeps its digits when it is nearly straight.
-FUNCTION TermResult angle_forces(AngleLaw law, Vec3 ab, Vec3 bc) {
+FUNCTION TermResult angle_forces(AngleParams params, Vec3 ab, Vec3 bc) {
     const Vec3 normal = cross(ab, bc);
     const double area_squared = dot(normal, normal);
     const double inverse_area = finite_rsqrt(area_squared);
-    const double excess = atan2(area_squared * inverse_area, -dot(ab, bc)) - law.angle;
-    const double scale = law.stiffness * excess * inverse_area / (dot(ab, ab) * dot(bc, bc));
-    return bending_forces(0.5 * law.stiffness * excess * excess, (scale * dot(bc, bc)) * cross(normal, ab),
+    const double excess = atan2(area_squared * inverse_area, -dot(ab, bc)) - params.angle;
+    const double scale = params.stiffness * excess * inverse_area / (dot(ab, ab) * dot(bc, bc));
+    return bending_forces(0.5 * params.stiffness * excess * excess, (scale * dot(bc, bc)) * cross(normal, ab),
                           (scale * dot(ab, ab)) * cross(normal, bc));
 }
 
-FUNCTION TermResult cosine_angle_forces(CosineAngleLaw law, Vec3 ab, Vec3 bc) {
-    const double inverse_ab = swift_rsqrt(dot(ab, ab));
-    const double inverse_bc = swift_rsqrt(dot(bc, bc));
+FUNCTION TermResult cosine_angle_forces(CosineAngleParams params, Vec3 ab, Vec3 bc) {
+    const double inverse_ab = fast_rsqrt(dot(ab, ab));
+    const double inverse_bc = fast_rsqrt(dot(bc, bc));
     const Vec3 to_a = -inverse_ab * ab;
     const Vec3 to_c = inverse_bc * bc;
     const double cosine = dot(to_a, to_c);
-    const double slope = law.c1 + 2 * law.c2 * cosine;
-    return bending_forces(law.c0 + cosine * (law.c1 + cosine * law.c2), (slope * inverse_ab) * (cosine * to_a - to_c),
-                          (slope * inverse_bc) * (cosine * to_c - to_a));
+    const double slope = params.c1 + 2 * params.c2 * cosine;
+    return bending_forces(params.c0 + cosine * (params.c1 + cosine * params.c2),
+                          (slope * inverse_ab) * (cosine * to_a - to_c), (slope * inverse_bc) * (cosine * to_c - to_a));
 }
 
 // Four atoms.
@@ -176,7 +176,7 @@ FUNCTION TermResult cosine_angle_forces(CosineAngleLaw law, Vec3 ab, Vec3 bc) {
 typedef struct {
     Vec3 by_a;
     Vec3 by_d;
-    Turn angle;
+    SinCos angle;
     double lever_a;  // how far a lies before b along the axis, in lengths of the axis
     double lever_d;  // and d past c
 } Dihedral;
@@ -188,12 +188,12 @@ FUNCTION Dihedral dihedral_of(Vec3 ab, Vec3 bc, Vec3 cd) {
     const double near_squared = dot(near_normal, near_normal);
     const double far_squared = dot(far_normal, far_normal);
     const double axis_squared = dot(bc, bc);
-    const double inverse_axis = swift_rsqrt(axis_squared);
+    const double inverse_axis = fast_rsqrt(axis_squared);
     const double axis = axis_squared * inverse_axis;
 
     const double least_areas = 1e-10 * axis_squared * axis_squared;
     const bool is_straight = near_squared * far_squared < least_areas * least_areas;
-    const double inverse_areas = is_straight ? 0.0 : swift_rsqrt(near_squared * far_squared);
+    const double inverse_areas = is_straight ? 0.0 : fast_rsqrt(near_squared * far_squared);
     const double scale = axis * inverse_areas * inverse_areas;
 
     Dihedral dihedral;
@@ -214,29 +214,30 @@ FUNCTION TermResult twisting_forces(double energy, double slope, Dihedral dihedr
     return term_result(energy, on_a, along_axis - on_a, -1.0 * (along_axis + on_d), on_d);
 }
 
-FUNCTION Turn turn_less(Turn a, Turn b) {
-    const Turn difference = {a.cosine * b.cosine + a.sine * b.sine, a.sine * b.cosine - a.cosine * b.sine};
+FUNCTION SinCos turn_less(SinCos a, SinCos b) {
+    const SinCos difference = {a.cosine * b.cosine + a.sine * b.sine, a.sine * b.cosine - a.cosine * b.sine};
     return difference;
 }
 
-FUNCTION TermResult torsion_forces(TorsionLaw law, Vec3 ab, Vec3 bc, Vec3 cd) {
+FUNCTION TermResult torsion_forces(TorsionParams params, Vec3 ab, Vec3 bc, Vec3 cd) {
     const Dihedral dihedral = dihedral_of(ab, bc, cd);
-    Turn lag = law.phase;  // becomes phase - periodicity phi
-    for (int turn = 0; turn < law.periodicity; ++turn) lag = turn_less(lag, dihedral.angle);
-    return twisting_forces(law.amplitude * (1 + lag.cosine), law.amplitude * law.periodicity * lag.sine, dihedral);
+    SinCos lag = params.phase;  // becomes phase - periodicity phi
+    for (int turn = 0; turn < params.periodicity; ++turn) lag = turn_less(lag, dihedral.angle);
+    return twisting_forces(params.amplitude * (1 + lag.cosine), params.amplitude * params.periodicity * lag.sine,
+                           dihedral);
 }
 
-FUNCTION TermResult improper_forces(ImproperLaw law, Vec3 ab, Vec3 bc, Vec3 cd) {
+FUNCTION TermResult improper_forces(ImproperParams params, Vec3 ab, Vec3 bc, Vec3 cd) {
     const Dihedral dihedral = dihedral_of(ab, bc, cd);
     const double full_turn = 6.283185307179586;
     const double phi = atan2(dihedral.angle.sine, dihedral.angle.cosine);
 
     // An unsigned improper is a function of |phi|. That has a kink where the atoms lie in a plane, and no force on it.
     const double sign = dihedral.angle.sine > 0 ? 1.0 : dihedral.angle.sine < 0 ? -1.0 : 0.0;
-    const double short_way = phi - law.angle - full_turn * rint((phi - law.angle) / full_turn);
-    const double excess = law.is_unsigned ? fabs(phi) - law.angle : short_way;
-    const double slope = law.stiffness * excess * (law.is_unsigned ? sign : 1.0);
-    return twisting_forces(0.5 * law.stiffness * excess * excess, slope, dihedral);
+    const double short_way = phi - params.angle - full_turn * rint((phi - params.angle) / full_turn);
+    const double excess = params.is_unsigned ? fabs(phi) - params.angle : short_way;
+    const double slope = params.stiffness * excess * (params.is_unsigned ? sign : 1.0);
+    return twisting_forces(0.5 * params.stiffness * excess * excess, slope, dihedral);
 }
 
 // Two dihedral angles.
@@ -247,7 +248,7 @@ typedef struct {
 } MapPlace;
 
 // Inside the map for an angle that is not finite, too.
-FUNCTION MapPlace place_on_map(Turn angle, uint size, double patches_per_radian) {
+FUNCTION MapPlace place_on_map(SinCos angle, uint size, double patches_per_radian) {
     const double signed_place = atan2(angle.sine, angle.cosine) * patches_per_radian;
     const double place = signed_place < 0 ? signed_place + size : signed_place;
     const uint patch = place < size - 1 ? (uint)place : size - 1;
@@ -256,11 +257,11 @@ FUNCTION MapPlace place_on_map(Turn angle, uint size, double patches_per_radian)
 }
 
 // `phi` and `psi` come from dihedral_of().
-FUNCTION MapResult map_forces(MapLaw law, GLOBAL const MapPatch* patches, Dihedral phi, Dihedral psi) {
-    const double patches_per_radian = law.size * (1 / 6.283185307179586);
-    const MapPlace along_phi = place_on_map(phi.angle, law.size, patches_per_radian);
-    const MapPlace along_psi = place_on_map(psi.angle, law.size, patches_per_radian);
-    GLOBAL const MapPatch* patch = patches + law.first_patch + along_phi.patch + law.size * along_psi.patch;
+FUNCTION MapResult map_forces(MapParams params, GLOBAL const MapPatch* patches, Dihedral phi, Dihedral psi) {
+    const double patches_per_radian = params.size * (1 / 6.283185307179586);
+    const MapPlace along_phi = place_on_map(phi.angle, params.size, patches_per_radian);
+    const MapPlace along_psi = place_on_map(psi.angle, params.size, patches_per_radian);
+    GLOBAL const MapPatch* patch = patches + params.first_patch + along_phi.patch + params.size * along_psi.patch;
     const double s = along_phi.within;
     const double t = along_psi.within;
 

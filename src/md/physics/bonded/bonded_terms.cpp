@@ -7,7 +7,7 @@
 namespace quadrel::md {
 namespace {
 
-kernels::Turn turn_of(double angle) {
+kernels::SinCos sin_cos_of(double angle) {
     return {std::cos(angle), std::sin(angle)};
 }
 
@@ -70,42 +70,43 @@ void append_patches(const CorrectionMap& map, std::vector<kernels::MapPatch>& pa
 
 }  // namespace
 
-kernels::BondLaw law_of(const HarmonicBond& bond) {
+kernels::BondParams params_of(const HarmonicBond& bond) {
     return {bond.stiffness, bond.length};
 }
 
-kernels::FeneLaw law_of(const FeneBond& bond) {
+kernels::FeneParams params_of(const FeneBond& bond) {
     return {bond.stiffness, bond.reach * bond.reach, bond.epsilon, bond.epsilon == 0 ? 0 : bond.sigma * bond.sigma};
 }
 
-kernels::AngleLaw law_of(const HarmonicAngle& angle) {
+kernels::AngleParams params_of(const HarmonicAngle& angle) {
     return {angle.stiffness, angle.angle};
 }
 
-kernels::CosineAngleLaw law_of(const CosineAngle& angle) {
+kernels::CosineAngleParams params_of(const CosineAngle& angle) {
     return {angle.coefficients[0], angle.coefficients[1], angle.coefficients[2]};
 }
 
-kernels::TorsionLaw law_of(const PeriodicTorsion& torsion) {
-    return {torsion.amplitude, turn_of(torsion.phase), torsion.periodicity};
+kernels::TorsionParams params_of(const PeriodicTorsion& torsion) {
+    return {torsion.amplitude, sin_cos_of(torsion.phase), torsion.periodicity};
 }
 
-kernels::ImproperLaw law_of(const HarmonicTorsion& torsion) {
+kernels::ImproperParams params_of(const HarmonicTorsion& torsion) {
     return {torsion.stiffness, torsion.angle, torsion.is_unsigned ? 1 : 0};
 }
 
-kernels::ScaledPairLaw law_of(const ScaledPair& pair, const Coulomb& coulomb) {
+kernels::ScaledPairParams params_of(const ScaledPair& pair, const Coulomb& coulomb) {
     return {pair.repulsion, pair.attraction, coulomb.constant * pair.charge_product};
 }
 
-kernels::RestraintLaw law_of(const Restraint& restraint) {
+kernels::RestraintParams params_of(const Restraint& restraint) {
     return {restraint.stiffness};
 }
 
 MapTable map_table(const std::vector<CorrectionMap>& maps) {
     MapTable table;
     for (const CorrectionMap& map : maps) {
-        table.laws.push_back({static_cast<std::uint32_t>(table.patches.size()), static_cast<std::uint32_t>(map.size)});
+        table.all_params.push_back(
+            {static_cast<std::uint32_t>(table.patches.size()), static_cast<std::uint32_t>(map.size)});
         append_patches(map, table.patches);
     }
     return table;

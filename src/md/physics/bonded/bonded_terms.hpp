@@ -8,17 +8,17 @@
 
 namespace quadrel::md {
 
-kernels::BondLaw law_of(const HarmonicBond& bond);
-kernels::FeneLaw law_of(const FeneBond& bond);
-kernels::AngleLaw law_of(const HarmonicAngle& angle);
-kernels::CosineAngleLaw law_of(const CosineAngle& angle);
-kernels::TorsionLaw law_of(const PeriodicTorsion& torsion);
-kernels::ImproperLaw law_of(const HarmonicTorsion& torsion);
-kernels::ScaledPairLaw law_of(const ScaledPair& pair, const Coulomb& coulomb);
-kernels::RestraintLaw law_of(const Restraint& restraint);
+kernels::BondParams params_of(const HarmonicBond& bond);
+kernels::FeneParams params_of(const FeneBond& bond);
+kernels::AngleParams params_of(const HarmonicAngle& angle);
+kernels::CosineAngleParams params_of(const CosineAngle& angle);
+kernels::TorsionParams params_of(const PeriodicTorsion& torsion);
+kernels::ImproperParams params_of(const HarmonicTorsion& torsion);
+kernels::ScaledPairParams params_of(const ScaledPair& pair, const Coulomb& coulomb);
+kernels::RestraintParams params_of(const Restraint& restraint);
 
 struct MapTable {
-    std::vector<kernels::MapLaw> laws;  ///< by `TorsionPair::map`
+    std::vector<kernels::MapParams> all_params;  ///< by `TorsionPair::map`
     std::vector<kernels::MapPatch> patches;
 };
 

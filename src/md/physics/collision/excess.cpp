@@ -41,7 +41,7 @@ std::vector<kernels::Excess> excesses_of(const std::vector<ExcessRow>& rows, std
 
 bool is_sound(const ExcessRow& row, const System& system) {
     const double partner = row.back();
-    const std::size_t choices = partner < 0 ? system.surroundings.walls.size() : system.size();
+    const std::size_t choices = partner < 0 ? system.external_forces.walls.size() : system.size();
     return std::ranges::all_of(row, [](double number) { return std::isfinite(number); }) &&
            partner == std::round(partner) && std::abs(partner) <= static_cast<double>(choices);
 }

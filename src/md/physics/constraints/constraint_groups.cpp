@@ -11,7 +11,7 @@
 namespace quadrel::md {
 namespace {
 
-using kernels::Cluster;
+using kernels::ConstraintGroup;
 
 /// One end of a constraint.
 struct Link {
@@ -20,9 +20,9 @@ struct Link {
     double length;
 };
 
-class ClusterFinder {
+class ConstraintGroupFinder {
 public:
-    explicit ClusterFinder(const System& system) : system_(system) {
+    explicit ConstraintGroupFinder(const System& system) : system_(system) {
         for (const auto& [atoms, length] : system.topology.constraints) {
             links_.push_back({atoms[0], atoms[1], length});
             links_.push_back({atoms[1], atoms[0], length});
@@ -30,22 +30,23 @@ public:
         std::ranges::sort(links_, {}, [](const Link& link) { return std::pair(link.from, link.to); });
     }
 
-    [[nodiscard]] std::vector<Cluster> all() const {
-        std::vector<Cluster> clusters;
+    [[nodiscard]] std::vector<ConstraintGroup> all() const {
+        std::vector<ConstraintGroup> constraint_groups;
         for (std::size_t next = 0; next < links_.size();) {
             const std::span<const Link> own = links_of(links_[next].from);
             next += own.size();
             const Link& first = own.front();
             const std::size_t partner_links = links_of(first.to).size();
             if (own.size() == 1) {
-                if (partner_links == 1 && first.from < first.to) clusters.push_back(star(own));
+                if (partner_links == 1 && first.from < first.to) constraint_groups.push_back(star(own));
             } else if (partner_links == 1) {
-                clusters.push_back(star(own));
-            } else if (const Cluster cluster = triangle(own); cluster.atoms[0] == first.from) {
-                clusters.push_back(cluster);
+                constraint_groups.push_back(star(own));
+            } else if (const ConstraintGroup constraint_group = triangle(own);
+                       constraint_group.atoms[0] == first.from) {
+                constraint_groups.push_back(constraint_group);
             }
         }
-        return clusters;
+        return constraint_groups;
     }
 
 private:
@@ -61,19 +62,19 @@ private:
                         system_.labels.describe(atom), static_cast<int>(kernels::MOST_LINKS)));
     }
 
-    [[nodiscard]] Cluster star(std::span<const Link> links) const {
+    [[nodiscard]] ConstraintGroup star(std::span<const Link> links) const {
         if (links.size() > kernels::MOST_LINKS) refuse_shape(links.front().from);
-        Cluster cluster{{}, {links.front().from}, static_cast<kernels::Shape>(links.size())};
+        ConstraintGroup constraint_group{{}, {links.front().from}, static_cast<kernels::Shape>(links.size())};
         for (std::size_t k = 0; k < links.size(); ++k) {
             if (links_of(links[k].to).size() != 1) refuse_shape(links[k].from);
-            cluster.atoms[k + 1] = links[k].to;
-            cluster.lengths[k] = links[k].length;
+            constraint_group.atoms[k + 1] = links[k].to;
+            constraint_group.lengths[k] = links[k].length;
         }
-        return cluster;
+        return constraint_group;
     }
 
     /// The same whichever corner's links are given: a water from its apex, and any other from its lowest id.
-    [[nodiscard]] Cluster triangle(std::span<const Link> links) const {
+    [[nodiscard]] ConstraintGroup triangle(std::span<const Link> links) const {
         if (links.size() != 2) refuse_shape(links.front().from);
         AtomIds<3> corners{links[0].from, links[0].to, links[1].to};
         std::ranges::sort(corners);
@@ -82,21 +83,22 @@ private:
             const std::span<const Link> others = links_of(legs.front().to);
             const auto base = std::ranges::find(others, legs.back().to, &Link::to);
             if (legs.size() != 2 || base == others.end()) refuse_shape(apex);
-            return Cluster{
+            return ConstraintGroup{
                 {legs[0].length, legs[1].length, base->length}, {apex, legs[0].to, legs[1].to}, kernels::TRIANGLE};
         };
 
-        Cluster chosen = from_corner(corners[0]);
+        ConstraintGroup chosen = from_corner(corners[0]);
         const auto [a, b, c, unused] = chosen.lengths;
         if (a + b + c < 2.000001 * std::max({a, b, c})) {
             throw InputError(fmt::format("the constraints between {} make no triangle: their lengths are {}, {} and {}",
                                          describe(system_.labels, chosen), a, b, c));
         }
         for (const std::uint32_t apex : corners) {
-            const Cluster cluster = from_corner(apex);
-            const auto mass = [&](std::size_t k) { return system_.masses[cluster.atoms[k]]; };
-            if (cluster.lengths[0] == cluster.lengths[1] && mass(1) == mass(2) && mass(0) * mass(1) > 0) {
-                chosen = cluster;
+            const ConstraintGroup constraint_group = from_corner(apex);
+            const auto mass = [&](std::size_t k) { return system_.masses[constraint_group.atoms[k]]; };
+            if (constraint_group.lengths[0] == constraint_group.lengths[1] && mass(1) == mass(2) &&
+                mass(0) * mass(1) > 0) {
+                chosen = constraint_group;
                 chosen.shape = kernels::WATER;
             }
         }
@@ -109,65 +111,67 @@ private:
 
 }  // namespace
 
-std::span<const std::uint32_t> atoms_of(const Cluster& cluster) {
-    return std::span(cluster.atoms).first(kernels::member_count(cluster.shape));
+std::span<const std::uint32_t> atoms_of(const ConstraintGroup& constraint_group) {
+    return std::span(constraint_group.atoms).first(kernels::member_count(constraint_group.shape));
 }
 
-kernels::Body body_of(const System& system, const Images& images, const Cluster& cluster,
+kernels::Body body_of(const System& system, const Images& images, const ConstraintGroup& constraint_group,
                       const std::vector<Vec3>& positions) {
     kernels::Body body{};
-    std::ranges::copy(cluster.lengths, body.lengths);
-    for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster)) {
-        body.offsets.of[k] = images.nearest(positions[id] - positions[cluster.atoms[0]]);
+    std::ranges::copy(constraint_group.lengths, body.lengths);
+    for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) {
+        body.offsets.of[k] = images.nearest(positions[id] - positions[constraint_group.atoms[0]]);
         body.inverse_masses[k++] = system.inverse_mass(id);
     }
     return body;
 }
 
-kernels::Members members_of(const Cluster& cluster, const std::vector<Vec3>& by_id) {
+kernels::Members members_of(const ConstraintGroup& constraint_group, const std::vector<Vec3>& by_id) {
     kernels::Members members{};
-    for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster)) members.of[k++] = by_id[id];
+    for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) members.of[k++] = by_id[id];
     return members;
 }
 
-void set_members(const Cluster& cluster, const kernels::Members& members, std::vector<Vec3>& by_id) {
-    for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster)) by_id[id] = members.of[k++];
+void set_members(const ConstraintGroup& constraint_group, const kernels::Members& members, std::vector<Vec3>& by_id) {
+    for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) by_id[id] = members.of[k++];
 }
 
-std::vector<Cluster> find_clusters(const System& system) {
-    return ClusterFinder(system).all();
+std::vector<ConstraintGroup> find_constraint_groups(const System& system) {
+    return ConstraintGroupFinder(system).all();
 }
 
-Holonomics::Holonomics(const System& system) : system_(system), clusters_(find_clusters(system)) {}
+ConstraintSolver::ConstraintSolver(const System& system)
+    : system_(system), constraint_groups_(find_constraint_groups(system)) {}
 
-const Cluster* Holonomics::constrain(const Box& box, const std::vector<Vec3>& reference,
-                                     std::vector<Vec3>& positions) const {
+const ConstraintGroup* ConstraintSolver::constrain(const Box& box, const std::vector<Vec3>& reference,
+                                                   std::vector<Vec3>& positions) const {
     const Images images(box);
-    for (const Cluster& cluster : clusters_) {
-        const kernels::Body body = body_of(system_, images, cluster, reference);
+    for (const ConstraintGroup& constraint_group : constraint_groups_) {
+        const kernels::Body body = body_of(system_, images, constraint_group, reference);
         kernels::Members moves{};
-        for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster))
+        for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group))
             moves.of[k++] = positions[id] - reference[id];
 
         // Never in closed form, so that the reference engine judges SETTLE.
-        if (!kernels::shake(cluster.shape, &body, &moves)) return &cluster;
-        for (std::size_t k = 0; const std::uint32_t id : atoms_of(cluster))
+        if (!kernels::shake(constraint_group.shape, &body, &moves)) return &constraint_group;
+        for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group))
             positions[id] = reference[id] + moves.of[k++];
     }
     return nullptr;
 }
 
-void Holonomics::project(const Box& box, const std::vector<Vec3>& positions, std::vector<Vec3>& velocities) const {
+void ConstraintSolver::project(const Box& box, const std::vector<Vec3>& positions,
+                               std::vector<Vec3>& velocities) const {
     const Images images(box);
-    for (const Cluster& cluster : clusters_) {
-        const kernels::Body body = body_of(system_, images, cluster, positions);
-        kernels::Members own = members_of(cluster, velocities);
-        kernels::project_velocities(cluster.shape, &body, &own);
-        set_members(cluster, own, velocities);
+    for (const ConstraintGroup& constraint_group : constraint_groups_) {
+        const kernels::Body body = body_of(system_, images, constraint_group, positions);
+        kernels::Members own = members_of(constraint_group, velocities);
+        kernels::project_velocities(constraint_group.shape, &body, &own);
+        set_members(constraint_group, own, velocities);
     }
 }
 
-void Holonomics::place_sites(const Box& box, std::vector<Vec3>& positions) const {
+void ConstraintSolver::place_sites(const Box& box, std::vector<Vec3>& positions) const {
     const Images images(box);
     for (const VirtualSite& site : system_.topology.sites) {
         const auto [id, a, b, c] = site.atoms;
@@ -177,8 +181,8 @@ void Holonomics::place_sites(const Box& box, std::vector<Vec3>& positions) const
     }
 }
 
-void Holonomics::prepare(const Box& box, State& state) const {
-    if (const Cluster* failed = constrain(box, std::vector(state.positions), state.positions)) {
+void ConstraintSolver::prepare(const Box& box, State& state) const {
+    if (const ConstraintGroup* failed = constrain(box, std::vector(state.positions), state.positions)) {
         throw InputError(fmt::format("the constraints between {} cannot be met: the atoms start too far from them",
                                      describe(system_.labels, *failed)));
     }
@@ -189,18 +193,18 @@ void Holonomics::prepare(const Box& box, State& state) const {
     project(box, state.positions, state.velocities);
 }
 
-std::string describe(const Labels& labels, const Cluster& cluster) {
+std::string describe(const Labels& labels, const ConstraintGroup& constraint_group) {
     std::vector<std::string> names;
-    for (const std::uint32_t id : atoms_of(cluster)) names.push_back(labels.describe(id));
+    for (const std::uint32_t id : atoms_of(constraint_group)) names.push_back(labels.describe(id));
     return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
-void report_broken_constraints(std::int64_t step, const Labels& labels, const Cluster& cluster) {
-    const std::span<const std::uint32_t> ids = atoms_of(cluster);
-    throw BlowUp(
-        fmt::format("the constraints between {} did not converge in step {}", describe(labels, cluster), step + 1),
-        ". Atoms clash there, or dt is too long: minimise first, or take shorter steps", step,
-        {ids.begin(), ids.end()});
+void report_broken_constraints(std::int64_t step, const Labels& labels, const ConstraintGroup& constraint_group) {
+    const std::span<const std::uint32_t> ids = atoms_of(constraint_group);
+    throw BlowUp(fmt::format("the constraints between {} did not converge in step {}",
+                             describe(labels, constraint_group), step + 1),
+                 ". Atoms clash there, or dt is too long: minimise first, or take shorter steps", step,
+                 {ids.begin(), ids.end()});
 }
 
 }  // namespace quadrel::md

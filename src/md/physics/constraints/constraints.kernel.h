@@ -19,7 +19,7 @@ typedef struct {
     double lengths[MOST_LINKS];
     uint atoms[MOST_MEMBERS];  // ids
     Shape shape;
-} Cluster;
+} ConstraintGroup;
 
 // A vector for each atom of a cluster.
 typedef struct {
@@ -85,7 +85,7 @@ FUNCTION void push_links(Shape shape, const Body* body, const Vec3* probes, doub
         }
     }
     FOR_EACH_LINK (pivot, shape) {
-        const double inverse = swift_divide(1, matrix[pivot][pivot]);
+        const double inverse = fast_divide(1, matrix[pivot][pivot]);
         wanted[pivot] *= inverse;
         FOR_EACH_LINK (column, shape) matrix[pivot][column] *= inverse;
         FOR_EACH_LINK (row, shape) {
@@ -134,7 +134,7 @@ FUNCTION bool shake(Shape shape, const Body* body, Members* moves) {
 }
 
 FUNCTION Vec3 unit_vector(Vec3 v) {
-    return swift_rsqrt(dot(v, v)) * v;
+    return fast_rsqrt(dot(v, v)) * v;
 }
 
 // The same equations for a water, in closed form: SETTLE (Miyamoto and Kollman, J. Comput. Chem. 13, 952).
@@ -142,9 +142,9 @@ FUNCTION bool settle(const Body* body, Members* moves) {
     // The molecule at rest: its centre is `ra` above the centre of mass, and the others `rb` below and `rc` to each
     // side.
     const double light_share =
-        swift_divide(body->inverse_masses[0], 2 * body->inverse_masses[0] + body->inverse_masses[1]);
+        fast_divide(body->inverse_masses[0], 2 * body->inverse_masses[0] + body->inverse_masses[1]);
     const double rc = 0.5 * body->lengths[2];
-    const double height = swift_sqrt(body->lengths[0] * body->lengths[0] - rc * rc);
+    const double height = fast_sqrt(body->lengths[0] * body->lengths[0] - rc * rc);
     const double ra = 2 * light_share * height;
     const double rb = height - ra;
 
@@ -159,10 +159,10 @@ FUNCTION bool settle(const Body* body, Members* moves) {
     const Vec3 z = unit_vector(cross(b0, c0));
     const Vec3 x = unit_vector(cross(a1, z));
     const Vec3 y = cross(z, x);
-    const double sin_phi = swift_divide(dot(a1, z), ra);
-    const double cos_phi = swift_sqrt(1 - sin_phi * sin_phi);
-    const double sin_psi = swift_divide(dot(b1 - c1, z), 2 * rc * cos_phi);
-    const double xb = -rc * swift_sqrt(1 - sin_psi * sin_psi);
+    const double sin_phi = fast_divide(dot(a1, z), ra);
+    const double cos_phi = fast_sqrt(1 - sin_phi * sin_phi);
+    const double sin_psi = fast_divide(dot(b1 - c1, z), 2 * rc * cos_phi);
+    const double xb = -rc * fast_sqrt(1 - sin_psi * sin_psi);
     const double ya = ra * cos_phi;
     const double yb = -rb * cos_phi - rc * sin_psi * sin_phi;
     const double yc = -rb * cos_phi + rc * sin_psi * sin_phi;
@@ -172,8 +172,8 @@ FUNCTION bool settle(const Body* body, Members* moves) {
     const double beta = xb * dot(c0 - b0, y) + yb * dot(b0, x) + yc * dot(c0, x);
     const double gamma = dot(cross(b0, b1) + cross(c0, c1), z);
     const double square = alpha * alpha + beta * beta;
-    const double sin_theta = swift_divide(alpha * gamma - beta * swift_sqrt(square - gamma * gamma), square);
-    const double cos_theta = swift_sqrt(1 - sin_theta * sin_theta);
+    const double sin_theta = fast_divide(alpha * gamma - beta * fast_sqrt(square - gamma * gamma), square);
+    const double cos_theta = fast_sqrt(1 - sin_theta * sin_theta);
 
     const Vec3 across = cos_theta * x + sin_theta * y;
     const Vec3 up = cos_theta * y - sin_theta * x;

@@ -1,5 +1,5 @@
 // One step of one cluster: integrator.kernel.h under the constraints of constraints.kernel.h. A lone atom gets exactly
-// what integrator.kernel.h gives it. As there, a stored velocity is half a step behind if `owes_kick`.
+// what integrator.kernel.h gives it. As there, a stored velocity is half a step behind if `is_at_half_step`.
 //
 // RATTLE ends a step by projecting the velocities, with impulses along the links. The next step starts with impulses
 // along the same links, which take the projection's place. So a Verlet step solves only for the positions, and
@@ -17,13 +17,14 @@ BEGIN_KERNELS
 typedef struct {
     Move of[MOST_MEMBERS];
     bool is_constrained;  // false if the constraints could not be met
-} ClusterMove;
+} ConstraintGroupMove;
 
 // From the moves that the members would make if they were free.
-FUNCTION ClusterMove constrain_step(Shape shape, Motion motion, const Body* body, ClusterMove move) {
+FUNCTION ConstraintGroupMove constrain_step(Shape shape, IntegratorParams integrator, const Body* body,
+                                            ConstraintGroupMove move) {
     // An atom ends the drift with its mean velocity plus a gain: half of all that the bath did to it.
-    const double rate = swift_divide(1, motion.dt);
-    const bool has_gains = motion.scheme != SCHEME_VERLET;
+    const double rate = fast_divide(1, integrator.dt);
+    const bool has_gains = integrator.scheme != SCHEME_VERLET;
     Members displacements;
     Members gains;
     FOR_EACH_MEMBER (k, shape) {
@@ -39,26 +40,29 @@ FUNCTION ClusterMove constrain_step(Shape shape, Motion motion, const Body* body
     return move;
 }
 
-FUNCTION ClusterMove take_cluster_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
-                                       const Members* stored, const Members* forces, const Members* jolts) {
-    ClusterMove move;
+FUNCTION ConstraintGroupMove take_constraint_group_step(Shape shape, IntegratorParams integrator, bool is_at_half_step,
+                                                        const Body* body, const Members* stored, const Members* forces,
+                                                        const Members* random_kicks) {
+    ConstraintGroupMove move;
     move.is_constrained = true;
     FOR_EACH_MEMBER (k, shape) {
-        move.of[k] = take_step(motion, owes_kick, body->inverse_masses[k], stored->of[k], forces->of[k], jolts->of[k]);
+        move.of[k] = take_step(integrator, is_at_half_step, body->inverse_masses[k], stored->of[k], forces->of[k],
+                               random_kicks->of[k]);
     }
     if (shape == LONE_ATOM) return move;
-    return constrain_step(shape, motion, body, move);
+    return constrain_step(shape, integrator, body, move);
 }
 
 // The velocities on a step, from the stored ones and the forces on that step. With no kick owed they are the stored
 // ones, bit for bit.
-FUNCTION Members cluster_velocities_on_step(Shape shape, Motion motion, bool owes_kick, const Body* body,
-                                            const Members* stored, const Members* forces) {
+FUNCTION Members constraint_group_velocities_on_step(Shape shape, IntegratorParams integrator, bool is_at_half_step,
+                                                     const Body* body, const Members* stored, const Members* forces) {
     Members velocities;
     FOR_EACH_MEMBER (k, shape) {
-        velocities.of[k] = velocity_on_step(motion, owes_kick, stored->of[k], body->inverse_masses[k] * forces->of[k]);
+        velocities.of[k] =
+            velocity_on_step(integrator, is_at_half_step, stored->of[k], body->inverse_masses[k] * forces->of[k]);
     }
-    if (owes_kick) project_velocities(shape, body, &velocities);
+    if (is_at_half_step) project_velocities(shape, body, &velocities);
     return velocities;
 }
 
@@ -80,13 +84,14 @@ FUNCTION void add_product(Symmetric* sum, Vec3 a, Vec3 b) {
 typedef struct {
     double kinetic;
     double force_squares;
-    Symmetric cluster_virial;
-    Symmetric cluster_motion;
+    Symmetric constraint_group_virial;
+    Symmetric constraint_group_motion;
     Symmetric centre_forces;
-} ClusterSums;
+} ConstraintGroupSums;
 
 // `velocities` are those on the step.
-FUNCTION ClusterSums measure_cluster(Shape shape, const Body* body, const Members* velocities, const Members* forces) {
+FUNCTION ConstraintGroupSums measure_constraint_group(Shape shape, const Body* body, const Members* velocities,
+                                                      const Members* forces) {
     Members accelerations;
     FOR_EACH_MEMBER (k, shape) accelerations.of[k] = body->inverse_masses[k] * forces->of[k];
     project_velocities(shape, body, &accelerations);
@@ -94,15 +99,15 @@ FUNCTION ClusterSums measure_cluster(Shape shape, const Body* body, const Member
     const Vec3 centre = mean_by_mass(shape, body, &body->offsets);
     const Vec3 drift = mean_by_mass(shape, body, velocities);
     const Vec3 pull = mean_by_mass(shape, body, &accelerations);
-    ClusterSums sums = ALL_ZERO;
+    ConstraintGroupSums sums = ALL_ZERO;
     FOR_EACH_MEMBER (k, shape) {
         const double mass = body->inverse_masses[k] > 0 ? 1 / body->inverse_masses[k] : 0;
         sums.kinetic += 0.5 * mass * dot(velocities->of[k], velocities->of[k]);
         sums.force_squares += mass * dot(accelerations.of[k], accelerations.of[k]);
         add_product(&sums.centre_forces, mass * pull, pull);
         if (shape != LONE_ATOM) {
-            add_product(&sums.cluster_virial, centre - body->offsets.of[k], forces->of[k]);
-            add_product(&sums.cluster_motion, mass * (velocities->of[k] - drift), velocities->of[k] - drift);
+            add_product(&sums.constraint_group_virial, centre - body->offsets.of[k], forces->of[k]);
+            add_product(&sums.constraint_group_motion, mass * (velocities->of[k] - drift), velocities->of[k] - drift);
         }
     }
     return sums;

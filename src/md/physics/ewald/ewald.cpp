@@ -42,27 +42,27 @@ double ewald_splitting(const Coulomb& coulomb) {
     return std::sqrt(-std::log(coulomb.tolerance)) / coulomb.cutoff;
 }
 
-std::vector<double> ewald_screen(const Coulomb& coulomb) {
+std::vector<double> ewald_correction(const Coulomb& coulomb) {
     const double alpha = ewald_splitting(coulomb);
     const double cutoff = coulomb.cutoff;
     const double jump = std::pow(cutoff, -3) - kernels::smooth_part(alpha, cutoff * cutoff).force_over_r;
-    const bool short_will_do = std::abs(chebyshev_term(alpha, cutoff, kernels::SHORT_SCREEN)) < jump / 50;
-    const int length = short_will_do ? kernels::SHORT_SCREEN : kernels::LONG_SCREEN;
+    const bool short_will_do = std::abs(chebyshev_term(alpha, cutoff, kernels::SHORT_CORRECTION)) < jump / 50;
+    const int length = short_will_do ? kernels::SHORT_CORRECTION : kernels::LONG_CORRECTION;
 
     // T(n + 1) = 2 u T(n) - T(n - 1), from T(0) = 1 and T(-1) = u.
-    std::vector<double> screen(length);
+    std::vector<double> correction(length);
     std::vector<double> present(length + 1);
     std::vector<double> before(length + 1);
     present[0] = before[1] = 1;
     for (int degree = 0; degree < length; ++degree) {
         const double term = chebyshev_term(alpha, cutoff, degree);
-        for (int power = 0; power < length; ++power) screen[power] += term * present[power];
+        for (int power = 0; power < length; ++power) correction[power] += term * present[power];
         for (int power = 0; power <= length; ++power) {
             before[power] = (power > 0 ? 2 * present[power - 1] : 0) - before[power];
         }
         std::swap(present, before);
     }
-    return screen;
+    return correction;
 }
 
 MeshSize choose_mesh(const Coulomb& coulomb, const Box& box) {

@@ -13,7 +13,7 @@ namespace quadrel::md {
 double ewald_splitting(const Coulomb& coulomb);
 
 /// The screen of pair_rules.kernel.h, with the fewest terms that leave its error far below that of the cutoff.
-std::vector<double> ewald_screen(const Coulomb& coulomb);
+std::vector<double> ewald_correction(const Coulomb& coulomb);
 
 struct MeshSize {
     std::array<std::uint32_t, 3> points{};  ///< along each vector of the box

@@ -9,38 +9,39 @@
 
 namespace quadrel::md {
 
-kernels::Motion motion_at_rest(const System& system) {
-    const Surroundings& around = system.surroundings;
+kernels::IntegratorParams integrator_at_rest(const System& system) {
+    const ExternalForces& around = system.external_forces;
     const double range = system.force_field.range();
-    kernels::Motion motion{};
-    motion.flat = system.dimensions == 2 ? 1 : 0;
-    motion.feels_outside = around.gravity != Vec3{} || around.electric_field != Vec3{} ||
-                                   !std::ranges::all_of(around.walls, &Wall::is_hard)
-                               ? 1
-                               : 0;
-    motion.keeps_forces = system.has_collisions() && system.has_forces() ? 1 : 0;
+    kernels::IntegratorParams integrator{};
+    integrator.flat = system.dimensions == 2 ? 1 : 0;
+    integrator.has_external_forces = around.gravity != Vec3{} || around.electric_field != Vec3{} ||
+                                             !std::ranges::all_of(around.walls, &Wall::is_hard)
+                                         ? 1
+                                         : 0;
+    integrator.keeps_forces = system.has_collisions() && system.has_forces() ? 1 : 0;
 
     // Flight between collisions is exact at any length.
     const bool is_exact = system.has_collisions() && range == 0;
     const bool has_cutoff = range > 0 && std::isfinite(range);
     const double beyond_forces = has_cutoff ? 10 * range : 30 * std::max(atom_size(system), system.units.angstrom);
     const bool is_free = range == 0 && system.topology.empty();
-    motion.longest_jump =
+    integrator.longest_jump =
         is_exact ? no_cutoff : std::min(system.box.narrowest_period(), is_free ? no_cutoff : beyond_forces);
-    return motion;
+    return integrator;
 }
 
-kernels::Motion with_dynamics(kernels::Motion motion, const Dynamics& dynamics, const Units& units,
-                              bool has_collisions) {
-    motion.dt = dynamics.dt;
-    motion.seed = dynamics.seed;
-    motion.scheme = dynamics.integrator == Integrator::euler ? kernels::SCHEME_EULER : kernels::SCHEME_VERLET;
+kernels::IntegratorParams with_dynamics(kernels::IntegratorParams integrator, const Dynamics& dynamics,
+                                        const Units& units, bool has_collisions) {
+    integrator.dt = dynamics.dt;
+    integrator.seed = dynamics.seed;
+    integrator.scheme = dynamics.integrator == Integrator::euler ? kernels::SCHEME_EULER : kernels::SCHEME_VERLET;
     if (const auto& bath = dynamics.thermostat) {
-        motion.scheme = has_collisions ? kernels::SCHEME_OBAB : kernels::SCHEME_BAOAB;
-        motion.velocity_decay = std::exp(-bath->friction * dynamics.dt);
-        motion.noise_variance = -units.boltzmann * bath->temperature * std::expm1(-2 * bath->friction * dynamics.dt);
+        integrator.scheme = has_collisions ? kernels::SCHEME_OBAB : kernels::SCHEME_BAOAB;
+        integrator.velocity_decay = std::exp(-bath->friction * dynamics.dt);
+        integrator.noise_variance =
+            -units.boltzmann * bath->temperature * std::expm1(-2 * bath->friction * dynamics.dt);
     }
-    return motion;
+    return integrator;
 }
 
 void report_blow_up(std::int64_t step, std::uint32_t id, double longest_jump) {

@@ -12,11 +12,11 @@
 namespace quadrel::md {
 
 /// The part of the motion that the system sets, for an engine that has taken no step yet.
-kernels::Motion motion_at_rest(const System& system);
+kernels::IntegratorParams integrator_at_rest(const System& system);
 
-/// `motion` under other dynamics.
-kernels::Motion with_dynamics(kernels::Motion motion, const Dynamics& dynamics, const Units& units,
-                              bool has_collisions);
+/// `integrator` under other dynamics.
+kernels::IntegratorParams with_dynamics(kernels::IntegratorParams integrator, const Dynamics& dynamics,
+                                        const Units& units, bool has_collisions);
 
 /// The state allows no further step. All ranks of a split system find this out together.
 class StateError : public RunError {

@@ -2,7 +2,7 @@
 //
 // Velocity Verlet ends a step with a half kick from the new forces, and starts the next with a half kick from the same
 // forces. So a step here takes the forces once: it pays the half kick that the step before still owes, and leaves its
-// own last half kick owed. A stored velocity is therefore half a step behind, if `owes_kick`.
+// own last half kick owed. A stored velocity is therefore half a step behind, if `is_at_half_step`.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -20,10 +20,10 @@ typedef struct {
     double longest_jump;    // an atom that goes further in one step has blown up
     uint64 seed;
     int scheme;
-    int flat;           // two dimensions
-    int feels_outside;  // there are fields or Lennard-Jones walls
-    int keeps_forces;   // for the collisions that follow the kick
-} Motion;
+    int flat;                 // two dimensions
+    int has_external_forces;  // there are fields or Lennard-Jones walls
+    int keeps_forces;         // for the collisions that follow the kick
+} IntegratorParams;
 
 typedef struct {
     Vec3 displacement;
@@ -31,50 +31,52 @@ typedef struct {
 } Move;
 
 // The velocity on a step, from the stored one and the acceleration on that step. Euler steps never leave a kick owed.
-FUNCTION Vec3 velocity_on_step(Motion motion, bool owes_kick, Vec3 stored, Vec3 acceleration) {
-    return stored + (owes_kick && motion.scheme != SCHEME_EULER ? 0.5 * motion.dt : 0.0) * acceleration;
+FUNCTION Vec3 velocity_on_step(IntegratorParams integrator, bool is_at_half_step, Vec3 stored, Vec3 acceleration) {
+    return stored + (is_at_half_step && integrator.scheme != SCHEME_EULER ? 0.5 * integrator.dt : 0.0) * acceleration;
 }
 
-FUNCTION bool has_bath(Motion motion) {
-    return motion.scheme == SCHEME_BAOAB || motion.scheme == SCHEME_OBAB;
+FUNCTION bool has_bath(IntegratorParams integrator) {
+    return integrator.scheme == SCHEME_BAOAB || integrator.scheme == SCHEME_OBAB;
 }
 
 // What the bath adds to an atom's velocity, beside its friction.
-FUNCTION Vec3 jolt_for(Motion motion, int64 step, uint id, double inverse_mass) {
-    if (!has_bath(motion)) return vec3(0, 0, 0);
-    Vec3 jolt = sqrt(motion.noise_variance * inverse_mass) * normal_noise(motion.seed, NOISE_FOR_THERMOSTAT, step, id);
-    if (motion.flat) jolt.z = 0;
-    return jolt;
+FUNCTION Vec3 random_kick_for(IntegratorParams integrator, int64 step, uint id, double inverse_mass) {
+    if (!has_bath(integrator)) return vec3(0, 0, 0);
+    Vec3 random_kick =
+        sqrt(integrator.noise_variance * inverse_mass) * normal_noise(integrator.seed, NOISE_FOR_THERMOSTAT, step, id);
+    if (integrator.flat) random_kick.z = 0;
+    return random_kick;
 }
 
-FUNCTION Move take_step(Motion motion, bool owes_kick, double inverse_mass, Vec3 stored, Vec3 force, Vec3 jolt) {
+FUNCTION Move take_step(IntegratorParams integrator, bool is_at_half_step, double inverse_mass, Vec3 stored, Vec3 force,
+                        Vec3 random_kick) {
     const Vec3 acceleration = inverse_mass * force;
-    const Vec3 velocity = velocity_on_step(motion, owes_kick, stored, acceleration);
+    const Vec3 velocity = velocity_on_step(integrator, is_at_half_step, stored, acceleration);
     Move move;
-    if (motion.scheme == SCHEME_EULER) {
-        move.displacement = motion.dt * velocity;
-        move.velocity = velocity + motion.dt * acceleration;
+    if (integrator.scheme == SCHEME_EULER) {
+        move.displacement = integrator.dt * velocity;
+        move.velocity = velocity + integrator.dt * acceleration;
         return move;
     }
 
-    const Vec3 kicked = velocity + (0.5 * motion.dt) * acceleration;
+    const Vec3 kicked = velocity + (0.5 * integrator.dt) * acceleration;
     move.velocity = kicked;
-    move.displacement = motion.dt * kicked;
-    if (motion.scheme == SCHEME_VERLET) return move;
+    move.displacement = integrator.dt * kicked;
+    if (integrator.scheme == SCHEME_VERLET) return move;
 
-    if (motion.scheme == SCHEME_BAOAB) {
-        move.velocity = motion.velocity_decay * kicked + jolt;
-        move.displacement = (0.5 * motion.dt) * (kicked + move.velocity);
+    if (integrator.scheme == SCHEME_BAOAB) {
+        move.velocity = integrator.velocity_decay * kicked + random_kick;
+        move.displacement = (0.5 * integrator.dt) * (kicked + move.velocity);
     } else {
-        move.velocity = motion.velocity_decay * velocity + jolt + (0.5 * motion.dt) * acceleration;
-        move.displacement = motion.dt * move.velocity;
+        move.velocity = integrator.velocity_decay * velocity + random_kick + (0.5 * integrator.dt) * acceleration;
+        move.displacement = integrator.dt * move.velocity;
     }
     return move;
 }
 
 // False for a displacement that is not finite, too.
-FUNCTION bool is_sound(Motion motion, Move move) {
-    return dot(move.displacement, move.displacement) < motion.longest_jump * motion.longest_jump;
+FUNCTION bool is_sound(IntegratorParams integrator, Move move) {
+    return dot(move.displacement, move.displacement) < integrator.longest_jump * integrator.longest_jump;
 }
 
 END_KERNELS

@@ -12,8 +12,8 @@ constexpr double least_net_charge = 1e-6;
 std::vector<Vec3> held_directions(const System& system) {
     if (!system.topology.restraints.empty() || system.frozen_count() > 0) return {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     std::vector<Vec3> normals;
-    normals.reserve(system.surroundings.walls.size());
-    for (const Wall& wall : system.surroundings.walls) normals.push_back(wall.normal);
+    normals.reserve(system.external_forces.walls.size());
+    for (const Wall& wall : system.external_forces.walls) normals.push_back(wall.normal);
     return normals;
 }
 
@@ -26,7 +26,7 @@ Vec3 net_force_of_fields(const System& system) {
     }
     if (std::abs(charge) < least_net_charge * sizes) charge = 0;
     const double mass = std::reduce(system.masses.begin(), system.masses.end());
-    return mass * system.surroundings.gravity + charge * system.surroundings.electric_field;
+    return mass * system.external_forces.gravity + charge * system.external_forces.electric_field;
 }
 
 }  // namespace

@@ -80,27 +80,29 @@ double degrees_of_freedom(const System& system, bool momentum_is_fixed) {
     return momentum_is_fixed && freedoms > system.dimensions ? freedoms - system.dimensions : freedoms;
 }
 
-Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& velocities, ranks::Group& group) {
+Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& velocities,
+                     comm::Communicator& communicator) {
     Vec3 momentum;
     double mass = 0;
     for (std::size_t i = 0; i < masses.size(); ++i) {
         momentum += masses[i] * velocities[i];
         mass += masses[i];
     }
-    momentum = ranks::sum_of_doubles(group, momentum);
-    return momentum / ranks::sum_of_doubles(group, mass);
+    momentum = comm::sum_of_doubles(communicator, momentum);
+    return momentum / comm::sum_of_doubles(communicator, mass);
 }
 
-void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities, ranks::Group& group) {
-    const Vec3 drift = centre_velocity(masses, velocities, group);
+void remove_com_motion(std::span<const double> masses, std::vector<Vec3>& velocities,
+                       comm::Communicator& communicator) {
+    const Vec3 drift = centre_velocity(masses, velocities, communicator);
     for (std::size_t i = 0; i < masses.size(); ++i) {
         if (masses[i] > 0) velocities[i] -= drift;
     }
 }
 
 std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>& positions, double temperature,
-                                  std::uint64_t seed, ranks::Group& group) {
-    const ranks::Share ids = group.share_of(system.size());
+                                  std::uint64_t seed, comm::Communicator& communicator) {
+    const comm::Share ids = communicator.share_of(system.size());
     const auto masses = std::span(system.masses).subspan(ids.first, ids.size());
     std::vector<Vec3> velocities(ids.size());
     if (std::ranges::count_if(system.masses, [](double mass) { return mass > 0; }) < 2) {
@@ -113,12 +115,12 @@ std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>&
             kernels::normal_noise(seed, kernels::NOISE_FOR_VELOCITIES, 0, ids.first + k) / std::sqrt(masses[k]);
         if (system.dimensions == 2) velocities[k].z = 0;
     }
-    remove_drift(masses, velocities, group);
-    if (group.is_alone()) Holonomics(system).project(system.box, positions, velocities);
+    remove_com_motion(masses, velocities, communicator);
+    if (communicator.is_alone()) ConstraintSolver(system).project(system.box, positions, velocities);
 
     const double wanted =
         0.5 * degrees_of_freedom(system, system.conserves_momentum()) * system.units.boltzmann * temperature;
-    const double scale = std::sqrt(wanted / ranks::sum_of_doubles(group, kinetic_energy(masses, velocities)));
+    const double scale = std::sqrt(wanted / comm::sum_of_doubles(communicator, kinetic_energy(masses, velocities)));
     for (Vec3& velocity : velocities) velocity = scale * velocity;
     return velocities;
 }

@@ -26,15 +26,15 @@ double degrees_of_freedom(const System& system, bool momentum_is_fixed);
 
 /// Of the centre of mass.
 Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& velocities,
-                     ranks::Group& group = ranks::Group::alone());
+                     comm::Communicator& communicator = comm::Communicator::alone());
 
 /// Subtracts the velocity of the centre of mass from the atoms that have a mass.
-void remove_drift(std::span<const double> masses, std::vector<Vec3>& velocities,
-                  ranks::Group& group = ranks::Group::alone());
+void remove_com_motion(std::span<const double> masses, std::vector<Vec3>& velocities,
+                       comm::Communicator& communicator = comm::Communicator::alone());
 
 /// Maxwell-Boltzmann velocities with no total momentum, scaled to `temperature` exactly. They keep the constraints as
 /// those lie in `positions`. In a group, each rank draws its share of the ids, and there must be no constraints.
 std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>& positions, double temperature,
-                                  std::uint64_t seed, ranks::Group& group = ranks::Group::alone());
+                                  std::uint64_t seed, comm::Communicator& communicator = comm::Communicator::alone());
 
 }  // namespace quadrel::md

@@ -2,7 +2,8 @@
 //
 // scalar_pair_potential.kernel.h includes this file for plain numbers, and the SIMD code in the body of a class
 // template. So it has no include guard and no includes. Beside arithmetic it needs reciprocal(), inverse_sqrt(),
-// screen_term(rules, index), and if_below(left, right, value), which is `value` where left < right and zero elsewhere.
+// correction_term(rules, index), and if_below(left, right, value), which is `value` where left < right and zero
+// elsewhere.
 
 // For one pair of types. U(r) = repulsion / (12 r^12) - attraction / (6 r^6).
 // pair_spline.kernel.h has other uses for such a row.
@@ -36,27 +37,27 @@ FUNCTION real charmm_switch_factor(real x) {
 
 // `charges` is the product of the two, Coulomb's constant included.
 FUNCTION PairResult interact_as_charges(PairRules rules, real charges, real r2, real inverse_r) {
-    const real u = r2 * screen_term(&rules, SCREEN_SCALE) - (real)1;
+    const real u = r2 * correction_term(&rules, CORRECTION_SCALE) - (real)1;
 
     // Horner's rule. With two chains it is in u^2, for the even and the odd powers.
-    const real stride = SCREEN_CHAINS == 2 ? u * u : u;
+    const real stride = CORRECTION_CHAINS == 2 ? u * u : u;
     const int top = rules.charged - 1;
-    real screens[2] = {0, 0};
+    real corrections[2] = {0, 0};
     real integrals[2] = {0, 0};
     UNROLLED
-    for (int power = LONG_SCREEN - 1; power >= 0; --power) {
+    for (int power = LONG_CORRECTION - 1; power >= 0; --power) {
         if (power > top) continue;
-        const real term = screen_term(&rules, power);
+        const real term = correction_term(&rules, power);
         const real share = term * (real)(1.0 / (power + 1));
-        const int chain = power % SCREEN_CHAINS;
-        screens[chain] = power + SCREEN_CHAINS > top ? term : screens[chain] * stride + term;
-        integrals[chain] = power + SCREEN_CHAINS > top ? share : integrals[chain] * stride + share;
+        const int chain = power % CORRECTION_CHAINS;
+        corrections[chain] = power + CORRECTION_CHAINS > top ? term : corrections[chain] * stride + term;
+        integrals[chain] = power + CORRECTION_CHAINS > top ? share : integrals[chain] * stride + share;
     }
-    const real screen = top == 0 || SCREEN_CHAINS == 1 ? screens[0] : screens[1] * u + screens[0];
-    const real integral = top == 0 || SCREEN_CHAINS == 1 ? integrals[0] : integrals[1] * u + integrals[0];
-    const real force = inverse_r * inverse_r * inverse_r - screen;
-    const real energy = inverse_r + (real)rules.screen_offset + (real)rules.screen_span * u * integral;
-    const real cutoff_squared = screen_term(&rules, SCREEN_END);
+    const real correction = top == 0 || CORRECTION_CHAINS == 1 ? corrections[0] : corrections[1] * u + corrections[0];
+    const real integral = top == 0 || CORRECTION_CHAINS == 1 ? integrals[0] : integrals[1] * u + integrals[0];
+    const real force = inverse_r * inverse_r * inverse_r - correction;
+    const real energy = inverse_r + (real)rules.correction_offset + (real)rules.correction_span * u * integral;
+    const real cutoff_squared = correction_term(&rules, CORRECTION_END);
     const PairResult result = {if_below(r2, cutoff_squared, charges * force), 0,
                                if_below(r2, cutoff_squared, charges * energy)};
     return result;

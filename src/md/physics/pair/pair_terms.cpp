@@ -26,24 +26,24 @@ double along_switch(const ForceField& force_field, double r) {
     return force_field.switch_shape == SwitchShape::charmm ? r * r : r;
 }
 
-void set_screen(kernels::PairRules& rules, const Coulomb& coulomb) {
+void set_correction(kernels::PairRules& rules, const Coulomb& coulomb) {
     const double cutoff = coulomb.cutoff;
-    std::vector<double> screen{0};
+    std::vector<double> correction{0};
     if (coulomb.method == CoulombMethod::reaction_field) {
         // (e - 1) / (2 e + 1), in a form that holds for a conductor too.
         const double strength = (1 - 1 / coulomb.dielectric) / (2 + 1 / coulomb.dielectric);
-        screen = {2 * strength / std::pow(cutoff, 3)};
-        rules.screen_offset = -(1 + strength / 2) / cutoff;
+        correction = {2 * strength / std::pow(cutoff, 3)};
+        rules.correction_offset = -(1 + strength / 2) / cutoff;
     } else if (coulomb.method == CoulombMethod::pme) {
-        screen = ewald_screen(coulomb);
-        rules.screen_offset = -kernels::smooth_part(ewald_splitting(coulomb), cutoff * cutoff / 2).energy;
+        correction = ewald_correction(coulomb);
+        rules.correction_offset = -kernels::smooth_part(ewald_splitting(coulomb), cutoff * cutoff / 2).energy;
     }
-    rules.screen[kernels::SCREEN_END] = cutoff * cutoff;
-    rules.screen[kernels::SCREEN_SCALE] = 2 / (cutoff * cutoff);
-    rules.screen_span = coulomb.method == CoulombMethod::plain ? 0 : cutoff * cutoff / 4;
-    rules.charged = static_cast<int>(screen.size());
-    std::ranges::copy(screen, rules.screen);
-    std::ranges::copy(rules.screen, rules.screen_fp32);
+    rules.correction[kernels::CORRECTION_END] = cutoff * cutoff;
+    rules.correction[kernels::CORRECTION_SCALE] = 2 / (cutoff * cutoff);
+    rules.correction_span = coulomb.method == CoulombMethod::plain ? 0 : cutoff * cutoff / 4;
+    rules.charged = static_cast<int>(correction.size());
+    std::ranges::copy(correction, rules.correction);
+    std::ranges::copy(rules.correction, rules.correction_fp32);
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ kernels::PairRules pair_rules(const ForceField& force_field) {
     }
     rules.shift = force_field.shift ? 1 : 0;
     rules.tabulated = !force_field.splines.empty();
-    if (force_field.coulomb.method != CoulombMethod::none) set_screen(rules, force_field.coulomb);
+    if (force_field.coulomb.method != CoulombMethod::none) set_correction(rules, force_field.coulomb);
     return rules;
 }
 

@@ -14,8 +14,8 @@ FUNCTION real if_below(real left, real right, real value) {
     return left < right ? value : 0;
 }
 
-FUNCTION real screen_term(const PairRules* rules, int index) {
-    return sizeof(real) == sizeof(float) ? (real)rules->screen_fp32[index] : (real)rules->screen[index];
+FUNCTION real correction_term(const PairRules* rules, int index) {
+    return sizeof(real) == sizeof(float) ? (real)rules->correction_fp32[index] : (real)rules->correction[index];
 }
 
 #include "md/physics/pair/pair_potential.kernel.h"

@@ -28,15 +28,15 @@ double end_of_action(const EnergyCurve& energy, double from, double last) {
     if (energy(last) != 0) return last;
     const double step = (last - from) / (samples_per_piece * min_spline_pieces);
     double inside = last;
-    double outside = last;
+    double external = last;
     while (energy(inside) == 0) {
         if (inside == from) return from;
-        outside = inside;
+        external = inside;
         inside = std::max(from, inside - step);
     }
-    while (std::nextafter(inside, outside) < outside) {
-        const double middle = std::midpoint(inside, outside);
-        (energy(middle) == 0 ? outside : inside) = middle;
+    while (std::nextafter(inside, external) < external) {
+        const double middle = std::midpoint(inside, external);
+        (energy(middle) == 0 ? external : inside) = middle;
     }
     return inside;
 }

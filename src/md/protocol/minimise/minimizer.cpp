@@ -15,7 +15,7 @@ namespace quadrel::md {
 
 namespace {
 
-using Point = Landscape::Point;
+using Point = Objective::Point;
 
 /// A force this many times the median comes from a clash, and one that falls so far in a move came from one.
 constexpr double clash_ratio = 10;
@@ -27,7 +27,7 @@ constexpr std::int64_t iterations_between_lines = 1000;
 /// After so many iterations with no new low of the energy or of the largest force, only round-off is left.
 constexpr std::int64_t patience = 200;
 
-double median_force(const Field& forces) {
+double median_force(const AtomVectors& forces) {
     std::vector<double> sizes;
     for (const Vec3& force : forces) {
         if (force != Vec3{}) sizes.push_back(norm(force));
@@ -39,8 +39,8 @@ double median_force(const Field& forces) {
 
 class Descent {
 public:
-    Descent(Landscape& landscape, const Field& start, double reach, const Minimization& goal, const Watch& watch)
-        : landscape_(landscape), watch_(watch), reach_(reach), goal_(goal), here_(first_finite_point(start)) {}
+    Descent(Objective& objective, const AtomVectors& start, double reach, const Minimization& goal, const Watch& watch)
+        : objective_(objective), watch_(watch), reach_(reach), goal_(goal), here_(first_finite_point(start)) {}
 
     /// Steepest descent with each atom's force capped. It opens all clashes at once, where a move in proportion to the
     /// forces would open only the worst.
@@ -49,9 +49,9 @@ public:
         for (int moves = 0; moves < most_untangling_moves && length > reach_ / 10 && goes_on(); ++moves) {
             const double cap = clash_ratio * median_force(here_.forces);
             if (here_.largest_force < cap) return;
-            Field move = here_.forces;
+            AtomVectors move = here_.forces;
             for (Vec3& vector : move) vector = length / std::max(cap, norm(vector)) * vector;
-            std::optional<Point> there = landscape_.try_move(here_.positions, move);
+            std::optional<Point> there = objective_.try_move(here_.positions, move);
             if (there && there->energy < here_.energy) {
                 go_to(std::move(*there));
             } else {
@@ -87,17 +87,17 @@ public:
 
 private:
     /// Atoms that coincide have no direction to part in, so they are shaken, ever harder.
-    Point first_finite_point(const Field& start) {
+    Point first_finite_point(const AtomVectors& start) {
         try {
-            return landscape_.visit(start);
+            return objective_.visit(start);
         } catch (const RunError&) {
             for (std::int64_t attempt = 0; attempt < 4; ++attempt) {
                 const double width = reach_ * std::pow(3, attempt - 3);
-                Field shake(start.size());
+                AtomVectors shake(start.size());
                 for (std::uint32_t id = 0; id < shake.size(); ++id) {
                     shake[id] = width * kernels::normal_noise(0, kernels::NOISE_FOR_MINIMIZER, attempt, id);
                 }
-                if (auto point = landscape_.try_move(start, landscape_.allowed_part(start, shake))) return *point;
+                if (auto point = objective_.try_move(start, objective_.allowed_part(start, shake))) return *point;
             }
             throw;
         }
@@ -111,15 +111,15 @@ private:
 
     /// Backtracks until the energy has fallen. Near a minimum, round-off and the jumps at a plain cutoff hide that, so
     /// the slopes at the two ends judge the move, and the energies only veto one that ends in a clash.
-    std::optional<Point> search_along(Field direction) {
-        direction = landscape_.allowed_part(here_.positions, std::move(direction));
+    std::optional<Point> search_along(AtomVectors direction) {
+        direction = objective_.allowed_part(here_.positions, std::move(direction));
         const double fall = dot(here_.forces, direction);
         if (!(fall > 0)) return std::nullopt;
 
         double share = std::min(1.0, reach_ / longest(direction));
         for (int backtracks = 0; backtracks < most_backtracks; ++backtracks) {
             std::optional<Point> there =
-                landscape_.try_move(here_.positions, add(Field(direction.size()), share, direction));
+                objective_.try_move(here_.positions, add(AtomVectors(direction.size()), share, direction));
             const double rise = there ? -dot(there->forces, direction) : 0;
             if (there && rise < 0.9 * fall && there->energy <= here_.energy + 0.1 * here_.energy_size) return there;
             share *= rise > 0 ? std::clamp(fall / (fall + rise), 0.1, 0.5) : 0.25;  // to where the slope is zero
@@ -136,7 +136,7 @@ private:
         lowest_force_ = std::min(lowest_force_, here_.largest_force);
     }
 
-    Landscape& landscape_;
+    Objective& objective_;
     const Watch& watch_;
     double reach_;
     Minimization goal_;
@@ -149,7 +149,7 @@ private:
 
 void fit_velocities(const System& system, const Box& box, State& state) {
     const double wanted = kinetic_energy(system.masses, state.velocities);
-    Holonomics(system).project(box, state.positions, state.velocities);
+    ConstraintSolver(system).project(box, state.positions, state.velocities);
     const double left = kinetic_energy(system.masses, state.velocities);
     if (left == 0) return;
     for (Vec3& velocity : state.velocities) velocity = std::sqrt(wanted / left) * velocity;
@@ -160,9 +160,9 @@ void fit_velocities(const System& system, const Box& box, State& state) {
 Minimum minimize(Engine& engine, const System& system, const Minimization& goal, State state, const Log& log,
                  const Watch& watch) {
     log(fmt::format("minimising until no force is above {:g}", goal.max_force));
-    Landscape landscape(engine, system);
+    Objective objective(engine, system);
     const double longest_move = atom_size(system) / 10;  // so that no atom passes through another
-    Descent descent(landscape, state.positions, longest_move, goal, watch);
+    Descent descent(objective, state.positions, longest_move, goal, watch);
     descent.untangle();
     descent.converge(log);
 

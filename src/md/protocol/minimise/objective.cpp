@@ -18,17 +18,17 @@ System with_unit_masses(System system) {
 
 }  // namespace
 
-Landscape::Landscape(Engine& engine, System system)
+Objective::Objective(Engine& engine, System system)
     : engine_(engine),
       system_(with_unit_masses(std::move(system))),
-      holonomics_(system_),
-      state_{{}, Field(system_.size()), engine.step()} {}
+      constraint_solver_(system_),
+      state_{{}, AtomVectors(system_.size()), engine.step()} {}
 
-Landscape::Point Landscape::visit(Field positions) {
+Objective::Point Objective::visit(AtomVectors positions) {
     state_.positions = positions;
     engine_.set_state(state_);
     const Measurement sums = engine_.measure();
-    Field forces = allowed_part(positions, engine_.forces());
+    AtomVectors forces = allowed_part(positions, engine_.forces());
     if (!std::isfinite(sums.potential() + dot(forces, forces))) {
         throw RunError(fmt::format("cannot minimise at step {}: the energy is not finite", state_.step));
     }
@@ -38,9 +38,9 @@ Landscape::Point Landscape::visit(Field positions) {
     return {std::move(positions), std::move(forces), sums.potential(), size, largest_force};
 }
 
-std::optional<Landscape::Point> Landscape::try_move(const Field& from, const Field& move) {
-    Field positions = add(from, 1, move);
-    if (holonomics_.constrain(engine_.box(), from, positions) != nullptr) return std::nullopt;
+std::optional<Objective::Point> Objective::try_move(const AtomVectors& from, const AtomVectors& move) {
+    AtomVectors positions = add(from, 1, move);
+    if (constraint_solver_.constrain(engine_.box(), from, positions) != nullptr) return std::nullopt;
     try {
         return visit(std::move(positions));
     } catch (const RunError&) {
@@ -48,12 +48,12 @@ std::optional<Landscape::Point> Landscape::try_move(const Field& from, const Fie
     }
 }
 
-Field Landscape::allowed_part(const Field& positions, Field vectors) const {
+AtomVectors Objective::allowed_part(const AtomVectors& positions, AtomVectors vectors) const {
     for (std::size_t id = 0; id < vectors.size(); ++id) {
         if (system_.masses[id] == 0) vectors[id] = {};
         if (system_.dimensions == 2) vectors[id].z = 0;
     }
-    holonomics_.project(engine_.box(), positions, vectors);
+    constraint_solver_.project(engine_.box(), positions, vectors);
     return vectors;
 }
 

@@ -9,35 +9,35 @@
 namespace quadrel::md {
 
 /// The potential energy of an engine's system over the positions that its constraints allow.
-class Landscape {
+class Objective {
 public:
     struct Point {
-        Field positions;
-        Field forces;  ///< without what the constraints take up; zero for frozen atoms and sites
+        AtomVectors positions;
+        AtomVectors forces;  ///< without what the constraints take up; zero for frozen atoms and sites
         double energy = 0;
         double energy_size = 0;  ///< the sum of the terms' absolute values
         double largest_force = 0;
     };
 
     /// `engine` must outlive this.
-    Landscape(Engine& engine, System system);
-    Landscape(const Landscape&) = delete;
-    Landscape& operator=(const Landscape&) = delete;
+    Objective(Engine& engine, System system);
+    Objective(const Objective&) = delete;
+    Objective& operator=(const Objective&) = delete;
 
     /// Puts the engine's atoms at `positions`. Throws RunError if the energy or a force is not finite there.
-    Point visit(Field positions);
+    Point visit(AtomVectors positions);
 
     /// The point `move` away from `from`, back on the constraints. None if they cannot be met, or a force is not
     /// finite.
-    std::optional<Point> try_move(const Field& from, const Field& move);
+    std::optional<Point> try_move(const AtomVectors& from, const AtomVectors& move);
 
     /// The part of `vectors` that the constraints allow at `positions`.
-    [[nodiscard]] Field allowed_part(const Field& positions, Field vectors) const;
+    [[nodiscard]] AtomVectors allowed_part(const AtomVectors& positions, AtomVectors vectors) const;
 
 private:
     Engine& engine_;
     System system_;  ///< with all masses 1 or 0, so that projections are orthogonal
-    Holonomics holonomics_;
+    ConstraintSolver constraint_solver_;
     State state_;
 };
 

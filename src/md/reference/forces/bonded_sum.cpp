@@ -18,7 +18,7 @@ public:
     double add(const std::vector<Term>& terms, Forces forces_of) {
         double energy = 0;
         for (const Term& term : terms) {
-            const auto result_of = [&](auto... links) { return forces_of(law_of(term), links...); };
+            const auto result_of = [&](auto... links) { return forces_of(params_of(term), links...); };
             const auto links = links_of(term.atoms, imaging_of(term));
             energy += add(term.atoms, links, std::apply(result_of, links));
         }
@@ -43,14 +43,14 @@ public:
         const AtomIds<4> psi{e, f, g, h};
         const auto phi_links = links_of(phi, pair.imaging);
         const auto psi_links = links_of(psi, pair.imaging);
-        const kernels::MapResult result = kernels::map_forces(maps.laws[pair.map], maps.patches.data(),
+        const kernels::MapResult result = kernels::map_forces(maps.all_params[pair.map], maps.patches.data(),
                                                               dihedral_of(phi_links), dihedral_of(psi_links));
         return add(phi, phi_links, result.phi) + add(psi, psi_links, result.psi);
     }
 
     double add(const Restraint& restraint) {
         const Vec3 offset = geometry_.offset_of(restraint);
-        const kernels::TermResult result = kernels::restraint_forces(law_of(restraint), offset);
+        const kernels::TermResult result = kernels::restraint_forces(params_of(restraint), offset);
         total_.forces[restraint.atoms[0]] += result.forces[0];
 
         // From the centre of the restraint's body, which is what a barostat scales. The symmetric part leaves out the
@@ -103,7 +103,7 @@ void add_bonded_terms(const System& system, const MapTable& maps, const std::vec
     for (const ScaledPair& pair : topology.scaled_pairs) {
         const auto links = sum.links_of(pair.atoms, pair.imaging);
         const kernels::TermResult result =
-            kernels::scaled_pair_forces(law_of(pair, system.force_field.coulomb), links[0]);
+            kernels::scaled_pair_forces(params_of(pair, system.force_field.coulomb), links[0]);
         energies.lj14 += sum.add(pair.atoms, links, result);
         energies.coulomb14 += result.coulomb;
     }

@@ -5,10 +5,11 @@
 namespace quadrel::md {
 
 void add_pairs(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
-    const PairLaw law(system);
+    const PairEvaluator params(system);
     add_for_each_pair(system, positions, system.force_field.range(), total,
                       [&](std::size_t i, std::size_t j, Vec3 separation, Evaluation& part) {
-                          const kernels::PairResult pair = law.at(i, j, law.charges(i, j), dot(separation, separation));
+                          const kernels::PairResult pair =
+                              params.at(i, j, params.charges(i, j), dot(separation, separation));
                           part.add_repulsion(i, j, separation, pair.force_over_r);
                           part.sums.lennard_jones += pair.lennard_jones;
                           part.sums.coulomb += pair.coulomb;
@@ -19,8 +20,9 @@ void add_pairs(const System& system, const std::vector<Vec3>& positions, Evaluat
         const auto [i, j] = weights.atoms;
         const Vec3 separation = images.nearest(positions[i] - positions[j]);
         const double r2 = dot(separation, separation);
-        const kernels::PairResult uncharged = weights.lennard_jones == 0 ? kernels::PairResult{} : law.at(i, j, 0, r2);
-        const kernels::PairResult charged = law.coulomb_at(weights.coulomb * law.charges(i, j), r2);
+        const kernels::PairResult uncharged =
+            weights.lennard_jones == 0 ? kernels::PairResult{} : params.at(i, j, 0, r2);
+        const kernels::PairResult charged = params.coulomb_at(weights.coulomb * params.charges(i, j), r2);
         total.add_repulsion(i, j, separation, weights.lennard_jones * uncharged.force_over_r + charged.force_over_r);
         total.sums.bonded.lj14 += weights.lennard_jones * uncharged.lennard_jones;
         total.sums.bonded.coulomb14 += charged.coulomb;

@@ -38,18 +38,18 @@ double median_us_per_step(std::vector<TimedBlock> blocks) {
     return blocks[blocks.size() / 2].us_per_step();
 }
 
-StepTraffic traffic_since(const ranks::Traffic& before, std::int64_t steps) {
+StepTraffic traffic_since(const comm::Traffic& before, std::int64_t steps) {
     const auto mean = [&](auto member) {
-        return static_cast<double>(md::crew().traffic().*member - before.*member) / static_cast<double>(steps);
+        return static_cast<double>(md::all_ranks().traffic().*member - before.*member) / static_cast<double>(steps);
     };
-    using ranks::Traffic;
+    using comm::Traffic;
     return {mean(&Traffic::bytes), mean(&Traffic::messages), mean(&Traffic::collective_bytes),
             mean(&Traffic::collectives)};
 }
 
 /// Its last stage is the one to time, and has no end.
 md::RunSpec read_endless_run(const std::string& subject) {
-    md::RunSpec spec = md::read_with_crew(md::Reading::bench_subject, subject);
+    md::RunSpec spec = md::read_on_all_ranks(md::Reading::bench_subject, subject);
     const auto timed = std::ranges::find_if(spec.stages, [](const md::Stage& stage) { return !stage.minimize; });
     if (timed == spec.stages.end()) throw InputError(fmt::format("{}: there is no [[stage]] to time", subject));
     timed->steps = md::never - 1;
@@ -89,7 +89,7 @@ Benchmark bench(const std::string& subject, const Options& options) {
     tell(options, fmt::format("warming up for {} steps, then timing {} blocks", warm_up_steps, block_count));
     platform.keeping_threads([&] { warm_up(stepper, pacer); });
     std::vector<TimedBlock> blocks(block_count);
-    const ranks::Traffic before = md::crew().traffic();
+    const comm::Traffic before = md::all_ranks().traffic();
     platform.keeping_threads([&] { std::ranges::generate(blocks, [&] { return time_block(stepper, pacer); }); });
     const StepTraffic traffic = traffic_since(before, stepper.step() - warm_up_steps);
     stepper.thermo();  // throws if the system has blown up, which would make the times worthless
@@ -102,7 +102,7 @@ Benchmark bench(const std::string& subject, const Options& options) {
             blocks,
             us_per_step,
             md::ns_per_day(spec.system.units, spec.stages.back().dynamics.dt, 1e-6 * us_per_step),
-            md::crew().size(),
+            md::all_ranks().size(),
             traffic};
 }
 

@@ -59,14 +59,14 @@ std::string describe_pace(const json& speed) {
 }
 
 /// What `describe` says of the legs; if that is not the same for all, with the steps that each text holds for.
-std::string across_legs(const std::vector<Leg>& legs, std::string (*describe)(const Leg&)) {
+std::string across_legs(const std::vector<RunLeg>& legs, std::string (*describe)(const RunLeg&)) {
     struct Span {
         std::string text;
         std::int64_t first_step;
         std::int64_t last_step;
     };
     std::vector<Span> spans;
-    for (const Leg& leg : legs) {
+    for (const RunLeg& leg : legs) {
         std::string text = describe(leg);
         if (text.empty()) continue;
         if (spans.empty() || spans.back().text != text) spans.push_back({std::move(text), leg.first_step, 0});
@@ -80,7 +80,7 @@ std::string across_legs(const std::vector<Leg>& legs, std::string (*describe)(co
     return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-std::string device_of(const Leg& leg) {
+std::string device_of(const RunLeg& leg) {
     return leg.device_description.empty() ? leg.device : fmt::format("{} ({})", leg.device, leg.device_description);
 }
 
@@ -95,16 +95,16 @@ std::vector<std::string> remarks_of(const History& history) {
     return lines;
 }
 
-RunRecord::Facts overview_of(const json& summary, const std::vector<Leg>& legs, const Units& units) {
+RunRecord::Facts overview_of(const json& summary, const std::vector<RunLeg>& legs, const Units& units) {
     RunRecord::Facts facts{
         {"Atoms", count_in(summary, "atoms")},
         {"Simulated time", rounded(summary.at("time"), 6) + (units == md_units ? " ps" : ", in reduced units")},
         {"Speed", describe_pace(summary.at("speed"))},
         {"Device", across_legs(legs, device_of)},
-        {"Precision", across_legs(legs, [](const Leg& leg) { return leg.precision; })},
+        {"Precision", across_legs(legs, [](const RunLeg& leg) { return leg.precision; })},
         {"Seed", std::to_string(summary.at("seed").get<std::uint64_t>())},
-        {"Quadrel", across_legs(legs, [](const Leg& leg) { return leg.version; })}};
-    if (const std::string ranks = across_legs(legs, [](const Leg& leg) { return std::to_string(leg.ranks); });
+        {"Quadrel", across_legs(legs, [](const RunLeg& leg) { return leg.version; })}};
+    if (const std::string ranks = across_legs(legs, [](const RunLeg& leg) { return std::to_string(leg.ranks); });
         ranks != "1")
         facts.emplace_back("Ranks", ranks);
     if (const json barostat = summary.value("barostat", json()); !barostat.is_null()) {
@@ -114,14 +114,14 @@ RunRecord::Facts overview_of(const json& summary, const std::vector<Leg>& legs, 
     return facts;
 }
 
-std::vector<RunRecord::Period> periods_of(const json& settings) {
+std::vector<RunRecord::ScheduledStage> periods_of(const json& settings) {
     const auto is_elastic = [](const json& body) { return body.is_null() || body.value("restitution", 1.0) == 1; };
     const json& walls = settings.at("walls");
     const bool loses_nothing =
         is_elastic(settings.at("collisions")) && std::all_of(walls.begin(), walls.end(), is_elastic);
 
-    std::vector<RunRecord::Period> periods;
-    RunRecord::Period period;
+    std::vector<RunRecord::ScheduledStage> periods;
+    RunRecord::ScheduledStage period;
     for (const json& stage : settings.at("stages")) {
         ++period.number;
         const double steps = stage.value("steps", 0.0);

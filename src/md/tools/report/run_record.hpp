@@ -16,7 +16,7 @@ struct RunRecord {
     using Facts = std::vector<std::pair<std::string, std::string>>;
 
     /// A stage that takes steps.
-    struct Period {
+    struct ScheduledStage {
         std::size_t number = 0;  ///< among all stages, from 1
         double first_step = 0;
         double last_step = 0;
@@ -38,7 +38,7 @@ struct RunRecord {
     double mass = 0;
     double degrees_of_freedom = 0;
     std::map<std::string, double> sizes;  ///< each type's sigma or largest diameter, by its name in final.xyz
-    std::vector<Period> periods;
+    std::vector<ScheduledStage> periods;
     bool has_bare_cutoff = false;  ///< one with no shift or switch, at which the pair energy jumps
 
     std::string status;  ///< a sentence

@@ -26,7 +26,7 @@ struct Rows {
 };
 
 /// The row at a stage's first step belongs to the stage before, which may have ended in a minimisation.
-Rows rows_in(const RunRecord::Period& period, std::span<const double> steps) {
+Rows rows_in(const RunRecord::ScheduledStage& period, std::span<const double> steps) {
     const auto first = period.first_step == 0 ? steps.begin() : std::ranges::upper_bound(steps, period.first_step);
     const auto end = std::ranges::upper_bound(first, steps.end(), period.last_step);
     return {static_cast<std::size_t>(first - steps.begin()), static_cast<std::size_t>(end - first)};
@@ -59,7 +59,7 @@ public:
 
     void add_history() const {
         std::vector<double> ends;
-        for (const RunRecord::Period& period : record_.periods) ends.push_back(period.end_time);
+        for (const RunRecord::ScheduledStage& period : record_.periods) ends.push_back(period.end_time);
         ends.resize(std::max<std::size_t>(ends.size(), 1) - 1);
         std::vector<Graph> graphs;
         for (const auto& [name, values] : quantities_)
@@ -72,7 +72,7 @@ public:
     void add_means() const {
         Page::Cells cells{{""}, {"Rows"}};
         for (const Quantity& quantity : quantities_) cells.push_back({quantity.name});
-        for (const RunRecord::Period& period : record_.periods) {
+        for (const RunRecord::ScheduledStage& period : record_.periods) {
             const Rows all = rows_in(period, steps_);
             const Rows kept{all.first + all.count / 5, all.count - all.count / 5};
             if (kept.count < 2) continue;
@@ -93,7 +93,7 @@ public:
     void add_drift() const {
         page_.add_heading("Energy drift");
         bool has_any = false;
-        for (const RunRecord::Period& period : record_.periods) {
+        for (const RunRecord::ScheduledStage& period : record_.periods) {
             const Rows rows = rows_in(period, steps_);
             if (!period.conserves_energy || rows.count < 2 || rows.of(times_).front() == rows.of(times_).back())
                 continue;
@@ -113,7 +113,7 @@ public:
 private:
     [[nodiscard]] std::string time_name() const { return record_.with_unit("Time", "ps"); }
 
-    void add_drift_of(const RunRecord::Period& period, Rows rows) const {
+    void add_drift_of(const RunRecord::ScheduledStage& period, Rows rows) const {
         const std::span<const double> totals = rows.of(thermo_["total"]);
         const double slope = fitted_slope(rows.of(times_), totals);
         const bool is_md = record_.units == md_units;

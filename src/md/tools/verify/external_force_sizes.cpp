@@ -5,7 +5,7 @@
 namespace quadrel::md {
 
 SurroundingSizes surrounding_sizes(const System& system, const std::vector<Vec3>& positions) {
-    const Surroundings& around = system.surroundings;
+    const ExternalForces& around = system.external_forces;
     SurroundingSizes sizes;
     for (std::size_t id = 0; id < system.size(); ++id) {
         const double pull =

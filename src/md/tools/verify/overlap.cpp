@@ -10,7 +10,7 @@ double deepest_overlap(const System& system, const std::vector<Vec3>& positions)
     double size = system.largest_diameter();
     for (std::size_t i = 0; i < system.size(); ++i) {
         size = std::max(size, 1e-3 * norm(positions[i]));
-        for (const Wall& wall : system.surroundings.walls) {
+        for (const Wall& wall : system.external_forces.walls) {
             if (wall.is_hard()) depth = std::max(depth, system.radius(i) - wall.height_of(positions[i]));
         }
         if (system.radius(i) == 0) continue;

@@ -84,28 +84,28 @@ Answer without(Answer answer, const EwaldTail& tail) {
     return answer;
 }
 
-/// The part of `error` that `excuse` does not cover, as a share of `size`. A NaN stays one.
-double relative(double error, double excuse, double size) {
-    return error <= excuse ? 0 : (error - excuse) / std::max(size, std::numeric_limits<double>::min());
+/// The part of `error` that `allowance` does not cover, as a share of `size`. A NaN stays one.
+double relative(double error, double allowance, double size) {
+    return error <= allowance ? 0 : (error - allowance) / std::max(size, std::numeric_limits<double>::min());
 }
 
-/// `excuses` are, for each atom, the terms that round-off may have put on either side of the cutoff.
+/// `allowances` are, for each atom, the terms that round-off may have put on either side of the cutoff.
 std::vector<Comparison> weigh(const Answer& got, const Answer& expected, const TermSizes& sizes,
-                              const std::vector<TermSizes>& excuses, const Limits& limits, const System& system,
+                              const std::vector<TermSizes>& allowances, const Limits& limits, const System& system,
                               std::int64_t step) {
     const double force_size = std::max(sizes.force, rms(expected.forces));
-    TermSizes excuse;
+    TermSizes allowance;
     double squares = 0;
     double worst_atom = 0;
-    for (std::size_t atom = 0; atom < excuses.size(); ++atom) {
-        const double error = relative(norm(got.forces[atom] - expected.forces[atom]), excuses[atom].force,
+    for (std::size_t atom = 0; atom < allowances.size(); ++atom) {
+        const double error = relative(norm(got.forces[atom] - expected.forces[atom]), allowances[atom].force,
                                       std::max(force_size, norm(expected.forces[atom])));
         squares += error * error;
         worst_atom = std::max(worst_atom, error);
-        excuse.add(excuses[atom], 0.5);  // a pair is listed under both of its atoms
+        allowance.add(allowances[atom], 0.5);  // a pair is listed under both of its atoms
     }
     std::vector<Comparison> found{
-        {"forces", step, std::sqrt(squares / static_cast<double>(excuses.size())),
+        {"forces", step, std::sqrt(squares / static_cast<double>(allowances.size())),
          limits.sums + mesh_in_forces * limits.mesh},
         {"force on the worst atom", step, worst_atom, limits.single_atoms + mesh_in_worst_atom * limits.mesh}};
 
@@ -115,17 +115,18 @@ std::vector<Comparison> weigh(const Answer& got, const Answer& expected, const T
     };
     const auto add_energy = [&](const char* name, double Measurement::*term, double TermSizes::*size,
                                 double from_mesh) {
-        add(name, std::abs(got.sums.*term - expected.sums.*term), excuse.*size,
+        add(name, std::abs(got.sums.*term - expected.sums.*term), allowance.*size,
             std::max(sizes.*size, std::abs(expected.sums.*term)), from_mesh);
     };
     const auto add_virial = [&](const char* name, Mat3 Measurement::*term) {
-        add(name, rms(difference(got.sums.*term, expected.sums.*term)), excuse.virial,
+        add(name, rms(difference(got.sums.*term, expected.sums.*term)), allowance.virial,
             std::max(sizes.virial / 3, rms(expected.sums.*term)), mesh_in_virial * mesh_error);
     };
     add_energy("lj energy", &Measurement::lennard_jones, &TermSizes::lennard_jones, 0);
     add_energy("coulomb energy", &Measurement::coulomb, &TermSizes::coulomb, mesh_error);
     add_virial("virial", &Measurement::virial);
-    if (!system.topology.constraints.empty()) add_virial("virial within clusters", &Measurement::cluster_virial);
+    if (!system.topology.constraints.empty())
+        add_virial("virial within clusters", &Measurement::constraint_group_virial);
     return found;
 }
 
@@ -157,9 +158,9 @@ double worst_constraint(const System& system, const std::vector<Vec3>& positions
     return worst;
 }
 
-class Judge {
+class Verifier {
 public:
-    Judge(Stepper& candidate, const Limits& limits)
+    Verifier(Stepper& candidate, const Limits& limits)
         : candidate_(candidate), system_(candidate.system()), limits_(limits) {}
 
     /// The candidate and `reference` both have their atoms at `positions`.
@@ -173,11 +174,11 @@ public:
 
         // Forces jump at a plain cutoff, so pairs that sit on it excuse an error. Finding them takes another pass over
         // all pairs, which is made only if there is something to excuse.
-        std::vector<TermSizes> excuses(system_.size());
-        std::vector<Comparison> found = weigh(got, expected, sizes_, excuses, limits_, system, candidate_.step());
+        std::vector<TermSizes> allowances(system_.size());
+        std::vector<Comparison> found = weigh(got, expected, sizes_, allowances, limits_, system, candidate_.step());
         if (!std::ranges::all_of(found, &Comparison::passed)) {
-            excuses = terms_on_the_cutoff(system, positions, limits_.cutoff_blur);
-            found = weigh(got, expected, sizes_, excuses, limits_, system, candidate_.step());
+            allowances = terms_on_the_cutoff(system, positions, limits_.cutoff_blur);
+            found = weigh(got, expected, sizes_, allowances, limits_, system, candidate_.step());
         }
 
         // The limits for PME are those of a liquid. Where its cutoff costs more, as in a crystal, that cost is worked
@@ -185,10 +186,10 @@ public:
         if (limits_.mesh > 0 && !std::ranges::all_of(found, &Comparison::passed)) {
             const Answer truncated = without(expected, EwaldTail(system, positions));
             const std::vector<Comparison> again =
-                weigh(got, truncated, sizes_, excuses, limits_, system, candidate_.step());
+                weigh(got, truncated, sizes_, allowances, limits_, system, candidate_.step());
             for (std::size_t k = 0; k < found.size(); ++k) found[k] = found[k].passed() ? found[k] : again[k];
         }
-        excused_force_ = std::ranges::max(excuses, {}, &TermSizes::force).force;
+        excused_force_ = std::ranges::max(allowances, {}, &TermSizes::force).force;
         comparisons_.insert(comparisons_.end(), found.begin(), found.end());
 
         const auto compare_energy = [&](const char* name, double Measurement::*term, double size) {
@@ -219,7 +220,7 @@ public:
         }
 
         // Even one step is too long, so both take a shorter one.
-        Dynamics shorter = schedule.period_after(start.step).stage.dynamics;
+        Dynamics shorter = schedule.stage_after(start.step).stage.dynamics;
         shorter.dt /= collisions_per_atom;
         const std::unique_ptr<Engine> second_try = make_reference_engine(system_, start);
         for (Engine* engine : {&candidate_.engine(), second_try.get()}) {
@@ -268,12 +269,13 @@ private:
         // Atoms at rest in a lattice have no speed to compare with but what their pair forces could give them.
         const double speed_per_force = time * largest_inverse_mass(system_);
         const double speed = rms(expected.velocities) + sizes_.force * speed_per_force;
-        const double excuse = excused_force_ * speed_per_force;
+        const double allowance = excused_force_ * speed_per_force;
         const double distance = speed * time + position_floor * rms(expected.positions);
         const double limit = limits_.single_atoms + mesh_in_motion * limits_.mesh;
-        note("positions", relative(rms_difference(got.positions, expected.positions, strays), excuse * time, distance),
+        note("positions",
+             relative(rms_difference(got.positions, expected.positions, strays), allowance * time, distance), limit);
+        note("velocities", relative(rms_difference(got.velocities, expected.velocities, strays), allowance, speed),
              limit);
-        note("velocities", relative(rms_difference(got.velocities, expected.velocities, strays), excuse, speed), limit);
         if (system_.diameters.empty()) return;
 
         const Collisions found(candidate_.engine(), before);
@@ -295,7 +297,7 @@ private:
 
 bool is_elastic(const System& system) {
     return system.restitution == 1 &&
-           std::ranges::all_of(system.surroundings.walls, [](const Wall& wall) { return wall.restitution == 1; });
+           std::ranges::all_of(system.external_forces.walls, [](const Wall& wall) { return wall.restitution == 1; });
 }
 
 std::int64_t affordable_steps(const System& system) {
@@ -304,7 +306,7 @@ std::int64_t affordable_steps(const System& system) {
 }
 
 Limits limits_for(const System& system, Precision precision) {
-    Limits limits = precision == Precision::full ? double_limits : mixed_limits;
+    Limits limits = precision == Precision::fp64 ? double_limits : mixed_limits;
     if (system.force_field.coulomb.method == CoulombMethod::pme) limits.mesh = system.force_field.coulomb.tolerance;
     return limits;
 }
@@ -316,41 +318,41 @@ System in_box(System system, const Box& box) {
     return system;
 }
 
-Schedule without_pauses(const Schedule& schedule) {
+Schedule without_minimizations(const Schedule& schedule) {
     std::vector<Stage> stages;
-    for (const Period& period : schedule.periods()) stages.push_back(period.stage);
+    for (const ScheduledStage& scheduled : schedule.dynamics_stages()) stages.push_back(scheduled.stage);
     return Schedule(stages);
 }
 
 }  // namespace
 
-std::vector<Comparison> judge(Stepper& candidate, const State& input, Precision precision) {
+std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& input, Precision precision) {
     const System& system = candidate.system();
     const State start = candidate.begin() ? candidate.engine().state() : input;
-    const Schedule schedule = without_pauses(candidate.schedule());
+    const Schedule schedule = without_minimizations(candidate.schedule());
     const std::int64_t last_step = std::min(schedule.last_step(), steps_to_second_look);
-    const std::int64_t stretch = std::min({last_step, affordable_steps(system), candidate.next_pause() - 1});
-    Judge court(candidate, limits_for(system, precision));
+    const std::int64_t segment = std::min({last_step, affordable_steps(system), candidate.next_minimization() - 1});
+    Verifier verifier(candidate, limits_for(system, precision));
 
     Stepper reference(system, start, schedule, make_reference_engine(system, start));
-    court.compare_forces(reference, start.positions);
-    if (last_step == 0) return court.comparisons();
-    court.compare_motion(reference, start, stretch);
+    verifier.compare_forces(reference, start.positions);
+    if (last_step == 0) return verifier.comparisons();
+    verifier.compare_motion(reference, start, segment);
 
     candidate.advance(last_step - candidate.step());
     const State later = candidate.engine().state();
     const System later_system = in_box(system, candidate.box());
     Stepper later_reference(later_system, later, schedule, make_reference_engine(later_system, later));
-    court.compare_forces(later_reference, later.positions);
-    if (system.has_collisions()) court.look_for_overlaps(later.positions);
+    verifier.compare_forces(later_reference, later.positions);
+    if (system.has_collisions()) verifier.look_for_overlaps(later.positions);
 
     // Atoms that start on a lattice may not have met in the first stretch. But the rule against inelastic collapse
     // goes by each atom's last collision, of which a new reference knows nothing.
     if (system.has_collisions() && is_elastic(system)) {
         candidate.engine().set_state(later);  // which drops the excess energy that its spheres still owe
-        court.compare_motion(later_reference, later, stretch);
+        verifier.compare_motion(later_reference, later, segment);
     }
-    return court.comparisons();
+    return verifier.comparisons();
 }
 
 }  // namespace quadrel::md

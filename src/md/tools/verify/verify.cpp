@@ -16,7 +16,7 @@ constexpr std::size_t most_atoms = 150'000;
 }  // namespace
 
 Verification verify(const std::filesystem::path& run_file, const Options& options) {
-    const md::RunSpec spec = md::read_with_crew(md::Reading::whole_run_file, run_file);
+    const md::RunSpec spec = md::read_on_all_ranks(md::Reading::whole_run_file, run_file);
     if (spec.system.size() > most_atoms) {
         throw InputError(
             fmt::format("{}: {} atoms are too many to verify, as the reference visits every pair; the limit is {}. "
@@ -27,7 +27,8 @@ Verification verify(const std::filesystem::path& run_file, const Options& option
     md::Stepper candidate = platform.start(spec, options);
     if (candidate.schedule().last_step() == 0) tell(options, "note: the run has no steps, so none are compared");
     tell(options, "comparing with the reference, which sums over all pairs: a minute or so for 64,000 atoms");
-    return {platform.device_name(), platform.precision_name(), md::judge(candidate, spec.state, platform.precision())};
+    return {platform.device_name(), platform.precision_name(),
+            md::compare_with_reference(candidate, spec.state, platform.precision())};
 }
 
 }  // namespace quadrel

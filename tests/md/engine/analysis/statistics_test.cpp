@@ -68,7 +68,7 @@ TEST_P(Statistics, PairsFollowAStretchOfTheBox) {
     for (const auto& engine : {engine_for(gas), make_reference_engine(gas.system, gas.state)}) {
         const auto analysis = engine->analyse(gas.system);
         const std::vector<std::uint64_t> before = analysis->count_pairs({3, 10});
-        engine->stretch({0.9, 0.9, 0.9});
+        engine->scale_box({0.9, 0.9, 0.9});
         EXPECT_LT(sum_of(before), sum_of(analysis->count_pairs({3, 10})));
         EXPECT_EQ(analysis->count_pairs({2.7, 10}), before);
     }

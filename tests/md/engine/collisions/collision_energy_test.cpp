@@ -10,7 +10,7 @@ namespace {
 Sample spheres_in_a_well() {
     Sample sample = empty_spheres(Box::orthorhombic({5, 5, 5}));
     sample.system.box.periodic = {false, false, false};
-    sample.system.surroundings.walls = {{.normal = {0, 0, 1}}};
+    sample.system.external_forces.walls = {{.normal = {0, 0, 1}}};
     Dice dice(1);
     while (sample.system.size() < 40) try_to_add(sample, dice, dice.between(0.7, 1.3));
     for (std::uint32_t id = 0; id < 40; ++id)
@@ -41,7 +41,7 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(On, CollisionEnergy,
                          ::testing::Combine(::testing::ValuesIn(device::testing::usable_devices()),
-                                            ::testing::Values(Precision::full)),
+                                            ::testing::Values(Precision::fp64)),
                          engine_label);
 
 // Under springs, velocity Verlet conserves the energy less dt^2 / 8 times the sum of f^2 / m, exactly. So every bit of
@@ -64,7 +64,7 @@ TEST_P(CollisionEnergy, UnderSpringsTheAccountsHoldAllOfTheErrorAndStaySmall) {
 
 TEST_P(CollisionEnergy, ElasticSpheresUnderGravityKeepTheirEnergyAtLongSteps) {
     Sample sample = empty_spheres({Box::orthorhombic({5, 5, 10}).vectors, {true, true, false}});
-    sample.system.surroundings = {{{.normal = {0, 0, 1}}}, {0, 0, -1}, {}};
+    sample.system.external_forces = {{{.normal = {0, 0, 1}}}, {0, 0, -1}, {}};
     Dice dice(1);
     while (sample.system.size() < 60) try_to_add(sample, dice, dice.between(0.8, 1.2));
     for (const auto& engine : with_reference(sample, 0.05)) {
@@ -81,7 +81,7 @@ TEST_P(CollisionEnergy, ElasticSpheresUnderGravityKeepTheirEnergyAtLongSteps) {
 TEST_P(CollisionEnergy, ADroppedBallKeepsTheSquareOfItsRestitution) {
     for (const double height : {1.0, 1.007, 1.013, 1.021}) {
         Sample sample = empty_spheres({});
-        sample.system.surroundings = {{{.normal = {0, 0, 1}, .offset = -0.5, .restitution = 0.6}}, {0, 0, -1}, {}};
+        sample.system.external_forces = {{{.normal = {0, 0, 1}, .offset = -0.5, .restitution = 0.6}}, {0, 0, -1}, {}};
         add_sphere(sample, {0, 0, height}, {}, 1, 3);
         for (const auto& engine : with_reference(sample, 0.02)) {
             engine->advance(100);
@@ -120,7 +120,7 @@ TEST_P(CollisionEnergy, OnASteepPotentialAPairKeepsTheSquareOfItsRestitution) {
 // At rest, it gains a little in every step and can repay none of it. Its debt must not grow for ever.
 TEST_P(CollisionEnergy, ABallThatABathHoldsOnTheFloorOwesLittle) {
     Sample sample = empty_spheres({});
-    sample.system.surroundings = {{{.normal = {0, 0, 1}}}, {0, 0, -1}, {}};
+    sample.system.external_forces = {{{.normal = {0, 0, 1}}}, {0, 0, -1}, {}};
     add_sphere(sample, {0, 0, 0.5}, {});
     const auto engine = engine_for(sample);
     engine->set_dynamics(langevin(0.01, 0, 1000));
@@ -170,8 +170,8 @@ TEST_P(LongCollisionEnergy, SoDoesOneOfUnequalMassesBetweenHardWalls) {
     sample.heat(1.44);
     const double top = std::ranges::max(sample.state.positions, {}, &Vec3::z).z;
     sample.system.box.periodic[2] = false;
-    sample.system.surroundings.walls = {{.normal = {0, 0, 1}, .offset = -0.55},
-                                        {.normal = {0, 0, -1}, .offset = -top - 0.55}};
+    sample.system.external_forces.walls = {{.normal = {0, 0, 1}, .offset = -0.55},
+                                           {.normal = {0, 0, -1}, .offset = -top - 0.55}};
     EXPECT_LT(std::abs(drift_of(sample)), 2e-5);
 }
 

@@ -20,7 +20,7 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(On, LongCollisions,
                          ::testing::Combine(::testing::ValuesIn(device::testing::usable_devices()),
-                                            ::testing::Values(Precision::full)),
+                                            ::testing::Values(Precision::fp64)),
                          engine_label);
 
 struct FluidPoint {
@@ -56,7 +56,7 @@ TEST_P(LongCollisions, HardSpheresHaveTheirPressureAndCollisionRate) {
 }
 
 // T = T0 / (1 + t / t0)^2, with t0 from Enskog's rate.
-TEST_P(LongCollisions, AGranularGasCoolsByHaffsLaw) {
+TEST_P(LongCollisions, AGranularGasCoolsByHaffsParams) {
     for (const auto& [packing, restitution, t0] :
          {std::tuple{0.05, 0.9, 41.0085}, {0.1, 0.95, 34.8505}, {0.2, 0.99, 63.1968}}) {
         Sample sample = sphere_fluid(11, packing);
@@ -89,7 +89,7 @@ TEST_P(LongCollisions, StickySpheresComeToRestOnAFloor) {
     box.periodic[2] = false;
     Sample sample = empty_spheres(box);
     sample.system.restitution = 0.1;
-    sample.system.surroundings = {{{.normal = {0, 0, 1}, .restitution = 0.1}}, {0, 0, -1}, {}};
+    sample.system.external_forces = {{{.normal = {0, 0, 1}, .restitution = 0.1}}, {0, 0, -1}, {}};
     Dice dice(1);
     while (sample.system.size() < 50) try_to_add(sample, dice, 1);
 

@@ -34,7 +34,7 @@ protected:
     [[nodiscard]] std::int64_t expect_reference_flight(Sample sample, const Dynamics& dynamics, int steps,
                                                        int stretches) const {
         std::int64_t compared = 0;
-        for (int stretch = 0; stretch < stretches && !HasFailure(); ++stretch) {
+        for (int box_scale = 0; box_scale < stretches && !HasFailure(); ++box_scale) {
             const auto engine = engine_for(sample);
             const auto reference = make_reference_engine(sample.system, sample.state);
             for (Engine* each : {engine.get(), reference.get()}) {
@@ -65,7 +65,7 @@ protected:
 // Without pair forces, the two precisions are the same code.
 INSTANTIATE_TEST_SUITE_P(On, HardSpheres,
                          ::testing::Combine(::testing::ValuesIn(device::testing::usable_devices()),
-                                            ::testing::Values(Precision::full)),
+                                            ::testing::Values(Precision::fp64)),
                          engine_label);
 
 /// Tilted or not, in two or three dimensions, with or without walls, and with sizes up to ten times apart.
@@ -81,8 +81,8 @@ Sample random_mixture(Dice& dice) {
     sample.system.dimensions = flat ? 2 : 3;
     sample.system.restitution = dice.chance(0.5) ? 1 : dice.between(0.3, 1);
     if (!box.periodic[1]) {
-        sample.system.surroundings.walls = {{.normal = {0, 1, 0}, .restitution = 0.8},
-                                            {.normal = {0, -1, 0}, .offset = -box.vectors[1].y}};
+        sample.system.external_forces.walls = {{.normal = {0, 1, 0}, .restitution = 0.8},
+                                               {.normal = {0, -1, 0}, .offset = -box.vectors[1].y}};
     }
     for (int attempt = 0; attempt < 30; ++attempt) try_to_add(sample, dice, largest);
     for (int attempt = 0; attempt < 3000 && sample.system.size() < 600; ++attempt) {
@@ -234,7 +234,7 @@ TEST_P(HardSpheres, APileOfStickyDiscsFollowsTheReference) {
     Sample sample = empty_spheres({{Vec3{9, 0, 0}, Vec3{0, 12, 0}, Vec3{0, 0, 1}}, {true, false, false}});
     sample.system.dimensions = 2;
     sample.system.restitution = 0.5;
-    sample.system.surroundings = {{{.normal = {0, 1, 0}, .restitution = 0.5}}, {0, -1, 0}, {}};
+    sample.system.external_forces = {{{.normal = {0, 1, 0}, .restitution = 0.5}}, {0, -1, 0}, {}};
     Dice dice(1);
     while (sample.system.size() < 45) try_to_add(sample, dice, dice.between(0.9, 1.2));
     sample.state = flown(sample, 0.02, 500)->state();

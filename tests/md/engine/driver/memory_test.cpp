@@ -32,7 +32,7 @@ std::unique_ptr<Engine> engine_that_only_just_fits(const Sample& sample) {
     const auto cpu = device::open("cpu", 1).device;
     for (std::size_t bytes = 100'000;; bytes += bytes / 50) {
         try {
-            return make_device_engine(std::make_shared<SmallDevice>(cpu, bytes), Precision::full, sample.system,
+            return make_device_engine(std::make_shared<SmallDevice>(cpu, bytes), Precision::fp64, sample.system,
                                       sample.state);
         } catch (const InputError&) {
             continue;

@@ -17,7 +17,7 @@ void take_seven_steps(Engine& engine) {
 /// What thermostats and barostats do between steps.
 void step_and_stretch(Engine& engine) {
     engine.advance(5);
-    engine.stretch(engine.step() % 3 == 0 ? Vec3{0.99, 0.99, 0.985} : Vec3{1.012, 1.012, 1.02});
+    engine.scale_box(engine.step() % 3 == 0 ? Vec3{0.99, 0.99, 0.985} : Vec3{1.012, 1.012, 1.02});
     engine.advance(2);
     if (engine.step() % 2 == 0) engine.scale_velocities(0.99, {});
 }
@@ -75,9 +75,9 @@ TEST_P(Snapshots, SoDoMoleculesUnderPmeAndABarostat) {
     expect_same_bits(mixed_molecules(box, options), langevin(0.001, 600, 5), step_and_stretch, 4);
 }
 
-TEST_P(Snapshots, SoDoesWaterInBunches) {
+TEST_P(Snapshots, SoDoesWaterInIConstraintGroups) {
     const Sample water = waters(Box::orthorhombic({1.87, 1.9, 2.2}), {.coulomb = CoulombMethod::pme}, 4);
-    expect_same_bits(water, langevin(0.001, 300, 5), take_seven_steps, 3, {.bunched = true});
+    expect_same_bits(water, langevin(0.001, 300, 5), take_seven_steps, 3, {.has_cluster_lists = true});
 }
 
 TEST_P(Snapshots, SoDoSpheresWithAndWithoutForces) {
@@ -91,9 +91,9 @@ TEST_P(Snapshots, SoDoSpheresWithAndWithoutForces) {
     expect_same_bits(sample, verlet(0.005));
 }
 
-TEST_P(Snapshots, AnchorsStartAheadOfTheirAtomsAndAreNeverBeyondTheLeash) {
+TEST_P(Snapshots, AnchorsStartAheadOfTheirAtomsAndAreNeverBeyondTheHalfSkin) {
     const auto engine = engine_for(hot_liquid());
-    const Trail first = engine->snapshot().trail.value_or(Trail{});
+    const ExactRestartState first = engine->snapshot().exact_restart.value_or(ExactRestartState{});
     ASSERT_FALSE(first.anchors.empty());
     for (std::size_t id = 0; id < first.anchors.size(); ++id)
         ASSERT_GT(dot(first.anchors[id] - first.positions[id], first.velocities[id]), 0) << id;
@@ -101,8 +101,9 @@ TEST_P(Snapshots, AnchorsStartAheadOfTheirAtomsAndAreNeverBeyondTheLeash) {
     engine->set_dynamics(langevin(0.005, 3, 50));  // which soon turns the atoms round
     for (int step = 0; step < 60; ++step) {
         engine->advance(1);
-        const Trail trail = engine->snapshot().trail.value_or(Trail{});
-        ASSERT_LE(largest_difference(trail.anchors, trail.positions), 1.00001 * trail.leash) << step;
+        const ExactRestartState exact_restart = engine->snapshot().exact_restart.value_or(ExactRestartState{});
+        ASSERT_LE(largest_difference(exact_restart.anchors, exact_restart.positions), 1.00001 * exact_restart.half_skin)
+            << step;
     }
 }
 

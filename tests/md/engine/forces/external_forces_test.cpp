@@ -17,7 +17,7 @@ const Wall soft_floor{.normal = {0, 0, 1}, .offset = -1, .epsilon = 2, .sigma = 
 TEST_P(Surrounded, AtomsFallAlongParabolas) {
     Sample sample = empty_sample({}, 2.5);
     sample.system.force_field.coulomb.constant = 138;
-    sample.system.surroundings = {{}, {0, 0, -2}, {3, 0, 0}};
+    sample.system.external_forces = {{}, {0, 0, -2}, {3, 0, 0}};
     sample.add({0, 0, 0}, 0, 4, 2);
     sample.add({0, 50, 0}, 0, 1, 0);
     const auto engine = engine_for(sample);
@@ -26,13 +26,13 @@ TEST_P(Surrounded, AtomsFallAlongParabolas) {
     EXPECT_LT(largest_difference(engine->state().positions, {{75, 0, -100}, {0, 50, -100}}), 1e-10);
     EXPECT_NEAR(engine->measure().fields, -engine->measure().kinetic, 1e-9);
 
-    engine->remove_drift();
+    engine->remove_com_motion();
     EXPECT_LT(norm(momentum_of(sample.system, engine->state())), 1e-12);
 }
 
 TEST_P(Surrounded, ALennardJonesWallIsTheNineThreePotential) {
     Sample sample = empty_sample({}, 2.5);
-    sample.system.surroundings.walls = {soft_floor};
+    sample.system.external_forces.walls = {soft_floor};
     sample.add({0, 0, 0});
     sample.add({9, 0, std::pow(0.4, 1.0 / 6) - 1});  // the minimum
     sample.add({18, 0, 2.1});
@@ -50,7 +50,7 @@ TEST_P(Surrounded, AFilmUnderGravityFollowsTheReferenceAndKeepsItsEnergy) {
     Sample sample = crystal(5, 0.8, 2.5);
     sample.system.force_field.switch_distance = 2;
     sample.system.box.periodic[2] = false;
-    sample.system.surroundings = {{soft_floor}, {0.3, 0, -1}, {}};
+    sample.system.external_forces = {{soft_floor}, {0.3, 0, -1}, {}};
     sample.heat(1);
     const auto engine = engine_for(sample);
     const auto reference = make_reference_engine(sample.system, sample.state);
@@ -66,7 +66,7 @@ TEST_P(Surrounded, AFilmUnderGravityFollowsTheReferenceAndKeepsItsEnergy) {
 
 TEST_P(Surrounded, PointsBounceBetweenHardWallsManyTimesInAStep) {
     Sample sample = empty_spheres({});
-    sample.system.surroundings.walls = {{.normal = {0.6, 0.8, 0}}, {.normal = {-0.6, -0.8, 0}, .offset = -1}};
+    sample.system.external_forces.walls = {{.normal = {0.6, 0.8, 0}}, {.normal = {-0.6, -0.8, 0}, .offset = -1}};
     sample.add({0.3, 0.4, 0});
     sample.state.velocities[0] = {0.6, 0.8, 5};
     const auto engine = engine_for(sample);

@@ -38,7 +38,7 @@ TEST_P(LongTerms, NonPeriodicTermsOfWholeMoleculesAreThoseOfNearestImages) {
         const auto engine = engine_for(sample);
         engine->set_dynamics(verlet(0.001));
         engine->advance(20);
-        engine->stretch({1.01, 1.01, 0.99});
+        engine->scale_box({1.01, 1.01, 0.99});
         engine->advance(20);
         energies.push_back(engine->measure().bonded.total());
     }

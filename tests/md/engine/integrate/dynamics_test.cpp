@@ -67,7 +67,7 @@ TEST_P(Steps, FollowTheReferenceThroughStages) {
                                       langevin(0.002, 3, 1), verlet(0.005)}) {
             each->set_dynamics(stage);
             each->advance(9);
-            each->remove_drift();
+            each->remove_com_motion();
             each->advance(6);
         }
     }
@@ -105,10 +105,10 @@ TEST_P(Steps, AHotFluidMissesNoPair) {
 }
 
 // Its pairs come into range from deep in the skin, and so from the lists' fringe.
-TEST_P(Steps, AHotFluidInBunchesMissesNoPair) {
+TEST_P(Steps, AHotFluidInIConstraintGroupsMissesNoPair) {
     Sample sample = liquid(6, 30);
     sample.system.topology.bonds = {{{0, 1}, 1, 1}};
-    const auto engine = engine_for(sample, {.bunched = true});
+    const auto engine = engine_for(sample, {.has_cluster_lists = true});
     engine->set_dynamics(verlet(0.001));
     expect_no_missed_pair(*engine, sample.system, 40);
 }

@@ -23,7 +23,7 @@ Sample with_tolerance(Sample sample, double tolerance) {
     return sample;
 }
 
-class Molecules : public EngineTest {
+class MoleculeBuffers : public EngineTest {
 protected:
     /// Takes an engine and the reference through the same story, and compares where they end.
     void expect_reference_story(const Sample& sample, const std::function<void(Engine&)>& story,
@@ -49,9 +49,9 @@ protected:
         expect_reference_forces(*engine, now);
     }
 };
-ON_EVERY_ENGINE(Molecules);
+ON_EVERY_ENGINE(MoleculeBuffers);
 
-TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
+TEST_P(MoleculeBuffers, EveryTermMatchesTheReferenceInAnyBox) {
     Sample cloud = mixed_molecules({}, {.restraints = true});
     expect_reference_forces(cloud);
     cloud.system.box = Box::orthorhombic({500, 400, 300});
@@ -63,59 +63,61 @@ TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
     }
 }
 
-TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {
-    for (const bool bunched : {false, true}) {
-        expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 21000, bunched});
+TEST_P(MoleculeBuffers, ExclusionsHoldWhenTheHaloIsNotStaged) {
+    for (const bool has_cluster_lists : {false, true}) {
+        expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 21000, has_cluster_lists});
     }
 }
 
-TEST_P(Molecules, BunchesHoldInAnyBox) {
+TEST_P(MoleculeBuffers, IConstraintGroupsHoldInAnyBox) {
     Sample cloud = mixed_molecules({});
-    expect_reference_forces(cloud, {.bunched = true});
+    expect_reference_forces(cloud, {.has_cluster_lists = true});
     cloud.system.box = Box::orthorhombic({500, 400, 300});
-    expect_reference_forces(cloud, {.bunched = true});
-    expect_reference_forces(mixed_molecules(large_box, {.wrapped = true}), {.tile_atoms = 32, .bunched = true});
+    expect_reference_forces(cloud, {.has_cluster_lists = true});
+    expect_reference_forces(mixed_molecules(large_box, {.wrapped = true}),
+                            {.tile_atoms = 32, .has_cluster_lists = true});
 }
 
-TEST_P(Molecules, BunchesKeepEachCutoff) {
+TEST_P(MoleculeBuffers, IConstraintGroupsKeepEachCutoff) {
     for (const double cutoff : {0.6, 1.1}) {
         Sample sample = mixed_molecules(large_box, {.wrapped = true});
         sample.system.force_field.coulomb.cutoff = cutoff;
-        expect_reference_forces(sample, {.bunched = true});
+        expect_reference_forces(sample, {.has_cluster_lists = true});
     }
 }
 
-TEST_P(Molecules, BunchesStepLikeTheReference) {
+TEST_P(MoleculeBuffers, IConstraintGroupsStepLikeTheReference) {
     const auto story = [](Engine& engine) {
         engine.set_dynamics(langevin(0.001, 300, 5));
         engine.advance(40);
         engine.measure();
         engine.advance(40);
     };
-    expect_reference_story(mixed_molecules(large_box, {.frozen = true, .wrapped = true}), story, {.bunched = true});
+    expect_reference_story(mixed_molecules(large_box, {.frozen = true, .wrapped = true}), story,
+                           {.has_cluster_lists = true});
 }
 
-TEST_P(Molecules, BunchesStepLikeTheReferenceInAField) {
+TEST_P(MoleculeBuffers, IConstraintGroupsStepLikeTheReferenceInAField) {
     Sample sample = mixed_molecules(large_box, {.restraints = true, .wrapped = true});
-    sample.system.surroundings.electric_field = {100, 0, -200};
+    sample.system.external_forces.electric_field = {100, 0, -200};
     const auto story = [](Engine& engine) {
         engine.set_dynamics(verlet(0.001));
         engine.advance(40);
     };
-    expect_reference_story(sample, story, {.bunched = true});
+    expect_reference_story(sample, story, {.has_cluster_lists = true});
 }
 
-TEST_P(Molecules, ABondThatSnapsInBunchesStopsTheRun) {
+TEST_P(MoleculeBuffers, ABondThatSnapsInIConstraintGroupsStopsTheRun) {
     Sample sample = mixed_molecules(large_box, {.wrapped = true});
     const auto [bead, partner] = sample.system.topology.fene_bonds.front().atoms;
     const Vec3 bond = Images(large_box).nearest(sample.state.positions[bead] - sample.state.positions[partner]);
     sample.state.velocities[bead] = 150 / norm(bond) * bond;
-    const auto engine = engine_for(sample, {.bunched = true});
+    const auto engine = engine_for(sample, {.has_cluster_lists = true});
     engine->set_dynamics(verlet(0.001));
     EXPECT_THAT([&] { engine->advance(2); }, ThrowsMessage<RunError>(HasSubstr("step 2")));
 }
 
-TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
+TEST_P(MoleculeBuffers, AClashInIConstraintGroupsCostsTheOtherForcesNoDigit) {
     for (const double gap : {0.15, 0.02}) {  // forces of 1e6 and 1e17
         Sample sample = mixed_molecules(large_box, {.wrapped = true});
         const std::vector<Vec3> before = make_reference_engine(sample.system, sample.state)->forces();
@@ -124,7 +126,7 @@ TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
         const auto next_ion = std::find(masses.begin() + first_ion + 1, masses.end(), 23) - masses.begin();
         sample.state.positions[next_ion] = sample.state.positions[first_ion] + Vec3{gap, 0, 0};
         const std::vector<Vec3> wanted = make_reference_engine(sample.system, sample.state)->forces();
-        const auto engine = engine_for(sample, {.bunched = true});
+        const auto engine = engine_for(sample, {.has_cluster_lists = true});
         const std::vector<Vec3> got = engine->forces();
         for (std::size_t id = 0; id < got.size(); ++id)
             ASSERT_LE(norm(got[id] - wanted[id]), 10 * tolerance() * (rms(before) + norm(wanted[id]))) << id;
@@ -135,21 +137,21 @@ TEST_P(Molecules, AClashInBunchesCostsTheOtherForcesNoDigit) {
     }
 }
 
-TEST_P(Molecules, CharmmsSwitchMatchesTheReference) {
+TEST_P(MoleculeBuffers, CharmmsSwitchMatchesTheReference) {
     Sample sample = mixed_molecules(large_box);
     sample.system.force_field.switch_distance = 0.6;
     sample.system.force_field.switch_shape = SwitchShape::charmm;
     expect_reference_forces(sample);
 }
 
-TEST_P(Molecules, AChargedTiltedBoxMatchesPlainEwald) {
+TEST_P(MoleculeBuffers, AChargedTiltedBoxMatchesPlainEwald) {
     const MoleculeOptions options{.coulomb = CoulombMethod::pme, .cutoff = 0.85, .wrapped = true};
     for (const Box& box : {small_box, large_box}) {
         expect_reference_forces(with_tolerance(mixed_molecules(box, options), 1e-6));
     }
 }
 
-TEST_P(Molecules, TheErrorOfPmeIsNearItsTolerance) {
+TEST_P(MoleculeBuffers, TheErrorOfPmeIsNearItsTolerance) {
     const Sample water = waters(water_box, {.coulomb = CoulombMethod::pme});
     const std::vector<Vec3> exact = make_reference_engine(water.system, water.state)->forces();
     for (const double aim : {1e-3, 5e-4, 1e-4, 1e-6}) {
@@ -159,7 +161,7 @@ TEST_P(Molecules, TheErrorOfPmeIsNearItsTolerance) {
     }
 }
 
-TEST_P(Molecules, StepsFollowTheReference) {
+TEST_P(MoleculeBuffers, StepsFollowTheReference) {
     for (const Dynamics& dynamics : {verlet(0.001), langevin(0.001, 300, 5)}) {
         const auto story = [&](Engine& engine) {
             engine.set_dynamics(dynamics);
@@ -171,15 +173,15 @@ TEST_P(Molecules, StepsFollowTheReference) {
     }
 }
 
-TEST_P(Molecules, StretchesAndNewStatesFollowTheReference) {
+TEST_P(MoleculeBuffers, StretchesAndNewStatesFollowTheReference) {
     const auto story = [](Engine& engine) {
         engine.set_dynamics(verlet(0.001));
         for (const Vec3 factors : {Vec3{0.999, 0.999, 1.002}, Vec3{1.04, 1.02, 1.05}, Vec3{0.96, 0.97, 0.95}}) {
             engine.advance(7);
-            engine.stretch(factors);
+            engine.scale_box(factors);
             engine.advance(2);
             engine.scale_velocities(0.9, {});
-            engine.remove_drift();
+            engine.remove_com_motion();
         }
         State reversed = engine.state();
         for (Vec3& velocity : reversed.velocities) velocity = -1 * velocity;
@@ -191,7 +193,7 @@ TEST_P(Molecules, StretchesAndNewStatesFollowTheReference) {
         with_tolerance(mixed_molecules(small_box, {.coulomb = CoulombMethod::pme, .cutoff = 0.85}), 1e-6), story);
 }
 
-TEST_P(Molecules, LookingAndSplittingChangeNoBitUnderPme) {
+TEST_P(MoleculeBuffers, LookingAndSplittingChangeNoBitUnderPme) {
     const Sample sample = mixed_molecules(large_box, {.coulomb = CoulombMethod::pme, .temperature = 600});
     const auto at_once = engine_for(sample);
     const auto in_pieces = engine_for(sample);
@@ -205,7 +207,7 @@ TEST_P(Molecules, LookingAndSplittingChangeNoBitUnderPme) {
     EXPECT_EQ(at_once->state().velocities, in_pieces->state().velocities);
 }
 
-TEST_P(Molecules, AConstraintThatCannotBeMetNamesItsAtoms) {
+TEST_P(MoleculeBuffers, AConstraintThatCannotBeMetNamesItsAtoms) {
     Sample sample = waters(water_box);
     sample.state.velocities[4] = {100, -100, 100};
     const auto engine = engine_for(sample);
@@ -213,7 +215,7 @@ TEST_P(Molecules, AConstraintThatCannotBeMetNamesItsAtoms) {
     EXPECT_THAT([&] { engine->advance(9); }, ThrowsMessage<RunError>(HasSubstr("atom 4, atom 5 and atom 6")));
 }
 
-TEST_P(Molecules, ANewStateClearsAForceThatWasNotFinite) {
+TEST_P(MoleculeBuffers, ANewStateClearsAForceThatWasNotFinite) {
     const Sample sample = mixed_molecules(large_box);
     Sample torn = sample;
     torn.state.positions[sample.system.topology.fene_bonds[0].atoms[0]].x += 0.5;

@@ -38,7 +38,7 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(On, HostTwins,
                          ::testing::Combine(::testing::Values("cpu"),
-                                            ::testing::Values(Precision::full, Precision::mixed)),
+                                            ::testing::Values(Precision::fp64, Precision::mixed)),
                          engine_label);
 
 TEST_P(HostTwins, EachPairActsOnceInTilesOfAnySize) {

@@ -18,54 +18,55 @@ device::Shape thread_for_each(std::size_t items, std::size_t group_size) {
 
 }  // namespace
 
-BondedForces::BondedForces(const PlacedAtoms& placed, const ForceField& force_field, const TermTable& table)
-    : placed_(placed),
+BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table)
+    : indexed_(indexed),
       near_terms_(table.near_terms),
       far_terms_(table.far_terms),
       own_box_(table.own_box),
-      laps_(placed.device().upload(table.laps)),
-      rules_(placed.device().upload(std::vector{rules_for_weighted_pairs(force_field)})),
-      pair_table_(placed.device().upload(lennard_jones_table(force_field))),
-      terms_(placed.device().upload(table.terms)),
-      members_(placed.device().upload(table.members)),
-      patches_(placed.device().upload(table.patches)),
-      references_(placed.device().upload(table.references)),
-      slot_starts_(placed.device().upload(table.slot_starts)),
-      slots_(placed.device().allocate<Vec3>(table.members.size())),
-      chosen_(placed.device().allocate<std::uint32_t>(placed.atoms().group().is_alone() ? 0 : 1 + near_terms_)) {}
+      laps_(indexed.device().upload(table.laps)),
+      rules_(indexed.device().upload(std::vector{rules_for_weighted_pairs(force_field)})),
+      pair_table_(indexed.device().upload(lennard_jones_table(force_field))),
+      terms_(indexed.device().upload(table.terms)),
+      members_(indexed.device().upload(table.members)),
+      patches_(indexed.device().upload(table.patches)),
+      references_(indexed.device().upload(table.references)),
+      slot_starts_(indexed.device().upload(table.slot_starts)),
+      slots_(indexed.device().allocate<Vec3>(table.members.size())),
+      chosen_(
+          indexed.device().allocate<std::uint32_t>(indexed.atoms().communicator().is_alone() ? 0 : 1 + near_terms_)) {}
 
 void BondedForces::choose_terms() const {
     chosen_.write(std::array{0U});
-    placed_.device().run(
-        placed_.bind(QUADREL_KERNEL(choose_terms), near_terms_, terms_, members_, near_terms_, chosen_));
+    indexed_.device().run(
+        indexed_.bind(QUADREL_KERNEL(choose_terms), near_terms_, terms_, members_, near_terms_, chosen_));
 }
 
 template <class Kernel, class... Arguments>
 device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-    return placed_.bind(kernel, shape, terms_, members_, patches_, references_, rules_, pair_table_, slots_, rest...);
+    return indexed_.bind(kernel, shape, terms_, members_, patches_, references_, rules_, pair_table_, slots_, rest...);
 }
 
-std::vector<device::Launch> BondedForces::launches(std::uint32_t turn) const {
+std::vector<device::Launch> BondedForces::launches(std::uint32_t parity) const {
     device::Kernel working = QUADREL_KERNEL(work_out_terms);
     device::Kernel summing = QUADREL_KERNEL(sum_slots);
-    if (turn != kernels::MEASURING && placed_.atoms().group().is_alone()) {
+    if (parity != kernels::MEASURING && indexed_.atoms().communicator().is_alone()) {
         working.on_host = kernels::work_out_in_order;
         summing.on_host = kernels::sum_in_order;
     }
     const device::Launch sums =
-        placed_.bind(summing, thread_for_each(3 * placed_.atoms().size(), 128), slots_, slot_starts_, turn);
-    if (turn == kernels::MEASURING) {
-        return {bind(QUADREL_KERNEL(measure_terms), placed_.device().shape_for_items(kernels::PART_COUNT), laps_,
-                     own_box_, near_terms_, far_terms_, static_cast<std::uint32_t>(terms_.size()), placed_.parts()),
+        indexed_.bind(summing, thread_for_each(3 * indexed_.atoms().size(), 128), slots_, slot_starts_, parity);
+    if (parity == kernels::MEASURING) {
+        return {bind(QUADREL_KERNEL(measure_terms), indexed_.device().shape_for_items(kernels::PART_COUNT), laps_,
+                     own_box_, near_terms_, far_terms_, static_cast<std::uint32_t>(terms_.size()), indexed_.parts()),
                 sums};
     }
     const device::Launch far =
         far_terms_ == 0 ? device::Launch{}
                         : bind(QUADREL_KERNEL(work_out_far_terms), thread_for_each(far_terms_, kernels::TERM_GROUP),
-                               laps_, own_box_, near_terms_, far_terms_, turn);
-    return {bind(working, thread_for_each(near_terms_ / placed_.atoms().group().size(), kernels::TERM_GROUP),
-                 near_terms_, chosen_, turn),
-            far, placed_.has_tallies() ? device::Launch{} : sums};
+                               laps_, own_box_, near_terms_, far_terms_, parity);
+    return {bind(working, thread_for_each(near_terms_ / indexed_.atoms().communicator().size(), kernels::TERM_GROUP),
+                 near_terms_, chosen_, parity),
+            far, indexed_.has_fixed_point_forces() ? device::Launch{} : sums};
 }
 
 }  // namespace quadrel::md

@@ -11,30 +11,30 @@ namespace quadrel::md {
 /// Leaves the bonded forces where `force_on` finds them.
 class BondedForces {
 public:
-    BondedForces(const PlacedAtoms& placed, const ForceField& force_field, const TermTable& table);
+    BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table);
 
     /// Ends a rebuild on a rank among several.
     void choose_terms() const;
 
-    /// For a step, or for a measurement if `turn` is MEASURING.
-    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t turn) const;
+    /// For a step, or for a measurement if `parity` is MEASURING.
+    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const;
 
     [[nodiscard]] std::size_t bytes() const {
         return terms_.size() * sizeof(kernels::Term) + members_.size() * (sizeof(kernels::Member) + sizeof(Vec3)) +
                laps_.size() * sizeof(Vec3) + references_.size() * sizeof(kernels::RestraintReference);
     }
 
-    void count_in(Census& census) const {
-        census.terms = static_cast<double>(terms_.size());
-        census.members = static_cast<double>(members_.size());
-        census.has_tallies = placed_.has_tallies();
+    void count_in(WorkCounts& work_counts) const {
+        work_counts.terms = static_cast<double>(terms_.size());
+        work_counts.members = static_cast<double>(members_.size());
+        work_counts.has_fixed_point_forces = indexed_.has_fixed_point_forces();
     }
 
 private:
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
-    const PlacedAtoms& placed_;
+    const IndexedAtoms& indexed_;
     std::uint32_t near_terms_;
     std::uint32_t far_terms_;
     kernels::Lattice own_box_;

@@ -29,9 +29,9 @@ FUNCTION int chain_length(int kind) {
 }
 
 typedef struct {
-    RestraintLaw law;
+    RestraintParams params;
     uint reference;  // its index; the RestraintReference itself would make every term larger
-} Tether;
+} PositionRestraint;
 
 // As in md::Restraint, before any stretch of the box.
 typedef struct {
@@ -40,9 +40,9 @@ typedef struct {
 } RestraintReference;
 
 // After the box has been stretched by these factors: the centre of the body has followed, and the arm has not.
-FUNCTION Vec3 position_after(RestraintReference reference, Vec3 stretch) {
+FUNCTION Vec3 position_after(RestraintReference reference, Vec3 box_scale) {
     const Vec3 centre = unpack(reference.position) - unpack(reference.arm);
-    return unpack(reference.position) + stretched(centre, stretch - vec3(1, 1, 1));
+    return unpack(reference.position) + scaled_by(centre, box_scale - vec3(1, 1, 1));
 }
 
 // As in md::WeightedPair.
@@ -58,25 +58,25 @@ typedef struct {
 } ExcludedPair;
 
 typedef union {
-    Tether tether;
-    BondLaw bond;
-    FeneLaw fene;
-    ScaledPairLaw scaled_pair;
+    PositionRestraint restraint;
+    BondParams bond;
+    FeneParams fene;
+    ScaledPairParams scaled_pair;
     PairWeights weights;
     ExcludedPair excluded_pair;
-    AngleLaw angle;
-    CosineAngleLaw cosine_angle;
-    TorsionLaw torsion;
-    ImproperLaw improper;
-    MapLaw map;
-} Law;
+    AngleParams angle;
+    CosineAngleParams cosine_angle;
+    TorsionParams torsion;
+    ImproperParams improper;
+    MapParams map;
+} TermParams;
 
-FUNCTION TermResult weighted_pair_forces(PairWeights weights, PairRules rules, PairTable table, Kind a, Kind b,
-                                         Vec3 ab) {
+FUNCTION TermResult weighted_pair_forces(PairWeights weights, PairRules rules, PairTable table, AtomClass a,
+                                         AtomClass b, Vec3 ab) {
     const LennardJonesTerms terms = table[a.type * rules.type_count + b.type];
     const PairResult uncharged = interact_with_splines(rules, table, terms, 0, dot(ab, ab));
     const PairResult charged =
-        interact_as_charges(rules, weights.coulomb * a.charge * b.charge, dot(ab, ab), swift_rsqrt(dot(ab, ab)));
+        interact_as_charges(rules, weights.coulomb * a.charge * b.charge, dot(ab, ab), fast_rsqrt(dot(ab, ab)));
     TermResult result = central_forces(weights.lennard_jones * uncharged.lennard_jones,
                                        weights.lennard_jones * uncharged.force_over_r + charged.force_over_r, ab);
     result.coulomb = charged.coulomb;

@@ -21,11 +21,11 @@ constexpr std::size_t most_members = std::size_t{1} << 31;
 /// Which pairs of atoms the constraints keep at one distance.
 class Rigidity {
 public:
-    Rigidity(const System& system, const std::vector<Cluster>& clusters)
+    Rigidity(const System& system, const std::vector<ConstraintGroup>& constraint_groups)
         : centres_(system.size(), NO_ATOM), triangles_(system.size(), NO_ATOM) {
-        for (const Cluster& cluster : clusters) {
-            for (const uint id : std::span(cluster.atoms, member_count(cluster.shape))) {
-                (cluster.shape >= TRIANGLE ? triangles_ : centres_)[id] = cluster.atoms[0];
+        for (const ConstraintGroup& constraint_group : constraint_groups) {
+            for (const uint id : std::span(constraint_group.atoms, member_count(constraint_group.shape))) {
+                (constraint_group.shape >= TRIANGLE ? triangles_ : centres_)[id] = constraint_group.atoms[0];
             }
         }
         for (const VirtualSite& site : system.topology.sites) {
@@ -45,43 +45,47 @@ private:
 };
 
 struct Draft {
-    Law law;
+    TermParams params;
     std::span<const uint> atoms;
     ushort kind;
-    ushort account;
+    ushort energy_term;
     bool is_far;
     bool is_idle = false;
 
     [[nodiscard]] auto rank() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
 };
 
-std::vector<Draft> draft_terms(const System& system, const std::vector<MapLaw>& maps) {
+std::vector<Draft> draft_terms(const System& system, const std::vector<MapParams>& maps) {
     const Topology& topology = system.topology;
     std::vector<Draft> drafts;
-    const auto add = [&](const auto& items, ushort kind, ushort account, auto law_for) {
+    const auto add = [&](const auto& items, ushort kind, ushort energy_term, auto params_for) {
         for (const auto& item : items) {
-            drafts.push_back({law_for(item), item.atoms, kind, account, imaging_of(item) != Imaging::nearest});
+            drafts.push_back({params_for(item), item.atoms, kind, energy_term, imaging_of(item) != Imaging::nearest});
         }
     };
-    const auto as_bond = [](const HarmonicBond& bond) { return Law{.bond = law_of(bond)}; };
+    const auto as_bond = [](const HarmonicBond& bond) { return TermParams{.bond = params_of(bond)}; };
     add(topology.bonds, TERM_BOND, AS_BOND, as_bond);
     add(topology.urey_bradleys, TERM_BOND, AS_ANGLE, as_bond);
-    add(topology.fene_bonds, TERM_FENE, AS_BOND, [](const FeneBond& bond) { return Law{.fene = law_of(bond)}; });
-    add(topology.angles, TERM_ANGLE, AS_ANGLE, [](const HarmonicAngle& angle) { return Law{.angle = law_of(angle)}; });
+    add(topology.fene_bonds, TERM_FENE, AS_BOND,
+        [](const FeneBond& bond) { return TermParams{.fene = params_of(bond)}; });
+    add(topology.angles, TERM_ANGLE, AS_ANGLE,
+        [](const HarmonicAngle& angle) { return TermParams{.angle = params_of(angle)}; });
     add(topology.cosine_angles, TERM_COSINE_ANGLE, AS_ANGLE,
-        [](const CosineAngle& angle) { return Law{.cosine_angle = law_of(angle)}; });
+        [](const CosineAngle& angle) { return TermParams{.cosine_angle = params_of(angle)}; });
     add(topology.torsions, TERM_TORSION, AS_TORSION,
-        [](const PeriodicTorsion& torsion) { return Law{.torsion = law_of(torsion)}; });
+        [](const PeriodicTorsion& torsion) { return TermParams{.torsion = params_of(torsion)}; });
     add(topology.impropers, TERM_IMPROPER, AS_IMPROPER,
-        [](const HarmonicTorsion& torsion) { return Law{.improper = law_of(torsion)}; });
-    add(topology.torsion_pairs, TERM_MAP, AS_CMAP, [&](const TorsionPair& pair) { return Law{.map = maps[pair.map]}; });
+        [](const HarmonicTorsion& torsion) { return TermParams{.improper = params_of(torsion)}; });
+    add(topology.torsion_pairs, TERM_MAP, AS_CMAP,
+        [&](const TorsionPair& pair) { return TermParams{.map = maps[pair.map]}; });
     add(topology.scaled_pairs, TERM_SCALED_PAIR, AS_LJ14,
-        [&](const ScaledPair& pair) { return Law{.scaled_pair = law_of(pair, system.force_field.coulomb)}; });
+        [&](const ScaledPair& pair) { return TermParams{.scaled_pair = params_of(pair, system.force_field.coulomb)}; });
     add(topology.weighted_pairs, TERM_WEIGHTED_PAIR, AS_LJ14, [](const WeightedPair& pair) {
-        return Law{.weights = {pair.lennard_jones, pair.coulomb}};
+        return TermParams{.weights = {pair.lennard_jones, pair.coulomb}};
     });
     add(topology.restraints, TERM_RESTRAINT, AS_RESTRAINT, [&](const Restraint& restraint) {
-        return Law{.tether = {law_of(restraint), static_cast<uint>(&restraint - topology.restraints.data())}};
+        return TermParams{
+            .restraint = {params_of(restraint), static_cast<uint>(&restraint - topology.restraints.data())}};
     });
     return drafts;
 }
@@ -101,11 +105,11 @@ void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::v
 
 }  // namespace
 
-TermTable make_term_table(const System& system, const std::vector<Cluster>& clusters) {
+TermTable make_term_table(const System& system, const std::vector<ConstraintGroup>& constraint_groups) {
     MapTable maps = map_table(system.topology.maps);
-    std::vector<Draft> drafts = draft_terms(system, maps.laws);
+    std::vector<Draft> drafts = draft_terms(system, maps.all_params);
     if (system.force_field.coulomb.method == CoulombMethod::pme) {
-        draft_excluded_pairs(system, Rigidity(system, clusters), drafts);
+        draft_excluded_pairs(system, Rigidity(system, constraint_groups), drafts);
     }
     std::ranges::stable_sort(drafts, {}, &Draft::rank);
 
@@ -128,7 +132,7 @@ TermTable make_term_table(const System& system, const std::vector<Cluster>& clus
 
     std::vector<uint> free_slots = table.slot_starts;
     for (const Draft& draft : drafts) {
-        table.terms.push_back({draft.law, static_cast<uint>(table.members.size()), draft.kind, draft.account});
+        table.terms.push_back({draft.params, static_cast<uint>(table.members.size()), draft.kind, draft.energy_term});
         for (const uint id : draft.atoms) table.members.push_back({id, free_slots[share_of(draft, id)]++});
         if (!draft.is_idle) ++(draft.is_far ? table.far_terms : table.near_terms);
     }

@@ -28,6 +28,6 @@ struct TermTable {
 };
 
 /// Throws InputError if the terms have more members than 32 bits count.
-TermTable make_term_table(const System& system, const std::vector<kernels::Cluster>& clusters);
+TermTable make_term_table(const System& system, const std::vector<kernels::ConstraintGroup>& constraint_groups);
 
 }  // namespace quadrel::md

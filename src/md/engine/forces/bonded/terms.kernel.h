@@ -9,10 +9,10 @@
 BEGIN_KERNELS
 
 typedef struct {
-    Law law;
+    TermParams params;
     uint first_member;
     ushort kind;
-    ushort account;
+    ushort energy_term;
 } Term;
 
 typedef struct ALIGNED(8) {
@@ -46,16 +46,16 @@ FUNCTION ImageRule nearest_images() {
 // From an atom's stored position to where a term sees it.
 FUNCTION Vec3 offset_for(ImageRule rule, Atoms atoms, uint id, uint place) {
     if (!rule.is_far) return fold_offset(atoms, place);
-    return image_offset(atoms, place) - lattice_point(atoms.world->box, unpack(rule.laps[id]));
+    return image_offset(atoms, place) - lattice_point(atoms.system_params->box, unpack(rule.laps[id]));
 }
 
 FUNCTION Vec3 image_for(ImageRule rule, Atoms atoms, Vec3 separation) {
-    return rule.is_far ? nearest_image(rule.own_box, separation) : nearest_image(atoms.world->box, separation);
+    return rule.is_far ? nearest_image(rule.own_box, separation) : nearest_image(atoms.system_params->box, separation);
 }
 
 // Up to four atoms, each as its offset from the one before.
 typedef struct {
-    uint places[4];
+    uint local_indices[4];
     uint slots[4];
     Vec3 links[3];
     int length;
@@ -66,7 +66,8 @@ typedef struct {
     for (int k = 0; k < 4; ++k)     \
         if (k < (chain).length)
 
-FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, ImageRule rule, GLOBAL const Member* members, int length) {
+FUNCTION Chain chain_of(Atoms atoms, MoleculeBuffers molecules, ImageRule rule, GLOBAL const Member* members,
+                        int length) {
     const Vec3 none = vec3(0, 0, 0);
     Chain chain = {{0}, {0}, {none, none, none}, length};
 
@@ -76,20 +77,21 @@ FUNCTION Chain chain_of(Atoms atoms, Molecules molecules, ImageRule rule, GLOBAL
     UNROLLED
     for (int k = 0; k < 4; ++k) own[k] = members[min(k, length - 1)];
     UNROLLED
-    for (int k = 0; k < 4; ++k) chain.places[k] = molecules.places[own[k].id];
-    FOR_EACH_IN_CHAIN (k, chain) positions[k] = load(atoms.positions, chain.places[k]);
+    for (int k = 0; k < 4; ++k) chain.local_indices[k] = molecules.local_indices[own[k].id];
+    FOR_EACH_IN_CHAIN (k, chain) positions[k] = load(atoms.positions, chain.local_indices[k]);
     FOR_EACH_IN_CHAIN (k, chain) {
         chain.slots[k] = own[k].slot;
-        positions[k] = positions[k] + offset_for(rule, atoms, own[k].id, chain.places[k]);
+        positions[k] = positions[k] + offset_for(rule, atoms, own[k].id, chain.local_indices[k]);
         if (k > 0) chain.links[k - 1] = image_for(rule, atoms, positions[k] - positions[k - 1]);
     }
     return chain;
 }
 
-FUNCTION void hand_out(Atoms atoms, Molecules molecules, GLOBAL StoredVec3* slots, bool measuring, const Chain* chain,
-                       const TermResult* result) {
-    if (has_tallies(molecules) && !measuring) {
-        FOR_EACH_IN_CHAIN (k, *chain) add_reaction(atoms, molecules.reactions, chain->places[k], result->forces[k]);
+FUNCTION void hand_out(Atoms atoms, MoleculeBuffers molecules, GLOBAL StoredVec3* slots, bool measuring,
+                       const Chain* chain, const TermResult* result) {
+    if (has_fixed_point_forces(molecules) && !measuring) {
+        FOR_EACH_IN_CHAIN (k, *chain)
+            add_fixed_point_force(atoms, molecules.fixed_point, chain->local_indices[k], result->forces[k]);
     } else {
         FOR_EACH_IN_CHAIN (k, *chain) slots[chain->slots[k]] = pack(result->forces[k]);
     }
@@ -104,7 +106,7 @@ FUNCTION void add_virial(Symmetric* virial, const Chain* chain, const TermResult
 }
 
 // Adds to `totals` only if `measuring`.
-FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, ImageRule rule, uint index,
+FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, ImageRule rule, uint index,
                             bool measuring, Totals* totals) {
     const Term term = terms[index];
     const Chain chain = chain_of(atoms, molecules, rule, members + term.first_member, chain_length(term.kind));
@@ -116,47 +118,48 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, I
     TermResult result;
     switch (term.kind) {
         case TERM_RESTRAINT: {
-            const Tether tether = term.law.tether;
-            const RestraintReference reference = references[tether.reference];
-            const uint place = chain.places[0];
+            const PositionRestraint restraint = term.params.restraint;
+            const RestraintReference reference = references[restraint.reference];
+            const uint place = chain.local_indices[0];
             const Vec3 position =
                 load(atoms.positions, place) + offset_for(rule, atoms, members[term.first_member].id, place);
-            offset = image_for(rule, atoms, position - position_after(reference, unpack(atoms.world->stretch)));
-            result = restraint_forces(tether.law, offset);
+            offset =
+                image_for(rule, atoms, position - position_after(reference, unpack(atoms.system_params->box_scale)));
+            result = restraint_forces(restraint.params, offset);
             offset = offset + unpack(reference.arm);  // the virial counts from the centre of the body
             break;
         }
         case TERM_BOND:
-            result = bond_forces(term.law.bond, ab);
+            result = bond_forces(term.params.bond, ab);
             break;
         case TERM_FENE:
-            result = fene_forces(term.law.fene, ab);
+            result = fene_forces(term.params.fene, ab);
             break;
         case TERM_SCALED_PAIR:
-            result = scaled_pair_forces(term.law.scaled_pair, ab);
+            result = scaled_pair_forces(term.params.scaled_pair, ab);
             break;
         case TERM_WEIGHTED_PAIR:
-            result = weighted_pair_forces(term.law.weights, *rules, table, kind_of(atoms, chain.places[0]),
-                                          kind_of(atoms, chain.places[1]), ab);
+            result = weighted_pair_forces(term.params.weights, *rules, table, class_of(atoms, chain.local_indices[0]),
+                                          class_of(atoms, chain.local_indices[1]), ab);
             break;
         case TERM_EXCLUDED_PAIR:
-            result = excluded_pair_forces(term.law.excluded_pair, ab);
+            result = excluded_pair_forces(term.params.excluded_pair, ab);
             break;
         case TERM_ANGLE:
-            result = angle_forces(term.law.angle, ab, bc);
+            result = angle_forces(term.params.angle, ab, bc);
             break;
         case TERM_COSINE_ANGLE:
-            result = cosine_angle_forces(term.law.cosine_angle, ab, bc);
+            result = cosine_angle_forces(term.params.cosine_angle, ab, bc);
             break;
         case TERM_TORSION:
-            result = torsion_forces(term.law.torsion, ab, bc, cd);
+            result = torsion_forces(term.params.torsion, ab, bc, cd);
             break;
         case TERM_IMPROPER:
-            result = improper_forces(term.law.improper, ab, bc, cd);
+            result = improper_forces(term.params.improper, ab, bc, cd);
             break;
         default: {
             const Chain psi = chain_of(atoms, molecules, rule, members + term.first_member + 4, 4);
-            const MapResult both = map_forces(term.law.map, patches, dihedral_of(ab, bc, cd),
+            const MapResult both = map_forces(term.params.map, patches, dihedral_of(ab, bc, cd),
                                               dihedral_of(psi.links[0], psi.links[1], psi.links[2]));
             hand_out(atoms, molecules, slots, measuring, &psi, &both.psi);
             if (measuring) add_virial(&totals->virial, &psi, &both.psi, offset);
@@ -167,11 +170,12 @@ FUNCTION void work_out_term(Atoms atoms, Molecules molecules, TERM_PARAMETERS, I
     hand_out(atoms, molecules, slots, measuring, &chain, &result);
     if (!measuring) return;
     add_virial(&totals->virial, &chain, &result, offset);
-    totals->energies[term.account] += result.energy;
+    totals->energies[term.energy_term] += result.energy;
     totals->energies[AS_COULOMB14] += result.coulomb;
 }
 
-FUNCTION bool has_own_atom(Atoms atoms, Molecules molecules, GLOBAL const Term* term, GLOBAL const Member* members) {
+FUNCTION bool has_own_atom(Atoms atoms, MoleculeBuffers molecules, GLOBAL const Term* term,
+                           GLOBAL const Member* members) {
     const int count = term->kind == TERM_MAP ? 8 : chain_length(term->kind);
     bool found = false;
     for (int k = 0; !found && k < count; ++k) found = is_own(atoms, molecules, members[term->first_member + k].id);
@@ -181,8 +185,8 @@ FUNCTION bool has_own_atom(Atoms atoms, Molecules molecules, GLOBAL const Term* 
 // For a rank among several, at a rebuild. `chosen` is a count, which starts at zero, and then the terms in any order.
 KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term* terms, GLOBAL const Member* members,
                          uint term_count, GLOBAL uint* chosen) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (term, term_count) {
         if (has_own_atom(atoms, molecules, terms + term, members)) chosen[1 + atomic_add(chosen, 1)] = term;
     }
@@ -191,23 +195,23 @@ KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term
 // Small, so that a group fits beside those of the pairs and the mesh.
 enum { TERM_GROUP = 64 };
 
-ROOMY_KERNEL(TERM_GROUP, 8)
+BOUNDED_KERNEL(TERM_GROUP, 8)
 void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, GLOBAL const uint* chosen,
-                    uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
+                    uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
-    const Molecules molecules = MOLECULES;
-    const bool is_split = world->is_split != 0;
+    const MoleculeBuffers molecules = MOLECULES;
+    const bool is_split = system_params->is_split != 0;
     const uint count = is_split ? chosen[0] : term_count;
     Totals unused;
     FOR_EACH_UNEVEN_ITEM (k, count)
         work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), is_split ? chosen[1 + k] : k, false, &unused);
 }
 
-KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
+KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
-    const Molecules molecules = MOLECULES;
+    const MoleculeBuffers molecules = MOLECULES;
     const ImageRule rule = {true, laps, own_box};
     Totals unused;
     FOR_EACH_UNEVEN_ITEM (k, far_count) {
@@ -218,8 +222,8 @@ KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAME
 
 KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint term_count,
                           GLOBAL Totals* parts) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
-    const Molecules molecules = MOLECULES;
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_UNEVEN_ITEM (part, PART_COUNT) {
         Totals totals = parts[part];
         FOR_EACH_IN_PART (term, part, term_count) {
@@ -235,17 +239,17 @@ KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS,
 // An atom's slots start at `slot_starts[2 id]`. From `slot_starts[2 id + 1]` on, only a measurement fills them.
 // An atom of a backbone has over a hundred, so there is a thread for each axis, with many loads under way at once.
 KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredVec3* slots,
-                      GLOBAL const uint* slot_starts, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!needs_forces(atoms, turn)) return;
-    const Molecules molecules = MOLECULES;
+                      GLOBAL const uint* slot_starts, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!needs_forces(atoms, parity)) return;
+    const MoleculeBuffers molecules = MOLECULES;
     enum { AT_ONCE = 12 };
     FOR_EACH_ITEM (item, 3 * atoms.count) {
         const uint atom = item / 3;
         if (is_ghost(atoms, atom)) continue;
         const uint id = atoms.tags[atom].id;
         GLOBAL const double* parts = (GLOBAL const double*)slots + item % 3;
-        const uint end = slot_starts[2 * id + (turn == MEASURING ? 2 : 1)];
+        const uint end = slot_starts[2 * id + (parity == MEASURING ? 2 : 1)];
         double force = 0;
         for (uint first = slot_starts[2 * id]; first < end; first += AT_ONCE) {
             double fetched[AT_ONCE];
@@ -255,7 +259,7 @@ KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredV
             for (uint k = 0; k < AT_ONCE; ++k) force += fetched[k];
         }
         const uint place = item % 3 * atoms.count + atom;
-        if (has_tallies(molecules)) {
+        if (has_fixed_point_forces(molecules)) {
             spare_velocities[place] += force;
         } else {
             bonded_forces[place] = force;

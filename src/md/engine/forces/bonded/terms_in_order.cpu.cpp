@@ -19,10 +19,10 @@ namespace {
 /// Those of one kind from `index` on; returns where they end. Each kind has its own loop, so that the compiler knows
 /// the length of its chains and keeps them in registers. That spares dhfr's terms a quarter.
 template <int kind>
-uint work_out_run(Atoms atoms, Molecules molecules, TERM_PARAMETERS, uint index, uint end) {
+uint work_out_run(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint index, uint end) {
     constexpr uint members_ahead = 48;
     const uint last_member = terms[end - 1].first_member;
-    molecules.reactions.unit = 0;  // a CPU has no tallies; saying so spares dhfr 1% of a step
+    molecules.fixed_point.unit = 0;  // a CPU has no tallies; saying so spares dhfr 1% of a step
     Totals unused;
     for (; index < end && terms[index].kind == kind; ++index) {
         const uint later = terms[index].first_member + members_ahead;
@@ -40,7 +40,7 @@ constexpr auto loops_for(std::integer_sequence<int, kind...> /*kinds*/) {
 
 }  // namespace
 
-void work_out_all(Atoms atoms, Molecules molecules, TERM_PARAMETERS, uint term_count) {
+void work_out_all(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint term_count) {
     constexpr std::array loops = loops_for(std::make_integer_sequence<int, TERM_MAP + 1>{});
     FOR_EACH_ITEM (atom, atoms.count) store(molecules.bonded_forces, atom, Vec3{});  // for atoms in no term
     const uint end = uint64{term_count} * (group_index() + 1) / group_count();
@@ -57,20 +57,20 @@ namespace quadrel::kernels {
 HWY_EXPORT(work_out_all);
 
 void work_out_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, const uint* /*chosen*/,
-                       uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
+                       uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (may_step(atoms)) HWY_DYNAMIC_DISPATCH(work_out_all)(atoms, MOLECULES, TERM_ARGUMENTS, term_count);
 }
 
-void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
+void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
-    const Molecules molecules = MOLECULES;
+    const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_UNEVEN_ITEM (id, atoms.count) {
         if (slot_starts[2 * id] == slot_starts[2 * id + 1]) continue;
         Vec3 force{};
         for (uint slot = slot_starts[2 * id]; slot < slot_starts[2 * id + 1]; ++slot) force += slots[slot];
-        store(molecules.bonded_forces, molecules.places[id], force);
+        store(molecules.bonded_forces, molecules.local_indices[id], force);
     }
 }
 

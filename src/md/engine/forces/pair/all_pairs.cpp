@@ -17,19 +17,20 @@ public:
           table_(atoms.device().upload(lennard_jones_table(force_field))),
           sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
 
-    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const override {
-        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), motion, turn);
+    [[nodiscard]] device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
+                                      Part part) const override {
+        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), integrator, parity);
     }
 
-    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::Motion& motion) const override {
+    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::IntegratorParams& integrator) const override {
         atoms_.device().run(
-            bind(QUADREL_KERNEL(measure_all_pairs), motion, sums_, static_cast<std::uint32_t>(sums_.size())));
+            bind(QUADREL_KERNEL(measure_all_pairs), integrator, sums_, static_cast<std::uint32_t>(sums_.size())));
         return sums_.read();
     }
 
-    void count_in(Census& census) const override {
-        census.rules = rules_;
-        census.pairs = census.atoms * partners();
+    void count_in(WorkCounts& work_counts) const override {
+        work_counts.rules = rules_;
+        work_counts.pairs = work_counts.atoms * partners();
     }
 
 private:
@@ -37,8 +38,8 @@ private:
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, const Arguments&... rest) const {
-        return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()), exclusions_.digests,
-                           exclusions_.ids, rules_, table_, partners(), rest...);
+        return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()),
+                           exclusions_.exclusion_ranges, exclusions_.ids, rules_, table_, partners(), rest...);
     }
 
     const DeviceAtoms& atoms_;

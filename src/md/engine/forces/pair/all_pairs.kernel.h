@@ -9,53 +9,54 @@ BEGIN_KERNELS
 
 // `partners` is the number of atoms, or zero if nothing acts.
 #define ALL_PAIRS_PARAMETERS EXCLUSION_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms *table, uint partners
-#define ALL_PAIRS_ARGUMENTS partner_digests, partner_ids, rules, table, partners
+#define ALL_PAIRS_ARGUMENTS partner_exclusion_ranges, partner_ids, rules, table, partners
 
 FUNCTION Vec3 force_from_all(Atoms atoms, ALL_PAIRS_PARAMETERS, uint atom, Sums* sums) {
     const Vec3 position = position_in_box(atoms, atom);
-    const Kind kind = kind_of(atoms, atom);
-    const Lattice box = atoms.world->box;
+    const AtomClass atom_class = class_of(atoms, atom);
+    const Lattice box = atoms.system_params->box;
     const bool periodic = dot(unpack(box.a), unpack(box.a)) > 0;
-    const Excluded excluded = excluded_by(partner_digests, partner_ids, atoms.world->molecular, atoms.tags[atom].id);
+    const Excluded excluded =
+        excluded_by(partner_exclusion_ranges, partner_ids, atoms.system_params->molecular, atoms.tags[atom].id);
     Vec3 force = vec3(0, 0, 0);
     for (uint other = 0; other < partners; ++other) {
         if (other == atom || is_among(excluded, atoms.tags[other].id)) continue;
         Vec3 r = position - position_in_box(atoms, other);
         if (periodic) r = nearest_image(box, r);
-        const Kind other_kind = kind_of(atoms, other);
+        const AtomClass other_atom_class = class_of(atoms, other);
         const PairResult pair =
-            interact_with_splines(rules, table, table[kind.type * rules.type_count + other_kind.type],
-                                  kind.charge * other_kind.charge, dot(r, r));
+            interact_with_splines(rules, table, table[atom_class.type * rules.type_count + other_atom_class.type],
+                                  atom_class.charge * other_atom_class.charge, dot(r, r));
         force = force + pair.force_over_r * r;
         ADD_PAIR_SUMS(sums->of, pair, r.x, r.y, r.z);
     }
     return force;
 }
 
-KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, Motion motion, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!begin_pairs(atoms, world->molecular, turn)) return;
+KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorParams integrator, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!begin_pairs(atoms, system_params->molecular, parity)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
         Sums unused = {{0}};
         const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &unused);
-        if (world->molecular) {
+        if (system_params->molecular) {
             leave_pair_force(atoms, atom, force);
         } else {
-            step_atom(atoms, motion, atom, force);
+            step_atom(atoms, integrator, atom, force);
         }
     }
 }
 
-KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, Motion motion, GLOBAL Sums* parts,
+KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorParams integrator, GLOBAL Sums* parts,
                               uint part_count) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
         Sums sums = {{0}};
         for (uint atom = part; atom < atoms.count; atom += part_count) {
             if (is_ghost(atoms, atom)) continue;
             const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &sums);
-            measure_pair_force(atoms, world->molecular, motion, atom, force, &sums);
+            measure_pair_force(atoms, system_params->molecular, integrator, atom, force, &sums);
         }
         parts[part] = sums;
     }

@@ -5,20 +5,20 @@
 #include "md/engine/forces/pair/halo_buffer.gpu.h"
 #include "md/engine/neighbour/atom_list/list_writer.gpu.h"
 
-FUNCTION Stage stage_halo(Atoms atoms, Grid grid, Lists lists, LOCAL Front* memory) {
-    const Stage stage = open_stage(grid, lists, memory);
-    if (thread_in_group() < stage.tile.atom_count) {  // what the walk needs first
-        const uint atom = stage.tile.first_atom + thread_in_group();
+FUNCTION HaloBuffer stage_halo(Atoms atoms, Grid grid, Lists lists, LOCAL Front* memory) {
+    const HaloBuffer halo_buffer = open_halo_buffer(grid, lists, memory);
+    if (thread_in_group() < halo_buffer.tile.atom_count) {  // what the walk needs first
+        const uint atom = halo_buffer.tile.first_atom + thread_in_group();
         prefetch_line(lists.lengths + atom);
         prefetch_chunk(first_chunk_of(grid, lists, atom));
         prefetch_chunk(first_chunk_of(grid, lists, atom) + CHUNK_STRIDE);
     }
-    fill_stage(atoms, lists, stage);
-    return stage;
+    fill_halo_buffer(atoms, lists, halo_buffer);
+    return halo_buffer;
 }
 
-FUNCTION Tally walk_list(Atoms atoms, Grid grid, Lists lists, Stage stage, PairRules rules,
-                         GLOBAL const LennardJonesTerms* table, uint atom) {
+FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuffer halo_buffer, PairRules rules,
+                                   GLOBAL const LennardJonesTerms* table, uint atom) {
     // Chunks take turns in two sets of registers, so that one is on its way while the other is worked through.
     GLOBAL const uint* next = first_chunk_of(grid, lists, atom);
     Chunk chunks[2] = {load_chunk(next), load_chunk(next + CHUNK_STRIDE)};
@@ -32,7 +32,7 @@ FUNCTION Tally walk_list(Atoms atoms, Grid grid, Lists lists, Stage stage, PairR
         for (int axis = 0; axis < 3; ++axis) prefetch_line(atoms.velocities.numbers + axis * atoms.count + atom);
     }
 
-    const Site own = site_for(atoms, lists, stage.tile, entry_of_own(atom));
+    const Site own = site_for(atoms, lists, halo_buffer.tile, entry_of_own(atom));
     GLOBAL const LennardJonesTerms* row = table + (TYPED ? type_of(own) * rules.type_count : 0);
     const LennardJonesTerms only_terms = table[0];
     const int length = lists.lengths[atom];
@@ -41,54 +41,57 @@ FUNCTION Tally walk_list(Atoms atoms, Grid grid, Lists lists, Stage stage, PairR
         prefetch_chunk(next + CHUNK_STRIDE);
     }
 
-    Tally tally = {0, 0, 0, {0}};
+    PairAccumulator accumulator = {0, 0, 0, {0}};
     for (int left = length; left > 0; left -= 2) {
 #pragma unroll
-        for (int turn = 0; turn < 2; ++turn) {
-            if (turn == left) break;
+        for (int parity = 0; parity < 2; ++parity) {
+            if (parity == left) break;
 #pragma unroll
             for (int column = 0; column < COLUMNS; ++column) {
-                const Site other = site_in(atoms, lists, stage, slot_in_chunk(chunks[turn], column));
+                const Site other = site_in(atoms, lists, halo_buffer, slot_in_chunk(chunks[parity], column));
                 const Pair pair = pair_of(own, other);
                 const LennardJonesTerms terms = TYPED ? row[type_of(other)] : only_terms;
-                add_pair(&tally, pair, interact_with_splines(as_defined(rules), table, terms, pair.charges, pair.r2));
+                add_pair(&accumulator, pair,
+                         interact_with_splines(as_defined(rules), table, terms, pair.charges, pair.r2));
             }
-            if (left > turn + 2) chunks[turn] = load_chunk(next);
+            if (left > parity + 2) chunks[parity] = load_chunk(next);
             next += CHUNK_STRIDE;
         }
     }
-    return tally;
+    return accumulator;
 }
 
 GROUP_KERNEL(1024)
 void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
-                Motion motion, uint turn WITH_LOCAL_MEMORY) {
+                IntegratorParams integrator, uint parity WITH_LOCAL_MEMORY) {
     await_earlier();
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!begin_pairs(atoms, MOLECULAR, turn)) return;
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!begin_pairs(atoms, MOLECULAR, parity)) return;
     const Lists lists = LISTS;
-    const Stage stage = stage_halo(atoms, grid, lists, (LOCAL Front*)local_memory);
+    const HaloBuffer halo_buffer = stage_halo(atoms, grid, lists, (LOCAL Front*)local_memory);
 
-    FOR_EACH_IN_GROUP (own, stage.tile.atom_count) {
-        const uint atom = stage.tile.first_atom + own;
-        const Tally tally = walk_list(atoms, grid, lists, stage, rules, table, atom);
-        use_pair_force(atoms, MOLECULAR, lists, stage.tile, motion, atom, vec3(tally.fx, tally.fy, tally.fz));
+    FOR_EACH_IN_GROUP (own, halo_buffer.tile.atom_count) {
+        const uint atom = halo_buffer.tile.first_atom + own;
+        const PairAccumulator accumulator = walk_list(atoms, grid, lists, halo_buffer, rules, table, atom);
+        use_pair_force(atoms, MOLECULAR, lists, halo_buffer.tile, integrator, atom,
+                       vec3(accumulator.fx, accumulator.fy, accumulator.fz));
     }
 }
 
 GROUP_KERNEL(1024)
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
-                   Motion motion, GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+                   IntegratorParams integrator, GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     const Lists lists = LISTS;
-    const Stage stage = stage_halo(atoms, grid, lists, (LOCAL Front*)local_memory);
+    const HaloBuffer halo_buffer = stage_halo(atoms, grid, lists, (LOCAL Front*)local_memory);
 
     Sums sums = {{0}};
-    FOR_EACH_IN_GROUP (own, stage.tile.atom_count) {
-        const uint atom = stage.tile.first_atom + own;
-        const Tally tally = walk_list(atoms, grid, lists, stage, rules, table, atom);
-        add_tally(&sums, tally);
-        measure_pair_force(atoms, MOLECULAR, motion, atom, vec3(tally.fx, tally.fy, tally.fz), &sums);
+    FOR_EACH_IN_GROUP (own, halo_buffer.tile.atom_count) {
+        const uint atom = halo_buffer.tile.first_atom + own;
+        const PairAccumulator accumulator = walk_list(atoms, grid, lists, halo_buffer, rules, table, atom);
+        add_accumulator(&sums, accumulator);
+        measure_pair_force(atoms, MOLECULAR, integrator, atom, vec3(accumulator.fx, accumulator.fy, accumulator.fz),
+                           &sums);
     }
     add_up_group(sums, (LOCAL double*)local_memory, sums_by_tile + group_index());
 }

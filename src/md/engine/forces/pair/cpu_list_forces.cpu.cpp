@@ -23,9 +23,9 @@ template <class real>
 struct PairPotential {
     using PairRules = const kernels::PairRules&;  // GCC would copy them for each cluster
 
-    static HWY_INLINE real screen_term(const kernels::PairRules* rules, int index) {
+    static HWY_INLINE real correction_term(const kernels::PairRules* rules, int index) {
         using Number = typename real::Number;
-        return real::all(std::is_same_v<Number, float> ? rules->screen_fp32[index] : rules->screen[index]);
+        return real::all(std::is_same_v<Number, float> ? rules->correction_fp32[index] : rules->correction[index]);
     }
 
 #include "md/physics/pair/pair_potential.kernel.h"
@@ -37,9 +37,9 @@ struct PairPotential {
     static HWY_INLINE LennardJonesTerms gather(PairTable table, hn::Vec<IndexTag> rows) {
         static_assert(fields == 4);
         const typename real::Tag d;
-        const auto places = hn::ShiftLeft<2>(rows);
-        return {hn::GatherIndex(d, table, places), hn::GatherIndex(d, table + 1, places),
-                hn::GatherIndex(d, table + 2, places), hn::GatherIndex(d, table + 3, places)};
+        const auto local_indices = hn::ShiftLeft<2>(rows);
+        return {hn::GatherIndex(d, table, local_indices), hn::GatherIndex(d, table + 1, local_indices),
+                hn::GatherIndex(d, table + 2, local_indices), hn::GatherIndex(d, table + 3, local_indices)};
     }
 
     static HWY_INLINE LennardJonesTerms row_at(PairTable table, real index) {
@@ -56,17 +56,17 @@ struct PairPotential {
 
 /// The rules that get a loop of their own, with no branch in it.
 enum class Style {
-    bare,   ///< one type, and no switch, charges or spline
-    flat,   ///< charges with a flat screen, and no spline
-    ewald,  ///< charges with a short screen, and no spline
+    coulomb_only,  ///< one type, and no switch, charges or spline
+    flat,          ///< charges with a flat screen, and no spline
+    ewald,         ///< charges with a short screen, and no spline
     any_other,
 };
 
 Style style_of(const PairRules& rules) {
     if (rules.tabulated != 0) return Style::any_other;
-    if (rules.charged == FLAT_SCREEN) return Style::flat;
-    if (rules.charged == SHORT_SCREEN) return Style::ewald;
-    return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::bare : Style::any_other;
+    if (rules.charged == FLAT_CORRECTION) return Style::flat;
+    if (rules.charged == SHORT_CORRECTION) return Style::ewald;
+    return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::coulomb_only : Style::any_other;
 }
 
 /// The halo as one of its atoms sees it.
@@ -140,8 +140,8 @@ public:
     }
 
 private:
-    static constexpr bool general = style != Style::bare;
-    static constexpr bool has_known_screen = style == Style::flat || style == Style::ewald;
+    static constexpr bool general = style != Style::coulomb_only;
+    static constexpr bool has_known_correction = style == Style::flat || style == Style::ewald;
 
     enum class Work { coulomb_force, unswitched_force, force, force_and_sums };
 
@@ -198,14 +198,16 @@ private:
     }
 
     [[nodiscard]] HWY_INLINE Force force_on(uint slot, Words words) const {
-        if constexpr (has_known_screen) {
-            if (kind_in(slot).is_bare_charge) return walk_list<Work::coulomb_force>(slot, words, nullptr);
+        if constexpr (has_known_correction) {
+            if (atom_class_in(slot).is_coulomb_only) return walk_list<Work::coulomb_force>(slot, words, nullptr);
             if (rules_.switched == 0) return walk_list<Work::unswitched_force>(slot, words, nullptr);
         }
         return walk_list<Work::force>(slot, words, nullptr);
     }
 
-    [[nodiscard]] HWY_INLINE Kind kind_in(uint slot) const { return kind_of(atoms_, atom_in(entries_[slot])); }
+    [[nodiscard]] HWY_INLINE AtomClass atom_class_in(uint slot) const {
+        return class_of(atoms_, atom_in(entries_[slot]));
+    }
 
     /// Sums are doubled, and a pair that does not react here is met in another tile too.
     [[nodiscard]] HWY_INLINE V weights_at(std::size_t slot) const {
@@ -218,7 +220,7 @@ private:
         PairRules rules = rules_;
         if (!general) rules.switched = rules.charged = 0;
         if (work == Work::unswitched_force) rules.switched = 0;
-        if (has_known_screen) rules.charged = style == Style::flat ? FLAT_SCREEN : SHORT_SCREEN;
+        if (has_known_correction) rules.charged = style == Style::flat ? FLAT_CORRECTION : SHORT_CORRECTION;
         if (style != Style::any_other) rules.tabulated = 0;
         return rules;
     }
@@ -237,7 +239,7 @@ private:
     template <Work work>
     HWY_INLINE Force walk_list(uint own_slot, Words list, Sums* sums) const {
         Force on_own{0, 0, 0};
-        const auto [near, fringe] = parts_of(list);
+        const auto [near, outer_shell] = parts_of(list);
         constexpr bool measuring = work == Work::force_and_sums;
         const PairRules rules = rules_for<work>();
         const HaloViewpoint<T> own(halo_, own_slot);
@@ -273,7 +275,7 @@ private:
             add_cluster(slot_in(near[index]), r2);
         }
         const V range_squared = V::all(grid_.range_squared);
-        for (const uint word : fringe) {
+        for (const uint word : outer_shell) {
             const V r2 = squares_for(own, word);
             if (!hn::AllFalse(typename V::Tag{}, r2.values < range_squared.values)) [[unlikely]] {
                 add_cluster(slot_in(word), r2);
@@ -307,19 +309,19 @@ void walk_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pai
 }
 
 template <class T>
-constexpr std::array walks{walk_as<T, Style::bare>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
+constexpr std::array walks{walk_as<T, Style::coulomb_only>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
                            walk_as<T, Style::any_other>};
 
 // The arguments are copies, so that the compiler knows that no store changes them.
-void step_atoms(Atoms atoms, Lists lists, Tile tile, Motion motion, std::span<const Vec3> forces) {
-    const bool molecular = atoms.world->molecular != 0;
+void step_atoms(Atoms atoms, Lists lists, Tile tile, IntegratorParams integrator, std::span<const Vec3> forces) {
+    const bool molecular = atoms.system_params->molecular != 0;
     for (uint atom = tile.first_atom; const Vec3& force : forces)
-        use_pair_force(atoms, molecular, lists, tile, motion, atom++, force);
+        use_pair_force(atoms, molecular, lists, tile, integrator, atom++, force);
 }
 
 template <class T>
 void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
-              const Motion& motion, Sums* sums_by_tile) {
+              const IntegratorParams& integrator, Sums* sums_by_tile) {
     thread_local std::vector<HaloForces<T>> memory;
     if (is_first_thread()) memory.resize(max<std::size_t>(memory.size(), grid.end_tile));
     const std::span by_tile(Team::own().share(memory));
@@ -338,11 +340,12 @@ void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pa
         const Tile& tile = lists.tiles[index];
         const std::span forces = collect_forces<T>(atoms, grid, lists, by_tile, index);
         if (sums_by_tile == nullptr) {
-            step_atoms(atoms, lists, tile, motion, forces);
+            step_atoms(atoms, lists, tile, integrator, forces);
             continue;
         }
         for (uint atom = tile.first_atom; const Vec3& force : forces)
-            measure_pair_force(atoms, atoms.world->molecular != 0, motion, atom++, force, sums_by_tile + index);
+            measure_pair_force(atoms, atoms.system_params->molecular != 0, integrator, atom++, force,
+                               sums_by_tile + index);
     }
 }
 
@@ -350,9 +353,9 @@ void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pa
 
 /// Measures if there is a place for the sums, and otherwise takes a step.
 void visit_tiles(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules,
-                 const std::byte* table, const Motion& motion, Sums* sums_by_tile) {
+                 const std::byte* table, const IntegratorParams& integrator, Sums* sums_by_tile) {
     const auto visit = grid.double_precision != 0 ? visit_as<double> : visit_as<float>;
-    visit(atoms, grid, lists, rules, table, motion, sums_by_tile);
+    visit(atoms, grid, lists, rules, table, integrator, sums_by_tile);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
@@ -363,16 +366,16 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(visit_tiles);
 
-void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,
-                uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!begin_pairs(atoms, world->molecular != 0, turn)) return;
-    HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, motion, nullptr);
+void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                IntegratorParams integrator, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!begin_pairs(atoms, system_params->molecular != 0, parity)) return;
+    HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, integrator, nullptr);
 }
 
-void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,
-                   Sums* sums_by_tile) {
-    HWY_DYNAMIC_DISPATCH(visit_tiles)(ATOMS_ON_TURN(0), grid, LISTS, rules, table, motion, sums_by_tile);
+void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                   IntegratorParams integrator, Sums* sums_by_tile) {
+    HWY_DYNAMIC_DISPATCH(visit_tiles)(ATOMS_AT_PARITY(0), grid, LISTS, rules, table, integrator, sums_by_tile);
 }
 
 }  // namespace quadrel::kernels

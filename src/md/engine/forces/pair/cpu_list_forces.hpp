@@ -9,9 +9,9 @@
 namespace quadrel::kernels {
 
 // `table` holds LennardJonesTerms in the precision of `Grid::double_precision`.
-void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,
-                uint turn);
-void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, Motion motion,
-                   Sums* sums_by_tile);
+void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                IntegratorParams integrator, uint parity);
+void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                   IntegratorParams integrator, Sums* sums_by_tile);
 
 }  // namespace quadrel::kernels

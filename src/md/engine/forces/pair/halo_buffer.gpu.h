@@ -28,10 +28,10 @@ FUNCTION uint type_of(Site site) {
 FUNCTION Site site_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
     const Vec3 offset = from_centre(atoms, lists, tile, entry);
     Site site = {{(real)offset.x, (real)offset.y, (real)offset.z}};
-    if (CHARGED != 0) site.of[SITE_CHARGE] = (real)kind_of(atoms, atom_in(entry)).charge;
+    if (CHARGED != 0) site.of[SITE_CHARGE] = (real)class_of(atoms, atom_in(entry)).charge;
     if (TYPED) {
         TypeField bits = {0};
-        bits.type = kind_of(atoms, atom_in(entry)).type;
+        bits.type = class_of(atoms, atom_in(entry)).type;
         site.of[SITE_TYPE] = bits.field;
     }
     return site;
@@ -50,65 +50,67 @@ typedef struct {
     LOCAL Front* fronts;
     LOCAL real* further_fields;
     uint capacity;
-} Stage;
+} HaloBuffer;
 
-FUNCTION void put_site(Stage stage, uint slot, Site site) {
+FUNCTION void put_site(HaloBuffer halo_buffer, uint slot, Site site) {
     Front front;
 #pragma unroll
     for (int field = 0; field < FRONT_FIELDS; ++field) front.of[field] = site.of[field];
-    stage.fronts[slot] = front;
+    halo_buffer.fronts[slot] = front;
 #pragma unroll
     for (int field = FRONT_FIELDS; field < SITE_FIELDS; ++field) {
-        stage.further_fields[(field - FRONT_FIELDS) * stage.capacity + slot] = site.of[field];
+        halo_buffer.further_fields[(field - FRONT_FIELDS) * halo_buffer.capacity + slot] = site.of[field];
     }
 }
 
-FUNCTION Site get_site(Stage stage, uint slot) {
-    const Front front = stage.fronts[slot];
+FUNCTION Site get_site(HaloBuffer halo_buffer, uint slot) {
+    const Front front = halo_buffer.fronts[slot];
     Site site = {{0}};
 #pragma unroll
     for (int field = 0; field < FRONT_FIELDS; ++field) site.of[field] = front.of[field];
 #pragma unroll
     for (int field = FRONT_FIELDS; field < SITE_FIELDS; ++field) {
-        site.of[field] = stage.further_fields[(field - FRONT_FIELDS) * stage.capacity + slot];
+        site.of[field] = halo_buffer.further_fields[(field - FRONT_FIELDS) * halo_buffer.capacity + slot];
     }
     return site;
 }
 
-FUNCTION Stage open_stage(Grid grid, Lists lists, LOCAL Front* memory) {
+FUNCTION HaloBuffer open_halo_buffer(Grid grid, Lists lists, LOCAL Front* memory) {
     const uint tile = grid.first_tile + group_index();
-    const Stage stage = {lists.tiles[tile], halo_of(grid, lists, tile), memory,
-                         (LOCAL real*)(memory + grid.halo_capacity), grid.halo_capacity};
-    return stage;
+    const HaloBuffer halo_buffer = {lists.tiles[tile], halo_of(grid, lists, tile), memory,
+                                    (LOCAL real*)(memory + grid.halo_capacity), grid.halo_capacity};
+    return halo_buffer;
 }
 
-FUNCTION void fill_stage(Atoms atoms, Lists lists, Stage stage) {
+FUNCTION void fill_halo_buffer(Atoms atoms, Lists lists, HaloBuffer halo_buffer) {
     // A site takes two trips to memory, so several are under way at once.
     enum { AT_ONCE = 3 };
-    for (uint first = thread_in_group(); STAGED && first < stage.tile.halo_size; first += AT_ONCE * group_size()) {
+    for (uint first = thread_in_group(); STAGED && first < halo_buffer.tile.halo_size;
+         first += AT_ONCE * group_size()) {
         Site sites[AT_ONCE];
 #pragma unroll
         for (int k = 0; k < AT_ONCE; ++k) {
-            const uint slot = min(first + k * group_size(), stage.tile.halo_size - 1);
-            sites[k] = site_for(atoms, lists, stage.tile, stage.entries[slot]);
+            const uint slot = min(first + k * group_size(), halo_buffer.tile.halo_size - 1);
+            sites[k] = site_for(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
         }
 #pragma unroll
         for (int k = 0; k < AT_ONCE; ++k) {
-            if (first + k * group_size() < stage.tile.halo_size) put_site(stage, first + k * group_size(), sites[k]);
+            if (first + k * group_size() < halo_buffer.tile.halo_size)
+                put_site(halo_buffer, first + k * group_size(), sites[k]);
         }
     }
     sync_group();
 }
 
-FUNCTION Site site_in(Atoms atoms, Lists lists, Stage stage, uint slot) {
-    return STAGED ? get_site(stage, slot) : site_for(atoms, lists, stage.tile, stage.entries[slot]);
+FUNCTION Site site_in(Atoms atoms, Lists lists, HaloBuffer halo_buffer, uint slot) {
+    return STAGED ? get_site(halo_buffer, slot) : site_for(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
 }
 
 // One atom's sums over its list. A caller that ignores `sums` does not pay for them.
 typedef struct {
     real fx, fy, fz;
     real sums[SUM_KINETIC];
-} Tally;
+} PairAccumulator;
 
 // They are the same already, but this way the compiler knows.
 FUNCTION PairRules as_defined(PairRules rules) {
@@ -132,24 +134,24 @@ FUNCTION Pair pair_of(Site own, Site other) {
     return pair;
 }
 
-FUNCTION void add_pair(Tally* tally, Pair pair, PairResult result) {
-    tally->fx += result.force_over_r * pair.dx;
-    tally->fy += result.force_over_r * pair.dy;
-    tally->fz += result.force_over_r * pair.dz;
-    ADD_PAIR_SUMS(tally->sums, result, pair.dx, pair.dy, pair.dz);
+FUNCTION void add_pair(PairAccumulator* accumulator, Pair pair, PairResult result) {
+    accumulator->fx += result.force_over_r * pair.dx;
+    accumulator->fy += result.force_over_r * pair.dy;
+    accumulator->fz += result.force_over_r * pair.dz;
+    ADD_PAIR_SUMS(accumulator->sums, result, pair.dx, pair.dy, pair.dz);
 }
 
-FUNCTION void scale_tally(Tally* tally, real factor) {
-    tally->fx *= factor;
-    tally->fy *= factor;
-    tally->fz *= factor;
+FUNCTION void scale_accumulator(PairAccumulator* accumulator, real factor) {
+    accumulator->fx *= factor;
+    accumulator->fy *= factor;
+    accumulator->fz *= factor;
 #pragma unroll
-    for (int term = 0; term < SUM_KINETIC; ++term) tally->sums[term] *= factor;
+    for (int term = 0; term < SUM_KINETIC; ++term) accumulator->sums[term] *= factor;
 }
 
-FUNCTION void add_tally(Sums* sums, Tally tally) {
+FUNCTION void add_accumulator(Sums* sums, PairAccumulator accumulator) {
 #pragma unroll
-    for (int term = 0; term < SUM_KINETIC; ++term) sums->of[term] += tally.sums[term];
+    for (int term = 0; term < SUM_KINETIC; ++term) sums->of[term] += accumulator.sums[term];
 }
 
 // Every thread of the group must call this. `shares` has SUMS_AT_ONCE terms for each, and may be the stage's memory.

@@ -27,7 +27,7 @@ public:
         entries_ = entries.data();
         parcels_.clear();
         for (std::size_t first = 0; first < reacting; first += parcel_slots) {
-            Parcel parcel{first, min(first + parcel_slots, reacting), NO_ATOM, 0};
+            HaloPart parcel{first, min(first + parcel_slots, reacting), NO_ATOM, 0};
             for (std::size_t slot = first; slot < parcel.end; ++slot) {
                 parcel.lowest_atom = min(parcel.lowest_atom, atom_in(entries[slot]));
                 parcel.highest_atom = max(parcel.highest_atom, atom_in(entries[slot]));
@@ -39,7 +39,7 @@ public:
     /// `forces` are those of the atoms from `first_atom` on.
     void add_to(std::span<Vec3> forces, uint first_atom) const {
         const auto [x, y, z] = by_axis;
-        for (const Parcel& parcel : parcels_) {
+        for (const HaloPart& parcel : parcels_) {
             if (parcel.highest_atom < first_atom || parcel.lowest_atom >= first_atom + forces.size()) continue;
             for (std::size_t slot = parcel.first; slot < parcel.end; ++slot) {
                 const uint own = atom_in(entries_[slot]) - first_atom;
@@ -52,7 +52,7 @@ private:
     static constexpr std::size_t parcel_slots = 64;
 
     /// Slots that follow each other are mostly of one tile, so the others can pass over them at once.
-    struct Parcel {
+    struct HaloPart {
         std::size_t first;
         std::size_t end;
         uint lowest_atom;
@@ -61,7 +61,7 @@ private:
 
     Column<T> memory_;
     const uint* entries_ = nullptr;
-    std::vector<Parcel> parcels_;
+    std::vector<HaloPart> parcels_;
 };
 
 /// The tiles whose half halos may reach into this one, itself included, in rising order.

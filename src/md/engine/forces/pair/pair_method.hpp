@@ -19,14 +19,15 @@ public:
     /// Of a rank's atoms. The inner ones need no ghosts.
     enum class Part { all, inner, outer };
 
-    /// Takes one step if the clock allows it. With collisions it only kicks, and `turn` is 0.
-    [[nodiscard]] virtual device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const = 0;
+    /// Takes one step if the clock allows it. With collisions it only kicks, and `parity` is 0.
+    [[nodiscard]] virtual device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
+                                              Part part) const = 0;
 
     /// Calls `measure_pair_force` for every atom, and returns partial sums. The lists must hold.
-    [[nodiscard]] virtual std::vector<kernels::Sums> measure(const kernels::Motion& motion) const = 0;
+    [[nodiscard]] virtual std::vector<kernels::Sums> measure(const kernels::IntegratorParams& integrator) const = 0;
 
     /// The lists must hold.
-    virtual void count_in(Census& census) const = 0;
+    virtual void count_in(WorkCounts& work_counts) const = 0;
 };
 
 }  // namespace quadrel::md

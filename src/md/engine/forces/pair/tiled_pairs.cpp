@@ -11,11 +11,11 @@
 
 namespace quadrel::kernels {
 
-void step_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
-                  REACTION_PARAMETERS, uint turn);
-void measure_bunches(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
-                     REACTION_PARAMETERS, int pass, uint* has_more, Sums* sums_by_tile);
-void collect_reactions(ATOM_PARAMETERS, REACTION_PARAMETERS);
+void step_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                     FIXED_POINT_PARAMETERS, uint parity);
+void measure_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
+                        FIXED_POINT_PARAMETERS, int pass, uint* has_more, Sums* sums_by_tile);
+void collect_j_forces(ATOM_PARAMETERS, FIXED_POINT_PARAMETERS);
 
 }  // namespace quadrel::kernels
 
@@ -30,26 +30,27 @@ struct ListSizes {
 ListSizes list_sizes(const TilePlan& plan, std::size_t atoms) {
     using namespace kernels;
     const std::size_t in_bundles = (atoms + BUNDLE_ATOMS - 1) / BUNDLE_ATOMS * BUNDLE_ATOMS;
-    if (!plan.bunched) return {atoms, in_bundles * plan.grid.chunk_capacity * plan.chunk_bytes() / sizeof(uint4)};
-    const std::size_t bunches = first_bunch_of(atoms, tile_count(plan.grid));
-    return {bunches * sizeof(Bunch) / sizeof(ushort), bunches * plan.grid.chunk_capacity};
+    if (!plan.has_cluster_lists)
+        return {atoms, in_bundles * plan.grid.chunk_capacity * plan.chunk_bytes() / sizeof(uint4)};
+    const std::size_t i_clusters = first_i_cluster_of(atoms, tile_count(plan.grid));
+    return {i_clusters * sizeof(ICluster) / sizeof(ushort), i_clusters * plan.grid.chunk_capacity};
 }
 
 }  // namespace
 
 device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmetic) {
-    return engine_source(plan.bunched ? "md/engine/forces/pair/cluster_list_program.gpu.h"
-                                      : "md/engine/forces/pair/atom_list_program.gpu.h",
-                         {{"BUNCHED", plan.bunched},
-                          {"HALVED", plan.halved},
+    return engine_source(plan.has_cluster_lists ? "md/engine/forces/pair/cluster_list_program.gpu.h"
+                                                : "md/engine/forces/pair/atom_list_program.gpu.h",
+                         {{"CLUSTER_LISTS", plan.has_cluster_lists},
+                          {"HALF_LISTS", plan.has_half_lists},
                           {"DOUBLE_PRECISION", arithmetic.double_precision},
-                          {"TEAM_SIZE", plan.team_size},
+                          {"WARP_SIZE", plan.warp_size},
                           {"SLOT_BITS", plan.slot_bits},
                           {"STAGED", plan.staged},
                           {"FOLDED", plan.grid.folded},
                           {"MOLECULAR", plan.molecular},
                           {"TYPED", arithmetic.rules.type_count > 1},
-                          {"ONE_CUTOFF", plan.bunched && arithmetic.has_one_cutoff},
+                          {"ONE_CUTOFF", plan.has_cluster_lists && arithmetic.has_one_cutoff},
                           {"SWITCHED", arithmetic.rules.switched},
                           {"TABULATED", arithmetic.rules.tabulated},
                           {"CHARGED", arithmetic.rules.charged}});
@@ -62,23 +63,23 @@ double TiledPairs::bytes_for(const TilePlan& plan, std::size_t atoms, int ranks)
     const std::size_t per_slot = sizeof(uint) + plan.halo_force_bytes;
     const std::size_t per_tile = sizeof(Tile) + sizeof(Sums) + grid.halo_capacity * per_slot;
     const std::size_t tiles = tile_count(grid) / ranks;
-    const std::size_t per_atom = sizeof(Anchor) + (plan.halved ? ReactionTallies::bytes_per_atom : 0);
+    const std::size_t per_atom = sizeof(Anchor) + (plan.has_half_lists ? FixedPointForceBuffer::bytes_per_atom : 0);
     return static_cast<double>(per_atom * atoms + sizeof(ushort) * lengths + sizeof(uint4) * chunks + per_tile * tiles);
 }
 
 TiledPairs::TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
-                       const PairArithmetic& arithmetic, const TilePlan& plan, double reaction_unit)
+                       const PairArithmetic& arithmetic, const TilePlan& plan, double fixed_point_unit)
     : atoms_(atoms),
       cells_(cells),
       exclusions_(exclusions),
       rules_(arithmetic.rules),
       slot_bytes_(plan.slot_bytes(arithmetic)),
       program_(atoms.device().compile(tile_source(plan, arithmetic))),
-      reactions_(atoms.device(), plan.halved ? atoms.size() : 0, reaction_unit),
+      fixed_point_(atoms.device(), plan.has_half_lists ? atoms.size() : 0, fixed_point_unit),
       has_more_(atoms.device().upload(std::vector{0U})) {
     table_ = atoms.device().upload(arithmetic.table);
     plan_ = plan;
-    if (!atoms.group().is_alone()) return;
+    if (!atoms.communicator().is_alone()) return;
     OwnTiles all{std::vector<std::uint32_t>(kernels::tile_count(plan.grid)), {}};
     std::iota(all.inner.begin(), all.inner.end(), 0);
     take_tiles(all);
@@ -107,7 +108,7 @@ void TiledPairs::grow(const TilePlan& plan) {
     device.grow(chunks_, list_sizes(plan, atoms_.capacity()).chunks);
 }
 
-SortRoom TiledPairs::room_for_sort() const {
+SortScratch TiledPairs::sort_scratch() const {
     const std::size_t atoms = atoms_.capacity();
     static_assert(sizeof(kernels::Index3) == sizeof(kernels::Anchor));
     return {{chunks_.memory(), atoms}, {halos_.memory(), atoms}, {anchors_.memory(), atoms}};
@@ -131,57 +132,57 @@ std::size_t TiledPairs::stage_bytes() const {
 
 device::Launch TiledPairs::list_neighbours() const {
     return bind_to_tiles(QUADREL_KERNEL(list_neighbours), Part::all, plan_.search_group_size, plan_.search_bytes(),
-                         exclusions_.digests, exclusions_.ids, cells_.starts(), atoms_.anchors());
+                         exclusions_.exclusion_ranges, exclusions_.ids, cells_.starts(), atoms_.anchors());
 }
 
-device::Launch TiledPairs::step(const kernels::Motion& motion, std::uint32_t turn, Part part) const {
-    if (plan_.bunched) {
-        return bind_to_tiles(QUADREL_GPU_KERNEL(step_bunches), part, plan_.group_size, stage_bytes(), rules_, table_,
-                             reactions_.tallies, reactions_.unit, turn);
+device::Launch TiledPairs::step(const kernels::IntegratorParams& integrator, std::uint32_t parity, Part part) const {
+    if (plan_.has_cluster_lists) {
+        return bind_to_tiles(QUADREL_GPU_KERNEL(step_i_clusters), part, plan_.group_size, stage_bytes(), rules_, table_,
+                             fixed_point_.sums, fixed_point_.unit, parity);
     }
-    device::Launch launch =
-        bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, stage_bytes(), rules_, table_, motion, turn);
+    device::Launch launch = bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, stage_bytes(), rules_,
+                                          table_, integrator, parity);
     launch.shape.starts_early = !plan_.molecular;  // 2% of lj64k on an H200
     return launch;
 }
 
-std::vector<kernels::Sums> TiledPairs::measure(const kernels::Motion& motion) const {
+std::vector<kernels::Sums> TiledPairs::measure(const kernels::IntegratorParams& integrator) const {
     const std::size_t local_bytes = std::max(stage_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
-    if (plan_.bunched) {
-        measure_bunches(local_bytes);
+    if (plan_.has_cluster_lists) {
+        measure_i_clusters(local_bytes);
     } else {
         atoms_.device().run(bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, plan_.group_size, local_bytes,
-                                          rules_, table_, motion, sums_));
+                                          rules_, table_, integrator, sums_));
     }
     return sums_.read(plan_.grid.end_tile);
 }
 
-void TiledPairs::measure_bunches(std::size_t local_bytes) const {
+void TiledPairs::measure_i_clusters(std::size_t local_bytes) const {
     device::Device& device = atoms_.device();
     for (int pass = 0;; ++pass) {
-        const double unit = std::ldexp(reactions_.unit, pass * kernels::COARSER_BITS);
-        device.run(bind_to_tiles(QUADREL_GPU_KERNEL(measure_bunches), Part::all, plan_.group_size, local_bytes, rules_,
-                                 table_, reactions_.tallies, unit, pass, has_more_, sums_));
-        if (!plan_.halved) return;
-        device.run(atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_reactions), device.shape_for_items(atoms_.size()),
-                               reactions_.tallies, unit));
+        const double unit = std::ldexp(fixed_point_.unit, pass * kernels::COARSER_BITS);
+        device.run(bind_to_tiles(QUADREL_GPU_KERNEL(measure_i_clusters), Part::all, plan_.group_size, local_bytes,
+                                 rules_, table_, fixed_point_.sums, unit, pass, has_more_, sums_));
+        if (!plan_.has_half_lists) return;
+        device.run(atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_j_forces), device.shape_for_items(atoms_.size()),
+                               fixed_point_.sums, unit));
         if (has_more_.read().front() == 0) return;
         has_more_.write(std::array{0U});
-        if (std::ldexp(unit, kernels::MOST_REACTION_BITS) > std::numeric_limits<float>::max()) return;  // not finite
+        if (std::ldexp(unit, kernels::MOST_FIXED_POINT_BITS) > std::numeric_limits<float>::max()) return;  // not finite
     }
 }
 
-void TiledPairs::count_in(Census& census) const {
-    census.rules = rules_;
-    census.pairs_in_double = plan_.grid.double_precision != 0;
-    census.site_bytes = static_cast<double>(slot_bytes_);
+void TiledPairs::count_in(WorkCounts& work_counts) const {
+    work_counts.rules = rules_;
+    work_counts.pairs_in_double = plan_.grid.double_precision != 0;
+    work_counts.site_bytes = static_cast<double>(slot_bytes_);
     std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
     std::vector<std::uint16_t> lengths = lengths_.read();
     kernels::Lists lists{};
     lists.tiles = tiles.data();
     lists.lengths = lengths.data();
     lists.chunks = static_cast<kernels::uint4*>(chunks_.memory()->handle());
-    count_lists_in(census, plan_, atoms_.device().traits(), lists);
+    count_lists_in(work_counts, plan_, atoms_.device().traits(), lists);
 }
 
 }  // namespace quadrel::md

@@ -19,16 +19,16 @@ device::Source tile_source(const TilePlan& plan, const PairArithmetic& arithmeti
 class TiledPairs final : public PairMethod {
 public:
     TiledPairs(const DeviceAtoms& atoms, const Cells& cells, const Exclusions& exclusions,
-               const PairArithmetic& arithmetic, const TilePlan& plan, double reaction_unit);
+               const PairArithmetic& arithmetic, const TilePlan& plan, double fixed_point_unit);
 
     /// The device memory that a plan takes, beside that of the atoms.
     static double bytes_for(const TilePlan& plan, std::size_t atoms, int ranks);
 
     [[nodiscard]] const TilePlan& plan() const { return plan_; }
-    [[nodiscard]] const ReactionTallies& reactions() const { return reactions_; }
+    [[nodiscard]] const FixedPointForceBuffer& fixed_point() const { return fixed_point_; }
 
     /// The lists are of no use during a sort, so it may have their memory.
-    [[nodiscard]] SortRoom room_for_sort() const;
+    [[nodiscard]] SortScratch sort_scratch() const;
 
     /// Needed before each search, on a rank among several.
     void take_tiles(const OwnTiles& own);
@@ -40,9 +40,10 @@ public:
     /// Follows the sort in a rebuild.
     [[nodiscard]] device::Launch list_neighbours() const;
 
-    [[nodiscard]] device::Launch step(const kernels::Motion& motion, std::uint32_t turn, Part part) const override;
-    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::Motion& motion) const override;
-    void count_in(Census& census) const override;
+    [[nodiscard]] device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
+                                      Part part) const override;
+    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::IntegratorParams& integrator) const override;
+    void count_in(WorkCounts& work_counts) const override;
 
 private:
     /// Binds a kernel that has a group to a tile, and starts with ATOM_PARAMETERS, the grid and LIST_PARAMETERS.
@@ -51,7 +52,7 @@ private:
                                                std::size_t local_bytes, const Arguments&... rest) const;
 
     [[nodiscard]] std::size_t stage_bytes() const;
-    void measure_bunches(std::size_t local_bytes) const;
+    void measure_i_clusters(std::size_t local_bytes) const;
 
     const DeviceAtoms& atoms_;
     const Cells& cells_;
@@ -64,7 +65,7 @@ private:
 
     device::Buffer<std::byte> table_;
     device::Buffer<kernels::Sums> sums_;
-    ReactionTallies reactions_;
+    FixedPointForceBuffer fixed_point_;
     device::Buffer<std::uint32_t> has_more_;  ///< as in pair/shared_force_buffer.gpu.h
 
     device::Buffer<kernels::Tile> tiles_;

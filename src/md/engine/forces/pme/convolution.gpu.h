@@ -18,7 +18,7 @@ enum { AT_ONCE = 4 };  // trips to memory
 
 typedef struct ALIGNED(16) {
     int64 re, im;
-} TallyPair;
+} ChargeSumPair;
 
 FUNCTION uint place_in_plane(uint index) {
     return index / DEPTH * PLANE_PITCH + index % DEPTH;
@@ -43,26 +43,26 @@ FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots,
 }
 
 // A group to a plane. Leaves the tallies at zero for the next step.
-ROOMY_KERNEL(MESH_GROUP, 2)
-void transform_tallies(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL TallyPair* tallies,
-                       GLOBAL Complex* waves, uint turn WITH_LOCAL_MEMORY) {
-    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+BOUNDED_KERNEL(MESH_GROUP, 2)
+void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL ChargeSumPair* charge_sums,
+                           GLOBAL Complex* waves, uint parity WITH_LOCAL_MEMORY) {
+    if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     LOCAL Complex* plane = (LOCAL Complex*)local_memory;
-    const real unit = (real)(1 / mesh.tally_scale);
-    const TallyPair zero = {0, 0};
-    tallies += group_index() * PLANE_SIZE;
+    const real unit = (real)(1 / mesh.fixed_point_scale);
+    const ChargeSumPair zero = {0, 0};
+    charge_sums += group_index() * PLANE_SIZE;
     for (uint first = thread_in_group(); first < PLANE_SIZE; first += AT_ONCE * group_size()) {
-        TallyPair pairs[AT_ONCE];
+        ChargeSumPair pairs[AT_ONCE];
         UNROLLED
         for (uint k = 0; k < AT_ONCE; ++k) {
-            if (first + k * group_size() < PLANE_SIZE) pairs[k] = tallies[first + k * group_size()];
+            if (first + k * group_size() < PLANE_SIZE) pairs[k] = charge_sums[first + k * group_size()];
         }
         UNROLLED
         for (uint k = 0; k < AT_ONCE; ++k) {
             const uint index = first + k * group_size();
             if (index >= PLANE_SIZE) continue;
             plane[place_in_plane(index)] = complex_of(unit * (real)pairs[k].re, unit * (real)pairs[k].im);
-            tallies[index] = zero;
+            charge_sums[index] = zero;
         }
     }
     transform_plane(plane, roots, 1, waves + group_index() * PLANE_SIZE);
@@ -111,15 +111,15 @@ FUNCTION Complex influenced(Complex own, Complex opposite, Complex root, real a,
 }
 
 // Takes a thread for each line, or a multiple. Only a measurement fills `spectrum`, with the waves of the charges.
-ROOMY_KERNEL(MESH_GROUP, 2)
+BOUNDED_KERNEL(MESH_GROUP, 2)
 void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL const real* influence,
                     GLOBAL const Complex* waves, GLOBAL Complex* conjugates, GLOBAL Complex* spectrum,
-                    uint turn WITH_LOCAL_MEMORY) {
-    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+                    uint parity WITH_LOCAL_MEMORY) {
+    if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     const Lines charges = {(LOCAL Complex*)local_memory, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
     const Lines potentials = {charges.points + LINE_COUNT * LINE_PITCH, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
-    LOCAL ushort* places = (LOCAL ushort*)(potentials.points + LINE_COUNT * LINE_PITCH);
-    tabulate_places(places, POINTS_X);
+    LOCAL ushort* local_indices = (LOCAL ushort*)(potentials.points + LINE_COUNT * LINE_PITCH);
+    tabulate_places(local_indices, POINTS_X);
 
     const uint index = thread_in_group() % LINE_COUNT;
     const uint first_x = thread_in_group() / LINE_COUNT;
@@ -141,23 +141,23 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
 
     const Complex root = roots[ROOTS_Z + line.z];
     for (uint x = first_x; x < POINTS_X; x += x_step) {
-        const Complex wave = own[places[x]];
-        const Complex opposite = conjugate(image[places[mirrored(x, POINTS_X)]]);
-        if (turn == MEASURING && line.is_own) note_waves(spectrum, x, line, wave, opposite, root);
+        const Complex wave = own[local_indices[x]];
+        const Complex opposite = conjugate(image[local_indices[mirrored(x, POINTS_X)]]);
+        if (parity == MEASURING && line.is_own) note_waves(spectrum, x, line, wave, opposite, root);
         result[x] = conjugate(influenced(wave, opposite, root, result[x].re, result[x].im));
     }
     transform_lines(potentials);
 
     for (uint x = first_x; line.is_own && x < POINTS_X; x += x_step)
-        conjugates[x * PLANE_SIZE + line.y * DEPTH + line.z] = result[places[x]];
+        conjugates[x * PLANE_SIZE + line.y * DEPTH + line.z] = result[local_indices[x]];
     leave_together();
 }
 
 // A group to a plane, in place.
-ROOMY_KERNEL(MESH_GROUP, 2)
+BOUNDED_KERNEL(MESH_GROUP, 2)
 void transform_back(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL Complex* conjugates,
-                    uint turn WITH_LOCAL_MEMORY) {
-    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+                    uint parity WITH_LOCAL_MEMORY) {
+    if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     LOCAL Complex* plane = (LOCAL Complex*)local_memory;
     conjugates += group_index() * PLANE_SIZE;
 #pragma unroll 4

@@ -44,7 +44,7 @@ FUNCTION uint radix_of(uint span) {
 }
 
 // Where a transform leaves each wave: its digits are reversed. The table is ready after the next barrier.
-FUNCTION void tabulate_places(LOCAL ushort* places, uint length) {
+FUNCTION void tabulate_places(LOCAL ushort* local_indices, uint length) {
     FOR_EACH_IN_GROUP (wave, length) {
         uint digits = wave;
         uint span = length;
@@ -56,7 +56,7 @@ FUNCTION void tabulate_places(LOCAL ushort* places, uint length) {
             place += digits % radix * span;
             digits /= radix;
         }
-        places[wave] = (ushort)place;
+        local_indices[wave] = (ushort)place;
     }
 }
 
@@ -80,11 +80,11 @@ FUNCTION void butterfly(Lines lines, uint radix, const Complex points[MOST_RADIX
         UNROLLED
         for (uint j = 1; j < MOST_RADIX / 2; ++j) {
             if (2 * j >= radix) continue;
-            const uint turn = j * k % radix;
-            const Complex root = turn == 0 ? complex_of(1, 0) : lines.roots[turn * (lines.length / radix)];
-            if (4 * turn % radix != 0 || 2 * turn % radix == 0)
+            const uint power = j * k % radix;
+            const Complex root = power == 0 ? complex_of(1, 0) : lines.roots[power * (lines.length / radix)];
+            if (4 * power % radix != 0 || 2 * power % radix == 0)
                 even = plus_multiple(even, root.re, plus_multiple(points[j], 1, points[radix - j]));
-            if (2 * turn % radix != 0)
+            if (2 * power % radix != 0)
                 odd = plus_multiple(odd, root.im, plus_multiple(points[j], -1, points[radix - j]));
         }
         const bool is_own_mirror = 2 * k % radix == 0;

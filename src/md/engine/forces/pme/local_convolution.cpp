@@ -4,10 +4,11 @@
 
 namespace quadrel::kernels {
 
-void transform_tallies(ATOM_PARAMETERS, Mesh mesh, const float* roots, uint64* tallies, float* waves, uint turn);
+void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, const float* roots, uint64* charge_sums, float* waves,
+                           uint parity);
 void convolve_lines(ATOM_PARAMETERS, Mesh mesh, const float* roots, const float* influence, const float* waves,
-                    float* conjugates, float* spectrum, uint turn);
-void transform_back(ATOM_PARAMETERS, Mesh mesh, const float* roots, float* conjugates, uint turn);
+                    float* conjugates, float* spectrum, uint parity);
+void transform_back(ATOM_PARAMETERS, Mesh mesh, const float* roots, float* conjugates, uint parity);
 
 }  // namespace quadrel::kernels
 
@@ -75,7 +76,7 @@ LocalConvolution::LocalConvolution(const DeviceAtoms& atoms, const kernels::Mesh
       roots_(upload_reals(atoms.device(), mesh, roots_for(mesh))),
       waves_(allocate_reals(atoms.device(), mesh, point_count(mesh))) {}
 
-device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t turn) const {
+device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t parity) const {
     using namespace kernels;
     const device::Traits& device = atoms_.device().traits();
     const auto threads_for = [&](std::size_t points, std::size_t most) {
@@ -87,12 +88,12 @@ device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t turn
                                  plane_bytes(mesh_)};
     const device::Shape by_lines{static_cast<std::size_t>(((y / 2 + 1) * (z / 2) - 1) / LINES_IN_GROUP + 1),
                                  threads_for(2 * LINES_IN_GROUP * x, LINE_GROUP), line_bytes(mesh_)};
-    return device::one_after_another(
-        {atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_tallies), by_plane, mesh_, roots_, arrays.tallies, waves_,
-                     turn),
-         atoms_.bind(*program_, QUADREL_GPU_KERNEL(convolve_lines), by_lines, mesh_, roots_, arrays.influence, waves_,
-                     arrays.potential, arrays.spectrum, turn),
-         atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_back), by_plane, mesh_, roots_, arrays.potential, turn)});
+    return device::in_sequence({atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_charge_sums), by_plane, mesh_,
+                                            roots_, arrays.charge_sums, waves_, parity),
+                                atoms_.bind(*program_, QUADREL_GPU_KERNEL(convolve_lines), by_lines, mesh_, roots_,
+                                            arrays.influence, waves_, arrays.potential, arrays.spectrum, parity),
+                                atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_back), by_plane, mesh_, roots_,
+                                            arrays.potential, parity)});
 }
 
 }  // namespace quadrel::md

@@ -17,7 +17,7 @@ device::Buffer<float> upload_reals(device::Device& device, const kernels::Mesh& 
 class LocalConvolution {
 public:
     struct Arrays {
-        device::Buffer<std::uint64_t> tallies;
+        device::Buffer<std::uint64_t> charge_sums;
         device::Buffer<float> influence;
         device::Buffer<float> potential;
         device::Buffer<float> spectrum;
@@ -27,7 +27,7 @@ public:
 
     LocalConvolution(const DeviceAtoms& atoms, const kernels::Mesh& mesh);
 
-    [[nodiscard]] device::Launch launch(const Arrays& arrays, std::uint32_t turn) const;
+    [[nodiscard]] device::Launch launch(const Arrays& arrays, std::uint32_t parity) const;
 
 private:
     const DeviceAtoms& atoms_;

@@ -12,7 +12,7 @@ BEGIN_KERNELS
 
 typedef struct {
     double alpha;
-    double tally_scale;  // a GPU adds charges as integers, in any order; this many make a unit charge
+    double fixed_point_scale;  // a GPU adds charges as integers, in any order; this many make a unit charge
     Index3 points;
     int order;
     int is_double;
@@ -37,12 +37,12 @@ FUNCTION uint most_mesh_threads(Mesh mesh, uint groups, uint compute_units) {
 typedef struct {
     int first;      // point
     double offset;  // from it, in points
-} Foothold;
+} GridPoint;
 
-FUNCTION Foothold foothold(double fraction, int points) {
+FUNCTION GridPoint grid_point(double fraction, int points) {
     const double along = (fraction - floor(fraction)) * points;
     const int first = min((int)along, points - 1);
-    const Foothold result = {first, along - first};
+    const GridPoint result = {first, along - first};
     return result;
 }
 
@@ -52,13 +52,13 @@ FUNCTION int wrap_point(int point, int points) {
 }
 
 FUNCTION Vec3 box_fractions(Atoms atoms, uint atom) {
-    return lattice_coordinates(atoms.world->box, position_in_box(atoms, atom));
+    return lattice_coordinates(atoms.system_params->box, position_in_box(atoms, atom));
 }
 
 // `slope` is that of the potential, per point along each axis.
 FUNCTION Vec3 force_from_slope(Atoms atoms, Mesh mesh, double charge, Vec3 slope) {
     const Vec3 per_period = vec3(slope.x * mesh.points.x, slope.y * mesh.points.y, slope.z * mesh.points.z);
-    return -charge * lattice_gradient(atoms.world->box, per_period);
+    return -charge * lattice_gradient(atoms.system_params->box, per_period);
 }
 
 FUNCTION double get_value(Mesh mesh, GLOBAL const float* values, uint index) {
@@ -94,37 +94,38 @@ FUNCTION int signed_wave(int wave, int points) {
 }
 
 // Times pi / alpha.
-FUNCTION Vec3 wave_vector(GLOBAL const World* world, Mesh mesh, Index3 wave) {
+FUNCTION Vec3 wave_vector(GLOBAL const SystemParams* system_params, Mesh mesh, Index3 wave) {
     const Vec3 counts = vec3(signed_wave(wave.x, mesh.points.x), signed_wave(wave.y, mesh.points.y), wave.z);
-    return (3.141592653589793 / mesh.alpha) * lattice_gradient(world->box, counts);
+    return (3.141592653589793 / mesh.alpha) * lattice_gradient(system_params->box, counts);
 }
 
-// The potential of each wave of charge. `sharpening` undoes the splines' blur, for the waves along x, then y, then z.
-KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* sharpening, double volume,
+// The potential of each wave of charge. `moduli` undoes the splines' blur, for the waves along x, then y, then z.
+KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* moduli, double volume,
                            GLOBAL float* influence) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (index, wave_count(mesh)) {
         const Index3 wave = wave_at(mesh, index);
-        const Vec3 k = wave_vector(atoms.world, mesh, wave);
-        const double gain = sharpening[wave.x] * sharpening[mesh.points.x + wave.y] *
-                            sharpening[mesh.points.x + mesh.points.y + wave.z];
+        const Vec3 k = wave_vector(atoms.system_params, mesh, wave);
+        const double gain =
+            moduli[wave.x] * moduli[mesh.points.x + wave.y] * moduli[mesh.points.x + mesh.points.y + wave.z];
         const double scale = 3.141592653589793 / (mesh.alpha * mesh.alpha * volume);
         set_value(mesh, influence, index, index == 0 ? 0 : scale * gain * exp(-dot(k, k)) / dot(k, k));
     }
 }
 
 // Leaves the tallies at zero for the next step.
-KERNEL void read_tallies(ATOM_PARAMETERS, Mesh mesh, GLOBAL uint64* tallies, GLOBAL float* values, uint turn) {
-    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
-    const double unit = 1 / mesh.tally_scale;
+KERNEL void read_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL uint64* charge_sums, GLOBAL float* values,
+                             uint parity) {
+    if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
+    const double unit = 1 / mesh.fixed_point_scale;
     FOR_EACH_ITEM (index, point_count(mesh)) {
-        set_value(mesh, values, index, unit * (double)(int64)tallies[index]);
-        tallies[index] = 0;
+        set_value(mesh, values, index, unit * (double)(int64)charge_sums[index]);
+        charge_sums[index] = 0;
     }
 }
 
-KERNEL void convolve(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL float* spectrum, uint turn) {
-    if (!needs_forces(ATOMS_ON_TURN(turn), turn)) return;
+KERNEL void convolve(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL float* spectrum, uint parity) {
+    if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     FOR_EACH_ITEM (index, wave_count(mesh)) {
         const double factor = get_value(mesh, influence, index);
         const double real_part = factor * get_value(mesh, spectrum, 2 * index);
@@ -137,7 +138,7 @@ KERNEL void convolve(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, 
 // From the spectrum of the charges.
 KERNEL void measure_waves(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL const float* spectrum,
                           GLOBAL Totals* parts) {
-    const Atoms atoms = ATOMS_ON_TURN(0);
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, PART_COUNT) {
         Totals totals = parts[part];
         FOR_EACH_IN_PART (index, part, wave_count(mesh)) {
@@ -147,7 +148,7 @@ KERNEL void measure_waves(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influe
             const double imaginary_part = get_value(mesh, spectrum, 2 * index + 1);
             const double energy = (wave.z == 0 ? 0.5 : 1.0) * get_value(mesh, influence, index) *
                                   (real_part * real_part + imaginary_part * imaginary_part);
-            const Vec3 k = wave_vector(atoms.world, mesh, wave);
+            const Vec3 k = wave_vector(atoms.system_params, mesh, wave);
             totals.energies[AS_COULOMB] += energy;
             add_tensor(&totals.virial, isotropic(energy));
             add_product(&totals.virial, k, (-2 * energy * (1 + 1 / dot(k, k))) * k);

@@ -27,10 +27,10 @@ struct MeshCharges {
     double sum_of_squares = 0;
 };
 
-/// The long-range part of the Ewald sum. It fills `Molecules::mesh_forces`.
+/// The long-range part of the Ewald sum. It fills `MoleculeBuffers::mesh_forces`.
 class ParticleMesh {
 public:
-    ParticleMesh(const PlacedAtoms& placed, const MeshCharges& charges, const MeshSize& size);
+    ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size);
 
     static double bytes_for(const MeshSize& size, bool double_precision);
 
@@ -39,11 +39,11 @@ public:
     /// Of the present plan, or none. Launches made before must be dropped.
     void use_cells(const Cells* cells);
 
-    /// Call this whenever `World::box` has been set.
+    /// Call this whenever `SystemParams::box` has been set.
     void follow(const Box& box);
 
-    /// For a step, or for a measurement if `turn` is MEASURING.
-    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t turn) const;
+    /// For a step, or for a measurement if `parity` is MEASURING.
+    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const;
 
     /// What the waves lack: each charge's energy with itself is taken off, and a uniform background cancels the net.
     [[nodiscard]] kernels::Totals constant_terms() const;
@@ -52,8 +52,8 @@ private:
     /// Each rank has spread its own charges, and then transforms the whole mesh.
     void add_up_ranks() const;
 
-    [[nodiscard]] device::Launch spread(std::uint32_t turn) const;
-    [[nodiscard]] device::Launch gather(std::uint32_t turn) const;
+    [[nodiscard]] device::Launch spread(std::uint32_t parity) const;
+    [[nodiscard]] device::Launch gather(std::uint32_t parity) const;
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind_to_patches(Kernel kernel, const Arguments&... rest) const;
@@ -61,7 +61,7 @@ private:
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const;
 
-    const PlacedAtoms& placed_;
+    const IndexedAtoms& indexed_;
     MeshCharges charges_;
     MeshSize size_;
     kernels::Mesh mesh_;
@@ -69,8 +69,8 @@ private:
     std::shared_ptr<device::Program> program_;
 
     device::Buffer<float> splines_;
-    device::Buffer<double> sharpening_;
-    device::Buffer<std::uint64_t> tallies_;  ///< none on the CPU
+    device::Buffer<double> moduli_;
+    device::Buffer<std::uint64_t> charge_sums_;  ///< none on the CPU
     device::Buffer<float> values_;
     device::Buffer<float> spectrum_;
     device::Buffer<float> influence_;

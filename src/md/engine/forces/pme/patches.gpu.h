@@ -69,36 +69,36 @@ FUNCTION void spread_in_patch(GLOBAL const real* splines, Stencil stencil, real 
 
 // A patch counts in 32 bits, and in a unit that lets all of its atoms meet on one point. No share of a charge is more
 // than 2^`share_bits` tallies.
-ROOMY_KERNEL(MESH_GROUP, 2)
+BOUNDED_KERNEL(MESH_GROUP, 2)
 void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits, GLOBAL const real* splines,
-                    GLOBAL uint64* tallies, GLOBAL uint* gate, uint turn WITH_LOCAL_MEMORY) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (is_first_thread()) *gate = needs_forces(atoms, turn);
+                    GLOBAL uint64* charge_sums, GLOBAL uint* gate, uint parity WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (is_first_thread()) *gate = needs_forces(atoms, parity);
     const Patch patch = own_patch(mesh, grid, cell_starts);
-    if (!needs_forces(atoms, turn) || patch.atom_count == 0) return;
+    if (!needs_forces(atoms, parity) || patch.atom_count == 0) return;
 
     LOCAL int* counts = (LOCAL int*)local_memory;
     FOR_EACH_IN_GROUP (point, size.x * size.y * size.z) counts[point] = 0;
     sync_group();
 
     const int unit_bits = share_bits + highest_bit(patch.atom_count) - 30;
-    const double scale = ldexp(mesh.tally_scale, -unit_bits);
+    const double scale = ldexp(mesh.fixed_point_scale, -unit_bits);
     FOR_EACH_IN_GROUP (own, patch.atom_count) {
         const uint atom = patch.first_atom + own;
-        const double charge = kind_of(atoms, atom).charge;
+        const double charge = class_of(atoms, atom).charge;
         Stencil stencil = stencil_of(atoms, mesh, atom);
         if (charge == 0 || is_ghost(atoms, atom)) continue;
         if (move_into_patch(&stencil, mesh, size, patch)) {
             spread_in_patch(splines, stencil, (real)(charge * scale), size, counts);
         } else {
 #pragma unroll 1
-            for (int k = 0; k < ORDER; ++k) spread_layer(mesh, splines, stencil, charge, k, tallies);
+            for (int k = 0; k < ORDER; ++k) spread_layer(mesh, splines, stencil, charge, k, charge_sums);
         }
     }
     sync_group();
 
     FOR_EACH_IN_GROUP (column, size.y * size.z) {
-        GLOBAL uint64* in_mesh = tallies + column_in_mesh(mesh, size, patch, column);
+        GLOBAL uint64* in_mesh = charge_sums + column_in_mesh(mesh, size, patch, column);
 #pragma unroll 4
         for (int x = 0; x < size.x; ++x) {
             const int64 count = counts[x * size.y * size.z + column];
@@ -108,12 +108,12 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
     leave_together();
 }
 
-ROOMY_KERNEL(MESH_GROUP, 2)
+BOUNDED_KERNEL(MESH_GROUP, 2)
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const real* splines,
-                    GLOBAL const real* potential, GLOBAL double* forces, uint turn WITH_LOCAL_MEMORY) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
+                    GLOBAL const real* potential, GLOBAL double* forces, uint parity WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
     const Patch patch = own_patch(mesh, grid, cell_starts);
-    if (!needs_forces(atoms, turn) || patch.atom_count == 0) return;
+    if (!needs_forces(atoms, parity) || patch.atom_count == 0) return;
 
     LOCAL real* values = (LOCAL real*)local_memory;
     FOR_EACH_IN_GROUP (column, size.y * size.z) {
@@ -134,7 +134,7 @@ void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const r
     const Vectors results = {forces, atoms.count};
     FOR_EACH_IN_GROUP (own, patch.atom_count) {
         const uint atom = patch.first_atom + own;
-        const double charge = kind_of(atoms, atom).charge;
+        const double charge = class_of(atoms, atom).charge;
         Stencil stencil = stencil_of(atoms, mesh, atom);
         if (is_ghost(atoms, atom)) continue;
         const Potential in_patch = {true, size, potential, values};

@@ -28,7 +28,7 @@ std::vector<double> spline_table(int order) {
     return table;
 }
 
-std::vector<double> spline_sharpening(int order, int points) {
+std::vector<double> spline_moduli(int order, int points) {
     const std::vector<double> table = spline_table(order);
     std::vector<double> factors(points);
     for (int wave = 0; wave < points; ++wave) {

@@ -10,6 +10,6 @@ std::vector<double> spline_table(int order);
 
 /// For each wave along an axis, the factor on its power that undoes the splines' blur. It is zero for the shortest
 /// wave, which has no direction, and which splines of odd order wipe out.
-std::vector<double> spline_sharpening(int order, int points);
+std::vector<double> spline_moduli(int order, int points);
 
 }  // namespace quadrel::md

@@ -96,30 +96,30 @@ private:
     }
 
     /// Of a batch along one axis, laid out so that the compiler can give each atom a SIMD lane.
-    struct Footholds {
+    struct GridPoints {
         std::array<int, batch_size> firsts;
         std::array<double, batch_size> offsets;
 
-        [[nodiscard]] Foothold at(uint k) const { return {firsts[k], offsets[k]}; }
+        [[nodiscard]] GridPoint at(uint k) const { return {firsts[k], offsets[k]}; }
 
-        HWY_INLINE void set(uint k, Foothold foot) {
+        HWY_INLINE void set(uint k, GridPoint foot) {
             firsts[k] = foot.first;
             offsets[k] = foot.offset;
         }
     };
 
-    [[nodiscard]] HWY_INLINE std::array<Footholds, 3> footholds_of(uint first, uint count) const {
+    [[nodiscard]] HWY_INLINE std::array<GridPoints, 3> grid_points_of(uint first, uint count) const {
         std::array<std::array<double, batch_size>, 3> positions{};
         for (uint k = 0; k < count; ++k) {
             const Vec3 position = position_in_box(atoms_, first + k);
             for (std::size_t axis = 0; axis < 3; ++axis) positions[axis][k] = position[axis];
         }
-        std::array<Footholds, 3> along;
+        std::array<GridPoints, 3> along;
         for (uint k = 0; k < batch_size; ++k) {
             const Vec3 s = lattice_coordinates(box_, {positions[0][k], positions[1][k], positions[2][k]});
-            along[0].set(k, foothold(s.x, mesh_.points.x));
-            along[1].set(k, foothold(s.y, mesh_.points.y));
-            along[2].set(k, foothold(s.z, mesh_.points.z));
+            along[0].set(k, grid_point(s.x, mesh_.points.x));
+            along[1].set(k, grid_point(s.y, mesh_.points.y));
+            along[2].set(k, grid_point(s.z, mesh_.points.z));
         }
         return along;
     }
@@ -128,7 +128,7 @@ private:
     template <bool with_slopes, class Filter>
     HWY_INLINE std::span<Stencil> prepare_batch(uint first, Filter wants_plane) {
         const uint size = min(batch_size, atoms_.count - first);
-        const auto [x, y, z] = footholds_of(first, size);
+        const auto [x, y, z] = grid_points_of(first, size);
         std::array<uint, batch_size> wanted;
         std::size_t count = 0;
         for (uint k = 0; k < size; ++k) {
@@ -139,7 +139,7 @@ private:
             const uint k = wanted[index];
             Stencil& stencil = batch_[index];
             stencil.atom = first + k;
-            stencil.charge = kind_of(atoms_, first + k).charge;
+            stencil.charge = class_of(atoms_, first + k).charge;
             find_shares<with_slopes>(x.at(k), stencil.x);
             find_shares<with_slopes>(y.at(k), stencil.y);
             find_shares<with_slopes>(z.at(k), stencil.z);
@@ -150,7 +150,7 @@ private:
     }
 
     template <bool with_slopes>
-    HWY_INLINE void find_shares(Foothold foot, Shares& shares) const {
+    HWY_INLINE void find_shares(GridPoint foot, Shares& shares) const {
         shares.first = foot.first;
         const auto offset = hn::Set(d, static_cast<T>(foot.offset));
         for (int point = 0; point < order; point += width) {
@@ -242,7 +242,7 @@ private:
     Atoms atoms_;
     Mesh mesh_;
     const T* splines_;
-    Lattice box_ = atoms_.world->box;
+    Lattice box_ = atoms_.system_params->box;
     std::array<Stencil, batch_size> batch_{};
 };
 
@@ -281,17 +281,17 @@ namespace quadrel::kernels {
 HWY_EXPORT(spread);
 HWY_EXPORT(gather);
 
-void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* /*tallies*/, float* values, uint* gate,
-                    uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (is_first_thread()) *gate = needs_forces(atoms, turn) ? 1 : 0;
-    if (needs_forces(atoms, turn)) HWY_DYNAMIC_DISPATCH(spread)(atoms, mesh, splines, values);
+void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* /*charge_sums*/, float* values,
+                    uint* gate, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (is_first_thread()) *gate = needs_forces(atoms, parity) ? 1 : 0;
+    if (needs_forces(atoms, parity)) HWY_DYNAMIC_DISPATCH(spread)(atoms, mesh, splines, values);
 }
 
 void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* forces,
-                   uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!needs_forces(atoms, turn)) return;
+                   uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!needs_forces(atoms, parity)) return;
     HWY_DYNAMIC_DISPATCH(gather)(atoms, mesh, splines, potential, Vectors{forces, atoms.count});
 }
 

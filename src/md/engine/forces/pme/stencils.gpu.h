@@ -11,7 +11,7 @@ typedef struct {
     real slope;
 } Share;
 
-FUNCTION Share share_at(GLOBAL const real* splines, Foothold foot, int point) {
+FUNCTION Share share_at(GLOBAL const real* splines, GridPoint foot, int point) {
     const real offset = (real)foot.offset;
     Share share = {splines[(ORDER - 1) * MOST_ORDER + point], 0};
     UNROLLED
@@ -24,19 +24,20 @@ FUNCTION Share share_at(GLOBAL const real* splines, Foothold foot, int point) {
 
 // The points that an atom reaches.
 typedef struct {
-    Foothold x, y, z;
+    GridPoint x, y, z;
 } Stencil;
 
 FUNCTION Stencil stencil_of(Atoms atoms, Mesh mesh, uint atom) {
     const Vec3 s = box_fractions(atoms, atom);
-    const Stencil stencil = {foothold(s.x, mesh.points.x), foothold(s.y, mesh.points.y), foothold(s.z, mesh.points.z)};
+    const Stencil stencil = {grid_point(s.x, mesh.points.x), grid_point(s.y, mesh.points.y),
+                             grid_point(s.z, mesh.points.z)};
     return stencil;
 }
 
 // Over the points that are k-th along z.
 FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stencil, double charge, int k,
-                           GLOBAL uint64* tallies) {
-    const real in_layer = (real)(charge * mesh.tally_scale) * share_at(splines, stencil.z, k).value;
+                           GLOBAL uint64* charge_sums) {
+    const real in_layer = (real)(charge * mesh.fixed_point_scale) * share_at(splines, stencil.z, k).value;
     real in_row[ORDER];
     real along_x[ORDER];
     UNROLLED
@@ -44,7 +45,7 @@ FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stenci
         in_row[j] = in_layer * share_at(splines, stencil.y, j).value;
         along_x[j] = share_at(splines, stencil.x, j).value;
     }
-    GLOBAL uint64* layer = tallies + wrap_point(stencil.z.first + k, mesh.points.z);
+    GLOBAL uint64* layer = charge_sums + wrap_point(stencil.z.first + k, mesh.points.z);
     UNROLLED
     for (int i = 0; i < ORDER; ++i) {
         const int plane = wrap_point(stencil.x.first + i, mesh.points.x) * mesh.points.y;
@@ -57,17 +58,17 @@ FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stenci
 }
 
 // A thread for each atom and point along z, so that neighbouring threads add to neighbouring tallies.
-KERNEL void spread_charges(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL uint64* tallies,
-                           GLOBAL real* values, GLOBAL uint* gate, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (is_first_thread()) *gate = needs_forces(atoms, turn);
-    if (!needs_forces(atoms, turn)) return;
+KERNEL void spread_charges(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL uint64* charge_sums,
+                           GLOBAL real* values, GLOBAL uint* gate, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (is_first_thread()) *gate = needs_forces(atoms, parity);
+    if (!needs_forces(atoms, parity)) return;
 
     FOR_EACH_ITEM (item, atoms.count * ORDER) {
         const uint atom = item / ORDER;
-        const double charge = kind_of(atoms, atom).charge;
+        const double charge = class_of(atoms, atom).charge;
         if (charge != 0 && !is_ghost(atoms, atom))
-            spread_layer(mesh, splines, stencil_of(atoms, mesh, atom), charge, item % ORDER, tallies);
+            spread_layer(mesh, splines, stencil_of(atoms, mesh, atom), charge, item % ORDER, charge_sums);
     }
 }
 
@@ -119,15 +120,15 @@ FUNCTION Vec3 slope_of(Potential potential, GLOBAL const real* splines, Stencil 
 }
 
 KERNEL void gather_forces(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL const real* potential,
-                          GLOBAL double* forces, uint turn) {
-    const Atoms atoms = ATOMS_ON_TURN(turn);
-    if (!needs_forces(atoms, turn)) return;
+                          GLOBAL double* forces, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!needs_forces(atoms, parity)) return;
 
     const Vectors results = {forces, atoms.count};
     const Potential in_mesh = {false, mesh.points, potential, 0};
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
         const Vec3 slope = slope_of(in_mesh, splines, stencil_of(atoms, mesh, atom));
-        store(results, atom, force_from_slope(atoms, mesh, kind_of(atoms, atom).charge, slope));
+        store(results, atom, force_from_slope(atoms, mesh, class_of(atoms, atom).charge, slope));
     }
 }

@@ -6,8 +6,9 @@
 namespace quadrel::kernels {
 
 // `splines` and the values on the mesh are doubles if `Mesh::is_double` says so.
-void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* tallies, float* values, uint* gate,
-                    uint turn);
-void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* forces, uint turn);
+void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* charge_sums, float* values, uint* gate,
+                    uint parity);
+void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* forces,
+                   uint parity);
 
 }  // namespace quadrel::kernels

@@ -68,15 +68,16 @@ typedef struct {
     Atoms atoms;
     Halo halo;
     Excluded excluded;
-} Sieve;
+} ExclusionFilter;
 
 // Padding takes the place of an excluded atom.
-FUNCTION uint take_slot(Batch* batch, const ushort* windows, Sieve sieve, int column) {
+FUNCTION uint take_slot(Batch* batch, const ushort* windows, ExclusionFilter filter, int column) {
     const uint window = highest_bit(batch->columns[column]);
     batch->columns[column] ^= 1U << window;
     const uint slot = slot_in_column(windows[window], column);
     if (!MOLECULAR) return slot;
-    return is_among(sieve.excluded, badge_in(sieve.atoms, sieve.halo, slot) / 2) ? slot_in_column(0, column) : slot;
+    return is_among(filter.excluded, filter_tag_in(filter.atoms, filter.halo, slot) / 2) ? slot_in_column(0, column)
+                                                                                         : slot;
 }
 
 // Slots that wait for a gap. The most there can be is a batch with half its columns full and half empty, and what the
@@ -86,7 +87,7 @@ enum { MOST_SURPLUS = BATCH_WINDOWS * COLUMNS / 4 + 2 * COLUMNS };
 // Appends the batch to a list of `length` chunks, as far as there is room. Returns the new length. Only the last batch
 // ends with padding: the others leave what does not fill a chunk in `surplus`.
 FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, uint* surplus_count, bool is_last,
-                          Sieve sieve, Grid grid, Lists lists, uint atom, uint length) {
+                          ExclusionFilter filter, Grid grid, Lists lists, uint atom, uint length) {
     uint neighbours = *surplus_count;
 #pragma unroll
     for (int column = 0; column < COLUMNS; ++column) neighbours += count_bits(batch.columns[column]);
@@ -100,7 +101,7 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
     for (int column = 0; column < COLUMNS; ++column) {
 #pragma unroll 1
         for (int extra = count_bits(batch.columns[column]) - chunk_count; extra > 0; --extra) {
-            surplus[(*surplus_count)++] = (ushort)take_slot(&batch, windows, sieve, column);
+            surplus[(*surplus_count)++] = (ushort)take_slot(&batch, windows, filter, column);
         }
     }
 
@@ -111,7 +112,7 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
 #pragma unroll
         for (int column = 0; column < COLUMNS; ++column) {
             put_in_chunk(&chunk, column,
-                         batch.columns[column] != 0 ? take_slot(&batch, windows, sieve, column)
+                         batch.columns[column] != 0 ? take_slot(&batch, windows, filter, column)
                          : *surplus_count > 0       ? surplus[--*surplus_count]
                                                     : slot_in_column(0, column));
         }

@@ -47,8 +47,8 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
     const Anchor own = drop_anchor(lists, atom, from_centre(atoms, lists, halo.tile, entry_of_own(atom)));
     const uint own_slot = lists.lengths[atom];
     const float limit = grid.reach_squared - (own.x * own.x + own.y * own.y + own.z * own.z);
-    const Excluded excluded = excluded_by(partner_digests, partner_ids, MOLECULAR, atoms.tags[atom].id);
-    const Sieve sieve = {atoms, halo, excluded};
+    const Excluded excluded = excluded_by(partner_exclusion_ranges, partner_ids, MOLECULAR, atoms.tags[atom].id);
+    const ExclusionFilter filter = {atoms, halo, excluded};
 
     Walk walk = start_walk(atoms, grid, own);
     uint length = 0;
@@ -77,7 +77,7 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
             walk.slot += COLUMNS;
         }
         length =
-            write_batch(batch, windows, surplus, &surplus_count, !has_more(walk), sieve, grid, lists, atom, length);
+            write_batch(batch, windows, surplus, &surplus_count, !has_more(walk), filter, grid, lists, atom, length);
     }
 
     lists.lengths[atom] = (ushort)length;
@@ -87,10 +87,10 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 GROUP_KERNEL(1024)
 void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, GLOBAL const uint* cell_starts,
                      GLOBAL double* anchor_positions WITH_LOCAL_MEMORY) {
-    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
+    const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchor_positions);
     if (!control->rebuilding) return;
     const Lists lists = LISTS;
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
     FOR_EACH_IN_GROUP (own, halo.tile.atom_count)
-        list_atom(atoms, grid, lists, halo, partner_digests, partner_ids, halo.tile.first_atom + own);
+        list_atom(atoms, grid, lists, halo, partner_exclusion_ranges, partner_ids, halo.tile.first_atom + own);
 }

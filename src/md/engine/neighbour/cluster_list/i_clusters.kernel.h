@@ -15,26 +15,26 @@
 
 BEGIN_KERNELS
 
-enum { BUNCH_ATOMS = 4, WORDS_IN_CHUNK = 4 };
+enum { I_CLUSTER_ATOMS = 4, WORDS_IN_CHUNK = 4 };
 
 // The most threads in a group; the latter where each needs 128 registers.
-enum { BUNCH_GROUP = 1024, ROOMY_BUNCH_GROUP = 512 };
+enum { I_CLUSTER_GROUP = 1024, SMALL_I_CLUSTER_GROUP = 512 };
 
 // A team of a search holds back up to so many slots for each of its threads.
 enum { WAITING_EACH = 8 };
 
 // These take the place of `Lists::lengths`.
 typedef struct ALIGNED(16) {
-    ushort slots[BUNCH_ATOMS];  // of the members; padding stands in for those that a tile's last bunch lacks
-    uint words;                 // in all
-    ushort bare_words;
-    uchar fringe_turns;  // the last so many words for each thread are all fringe
-    uchar first_bare;    // the members from here on are bare charges, or missing
-} Bunch;
+    ushort slots[I_CLUSTER_ATOMS];  // of the members; padding stands in for those that a tile's last bunch lacks
+    uint words;                     // in all
+    ushort coulomb_only_words;
+    uchar outer_iterations;    // the last so many words for each thread are all fringe
+    uchar first_coulomb_only;  // the members from here on are bare charges, or missing
+} ICluster;
 
 // A word names a slot, placed so as to be its address in local memory. Above that it has a veil for each member from
 // which the slot is hidden.
-enum { FIRST_VEIL = 1 << 24, ALL_VEILS = ((1 << BUNCH_ATOMS) - 1) * FIRST_VEIL };
+enum { FIRST_EXCLUSION_BIT = 1 << 24, ALL_EXCLUSION_BITS = ((1 << I_CLUSTER_ATOMS) - 1) * FIRST_EXCLUSION_BIT };
 
 FUNCTION uint word_for(uint slot) {
     return slot << 4;
@@ -44,25 +44,25 @@ FUNCTION uint slot_in_word(uint word) {
     return word >> 4 & 0xFFFF;
 }
 
-FUNCTION uint first_bunch_of(uint first_atom, uint tile) {
-    return first_atom / BUNCH_ATOMS + tile;
+FUNCTION uint first_i_cluster_of(uint first_atom, uint tile) {
+    return first_atom / I_CLUSTER_ATOMS + tile;
 }
 
-FUNCTION uint bunch_count(Tile tile) {
-    return (tile.atom_count + BUNCH_ATOMS - 1) / BUNCH_ATOMS;
+FUNCTION uint i_cluster_count(Tile tile) {
+    return (tile.atom_count + I_CLUSTER_ATOMS - 1) / I_CLUSTER_ATOMS;
 }
 
-FUNCTION GLOBAL Bunch* bunches_of(Lists lists, Tile tile) {
-    return (GLOBAL Bunch*)lists.lengths + first_bunch_of(tile.first_atom, tile.index);
+FUNCTION GLOBAL ICluster* i_clusters_of(Lists lists, Tile tile) {
+    return (GLOBAL ICluster*)lists.lengths + first_i_cluster_of(tile.first_atom, tile.index);
 }
 
-FUNCTION GLOBAL uint* ring_of(Grid grid, Lists lists, Tile tile, uint bunch) {
+FUNCTION GLOBAL uint* ring_of(Grid grid, Lists lists, Tile tile, uint i_cluster) {
     return (GLOBAL uint*)(lists.chunks +
-                          (uint64)(first_bunch_of(tile.first_atom, tile.index) + bunch) * grid.chunk_capacity);
+                          (uint64)(first_i_cluster_of(tile.first_atom, tile.index) + i_cluster) * grid.chunk_capacity);
 }
 
-#define FOR_EACH_IN_BUNCH(member) \
-    UNROLLED                      \
-    for (int member = 0; member < BUNCH_ATOMS; ++member)
+#define FOR_EACH_IN_I_CLUSTER(member) \
+    UNROLLED                          \
+    for (int member = 0; member < I_CLUSTER_ATOMS; ++member)
 
 END_KERNELS

@@ -6,8 +6,8 @@
 #include "md/engine/neighbour/halo.gpu.h"
 
 // Bunches follow a path that snakes through the tile's rows and layers, so none has atoms from two far ends.
-FUNCTION void form_bunches(Grid grid, Lists lists, Halo halo, GLOBAL const uint* cell_starts) {
-    GLOBAL Bunch* bunches = bunches_of(lists, halo.tile);
+FUNCTION void form_i_clusters(Grid grid, Lists lists, Halo halo, GLOBAL const uint* cell_starts) {
+    GLOBAL ICluster* i_clusters = i_clusters_of(lists, halo.tile);
     const uint row_cells = grid.x.tile_cells;
     const uint layer_cells = row_cells * grid.y.tile_cells;
     FOR_EACH_IN_GROUP (cell, halo.tile.atom_count > 0 ? cells_in_tile(grid) : 0) {
@@ -19,65 +19,66 @@ FUNCTION void form_bunches(Grid grid, Lists lists, Halo halo, GLOBAL const uint*
         for (uint atom = cell_starts[cell]; atom < cell_starts[cell + 1]; ++atom) {
             const uint in_row = at.y % 2 ? row[0] + row[row_cells] - 1 - atom : atom;
             const uint in_layer = at.z % 2 ? layer[0] + layer[layer_cells] - 1 - in_row : in_row;
-            const uint seat = in_layer - halo.tile.first_atom;
-            bunches[seat / BUNCH_ATOMS].slots[seat % BUNCH_ATOMS] = (ushort)slot++;
+            const uint lane = in_layer - halo.tile.first_atom;
+            i_clusters[lane / I_CLUSTER_ATOMS].slots[lane % I_CLUSTER_ATOMS] = (ushort)slot++;
         }
     }
-    FOR_EACH_IN_GROUP (missing, bunch_count(halo.tile) * BUNCH_ATOMS - halo.tile.atom_count)
-        bunches[bunch_count(halo.tile) - 1].slots[BUNCH_ATOMS - 1 - missing] = 0;
+    FOR_EACH_IN_GROUP (missing, i_cluster_count(halo.tile) * I_CLUSTER_ATOMS - halo.tile.atom_count)
+        i_clusters[i_cluster_count(halo.tile) - 1].slots[I_CLUSTER_ATOMS - 1 - missing] = 0;
 }
 
 // The missing ones stay at the very end.
-FUNCTION void put_bare_members_last(Atoms atoms, Halo halo, Bunch* bunch) {
+FUNCTION void put_coulomb_only_members_last(Atoms atoms, Halo halo, ICluster* i_cluster) {
     uint64 slots = 0;  // 16 bits each
-    bunch->first_bare = 0;
-    FOR_EACH_IN_BUNCH (member) {
-        const uint64 slot = bunch->slots[member];
-        const bool is_bare = slot == 0 || badge_in(atoms, halo, (uint)slot) % 2 != 0;
-        slots = is_bare ? slots | slot << 16 * member : slots << 16 | slot;
-        bunch->first_bare += is_bare ? 0 : 1;
+    i_cluster->first_coulomb_only = 0;
+    FOR_EACH_IN_I_CLUSTER (member) {
+        const uint64 slot = i_cluster->slots[member];
+        const bool is_coulomb_only = slot == 0 || filter_tag_in(atoms, halo, (uint)slot) % 2 != 0;
+        slots = is_coulomb_only ? slots | slot << 16 * member : slots << 16 | slot;
+        i_cluster->first_coulomb_only += is_coulomb_only ? 0 : 1;
     }
-    FOR_EACH_IN_BUNCH (member) bunch->slots[member] = (ushort)(slots >> 16 * member);
+    FOR_EACH_IN_I_CLUSTER (member) i_cluster->slots[member] = (ushort)(slots >> 16 * member);
 }
 
 // One atom of a bunch.
 typedef struct {
     Candidate place;  // with x, y and z times -2
     uint slot;
-    uint lowest_badge;  // from here on for `badge_span` are those of itself and its partners
-    uint badge_span;
+    uint lowest_filter_tag;  // from here on for `filter_tag_span` are those of itself and its partners
+    uint filter_tag_span;
 } Seeker;
 
 // The first member stands in for those that are missing.
 typedef struct {
-    Seeker members[BUNCH_ATOMS];
+    Seeker members[I_CLUSTER_ATOMS];
     float low[3];  // like a Spot
     float high[3];
     uint first_slot;  // of those that any member may list
-    GLOBAL const PartnerDigest* partner_digests;
+    GLOBAL const ExclusionRange* partner_exclusion_ranges;
     GLOBAL const uint* partner_ids;
 } Party;
 
-FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, GLOBAL const PartnerDigest* partner_digests, uint slot) {
+FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, GLOBAL const ExclusionRange* partner_exclusion_ranges,
+                          uint slot) {
     const Candidate own = candidate_in(atoms, lists, halo, slot);
-    const uint badge = badge_in(atoms, halo, slot);
-    const PartnerDigest digest = partner_digests[badge / 2];
-    const uint lowest = 2 * min(badge / 2, digest.lowest);
+    const uint filter_tag = filter_tag_in(atoms, halo, slot);
+    const ExclusionRange exclusion_range = partner_exclusion_ranges[filter_tag / 2];
+    const uint lowest = 2 * min(filter_tag / 2, exclusion_range.lowest);
     const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},
                            slot,
                            lowest,
-                           2 * max(badge / 2, digest.highest) + 1 - lowest};
+                           2 * max(filter_tag / 2, exclusion_range.highest) + 1 - lowest};
     return seeker;
 }
 
-FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, Bunch bunch) {
+FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, ICluster i_cluster) {
     Party party;
-    party.partner_digests = partner_digests;
+    party.partner_exclusion_ranges = partner_exclusion_ranges;
     party.partner_ids = partner_ids;
-    party.first_slot = HALVED ? bunch.slots[0] + 1 : 0;
-    FOR_EACH_IN_BUNCH (member) {
-        const uint slot = bunch.slots[member] != 0 ? bunch.slots[member] : bunch.slots[0];
-        party.members[member] = seeker_in(atoms, lists, halo, partner_digests, slot);
+    party.first_slot = HALF_LISTS ? i_cluster.slots[0] + 1 : 0;
+    FOR_EACH_IN_I_CLUSTER (member) {
+        const uint slot = i_cluster.slots[member] != 0 ? i_cluster.slots[member] : i_cluster.slots[0];
+        party.members[member] = seeker_in(atoms, lists, halo, partner_exclusion_ranges, slot);
         party.first_slot = min(party.first_slot, slot + 1);
 
         const Candidate own = candidate_in(atoms, lists, halo, slot);
@@ -95,7 +96,7 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 // To the nearest member.
 FUNCTION float distance_squared(const Party* party, Candidate other) {
     float least = 0;
-    FOR_EACH_IN_BUNCH (member) {
+    FOR_EACH_IN_I_CLUSTER (member) {
         const Candidate own = party->members[member].place;
         const float excess = own.square + own.x * other.x + own.y * other.y + own.z * other.z;
         least = member == 0 ? excess : fmin(least, excess);
@@ -104,26 +105,29 @@ FUNCTION float distance_squared(const Party* party, Candidate other) {
 }
 
 // Nearly always false, as a molecule's ids are close.
-FUNCTION bool may_be_excluded(const Party* party, uint badge) {
+FUNCTION bool may_be_excluded(const Party* party, uint filter_tag) {
     bool may = FOLDED;
-    FOR_EACH_IN_BUNCH (member) may |= badge - party->members[member].lowest_badge <= party->members[member].badge_span;
+    FOR_EACH_IN_I_CLUSTER (member)
+        may |= filter_tag - party->members[member].lowest_filter_tag <= party->members[member].filter_tag_span;
     return may;
 }
 
 // Hides from a member the slots of those that list it, of itself, of its excluded partners and of atoms on other folds.
-FUNCTION uint veils_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint badge) {
-    uint veils = 0;
-    FOR_EACH_IN_BUNCH (member) veils |= HALVED && slot < party->members[member].slot ? FIRST_VEIL << member : 0;
-    if (!may_be_excluded(party, badge)) return veils;
-    FOR_EACH_IN_BUNCH (member) {
+FUNCTION uint exclusion_bits_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint filter_tag) {
+    uint exclusion_bits = 0;
+    FOR_EACH_IN_I_CLUSTER (member)
+        exclusion_bits |= HALF_LISTS && slot < party->members[member].slot ? FIRST_EXCLUSION_BIT << member : 0;
+    if (!may_be_excluded(party, filter_tag)) return exclusion_bits;
+    FOR_EACH_IN_I_CLUSTER (member) {
         const Seeker own = party->members[member];
-        const uint id = badge_in(atoms, halo, own.slot) / 2;
+        const uint id = filter_tag_in(atoms, halo, own.slot) / 2;
         bool is_hidden =
-            (badge / 2 == id) | is_among(excluded_by(party->partner_digests, party->partner_ids, true, id), badge / 2);
+            (filter_tag / 2 == id) |
+            is_among(excluded_by(party->partner_exclusion_ranges, party->partner_ids, true, id), filter_tag / 2);
         if (FOLDED) is_hidden |= !truly_near(grid, atoms.images, atom_in(halo.entries[own.slot]), halo.entries[slot]);
-        if (is_hidden) veils |= FIRST_VEIL << member;
+        if (is_hidden) exclusion_bits |= FIRST_EXCLUSION_BIT << member;
     }
-    return veils;
+    return exclusion_bits;
 }
 
 // A list as it is being filled. It goes on counting when it is full.
@@ -137,23 +141,24 @@ typedef struct {
     // each thread, and the fringe at its end until the near ones are all in.
     LOCAL ushort* waiting;
     uint near_count;
-    uint fringe_start;
+    uint outer_shell_start;
     float near_squared;  // all count as near once the fringe is full
 } Ring;
 
-enum { WAITING_SLOTS = WAITING_EACH * TEAM_SIZE };
+enum { WAITING_SLOTS = WAITING_EACH * WARP_SIZE };
 
 // A slot for each thread, which may be padding.
 FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, bool is_near, Ring* ring) {
-    const uint badge = badge_in(atoms, halo, slot);
-    const uint veils = slot != 0 ? veils_for(atoms, grid, halo, party, slot, badge) : ALL_VEILS;
-    const bool is_bare = CHARGED != 0 && is_near && (veils | badge % 2) == 1;
-    const bool is_other = !is_bare & (veils != ALL_VEILS);
-    const uint to_back = team_votes(is_bare);
-    const uint to_front = team_votes(is_other);
-    const uint before = votes_before(is_bare ? to_back : to_front);
-    const uint place = is_bare ? ring->capacity - 1 - ring->back - before : ring->front + before;
-    if ((is_bare | is_other) & (place < ring->capacity)) ring->words[place] = word_for(slot) | veils;
+    const uint filter_tag = filter_tag_in(atoms, halo, slot);
+    const uint exclusion_bits =
+        slot != 0 ? exclusion_bits_for(atoms, grid, halo, party, slot, filter_tag) : ALL_EXCLUSION_BITS;
+    const bool is_coulomb_only = CHARGED != 0 && is_near && (exclusion_bits | filter_tag % 2) == 1;
+    const bool is_other = !is_coulomb_only & (exclusion_bits != ALL_EXCLUSION_BITS);
+    const uint to_back = warp_ballot(is_coulomb_only);
+    const uint to_front = warp_ballot(is_other);
+    const uint before = votes_before(is_coulomb_only ? to_back : to_front);
+    const uint place = is_coulomb_only ? ring->capacity - 1 - ring->back - before : ring->front + before;
+    if ((is_coulomb_only | is_other) & (place < ring->capacity)) ring->words[place] = word_for(slot) | exclusion_bits;
     ring->front += count_bits(to_front);
     ring->back += count_bits(to_back);
 }
@@ -163,20 +168,21 @@ FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Part
     const float r2 = distance_squared(party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
     const bool is_listed = r2 < grid.reach_squared;
     const bool is_near = r2 < ring->near_squared;
-    const uint near = team_votes(is_near);
-    const uint fringe = team_votes(is_listed & !is_near);
-    ring->fringe_start -= count_bits(fringe);
-    const uint place = (is_near ? ring->near_count : ring->fringe_start) + votes_before(is_near ? near : fringe);
+    const uint near = warp_ballot(is_near);
+    const uint outer_shell = warp_ballot(is_listed & !is_near);
+    ring->outer_shell_start -= count_bits(outer_shell);
+    const uint place =
+        (is_near ? ring->near_count : ring->outer_shell_start) + votes_before(is_near ? near : outer_shell);
     if (is_listed) ring->waiting[place] = (ushort)row.first;
     ring->near_count += count_bits(near);
-    const bool has_room = ring->fringe_start >= 3 * TEAM_SIZE;  // for the next look's fringe, above the near ones
+    const bool has_room = ring->outer_shell_start >= 3 * WARP_SIZE;  // for the next look's fringe, above the near ones
     if (!has_room) ring->near_squared = grid.reach_squared;
-    if (ring->near_count < TEAM_SIZE) return;
+    if (ring->near_count < WARP_SIZE) return;
 
-    ring->near_count -= TEAM_SIZE;
-    sync_team();
-    enter_slots(atoms, grid, halo, party, ring->waiting[ring->near_count + seat_in_team()], true, ring);
-    sync_team();
+    ring->near_count -= WARP_SIZE;
+    sync_warp();
+    enter_slots(atoms, grid, halo, party, ring->waiting[ring->near_count + lane_in_warp()], true, ring);
+    sync_warp();
 }
 
 FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int layer) {
@@ -191,77 +197,77 @@ FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int
 // Round-off may put a member one layer above its cell's.
 FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
     const int layer = (int)party->low[2];
-    if (!HALVED) return max(layer - grid.z.reach_cells, 0);
+    if (!HALF_LISTS) return max(layer - grid.z.reach_cells, 0);
     return party->first_slot < halo.first_slots[first_cell_of_row(grid, 0, layer)] ? layer - 1 : layer;
 }
 
 // Each thread measures a row of cells. The team then goes through several at a time, since a row has too few slots.
 FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Ring* ring) {
-    enum { ROW_THREADS = TEAM_SIZE < 8 ? TEAM_SIZE : 8 };  // 16 cost dhfr 2% more on an H200
+    enum { ROW_THREADS = WARP_SIZE < 8 ? WARP_SIZE : 8 };  // 16 cost dhfr 2% more on an H200
     const int first_row = max((int)party->low[1] - grid.y.reach_cells, 0);
     const int first_layer = first_layer_near(grid, halo, party);
     const uint rows = min((int)party->high[1] + grid.y.reach_cells + 1, halo_width(grid.y)) - first_row;
     const uint layers = min((int)party->high[2] + grid.z.reach_cells + 1, halo_width(grid.z)) - first_layer;
-    for (uint first = 0; first < rows * layers; first += TEAM_SIZE) {
-        const uint index = min(first + seat_in_team(), rows * layers - 1);
+    for (uint first = 0; first < rows * layers; first += WARP_SIZE) {
+        const uint index = min(first + lane_in_warp(), rows * layers - 1);
         Slots own = slots_near(grid, halo, party, first_row + index % rows, first_layer + index / rows);
-        if (index != first + seat_in_team()) own.end = 0;
+        if (index != first + lane_in_warp()) own.end = 0;
 #pragma unroll 1
-        for (uint done = 0; done < min((uint)TEAM_SIZE, rows * layers - first); done += TEAM_SIZE / ROW_THREADS) {
-            const uint seat = done + seat_in_team() / ROW_THREADS;
-            Slots row = {from_seat(own.first, seat) + seat_in_team() % ROW_THREADS, from_seat(own.end, seat)};
-            for (; team_votes(row.first < row.end) != 0; row.first += ROW_THREADS)
+        for (uint done = 0; done < min((uint)WARP_SIZE, rows * layers - first); done += WARP_SIZE / ROW_THREADS) {
+            const uint lane = done + lane_in_warp() / ROW_THREADS;
+            Slots row = {warp_shuffle(own.first, lane) + lane_in_warp() % ROW_THREADS, warp_shuffle(own.end, lane)};
+            for (; warp_ballot(row.first < row.end) != 0; row.first += ROW_THREADS)
                 look_at(atoms, grid, lists, halo, party, row, ring);
         }
     }
 }
 
-FUNCTION void list_bunch(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
-    Bunch bunch = bunches_of(lists, halo.tile)[index];
-    put_bare_members_last(atoms, halo, &bunch);
-    const Party party = party_of(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
+FUNCTION void list_i_cluster(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
+    ICluster i_cluster = i_clusters_of(lists, halo.tile)[index];
+    put_coulomb_only_members_last(atoms, halo, &i_cluster);
+    const Party party = party_of(atoms, grid, lists, halo, partner_exclusion_ranges, partner_ids, i_cluster);
     Ring ring = {ring_of(grid, lists, halo.tile, index),
                  grid.chunk_capacity * WORDS_IN_CHUNK,
                  0,
                  0,
-                 (LOCAL ushort*)halo.scratch + team_in_group() * WAITING_SLOTS,
+                 (LOCAL ushort*)halo.scratch + warp_in_group() * WAITING_SLOTS,
                  0,
                  WAITING_SLOTS,
-                 grid.fringe_squared};
+                 grid.outer_shell_squared};
     look_around(atoms, grid, lists, halo, &party, &ring);
-    sync_team();
-    const uint last_near = seat_in_team() < ring.near_count ? ring.waiting[seat_in_team()] : 0;
+    sync_warp();
+    const uint last_near = lane_in_warp() < ring.near_count ? ring.waiting[lane_in_warp()] : 0;
     enter_slots(atoms, grid, halo, &party, last_near, true, &ring);
     const uint near_words = ring.front + ring.back;
-    for (; ring.fringe_start < WAITING_SLOTS; ring.fringe_start += TEAM_SIZE) {
-        const uint place = ring.fringe_start + seat_in_team();
+    for (; ring.outer_shell_start < WAITING_SLOTS; ring.outer_shell_start += WARP_SIZE) {
+        const uint place = ring.outer_shell_start + lane_in_warp();
         enter_slots(atoms, grid, halo, &party, place < WAITING_SLOTS ? ring.waiting[place] : 0, false, &ring);
     }
-    sync_team();
+    sync_warp();
 
-    const uint padding = -(ring.front + ring.back) % TEAM_SIZE;
+    const uint padding = -(ring.front + ring.back) % WARP_SIZE;
     const uint words = ring.front + ring.back + padding;
     const bool fits = words <= ring.capacity;
-    if (fits && seat_in_team() < padding) ring.words[ring.front + seat_in_team()] = ALL_VEILS;
-    if (seat_in_team() != 0) return;
+    if (fits && lane_in_warp() < padding) ring.words[ring.front + lane_in_warp()] = ALL_EXCLUSION_BITS;
+    if (lane_in_warp() != 0) return;
 
     if (!fits) report_overflow(atoms, &atoms.control->chunks_wanted, words / WORDS_IN_CHUNK + 1);
-    bunch.words = fits ? words : 0;
-    bunch.bare_words = (ushort)(fits ? ring.back : 0);
-    bunch.fringe_turns = (uchar)(fits ? (words - near_words) / TEAM_SIZE : 0);
-    bunches_of(lists, halo.tile)[index] = bunch;
+    i_cluster.words = fits ? words : 0;
+    i_cluster.coulomb_only_words = (ushort)(fits ? ring.back : 0);
+    i_cluster.outer_iterations = (uchar)(fits ? (words - near_words) / WARP_SIZE : 0);
+    i_clusters_of(lists, halo.tile)[index] = i_cluster;
 }
 
-GROUP_KERNEL(BUNCH_GROUP)
+GROUP_KERNEL(I_CLUSTER_GROUP)
 void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, GLOBAL const uint* cell_starts,
                      GLOBAL double* anchor_positions WITH_LOCAL_MEMORY) {
-    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
+    const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchor_positions);
     if (!control->rebuilding) return;
     const Lists lists = LISTS;
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
-    form_bunches(grid, lists, halo, cell_starts + halo.tile.index * cells_in_tile(grid));
+    form_i_clusters(grid, lists, halo, cell_starts + halo.tile.index * cells_in_tile(grid));
     sync_group();
-    FOR_EACH_TEAM_ITEM (bunch, bunch_count(halo.tile))
-        list_bunch(atoms, grid, lists, halo, partner_digests, partner_ids, bunch);
+    FOR_EACH_WARP_ITEM (i_cluster, i_cluster_count(halo.tile))
+        list_i_cluster(atoms, grid, lists, halo, partner_exclusion_ranges, partner_ids, i_cluster);
     leave_together();
 }

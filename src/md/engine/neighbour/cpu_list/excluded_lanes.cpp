@@ -15,42 +15,43 @@ thread_local std::vector<uint> first_slots;
 
 }  // namespace
 
-BarredLanes::BarredLanes(const Atoms& atoms, std::span<const uint> entries, uint lanes_in_cluster, EXCLUSION_PARAMETERS)
+ExcludedLanes::ExcludedLanes(const Atoms& atoms, std::span<const uint> entries, uint lanes_in_cluster,
+                             EXCLUSION_PARAMETERS)
     : atoms_(atoms),
       entries_(entries),
       lanes_(lanes_in_cluster),
-      partner_digests_(partner_digests),
+      partner_exclusion_ranges_(partner_exclusion_ranges),
       partner_ids_(partner_ids),
       masks_(entries.size() / lanes_in_cluster) {
-    if (atoms.world->molecular == 0) return;
-    first_slots.resize(atoms.world->id_count, no_slot);
+    if (atoms.system_params->molecular == 0) return;
+    first_slots.resize(atoms.system_params->id_count, no_slot);
     next_slots_.resize(entries.size());
     for (uint slot = 0; slot < entries.size(); ++slot)
         next_slots_[slot] = std::exchange(first_slots[id_in(slot)], slot);
 }
 
-BarredLanes::~BarredLanes() {
+ExcludedLanes::~ExcludedLanes() {
     for (uint slot = 0; slot < next_slots_.size(); ++slot) first_slots[id_in(slot)] = no_slot;
 }
 
-inline uint BarredLanes::id_in(uint slot) const {
+inline uint ExcludedLanes::id_in(uint slot) const {
     return atoms_.tags[atom_in(entries_[slot])].id;
 }
 
-inline void BarredLanes::bar(uint slot) {
+inline void ExcludedLanes::bar(uint slot) {
     masks_[slot / lanes_] |= 1U << slot % lanes_;
     touched_.push_back(slot / lanes_);
 }
 
-inline std::span<const uint> BarredLanes::partners_of(uint slot) const {
-    const PartnerDigest& digest = partner_digests_[id_in(slot)];
-    return {partner_ids_ + digest.first, digest.count};
+inline std::span<const uint> ExcludedLanes::partners_of(uint slot) const {
+    const ExclusionRange& exclusion_range = partner_exclusion_ranges_[id_in(slot)];
+    return {partner_ids_ + exclusion_range.first, exclusion_range.count};
 }
 
-const std::uint16_t* BarredLanes::for_slot(uint own_slot) {
+const std::uint16_t* ExcludedLanes::for_slot(uint own_slot) {
     // Ids are scattered, so the tables would miss the cache.
     if (own_slot + 2 * slots_ahead < entries_.size()) {
-        __builtin_prefetch(partner_digests_ + id_in(own_slot + 2 * slots_ahead));
+        __builtin_prefetch(partner_exclusion_ranges_ + id_in(own_slot + 2 * slots_ahead));
         __builtin_prefetch(partners_of(own_slot + slots_ahead).data());
     }
 

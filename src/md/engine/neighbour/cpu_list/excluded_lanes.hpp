@@ -10,12 +10,12 @@ namespace quadrel::kernels {
 
 /// The slots of a halo that an atom's list must hide on the CPU: those of its excluded partners.
 /// A thread has one at a time.
-class BarredLanes {
+class ExcludedLanes {
 public:
-    BarredLanes(const Atoms& atoms, std::span<const uint> entries, uint lanes_in_cluster, EXCLUSION_PARAMETERS);
-    BarredLanes(const BarredLanes&) = delete;
-    BarredLanes& operator=(const BarredLanes&) = delete;
-    ~BarredLanes();
+    ExcludedLanes(const Atoms& atoms, std::span<const uint> entries, uint lanes_in_cluster, EXCLUSION_PARAMETERS);
+    ExcludedLanes(const ExcludedLanes&) = delete;
+    ExcludedLanes& operator=(const ExcludedLanes&) = delete;
+    ~ExcludedLanes();
 
     /// In molecules only: a mask for each cluster, valid until the next call. It is quickest for slots in order.
     const std::uint16_t* for_slot(uint own_slot);
@@ -28,7 +28,7 @@ private:
     const Atoms& atoms_;
     std::span<const uint> entries_;
     uint lanes_;
-    const PartnerDigest* partner_digests_;
+    const ExclusionRange* partner_exclusion_ranges_;
     const uint* partner_ids_;
     std::vector<uint> next_slots_;  ///< of the same atom, which may have several images; empty unless molecular
     std::vector<std::uint16_t> masks_;

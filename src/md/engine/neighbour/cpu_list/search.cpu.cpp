@@ -20,13 +20,13 @@ namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
 /// The cells of a halo from `first` up to `end`, along one axis.
-struct Stretch {
+struct SlotRange {
     int first;
     int end;
 };
 
 /// Before the tile, beside it or after it, for a side of -1, 0 or 1.
-Stretch stretch_on(Axis axis, int side) {
+SlotRange stretch_on(Axis axis, int side) {
     const std::array cuts{0, axis.reach_cells, axis.reach_cells + axis.tile_cells, halo_width(axis)};
     return {cuts[side + 1], cuts[side + 2]};
 }
@@ -37,7 +37,7 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
     thread_local std::vector<CompactOrder::Point> points;
     thread_local std::vector<uint> entries;
     const Index3 place = tile_place(grid, tile.index);
-    const auto gather_row = [&](Stretch along, int row) {
+    const auto gather_row = [&](SlotRange along, int row) {
         for (int x = along.first; x < along.end; ++x) {
             const CellEntries found = halo_cell(grid, cell_starts, place, row * halo_width(grid.x) + x);
             for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
@@ -52,8 +52,8 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
     points.clear();
     for (uint block = 0; block < (has_half_halos(atoms) ? 14 : 27); ++block) {
         const Index3 side = shift_in((UNSHIFTED + block) % 27 << ATOM_BITS);
-        const Stretch rows = stretch_on(grid.y, side.y);
-        const Stretch layers = stretch_on(grid.z, side.z);
+        const SlotRange rows = stretch_on(grid.y, side.y);
+        const SlotRange layers = stretch_on(grid.z, side.z);
         const std::size_t first = points.size();
         for (int z = layers.first; z < layers.end; ++z) {
             for (int y = rows.first; y < rows.end; ++y)
@@ -126,7 +126,7 @@ public:
           tile_(tile),
           entries_(entries),
           halo_(atoms, lists, tile, entries, false),
-          barred_(atoms, {entries, tile.halo_size}, V::width, partner_digests, partner_ids) {
+          excluded_(atoms, {entries, tile.halo_size}, V::width, partner_exclusion_ranges, partner_ids) {
         for (std::size_t slot = 0; slot < tile.halo_size; slot += V::width) square_at(slot).store(squares_ + slot);
     }
 
@@ -168,7 +168,7 @@ private:
         return own;
     }
 
-    [[nodiscard]] typename Boxes<T>::Corners places() const { return {halo_.x, halo_.y, halo_.z}; }
+    [[nodiscard]] typename Boxes<T>::Corners local_indices() const { return {halo_.x, halo_.y, halo_.z}; }
 
     [[nodiscard]] HWY_INLINE V square_at(std::size_t slot) const {
         const V x = V::load(halo_.x + slot);
@@ -204,7 +204,7 @@ private:
         const V y = -2 * V::load(halo_.y + own_slot);
         const V z = -2 * V::load(halo_.z + own_slot);
         const V limit = grid_.reach_squared - V::load(squares_ + own_slot);
-        const V near_limit = grid_.fringe_squared - V::load(squares_ + own_slot);
+        const V near_limit = grid_.outer_shell_squared - V::load(squares_ + own_slot);
         const auto excess_at = [&](std::size_t slot) HWY_ATTR {
             return V::all(squares_[slot]) + V::all(halo_.x[slot]) * x + V::all(halo_.y[slot]) * y +
                    V::all(halo_.z[slot]) * z;
@@ -235,19 +235,19 @@ private:
 
     std::span<const uint> make_list(uint atom, uint own_slot) {
         const uint lane = own_slot % V::width;
-        const std::uint16_t* barred = atoms_.world->molecular != 0 ? barred_.for_slot(own_slot) : nullptr;
+        const std::uint16_t* excluded = atoms_.system_params->molecular != 0 ? excluded_.for_slot(own_slot) : nullptr;
         uint* const near = words_ + 1;
         uint* const near_end = append_words(near, candidates_, lane);
         *near |= (2U << lane) - 1;  // its own cluster is always near, and comes first
-        uint* const fringe = hide_lanes(atom, barred, {near, near_end});
-        words_[0] = fringe - near;
-        return {words_, hide_lanes(atom, barred, {fringe, append_words(fringe, fringes_, lane)})};
+        uint* const outer_shell = hide_lanes(atom, excluded, {near, near_end});
+        words_[0] = outer_shell - near;
+        return {words_, hide_lanes(atom, excluded, {outer_shell, append_words(outer_shell, fringes_, lane)})};
     }
 
     /// Hides the atom's excluded partners and those on other folds. Returns where the words that are left end.
-    uint* hide_lanes(uint atom, const std::uint16_t* barred, std::span<uint> words) const {
-        if (barred != nullptr) {
-            for (uint& word : words) word |= barred[cluster_in(word)];
+    uint* hide_lanes(uint atom, const std::uint16_t* excluded, std::span<uint> words) const {
+        if (excluded != nullptr) {
+            for (uint& word : words) word |= excluded[cluster_in(word)];
         }
         uint* const end = words.data() + words.size();
         if (grid_.folded == 0) return end;
@@ -265,9 +265,9 @@ private:
     const Tile& tile_;
     const uint* entries_;
     StagedHalo<T> halo_;
-    BarredLanes barred_;
+    ExcludedLanes excluded_;
     T* squares_ = memory().squares.reserve(tile_.halo_size);  ///< by slot: x^2 + y^2 + z^2
-    Boxes<T> clusters_{places(), places(), tile_.halo_size, memory().clusters};
+    Boxes<T> clusters_{local_indices(), local_indices(), tile_.halo_size, memory().clusters};
     Boxes<T> groups_ = clusters_.grouped(memory().groups);
     uint* candidates_ = memory().candidates.reserve(clusters_.count() + V::width);
     uint* fringes_ = memory().fringes.reserve(clusters_.count() + V::width);
@@ -288,7 +288,7 @@ void search_as(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSI
     }
     std::ranges::copy(entries, halo_of(grid, lists, index));
 
-    TileSearch<T> search(atoms, grid, lists, tile, entries.data(), partner_digests, partner_ids);
+    TileSearch<T> search(atoms, grid, lists, tile, entries.data(), partner_exclusion_ranges, partner_ids);
     const uint chunks = hwy::DivCeil(search.list_atoms(), words_in_chunk * tile.atom_count);
     if (chunks > grid.chunk_capacity) report_overflow(atoms, &atoms.control->chunks_wanted, chunks);
 }
@@ -298,7 +298,7 @@ void search_as(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSI
 void search_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSION_PARAMETERS,
                  const uint* cell_starts, uint index) {
     const auto search = grid.double_precision != 0 ? search_as<double> : search_as<float>;
-    search(atoms, grid, lists, partner_digests, partner_ids, cell_starts, index);
+    search(atoms, grid, lists, partner_exclusion_ranges, partner_ids, cell_starts, index);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
@@ -312,11 +312,11 @@ HWY_EXPORT(search_tile);
 void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARAMETERS, const uint* cell_starts,
                      double* anchor_positions) {
     if (control->rebuilding == 0) return;
-    const Atoms atoms = at_anchors(ATOMS_ON_TURN(0), anchor_positions);
+    const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchor_positions);
     const Lists lists = LISTS;
 #pragma omp for schedule(dynamic) nowait
     for (uint tile = 0; tile < grid.end_tile; ++tile) {
-        HWY_DYNAMIC_DISPATCH(search_tile)(atoms, grid, lists, partner_digests, partner_ids, cell_starts, tile);
+        HWY_DYNAMIC_DISPATCH(search_tile)(atoms, grid, lists, partner_exclusion_ranges, partner_ids, cell_starts, tile);
     }
 }
 

@@ -42,7 +42,7 @@ struct StagedHalo {
     T* charges;   ///< if staged with kinds
     Type* types;  ///< likewise
 
-    StagedHalo(const Atoms& atoms, const Lists& lists, const Tile& tile, const uint* entries, bool with_kinds) {
+    StagedHalo(const Atoms& atoms, const Lists& lists, const Tile& tile, const uint* entries, bool with_atom_classes) {
         thread_local Column<T> reals;
         thread_local Column<Type> integers;
         const std::size_t size = tile.halo_size;
@@ -58,10 +58,10 @@ struct StagedHalo {
             y[slot] = static_cast<T>(offset.y);
             z[slot] = static_cast<T>(offset.z);
         }
-        for (std::size_t slot = 0; with_kinds && slot < size; ++slot) {
-            const Kind kind = kind_of(atoms, atom_in(entries[slot]));
-            charges[slot] = static_cast<T>(kind.charge);
-            types[slot] = static_cast<Type>(kind.type);
+        for (std::size_t slot = 0; with_atom_classes && slot < size; ++slot) {
+            const AtomClass atom_class = class_of(atoms, atom_in(entries[slot]));
+            charges[slot] = static_cast<T>(atom_class.charge);
+            types[slot] = static_cast<Type>(atom_class.type);
         }
     }
 };

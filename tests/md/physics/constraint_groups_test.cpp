@@ -16,31 +16,32 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-std::vector<Cluster> clusters_of(const std::vector<double>& masses, const std::vector<Constraint>& constraints) {
+std::vector<ConstraintGroup> constraint_groups_of(const std::vector<double>& masses,
+                                                  const std::vector<Constraint>& constraints) {
     Sample sample;
     for (const double mass : masses) sample.add({}, 0, mass);
     sample.system.topology.constraints = constraints;
-    return find_clusters(sample.system);
+    return find_constraint_groups(sample.system);
 }
 
-TEST(Clusters, AWaterIsFoundFromItsApexInAnyOrder) {
+TEST(ConstraintGroups, AWaterIsFoundFromItsApexInAnyOrder) {
     const std::vector<Constraint> sides{{{2, 0}, 1.6}, {{0, 1}, 1}, {{2, 1}, 1}};
-    const std::vector<Cluster> water = clusters_of({1, 16, 1}, sides);
+    const std::vector<ConstraintGroup> water = constraint_groups_of({1, 16, 1}, sides);
     ASSERT_EQ(water.size(), 1);
     EXPECT_EQ(water[0].shape, WATER);
     EXPECT_THAT(water[0].atoms, ElementsAre(1, 0, 2, 0, 0));
     EXPECT_THAT(water[0].lengths, ElementsAre(1, 1, 1.6, 0));
-    EXPECT_EQ(clusters_of({1, 16, 2}, sides)[0].shape, TRIANGLE);
-    EXPECT_EQ(clusters_of({1, 0, 1}, sides)[0].shape, TRIANGLE);
+    EXPECT_EQ(constraint_groups_of({1, 16, 2}, sides)[0].shape, TRIANGLE);
+    EXPECT_EQ(constraint_groups_of({1, 0, 1}, sides)[0].shape, TRIANGLE);
 }
 
-TEST(Clusters, OtherShapesAreRefused) {
+TEST(ConstraintGroups, OtherShapesAreRefused) {
     const auto joining = [](const std::vector<AtomIds<2>>& pairs) {
         return [pairs] {
             std::vector<Constraint> constraints;
             constraints.reserve(pairs.size());
             for (const AtomIds<2>& pair : pairs) constraints.push_back({pair, 1});
-            clusters_of(std::vector<double>(6, 1), constraints);
+            constraint_groups_of(std::vector<double>(6, 1), constraints);
         };
     };
     const auto refused = ThrowsMessage<InputError>(HasSubstr("a chain, a ring or a star"));
@@ -49,7 +50,7 @@ TEST(Clusters, OtherShapesAreRefused) {
     EXPECT_THAT(joining({{0, 1}, {1, 2}, {2, 0}, {2, 3}}), refused);
     EXPECT_THAT(joining({{0, 1}, {1, 2}, {2, 3}, {3, 1}}), refused);
     EXPECT_THAT(joining({{0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5}}), refused);
-    const auto flat = [] { clusters_of({1, 1, 1}, {{{0, 1}, 1}, {{1, 2}, 1}, {{0, 2}, 2}}); };
+    const auto flat = [] { constraint_groups_of({1, 1, 1}, {{{0, 1}, 1}, {{1, 2}, 1}, {{0, 2}, 2}}); };
     EXPECT_THAT(flat, ThrowsMessage<InputError>(HasSubstr("make no triangle")));
 }
 
@@ -125,12 +126,12 @@ TEST(Constraints, AMoveTooFarAcrossOrNotFiniteFails) {
 }
 
 /// One cluster, whose atom 1 is pulled away from its centre by a uniform force.
-class PulledCluster {
+class PulledConstraintGroup {
 public:
     static constexpr double kt = 2.5;
 
-    PulledCluster(Shape shape, double pull, const Dynamics& dynamics)
-        : shape_(shape), motion_(with_dynamics({}, dynamics, reduced_units, false)) {
+    PulledConstraintGroup(Shape shape, double pull, const Dynamics& dynamics)
+        : shape_(shape), integrator_(with_dynamics({}, dynamics, reduced_units, false)) {
         Dice dice(4);
         body_ = random_body(shape, dice);
         forces_.of[1].z = pull;
@@ -138,11 +139,12 @@ public:
     }
 
     void step() {
-        Members jolts{};
+        Members random_kicks{};
         for (int k = 0; k < member_count(shape_); ++k)
-            jolts.of[k] = jolt_for(motion_, step_, k, body_.inverse_masses[k]);
+            random_kicks.of[k] = random_kick_for(integrator_, step_, k, body_.inverse_masses[k]);
         ++step_;
-        const ClusterMove move = take_cluster_step(shape_, motion_, owes_kick_, &body_, &stored_, &forces_, &jolts);
+        const ConstraintGroupMove move =
+            take_constraint_group_step(shape_, integrator_, owes_kick_, &body_, &stored_, &forces_, &random_kicks);
         ASSERT_TRUE(move.is_constrained);
         for (int k = 0; k < member_count(shape_); ++k) {
             body_.offsets.of[k] += move.of[k].displacement - move.of[0].displacement;
@@ -160,17 +162,17 @@ public:
 
     [[nodiscard]] Measurement measure() const {
         const Members on_step = velocities();
-        const ClusterSums sums = measure_cluster(shape_, &body_, &on_step, &forces_);
+        const ConstraintGroupSums sums = measure_constraint_group(shape_, &body_, &on_step, &forces_);
         return {.kinetic = sums.kinetic, .force_squares = sums.force_squares};
     }
 
 private:
     [[nodiscard]] Members velocities() const {
-        return cluster_velocities_on_step(shape_, motion_, owes_kick_, &body_, &stored_, &forces_);
+        return constraint_group_velocities_on_step(shape_, integrator_, owes_kick_, &body_, &stored_, &forces_);
     }
 
     Shape shape_;
-    Motion motion_;
+    IntegratorParams integrator_;
     Body body_{};
     Members stored_{};
     Members forces_{};
@@ -178,11 +180,11 @@ private:
     bool owes_kick_ = false;
 };
 
-TEST(ClusterMotion, PayingTheKickEarlyChangesNothing) {
+TEST(ConstraintGroupMotion, PayingTheKickEarlyChangesNothing) {
     for (Shape shape = STAR_1; shape <= WATER; ++shape) {
-        for (const auto& bath : {std::optional<Langevin>(), std::optional(Langevin{PulledCluster::kt, 20})}) {
-            PulledCluster owing(shape, 100, {0.004, Integrator::verlet, bath, 1});
-            PulledCluster paying = owing;
+        for (const auto& bath : {std::optional<Langevin>(), std::optional(Langevin{PulledConstraintGroup::kt, 20})}) {
+            PulledConstraintGroup owing(shape, 100, {0.004, Integrator::verlet, bath, 1});
+            PulledConstraintGroup paying = owing;
             for (int step = 0; step < 20; ++step) {
                 owing.step();
                 paying.step();
@@ -195,24 +197,25 @@ TEST(ClusterMotion, PayingTheKickEarlyChangesNothing) {
 
 // The link librates at about 100 / ps, as water does in the liquid, so steps of 4 fs leave the kinetic energy on the
 // step short. By Langevin's function, the mean potential energy of so strong a pull is kT.
-TEST(ClusterMotion, TheBathGivesBoltzmannsAnglesAndEquipartition) {
+TEST(ConstraintGroupMotion, TheBathGivesBoltzmannsAnglesAndEquipartition) {
     constexpr double pull = 1000;
     constexpr double dt = 0.004;
     constexpr int steps = 600'000;
     for (const auto& [shape, freedoms] : {std::pair{STAR_1, 5}, {WATER, 6}}) {
-        PulledCluster cluster(shape, pull, {dt, Integrator::verlet, Langevin{PulledCluster::kt, 60}, 1});
-        for (int step = 0; step < 1000; ++step) cluster.step();
+        PulledConstraintGroup constraint_group(shape, pull,
+                                               {dt, Integrator::verlet, Langevin{PulledConstraintGroup::kt, 60}, 1});
+        for (int step = 0; step < 1000; ++step) constraint_group.step();
         double potential = 0;
         double on_step = 0;
         double midstep = 0;
         for (int step = 0; step < steps; ++step) {
-            cluster.step();
-            const Measurement sums = cluster.measure();
-            potential += pull * (0.1 - cluster.link().z);
+            constraint_group.step();
+            const Measurement sums = constraint_group.measure();
+            potential += pull * (0.1 - constraint_group.link().z);
             on_step += sums.kinetic;
             midstep += sums.midstep_kinetic(dt);
         }
-        const double share = steps * PulledCluster::kt / 2;
+        const double share = steps * PulledConstraintGroup::kt / 2;
         EXPECT_NEAR(potential / (2 * share), 1, 0.012);
         constexpr double noise = 0.006;
         EXPECT_NEAR(midstep / (freedoms * share), 1, noise);
