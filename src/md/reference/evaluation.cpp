@@ -22,7 +22,8 @@ void add_external_forces(const System& system, const std::vector<Vec3>& position
     }
 }
 
-/// The virial follows the force. That changes it only for a site out of its parents' plane.
+/// Spreads the force on each virtual site onto its parents, and moves its contribution to the virial with it. That
+/// changes the virial only for a site that lies out of its parents' plane.
 void pass_site_forces_on(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
     const Images images(system.box);
     for (const VirtualSite& site : system.topology.sites) {

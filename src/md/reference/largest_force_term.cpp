@@ -59,7 +59,8 @@ private:
         strongest_ = {kind, name, std::move(atoms), size, apart};
     }
 
-    /// The shares of the force field's forces that a pair feels.
+    /// The factors on a pair's Lennard-Jones and Coulomb forces: one for an ordinary pair, its own for a weighted pair,
+    /// and zero for any other excluded pair.
     [[nodiscard]] WeightedPair weights_of(AtomIds<2> pair) const {
         const Topology& topology = system_.topology;
         if (!std::ranges::binary_search(topology.exclusions, ordered(pair))) return {pair, 1, 1};
@@ -90,6 +91,7 @@ private:
         }
     }
 
+    /// Finds the force of each term of `list` on atom `id`, by evaluating a system that has only that term.
     template <class Term>
     void examine_terms(std::uint32_t id, std::vector<Term> Topology::*list, std::string_view name) {
         for (const Term& term : system_.topology.*list) {

@@ -1,3 +1,5 @@
+// Finds the interaction behind a huge force, so that the message of a clash or a blow-up (run/diagnosis.hpp) can name
+// it.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +10,7 @@
 
 namespace quadrel::md {
 
-/// One term's force on one atom.
+/// The force of one term on one atom. A term is a pair interaction, a bonded term, or the external forces.
 struct LargestForceTerm {
     enum class Kind { none, lennard_jones, table, coulomb, bonded, external };
 
@@ -16,11 +18,12 @@ struct LargestForceTerm {
     std::string_view name;             ///< of the term, for the user
     std::vector<std::uint32_t> atoms;  ///< of the term
     double force = 0;                  ///< infinite if it is not finite
-    double distance = 0;               ///< of two atoms
+    double distance = 0;               ///< between the atoms, if the term has two
 };
 
-/// The term that acts most strongly on any of `suspects`, or on a virtual site of theirs. The time is linear in the
-/// size of the system. Under PME, charges count as two alone in space.
+/// The term that exerts the largest force on any of the atoms with the ids `suspects`, or on a virtual site of which
+/// one is a parent. The time for each suspect is linear in the size of the system. Under PME, a pair of charges counts
+/// with its plain Coulomb force, with no periodic sum.
 LargestForceTerm find_largest_force_term(const System& system, const Box& box, const std::vector<Vec3>& positions,
                                          std::vector<std::uint32_t> suspects);
 

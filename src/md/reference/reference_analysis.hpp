@@ -7,7 +7,8 @@
 
 namespace quadrel::md {
 
-/// Plain loops over `state`, which it reads anew at every call. It keeps references to both.
+/// The reference engine's Analysis, against which the device's is tested: plain loops over `state`, which it reads anew
+/// at every call. It keeps references to `system` and `state`.
 std::unique_ptr<Analysis> make_reference_analysis(const System& system, const State& state);
 
 }  // namespace quadrel::md

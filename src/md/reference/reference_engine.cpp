@@ -19,8 +19,8 @@ using kernels::Body;
 using kernels::ConstraintGroup;
 using kernels::Members;
 
-/// The clusters, and one for each other atom that is no virtual site. A water is a triangle here, so that this engine
-/// judges SETTLE.
+/// The constraint groups, followed by a LONE_ATOM group for each other atom that is not a virtual site. A water becomes
+/// a TRIANGLE, which SHAKE solves, so that this engine is an independent check of SETTLE.
 std::vector<ConstraintGroup> all_constraint_groups(const System& system,
                                                    std::vector<ConstraintGroup> constraint_groups) {
     std::vector<bool> is_lone(system.size(), true);
@@ -45,7 +45,8 @@ Vec3 scaled_by(Vec3 factors, Vec3 v) {
     return {factors.x * v.x, factors.y * v.y, factors.z * v.z};
 }
 
-/// Between calls, positions, velocities and forces all belong to the same step, and no kick is owed.
+/// Between calls, positions, velocities and forces all belong to the same step. Unlike a device engine, this one
+/// applies the closing half kick at the end of each step, and never keeps velocities at the half step.
 class ReferenceEngine final : public Engine {
 public:
     ReferenceEngine(System system, State state) : system_(std::move(system)), state_(std::move(state)) {

@@ -13,7 +13,7 @@ namespace quadrel::md {
 using kernels::Moment;
 using kernels::Sphere;
 
-/// Of collisions that cause one another at one instant. A longer one is a jam.
+/// The longest chain of collisions that may cause one another at one instant. A longer chain is reported as a jam.
 constexpr std::uint32_t deepest_chain = 20000;
 
 constexpr auto is_earlier = [](const Moment& a, const Moment& b) { return kernels::is_before(a, b); };

@@ -8,13 +8,16 @@
 
 namespace quadrel::md {
 
-/// Event-driven flight, one collision after another, with every pair looked at.
+/// The reference engine's hard-sphere collisions: event-driven flight, one collision after another in order of time,
+/// with every pair tested. The formulas are those of physics/collision, which the device engine uses too;
+/// docs/theory.md has the method.
 class SerialCollisions {
 public:
     /// Keeps a reference to `system`.
     explicit SerialCollisions(const System& system);
 
-    /// The flight of one step, after its kick. `forces` are those at its start.
+    /// Flies all atoms through one step of length `dt`, after the step's opening kick. `forces` are those at the start
+    /// of the step.
     void drift(State& state, const std::vector<Vec3>& forces, double dt);
 
     [[nodiscard]] std::int64_t count() const { return history_.count; }
@@ -23,21 +26,23 @@ public:
     [[nodiscard]] CollisionHistory history() const;
     void restore(const CollisionHistory& history);
 
-    /// For a state from outside, which the last step's collisions have nothing to do with.
+    /// Clears the accounts of excess energy. Call this when the state is replaced, since the last step's collisions
+    /// have nothing to do with the new one.
     void forget_excess();
 
 private:
     void repay_excess(State& state, const std::vector<Vec3>& forces);
 
-    /// Flies for `most`, or for as long as nearest images stay nearest. Returns the time flown.
+    /// Flies for the time `most`, or less if nearest images might not stay nearest for so long. Returns the time flown.
     double fly(State& state, double most);
 
     [[nodiscard]] Vec3 shift_towards(const kernels::Sphere& own, const kernels::Sphere& other) const;
     [[nodiscard]] kernels::Moment next_collision_of(const kernels::Sphere& own, double horizon) const;
     void collide(const kernels::Moment& moment);
 
-    /// Turns `own` onto its next leg, and books that. `other` is the partner's account, and `other_leg` its leg, both
-    /// from before the collision. Returns the whole impulse.
+    /// Bounces the sphere `own` onto its next leg, and books the collision in its account of excess energy. `other` is
+    /// the partner's account, and `other_leg` its leg, both from before the collision. Returns the whole impulse on
+    /// `own`, with the part that is deferred to the end of the flight.
     Vec3 turn(const kernels::Sphere& own, const kernels::Obstacle& obstacle, const kernels::Moment& moment,
               const kernels::Excess& other, const kernels::Leg& other_leg);
     void add_to_virial(Vec3 arm, Vec3 impulse);
@@ -49,7 +54,7 @@ private:
     bool forces_vary_;
     kernels::StepTime step_{};
     std::vector<kernels::Excess> excesses_;
-    CollisionHistory history_;  ///< with the ages at the start of the present flight, and without the excess
+    CollisionHistory history_;  ///< its `ages` are at the start of the present flight; its `excess` stays empty
 };
 
 }  // namespace quadrel::md

@@ -1,6 +1,9 @@
-// A mover is what one thread moves in a step: a cluster of constraints, or a lone atom. It is a Cluster with places for
-// its ids. A rebuild lists the movers shape by shape, so that the threads of a warp do the same work; and within a
-// shape roughly in the order of their places, which spares most trips to memory. Nothing depends on that order.
+// The list of update groups, which every rebuild renews.
+//
+// An update group is what one thread moves in a step: a constraint group, or a lone atom. It is stored as a
+// ConstraintGroup whose `atoms` are local indices in place of ids. The list is ordered by shape, so that the threads of
+// a warp do the same work. Within a shape it roughly follows the local indices, which spares most trips to memory. No
+// result depends on that order, which atomics decide.
 #pragma once
 
 #include "md/engine/core/indexed_atoms.kernel.h"
@@ -9,7 +12,8 @@ BEGIN_KERNELS
 
 enum { SHAPE_COUNT = WATER + 1 };
 
-// Where each shape's stretch of the list starts, and where the last ends.
+// Where each shape's range of the list starts, and where the last range ends. `update_group_counts` says how much of
+// each range is in use.
 typedef struct {
     uint starts[SHAPE_COUNT + 1];
 } UpdateGroupLayout;
@@ -17,7 +21,7 @@ typedef struct {
 #define UPDATE_GROUP_PARAMETERS \
     UpdateGroupLayout layout, GLOBAL ConstraintGroup *update_groups, GLOBAL uint *update_group_counts
 
-// Ends a sort.
+// Runs after a sort. It renews the table from ids to local indices, and zeroes the counts for `list_update_groups`.
 KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL uint* update_group_counts) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
@@ -33,6 +37,7 @@ FUNCTION bool has_own_member(Atoms atoms, MoleculeBuffers molecules, GLOBAL cons
     return found;
 }
 
+// Replaces the ids of a constraint group's atoms with their local indices.
 FUNCTION ConstraintGroup with_places(MoleculeBuffers molecules, ConstraintGroup constraint_group) {
     FOR_EACH_MEMBER (k, constraint_group.shape)
         constraint_group.atoms[k] = molecules.local_indices[constraint_group.atoms[k]];
@@ -41,7 +46,9 @@ FUNCTION ConstraintGroup with_places(MoleculeBuffers molecules, ConstraintGroup 
 
 enum { NO_SHAPE = -1 };
 
-// `constraint_group_led_by` is by id, and NO_ATOM for all but centres.
+// The shape of the update group that `atom` stands for in the list, or NO_SHAPE if it stands for none. A constraint
+// group is listed through its centre, by every rank that owns one of its members. `constraint_group_led_by` maps the id
+// of a centre to the index of its constraint group, and any other id to NO_ATOM.
 FUNCTION Shape shape_led_by(Atoms atoms, MoleculeBuffers molecules, GLOBAL const ConstraintGroup* constraint_groups,
                             GLOBAL const uint* constraint_group_led_by, uint atom) {
     if (class_of(atoms, atom).role == ROLE_LONE) return is_ghost(atoms, atom) ? (Shape)NO_SHAPE : (Shape)LONE_ATOM;
@@ -51,7 +58,8 @@ FUNCTION Shape shape_led_by(Atoms atoms, MoleculeBuffers molecules, GLOBAL const
     return leads ? constraint_groups[index].shape : (Shape)NO_SHAPE;
 }
 
-// A group counts the movers of so many atoms in local memory, and then takes room for them all at once.
+// A group of threads takes LISTING_GROUP atoms at a time. It counts their update groups in local memory, and then
+// reserves their entries in the list with one atomic addition for each shape.
 enum { LISTING_GROUP = 256 };
 typedef struct {
     uint counts[SHAPE_COUNT];

@@ -1,4 +1,6 @@
-// Virtual sites pass their forces to their parents before a step, and follow them after it.
+// The kernels for virtual sites. Before a step, the force on each site is spread onto its three parent atoms; after the
+// step, the site is constructed from their new positions. The formulas are in
+// physics/constraints/virtual_site.kernel.h.
 #pragma once
 
 #include "md/engine/core/indexed_atoms.kernel.h"
@@ -6,22 +8,24 @@
 
 BEGIN_KERNELS
 
+// How one site is constructed. The site and its parents are named by id.
 typedef struct {
     SiteWeights weights;
     uint id;
     uint parents[3];
 } SiteRule;
 
-// One parent of one site. They are sorted by id.
+// One parent of one site. The array of these is sorted by `id`, so the entries of an atom with several sites are
+// adjacent.
 typedef struct {
-    uint id;
-    uint site;
+    uint id;      // of the parent atom
+    uint site;    // the index of the SiteRule
     uint parent;  // 0, 1 or 2
 } SiteParent;
 
 #define SITE_PARAMETERS GLOBAL const SiteRule *sites, uint site_count
 
-// The first parent, and the others as seen from it.
+// The position of a site's first parent, `a`, and the vectors from there to the nearest images of the other two.
 typedef struct {
     Vec3 a, b, c;
 } Frame;
@@ -33,7 +37,8 @@ FUNCTION Frame frame_of(Atoms atoms, MoleculeBuffers molecules, SiteRule site) {
     return frame;
 }
 
-// The thread of an atom's first parentage takes them all, and adds to its pair force.
+// Adds each parent's share of the forces on its sites to its pair force. The thread of an atom's first SiteParent entry
+// handles all of that atom's entries, so the sum needs no atomics and has a fixed order.
 KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS,
                              GLOBAL const SiteParent* site_parents, IntegratorParams integrator, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
@@ -54,7 +59,8 @@ KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETE
     }
 }
 
-// The virial so far has each site's force at the site. It belongs at the parents.
+// Corrects the virial for the spreading of the sites' forces. The force kernels count each such force at the site's
+// position, but it acts at the parents'.
 KERNEL void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, GLOBAL Totals* parts) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
@@ -73,7 +79,8 @@ KERNEL void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS,
     }
 }
 
-// Puts a site where its parents now want it, by the shortest way from `former`, so that its image still holds.
+// Constructs a site from its parents, and returns its position. Of the periodic images, it takes the one nearest to the
+// site's position in `former`, so that the site's entry in `Atoms::images` stays valid.
 FUNCTION Vec3 place_site(Atoms atoms, MoleculeBuffers molecules, SiteRule site, Vectors former) {
     const Frame frame = frame_of(atoms, molecules, site);
     const uint place = molecules.local_indices[site.id];
@@ -84,7 +91,8 @@ FUNCTION Vec3 place_site(Atoms atoms, MoleculeBuffers molecules, SiteRule site, 
     return position;
 }
 
-// After the launch that may have taken a step on `parity`.
+// Constructs the sites after a step attempt on `parity`, if that took a step: the clock's two entries differ only then.
+// A site that ends more than half the skin from its anchor makes the neighbour lists stale, like any atom.
 KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, uint parity) {
     if (control->step[0] == control->step[1]) return;
     const Atoms atoms = ATOMS_AT_PARITY(1 - parity);
@@ -98,7 +106,7 @@ KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, u
     }
 }
 
-// After the host has moved the atoms, and before the rebuild.
+// Constructs the sites after the host has moved the atoms, and before the neighbour lists are rebuilt.
 KERNEL void place_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;

@@ -19,7 +19,8 @@ std::vector<std::uint32_t> constraint_groups_by_centre(const std::vector<kernels
     return indices;
 }
 
-/// With room for the movers of all ranks, and each shape in groups of its own.
+/// Gives each shape a range of the list of update groups. A range has the capacity for the update groups of all ranks,
+/// and is padded to a multiple of MOVE_GROUP, so that no group of threads works on two shapes.
 kernels::UpdateGroupLayout lay_out_update_groups(const System& system,
                                                  const std::vector<kernels::ConstraintGroup>& constraint_groups) {
     using namespace kernels;
@@ -55,6 +56,9 @@ std::vector<kernels::SiteParent> site_parents_of(const Topology& topology) {
     return site_parents;
 }
 
+/// For each atom, the atoms that its rank must also have: those that share a bonded term, a constraint group or a
+/// virtual site with it. Under PME an excluded pair counts too, since its Ewald correction is computed as a bonded
+/// term.
 Partners bonded_partners_in(const System& system, const std::vector<kernels::ConstraintGroup>& constraint_groups) {
     std::vector<AtomIds<2>> pairs;
     const auto add = [&](std::span<const std::uint32_t> ids) {
@@ -157,8 +161,9 @@ device::Launch MolecularStep::note_places() {
 std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs,
                                                        const kernels::IntegratorParams& integrator,
                                                        std::uint32_t parity) const {
-    // The mesh goes first, as its chain of short launches is the longest. The terms follow the pairs, which
-    // bring the ghosts on several ranks.
+    // An earlier branch has the first claim on the device, so the mesh goes first: its chain of short launches is the
+    // longest. The bonded terms follow the pairs, because on several ranks the pairs' launch brings the ghosts'
+    // positions.
     std::vector<std::vector<device::Launch>> branches;
     if (mesh_) branches.push_back(mesh_->launches(parity));
     branches.push_back(std::move(pairs));
@@ -168,14 +173,16 @@ std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launc
             indexed_.bind(QUADREL_KERNEL(prepare_moves), indexed_.atoms().size(), integrator, parity));
 
     std::vector<device::Launch> launches;
-    // A measurement's all add to the same parts, and interludes go one at a time.
+    // The branches cannot run concurrently in a measurement, where they all add to the same partial sums, nor on
+    // several ranks, where host callbacks must run one at a time.
     if (parity == kernels::MEASURING || domain_ != nullptr) {
         for (auto& branch : branches) std::ranges::move(branch, std::back_inserter(launches));
     } else {
         launches.push_back(indexed_.device().concurrently(std::move(branches)));
     }
 
-    // Sites and clusters need the forces on all their atoms.
+    // Virtual sites and constraint groups need the total forces on all their atoms, so on several ranks the ghosts get
+    // them: once for the sites, and again, with the velocities, after the sites' forces have gone to their parents.
     const DeviceAtoms& atoms = indexed_.atoms();
     const bool shares_forces = domain_ != nullptr && (has_sites() || constraint_groups_.size() > 0);
     if (shares_forces) launches.push_back(indexed_.bind(QUADREL_KERNEL(merge_forces), atoms.size()));

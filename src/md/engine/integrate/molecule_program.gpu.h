@@ -1,4 +1,5 @@
-// The kernels that take MOLECULE_PARAMETERS, for a GPU.
+// The GPU program of a molecular system: the kernels for bonded terms, virtual sites, constraints and the step, which
+// all take MOLECULE_PARAMETERS. `molecule_source` in core/indexed_atoms.cpp names this file.
 #include "md/engine/constraints/virtual_sites.kernel.h"
 #include "md/engine/forces/bonded/terms.kernel.h"
 #include "md/engine/integrate/split_molecules.kernel.h"

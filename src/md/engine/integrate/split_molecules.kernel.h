@@ -1,14 +1,18 @@
-// Molecules that lie across the faces of domains.
+// Kernels for molecules whose atoms belong to several ranks under domain decomposition.
 //
-// A term, a cluster or a site is worked out by every rank that owns one of its atoms, and each keeps the result for its
-// own. They all get the same bits, since ghosts are exact copies. Only one of them counts it in a measurement.
+// Every rank that owns an atom of a bonded term, a constraint group or a virtual site computes the whole of it, and
+// keeps the result for the atoms that it owns. All these ranks get the same bits, since ghosts are exact copies. Only
+// one of the ranks counts the result in a measurement.
 #pragma once
 
 #include "md/engine/core/indexed_atoms.kernel.h"
 
 BEGIN_KERNELS
 
-// Follows note_places. An atom's companions are those that share a term, a cluster or a site with it.
+// Checks that this rank has every bonded partner of its own atoms, at least as a ghost. If one is missing, the steps
+// wait until the host has widened the ghost layer. An atom's partners are the atoms that share a bonded term, a
+// constraint group or a virtual site with it, and under PME those excluded from it. Their ids are in `companion_ids`,
+// from `companion_starts[id]` on. This kernel runs after `note_places`, whose table of local indices it reads.
 KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const uint* companion_starts,
                                      GLOBAL const uint* companion_ids) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -21,7 +25,8 @@ KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBA
     }
 }
 
-// Puts each atom's whole force in place of its pair force, so that only that has to go to its ghosts.
+// Puts the sum of each atom's pair, bonded and mesh forces in place of its pair force, and zeroes the other two, so
+// that only one array of forces has to be sent to the ghosts.
 KERNEL void merge_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;

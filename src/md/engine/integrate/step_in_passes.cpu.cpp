@@ -1,6 +1,10 @@
-// A cluster's atoms lie apart in memory, and a CPU that steps one cluster at a time mostly waits for them. So it moves
-// all atoms in order as if they were free, then mends the moves of the clusters, and then makes the moves in order.
-// On Zen 5 that takes 1.3 ms of one core for dhfr, and 5.3 with a cluster at a time.
+// The constrained step on the CPU.
+//
+// The atoms of a constraint group lie apart in memory, so a CPU that steps one group at a time mostly waits for loads.
+// This version makes three passes instead. The first finds the move of every atom as if it were free, in memory order.
+// The second corrects the moves of each constraint group, by SETTLE or SHAKE. The third applies the moves, again in
+// memory order. For the dhfr benchmark on one Zen 5 core that takes 1.3 ms, against 5.3 ms with one group at a time.
+//
 // Between the passes, `Atoms::spare_positions` holds the displacements.
 
 #include "md/engine/integrate/step_in_passes.hpp"
@@ -21,7 +25,7 @@ namespace {
 
 constexpr uint waters_at_once = 16;  // whole vectors on any CPU, so that a water's lane does not change its bits
 
-/// A vector for each of some waters, laid out so that the compiler can give each water a SIMD lane.
+/// One Vec3 for each water of a batch, as a structure of arrays, so that the compiler can give each water a SIMD lane.
 class ByWater {
 public:
     [[nodiscard]] HWY_INLINE Vec3 at(uint lane) const { return {x_[lane], y_[lane], z_[lane]}; }
@@ -36,6 +40,7 @@ private:
     std::array<double, waters_at_once> x_{}, y_{}, z_{};
 };
 
+/// A batch of waters and their moves, for SETTLE in SIMD.
 class Waters {
 public:
     HWY_INLINE void set(uint lane, const Body& body, const ConstraintGroupMove& move) {
@@ -52,14 +57,15 @@ public:
         return move;
     }
 
-    /// Lanes that were not set give nonsense, and do no harm.
+    /// Applies SETTLE to all lanes. Lanes that were not set give meaningless results, which nothing reads.
     void constrain(const IntegratorParams& integrator) {
         (this->*(integrator.scheme == SCHEME_VERLET ? &Waters::constrain_as<SCHEME_VERLET>
                                                     : &Waters::constrain_as<SCHEME_BAOAB>))(integrator);
     }
 
 private:
-    /// With a constant for the scheme, the loop has no branch. All schemes with a bath are constrained alike.
+    /// The scheme is a compile-time constant so that the loop has no branch, and can be vectorised. SCHEME_BAOAB stands
+    /// for all schemes with a bath, since `constrain_step` treats them alike.
     template <int scheme>
     HWY_NOINLINE void constrain_as(IntegratorParams integrator) {
         integrator.scheme = scheme;
@@ -89,6 +95,7 @@ private:
     std::array<double, waters_at_once> are_constrained_{};
 };
 
+/// The three passes. Every thread of the OpenMP team calls each of them, and takes a share of its loop.
 class Passes {
 public:
     Passes(const Atoms& atoms, const MoleculeBuffers& molecules, const uint* constraint_group_led_by,
@@ -98,7 +105,8 @@ public:
           constraint_group_led_by_(constraint_group_led_by),
           integrator_(integrator) {}
 
-    /// prepare_moves has left the jolts, and added the outside forces.
+    /// The kernel `prepare_moves` has left the random kicks in `Atoms::spare_positions`, and has added the external
+    /// forces to the bonded ones.
     void find_free_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
             const AtomClass atom_class = class_of(atoms_, atom);
@@ -164,7 +172,7 @@ private:
         report_blown(atoms_, centre);
     }
 
-    // Copies, so that the compiler knows that no store changes them.
+    // These are copies and not references, so that the compiler knows that no store to an array changes them.
     Atoms atoms_;
     MoleculeBuffers molecules_;
     const uint* constraint_group_led_by_;

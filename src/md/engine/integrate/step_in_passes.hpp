@@ -1,4 +1,5 @@
-// The CPU's form of step_constraint_groups, for a rank that has all the atoms.
+// The CPU version of the kernel `step_constraint_groups`, for a rank that has all the atoms. It takes the same step in
+// three passes, which suit a CPU's caches; step_in_passes.cpu.cpp describes them.
 #pragma once
 
 #include "md/engine/integrate/update_group_step.kernel.h"

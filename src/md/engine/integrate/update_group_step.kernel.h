@@ -1,4 +1,8 @@
-// The step of a system of molecules, once all forces are in: a thread to each mover.
+// The kernels that integrate and measure a molecular system once all its forces are known.
+//
+// One thread moves one update group, which is a constraint group or a lone atom (constraints/update_groups.kernel.h),
+// and keeps it in registers for the whole step. The formulas are in physics/constraints/group_motion.kernel.h.
+// MolecularStep launches these kernels; a CPU that has all the atoms takes the step in step_in_passes.cpu.cpp instead.
 #pragma once
 
 #include "md/engine/constraints/update_groups.kernel.h"
@@ -12,7 +16,8 @@ typedef struct {
     Body body;
 } Gathered;
 
-// All loads come before the first branch, so that they are under way at once.
+// Loads the geometry and masses of an update group, whose `atoms` are local indices. All loads come before the first
+// branch, so that a GPU has them under way at the same time.
 FUNCTION Gathered gather_constraint_group(Shape shape, Atoms atoms, ConstraintGroup update_group) {
     Gathered gathered = ALL_ZERO;
     Members positions;
@@ -30,9 +35,10 @@ FUNCTION Gathered gather_constraint_group(Shape shape, Atoms atoms, ConstraintGr
     return gathered;
 }
 
-// Follows the bonded forces, if there is a bath or an outside force. Neither needs the pairs, and their code is long:
-// within step_constraint_groups it would stand once for each member of each shape. The jolts wait in the spare
-// positions.
+// Draws each atom's random kick into `Atoms::spare_positions`, and adds its external force to its bonded force. It runs
+// after the bonded forces, if there is a bath or an external force. This is a kernel of its own because neither job
+// needs the pair forces, and because their code is long: `step_constraint_groups` would hold a copy of that code for
+// each member of each shape.
 KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, IntegratorParams integrator, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
@@ -52,7 +58,8 @@ KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, IntegratorParams
     }
 }
 
-// Returns whether the constraints were met.
+// Takes one step of one update group, and marks the neighbour lists as stale if a member ends more than half the skin
+// from its anchor. Returns whether the constraints were met.
 FUNCTION bool step_constraint_group(Shape shape, Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
                                     ConstraintGroup update_group) {
     Members velocities;
@@ -67,8 +74,8 @@ FUNCTION bool step_constraint_group(Shape shape, Atoms atoms, MoleculeBuffers mo
         velocities.of[k] = load(atoms.velocities, update_group.atoms[k]);
         forces.of[k] = force_on(atoms, molecules, update_group.atoms[k]);
     }
-    if (shape == LONE_ATOM)
-        keep_force(atoms, integrator, update_group.atoms[0], forces.of[0]);  // cores exclude constraints
+    // Only collisions need the force kept, and a system with collisions has no constraints.
+    if (shape == LONE_ATOM) keep_force(atoms, integrator, update_group.atoms[0], forces.of[0]);
     const Gathered own = gather_constraint_group(shape, atoms, update_group);
     const ConstraintGroupMove move = take_constraint_group_step(shape, integrator, atoms.is_at_half_step, &own.body,
                                                                 &velocities, &forces, &random_kicks);
@@ -83,7 +90,7 @@ FUNCTION bool step_constraint_group(Shape shape, Atoms atoms, MoleculeBuffers mo
     return move.is_constrained;
 }
 
-// Each call gets code of its own.
+// Turns the shape into a compile-time constant. Each call is inlined as code of its own, with its loops unrolled.
 FUNCTION bool step_update_group(Shape shape, Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
                                 ConstraintGroup update_group) {
     switch (shape) {
@@ -104,9 +111,13 @@ FUNCTION bool step_update_group(Shape shape, Atoms atoms, MoleculeBuffers molecu
     }
 }
 
+// The threads in a group of `step_constraint_groups`.
 enum { MOVE_GROUP = 64 };
 
-// With four groups a thread gets all the registers that it may have. Six cost dhfr27 2% more on an H100.
+// Takes one step of all update groups, if the clock allows it, and moves the clock on.
+//
+// The launch bounds ask for only four groups of threads on a compute unit, which leaves a thread all the registers that
+// it may have. With six, the dhfr27 benchmark takes 2% longer on an H100.
 BOUNDED_KERNEL(MOVE_GROUP, 4)
 void step_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS,
                             GLOBAL const uint* constraint_group_led_by, IntegratorParams integrator, uint parity) {
@@ -130,7 +141,9 @@ void step_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_P
     }
 }
 
-// As measure_atom, for each member.
+// Measures one constraint group, as `measure_atom` does a lone atom: it leaves each member's total force and on-step
+// velocity in the spare arrays, and adds to `totals`. A rank counts the external energy of the members that it owns,
+// and the sums of the whole group only if it owns the centre.
 FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
                               GLOBAL const ConstraintGroup* constraint_group, Totals* totals) {
     const Shape shape = constraint_group->shape;
@@ -157,6 +170,8 @@ FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, Integrator
     add_tensor(&totals->centre_forces, sums.centre_forces);
 }
 
+// Ends a measurement, with the kinetic energy and the other sums that need the total forces: first over the constraint
+// groups, then over the lone atoms and virtual sites.
 KERNEL void measure_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS,
                                       IntegratorParams integrator, GLOBAL Totals* parts) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -179,7 +194,8 @@ KERNEL void measure_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONS
     }
 }
 
-// Squeezes each cluster about its centre of mass, so that a stretch of all positions gives it back its shape.
+// Scales each constraint group about its centre of mass by 1 / `factors`. When a barostat then scales all positions by
+// `factors`, the group has its shape back, and only its centre of mass has moved.
 KERNEL void unscale_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS,
                                       StoredVec3 factors) {
     const Atoms atoms = ATOMS_AT_PARITY(0);

@@ -13,7 +13,7 @@ namespace {
 
 using kernels::ConstraintGroup;
 
-/// One end of a constraint.
+/// A constraint as seen from one of its atoms. Each constraint gives two of these.
 struct Link {
     std::uint32_t from;
     std::uint32_t to;
@@ -73,7 +73,8 @@ private:
         return constraint_group;
     }
 
-    /// The same whichever corner's links are given: a water from its apex, and any other from its lowest id.
+    /// The triangle that has the two `links` of one corner. The result is the same whichever corner is given, so that
+    /// `all` can list it once: a water's first atom is its apex, and any other triangle's is its lowest id.
     [[nodiscard]] ConstraintGroup triangle(std::span<const Link> links) const {
         if (links.size() != 2) refuse_shape(links.front().from);
         AtomIds<3> corners{links[0].from, links[0].to, links[1].to};
@@ -152,7 +153,7 @@ const ConstraintGroup* ConstraintSolver::constrain(const Box& box, const std::ve
         for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group))
             moves.of[k++] = positions[id] - reference[id];
 
-        // Never in closed form, so that the reference engine judges SETTLE.
+        // Waters take SHAKE here too, and never SETTLE, so that the result is an independent check of SETTLE.
         if (!kernels::shake(constraint_group.shape, &body, &moves)) return &constraint_group;
         for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group))
             positions[id] = reference[id] + moves.of[k++];

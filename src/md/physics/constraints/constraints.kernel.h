@@ -1,7 +1,9 @@
-// Constraints, a cluster at a time.
+// The constraint solvers, for one constraint group at a time: SHAKE, SETTLE, and RATTLE's projection of velocities.
 //
-// A cluster is a centre with up to four atoms on it, or a triangle. Link k joins the centre to atom k + 1, except that
-// a triangle's last link joins its atoms 1 and 2. Callers pass a `Shape` that is a constant, so that every loop unrolls
+// A constraint group is a set of atoms that constraints join. It is either a star, which is a centre (atom 0) with up
+// to four atoms on it, or a triangle. A link is one constraint, and leads from its tail atom to its head atom. Link k
+// joins the centre to atom k + 1, except that a triangle's last link joins its atoms 1 and 2. Groups share no atoms, so
+// each is solved alone. The step's kernels pass a `Shape` that is a compile-time constant, so that every loop unrolls
 // and every array stays in registers.
 #pragma once
 
@@ -11,22 +13,24 @@ BEGIN_KERNELS
 
 enum { MOST_LINKS = 4, MOST_MEMBERS = 5 };
 
-// The first five count the links. A water is a triangle with two like atoms at one distance from the centre.
+// The shapes of a group. From LONE_ATOM to STAR_4 the value is the number of links. WATER is a triangle whose atoms 1
+// and 2 have the same mass and the same distance from the centre, as SETTLE requires.
 enum { LONE_ATOM = 0, STAR_1, STAR_2, STAR_3, STAR_4, TRIANGLE, WATER };
 typedef int Shape;
 
 typedef struct {
     double lengths[MOST_LINKS];
-    uint atoms[MOST_MEMBERS];  // ids
+    uint atoms[MOST_MEMBERS];  // ids, or local indices in the engine's list of update groups
     Shape shape;
 } ConstraintGroup;
 
-// A vector for each atom of a cluster.
+// One vector for each atom of a constraint group.
 typedef struct {
     Vec3 of[MOST_MEMBERS];
 } Members;
 
-// A cluster where it is now.
+// What the solvers need of a constraint group: its present geometry, its masses, and the lengths that its links must
+// have.
 typedef struct {
     Members offsets;  // from the centre
     double inverse_masses[MOST_MEMBERS];
@@ -74,8 +78,11 @@ FUNCTION double coupling(Shape shape, const Body* body, int link, int pushed) {
     return sum;
 }
 
-// Adds impulses along the links to `changes`, such that `probes[k]` times the change across link k is `wanted[k]`.
-// The matrix is close to a positive definite one, so elimination needs no pivots.
+// The linear solve that SHAKE and RATTLE share. It finds impulses along the links of `body`, and adds their effect to
+// `changes`. For each link k, the dot product of `probes[k]` with that effect, head minus tail, is `wanted[k]`.
+// `wanted` is overwritten with the Lagrange multipliers.
+//
+// The matrix is close to a positive definite one, so Gauss-Jordan elimination needs no pivoting.
 FUNCTION void push_links(Shape shape, const Body* body, const Vec3* probes, double* wanted, Members* changes) {
     double matrix[MOST_LINKS][MOST_LINKS] = {{0}};
     FOR_EACH_LINK (row, shape) {
@@ -103,7 +110,7 @@ FUNCTION void push_links(Shape shape, const Body* body, const Vec3* probes, doub
     }
 }
 
-// Takes out all that would stretch a link: the second half of RATTLE.
+// Removes the part of `velocities` that would change the length of a link: the second half of RATTLE.
 FUNCTION void project_velocities(Shape shape, const Body* body, Members* velocities) {
     Vec3 links[MOST_LINKS];
     double wanted[MOST_LINKS] = {0};
@@ -114,7 +121,8 @@ FUNCTION void project_velocities(Shape shape, const Body* body, Members* velocit
     push_links(shape, body, links, wanted, velocities);
 }
 
-// SHAKE's equations, by Newton's method.
+// Corrects the displacements `moves` so that the links end with their lengths. It solves SHAKE's equations for all
+// links at once, by Newton's method, and returns false if that does not converge.
 FUNCTION bool shake(Shape shape, const Body* body, Members* moves) {
     enum { MOST_ROUNDS = 30 };
     for (int round = 0; round < MOST_ROUNDS; ++round) {
@@ -128,7 +136,7 @@ FUNCTION bool shake(Shape shape, const Body* body, Members* moves) {
             is_close = is_close && fabs(wanted[link]) < 1e-8 * square;
         }
         push_links(shape, body, links, wanted, moves);
-        if (is_close) return true;  // and that push has squared the error
+        if (is_close) return true;  // the correction just made has squared the remaining error
     }
     return false;
 }
@@ -137,10 +145,11 @@ FUNCTION Vec3 unit_vector(Vec3 v) {
     return fast_rsqrt(dot(v, v)) * v;
 }
 
-// The same equations for a water, in closed form: SETTLE (Miyamoto and Kollman, J. Comput. Chem. 13, 952).
+// Solves SHAKE's equations for a water in closed form: SETTLE (Miyamoto and Kollman, J. Comput. Chem. 13, 952). Returns
+// false if the displacements are so large that there is no solution.
 FUNCTION bool settle(const Body* body, Members* moves) {
-    // The molecule at rest: its centre is `ra` above the centre of mass, and the others `rb` below and `rc` to each
-    // side.
+    // The rigid molecule in its own plane: the centre atom is `ra` above the centre of mass, and the other two are `rb`
+    // below it and `rc` to each side.
     const double light_share =
         fast_divide(body->inverse_masses[0], 2 * body->inverse_masses[0] + body->inverse_masses[1]);
     const double rc = 0.5 * body->lengths[2];
@@ -155,7 +164,8 @@ FUNCTION bool settle(const Body* body, Members* moves) {
     const Vec3 b1 = b0 + moves->of[1] - centre;
     const Vec3 c1 = c0 + moves->of[2] - centre;
 
-    // Impulses lie in the old plane, so they leave each atom's height over it alone. That gives two angles.
+    // The impulses lie in the molecule's plane before the step, so they do not change any atom's height over that
+    // plane. That gives two of the three angles of the new orientation, phi and psi.
     const Vec3 z = unit_vector(cross(b0, c0));
     const Vec3 x = unit_vector(cross(a1, z));
     const Vec3 y = cross(z, x);
@@ -167,7 +177,7 @@ FUNCTION bool settle(const Body* body, Members* moves) {
     const double yb = -rb * cos_phi - rc * sin_psi * sin_phi;
     const double yc = -rb * cos_phi + rc * sin_psi * sin_phi;
 
-    // They exert no torque either, which gives the third: alpha sin + beta cos = gamma.
+    // The impulses exert no torque either, which gives the third angle: alpha sin(theta) + beta cos(theta) = gamma.
     const double alpha = xb * dot(b0 - c0, x) + yb * dot(b0, y) + yc * dot(c0, y);
     const double beta = xb * dot(c0 - b0, y) + yb * dot(b0, x) + yc * dot(c0, x);
     const double gamma = dot(cross(b0, b1) + cross(c0, c1), z);
@@ -183,13 +193,14 @@ FUNCTION bool settle(const Body* body, Members* moves) {
     return isfinite(cos_theta);
 }
 
-// Changes `moves` by impulses along the links as they lie now, so that the links have their lengths afterwards.
-// False if no such impulses are found.
+// Changes the displacements `moves` by impulses along the links as they lie before the step, so that the links have
+// their lengths after it. Returns false if no such impulses are found.
 FUNCTION bool constrain_moves(Shape shape, const Body* body, Members* moves) {
     return shape == WATER ? settle(body, moves) : shape == LONE_ATOM || shake(shape, body, moves);
 }
 
-// The mean by mass. A cluster with a frozen atom has that for its centre.
+// The mass-weighted mean of the members' vectors. A frozen atom counts as all but infinitely heavy, so it is the centre
+// of mass of its group.
 FUNCTION Vec3 mean_by_mass(Shape shape, const Body* body, const Members* vectors) {
     Vec3 sum = vec3(0, 0, 0);
     double total = 0;

@@ -1,12 +1,13 @@
-// One step of one cluster: integrator.kernel.h under the constraints of constraints.kernel.h. A lone atom gets exactly
-// what integrator.kernel.h gives it. As there, a stored velocity is half a step behind if `is_at_half_step`.
+// One time step of one constraint group: the integrator of integrate/integrator.kernel.h under the constraints of
+// constraints.kernel.h. A lone atom gets exactly the unconstrained step. Stored velocities are half a step behind the
+// positions (leapfrog) if `is_at_half_step`.
 //
-// RATTLE ends a step by projecting the velocities, with impulses along the links. The next step starts with impulses
-// along the same links, which take the projection's place. So a Verlet step solves only for the positions, and
-// velocities are projected only when they are looked at.
+// RATTLE ends a step by projecting the velocities, with impulses along the links (the constrained bonds). The next step
+// starts with impulses along the same links, which take the projection's place. So a Verlet step solves only for the
+// positions, and velocities are projected only when on-step velocities are asked for.
 //
 // A Langevin step is the "middle" scheme (Zhang, Liu, Yan, Tuckerman and Liu, J. Phys. Chem. A 123, 6056). The bath
-// must not act along the links, so what it does to the velocities is projected: one linear solve more.
+// must not act along the links, so its change to the velocities is projected, which costs one more linear solve.
 #pragma once
 
 #include "md/physics/constraints/constraints.kernel.h"
@@ -19,10 +20,12 @@ typedef struct {
     bool is_constrained;  // false if the constraints could not be met
 } ConstraintGroupMove;
 
-// From the moves that the members would make if they were free.
+// Corrects `move`, which holds the moves that the members would make if they were free, so that it keeps the
+// constraints.
 FUNCTION ConstraintGroupMove constrain_step(Shape shape, IntegratorParams integrator, const Body* body,
                                             ConstraintGroupMove move) {
-    // An atom ends the drift with its mean velocity plus a gain: half of all that the bath did to it.
+    // An atom ends the drift with its mean velocity, displacement / dt, plus a gain, which is half of the bath's change
+    // to its velocity. The displacements are constrained and the gains projected, and the two give the new velocities.
     const double rate = fast_divide(1, integrator.dt);
     const bool has_gains = integrator.scheme != SCHEME_VERLET;
     Members displacements;
@@ -53,8 +56,8 @@ FUNCTION ConstraintGroupMove take_constraint_group_step(Shape shape, IntegratorP
     return constrain_step(shape, integrator, body, move);
 }
 
-// The velocities on a step, from the stored ones and the forces on that step. With no kick owed they are the stored
-// ones, bit for bit.
+// The members' velocities at the time of their positions, from the stored velocities and the forces at those positions.
+// Unless `is_at_half_step`, they are the stored velocities, bit for bit.
 FUNCTION Members constraint_group_velocities_on_step(Shape shape, IntegratorParams integrator, bool is_at_half_step,
                                                      const Body* body, const Members* stored, const Members* forces) {
     Members velocities;
@@ -70,7 +73,7 @@ typedef struct {
     double xx, yy, zz, xy, xz, yz;
 } Symmetric;
 
-// Adds the symmetric part of a (x) b.
+// Adds the symmetric part of the outer product a (x) b to `sum`.
 FUNCTION void add_product(Symmetric* sum, Vec3 a, Vec3 b) {
     sum->xx += a.x * b.x;
     sum->yy += a.y * b.y;
@@ -80,7 +83,8 @@ FUNCTION void add_product(Symmetric* sum, Vec3 a, Vec3 b) {
     sum->yz += 0.5 * (a.y * b.z + a.z * b.y);
 }
 
-// A cluster's share of the fields of md::Measurement that have these names.
+// One constraint group's contribution to the fields of md::Measurement that have these names; model/engine.hpp defines
+// them.
 typedef struct {
     double kinetic;
     double force_squares;
@@ -89,7 +93,7 @@ typedef struct {
     Symmetric centre_forces;
 } ConstraintGroupSums;
 
-// `velocities` are those on the step.
+// `velocities` must be on the step, as `constraint_group_velocities_on_step` gives them, and not at the half step.
 FUNCTION ConstraintGroupSums measure_constraint_group(Shape shape, const Body* body, const Members* velocities,
                                                       const Members* forces) {
     Members accelerations;

@@ -6,19 +6,20 @@
 
 namespace quadrel::md {
 
-/// Some directions in space: none, a line, a plane, or all.
+/// A linear subspace of the directions in space: none, a line, a plane, or all. momentum.hpp uses it to say which
+/// components of the total momentum a system conserves.
 class Directions {
 public:
-    /// Those that are perpendicular to each of `vectors`, which may be zero or depend on each other.
+    /// The directions that are perpendicular to all of `vectors`, which may be zero or linearly dependent.
     static Directions across(const std::vector<Vec3>& vectors);
 
     [[nodiscard]] bool empty() const { return left_out_.size() == 3; }
 
-    /// The projection of `vector` onto them.
+    /// The projection of `vector` onto this subspace.
     [[nodiscard]] Vec3 part_of(Vec3 vector) const;
 
 private:
-    std::vector<Vec3> left_out_;  ///< orthonormal
+    std::vector<Vec3> left_out_;  ///< an orthonormal basis of the directions outside this subspace
 };
 
 }  // namespace quadrel::md

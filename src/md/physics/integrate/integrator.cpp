@@ -20,7 +20,8 @@ kernels::IntegratorParams integrator_at_rest(const System& system) {
                                          : 0;
     integrator.keeps_forces = system.has_collisions() && system.has_forces() ? 1 : 0;
 
-    // Flight between collisions is exact at any length.
+    // A move longer than `longest_jump` counts as a blow-up. Hard spheres with no pair force have no such limit, since
+    // flight between collisions is exact at any length.
     const bool is_exact = system.has_collisions() && range == 0;
     const bool has_cutoff = range > 0 && std::isfinite(range);
     const double beyond_forces = has_cutoff ? 10 * range : 30 * std::max(atom_size(system), system.units.angstrom);

@@ -1,8 +1,9 @@
-// One step of one atom.
+// One time step of one unconstrained atom, for the engine and the reference alike.
 //
 // Velocity Verlet ends a step with a half kick from the new forces, and starts the next with a half kick from the same
-// forces. So a step here takes the forces once: it pays the half kick that the step before still owes, and leaves its
-// own last half kick owed. A stored velocity is therefore half a step behind, if `is_at_half_step`.
+// forces. So a step here takes the forces once, as leapfrog does: it applies the closing half kick of the step before,
+// and leaves its own closing half kick to the next. A stored velocity is therefore half a step behind its position, if
+// `is_at_half_step`. That flag is false at the start and after the velocities have been synchronised.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -10,7 +11,8 @@
 
 BEGIN_KERNELS
 
-// The letters give the order of kicks (B), drifts (A) and the bath (O). Collisions need the drift in one piece.
+// BAOAB and OBAB are Langevin schemes, whose letters give the order of kicks (B), drifts (A) and the bath (O). OBAB is
+// for systems with collisions, which need the drift in one piece.
 enum { SCHEME_VERLET = 0, SCHEME_BAOAB = 1, SCHEME_EULER = 2, SCHEME_OBAB = 3 };
 
 typedef struct {
@@ -20,17 +22,18 @@ typedef struct {
     double longest_jump;    // an atom that goes further in one step has blown up
     uint64 seed;
     int scheme;
-    int flat;                 // two dimensions
+    int flat;                 // the system is two-dimensional, so the bath leaves z alone
     int has_external_forces;  // there are fields or Lennard-Jones walls
-    int keeps_forces;         // for the collisions that follow the kick
+    int keeps_forces;         // a step stores each atom's total force, for the collisions that follow the kick
 } IntegratorParams;
 
 typedef struct {
     Vec3 displacement;
-    Vec3 velocity;  // as stored
+    Vec3 velocity;  // to be stored: without the closing half kick
 } Move;
 
-// The velocity on a step, from the stored one and the acceleration on that step. Euler steps never leave a kick owed.
+// The velocity at the time of the position, from the stored velocity and the acceleration at that position. Euler's
+// scheme has no half kicks, so its stored velocities are always on the step.
 FUNCTION Vec3 velocity_on_step(IntegratorParams integrator, bool is_at_half_step, Vec3 stored, Vec3 acceleration) {
     return stored + (is_at_half_step && integrator.scheme != SCHEME_EULER ? 0.5 * integrator.dt : 0.0) * acceleration;
 }
@@ -39,7 +42,8 @@ FUNCTION bool has_bath(IntegratorParams integrator) {
     return integrator.scheme == SCHEME_BAOAB || integrator.scheme == SCHEME_OBAB;
 }
 
-// What the bath adds to an atom's velocity, beside its friction.
+// The random kick that the Langevin bath adds to an atom's velocity, beside its friction. It depends on the seed, the
+// step and the atom's id, and so not on the order of the atoms or on which rank has them.
 FUNCTION Vec3 random_kick_for(IntegratorParams integrator, int64 step, uint id, double inverse_mass) {
     if (!has_bath(integrator)) return vec3(0, 0, 0);
     Vec3 random_kick =
@@ -74,7 +78,7 @@ FUNCTION Move take_step(IntegratorParams integrator, bool is_at_half_step, doubl
     return move;
 }
 
-// False for a displacement that is not finite, too.
+// Whether a move is shorter than `longest_jump`. The comparison is false for a displacement that is not finite, too.
 FUNCTION bool is_sound(IntegratorParams integrator, Move move) {
     return dot(move.displacement, move.displacement) < integrator.longest_jump * integrator.longest_jump;
 }

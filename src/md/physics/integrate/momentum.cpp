@@ -6,7 +6,7 @@
 namespace quadrel::md {
 namespace {
 
-/// A net charge under this share of all charges' sizes is the round-off of a file's digits.
+/// A net charge below this fraction of the sum of |q| counts as zero: it comes from the rounding of charges in a file.
 constexpr double least_net_charge = 1e-6;
 
 std::vector<Vec3> held_directions(const System& system) {

@@ -1,4 +1,5 @@
-// Which parts of the total momentum a system keeps. Forces between atoms never change it.
+// Which components of the total momentum a system conserves. Forces between atoms never change it; walls, fields,
+// position restraints and frozen atoms do.
 #pragma once
 
 #include "md/model/system.hpp"
@@ -6,8 +7,8 @@
 
 namespace quadrel::md {
 
-/// Where nothing holds the centre of mass back, so that a motion of the whole is no heat: along every wall, since
-/// walls are smooth. Restraints and frozen atoms leave none.
+/// The directions in which nothing holds the centre of mass back, so that centre-of-mass motion along them is not heat.
+/// They are parallel to every wall, since walls are smooth. A system with position restraints or frozen atoms has none.
 Directions free_directions(const System& system);
 
 /// Those of the free directions in which no field drives the centre of mass either.

@@ -17,7 +17,7 @@ double energy_beyond(const kernels::LennardJonesTerms& terms, double from) {
     return terms.repulsion / (108 * std::pow(from, 9)) - terms.attraction / (18 * std::pow(from, 3));
 }
 
-/// The integral of r^2 U(r) (1 - S(r)) across the switch, by Simpson's rule.
+/// The integral of r^2 U(r) (1 - S(r)) over the range of the switching function S, by Simpson's rule.
 double energy_lost_to_switch(const kernels::PairRules& rules, const kernels::LennardJonesTerms& terms, double cutoff) {
     constexpr int intervals = 1000;
     const double width = (cutoff - rules.switch_start) / intervals;

@@ -1,3 +1,5 @@
+// Whole-system quantities on the host: the tail correction, kinetic energy, degrees of freedom, centre-of-mass motion
+// and initial velocities.
 #pragma once
 
 #include <cstdint>
@@ -9,22 +11,25 @@
 
 namespace quadrel::md {
 
-/// What the cutoff and the switch take from the Lennard-Jones terms, for a uniform fluid.
+/// The long-range dispersion correction: what the cutoff and the switch take from the Lennard-Jones energy and virial,
+/// for a uniform fluid.
 struct TailCorrection {
     double energy = 0;
     double virial = 0;  ///< adds to the trace: P = (2 K + trace W + virial) / 3 V
 };
 
-/// Zero unless the force field asks for it. For the volume of `system.box`; both numbers go as one over the volume.
+/// The correction for the volume of `system.box`; both of its numbers go as one over the volume. It is zero unless the
+/// force field asks for it.
 TailCorrection tail_correction(const System& system);
 
 double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& velocities);
 
-/// d for each atom that has a mass, in d dimensions, less one for each constraint, and less d where the total momentum
-/// is held fixed and anything is left.
+/// In d dimensions, each atom that has a mass gives d degrees of freedom, and each constraint takes one. A fixed total
+/// momentum takes d more, unless that would leave none.
 double degrees_of_freedom(const System& system, bool momentum_is_fixed);
 
-/// Of the centre of mass.
+/// The velocity of the centre of mass. Each rank of `communicator` passes its own atoms, and an allreduce sums over
+/// them.
 Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& velocities,
                      comm::Communicator& communicator = comm::Communicator::alone());
 
@@ -32,8 +37,9 @@ Vec3 centre_velocity(std::span<const double> masses, const std::vector<Vec3>& ve
 void remove_com_motion(std::span<const double> masses, std::vector<Vec3>& velocities,
                        comm::Communicator& communicator = comm::Communicator::alone());
 
-/// Maxwell-Boltzmann velocities with no total momentum, scaled to `temperature` exactly. They keep the constraints as
-/// those lie in `positions`. In a group, each rank draws its share of the ids, and there must be no constraints.
+/// Maxwell-Boltzmann velocities with no total momentum, scaled to `temperature` exactly. They satisfy the constraints
+/// at `positions`. If `communicator` has several ranks, each gets the velocities of its share of the ids, and there
+/// must be no constraints.
 std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>& positions, double temperature,
                                   std::uint64_t seed, comm::Communicator& communicator = comm::Communicator::alone());
 

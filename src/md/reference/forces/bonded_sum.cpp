@@ -7,13 +7,13 @@
 namespace quadrel::md {
 namespace {
 
-/// Each `add` adds forces and virial, and returns the energy.
+/// Sums bonded terms into an Evaluation. Each `add` adds the forces and the virial, and returns the energy.
 class BondedSum {
 public:
     BondedSum(const System& system, const std::vector<Vec3>& positions, Evaluation& total)
         : geometry_(system.topology, system.box, positions), total_(total) {}
 
-    /// `forces_of` takes a law and the links.
+    /// `forces_of` takes a term's parameters, and then the vectors from each of its atoms to the next.
     template <class Term, class Forces>
     double add(const std::vector<Term>& terms, Forces forces_of) {
         double energy = 0;
@@ -53,15 +53,15 @@ public:
         const kernels::TermResult result = kernels::restraint_forces(params_of(restraint), offset);
         total_.forces[restraint.atoms[0]] += result.forces[0];
 
-        // From the centre of the restraint's body, which is what a barostat scales. The symmetric part leaves out the
-        // torque on that body.
+        // The virial's lever arm starts at the centre of the restraint's rigid body, since that centre is what a
+        // barostat scales. Taking the symmetric part leaves out the torque on the body.
         const Vec3 lever = offset + restraint.arm;
         total_.add_virial(lever / 2, result.forces[0]);
         total_.add_virial(result.forces[0], lever / 2);
         return result.energy;
     }
 
-    /// From each atom to the next.
+    /// The vectors from each atom of a term to the next.
     template <std::size_t count>
     [[nodiscard]] std::array<Vec3, count - 1> links_of(const AtomIds<count>& atoms, Imaging imaging) const {
         std::array<Vec3, count - 1> links;

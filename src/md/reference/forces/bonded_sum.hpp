@@ -6,7 +6,8 @@
 
 namespace quadrel::md {
 
-/// Every term of the topology but the weighted pairs, which belong to the force field.
+/// Adds the forces, energies and virial of the topology's bonded terms, scaled 1-4 pairs and position restraints to
+/// `total`. Weighted pairs use the force field's pair potential, and are left to `add_pairs`.
 void add_bonded_terms(const System& system, const MapTable& maps, const std::vector<Vec3>& positions,
                       Evaluation& total);
 

@@ -1,5 +1,6 @@
-// 1 / r = erfc(alpha r) / r + erf(alpha r) / r. The first part is summed over nearest images, and the second over
-// waves.
+// Ewald's splitting is 1 / r = erfc(alpha r) / r + erf(alpha r) / r. The first part is summed in real space, over
+// nearest images. The second, smooth part is summed in reciprocal space, over wave vectors k ("waves"). Alpha is not
+// the run's: it is chosen so that the real-space sum converges within half the box.
 
 #include "md/reference/forces/ewald_sum.hpp"
 
@@ -40,7 +41,8 @@ public:
             });
     }
 
-    /// The waves hold the smooth part of every pair, and of each charge with itself.
+    /// The reciprocal sum includes the smooth part of every pair, and of each charge with itself. This subtracts the
+    /// self-energy and the smooth part of the excluded pairs.
     void take_out_excluded_pairs(Evaluation& total) const {
         for (std::size_t id = 0; id < system_.size(); ++id) total.sums.coulomb -= charges(id, id) * slope_of_erf(0) / 2;
 
@@ -82,7 +84,8 @@ public:
         for (std::size_t axis = 0; axis < 3; ++axis) total.sums.virial[axis][axis] += energy;
     }
 
-    /// Along a row of waves, an atom's phase turns by the same angle from each to the next.
+    /// The reciprocal sum. Along a row of wave vectors, an atom's phase exp(i k.r) changes by the same factor from each
+    /// to the next, so a complex product takes the place of a sine and a cosine.
     void add_waves(Evaluation& total) const {
         const Vec3 stride = wave_vector(0, 0, 1);
         const std::vector<std::complex<double>> turns = phases_of(stride);
@@ -106,14 +109,15 @@ private:
         return constant_ * system_.charges[i] * system_.charges[j];
     }
 
-    /// Of erf(alpha r), by r.
+    /// The derivative of erf(alpha r) with respect to r.
     [[nodiscard]] double slope_of_erf(double r) const {
         return 2 * inv_sqrtpi * alpha_ * std::exp(-alpha_ * alpha_ * r * r);
     }
 
     [[nodiscard]] Vec3 wave_vector(double a, double b, double c) const { return 2 * pi * combine(dual_, {a, b, c}); }
 
-    /// One of each two opposite waves.
+    /// The wave vectors within the reciprocal cutoff, in rows along the third reciprocal axis. Only one of k and -k is
+    /// listed.
     [[nodiscard]] std::vector<Row> rows_of_waves() const {
         const double longest = 2 * alpha_ * depth;
         const auto most = [&](std::size_t axis) {
@@ -139,7 +143,7 @@ private:
         return phases;
     }
 
-    /// With its opposite.
+    /// Adds the terms of both k and -k. `phases` holds exp(i k.r) for each atom.
     void add_wave(Vec3 k, const std::vector<std::complex<double>>& phases, Evaluation& part) const {
         std::complex<double> structure;
         for (std::size_t id = 0; id < phases.size(); ++id) structure += system_.charges[id] * phases[id];

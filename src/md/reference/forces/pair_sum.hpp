@@ -1,3 +1,4 @@
+// The reference engine's non-bonded forces: a loop over all pairs, with no neighbour list.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,10 @@
 
 namespace quadrel::md {
 
-/// Calls `add(i, j, separation, part)` for each pair that is closer than `range` and not excluded, as `add_in_parts`
-/// does. The separation is from j to i.
+/// Calls `add(i, j, separation, part)` once for each pair whose nearest images are closer than `range`, unless the pair
+/// is excluded. `separation` leads from j to i. The calls may come from several threads, so `add` must write only to
+/// `part`, which `add_in_parts` then adds to `total`. The topology's exclusions must be sorted, with the lower id
+/// first.
 template <class Add>
 void add_for_each_pair(const System& system, const std::vector<Vec3>& positions, double range, Evaluation& total,
                        Add add) {
@@ -28,7 +31,8 @@ void add_for_each_pair(const System& system, const std::vector<Vec3>& positions,
     });
 }
 
-/// The force field's pairs, weighted ones too. Under PME it leaves the charges of all others to `add_ewald_sum`.
+/// Adds the force field's pair interactions to `total`, those of weighted pairs included. Under PME, the Coulomb forces
+/// of all but the weighted pairs are left to `add_ewald_sum`.
 void add_pairs(const System& system, const std::vector<Vec3>& positions, Evaluation& total);
 
 }  // namespace quadrel::md
