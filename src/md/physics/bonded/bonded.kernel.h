@@ -1,4 +1,6 @@
-// Bonded terms, in fp64. model/topology.hpp has the definitions, and bonded_terms.hpp makes the laws.
+// The energy and forces of each kind of bonded term, in fp64. The engine and the reference share these formulas.
+// md/model/topology.hpp defines the potentials, and bonded_terms.hpp converts the topology's terms to the parameters
+// here.
 //
 // A term's atoms are a, b, c and d, in the topology's order. Each comes as its offset from the one before: ab = b - a.
 #pragma once
@@ -14,7 +16,7 @@ typedef struct {
 
 typedef struct {
     double stiffness;
-    double reach_squared;
+    double reach_squared;  // R0^2, where R0 is the bond's greatest length
     double epsilon;
     double sigma_squared;
 } FeneParams;
@@ -48,17 +50,20 @@ typedef struct {
     int is_unsigned;
 } ImproperParams;
 
-// U = the sum of of[i][j] s^i t^j, as s and t go from 0 to 1 along phi and psi.
+// One square of a CMAP's grid, as a bicubic polynomial: U is the sum of of[i][j] s^i t^j, where s and t go from 0 to 1
+// across the square along phi and psi.
 typedef struct {
     double of[4][4];
 } MapPatch;
 
-// Patch i along phi and j along psi is number first_patch + i + size j.
+// A CMAP of `size` x `size` patches. The patch that is i-th along phi and j-th along psi has the index first_patch + i
+// + size j.
 typedef struct {
     uint first_patch;
     uint size;
 } MapParams;
 
+// A 1-4 pair: U = repulsion / r^12 - attraction / r^6 + charges / r.
 typedef struct {
     double repulsion;
     double attraction;
@@ -72,10 +77,10 @@ typedef struct {
 typedef struct {
     Vec3 forces[4];  // on a, b, c and d; zero past the term's last atom
     double energy;
-    double coulomb;  // of a scaled pair; not in `energy`
+    double coulomb;  // the Coulomb energy of a scaled or weighted pair, which `energy` leaves out
 } TermResult;
 
-// The energy is in `phi`.
+// The forces of a CMAP term on the atoms of each of its two dihedrals. The whole energy is in `phi`.
 typedef struct {
     TermResult phi;
     TermResult psi;
@@ -86,14 +91,14 @@ FUNCTION TermResult term_result(double energy, Vec3 on_a, Vec3 on_b, Vec3 on_c, 
     return result;
 }
 
-// One over the root, but finite at zero: a force that has no direction comes out as none.
+// The inverse square root, but finite at zero, so that a force with no direction comes out as zero and not as NaN.
 FUNCTION double finite_rsqrt(double square) {
     return fast_rsqrt(square + 1e-200);
 }
 
 // Two atoms.
 
-// `force_over_r` is positive if they repel.
+// `force_over_r` is positive if the atoms repel.
 FUNCTION TermResult central_forces(double energy, double force_over_r, Vec3 ab) {
     return term_result(energy, -force_over_r * ab, force_over_r * ab, vec3(0, 0, 0), vec3(0, 0, 0));
 }
@@ -105,7 +110,7 @@ FUNCTION TermResult bond_forces(BondParams params, Vec3 ab) {
     return central_forces(0.5 * params.stiffness * stretch * stretch, -params.stiffness * stretch * inverse_r, ab);
 }
 
-// Not finite at or past the reach.
+// FENE plus the WCA repulsion. The result is not finite once the bond is as long as R0.
 FUNCTION TermResult fene_forces(FeneParams params, Vec3 ab) {
     const double r2 = dot(ab, ab);
     const double slack = max(1 - r2 / params.reach_squared, 0.0);
@@ -136,7 +141,7 @@ FUNCTION TermResult scaled_pair_forces(ScaledPairParams params, Vec3 ab) {
     return result;
 }
 
-// `offset` is that of the atom from where it is held.
+// A position restraint. `offset` runs from the reference position to the atom.
 FUNCTION TermResult restraint_forces(RestraintParams params, Vec3 offset) {
     const Vec3 none = vec3(0, 0, 0);
     return term_result(0.5 * params.stiffness * dot(offset, offset), -params.stiffness * offset, none, none, none);
@@ -174,14 +179,15 @@ FUNCTION TermResult cosine_angle_forces(CosineAngleParams params, Vec3 ab, Vec3 
 
 // A dihedral angle and its gradient, after Blondel and Karplus (J. Comput. Chem. 17, 1132).
 typedef struct {
-    Vec3 by_a;
-    Vec3 by_d;
+    Vec3 by_a;  // the gradient of the angle by the position of a
+    Vec3 by_d;  // and by that of d
     SinCos angle;
-    double lever_a;  // how far a lies before b along the axis, in lengths of the axis
-    double lever_d;  // and d past c
+    double lever_a;  // how far a lies before b along the axis bc, in lengths of that axis
+    double lever_d;  // how far d lies past c, in the same unit
 } Dihedral;
 
-// Where three atoms lie in a line to round-off there is no angle. It then counts as zero, and has no gradient.
+// Where three of the atoms lie in a line to within round-off, the angle is undefined. It then counts as zero, and has
+// no gradient.
 FUNCTION Dihedral dihedral_of(Vec3 ab, Vec3 bc, Vec3 cd) {
     const Vec3 near_normal = cross(ab, bc);
     const Vec3 far_normal = cross(bc, cd);
@@ -214,6 +220,7 @@ FUNCTION TermResult twisting_forces(double energy, double slope, Dihedral dihedr
     return term_result(energy, on_a, along_axis - on_a, -1.0 * (along_axis + on_d), on_d);
 }
 
+// The angle a - b.
 FUNCTION SinCos turn_less(SinCos a, SinCos b) {
     const SinCos difference = {a.cosine * b.cosine + a.sine * b.sine, a.sine * b.cosine - a.cosine * b.sine};
     return difference;
@@ -240,14 +247,15 @@ FUNCTION TermResult improper_forces(ImproperParams params, Vec3 ab, Vec3 bc, Vec
     return twisting_forces(0.5 * params.stiffness * excess * excess, slope, dihedral);
 }
 
-// Two dihedral angles.
+// Two dihedral angles: CMAP.
 
 typedef struct {
-    double within;  // from 0 to 1
+    double within;  // how far across the patch, from 0 to 1
     uint patch;
 } MapPlace;
 
-// Inside the map for an angle that is not finite, too.
+// Where an angle falls along one axis of a CMAP. The patch lies inside the map even if the angle is not finite, so that
+// a blow-up cannot cause a read out of bounds.
 FUNCTION MapPlace place_on_map(SinCos angle, uint size, double patches_per_radian) {
     const double signed_place = atan2(angle.sine, angle.cosine) * patches_per_radian;
     const double place = signed_place < 0 ? signed_place + size : signed_place;

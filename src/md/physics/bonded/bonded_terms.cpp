@@ -20,7 +20,8 @@ struct Sheet {
 };
 
 /// The slopes, per grid step, of the periodic cubic splines that run along (di, dj). They solve
-/// slope[k - 1] + 4 slope[k] + slope[k + 1] = 3 (value[k + 1] - value[k - 1]). Each sweep at least halves the error.
+/// slope[k - 1] + 4 slope[k] + slope[k + 1] = 3 (value[k + 1] - value[k - 1]). Each Gauss-Seidel sweep at least halves
+/// the error, so 54 of them reach the round-off of a double.
 Sheet slopes_along(const Sheet& sheet, std::size_t di, std::size_t dj) {
     const std::size_t size = sheet.size;
     Sheet slopes{size, std::vector<double>(size * size)};
@@ -39,7 +40,7 @@ Sheet slopes_along(const Sheet& sheet, std::size_t di, std::size_t dj) {
 
 using Cubic = std::array<double, 4>;
 
-/// The cubic with these values and slopes at 0 and 1.
+/// The cubic with these values and slopes at 0 and 1, as coefficients by rising power.
 Cubic hermite(double start, double end, double start_slope, double end_slope) {
     const double rise = end - start;
     return {start, start_slope, 3 * rise - 2 * start_slope - end_slope, start_slope + end_slope - 2 * rise};

@@ -1,3 +1,4 @@
+// Converts the bonded terms of a Topology to the parameters that the formulas in bonded.kernel.h take.
 #pragma once
 
 #include <vector>
@@ -17,12 +18,13 @@ kernels::ImproperParams params_of(const HarmonicTorsion& torsion);
 kernels::ScaledPairParams params_of(const ScaledPair& pair, const Coulomb& coulomb);
 kernels::RestraintParams params_of(const Restraint& restraint);
 
+/// All of a topology's CMAPs, in the form that `map_forces` takes.
 struct MapTable {
     std::vector<kernels::MapParams> all_params;  ///< by `TorsionPair::map`
     std::vector<kernels::MapPatch> patches;
 };
 
-/// Bicubic patches, whose slopes at the grid points are those of periodic cubic splines.
+/// Interpolates each map with bicubic patches, whose slopes at the grid points are those of periodic cubic splines.
 MapTable map_table(const std::vector<CorrectionMap>& maps);
 
 }  // namespace quadrel::md

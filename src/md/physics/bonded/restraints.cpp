@@ -16,6 +16,7 @@ constexpr std::size_t least_atoms_of_macromolecule = 300;
 
 using BoxAxes = std::array<bool, 3>;
 
+/// Does the work of `find_rigid_bodies`, on a copy of the positions in which each molecule is whole.
 class RigidBodies {
 public:
     RigidBodies(const System& system, const Box& box, std::vector<Vec3> positions, std::vector<Restraint>& restraints)
@@ -58,11 +59,13 @@ public:
     }
 
 private:
+    /// Groups the `chosen` molecules into complexes, and makes each whole. `reach` is the contact distance, in atom
+    /// sizes.
     std::vector<Complex> gather(std::span<const std::uint32_t> chosen, double reach) {
         return gather_complexes(molecules_, chosen, box_, reach * atom_size_, positions_);
     }
 
-    /// By contacts or by bonds.
+    /// The box vectors along which a complex joins its own periodic image, by contacts or by bonds.
     [[nodiscard]] BoxAxes reaches_round(const Complex& complex) const {
         BoxAxes axes = complex.percolates;
         for (const std::uint32_t molecule : complex.molecules) {
@@ -71,6 +74,7 @@ private:
         return axes;
     }
 
+    /// The directions at right angles to these box vectors, in which a body that reaches round them can still be rigid.
     [[nodiscard]] Directions across(BoxAxes axes) const {
         std::vector<Vec3> vectors;
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -79,7 +83,8 @@ private:
         return Directions::across(vectors);
     }
 
-    /// Of a complex that reaches round the box: the finite complexes of its macromolecules, and every other molecule.
+    /// Splits a complex that reaches round the box into rigid bodies. Each finite complex of its macromolecules is one
+    /// body, and every other molecule is a body of its own.
     std::vector<Complex> bodies_within(const Complex& whole) {
         std::vector<Complex> bodies;
         std::vector<std::uint32_t> large;
@@ -100,12 +105,13 @@ private:
         return bodies;
     }
 
-    /// The image of a restraint's position that belongs with the whole complex.
+    /// The periodic image of a reference position that lies nearest its atom, and so belongs with the whole complex.
     [[nodiscard]] Vec3 point_of(const Restraint& restraint) const {
         const Vec3 atom = positions_[restraint.atoms[0]];
         return atom + images_.nearest(restraint.position - atom);
     }
 
+    /// The mean of a complex's reference positions.
     [[nodiscard]] Vec3 centre_of(const Complex& complex) const {
         Vec3 sum;
         double count = 0;
@@ -132,7 +138,7 @@ private:
     std::vector<Vec3> positions_;
     double atom_size_ = 0;
 
-    // By molecule.
+    // By molecule: its restraints, and the box vectors along which its bonds close a loop round the box.
     std::vector<std::vector<Restraint*>> held_;
     std::vector<BoxAxes> bonded_round_;
 };

@@ -13,7 +13,8 @@
 namespace quadrel::md {
 namespace {
 
-/// The coefficient of the Chebyshev polynomial of this degree in the screen.
+/// The coefficient of the Chebyshev polynomial of this degree in the Ewald correction polynomial, by Gauss-Chebyshev
+/// quadrature.
 double chebyshev_term(double alpha, double cutoff, int degree) {
     constexpr int nodes = 64;
     double sum = 0;
@@ -25,7 +26,7 @@ double chebyshev_term(double alpha, double cutoff, int degree) {
     return sum * (degree == 0 ? 1 : 2) / nodes;
 }
 
-/// The least count from `wanted` up that has no prime factor above 7, which every FFT takes well.
+/// The least even count from `wanted` up that has no prime factor above 7, which every FFT takes well.
 int smooth_count(double wanted) {
     for (auto count = static_cast<int>(std::ceil(wanted));; ++count) {
         int rest = count;
@@ -45,11 +46,14 @@ double ewald_splitting(const Coulomb& coulomb) {
 std::vector<double> ewald_correction(const Coulomb& coulomb) {
     const double alpha = ewald_splitting(coulomb);
     const double cutoff = coulomb.cutoff;
+    // `jump` is the real-space force over r that the cutoff drops. The first term that a fit leaves out estimates its
+    // error.
     const double jump = std::pow(cutoff, -3) - kernels::smooth_part(alpha, cutoff * cutoff).force_over_r;
     const bool short_will_do = std::abs(chebyshev_term(alpha, cutoff, kernels::SHORT_CORRECTION)) < jump / 50;
     const int length = short_will_do ? kernels::SHORT_CORRECTION : kernels::LONG_CORRECTION;
 
-    // T(n + 1) = 2 u T(n) - T(n - 1), from T(0) = 1 and T(-1) = u.
+    // Converts the Chebyshev series to powers of u. `present` and `before` hold the coefficients of T(n) and T(n - 1),
+    // and T(n + 1) = 2 u T(n) - T(n - 1), from T(0) = 1 and T(-1) = u.
     std::vector<double> correction(length);
     std::vector<double> present(length + 1);
     std::vector<double> before(length + 1);
@@ -66,8 +70,8 @@ std::vector<double> ewald_correction(const Coulomb& coulomb) {
 }
 
 MeshSize choose_mesh(const Coulomb& coulomb, const Box& box) {
-    // The error goes as (alpha spacing)^order. The factors keep it under half that of the cutoff in water,
-    // and near the tolerance for molecules on a lattice, whose errors add up in step.
+    // The mesh's error goes as (alpha spacing)^order. The factors 1.4 and 1.6 keep that error under half of the
+    // cutoff's in water, and near the tolerance for molecules on a lattice, whose errors add up coherently.
     const bool is_tight = coulomb.tolerance < 1e-4;
     MeshSize mesh{{}, is_tight ? kernels::MOST_ORDER : kernels::USUAL_ORDER};
     const double spacing =

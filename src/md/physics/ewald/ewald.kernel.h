@@ -13,12 +13,12 @@ typedef struct {
     double force_over_r;
 } SmoothPart;
 
-// For unit charges, which may coincide.
+// The smooth part for two unit charges at the squared distance `r2`, which may be zero.
 FUNCTION SmoothPart smooth_part(double alpha, double r2) {
     const double at_zero = 1.1283791670955126 * alpha;  // 2 alpha / sqrt(pi)
     const double x2 = alpha * alpha * r2;
     SmoothPart part;
-    if (x2 < 1e-3) {  // Taylor's series, since the closed form cancels
+    if (x2 < 1e-3) {  // Taylor's series, since the closed form loses its digits to cancellation
         part.energy = at_zero * (1 - x2 * (1.0 / 3 - x2 * (1.0 / 10 - x2 * (1.0 / 42))));
         part.force_over_r = at_zero * alpha * alpha * (2.0 / 3 - x2 * (2.0 / 5 - x2 * (1.0 / 7 - x2 * (1.0 / 27))));
     } else {

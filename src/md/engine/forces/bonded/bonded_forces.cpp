@@ -6,12 +6,14 @@
 namespace quadrel::md {
 namespace {
 
+/// Under PME a weighted pair takes its share of the plain q q / r, and not of the real-space part alone.
 kernels::PairRules rules_for_weighted_pairs(ForceField force_field) {
     if (force_field.coulomb.method == CoulombMethod::pme) force_field.coulomb = {CoulombMethod::plain};
     return pair_rules(force_field);
 }
 
-/// A thread to each item. Items differ widely in their work, which a GPU then shares out by itself.
+/// A launch shape with a thread for each item. Items differ widely in their work, and a GPU balances that load by
+/// itself as it schedules the groups.
 device::Shape thread_for_each(std::size_t items, std::size_t group_size) {
     return {items / group_size + 1, group_size};
 }

@@ -8,15 +8,19 @@
 
 namespace quadrel::md {
 
-/// Leaves the bonded forces where `force_on` finds them.
+/// The bonded forces on the device: holds a TermTable's buffers, and makes the launches of terms.kernel.h. These also
+/// cover position restraints, 1-4 pairs and PME's corrections for excluded pairs. The launches leave the forces where
+/// `force_on` in core/indexed_atoms.kernel.h finds them.
 class BondedForces {
 public:
     BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table);
 
-    /// Ends a rebuild on a rank among several.
+    /// With domain decomposition, lists the near terms that have an atom which this rank owns. It is the last part of
+    /// each rebuild on several ranks, and must not be called on a single rank.
     void choose_terms() const;
 
-    /// For a step, or for a measurement if `parity` is MEASURING.
+    /// The launches for a step attempt of this parity, in order. If `parity` is MEASURING they are for a measurement,
+    /// and also add up the energies and the virial.
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const;
 
     [[nodiscard]] std::size_t bytes() const {
@@ -46,8 +50,8 @@ private:
     device::Buffer<kernels::MapPatch> patches_;
     device::Buffer<kernels::RestraintReference> references_;
     device::Buffer<std::uint32_t> slot_starts_;
-    device::Buffer<Vec3> slots_;
-    device::Buffer<std::uint32_t> chosen_;
+    device::Buffer<Vec3> slots_;            ///< a force for each member of each term
+    device::Buffer<std::uint32_t> chosen_;  ///< from `choose_terms`: a count, then indices of terms; empty on one rank
 };
 
 }  // namespace quadrel::md

@@ -1,4 +1,6 @@
-// The kinds of bonded term: those of bonded/bonded.kernel.h, and the pairs that the lists leave out.
+// The kinds of term that terms.kernel.h works out, and their parameters. Besides the bonded terms of
+// physics/bonded/bonded.kernel.h, there are two kinds for pairs that the neighbour lists exclude, whose formulas are
+// here: weighted pairs, and PME's corrections.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
@@ -8,7 +10,8 @@
 
 BEGIN_KERNELS
 
-// In the order of their number of atoms.
+// The kinds are in order of their number of atoms, which chain_length relies on. TERM_MAP (CMAP) must be last, since
+// terms_in_order.cpu.cpp counts the kinds by it.
 enum {
     TERM_RESTRAINT,
     TERM_BOND,
@@ -23,37 +26,39 @@ enum {
     TERM_MAP
 };
 
-// A map has two chains.
+// The number of atoms in a term's chain. A CMAP term has two chains of four, one for each dihedral.
 FUNCTION int chain_length(int kind) {
     return kind < TERM_BOND ? 1 : kind < TERM_ANGLE ? 2 : kind < TERM_TORSION ? 3 : 4;
 }
 
 typedef struct {
     RestraintParams params;
-    uint reference;  // its index; the RestraintReference itself would make every term larger
+    uint reference;  // an index; holding the RestraintReference itself would make every term larger
 } PositionRestraint;
 
-// As in md::Restraint, before any stretch of the box.
+// The reference position of a restraint, before any scaling of the box. `arm` runs to that position from the centre of
+// the restraint's rigid body; see physics/bonded/restraints.hpp.
 typedef struct {
     StoredVec3 position;
     StoredVec3 arm;
 } RestraintReference;
 
-// After the box has been stretched by these factors: the centre of the body has followed, and the arm has not.
+// The reference position once the box has been scaled by these factors. The centre of the rigid body scales with the
+// box, and the arm does not.
 FUNCTION Vec3 position_after(RestraintReference reference, Vec3 box_scale) {
     const Vec3 centre = unpack(reference.position) - unpack(reference.arm);
     return unpack(reference.position) + scaled_by(centre, box_scale - vec3(1, 1, 1));
 }
 
-// As in md::WeightedPair.
+// The factors on the Lennard-Jones and Coulomb interactions of an md::WeightedPair.
 typedef struct {
     double lennard_jones;
     double coulomb;
 } PairWeights;
 
-// Takes back what the mesh gives to a pair that is excluded.
+// PME's correction for an excluded pair, which cancels the erf(alpha r) / r that the mesh gives to that pair.
 typedef struct {
-    double charges;
+    double charges;  // their product, Coulomb's constant included
     double alpha;
 } ExcludedPair;
 

@@ -39,19 +39,22 @@ public:
     }
 
 private:
-    // By id: the centre of an atom's star, and the first atom of its triangle.
+    // By id: the central atom of an atom's constraint group if that is a star, and the group's first atom if it is a
+    // triangle, or else NO_ATOM. A virtual site belongs to a triangle that has all of its parents.
     std::vector<uint> centres_;
     std::vector<uint> triangles_;
 };
 
+/// A term before it is sorted into the table.
 struct Draft {
     TermParams params;
     std::span<const uint> atoms;
     ushort kind;
     ushort energy_term;
     bool is_far;
-    bool is_idle = false;
+    bool is_idle = false;  ///< constraints cancel its forces, so only a measurement works it out
 
+    /// The sort key, which gives the order that `TermTable::terms` describes. It has nothing to do with MPI's ranks.
     [[nodiscard]] auto rank() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
 };
 
@@ -90,6 +93,8 @@ std::vector<Draft> draft_terms(const System& system, const std::vector<MapParams
     return drafts;
 }
 
+/// PME's mesh acts between all charges, excluded pairs too. Adds a term that cancels that for each charged, excluded
+/// pair.
 void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::vector<Draft>& drafts) {
     const Coulomb& coulomb = system.force_field.coulomb;
     const double alpha = ewald_splitting(coulomb);
@@ -118,6 +123,7 @@ TermTable make_term_table(const System& system, const std::vector<ConstraintGrou
     for (const Restraint& restraint : system.topology.restraints)
         table.references.push_back({restraint.position, restraint.arm});
     table.slot_starts.resize(2 * system.size() + 1);
+    // Each atom has two ranges of slots: the first for the terms of a step, and the second for the idle terms.
     const auto share_of = [](const Draft& draft, uint id) { return 2 * id + (draft.is_idle ? 1 : 0); };
     std::size_t member_total = 0;
     for (const Draft& draft : drafts) {

@@ -8,26 +8,31 @@
 
 namespace quadrel::md {
 
-/// A system's bonded terms, and PME's corrections for excluded pairs, as bonded/terms.kernel.h takes them.
+/// A system's bonded terms, and PME's corrections for excluded pairs, in the form that terms.kernel.h takes. The host
+/// makes this table once, and BondedForces uploads it.
 struct TermTable {
-    /// Those of a kind lie together within each stretch of ids, so that a warp's threads do the same work.
+    /// First come the near terms, which take the nearest images in the system's box, and then the far terms, which do
+    /// not (see FAR_PARAMETERS). Last come PME's corrections for pairs that constraints hold at a fixed distance. Their
+    /// forces move nothing, so a step leaves them out, and only a measurement works them out.
+    ///
+    /// Within each of the three, terms are sorted by the id of their first atom, in ranges of 256, and then by kind, so
+    /// that a warp's threads do the same work.
     std::vector<kernels::Term> terms;
 
-    /// First come the near terms, which take the nearest images in the system's box, and then the far ones; see
-    /// FAR_PARAMETERS. The rest push only along what is rigid, and so move nothing. A step leaves them out.
+    /// How many of `terms` are near, and how many far.
     std::uint32_t near_terms = 0;
     std::uint32_t far_terms = 0;
 
-    std::vector<Vec3> laps;  ///< by id, if there are far terms
+    std::vector<Vec3> laps;  ///< `Topology::laps`, by id; empty if there are no far terms
     kernels::Lattice own_box{};
 
-    std::vector<kernels::Member> members;
-    std::vector<std::uint32_t> slot_starts;
-    std::vector<kernels::MapPatch> patches;
-    std::vector<kernels::RestraintReference> references;
+    std::vector<kernels::Member> members;                 ///< the atoms of each term, in the order of `terms`
+    std::vector<std::uint32_t> slot_starts;               ///< two for each id, and the end; see `sum_slots`
+    std::vector<kernels::MapPatch> patches;               ///< of the CMAPs
+    std::vector<kernels::RestraintReference> references;  ///< of the position restraints
 };
 
-/// Throws InputError if the terms have more members than 32 bits count.
+/// Throws InputError if the terms have more than 2^31 members in all, since members have 32-bit indices.
 TermTable make_term_table(const System& system, const std::vector<kernels::ConstraintGroup>& constraint_groups);
 
 }  // namespace quadrel::md

@@ -1,6 +1,7 @@
-// Bonded forces. A thread works out one term, and leaves each of its atoms' forces in a slot. An atom's slots lie
-// together, and it sums them in order: there are no atomics, and no force is ever clipped to fit an integer. A step
-// with the tallies of core/fixed_point_forces.kernel.h adds to those instead.
+// The kernels of the bonded forces, which BondedForces launches. A thread works out one term, and leaves the force on
+// each of the term's atoms in a slot of its own. An atom's slots lie together, and sum_slots adds them in order: there
+// are no atomics, and no force is ever clipped to fit an integer. Where half lists sum their j-forces in fixed point
+// (core/fixed_point_forces.kernel.h), a step adds the bonded forces to those sums instead, and skips the slots.
 #pragma once
 
 #include "md/engine/core/indexed_atoms.kernel.h"
@@ -10,32 +11,35 @@ BEGIN_KERNELS
 
 typedef struct {
     TermParams params;
-    uint first_member;
-    ushort kind;
-    ushort energy_term;
+    uint first_member;   // where the term's atoms start in `members`
+    ushort kind;         // TERM_BOND or another
+    ushort energy_term;  // AS_BOND or another: its index in Totals::energies
 } Term;
 
+// One atom of one term: the atom's id, and the slot that gets the term's force on it.
 typedef struct ALIGNED(8) {
     uint id;
     uint slot;
 } Member;
 
-// `rules` and `table` are for weighted pairs.
+// `patches` is for CMAP terms, `references` for position restraints, and `rules` and `table` for weighted pairs.
 #define TERM_PARAMETERS                                                                     \
     GLOBAL const Term *terms, GLOBAL const Member *members, GLOBAL const MapPatch *patches, \
         GLOBAL const RestraintReference *references, GLOBAL const PairRules *rules,         \
         GLOBAL const LennardJonesTerms *table, GLOBAL StoredVec3 *slots
 #define TERM_ARGUMENTS terms, members, patches, references, rules, table, slots
 
-// Nearly all terms take the nearest images in the world's box. The others, whose md::Imaging is not `nearest`, may be
-// longer than half of it, and are called far terms. They start from the atoms' true positions, which takes more loads
-// and registers, so a step gives them a launch of their own, and none if there are none.
+// Nearly all terms take the nearest images in the system's box, and are called near terms. The others, whose
+// md::Imaging is not `nearest`, may be longer than half the box, and are called far terms. Far terms start from the
+// atoms' unwrapped positions, which takes more loads and registers, so a step gives them a launch of their own, if
+// there are any.
 #define FAR_PARAMETERS GLOBAL const StoredVec3 *laps, Lattice own_box, uint first_far, uint far_count
 
+// Which periodic images of its atoms a term takes.
 typedef struct {
     bool is_far;
-    GLOBAL const StoredVec3* laps;  // as md::Topology::laps, but never empty
-    Lattice own_box;                // as md::Topology::own_box; zero for non-periodic terms
+    GLOBAL const StoredVec3* laps;  // by id, the box vectors to take off; md::Topology::laps, never empty
+    Lattice own_box;                // md::Topology::own_box; zero for non-periodic terms
 } ImageRule;
 
 FUNCTION ImageRule nearest_images() {
@@ -43,7 +47,7 @@ FUNCTION ImageRule nearest_images() {
     return rule;
 }
 
-// From an atom's stored position to where a term sees it.
+// The shift from an atom's stored position to where a term sees it. `place` is the atom's local index.
 FUNCTION Vec3 offset_for(ImageRule rule, Atoms atoms, uint id, uint place) {
     if (!rule.is_far) return fold_offset(atoms, place);
     return image_offset(atoms, place) - lattice_point(atoms.system_params->box, unpack(rule.laps[id]));
@@ -53,7 +57,7 @@ FUNCTION Vec3 image_for(ImageRule rule, Atoms atoms, Vec3 separation) {
     return rule.is_far ? nearest_image(rule.own_box, separation) : nearest_image(atoms.system_params->box, separation);
 }
 
-// Up to four atoms, each as its offset from the one before.
+// The atoms of a term, up to four. `links[k]` runs from atom k to atom k + 1.
 typedef struct {
     uint local_indices[4];
     uint slots[4];
@@ -71,7 +75,8 @@ FUNCTION Chain chain_of(Atoms atoms, MoleculeBuffers molecules, ImageRule rule, 
     const Vec3 none = vec3(0, 0, 0);
     Chain chain = {{0}, {0}, {none, none, none}, length};
 
-    // One trip to memory for all the members, one for their places and one for their positions.
+    // Loads that do not depend on each other are issued together, so the thread waits for memory three times: for the
+    // members, for their local indices and for their positions.
     Member own[4];
     Vec3 positions[4];
     UNROLLED
@@ -87,6 +92,7 @@ FUNCTION Chain chain_of(Atoms atoms, MoleculeBuffers molecules, ImageRule rule, 
     return chain;
 }
 
+// Stores a term's forces in its atoms' slots, or adds them to the fixed-point sums in a step that has those.
 FUNCTION void hand_out(Atoms atoms, MoleculeBuffers molecules, GLOBAL StoredVec3* slots, bool measuring,
                        const Chain* chain, const TermResult* result) {
     if (has_fixed_point_forces(molecules) && !measuring) {
@@ -97,7 +103,8 @@ FUNCTION void hand_out(Atoms atoms, MoleculeBuffers molecules, GLOBAL StoredVec3
     }
 }
 
-// `offset` is that of the first atom, from the point that holds against the term's net force, if it has one.
+// `offset` runs to the chain's first atom from the point that bears the term's net force. Only a position restraint has
+// a net force; the virial of any other term does not depend on `offset`.
 FUNCTION void add_virial(Symmetric* virial, const Chain* chain, const TermResult* result, Vec3 offset) {
     FOR_EACH_IN_CHAIN (k, *chain) {
         if (k > 0) offset = offset + chain->links[k - 1];
@@ -105,7 +112,8 @@ FUNCTION void add_virial(Symmetric* virial, const Chain* chain, const TermResult
     }
 }
 
-// Adds to `totals` only if `measuring`.
+// Finds the forces of term number `index` and hands them out. If `measuring`, it also adds the term's energy and virial
+// to `totals`.
 FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, ImageRule rule, uint index,
                             bool measuring, Totals* totals) {
     const Term term = terms[index];
@@ -126,7 +134,7 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
             offset =
                 image_for(rule, atoms, position - position_after(reference, unpack(atoms.system_params->box_scale)));
             result = restraint_forces(restraint.params, offset);
-            offset = offset + unpack(reference.arm);  // the virial counts from the centre of the body
+            offset = offset + unpack(reference.arm);  // the virial counts from the centre of the rigid body
             break;
         }
         case TERM_BOND:
@@ -157,7 +165,7 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
         case TERM_IMPROPER:
             result = improper_forces(term.params.improper, ab, bc, cd);
             break;
-        default: {
+        default: {  // TERM_MAP
             const Chain psi = chain_of(atoms, molecules, rule, members + term.first_member + 4, 4);
             const MapResult both = map_forces(term.params.map, patches, dihedral_of(ab, bc, cd),
                                               dihedral_of(psi.links[0], psi.links[1], psi.links[2]));
@@ -182,7 +190,9 @@ FUNCTION bool has_own_atom(Atoms atoms, MoleculeBuffers molecules, GLOBAL const 
     return found;
 }
 
-// For a rank among several, at a rebuild. `chosen` is a count, which starts at zero, and then the terms in any order.
+// With domain decomposition, lists at each rebuild the terms that have an atom which this rank owns. `chosen[0]` is
+// their count, which must start at zero, and their indices follow in any order. A term that spans several ranks is
+// worked out on each, so no forces are sent between them.
 KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term* terms, GLOBAL const Member* members,
                          uint term_count, GLOBAL uint* chosen) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -192,9 +202,10 @@ KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term
     }
 }
 
-// Small, so that a group fits beside those of the pairs and the mesh.
+// The threads in a group are few, so that a group fits on a compute unit beside those of the pair and PME kernels.
 enum { TERM_GROUP = 64 };
 
+// The near terms of a step: the first `term_count` terms on a single rank, or the `chosen` ones on several.
 BOUNDED_KERNEL(TERM_GROUP, 8)
 void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, GLOBAL const uint* chosen,
                     uint parity) {
@@ -220,6 +231,8 @@ KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAME
     }
 }
 
+// Works out all terms for a measurement, and adds their energies and virial to `parts`. A term that spans several ranks
+// counts only on the rank that owns its first atom.
 KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint term_count,
                           GLOBAL Totals* parts) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -236,8 +249,10 @@ KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS,
     }
 }
 
-// An atom's slots start at `slot_starts[2 id]`. From `slot_starts[2 id + 1]` on, only a measurement fills them.
-// An atom of a backbone has over a hundred, so there is a thread for each axis, with many loads under way at once.
+// Adds up each atom's slots. They start at `slot_starts[2 id]`, and only a measurement fills those from `slot_starts[2
+// id + 1]` on. An atom of a protein's backbone has over a hundred slots, so there is a thread for each atom and axis,
+// with many loads in flight at once. With fixed-point forces only a measurement runs this kernel, and the sum is added
+// to the pair forces, which are in `spare_velocities`.
 KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredVec3* slots,
                       GLOBAL const uint* slot_starts, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);

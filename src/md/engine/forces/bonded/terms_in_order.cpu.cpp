@@ -1,6 +1,6 @@
-// On a CPU, bonded terms mostly wait for their slots, which outgrow the cache. So a thread takes terms that follow each
-// other and asks for their slots ahead, and the slots are summed in the order in which they lie. On Zen 5 that
-// halves their time for dhfr.
+// The CPU versions of the bonded kernels. On a CPU, bonded terms mostly wait for their force slots, which outgrow the
+// cache. So a thread takes consecutive terms and prefetches their slots, and the slots are summed in the order in which
+// they lie in memory. On Zen 5 that halves the time of the bonded terms in the benchmark dhfr.
 
 #include "md/engine/forces/bonded/terms_in_order.hpp"
 
@@ -16,13 +16,15 @@ HWY_BEFORE_NAMESPACE();
 namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
-/// Those of one kind from `index` on; returns where they end. Each kind has its own loop, so that the compiler knows
-/// the length of its chains and keeps them in registers. That spares dhfr's terms a quarter.
+/// Works out the consecutive terms of one kind from `index` on, and returns the index after them, at most `end`. Each
+/// kind has its own loop, so that the compiler knows the length of its chains and keeps them in registers. That saves a
+/// quarter of the time of dhfr's terms.
 template <int kind>
 uint work_out_run(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint index, uint end) {
     constexpr uint members_ahead = 48;
     const uint last_member = terms[end - 1].first_member;
-    molecules.fixed_point.unit = 0;  // a CPU has no tallies; saying so spares dhfr 1% of a step
+    // The CPU never sums forces in fixed point. Telling the compiler so saves 1% of a step of dhfr.
+    molecules.fixed_point.unit = 0;
     Totals unused;
     for (; index < end && terms[index].kind == kind; ++index) {
         const uint later = terms[index].first_member + members_ahead;

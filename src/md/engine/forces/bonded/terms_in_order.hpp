@@ -1,4 +1,5 @@
-// The CPU's forms of work_out_terms and sum_slots in a step, for a rank that has all the atoms.
+// The CPU versions of work_out_terms and sum_slots in terms.kernel.h. They serve only steps on a single rank, which has
+// all the atoms. Measurements, and runs on several ranks, use the general kernels.
 #pragma once
 
 #include "md/engine/forces/bonded/terms.kernel.h"

@@ -1,21 +1,25 @@
-// From the tallies to the potential in three launches, where a plane of the mesh fits in local memory. A library's
-// transforms take eight with what lies between them, and work even in beats that are idle.
+// Takes PME from the fixed-point sums of charge to the potential in three launches, on a GPU whose local memory holds a
+// plane of the mesh. transform_charge_sums transforms each yz plane; convolve_lines transforms along x, multiplies by
+// the influence function and transforms back along x; and transform_back transforms each plane back. An FFT library
+// takes eight launches, counting the kernels between its transforms, and works even in idle step attempts.
 //
 // Two values that follow each other along z are taken as one complex number. So the transform C is a plain complex one
-// of half the depth, and a wave of the real mesh follows from C(k) and C(-k). A backward transform is the conjugate of
-// a forward one of the conjugates.
+// of half the depth, and a wave of the real mesh follows from C(k) and its mirror image C(-k). A backward transform is
+// the conjugate of a forward one of the conjugates, so only the forward transform is written out.
 //
-// Defines: POINTS_X, POINTS_Y and POINTS_Z, as in Mesh. `roots` has those of Lines for x, for y and for DEPTH, and
-// then those for POINTS_Z.
+// The host defines POINTS_X, POINTS_Y and POINTS_Z, which equal `Mesh::points`. `roots` has four tables of the form of
+// `Lines::roots`, for the lengths POINTS_X, POINTS_Y, DEPTH and POINTS_Z.
 #pragma once
 
 #include "md/engine/forces/pme/lines.gpu.h"
 #include "md/engine/forces/pme/mesh.kernel.h"
 
+// DEPTH counts the complex numbers along z. The pitch of the rows in local memory is odd, to avoid bank conflicts.
 enum { DEPTH = POINTS_Z / 2, PLANE_SIZE = POINTS_Y * DEPTH, PLANE_PITCH = DEPTH | 1 };
 enum { ROOTS_Y = POINTS_X, ROOTS_DEPTH = ROOTS_Y + POINTS_Y, ROOTS_Z = ROOTS_DEPTH + DEPTH };
-enum { AT_ONCE = 4 };  // trips to memory
+enum { AT_ONCE = 4 };  // loads in flight together, to hide their latency
 
+// The fixed-point sums of two neighbouring grid points along z, which make one complex number.
 typedef struct ALIGNED(16) {
     int64 re, im;
 } ChargeSumPair;
@@ -24,8 +28,8 @@ FUNCTION uint place_in_plane(uint index) {
     return index / DEPTH * PLANE_PITCH + index % DEPTH;
 }
 
-// Writes the waves in their natural order, with the imaginary parts times `sign`. The tables of places follow the
-// plane.
+// Transforms a plane in local memory along z and y, and writes it to `waves` in natural order, with the imaginary parts
+// times `sign`. Local memory must have space for two digit-reversal tables after the plane.
 FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots, real sign, GLOBAL Complex* waves) {
     const Lines rows = {plane, POINTS_Y, PLANE_PITCH, DEPTH, 1, roots + ROOTS_DEPTH};
     const Lines columns = {plane, DEPTH, 1, POINTS_Y, PLANE_PITCH, roots + ROOTS_Y};
@@ -42,7 +46,7 @@ FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots,
     leave_together();
 }
 
-// A group to a plane. Leaves the tallies at zero for the next step.
+// Each group transforms one yz plane of the charges, and zeroes its fixed-point sums for the next step.
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL ChargeSumPair* charge_sums,
                            GLOBAL Complex* waves, uint parity WITH_LOCAL_MEMORY) {
@@ -68,18 +72,21 @@ void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roo
     transform_plane(plane, roots, 1, waves + group_index() * PLANE_SIZE);
 }
 
-// A group has LINES_IN_GROUP lines along x from the first half of the rows, and then their mirror images.
+// A group of convolve_lines has LINES_IN_GROUP lines along x, with y from 0 to POINTS_Y / 2, and after them their
+// mirror images, which lie at -y and -z.
 enum { LINE_COUNT = 2 * LINES_IN_GROUP, LINE_PITCH = POINTS_X | 1, HALF_SIZE = (POINTS_Y / 2 + 1) * DEPTH };
 
 typedef struct {
     uint y, z;
-    bool is_own;  // false if another group has it, or the same one as its own mirror image
+    bool is_own;  // false for a duplicate, whose results are not stored
 } Line;
 
 FUNCTION uint mirrored(uint wave, uint count) {
     return wave == 0 ? 0 : count - wave;
 }
 
+// Which line of the mesh is the group's line number `line`. Duplicates arise past the end of the last group's lines,
+// and for mirror images at y = 0 and y = POINTS_Y / 2, as every line there is also among some group's first lines.
 FUNCTION Line line_at(uint line) {
     const uint wanted = group_index() * LINES_IN_GROUP + line % LINES_IN_GROUP;
     const uint index = min(wanted, (uint)HALF_SIZE - 1);
@@ -89,13 +96,14 @@ FUNCTION Line line_at(uint line) {
     return line < LINES_IN_GROUP ? first : image;
 }
 
-// In a spectrum as mesh.kernel.h has it.
+// The index of a wave in the spectrum or the influence function, which are laid out as wave_at in mesh.kernel.h says.
 FUNCTION uint wave_index(uint x, uint y, uint z) {
     return (x * POINTS_Y + y) * (DEPTH + 1) + z;
 }
 
-// The even and the odd values have the transforms E = (C(k) + C*(-k)) / 2 and O = (C(k) - C*(-k)) / 2i. The real mesh
-// has E + w O at k, and E - w O at DEPTH further along z, where w is the root for k.
+// Stores the waves of the real mesh that follow from `own` = C(k) and `opposite` = C*(-k). The even and the odd values
+// along z have the transforms E = (C(k) + C*(-k)) / 2 and O = (C(k) - C*(-k)) / 2i. The real mesh has E + w O at k, and
+// E - w O at DEPTH further along z, where w = `root` = exp(-2 pi i k_z / POINTS_Z).
 FUNCTION void note_waves(GLOBAL Complex* spectrum, uint x, Line line, Complex own, Complex opposite, Complex root) {
     const Complex even = plus_multiple(complex_of(own.re / 2, own.im / 2), (real)0.5, opposite);
     const Complex odd = product(root, times_i(plus_multiple(even, -1, own)));
@@ -103,14 +111,17 @@ FUNCTION void note_waves(GLOBAL Complex* spectrum, uint x, Line line, Complex ow
     if (line.z == 0) spectrum[wave_index(x, line.y, DEPTH)] = plus_multiple(even, -1, odd);
 }
 
-// With those two waves times their influences a and b, C(k) becomes
+// Applies the influence function without unpacking the real mesh's waves. When the waves E + w O and E - w O of
+// note_waves are multiplied by their influences a and b, C(k) becomes
 // (a + b + (a - b) Im w) C(k) + i (a - b) Re w C*(-k).
 FUNCTION Complex influenced(Complex own, Complex opposite, Complex root, real a, real b) {
     const real gain = a + b + (a - b) * root.im;
     return plus_multiple(complex_of(gain * own.re, gain * own.im), (a - b) * root.re, times_i(opposite));
 }
 
-// Takes a thread for each line, or a multiple. Only a measurement fills `spectrum`, with the waves of the charges.
+// Transforms `waves` along x, applies the influence function, and transforms back along x. `conjugates` gets the
+// complex conjugate of the result, ready for transform_back. Only a measurement fills `spectrum`, with the waves of the
+// charges. The size of a group must be a multiple of LINE_COUNT.
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL const real* influence,
                     GLOBAL const Complex* waves, GLOBAL Complex* conjugates, GLOBAL Complex* spectrum,
@@ -129,7 +140,7 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
     LOCAL const Complex* image = charges.points + (index ^ LINES_IN_GROUP) * LINE_PITCH;
     LOCAL Complex* result = potentials.points + index * LINE_PITCH;
 
-    // The influences wait where the results will go.
+    // Each wave's two influences are fetched along with it, and kept in `result` until the result replaces them.
 #pragma unroll 4
     for (uint x = first_x; x < POINTS_X; x += x_step) {
         own[x] = waves[x * PLANE_SIZE + line.y * DEPTH + line.z];
@@ -153,7 +164,7 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
     leave_together();
 }
 
-// A group to a plane, in place.
+// Each group transforms one yz plane back, in place, so that `conjugates` ends up as the real mesh of the potential.
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void transform_back(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL Complex* conjugates,
                     uint parity WITH_LOCAL_MEMORY) {

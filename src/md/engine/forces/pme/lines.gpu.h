@@ -1,5 +1,6 @@
-// Fourier transforms of lines in local memory, in place, by decimation in frequency. Lengths have no prime factor
-// above 7, and must be constants, so that the choice of radices folds away.
+// Fast Fourier transforms of lines in local memory, for convolution.gpu.h: mixed radix, in place, by decimation in
+// frequency. Lengths have no prime factor above 7, and must be compile-time constants, so that the compiler makes the
+// choice of radices.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -43,7 +44,8 @@ FUNCTION uint radix_of(uint span) {
                            : 1;
 }
 
-// Where a transform leaves each wave: its digits are reversed. The table is ready after the next barrier.
+// Fills the digit-reversal table: transform_lines leaves wave k at point `local_indices[k]` of its line. The table is
+// ready after the next barrier.
 FUNCTION void tabulate_places(LOCAL ushort* local_indices, uint length) {
     FOR_EACH_IN_GROUP (wave, length) {
         uint digits = wave;
@@ -60,7 +62,8 @@ FUNCTION void tabulate_places(LOCAL ushort* local_indices, uint length) {
     }
 }
 
-// Neighbouring threads take neighbouring lines, so an odd `line_stride` spreads them over the banks.
+// `count` lines of `length` points each, which a group transforms together. Neighbouring threads take neighbouring
+// lines, so an odd `line_stride` spreads them over the banks of local memory.
 typedef struct {
     LOCAL Complex* points;
     uint count;
@@ -70,7 +73,8 @@ typedef struct {
     GLOBAL const Complex* roots;  // exp(-2 pi i k / length)
 } Lines;
 
-// A transform of `radix` points by its definition. Points j and radix - j share their cosines and sines, as do waves.
+// The discrete Fourier transform of `radix` points, straight from its definition. Points j and radix - j share their
+// cosines and sines, and so do waves k and radix - k.
 FUNCTION void butterfly(Lines lines, uint radix, const Complex points[MOST_RADIX], Complex waves[MOST_RADIX]) {
     UNROLLED
     for (uint k = 0; k <= MOST_RADIX / 2; ++k) {
@@ -93,7 +97,8 @@ FUNCTION void butterfly(Lines lines, uint radix, const Complex points[MOST_RADIX
     }
 }
 
-// Splits each stretch of `span` points into shorter ones, which can then be transformed apart.
+// One stage of the FFT: splits each range of `span` points into `radix` shorter ones, which can then be transformed
+// independently.
 FUNCTION void split_spans(Lines lines, uint span) {
     const uint radix = radix_of(span);
     const uint part = span / radix;
@@ -120,7 +125,8 @@ FUNCTION void split_spans(Lines lines, uint span) {
     sync_group();
 }
 
-// Every thread of the group must call this. It starts and ends with a barrier.
+// Transforms the lines forwards, and leaves their waves in digit-reversed order (see tabulate_places). Every thread of
+// the group must call this function, since it starts and ends with a barrier.
 FUNCTION void transform_lines(Lines lines) {
     sync_group();
     uint span = lines.length;

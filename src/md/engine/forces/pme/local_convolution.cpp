@@ -4,6 +4,7 @@
 
 namespace quadrel::kernels {
 
+// The kernels of convolution.gpu.h, which have no CPU version. Launches are checked against these signatures.
 void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, const float* roots, uint64* charge_sums, float* waves,
                            uint parity);
 void convolve_lines(ATOM_PARAMETERS, Mesh mesh, const float* roots, const float* influence, const float* waves,
@@ -19,17 +20,22 @@ std::size_t complex_bytes(const kernels::Mesh& mesh) {
     return 2 * (mesh.is_double != 0 ? sizeof(double) : sizeof(float));
 }
 
+/// The local memory of a group that transforms a plane: its rows, padded to an odd length, and two digit-reversal
+/// tables.
 std::size_t plane_bytes(const kernels::Mesh& mesh) {
     return complex_bytes(mesh) * mesh.points.y * (mesh.points.z / 2 | 1) +
            sizeof(std::uint16_t) * (mesh.points.y + mesh.points.z / 2);
 }
 
-/// A group has its lines and their mirror images, of charges and of potentials.
+/// The local memory of a group of convolve_lines: its lines and their mirror images, once for the charges and once for
+/// the potential, and a digit-reversal table.
 std::size_t line_bytes(const kernels::Mesh& mesh) {
     return complex_bytes(mesh) * 4 * kernels::LINES_IN_GROUP * (mesh.points.x | 1) +
            sizeof(std::uint16_t) * mesh.points.x;
 }
 
+/// The roots of unity exp(-2 pi i k / length), as real and imaginary parts, in the order that convolution.gpu.h
+/// expects.
 std::vector<double> roots_for(const kernels::Mesh& mesh) {
     std::vector<double> parts;
     for (const int length : {mesh.points.x, mesh.points.y, mesh.points.z / 2, mesh.points.z}) {

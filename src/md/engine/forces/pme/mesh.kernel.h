@@ -1,7 +1,10 @@
-// Smooth particle-mesh Ewald (Essmann et al., J. Chem. Phys. 103, 8577): the mesh, and the work on its spectrum.
+// Smooth particle-mesh Ewald (Essmann et al., J. Chem. Phys. 103, 8577): the description of the mesh, and the kernels
+// that work on its spectrum. A "wave" is one Fourier component, or k-vector. particle_mesh.hpp puts the launches
+// together.
 //
-// A charge is spread over `order` points along each axis, from the one below it upwards. That shifts the whole mesh by
-// a few points, which changes no force. Values on the mesh are floats or doubles, with z fastest.
+// A charge is spread over `order` grid points along each axis, from the point below it upwards, and not centred on it.
+// That shifts the whole mesh by a few points, which changes no force. Values on the mesh are floats or doubles, and z
+// runs fastest.
 #pragma once
 
 #include "md/engine/core/totals.kernel.h"
@@ -11,32 +14,37 @@
 BEGIN_KERNELS
 
 typedef struct {
-    double alpha;
-    double fixed_point_scale;  // a GPU adds charges as integers, in any order; this many make a unit charge
+    double alpha;              // Ewald's splitting parameter, in inverse length
+    double fixed_point_scale;  // counts per unit charge; a GPU sums charges in fixed point, so order does not matter
     Index3 points;
-    int order;
+    int order;  // of the B-splines
     int is_double;
 } Mesh;
 
-// For pme/patches.gpu.h: a patch has `size` points, which is its tile's and a margin on either side.
+// For patches.gpu.h. `size` is the number of grid points in a patch along each axis. A patch covers the points that the
+// atoms of a tile reach, and PATCH_MARGIN more on either side for atoms that have moved since the sort.
 #define PATCH_PARAMETERS Grid grid, GLOBAL const uint *cell_starts, Index3 size
 enum { PATCH_MARGIN = 1 };
 
-// For pme/convolution.gpu.h.
+// For convolution.gpu.h: how many lines along x a group transforms (besides their mirror images), and the most points
+// that the mesh may have along any axis.
 enum { LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
 
-// The most threads in a group of either. With 256 and 384, the lines of dhfr27 take 49 and 72 us on an H200.
+// The most threads in a group of the kernels in patches.gpu.h and convolution.gpu.h. LINE_GROUP is for convolve_lines:
+// with 256 and 384 threads, that kernel takes 49 and 72 us for the benchmark dhfr27 on an H200.
 enum { MESH_GROUP = 512, SHARING_MESH_GROUP = 384, LINE_GROUP = 256 };
 
-// One wave of groups in fp32 shares the compute units with the pairs, and must fit beside them. Else more threads are
-// better: with 384 and 512, dhfr27 gathers in 121 and 88 us.
+// An fp32 launch with at most one group per compute unit shares the units with the pair kernel, so its groups must be
+// small enough to fit beside that kernel's. Otherwise more threads are better: with 384 and 512, dhfr27 gathers its
+// forces in 121 and 88 us.
 FUNCTION uint most_mesh_threads(Mesh mesh, uint groups, uint compute_units) {
     return mesh.is_double || groups > compute_units ? MESH_GROUP : SHARING_MESH_GROUP;
 }
 
+// Where an atom lies on the mesh, along one axis.
 typedef struct {
-    int first;      // point
-    double offset;  // from it, in points
+    int first;      // the grid point at or below the atom
+    double offset;  // from that point to the atom, in grid spacings
 } GridPoint;
 
 FUNCTION GridPoint grid_point(double fraction, int points) {
@@ -46,7 +54,7 @@ FUNCTION GridPoint grid_point(double fraction, int points) {
     return result;
 }
 
-// For a point less than a period past the end.
+// Wraps the index of a grid point into the mesh. It must lie from 0 to 2 `points` - 1.
 FUNCTION int wrap_point(int point, int points) {
     return point < points ? point : point - points;
 }
@@ -55,7 +63,7 @@ FUNCTION Vec3 box_fractions(Atoms atoms, uint atom) {
     return lattice_coordinates(atoms.system_params->box, position_in_box(atoms, atom));
 }
 
-// `slope` is that of the potential, per point along each axis.
+// The force on a charge. `slope` is the derivative of the potential along each axis of the mesh, per grid spacing.
 FUNCTION Vec3 force_from_slope(Atoms atoms, Mesh mesh, double charge, Vec3 slope) {
     const Vec3 per_period = vec3(slope.x * mesh.points.x, slope.y * mesh.points.y, slope.z * mesh.points.z);
     return -charge * lattice_gradient(atoms.system_params->box, per_period);
@@ -93,13 +101,16 @@ FUNCTION int signed_wave(int wave, int points) {
     return 2 * wave < points ? wave : wave - points;
 }
 
-// Times pi / alpha.
+// The wave's reciprocal-lattice vector m (with no factor of 2 pi), times pi / alpha. Ewald's Gaussian is then
+// exp(-k^2).
 FUNCTION Vec3 wave_vector(GLOBAL const SystemParams* system_params, Mesh mesh, Index3 wave) {
     const Vec3 counts = vec3(signed_wave(wave.x, mesh.points.x), signed_wave(wave.y, mesh.points.y), wave.z);
     return (3.141592653589793 / mesh.alpha) * lattice_gradient(system_params->box, counts);
 }
 
-// The potential of each wave of charge. `moduli` undoes the splines' blur, for the waves along x, then y, then z.
+// Tabulates the influence function, which turns each wave of charge into a wave of potential: B(m) exp(-pi^2 m^2 /
+// alpha^2) / (pi V m^2), and zero for m = 0. B is the product of three B-spline moduli, which undo the splines' blur.
+// `moduli` has those for the waves along x, then y, then z.
 KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* moduli, double volume,
                            GLOBAL float* influence) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -113,7 +124,7 @@ KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* modu
     }
 }
 
-// Leaves the tallies at zero for the next step.
+// Converts the fixed-point sums of charge to the reals that an FFT takes, and zeroes the sums for the next step.
 KERNEL void read_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL uint64* charge_sums, GLOBAL float* values,
                              uint parity) {
     if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
@@ -124,6 +135,7 @@ KERNEL void read_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL uint64* charge_s
     }
 }
 
+// Turns the spectrum of the charges into that of the potential, in place.
 KERNEL void convolve(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL float* spectrum, uint parity) {
     if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     FOR_EACH_ITEM (index, wave_count(mesh)) {
@@ -135,7 +147,8 @@ KERNEL void convolve(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, 
     }
 }
 
-// From the spectrum of the charges.
+// Adds the reciprocal-space energy and virial to `parts`. `spectrum` must be that of the charges, so this kernel runs
+// before convolve. A wave with z > 0 counts twice, as it also stands for its mirror image, which is not stored.
 KERNEL void measure_waves(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL const float* spectrum,
                           GLOBAL Totals* parts) {
     const Atoms atoms = ATOMS_AT_PARITY(0);

@@ -8,6 +8,7 @@
 
 namespace quadrel::kernels {
 
+// The kernels of patches.gpu.h, which have no CPU version. Launches are checked against these signatures.
 void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits, const float* splines,
                     uint64* charge_sums, uint* gate, uint parity);
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, const float* splines, const float* potential,
@@ -22,7 +23,8 @@ std::size_t patch_bytes(kernels::Index3 size) {
     return sizeof(float) * size.x * size.y * size.z;
 }
 
-/// A patch's 32 bits are as good as fp32, unless a few charges dwarf the rest.
+/// Whether the 32-bit fixed-point sums of a patch are as accurate as fp32. The largest charge sets their unit, so they
+/// are not if a few charges dwarf the rest: the largest must be under `most_excess` times the root mean square.
 bool suits_patches(const MeshCharges& charges) {
     constexpr double most_excess = 8;
     return !charges.double_precision &&
@@ -30,7 +32,7 @@ bool suits_patches(const MeshCharges& charges) {
 }
 
 kernels::Mesh describe_mesh(const MeshCharges& charges, const MeshSize& size) {
-    // No tally can overflow, even if all charges meet on one point.
+    // The scale keeps every fixed-point sum under 2^62, even if all charges meet on one grid point.
     const double fixed_point_scale = std::ldexp(1, 61 - std::ilogb(std::max(charges.sum_of_sizes, 1e-100)));
     const auto [x, y, z] = size.points;
     return {ewald_splitting(charges.coulomb),
@@ -68,7 +70,9 @@ MeshCharges::MeshCharges(const System& system, bool in_double)
 }
 
 double ParticleMesh::bytes_for(const MeshSize& size, bool double_precision) {
-    const double reals = 3.5 * (double_precision ? sizeof(double) : sizeof(float));  // a value, two waves, an influence
+    // Per grid point: one real for the mesh, one each for the spectrum and for LocalConvolution's half-transformed
+    // waves, and half of one for the influence function.
+    const double reals = 3.5 * (double_precision ? sizeof(double) : sizeof(float));
     return (reals + sizeof(std::uint64_t)) * size.points[0] * size.points[1] * size.points[2];
 }
 
@@ -99,6 +103,7 @@ void ParticleMesh::use_cells(const Cells* cells) {
     const device::Traits& device = indexed_.device().traits();
     if (cells == nullptr || device.is_host || cells->grid().folded != 0 || !suits_patches(charges_)) return;
     const kernels::Grid& grid = cells->grid();
+    // A patch spans its tile, a margin on either side, and the width of a B-spline.
     const auto points_across = [&](int points, kernels::Axis axis) {
         return std::min(points, (points - 1) / axis.tiles + 1 + 2 * kernels::PATCH_MARGIN + size_.order);
     };
@@ -133,7 +138,8 @@ device::Launch ParticleMesh::spread(std::uint32_t parity) const {
         return bind(QUADREL_KERNEL(spread_charges), indexed_.atoms().size() * size_.order, splines_, charge_sums_,
                     values_, gate_, parity);
     }
-    constexpr double largest_share = 0.22;  // (115 / 192)^3, at the usual order
+    // The largest fraction of a charge that one grid point can get is (115 / 192)^3 at USUAL_ORDER, and less above it.
+    constexpr double largest_share = 0.22;
     const int share_bits = std::ilogb(largest_share * charges_.largest * mesh_.fixed_point_scale) + 1;
     return bind_to_patches(QUADREL_GPU_KERNEL(spread_patches), share_bits, splines_, charge_sums_, gate_, parity);
 }

@@ -12,44 +12,55 @@
 
 namespace quadrel::md {
 
+/// The program that spreads charges, works on the spectrum and gathers forces, for B-splines of this order.
 device::Source mesh_source(int order, bool double_precision);
 
-/// What PME needs of a system. Charges are times the root of Coulomb's constant.
+/// What PME needs to know of a system's charges. Each charge is multiplied by the square root of Coulomb's constant.
 struct MeshCharges {
     MeshCharges(const System& system, bool in_double);
 
     Coulomb coulomb;
     bool double_precision;
     double net = 0;
-    double largest = 0;  ///< in size
-    double count = 0;    ///< of those that are not zero
-    double sum_of_sizes = 0;
+    double largest = 0;       ///< the largest absolute value
+    double count = 0;         ///< how many charges are not zero
+    double sum_of_sizes = 0;  ///< the sum of the absolute values
     double sum_of_squares = 0;
 };
 
-/// The long-range part of the Ewald sum. It fills `MoleculeBuffers::mesh_forces`.
+/// Smooth particle-mesh Ewald (PME): the long-range, or reciprocal-space, part of the Ewald sum.
+///
+/// This class owns the mesh and makes the launches that spread the charges onto it, transform it, multiply the spectrum
+/// by the influence function, transform back, and gather the forces into `MoleculeBuffers::mesh_forces`. The pair
+/// kernels find the real-space part, and BondedForces the corrections for excluded pairs.
 class ParticleMesh {
 public:
     ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size);
 
+    /// An estimate of the device memory that a mesh of this size takes.
     static double bytes_for(const MeshSize& size, bool double_precision);
 
     [[nodiscard]] const MeshSize& size() const { return size_; }
 
-    /// Of the present plan, or none. Launches made before must be dropped.
+    /// Sets the cells of the present plan, or null if it has none. Where it can, a GPU then spreads and gathers tile by
+    /// tile in local memory (patches.gpu.h). Launches made before this call must be dropped.
     void use_cells(const Cells* cells);
 
-    /// Call this whenever `SystemParams::box` has been set.
+    /// Recomputes the influence function, which depends on the box. Call this whenever `SystemParams::box` has been
+    /// set.
     void follow(const Box& box);
 
-    /// For a step, or for a measurement if `parity` is MEASURING.
+    /// The launches for a step attempt of this parity, in order. If `parity` is MEASURING they are for a measurement,
+    /// and also add up the energy and the virial.
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const;
 
-    /// What the waves lack: each charge's energy with itself is taken off, and a uniform background cancels the net.
+    /// The energy and virial that the sum over waves lacks: the self-energy of each charge is subtracted, and a uniform
+    /// background cancels any net charge. Neither term gives a force.
     [[nodiscard]] kernels::Totals constant_terms() const;
 
 private:
-    /// Each rank has spread its own charges, and then transforms the whole mesh.
+    /// Sums the mesh over all ranks, by an allreduce on the host. Each rank spreads only its own charges, and then
+    /// transforms the whole mesh.
     void add_up_ranks() const;
 
     [[nodiscard]] device::Launch spread(std::uint32_t parity) const;
@@ -68,17 +79,18 @@ private:
     double volume_ = 0;
     std::shared_ptr<device::Program> program_;
 
-    device::Buffer<float> splines_;
-    device::Buffer<double> moduli_;
-    device::Buffer<std::uint64_t> charge_sums_;  ///< none on the CPU
-    device::Buffer<float> values_;
+    // In double precision the buffers of floats hold doubles; see `allocate_reals`.
+    device::Buffer<float> splines_;              ///< from `spline_table`
+    device::Buffer<double> moduli_;              ///< from `spline_moduli`, for x, then y, then z
+    device::Buffer<std::uint64_t> charge_sums_;  ///< the spread charges in fixed point; empty on the CPU
+    device::Buffer<float> values_;               ///< the charge at each grid point, and later the potential
     device::Buffer<float> spectrum_;
     device::Buffer<float> influence_;
-    device::Buffer<std::uint32_t> gate_;
+    device::Buffer<std::uint32_t> gate_;  ///< zero in an idle step attempt; see `FourierJob::gate`
     std::optional<LocalConvolution> local_convolution_;
-    device::Fourier fourier_;       ///< in its place
-    const Cells* cells_ = nullptr;  ///< if their tiles serve as patches
-    kernels::Index3 patch_size_{};
+    device::Fourier fourier_;       ///< the library's FFTs, used if there is no `local_convolution_`
+    const Cells* cells_ = nullptr;  ///< null unless each tile has a patch of the mesh
+    kernels::Index3 patch_size_{};  ///< in grid points
 };
 
 }  // namespace quadrel::md

@@ -1,11 +1,13 @@
-// Between the atoms and the mesh, on a GPU, by way of local memory: a group has a tile's atoms, and the patch of the
-// mesh that they reach. An atom that has left its patch, or lies on another fold, goes to the mesh itself.
+// PME's charge spreading and force gathering on a GPU, by way of local memory, which spares most of the atomics and
+// loads in device memory. A group of threads takes the atoms of one tile, and keeps in local memory the patch of the
+// mesh that they reach. An atom whose stencil does not lie within the patch goes to the mesh itself, by the functions
+// of stencils.gpu.h. ParticleMesh::use_cells decides whether patches are used.
 #pragma once
 
 #include "md/engine/forces/pme/stencils.gpu.h"
 
 typedef struct {
-    Index3 corner;
+    Index3 corner;  // the patch's first grid point in the mesh
     uint first_atom;
     uint atom_count;
 } Patch;
@@ -25,7 +27,8 @@ FUNCTION Patch own_patch(Mesh mesh, Grid grid, GLOBAL const uint* cell_starts) {
     return patch;
 }
 
-// Counts the stencil's points from the patch's corner, if they all lie in it.
+// If all of the stencil's points lie in the patch, renumbers them from the patch's corner and returns true. Otherwise
+// it leaves the stencil alone.
 FUNCTION bool move_into_patch(Stencil* stencil, Mesh mesh, Index3 size, Patch patch) {
     const Index3 first = {wrap_point(stencil->x.first - patch.corner.x + mesh.points.x, mesh.points.x),
                           wrap_point(stencil->y.first - patch.corner.y + mesh.points.y, mesh.points.y),
@@ -37,7 +40,7 @@ FUNCTION bool move_into_patch(Stencil* stencil, Mesh mesh, Index3 size, Patch pa
     return true;
 }
 
-// A column runs along x. This is its place in a plane of the mesh.
+// A column is a line of the patch along x. Returns the column's index within a yz plane of the mesh.
 FUNCTION int column_in_mesh(Mesh mesh, Index3 size, Patch patch, int column) {
     return wrap_point(patch.corner.y + column / size.z, mesh.points.y) * mesh.points.z +
            wrap_point(patch.corner.z + column % size.z, mesh.points.z);
@@ -67,8 +70,9 @@ FUNCTION void spread_in_patch(GLOBAL const real* splines, Stencil stencil, real 
     }
 }
 
-// A patch counts in 32 bits, and in a unit that lets all of its atoms meet on one point. No share of a charge is more
-// than 2^`share_bits` tallies.
+// A patch sums its charges in 32-bit fixed point, and is then added to the mesh's 64-bit sums. The patch's unit is
+// 2^`unit_bits` of the mesh's, which is coarse enough that nothing overflows even if all of the tile's atoms meet on
+// one grid point. No grid point's share of a charge is more than 2^`share_bits` in the mesh's unit.
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits, GLOBAL const real* splines,
                     GLOBAL uint64* charge_sums, GLOBAL uint* gate, uint parity WITH_LOCAL_MEMORY) {
@@ -108,6 +112,7 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
     leave_together();
 }
 
+// Copies the tile's patch of the potential into local memory, and interpolates the forces on the tile's atoms from it.
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const real* splines,
                     GLOBAL const real* potential, GLOBAL double* forces, uint parity WITH_LOCAL_MEMORY) {
@@ -118,7 +123,7 @@ void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const r
     LOCAL real* values = (LOCAL real*)local_memory;
     FOR_EACH_IN_GROUP (column, size.y * size.z) {
         GLOBAL const real* in_mesh = potential + column_in_mesh(mesh, size, patch, column);
-        enum { AT_ONCE = 12 };  // trips to memory
+        enum { AT_ONCE = 12 };  // loads in flight together, to hide their latency
         for (int first = 0; first < size.x; first += AT_ONCE) {
             real fetched[AT_ONCE];
             UNROLLED

@@ -12,7 +12,8 @@ using kernels::MOST_ORDER;
 std::vector<double> spline_table(int order) {
     std::vector<double> table(std::size_t{MOST_ORDER} * MOST_ORDER);
     table[0] = 1;
-    // With n points and offset t: n w[k] becomes (t + n - k) w[k - 1] + (1 + k - t) w[k].
+    // The B-spline recursion, applied to the coefficients. Each iteration goes from n = `points` weights w to n + 1:
+    // with the offset t, the new w[k] is ((t + n - k) w[k - 1] + (1 + k - t) w[k]) / n.
     for (int points = 1; points < order; ++points) {
         const auto at = [shorter = table](int power, int point) {
             return power < 0 || point < 0 ? 0 : shorter[power * MOST_ORDER + point];

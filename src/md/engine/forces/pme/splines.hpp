@@ -1,15 +1,17 @@
+// The tables of PME's B-splines, which the host makes once for each mesh.
 #pragma once
 
 #include <vector>
 
 namespace quadrel::md {
 
-/// Cardinal B-splines: a charge's share at each of its points, as a polynomial in its offset from the first.
-/// The coefficient of a power at a point is at `power * kernels::MOST_ORDER + point`.
+/// Cardinal B-splines: the share of a charge that each of its `order` grid points gets along one axis, as a polynomial
+/// in `GridPoint::offset`. The coefficient of a power at a point has the index `power * kernels::MOST_ORDER + point`.
 std::vector<double> spline_table(int order);
 
-/// For each wave along an axis, the factor on its power that undoes the splines' blur. It is zero for the shortest
-/// wave, which has no direction, and which splines of odd order wipe out.
+/// The B-spline moduli, |b(m)|^2 in Essmann et al.: for each wave along an axis, the factor on its squared amplitude
+/// that undoes the splines' blur. The factor is zero for the shortest (Nyquist) wave, which has no direction, and which
+/// splines of odd order wipe out.
 std::vector<double> spline_moduli(int order, int points);
 
 }  // namespace quadrel::md

@@ -1,4 +1,5 @@
-// Between the atoms and the mesh, on the CPU. A vector covers an atom's points along z.
+// PME's charge spreading and force gathering on the CPU, in Highway's SIMD. An atom's stencil is the order^3 grid
+// points that its B-splines reach. A SIMD vector covers the stencil's points along z, which are neighbours in memory.
 
 #include "md/engine/forces/pme/stencils.hpp"
 
@@ -22,7 +23,8 @@ public:
     Stencils(const Atoms& atoms, const Mesh& mesh, const float* splines)
         : atoms_(atoms), mesh_(mesh), splines_(reinterpret_cast<const T*>(splines)) {}
 
-    /// Each thread fills some planes of x, from the atoms in order. So no sum depends on the number of threads.
+    /// Each thread owns a slab of planes along x, and adds to it the atoms that reach it, in their order. So there are
+    /// no atomics, and no sum depends on the number of threads.
     void spread(T* values) {
         const int planes = mesh_.points.x;
         const int first_plane = planes * group_index() / group_count();
@@ -53,16 +55,17 @@ private:
     static constexpr Tag d{};
     static constexpr int width = hn::MaxLanes(d);
 
-    /// Each part of the work is done for so many atoms in turn, so that the processor can overlap them. On Zen 5,
-    /// dhfr's stencils take half as long again with one atom at a time.
+    /// Each part of the work is done for this many atoms before the next part starts, so that the processor can overlap
+    /// the atoms. On Zen 5, the stencils of the benchmark dhfr take half as long again with one atom at a time.
     static constexpr uint batch_size = 32;
 
-    /// By point, with room for a vector of zeros on either side.
+    /// A number for each of a stencil's points along one axis, from index MOST_ORDER on. A vector's worth of zeros on
+    /// either side lets a load overhang the points.
     using Padded = std::array<T, 3 * MOST_ORDER>;
 
-    /// Of a charge, along one axis.
+    /// The B-spline weights of one charge along one axis, and their derivatives.
     struct Shares {
-        int first;  ///< point
+        int first;  ///< the first grid point
         alignas(32) Padded values{};
         Padded slopes{};
         std::array<uint, MOST_ORDER> indices{};  ///< along x and y: what each point adds to an index of the mesh
@@ -77,11 +80,12 @@ private:
         Shares x, y, z;
     };
 
-    /// A vector's worth of a row. Near the row's end it starts early, and skips the lanes before `point`.
+    /// The part of a row of the mesh along z that one SIMD vector covers. A vector must not cross the row's end, so
+    /// near the end the window starts early, and its lanes before `point` get a weight of zero.
     struct Window {
-        int point;
-        int start;
-        int skipped;
+        int point;    ///< the first of the stencil's points that the window covers
+        int start;    ///< the index in the row of lane 0
+        int skipped;  ///< how many lanes come before `point`
 
         [[nodiscard]] int end() const { return point - skipped + width; }
         [[nodiscard]] HWY_INLINE hn::Vec<Tag> lanes_of(const Padded& shares) const {
@@ -95,7 +99,7 @@ private:
         return {point, start, wanted - start};
     }
 
-    /// Of a batch along one axis, laid out so that the compiler can give each atom a SIMD lane.
+    /// The grid points of a batch's atoms along one axis, laid out so that the compiler can give each atom a SIMD lane.
     struct GridPoints {
         std::array<int, batch_size> firsts;
         std::array<double, batch_size> offsets;
@@ -124,7 +128,8 @@ private:
         return along;
     }
 
-    /// Of the atoms from `first` on, those that are no ghosts and whose first plane is wanted.
+    /// Makes the stencils of the batch of atoms that starts at `first`. It leaves out ghosts, and atoms whose first
+    /// plane along x fails `wants_plane`. The next call overwrites the result.
     template <bool with_slopes, class Filter>
     HWY_INLINE std::span<Stencil> prepare_batch(uint first, Filter wants_plane) {
         const uint size = min(batch_size, atoms_.count - first);
@@ -169,12 +174,13 @@ private:
         const hn::CappedTag<uint, MOST_ORDER> du;
         for (uint point = 0; point < order; point += hn::Lanes(du)) {
             const auto unwrapped = hn::Iota(du, point) + hn::Set(du, shares.first);
-            const auto wrapped = hn::Min(unwrapped, unwrapped - hn::Set(du, points));  // a negative one is huge
+            const auto wrapped = hn::Min(unwrapped, unwrapped - hn::Set(du, points));  // unsigned: below 0 is huge
             hn::StoreU(wrapped * hn::Set(du, stride), du, &shares.indices[point]);
         }
     }
 
-    /// Leaves out the planes that do not start from `first` up to `end`.
+    /// Adds one charge to the mesh, but only in this thread's slab: the planes whose offsets in `values` lie from
+    /// `first` up to, and not including, `end`.
     HWY_INLINE void spread_one(const Stencil& stencil, T* values, uint first, uint end) const {
         const auto& [atom, charge, x, y, z] = stencil;
         std::array<hn::Vec<Tag>, order> along_y;
@@ -202,7 +208,7 @@ private:
         return rows;
     }
 
-    /// Of the potential, per point along each axis.
+    /// The derivative of the interpolated potential along each axis of the mesh, per grid spacing.
     [[nodiscard]] HWY_INLINE Vec3 slope_at(const Stencil& stencil, const T* potential) const {
         const auto& [atom, charge, x, y, z] = stencil;
         auto slope_x = hn::Zero(d);
@@ -238,7 +244,7 @@ private:
     [[nodiscard]] int row_at(int x, int y) const { return (x * mesh_.points.y + y) * mesh_.points.z; }
     static HWY_INLINE double sum(hn::Vec<Tag> lanes) { return hn::GetLane(hn::SumOfLanes(d, lanes)); }
 
-    // Copies, so that the compiler knows that no store changes them.
+    // These are copies and not references, so that the compiler knows that no store to the mesh changes them.
     Atoms atoms_;
     Mesh mesh_;
     const T* splines_;

@@ -1,11 +1,12 @@
-// Between the atoms and the mesh, on a GPU.
+// PME's charge spreading and force gathering on a GPU, straight to and from the mesh in device memory. patches.gpu.h
+// builds on these functions to work in local memory, and stencils.cpu.cpp has the CPU versions.
 //
-// Defines: ORDER, as in Mesh.
+// The host defines ORDER, which equals `Mesh::order`.
 #pragma once
 
 #include "md/engine/forces/pme/mesh.kernel.h"
 
-// A point's share of a charge, and how fast that grows as the charge moves.
+// A B-spline weight: a grid point's share of a charge along one axis, and its derivative by `GridPoint::offset`.
 typedef struct {
     real value;
     real slope;
@@ -22,7 +23,7 @@ FUNCTION Share share_at(GLOBAL const real* splines, GridPoint foot, int point) {
     return share;
 }
 
-// The points that an atom reaches.
+// The ORDER^3 grid points that an atom's B-splines reach, given by the first along each axis.
 typedef struct {
     GridPoint x, y, z;
 } Stencil;
@@ -34,7 +35,7 @@ FUNCTION Stencil stencil_of(Atoms atoms, Mesh mesh, uint atom) {
     return stencil;
 }
 
-// Over the points that are k-th along z.
+// Adds a charge's shares to the fixed-point sums of one layer of its stencil: the points that are k-th along z.
 FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stencil, double charge, int k,
                            GLOBAL uint64* charge_sums) {
     const real in_layer = (real)(charge * mesh.fixed_point_scale) * share_at(splines, stencil.z, k).value;
@@ -57,7 +58,8 @@ FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stenci
     }
 }
 
-// A thread for each atom and point along z, so that neighbouring threads add to neighbouring tallies.
+// There is a thread for each atom and layer along z, so that neighbouring threads add to neighbouring fixed-point sums.
+// `gate` tells the FFTs whether this step attempt has work. Only the CPU version uses `values`.
 KERNEL void spread_charges(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL uint64* charge_sums,
                            GLOBAL real* values, GLOBAL uint* gate, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
@@ -72,7 +74,8 @@ KERNEL void spread_charges(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* spline
     }
 }
 
-// On the whole mesh, or on one of pme/patches.gpu.h.
+// Where the potential is read from: the whole mesh, or a patch in local memory (patches.gpu.h). `points` is the size of
+// whichever is used.
 typedef struct {
     bool is_patch;
     Index3 points;
@@ -87,7 +90,7 @@ FUNCTION real potential_at(Potential potential, int x, int y, int z) {
                : potential.on_mesh[(wrap_point(x, n.x) * n.y + wrap_point(y, n.y)) * n.z + wrap_point(z, n.z)];
 }
 
-// Per point along each axis.
+// The derivative of the interpolated potential along each axis of the mesh, per grid spacing.
 FUNCTION Vec3 slope_of(Potential potential, GLOBAL const real* splines, Stencil stencil) {
     Share along_y[ORDER];
     Share along_z[ORDER];

@@ -1,4 +1,5 @@
-// The CPU's forms of the kernels in stencils.gpu.h. They add straight to `values`, and have no tallies.
+// The CPU versions of the kernels in stencils.gpu.h, which spread PME's charges and gather its forces. The CPU adds
+// charges straight to `values`, and does not use the fixed-point `charge_sums`.
 #pragma once
 
 #include "md/engine/forces/pme/mesh.kernel.h"
