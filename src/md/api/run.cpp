@@ -1,3 +1,5 @@
+// The public function `run`: it reads the input, checks it against what the results folder holds, and hands the run to
+// `md::run_stages`.
 #include "quadrel/run.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +14,7 @@ namespace quadrel {
 
 namespace {
 
+/// Reads the input. If it has faults, the error also lists those that only the checks in md/run/preflight.hpp find.
 md::RunSpec read_for_run(const Input& input, std::optional<std::uint64_t> drawn_seed, const Options& options) try {
     return md::read_on_all_ranks(input, drawn_seed);
 } catch (const md::FaultyInput& faulty) {

@@ -1,3 +1,5 @@
+// The public class `Simulation`: a thin layer over `md::Stepper`, for a caller who takes steps and looks at the state
+// without a results folder.
 #include "quadrel/simulation.hpp"
 
 #include <fmt/format.h>
@@ -59,11 +61,12 @@ struct Simulation::Parts {
             if (watch) watch();
         });
 
-        // A run file may be meant for `run`, and only be looked at here, as the command `energy` does.
+        // An input given as text is warned of at once. For a run file the warning waits for the first step, since the
+        // file may be meant for `run` and only be looked at here, as by the command `energy`.
         if (input.text) warn_of_unused_tables();
     }
 
-    /// Only the first call does.
+    /// Logs the warning, if there is one, at the first call only.
     void warn_of_unused_tables() {
         if (!pending_warning.empty()) log(std::exchange(pending_warning, {}));
     }
@@ -74,7 +77,7 @@ struct Simulation::Parts {
     md::Log log;
     std::string pending_warning = warning_of_unused_tables(spec);
     md::Pacer pacer{stepper};
-    std::function<void()> watch;  ///< of the latest `advance`
+    std::function<void()> watch;  ///< the callback of the latest `advance`, which the minimiser calls too
 };
 
 Simulation::Simulation(const std::filesystem::path& run_file, const Options& options)

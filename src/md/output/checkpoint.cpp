@@ -14,12 +14,13 @@ namespace quadrel::md {
 
 namespace {
 
-/// Raise it when a field changes, or one is added that a run cannot go on without. Keep reading the versions before:
-/// tests/data holds a file of each.
+/// Raise the version when a field changes, or one is added that a run cannot go on without. Keep reading the earlier
+/// versions: tests/data holds a file of each.
 constexpr std::int64_t checkpoint_version = 2;
 constexpr const char* checkpoint_format = "Quadrel checkpoint";
 
-// These name each field once, for a Writer and a Reader alike.
+// The functions named `*_fields` list each field of the file once. `file` is an `hdf5::Writer` or an `hdf5::Reader`, so
+// the same list serves for writing and reading.
 
 void torus_fields(auto& file, const std::string& group, auto& torus) {
     file.field(group + "/periods", torus.periods);
@@ -28,6 +29,7 @@ void torus_fields(auto& file, const std::string& group, auto& torus) {
     file.field(group + "/reach", torus.reach);
 }
 
+/// The exact-restart state, which a resumed run needs to repeat bit for bit. In the file it is the group "trail".
 void exact_restart_fields(auto& file, auto& exact_restart) {
     file.field("trail/box", exact_restart.grid_parameters.box);
     torus_fields(file, "trail/tiles", exact_restart.grid_parameters.for_tiles);
@@ -45,14 +47,15 @@ void exact_restart_fields(auto& file, auto& exact_restart) {
     file.field("trail/impacts", exact_restart.impacts);
 }
 
-/// Only a run on several ranks has these.
+/// The domain decomposition, which in the file is the group "borders". Only a run on several ranks has it.
 void decomposition_fields(auto& file, auto& decomposition) {
     file.field("borders/ranks", decomposition.ranks);
     file.field("borders/owners", decomposition.owners);
     file.field("borders/extra_cells", decomposition.extra_cells);
 }
 
-/// Only a run with collisions under forces has this. Without it, a run goes on as if no sphere owed anything.
+/// Only a run with collisions under forces has this field. Without it, a run goes on with no excess energy in any
+/// sphere's account.
 constexpr const char* excess_field = "collisions/excess";
 
 void stepper_fields(auto& file, auto& stepper) {
@@ -102,6 +105,7 @@ void checkpoint_fields(auto& file, auto& checkpoint, auto& identity, auto& minim
     record_fields(file, checkpoint.records);
 }
 
+/// The minimisations as the file holds them. A row has the step, the iterations, the largest force, and 1 if converged.
 using MinimumRows = std::vector<std::array<double, 4>>;
 
 void check_format(const hdf5::Reader& file, const Place& place) {

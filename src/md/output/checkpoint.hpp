@@ -18,13 +18,14 @@ struct Checkpoint {
     [[nodiscard]] std::int64_t step() const { return stepper.engine.state.step; }
 };
 
-/// Whatever goes wrong, `path` is either as it was or complete. Throws RunError.
+/// Writes the checkpoint as an HDF5 file. Whatever goes wrong, `path` is either as it was or complete. Throws RunError.
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint);
 
-/// Throws InputError.
+/// Throws InputError if the file is not a checkpoint, is damaged, or has a newer format than this release reads.
 Checkpoint read_checkpoint(const std::filesystem::path& path);
 
-/// Throws InputError, naming `path`, unless sizes and values are such as a run of `spec` could have left.
+/// Throws InputError, naming `path`, unless the checkpoint's sizes and values are such as a run of `spec` could have
+/// left. Call it before an engine restores the checkpoint.
 void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::filesystem::path& path);
 
 }  // namespace quadrel::md

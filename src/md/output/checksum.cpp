@@ -10,7 +10,7 @@
 namespace quadrel::md {
 
 void Checksum::add(std::span<const std::byte> more) {
-    if (more.empty()) return;  // for a null pointer, zlib starts again
+    if (more.empty()) return;  // given a null pointer, zlib would reset the CRC
     bytes += more.size();
     crc32 = static_cast<std::uint32_t>(crc32_z(crc32, reinterpret_cast<const Bytef*>(more.data()), more.size()));
 }

@@ -16,8 +16,9 @@ struct Checksum {
 
     void add(std::span<const std::byte> more);
 
-    /// Adds the part of a file from `bytes` up to `end`, or to its own end if that comes first. Returns false if it is
-    /// no regular file, or cannot be read.
+    /// Adds the part of a file from the offset `bytes` up to the offset `end`, or to the file's end if that comes
+    /// first. So the checksum of a growing file is extended without reading it all again. Returns false if `path` is no
+    /// regular file, or cannot be read.
     bool add_from_file(const std::filesystem::path& path,
                        std::uint64_t end = std::numeric_limits<std::uint64_t>::max());
 

@@ -8,8 +8,8 @@ namespace quadrel::md {
 
 namespace {
 
-/// A note on the input starts with its place, "file:line:column: ". That changes if the run file is moved or gets a
-/// comment, and the note is still the same.
+/// A note without its leading "file:line:column". That location changes if the run file is moved or gets a comment,
+/// though the note is still the same.
 std::string_view without_place(std::string_view note) {
     const std::size_t end = note.find(": ");
     return end == std::string_view::npos ? note : note.substr(end);
@@ -44,7 +44,7 @@ void History::cut_back_to(std::int64_t step) {
         leg.first_step = std::min(leg.first_step, step);
         leg.last_step = std::min(leg.last_step, step);
     }
-    if (!legs.empty()) legs.back().last_step = step;  // a leg that was killed may have come further than it told
+    if (!legs.empty()) legs.back().last_step = step;  // a killed leg may have come further than it recorded
     std::erase_if(checksums, [&](const RowsChecksum& rows) { return rows.step != step; });
     std::erase_if(baselines, [&](const EnergyBaseline& baseline) { return baseline.reading.step > step; });
 }

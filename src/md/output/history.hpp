@@ -10,7 +10,7 @@
 
 namespace quadrel::md {
 
-/// One call of `run`, from the start or from a checkpoint.
+/// A leg of a run: one call of `run`, from the start or from a checkpoint.
 struct RunLeg {
     std::int64_t first_step = 0;
     std::int64_t last_step = 0;
@@ -23,7 +23,7 @@ struct RunLeg {
     std::vector<std::string> warnings{};
 };
 
-/// Of the rows that a CSV file had at the step of a checkpoint.
+/// The checksum of the rows that a CSV file had at the step of a checkpoint. A later leg detects edits with it.
 struct RowsChecksum {
     std::string file;
     std::int64_t step = 0;
@@ -34,22 +34,23 @@ struct RowsChecksum {
 /// No step depends on it, so a run goes on with the same bits if it is lost.
 struct History {
     std::vector<RunLeg> legs;     ///< the present one is the last
-    bool had_checkpoint = false;  ///< so if there is none, someone has removed it
+    bool had_checkpoint = false;  ///< if true and the folder has no checkpoint, someone has removed it
     std::vector<RowsChecksum> checksums{};
     std::vector<EnergyBaseline> baselines{};
 
-    // Those of all legs in order, each once.
+    // The notes and the warnings of all legs in order, without those that repeat an earlier leg's.
     [[nodiscard]] std::vector<std::string> notes() const;
     [[nodiscard]] std::vector<std::string> warnings() const;
 
-    /// Forgets the steps after that of a checkpoint, which will be taken again. What was said of them stays.
+    /// Forgets the steps after `step`, the step of a checkpoint, since a resumed run takes them again. Their notes and
+    /// warnings stay.
     void cut_back_to(std::int64_t step);
 
-    /// Notes the first `bytes` of a CSV file, for a checkpoint that is about to be written. The checksum for the
-    /// checkpoint before is kept, since a kill may leave that one in force.
+    /// Records the checksum of the first `bytes` of a CSV file, for a checkpoint that is about to be written. The
+    /// checksum for the checkpoint before is kept, since a kill may leave that checkpoint in force.
     void note_rows(const std::filesystem::path& file, std::int64_t step, std::uint64_t bytes);
 
-    /// For a file that starts anew.
+    /// Drops the checksums of a file that starts anew.
     void forget_rows(const std::string& name);
 
     /// True if the first `bytes` of the file were noted for this step, and are different now.

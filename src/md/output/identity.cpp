@@ -21,8 +21,9 @@ std::string fingerprint(const std::filesystem::path& path) {
     return checksum.text();
 }
 
-/// Paths are covered by their files' contents, the seed and the flags' keys by their own members, and the rest change
-/// no result.
+/// Whether a key of the run file goes into `RunIdentity::settings`. Paths are covered by the contents of their files;
+/// the seed, the device and the precision have members of their own; and a run may resume with any `threads` and
+/// `checkpoint_every`.
 bool is_compared(std::string_view key) {
     return !is_one_of(
                key,

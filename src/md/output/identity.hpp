@@ -12,10 +12,11 @@ namespace quadrel::md {
 
 /// One way in which a run differs from an earlier one.
 struct Change {
+    /// From the least serious to the most, an order that `RestartPolicy` relies on.
     enum class Kind {
-        length,  ///< of the last stage
-        minor,   ///< a run may go on from a checkpoint with it
-        stage,   ///< any other in the stages
+        length,  ///< the number of steps of the last stage
+        minor,   ///< a change that a run may resume with: precision, device or `thermo_every`
+        stage,   ///< any other change in the stages
         major,
     };
 
@@ -23,8 +24,8 @@ struct Change {
     std::string text;  ///< for the user
 };
 
-/// All that decides a run's results, to tell the same run from another. Comments, layout and paths do not count, so a
-/// run can be moved together with its results.
+/// All that decides a run's results, to tell whether a results folder or a checkpoint belongs to this run. Comments,
+/// layout and paths do not count, so a run can be moved together with its results.
 struct RunIdentity {
     struct Input {
         std::string name;
@@ -38,13 +39,13 @@ struct RunIdentity {
     std::string device;
     std::string precision;  ///< as asked for
 
-    /// Reads the inputs once more. Throws InputError.
+    /// Reads the input files once more, for their checksums. Throws InputError if one cannot be read.
     static RunIdentity of(const RunSpec& spec, std::string device, std::string precision);
 
-    /// Counts them as one more input.
+    /// Adds atoms that the caller gave in memory, as one more input.
     void add(const Atoms& atoms);
 
-    /// Throws InputError, naming `source`, if this is not what `to_text` gave.
+    /// Throws InputError, naming `source`, if `text` is not what `to_text` gives.
     static RunIdentity from_text(const std::string& text, const std::filesystem::path& source);
     [[nodiscard]] std::string to_text() const;
 

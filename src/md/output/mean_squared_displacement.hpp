@@ -15,13 +15,13 @@ public:
     /// "msd", "msd_about_centre", and in a mixture one for each type that has atoms.
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
-    /// One for each name. Only the second has the motion of the centre of mass taken out.
+    /// One value for each of `names`. Only "msd_about_centre" has the centre-of-mass motion taken out.
     [[nodiscard]] std::vector<double> values(const std::vector<Displacements>& sums) const;
 
 private:
     double atoms_;
     double mass_;
-    std::vector<double> sizes_;        ///< of the components
+    std::vector<double> sizes_;        ///< the number of atoms in each component
     std::vector<std::size_t> listed_;  ///< the components that have a column
     std::vector<std::string> names_{"msd", "msd_about_centre"};
 };

@@ -8,34 +8,38 @@
 
 namespace quadrel::md {
 
-/// g(r), as the mean over samples of `Analysis::count_pairs`.
+/// The radial distribution function g(r), as the mean over samples of `Analysis::count_pairs`.
 ///
-/// It is the share of all pairs that lie in a shell, over the share of the cell's volume that the shell has. So it is
+/// g(r) is the share of all pairs that lie in a shell, over the share of the box's volume that the shell has. So it is
 /// 1 for an ideal gas in a periodic box, however few the atoms. Nothing makes up for the edges along an open axis.
 class RadialDistribution {
 public:
-    /// Over the samples so far.
+    /// The sums over the samples so far, which a checkpoint keeps.
     struct Sums {
-        std::vector<std::uint64_t> counts;  ///< a billion pairs a second would fill one in 500 years
+        /// Pairs of atoms, by pair of components and then by shell. A billion pairs a second would take 500 years to
+        /// overflow a count.
+        std::vector<std::uint64_t> counts;
 
-        // By shell, over the samples that had it.
+        // For each shell, the number of samples in which it fitted the box, and the sum of 1 / V over those samples.
         std::vector<double> samples;
         std::vector<double> inverse_volumes;
     };
 
-    /// `system` needs a cell, and must outlive this. `earlier` may be empty.
+    /// `system` needs a box with a volume, and must outlive this. `earlier` has the sums from a checkpoint, or is
+    /// empty.
     RadialDistribution(const System& system, Shells shells, Sums earlier = {});
 
     [[nodiscard]] const Sums& sums() const { return sums_; }
 
-    /// Leaves out the shells that reach beyond half of `box`, which a barostat may have shrunk.
+    /// Adds the present state as a sample. It leaves out the shells that lie beyond half the width of `box`, which a
+    /// barostat may have shrunk.
     void sample(Analysis& analysis, const Box& box);
 
     /// The text of rdf.csv.
     [[nodiscard]] std::string to_csv() const;
 
 private:
-    /// A pair of components that has pairs of atoms.
+    /// A partial g(r): a pair of components that has at least one pair of atoms.
     struct Partial {
         std::string name;
         std::size_t index;  ///< as `Components::pair_of`
@@ -44,7 +48,7 @@ private:
 
     [[nodiscard]] std::vector<Partial> partials() const;
 
-    /// An area in two dimensions.
+    /// The volume of the innermost `shell_count` shells, or their area in two dimensions.
     [[nodiscard]] double volume_within(std::size_t shell_count) const;
 
     const System& system_;

@@ -26,7 +26,8 @@ void Recorder::record_start() {
 }
 
 std::int64_t Recorder::next_checkpoint() const {
-    // A minimisation has no checkpoints of its own, so one that is cut off must not lose the steps before it.
+    // There is a checkpoint one step before each minimisation. A minimisation has no checkpoints of its own, and the
+    // steps before it must not be lost if it is cut off.
     const std::int64_t before_minimization = stepper_.next_minimization() - 1;
     return std::min(next_multiple(recorded_step_, checkpoint_every_.value_or(0)),
                     before_minimization > recorded_step_ ? before_minimization : never);
@@ -51,7 +52,7 @@ void Recorder::record() {
 }
 
 void Recorder::start_checkpoint() {
-    checkpoint_writer_.wait();  // so that only one is in memory
+    checkpoint_writer_.wait();  // so that only one checkpoint is in memory
     const auto checkpoint = std::make_shared<Checkpoint>(
         Checkpoint{identity_, stepper_.schedule().time_at(stepper_.step()), stepper_.save(), {}});
     for (const auto& reporter : reporters_) reporter->note_in(checkpoint->records);

@@ -13,23 +13,27 @@ namespace quadrel::md {
 
 inline constexpr double default_seconds_between_checkpoints = 600;
 
-/// Writes what a run leaves in its folder while it goes: rows, frames and checkpoints.
+/// Writes what a run leaves in its folder while it goes: rows and frames through the reporters, and checkpoints. The
+/// runner takes steps up to `next_step` at most, and then calls `record`.
 class Recorder {
 public:
-    /// Is told how far the files have come, when they are on the disk and the checkpoint for them is not yet.
+    /// Called with the marks of the output files, when their rows and frames are on the disk and the checkpoint that
+    /// refers to them is not yet.
     using BeforeCheckpoint = std::function<void(const Records&)>;
 
     /// Goes on from `records` at the stepper's step. The arguments before `records` must outlive this.
     Recorder(const ResultsFolder& folder, const RunSpec& spec, const RunIdentity& identity, Stepper& stepper,
              const Records& records, BeforeCheckpoint before_checkpoint);
 
-    /// For a run that does not resume.
+    /// Records step 0, with a checkpoint if a minimisation has led to it and checkpoints are on. A run that resumes
+    /// does not call this.
     void record_start();
 
     /// The first step after the present one at which something is to be written.
     [[nodiscard]] std::int64_t next_step() const;
 
-    /// Call this after steps, which must not have passed `next_step`. Throws RunError if a write has failed.
+    /// Writes whatever is due at the present step. Call this after each series of steps, which must not have passed
+    /// `next_step`. Throws RunError if a write has failed.
     void record();
 
     /// Returns when all that is under way is on the disk.
@@ -38,7 +42,8 @@ public:
     /// Returns when a checkpoint of the present step is on the disk.
     void save();
 
-    /// Ends all the files. What it adds to them is not in a checkpoint, and goes again if the run is extended.
+    /// Completes and closes all the files. What this adds, such as a last row between two intervals, is not in a
+    /// checkpoint, and is removed again if the run is extended.
     void finish();
 
 private:

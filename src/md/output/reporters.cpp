@@ -52,7 +52,7 @@ protected:
 
 private:
     Writer writer_;
-    BackgroundWorker worker_;  ///< after the writer, so that it has finished before the writer goes
+    BackgroundWorker worker_;  ///< declared after the writer, so that it finishes before the writer is destroyed
 };
 
 /// A row at step 0, at the multiples of the interval, and at the last step.
@@ -128,7 +128,7 @@ struct Samples {
     }
 };
 
-/// The mean of the samples, written at the end.
+/// Samples g(r) during the run, and writes the mean to rdf.csv at the end of the leg.
 class RdfReporter final : public Reporter {
 public:
     RdfReporter(std::filesystem::path csv, const AnalysisRequest& request, const System& system, const Records& records)
@@ -148,6 +148,7 @@ private:
     RadialDistribution distribution_;
 };
 
+/// A row of msd.csv at each sample. Displacements are measured from the positions at the first sample, the origins.
 class MsdReporter final : public BackgroundReporter<CsvWriter> {
 public:
     MsdReporter(const std::filesystem::path& csv, Samples samples, MeanSquaredDisplacement columns,
@@ -184,7 +185,8 @@ public:
     }
 
 private:
-    /// The origins stretch with the box, or else an atom far out would seem to move with every trial of a barostat.
+    /// Gives the analysis the origins, scaled to the present box. Otherwise an atom far from (0, 0, 0) would seem to
+    /// move whenever a barostat scales the box.
     void send_origins(Stepper& stepper) {
         const Mat3& box = box_in_analysis_.emplace(stepper.box().vectors);
         if (box == box_at_origins_) return stepper.analysis().set_origins(origins_);
@@ -204,7 +206,7 @@ private:
     MeanSquaredDisplacement columns_;
     std::vector<Vec3> origins_;
     Mat3 box_at_origins_;
-    std::optional<Mat3> box_in_analysis_;  ///< that the analysis has the origins for
+    std::optional<Mat3> box_in_analysis_;  ///< the box that the analysis's origins are scaled to
 };
 
 ThermoColumns thermo_columns(const RunSpec& spec, const Stepper& stepper) {

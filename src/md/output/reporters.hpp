@@ -11,19 +11,21 @@
 
 namespace quadrel::md {
 
-/// How far the reporters of a run have come. A file with a mark of no bytes starts anew.
+/// How far the reporters of a run have come, as a checkpoint keeps it. A resumed run cuts each file back to its mark,
+/// and a file with a mark of no bytes starts anew.
 struct Records {
     FileMark thermo;
     FileMark trajectory;
     std::int64_t first_frame_step = 0;
     RadialDistribution::Sums rdf;
     FileMark msd;
-    std::vector<Vec3> origins;  ///< of displacements, once they are marked
+    std::vector<Vec3> origins;  ///< the positions that msd.csv measures from; empty until its first sample
     Mat3 box_at_origins{};
 };
 
-/// Records a run at some of its steps. Rows and frames are written on another thread, so the device does not wait for
-/// the disk; and they are written even if the reporter is destroyed without `finish`.
+/// Writes one kind of output (thermo rows, trajectory, g(r) or mean squared displacement) at some of a run's steps; the
+/// `Recorder` calls it. Rows and frames are written on another thread, so the device does not wait for the disk, and
+/// they are written even if the reporter is destroyed without `finish`.
 class Reporter {
 public:
     virtual ~Reporter() = default;
@@ -41,14 +43,15 @@ public:
     /// Returns when all that was recorded is written.
     virtual void wait() {}
 
-    /// Fills in its own part, and returns when that much is on the disk.
+    /// Fills in this reporter's part of `records` for a checkpoint, and returns when that much of its file is on the
+    /// disk.
     virtual void note_in(Records& records) = 0;
 
     /// Returns when everything is on the disk.
     virtual void finish(Stepper& stepper) = 0;
 };
 
-/// Those that `spec` asks for, to go on from `records`. They must outlive neither `spec` nor `stepper`.
+/// The reporters that `spec` asks for, set to go on from `records`. They must outlive neither `spec` nor `stepper`.
 std::vector<std::unique_ptr<Reporter>> make_reporters(const ResultsFolder& folder, const RunSpec& spec,
                                                       const Stepper& stepper, const Records& records);
 

@@ -23,7 +23,7 @@ namespace {
     throw InputError(fmt::format("cannot use {} for the results: {}", folder.string(), cause.message()));
 }
 
-/// True for a link that leads nowhere, too.
+/// Whether anything has this name, even a symbolic link that leads nowhere.
 bool is_taken(const fs::path& path) {
     std::error_code ignored;
     return fs::exists(fs::symlink_status(path, ignored));
@@ -46,7 +46,8 @@ ResultsFolder::ResultsFolder(fs::path path, bool overwrite, Log log)
     if (is_taken(path_) && !fs::is_directory(path_, cause)) {
         cannot_use(path_, cause ? cause : std::make_error_code(std::errc::not_a_directory));
     }
-    if (had_lock_file_) take_lock(0);  // which fails in a folder that may only be read, and that is no fault yet
+    // Opening the lock file fails in a read-only folder. That is no fault until the run has to write.
+    if (had_lock_file_) take_lock(0);
 }
 
 ResultsFolder::~ResultsFolder() {

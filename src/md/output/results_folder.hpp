@@ -14,7 +14,8 @@ namespace quadrel::md {
 /// RUN.out, beside RUN.toml or RUN.toml.gz.
 std::filesystem::path default_results_folder(std::filesystem::path run_file);
 
-/// A run's claim on the folder for its results. No other run can use the folder while this lives.
+/// The folder for a run's results, and the lock that keeps other runs out of it while this object lives. It checks,
+/// before anything is written, that the run overwrites neither its own input nor another run's results.
 class ResultsFolder {
 public:
     /// Changes nothing on the disk. Throws InputError if another run is using the folder.
@@ -23,17 +24,18 @@ public:
     ResultsFolder& operator=(const ResultsFolder&) = delete;
     ~ResultsFolder();
 
-    // With `overwrite`, the folder holds nothing from earlier.
+    // Whether an earlier run has left the file `name`, and its text. With `overwrite`, the folder counts as empty.
     [[nodiscard]] bool has_earlier(const char* name) const;
     [[nodiscard]] std::optional<std::string> earlier_text(const char* name) const;
 
-    /// Throws InputError if a result would take the place of one of these.
+    /// Throws InputError if a result would overwrite one of the run's input files.
     void protect(const std::vector<std::filesystem::path>& inputs) const;
 
-    /// Throws InputError if the folder holds any result from earlier.
+    /// Throws InputError if the folder holds a file with the name of a result. It is for a folder with no record of
+    /// which run wrote there.
     void refuse_strangers() const;
 
-    /// Throws InputError, with the ways out.
+    /// Throws InputError with `reason`, and the advice to use --out or --overwrite.
     [[noreturn]] static void refuse(const std::string& reason);
 
     /// Needed before anything is written. Makes the folder and its lock file, unless they are there.
@@ -43,10 +45,11 @@ public:
     /// Claims the folder, removes earlier results and no other file, and marks the folder as this run's.
     void start(const RunIdentity& identity);
 
-    /// The same, but it removes only what the end of a leg writes.
+    /// Claims the folder for a run that resumes, and marks it as this run's. Of the results it removes only those that
+    /// the end of a leg writes.
     void resume(const RunIdentity& identity);
 
-    /// Turns progress.json into the summary. At any moment the folder has just one of the two.
+    /// Replaces progress.json with summary.json, by a rename, so that at any moment the folder has just one of the two.
     void finish(const std::string& summary) const;
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }

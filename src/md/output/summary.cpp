@@ -75,7 +75,7 @@ Json describe(const Minimum& minimum) {
             {"converged", minimum.converged}};
 }
 
-/// Null if the run has none.
+/// Null if the run has no barostat.
 Json describe(const std::optional<MonteCarloBarostat>& barostat) {
     if (!barostat) return {};
     return {{"trials", barostat->trials()}, {"accepted", barostat->accepted()}};
@@ -162,7 +162,7 @@ Json describe_speed(const RunSpec& spec, const Schedule& schedule, const RunLeg&
     return speed;
 }
 
-/// What a run can say of itself at any time, with what is `particular` to this time.
+/// The keys that summary.json and progress.json share, together with `particular`, the keys that only one of them has.
 std::string summary_with(const Json& particular, const RunSpec& spec, const Stepper& stepper, const History& history,
                          double seconds) {
     const RunLeg& leg = history.legs.back();

@@ -1,3 +1,4 @@
+// The JSON records of a run: progress.json while it is under way, and summary.json once it has finished.
 #pragma once
 
 #include <optional>
@@ -19,13 +20,13 @@ std::string summarize(const RunSpec& spec, Stepper& stepper, const History& hist
 std::string summarize_progress(const RunSpec& spec, const Stepper& stepper, const History& history, double seconds,
                                std::string_view state);
 
-/// What an earlier leg has left in one of those two files.
+/// What an earlier leg has left in summary.json or progress.json.
 struct EarlierRun {
     History history;
-    double seconds = 0;  ///< that the steps of that leg took
+    double seconds = 0;  ///< the wall-clock time of that leg's steps
 };
 
-/// None if the text is not such a summary.
+/// None if `text` is not that of a summary.json or a progress.json.
 std::optional<EarlierRun> read_summary(const std::string& text);
 
 /// What stands in for the summary when a run has stopped before its end.

@@ -8,7 +8,7 @@
 
 namespace quadrel::md {
 
-// Each of these throws one of the library's exceptions if what it reads is not what a run writes.
+// `parse_summary` and `history_in` throw a `nlohmann::json::exception` if what they read is not what a run writes.
 
 nlohmann::ordered_json parse_summary(const std::string& text);
 

@@ -15,14 +15,17 @@ namespace quadrel::md {
 namespace {
 
 constexpr std::int64_t default_interval = 100;
+/// The cap on the change in ln V of one trial.
 constexpr double largest_reach = 0.03;
 
-/// Under a half. Far from the pressure, every second trial goes the right way, and so the moves grow.
+/// The share of accepted trials that tuning aims for. It is under a half because, far from the target pressure, every
+/// second trial goes the right way and is accepted; the moves then grow, and the volume relaxes quickly.
 constexpr double wanted_acceptance = 0.4;
 
 /// The warning comes when the box is less than this many times as wide as it has to be.
 constexpr double ample_room = 1.05;
 
+/// The number of points that a scaling of the box moves. A constraint group moves as one, by its centre of mass.
 double count_particles(const System& system) {
     auto particles = std::ranges::count_if(system.masses, [](double mass) { return mass > 0; });
     for (const kernels::ConstraintGroup& constraint_group : find_constraint_groups(system))
@@ -66,14 +69,15 @@ void MonteCarloBarostat::try_move(Engine& engine, const EnergyTerms& terms, cons
     const double work =
         0.5 * (slope_before + energy_slope()) + bath.pressure / system_.units.pressure * volume * std::expm1(change);
 
-    // The weight of ln V is V^(N + 1) exp(-(U + P V) / kT).
+    // The Metropolis test. The statistical weight of ln V is V^(N + 1) exp(-(U + P V) / kT).
     const double kt = system_.units.boltzmann * bath.temperature;
     const bool is_accepted = work < kt * ((particles_ + 1) * change - std::log1p(-uniform(bits)));
     if (!is_accepted) engine.scale_box(exponential(-1 * strain));
     tune(mode, is_accepted);
 }
 
-// Tuning upsets detailed balance, so it fades as the trials add up.
+// Grows the move size after an accepted trial and shrinks it after a rejected one. Tuning upsets detailed balance, so
+// its gain fades as the trials add up.
 void MonteCarloBarostat::tune(Mode mode, bool was_accepted) {
     state_.accepted += was_accepted ? 1 : 0;
     const double gain = std::pow(static_cast<double>(++state_.trials[mode]), -0.6);

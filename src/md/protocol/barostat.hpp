@@ -11,27 +11,31 @@
 
 namespace quadrel::md {
 
-/// The steps between two trials, fitted to the period. Zero if it has no barostat.
+/// The steps between two trial moves of the volume, limited by `ScheduledStage::fitted`. Zero if the stage has no
+/// barostat.
 std::int64_t barostat_interval(const ScheduledStage& scheduled);
 
-/// The engine is sound after this error, and its box is as it was.
+/// A trial move would make the box narrower than twice the cutoff. The engine is sound after this error and its box is
+/// unchanged, so the run can still save its state.
 class BoxTooNarrow : public RunError {
 public:
     using RunError::RunError;
 };
 
-/// What a barostat has learnt, by its way to change the volume: along all axes, in the xy plane, along z.
+/// The barostat's tuned move sizes and its counts, which a checkpoint keeps. Each array has one element for each kind
+/// of move: along all axes, in the xy plane, and along z.
 struct BarostatState {
-    std::array<double, 3> reaches{};  ///< the largest changes in ln V
+    std::array<double, 3> reaches{};  ///< the largest change in ln V that a trial may propose
     std::array<std::int64_t, 3> trials{};
     std::int64_t accepted = 0;
 };
 
-/// Samples the volume at constant pressure, by Metropolis moves in its logarithm.
+/// The Monte Carlo barostat for NPT stages: it samples the volume at constant pressure by Metropolis moves in ln V. The
+/// stepper calls it between steps. It uses only the `Engine` interface, so it is the same on every device.
 ///
-/// The work of a move is the integral of the virial along it, by the trapezoid rule, and not a difference of energies.
-/// Such a difference would carry the round-off of two large sums, and a jump for each pair that crosses a plain cutoff,
-/// which no force and no reported pressure knows of.
+/// The work of a move is the integral of the virial along the move, by the trapezoid rule, and not a difference of
+/// energies. Such a difference would carry the round-off of two large sums, and a jump for each pair that crosses a
+/// plain cutoff, which no force and no reported pressure knows of.
 class MonteCarloBarostat {
 public:
     /// `system` must outlive this.
@@ -55,8 +59,8 @@ private:
 
     const System& system_;
     Log log_;
-    double particles_;  ///< that a stretch moves
-    double range_;      ///< of the forces
+    double particles_;  ///< N: the atoms that have a mass, with each constraint group counted once
+    double range_;      ///< the longest cutoff of the force field
     BarostatState state_;
     bool has_warned_ = false;
 };

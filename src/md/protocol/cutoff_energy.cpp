@@ -13,8 +13,8 @@ namespace quadrel::md {
 
 namespace {
 
-/// All atoms are taken up to the first number, and beyond it one in so many as the second. That holds the cost to some
-/// hundreds of a GPU's steps.
+/// The sample has `least_sample_size` atoms (or all, in a smaller system), or one atom in `atoms_per_sampled_one` if
+/// that is more. This holds the cost to some hundreds of a GPU's steps.
 constexpr std::size_t least_sample_size = 8192;
 constexpr std::size_t atoms_per_sampled_one = 16;
 
@@ -22,7 +22,7 @@ bool pair_energy_jumps(const ForceField& force_field) {
     return !force_field.shift && !force_field.switch_distance;
 }
 
-/// Under PME the jump is that of the screened part, which is small, but adds up over the shells of an ionic crystal.
+/// Under PME the jump is that of the real-space term, which is small, but adds up over the shells of an ionic crystal.
 bool coulomb_energy_jumps(const Coulomb& coulomb) {
     return coulomb.method == CoulombMethod::plain || coulomb.method == CoulombMethod::pme;
 }
@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    /// The square of such a distance.
+    /// The square of a distance just inside `cutoff`.
     static double just_inside(double cutoff) { return (1 - 1e-9) * cutoff * cutoff; }
 
     [[nodiscard]] double coulomb_jump() const {
@@ -66,7 +66,8 @@ private:
     double of_unit_charges_;
 };
 
-/// In rising order. Every n-th atom would not do, since the order of a lattice or of molecules has periods of its own.
+/// The ids of a random sample, in rising order. Every n-th atom would not do, since the order of atoms in a lattice or
+/// in molecules has periods of its own.
 std::vector<std::uint32_t> sample_of_atoms(std::size_t atoms) {
     std::vector<std::uint32_t> ids(atoms);
     std::iota(ids.begin(), ids.end(), 0);
@@ -76,7 +77,7 @@ std::vector<std::uint32_t> sample_of_atoms(std::size_t atoms) {
     return sample;
 }
 
-/// Sorted, and each with its lower id first.
+/// The excluded pairs, sorted for binary search, and each with its lower id first.
 std::vector<AtomIds<2>> sorted_exclusions(const Topology& topology) {
     std::vector<AtomIds<2>> pairs = topology.exclusions;
     for (AtomIds<2>& pair : pairs) std::ranges::sort(pair);
@@ -111,6 +112,7 @@ CutoffEnergy cutoff_energy(const System& system, const Box& box, std::span<const
         return true;
     });
 
+    // The sum over the sample's pairs is scaled up to all pairs. Its error comes from the scatter of the atoms' sums.
     const auto sampled = static_cast<double>(ids.size());
     const auto all = static_cast<double>(system.size());
     const double share_of_pairs = sampled * (sampled - 1) / (all * (all - 1));

@@ -11,12 +11,13 @@ namespace quadrel::md {
 
 namespace {
 
-/// As a share of the kinetic energy. About half of it goes into the potential energy of a liquid or a solid, so this
-/// changes the temperature by about 1%.
+/// The energy drift that is tolerated, as a share of the kinetic energy. In a liquid or a solid about half of a drift
+/// goes into the potential energy, so this much changes the temperature by about 1%.
 constexpr double most_drift = 0.02;
 
-/// The baseline is read so many steps into a stage, or after a tenth of a shorter one. The energy settles once while
-/// a lattice melts or a minimum warms up, and that is no drift. A stage with fewer steps than these is not watched.
+/// The baseline is read this many steps into a stage, or after a tenth of the stage if that comes first. The energy
+/// shifts once while a lattice melts or a minimum warms up, and that is no drift. A stage with fewer steps than this is
+/// not watched.
 constexpr std::int64_t settling_steps = 100;
 
 constexpr std::int64_t least_steps_between_readings = 250;
@@ -27,7 +28,7 @@ bool has_elastic_collisions_only(const System& system) {
            std::ranges::all_of(system.external_forces.walls, is_elastic);
 }
 
-/// Euler's method gains energy by its nature, and is only chosen to show that.
+/// True for NVE with Verlet's method. Euler's method gains energy by its nature, and is only chosen to show that.
 bool should_conserve_energy(const Stage& stage) {
     return !stage.minimize && !stage.dynamics.thermostat && !stage.rescaling && !stage.barostat &&
            stage.dynamics.integrator == Integrator::verlet;
@@ -57,10 +58,12 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
         if (!should_conserve_energy(stage) || stage.steps < settling_steps) continue;
         const std::int64_t settling = std::min(settling_steps, stage.steps / 10);
 
-        // A minimisation is done with the step before it, so the energy at that step is already the minimum's.
+        // The stepper minimises as soon as it reaches a minimisation's step, so the energy at that step is already the
+        // minimum's. The last reading is then one step earlier.
         const bool ends_in_minimum = std::ranges::count(minimizations, end, &ScheduledMinimization::step) > 0;
 
-        // Where momentum is conserved, only the first removal takes any energy.
+        // Where momentum is conserved, only the first removal of centre-of-mass motion takes any energy, and that does
+        // not matter if it comes by the baseline's step.
         const bool may_lose_energy = stage.remove_drift_every > (stepper.system().conserves_momentum() ? settling : 0);
         stages_.push_back(
             {index + 1, stage.dynamics.dt, start + settling, ends_in_minimum ? end - 1 : end, may_lose_energy});
@@ -76,10 +79,10 @@ void DriftWatch::look() {
         if (baseline == baselines_.end()) {
             EnergyReading reading = read(stage);
             reading.at_cutoff = read_cutoff_energy();
-            // Otherwise the run is blowing up, and JSON could not hold the numbers.
+            // A reading that is not finite is dropped: the run is blowing up, and JSON could not hold the numbers.
             if (std::isfinite(reading.total + reading.ripple + reading.at_cutoff.error))
                 baselines_.push_back({stage.number, reading});
-        } else if (step == next_step_) {  // and not just the step that a leg starts from
+        } else if (step == next_step_) {  // a reading is due; the mere start of a leg is not compared
             compare(stage, *baseline);
         }
     }
@@ -92,7 +95,8 @@ std::int64_t DriftWatch::step_of_next_reading() const {
     if (stage == stages_.end()) return never;
     if (step < stage->baseline_step) return stage->baseline_step;
 
-    // Four readings for each doubling of the age, on the same steps wherever the run was stopped.
+    // There are up to four readings for each doubling of the age. They fall on the same steps wherever the run was
+    // stopped and resumed.
     const std::int64_t age = step - stage->baseline_step;
     const auto quarter = static_cast<std::uint64_t>(age / 4 / least_steps_between_readings);
     const auto spacings = static_cast<std::int64_t>(std::max<std::uint64_t>(1, std::bit_floor(quarter)));

@@ -9,39 +9,41 @@
 
 namespace quadrel::md {
 
-/// The energies at one step, with what is needed to tell a drift from the changes that a sound run has.
+/// The energies at one step, with what is needed to tell energy drift from the changes that a sound run has.
 struct EnergyReading {
     std::int64_t step = 0;
     double total = 0;
     double kinetic = 0;
 
-    /// dt^2 / 8 times the sum of f^2 / m. Verlet's method conserves the total less this for a harmonic vibration, so
-    /// the total ripples by as much. An engine may give zero if there are no molecules, and so no fast vibrations.
+    /// dt^2 / 8 times the sum of f^2 / m. For a harmonic vibration, Verlet's method conserves `total` less this term,
+    /// so `total` ripples by as much. An engine may give zero if there are no molecules, and so no fast vibrations.
     double ripple = 0;
 
-    double round_off = 0;  ///< a bound on that of `total`
+    double round_off = 0;  ///< a bound on the round-off in `total`
     CutoffEnergy at_cutoff;
 };
 
-/// The reading that a stage's later ones are compared with.
+/// The reading that a stage's later readings are compared with. `History` carries it from one leg to the next.
 struct EnergyBaseline {
-    std::size_t stage = 0;  ///< its number, from 1
+    std::size_t stage = 0;  ///< the stage's number in the run file, from 1
     EnergyReading reading;
     bool has_warned = false;
 };
 
-/// Warns if the total energy drifts in a stage that should conserve it. It takes readings of its own, so it does not
-/// depend on the rows of thermo.csv: at intervals that grow with the age of the stage, and at its end.
+/// Warns if the total energy drifts in an NVE stage, which usually means that the time step is too long. It takes
+/// energy readings of its own, so it does not depend on the rows of thermo.csv: at intervals that grow with the age of
+/// the stage, and at the stage's end.
 class DriftWatch {
 public:
-    /// It adds to `baselines`, which may have some from earlier legs of the run. The arguments must outlive this.
+    /// The watch adds to `baselines`, which may already hold those of earlier legs of the run. The arguments must
+    /// outlive the watch.
     DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::vector<EnergyBaseline>& baselines, Log log);
 
-    /// The first step after the present one that it has to see; `never` if there is none.
+    /// The first step after the present one at which `look` must be called; `never` if there is none.
     [[nodiscard]] std::int64_t next_step() const { return next_step_; }
 
-    /// Call this before any steps, and then after steps, which must not have passed `next_step`. It does not change the
-    /// trajectory, or any row.
+    /// Takes a reading if one is due. Call this once before any steps, and then after each series of steps, which must
+    /// not have passed `next_step`. It changes neither the trajectory nor any row of output.
     void look();
 
 private:
@@ -51,7 +53,7 @@ private:
         double dt;
         std::int64_t baseline_step;
         std::int64_t last_step;
-        bool may_lose_energy;  ///< to the removal of the motion of the centre of mass
+        bool may_lose_energy;  ///< because the stage removes centre-of-mass motion
     };
 
     [[nodiscard]] EnergyReading read(const Watched& stage);

@@ -8,19 +8,21 @@
 
 namespace quadrel::md {
 
+/// One term of the potential energy, under the name that users see.
 struct Term {
     std::string name;
     double energy = 0;
 };
 
-// Whether these terms of the potential energy apply.
+// Whether the potential energy has a term for Lennard-Jones walls, and one for gravity or an electric field.
 bool has_wall_energy(const System& system);
 bool has_field_energy(const System& system);
 
-/// The terms that the system's topology has, by the names that users see.
+/// The bonded energy terms for which the topology has any interaction.
 std::vector<Term> bonded_terms(const Topology& topology, const BondedEnergies& energies);
 
-/// Adds to an engine's sums what the engine leaves out: the tail correction, for the volume that the box has then.
+/// Turns an engine's `Measurement` into the potential energy and the virial that are reported. It adds what the engine
+/// leaves out: the tail (dispersion) correction, scaled to the box's present volume.
 class EnergyTerms {
 public:
     /// `system` must outlive this.
@@ -31,8 +33,8 @@ public:
 
     [[nodiscard]] double total(const Measurement& sums, const Box& box) const;
 
-    /// The virial of the forces and the tail, with each cluster of constraints as one particle. An element of its
-    /// diagonal is -dU / d ln s, where `Engine::box_scale` scales that axis by s.
+    /// The virial of the forces and the tail correction, with each constraint group as one particle at its centre of
+    /// mass. An element of its diagonal is -dU / d ln s, where `Engine::scale_box` scales that axis by s.
     [[nodiscard]] Mat3 virial_of_centres(const Measurement& sums, const Box& box) const;
 
 private:

@@ -7,8 +7,8 @@
 namespace quadrel::md {
 
 /// Takes steps in chunks of about a quarter of a second: long enough that the wait for the device at the end of each
-/// costs nothing, and short enough for a lively progress bar. Chunks do not change the trajectory, so the clock may
-/// size them.
+/// costs nothing, and short enough for a lively progress bar. How steps are split into chunks does not change the
+/// trajectory, so wall-clock time may size the chunks without harm to reproducibility.
 class Pacer {
 public:
     explicit Pacer(Stepper& stepper) : stepper_(stepper) {}

@@ -32,8 +32,8 @@ double rescaling_factor(const ScheduledStage& scheduled, std::int64_t step, doub
     const double memory = std::exp(-interval / stage.rescaling->time);
     const double noise = (1 - memory) * 0.5 * boltzmann * stage.rescaling->temperature / kinetic;
 
-    // As a Langevin step of all velocities would change their length: one degree of freedom lies along them, and the
-    // others across.
+    // The factor is the change in length of the vector of all velocities under a Langevin step. One degree of freedom
+    // lies along that vector and gets normal noise; the others lie across it, and their squares sum to a chi-squared.
     StepBits bits(stage.dynamics.seed, kernels::NOISE_FOR_RESCALING, step);
     const double along = std::sqrt(memory) + std::sqrt(noise) * std::normal_distribution()(bits);
     const double across = degrees_of_freedom > 1 ? std::chi_squared_distribution(degrees_of_freedom - 1)(bits) : 0;

@@ -1,3 +1,4 @@
+// The stochastic velocity-rescaling thermostat (v-rescale in GROMACS). `Stepper::rescale` applies it between steps.
 #pragma once
 
 #include <cstdint>
@@ -6,8 +7,8 @@
 
 namespace quadrel::md {
 
-/// The steps between two rescalings: a fifth of the thermostat's time, but at most 100, and fitted to the period.
-/// Zero if it has no such thermostat.
+/// The steps between two rescalings: a fifth of the thermostat's time constant, but at most 100, and limited by
+/// `ScheduledStage::fitted`. Zero if the stage has no rescaling thermostat.
 std::int64_t rescaling_interval(const ScheduledStage& scheduled);
 
 /// Stochastic velocity rescaling (Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007)), for one interval

@@ -7,28 +7,30 @@
 
 namespace quadrel::md {
 
-/// Keeps a recent state of a run, to go over the steps before a failure again. A run repeats bit for bit, so that costs
-/// far less than keeping every step. The states are taken as seldom as keeps their cost under 0.5% of the run's time.
+/// Keeps recent states of a run, so that the steps before a blow-up can be taken again to find its cause. A run repeats
+/// bit for bit, so replaying costs far less than keeping every step. States are taken seldom enough to cost under 0.5%
+/// of the run's time.
 class Rewind {
 public:
-    /// How far back `go_to` reaches, unless the run is younger.
+    /// `go_to` can always go back this many steps, unless fewer have been taken since the constructor.
     static constexpr std::int64_t steps_in_reach = 100;
 
     /// `stepper` must have begun, and outlive this.
     explicit Rewind(Stepper& stepper);
 
-    /// Call this between steps.
+    /// Takes a new state if one is due. Call this between steps.
     void keep_up();
 
-    /// Takes the stepper back to `step`, or to the earliest that is still known.
+    /// Takes the stepper back to `step` by restoring a state and replaying from it. If `step` lies before both states,
+    /// the stepper is left at the older one.
     void go_to(std::int64_t step);
 
 private:
     void remember();
 
     Stepper& stepper_;
-    std::deque<StepperState> states_;  ///< at most two
-    double cost_ = 0;                  ///< of the last, in seconds
+    std::deque<StepperState> states_;  ///< at most two, the older first
+    double cost_ = 0;                  ///< the seconds that it took to make the newer state
     Stopwatch since_last_;
 };
 

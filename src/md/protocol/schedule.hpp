@@ -20,7 +20,7 @@ inline std::int64_t next_multiple(std::int64_t step, std::int64_t interval) {
     return previous > never - interval ? never : previous + interval;
 }
 
-/// A stage in its place among the others.
+/// A stage of dynamics, with the steps and the time at which it lies in the whole run.
 struct ScheduledStage {
     Stage stage;
     std::int64_t first_step = 0;  ///< the steps that are done when it starts
@@ -31,20 +31,22 @@ struct ScheduledStage {
         return stage.dynamics.thermostat && stage.dynamics.thermostat->friction > 0;
     }
 
-    /// An interval that comes to its end at least once. The last period keeps it as it is: its length may be raised
-    /// later, and the steps that are taken by then must not have depended on it.
+    /// `interval`, shortened to the length of the stage so that a thermostat or barostat acts at least once. The last
+    /// stage never shortens it: the user may extend that stage later, and the steps that are taken by then must not
+    /// have depended on its length.
     [[nodiscard]] std::int64_t fitted(std::int64_t interval) const {
         return std::clamp<std::int64_t>(end_step - first_step, 1, interval);
     }
 };
 
-/// A minimisation in its place among the stages.
+/// A minimisation, with the step at which it is done. It does not advance the step count.
 struct ScheduledMinimization {
     Minimization goal;
     std::int64_t step = 0;
 };
 
-/// The stages of a run, laid end to end from step 0. Those that take steps are its periods, and the others its pauses.
+/// The stages of a run file, laid end to end from step 0, and split into stages of dynamics and minimisations. It
+/// answers which settings apply, and what the time is, at any step.
 class Schedule {
 public:
     explicit Schedule(const std::vector<Stage>& stages);
@@ -54,13 +56,15 @@ public:
     [[nodiscard]] std::int64_t last_step() const { return last_step_; }
     [[nodiscard]] bool has_barostat() const;
 
-    /// The period that takes the step from `step` to `step + 1`. Needs a period.
+    /// The stage that takes the step from `step` to `step + 1`. There must be at least one stage of dynamics.
     [[nodiscard]] const ScheduledStage& stage_after(std::int64_t step) const;
 
-    /// A product, not a sum over steps, so that round-off does not pile up.
+    /// The simulated time at `step`. Within a stage it is a product and not a sum over steps, so that round-off does
+    /// not pile up.
     [[nodiscard]] double time_at(std::int64_t step) const;
 
-    /// False if the steps that led to `step` had a Langevin thermostat and no removal of drift.
+    /// False if the steps that led to `step` had a Langevin thermostat and no removal of centre-of-mass motion. The
+    /// total momentum then counts among the degrees of freedom.
     [[nodiscard]] bool momentum_is_fixed_at(std::int64_t step) const;
 
 private:

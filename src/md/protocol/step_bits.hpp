@@ -7,7 +7,8 @@
 
 namespace quadrel::md {
 
-/// Random bits for the standard library's distributions. They depend on the seed, the purpose and the step alone.
+/// A counter-based (Philox) generator for the standard library's distributions, used by the barostat and the rescaling
+/// thermostat. Its bits depend on the seed, the purpose and the step alone, so a checkpoint needs no generator state.
 class StepBits {
 public:
     using result_type = std::uint32_t;

@@ -92,7 +92,7 @@ void Stepper::approach(std::int64_t target) {
     try {
         engine_->advance(1);
     } catch (const BlowUp& blow_up) {
-        if (blow_up.step < target) throw;  // an engine may find the forces there, and so meet the trouble
+        if (blow_up.step < target) throw;  // an engine may already compute the forces at `target`
     }
 }
 
@@ -101,7 +101,8 @@ StepperState Stepper::state_with(Snapshot snapshot) const {
 }
 
 void Stepper::restore(const StepperState& state) {
-    // The engine may still owe a kick to the stage before, so that one stays in force until the next step.
+    // The saved velocities may be at the half step (leapfrog), and synchronising them needs the dynamics of the step
+    // before. So that step's stage stays in force until the next step.
     const std::int64_t at = state.engine.state.step;
     const ScheduledStage before = at > 0 ? schedule_.stage_after(at - 1) : ScheduledStage{};
     engine_->restore(state.engine, before.stage.dynamics);
@@ -134,7 +135,8 @@ void Stepper::rescale(const ScheduledStage& scheduled) {
     const double kinetic = measure().midstep_kinetic(midstep_dt());
     const Vec3 flow = free_directions_.empty() ? Vec3{} : free_directions_.part_of(engine_->centre_velocity());
 
-    // What is left of a block in flight is round-off, which must not be scaled up into heat.
+    // If nearly all of the kinetic energy is centre-of-mass motion, the rest is round-off, which must not be scaled up
+    // into heat.
     const double thermal = kinetic - mass_ * dot(flow, flow) / 2;
     if (thermal <= 1e-12 * kinetic) return;
     if (thermal < 0.95 * kinetic && !std::exchange(has_warned_of_flow_, true)) {

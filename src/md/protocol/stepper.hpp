@@ -17,13 +17,14 @@ namespace quadrel::md {
 
 Tensor as_tensor(const Mat3& rows);
 
-/// The collisions' running total at one time.
+/// The running total of the collisions' virial (the sum of r (x) impulse) at one time. The difference of two samples,
+/// over the time between them, is the collisions' share of the pressure times the volume.
 struct VirialSample {
     double time = 0;
     Mat3 impulse_virial{};
 };
 
-/// All that a stepper needs to go on.
+/// All that a stepper needs to go on from a step. Checkpoints and `Rewind` hold one.
 struct StepperState {
     Snapshot engine;
     BarostatState barostat;
@@ -32,10 +33,13 @@ struct StepperState {
     VirialSample latest;
 };
 
-/// Takes an engine through the stages of a run, and turns its sums into what the user reads.
+/// Takes an engine through the stages of a run, and turns its sums into the energies, temperature and pressure that the
+/// user reads. The engine only integrates; the stepper does what comes between steps: changes of stage, removal of
+/// centre-of-mass motion, velocity rescaling, the barostat's moves and minimisations. It writes no files, and serves
+/// `run`, `Simulation` and `verify` alike.
 class Stepper {
 public:
-    /// `engine` was made from `system`, which must outlive the stepper, and `input`.
+    /// `engine` must have been made from `system` and `input`. `system` must outlive the stepper.
     Stepper(const System& system, const State& input, Schedule schedule, std::unique_ptr<Engine> engine,
             Log log = keep_quiet);
 
@@ -50,44 +54,48 @@ public:
     [[nodiscard]] std::vector<std::string> term_names() const;
     Engine& engine() { return *engine_; }
 
-    /// Of the engine. It is made when first asked for, so a run without statistics pays nothing for them.
+    /// The engine's `Analysis`. It is made when first asked for, so a run without statistics pays nothing for them.
     Analysis& analysis();
 
     /// Puts the atoms on their constraints, and does the minimisations that come before the first step. Until then, the
     /// state is the input's as it is. Only the first call does anything. Returns whether it has set a new state.
     bool begin();
 
-    /// Throws InputError if so many cannot be taken.
+    /// The step number after `steps` more steps. Throws InputError if that many cannot be taken.
     [[nodiscard]] std::int64_t step_after(std::int64_t steps) const;
 
-    /// Begins, if need be. Calls the engine once, and once more for each change of stage, removal of drift, rescaling
-    /// and move of the barostat on the way. Those that fall on the last step are done, as are its minimisations.
+    /// Takes `steps` steps, after calling `begin`. The engine runs unbroken up to each change of stage, removal of
+    /// centre-of-mass motion, rescaling and move of the barostat. Removals, rescalings, moves and minimisations that
+    /// fall on the last step are done before this returns.
     void advance(std::int64_t steps);
 
     /// What the next step sets out from, before any constraints are applied.
     State state() { return input_ ? *input_ : engine_->state(); }
 
-    /// The engine takes it as it is, and the stepper has to begin again.
+    /// Gives `state` to the engine as it is. The next `begin` or `advance` puts it on the constraints.
     void set_state(State state);
 
-    /// As far as `target`, but leaves out what is done after the last step. Only for looking at the positions there.
+    /// Advances to `target`, but leaves out the rescaling and all else that would follow the last step, and ignores a
+    /// blow-up at `target`. It serves only to look at the positions at which a run blew up.
     void approach(std::int64_t target);
 
-    /// Needs `begin`. Changes nothing.
+    /// The state for a checkpoint. The stepper must have begun. Saving does not change the trajectory.
     StepperState save() { return state_with(engine_->snapshot()); }
 
-    /// The same with `Engine::local_snapshot`.
+    /// A state made with `Engine::local_snapshot`, which on several ranks is not gathered. Only this stepper can
+    /// restore it, and only while it is one of the last two.
     StepperState keep() { return state_with(engine_->local_snapshot()); }
 
-    /// Takes the place of `begin`, and clears any error.
+    /// Goes to a state from `save` or `keep`. It takes the place of `begin`, and clears any error in the engine.
     void restore(const StepperState& state);
 
     void watch_minimizer(Watch watch) { watch_ = std::move(watch); }
 
-    // These throw RunError rather than give a number that is not finite.
+    // `energy`, `thermo` and `pressure_tensor` throw RunError rather than give a number that is not finite.
     Energy energy();
 
-    // Collisions add to the pressure by their mean since either of these was last called at an earlier step.
+    // Collisions add to the pressure by their mean since the last call of `thermo` or `pressure_tensor` at an earlier
+    // step.
     Thermo thermo();
     Mat3 pressure_tensor();  ///< zero with no box
 
@@ -95,32 +103,37 @@ private:
     /// Takes steps until something has to be done between two of them, or `target` is reached, and does it.
     void take_segment(std::int64_t target);
 
-    /// A Langevin bath leaves the centre of mass moving. A stage without one would keep that velocity for ever, and
-    /// every displacement would have it.
+    /// A Langevin bath leaves the centre of mass moving. A following stage without such a bath would keep that velocity
+    /// for ever, and it would show in every displacement, so it is removed where that stage starts.
     void remove_com_motion_of_bath();
 
-    /// Scales the velocities about that of the centre of mass. Scaling that too would pump energy into it wherever the
-    /// thermostat has to heat, until all atoms fly as one cold block: the flying ice cube.
+    /// Applies the rescaling thermostat to the velocities relative to the centre of mass. Scaling the centre-of-mass
+    /// motion too would pump energy into it wherever the thermostat has to heat, until all atoms fly as one cold block:
+    /// the flying ice cube.
     void rescale(const ScheduledStage& scheduled);
 
     [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
+    /// The stage of the next step. If the engine does not have that stage's dynamics yet, this sets them.
     const ScheduledStage& enter_stage();
     void minimize_from(State state);
     void minimize_if_due();
     Measurement measure();
 
-    /// For molecules under a thermostat, the last step's length; otherwise zero. Their temperature and pressure take
-    /// the velocities of the half steps, which have the temperature of the positions. Those on the step are kelvins
-    /// colder, but are the ones that conserve energy.
+    /// The `dt` for `Measurement::midstep_kinetic`: the last step's length for molecules under a thermostat, and
+    /// otherwise zero. The temperature and pressure of such a run use the half-step (leapfrog) velocities, which have
+    /// the same temperature as the positions. The full-step velocities are some kelvins colder, but they are the ones
+    /// that conserve energy, so all other runs use those.
     [[nodiscard]] double midstep_dt() const;
 
-    /// All of the pressure times the volume but the sum of m v (x) v over the atoms, on the step.
+    /// The pressure tensor times the volume, less the sum of m v (x) v over the atoms' full-step velocities. It has the
+    /// virial of the forces and of the collisions, and the corrections for constraint groups and for half-step
+    /// velocities.
     Mat3 whole_virial(const Measurement& sums);
 
     const System& system_;
     Schedule schedule_;
     std::unique_ptr<Engine> engine_;
-    std::unique_ptr<Analysis> analysis_;  ///< after the engine, which it must not outlive
+    std::unique_ptr<Analysis> analysis_;  ///< declared after the engine, which it must not outlive
     Log log_;
     bool has_warned_of_flow_ = false;
     Watch watch_;
@@ -132,13 +145,14 @@ private:
     std::optional<MonteCarloBarostat> barostat_;
     std::vector<Minimum> minima_;
 
-    /// Kept until `begin` if that is to change it, and until a minimisation from it has ended. An engine may not give
-    /// back a state whose forces are not finite.
+    /// A host copy of the state that is still to be constrained or minimised. It is kept until `begin`, if `begin` is
+    /// to change it, and until a minimisation from it has ended: an engine may be unable to give back a state whose
+    /// forces are not finite.
     std::optional<State> input_;
 
     std::int64_t dynamics_hold_until_ = 0;  ///< the end of the stage that the engine was last told of
-    VirialSample earlier_;                  ///< collisions are averaged from here
-    VirialSample latest_;                   ///< to here
+    VirialSample earlier_;                  ///< the start of the time over which collisions are averaged
+    VirialSample latest_;                   ///< the end of that time
 };
 
 }  // namespace quadrel::md

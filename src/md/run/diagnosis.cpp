@@ -11,8 +11,8 @@ namespace quadrel::md {
 
 namespace {
 
-/// In atom sizes: how far a force alone moves an atom in one step. A Lennard-Jones pair at its usual dt reaches these
-/// at 0.70 and 0.56 sigma.
+/// A shove is how far a force alone moves an atom in one step, (f / m) dt^2 / 2, in units of `atom_size`. A
+/// Lennard-Jones pair at its usual dt meets these two limits at distances of 0.70 and 0.56 sigma.
 constexpr double strong_shove = 0.05;
 constexpr double hopeless_shove = 1;
 
@@ -38,7 +38,7 @@ std::string describe_largest_term(const Labels& labels, const LargestForceTerm& 
                        atoms[1], largest_term.distance, size);
 }
 
-/// A cure that lies in the forces themselves, or else nothing.
+/// Advice on how to change the force field, if the force field is at fault; otherwise an empty string.
 std::string cure_in_forces(const System& system, const LargestForceTerm& largest_term) {
     if (largest_term.kind == LargestForceTerm::Kind::table && !std::isfinite(largest_term.force)) {
         return "let the table or the formula reach shorter distances";
@@ -52,7 +52,7 @@ std::string cure_in_forces(const System& system, const LargestForceTerm& largest
                : "";
 }
 
-/// The lowest id among the atoms that their forces shove furthest, how far, and how many are shoved strongly.
+/// The atom with the largest shove (the lowest id in a tie), that shove, and the number of atoms over `strong_shove`.
 struct Shoves {
     std::uint32_t worst = 0;
     double largest = 0;
@@ -84,7 +84,7 @@ void check_for_clashes(const RunSpec& spec, Stepper& stepper, const Log& log) {
 
     const LargestForceTerm largest_term = largest_term_for(stepper, {shoves.worst});
     if (largest_term.atoms.size() < 2 && std::isfinite(shoves.largest))
-        return;  // a strong field or restraint is meant so
+        return;  // a force on one atom comes from a field or a restraint, and is taken to be intended
     const std::string text = fmt::format(
         "atoms clash at step 0: {}{}. Move them apart, or {}", describe_largest_term(spec.system.labels, largest_term),
         shoves.strong > 2 ? fmt::format(", and {} atoms in all feel too strong a force", shoves.strong) : "",

@@ -21,12 +21,13 @@ Options options_in(const RunSpec& spec) {
 const char* obstacle_to_fp32(const RunSpec& spec) {
     const System& system = spec.system;
     const double range = system.force_field.range();
-    if (range == 0) return nullptr;  // there is no such arithmetic
+    if (range == 0) return nullptr;  // there are no pair forces
     if (range == no_cutoff) return "there is no cutoff";
     if (PairArithmetic(system.force_field, Precision::mixed).double_precision || !atoms_suit_fp32(system))
         return "fp32 cannot hold these sizes, energies or charges";
 
-    // Only a cluster in open space can lie wholly within the cutoff. Ranks may each have just a share of a lattice.
+    // Only atoms in open space can all lie within the cutoff of each other. The test needs every position, and of a
+    // lattice a rank may have just its share.
     if (system.box.any_periodic() || spec.state.positions.size() != system.size()) return nullptr;
     const DistributedPositions all_positions{spec.state.positions, system.size(), comm::Communicator::alone()};
     const bool has_lists =

@@ -11,7 +11,8 @@ namespace quadrel::md {
 
 namespace {
 
-/// Two states are kept to go back to after a blow-up. A third, and its image as a file, make a checkpoint.
+/// Allows for four copies of the state on the host. `Rewind` keeps two to go back to after a blow-up, and a checkpoint
+/// takes a third and its image as a file.
 void require_room_for_states(const System& system, const Platform& platform) {
     const double state_bytes = snapshot_bytes_per_atom(system.has_collisions());
     const double system_bytes = (platform.device_name() == "cpu" ? 2 : 1) * host_bytes_per_atom;
@@ -63,7 +64,7 @@ void report_all(const FaultyInput::Findings& findings, Options options) {
             Stepper stepper = platform.load(spec, options);
             check_first_forces(spec, stepper, options.log);
         });
-    } catch (const RunError& error) {  // which must not hide the faults
+    } catch (const RunError& error) {  // a failure here must not hide the faults of the input
         notes.push_back(fmt::format("the search for more faults ended early: {}", error.what()));
     }
     throw InputError(problems.describe(notes));

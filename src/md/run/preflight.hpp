@@ -1,5 +1,5 @@
-// The checks before the first step that need a device. What they find is reported with the faults and the notes of the
-// input, in one InputError.
+// The checks before the first step that depend on the device: memory, and clashes between atoms. What they find is
+// reported together with the faults and the notes of the input, in one InputError.
 #pragma once
 
 #include "md/input/checks/faulty_input.hpp"
@@ -7,14 +7,16 @@
 
 namespace quadrel::md {
 
-/// Throws if the host has no room for the run.
+/// Throws InputError if the host has too little memory for the run.
 void check_host_memory(const RunSpec& spec, const Platform& platform);
 
-/// As `Platform::start`, but throws if the device has no room, or if a new run sets out from a clash.
-/// With a minimisation to come first, clashes are no fault, and the stepper has yet to begin.
+/// Logs the device and the notes, and puts the system on the device. Throws InputError if the device has too little
+/// memory, or if a new run (`is_new`) starts from a clash. If a minimisation comes first, clashes are no fault, and the
+/// stepper is returned before it has begun.
 Stepper start_checked(const RunSpec& spec, const Platform& platform, const Options& options, bool is_new);
 
-/// Throws the faults of an input again, with all that the checks above can add.
+/// Throws InputError with the faults of an input and all that the checks of memory and clashes can add, so that the
+/// user sees every fault at once.
 [[noreturn]] void report_all(const FaultyInput::Findings& findings, Options options);
 
 /// Warns of a last stage that ends before its thermostat or its barostat has acted.

@@ -6,7 +6,7 @@ namespace quadrel::md {
 
 void refit_checkpoint(Checkpoint& checkpoint, const System& system, const Log& log) {
     Snapshot& engine = checkpoint.stepper.engine;
-    if (engine.state.velocities.size() != system.size()) return;  // it is damaged, as `check_fit` will say
+    if (engine.state.velocities.size() != system.size()) return;  // a damaged file, which `check_fit` reports
 
     if (!system.has_collisions() && engine.collisions.ages.size() == system.size()) {
         ResultsFolder::refuse(
@@ -23,7 +23,7 @@ void refit_checkpoint(Checkpoint& checkpoint, const System& system, const Log& l
         ++stopped;
     }
     if (stopped == 0) return;
-    engine.exact_restart.reset();  // it has a copy of the velocities
+    engine.exact_restart.reset();  // the exact-restart state has its own copy of the velocities
     log(fmt::format("warning: {} atoms that the input holds still have moved up to step {}; from here they stay",
                     stopped, checkpoint.step()));
 }

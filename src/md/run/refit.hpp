@@ -5,9 +5,9 @@
 
 namespace quadrel::md {
 
-/// The release that wrote a checkpoint may have read the same LAMMPS files as another system. Atoms that moved then and
-/// are frozen here are stopped where they are, with a warning. Throws InputError if spheres had cores then and have
-/// none here, since only the user knows whether they were meant to.
+/// Adapts a checkpoint from a release that read the same LAMMPS files as a different system. Atoms that move in the
+/// checkpoint and are frozen in `system` are stopped where they are, with a warning. Throws InputError if the spheres
+/// have hard cores in the checkpoint and none in `system`, since only the user knows whether they are meant to.
 void refit_checkpoint(Checkpoint& checkpoint, const System& system, const Log& log);
 
 }  // namespace quadrel::md

@@ -60,7 +60,9 @@ std::optional<std::string> RestartPolicy::finished_summary(const RunIdentity& ru
     }
     const std::vector<Change> changes = run.changes_from(*earlier_, any_device);
     const bool blew_up_early = folder_.has_earlier(results::last_good) && !folder_.has_earlier(results::checkpoint);
-    if (blew_up_early) {  // a cure is a change of the stages, and there is nothing to go on from
+    // The cure for a blow-up is a change of the stages, and there is no checkpoint to go on from, so the run may start
+    // again with other stages.
+    if (blew_up_early) {
         refuse_changes(changes, Change::Kind::major);
         return std::nullopt;
     }
@@ -85,7 +87,8 @@ void RestartPolicy::check_new_start(const Log& log) const {
                              is_there))
         return;
 
-    // A run writes progress.json before its first row, so if that is missing too, someone has removed files.
+    // A run writes progress.json before its first row. So if there are results and no record of the run, or the record
+    // tells of a checkpoint, someone has removed files.
     const std::string folder = folder_.path().string();
     if (!earlier_run_ || earlier_run_->history.had_checkpoint) {
         ResultsFolder::refuse(
@@ -141,7 +144,8 @@ std::optional<Resumption> RestartPolicy::take_resumption(const RunIdentity& run,
     if (records.trajectory.bytes == 0) {
         records.first_frame_step = next_multiple(checkpoint_->step(), spec.output.trajectory_every);
     }
-    // Or after a kill, the new file would be taken for the old one, changed.
+    // The cleared marks go into the checkpoint on the disk. Otherwise, after a kill, the next leg would take the new
+    // file for the old one, and refuse it as changed.
     if (!notes.empty()) {
         folder_.claim();
         write_checkpoint(folder_ / results::checkpoint, *checkpoint_);

@@ -17,24 +17,28 @@ struct Resumption {
     std::vector<std::string> notes;  ///< for the user: what is different this time
 };
 
-/// What a folder holds of an earlier run, and so where the present one sets out from.
+/// Reads what a results folder holds of an earlier run, and decides whether the present run starts anew, resumes from
+/// the checkpoint, has finished already, or is refused because it would destroy or mix results.
 class RestartPolicy {
 public:
     /// `folder` must outlive this.
     explicit RestartPolicy(ResultsFolder& folder);
 
-    /// The earlier run's, for a run file that states none.
+    /// The earlier run's seed, which a run file that states no seed takes over.
     [[nodiscard]] std::optional<std::uint64_t> seed() const;
 
-    /// The summary, if the folder holds this very run, finished. Throws InputError if it holds another.
+    /// The text of summary.json, if the folder holds this very run, finished. Throws InputError if it holds another
+    /// run. With `any_device`, a change of device does not make it another run.
     [[nodiscard]] std::optional<std::string> finished_summary(const RunIdentity& run, bool any_device) const;
 
-    /// None if the run is to start from its beginning. Throws InputError if the checkpoint is damaged or another run's,
-    /// if the results do not reach it, or if there is none and a new start would destroy results.
+    /// Hands over the checkpoint and the history to resume from; none if the run is to start from its beginning. Throws
+    /// InputError if the checkpoint is damaged or another run's, if an output file has been cut or changed since the
+    /// checkpoint, or if there is no checkpoint and a new start would destroy results.
     std::optional<Resumption> take_resumption(const RunIdentity& run, const RunSpec& spec, const Log& log);
 
 private:
     void load_checkpoint();
+    /// Throws InputError, with a list of them, if any of `changes` is of the kind `from` or a more serious one.
     void refuse_changes(const std::vector<Change>& changes, Change::Kind from) const;
 
     /// Throws InputError unless the rows and frames in the folder are those of a short leg that had no checkpoint.
@@ -42,7 +46,8 @@ private:
 
     [[nodiscard]] History history_up_to_checkpoint() const;
 
-    /// False if the file has gone. Throws InputError if it is there, and not as it was marked.
+    /// Whether an output file still has what `mark` recorded at the checkpoint. False if the file has gone. Throws
+    /// InputError if the file is there, but has been cut or changed.
     [[nodiscard]] bool is_reached(const char* name, const FileMark& mark) const;
 
     ResultsFolder& folder_;

@@ -24,11 +24,11 @@ namespace {
 
 constexpr double seconds_between_progress = 0.1;
 
-/// progress.json is written after the first, and then at twice the time so far, up to the second.
+/// The wait until progress.json is next written equals the time that the steps have taken so far, within these limits.
 constexpr double first_news_seconds = 1;
 constexpr double most_seconds_between_updates = 30;
 
-/// Thrown through a minimisation, which has no state worth saving.
+/// Thrown through a minimisation to stop it. A minimisation has no state worth saving.
 struct Abandoned {};
 
 /// The history of the legs before, if there were any, with one more for this job.
@@ -40,14 +40,14 @@ History with_new_leg(const Job& job, const std::optional<Resumption>& resumption
     return history;
 }
 
-/// What changes the round-off from one leg to the next, and is not in a run's identity.
+/// Notes for the user on differences between two legs that change the round-off, and that `RunIdentity` does not cover.
 std::vector<std::string> changes_of_round_off(const RunLeg& before, const RunLeg& now) {
     std::vector<std::string> notes;
     const auto compare = [&](const std::string& what, const auto& was, const auto& is) {
         if (was == is) return;
         notes.push_back(fmt::format("{} was {} and is now {}, so the round-off may differ", what, was, is));
     };
-    if (before.version.empty()) return notes;  // its record is lost
+    if (before.version.empty()) return notes;  // the record of the earlier leg is lost
     if (before.device == now.device)
         compare("the device " + now.device, before.device_description, now.device_description);
     compare("the number of ranks", before.ranks, now.ranks);
@@ -58,6 +58,8 @@ std::vector<std::string> changes_of_round_off(const RunLeg& before, const RunLeg
     return notes;
 }
 
+/// One leg of a run. It drives the stepper, stops it wherever the recorder or the watch on energy drift has work, keeps
+/// progress.json up to date, and handles a request to stop, the time limit and a blow-up.
 class Runner {
 public:
     Runner(const Job& job, const std::optional<Resumption>& resumption)
@@ -84,7 +86,8 @@ public:
             write_progress("stopped");
         }
         say(fmt::format("stopped while minimising; {} starts that minimisation again", same_command()));
-        // The step before a minimisation is taken again with it. More legs of this length would get no further.
+        // The checkpoint before a minimisation is one step short of it. So if this leg has taken at most that step,
+        // more legs with the same time limit would get no further.
         const bool is_in_vain = ending_ == Ending::time_limit && stepper_.step() <= leg().first_step + 1;
         if (is_in_vain) throw RunError("the time limit is too short for this minimisation, which has no checkpoints");
         return {job_.folder.path(), summarize_stop(stepper_), ending_};
@@ -93,12 +96,13 @@ public:
 private:
     void say(const std::string& line) const { tell(options_, line); }
 
+    /// `options` with a log that also records each warning in the leg's history.
     Options noting_warnings(Options options) {
         options.log = [this](const std::string& line) {
             constexpr std::string_view mark = "warning: ";
             if (line.starts_with(mark)) {
                 leg().warnings.push_back(line.substr(mark.size()));
-                next_update_ = 0;  // so that a kill does not lose it
+                next_update_ = 0;  // progress.json is due at once, so that a kill does not lose the warning
             }
             tell(job_.options, line);
         };
@@ -109,7 +113,8 @@ private:
 
     [[nodiscard]] bool has_checkpoint() const { return std::filesystem::exists(job_.folder / results::checkpoint); }
 
-    /// It is written in the background. The disk is asked only once that has begun, which a checksum shows.
+    /// Whether the first checkpoint, which is written in the background, is on the disk and not yet in the history. The
+    /// file system is asked only once the writing has begun, which a checksum in the history shows.
     [[nodiscard]] bool first_checkpoint_has_appeared() const {
         return !history_.had_checkpoint && !history_.checksums.empty() && has_checkpoint();
     }
@@ -126,7 +131,8 @@ private:
         next_update_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_updates);
     }
 
-    /// The failure is what the user must hear of, even if the disk has no room for it.
+    /// Records the failure in progress.json and throws it. The user must hear of this failure, and not of a full disk
+    /// that prevents the record.
     [[noreturn]] void fail(const std::string& message) {
         leg().warnings.push_back(message);
         try {
@@ -148,9 +154,11 @@ private:
         return ending_ != Ending::finished;
     }
 
-    /// A system that does not fit the device, or has no finite energy, leaves the folder as it is.
+    /// Starts a new run. The folder is touched only after the checks, so a system that does not fit the device, or has
+    /// no finite energy, leaves it as it is.
     void start() {
-        if (stepper_.begin()) check_for_clashes(job_.spec, stepper_, options_.log);  // that a minimisation has left
+        // `start_checked` has put off the check for clashes if a minimisation comes first, so it is made here.
+        if (stepper_.begin()) check_for_clashes(job_.spec, stepper_, options_.log);
         stepper_.energy();
         const std::vector<ScheduledStage>& dynamics_stages = stepper_.schedule().dynamics_stages();
         const auto dt_differs = [](const ScheduledStage& a, const ScheduledStage& b) {
@@ -186,7 +194,8 @@ private:
         start_recorder(checkpoint.records);
     }
 
-    /// The history is on the disk before each checkpoint, so whichever one a kill leaves finds all that led to it.
+    /// The history goes to the disk before each checkpoint. So whichever checkpoint a kill leaves, the next leg finds
+    /// the whole history that led to it.
     void start_recorder(const Records& from) {
         recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, from, [this](const Records& records) {
             history_.note_rows(job_.folder / results::thermo, stepper_.step(), records.thermo.bytes);
@@ -195,7 +204,8 @@ private:
         });
     }
 
-    /// Takes some before it stops, so that a job that is submitted again and again gets to its end.
+    /// The loop over steps. It takes at least one chunk of steps before it heeds a request to stop or the time limit,
+    /// so that a job that is submitted again and again gets to its end.
     void take_steps() {
         const std::int64_t last_step = stepper_.schedule().last_step();
         Rewind rewind(stepper_);
@@ -235,7 +245,8 @@ private:
         last_progress_ = now;
     }
 
-    /// Goes over the last steps again, to save a state from before the trouble and to see the forces at its end.
+    /// Replays the steps before a blow-up, to save a state from before the trouble and to see the forces at the step
+    /// that failed. Returns the message for the user.
     std::string look_into(const BlowUp& blow_up, Rewind& rewind) {
         say(blow_up.symptom + "; looking for the cause");
         const std::filesystem::path file = job_.folder / results::last_good;
@@ -298,7 +309,7 @@ private:
     DriftWatch drift_watch_;
     std::optional<Recorder> recorder_;
     Ending ending_ = Ending::finished;
-    double seconds_ = 0;  ///< that the steps took
+    double seconds_ = 0;  ///< the wall-clock time of this leg's steps
     double last_progress_ = 0;
     double next_update_ = 0;
 };

@@ -7,7 +7,8 @@
 
 namespace quadrel::md {
 
-/// A run that has been accepted.
+/// All that the runner needs of a run whose input and results folder have been accepted. `since_call` is the clock for
+/// the time limit.
 struct Job {
     RunSpec& spec;
     const RunIdentity& identity;
@@ -18,7 +19,8 @@ struct Job {
     const Stopwatch& since_call;
 };
 
-/// Takes a run from its start, or from a checkpoint, to its end, a stop or a failure.
+/// The run loop. Takes one leg of a run from its start, or from a checkpoint, to its end, a stop or a failure, and
+/// writes the results on the way.
 RunResult run_stages(const Job& job, std::optional<Resumption> resumption);
 
 }  // namespace quadrel::md

@@ -21,14 +21,14 @@ namespace {
 
 comm::Communicator* present_ranks = &comm::Communicator::alone();
 
-/// MPI may have mapped its memory, and undoes that when it ends.
+/// Keeps the device alive until MPI has ended: MPI may have mapped the device's memory, and undoes that at its end.
 std::shared_ptr<device::Device> device_in_use;
 
 Precision precision_of(const device::Choice& choice) {
     return choice.is_double() ? Precision::fp64 : Precision::mixed;
 }
 
-/// Gives every rank the first one's options.
+/// Gives every rank the options of rank 0.
 Options share_options(const Options& options) {
     std::string device = options.device.value_or("");
     std::string precision = options.precision.value_or("");
@@ -39,7 +39,7 @@ Options share_options(const Options& options) {
     return {device, precision, threads, {}};
 }
 
-/// Every rank must call this. One whose text is not that of the first throws InputError, and the first hears of it.
+/// Every rank must call this. A rank whose text differs from rank 0's throws InputError, which is handed to rank 0.
 void require_same(const char* what, const std::string& own) {
     std::string of_first = own;
     comm::broadcast(all_ranks(), of_first);
@@ -47,7 +47,7 @@ void require_same(const char* what, const std::string& own) {
         throw InputError(fmt::format("{} {}, but on rank 0 {}. All ranks share one simulation; {}", what, own, of_first,
                                      comm::how_to_run_apart));
     }
-    comm::sum(all_ranks(), 0);  // so that the first rank waits for any objection
+    comm::sum(all_ranks(), 0);  // the allreduce makes rank 0 wait for any objection
 }
 
 /// Ranks that start in different folders, or have disks of their own, find different files by the same name.
@@ -57,14 +57,16 @@ void require_same_file(const std::filesystem::path& path) {
     require_same("the input is", fmt::format("{} ({})", path.string(), is_there ? checksum.text() : "no such file"));
 }
 
-/// Even of run files with the same contents, each has its own results folder, and only the first would get results.
+/// Compares the run file's full path as well as its contents. Two run files with the same contents each have their own
+/// results folder, and only rank 0's would get results.
 void require_same_run_file(const std::filesystem::path& path) {
     std::error_code ignored;
     const bool is_there = exists(path, ignored);  // the name of a benchmark is no file
     require_same_file(is_there ? weakly_canonical(absolute(path).parent_path(), ignored) / path.filename() : path);
 }
 
-/// MPI waits for all ranks with no limit, and cannot tell a slow one from one that will never come.
+/// Starts MPI, and prints a note if that takes long. MPI waits for all ranks with no limit, and cannot tell a slow rank
+/// from one that will never come.
 std::unique_ptr<comm::WorldCommunicator> start_world_or_say_why_not() {
     constexpr std::chrono::seconds patience{20};
     std::future<void> reminder;
@@ -78,8 +80,9 @@ std::unique_ptr<comm::WorldCommunicator> start_world_or_say_why_not() {
     return comm::start_world();
 }
 
+/// What every rank but rank 0 does: it carries out rank 0's commands until it is told to quit.
 void worker_loop() {
-    // A queue system signals every rank. The first saves a checkpoint then, for which it needs the others.
+    // A queue system signals every rank. Rank 0 then saves a checkpoint, for which it needs the workers alive.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, SIG_IGN);
     RunSpec spec;
     std::optional<DistributedEngine> engine;
@@ -115,7 +118,8 @@ RunSpec read_on_all_ranks(Reading reading, const std::string& subject, std::opti
                        : read_run_file(name, drawn_seed, {all_ranks(), reading == Reading::run_file});
     if (all_ranks().is_alone()) return spec;
 
-    // The first rank gives their number, which may differ too if one of them names others.
+    // The other input files must match too. Rank 0 gives their number, which may itself differ between ranks if one
+    // file names others.
     std::size_t count = spec.files.size();
     comm::broadcast(all_ranks(), count);
     for (std::size_t k = 1; k < count; ++k) require_same_file(k < spec.files.size() ? spec.files[k] : "");

@@ -1,3 +1,6 @@
+// Running on several MPI ranks. Only rank 0 runs the user's program. The other ranks are workers: they wait in a loop
+// for rank 0's commands to read the input, to start an engine, and to do their share of each of the engine's
+// operations.
 #pragma once
 
 #include <memory>
@@ -10,20 +13,22 @@
 
 namespace quadrel::md {
 
-/// The ranks within `on_all_ranks`, and otherwise this process alone. The functions below are for the first.
+/// The communicator of all ranks within `on_all_ranks`, and otherwise of this process alone. The program on rank 0
+/// calls the functions below, and the workers join in on its command.
 comm::Communicator& all_ranks();
 
+/// What the `subject` of `read_on_all_ranks` names, and how much of the state a rank needs.
 enum class Reading {
-    run_file,        ///< of a lattice, a rank may get only its share of the state
-    whole_run_file,  ///< it never does
+    run_file,        ///< a run file; of a lattice, a rank may get only its share of the state
+    whole_run_file,  ///< a run file, of which every rank gets the whole state
     bench_subject,
 };
 
-/// Has every rank read the same input.
+/// Has every rank read the input for itself. Throws InputError if the ranks find different files.
 RunSpec read_on_all_ranks(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed = {});
 RunSpec read_on_all_ranks(const Input& input, std::optional<std::uint64_t> drawn_seed = {});
 
-/// What `options` ask for, with this rank's own GPU or share of the cores.
+/// The device that `options` ask for, with this rank's own GPU or share of the node's cores.
 device::Choice choose_for_rank(Options options);
 
 /// Starts an engine for the input that was read last. `options` are those that `choice` was made from.

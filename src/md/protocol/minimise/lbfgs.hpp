@@ -11,6 +11,7 @@ namespace quadrel::md {
 using AtomVectors = std::vector<Vec3>;
 
 double dot(const AtomVectors& a, const AtomVectors& b);
+/// The greatest length of any one atom's vector.
 double longest(const AtomVectors& field);
 
 /// a + factor b.
@@ -20,13 +21,13 @@ AtomVectors add(AtomVectors a, double factor, const AtomVectors& b);
 /// (1980)).
 class InverseHessian {
 public:
-    /// With no history, a move is the forces times `initial_scale`.
+    /// With no correction pairs yet, a move is the forces times `initial_scale`.
     explicit InverseHessian(double initial_scale) : initial_scale_(initial_scale) {}
 
-    /// `move` has changed the gradient by `change`.
+    /// Adds a correction pair: `move` (s in the literature) has changed the gradient by `change` (y).
     void learn(AtomVectors move, AtomVectors change);
 
-    /// The move to where the forces would vanish.
+    /// The inverse Hessian times `forces`, by the two-loop recursion: the move to where the forces would vanish.
     [[nodiscard]] AtomVectors times(AtomVectors forces) const;
 
     [[nodiscard]] bool has_history() const { return !history_.empty(); }
@@ -35,7 +36,7 @@ private:
     struct CorrectionPair {
         AtomVectors move;
         AtomVectors change;
-        double curvature;  ///< their dot product
+        double curvature;  ///< move . change, which is positive
     };
 
     std::deque<CorrectionPair> history_;  ///< the newest first

@@ -17,7 +17,8 @@ namespace {
 
 using Point = Objective::Point;
 
-/// A force this many times the median comes from a clash, and one that falls so far in a move came from one.
+/// A force this many times the median is taken to come from a clash. If the largest force falls by this factor in one
+/// move, that move is taken to have left a clash.
 constexpr double clash_ratio = 10;
 
 constexpr int most_untangling_moves = 200;
@@ -37,6 +38,7 @@ double median_force(const AtomVectors& forces) {
     return *middle;
 }
 
+/// One minimisation: `untangle`, and then `converge`. `reach` is the furthest that an atom is sent in one move.
 class Descent {
 public:
     Descent(Objective& objective, const AtomVectors& start, double reach, const Minimization& goal, const Watch& watch)
@@ -60,7 +62,8 @@ public:
         }
     }
 
-    /// L-BFGS.
+    /// L-BFGS, until the goal is met or progress ends. After a failed line search it starts again along the forces, and
+    /// gives up if that search fails too.
     void converge(const Log& log) {
         last_gain_ = iterations_;
         InverseHessian hessian = fresh_hessian();
@@ -74,7 +77,8 @@ public:
             const bool has_left_clash = clash_ratio * there->largest_force < here_.largest_force;
             hessian.learn(add(there->positions, -1, here_.positions), add(here_.forces, -1, there->forces));
             go_to(std::move(*there));
-            if (has_left_clash) hessian = fresh_hessian();  // its stiffness says nothing of what lies ahead
+            // The stiffness of a clash says nothing of what lies ahead, so its correction pairs are dropped.
+            if (has_left_clash) hessian = fresh_hessian();
             if (iterations_ % iterations_between_lines == 0) {
                 log(fmt::format("iteration {}: the largest force is {:.4g}", iterations_, here_.largest_force));
             }
@@ -86,7 +90,8 @@ public:
     [[nodiscard]] bool has_converged() const { return here_.largest_force <= goal_.max_force; }
 
 private:
-    /// Atoms that coincide have no direction to part in, so they are shaken, ever harder.
+    /// The point at `start`, or one near it if the forces there are not finite. Atoms that coincide have no direction
+    /// to part in, so all atoms are displaced at random, further at each attempt.
     Point first_finite_point(const AtomVectors& start) {
         try {
             return objective_.visit(start);
@@ -109,8 +114,9 @@ private:
 
     [[nodiscard]] InverseHessian fresh_hessian() const { return InverseHessian(0.1 * reach_ / here_.largest_force); }
 
-    /// Backtracks until the energy has fallen. Near a minimum, round-off and the jumps at a plain cutoff hide that, so
-    /// the slopes at the two ends judge the move, and the energies only veto one that ends in a clash.
+    /// The line search, which backtracks until the energy has fallen. Near a minimum, round-off and the jumps at a
+    /// plain cutoff hide the fall. So the slopes at the two ends decide whether the move is taken, and the energies
+    /// only veto a move that ends in a clash.
     std::optional<Point> search_along(AtomVectors direction) {
         direction = objective_.allowed_part(here_.positions, std::move(direction));
         const double fall = dot(here_.forces, direction);
@@ -144,9 +150,10 @@ private:
     std::int64_t iterations_ = 0;
     double lowest_energy_ = here_.energy;
     double lowest_force_ = here_.largest_force;
-    std::int64_t last_gain_ = 0;  ///< the iteration that lowered either
+    std::int64_t last_gain_ = 0;  ///< the last iteration that lowered the lowest energy or force
 };
 
+/// Projects the velocities onto the constraints at the new positions, and restores their kinetic energy.
 void fit_velocities(const System& system, const Box& box, State& state) {
     const double wanted = kinetic_energy(system.masses, state.velocities);
     ConstraintSolver(system).project(box, state.positions, state.velocities);

@@ -16,12 +16,13 @@ struct Minimum {
     bool converged = false;
 };
 
-/// Called after each iteration. It may throw.
+/// Called after each iteration. It may throw to abandon the minimisation.
 using Watch = std::function<void()>;
 
-/// Takes the engine from `state`, which must be on the constraints, to a local minimum of the potential energy.
-/// Velocities are turned to fit the constraints there, and keep their kinetic energy.
-/// Throws RunError only if no point near the start has finite forces.
+/// Takes the engine from `state`, which must satisfy the constraints, to a local minimum of the potential energy: by
+/// steepest descent while atoms clash, and then by L-BFGS. The search runs on the host, and the engine only gives
+/// energies and forces. At the end the velocities are projected onto the constraints, and scaled to keep their kinetic
+/// energy. Throws RunError only if no point near the start has finite forces.
 Minimum minimize(Engine& engine, const System& system, const Minimization& goal, State state, const Log& log,
                  const Watch& watch = {});
 

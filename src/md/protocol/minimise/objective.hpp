@@ -8,12 +8,13 @@
 
 namespace quadrel::md {
 
-/// The potential energy of an engine's system over the positions that its constraints allow.
+/// The minimiser's objective function: the potential energy of an engine's system, over the positions that its
+/// constraints allow. Each evaluation overwrites the engine's state.
 class Objective {
 public:
     struct Point {
         AtomVectors positions;
-        AtomVectors forces;  ///< without what the constraints take up; zero for frozen atoms and sites
+        AtomVectors forces;  ///< projected onto the constraints; zero for frozen atoms and virtual sites
         double energy = 0;
         double energy_size = 0;  ///< the sum of the terms' absolute values
         double largest_force = 0;

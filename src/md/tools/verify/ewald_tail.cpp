@@ -9,7 +9,8 @@
 namespace quadrel::md {
 namespace {
 
-/// In cutoffs. The terms there are the tolerance to the power of 2.25, and it is less than the width of any box.
+/// How far the tail is summed, in cutoffs. The terms there have fallen to the tolerance to the power of 2.25, and the
+/// distance is less than the width of any box, which is at least two cutoffs.
 constexpr double tail_reach = 1.5;
 
 /// Calls `visit` with each image of a separation that may be shorter than `reach`, and whether it is the nearest.

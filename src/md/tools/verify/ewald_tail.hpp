@@ -15,7 +15,7 @@ struct EwaldTail {
 
     double energy = 0;
     Mat3 virial{};
-    std::vector<Vec3> forces;  ///< those on virtual sites have been left out
+    std::vector<Vec3> forces;  ///< zero on virtual sites, and not passed on to their parents
 };
 
 }  // namespace quadrel::md

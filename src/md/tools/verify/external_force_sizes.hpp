@@ -6,9 +6,10 @@
 
 namespace quadrel::md {
 
-/// How large the terms of walls and fields are before they cancel, as `TermSizes` for pairs.
+/// How large the terms of the external forces (walls and fields) are before they cancel. The verifier measures errors
+/// against these sizes, since round-off grows with the terms and not with their sum.
 struct SurroundingSizes {
-    double force = 0;  ///< on one atom
+    double force = 0;  ///< the mean over the atoms
     double walls = 0;
     double fields = 0;
 };

@@ -6,8 +6,9 @@
 
 namespace quadrel::md {
 
-/// How large the pair terms are before they cancel. Round-off grows with these and not with the sums, which can be
-/// zero: the forces in a perfect lattice, or the energy where attraction and repulsion balance.
+/// How large the pair terms are before they cancel. The verifier measures errors against these sizes, since round-off
+/// grows with the terms and not with their sums, which can be zero: the forces in a perfect lattice, or the energy
+/// where attraction and repulsion balance.
 struct TermSizes {
     double force = 0;
     double lennard_jones = 0;

@@ -17,11 +17,12 @@ namespace quadrel::md {
 
 namespace {
 
+/// The largest relative errors that pass, for one precision.
 struct Limits {
     double sums;          ///< for forces as a whole, energies and the virial
     double single_atoms;  ///< for the worst atom, and for the motion, where errors have had time to grow
     double cutoff_blur;   ///< round-off may put a pair this near its cutoff, relatively, on either side of it
-    bool rounds_paths;    ///< forces are so rough that a collision which grazes, or ends the stretch, may be missed
+    bool rounds_paths;    ///< rounded forces may lose a collision that grazes, or falls at the end of the segment
     double mesh = 0;      ///< the tolerance of PME, whose error comes on top of round-off
 };
 
@@ -40,7 +41,8 @@ constexpr std::int64_t most_steps_side_by_side = 10;
 constexpr double pairs_to_spend_on_steps = 1e9;  // about ten seconds
 constexpr std::int64_t steps_to_second_look = 100;
 
-// Each collision multiplies an error, so a stretch side by side ends at about one for each atom.
+// Each collision multiplies an error, so a segment of steps that both engines take ends at about one collision for each
+// atom.
 constexpr double enough_collisions_per_atom = 0.5;
 constexpr double most_collisions_per_atom = 2;
 
@@ -61,7 +63,7 @@ std::vector<Vec3> difference(Vectors a, Vectors b) {
     return result;
 }
 
-/// The RMS difference, leaving out the `excused` atoms that differ most.
+/// The RMS difference, leaving out the atoms that differ most: `excused` of them, but at most a quarter of all.
 double rms_difference(Vectors a, Vectors b, std::size_t excused) {
     std::vector<Vec3> errors = difference(a, b);
     excused = std::min(excused, errors.size() / 4);
@@ -77,6 +79,7 @@ struct Answer {
     std::vector<Vec3> forces;
 };
 
+/// The reference's answer less the part of the Ewald sum that PME leaves out.
 Answer without(Answer answer, const EwaldTail& tail) {
     answer.sums.coulomb -= tail.energy;
     for (std::size_t axis = 0; axis < 3; ++axis) answer.sums.virial[axis] -= tail.virial[axis];
@@ -89,7 +92,8 @@ double relative(double error, double allowance, double size) {
     return error <= allowance ? 0 : (error - allowance) / std::max(size, std::numeric_limits<double>::min());
 }
 
-/// `allowances` are, for each atom, the terms that round-off may have put on either side of the cutoff.
+/// Compares the forces, the pair energies and the virial, each relative to the size of its terms. `allowances` are, for
+/// each atom, the terms that round-off may have put on either side of the cutoff.
 std::vector<Comparison> weigh(const Answer& got, const Answer& expected, const TermSizes& sizes,
                               const std::vector<TermSizes>& allowances, const Limits& limits, const System& system,
                               std::int64_t step) {
@@ -148,7 +152,7 @@ double largest_inverse_mass(const System& system) {
     return largest;
 }
 
-/// As a share of its length.
+/// The largest error of any constraint, as a share of the constraint's length.
 double worst_constraint(const System& system, const std::vector<Vec3>& positions) {
     const Images images(system.box);
     double worst = 0;
@@ -158,6 +162,7 @@ double worst_constraint(const System& system, const std::vector<Vec3>& positions
     return worst;
 }
 
+/// Compares the engine under test, the candidate, with a reference engine, and collects the errors and their limits.
 class Verifier {
 public:
     Verifier(Stepper& candidate, const Limits& limits)
@@ -172,8 +177,8 @@ public:
         sizes_ = estimate_term_sizes(system, positions);
         sizes_.force += around.force;
 
-        // Forces jump at a plain cutoff, so pairs that sit on it excuse an error. Finding them takes another pass over
-        // all pairs, which is made only if there is something to excuse.
+        // Forces jump at a plain cutoff, so pairs that sit on it earn an allowance for error. Finding them takes
+        // another pass over all pairs, which is made only if a comparison fails without the allowances.
         std::vector<TermSizes> allowances(system_.size());
         std::vector<Comparison> found = weigh(got, expected, sizes_, allowances, limits_, system, candidate_.step());
         if (!std::ranges::all_of(found, &Comparison::passed)) {
@@ -204,7 +209,8 @@ public:
             note("constraints", worst_constraint(system, positions), constraint_limit);
     }
 
-    /// Takes both from `start`, where the forces have been compared, through at most `steps` steps.
+    /// Takes the candidate and `reference` from `start`, where the forces have been compared, through at most `steps`
+    /// steps, and compares where they end.
     void compare_motion(Stepper& reference, const State& start, std::int64_t steps) {
         const Schedule& schedule = reference.schedule();
         const Measurement before = candidate_.engine().measure();
@@ -219,7 +225,7 @@ public:
             return;
         }
 
-        // Even one step is too long, so both take a shorter one.
+        // Even one step has too many collisions, so the candidate and a new reference take one shorter step.
         Dynamics shorter = schedule.stage_after(start.step).stage.dynamics;
         shorter.dt /= collisions_per_atom;
         const std::unique_ptr<Engine> second_try = make_reference_engine(system_, start);
@@ -242,7 +248,8 @@ private:
         comparisons_.push_back({quantity, candidate_.step(), error, limit});
     }
 
-    /// Terms of one kind may cancel, or all be at rest, so they are measured against those of all kinds.
+    /// Bonded terms of one kind may cancel, or all be at their minimum. So each kind's error is measured against the
+    /// sum of all kinds and the Lennard-Jones terms.
     void compare_bonded(const std::vector<Term>& got, const std::vector<Term>& expected) {
         double size = sizes_.lennard_jones;
         for (const Term& term : expected) size += std::abs(term.energy);
@@ -258,7 +265,8 @@ private:
         return may_differ ? std::ceil(count / 5000) : 0;
     }
 
-    /// Both have moved for `time`, the candidate since it measured `before`.
+    /// Compares positions, velocities and collisions after both engines have moved for `time`. `before` is the
+    /// candidate's measurement at the start of that time.
     void compare_ends(Engine& reference, const Measurement& before, double time) {
         const State got = candidate_.engine().state();
         const State expected = reference.state();
@@ -346,10 +354,11 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     verifier.compare_forces(later_reference, later.positions);
     if (system.has_collisions()) verifier.look_for_overlaps(later.positions);
 
-    // Atoms that start on a lattice may not have met in the first stretch. But the rule against inelastic collapse
-    // goes by each atom's last collision, of which a new reference knows nothing.
+    // Atoms that start on a lattice may not have met in the first segment, so the motion is compared again. That works
+    // only for elastic collisions: the rule against inelastic collapse goes by each atom's last collision, of which a
+    // new reference knows nothing.
     if (system.has_collisions() && is_elastic(system)) {
-        candidate.engine().set_state(later);  // which drops the excess energy that its spheres still owe
+        candidate.engine().set_state(later);  // this clears the spheres' accounts of excess energy
         verifier.compare_motion(later_reference, later, segment);
     }
     return verifier.comparisons();

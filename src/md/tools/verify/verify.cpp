@@ -10,7 +10,8 @@ namespace quadrel {
 
 namespace {
 
-/// The reference sums over all pairs at least three times, at about 10 ns a pair: six minutes at this size.
+/// The largest system that `verify` takes. The reference sums over all pairs at least three times, at about 10 ns a
+/// pair: six minutes at this size.
 constexpr std::size_t most_atoms = 150'000;
 
 }  // namespace
