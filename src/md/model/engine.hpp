@@ -1,3 +1,6 @@
+// The interface between a run and whatever moves its atoms. The device engine, the engine of several ranks (both in
+// md/engine/driver) and the fp64 reference (md/reference) implement it, so host code such as the barostat and the
+// minimiser works alike on all of them.
 #pragma once
 
 #include <cstdint>
@@ -33,32 +36,36 @@ struct BondedEnergies {
     }
 };
 
-/// Sums over the whole system at one step. The tail correction is not in them.
+/// Energies and virials, summed over the whole system at one step, without the tail correction. In the formulas, (x) is
+/// the outer product.
 struct Measurement {
     double lennard_jones = 0;
     double coulomb = 0;
     double kinetic = 0;
-    Mat3 virial{};      ///< the sum over interactions of r (x) f, restraints among them
+    Mat3 virial{};      ///< the sum of r (x) f over all interactions, restraints included
     double walls = 0;   ///< the energy of Lennard-Jones walls
     double fields = 0;  ///< the energy in uniform fields, from the unwrapped positions
 
-    // Totals since the engine was made, between atoms; walls are not counted.
+    // Totals over the collisions between atoms since the engine was made. Collisions with walls are not counted.
     std::int64_t collisions = 0;
     Mat3 impulse_virial{};  ///< the sum of r (x) impulse. Its rate of growth adds to `virial` in the pressure.
 
     BondedEnergies bonded{};
 
-    // The pressure takes a cluster of constraints as one particle at its centre of mass R, which moves at V. So it adds
-    // `constraint_group_virial` to the virial, and takes `constraint_group_motion` from the sum of m v (x) v. Both are
-    // symmetric.
-    Mat3 constraint_group_virial{};  ///< the sum over the atoms of clusters of (R - r) (x) f
-    Mat3 constraint_group_motion{};  ///< that of m (v - V) (x) (v - V)
+    // The pressure takes a constraint group as one particle at its centre of mass R, which moves at V. So it adds
+    // `constraint_group_virial` to the virial, and subtracts `constraint_group_motion` from the sum of m v (x) v. Both
+    // tensors are symmetric, and are sums over the atoms of all constraint groups.
+    Mat3 constraint_group_virial{};  ///< the sum of (R - r) (x) f
+    Mat3 constraint_group_motion{};  ///< the sum of m (v - V) (x) (v - V)
 
-    double force_squares = 0;  ///< the sum of f^2 / m, of what the constraints leave of the forces
-    Mat3 centre_forces{};      ///< that of F (x) F / M over clusters and lone atoms. Holds only with a topology.
+    double force_squares = 0;  ///< the sum of f^2 / m, where f is what the constraints leave of an atom's force
+    /// The sum of F (x) F / M over constraint groups and lone atoms, each of mass M and under a total force F. With it
+    /// the pressure uses the velocities at the half steps, as `midstep_kinetic` does. Valid only with a topology.
+    Mat3 centre_forces{};
 
-    /// The mean of the kinetic energies half a step before and after. Under a Langevin thermostat it is this that has
-    /// the bath's temperature: `kinetic` is short by (omega dt / 2)^2 for a vibration of frequency omega.
+    /// The mean of the kinetic energies half a step before and after, as leapfrog reports it. Under a Langevin
+    /// thermostat this mean has the bath's temperature, while `kinetic` is short by a fraction (omega dt / 2)^2 for a
+    /// vibration of frequency omega.
     [[nodiscard]] double midstep_kinetic(double dt) const { return kinetic + dt * dt / 8 * force_squares; }
 
     [[nodiscard]] double potential() const { return lennard_jones + coulomb + bonded.total() + walls + fields; }
@@ -80,7 +87,7 @@ public:
     Engine& operator=(const Engine&) = delete;
     virtual ~Engine() = default;
 
-    /// Needed before the first step. Applies from the current step on.
+    /// Sets the integrator and its time step, from the current step on. Must be called before the first step.
     virtual void set_dynamics(const Dynamics& dynamics) = 0;
 
     /// Returns when the steps are done.
@@ -89,37 +96,38 @@ public:
     /// Subtracts the velocity of the centre of mass from every atom.
     virtual void remove_com_motion() = 0;
 
-    /// Of the centre of mass.
+    /// The velocity of the centre of mass.
     virtual Vec3 centre_velocity() = 0;
 
     /// Turns the velocity v of every atom that has a mass into factor v + shift.
     virtual void scale_velocities(double factor, Vec3 shift) = 0;
 
-    /// Stretches the box and the centres of the restraints' bodies, of clusters and of lone atoms from the origin,
-    /// by a factor along each of x, y and z. Velocities stay. The box must remain twice as wide as the cutoff, and
-    /// there must be no collisions, walls, fields or frozen atoms. Costs about a step and a rebuild of the lists.
+    /// Scales the box about the origin by a factor along each of x, y and z, as a barostat does in NPT. Lone atoms and
+    /// the centres of constraint groups move with it, and the reference positions of restraints move with the centres
+    /// of their bodies. Velocities do not change. The box must remain twice as wide as the cutoff, and there must be no
+    /// collisions, walls, fields or frozen atoms. Costs about a step and a rebuild of the neighbour lists.
     virtual void scale_box(Vec3 factors) = 0;
 
     /// Replaces positions and velocities, and places the virtual sites. `state.step` must be the present step. Costs a
-    /// copy and a rebuild. It also clears the RunError of a force that was not finite, so a minimiser may try any
-    /// point.
+    /// copy and a rebuild of the neighbour lists. It also clears the RunError of a force that was not finite, so a
+    /// minimiser may try any point.
     virtual void set_state(const State& state) = 0;
 
-    /// Costs a copy of the state and about a step.
+    /// Returns all that `restore` needs to go on from this step. Costs a copy of the state and about a step.
     virtual Snapshot snapshot() = 0;
 
-    /// A snapshot that only this engine can restore, and only if it is one of the last two. On several ranks its parts
-    /// stay where they are.
+    /// A snapshot that only this engine can restore, and only while it is one of the last two local snapshots. On
+    /// several ranks it saves a gather, since each rank keeps its own part.
     virtual Snapshot local_snapshot() { return snapshot(); }
 
     /// Goes back or on to a snapshot of this system, and clears any RunError. `dynamics` are those of the step before
-    /// it, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.
+    /// the snapshot, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.
     virtual void restore(const Snapshot& snapshot, const Dynamics& dynamics) = 0;
 
     [[nodiscard]] virtual const Box& box() const = 0;
     [[nodiscard]] virtual std::int64_t step() const = 0;
 
-    /// Costs about one step.
+    /// The energies and virials at the present step. Costs about one step.
     virtual Measurement measure() = 0;
 
     virtual std::vector<Vec3> forces() = 0;
@@ -132,8 +140,8 @@ public:
     /// outlive the engine.
     virtual std::future<std::vector<Vec3>> capture_positions() = 0;
 
-    /// Statistics of this engine's state, worked out where the state is. `system` is the engine's own. The result must
-    /// outlive neither.
+    /// Statistics of this engine's state, worked out on the device that holds it. `system` must be the one that the
+    /// engine was made from. The result must outlive neither the engine nor `system`.
     virtual std::unique_ptr<Analysis> analyse(const System& system) = 0;
 };
 

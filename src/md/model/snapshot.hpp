@@ -1,3 +1,5 @@
+// What an engine saves in order to go on later, for a checkpoint or to go back to an earlier step. The physical state
+// serves any engine. ExactRestartState adds what a device engine needs to repeat its round-off bit for bit.
 #pragma once
 
 #include <array>
@@ -9,68 +11,72 @@
 
 namespace quadrel::md {
 
-/// The periodic cell that a grid of cells covers; see engine/neighbour/grid.kernel.h.
+/// The periodic region that a grid of cells covers. For a box full of atoms it is the box itself, while an open axis or
+/// a mostly empty box is folded onto a smaller torus; see md/engine/neighbour/grid.kernel.h.
 struct Torus {
     Mat3 periods{};
-    std::array<int, 3> folds{};  ///< as Axis::folds
-    double density = 0;          ///< that a typical atom sees around it, on the torus
-    double reach = 0;            ///< the longest that it was fitted for; zero for no torus
+    std::array<int, 3> folds{};  ///< along each axis, the tori in one period of the box; 0 if the axis is open
+    double density = 0;          ///< the number density that a typical atom sees around it, on the torus
+    double reach = 0;            ///< the longest list radius that the torus was fitted for; zero for no torus
 
     [[nodiscard]] Box cell() const { return {periods, {true, true, true}}; }
     [[nodiscard]] bool is_folded() const { return folds != std::array{1, 1, 1}; }
 };
 
-/// What a device engine planned its cells, lists and mesh from. The plan sets the order of every sum.
+/// What a device engine planned its cells, neighbour lists and PME mesh from. The plan sets the order of every sum, so
+/// an exact restart must make the same plan again.
 struct GridParameters {
     Mat3 box{};
     Torus for_tiles;
-    Torus for_cells;  ///< if there are no tiles, but collisions or several ranks
+    Torus for_cells;  ///< used if there are no tiles, but collisions or several ranks need cells
 };
 
-/// How the tiles are shared out among ranks. Empty for one.
+/// The domain decomposition: how the tiles are shared out among the ranks. `owners` is empty on one rank.
 struct Decomposition {
     std::int64_t ranks = 1;
-    std::vector<int> owners{};     ///< by tile
-    std::int64_t extra_cells = 0;  ///< of ghosts, beyond the halo
+    std::vector<int> owners{};     ///< the rank that owns each tile
+    std::int64_t extra_cells = 0;  ///< how many cells the ghost layer reaches beyond the tile halos
 };
 
-/// How a device engine came to its state, as far as the next steps' round-off depends on it. Arrays are by id.
+/// How a device engine came to its state, as far as the round-off of the next steps depends on it. With this the engine
+/// makes the same plan, order of atoms and neighbour lists again. Arrays are indexed by atom id.
 struct ExactRestartState {
     GridParameters grid_parameters;
     Decomposition decomposition;
-    Vec3 scale_since_plan{1, 1, 1};
-    double half_skin = 0;  ///< the lists held within this distance of the anchors
-    std::int64_t contact_limit = 0;
-    std::int64_t synchronized_step = 0;  ///< the last at which no kick was owed
+    Vec3 scale_since_plan{1, 1, 1};      ///< the scaling of the box since the plan was made
+    double half_skin = 0;                ///< the lists were valid while each atom stayed this near to its anchor
+    std::int64_t contact_limit = 0;      ///< without tiles, a longer list of contacts calls for new cells
+    std::int64_t synchronized_step = 0;  ///< the last step at which the stored velocities were at the full step
 
-    std::vector<Vec3> anchors;               ///< the positions that the lists were made from
-    std::vector<Vec3> positions;             ///< wrapped as the anchors are
-    std::vector<std::array<int, 3>> images;  ///< the periods of the torus that unwrap them
-    std::vector<Vec3> velocities;            ///< without the kick that is owed
+    std::vector<Vec3> anchors;               ///< the points that the lists were made from
+    std::vector<Vec3> positions;             ///< wrapped by the same periods as the anchors
+    std::vector<std::array<int, 3>> images;  ///< the periods of the torus that unwrap the positions
+    std::vector<Vec3> velocities;            ///< as stored: at the half step, except at `synchronized_step`
 
-    // With collisions, as in engine/collisions/paths.kernel.h.
+    // Only with collisions: Window::clock, Window::span and each atom's Impacts, from
+    // md/engine/collisions/paths.kernel.h.
     double clock = 0;
     double window_span = 0;
     std::vector<std::array<double, 8>> impacts;
 };
 
-/// What a sphere owes of the excess energy of its collisions, as in collision/excess.kernel.h: the energy, the three
-/// components of the moment, and the partner.
+/// A sphere's account of the excess energy of its collisions: the energy, the three components of the moment, and the
+/// partner. These are the fields of Excess in md/physics/collision/excess.kernel.h.
 using ExcessRow = std::array<double, 5>;
 
 /// The collisions so far.
 struct CollisionHistory {
     std::int64_t count = 0;
     Mat3 impulse_virial{};
-    std::vector<double> ages;         ///< the time since each atom's last; empty if the system has no collisions
-    std::vector<ExcessRow> excess{};  ///< by id; may be empty, if nobody owes anything
+    std::vector<double> ages;         ///< by id, the time since the atom's last collision; empty without collisions
+    std::vector<ExcessRow> excess{};  ///< by id; may be empty if no sphere owes any energy
 };
 
-/// All that an engine needs to go on. Any engine takes any other's.
+/// All that an engine needs to go on. Any engine can restore a snapshot that any other has taken of the same system.
 struct Snapshot {
     State state;
     Mat3 box{};
-    Vec3 box_scale{1, 1, 1};  ///< of the box since the start
+    Vec3 box_scale{1, 1, 1};  ///< the scaling of the box along x, y and z since the start
     CollisionHistory collisions;
     std::optional<ExactRestartState> exact_restart;
 };

@@ -1,4 +1,6 @@
-// What every force kernel does with an atom's force: take a step, measure, or in molecules leave it for later.
+// What a pair kernel does with an atom's force once it has summed it. In a simple system the integrator is fused in, so
+// the kernel either takes the atom's step (`step_atom`) or adds to the energies (`measure_atom`). In a molecular system
+// it only stores the force (`leave_pair_force`), and the kernels of engine/integrate do the rest.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
@@ -22,12 +24,14 @@ enum {
     SUM_COUNT
 };
 
-// Energies and the virial, all doubled, since both atoms of a pair count it.
+// Energies and the virial, indexed by the constants above. All are doubled, because a full list counts each pair from
+// both of its atoms; the host halves them in `add_up`.
 typedef struct {
     double of[SUM_COUNT];
 } Sums;
 
-// Adds one pair to an array laid out like Sums, of any kind of number.
+// Adds one pair's energies and virial to an array laid out like Sums::of. A macro, so that it serves any type of
+// number.
 #define ADD_PAIR_SUMS(sums, pair, dx, dy, dz)                \
     do {                                                     \
         (sums)[SUM_LENNARD_JONES] += (pair).lennard_jones;   \
@@ -50,8 +54,8 @@ FUNCTION Vec3 with_external(Atoms atoms, IntegratorParams integrator, uint atom,
     return integrator.has_external_forces ? force + external_force_on(atoms, atom).force : force;
 }
 
-// Returns the new position. With collisions, that is only where the atom is heading: the clock stays at this step, and
-// the drift comes later.
+// Stores the outcome of an atom's step, reports a blow-up, and returns the new position. With collisions, that position
+// is only where the atom is heading: the clock stays at this step, and the collision kernels do the drift later.
 FUNCTION Vec3 move_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 start, Move move) {
     const Vec3 position = start + move.displacement;
     store(atoms.spare_positions, atom, position);
@@ -60,14 +64,15 @@ FUNCTION Vec3 move_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec
     return position;
 }
 
-// Collisions under forces need each atom's whole force after the kick. It waits in the spare velocities.
+// Collisions under forces need each atom's total force after the kick, so it is kept in the spare velocities.
 FUNCTION void keep_force(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
     if (integrator.keeps_forces) store(atoms.spare_velocities, atom, force);
 }
 
-// `force` is from the other atoms.
+// Takes one atom's step and returns its new position. `force` is that from the other atoms, without external forces.
 FUNCTION Vec3 step_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
-    force = with_external(atoms, integrator, atom, force);  // first, or a GPU spills what it has loaded to make room
+    // The external forces come first. Otherwise a GPU, short of registers, spills the values that it has loaded.
+    force = with_external(atoms, integrator, atom, force);
     keep_force(atoms, integrator, atom, force);
     const double inverse_mass = class_of(atoms, atom).inverse_mass;
     const Vec3 random_kick = random_kick_for(integrator, atoms.step, atoms.tags[atom].id, inverse_mass);
@@ -76,17 +81,18 @@ FUNCTION Vec3 step_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec
         take_step(integrator, atoms.is_at_half_step, inverse_mass, load(atoms.velocities, atom), force, random_kick));
 }
 
-// Whether a launch of the pair forces has work to do. In molecules a later launch moves the clock.
+// Whether a launch of the pair forces has work to do. In a simple system this launch is the step, so it also advances
+// the clock; in a molecular system a later launch does.
 FUNCTION bool begin_pairs(Atoms atoms, bool molecular, uint parity) {
     return molecular ? may_step(atoms) : begin_step(atoms, parity);
 }
 
-// In molecules, for a step and a measurement alike.
+// In a molecular system the pair force waits in the spare velocities, for a step and a measurement alike.
 FUNCTION void leave_pair_force(Atoms atoms, uint atom, Vec3 force) {
     store(atoms.spare_velocities, atom, force);
 }
 
-// As with_external.
+// Returns `force` plus the external forces on the atom, and adds their energies to `sums`.
 FUNCTION Vec3 measure_external(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force, Sums* sums) {
     if (!integrator.has_external_forces) return force;
     const ExternalResult external = external_force_on(atoms, atom);
@@ -95,7 +101,8 @@ FUNCTION Vec3 measure_external(Atoms atoms, IntegratorParams integrator, uint at
     return force + external.force;
 }
 
-// A measurement leaves the state alone: the force and the velocity on the step go to the spare arrays.
+// A measurement must not change the state. So the force goes to the spare positions, and the velocity at the full step
+// to the spare velocities, where the host can fetch them.
 FUNCTION void leave_measured(Atoms atoms, uint atom, Vec3 force, Vec3 velocity) {
     store(atoms.spare_positions, atom, force);
     store(atoms.spare_velocities, atom, velocity);

@@ -1,4 +1,8 @@
-// The atoms on the device, and the clock that lets steps run with no word from the host.
+// The atoms as every kernel of the engine sees them, and the clock (StepControl) that lets steps and neighbour list
+// rebuilds run with no word from the host. DeviceAtoms, in device_atoms.hpp, owns the buffers.
+//
+// An atom has two numbers. Its id is its index in the input, and never changes. Its local index, called `atom` in the
+// kernels, is its index in the arrays here, and changes whenever a rebuild sorts the atoms by cell.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -14,69 +18,76 @@ typedef struct {
     int x, y, z;
 } Index3;
 
-// What moves an atom: its own step, its cluster's, or its parents.
+// What moves an atom: its own step, the step of its constraint group, or, for a virtual site, its parent atoms.
 enum { ROLE_LONE, ROLE_MEMBER, ROLE_SITE };
 
-// What atoms of one sort have in common.
+// The properties that a set of identical atoms share. An atom stores only the index of its class, in its Tag.
 typedef struct {
-    double inverse_mass;  // zero for a site or a frozen atom
-    double charge;        // times the root of Coulomb's constant
-    double radius;
+    double inverse_mass;  // zero for a virtual site or a frozen atom
+    double charge;        // times the square root of Coulomb's constant
+    double radius;        // of the hard core
     uint type;
     ushort role;
-    ushort is_coulomb_only;  // its type has no other pair force, like the hydrogens of most waters
+    ushort is_coulomb_only;  // its type has no Lennard-Jones or spline force, like the hydrogens of most waters
 } AtomClass;
 
-// What all atoms share.
+// The parameters of the whole system. Only the host changes them.
 typedef struct {
     Lattice box;
-    Lattice periods;          // of the torus that the cells cover, which the images count; zero with no cells
-    StoredVec3 box_scale;     // of the box since the start
-    ExternalParams external;  // with the electric field for Kind::charge
+    Lattice periods;          // of the torus that the cells cover; images count these; zero with no cells
+    StoredVec3 box_scale;     // the scaling of the box along x, y and z since the start
+    ExternalParams external;  // its electric field is scaled to multiply AtomClass::charge
     float half_skin_squared;  // the lists hold until an atom is this far from its anchor: half the skin
-    int folded;               // as Grid::folded
-    uint id_count;            // the atoms of all ranks
-    int is_split;             // over several ranks; see decomposition/domain.hpp
-    int molecular;            // the pair forces are left for integrate/molecular_step.hpp, with no step fused in
+    int folded;               // whether space is folded onto the torus; see neighbour/grid.kernel.h
+    uint id_count;            // the number of atoms over all ranks
+    int is_split;             // whether there is a domain decomposition; see decomposition/domain.hpp
+    int molecular;            // whether integrate/molecular_step.hpp takes the step, and not the pair kernel
 } SystemParams;
 
 typedef struct ALIGNED(8) {
-    uint id;          // the place in the input
-    uint atom_class;  // twice the index of its Kind, plus GHOST for the copy of another rank's atom
+    uint id;          // the atom's index in the input
+    uint atom_class;  // twice the index of its AtomClass, plus GHOST for a copy of another rank's atom
 } Tag;
 
 enum { GHOST = 1 };
 
-// The host queues more launches than it needs, and each decides from this whether it has work to do.
+// The clock, and the flags by which kernels report to the host. The host queues more launches than it needs, and each
+// launch decides from this struct whether it has work to do.
 typedef struct {
-    // A launch that may take a step reads step[turn] and writes step[1 - turn], so no thread sees it change. Such
-    // launches come in pairs, and all others read step[0].
+    // The step number, kept twice. A launch that may take a step reads step[parity] and writes step[1 - parity], so no
+    // thread sees the number change under it. Such launches come in pairs, of parity 0 and 1; all others read step[0].
     int64 step[2];
-    int64 first_step;  // the last at which no kick was owed
+    int64 first_step;  // the last step with synchronised velocities; later ones have them at the half step (leapfrog)
     int64 last_step;   // steps stop here
-    int64 stale_step;  // the lists do not hold from this step on, so steps wait
+    int64 stale_step;  // the neighbour lists are stale from this step on, so steps wait for a rebuild
 
-    uint rebuilding;  // the launches of a rebuild have work to do
+    uint rebuilding;  // whether the launches of a rebuild have work to do
     uint rebuilds;
-    uint is_wrapped;       // the next sort repeats an earlier one, and must not wrap again what round-off left outside
-    uint halo_wanted;      // not zero after an overflow: slots in the largest halo that did not fit
-    uint chunks_wanted;    // likewise, for the longest list
-    uint contacts_wanted;  // and for the longest list of contacts
-    uint ghosts_wanted;    // not zero if a term or a constraint names an atom that its rank does not have
+    // Set when the next sort repeats an earlier one. It must then not wrap again an atom that round-off has left just
+    // outside the torus.
+    uint is_wrapped;
+    // These four are zero except after an overflow. They tell the host what capacity it must provide.
+    uint halo_wanted;      // slots in the largest tile halo that did not fit
+    uint chunks_wanted;    // chunks in the longest neighbour list that did not fit
+    uint contacts_wanted;  // entries in the longest list of contacts that did not fit
+    uint ghosts_wanted;    // set if a bonded term or a constraint names an atom that its rank does not have
 
-    uint top_speed;   // as neighbour/anchors.kernel.h has it; zero between sorts
-    float lead_time;  // in the last sort, each anchor was where its atom would be after so long
+    // For placing the anchors; see neighbour/anchors.kernel.h.
+    uint top_speed;   // the largest squared speed, as the bits of a float; zero between sorts
+    float lead_time;  // the last sort put each anchor at position + lead_time * velocity
 
     uint mid_step;  // with collisions: the kick is done, and the drift is not
-    uint attempts;  // with collisions: the beats that had work
+    uint attempts;  // with collisions: the number of step attempts that had work
 
-    uint blown_atom;               // the lowest id whose move was not sound
-    uint broken_constraint_group;  // the first whose constraints could not be met; its centre counts as blown
-    uint jammed_atom;              // the lowest id that was colliding when time stood still
-    uint singular_atom;            // the lowest id whose measured force was not finite
+    // Failures, each NO_ATOM until it happens. The lowest value wins, so a report does not depend on thread order.
+    uint blown_atom;               // the id of an atom whose move was too long or not finite
+    uint broken_constraint_group;  // a group whose constraints could not be met; its central atom counts as blown
+    uint jammed_atom;              // the id of an atom that was colliding when time stood still
+    uint singular_atom;            // the id of an atom whose measured force was not finite
 } StepControl;
 
-// A vector for each atom: every x, then every y, then every z. A warp then touches a third of the cache lines.
+// A vector for each atom, as a structure of arrays: every x, then every y, then every z. A warp's load of one component
+// then touches a third as many cache lines.
 typedef struct {
     GLOBAL double* numbers;
     uint count;
@@ -93,14 +104,16 @@ FUNCTION void store(Vectors vectors, uint atom, Vec3 value) {
     vectors.numbers[2 * vectors.count + atom] = value.z;
 }
 
-// Every kernel's parameters start with these. A step reads one array of positions and writes the other; between steps
-// that other one is scratch space, like `spare_velocities`. An atom's true place is its position plus its image times
-// the world's periods.
+// The parameters of every kernel that works on the atoms start with these; DeviceAtoms::bind supplies them. A step
+// reads one array of positions and writes the other, so even steps have theirs in `even_positions`. Between steps the
+// other array is scratch space, like `spare_velocities`. An atom's unwrapped position is its stored position plus its
+// image times SystemParams::periods.
 #define ATOM_PARAMETERS                                                                                      \
     GLOBAL StepControl *control, GLOBAL double *even_positions, GLOBAL double *odd_positions,                \
         GLOBAL double *velocities, GLOBAL double *spare_velocities, GLOBAL Tag *tags, GLOBAL Index3 *images, \
         GLOBAL const AtomClass *atom_classes, GLOBAL const SystemParams *system_params, uint atom_count
 
+// ATOM_PARAMETERS as one value, with the two arrays of positions told apart for the present step.
 typedef struct {
     GLOBAL StepControl* control;
     int64 step;
@@ -114,12 +127,13 @@ typedef struct {
     GLOBAL const SystemParams* system_params;
     uint count;
 
-    // Read at the start, as a GPU would wait for them at the end of a step: 1% of lj1m.
+    // These two are read when the kernel starts. If they are read where they are used, at the end of a step, a GPU has
+    // to wait for them, which costs 1% of the benchmark lj1m.
     bool is_at_half_step;
     float half_skin_squared;
 } Atoms;
 
-// In place of a turn, for a kernel that finds forces for steps and measurements alike.
+// Passed in place of a parity to a kernel that finds forces for steps and measurements alike, to ask for a measurement.
 enum { MEASURING = 2 };
 
 FUNCTION Atoms atoms_at_parity(ATOM_PARAMETERS, uint parity) {
@@ -153,7 +167,7 @@ FUNCTION bool is_ghost(Atoms atoms, uint atom) {
     return atoms.tags[atom].atom_class % 2 == GHOST;
 }
 
-// From an atom's stored position to its true one.
+// The vector from an atom's stored position to its unwrapped one.
 FUNCTION Vec3 image_offset(Atoms atoms, uint atom) {
     const Index3 image = atoms.images[atom];
     return lattice_point(atoms.system_params->periods, vec3(image.x, image.y, image.z));
@@ -163,17 +177,18 @@ FUNCTION double mass_of(AtomClass atom_class) {
     return atom_class.inverse_mass > 0 ? 1 / atom_class.inverse_mass : 0;
 }
 
-// On a torus that is the box itself, an image is whole box vectors, and may be left out.
+// The part of the image offset that a nearest-image distance needs. On a torus that is the box itself, the offset is
+// made of whole box vectors, and may be left out.
 FUNCTION Vec3 fold_offset(Atoms atoms, uint atom) {
     return atoms.system_params->folded ? image_offset(atoms, atom) : vec3(0, 0, 0);
 }
 
-// The true position, give or take whole box vectors.
+// The unwrapped position, give or take whole box vectors.
 FUNCTION Vec3 position_in_box(Atoms atoms, uint atom) {
     return load(atoms.positions, atom) + fold_offset(atoms, atom);
 }
 
-// From within a step: the next one waits for a rebuild.
+// Called from within a step, to make the neighbour lists stale: the next step waits for a rebuild.
 FUNCTION void end_lists(Atoms atoms) {
     atoms.control->stale_step = atoms.step + 1;
 }
@@ -183,7 +198,7 @@ FUNCTION void report_blown(Atoms atoms, uint id) {
     end_lists(atoms);
 }
 
-// Holds the steps until the host has made room.
+// Asks for a capacity of `size` in one of StepControl's `_wanted` fields. Steps wait until the host has provided it.
 FUNCTION void report_overflow(Atoms atoms, GLOBAL uint* wanted, uint size) {
     atomic_max(wanted, size);
     atoms.control->stale_step = atoms.step;
@@ -194,7 +209,8 @@ FUNCTION bool has_overflowed(GLOBAL const StepControl* control) {
            control->ghosts_wanted != 0;
 }
 
-// All threads get the same answer, because a step only ever makes the lists stale for the next.
+// Whether the clock allows a step. All threads of a launch get the same answer, because a step only ever makes the
+// lists stale for the next step, never for itself.
 FUNCTION bool may_step(Atoms atoms) {
     return (atoms.step < min(atoms.control->last_step, atoms.control->stale_step)) & (atoms.control->mid_step == 0);
 }
@@ -203,7 +219,7 @@ FUNCTION bool needs_forces(Atoms atoms, uint parity) {
     return parity == MEASURING || may_step(atoms);
 }
 
-// Whether this launch takes a step; it moves the clock on if so.
+// Returns whether this launch takes a step, and passes the clock on to the other parity, advanced by one if so.
 FUNCTION bool begin_step(Atoms atoms, uint parity) {
     const bool runs = may_step(atoms);
     if (is_first_thread()) atoms.control->step[1 - parity] = atoms.step + (runs ? 1 : 0);

@@ -13,7 +13,7 @@ std::vector<device::SourceFile> engine_kernels();
 namespace quadrel::md {
 namespace {
 
-/// In the layout of kernels::Vectors.
+/// Rearranges vectors into the layout of kernels::Vectors: every x, then every y, then every z.
 std::vector<double> as_planes(const std::vector<Vec3>& vectors) {
     std::vector<double> numbers(3 * vectors.size());
     const kernels::Vectors planes{numbers.data(), static_cast<std::uint32_t>(vectors.size())};
@@ -30,7 +30,7 @@ std::vector<std::uint8_t> roles_in(const System& system) {
     return roles;
 }
 
-/// By type: 1 if it has no Lennard-Jones force or spline with any.
+/// For each type, 1 if it has neither a Lennard-Jones force nor a spline with any type.
 std::vector<std::uint8_t> find_coulomb_only_types(const ForceField& force_field) {
     std::vector<std::uint8_t> coulomb_only(force_field.type_count(), 1);
     for (std::size_t a = 0; a < coulomb_only.size(); ++a) {
@@ -89,6 +89,7 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
 void DeviceAtoms::resize(std::size_t size) {
     size_ = size;
     if (tags_.memory() && size <= capacity()) return;
+    // On several ranks the number of atoms changes at each rebuild, so spare capacity saves reallocating every time.
     const std::size_t room = communicator_.is_alone() ? size : size + size / 16 + 16;
     for (auto* vectors : {&positions_.front(), &positions_.back(), &velocities_, &spare_velocities_, &anchors_})
         device_.grow(*vectors, 3 * room);

@@ -12,16 +12,18 @@
 
 namespace quadrel::md {
 
-/// A program of the engine's kernels, starting from the file `main`.
+/// The source of a device program made of the engine's embedded kernel files, starting from the file `main`.
 device::Source engine_source(const std::string& main, std::map<std::string, int> defines);
 
-/// Whether there are forces beside those of pairs and surroundings, or anything else that ties atoms together.
+/// Whether the system has a topology or PME. Its step then cannot be fused into the pair kernel, and is left to
+/// MolecularStep.
 bool is_molecular(const System& system);
 
-/// The buffers behind ATOM_PARAMETERS. Atoms are in the order of the last sort.
+/// The atoms' state in device memory: the buffers behind ATOM_PARAMETERS (atoms.kernel.h), and the ways to copy them to
+/// and from the host. The arrays go by local index, which is the order of the last sort; "by id" means input order.
 ///
-/// On a rank among several, the arrays hold its own atoms and its ghosts, and whatever is by id has its share of the
-/// ids.
+/// On a rank among several, the arrays hold the rank's own atoms and its ghosts. An array by id then covers only the
+/// rank's share of the ids (Communicator::share_of), which need not be the atoms that it owns.
 class DeviceAtoms {
 public:
     static constexpr std::size_t bytes_per_atom = 5 * sizeof(Vec3) + sizeof(kernels::Tag) + sizeof(kernels::Index3);
@@ -34,21 +36,22 @@ public:
     [[nodiscard]] std::size_t capacity() const { return tags_.size(); }
     [[nodiscard]] std::size_t id_count() const { return host_system_params_.id_count; }
 
-    /// The content of the arrays is lost.
+    /// Sets the number of local atoms. The content of the arrays is lost.
     void resize(std::size_t size);
 
-    /// Starts over in input order, with the velocities as stored ones and every image zero.
+    /// Replaces all atoms, in input order. The state's velocities become the stored ones, and every image is zero.
     void load(const State& state) { load(state.step, state.positions, state.velocities, {}); }
 
-    /// The same with the atoms at their anchors and with their images, for a rebuild that repeats the trail's last.
+    /// Replaces all atoms for an exact restart. They are put at their anchors, with their images, so that the next
+    /// rebuild repeats the last one before the snapshot.
     void load_anchors(std::int64_t step, const ExactRestartState& exact_restart) {
         load(step, exact_restart.anchors, exact_restart.velocities, exact_restart.images);
     }
 
-    /// Moves the atoms, and keeps their order.
+    /// Overwrites the stored positions, and keeps the atoms' local order.
     void put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const;
 
-    /// Calls `edit` with the kernels' World, and sends the result to the device.
+    /// Calls `edit` with the host's copy of kernels::SystemParams, and sends the result to the device.
     template <class Edit>
     void edit_system_params(const Edit& edit) {
         edit(host_system_params_);
@@ -68,13 +71,15 @@ public:
     [[nodiscard]] const device::Buffer<double>& velocities() const { return velocities_; }
     [[nodiscard]] const device::Buffer<double>& spare_velocities() const { return spare_velocities_; }
 
-    /// Of the last sort; see neighbour/anchors.kernel.h.
+    /// The points that the last rebuild made the cells and neighbour lists from; see neighbour/anchors.kernel.h.
     [[nodiscard]] const device::Buffer<double>& anchors() const { return anchors_; }
 
-    /// Fills `by_id` with the true positions, and waits for that.
+    /// Fills the Frame `by_id` with the unwrapped positions, and waits for the device to finish.
     void unwrap_positions(const device::Buffer<Vec3>& by_id) const;
 
-    // These fill `frame` in input order, and return it.
+    /// A device buffer that carries a vector for each atom to the host: by id on one rank, by local index on several.
+    /// The three functions below fill `frame` and return it. The measured values are those of the last measurement, and
+    /// last only until the spare arrays are used again.
     using Frame = device::Buffer<Vec3>;
     [[nodiscard]] Frame stored_velocities(const Frame& frame) const { return copy_by_id(velocities_, frame); }
     [[nodiscard]] Frame measured_velocities(const Frame& frame) const { return copy_by_id(spare_velocities_, frame); }
@@ -82,15 +87,15 @@ public:
         return copy_by_id(positions_[1 - step % 2], frame);
     }
 
-    /// A frame that one of those has filled, by id.
+    /// Copies a filled frame to the host, by id.
     [[nodiscard]] std::vector<Vec3> read(const Frame& frame) const {
         return communicator_.is_alone() ? frame.read() : by_id(frame.read(size()));
     }
 
-    /// The id at each place.
+    /// The id of the atom at each local index.
     [[nodiscard]] std::vector<std::uint32_t> ids() const;
 
-    /// From a value for each place. Those of ghosts do not count.
+    /// Turns values by local index into values by id, and drops those of ghosts. All ranks must call this together.
     template <class T>
     [[nodiscard]] std::vector<T> by_id(std::vector<T> values) const {
         std::vector<std::uint32_t> own_ids;
@@ -101,13 +106,14 @@ public:
         return comm::deposit(communicator_, values, id_count(), own_ids);
     }
 
-    /// Fills in the trail's anchors, positions, images and velocities, by way of `frame`.
+    /// Fills in the anchors, positions, images and velocities of `exact_restart`, with `frame` as scratch.
     void note_in(ExactRestartState& exact_restart, std::int64_t step, const Frame& frame) const;
 
-    /// Stores the measured velocities.
+    /// Synchronises the velocities: those at the full step, which a measurement must just have left, become the stored
+    /// ones.
     void finish_half_kick() const;
 
-    /// Of the centre of mass, from the stored velocities.
+    /// The velocity of the centre of mass, from the stored velocities of all ranks.
     [[nodiscard]] Vec3 centre_velocity() const;
     void scale_velocities(double factor, Vec3 shift) const;
     void scale_positions(Vec3 factors) const;
@@ -127,7 +133,7 @@ private:
     comm::Communicator& communicator_;
     std::size_t size_ = 0;
     std::shared_ptr<device::Program> program_;
-    std::vector<std::uint32_t> atom_class_by_id_;  ///< as in a Tag
+    std::vector<std::uint32_t> atom_class_by_id_;  ///< Tag::atom_class for this rank's share of the ids
     double total_mass_ = 0;
     kernels::SystemParams host_system_params_{};
 

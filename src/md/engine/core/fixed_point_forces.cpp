@@ -13,7 +13,8 @@ double fixed_point_unit_for(const System& system) {
     const Coulomb& coulomb = force_field.coulomb;
     if (coulomb.method == CoulombMethod::none || !force_field.splines.empty()) return 0;
 
-    // Charges meet at about a fifth of their cutoff, and Lennard-Jones pushes with 24 epsilon / sigma at sigma.
+    // The typical force in contact is a mean over the atoms, each with its like. Charges meet at about a fifth of their
+    // cutoff, and the Lennard-Jones force at r = sigma is 24 epsilon / sigma.
     const double contact = coulomb.cutoff / 5;
     double sum = 0;
     for (std::size_t id = 0; id < system.size(); ++id) {
@@ -23,7 +24,7 @@ double fixed_point_unit_for(const System& system) {
     }
     const double force = sum / static_cast<double>(system.size());
 
-    // Where pairs are weaker still, a stiff bond might not fit a tally.
+    // Where the pair force is under 1, the unit would be so fine that a stiff bond might not fit a fixed-point sum.
     return force >= 1 && force < 1e15 ? std::ldexp(std::numeric_limits<float>::epsilon(), std::ilogb(force)) : 0;
 }
 

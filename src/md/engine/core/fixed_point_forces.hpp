@@ -7,19 +7,21 @@
 
 namespace quadrel::md {
 
-/// What is behind FIXED_POINT_PARAMETERS.
+/// The fixed-point force accumulators of half lists: the buffer and the unit behind FIXED_POINT_PARAMETERS. See
+/// fixed_point_forces.kernel.h.
 struct FixedPointForceBuffer {
     static constexpr std::size_t bytes_per_atom = 3 * sizeof(std::int64_t);
 
-    /// With no atoms, for whole lists.
+    /// Full lists need no accumulators: with zero `atoms` the buffer is empty and its unit is zero.
     FixedPointForceBuffer(device::Device& device, std::size_t atoms, double unit);
 
     device::Buffer<std::int64_t> sums;
     double unit;
 };
 
-/// The last bit, in fp32, of the force between two of the system's atoms in contact. Zero if it has splines or no
-/// charges, whose lists stay whole.
+/// The force that one count of a fixed-point sum stands for: the last bit, in fp32, of the typical force between two of
+/// the system's atoms in contact. Zero if the system must keep full lists, because it has splines or no Coulomb force,
+/// or that typical force is outside 1 to 1e15.
 double fixed_point_unit_for(const System& system);
 
 }  // namespace quadrel::md

@@ -1,19 +1,23 @@
-// Halved lists have each pair once. The atom that lists it gets its force as ever. The other's, the reaction, is added
-// up in integers, so that the order does not matter. In a step the bonded and outside forces go there too, which
-// spares them a pass through memory. All tallies are zero between steps.
+// Force accumulators in fixed point, for half lists on a GPU.
+//
+// A half list has each pair once. The atom that lists the pair sums its force in floating point, as with a full list.
+// The force on the other atom, the j-force, is added with atomics, and in integers so that the order of the additions
+// does not change the result. In a step the bonded and external forces go to the same accumulators, which spares them a
+// pass through memory. All accumulators are zero between steps.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
 
 BEGIN_KERNELS
 
-// One addition has at most so many bits, and an atom is in at most 2^14 lists. A step reports a larger reaction as a
-// blow-up. A measurement goes over the pairs again for those, in a unit that is so many bits coarser.
+// One addition has at most MOST_FIXED_POINT_BITS bits, and an atom is in at most 2^14 lists, so a sum fits 64 bits with
+// its sign. A step reports a larger j-force as a blow-up. A measurement goes over the pairs again for such forces, in a
+// unit that is 2^COARSER_BITS times larger.
 enum { MOST_FIXED_POINT_BITS = 49, COARSER_BITS = 24 };
 
 typedef struct {
     GLOBAL int64* sums;  // laid out like Vectors
-    double unit;         // a power of two; zero if the lists are whole
+    double unit;         // the force of one count, a power of two; zero with full lists
 } FixedPointForces;
 
 #define FIXED_POINT_PARAMETERS GLOBAL int64 *fixed_point_sums, double fixed_point_unit
@@ -29,6 +33,7 @@ FUNCTION bool fits_fixed_point(FixedPointForces fixed_point, Vec3 force) {
     return (fabs(force.x) < most) & (fabs(force.y) < most) & (fabs(force.z) < most);
 }
 
+// A force too large for the accumulator is a blow-up, except on a frozen atom, which no force moves.
 FUNCTION void add_fixed_point_force(Atoms atoms, FixedPointForces fixed_point, uint atom, Vec3 force) {
     if (fits_fixed_point(fixed_point, force)) {
         const Vec3 counts = fast_divide(1, fixed_point.unit) * force;

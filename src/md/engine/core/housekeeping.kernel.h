@@ -1,17 +1,20 @@
-// Kernels that run between steps.
+// Small kernels that DeviceAtoms runs between steps: they synchronise or scale the velocities, scale the positions, sum
+// the momentum, and copy arrays into input order for the host.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
 
 BEGIN_KERNELS
 
-// Makes the velocities that a measurement left the stored ones, so that no kick is owed.
+// Synchronises the velocities: those at the full step, which a measurement has left in the spare array, replace the
+// stored ones at the half step.
 KERNEL void finish_half_kick(ATOM_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) store(atoms.velocities, atom, load(atoms.spare_velocities, atom));
 }
 
-// A kick that is owed from pair forces carries no momentum, so the stored velocities serve.
+// Partial sums of the momentum, for the host to add up. The stored velocities serve even at the half step, since the
+// missing half kick carries no net momentum if it comes from forces between the atoms.
 KERNEL void sum_momentum(ATOM_PARAMETERS, GLOBAL StoredVec3* parts, uint part_count) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
@@ -39,7 +42,8 @@ KERNEL void scale_positions(ATOM_PARAMETERS, StoredVec3 factors) {
     }
 }
 
-// A rank among several has no room for all ids. Its frames go by place, and the host sorts them out.
+// An atom's index in a frame for the host, which on one rank is its id. A rank among several has no space in its frames
+// for all ids, so they go by local index, and the host reorders them (DeviceAtoms::by_id).
 FUNCTION uint place_in_frame(Atoms atoms, uint atom) {
     return atoms.system_params->is_split ? atom : atoms.tags[atom].id;
 }

@@ -8,19 +8,23 @@
 
 namespace quadrel::md {
 
+/// The source of the device program for molecular systems, which starts from integrate/molecule_program.gpu.h.
 device::Source molecule_source();
 
-/// The buffers behind MOLECULE_PARAMETERS, and the program whose kernels take them.
+/// What a molecular system needs beside DeviceAtoms: the table from id to local index, arrays for the bonded and mesh
+/// forces, and the partial sums of a measurement. It owns the buffers behind MOLECULE_PARAMETERS
+/// (indexed_atoms.kernel.h), and the program whose kernels take them.
 class IndexedAtoms {
 public:
     static constexpr std::size_t bytes_per_atom = sizeof(std::uint32_t) + 2 * sizeof(Vec3);
 
     IndexedAtoms(const DeviceAtoms& atoms, bool has_mesh);
 
-    /// Call this when the number of atoms has changed.
+    /// Grows the force arrays to the atoms' capacity. Call this when the number of atoms has changed.
     void make_room();
 
-    /// Launches made before must be dropped.
+    /// Replaces the fixed-point accumulators. Launches that were bound before still use the old ones, and must be
+    /// dropped.
     void use_fixed_point_forces(FixedPointForceBuffer fixed_point) { fixed_point_ = std::move(fixed_point); }
     [[nodiscard]] bool has_fixed_point_forces() const { return fixed_point_.unit != 0; }
 
@@ -28,13 +32,13 @@ public:
     [[nodiscard]] device::Device& device() const { return atoms_.device(); }
     [[nodiscard]] const device::Buffer<double>& mesh_forces() const { return mesh_forces_; }
 
-    /// What measuring kernels add to.
+    /// The PART_COUNT partial sums that measuring kernels add to.
     [[nodiscard]] const device::Buffer<kernels::Totals>& parts() const { return parts_; }
 
-    /// A few sums of the parts, which start over from zero.
+    /// Reduces the parts to FOLD_COUNT sums and returns those. The parts start over from zero.
     [[nodiscard]] std::vector<kernels::Totals> take_totals() const;
 
-    /// Binds a kernel whose parameters start with ATOM_PARAMETERS and MOLECULE_PARAMETERS, for so many items.
+    /// Binds a kernel whose parameters start with ATOM_PARAMETERS and MOLECULE_PARAMETERS, to run over `items` items.
     template <class Kernel, class... Arguments>
     device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
         return bind(kernel, device().shape_for_items(items), rest...);

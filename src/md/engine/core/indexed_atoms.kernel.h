@@ -1,4 +1,6 @@
-// Terms, clusters and sites name atoms by id, while the atoms lie in the order of the last sort.
+// The arrays that the kernels of a molecular system share. Bonded terms, constraint groups and virtual sites name atoms
+// by id, while the atoms lie in the order of the last sort. So each rebuild renews a table from id to local index, like
+// the reverse tags of HOOMD-blue. IndexedAtoms, in indexed_atoms.hpp, owns the buffers.
 #pragma once
 
 #include "md/engine/core/fixed_point_forces.kernel.h"
@@ -6,7 +8,8 @@
 
 BEGIN_KERNELS
 
-// `local_indices` is by id, and the rest by place. The pair forces wait in `Atoms::spare_velocities`.
+// `local_indices` is indexed by id, and the other arrays by local index. The pair forces have no array here: they wait
+// in `Atoms::spare_velocities`.
 #define MOLECULE_PARAMETERS                                                                                       \
     GLOBAL uint *local_indices, GLOBAL double *anchors, GLOBAL double *bonded_forces, GLOBAL double *mesh_forces, \
         int has_mesh, FIXED_POINT_PARAMETERS
@@ -26,7 +29,8 @@ typedef struct {
             FIXED_POINT_FORCES                                                                                  \
     }
 
-// Whether this rank has the atom or its ghost. The place of one that has left is out of date.
+// Whether this rank has the atom, as its own or as a ghost. The table keeps an outdated entry for an atom that has left
+// the rank, so the entry is checked against the tag that it points to.
 FUNCTION bool is_here(Atoms atoms, MoleculeBuffers molecules, uint id) {
     return molecules.local_indices[id] < atoms.count && atoms.tags[molecules.local_indices[id]].id == id;
 }
@@ -36,12 +40,13 @@ FUNCTION bool is_own(Atoms atoms, MoleculeBuffers molecules, uint id) {
            (is_here(atoms, molecules, id) && !is_ghost(atoms, molecules.local_indices[id]));
 }
 
-// If so, `bonded_forces` is not used: a step adds them to the reactions, and a measurement to the pair forces.
+// Whether there are fixed-point accumulators, as with half lists. If so, the array `bonded_forces` is not used: a step
+// adds the bonded forces to the accumulators, and a measurement adds them to the pair forces.
 FUNCTION bool has_fixed_point_forces(MoleculeBuffers molecules) {
     return molecules.fixed_point.unit != 0;
 }
 
-// From the other atoms.
+// The sum of the pair, bonded and mesh forces on an atom, in a fixed order.
 FUNCTION Vec3 force_on(Atoms atoms, MoleculeBuffers molecules, uint atom) {
     const Vec3 nearby = load(atoms.spare_velocities, atom) +
                         (has_fixed_point_forces(molecules) ? fixed_point_force_on(atoms, molecules.fixed_point, atom)
@@ -49,11 +54,12 @@ FUNCTION Vec3 force_on(Atoms atoms, MoleculeBuffers molecules, uint atom) {
     return nearby + (molecules.has_mesh ? load(molecules.mesh_forces, atom) : vec3(0, 0, 0));
 }
 
-// The shortest way from a point to an atom.
+// The vector from a point to the nearest image of an atom.
 FUNCTION Vec3 way_to(Atoms atoms, Vec3 point, uint atom) {
     return nearest_image(atoms.system_params->box, position_in_box(atoms, atom) - point);
 }
 
+// Whether an atom is more than half the skin from its anchor, which makes the Verlet lists stale.
 FUNCTION bool has_strayed(Atoms atoms, Vec3 position, Vec3 anchor) {
     return dot(position - anchor, position - anchor) > atoms.half_skin_squared;
 }

@@ -1,10 +1,13 @@
+// Periodic geometry for kernels: coordinates along three vectors, which may be triclinic, and the minimum image
+// convention. A Lattice describes either the box or the torus that the cells cover.
 #pragma once
 
 #include "kernel/dialect.h"
 
 BEGIN_KERNELS
 
-// Three vectors, and the rows that give a point's coordinates along them. A row of zeros leaves an axis out.
+// Three lattice vectors, and the rows that give a point's fractional coordinates along them. A row of zeros leaves its
+// axis out of `nearest_image`, as an open axis needs.
 typedef struct {
     StoredVec3 a, b, c;
     StoredVec3 to_a, to_b, to_c;
@@ -18,12 +21,13 @@ FUNCTION Vec3 lattice_coordinates(Lattice lattice, Vec3 point) {
     return vec3(dot(unpack(lattice.to_a), point), dot(unpack(lattice.to_b), point), dot(unpack(lattice.to_c), point));
 }
 
-// The gradient of a function, from its slopes along the three coordinates.
+// The Cartesian gradient of a function, from its derivatives by the three fractional coordinates.
 FUNCTION Vec3 lattice_gradient(Lattice lattice, Vec3 slopes) {
     return slopes.x * unpack(lattice.to_a) + slopes.y * unpack(lattice.to_b) + slopes.z * unpack(lattice.to_c);
 }
 
-// As md::Images::nearest.
+// The minimum image of a separation, found by rounding its fractional coordinates. The host's version is
+// Images::nearest in md/model/box.hpp.
 FUNCTION Vec3 nearest_image(Lattice lattice, Vec3 separation) {
     const Vec3 s = lattice_coordinates(lattice, separation);
     if (fabs(s.x) < 0.5 && fabs(s.y) < 0.5 && fabs(s.z) < 0.5) return separation;

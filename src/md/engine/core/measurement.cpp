@@ -11,7 +11,7 @@ namespace {
 
 using namespace kernels;
 
-/// For a struct that has nothing but doubles.
+/// Adds two structs member by member. T must hold nothing but doubles.
 template <class T>
 void add_numbers(T& sum, const T& more) {
     using Numbers = std::array<double, sizeof(T) / sizeof(double)>;

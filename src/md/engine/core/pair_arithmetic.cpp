@@ -9,12 +9,14 @@
 namespace quadrel::md {
 namespace {
 
-/// sigma^12 must be far inside the range of a float.
+/// The coefficient epsilon sigma^12 must be far inside the range of a float.
 bool suits_fp32(const LennardJones& pair) {
     return !pair.acts() || (pair.sigma > 1e-2 && pair.sigma < 1e2 && pair.epsilon > 1e-10 && pair.epsilon < 1e10);
 }
 
-/// As for a pair and in sizes_suit_fp32, taking a spline's cutoff for 2.5 sigma.
+/// A spline's energies must be far inside the range of a float, and the spline must not be too short beside the force
+/// field's `range`. Its cutoff is taken for 2.5 sigma, so range / 12 is the limit of range / 30 that `sizes_suit_fp32`
+/// sets on sigma.
 bool suits_fp32(const PairSpline& spline, double range) {
     double largest_energy = 0;
     for (const PairSpline::Piece& piece : spline.pieces) largest_energy = std::max(largest_energy, std::abs(piece[0]));
@@ -28,8 +30,9 @@ bool suits_fp32(const ForceField& force_field) {
            std::ranges::all_of(force_field.splines, [&](const auto& entry) { return suits_fp32(entry.second, range); });
 }
 
-/// A tile is several cutoffs wide, so fp32 coordinates in it are too coarse for atoms that come much closer than the
-/// cutoff. In molecules the small atoms hide in the large ones.
+/// A tile is several cutoffs wide, so fp32 coordinates within it are too coarse for atoms that come much closer than
+/// the cutoff. In molecules a small sigma does no harm, since such atoms hide inside large ones, which keep others
+/// away.
 bool sizes_suit_fp32(const System& system) {
     const double least = system.force_field.range() / 30;
     const auto is_small = [&](const LennardJones& pair) { return pair.acts() && pair.sigma <= least; };

@@ -8,17 +8,19 @@
 
 namespace quadrel::md {
 
-/// A force field as the tile kernels take it.
+/// A force field's pair interactions in the form that the neighbour list kernels take, and the precision that they are
+/// computed in.
 struct PairArithmetic {
-    /// Pairs are in fp64 whatever `precision` says if fp32 would lose them: see `suits_fp32`.
+    /// Pairs are in fp64, whatever `precision` says, if the force field's numbers are beyond fp32: see `suits_fp32` in
+    /// pair_arithmetic.cpp.
     PairArithmetic(const ForceField& force_field, Precision precision);
 
     bool double_precision;
     bool has_one_cutoff;  ///< whether all pairs act up to the cutoff of the charges, and none has a spline
     kernels::PairRules rules;
-    std::vector<std::byte> table;  ///< LennardJonesTerms in that precision
+    std::vector<std::byte> table;  ///< LennardJonesTerms by pair of types, as doubles or floats by `double_precision`
 
-    /// The local memory that pair/atom_list_forces.gpu.h needs for a slot.
+    /// The bytes of local memory that forces/pair/atom_list_forces.gpu.h needs for each slot of a tile halo.
     [[nodiscard]] std::size_t site_bytes() const;
 };
 

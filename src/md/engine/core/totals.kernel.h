@@ -1,4 +1,5 @@
-// Sums over the whole system, in an order that no thread count changes.
+// The energies and virials that a measurement of a molecular system sums up. The items are cut into a fixed number of
+// parts, so the order of the additions, and thus the round-off, does not depend on the number of threads.
 #pragma once
 
 #include "md/engine/core/atom_step.kernel.h"
@@ -6,7 +7,7 @@
 
 BEGIN_KERNELS
 
-// What an energy counts as.
+// The energy term that an interaction is reported under, as an index into Totals::energies.
 enum {
     AS_BOND,
     AS_ANGLE,
@@ -20,7 +21,8 @@ enum {
     ENERGY_TERMS
 };
 
-// Nothing but doubles.
+// One part's sums. It must hold nothing but doubles, since `fold_totals` and the host add it up as an array of them.
+// The tensors are those of md::Measurement (md/model/engine.hpp).
 typedef struct {
     Sums doubled;
     double energies[ENERGY_TERMS];
@@ -50,7 +52,7 @@ FUNCTION Symmetric isotropic(double value) {
     return tensor;
 }
 
-// Sums the parts into FOLD_COUNT for the host to read, and leaves them at zero.
+// Reduces the PART_COUNT parts to FOLD_COUNT sums, few enough for the host to read, and leaves the parts at zero.
 KERNEL void fold_totals(GLOBAL Totals* parts, GLOBAL Totals* folds) {
     FOR_EACH_ITEM (item, FOLD_COUNT * NUMBERS_IN_TOTALS) {
         double sum = 0;

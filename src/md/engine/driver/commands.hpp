@@ -1,4 +1,6 @@
-// The first rank runs the program as it would alone: input, stages, output. The others do what it orders.
+// How the first rank drives the others. It runs the program as it would alone (input, stages, output), and broadcasts a
+// Command before each thing that all ranks must do together. The other ranks wait for commands in a loop, in
+// md/run/workers.cpp.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +15,7 @@ enum class Operation {
     read_input,
     start_engine,
 
-    // As in Engine.
+    // The rest stand for the member functions of DistributedEngine with these names.
     set_dynamics,
     advance,
     remove_com_motion,
@@ -33,13 +35,14 @@ enum class Operation {
 
 struct Command {
     Operation operation = Operation::quit;
-    std::int64_t steps = 0;
-    Vec3 vector{};      ///< the factors of a stretch, or the shift of the velocities
-    double factor = 0;  ///< of the velocities
+    std::int64_t steps = 0;  ///< the number to advance by, or the step of the local snapshot to restore
+    Vec3 vector{};           ///< the factors of `scale_box`, or the shift of `scale_velocities`
+    double factor = 0;       ///< of `scale_velocities`
     Dynamics dynamics{};
 };
 
-/// Does nothing on a rank that has just been given this order.
+/// Sends a command from the first rank. It does nothing on the others, which have already received the command in
+/// `await_command`; so all ranks can run the same code from here on.
 inline void broadcast_command(comm::Communicator& communicator, Command command) {
     if (communicator.is_first()) comm::broadcast(communicator, command);
 }

@@ -25,7 +25,14 @@ namespace {
 
 constexpr std::size_t first_contact_capacity = 16;
 
-/// Between calls the lists hold, and `control_` is the same as the device's.
+/// Puts the parts of the engine together (cells, neighbour lists, pair forces, the molecular step, collisions and the
+/// domain decomposition), and queues their launches.
+///
+/// On one rank the device runs ahead by itself: the host queues step batches (step_batches.hpp), and each launch reads
+/// kernels::StepControl to see whether it has work. The host reads that struct back now and then, to see how far the
+/// steps have come, and whether a buffer has overflowed or the state has blown up.
+///
+/// Between calls the neighbour lists are valid, and `control_` equals the device's copy.
 class DeviceEngine final : public Engine {
 public:
     DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const System& system, const State& state,
@@ -63,6 +70,7 @@ public:
         step_batches_.forget();
     }
 
+    /// Also leaves the neighbour lists valid, so `advance(0)` rebuilds them if they are stale.
     void advance(std::int64_t steps) override {
         const device::NamedRange range(steps > 0 ? "steps" : "lists");
         throw_if_broken();
@@ -90,7 +98,8 @@ public:
     }
 
     Vec3 centre_velocity() override {
-        if (!conserves_momentum_) synchronize_velocities();  // it carries momentum
+        // Where momentum is not conserved, the half kick that the stored velocities lack changes it.
+        if (!conserves_momentum_) synchronize_velocities();
         return atoms_.centre_velocity();
     }
 
@@ -202,8 +211,9 @@ private:
             NO_ATOM;
     }
 
-    /// Makes the trail's plan and lists again, and moves the atoms on from their anchors. False if they do not serve,
-    /// as on a device with less local memory.
+    /// The exact restart. Makes the plan and the neighbour lists of the snapshot's engine again, from its anchors, and
+    /// then puts the atoms at their positions. Returns false if that plan or those lists do not serve here, as on a
+    /// device with less local memory; the caller then plans afresh.
     bool retrace(const Snapshot& snapshot) {
         const std::int64_t step = snapshot.state.step;
         const ExactRestartState& exact_restart = *snapshot.exact_restart;
@@ -226,6 +236,8 @@ private:
         return plans_made_ == plans;
     }
 
+    /// A device buffer with a vector for each atom, from a pool. A buffer is free when only the pool refers to it; a
+    /// pending `capture_positions`, for example, holds on to its own.
     device::Buffer<Vec3> free_frame() {
         if (lack_of_room_) std::rethrow_exception(lack_of_room_);
         std::erase_if(frames_, [&](const device::Buffer<Vec3>& frame) { return frame.size() < atoms_.size(); });
@@ -245,11 +257,14 @@ private:
         return atoms_.measured_velocities(free_frame());
     }
 
+    /// The state with the velocities as they are stored, which may be at the half step.
     State stored_state() {
         std::vector<Vec3> positions = atoms_.read(position_frame());
         return {std::move(positions), atoms_.read(atoms_.stored_velocities(free_frame())), step()};
     }
 
+    /// Brings the stored velocities from the half step (leapfrog) to the full step. The missing half kick needs the
+    /// present forces, so this costs a measurement.
     void synchronize_velocities() {
         throw_if_broken();
         if (step() == control_.first_step) return;
@@ -259,12 +274,13 @@ private:
         write_control();
     }
 
+    /// Sends the present box, torus and half skin to the device.
     void share_space() {
         atoms_.edit_system_params([&](kernels::SystemParams& system_params) { space_.describe_in(system_params); });
         if (cells_) cells_->follow(space_.torus());
     }
 
-    /// Makes all that was found from the positions stale.
+    /// Marks as stale everything that was derived from the positions: the measurement, the cells and the lists.
     void forget_positions() {
         measured_.reset();
         control_.stale_step = cells_ ? step() : NEVER;
@@ -273,10 +289,11 @@ private:
         if (molecules_) molecules_->catch_up(box());
     }
 
+    /// Places the virtual sites and rebuilds the lists, after the host has changed the positions or the box.
     void after_moving_atoms() {
         forget_positions();
         if (molecules_ && molecules_->has_sites()) {
-            if (domain_) advance(0);  // which brings the parents to their sites
+            if (domain_) advance(0);  // a rebuild brings each site's parent atoms to its rank
             molecules_->place_sites();
             if (domain_) domain_->narrow();
             if (domain_) forget_positions();
@@ -288,11 +305,13 @@ private:
         if (domain_) device_->run_with_host_callbacks(domain_->share({atoms_.positions(step())}));
     }
 
-    /// With no force and no bath, a kick would change nothing.
+    /// Whether the kick can be left out: with no force and no bath, it would change nothing.
     [[nodiscard]] bool only_collides() const {
         return collisions_ && integrator_.keeps_forces == 0 && integrator_.scheme == kernels::SCHEME_VERLET;
     }
 
+    /// The launches of one step attempt. On several ranks, the pair forces of the inner tiles, which need no ghosts,
+    /// are computed while the ghosts' positions are on their way.
     [[nodiscard]] device::Launch compose_attempt(std::uint32_t parity) const {
         using enum PairMethod::Part;
         const auto pairs_of = [&](PairMethod::Part part) {
@@ -308,6 +327,7 @@ private:
         return device::in_sequence(std::move(launches));
     }
 
+    /// The launches of a rebuild: the sort into cells, and then everything that depends on the atoms' new order.
     [[nodiscard]] device::Launch compose_rebuild() const {
         if (!cells_) return {};
         std::vector<device::Launch> launches =
@@ -316,7 +336,7 @@ private:
         if (molecules_) branches.push_back({molecules_->note_places()});
         if (collisions_) branches.push_back({collisions_->list_contacts(*cells_)});
         if (tiles_ != nullptr) branches.push_back({tiles_->list_neighbours()});
-        if (domain_) {  // interludes go one at a time
+        if (domain_) {  // host callbacks run one at a time, so the branches cannot be concurrent
             for (auto& branch : branches) launches.push_back(std::move(branch.front()));
         } else {
             launches.push_back(device_->concurrently(std::move(branches)));
@@ -332,12 +352,14 @@ private:
         return launches;
     }
 
-    /// Ranks must agree after each beat or rebuild on which comes next, so they queue no rounds.
+    /// Runs one step attempt, or one rebuild with the migration of atoms, on several ranks. The ranks must agree after
+    /// each of these on which comes next, so they cannot queue step batches.
     void go_on_together() {
         if (control_.stale_step > step()) return device_->run_with_host_callbacks(compose_attempt(0));
 
         cells_->make_room();
-        domain_->find_owners(control_.is_wrapped == 0);  // a rebuild that repeats an earlier one has its borders
+        // A rebuild that repeats an earlier one must keep that one's decomposition.
+        domain_->find_owners(control_.is_wrapped == 0);
         if (collisions_) collisions_->migrate();
         domain_->migrate();
         cells_->make_room();
@@ -348,7 +370,8 @@ private:
         domain_->link_ghosts();
     }
 
-    /// A census reads the lists' lengths, so it is taken ever more rarely.
+    /// Reports the work done to the profiler, if there is one. Taking the work counts reads the lists' lengths from the
+    /// device, so they are renewed only each time that the number of rebuilds has doubled.
     void tell_profiler(const EventCounts& event_counts) {
         device::Profiler* profiler = device_->profiler();
         if (profiler == nullptr) return;
@@ -365,6 +388,8 @@ private:
 
     void write_control() { atoms_.control().write({&control_, 1}); }
 
+    /// Reads the device's StepControl, merges it over all ranks, and throws if it reports a failure. `is_turning` says
+    /// that a step attempt on several ranks has left the clock in step[1]; see `agree_on`.
     void read_control(bool is_turning) {
         control_ = agree_on(communicator_, atoms_.control().read().front(), is_turning);
         if (domain_) write_control();
@@ -382,17 +407,18 @@ private:
 
     [[nodiscard]] double largest_diameter() const { return collisions_ ? collisions_->largest_diameter() : 0; }
 
-    /// Even where pair forces have no tiles.
+    /// Whether the atoms must be sorted into cells even if the pair forces use no tiles.
     [[nodiscard]] bool needs_cells() const { return collisions_ || domain_; }
 
-    /// To the sort. A domain looks at what a sort has left.
+    /// Whether the sort may use the neighbour lists' memory as scratch, since the lists are stale by then. Not on
+    /// several ranks: the decomposition still reads the sort's output after the lists are rebuilt.
     [[nodiscard]] bool lends_lists(bool has_tiles) const { return has_tiles && !domain_; }
 
     [[nodiscard]] DistributedPositions distributed_positions_of(const State& state) const {
         return {state.positions, atoms_.id_count(), communicator_};
     }
 
-    /// Zero if there are no pair forces.
+    /// The distance that the neighbour lists must cover, without the skin. Zero if there are no pair forces.
     [[nodiscard]] double list_range() const {
         return force_field_.range() > 0 ? std::max(force_field_.range(), largest_diameter()) : 0;
     }
@@ -402,8 +428,8 @@ private:
                            force_field_.coulomb.method == CoulombMethod::pme, fixed_point_unit_ > 0});
     }
 
-    /// Chooses how to find pairs for these positions, and puts the atoms on the device. `least_density` is that of the
-    /// densest halo, if an earlier plan has met one.
+    /// Makes a new plan for finding pairs at these positions, and puts the atoms on the device. The plan allows for at
+    /// least `least_density`: that of the densest tile halo if one has outgrown an earlier plan, or else zero.
     void lay_out(const State& stored, double least_density) {
         GridParameters grid_parameters{
             box().vectors, torus_for_tiles(box(), distributed_positions_of(stored), list_range()), {}};
@@ -417,6 +443,8 @@ private:
         control_.is_wrapped = 0;
     }
 
+    /// Replaces the cells and the pair method with those of `plan`. With no plan there are no neighbour lists, and any
+    /// pair forces are summed over all pairs.
     void adopt(const GridParameters& grid_parameters, const std::optional<TilePlan>& plan, Vec3 scale_since_plan) {
         step_batches_.forget();
         tiles_ = nullptr;
@@ -451,8 +479,9 @@ private:
         share_space();
     }
 
-    /// After an overflow: larger lists, or a new plan if the atoms have crowded beyond the present one.
-    /// Which of the two does not depend on how large the lists are, so their sizes never change a trajectory.
+    /// Recovers from an overflow, with larger buffers, or with a new plan if the atoms have crowded beyond the limits
+    /// of the present one. The choice does not depend on how large the buffers are, so their sizes never change a
+    /// trajectory.
     void make_room() try {
         step_batches_.forget();
         std::optional<TilePlan> plan = tiles_ != nullptr ? std::optional(tiles_->plan()) : std::nullopt;
@@ -482,7 +511,8 @@ private:
     }
 
     void check_memory(const kernels::Grid& grid, const std::optional<TilePlan>& plan, std::size_t contacts) const {
-        // A frame on its way out; and on the CPU, the caller's copies of the system and the state.
+        // Beside the engine's arrays, allow for a frame on its way to the host. On the CPU, the caller's copies of the
+        // system and the state take from the same memory too.
         const std::size_t beside = sizeof(Vec3) * (device_->traits().is_host ? 6 : 1);
         const std::size_t atoms = atoms_.size();
         double needed =
@@ -501,7 +531,7 @@ private:
 
     std::shared_ptr<device::Device> device_;
     comm::Communicator& communicator_;
-    device::Traits traits_;  ///< of all ranks as one
+    device::Traits traits_;  ///< of the devices of all ranks as one, so that all make the same plan
     double memory_budget_;
     Tuning tuning_;
     Units units_;
@@ -509,27 +539,27 @@ private:
     Space space_;
     ForceField force_field_;
     PairArithmetic arithmetic_;
-    double fixed_point_unit_;  ///< zero if lists must stay whole
+    double fixed_point_unit_;  ///< zero if half lists are ruled out
 
     DeviceAtoms atoms_;
-    std::unique_ptr<Domain> domain_;  ///< on several ranks
+    std::unique_ptr<Domain> domain_;  ///< null on one rank
     Exclusions exclusions_;
     std::unique_ptr<MolecularStep> molecules_;
     std::unique_ptr<Collisions> collisions_;
     std::unique_ptr<Cells> cells_;  ///< if there are tiles, collisions or a domain
     std::unique_ptr<PairMethod> pairs_;
-    TiledPairs* tiles_ = nullptr;       ///< `pairs_`, if it has lists
+    TiledPairs* tiles_ = nullptr;       ///< `pairs_`, if that has neighbour lists; otherwise null
     std::uint32_t contact_limit_ = 64;  ///< without tiles, a longer list of contacts calls for new cells
     GridParameters grid_parameters_;
     std::int64_t plans_made_ = 0;
     StepBatches step_batches_;
     kernels::IntegratorParams integrator_;
     kernels::StepControl control_{};
-    std::optional<Measurement> measured_;  ///< while the spare arrays hold what it left
+    std::optional<Measurement> measured_;  ///< kept while the spare arrays hold its forces and velocities
     std::vector<device::Buffer<Vec3>> frames_;
-    std::exception_ptr lack_of_room_;  ///< why make_room failed, leaving no lists to go on with
+    std::exception_ptr lack_of_room_;  ///< why `make_room` failed, which leaves no lists to go on with
     WorkCounts work_counts_;
-    std::int64_t next_work_counts_ = 0;  ///< after so many rebuilds
+    std::int64_t next_work_counts_ = 0;  ///< the number of rebuilds at which `work_counts_` is next renewed
 };
 
 }  // namespace

@@ -11,8 +11,9 @@ namespace quadrel::md {
 
 /// The tuned engine, on any device. It keeps no reference to `system` or `state`.
 ///
-/// On several ranks, each makes one and calls it alike. Then every array that goes in or comes out has only the rank's
-/// share of the ids, and there is no `analyse`. md/domain makes one engine of them.
+/// On several ranks, each rank makes one, and all make the same calls in the same order. Every array that goes in or
+/// comes out then has only the rank's share of the ids, and `analyse` must not be called. DistributedEngine
+/// (distributed_engine.hpp) presents these engines as one.
 std::unique_ptr<Engine> make_device_engine(std::shared_ptr<device::Device> device, Precision precision,
                                            const System& system, const State& state, const Tuning& tuning = {},
                                            comm::Communicator& communicator = comm::Communicator::alone());

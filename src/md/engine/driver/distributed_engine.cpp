@@ -7,13 +7,15 @@
 namespace quadrel::md {
 namespace {
 
+/// This rank's share of a state, which may be whole or may already be that share.
 State own_share(const comm::Communicator& communicator, const System& system, const State& state) {
     if (state.positions.size() < system.size()) return state;
     const comm::Share share = communicator.share_of(system.size());
     return {comm::cut_out(state.positions, share), comm::cut_out(state.velocities, share), state.step};
 }
 
-/// Visits the members of two snapshots side by side: the arrays that go by id, and the rest.
+/// Visits the members of two snapshots side by side, so that gathering and scattering share one list of them. `by_id`
+/// is called for the arrays with an entry for each atom, and `common` for what is the same on all ranks.
 void pair_up(const Snapshot& from, Snapshot& to, const auto& by_id, const auto& common) {
     by_id(from.state.positions, to.state.positions);
     by_id(from.state.velocities, to.state.velocities);
@@ -50,6 +52,9 @@ DistributedEngine::DistributedEngine(comm::Communicator& communicator, std::shar
       device_(std::move(device)),
       own_(make_device_engine(device_, precision, system, own_share(communicator, system, state), {}, communicator)) {}
 
+/// Runs `work` on all ranks: the first rank broadcasts `command`, and the others come here through `dispatch`. All
+/// ranks meet a StateError together, so they can go on after one. Any other error may leave them out of step, so every
+/// later call throws it again.
 auto DistributedEngine::together(const Command& command, const auto& work) {
     if (breakdown_) std::rethrow_exception(breakdown_);
     try {
@@ -155,6 +160,7 @@ Snapshot DistributedEngine::local_snapshot() {
 }
 
 void DistributedEngine::restore(const Snapshot& snapshot, const Dynamics& dynamics) {
+    // A snapshot with no positions is the ticket that `local_snapshot` returns, and names the real one by its step.
     if (communicator_.is_first() && snapshot.state.positions.empty())
         return restore_local_snapshot(snapshot.state.step, dynamics);
     together({.operation = Operation::restore, .dynamics = dynamics}, [&] {

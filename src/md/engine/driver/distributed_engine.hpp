@@ -9,14 +9,16 @@
 
 namespace quadrel::md {
 
-/// The engines of all ranks as one. The first rank calls it like any other, with whole arrays. The rest `dispatch`.
+/// Presents the device engines of all ranks, each with its part of the domain decomposition, as one Engine. The first
+/// rank calls it like any other engine, with whole arrays, which it scatters and gathers. Each call broadcasts a
+/// Command (commands.hpp), and the other ranks pass that to `dispatch`.
 class DistributedEngine final : public Engine {
 public:
     /// Every rank makes one at the same time. `state` is whole, or this rank's share of it.
     DistributedEngine(comm::Communicator& communicator, std::shared_ptr<device::Device> device, Precision precision,
                       const System& system, const State& state);
 
-    /// Makes the call that the first rank has made.
+    /// On the other ranks: makes the call that the first rank has made and announced with `command`.
     void dispatch(const Command& command);
 
     void set_dynamics(const Dynamics& dynamics) override;
@@ -36,7 +38,7 @@ public:
     State state() override;
     std::future<std::vector<Vec3>> capture_positions() override;
 
-    /// The first rank gathers a frame for each sample, and does the work.
+    /// The first rank gathers a frame for each sample, and does the analysis alone.
     std::unique_ptr<Analysis> analyse(const System& system) override;
 
 private:
@@ -46,8 +48,8 @@ private:
     comm::Communicator& communicator_;
     std::shared_ptr<device::Device> device_;
     std::unique_ptr<Engine> own_;
-    std::deque<Snapshot> local_snapshots_;
-    std::exception_ptr breakdown_;  ///< an error that the other ranks know nothing of, and so are out of step
+    std::deque<Snapshot> local_snapshots_;  ///< this rank's parts of the last two
+    std::exception_ptr breakdown_;          ///< an error that may have left the ranks out of step; see `together`
 };
 
 }  // namespace quadrel::md

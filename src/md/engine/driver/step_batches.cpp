@@ -6,7 +6,7 @@
 namespace quadrel::md {
 namespace {
 
-constexpr double longest_batch = 64;
+constexpr double longest_batch = 64;  ///< in step attempts
 constexpr double batches_remembered = 200;
 
 }  // namespace
@@ -14,14 +14,15 @@ constexpr double batches_remembered = 200;
 void StepBatches::queue(std::int64_t steps) {
     const double attempts = static_cast<double>(steps) * attempts_seen_ / std::max(1.0, steps_seen_);
 
-    // A round that is too short costs a whole idle round more, so err on the long side.
+    // `list_life` is the mean number of attempts between rebuilds. A batch that ends before the lists go stale costs a
+    // further batch that is mostly idle, so err on the long side.
     const double list_life = std::max(1.0, attempts_seen_ / rebuilds_seen_);
     const double wanted = std::min({1.1 * list_life + 0.3, longest_batch, attempts});
     const auto length = parities_ * static_cast<std::int64_t>(std::ceil(wanted / static_cast<double>(parities_)));
     std::function<void()>& batch = recorded_[length];
     if (!batch) batch = device_.record(compose_(length));
 
-    // While the estimate rests on few rounds, queue few.
+    // While the estimate of `list_life` rests on few batches, queue only a few before the host looks again.
     const double needed = std::ceil(attempts / std::min(list_life, longest_batch));
     const auto count = static_cast<int>(std::clamp(needed, 1.0, 4 * rebuilds_seen_ + attempts_seen_ / longest_batch));
     for (int queued = 0; queued < count; ++queued) batch();

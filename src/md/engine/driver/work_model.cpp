@@ -1,3 +1,6 @@
+// A roofline model of the engine: the bytes that each kernel must move and the operations that it must do, from which
+// the profiler finds the kernel's ideal time.
+//
 // Bytes count each array once, and operations are those of the formulas, with a multiply-add, a comparison or a root as
 // one. Addresses, conversions and integers are left out, so every figure errs on the low side.
 
@@ -68,7 +71,7 @@ public:
             book(kernel, pairs + sums);
         book("collect_j_forces", for_atoms(4 * vector_bytes));
 
-        // At the least, a search tests the pairs that it keeps.
+        // A lower bound: the search must test at least the pairs that it keeps.
         book("list_neighbours", lists + for_atoms(sizeof(kernels::Anchor)) + computing(4 * work_counts_.pairs, false),
              event_counts_.rebuilds);
     }
@@ -85,7 +88,7 @@ public:
         book("order_cells", for_atoms(2 * atom + cell_slot + sort_entry + vector_bytes), event_counts_.rebuilds);
     }
 
-    /// The check of the bounces and the sweeps have no model: their work is whatever collides.
+    /// The kernels that check the bounces and do the sweeps have no model, since their work depends on what collides.
     void book_collisions() const {
         constexpr double path = sizeof(kernels::Path);
         constexpr double hull = sizeof(kernels::Hull);
@@ -140,7 +143,7 @@ public:
         };
         for (const char* kernel : {"spread_charges", "spread_patches"})
             book(kernel, for_stencils(1) + values, force_sums());
-        const auto transform = [&](double axes) {  // 2.5 N log2 N for all three
+        const auto transform = [&](double axes) {  // a real FFT over all three axes takes 2.5 N log2 N operations
             return computing(axes / 3 * 2.5 * work_counts_.mesh_points * std::log2(work_counts_.mesh_points + 1),
                              work_counts_.mesh_in_double);
         };
@@ -168,7 +171,8 @@ public:
     }
 
 private:
-    /// With no count, every launch is busy.
+    /// Records the `work` of one launch of a kernel, and that `busy` more of its launches had work to do. With no
+    /// `busy`, every launch counts as having work.
     void book(const char* kernel, const Work& work, std::optional<std::int64_t> busy = {}) const {
         profiler_.describe(kernel, work);
         if (busy) profiler_.count_busy(kernel, *busy);

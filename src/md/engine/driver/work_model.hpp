@@ -5,10 +5,11 @@
 
 namespace quadrel::md {
 
-/// What the engine has done. Most kernels have work on one of these occasions, and are idle otherwise.
+/// How often the engine has done each thing since it last told the profiler. Most kernels have work once for each event
+/// of one kind, and their other launches are idle.
 struct EventCounts {
     std::int64_t steps = 0;
-    std::int64_t attempts = 0;
+    std::int64_t attempts = 0;  ///< step attempts that had work; with collisions, a step may take several
     std::int64_t rebuilds = 0;
     std::int64_t measurements = 0;
 };
