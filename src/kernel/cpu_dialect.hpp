@@ -1,4 +1,7 @@
-// The kernel dialect in C++. See kernel/dialect.h. Every thread of an OpenMP team calls the kernel.
+// The kernel dialect in C++, for the CPU. kernel/dialect.h says what each word means.
+//
+// A kernel is an ordinary function here, which every thread of an OpenMP team calls. FOR_EACH_ITEM shares its loop
+// among those threads, and has no barrier at its end.
 #pragma once
 
 #include <omp.h>
@@ -53,7 +56,7 @@ inline Vec3 unpack(Vec3 v) {
     return v;
 }
 
-// Each thread is a group of its own, with a little local memory.
+// Each thread is a group of its own, with a little local memory, so sync_group() has nothing to wait for.
 alignas(16) inline thread_local std::byte local_memory[2048];
 
 inline uint group_index() {

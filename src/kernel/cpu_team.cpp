@@ -15,29 +15,33 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// A thread waits in one of two ways.
+// A thread waits at a barrier in one of two ways.
 //
-// Polling, with a yield between looks, ends the wait at once and lets the threads of another such run take turns. But a
-// program that never waits keeps the core for a whole time slice after each yield, and a step has many barriers.
+// Polling, with a yield between looks, ends the wait at once, and lets the threads of another run that polls share the
+// core. But a program that never waits keeps the core for a whole time slice after each yield, and a step has many
+// barriers.
 //
-// Sleeping costs some tens of microseconds to wake from. But the system prefers a thread that wakes to one that has
-// been running all along, so it gets its core back soon.
+// Sleeping costs some tens of microseconds to wake from. But the scheduler prefers a thread that wakes to one that has
+// been running all along, so the sleeper gets its core back soon.
 //
 // So a thread polls until it loses its core for about a time slice, and then sleeps at every barrier for a while.
 
-/// Beside a longer wait, the cost of waking is small.
+/// A thread that has polled for this long goes to sleep. Beside such a wait, the cost of waking is small.
 constexpr Clock::duration longest_poll = 2ms;
 
-/// Linux's time slices are longer than this, and the turns of a thread that writes a row are shorter.
+/// A yield that takes longer than this has lost the core to a busy program. Linux's time slices are longer than this,
+/// and a thread that only writes a row of output holds the core for less.
 constexpr Clock::duration shortest_time_slice = 500us;
 
-/// The while is so many times the time that was lost, which bounds the share of time that goes into trying again.
+/// After losing its core, a thread sleeps at barriers for this many times the time that it lost, up to
+/// `longest_sleepy_time`. That bounds the share of time that goes into trying to poll again.
 constexpr int sleepy_time_per_lost_time = 20;
 constexpr Clock::duration longest_sleepy_time = 1s;
 
+/// Until this time, the thread sleeps at barriers without polling first.
 thread_local Clock::time_point sleepy_until;
 
-/// Returns false if it has given up.
+/// Polls until `word` differs from `old`, and returns true. Returns false if the thread should sleep instead.
 bool poll_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) {
     const Clock::time_point start = Clock::now();
     for (Clock::time_point before = start; before >= sleepy_until && before - start < longest_poll;) {
@@ -52,7 +56,8 @@ bool poll_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) 
     return false;
 }
 
-/// std::atomic's own `wait` yields several times before it sleeps, which is what sleeping is meant to avoid here.
+/// Sleeps on `word`, or wakes those that do, by the system call itself. std::atomic's own `wait` yields several times
+/// before it sleeps, and those yields are what sleeping is meant to avoid here.
 void futex(std::atomic<std::uint32_t>& word, int operation, std::uint32_t value) {
     syscall(SYS_futex, &word, operation, value, nullptr, nullptr, 0);
 }

@@ -1,4 +1,5 @@
-// The kernel dialect in CUDA. See kernel/dialect.h.
+// The kernel dialect in CUDA, where a group is a thread block and local memory is shared memory. kernel/dialect.h says
+// what each word means.
 #pragma once
 
 #define KERNEL extern "C" __global__
@@ -80,10 +81,11 @@ FUNCTION Vec3 cross(Vec3 a, Vec3 b) {
     return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
+// fast_reciprocal() and fast_rsqrt() take the hardware's approximation, and refine it by one step of third order.
 FUNCTION double fast_reciprocal(double x) {
     double y;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    const double error = fma(-x, y, 1.0);  // under 2^-19, and the next line cubes it
+    const double error = fma(-x, y, 1.0);  // under 2^-19; the result's relative error is its cube
     return fma(y, fma(error, error, error), y);
 }
 FUNCTION double fast_rsqrt(double x) {

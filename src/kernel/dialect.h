@@ -1,38 +1,55 @@
-// The kernel dialect: the C subset that CUDA, OpenCL C and C++ share, and these few words on top.
+// The kernel dialect, which lets one source file run on CUDA, OpenCL and the CPU. A kernel is written in the C subset
+// that CUDA, OpenCL C and C++ share, with the words below on top. The terms are OpenCL's: a group is CUDA's thread
+// block, and local memory is CUDA's shared memory.
 //
-//   KERNEL, GROUP_KERNEL(n)   an entry point; the latter runs in groups of at most n threads
-//   BOUNDED_KERNEL(n, groups)   a GROUP_KERNEL(n) that may take all the registers that leave room for so many groups
-//   FUNCTION                  an inlined helper
-//   GLOBAL, LOCAL             where a pointer points
-//   FOR_EACH_ITEM(i, n)       shares 0 <= i < n over all threads of the launch
-//   FOR_EACH_UNEVEN_ITEM      likewise, where some stretches of the items cost far more than others
-//   is_first_thread()         true in one thread of the launch
-//   Vec3                      three doubles, with + - and scalar *; vec3(x, y, z) makes one
-//   StoredVec3                a Vec3 in a buffer or a struct; unpack() and pack() convert
-//   uint, int64, uint64, atomic_add(), atomic_min(), atomic_max(), atomic_swap(), multiply_high(), sinpi(), cospi()
-//   atomic_add_64()           to an int64 or a uint64 in global memory; it wraps round
-//   UNROLLED, highest_bit()   the former before a loop
-//   ALL_ZERO                  initialises any struct
-//   multiply_add()            of doubles, rounded the same way wherever it stands
-//   rsqrt()                   one over the root of a double, to an ulp or two
-//   fast_rsqrt()             the same with no branch, so it may give NaN for zero, infinity or a subnormal number
-//   fast_sqrt(), fast_divide()   likewise
-//   approx_sqrt()              of a float, to three digits at least
-//   group_index(), group_count(), thread_in_group(), group_size(), sync_group(), FOR_EACH_IN_GROUP(i, n)
-//   await_earlier()           returns once the launches before are done, in one that `Shape::starts_early`
-//   WITH_LOCAL_MEMORY         ends the parameter list; `local_memory` is then the launch's local bytes
+// Declarations:
+//   KERNEL                      an entry point
+//   GROUP_KERNEL(n)             an entry point that runs in groups of at most n threads
+//   BOUNDED_KERNEL(n, groups)   a GROUP_KERNEL(n) that may use as many registers as still let so many groups share a
+//                               compute unit; CUDA's __launch_bounds__(n, groups)
+//   FUNCTION                    an inlined helper
+//   GLOBAL, LOCAL               the address space that a pointer points into: device memory or local memory
+//   WITH_LOCAL_MEMORY           ends a kernel's parameter list; `local_memory` then points to the group's local bytes
+//   UNROLLED                    stands before a loop that is to be unrolled
+//   ALL_ZERO                    initialises any struct to zero
 //
-// A kernel that uses only these is also ordinary C++, and runs on the CPU under OpenMP, in groups of one thread. The
-// few that stage data in local memory have hand-written twins there instead, and may also use:
+// Threads:
+//   FOR_EACH_ITEM(i, n)         shares 0 <= i < n among all threads of the launch
+//   FOR_EACH_UNEVEN_ITEM(i, n)  a FOR_EACH_ITEM for loops in which some ranges of items cost far more than others
+//   FOR_EACH_IN_GROUP(i, n)     shares 0 <= i < n among the threads of one group
+//   group_index(), group_count(), thread_in_group(), group_size()
+//   is_first_thread()           true in one thread of the launch
+//   sync_group()                a barrier for the threads of one group
+//   await_earlier()             in a launch with `Shape::starts_early`, returns once the earlier launches are done
+//   atomic_add(), atomic_min(), atomic_max(), atomic_swap()
+//   atomic_add_64()             adds to an int64 or a uint64 in device memory, and wraps round on overflow
 //
-//   real                      float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
-//   cos_turns(), sin_turns()  of 2 pi times a `real` from -1/2 to 1/2; a float's are good to 1e-6
-//   leave_together()          ends a kernel that may return early, and whose threads part ways after a barrier
-//   load_once()               a load of data that will not be needed again soon
-//   prefetch_line()           a hint that an address will be read
+// Numbers:
+//   uint, int64, uint64
+//   Vec3                        three doubles, with + - and scalar *; vec3(x, y, z) makes one
+//   StoredVec3                  a Vec3 in a buffer or a struct; unpack() and pack() convert
+//   multiply_high()             the upper 32 bits of the product of two uints
+//   highest_bit()               the index of the highest bit that is set in a uint
+//   multiply_add()              a * b + c of doubles, rounded the same way wherever it stands
+//   sinpi(), cospi()            the sine and cosine of pi times a double
+//   rsqrt()                     one over the square root of a double, to an ulp or two
+//   fast_rsqrt(), fast_sqrt(), fast_divide()
+//                               forms for doubles with no branch, which may give NaN for zero, infinity or a subnormal
+//   approx_sqrt()               the square root of a float, to three digits at least
+//
+// A kernel that uses only these words is also ordinary C++, and runs on the CPU under OpenMP, in groups of one thread.
+// Such files are named *.kernel.h. The few kernels that stage data in local memory are for GPUs only (*.gpu.h), and the
+// CPU has hand-written versions (*.cpu.cpp) instead. GPU-only kernels may also use:
+//
+//   real                        float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
+//   cos_turns(), sin_turns()    of 2 pi times a `real` from -1/2 to 1/2; for a float they are good to 1e-6
+//   leave_together()            ends a kernel that may return early, and whose threads diverge after a barrier
+//   load_once()                 a load of data that will not be needed again soon
+//   prefetch_line()             a hint that an address will be read
 //   count_bits(), atomic_or()
 //
-// Only kernel/warps.h knows of warps. Code sits between BEGIN_KERNELS and END_KERNELS, which is a namespace in C++.
+// Warp operations are in kernel/warps.h. Code that C++ also compiles sits between BEGIN_KERNELS and END_KERNELS, which
+// there open and close the namespace quadrel::kernels.
 #pragma once
 
 #if defined(__OPENCL_VERSION__)

@@ -1,4 +1,4 @@
-// The kernel dialect in OpenCL C 1.2. See kernel/dialect.h.
+// The kernel dialect in OpenCL C 1.2. kernel/dialect.h says what each word means.
 #pragma once
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -25,7 +25,8 @@ typedef ulong uint64;
 
 #define await_earlier() (void)0
 
-// Without this, PoCL 3.1 can take the branch of a group's first thread for that of all.
+// Without a barrier at the end of such a kernel, PoCL 3.1 can send all threads of a group down the branch that its
+// first thread takes.
 #define leave_together sync_group
 
 #define atomic_add_64 atom_add
@@ -40,7 +41,7 @@ typedef ulong uint64;
 #define fast_rsqrt rsqrt
 #define fast_divide(x, y) ((x) / (y))
 
-typedef double3 Vec3;  // 32 bytes here, hence a separate type for storage
+typedef double3 Vec3;  // OpenCL pads this to 32 bytes, so buffers hold the 24-byte StoredVec3
 typedef struct {
     double x, y, z;
 } StoredVec3;

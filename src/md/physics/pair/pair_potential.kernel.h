@@ -1,12 +1,15 @@
-// The pair potential, over a type `real` that may be a float, a double or a SIMD vector of them.
+// The short-range pair potential: Lennard-Jones with an optional shift or switch, and Coulomb with an optional
+// reaction-field or Ewald correction. It is written once, over a type `real` that may be a float, a double or a SIMD
+// vector of either.
 //
-// scalar_pair_potential.kernel.h includes this file for plain numbers, and the SIMD code in the body of a class
-// template. So it has no include guard and no includes. Beside arithmetic it needs reciprocal(), inverse_sqrt(),
-// correction_term(rules, index), and if_below(left, right, value), which is `value` where left < right and zero
-// elsewhere.
+// scalar_pair_potential.kernel.h includes this file for plain numbers, and the CPU's pair loop
+// (cpu_list_forces.cpu.cpp) includes it in the body of a class template. So it has no include guard and no includes.
+// Beside arithmetic, the includer must provide reciprocal(), inverse_sqrt(), correction_term(rules, index), which reads
+// PairRules::correction, and if_below(left, right, value), which is `value` where left < right and zero elsewhere.
 
-// For one pair of types. U(r) = repulsion / (12 r^12) - attraction / (6 r^6).
-// pair_spline.kernel.h has other uses for such a row.
+// The parameters of one pair of atom types, and one row of the pair table. U(r) = repulsion / (12 r^12) - attraction /
+// (6 r^6), so the usual potential has repulsion = 48 epsilon sigma^12 and attraction = 24 epsilon sigma^6. A tabulated
+// pair gives the four fields other meanings, which pair_spline.kernel.h lists.
 typedef struct ALIGNED(16) {
     real repulsion;
     real attraction;
@@ -15,9 +18,9 @@ typedef struct ALIGNED(16) {
 } LennardJonesTerms;
 
 typedef struct {
-    real force_over_r;  // positive if the atoms repel
-    real lennard_jones;
-    real coulomb;
+    real force_over_r;   // -(dU/dr) / r, which is positive if the atoms repel
+    real lennard_jones;  // energy, also that of a tabulated potential
+    real coulomb;        // energy
 } PairResult;
 
 FUNCTION real lennard_jones_energy(LennardJonesTerms terms, real inverse_r2) {
@@ -25,21 +28,24 @@ FUNCTION real lennard_jones_energy(LennardJonesTerms terms, real inverse_r2) {
     return inverse_r6 * (terms.repulsion * inverse_r6 - 2 * terms.attraction) * (real)(1.0 / 12);
 }
 
-// S(x) = 1 - 10 x^3 + 15 x^4 - 6 x^5, as x goes from 0 to 1.
+// The quintic switching function, S(x) = 1 - 10 x^3 + 15 x^4 - 6 x^5. x goes from 0 at the start of the switch to 1 at
+// the cutoff, linearly in r.
 FUNCTION real switch_factor(real x) {
     return 1 - x * x * x * (10 - x * (15 - 6 * x));
 }
 
-// S(x) = 1 - 3 x^2 + 2 x^3.
+// CHARMM's switching function, S(x) = 1 - 3 x^2 + 2 x^3. x goes from 0 to 1 linearly in r^2.
 FUNCTION real charmm_switch_factor(real x) {
     return 1 - x * x * (3 - 2 * x);
 }
 
-// `charges` is the product of the two, Coulomb's constant included.
+// The Coulomb force and energy of a pair, by the formulas at PairRules, or zero from the cutoff on. `charges` is the
+// product of the two charges and Coulomb's constant.
 FUNCTION PairResult interact_as_charges(PairRules rules, real charges, real r2, real inverse_r) {
     const real u = r2 * correction_term(&rules, CORRECTION_SCALE) - (real)1;
 
-    // Horner's rule. With two chains it is in u^2, for the even and the odd powers.
+    // Horner's rule gives the correction polynomial G(u), and its integral from 0 to u divided by u. With two chains
+    // the rule runs in u^2, once for the even and once for the odd powers.
     const real stride = CORRECTION_CHAINS == 2 ? u * u : u;
     const int top = rules.charged - 1;
     real corrections[2] = {0, 0};
@@ -63,7 +69,8 @@ FUNCTION PairResult interact_as_charges(PairRules rules, real charges, real r2, 
     return result;
 }
 
-// A caller that reads only the force does not pay for the energies: the compiler drops them.
+// The Lennard-Jones and Coulomb interaction of a pair at squared distance `r2`. A caller that reads only the force does
+// not pay for the energies: the compiler drops them.
 FUNCTION PairResult interact(PairRules rules, LennardJonesTerms terms, real charges, real r2) {
     const bool needs_r = rules.switched || rules.charged;
     const real inverse_r = needs_r ? inverse_sqrt(r2) : (real)0;
@@ -78,7 +85,8 @@ FUNCTION PairResult interact(PairRules rules, LennardJonesTerms terms, real char
         const real past_start = (is_charmm ? r2 : r2 * inverse_r) - (real)rules.switch_start;
         const real x = if_below(0, past_start, past_start * terms.switch_rate);
         const real factor = is_charmm ? charmm_switch_factor(x) : switch_factor(x);
-        const real decline = is_charmm ? 12 * x * (1 - x) : 30 * x * x * (1 - x) * (1 - x) * inverse_r;  // over r
+        // decline * switch_rate is -(dS/dr) / r.
+        const real decline = is_charmm ? 12 * x * (1 - x) : 30 * x * x * (1 - x) * (1 - x) * inverse_r;
         force = force * factor + energy * decline * terms.switch_rate;
         energy = energy * factor;
     } else {

@@ -1,3 +1,5 @@
+// The parameters of the pair potential that are the same for all pairs of atom types. pair_rules() in pair_terms.hpp
+// fills them on the host, and kernels take them by value.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -6,13 +8,16 @@ BEGIN_KERNELS
 
 enum { NO_SWITCH = 0, QUINTIC_SWITCH, CHARMM_SWITCH };
 
-// The lengths that a screen may have: for a reaction field or none, for Ewald's at the usual tolerances, and at any.
+// The numbers of terms that the correction polynomial may have: FLAT for plain Coulomb or a reaction field, SHORT for
+// Ewald at the usual tolerances, and LONG for Ewald at any tolerance.
 enum { FLAT_CORRECTION = 1, SHORT_CORRECTION = 10, LONG_CORRECTION = 18 };
 
-// A screen's numbers are its terms, by the power of u, and then these: 2 / cutoff^2, and cutoff^2.
+// PairRules::correction holds the polynomial's coefficients, by rising power of u. After them come 2 / cutoff^2 at
+// CORRECTION_SCALE, and cutoff^2 at CORRECTION_END. The cutoff is that of the charges.
 enum { CORRECTION_SCALE = LONG_CORRECTION, CORRECTION_END, CORRECTION_NUMBERS };
 
-// One long chain of multiply-adds would keep a CPU waiting. A GPU has other work meanwhile, and saves a product.
+// The number of independent chains of multiply-adds in which the polynomial is evaluated. One long chain would keep a
+// CPU waiting for each result. A GPU has other threads to run meanwhile, and one chain saves it a product.
 #ifdef KERNELS_ON_HOST
 enum { CORRECTION_CHAINS = 2 };
 #else
@@ -21,19 +26,20 @@ enum { CORRECTION_CHAINS = 1 };
 
 // What holds for every pair.
 //
-// Two unit charges push with force / r = 1 / r^3 - G(u). The screen G is a polynomial in u = 2 (r / cutoff)^2 - 1: zero
-// for plain Coulomb, a constant for a reaction field, and a fit for Ewald's, which so needs neither erfc nor exp.
-// Their energy is 1 / r + correction_offset + correction_span times the integral of G from 0 to u.
+// Two unit charges repel with force / r = 1 / r^3 - G(u). The correction polynomial G is in u = 2 (r / cutoff)^2 - 1.
+// It is zero for plain Coulomb and a constant for a reaction field. For Ewald it is a fit to the part that the mesh
+// provides, so the pair loop needs neither erfc nor exp. The energy of the two charges is 1 / r + correction_offset +
+// correction_span times the integral of G from 0 to u.
 typedef struct {
     double shift;            // 1 to subtract the Lennard-Jones energy at the cutoff, else 0; a flag would cost a branch
-    double switch_start;     // squared for CHARMM_SWITCH
-    double correction_span;  // cutoff^2 / 4, or zero with no screen
+    double switch_start;     // the distance at which the switch starts; squared for CHARMM_SWITCH
+    double correction_span;  // cutoff^2 / 4, or zero for plain Coulomb
     double correction_offset;
     double correction[CORRECTION_NUMBERS];
-    float correction_fp32[CORRECTION_NUMBERS];  // the same, to spare a conversion for each
+    float correction_fp32[CORRECTION_NUMBERS];  // `correction` in fp32, which spares kernels the conversions
     uint type_count;
-    int switched;   // NO_SWITCH or another
-    int charged;    // the length of the screen, or zero if charges do not act
+    int switched;   // NO_SWITCH, QUINTIC_SWITCH or CHARMM_SWITCH
+    int charged;    // the number of terms in the correction polynomial, or zero if charges do not act
     int tabulated;  // whether any pair has a spline
 } PairRules;
 

@@ -9,28 +9,31 @@
 namespace quadrel::md {
 namespace {
 
-/// Returns the terms that lead to the spline.
+/// Appends a row of NaN and the spline's pieces to `table`. Returns the row for the spline's pair of types, in the
+/// layout that pair_spline.kernel.h describes.
 kernels::LennardJonesTerms append_spline(const PairSpline& spline, std::vector<kernels::LennardJonesTerms>& table) {
     const auto first_row = static_cast<double>(table.size());
     constexpr double too_close = std::numeric_limits<double>::quiet_NaN();
     table.push_back({too_close, too_close, too_close, too_close});
     for (const auto& [c0, c1, c2, c3] : spline.pieces) table.push_back({c0, c1, c2, c3});
 
-    // A hair less than all, so that round-off does not bring in a pair that lies exactly on the cutoff.
+    // The count is a hair too small, so that round-off does not bring in a pair that lies exactly on the cutoff.
     const double pieces = static_cast<double>(spline.pieces.size()) * (1 - 1e-13);
     return {1 / spline.piece_length(), spline.from, -pieces, first_row};
 }
 
-/// A distance, in the measure that the switch is linear in.
+/// The variable that the switch's argument is linear in: r^2 for CHARMM's switch, and r for the quintic one.
 double along_switch(const ForceField& force_field, double r) {
     return force_field.switch_shape == SwitchShape::charmm ? r * r : r;
 }
 
+/// Sets the Coulomb part of `rules`: the correction polynomial and the constants that `PairRules` describes.
 void set_correction(kernels::PairRules& rules, const Coulomb& coulomb) {
     const double cutoff = coulomb.cutoff;
     std::vector<double> correction{0};
     if (coulomb.method == CoulombMethod::reaction_field) {
-        // (e - 1) / (2 e + 1), in a form that holds for a conductor too.
+        // `strength` is (e - 1) / (2 e + 1) for the dielectric constant e, in a form that also holds for a conductor,
+        // whose e is infinite.
         const double strength = (1 - 1 / coulomb.dielectric) / (2 + 1 / coulomb.dielectric);
         correction = {2 * strength / std::pow(cutoff, 3)};
         rules.correction_offset = -(1 + strength / 2) / cutoff;

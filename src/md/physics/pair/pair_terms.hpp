@@ -1,3 +1,4 @@
+// Turns a ForceField into the parameters that the kernels of pair_potential.kernel.h take.
 #pragma once
 
 #include "md/model/system.hpp"
@@ -5,11 +6,14 @@
 
 namespace quadrel::md {
 
+/// The row of the pair table for one pair of atom types. It is all zero if the pair does not act.
 kernels::LennardJonesTerms lennard_jones_terms(const ForceField& force_field, const LennardJones& pair);
 
-/// For every pair of types, as `ForceField::pairs`, and then the splines, as pair_spline.kernel.h lays them out.
+/// The pair table. It has a row for every pair of types, in the order of `ForceField::pairs`, and then the rows of the
+/// splines, as pair_spline.kernel.h lays them out.
 std::vector<kernels::LennardJonesTerms> lennard_jones_table(const ForceField& force_field);
 
+/// The parameters that all pairs share: the shift or switch, and the treatment of charges.
 kernels::PairRules pair_rules(const ForceField& force_field);
 
 }  // namespace quadrel::md

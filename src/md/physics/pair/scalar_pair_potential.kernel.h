@@ -1,4 +1,6 @@
-// The pair potential for one pair at a time: in the program's precision on a GPU, and in fp64 on the host.
+// The pair potential for one pair at a time: in the program's precision on a GPU, and in fp64 on the host. This file
+// provides the helpers that pair_potential.kernel.h and pair_spline.kernel.h need for a scalar `real`, and includes
+// both.
 #pragma once
 
 #include "kernel/dialect.h"

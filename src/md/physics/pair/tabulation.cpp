@@ -9,10 +9,11 @@
 namespace quadrel::md {
 namespace {
 
-/// A cubic's error peaks in the middle of a piece, and that of its slope near the quarters.
+/// The curve is sampled at the quarters of each piece, since a cubic's error peaks in the middle of a piece, and the
+/// error of its slope near the quarters.
 constexpr std::size_t samples_per_piece = 4;
 
-/// The errors between the samples are a little larger than at them.
+/// Refinement aims below the bound, since the errors between the samples are a little larger than those at them.
 constexpr double error_to_aim_for = spline_error_bound / 2;
 
 EnergyCurve shifted_or_switched(const EnergyCurve& energy, double last, const ForceField& force_field) {
@@ -23,7 +24,8 @@ EnergyCurve shifted_or_switched(const EnergyCurve& energy, double last, const Fo
     return [energy, shift = force_field.shift ? energy(last) : 0](double r) { return energy(r) - shift; };
 }
 
-/// The distance at which the energy has come down or jumped to zero for good, or else `last`.
+/// The distance beyond which the energy is zero all the way to `last`, or `last` if the energy is not zero there. The
+/// search steps inwards from `last`, and then bisects.
 double end_of_action(const EnergyCurve& energy, double from, double last) {
     if (energy(last) != 0) return last;
     const double step = (last - from) / (samples_per_piece * min_spline_pieces);
@@ -41,7 +43,7 @@ double end_of_action(const EnergyCurve& energy, double from, double last) {
     return inside;
 }
 
-/// The change per sample, from the five nearest; of fourth order.
+/// The slope at each sample, as a change per sample interval, by five-point finite differences of fourth order.
 std::vector<double> slopes_of(const std::vector<double>& values) {
     const std::size_t last = values.size() - 1;
     std::vector<double> slopes(values.size());
@@ -57,7 +59,7 @@ std::vector<double> slopes_of(const std::vector<double>& values) {
     return slopes;
 }
 
-/// Hermite's cubics: each has the energy and the slope of the curve at both of its ends.
+/// Cubic Hermite interpolation: each piece has the energy and the slope of the curve at both of its ends.
 std::vector<PairSpline::Piece> join_with_cubics(const std::vector<double>& energies,
                                                 const std::vector<double>& slopes) {
     std::vector<PairSpline::Piece> pieces;
@@ -76,7 +78,8 @@ double median_size(std::vector<double> values) {
     return std::abs(*middle);
 }
 
-/// Of `got(r)` against `wanted`, which is sampled evenly over the spline, as `energies` are.
+/// The largest error of `got(r)` against `wanted`, as `SplineError` defines it. `wanted` and `energies` are sampled
+/// evenly over the spline. An error within the round-off of the energy does not count.
 SplineError largest_error(const PairSpline& spline, const std::vector<double>& wanted,
                           const std::vector<double>& energies, const auto& got) {
     SplineError largest;
@@ -91,6 +94,7 @@ SplineError largest_error(const PairSpline& spline, const std::vector<double>& w
     return largest;
 }
 
+/// Fits a spline with the given number of pieces over [from, last], and measures its errors.
 Tabulation tabulate_in(std::size_t pieces, const EnergyCurve& energy, double from, double last) {
     const auto intervals = static_cast<double>(samples_per_piece * pieces);
     std::vector<double> energies(samples_per_piece * pieces + 1);

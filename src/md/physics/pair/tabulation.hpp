@@ -1,3 +1,5 @@
+// Fits cubic splines to pair potentials that are given as functions of distance, on the host and before a run.
+// pair_spline.kernel.h evaluates the splines in the kernels.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +21,7 @@ inline constexpr std::size_t max_spline_pieces = 65536;
 /// or beyond, or to its median size if that is more: a plain relative error would be infinite at every zero.
 struct SplineError {
     double size = 0;
-    double distance = 0;  ///< where it is
+    double distance = 0;  ///< at which the error is largest
 };
 
 struct Tabulation {
@@ -28,14 +30,16 @@ struct Tabulation {
     SplineError force_error;
 };
 
-/// Bakes in the shift or the switch of `force_field`, and doubles the pieces until the errors are under the bound or
-/// `max_spline_pieces` is reached. Where the energy falls or jumps to zero before `cutoff` and stays there, the spline
-/// ends, so that this commonest of kinks costs no accuracy. Reads `energy` only in [from, cutoff), at
-/// `least_samples` distances or more.
+/// Fits a spline to `energy`, with the shift or the switch of `force_field` built in. The number of pieces doubles
+/// until the errors are under `spline_error_bound` or `max_spline_pieces` is reached, so the caller must check the
+/// errors. If the energy falls or jumps to zero before `cutoff` and stays there, the spline ends at that distance, so
+/// that this commonest of kinks costs no accuracy. Reads `energy` only in [from, cutoff), at `least_samples` distances
+/// or more.
 Tabulation tabulate(const EnergyCurve& energy, double from, double cutoff, const ForceField& force_field,
                     std::size_t least_samples = 0);
 
-/// Continues the first cubic down to `distance`, in whole pieces and at most `max_spline_pieces` of them.
+/// Extends the spline down to `distance` by extrapolating its first cubic. It adds whole pieces, and at most
+/// `max_spline_pieces` of them.
 void continue_down_to(double distance, PairSpline& spline);
 
 }  // namespace quadrel::md

@@ -17,6 +17,7 @@ public:
           table_(atoms.device().upload(lennard_jones_table(force_field))),
           sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
 
+    /// Any atom may need any ghost, so no atom counts as inner.
     [[nodiscard]] device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
                                       Part part) const override {
         return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), integrator, parity);
@@ -46,7 +47,7 @@ private:
     std::shared_ptr<device::Program> program_;
     const Exclusions& exclusions_;
     kernels::PairRules rules_;
-    bool acts_;
+    bool acts_;  ///< whether the force field has any pair force
     device::Buffer<kernels::LennardJonesTerms> table_;
     device::Buffer<kernels::Sums> sums_;
 };

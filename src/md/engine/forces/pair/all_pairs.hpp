@@ -8,9 +8,12 @@
 
 namespace quadrel::md {
 
+/// The source and the defines of the program in all_pairs.kernel.h.
 device::Source all_pairs_source();
 
-/// N^2 work a step, and no lists.
+/// Makes the pair method that has no neighbour lists: every atom visits every other, for O(N^2) work in each step. The
+/// engine uses it when there is no TilePlan, as when there is no cutoff or the cutoff spans the system. With no pair
+/// force at all it skips the loop over pairs. `atoms` and `exclusions` must outlive the result.
 std::unique_ptr<PairMethod> make_all_pairs(const DeviceAtoms& atoms, const Exclusions& exclusions,
                                            const ForceField& force_field);
 

@@ -1,4 +1,5 @@
-// Forces with no lists, for systems in which every atom sees most others. Always in fp64.
+// Pair forces with no neighbour lists, for systems in which every atom is in range of most others. A thread takes one
+// atom and loops over all the rest, by the minimum-image convention and always in fp64. all_pairs.cpp is the host side.
 #pragma once
 
 #include "md/engine/core/atom_step.kernel.h"
@@ -7,10 +8,11 @@
 
 BEGIN_KERNELS
 
-// `partners` is the number of atoms, or zero if nothing acts.
+// `partners` is the number of atoms to loop over: all of them, or zero if there is no pair force.
 #define ALL_PAIRS_PARAMETERS EXCLUSION_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms *table, uint partners
 #define ALL_PAIRS_ARGUMENTS partner_exclusion_ranges, partner_ids, rules, table, partners
 
+// Returns the pair force on `atom`, and adds the energies and the virial of its pairs to `sums`.
 FUNCTION Vec3 force_from_all(Atoms atoms, ALL_PAIRS_PARAMETERS, uint atom, Sums* sums) {
     const Vec3 position = position_in_box(atoms, atom);
     const AtomClass atom_class = class_of(atoms, atom);
@@ -48,6 +50,8 @@ KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorPara
     }
 }
 
+// Each of the `part_count` partial sums takes every part_count-th atom, so the order of addition does not depend on the
+// number of threads.
 KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorParams integrator, GLOBAL Sums* parts,
                               uint part_count) {
     const Atoms atoms = ATOMS_AT_PARITY(0);

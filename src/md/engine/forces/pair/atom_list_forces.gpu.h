@@ -1,13 +1,17 @@
-// Pair forces on a GPU. A group stages its tile's halo in local memory, and each thread walks one atom's full list.
-// Every pair is computed twice; in return there are no atomics, sums have a fixed order, and the step is fused in.
+// Pair forces on a GPU from atom lists: a full Verlet neighbour list for each atom, laid out as
+// neighbour/atom_list/list_writer.gpu.h describes. A group copies its tile halo into local memory, and each thread
+// walks one atom's list. Every pair is computed twice; in return there are no atomics, sums have a fixed order, and the
+// integrator is fused in unless the system is MOLECULAR.
 #pragma once
 
 #include "md/engine/forces/pair/halo_buffer.gpu.h"
 #include "md/engine/neighbour/atom_list/list_writer.gpu.h"
 
+// Fills the halo buffer, and meanwhile prefetches the start of each thread's list. Every thread of the group must call
+// this.
 FUNCTION HaloBuffer stage_halo(Atoms atoms, Grid grid, Lists lists, LOCAL Front* memory) {
     const HaloBuffer halo_buffer = open_halo_buffer(grid, lists, memory);
-    if (thread_in_group() < halo_buffer.tile.atom_count) {  // what the walk needs first
+    if (thread_in_group() < halo_buffer.tile.atom_count) {  // what walk_list() reads first
         const uint atom = halo_buffer.tile.first_atom + thread_in_group();
         prefetch_line(lists.lengths + atom);
         prefetch_chunk(first_chunk_of(grid, lists, atom));
@@ -17,14 +21,18 @@ FUNCTION HaloBuffer stage_halo(Atoms atoms, Grid grid, Lists lists, LOCAL Front*
     return halo_buffer;
 }
 
+// Sums the pairs in one atom's list. The list is in chunks of COLUMNS slots. Spare places name padding slots, which are
+// out of every atom's range, so a chunk needs no test for the end of the list.
 FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuffer halo_buffer, PairRules rules,
                                    GLOBAL const LennardJonesTerms* table, uint atom) {
-    // Chunks take turns in two sets of registers, so that one is on its way while the other is worked through.
+    // Chunks alternate between two sets of registers, so that one chunk is being loaded while the other is worked
+    // through.
     GLOBAL const uint* next = first_chunk_of(grid, lists, atom);
     Chunk chunks[2] = {load_chunk(next), load_chunk(next + CHUNK_STRIDE)};
     next += 2 * CHUNK_STRIDE;
 
-    // What the step needs afterwards. All the prefetches together save 5% of a step of lj1m in mixed, on an H100.
+    // The fused integrator reads these after the loop. All the prefetches together save 5% of a step of the lj1m
+    // benchmark, in mixed precision on an H100.
     if (!MOLECULAR) {
         prefetch_line(lists.anchors + atom);
         prefetch_line(atoms.tags + atom);
@@ -61,6 +69,8 @@ FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuff
     return accumulator;
 }
 
+// Finds the pair forces of a step, with one group for each tile. The same thread then moves its atom and checks it
+// against the half skin, or in a MOLECULAR system stores the force for a later launch.
 GROUP_KERNEL(1024)
 void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
                 IntegratorParams integrator, uint parity WITH_LOCAL_MEMORY) {
@@ -78,6 +88,7 @@ void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GL
     }
 }
 
+// Finds the pair forces, energies and virial without advancing the state, and leaves one Sums for each tile.
 GROUP_KERNEL(1024)
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
                    IntegratorParams integrator, GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {

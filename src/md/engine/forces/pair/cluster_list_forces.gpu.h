@@ -1,28 +1,38 @@
-// Pair forces of dense molecules on a GPU, from the lists of cluster_list/i_clusters.kernel.h. A team has a bunch, and
-// each thread sets one neighbour at a time against all its members, which it keeps in registers.
+// Pair forces of dense molecular systems on a GPU, from the cluster lists that
+// neighbour/cluster_list/i_clusters.kernel.h describes.
 //
-// Defines: ONE_CUTOFF, as PairArithmetic::has_one_cutoff. Half of a row of the table is then enough.
+// An i-cluster is four nearby atoms, its members, that share one neighbour list. One group works on a tile, and one
+// warp on an i-cluster. Every lane keeps all the members in registers, and in each iteration takes one neighbour from
+// the list and computes its pairs with them. Unlike in GROMACS, the neighbours are single atoms and not j-clusters.
+// With half lists, the force on the neighbour (the j-force) goes to shared_force_buffer.gpu.h.
+//
+// Defines: ONE_CUTOFF, which is PairArithmetic::has_one_cutoff. The cutoff then comes from PairRules, so without a
+// switch only half of a row of LennardJonesTerms has to be loaded.
 #pragma once
 
 #include "kernel/warps.h"
 #include "md/engine/forces/pair/shared_force_buffer.gpu.h"
 
-// A thread's way round a ring.
+// One lane's cursor in an i-cluster's list, which is a ring of 32-bit words. A warp reads WARP_SIZE consecutive words
+// in each iteration, and loads them one iteration before it needs them.
 typedef struct {
     GLOBAL const uint* words;
     uint capacity;
-    uint place;
-    uint word;
-    uint next_word;
+    uint place;      // of the word to load next; it may be past the end of the ring
+    uint word;       // for this iteration
+    uint next_word;  // for the next iteration
 } Reader;
 
-// For a place less than a lap past the end. The difference wraps round to a large number for any before it.
+// Returns place % capacity, for place < 2 * capacity. If place < capacity, the unsigned difference wraps round to a
+// large number, and min() picks `place`.
 FUNCTION uint in_ring(uint place, uint capacity) {
     return min(place, place - capacity);
 }
 
-// This ends a turn, so that a word has all of the next to arrive in. At a turn's start, a compiler moves the load down
-// to save a register, and the turn waits for it: a seventh of the kernel's time.
+// Moves on to the next word and starts to load the one after it: a software prefetch. Call this at the end of an
+// iteration, so that the load has the whole of the next iteration to arrive in. If it is called at the start, the
+// compiler moves the load down to save a register and the iteration waits for it, which costs a seventh of the kernel's
+// time.
 FUNCTION void read_on(Reader* reader) {
     reader->word = reader->next_word;
     reader->place = in_ring(reader->place, reader->capacity);
@@ -30,7 +40,8 @@ FUNCTION void read_on(Reader* reader) {
     reader->place += WARP_SIZE;
 }
 
-// At the first of the bare charges. Each thread also asks for the line of one later turn.
+// Returns a cursor at the first of the Coulomb-only neighbours. These lie at the end of the ring, so the cursor wraps
+// round from them to the other neighbours. Each lane also prefetches the cache line of one later iteration.
 FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, ICluster i_cluster) {
     const uint start = capacity - i_cluster.coulomb_only_words;
     const uint later = (lane_in_warp() + 2) * WARP_SIZE;
@@ -39,15 +50,16 @@ FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, ICluster i_cl
     read_on(&reader);
     if (later < i_cluster.words) prefetch_line(words + in_ring(start + later, capacity));
 
-    // This changes no word. A GPU waits for the first one here, or else it would wait for the newest in every turn.
+    // No word exceeds this bound, so the value stays the same. Using the first word here makes the GPU wait for its
+    // load before the loop; otherwise every iteration would wait for the newest load.
     reader.word = min(reader.word, ALL_EXCLUSION_BITS | word_for(0xFFFF));
     return reader;
 }
 
-// A bunch's atoms, and what this thread has added up for them.
+// The members of an i-cluster, and this lane's partial sums for each.
 typedef struct {
     Site sites[I_CLUSTER_ATOMS];
-    uint rows[I_CLUSTER_ATOMS];  // where their types start in the table
+    uint rows[I_CLUSTER_ATOMS];  // the index in the pair table at which each member's type starts
     PairAccumulator accumulators[I_CLUSTER_ATOMS];
 } ClusterAccumulator;
 
@@ -58,8 +70,9 @@ FUNCTION void add_both_ways(PairAccumulator* accumulator, JForce* j_force, Pair 
     j_force->of[2] -= result.force_over_r * pair.dz;
 }
 
-// These two return the reaction. Whole lists need none, and spare a product here by taking the members for unit
-// charges.
+// Adds the pairs of all members with a Coulomb-only neighbour that none of them excludes, and returns the j-force. Full
+// lists need no j-force, and save a product here by treating the members as unit charges; walk_ring() multiplies by the
+// members' charges afterwards.
 FUNCTION JForce feel_coulomb_only(ClusterAccumulator* own, PairRules rules, Site other) {
     JForce j_force = {{0}};
     FOR_EACH_IN_I_CLUSTER (member) {
@@ -71,13 +84,14 @@ FUNCTION JForce feel_coulomb_only(ClusterAccumulator* own, PairRules rules, Site
     return j_force;
 }
 
-// The members from `first_coulomb_only` on must be bare charges.
+// Adds the pairs of all members with any neighbour, and returns the j-force. A member skips the neighbour if its
+// exclusion bit is set in `word`. The members from `first_coulomb_only` on must be Coulomb-only atoms.
 FUNCTION JForce feel_any_atom(ClusterAccumulator* own, int first_coulomb_only, PairRules rules, PairTable table,
                               uint word, Site other) {
     JForce j_force = {{0}};
     FOR_EACH_IN_I_CLUSTER (member) {
         Pair pair = pair_of(own->sites[member], other);
-        if ((word & FIRST_EXCLUSION_BIT << member) != 0) pair.r2 = (real)1e30;  // as far as padding
+        if ((word & FIRST_EXCLUSION_BIT << member) != 0) pair.r2 = (real)1e30;  // excluded: out of range, like padding
         LennardJonesTerms terms = table[TYPED ? own->rows[member] + type_of(other) : 0];
         if (ONE_CUTOFF) terms.cutoff_squared = correction_term(&rules, CORRECTION_END);
         add_both_ways(&own->accumulators[member], &j_force, pair,
@@ -88,6 +102,7 @@ FUNCTION JForce feel_any_atom(ClusterAccumulator* own, int first_coulomb_only, P
     return j_force;
 }
 
+// Sums the members' forces over the warp, and stores each as its atom's pair force. Slot 0 marks a missing member.
 FUNCTION void leave_forces(Atoms atoms, const ClusterAccumulator* own, GLOBAL const ICluster* i_cluster,
                            GLOBAL const uint* entries) {
     real fx[I_CLUSTER_ATOMS];
@@ -109,7 +124,8 @@ FUNCTION void leave_forces(Atoms atoms, const ClusterAccumulator* own, GLOBAL co
     }
 }
 
-// `first_coulomb_only` is a constant, so a turn has no branch.
+// Runs feel_any_atom() over the next `iterations` words of each lane. Callers pass a constant for `first_coulomb_only`,
+// so the loop has no branch on the kind of member.
 FUNCTION void walk_on(Atoms atoms, Lists lists, HaloBuffer halo_buffer, SharedForceBuffer force_buffer, PairRules rules,
                       PairTable table, int first_coulomb_only, uint iterations, Reader* reader,
                       ClusterAccumulator* own) {
@@ -128,7 +144,8 @@ FUNCTION bool is_in_range(Grid grid, const ClusterAccumulator* own, Site other) 
     return is_in;
 }
 
-// What this thread has of the sums for a bunch's members.
+// Walks the list of the tile's i-cluster number `index`, and returns this lane's partial sums for the members. The list
+// has three parts, each with its own loop: the Coulomb-only neighbours, the other near neighbours, and the outer shell.
 FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloBuffer halo_buffer,
                                       SharedForceBuffer force_buffer, PairRules rules, PairTable table, uint index) {
     const ICluster i_cluster = i_clusters_of(lists, halo_buffer.tile)[index];
@@ -150,7 +167,7 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
 
     FOR_EACH_IN_I_CLUSTER (member) own.rows[member] = warp_broadcast(type_of(own.sites[member]) * rules.type_count);
 
-    // In water, a bunch has one or two members that are not bare.
+    // In water, one or two members of an i-cluster have a Lennard-Jones force, so those cases have loops of their own.
     const uint iterations = i_cluster.words / WARP_SIZE - coulomb_only_iterations - i_cluster.outer_iterations;
     if (CHARGED == 0 || i_cluster.first_coulomb_only > 2) {
         walk_on(atoms, lists, halo_buffer, force_buffer, rules, table, I_CLUSTER_ATOMS, iterations, &reader, &own);
@@ -160,7 +177,8 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
         walk_on(atoms, lists, halo_buffer, force_buffer, rules, table, 1, iterations, &reader, &own);
     }
 
-    // Most turns in the fringe end with their distances, at a third of the cost.
+    // The outer shell holds neighbours that lay well beyond the cutoff when the list was made. In most iterations no
+    // lane finds one in range, and the warp stops at the distances, for a third of the cost.
 #pragma unroll 1
     for (uint iteration = 0; iteration < i_cluster.outer_iterations; ++iteration, read_on(&reader)) {
         const uint slot = slot_in_word(reader.word);
@@ -172,8 +190,12 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
     return own;
 }
 
-// Returns this thread's sums. Halved lists differ in length, so in a step a team takes whichever bunch is next. A later
-// pass of a measurement only adds reactions.
+// Finds the pair forces of this group's tile, and returns this thread's share of the energies and the virial.
+// `has_more` is null in a step. A later pass of a measurement adds only the j-forces that were too large for the passes
+// before.
+//
+// Half lists differ in length, so in a step a warp that is free takes the next i-cluster from a shared counter.
+// Otherwise the i-clusters are dealt out to the warps in a fixed order.
 FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, FixedPointForces fixed_point, PairRules rules,
                          PairTable table, bool is_first_pass, GLOBAL uint* has_more, LOCAL uint4* memory) {
     const HaloBuffer halo_buffer = open_halo_buffer(grid, lists, (LOCAL Front*)(memory + force_buffer_words(grid)));
@@ -190,7 +212,7 @@ FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, FixedPointForces f
         if (is_first_pass)
             leave_forces(atoms, &own, i_clusters_of(lists, halo_buffer.tile) + i_cluster, halo_buffer.entries);
         FOR_EACH_IN_I_CLUSTER (member) {
-            if (HALF_LISTS) scale_accumulator(&own.accumulators[member], 2);  // as Sums has them
+            if (HALF_LISTS) scale_accumulator(&own.accumulators[member], 2);  // Sums counts each pair twice
             add_accumulator(&sums, own.accumulators[member]);
         }
     }
@@ -198,6 +220,7 @@ FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, FixedPointForces f
     return sums;
 }
 
+// Finds the pair forces of a step. A later launch adds the other forces and moves the atoms.
 BOUNDED_KERNEL(DOUBLE_PRECISION ? SMALL_I_CLUSTER_GROUP : I_CLUSTER_GROUP, 1)
 void step_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules,
                      GLOBAL const LennardJonesTerms* table, FIXED_POINT_PARAMETERS, uint parity WITH_LOCAL_MEMORY) {
@@ -209,6 +232,7 @@ void step_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rule
     leave_together();
 }
 
+// One pass of a measurement, which leaves one Sums for each tile. TiledPairs::measure_i_clusters() runs the passes.
 BOUNDED_KERNEL(SMALL_I_CLUSTER_GROUP, 1)
 void measure_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules,
                         GLOBAL const LennardJonesTerms* table, FIXED_POINT_PARAMETERS, int pass, GLOBAL uint* has_more,

@@ -1,4 +1,8 @@
-// Pair forces on the CPU: one atom against a cluster of the staged halo at a time. cpu_kernels.hpp has the layout.
+// Pair forces on the CPU, from the half lists that neighbour/cpu_kernels.hpp describes. A thread takes one tile at a
+// time, and copies its tile halo into a StagedHalo. The inner loop sets one atom against a cluster: as many consecutive
+// slots as a SIMD vector has lanes, so positions need no gather. halo_forces.hpp brings the forces to their atoms.
+//
+// Highway compiles this file once for each instruction set, and picks one at run time.
 
 #include <algorithm>
 #include <numeric>
@@ -19,9 +23,11 @@ HWY_BEFORE_NAMESPACE();
 namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
+/// The pair potential of physics/pair, compiled with a SIMD vector as `real`. The members here are what the two
+/// included files ask of their includer.
 template <class real>
 struct PairPotential {
-    using PairRules = const kernels::PairRules&;  // GCC would copy them for each cluster
+    using PairRules = const kernels::PairRules&;  // by value, GCC would copy the rules for each cluster
 
     static HWY_INLINE real correction_term(const kernels::PairRules* rules, int index) {
         using Number = typename real::Number;
@@ -34,6 +40,7 @@ struct PairPotential {
     using IndexTag = hn::RebindToSigned<typename real::Tag>;
     static constexpr std::size_t fields = sizeof(LennardJonesTerms) / sizeof(real);
 
+    /// Loads one row of the table into each lane.
     static HWY_INLINE LennardJonesTerms gather(PairTable table, hn::Vec<IndexTag> rows) {
         static_assert(fields == 4);
         const typename real::Tag d;
@@ -54,11 +61,11 @@ struct PairPotential {
 #include "md/physics/pair/pair_spline.kernel.h"
 };
 
-/// The rules that get a loop of their own, with no branch in it.
+/// The common kinds of `PairRules`. Each gets a pair loop of its own, compiled without branches on the rules.
 enum class Style {
-    coulomb_only,  ///< one type, and no switch, charges or spline
-    flat,          ///< charges with a flat screen, and no spline
-    ewald,         ///< charges with a short screen, and no spline
+    coulomb_only,  ///< plain Lennard-Jones, despite the name: one type, and no switch, charges or spline
+    flat,          ///< plain Coulomb or reaction field (FLAT_CORRECTION), and no spline
+    ewald,         ///< the short Ewald correction polynomial (SHORT_CORRECTION), and no spline
     any_other,
 };
 
@@ -69,7 +76,7 @@ Style style_of(const PairRules& rules) {
     return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::coulomb_only : Style::any_other;
 }
 
-/// The halo as one of its atoms sees it.
+/// The tile halo as one of its atoms sees it. That atom's position is broadcast to all lanes.
 template <class T>
 class HaloViewpoint {
 public:
@@ -78,7 +85,7 @@ public:
     HWY_INLINE HaloViewpoint(const StagedHalo<T>& halo, uint slot)
         : halo_(halo), x_(V::all(halo.x[slot])), y_(V::all(halo.y[slot])), z_(V::all(halo.z[slot])) {}
 
-    /// The way to the atom from each of the cluster that starts at this slot.
+    /// The x, y and z of the vectors to the atom from each atom of the cluster that starts at `slot`.
     [[nodiscard]] HWY_INLINE std::array<V, 3> from(std::size_t slot) const {
         return {x_ - V::load(halo_.x + slot), y_ - V::load(halo_.y + slot), z_ - V::load(halo_.z + slot)};
     }
@@ -90,6 +97,8 @@ private:
     V z_;
 };
 
+/// The pair loop over one tile, in precision `T`. The constructor stages the tile halo and zeroes the tile's
+/// `HaloForces`, and `walk_lists` fills them.
 template <class T, Style style>
 class TileForces {
 public:
@@ -118,7 +127,8 @@ public:
         forces.start({entries_, tile_.halo_size}, reacting_);
     }
 
-    /// Measures too, if there is a place for the sums.
+    /// Walks the lists of all the tile's atoms. Unless `sums` is null, it also adds the energies and the virial to it.
+    /// Atoms are taken a vector's width at a time, so that one `sum_each` reduces the lanes of all their forces.
     void walk_lists(Sums* sums) const {
         const uint* next = list_words(grid_, lists_, tile_);
         const auto walk_next = [&](uint slot) HWY_ATTR {
@@ -143,10 +153,12 @@ private:
     static constexpr bool general = style != Style::coulomb_only;
     static constexpr bool has_known_correction = style == Style::flat || style == Style::ewald;
 
+    /// What `walk_list` computes for one atom: the force on a Coulomb-only atom, the force when there is no switch, the
+    /// force in general, or the force with the energies and the virial.
     enum class Work { coulomb_force, unswitched_force, force, force_and_sums };
 
     using Words = std::span<const uint>;
-    using Force = std::array<V, 3>;  ///< on one atom, in a part for each lane
+    using Force = std::array<V, 3>;  ///< the force on one atom, as a partial sum in each lane
     using Index = typename StagedHalo<T>::Type;
     using IndexTag = typename Potential::IndexTag;
 
@@ -154,8 +166,9 @@ private:
         return Potential::gather(table_ + Potential::fields * own_type * rules_.type_count, types);
     }
 
-    /// The halo's commonest types, as many as fit a vector, are looked up by a shuffle. That is a fraction of the cost
-    /// of a gather, and serves for all of a solvent.
+    /// Ranks the atom types by how often they occur in the tile halo. The parameters of the commonest, as many as a
+    /// vector has lanes, are looked up by a shuffle. That is a fraction of the cost of a gather, and serves for all of
+    /// a solvent.
     void rank_types() {
         thread_local Column<Index> slot_ranks;
         std::vector<uint> counts(rules_.type_count);
@@ -176,14 +189,17 @@ private:
         return gather(own_type, hn::LoadU(IndexTag{}, common_types_.data()));
     }
 
-    /// A copy would go in halves of a vector, and stall the loads that follow: a sixth of lj64k's pairs on AVX2.
+    /// The parameters of the atom in `slot` with each of the common types. If its own type is not common, they are
+    /// gathered into `spare`. The result is a reference because a copy would be made in halves of a vector and stall
+    /// the loads that follow, which costs a sixth of the pair time of the lj64k benchmark on AVX2.
     [[nodiscard]] HWY_INLINE const Terms& row_for(uint slot, Terms& spare) const {
         if (!general) return common_rows_[0];
         if (ranks_[slot] >= 0) return common_rows_[ranks_[slot]];
         return spare = gather_row(halo_.types[slot]);
     }
 
-    /// `row` is that of `own_type` with the common types.
+    /// The parameters of `own_type` with each atom of the cluster that starts at `slot`. `row` holds those of
+    /// `own_type` with the common types. A cluster with any other type in it takes a gather.
     [[nodiscard]] HWY_INLINE Terms terms_with(uint own_type, const Terms& row, std::size_t slot) const {
         if (!general) return row;
         const IndexTag d;
@@ -209,12 +225,13 @@ private:
         return class_of(atoms_, atom_in(entries_[slot]));
     }
 
-    /// Sums are doubled, and a pair that does not react here is met in another tile too.
+    /// The weights of a cluster's pairs in `Sums`, which counts each pair twice. The weight is 2 for a slot below
+    /// `reacting_`. It is 1 for the others, since the neighbour's tile lists the same pair.
     [[nodiscard]] HWY_INLINE V weights_at(std::size_t slot) const {
         return V(1) + if_below<T>(hn::Iota(typename V::Tag{}, static_cast<T>(slot)), reacting_, 1);
     }
 
-    /// With constants for what is known, so that the compiler drops the branches.
+    /// The rules, with constants for all that `style` and `work` fix, so that the compiler drops the branches.
     template <Work work>
     [[nodiscard]] HWY_INLINE PairRules rules_for() const {
         PairRules rules = rules_;
@@ -227,15 +244,17 @@ private:
 
     static HWY_INLINE std::size_t slot_in(uint word) { return cluster_in(word) * V::width; }
 
-    /// Of the distances to a word's cluster. Hidden lanes are out of range.
+    /// The squared distances to the atoms of the cluster that a list's word names. Lanes that the word masks out are
+    /// put out of range.
     [[nodiscard]] HWY_INLINE V squares_for(const HaloViewpoint<T>& own, uint word) const {
         const auto [dx, dy, dz] = own.from(slot_in(word));
         return out_of_range_.in_lanes(word) + dx * dx + dy * dy + dz * dz;
     }
 
-    /// Returns the force on the atom, and leaves those on the others in `forces_`. Where the chain of dependent
-    /// instructions is long, each r^2 is found a turn early. On Zen 5 that spares dhfr's pairs about 10%, and would
-    /// cost those of lj64k 7%.
+    /// Returns the force on the atom in `own_slot`, and adds the j-forces on its neighbours to `forces_`.
+    ///
+    /// In the `general` styles the chain of dependent instructions is long, so each r^2 is found one iteration early.
+    /// On Zen 5 that saves about 10% of the pair time of the dhfr benchmark, and would cost that of lj64k 7%.
     template <Work work>
     HWY_INLINE Force walk_list(uint own_slot, Words list, Sums* sums) const {
         Force on_own{0, 0, 0};
@@ -274,6 +293,7 @@ private:
             next_r2 = squares_for(own, near[min(index + 1, near.size() - 1)]);
             add_cluster(slot_in(near[index]), r2);
         }
+        // The outer shell's clusters lay well beyond the cutoff when the list was made, so most need only distances.
         const V range_squared = V::all(grid_.range_squared);
         for (const uint word : outer_shell) {
             const V r2 = squares_for(own, word);
@@ -285,7 +305,7 @@ private:
         return on_own;
     }
 
-    // Copies, so that the compiler knows that no store changes them.
+    // These are copies and not references, so that the compiler knows that no store of a force changes them.
     Atoms atoms_;
     Grid grid_;
     Lists lists_;
@@ -295,11 +315,13 @@ private:
     const uint* entries_;
     StagedHalo<T> halo_;
     HaloForces<T>& forces_;
-    uint reacting_ = has_half_halos(atoms_) ? tile_.halo_size : tile_.atom_count;  ///< the slots whose forces count
+    /// The forces on the slots below this are passed on to their atoms. On several ranks those are only the tile's own
+    /// atoms, since both tiles list a pair that lies across them.
+    uint reacting_ = has_half_halos(atoms_) ? tile_.halo_size : tile_.atom_count;
     MaskedNumber<T> out_of_range_{2 * grid_.reach_squared};
     std::array<Index, V::width> common_types_{};
-    std::array<Terms, general ? V::width : 1> common_rows_;  ///< of each common type with them all
-    Index* ranks_ = halo_.types;  ///< by slot: the place of its type among the common ones, or -1
+    std::array<Terms, general ? V::width : 1> common_rows_;  ///< the parameters of each common type with them all
+    Index* ranks_ = halo_.types;  ///< for each slot, the index of its type in `common_types_`, or -1
 };
 
 template <class T, Style style>
@@ -308,17 +330,21 @@ void walk_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pai
     TileForces<T, style>(atoms, grid, lists, rules, table, index, forces).walk_lists(sums);
 }
 
+/// The pair loops, in the order of `Style`.
 template <class T>
 constexpr std::array walks{walk_as<T, Style::coulomb_only>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
                            walk_as<T, Style::any_other>};
 
-// The arguments are copies, so that the compiler knows that no store changes them.
+// Moves a tile's atoms under `forces`, or in a molecular system stores the forces for a later launch. The arguments are
+// copies, so that the compiler knows that no store changes them.
 void step_atoms(Atoms atoms, Lists lists, Tile tile, IntegratorParams integrator, std::span<const Vec3> forces) {
     const bool molecular = atoms.system_params->molecular != 0;
     for (uint atom = tile.first_atom; const Vec3& force : forces)
         use_pair_force(atoms, molecular, lists, tile, integrator, atom++, force);
 }
 
+/// Every thread of the team calls this. The threads first walk the lists of all tiles, and after a barrier collect and
+/// use each tile's forces.
 template <class T>
 void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules, const std::byte* table,
               const IntegratorParams& integrator, Sums* sums_by_tile) {
@@ -351,7 +377,7 @@ void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pa
 
 }  // namespace
 
-/// Measures if there is a place for the sums, and otherwise takes a step.
+/// Takes a step if `sums_by_tile` is null, and otherwise measures.
 void visit_tiles(const Atoms& atoms, const Grid& grid, const Lists& lists, const PairRules& rules,
                  const std::byte* table, const IntegratorParams& integrator, Sums* sums_by_tile) {
     const auto visit = grid.double_precision != 0 ? visit_as<double> : visit_as<float>;

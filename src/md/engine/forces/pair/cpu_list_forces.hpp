@@ -1,4 +1,5 @@
-// The CPU's pair loop, over the lists that neighbour/cpu_kernels.hpp describes.
+// The CPU versions of the kernels in atom_list_forces.gpu.h, over the half lists that neighbour/cpu_kernels.hpp
+// describes. cpu_list_forces.cpu.cpp defines them. Every thread of the OpenMP team must call each kernel.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,7 @@
 
 namespace quadrel::kernels {
 
-// `table` holds LennardJonesTerms in the precision of `Grid::double_precision`.
+// In both kernels, `table` holds LennardJonesTerms in fp64 if `Grid::double_precision` is set, and otherwise in fp32.
 void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
                 IntegratorParams integrator, uint parity);
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,

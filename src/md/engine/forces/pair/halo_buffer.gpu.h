@@ -1,20 +1,29 @@
-// What the pair kernels of a GPU share: a tile's halo in local memory, one pair's share of the sums, and a tile's
-// total.
+// What the GPU's pair kernels, atom_list_forces.gpu.h and cluster_list_forces.gpu.h, have in common: the halo buffer,
+// the accumulator of one atom's pairs, and the reduction of a tile's energies and virial.
 //
-// Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular; TYPED, whether there are
-// several types; SWITCHED, CHARGED and TABULATED, as in PairRules.
+// One group of threads works on one tile. The tile halo is the tile's own atoms and all those within the list radius of
+// them, and is not the ghost layer of domain decomposition. The group copies the tile halo into local memory (CUDA's
+// shared memory), and the neighbour lists name atoms by their index in that copy, their slot.
+//
+// The host sets these defines in tile_source():
+//   STAGED                         whether a tile halo fits in local memory; if not, atoms are read from device memory
+//   MOLECULAR                      SystemParams::molecular
+//   TYPED                          whether there are several atom types
+//   SWITCHED, CHARGED, TABULATED   the fields of PairRules with those names
 #pragma once
 
 #include "md/engine/neighbour/lists.kernel.h"
 #include "md/physics/pair/scalar_pair_potential.kernel.h"
 
-// An atom as its neighbours see it.
+// A Site is an atom as its neighbours see it: its position from the tile's centre, its charge if CHARGED, and its type
+// if TYPED. SITE_FIELDS counts the fields in use. A Site has nothing to do with virtual sites.
 enum { SITE_X, SITE_Y, SITE_Z, SITE_CHARGE, SITE_TYPE = SITE_CHARGE + (CHARGED != 0), SITE_FIELDS = SITE_TYPE + TYPED };
 typedef struct {
     real of[SITE_TYPE + 2];
 } Site;
 
-// A type's field holds the bits of an integer, since a GPU is slow to convert.
+// The field SITE_TYPE holds the bits of an integer and not its value, since a GPU is slow to convert a real to an
+// integer.
 typedef union {
     real field;
     uint type;
@@ -25,6 +34,7 @@ FUNCTION uint type_of(Site site) {
     return bits.type;
 }
 
+// Reads from device memory the atom that a halo entry names, and applies the entry's periodic shift.
 FUNCTION Site site_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
     const Vec3 offset = from_centre(atoms, lists, tile, entry);
     Site site = {{(real)offset.x, (real)offset.y, (real)offset.z}};
@@ -37,8 +47,8 @@ FUNCTION Site site_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
     return site;
 }
 
-// In local memory a site's first 16 bytes lie together, which is the access that lists are ordered for. Each further
-// field has an array of its own.
+// In local memory the first 16 bytes of a site, its Front, lie together and take one read. Atom lists are ordered so
+// that these reads avoid bank conflicts. Each further field has an array of its own.
 enum { FRONT_FIELDS = 16 / sizeof(real) };
 typedef struct ALIGNED(16) {
     real of[FRONT_FIELDS];
@@ -46,10 +56,10 @@ typedef struct ALIGNED(16) {
 
 typedef struct {
     Tile tile;
-    GLOBAL const uint* entries;
+    GLOBAL const uint* entries;  // for each slot, its atom and periodic shift; see neighbour/grid.kernel.h
     LOCAL Front* fronts;
     LOCAL real* further_fields;
-    uint capacity;
+    uint capacity;  // the slots in each array
 } HaloBuffer;
 
 FUNCTION void put_site(HaloBuffer halo_buffer, uint slot, Site site) {
@@ -75,6 +85,7 @@ FUNCTION Site get_site(HaloBuffer halo_buffer, uint slot) {
     return site;
 }
 
+// Lays out the halo buffer of this group's tile in `memory`. The buffer is empty until fill_halo_buffer() is called.
 FUNCTION HaloBuffer open_halo_buffer(Grid grid, Lists lists, LOCAL Front* memory) {
     const uint tile = grid.first_tile + group_index();
     const HaloBuffer halo_buffer = {lists.tiles[tile], halo_of(grid, lists, tile), memory,
@@ -82,8 +93,10 @@ FUNCTION HaloBuffer open_halo_buffer(Grid grid, Lists lists, LOCAL Front* memory
     return halo_buffer;
 }
 
+// Copies the tile halo into local memory. This ends with a barrier, so every thread of the group must call it.
 FUNCTION void fill_halo_buffer(Atoms atoms, Lists lists, HaloBuffer halo_buffer) {
-    // A site takes two trips to memory, so several are under way at once.
+    // A site takes two dependent reads of device memory, the halo entry and then the atom. Each thread loads several
+    // sites at once to overlap those waits.
     enum { AT_ONCE = 3 };
     for (uint first = thread_in_group(); STAGED && first < halo_buffer.tile.halo_size;
          first += AT_ONCE * group_size()) {
@@ -106,13 +119,15 @@ FUNCTION Site site_in(Atoms atoms, Lists lists, HaloBuffer halo_buffer, uint slo
     return STAGED ? get_site(halo_buffer, slot) : site_for(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
 }
 
-// One atom's sums over its list. A caller that ignores `sums` does not pay for them.
+// The force on one atom, and its share of the pair energies and the virial, summed over its neighbour list. `sums`
+// holds the terms of Sums before SUM_KINETIC. If a caller ignores `sums`, the compiler drops the work on them.
 typedef struct {
     real fx, fy, fz;
     real sums[SUM_KINETIC];
 } PairAccumulator;
 
-// They are the same already, but this way the compiler knows.
+// Overwrites the flags of `rules` with the defines. The values are the same, but as constants they let the compiler
+// drop the branches of the pair potential that the system does not use.
 FUNCTION PairRules as_defined(PairRules rules) {
     rules.switched = SWITCHED;
     rules.charged = CHARGED;
@@ -121,9 +136,9 @@ FUNCTION PairRules as_defined(PairRules rules) {
 }
 
 typedef struct {
-    real dx, dy, dz;
+    real dx, dy, dz;  // from the neighbour to the atom that lists it
     real r2;
-    real charges;
+    real charges;  // the product of the two, which includes Coulomb's constant
 } Pair;
 
 FUNCTION Pair pair_of(Site own, Site other) {
@@ -154,7 +169,8 @@ FUNCTION void add_accumulator(Sums* sums, PairAccumulator accumulator) {
     for (int term = 0; term < SUM_KINETIC; ++term) sums->of[term] += accumulator.sums[term];
 }
 
-// Every thread of the group must call this. `shares` has SUMS_AT_ONCE terms for each, and may be the stage's memory.
+// Adds up the `sums` of all threads of the group, in a fixed order, into `result`. Every thread of the group must call
+// this. `shares` is scratch for SUMS_AT_ONCE doubles for each thread, and may be the memory of the halo buffer.
 FUNCTION void add_up_group(Sums sums, LOCAL double* shares, GLOBAL Sums* result) {
 #pragma unroll
     for (int first = 0; first < SUM_COUNT; first += SUMS_AT_ONCE) {

@@ -1,5 +1,8 @@
-// The way of pair forces on the CPU from the slots of halos to their atoms. Each tile has its own sums, and an atom's
-// are added in the order of the tiles, so the bits do not depend on which thread had which.
+// How pair forces on the CPU get from the slots of tile halos to their atoms, without atomics.
+//
+// The CPU's half lists put forces on atoms of neighbouring tiles too. So each tile first sums its forces in arrays of
+// its own, by slot. After a barrier, each tile collects the forces on its atoms from all tiles whose halos hold them.
+// It adds these in the order of the tiles, so the bits do not depend on which thread worked on which tile.
 #pragma once
 
 #include <algorithm>
@@ -16,9 +19,10 @@ namespace quadrel::kernels {
 template <class T>
 class HaloForces {
 public:
-    std::array<T*, 3> by_axis{};
+    std::array<T*, 3> by_axis{};  ///< the x, y and z components, each indexed by slot
 
-    /// Sets all to zero. Only the first `reacting` slots will reach their atoms.
+    /// Zeroes the forces for a tile halo with these `entries`, which must stay valid for `add_to`. Only the forces on
+    /// the first `reacting` slots are passed on to their atoms.
     void start(std::span<const uint> entries, std::size_t reacting) {
         T* room = memory_.reserve(3 * entries.size());
         std::fill_n(room, 3 * entries.size(), T{0});
@@ -36,7 +40,7 @@ public:
         }
     }
 
-    /// `forces` are those of the atoms from `first_atom` on.
+    /// Adds this tile's contributions to `forces`, whose elements belong to consecutive atoms from `first_atom` on.
     void add_to(std::span<Vec3> forces, uint first_atom) const {
         const auto [x, y, z] = by_axis;
         for (const HaloPart& parcel : parcels_) {
@@ -51,7 +55,8 @@ public:
 private:
     static constexpr std::size_t parcel_slots = 64;
 
-    /// Slots that follow each other are mostly of one tile, so the others can pass over them at once.
+    /// A range of slots, with the bounds of their atoms' local indices. Consecutive slots mostly hold atoms of one
+    /// tile, so `add_to` can skip the whole range when it collects for any other tile.
     struct HaloPart {
         std::size_t first;
         std::size_t end;
@@ -64,7 +69,8 @@ private:
     std::vector<HaloPart> parcels_;
 };
 
-/// The tiles whose half halos may reach into this one, itself included, in rising order.
+/// The tiles whose half halos may hold atoms of `tile`, which is one of them, in rising order. A half halo has no cells
+/// below its tile in z, so no tile from a higher layer is needed.
 inline std::vector<uint> tiles_reaching(const Grid& grid, uint tile) {
     const auto depth = [](Axis axis) { return hwy::DivCeil(axis.reach_cells, axis.tile_cells); };
     const auto wrap = [](Axis axis, int place) { return (place % axis.tiles + axis.tiles) % axis.tiles; };
@@ -81,7 +87,8 @@ inline std::vector<uint> tiles_reaching(const Grid& grid, uint tile) {
     return tiles;
 }
 
-/// The forces on the atoms of one of `Lists::tiles`, in their order. They are valid until the thread's next call.
+/// Returns the total pair forces on the atoms of `lists.tiles[index]`, in the order of their local indices. All tiles
+/// must have finished their lists. The result is valid until the same thread's next call.
 template <class T>
 std::span<const Vec3> collect_forces(const Atoms& atoms, const Grid& grid, const Lists& lists,
                                      std::span<const HaloForces<T>> by_tile, uint index) {

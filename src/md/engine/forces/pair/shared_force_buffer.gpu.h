@@ -1,7 +1,11 @@
-// A group adds up its tile's share of core/fixed_point_forces.kernel.h in local memory, in 32 bits, and hands it in at
-// the end.
+// The shared force buffer, in which a group sums the j-forces of its tile.
 //
-// Defines: HALF_LISTS, as in TilePlan.
+// A half list has each pair once, so the kernel must also add the force on the listed neighbour: the j-force. Many
+// threads add to the same atom, and they do so in fixed point so that the order does not change the result. The group
+// keeps a 32-bit sum for each slot and axis in local memory, and at the end adds these to the 64-bit sums in device
+// memory that core/fixed_point_forces.kernel.h describes.
+//
+// Defines: HALF_LISTS, which is TilePlan::has_half_lists. Full lists have no j-forces, and the buffer is then empty.
 #pragma once
 
 #include "md/engine/core/fixed_point_forces.kernel.h"
@@ -12,23 +16,25 @@ typedef struct {
     real of[3];
 } JForce;
 
-// The two bounds are on the size of a push, which is that of its largest component.
+// `least` and `most_local` bound the size of a j-force, meaning the magnitude of its largest component. A j-force under
+// `least` is skipped: it rounds to zero, or an earlier pass of the measurement has added it. A j-force of `most_local`
+// or more might overflow 32 bits, and goes straight to the sums in device memory.
 typedef struct {
     FixedPointForces fixed_point;
-    LOCAL int* counts;      // three for each slot
-    LOCAL int* tickets;     // in place of those of the first slot, which is padding
-    real per_force;         // 1 / unit
-    real least;             // a push under this rounds to nothing, or an earlier pass has had it
-    real most_local;        // every bunch of the tile can add this much to one count
-    GLOBAL uint* has_more;  // a measurement sets this if it has met what no tally fits; a step has none
+    LOCAL int* counts;      // the fixed-point sums: x, y and z for each slot
+    LOCAL int* tickets;     // the counter for take_ticket(); it takes the sums of slot 0, which is padding
+    real per_force;         // 1 / fixed_point.unit
+    real least;             // the smallest j-force that this pass adds
+    real most_local;        // every i-cluster of the tile can add this much to one sum without overflow
+    GLOBAL uint* has_more;  // set if a j-force needs another pass with a coarser unit; null in a step
 } SharedForceBuffer;
 
-// Of 16 bytes, that the counts take at the start of local memory.
+// The size of `counts` in words of 16 bytes. The counts lie at the start of local memory, before the halo buffer.
 FUNCTION uint force_buffer_words(Grid grid) {
     return HALF_LISTS ? grid.halo_capacity * 3 / 4 : 0;
 }
 
-// It is ready after the next barrier.
+// Lays out the buffer in `memory` and zeroes it. The buffer is ready for use after the group's next barrier.
 FUNCTION SharedForceBuffer open_force_buffer(FixedPointForces fixed_point, Grid grid, Tile tile, bool is_first_pass,
                                              GLOBAL uint* has_more, LOCAL uint4* memory) {
     const real unit = (real)fixed_point.unit;
@@ -45,6 +51,8 @@ FUNCTION SharedForceBuffer open_force_buffer(FixedPointForces fixed_point, Grid 
     return force_buffer;
 }
 
+// Adds a j-force that is too large for 32 bits to the 64-bit sums. If it is too large for those too, a measurement asks
+// for another pass, and a step reports a blow-up.
 FUNCTION void add_large_j_force(Atoms atoms, SharedForceBuffer force_buffer, uint atom, JForce j_force) {
     const Vec3 force = vec3(j_force.of[0], j_force.of[1], j_force.of[2]);
     if (force_buffer.has_more && !fits_fixed_point(force_buffer.fixed_point, force)) {
@@ -54,7 +62,8 @@ FUNCTION void add_large_j_force(Atoms atoms, SharedForceBuffer force_buffer, uin
     }
 }
 
-// A push that is not a number may be lost. The force on the other atom tells of it.
+// Adds a j-force to the atom in `slot`. A j-force that is NaN may be dropped here. The fault still shows, since the
+// force on the pair's other atom is summed in floating point.
 FUNCTION void add_j_force(Atoms atoms, SharedForceBuffer force_buffer, HaloBuffer halo_buffer, uint slot,
                           JForce j_force) {
     if (!HALF_LISTS) return;
@@ -68,7 +77,7 @@ FUNCTION void add_j_force(Atoms atoms, SharedForceBuffer force_buffer, HaloBuffe
     }
 }
 
-// Every thread of the group must call this.
+// Adds the buffer's sums to the 64-bit sums in device memory. Every thread of the group must call this.
 FUNCTION void close_force_buffer(Atoms atoms, SharedForceBuffer force_buffer, HaloBuffer halo_buffer) {
     if (!HALF_LISTS) return;
     sync_group();
@@ -83,7 +92,7 @@ FUNCTION void close_force_buffer(Atoms atoms, SharedForceBuffer force_buffer, Ha
     }
 }
 
-// Ends a pass of a measurement.
+// Ends a pass of a measurement: adds each atom's fixed-point sum to its pair force, and zeroes the sum.
 KERNEL void collect_j_forces(ATOM_PARAMETERS, FIXED_POINT_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const FixedPointForces fixed_point = FIXED_POINT_FORCES;

@@ -11,6 +11,8 @@
 
 namespace quadrel::kernels {
 
+// These kernels run only on a GPU, and have no C++ definition. They are declared so that the arguments of a launch can
+// be checked, and must match cluster_list_forces.gpu.h and shared_force_buffer.gpu.h.
 void step_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
                      FIXED_POINT_PARAMETERS, uint parity);
 void measure_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
@@ -22,6 +24,8 @@ void collect_j_forces(ATOM_PARAMETERS, FIXED_POINT_PARAMETERS);
 namespace quadrel::md {
 namespace {
 
+/// The numbers of elements in `Lists::lengths` and `Lists::chunks`. Cluster lists keep their `ICluster` records in
+/// `lengths`.
 struct ListSizes {
     std::size_t lengths;
     std::size_t chunks;
@@ -102,7 +106,8 @@ void TiledPairs::grow(const TilePlan& plan) {
     const std::size_t tiles = plan.grid.end_tile;
     device.grow(tiles_, tiles);
     device.grow(sums_, tiles);
-    device.grow(halos_, std::max(tiles * plan.grid.halo_capacity, 2 * atoms_.capacity()));  // or a sort's seats
+    // The sort may borrow `halos_` for a SortEntry of two words for each atom.
+    device.grow(halos_, std::max(tiles * plan.grid.halo_capacity, 2 * atoms_.capacity()));
     device.grow(anchors_, atoms_.capacity());
     device.grow(lengths_, list_sizes(plan, atoms_.capacity()).lengths);
     device.grow(chunks_, list_sizes(plan, atoms_.capacity()).chunks);
@@ -142,7 +147,7 @@ device::Launch TiledPairs::step(const kernels::IntegratorParams& integrator, std
     }
     device::Launch launch = bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, stage_bytes(), rules_,
                                           table_, integrator, parity);
-    launch.shape.starts_early = !plan_.molecular;  // 2% of lj64k on an H200
+    launch.shape.starts_early = !plan_.molecular;  // saves 2% of the lj64k benchmark's time on an H200
     return launch;
 }
 
@@ -168,7 +173,8 @@ void TiledPairs::measure_i_clusters(std::size_t local_bytes) const {
                                fixed_point_.sums, unit));
         if (has_more_.read().front() == 0) return;
         has_more_.write(std::array{0U});
-        if (std::ldexp(unit, kernels::MOST_FIXED_POINT_BITS) > std::numeric_limits<float>::max()) return;  // not finite
+        // If every finite float fits at this unit, the j-forces that remain are not finite, and no pass can add them.
+        if (std::ldexp(unit, kernels::MOST_FIXED_POINT_BITS) > std::numeric_limits<float>::max()) return;
     }
 }
 
