@@ -1,3 +1,5 @@
+// The interface through which the ranks of a run talk to each other. It has no MPI in it, so the same code runs on one
+// rank and on many. mpi_world.cpp implements it with MPI, and exchange.hpp builds typed operations on it.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +10,7 @@
 
 namespace quadrel::comm {
 
-/// The items from `first` up to `end`.
+/// A rank's part of an array: the items from `first` up to, but not including, `end`.
 struct Share {
     std::size_t first = 0;
     std::size_t end = 0;
@@ -16,6 +18,7 @@ struct Share {
     [[nodiscard]] std::size_t size() const { return end - first; }
 };
 
+/// A point-to-point send to the rank `peer`, or a receive from it.
 struct Message {
     int peer = 0;
     void* data = nullptr;
@@ -24,22 +27,22 @@ struct Message {
 
 /// What a rank has sent so far.
 struct Traffic {
-    std::uint64_t bytes = 0;  ///< in messages
+    std::uint64_t bytes = 0;  ///< in point-to-point messages
     std::uint64_t messages = 0;
     std::uint64_t collective_bytes = 0;
     std::uint64_t collectives = 0;  ///< operations in which all ranks take part
 };
 
-/// Where a rank stands among those of its machine.
+/// A rank's position among the ranks on its machine, and its share of that machine's cores.
 struct NodeShare {
     int local_rank = 0;
-    int threads = 0;  ///< its share of the cores that it may use; 0 if that is up to OpenMP
+    int threads = 0;  ///< the rank's share of the cores that it may run on; 0 leaves the number to OpenMP
 };
 
-/// The processes that work on one simulation. Every rank must make the same calls in the same order. On the first rank,
-/// any of them throws if another has failed.
+/// The processes that work on one simulation, like an MPI communicator. Every rank must make the same calls in the same
+/// order. On the first rank, any call that communicates throws if another rank has failed.
 ///
-/// This class is a group of one, for which each operation is done by doing nothing.
+/// This base class is the communicator of a single rank, for which each operation is done by doing nothing.
 class Communicator {
 public:
     Communicator() = default;
@@ -56,7 +59,8 @@ public:
     [[nodiscard]] const NodeShare& node_share() const { return node_share_; }
     [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
-    /// Items are shared out in consecutive runs of about one length.
+    /// A block distribution: items are shared out in consecutive ranges of about equal length, in the ranks' order.
+    /// `holder_of` gives the rank whose share has an item.
     [[nodiscard]] Share share_of(std::size_t items) const { return share_of(items, rank_); }
     [[nodiscard]] Share share_of(std::size_t items, int rank) const {
         return {(items * rank + size_ - 1) / size_, (items * (rank + 1) + size_ - 1) / size_};
@@ -65,23 +69,23 @@ public:
         return static_cast<int>(item * size_ / items);
     }
 
-    /// Whether a message may lie in a CUDA device's memory.
+    /// Whether a message may lie in a CUDA device's memory, as with CUDA-aware MPI.
     [[nodiscard]] virtual bool takes_cuda_memory() const { return false; }
 
-    /// Sets messages off, to and from other ranks. Their memory is in use until `wait` returns.
+    /// Starts non-blocking sends and receives, to and from other ranks. Their memory is in use until `wait` returns.
     virtual void start(std::span<const Message> /*sends*/, std::span<const Message> /*receives*/) {}
     virtual void wait() {}
 
-    // These work element by element, and leave every rank with the result.
+    // Each allreduce works in place and element by element, and leaves every rank with the result.
     virtual void allreduce_sum(std::span<double> /*values*/) {}
     virtual void allreduce_sum(std::span<float> /*values*/) {}
     virtual void allreduce_sum(std::span<std::int64_t> /*values*/) {}
     virtual void allreduce_min(std::span<std::int64_t> /*values*/) {}
 
-    /// Takes a number for each rank, and returns the one that each had for this rank.
+    /// Takes a number for each rank, and returns the number that each rank had for this one.
     virtual std::vector<std::uint64_t> alltoall_counts(std::vector<std::uint64_t> counts) { return counts; }
 
-    /// Gives every rank the bytes of the first.
+    /// Gives every rank the bytes of the first rank.
     virtual void broadcast_bytes(std::span<std::byte> /*bytes*/) {}
 
 protected:

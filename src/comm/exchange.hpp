@@ -1,4 +1,4 @@
-// Values and arrays between the ranks of a group.
+// Typed collective operations on values and arrays, built on a Communicator. All ranks must call them together.
 #pragma once
 
 #include <algorithm>
@@ -12,13 +12,13 @@ namespace quadrel::comm {
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T>;
 
-/// Gives every rank the value of the first.
+/// Gives every rank the value of the first rank.
 template <Plain T>
 void broadcast(Communicator& communicator, T& value) {
     communicator.broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)));
 }
 
-/// The same for a vector or a string.
+/// Gives every rank the vector or string of the first rank, whatever its size.
 template <std::ranges::contiguous_range T>
 requires(!Plain<T>) void broadcast(Communicator& communicator, T& values) {
     std::size_t size = values.size();
@@ -37,14 +37,15 @@ inline std::int64_t sum(Communicator& communicator, std::int64_t value) {
     return value;
 }
 
-/// Sums a struct that has nothing but doubles.
+/// An allreduce that sums a struct over all ranks, member by member. The struct must have nothing but doubles.
 template <Plain T>
 T sum_of_doubles(Communicator& communicator, T value) {
     communicator.allreduce_sum(std::span(reinterpret_cast<double*>(&value), reinterpret_cast<double*>(&value + 1)));
     return value;
 }
 
-/// Takes an array for each rank, and returns the one that each had for this rank.
+/// An all-to-all of arrays, like MPI_Alltoallv: takes an array for each rank, and returns the array that each rank had
+/// for this one.
 template <Plain T>
 std::vector<std::vector<T>> trade(Communicator& communicator, std::vector<std::vector<T>> given) {
     std::vector<std::uint64_t> counts(given.size());
@@ -66,7 +67,7 @@ std::vector<std::vector<T>> trade(Communicator& communicator, std::vector<std::v
     return taken;
 }
 
-/// Each rank's value, by rank.
+/// An allgather: returns every rank's value, in the ranks' order.
 template <Plain T>
 std::vector<T> from_all(Communicator& communicator, const T& value) {
     std::vector<T> values;
@@ -75,7 +76,7 @@ std::vector<T> from_all(Communicator& communicator, const T& value) {
     return values;
 }
 
-/// The first rank gets all the arrays, joined, and the others nothing.
+/// The first rank gets the arrays of all ranks, joined in the ranks' order. The other ranks get an empty array.
 template <Plain T>
 std::vector<T> gather(Communicator& communicator, std::vector<T> share) {
     std::vector<std::vector<T>> given(communicator.size());
@@ -99,7 +100,8 @@ std::vector<T> scatter(Communicator& communicator, const std::vector<T>& whole) 
     return std::move(trade(communicator, std::move(given)).front());
 }
 
-/// An array of so many `items` lies in shares on the ranks. This returns those at `indices`, wherever they are.
+/// Reads from an array of `items` elements that is distributed as Communicator::share_of says; `share` is this rank's
+/// part. Returns the elements at `indices`, from whichever ranks hold them.
 template <Plain T>
 std::vector<T> fetch(Communicator& communicator, const std::vector<T>& share, std::size_t items,
                      const std::vector<std::uint32_t>& indices) {
@@ -124,7 +126,8 @@ std::vector<T> fetch(Communicator& communicator, const std::vector<T>& share, st
     return values;
 }
 
-/// The reverse: the ranks have a value for each index between them, and each gets its share of that array.
+/// Writes a distributed array of `items` elements, as the reverse of `fetch`. Each rank gives `values` for its
+/// `indices`, and between them the ranks have a value for every index. Returns this rank's share of the array.
 template <Plain T>
 std::vector<T> deposit(Communicator& communicator, const std::vector<T>& values, std::size_t items,
                        const std::vector<std::uint32_t>& indices) {

@@ -29,7 +29,7 @@ int launched_ranks() {
         const char* text = std::getenv(name);
         return text != nullptr ? std::atoi(text) : 0;
     };
-    // Without PMIx, the tasks of a Slurm step are programs of their own.
+    // Without PMIx, the tasks of a Slurm step are independent programs, and do not count as ranks.
     const int under_slurm = std::getenv("PMIX_RANK") != nullptr ? number_in("SLURM_STEP_NUM_TASKS") : 0;
     for (const int count : {number_in("OMPI_COMM_WORLD_SIZE"), under_slurm, number_in("PMI_SIZE")}) {
         if (count > 0) return count;

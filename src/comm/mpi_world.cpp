@@ -15,16 +15,18 @@ namespace {
 
 enum Tag { data_tag, failure_tag };
 
-/// MPI counts in an int.
+/// MPI's counts are ints, so a longer message goes in pieces of this many bytes.
 constexpr std::size_t longest_piece = std::size_t{1} << 30;
 
+/// An error on its way from another rank to the first.
 struct Failure {
     bool is_input_error = false;
     std::array<char, 4000> text{};
 };
 
-/// No operation blocks but in `wait`, where the first rank also listens for a failure. So one rank's error never leaves
-/// the others waiting. Errors of MPI itself end the job, as is its default.
+/// The communicator over MPI_COMM_WORLD. Its messages and collectives use MPI's non-blocking calls, and block only in
+/// `wait`, where the first rank also listens for a failure. So one rank's error never leaves the others waiting. Errors
+/// of MPI itself end the job, which is MPI's default.
 class MpiWorld final : public WorldCommunicator {
 public:
     MpiWorld() {
@@ -56,7 +58,7 @@ public:
                          lacks_memory ? "out of memory" : error.what());
         mpi_.MPI_Send(&failure_, sizeof failure_, mpi_.byte, 0, failure_tag, mpi_.world);
 
-        // A receive that nothing answers, so that MPI goes on delivering.
+        // Wait on a receive that nothing answers, so that MPI goes on delivering until the job is ended.
         mpi_.MPI_Irecv(nullptr, 0, mpi_.byte, 0, failure_tag, mpi_.world, new_request());
         wait();
         abort(1);
@@ -67,7 +69,8 @@ public:
         std::_Exit(status);
     }
 
-    /// Open MPI 4 answers the query for its build, even if that support is switched off, as it is in conda's.
+    /// The query alone is not enough: Open MPI 4 says yes if it was built with CUDA support, even if that support is
+    /// switched off, as it is in conda's build.
     [[nodiscard]] bool takes_cuda_memory() const override {
         return mpi_.MPIX_Query_cuda_support() != 0 && *mpi_.library.find<const bool*>("opal_cuda_support");
     }
@@ -124,7 +127,8 @@ private:
 
     template <class T>
     void combine(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
-        // In place, Open MPI would pass whole arrays up and down a tree, and not pieces round a ring.
+        // The values are copied because, with MPI_IN_PLACE, Open MPI would pass whole arrays up and down a tree, and
+        // not pieces round a ring.
         const std::vector<T> own(values.begin(), values.end());
         in_pieces(values.data(), values.size_bytes(), [&](void* data, int bytes) {
             mpi_.MPI_Iallreduce(own.data() + (static_cast<T*>(data) - values.data()), data,
@@ -152,7 +156,7 @@ private:
 
     OpenMpi mpi_;
     Failure failure_;
-    std::vector<MPI_Request> requests_{mpi_.no_request};  ///< the first is for a failure
+    std::vector<MPI_Request> requests_{mpi_.no_request};  ///< the first is rank 0's receive of a Failure
 };
 
 }  // namespace

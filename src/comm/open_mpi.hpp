@@ -1,4 +1,5 @@
-// Open MPI, loaded at run time: a program that no launcher has started neither needs it nor waits for it.
+// The functions and handles of Open MPI, loaded at run time. A program that no launcher has started therefore neither
+// needs the library nor waits for it to start.
 #pragma once
 
 #define OMPI_SKIP_MPICXX
@@ -7,7 +8,8 @@
 #include "base/shared_library.hpp"
 #include "comm/world.hpp"
 
-// Open MPI's handles, such as MPI_BYTE, are addresses in its library.
+// Open MPI's handles, such as MPI_BYTE, are the addresses of globals in its library. Redefining this macro makes them
+// look those up in the loaded library.
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, global) library.find<type>(#global)
 

@@ -1,3 +1,4 @@
+// Finding out whether a launcher, such as mpirun or srun, has started several ranks, and starting MPI for them.
 #pragma once
 
 #include <exception>
@@ -7,7 +8,8 @@
 
 namespace quadrel::comm {
 
-/// The processes that a launcher has started. Its destruction ends MPI, and waits for all ranks to do the same.
+/// The communicator of all processes that a launcher has started. Its destruction finalises MPI, and waits for all
+/// ranks to do the same.
 class WorldCommunicator : public Communicator {
 public:
     /// On any rank but the first: hands an error to the first rank, which throws it, and waits to be ended.
@@ -17,18 +19,18 @@ public:
     [[noreturn]] virtual void abort(int status) = 0;
 };
 
-/// For messages about ranks that were not meant to work together.
+/// The advice that ends an error message about tasks which may not have been meant to work together.
 inline constexpr const char* how_to_run_apart =
     "to run each task on its own, give --no-mpi, or set QUADREL_MPI=off in the environment";
 
-/// As the launcher's environment says; 1 with no launcher, or with QUADREL_MPI=off. Throws InputError if that
-/// variable is neither on nor off.
+/// The number of ranks that the launcher's environment variables give; 1 with no launcher, or with QUADREL_MPI=off.
+/// Throws InputError if QUADREL_MPI is neither on nor off.
 int launched_ranks();
 
 /// Loads and starts MPI. Throws InputError if it is missing, or does not suit the launcher.
 std::unique_ptr<WorldCommunicator> start_world();
 
-/// Needs every rank of the group.
+/// Compares the ranks' host names and CPU affinities to find this rank's NodeShare. All ranks must call it together.
 NodeShare find_node_share(Communicator& communicator);
 
 }  // namespace quadrel::comm

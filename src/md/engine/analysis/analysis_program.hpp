@@ -7,10 +7,10 @@
 
 namespace quadrel::md {
 
-/// `file` is one of this folder's files of kernels, such as "moments.kernel.h".
+/// The source of `file`, which is one of this folder's kernel files, such as "moments.kernel.h".
 device::Source analysis_source(const std::string& file);
 
-/// Such a file, compiled.
+/// One kernel file of the analysis, compiled for a device, with a short way to launch its kernels.
 class AnalysisProgram {
 public:
     AnalysisProgram(device::Device& device, const std::string& file)

@@ -1,5 +1,6 @@
-// Sorts atoms into cells for the count of pairs. Cells are hashed into one bucket per atom, so time and memory follow
-// the number of atoms and not the volume. The order of the atoms is left to chance; counts do not depend on it.
+// The cell list for g(r), which is separate from the engine's so that its range is free of the cutoff. Cells are hashed
+// into as many buckets as there are atoms, so time and memory follow the number of atoms and not the volume. The order
+// of the sorted atoms is left to chance; the pair counts do not depend on it.
 #pragma once
 
 #include "md/engine/core/lattice.kernel.h"
@@ -8,7 +9,7 @@ BEGIN_KERNELS
 
 enum {
     OPEN_AXIS = 0,
-    FARTHEST_CELL = 1 << 29,  // along an open axis, this one takes all that lies beyond it
+    FARTHEST_CELL = 1 << 29,  // along an open axis, this cell takes all atoms that lie beyond it
     BUCKETS_IN_RUN = 64,
 };
 
@@ -16,13 +17,14 @@ typedef struct {
     int x, y, z;
 } HashedCell;
 
-// Cells are at least as wide as the range of the count.
+// The grid of cells, each at least as wide as the range of g(r), so that a pair lies in the same or in adjacent cells.
 typedef struct {
     StoredVec3 to_x, to_y, to_z;  // rows that give a point's coordinates, in cells
     HashedCell period;            // how many cells there are along each axis, or OPEN_AXIS
     uint bucket_count;
 } HashedGrid;
 
+// A bucket's range of the sorted atoms.
 typedef struct {
     uint first;
     uint size;
@@ -30,7 +32,7 @@ typedef struct {
 
 typedef struct {
     StoredVec3 position;
-    HashedCell cell;  // tells it from the atoms of other cells in its bucket
+    HashedCell cell;  // tells the atom from those of other cells in the same bucket
     uint component;
 } BucketAtom;
 
@@ -47,7 +49,7 @@ FUNCTION HashedCell hashed_cell_of(HashedGrid grid, Vec3 position) {
     return cell;
 }
 
-// Rows of cells are scattered, but each stays together in memory.
+// The hash scatters the rows of cells, but keeps the cells of one row along x together in memory.
 FUNCTION uint bucket_of(HashedGrid grid, HashedCell cell) {
     const uint row = multiply_high((uint)cell.y * 0xC13FA9A9U + (uint)cell.z * 0x91E10DA5U, grid.bucket_count);
     return (row + (uint)(cell.x + FARTHEST_CELL)) % grid.bucket_count;
@@ -64,7 +66,8 @@ KERNEL void size_buckets(HashedGrid grid, GLOBAL const StoredVec3* positions, ui
     }
 }
 
-// Each run of buckets takes the next free places, which needs no prefix sum. It leaves `first` at the bucket's end.
+// Gives each bucket its range of the sorted atoms. A run of BUCKETS_IN_RUN buckets takes the next free indices with one
+// atomic addition, so no prefix sum is needed. This leaves `first` at the bucket's end, for fill_buckets.
 KERNEL void place_buckets(HashedGrid grid, GLOBAL Bucket* buckets, GLOBAL uint* places_taken) {
     const uint run_count = (grid.bucket_count + BUCKETS_IN_RUN - 1) / BUCKETS_IN_RUN;
     FOR_EACH_ITEM (run, run_count) {

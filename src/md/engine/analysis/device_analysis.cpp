@@ -10,6 +10,8 @@
 namespace quadrel::md {
 namespace {
 
+/// A sum over the atoms is split into at most this many partial sums. Their number does not depend on the device, and
+/// so nor does the order of the additions.
 constexpr std::uint32_t most_parts = 4096;
 
 std::vector<std::uint32_t> components_by_id(const System& system) {
@@ -62,7 +64,7 @@ public:
     }
 
 private:
-    /// The records that the last kernel wrote, each summed over the parts.
+    /// The records of three vectors that the last kernel wrote, each summed over the parts.
     std::vector<Mat3> add_up(std::uint32_t record_count) {
         const std::uint32_t vector_count = kernels::VECTORS_IN_RECORD * record_count;
         program_.run(QUADREL_KERNEL(add_up_parts), vector_count, parts_, part_count_, totals_, vector_count);

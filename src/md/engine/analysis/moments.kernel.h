@@ -1,5 +1,6 @@
-// Sums of three-vectors over the atoms, in a fixed order: each part takes every part_count-th atom by id, and then the
-// parts are added up. A part writes a record of three vectors.
+// Sums over the atoms, for the kinetic tensor and the mean squared displacement. They have a fixed order, so one state
+// always gives the same bits: each part sums every part_count-th atom by id, and add_up_parts then adds the parts. A
+// part writes its sums as a record of three vectors.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -15,7 +16,7 @@ FUNCTION void write_record(GLOBAL StoredVec3* parts, uint part_count, uint recor
     first[2 * part_count] = pack(c);
 }
 
-// One record: the rows of the sum of m v (x) v.
+// Writes one record: the rows of the sum of m v (x) v.
 KERNEL void sum_kinetic_tensor(GLOBAL const StoredVec3* velocities, GLOBAL const double* masses, uint atom_count,
                                GLOBAL StoredVec3* parts, uint part_count) {
     FOR_EACH_ITEM (part, part_count) {
@@ -32,7 +33,8 @@ KERNEL void sum_kinetic_tensor(GLOBAL const StoredVec3* velocities, GLOBAL const
     }
 }
 
-// A record for each component: the sums of d squared along each axis, of d, and of m d.
+// Writes a record for each component of a mixture. With d an atom's displacement from its origin, the record has the
+// sums of d squared along each axis, of d, and of m d.
 KERNEL void sum_displacements(GLOBAL const StoredVec3* positions, GLOBAL const StoredVec3* origins,
                               GLOBAL const double* masses, GLOBAL const uint* components, uint component_count,
                               uint atom_count, GLOBAL StoredVec3* parts, uint part_count) {

@@ -13,7 +13,7 @@ kernels::HashedGrid make_grid(const System& system, const Box& box, double range
     const Mat3 to_fractions = reciprocal(frame.vectors);
 
     Mat3 to_cells{};
-    std::array<int, 3> period{1, 1, 1};  // what stays of this is the third axis of a plane
+    std::array<int, 3> period{1, 1, 1};  // in two dimensions, the third axis keeps its single cell
     for (int axis = 0; axis < system.dimensions; ++axis) {
         double cells = widths[axis] / least_width;
         if (box.periodic[axis]) cells = std::clamp<double>(std::floor(cells), 1, kernels::FARTHEST_CELL);

@@ -9,14 +9,15 @@
 
 namespace quadrel::md {
 
-/// `Analysis::count_pairs` on a device, for one choice of shells.
+/// Counts pairs of atoms by distance on a device, for g(r). It carries out `Analysis::count_pairs` for one choice of
+/// shells, which are the bins of the histogram.
 class PairCounter {
 public:
     PairCounter(device::Device& device, const System& system, Shells shells);
 
     [[nodiscard]] Shells shells() const { return shells_; }
 
-    /// Both buffers are in input order.
+    /// Returns the counts of all shells for each pair of components. `positions` and `components` are in input order.
     [[nodiscard]] std::vector<std::uint64_t> count(const Box& box, const device::Buffer<Vec3>& positions,
                                                    const device::Buffer<std::uint32_t>& components) const;
 

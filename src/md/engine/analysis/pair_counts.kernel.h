@@ -1,16 +1,18 @@
-// The histogram of distances behind g(r). It holds integers, so the order of the atomic additions does not show.
+// The histogram of pair distances behind g(r), over the cell list of buckets.kernel.h. It holds integers, so the order
+// of the atomic additions does not change the result.
 #pragma once
 
 #include "md/engine/analysis/buckets.kernel.h"
 
 BEGIN_KERNELS
 
-// 64 bits from the 32-bit atomics that every device has.
+// A counter of 64 bits, made from the 32-bit atomics that every device has.
 typedef struct {
     uint low, high;
 } WideCounter;
 
-// Each stretch of the sorted atoms has a copy of its own, so that few threads meet at a counter.
+// The layout of the counters. Each range of `atoms_per_copy` sorted atoms has its own copy of the histogram, so that
+// few threads contend for a counter. merge_copies adds the copies up.
 typedef struct {
     double shells_per_length;
     uint shell_count;
@@ -23,17 +25,18 @@ FUNCTION void count_one(GLOBAL WideCounter* counter) {
     if (atomic_add(&counter->low, 1U) == 0xFFFFFFFFU) atomic_add(&counter->high, 1U);
 }
 
-// As Components::pair_of.
+// Numbers the pairs of components 00, 01, 11, 02, 12, 22 and so on. This must match Components::pair_of on the host.
 FUNCTION uint pair_of_components(uint a, uint b) {
     return max(a, b) * (max(a, b) + 1) / 2 + min(a, b);
 }
 
-// An axis of one or two cells has fewer than three within reach.
+// How many cells to search along an axis: three, or fewer on a periodic axis of one or two cells, so that none is
+// visited twice.
 FUNCTION int cells_in_reach(int period) {
     return period == OPEN_AXIS ? 3 : min(period, 3);
 }
 
-// The k-th of those, for an atom in `cell`.
+// The k-th cell to search along an axis, for an atom in `cell`.
 FUNCTION int cell_in_reach(int cell, int k, int period) {
     return period == OPEN_AXIS ? cell + k - 1 : (cell + k - 1 + period) % period;
 }
@@ -44,7 +47,8 @@ FUNCTION double nearest_distance(Lattice periods, Vec3 separation) {
     return sqrt(dot(nearest, nearest));
 }
 
-// The pairs that the atom at `place` makes with the later atoms of `cell`, which lie in `bucket`.
+// Counts the pairs of the atom at index `place` in `sorted` with the atoms of `cell`, which lie in `bucket`. Only atoms
+// at later indices are taken, so that each pair counts once.
 FUNCTION void count_pairs_with_cell(GLOBAL const BucketAtom* sorted, uint place, HashedCell cell, Bucket bucket,
                                     Lattice periods, Histogram histogram, GLOBAL WideCounter* copy) {
     const BucketAtom atom = sorted[place];

@@ -1,4 +1,4 @@
-// The kernels of collisions/collisions.cpp.
+// All collision kernels, as the one program that collisions.cpp compiles. paths.kernel.h is the place to start reading.
 #pragma once
 
 #include "md/engine/collisions/contacts.kernel.h"

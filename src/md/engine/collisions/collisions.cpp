@@ -19,23 +19,25 @@ std::size_t sweep_groups(const device::Device& device, std::size_t atoms) {
                                    16 * traits.compute_units);
 }
 
-/// Later sweeps have far fewer paths, and idle groups cost time: on an H100 an idle sweep takes 3.9 us with 16 for each
-/// unit, and 2.8 with 2. With twice as many groups throughout, 64,000 hot atoms take 4 us longer for a step.
+/// The launch shape of the sweep at `slot`. On a GPU the number of groups halves with every second sweep, since later
+/// sweeps have far fewer paths and idle groups cost time: on an H100 an idle sweep takes 3.9 us with 16 groups for each
+/// compute unit, and 2.8 us with 2. With twice as many groups throughout, a step of 64,000 hot atoms takes 4 us longer.
 device::Shape sweep_shape(const DeviceAtoms& atoms, std::uint32_t slot) {
     const std::size_t groups = sweep_groups(atoms.device(), atoms.size());
     const std::size_t fewer = atoms.device().traits().is_gpu ? groups >> (slot / 2) : groups;
     return {std::max<std::size_t>(fewer, 1), SWEEP_GROUP, SWEEP_GROUP * sizeof(Note)};
 }
 
-/// How many threads share the contacts of an atom that has bounced. A small system leaves a GPU more to spare. On an
-/// H200, hs1m takes 409 and 405 us for a step with 1 and 2.
+/// How many threads of check_bounces share the contacts of an atom that has bounced. A small system leaves a GPU more
+/// threads to spare. On an H200, a step of the benchmark hs1m takes 409 us with 1 thread and 405 us with 2.
 std::uint32_t check_parts(const DeviceAtoms& atoms) {
     const device::Traits& traits = atoms.device().traits();
     if (traits.is_host) return 1;
     return atoms.size() < 2000 * traits.compute_units ? 4 : 2;
 }
 
-/// In most windows no path has a stop, and find_cut has nothing to do. Its launch then costs by its number of groups.
+/// The launch shape of find_cut. In most windows no path has a stop, so the kernel has nothing to do and its cost grows
+/// with its number of groups. A GPU therefore gets few.
 device::Shape cut_shape(const DeviceAtoms& atoms) {
     device::Shape shape = atoms.device().shape_for_items(atoms.size());
     if (atoms.device().traits().is_gpu)
@@ -43,8 +45,9 @@ device::Shape cut_shape(const DeviceAtoms& atoms) {
     return shape;
 }
 
-/// Longer windows make a dense fluid up to twice as slow on the CPU. A few paths for each group cost a GPU no more than
-/// one.
+/// How many paths the sweeps of one window may redo, over all ranks, before the next window is made shorter. Longer
+/// windows make a dense fluid up to twice as slow on the CPU. The second term is there because a few paths for each
+/// group cost a GPU no more than one.
 double path_budget_for(const DeviceAtoms& atoms) {
     const auto groups = static_cast<std::int64_t>(sweep_groups(atoms.device(), atoms.size()));
     return 0.3 * static_cast<double>(atoms.id_count()) +
@@ -124,7 +127,8 @@ void Collisions::restore(const CollisionHistory& history, const ExactRestartStat
 void Collisions::restore(const CollisionHistory& history) const {
     std::vector<Impacts> impacts(history.ages.size());
     const auto& [x, y, z] = history.impulse_virial;
-    // Only the sum over the atoms counts.
+    // The history has only totals, and only the sum over the atoms is ever used, so the first atom takes them all. The
+    // count is doubled because both spheres count each collision.
     if (atoms_.communicator().is_first()) impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};
     for (std::size_t id = 0; id < impacts.size(); ++id) impacts[id].last_time = -history.ages[id];
     write_share(atoms_, impacts_, std::move(impacts));
@@ -238,7 +242,7 @@ void Collisions::agree_on_window() const {
     window.cut = marks[0];
     window.unsettled = marks[1];
 
-    // close_window adds this rank's own.
+    // Only the other ranks' redone paths are added here, since close_window adds this rank's own.
     const std::int64_t own = std::reduce(window.queued, window.queued + SWEEPS_IN_ATTEMPT, std::int64_t{0});
     window.paths_redone += static_cast<double>(comm::sum(atoms_.communicator(), own) - own);
     window_.write({&window, 1});

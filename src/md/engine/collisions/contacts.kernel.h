@@ -1,4 +1,5 @@
-// For each atom, the spheres that it could touch before the next rebuild.
+// The contact lists: for each atom, the spheres that it could touch before the next rebuild. They are full Verlet lists
+// of the hard cores, with the same cells, anchors and skin as the neighbour lists of the pair forces.
 #pragma once
 
 #include "md/engine/collisions/paths.kernel.h"
@@ -18,7 +19,8 @@ FUNCTION CellRange cells_within(Axis axis, double fraction, double reach) {
     return range;
 }
 
-// The cells of a row from `cell` to `last_x` or the tile's edge, whose atoms are consecutive. Moves `cell` past them.
+// The entries of a row of cells, from `cell` up to `last_x` or the tile's edge, whichever comes first. The atoms of
+// such a run are consecutive in memory. Moves `cell` past the run.
 FUNCTION CellEntries next_run(Grid grid, GLOBAL const uint* cell_starts, Index3* cell, int last_x) {
     const CellEntries first = entries_of_cell(grid, cell_starts, *cell);
     const int x = cell->x - periods_beyond(grid.x, cell->x) * cells_along(grid.x);
@@ -40,7 +42,8 @@ FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_ato
     return found;
 }
 
-// Runs after the sort. The hulls are scratch space between windows.
+// Gives each atom a hull that holds its sphere anywhere within the half skin of its anchor. This runs after the sort,
+// and borrows the flight's hulls, which are scratch between windows.
 KERNEL void bound_half_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
     if (!control->rebuilding) return;
     const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);
@@ -48,6 +51,8 @@ KERNEL void bound_half_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hul
         hulls[atom] = hull_around(load(atoms.positions, atom), class_of(atoms, atom).radius, skin / 2);
 }
 
+// Lists the atoms whose hulls overlap each atom's own, and resets its Path. If a list needs more than `capacity`
+// entries, the steps wait until the host has enlarged the lists.
 KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GLOBAL const uint* cell_starts,
                           GLOBAL const StoredVec3* shifts, GLOBAL const Hull* hulls, GLOBAL Path* paths,
                           GLOBAL uint* contacts, uint capacity, double largest_radius, double skin) {

@@ -1,18 +1,19 @@
-// What an atom runs into next, and the leg on which it then flies.
+// What an atom runs into next, a wall or a contact, and the leg on which it then flies. These functions apply the
+// formulas of md/physics/collision/collision.kernel.h to paths, for the first bounces and for the sweeps.
 #pragma once
 
 #include "md/engine/collisions/paths.kernel.h"
 
 BEGIN_KERNELS
 
-// With the offset as the atom's stored position sees it.
+// The wall at `index`, shifted into the frame of the atom's stored position, which is wrapped onto the torus.
 FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
     Plane wall = atoms.system_params->external.walls[index];
     wall.offset -= dot(unpack(wall.normal), image_offset(atoms, atom));
     return wall;
 }
 
-// When an atom first meets a wall, if it flies on as `own` does.
+// When an atom first meets a hard wall in this window, if it stays on the leg of `own`.
 FUNCTION Moment next_wall(Flight flight, uint atom, Sphere own) {
     Moment first = no_moment();
     for (uint index = 0; flight.rules.has_walls && index < flight.atoms.system_params->external.wall_count; ++index) {
@@ -22,7 +23,8 @@ FUNCTION Moment next_wall(Flight flight, uint atom, Sphere own) {
     return first;
 }
 
-// When a pair last collided, by the path of one of them. Both are zero if it has not.
+// When a pair last collided, according to the path of one of the two. Both fields are zero if that path has no such
+// collision.
 typedef struct {
     double time;
     uint depth;
@@ -33,20 +35,20 @@ FUNCTION LastMeeting meeting_at(Leg leg) {
     return meeting;
 }
 
-// With `id`, among the first `count` collisions of a path.
+// The last collision with the sphere `id` among the first `count` collisions of a path.
 FUNCTION LastMeeting last_meeting(Version path, uint count, uint id) {
     while (count > 0 && path.legs[count - 1].partner != id) --count;
     const LastMeeting none = {0, 0};
     return count > 0 ? meeting_at(path.legs[count - 1]) : none;
 }
 
-// One leg of a contact's path, with all that it takes for an atom to meet it there and bounce off.
+// A segment is one leg of a contact's path, with all that an atom needs to meet the contact there and bounce off it.
 typedef struct {
     Sphere sphere;
     StoredVec3 shift;
     double inverse_mass;
-    LastMeeting last_met;  // with that atom
-    Moment end;
+    LastMeeting last_met;  // the contact's last collision with that atom before this leg
+    Moment end;            // the contact's next collision, or no_moment()
     uint atom;
     uint leg;  // 0 is the first
 } Segment;
@@ -66,18 +68,20 @@ FUNCTION Segment segment_of(Flight flight, uint entry, Version path, uint leg, u
     return box_scale;
 }
 
-// If two paths differ on when the pair last collided, one is false from there on, and they must ignore each other. Else
-// an atom between two that have not heard of it yet rattles until its path is full, and holds up the whole sweep.
+// Whether a segment and the atom's own path agree on when the pair last collided. If they do not, one of the two paths
+// is false from there on, and they must ignore each other. Otherwise an atom between two neighbours whose paths do not
+// yet have its collisions would rattle until its path is full, and hold up the whole sweep.
 FUNCTION bool agrees_with(Segment box_scale, LastMeeting own) {
     return (box_scale.last_met.time == own.time) & (box_scale.last_met.depth == own.depth);
 }
 
+// Whether the segment ends in a collision with the sphere `id`.
 FUNCTION bool ends_on(Segment box_scale, uint id) {
     return (box_scale.end.time != NO_TIME) & (partner_in(box_scale.end, box_scale.sphere.id) == id);
 }
 
-// When `own` meets a contact within a stretch that agrees with it. Whether the two collide is just what is asked, so a
-// stretch that ends on `own` is taken to go on. This saves a sweep for each false bounce.
+// When `own` meets a contact within a segment that agrees with its path. Whether the two collide is the very question,
+// so a segment that ends on `own` is taken to go on. This saves a sweep for each false bounce.
 FUNCTION Moment meet_segment(Flight flight, Sphere own, Segment box_scale) {
     const Moment moment = meet_sphere(own, box_scale.sphere, unpack(box_scale.shift), flight.length);
     if (moment.time == NO_TIME || ends_on(box_scale, own.id)) return moment;
@@ -87,12 +91,12 @@ FUNCTION Moment meet_segment(Flight flight, Sphere own, Segment box_scale) {
 
 typedef struct {
     Moment moment;
-    uint entry;  // of the partner
-    uint leg;    // on which that flies
+    uint entry;  // the partner's entry in the contact list
+    uint leg;    // the leg of the partner's path on which the two meet
 } Encounter;
 
-// The earlier of `first` and a meeting with one contact, on the path that it had before `sweep`. `own` is on the last
-// leg of `so_far`.
+// The earlier of `first` and the next meeting with the contact `entry`, on the path that the contact had before
+// `sweep`. `so_far` is the atom's own path, and `own` is on its last leg.
 FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, Version so_far, uint entry, uint sweep) {
     const Version path = version_before(flight, atom_in(entry), sweep);
     for (uint leg = 0; leg <= path.count; ++leg) {
@@ -104,13 +108,13 @@ FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, Versio
     return first;
 }
 
-// In the window's time.
+// The time of a sphere's last collision, counted from the start of the window, for the rule against inelastic collapse.
 FUNCTION double last_collision_of(Flight flight, Sphere sphere) {
-    if (flight.rules.is_elastic) return 0;  // it would not matter
+    if (flight.rules.is_elastic) return 0;  // that rule does not apply
     return sphere.leg.depth > 0 ? sphere.leg.time : flight.impacts[sphere.id].last_time - flight.window->clock;
 }
 
-// For a collision of `own` with a sphere that is on `other_leg`, or with a wall.
+// How the forces act on a collision of `own` with `partner`: a sphere that is on `other_leg`, or a wall.
 FUNCTION Forcing forcing_on(Flight flight, Sphere own, uint partner, Leg other_leg) {
     const Forcing none = ALL_ZERO;
     if (!has_forces(flight)) return none;

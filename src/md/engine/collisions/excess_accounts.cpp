@@ -19,8 +19,9 @@ device::Launch ExcessAccounts::repay(const Cells& cells, double dt, double large
     device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     by_atom.starts_early = true;
 
-    // Two spheres only move apart after their last collision. So if they are within the range of the contact lists now,
-    // they were so at any rebuild since, which gave the rank of each a ghost of the other.
+    // On several ranks, a pair repays only if each sphere's rank has a ghost of the other. Two spheres only move apart
+    // after their last collision. So if they are within the range of the contact lists at present, they were within it
+    // at every rebuild since the collision, and those rebuilds made the ghosts.
     const double longest_line = domain_ != nullptr ? largest_diameter + 2 * cells.half_skin() : no_cutoff;
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses_, offers_, dt),

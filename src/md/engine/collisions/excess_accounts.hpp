@@ -9,27 +9,35 @@
 
 namespace quadrel::md {
 
-/// The spheres' accounts of excess energy on the device, for collisions under forces. See collision/excess.kernel.h.
+/// The spheres' accounts of excess energy on the device, for collisions under forces.
+///
+/// A collision in the middle of a step cannot know the forces at the step's end, and so makes a small error in the
+/// energy: the excess. Each sphere books its part in an account, and repays it at the start of the next step.
+/// md/physics/collision/excess.kernel.h has the formulas.
 class ExcessAccounts {
 public:
     static constexpr std::size_t bytes_per_atom = sizeof(kernels::Excess) + sizeof(kernels::Offer);
 
-    /// `program` has the kernels of repayment.kernel.h. One rank alone has no domain.
+    /// `program` has the kernels of repayment.kernel.h. `domain` is null on a single rank.
     ExcessAccounts(const DeviceAtoms& atoms, Domain* domain, std::shared_ptr<device::Program> program,
                    const System& system);
 
-    /// By id. The flight books its collisions in these.
+    /// The accounts, indexed by atom id. The flight's kernels book their collisions in them.
     [[nodiscard]] const device::Buffer<kernels::Excess>& excesses() const { return excesses_; }
 
-    /// The launches between the kick and the flight. The virial of their impulses goes to `impacts`.
+    /// The launches that repay the last step's excess, between the kick and the flight. The virial of their impulses is
+    /// added to `impacts`.
     [[nodiscard]] device::Launch repay(const Cells& cells, double dt, double largest_diameter,
                                        const device::Buffer<kernels::Impacts>& impacts);
 
-    /// As in Collisions.
+    /// On several ranks, sends each account to the ranks that are about to get its atom, just before Domain::migrate.
     void migrate();
+
+    /// Moves each account to the rank whose share of the ids has its atom, just before the atoms are loaded anew.
     void return_to_shares() const;
 
-    /// Between steps, for this rank's share of the ids. With no rows, nobody owes anything.
+    /// The accounts of this rank's share of the ids, as a snapshot holds them. They are read and restored only between
+    /// steps. Restoring no rows means that no sphere owes anything.
     [[nodiscard]] std::vector<ExcessRow> rows() const;
     void restore(const std::vector<ExcessRow>& rows) const;
 

@@ -1,5 +1,6 @@
-// The opening of a window. Each atom bounces off the first thing in its way, as if all others flew straight. Most meet
-// nobody, and most of the rest nobody else, so that the sweeps are left with few.
+// The opening of a window. Each atom bounces off the first thing in its way, as if all other atoms flew straight, and
+// the bounces are then checked against each other. Most atoms meet nothing, and most of the rest collide only once, so
+// that few paths are left for the sweeps.
 #pragma once
 
 #include "md/engine/collisions/encounters.kernel.h"
@@ -11,30 +12,33 @@ FUNCTION bool opens_window(Flight flight) {
     return flight.active && flight.sweeps == 0;
 }
 
-// For an atom that flies as `first`, and may turn off on the way and go straight to `end`.
+// The hull, for this window, of an atom that starts on the leg `first`, and may turn off it and go straight to `end`.
 FUNCTION Hull hull_of_flight(Flight flight, Leg first, double radius, Vec3 end) {
     const Vec3 half_way = flight.length / 2 * unpack(first.velocity);
     const Vec3 middle = unpack(first.position) + half_way;
     return hull_around(middle, radius, sqrt(max(dot(half_way, half_way), dot(end - middle, end - middle))));
 }
 
-// Others may be reading the hull, for which the old radius and the new are equally good.
+// Widens an atom's hull to hold the leg after its first bounce too. Other threads may be reading the hull, but they
+// only test the straight flight, for which the old radius and the new are equally good.
 FUNCTION void widen_hull(Flight flight, uint atom, Sphere own, Leg second) {
     flight.hulls[atom].radius = hull_of_flight(flight, own.leg, own.radius, position_at(second, flight.length)).radius;
 }
 
+// Gives each atom the hull of its straight flight through the window.
 KERNEL void outline_flights(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const Flight flight = FLIGHT;
     if (!opens_window(flight)) return;
     FOR_EACH_ITEM (atom, atom_count) {
         const Leg leg = first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom));
         hulls[atom] = hull_of_flight(flight, leg, class_of(flight.atoms, atom).radius, unpack(leg.position));
-        // With no forces there is no kick to find this out.
+        // The kick normally reports a blow-up, but with no forces there may be no kick.
         if (!isfinite(dot(unpack(leg.velocity), unpack(leg.velocity)))) report_blown(flight.atoms, tags[atom].id);
     }
 }
 
-// Bit k is set if the hull of contact `first + k` overlaps the atom's. Up to 32 contacts, and none from `end` on.
+// Bit k is set if the hull of contact `first + k` overlaps the atom's. This tests up to 32 contacts, and none from
+// `end` on.
 FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
     const Hull own = flight.hulls[atom];
     const uint last = min(end - first, 32U) - 1;
@@ -60,7 +64,7 @@ FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
     return suspects;
 }
 
-// With a wall, or with a contact that flies straight.
+// The atom's first encounter with a wall or with a contact, if every contact flies straight.
 FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
     Encounter first = {next_wall(flight, atom, own), 0, 0};
     const uint count = flight.paths[atom].contact_count;
@@ -83,13 +87,14 @@ FUNCTION Leg first_bounce(Flight flight, uint atom, Sphere own, Encounter first)
     return leg_off_sphere(flight, atom, own, segment_of(flight, first.entry, straight, 0, own.id), first.moment);
 }
 
-// The queue is the one that the first sweep does not read.
+// Queues an atom that has bounced for check_bounces. This uses queue 1, since check_bounces fills queue 0 for the first
+// sweep.
 FUNCTION void submit_for_check(Flight flight, uint atom, Sphere own, Leg second) {
     widen_hull(flight, atom, own, second);
     queue_of(flight, 1)[atomic_add(&flight.window->bounced, 1)] = atom;
 }
 
-// Writes the version of sweep 0.
+// Gives each atom a path with at most one collision. These paths count as the version of sweep 0.
 KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const Flight flight = FLIGHT;
     if (!opens_window(flight)) return;
@@ -100,7 +105,7 @@ KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         if (!is_elsewhere(flight, atom)) {
             const Sphere own = sphere_at_start(flight, atom);
             const Encounter first = first_encounter(flight, atom, own);
-            const Vec3 anchor = load(flight.anchors, atom);  // any earlier, it costs a GPU 16 registers
+            const Vec3 anchor = load(flight.anchors, atom);  // loaded any earlier, it costs a GPU 16 registers
             fresh.stop = half_skin_mark(flight, anchor, own.leg, min(first.moment.time, flight.length));
             bounces = first.moment.time != NO_TIME && fresh.stop == NO_MARK;
             if (bounces) {
@@ -119,7 +124,8 @@ KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     }
 }
 
-// `own` is on the leg after its first bounce. That bounce is false if the partner had an earlier one.
+// Checks an atom's first bounce against one contact; `own` is on the leg after that bounce. The bounce is false if the
+// contact is its partner and has an earlier bounce. It is not the atom's last if `own` meets the contact.
 FUNCTION void check_contact(Flight flight, uint atom, Sphere own, uint entry) {
     const uint other = atom_in(entry);
     const Version path = version_before(flight, other, 1);
@@ -133,8 +139,8 @@ FUNCTION void check_contact(Flight flight, uint atom, Sphere own, uint entry) {
     if (meets) request_redo(flight, 0, other, next.leg);
 }
 
-// Queues the atoms whose first bounce is false or not their last, and those that they go on to meet. So many `parts` of
-// an atom's contacts have a thread each.
+// Queues for the first sweep the atoms whose first bounce is false or not their last, and the atoms that those go on to
+// meet. An atom's contacts are split into `parts` parts, with a thread for each.
 KERNEL void check_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS, uint parts) {
     const Flight flight = FLIGHT;
     const uint items = window->bounced * parts;

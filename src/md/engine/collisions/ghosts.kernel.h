@@ -1,5 +1,6 @@
-// Collisions across the faces of domains. A rank works out the paths of its own atoms. After each sweep it sends those
-// that have changed to their ghosts, and so every rank sees the neighbours' paths as one rank alone would.
+// Collisions under domain decomposition. A rank works out the paths of its own atoms only. After each sweep it sends
+// the paths that have changed to the ranks that have ghosts of those atoms, and so every rank sees its contacts' paths
+// as a single rank would.
 #pragma once
 
 #include "md/engine/collisions/first_bounces.kernel.h"
@@ -9,10 +10,11 @@
 
 BEGIN_KERNELS
 
+// A path on its way to a ghost.
 typedef struct {
     Leg legs[MOST_LEGS];
-    uint ghost;
-    uint head;  // as in a Path
+    uint ghost;  // its local index on the receiving rank
+    uint head;   // encoded like Path::heads
     uint version;
 } PathMessage;
 
@@ -21,11 +23,12 @@ typedef struct {
     uint id;
 } ImpactMessage;
 
-// Of the sweep before the one at `next_slot`; for 0, that which opens a window.
+// The number of the sweep before the one at `next_slot`. Sweep 0 is find_bounces, which opens a window.
 FUNCTION uint sweep_before(Flight flight, uint next_slot) {
     return flight.sweeps + next_slot;
 }
 
+// Packs each path that the last sweep wrote, once for each ghost of its atom.
 KERNEL void pack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* cell_starts,
                        GLOBAL const GhostLink* links, uint link_count, uint next_slot, PACK_PARAMETERS(PathMessage)) {
     const Flight flight = FLIGHT;
@@ -47,7 +50,8 @@ KERNEL void pack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* ce
     }
 }
 
-// A group to a letter.
+// Stores the received paths as those of the ghosts, with a group of threads for each record. After a sweep, this queues
+// the rank's own atoms that a change affects. At the opening of a window, it queues the ghost for check_bounces.
 GROUP_KERNEL(SWEEP_GROUP)
 void unpack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL PathMessage* records, uint count, uint next_slot) {
     const Flight flight = FLIGHT;
@@ -68,7 +72,8 @@ void unpack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL PathMessage* record
     }
 }
 
-// An atom's record goes wherever the atom does.
+// At a rebuild, packs each atom's totals for every other rank that is about to get the atom, as its owner or as a
+// ghost.
 KERNEL void pack_impacts(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL const Impacts* impacts,
                          GLOBAL const CellSlot* cell_slots, PACK_PARAMETERS(ImpactMessage)) {
     const Atoms atoms = ATOMS_AT_PARITY(0);

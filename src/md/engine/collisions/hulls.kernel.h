@@ -1,21 +1,23 @@
-// A quick test in fp32 of which spheres may touch. It reads 16 bytes of each, and errs only towards yes.
+// Hulls, or bounding spheres: a quick test in fp32 that picks the pairs which are worth working out in fp64. The test
+// reads 16 bytes for each sphere. It may pass a pair that does not touch, but never fails one that does.
 #pragma once
 
 #include "kernel/dialect.h"
 
 BEGIN_KERNELS
 
-// A ball that holds a sphere wherever it goes for a while.
+// A ball that holds a sphere wherever the sphere goes within a window, or between two rebuilds.
 typedef struct ALIGNED(16) {
     float x, y, z;
     float radius;  // zero for a point, which touches no sphere
 } Hull;
 
-// A thread fetches this many hulls before it waits for the first. On an H200, 8 make hs1m 0.6% slower.
+// A thread fetches this many hulls before it waits for the first. On an H200, 8 make the benchmark hs1m 0.6% slower.
 enum { HULLS_AT_ONCE = 4 };
 
-// For a sphere that stays within `leeway` of `centre`. The margin is four times what fp32 can lose in `overlap`, even
-// after a shift to another image: that is no longer than the two centres and radii together.
+// The hull of a sphere that stays within `leeway` of `centre`. The margin is four times what fp32 can lose in
+// `overlap`, even after a shift to another image, since such a shift is no longer than the two centres and radii
+// together.
 FUNCTION Hull hull_around(Vec3 centre, double radius, double leeway) {
     const double reach = radius + leeway;
     const double margin = 1e-6 * (fabs(centre.x) + fabs(centre.y) + fabs(centre.z) + reach) + 1e-18;
@@ -28,7 +30,8 @@ FUNCTION Hull shifted(Hull hull, Vec3 shift) {
     return image;
 }
 
-// Also true for numbers beyond the range of fp32.
+// Whether two hulls overlap. The comparison is negated so that the answer is also yes for numbers beyond the range of
+// fp32.
 FUNCTION bool overlap(Hull a, Hull b) {
     const float x = a.x - b.x;
     const float y = a.y - b.y;

@@ -1,7 +1,16 @@
-// What the collision kernels share. docs/theory.md explains the method.
+// The types and helpers that the collision kernels share. docs/theory.md explains the method.
 //
-// A step's drift is flown in one or more windows of time. Within a window each atom has a path: its first leg, which is
-// its stored position and velocity, and a further leg for each collision.
+// A step's drift, the flight, is flown in one or more windows of time. Within a window each atom has a path, made of
+// straight legs: the first leg is its stored position and velocity, and each collision starts a further one. All atoms
+// work out their paths in parallel, in sweeps, until no path changes; the paths have then settled. Times count from the
+// start of the window.
+//
+// Each step attempt launches these kernels:
+// 1. outline_flights, find_bounces and check_bounces (first_bounces.kernel.h) open a window with each atom's first
+//    collision.
+// 2. sweep_paths (sweeps.kernel.h) runs SWEEPS_IN_ATTEMPT times, and redoes the paths that are in doubt.
+// 3. find_cut, follow_paths and close_window (windows.kernel.h) move the atoms and the clock, if the paths have
+//    settled.
 #pragma once
 
 #include "md/engine/collisions/hulls.kernel.h"
@@ -10,56 +19,62 @@
 
 BEGIN_KERNELS
 
-// A path with more collisions than MOST_LEGS cuts its window short. A window that needs more sweeps than a beat has
-// goes on in the next beat. That number is even, as sweeps take turns with two queues. Most windows need under six, but
-// on an H100 the last two cost 4 us, which is a fraction of a further beat.
+// A path with more than MOST_LEGS collisions cuts its window short.
+//
+// A window that needs more than SWEEPS_IN_ATTEMPT sweeps goes on in the next step attempt. That number must be even,
+// because the sweeps alternate between two queues. Most windows need under six sweeps, but on an H100 the last two cost
+// 4 us, which is a fraction of a further attempt.
+//
+// An attempt that starts with PATIENT_SWEEPS already done may cut a window whose paths still change; see has_settled.
 enum { MOST_LEGS = 6, SWEEPS_IN_ATTEMPT = 8, PATIENT_SWEEPS = 16 };
 
-// Spheres are jammed if so many beats in a row gain less than this share of a step.
+// The spheres count as jammed if MOST_STALLED_ATTEMPTS step attempts in a row each advance the time by no more than
+// LEAST_GAIN of a step.
 enum { MOST_STALLED_ATTEMPTS = 1000 };
 #define LEAST_GAIN 1e-10
 
-// Only close_window changes this, apart from the counts and the results that the launches before it gather.
+// The state of the present window, which stays on the device between step attempts. Of the kernels only close_window
+// changes it, apart from the counts and the results that the earlier launches of an attempt gather in it.
 typedef struct {
-    double clock;                        // when the window starts
-    double time_left;                    // in the step, if Control::mid_step
+    double clock;                        // the time at which the window starts
+    double time_left;                    // in the step, if StepControl::mid_step is set
     double span;                         // the longest window worth trying
-    double paths_redone;                 // in this window
-    uint sweeps;                         // of this window, in earlier beats
+    double paths_redone;                 // by the sweeps of this window
+    uint sweeps;                         // that this window has had in earlier step attempts
     uint bounced;                        // atoms with a first bounce to check
-    uint queued[SWEEPS_IN_ATTEMPT + 1];  // atoms for each sweep of this beat, and for the one after
+    uint queued[SWEEPS_IN_ATTEMPT + 1];  // atoms queued for each sweep of this attempt, and for the one after
     uint cut;                            // the earliest of `unsettled` and every Progress::stop
-    uint unsettled;                      // the earliest change in this beat's last sweep, as a mark
-    uint has_stops;                      // some path has had one in this window
+    uint unsettled;                      // the earliest change in this attempt's last sweep, as a mark
+    uint has_stops;                      // some path has had a stop in this window
     uint stalled_attempts;
     uint wants_rebuild;
 } Window;
 
-// An atom's legs exist in two versions, so that others can read the last sweep's while it writes this sweep's.
-// This fills one sector of a GPU's cache.
+// An atom's constants, and the heads of its path. The legs lie in Flight::legs in two versions, so that other atoms can
+// read the last sweep's version while this sweep's is written. The struct fills one sector of a GPU's cache.
 typedef struct ALIGNED(32) {
-    uint heads[2];  // of each version: the sweep that wrote it, times 256, plus its number of legs
+    uint heads[2];  // for each version: 256 times the sweep that wrote it, plus its number of collisions
     uint id;
     uint contact_count;
     double radius;
     double inverse_mass;
 } Path;
 
-// How far a path is from final.
+// How far an atom's path is from final.
 typedef struct ALIGNED(16) {
-    uint requests[2];  // to even and odd sweeps: the sweep, times 256, plus 255 less the legs that it may keep
+    uint requests[2];  // for even and odd sweeps: 256 times the sweep, plus 255, less the collisions to keep
     uint queued_for;   // the latest sweep that was asked to redo this atom
-    uint stop;         // from when the path cannot be trusted, as a mark
+    uint stop;         // the mark from which the path is unknown: it is full, or beyond the half skin
 } Progress;
 
-// What an atom's collisions have added up to. These are kept by id.
+// The running totals of an atom's collisions, indexed by atom id.
 typedef struct {
-    double xx, yy, zz, xy, xz, yz;  // its part of r (x) impulse
-    double last_time;
-    int64 count;
+    double xx, yy, zz, xy, xz, yz;  // the atom's part of the virial, r (x) impulse
+    double last_time;               // of its last collision, on Window::clock
+    int64 count;                    // of its collisions with spheres; walls are not counted
 } Impacts;
 
-// `arm` runs from the point of contact to the sphere's centre.
+// Adds arm (x) impulse to an atom's virial. `arm` runs from the point of contact to the sphere's centre.
 FUNCTION void add_impulse(GLOBAL Impacts* total, Vec3 arm, Vec3 impulse) {
     total->xx += arm.x * impulse.x;
     total->yy += arm.y * impulse.y;
@@ -74,19 +89,22 @@ typedef struct {
     double restitution;
     double path_budget;  // a window that redoes more paths is too long
     int has_walls;
-    int is_elastic;    // walls too
-    int is_split;      // over several ranks
-    int has_forces;    // as System::has_forces
-    int forces_vary;   // as System::has_varying_forces
+    int is_elastic;    // every restitution is 1, the walls' included
+    int is_split;      // the system is split over several ranks
+    int has_forces;    // from System::has_forces
+    int forces_vary;   // from System::has_varying_forces
     double half_skin;  // the lists hold until an atom is this far from its anchor
 } FlightRules;
 
-// `contacts` holds halo entries (see neighbour/grid.kernel.h): the first of every atom, then the second, and so on.
+// The parameters of the flight's kernels, after ATOM_PARAMETERS. `contacts` holds the contact lists, interleaved: the
+// first entry of every atom, then the second, and so on. An entry is a local index with the code of a periodic shift,
+// as in a tile halo (see md/engine/neighbour/grid.kernel.h).
 #define FLIGHT_PARAMETERS                                                                                       \
     GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs, \
         GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *contacts,     \
         GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors, FlightRules rules
 
+// A kernel's arguments in one value, with what follows from them for the present window.
 typedef struct {
     Atoms atoms;
     GLOBAL Window* window;
@@ -94,7 +112,7 @@ typedef struct {
     GLOBAL Progress* progress;
     GLOBAL Hull* hulls;  // of the paths with which the window opens
     GLOBAL Leg* legs;
-    GLOBAL uint* queues;  // two, which sweeps take turns to read and to fill
+    GLOBAL uint* queues;  // two queues of atoms: a sweep reads one and fills the other
     GLOBAL Impacts* impacts;
     GLOBAL Excess* excesses;  // by id, if there are forces
     GLOBAL const uint* contacts;
@@ -103,11 +121,12 @@ typedef struct {
     FlightRules rules;
     double time_left;
     double length;  // of the window
-    uint sweeps;    // as in the Window
-    bool active;
+    uint sweeps;    // a copy of Window::sweeps
+    bool active;    // a step is due, the lists hold and no atom has blown up
 } Flight;
 
-// No read here depends on another, so a GPU waits for memory once.
+// Splits the rest of the step into equal windows no longer than Window::span. No read here depends on another, so a GPU
+// waits for memory only once.
 FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     GLOBAL const StepControl* control = atoms.control;
     const double rest = window->time_left;
@@ -122,7 +141,8 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     return flight;
 }
 
-// Comes before a kernel's first read or write, as its launch starts early.
+// Gives a kernel its Flight. This must come before the kernel's first read or write, because its launch may start
+// before the previous launch has ended (Shape::starts_early).
 #define FLIGHT                                                                                                         \
     (await_earlier(), open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
                                   contacts, shifts, anchors, rules))
@@ -146,7 +166,8 @@ FUNCTION Excess excess_of(Flight flight, uint partner) {
     return flight.excesses[partner];
 }
 
-// A mark is a moment in the window, rounded down to fit an atomic minimum: a depth at time 0, or else FIRST_TIME_MARK
+// A mark is a moment in the window, rounded down to 32 bits so that an atomic minimum can find the earliest. At time 0
+// the mark is the depth, which orders simultaneous collisions (see Moment). At any later time it is FIRST_TIME_MARK
 // plus the time in units of 2^-31 windows.
 #define FIRST_TIME_MARK 0x10000U
 #define NO_MARK 0xFFFFFFFFU
@@ -164,6 +185,8 @@ FUNCTION bool starts_before_mark(Flight flight, Leg leg, uint mark) {
     return leg.time == 0 ? leg.depth < mark : leg.time < time_of_mark(flight, mark);
 }
 
+// One version of an atom's path. `legs` has the `count` legs that start with a collision; the first leg is not stored
+// there. `index` says which of the atom's two versions this is.
 typedef struct {
     GLOBAL Leg* legs;
     uint count;
@@ -174,7 +197,8 @@ FUNCTION GLOBAL Leg* legs_of(Flight flight, uint atom, uint version) {
     return flight.legs + ((uint64)atom * 2 + version) * MOST_LEGS;
 }
 
-// The newest version from before `sweep`. The other's head may be changing, but is not chosen either way.
+// The newest version of an atom's path that was written before `sweep`. Another thread may be changing the other
+// version's head, but that version is chosen neither with its old head nor with its new one.
 FUNCTION Version version_before(Flight flight, uint atom, uint sweep) {
     const uint first = flight.paths[atom].heads[0];
     const uint second = flight.paths[atom].heads[1];
@@ -183,7 +207,7 @@ FUNCTION Version version_before(Flight flight, uint atom, uint sweep) {
     return version;
 }
 
-// What follows the last leg of a path.
+// The sentinel that follows the last leg of a path.
 FUNCTION Leg no_leg() {
     Leg leg = ALL_ZERO;
     leg.time = NO_TIME;
@@ -196,6 +220,7 @@ FUNCTION Sphere sphere_at_start(Flight flight, uint atom) {
     return sphere;
 }
 
+// Whether the atom is a ghost, whose path another rank works out.
 FUNCTION bool is_elsewhere(Flight flight, uint atom) {
     return flight.rules.is_split && is_ghost(flight.atoms, atom);
 }
@@ -212,7 +237,8 @@ FUNCTION Vec3 shift_of(Flight flight, uint entry) {
     return is_shifted(entry) ? unpack(flight.shifts[entry >> ATOM_BITS]) : vec3(0, 0, 0);
 }
 
-// When a leg takes its atom beyond the leash, if that is before `end`.
+// The mark at which a leg takes its atom more than the half skin from its anchor, after which the contact lists may
+// miss a collision. Returns NO_MARK if the atom is still within the half skin at `end`.
 FUNCTION uint half_skin_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
     const double half_skin_squared = flight.rules.half_skin * flight.rules.half_skin;
     const Vec3 last = position_at(leg, end) - anchor;

@@ -1,5 +1,6 @@
-// The collisions keep some records for each atom by its id, so that no sort has to move them. Every rank has room for
-// all ids, but only those of its own atoms and ghosts are up to date.
+// The collisions index some records by atom id, and not by local index, so that no sort has to move them. Every rank's
+// array spans all ids, but only the records of its own atoms and ghosts are up to date. A rank's share of the ids is
+// the consecutive range that Communicator::share_of gives it, wherever those atoms lie in space.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,7 @@
 
 namespace quadrel::md {
 
-/// The records of this rank's share of the ids, from whichever ranks own those atoms.
+/// Returns the records of this rank's share of the ids, from whichever ranks own those atoms. All ranks must call it.
 template <class Record>
 std::vector<Record> read_share(const DeviceAtoms& atoms, const device::Buffer<Record>& records) {
     std::vector<Record> all = records.read();
@@ -18,7 +19,8 @@ std::vector<Record> read_share(const DeviceAtoms& atoms, const device::Buffer<Re
     return atoms.by_id(std::move(by_place));
 }
 
-/// For atoms that are loaded anew, which gives each rank its share of the ids.
+/// Writes the records of this rank's share of the ids. Use it when the atoms are loaded anew, since loading gives each
+/// rank the atoms of that share.
 template <class Record>
 void write_share(const DeviceAtoms& atoms, const device::Buffer<Record>& records, std::vector<Record> share) {
     share.insert(share.begin(), atoms.communicator().share_of(atoms.id_count()).first, Record{});

@@ -1,5 +1,6 @@
 // Between the kick and the flight of a step, the spheres that collided in the step before repay the excess energy that
-// this made. collision/excess.kernel.h has the formulas.
+// those collisions made. ExcessAccounts launches these kernels, and md/physics/collision/excess.kernel.h has the
+// formulas.
 #pragma once
 
 #include "md/engine/collisions/paths.kernel.h"
@@ -8,18 +9,20 @@
 
 BEGIN_KERNELS
 
-// What a sphere that has just collided tells its partner. It is a copy, since both change their own state at once.
+// What a sphere that collided in the last step tells its partner. It is a copy of the sphere's state, because both
+// partners change their own state in the same launch.
 typedef struct {
     Debtor debtor;
     StoredVec3 position;
-    int64 step;  // at which it was written; a rank may still hold an old one, of a sphere that it has no ghost of
+    int64 step;  // when it was written; a rank may hold a stale offer of a sphere that it has no ghost of
     uint partner;
 } Offer;
 
-// Both arrays are by id.
+// Both arrays are indexed by atom id.
 #define REPAYMENT_PARAMETERS GLOBAL Excess *excesses, GLOBAL Offer *offers
 
-// Follows the kick, which has left each atom's force in the spare velocities.
+// Enters the new forces in the accounts, and writes an offer for each sphere that collided in the last step. This
+// follows the kick, which has left each atom's force in the spare velocities.
 KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -43,8 +46,9 @@ KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
     }
 }
 
-// A pair repays only if the collision was the last of both, so that no sphere gets two impulses at once. It must also
-// lie within `longest_line`: further apart, one sphere's rank might have no ghost of the other.
+// Repays each pair's excess by an impulse along the line of centres, or along a wall's normal. A pair repays only if
+// the collision was the last of both spheres, so that no sphere gets two impulses at once. The two must also lie within
+// `longest_line`: further apart, one sphere's rank might have no ghost of the other.
 KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL Impacts* impacts, double longest_line) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(0);

@@ -1,11 +1,12 @@
-// Which paths a sweep must redo, and from which leg on.
+// Requests to redo a path: which paths a sweep must work out again, and from which leg on. When a path changes, only
+// the contacts that the change can affect are queued.
 #pragma once
 
 #include "md/engine/collisions/encounters.kernel.h"
 
 BEGIN_KERNELS
 
-// `slot` is a sweep's place in the beat.
+// The number of a sweep within its window, counted from 1. `slot` is the sweep's index within the step attempt.
 FUNCTION uint sweep_at(Flight flight, uint slot) {
     return flight.sweeps + slot + 1;
 }
@@ -14,7 +15,8 @@ FUNCTION GLOBAL uint* queue_of(Flight flight, uint slot) {
     return flight.queues + (uint64)(slot % 2) * flight.atoms.count;
 }
 
-// The first `kept` collisions of the atom's path stand, unless another request says fewer.
+// Queues an atom for the sweep at `slot`, once however many threads ask. The first `kept` collisions of its path stand,
+// unless another request keeps fewer: the encoding lets the atomic maximum pick the latest sweep and the fewest kept.
 FUNCTION void request_redo(Flight flight, uint slot, uint atom, uint kept) {
     if (is_elsewhere(flight, atom)) return;
     const uint sweep = sweep_at(flight, slot);
@@ -27,9 +29,9 @@ FUNCTION uint legs_to_keep(Flight flight, uint slot, uint atom) {
     return 255 - flight.progress[atom].requests[slot % 2] % 256;
 }
 
-// Where two versions of a path part.
+// Where two versions of a path first differ.
 typedef struct {
-    double time;  // NO_TIME if they do not
+    double time;  // NO_TIME if the versions are the same
     uint depth;
     uint leg;
 } Change;
@@ -48,7 +50,8 @@ FUNCTION bool are_same(Leg a, Leg b) {
            (a.velocity.y == b.velocity.y) & (a.velocity.z == b.velocity.z);
 }
 
-// Takes the new legs in order, and last of all one that starts at NO_TIME.
+// Returns `change` if a difference has been found already, and otherwise compares `fresh` with the leg of `old` at
+// `index`. Call it for the new legs in order, and last of all for one that starts at NO_TIME.
 FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
     if (has_changed(change)) return change;
     Change parting = {fresh.time, fresh.depth, index};
@@ -62,7 +65,8 @@ FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
     return are_same(fresh, former) ? change : parting;
 }
 
-// A change matters to a contact that the new path meets by the end of this stretch, or that counts on meeting it there.
+// Whether a change in the path of the sphere `id` affects a segment of a contact. It does if the new path, `fresh`,
+// meets the contact by the end of the segment, or if the segment ends on that sphere no earlier than the change.
 FUNCTION bool upsets(Change change, Version fresh, uint id, Segment box_scale) {
     bool meets = ends_on(box_scale, id) & (box_scale.end.time >= change.time);
     for (uint leg = change.leg; leg < fresh.count && !meets; ++leg)
@@ -70,7 +74,7 @@ FUNCTION bool upsets(Change change, Version fresh, uint id, Segment box_scale) {
     return meets;
 }
 
-// Tells the contacts of a change in the sweep at `slot`. A whole group calls this.
+// Queues for the next sweep the contacts that a change in the sweep at `slot` affects. A whole group calls this.
 FUNCTION void spread_change(Flight flight, uint atom, Version fresh, Change change, uint slot) {
     const uint id = flight.paths[atom].id;
     FOR_EACH_IN_GROUP (index, flight.paths[atom].contact_count) {

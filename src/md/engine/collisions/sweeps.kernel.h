@@ -1,6 +1,6 @@
-// Finding the paths. Each atom works out its own against the paths that its neighbours had in the sweep before, until
-// no path changes. An event depends only on earlier ones, so each sweep puts the earliest wrong one right, and the
-// paths that remain are those of a serial run.
+// The sweeps, which find the paths by iteration. Each queued atom works out its own path against the paths that its
+// contacts had in the sweep before, until no path changes. An event depends only on earlier ones, so each sweep puts
+// the earliest wrong event right, and the paths that remain are those of a serial event-driven run.
 #pragma once
 
 #include "md/engine/collisions/encounters.kernel.h"
@@ -8,25 +8,28 @@
 
 BEGIN_KERNELS
 
-// A group redoes one path at a time. A sweep lasts as long as its longest path takes, so each thread keeps one stretch
-// of the contacts in its registers, and for all else the threads do the same.
+// A group of this many threads redoes one path at a time, because a sweep lasts as long as its slowest path takes. Each
+// thread keeps one segment of the contacts' paths in its registers and tests the atom against it. In all else the
+// threads do the same work.
 enum { SWEEP_GROUP = 32 };
 
+// Identifies a segment by the contact's entry and the leg of its path.
 typedef struct ALIGNED(8) {
     uint entry;
     uint leg;
 } SegmentName;
 
-// A group's local memory holds one of these for each thread. Only the first has counts.
+// A group's local memory holds one Note for each thread. Only the first Note's counts are used.
 typedef struct {
-    Leg bounce;  // that a thread has found on the present leg; they come in no fixed order
+    Leg bounce;  // a bounce that some thread has found on the present leg; the bounces come in no fixed order
     SegmentName name;
     uint segment_count;
-    uint bounce_count;  // on all legs so far
+    uint bounce_count;  // the bounces found on all legs so far
 } Note;
 
-// Names a stretch for each of the first threads, and returns how many there are. The path is crowded, and the names of
-// no use, unless that leaves a thread to spare.
+// Deals the segments of the atom's contacts out to the first threads of the group, one each, and returns their number.
+// Unless that leaves a thread to spare, the path is crowded: the names in `notes` are of no use, and each thread has to
+// loop over contacts instead.
 FUNCTION uint deal_segments(Flight flight, uint atom, uint sweep, LOCAL Note* notes) {
     const uint contact_count = flight.paths[atom].contact_count;
     if (thread_in_group() == 0) {
@@ -49,8 +52,8 @@ FUNCTION Segment named_segment(Flight flight, SegmentName name, uint sweep, uint
     return segment_of(flight, name.entry, version_before(flight, atom_in(name.entry), sweep), name.leg, asking_id);
 }
 
-// For a crowded path: the first that `own` meets of this thread's share of the contacts. With none, it names the atom
-// itself.
+// For a crowded path: the first segment that `own` meets among this thread's share of the contacts. If there is none,
+// the result names the atom itself.
 FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Version so_far, uint sweep) {
     Encounter first = {no_moment(), (uint)UNSHIFTED << ATOM_BITS | atom, 0};
     FOR_EACH_IN_GROUP (index, flight.paths[atom].contact_count)
@@ -59,7 +62,7 @@ FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Ver
     return name;
 }
 
-// The first of the bounces noted, or one off a wall, or no_leg().
+// The leg that starts with the earliest of the `count` bounces in `notes` and a bounce off a wall, or else no_leg().
 FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* notes, uint count) {
     Leg next = count > 0 ? notes[0].bounce : no_leg();
     for (uint place = 1; place < count; ++place) {
@@ -70,19 +73,23 @@ FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* no
     return next;
 }
 
-// If a path of `count` collisions cannot be trusted as far as `next`, from when.
+// The mark at which a path of `count` collisions must stop on its leg `last`, because the atom goes beyond the half
+// skin or because the path is full and cannot hold `next`. Returns NO_MARK if the path may go on.
 FUNCTION uint stop_before(Flight flight, Vec3 anchor, Leg last, Leg next, uint count) {
     const uint stop = half_skin_mark(flight, anchor, last, min(next.time, flight.length));
     return count == MOST_LEGS && next.time != NO_TIME ? min(stop, mark_of(flight, next.time, next.depth)) : stop;
 }
 
+// Makes the new version of a path visible to later sweeps. A change in the last sweep of a step attempt leaves the
+// window unsettled from that moment on.
 FUNCTION void publish(Flight flight, uint atom, Version fresh, Change change, uint slot) {
     flight.paths[atom].heads[fresh.index] = sweep_at(flight, slot) * 256 + fresh.count;
     if (slot == SWEEPS_IN_ATTEMPT - 1)
         atomic_min(&flight.window->unsettled, mark_of(flight, change.time, change.depth));
 }
 
-// A whole group calls this. Each turn of the loop finds the next leg.
+// Works out an atom's path again, from its first doubtful leg on. If the path changes, the atoms that this affects are
+// queued for the next sweep. A whole group calls this, and each iteration of the loop finds the next leg.
 FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) {
     const uint sweep = sweep_at(flight, slot);
     const Version old = version_before(flight, atom, sweep);
@@ -133,13 +140,14 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
     if (!has_changed(change)) return;
     if (thread_in_group() == 0) publish(flight, atom, fresh, change, slot);
 
-    // The atom itself is asked again too, since a neighbour may have changed in this very sweep.
+    // The spare thread queues the atom itself again too, since a contact's path may have changed in this very sweep.
     const bool is_spare = thread_in_group() == (is_crowded ? 0 : segment_count);
     if (is_crowded) spread_change(flight, atom, fresh, change, slot);
     if (is_spare || (has_segment && upsets(change, fresh, own.id, box_scale)))
         request_redo(flight, slot + 1, is_spare ? atom : box_scale.atom, is_spare ? change.leg : box_scale.leg);
 }
 
+// One sweep: the groups share out the atoms that are queued for `slot`.
 GROUP_KERNEL(SWEEP_GROUP)
 void sweep_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, uint slot WITH_LOCAL_MEMORY) {
     const Flight flight = FLIGHT;

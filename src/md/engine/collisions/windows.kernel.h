@@ -1,13 +1,16 @@
-// Once the paths have settled: cut the window where the first of them cannot be trusted, move the atoms there, and set
-// the clock.
+// The end of a window, once its paths have settled. find_cut finds the cut, which is the earliest moment from which
+// some path cannot be trusted. follow_paths moves the atoms to the cut, or to the window's end if there is none, and
+// close_window advances the clock. The sum of the collisions' totals, for a measurement, is here too.
 #pragma once
 
 #include "md/engine/collisions/paths.kernel.h"
 
 BEGIN_KERNELS
 
-// Among spheres that touch, a collision that never happened can echo for ever, each echo a moment later than the last.
-// All that comes before the earliest change is final, so in time the window is cut there, if that gets anywhere.
+// Whether the window may close, which it normally does when the last sweep has changed no path. But among spheres that
+// touch, a collision that never happened can echo for ever, each echo a moment later than the last. All that comes
+// before the earliest change is final, so after enough sweeps the window is cut there, provided that this makes any
+// progress.
 FUNCTION bool has_settled(Flight flight) {
     const uint unsettled = flight.window->unsettled;
     return flight.active && (unsettled == NO_MARK || (flight.sweeps >= PATIENT_SWEEPS && unsettled > 1));
@@ -17,6 +20,7 @@ FUNCTION bool ends_step(Flight flight) {
     return flight.window->cut == NO_MARK && flight.length == flight.time_left;
 }
 
+// Sets Window::cut. If time has stood still for too many step attempts, this also reports a jammed atom.
 KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const Flight flight = FLIGHT;
     if (flight.active && window->stalled_attempts >= MOST_STALLED_ATTEMPTS) {
@@ -41,6 +45,7 @@ FUNCTION Vec3 book_excess(Flight flight, uint id, Leg after, Vec3 impulse) {
     return deferred;
 }
 
+// Adds the collision that starts the leg `after` to the atom's totals and, under forces, to its account.
 FUNCTION void record_impact(Flight flight, uint atom, Sphere before, Leg after) {
     const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
     const Vec3 deferred = has_forces(flight) ? book_excess(flight, before.id, after, impulse) : vec3(0, 0, 0);
@@ -52,7 +57,8 @@ FUNCTION void record_impact(Flight flight, uint atom, Sphere before, Leg after) 
     total->count += 1;
 }
 
-// At the end of a step's flight, which may have taken several windows.
+// Applies the change of velocity that this step's collisions have deferred (see BOUNCE_IN_TWO_PARTS). It is due at the
+// end of the step's flight, which may have taken several windows.
 FUNCTION void add_deferred_velocity(Flight flight, uint atom, Sphere own) {
     const bool may_have_collided = own.leg.depth > 0 || flight.atoms.control->mid_step;
     if (!may_have_collided) return;
@@ -60,6 +66,8 @@ FUNCTION void add_deferred_velocity(Flight flight, uint atom, Sphere own) {
     flight.excesses[own.id].deferred = pack(vec3(0, 0, 0));
 }
 
+// Moves each atom along its path as far as the cut, and records the collisions on the way. The window that ends the
+// step writes the other array of positions, as any step does; earlier windows move the atoms in place.
 KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     const Flight flight = FLIGHT;
     if (!has_settled(flight)) return;
@@ -78,7 +86,8 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         if (own.leg.depth > 0) store(flight.atoms.velocities, atom, unpack(own.leg.velocity));
         if (has_forces(flight) && ends_step(flight)) add_deferred_velocity(flight, atom, own);
 
-        // A rebuild now is cheaper than a cut in the next window.
+        // Ask for a rebuild if the atom nears the half skin, or would within one more window. A rebuild at this point
+        // is cheaper than a cut in the next window.
         const Vec3 anchor = load(flight.anchors, atom);
         const Vec3 now = position_at(own.leg, end) - anchor;
         const Vec3 soon = position_at(own.leg, end + flight.length) - anchor;
@@ -86,8 +95,9 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     }
 }
 
-// Work beyond a cut is lost, and a long window makes paths change many times before they settle. So windows shrink
-// after either, and otherwise grow back. A cut at time 0 is no fault of the length.
+// The limit on the length of the next window. Work beyond a cut is lost, and a long window makes paths change many
+// times before they settle. So windows shrink after a cut or too many redone paths, and otherwise grow back. A cut at
+// time 0 is not caused by the length, and leaves the limit as it is.
 FUNCTION double next_span(Flight flight, double flown) {
     GLOBAL const Window* window = flight.window;
     if (window->cut < FIRST_TIME_MARK) return window->span;
@@ -95,11 +105,12 @@ FUNCTION double next_span(Flight flight, double flown) {
     return window->paths_redone > flight.rules.path_budget ? 0.7 * flight.length : min(1.5 * window->span, NO_TIME);
 }
 
-// Runs in one thread, at the end of every beat.
+// Advances the clock if the window has settled, and prepares the Window for the next step attempt. This runs in one
+// thread, at the end of every attempt.
 KERNEL void close_window(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     if (!is_first_thread()) return;
     const Flight flight = FLIGHT;
-    // A kick that blows up counts as a step, which stops all others.
+    // A kick that blows up counts as a step. That brings the clock to `stale_step`, which stops all further steps.
     if (control->blown_atom != NO_ATOM) control->step[0] = control->stale_step;
     if (!flight.active) return;
 
@@ -144,6 +155,8 @@ FUNCTION void add_impacts(Impacts* sum, Impacts more) {
     *sum = both;
 }
 
+// Sums the totals of this rank's own atoms into `part_count` partial sums, each in a fixed order. The host adds those
+// up.
 KERNEL void sum_impacts(ATOM_PARAMETERS, GLOBAL const Impacts* impacts, GLOBAL Impacts* parts, uint part_count) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {

@@ -18,7 +18,8 @@ kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepCon
     const std::array highest{&control.halo_wanted, &control.chunks_wanted, &control.contacts_wanted,
                              &control.ghosts_wanted};
 
-    // A rank with no atoms has not moved its clock.
+    // A number whose maximum is wanted is negated, so that one allreduce of minima does for all. The step is such a
+    // number, because a rank with no atoms has not moved its clock.
     std::vector<std::int64_t> numbers{-control.step[is_turning ? 1 : 0], control.stale_step};
     for (const std::uint32_t* field : lowest) numbers.push_back(*field);
     for (const std::uint32_t* field : highest) numbers.push_back(-std::int64_t{*field});

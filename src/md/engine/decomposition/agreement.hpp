@@ -1,4 +1,5 @@
-// What the ranks of a split system must have in common. For one rank alone, these change nothing.
+// What the ranks of a domain decomposition must agree on, so that all take the same decisions. Every rank must call
+// these functions together. On a single rank they change nothing.
 #pragma once
 
 #include "device/device.hpp"
@@ -8,13 +9,16 @@
 
 namespace quadrel::md {
 
-/// What any rank has reported holds for all. With `is_turning`, the clock has moved from step[0] to step[1].
+/// Merges the ranks' step controls in one allreduce, so that the stale lists, overflows and errors that any rank has
+/// reported hold for all. With `is_turning`, the last launch has left the step number in step[1] and not in step[0].
 kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_turning);
 
-/// The devices of all ranks as one, for a plan that suits each.
+/// The traits of all ranks' devices as those of one, for a plan that suits each: the least of every limit, with the
+/// compute units multiplied by the number of ranks.
 device::Traits common_traits(comm::Communicator& communicator, device::Traits own);
 
-/// Throws InputError, with the number that would do, if domains would be narrower than the range of the forces.
+/// Throws InputError, with the largest number of ranks that would do, if there are more ranks than atoms, or if domains
+/// would be narrower than the range of the forces or the largest hard core.
 void require_room_for_ranks(const System& system, const DistributedPositions& all_positions);
 
 }  // namespace quadrel::md

@@ -15,7 +15,7 @@ struct WeighedTile {
     std::int64_t weight;
 };
 
-/// Empty tiles do not count.
+/// The axis along which the tiles extend furthest. Empty tiles do not count.
 int longest_axis(const kernels::Grid& grid, std::span<const WeighedTile> tiles) {
     const auto extent = [&](int axis) {
         const kernels::Axis& cut = axis == 0 ? grid.x : axis == 1 ? grid.y : grid.z;
@@ -43,6 +43,7 @@ void bisect(const kernels::Grid& grid, std::span<WeighedTile> tiles, int first_r
     const int lower_ranks = ranks / 2;
     const std::int64_t total = std::transform_reduce(tiles.begin(), tiles.end(), std::int64_t{0}, std::plus(),
                                                      std::mem_fn(&WeighedTile::weight));
+    // A tile goes to the lower ranks if the middle of its weight lies within their share of the total.
     std::size_t lower = 0;
     for (std::int64_t below = 0;
          lower < tiles.size() && (2 * below + tiles[lower].weight) * ranks < 2 * total * lower_ranks; ++lower) {

@@ -12,41 +12,51 @@ namespace quadrel::md {
 
 device::Source domain_source();
 
-/// One rank's part of a system that is split over several.
+/// One rank's part of a domain decomposition: which atoms it owns, and how its ghosts are kept up to date.
 ///
 /// All ranks have the same cells and tiles. Each owns some tiles with the atoms in them, and holds ghosts of the atoms
-/// around them: exact copies, sorted in among its own. So the kernels see the system as one rank would, only with the
-/// far cells empty. Lists are full, so no force has to travel back. Atoms change hands at rebuilds.
+/// around them: exact copies, sorted in among its own atoms. So the kernels see the system as a single rank would, only
+/// with the far cells empty. Neighbour lists are full lists, so no force has to travel back. Atoms migrate to their new
+/// owners at rebuilds.
 class Domain {
 public:
-    using Arrays = std::vector<device::Buffer<double>>;  ///< laid out as kernels::Vectors
+    using Arrays = std::vector<device::Buffer<double>>;  ///< each laid out as kernels::Vectors
 
     explicit Domain(DeviceAtoms& atoms);
 
-    /// Starts over with these cells, which must outlive their use. With `sees_all`, every atom has a ghost everywhere.
+    /// Starts over with these cells, which must outlive their use here; no tile has an owner yet. With `sees_all`,
+    /// every rank has a ghost of every atom that it does not own.
     void adopt(const Cells& cells, bool sees_all);
 
     [[nodiscard]] const Decomposition& decomposition() const { return decomposition_; }
 
-    /// Takes the borders of an earlier run, if they are for these tiles and ranks.
+    /// Takes over the decomposition of an earlier run, if it is for these numbers of tiles and ranks, and otherwise
+    /// does nothing.
     void restore(const Decomposition& decomposition);
 
-    // For terms and constraints that reach beyond the halo.
+    // The ghost layer is as deep as a tile halo. `widen` adds a layer of cells, for bonded terms and constraints that
+    // reach further, and `narrow` takes all added layers away.
     void widen();
     void narrow() { decomposition_.extra_cells = 0; }
 
-    // A rebuild calls these in order, and sorts before the last.
+    // A rebuild calls these three in order, and sorts the atoms before the last. `find_owners` finds each atom's cell,
+    // and shares out the tiles if they have no owners yet, or if `may_repartition` and the load is uneven. `migrate`
+    // sends each atom to its owner and to the ranks that need a ghost of it. `link_ghosts` tells the owners where the
+    // sort has put the ghosts.
     void find_owners(bool may_repartition);
     void migrate();
     void link_ghosts();
 
+    /// This rank's tiles. The inner ones have no ghost in their tile halos, so their forces need not wait for `share`.
     [[nodiscard]] OwnTiles own_tiles() const;
 
-    /// Gives the ghosts the values of their atoms, in interludes. Work that needs no ghosts may be done `meanwhile`.
+    /// The ghost exchange: copies the values that the atoms have in `arrays` to their ghosts on other ranks. It starts
+    /// and finishes in host callbacks. `meanwhile` runs between the two, and must not need the ghosts' values.
     [[nodiscard]] device::Launch share(const Arrays& arrays, device::Launch meanwhile = {});
 
-    /// Runs a kernel with ATOM_PARAMETERS, LAYOUT_PARAMETERS, the rest, the arrivals and PACK_PARAMETERS, just before
-    /// `migrate`.
+    /// Sends other records of the atoms to wherever the atoms are about to go. Call this between `find_owners` and
+    /// `migrate`. `kernel` packs the records, and takes ATOM_PARAMETERS, LAYOUT_PARAMETERS, `rest`, the atoms' CellSlot
+    /// array and PACK_PARAMETERS.
     template <class Record>
     void send_with_atoms(SendRecvBuffers<Record>& buffers, device::Program& program, auto kernel, const auto&... rest) {
         exchanger_.exchange(buffers, [&](const auto&... packing) {
@@ -57,13 +67,14 @@ public:
 
     [[nodiscard]] Exchanger& exchanger() { return exchanger_; }
 
-    /// To the ghosts that others have of this rank's atoms.
+    /// One link for each ghost that another rank has of one of this rank's atoms.
     [[nodiscard]] const device::Buffer<kernels::GhostLink>& outward_links() const { return links_.receive_buffer; }
     [[nodiscard]] std::uint32_t outward_link_count() const { return links_.received.foreign(); }
 
 private:
     [[nodiscard]] kernels::DomainLayout layout() const;
     [[nodiscard]] device::Shape by_atom() const { return atoms_.device().shape_for_items(atoms_.size()); }
+    /// Whether the fullest rank had over 3% more atoms than the mean at the last rebuild.
     [[nodiscard]] bool is_uneven() const;
     void take_owners(std::vector<int> owners);
     void forget_neighbour_ranks();
@@ -82,11 +93,11 @@ private:
     bool sees_all_ = false;
 
     Decomposition decomposition_;
-    std::int64_t own_atoms_ = 0;  ///< at the last rebuild
+    std::int64_t own_atoms_ = 0;  ///< without ghosts, at the last rebuild
     device::Buffer<int> owners_;
     device::Buffer<char> is_private_;
     SendRecvBuffers<kernels::MigratingAtom> migrants_;
-    SendRecvBuffers<kernels::GhostLink> links_;  ///< sent by the ranks that have the ghosts
+    SendRecvBuffers<kernels::GhostLink> links_;  ///< sent by the ranks that have the ghosts to the atoms' owners
     device::Buffer<Vec3> outgoing_;
     device::Buffer<Vec3> incoming_;
 };

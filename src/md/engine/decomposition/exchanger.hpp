@@ -9,7 +9,7 @@
 
 namespace quadrel::md {
 
-/// Items that lie rank by rank. Those for this rank itself come last.
+/// The layout of a buffer whose records are grouped by rank, in the ranks' order. Those for this rank itself come last.
 struct RankCounts {
     std::vector<std::uint64_t> counts;  ///< by rank; zero for this one
     std::size_t own = 0;
@@ -17,20 +17,24 @@ struct RankCounts {
     [[nodiscard]] std::size_t foreign() const { return std::reduce(counts.begin(), counts.end()); }
 };
 
+/// The device buffers of one kind of exchange, with the counts of the last one.
 template <class Record>
 struct SendRecvBuffers {
     device::Buffer<Record> send_buffer;
     device::Buffer<Record> receive_buffer;
     RankCounts sent;
-    RankCounts received;  ///< a rank's letters to itself stay in the outbox
+    RankCounts received;  ///< a rank's records for itself stay in `send_buffer`
 };
 
-/// Carries device memory between ranks: as it lies if MPI can reach it, and else through pinned memory.
+/// Carries device memory between ranks: directly if MPI can read it (on the CPU, or with CUDA-aware MPI), and otherwise
+/// through pinned host memory.
 class Exchanger {
 public:
     Exchanger(device::Device& device, comm::Communicator& communicator);
 
-    /// Runs a kernel with PACK_PARAMETERS, which `bind` is given the arguments for, and delivers its letters.
+    /// Packs records on the device and delivers them to their ranks. `bind` takes the three arguments of
+    /// PACK_PARAMETERS and returns the launch of a packing kernel. The kernel runs twice: to count the records for each
+    /// rank, and then to write them. All ranks must call this together.
     template <class Record>
     void exchange(SendRecvBuffers<Record>& buffers, const auto& bind) {
         make_room(buffers.send_buffer, 1);
@@ -47,15 +51,18 @@ public:
         finish();
     }
 
+    /// A buffer to send from or to receive into.
     struct Load {
         device::Memory* memory;
         const RankCounts& counts_by_rank;
     };
 
-    /// Waits for the queued work, and sets the messages off. Other work may be queued before `finish`.
+    /// Waits for the device's queued work, and starts the sends and receives. Other work may be queued before `finish`,
+    /// which waits for them.
     void start(Load out, Load in, std::size_t item_bytes);
     void finish();
 
+    /// Makes `buffer` larger than `size`, and so never empty. It grows by an eighth extra, so that it seldom has to.
     template <class T>
     void make_room(device::Buffer<T>& buffer, std::size_t size) {
         if (buffer.size() <= size) device_.grow(buffer, size + size / 8 + 1);
@@ -73,7 +80,8 @@ private:
         std::size_t bytes_ = 0;
     };
 
-    /// Reads the counts, and sets each cursor to the first place of its rank.
+    /// Reads the counts that the first pass has left in the cursors, and sets each cursor to the index of its rank's
+    /// first record.
     RankCounts place_cursors();
 
     device::Device& device_;
@@ -82,7 +90,7 @@ private:
     device::Buffer<std::uint32_t> cursors_;
     PinnedBuffer outgoing_;
     PinnedBuffer incoming_;
-    device::Memory* target_ = nullptr;  ///< of `incoming_`
+    device::Memory* target_ = nullptr;  ///< where `finish` copies `incoming_` to
     std::size_t incoming_bytes_ = 0;
 };
 

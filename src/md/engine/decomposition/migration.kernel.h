@@ -1,4 +1,5 @@
-// Between the domains of a split system, for one rank. domain.hpp has the scheme.
+// The kernels of the domain decomposition. At a rebuild they weigh the tiles, migrate the atoms and link the ghosts to
+// their originals. In a step they pack and unpack the ghosts' values. domain.hpp describes the scheme.
 #pragma once
 
 #include "md/engine/decomposition/packing.kernel.h"
@@ -12,10 +13,11 @@ typedef struct {
     StoredVec3 velocity;
     Index3 image;
     uint id;
-    uint atom_class;  // as in a Tag
+    uint atom_class;  // encoded like Tag::atom_class, with the GHOST flag
 } MigratingAtom;
 
-// These two follow count_cells, which has wrapped the atoms and found their cells.
+// Counts this rank's own atoms in each tile, for load balancing. This follows count_cells, which finds the atoms'
+// cells.
 KERNEL void weigh_tiles(ATOM_PARAMETERS, Grid grid, GLOBAL const CellSlot* cell_slots, GLOBAL uint* weights) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
@@ -23,7 +25,9 @@ KERNEL void weigh_tiles(ATOM_PARAMETERS, Grid grid, GLOBAL const CellSlot* cell_
     }
 }
 
-// Also clears the counts for the sort.
+// Packs each of this rank's own atoms for its new owner and for every rank that needs a ghost of it, this rank
+// included. The old ghosts are dropped. This follows count_cells, which has left the wrapped atoms in the spare arrays.
+// It also clears the cells' counts for the sort that comes next.
 KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_counts, GLOBAL const CellSlot* cell_slots,
                        GLOBAL const Index3* spare_images, PACK_PARAMETERS(MigratingAtom)) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -33,7 +37,7 @@ KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_cou
         if (is_ghost(atoms, atom)) continue;
         FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell) {
             const uint place = neighbour_rank == layout.rank
-                                   ? atomic_add(cursors + layout.rank, 1)  // which a warp does as one
+                                   ? atomic_add(cursors + layout.rank, 1)  // a warp merges these into one atomic
                                    : atomic_add(cursors + neighbour_rank, 1);
             if (!is_filling) continue;
             const Tag tag = atoms.tags[atom];
@@ -59,7 +63,8 @@ KERNEL void unpack_migrants(ATOM_PARAMETERS, GLOBAL const MigratingAtom* migrant
     }
 }
 
-// After the sort. A cell has the same atoms in the same order on every rank that has it.
+// Packs a link for each ghost, for the owner of its atom. This follows the sort. A cell has the same atoms in the same
+// order on every rank that has it, so the cell and an index within it identify the original.
 KERNEL void pack_links(ATOM_PARAMETERS, DomainLayout layout, GLOBAL const int* owners, GLOBAL const uint* cell_starts,
                        GLOBAL const CellSlot* cell_slots, GLOBAL const SortEntry* sort_entries,
                        PACK_PARAMETERS(GhostLink)) {
@@ -73,7 +78,8 @@ KERNEL void pack_links(ATOM_PARAMETERS, DomainLayout layout, GLOBAL const int* o
     }
 }
 
-// A message has `width` vectors for each link, and these two see to the one at `column`.
+// A message has `width` vectors for each link, one from each array that is shared. pack_ghosts and unpack_ghosts handle
+// one of those arrays, `numbers`, whose vector is the one at `column`.
 KERNEL void pack_ghosts(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL const uint* cell_starts,
                         GLOBAL const GhostLink* links, uint link_count, GLOBAL StoredVec3* message, uint width,
                         uint column) {

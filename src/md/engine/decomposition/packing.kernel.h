@@ -1,29 +1,33 @@
-// What a kernel needs to send something to the ranks of a split system.
+// What a kernel needs to pack records for other ranks of a domain decomposition: the protocol of Exchanger::exchange,
+// the links between atoms and their ghosts, and a loop over the ranks that need the atoms of a cell.
 #pragma once
 
 #include "md/engine/neighbour/grid.kernel.h"
 
 BEGIN_KERNELS
 
-// A posting kernel runs twice. Each time it takes a place for each letter from the cursor of the rank that is to get
-// it. The first time that only counts them. Letters are in no fixed order, so nothing may depend on it.
+// The last parameters of a packing kernel, which runs twice. Both times it takes an index for each record from the
+// cursor of the rank that is to get the record. The first pass only counts them; the second, with `is_filling`, writes
+// them too. Records are in no fixed order, so nothing may depend on their order.
 #define PACK_PARAMETERS(Record) GLOBAL uint *cursors, GLOBAL Record *records, int is_filling
 
+// The decomposition as the kernels of one rank see it.
 typedef struct {
     Grid grid;
-    Index3 reach;  // a rank has ghosts of the atoms within so many cells of its tiles
+    Index3 reach;  // a rank has ghosts of the atoms within this many cells of its tiles
     int rank;
 } DomainLayout;
 
-// `owners` has a rank for each tile. `is_private` is by cell, and 1 once it is known that only this rank reads it.
+// `owners` has the owning rank of each tile. `is_private` is a cache with a flag for each cell, which is set once it is
+// known that no other rank needs the cell's atoms.
 #define LAYOUT_PARAMETERS DomainLayout layout, GLOBAL const int *owners, GLOBAL char *is_private
 
-// Between a ghost and its atom.
+// Ties a ghost to its original, which is atom number `in_cell` of `cell` on the owner's rank.
 typedef struct ALIGNED(16) {
     uint cell;
     uint in_cell;
-    uint ghost;  // its place
-    int rank;    // that has the ghost
+    uint ghost;  // the ghost's local index
+    int rank;    // the rank that has the ghost
 } GhostLink;
 
 FUNCTION uint original_of(GhostLink link, GLOBAL const uint* cell_starts) {
@@ -34,7 +38,7 @@ FUNCTION int owner_of(DomainLayout layout, GLOBAL const int* owners, uint cell) 
     return owners[cell / cells_in_tile(layout.grid)];
 }
 
-// Some tiles along one axis. They may run on past its end, and start again.
+// A range of tiles along one axis. It may run on past the axis's end, and wrap_tile then brings it back to the start.
 typedef struct {
     int first;
     int end;
@@ -54,12 +58,14 @@ FUNCTION int wrap_tile(Axis axis, int tile) {
 
 enum { NO_RANK = 0x7FFFFFFF };
 
+// The state of a walk over ranks in rising order: the rank to visit next, and the highest of all.
 typedef struct {
     int next;  // NO_RANK if there is none
     int last;
 } NeighbourRanks;
 
-// Of the ranks above `after` that own a tile within reach of a block of cells.
+// Looks at the ranks that own a tile within `layout.reach` of the block of cells from `low` to `high`. Returns the
+// lowest of them above `after`, and the highest.
 FUNCTION NeighbourRanks ranks_near_block(DomainLayout layout, GLOBAL const int* owners, Index3 low, Index3 high,
                                          int after) {
     const Grid grid = layout.grid;
@@ -94,7 +100,8 @@ FUNCTION int next_neighbour_rank(LAYOUT_PARAMETERS, uint cell, NeighbourRanks* n
     return neighbour_ranks->next;
 }
 
-// Visits the owner of a cell, and each rank that has ghosts of its atoms. Needs LAYOUT_PARAMETERS.
+// Visits the owner of a cell and each rank that has ghosts of its atoms, in rising order. This rank may be among them.
+// The kernel must have LAYOUT_PARAMETERS.
 #define FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell)                                                  \
     NeighbourRanks neighbour_ranks = {-1, NO_RANK};                                                    \
     for (int neighbour_rank = next_neighbour_rank(layout, owners, is_private, cell, &neighbour_ranks); \
