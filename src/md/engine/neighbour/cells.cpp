@@ -5,17 +5,18 @@
 namespace quadrel::md {
 namespace {
 
+/// The periodic shift vector for each code of a halo entry.
 std::vector<Vec3> shift_table(const kernels::Lattice& torus) {
     std::vector<Vec3> shifts(kernels::SHIFT_COUNT);
     for (std::uint32_t code = 0; code < kernels::OUT_OF_RANGE; ++code) {
         const kernels::Index3 shift = kernels::shift_in(code << kernels::ATOM_BITS);
         shifts[code] = kernels::lattice_point(torus, kernels::vec3(shift.x, shift.y, shift.z));
     }
-    shifts[kernels::OUT_OF_RANGE].x = 1e15;  // its square still fits fp32
+    shifts[kernels::OUT_OF_RANGE].x = 1e15;  // puts padding beyond every cutoff, with a square that still fits fp32
     return shifts;
 }
 
-/// One more than there are, so that the last start is the number of atoms.
+/// The number of cells plus one, so that the prefix sum ends with the number of atoms.
 std::size_t cells_to_scan(const kernels::Grid& grid) {
     return std::size_t{kernels::tile_count(grid)} * kernels::cells_in_tile(grid) + 1;
 }

@@ -9,43 +9,50 @@
 
 namespace quadrel::md {
 
+/// The source of the GPU program with the sort's kernels.
 device::Source sort_source();
 
-/// The indices of a rank's tiles.
+/// The grid indices of the tiles that a rank owns. Forces in the inner tiles can be computed while the positions of
+/// ghosts are still being exchanged.
 struct OwnTiles {
-    std::vector<std::uint32_t> inner;  ///< with no ghost in their halos
+    std::vector<std::uint32_t> inner;  ///< with no ghost in their tile halos
     std::vector<std::uint32_t> outer;
 };
 
-/// What a sort needs only while it runs.
+/// The scratch arrays of a sort, each with an element for every atom. On one rank they may borrow the memory of the
+/// neighbour lists, which are stale during a sort.
 struct SortScratch {
     static constexpr std::size_t bytes_per_atom =
         sizeof(kernels::CellSlot) + sizeof(kernels::SortEntry) + sizeof(kernels::Index3);
 
     device::Buffer<kernels::CellSlot> cell_slots;
-    device::Buffer<kernels::SortEntry> sort_entries;  ///< afterwards, each lies in the cell of the atom at its place
+    /// After a sort, entry i names an atom of the cell that holds atom i, though not always atom i itself.
+    device::Buffer<kernels::SortEntry> sort_entries;
     device::Buffer<kernels::Index3> spare_images;
 };
 
-/// Keeps the atoms sorted into the cells of a grid.
+/// The cell list. It keeps the atoms' arrays sorted by the cells of a grid, with the kernels of
+/// neighbour/sort.kernel.h, as the first part of each rebuild. Searches then find a cell's atoms through `starts()`.
 class Cells {
 public:
     Cells(const DeviceAtoms& atoms, const CellPlan& plan);
 
-    /// Call this before the first sort, and whenever the torus has changed.
+    /// Updates `shifts()` for a torus. Call this before the first sort, and whenever the torus has changed.
     void follow(const kernels::Lattice& torus) const;
 
-    /// The device memory that a grid takes, beside that of the atoms and the SortScratch.
+    /// The bytes of device memory that a grid takes, besides those of the atoms and the SortScratch.
     static double bytes_for(const kernels::Grid& grid, std::size_t atoms);
 
-    /// Call this when the number of atoms has changed, and before a sort that is to have no room but its own.
+    /// Grows the per-atom buffers, `own_room()` among them, to the atoms' capacity. Call this when the number of atoms
+    /// has changed, and before the first sort that uses `own_room()` as its scratch.
     void make_room();
     [[nodiscard]] const SortScratch& own_room() const { return own_room_; }
 
     /// The launches that open a rebuild. They sort if the lists are stale, and otherwise do nothing.
     [[nodiscard]] std::vector<device::Launch> sort(const SortScratch& room) const;
 
-    /// The one of those that finds the cells. It leaves the counts, the arrivals and the spare images.
+    /// The launch of `sort` that finds each atom's cell, which the domain decomposition also runs alone. It fills
+    /// `counts()` and the scratch's `cell_slots` and `spare_images`.
     [[nodiscard]] device::Launch count(const SortScratch& room) const;
     [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return counts_; }
 
@@ -55,7 +62,7 @@ public:
     /// Each cell's first atom, and after the last cell the number of atoms.
     [[nodiscard]] const device::Buffer<std::uint32_t>& starts() const { return starts_; }
 
-    /// The vector for each code of a halo entry.
+    /// The periodic shift vector for each code of a halo entry (see neighbour/grid.kernel.h).
     [[nodiscard]] const device::Buffer<Vec3>& shifts() const { return shifts_; }
 
 private:

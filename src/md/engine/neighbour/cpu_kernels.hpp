@@ -1,11 +1,16 @@
-// The CPU's forms of the kernels that use local memory on a GPU.
+// The CPU versions of the rebuild's kernels that use local memory on a GPU, and the layout of the CPU's neighbour
+// lists.
 //
-// A halo has the tile's own atoms first, and is cut into compact clusters of as many slots as a SIMD vector has lanes.
-// An atom's list has only later slots than its own, and a halo only half of the blocks around its tile, so a pair is
-// listed once. A list has a 32-bit word for each cluster in reach: its number above, and below a mask of the lanes that
-// are hidden from the atom. It starts with a count of the near words; the rest are the fringe, as in grid.kernel.h.
-// A tile's lists lie end to end in the chunks of its atoms. They are in the order of the slots, and so are the
-// `lengths`, which count words.
+// A tile halo has the tile's own atoms first, and is cut into compact clusters of as many slots as a SIMD vector has
+// lanes. The lists are half lists: an atom lists only slots after its own, and a halo has only half of the 26 blocks of
+// cells around its tile, so each pair is listed once.
+//
+// An atom's list has a 32-bit word for each cluster within the list radius. The upper 16 bits are the cluster's number,
+// and the lower 16 a mask of the lanes that the atom must not interact with. The list starts with the count of its near
+// words. Those follow, and the remaining words are the outer shell (`Grid::outer_shell_squared`).
+//
+// A tile's lists lie end to end in the chunks that belong to its atoms. The lists are in the order of the atoms' slots,
+// not of their local indices, and so are the `lengths`, which count words.
 #pragma once
 
 #include "md/engine/neighbour/exclusions.kernel.h"
@@ -15,7 +20,8 @@ namespace quadrel::kernels {
 
 inline constexpr uint words_in_chunk = sizeof(uint4) / sizeof(uint);
 
-/// On several ranks halos are whole, and both tiles list a pair that lies across them: no force has to be sent back.
+/// Whether a tile halo has only half of the blocks around its tile. On several ranks it has them all, and a pair that
+/// lies across two tiles is listed in both, so that no force has to be sent back to another rank.
 inline bool has_half_halos(const Atoms& atoms) {
     return atoms.system_params->is_split == 0;
 }

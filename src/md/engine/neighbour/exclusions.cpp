@@ -6,7 +6,8 @@
 namespace quadrel::md {
 namespace {
 
-/// An atom with no partners has its own id for their range.
+/// An atom with no excluded partners gets its own id as `lowest` and `highest`, which keeps the range of ids that the
+/// cluster search must check as narrow as can be.
 kernels::ExclusionRange exclusion_range_of(const Partners& partners, std::uint32_t id) {
     const auto first = static_cast<std::uint32_t>(partners.starts()[id]);
     const auto count = static_cast<std::uint32_t>(partners.starts()[id + 1] - first);

@@ -8,12 +8,12 @@
 
 namespace quadrel::md {
 
-/// The buffers behind EXCLUSION_PARAMETERS.
+/// The topology's excluded pairs on the device: the buffers behind EXCLUSION_PARAMETERS in exclusions.kernel.h.
 struct Exclusions {
     Exclusions(device::Device& device, const System& system);
 
-    device::Buffer<kernels::ExclusionRange> exclusion_ranges;
-    device::Buffer<std::uint32_t> ids;
+    device::Buffer<kernels::ExclusionRange> exclusion_ranges;  ///< by atom id; empty unless the system is molecular
+    device::Buffer<std::uint32_t> ids;                         ///< the excluded partners of one atom after another
 };
 
 }  // namespace quadrel::md

@@ -1,4 +1,5 @@
-// A prefix sum over the threads of a group.
+// A prefix sum (scan) over the threads of a GPU group, through local memory. It numbers the cells' atoms in the sort,
+// and a tile halo's slots in the neighbour search.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -8,7 +9,7 @@ typedef struct {
     uint total;
 } Prefix;
 
-// Every thread of the group must call this. `scratch` has a word for each.
+// Every thread of the group must call this, since it has barriers. `scratch` needs a word for each thread.
 FUNCTION Prefix prefix_in_group(LOCAL uint* scratch, uint value) {
     const uint thread = thread_in_group();
     uint sum = value;  // of the last `span` threads up to this one

@@ -1,7 +1,13 @@
-// How a search on a GPU starts: a group lists its tile's halo, and stages it.
+// The first part of both neighbour searches on a GPU (atom_list/search.gpu.h and cluster_list/search.gpu.h). A group of
+// threads numbers the slots of its tile's halo, and stages the halo: copies its positions to local memory.
+// neighbour/grid.kernel.h defines tiles, halos and slots.
 //
-// Defines: STAGED, whether a halo fits in local memory; MOLECULAR, as World::molecular; CLUSTER_LISTS, whether the
-// lists are those of cluster_list/i_clusters.kernel.h; FOLDED, as Grid::folded; HALF_LISTS, as in TilePlan.
+// Defines, all set from the TilePlan:
+// - STAGED: a halo fits in local memory. If not, positions are read from device memory at each use.
+// - MOLECULAR: the system is molecular, and so may have exclusions.
+// - CLUSTER_LISTS: the lists are those of cluster_list/i_clusters.kernel.h, and not atom lists.
+// - HALF_LISTS: the cluster lists have each pair once.
+// - FOLDED: the torus differs from the box (`Grid::folded`).
 #pragma once
 
 #include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
@@ -9,14 +15,17 @@
 #include "md/engine/neighbour/group_prefix.gpu.h"
 #include "md/engine/neighbour/lists.kernel.h"
 
-// A halo starts with padding for each column of atom_list/list_writer.gpu.h.
+// A halo starts with slots of padding, which are beyond every cutoff: one for each column of an atom list (see
+// atom_list/list_writer.gpu.h). Slot 0 is therefore never a real atom.
 enum { PADDING_SLOTS = 8 };
 
+// Words of local scratch for each thread: for the prefix sum, and with cluster lists also for `Ring::waiting`.
 enum { SCRATCH_EACH = CLUSTER_LISTS ? WAITING_EACH * sizeof(ushort) / sizeof(uint) : 1 };
 
+// A possible neighbour: a slot's position relative to the tile's centre.
 typedef struct ALIGNED(16) {
     float x, y, z;
-    float square;  // x^2 + y^2 + z^2, which makes a distance three multiply-adds
+    float square;  // x^2 + y^2 + z^2, so that |a - b|^2 = a^2 + b^2 - 2 a.b takes three multiply-adds
 } Candidate;
 
 FUNCTION Candidate candidate_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
@@ -26,18 +35,20 @@ FUNCTION Candidate candidate_for(Atoms atoms, Lists lists, Tile tile, uint entry
     return candidate;
 }
 
-// An atom's id, doubled, plus one if it is a bare charge.
+// An atom's filter tag, which is what the search needs besides its position: twice its id, for the test of exclusions,
+// plus one if the lists are cluster lists and the atom is Coulomb-only.
 FUNCTION uint filter_tag_for(Atoms atoms, uint entry) {
     return 2 * atoms.tags[atom_in(entry)].id + (CLUSTER_LISTS ? class_of(atoms, atom_in(entry)).is_coulomb_only : 0);
 }
 
+// A tile halo as a group holds it during the search.
 typedef struct {
-    Tile tile;  // with no atoms if the halo has overflowed
-    GLOBAL uint* entries;
+    Tile tile;                    // its `atom_count` is zero if the halo has overflowed, so no lists are made
+    GLOBAL uint* entries;         // by slot
     LOCAL Candidate* candidates;  // by slot, if STAGED
-    LOCAL uint* filter_tags;      // likewise, if also MOLECULAR
+    LOCAL uint* filter_tags;      // by slot, if STAGED and MOLECULAR
     LOCAL uint* scratch;          // SCRATCH_EACH words for each thread
-    LOCAL uint* first_slots;      // by cell, and one past the last
+    LOCAL uint* first_slots;      // the first slot of each cell of the halo, and lastly the halo's size
 } Halo;
 
 FUNCTION Candidate candidate_in(Atoms atoms, Lists lists, Halo halo, uint slot) {
@@ -48,7 +59,7 @@ FUNCTION uint filter_tag_in(Atoms atoms, Halo halo, uint slot) {
     return STAGED ? halo.filter_tags[slot] : filter_tag_for(atoms, halo.entries[slot]);
 }
 
-// In cells from the halo's corner.
+// A position in cell widths from the halo's low corner, so that its integer parts are the coordinates of its cell.
 typedef struct {
     float x, y, z;
 } Spot;
@@ -58,7 +69,7 @@ FUNCTION float along_halo(Axis axis, StoredVec3 to_periods, float x, float y, fl
     return periods * (float)cells_along(axis) + 0.5F * (float)halo_width(axis);
 }
 
-// From the tile's centre.
+// Converts a position relative to the tile's centre to a Spot.
 FUNCTION Spot spot_in_halo(Atoms atoms, Grid grid, float x, float y, float z) {
     GLOBAL const Lattice* torus = &atoms.system_params->periods;
     const Spot spot = {along_halo(grid.x, torus->to_a, x, y, z), along_halo(grid.y, torus->to_b, x, y, z),
@@ -66,7 +77,7 @@ FUNCTION Spot spot_in_halo(Atoms atoms, Grid grid, float x, float y, float z) {
     return spot;
 }
 
-// Between a row and the coordinates from `low` to `high`.
+// The gap along y or z, in cell widths, between a row of cells and the coordinates from `low` to `high`.
 FUNCTION float gap_to_row(float low, float high, int row) {
     return max(0.0F, max((float)row - high, low - (float)(row + 1)));
 }
@@ -80,7 +91,7 @@ FUNCTION int first_cell_of_row(Grid grid, int row, int layer) {
     return (layer * halo_width(grid.y) + row) * halo_width(grid.x);
 }
 
-// Those of a row that may be within `reach` cells of the coordinates from `low` to `high`.
+// The slots of a row of cells that may be within `reach` cell widths of the x coordinates from `low` to `high`.
 FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low, float high, float reach) {
     const int first_cell = first_cell_of_row(grid, row, layer);
     const Slots slots = {halo.first_slots[first_cell + max((int)(low - reach), 0)],
@@ -88,14 +99,16 @@ FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low,
     return slots;
 }
 
+// The entries that one cell adds to the halo. Half lists need none from the layers below the tile.
 FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint cell) {
     const CellEntries none = {0, 0};
     const bool is_below = HALF_LISTS && cell < first_cell_of_row(grid, 0, grid.z.reach_cells);
     return is_below ? none : halo_cell(grid, cell_starts, tile, cell);
 }
 
-// Every thread of the group must call this. `memory` takes the candidates, then their badges, then the scratch,
-// then `first_slots`.
+// Makes the Tile and the halo entries of this group's tile, and stages the halo. Every thread of the group must call
+// this. `memory` holds the candidates, then their filter tags, then the scratch, then `first_slots`;
+// `TilePlan::search_bytes` must agree with that layout.
 FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint* cell_starts, LOCAL uint4* memory) {
     Tile tile = make_tile(atoms, grid, cell_starts, lists.tiles[group_index()].index);
     LOCAL uint* filter_tags = (LOCAL uint*)(memory + (STAGED ? grid.halo_capacity : 0));
@@ -135,7 +148,7 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
         const uint entry = halo.entries[staged];
         if (STAGED) halo.candidates[staged] = candidate_for(atoms, lists, tile, entry);
         if (STAGED && MOLECULAR) halo.filter_tags[staged] = filter_tag_for(atoms, entry);
-        // An atom's length holds its own slot until its list is made.
+        // Until an atom's list is made, `lengths` holds the atom's own slot, which `list_atom` must leave out.
         if (!CLUSTER_LISTS && entry - entry_of_own(tile.first_atom) < tile.atom_count)
             lists.lengths[atom_in(entry)] = (ushort)staged;
     }

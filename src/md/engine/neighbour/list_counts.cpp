@@ -8,6 +8,7 @@
 namespace quadrel::md {
 namespace {
 
+/// The bytes that one entry of a neighbour list takes, and the pairs that a pair kernel evaluates for it.
 struct EntrySize {
     std::size_t bytes;
     std::size_t pairs;

@@ -1,4 +1,4 @@
-// Counts the pairs and bytes of each kind of list, for the profiler.
+// Counts the pairs and bytes in each kind of neighbour list, for the profiler's work counts.
 #pragma once
 
 #include "md/engine/core/work_counts.hpp"
@@ -7,7 +7,8 @@
 
 namespace quadrel::md {
 
-/// The tiles and lengths of `lists` must be on the host. Its chunks are read only if the device is the CPU.
+/// Adds the lists' sizes to `work_counts`. `lists.tiles` and `lists.lengths` must point to host memory. `lists.chunks`
+/// is read only if the device is the CPU.
 void count_lists_in(WorkCounts& work_counts, const TilePlan& plan, const device::Traits& device,
                     const kernels::Lists& lists);
 

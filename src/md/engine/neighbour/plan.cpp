@@ -1,3 +1,6 @@
+// The planner tries many ways to cut the torus into tiles and cells, estimates the cost of a step for each, and keeps
+// the cheapest. The cases that comments name (lj1m, dhfr and so on) are the benchmarks listed in docs/commands.md.
+
 #include "md/engine/neighbour/plan.hpp"
 
 #include <algorithm>
@@ -11,18 +14,20 @@
 namespace quadrel::md {
 namespace {
 
-constexpr std::size_t most_slots = 65520;  // 16 bits, in whole clusters
-constexpr int narrow_bits = 12;
-constexpr std::size_t line_chunks = 8;      // a word for each thread of a team
-constexpr double widest_skin = 0.45;        // in cutoffs
-constexpr double outer_shell_depth = 0.15;  // in skins; dhfr-rf is as fast with 0.05, and 2% slower with 0.5
-constexpr double i_cluster_radius = 0.41;   // what a bunch adds to the reach, over the mean edge of its box
+constexpr std::size_t most_slots = 65520;  // the most that 16 bits can number, in whole clusters of 16
+constexpr int narrow_bits = 12;            // bits for a slot in an atom list, if the halo is small enough
+constexpr std::size_t line_chunks = 8;     // chunks of a cluster list that hold a word for each lane of a warp
+constexpr double widest_skin = 0.45;       // in cutoffs
+/// How far beyond the cutoff the outer shell starts, in skins. dhfr-rf is as fast with 0.05, and 2% slower with 0.5.
+constexpr double outer_shell_depth = 0.15;
+/// What an i-cluster's extent adds to the effective list radius, as a fraction of the mean edge of its bounding box.
+constexpr double i_cluster_radius = 0.41;
 
-/// What suits a kind of device. bench/tune.cpp measures the alternatives.
+/// The skin and the sizes of tiles and cells that suit a kind of device. bench/tune.cpp measures the alternatives.
 struct Preferences {
     double skin;           ///< in mean distances between atoms
-    double tile_atoms;     ///< the most in a tile
-    double atoms_in_cube;  ///< a row of cells is about as thick as a cube of this many
+    double tile_atoms;     ///< the most atoms in a tile
+    double atoms_in_cube;  ///< a row of cells is about as thick as a cube that holds this many atoms
     double atoms_in_cell;  ///< sets a cell's length along the row
 };
 
@@ -34,7 +39,8 @@ bool has_dense_molecules(const PlanRequest& request) {
     return request.molecular && atoms_within(request.range, request.torus.density) > 120;
 }
 
-/// A bunch's list is longer than an atom's by a shell, which counts for little only if the cutoff is long.
+/// Whether to use cluster lists. An i-cluster's list covers a larger sphere than one atom's would, and the extra shell
+/// is a small part of the list only if many atoms are within the cutoff.
 bool suits_cluster_lists(const PlanRequest& request) {
     return request.molecular && !request.device.is_host &&
            request.tuning.has_cluster_lists.value_or(request.device.warp_size > 1 && has_dense_molecules(request));
@@ -43,18 +49,18 @@ bool suits_cluster_lists(const PlanRequest& request) {
 Preferences preferences_for(const PlanRequest& request) {
     const device::Traits& device = request.device;
     const Tuning& tuning = request.tuning;
-    // On an H100, with skins of 0.36 and 0.45, lj1m in mixed takes 211 and 210 us, and lj64k 16.7 and 16.5. Tiles of
-    // 320 or 1024 atoms cost lj1m 2% more. On the CPU both hardly matter. A GPU thread scans rows, which are best thin.
-    // The CPU cuts them into clusters, which are best compact.
+    // On an H100, with skins of 0.36 and 0.45, a step of lj1m in mixed precision takes 211 and 210 us, and one of lj64k
+    // 16.7 and 16.5. Tiles of 320 or 1024 atoms cost lj1m 2% more. On the CPU, skin and tile size hardly matter. A GPU
+    // thread scans rows of cells, which are best thin. The CPU cuts them into clusters, which are best compact.
     Preferences chosen = device.is_host ? Preferences{0.45, 4000, 12, 3} : Preferences{0.45, 512, 3, 1.3};
 
-    // In fp64 a pair costs more against a rebuild, unless the system is so small that launches count. On an H100, lj1m
-    // takes 256 us with skins of 0.28 and 0.35 alike.
+    // In fp64 a pair costs more relative to a rebuild, so a thinner skin pays, unless the system is so small that the
+    // overhead of launches counts. On an H100, a step of lj1m takes 256 us with skins of 0.28 and 0.35 alike.
     const bool is_large = request.atoms > 2048 * device.compute_units;
     if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
 
-    // On an H200, dhfr-rf takes 43.7, 42.1 and 43.4 us with 0.6, 0.76 and 1. dhfr27 and fp64 are as flat,
-    // and so is dhfr on Zen 5.
+    // Dense molecules take a wider skin. On an H200, a step of dhfr-rf takes 43.7, 42.1 and 43.4 us with skins of 0.6,
+    // 0.76 and 1. The optimum is as flat for dhfr27, in fp64, and for dhfr on Zen 5.
     if (suits_cluster_lists(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
@@ -65,7 +71,8 @@ double radius_about_first(const DistributedPositions& all_positions) {
     return all_positions.largest([first = all_positions.first()](Vec3 position) { return norm(position - first); });
 }
 
-/// A bound on the largest eigenvalue of the cosines between the faces' normals (Gershgorin's).
+/// The value of `Grid::slant`: Gershgorin's bound on the largest eigenvalue of the matrix of cosines between the
+/// normals of the cell's faces.
 double slant_of(const Box& cell) {
     Mat3 normals = reciprocal(cell.vectors);
     for (Vec3& normal : normals) normal = normal / norm(normal);
@@ -90,12 +97,12 @@ kernels::Axis make_axis(double width, int tiles, int tile_cells, double reach, i
             static_cast<float>(1 / cell_width)};
 }
 
-/// The ways to cut one axis into tiles, with `cells_in_reach` cells or fewer across the reach.
+/// The candidate ways to cut one axis into tiles, with `cells_in_reach` cells or fewer across the list radius `reach`.
 std::vector<kernels::Axis> cuts_of(double width, int folds, double reach, int cells_in_reach) {
-    constexpr int widest_tile = 12;  // in reaches; fp32 coordinates get coarser as tiles grow
+    constexpr int widest_tile = 12;  // in list radii; fp32 coordinates get coarser as tiles grow
     const double most_cells = std::floor(width * cells_in_reach / reach);
 
-    // Every small count, to fit the device; and the counts that make the cells as thin as may be.
+    // Try every small number of tiles, to fit the device's compute units, and the numbers that make cells thinnest.
     std::set<int> counts;
     for (int tiles = 1; tiles <= 16; ++tiles) counts.insert(tiles);
     for (int cells = 1; cells <= widest_tile * cells_in_reach; ++cells)
@@ -105,7 +112,7 @@ std::vector<kernels::Axis> cuts_of(double width, int folds, double reach, int ce
     for (const int tiles : counts) {
         if (tiles < 1 || tiles > most_cells || width / tiles > widest_tile * reach) continue;
         const auto tile_cells = static_cast<int>(most_cells / tiles);
-        if (most_cells * tile_cells > std::numeric_limits<int>::max()) continue;  // beyond a Divisor
+        if (most_cells * tile_cells > std::numeric_limits<int>::max()) continue;  // a Divisor would be inexact
         cuts.push_back(make_axis(width, tiles, tile_cells, reach, folds));
     }
     return cuts;
@@ -115,11 +122,12 @@ std::size_t round_up(double value, std::size_t step) {
     return static_cast<std::size_t>(std::ceil(value / static_cast<double>(step))) * step;
 }
 
-/// The slots that a halo should be able to grow to.
+/// The slots that a tile halo should be able to grow to without a new plan.
 std::size_t wanted_room(const kernels::Grid& grid) {
     return round_up(1.1 * grid.halo_capacity, 16);
 }
 
+/// Finds the cheapest TilePlan for a request, either with half cluster lists or without.
 class Planner {
 public:
     Planner(const PlanRequest& request, bool has_half_lists)
@@ -169,17 +177,19 @@ public:
     }
 
 private:
-    /// From one in mean distances between atoms.
+    /// Converts a skin in mean distances between atoms to a length, limited to what the torus is fitted for.
     [[nodiscard]] double skin_of(double distances) const {
         return std::min(distances / std::cbrt(density_), 0.99 * widest_skin * request_.range);
     }
 
+    /// Whether all tiles run at once, each on a compute unit of its own.
     [[nodiscard]] bool is_one_wave(const kernels::Grid& grid) const {
         return kernels::tile_count(grid) <= request_.device.compute_units;
     }
 
-    /// In a small system a rebuild costs much and more fringe little, so halved lists take the room that a halo's whole
-    /// cells leave. On an H100 that is 4% of dhfr. It would cost 90,000 atoms of water 2%.
+    /// The final skin. In a small system a rebuild costs much and a thicker outer shell little, so half lists widen the
+    /// skin as far as the tile halo's whole cells allow. On an H100 that saves 4% of dhfr's time. It would cost 90,000
+    /// atoms of water 2%.
     [[nodiscard]] double skin_for(const kernels::Grid& grid) const {
         if (!has_half_lists_ || !is_one_wave(grid) || request_.tuning.skin) return skin_;
         const auto room = [&](kernels::Axis axis) {
@@ -188,22 +198,25 @@ private:
         return std::max(skin_, std::min({room(grid.x), room(grid.y), room(grid.z), skin_of(1)}));
     }
 
-    /// In a whole list. A bunch fills a stretch of a row of cells, so it is more compact in thin rows.
+    /// The expected number of neighbours in a full list. An i-cluster's atoms fill a segment of a row of cells, so the
+    /// segment's length and the row's cross-section give the i-cluster's extent.
     [[nodiscard]] double neighbours_in(const kernels::Grid& grid, double reach) const {
         const double length = int{kernels::I_CLUSTER_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
         const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
         return atoms_within(reach + (has_cluster_lists_ ? i_cluster_radius * mean_edge : 0), density_);
     }
 
-    /// In a long queue of tiles, two groups on a compute unit hide each other's start and end: 4% of dhfr27 on an H200.
+    /// Whether two groups are to share a compute unit. In a long queue of tiles, each then hides the latency of the
+    /// other's start and end, which saves 4% of dhfr27's time on an H200.
     [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
         const std::size_t stage_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
         return has_cluster_lists_ && !request_.arithmetic.double_precision &&
                request_.atoms > 512 * request_.device.compute_units && 2 * stage_bytes < local_bytes_;
     }
 
-    /// A group that has a compute unit for the whole step leaves room for PME's launches: on an H200, dhfr takes 65, 57
-    /// and 61 us with 16, 20 and 24 teams, and dhfr-rf 44 and 42 with 24 and 32.
+    /// Sets the group sizes for cluster lists. A group that holds a compute unit for the whole step takes fewer warps
+    /// if PME's launches have to run beside it. On an H200, a step of dhfr takes 65, 57 and 61 us with 16, 20 and 24
+    /// warps, and one of dhfr-rf, which has no PME, 44 and 42 us with 24 and 32.
     void choose_warps(TilePlan& plan) const {
         const auto threads_for = [&](std::size_t warps) {
             return std::min(request_.device.max_group_size, warps * plan.warp_size);
@@ -212,11 +225,12 @@ private:
         const bool leaves_room = request_.has_mesh && is_one_wave(plan.grid);
         plan.group_size = threads_for(takes_half ? 16 : leaves_room ? 20 : 32);
 
-        // Two groups of a search on a unit are 1.5% of dhfr27.
+        // With 16 warps, two groups of the search share a compute unit, which saves 1.5% of dhfr27's time.
         plan.search_group_size = threads_for(is_one_wave(plan.grid) ? 32 : 16);
     }
 
-    /// Sizes the group and the halo for the plan's axes. Returns the time of a step, in pair evaluations.
+    /// Sizes the groups and the tile halo for the plan's axes. Returns the estimated time of a step, in units of one
+    /// pair evaluation, or infinity if the halo does not fit.
     double size_up(TilePlan& plan) const {
         kernels::Grid& grid = plan.grid;
         const double tile_volume = cell_.volume() / grid.x.tiles / grid.y.tiles / grid.z.tiles;
@@ -225,7 +239,8 @@ private:
         if (has_half_lists_)
             plan.halo_volume *= 1 - static_cast<double>(grid.z.reach_cells) / kernels::halo_width(grid.z);
         const double slots = density_ * plan.halo_volume;
-        const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);  // of a liquid's count, three sigma or so
+        // The number of atoms in a tile of a liquid fluctuates. This allows for about three standard deviations.
+        const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);
         plan.group_size =
             round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
         plan.search_group_size = plan.group_size;
@@ -252,7 +267,7 @@ private:
         const double per_atom =
             (neighbours_in(grid, reach_) * (has_half_lists_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
         const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
-        const double per_slot = has_half_lists_ ? 11 : 4;  // to stage it, and to hand in its reaction
+        const double per_slot = has_half_lists_ ? 11 : 4;  // to load the slot, and to add up its j-force
         const double per_tile =
             static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + per_slot * slots + 2000;
         const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
@@ -260,22 +275,26 @@ private:
         return (shares_unit(plan) ? 0.85 : 1) * per_tile * waves;
     }
 
+    /// Completes the chosen plan with the torus, the radii, the half skin and a first guess at the lists' capacity.
     void describe_geometry(TilePlan& plan) const {
         kernels::Grid& grid = plan.grid;
         const Mat3& periods = plan.torus = cell_.vectors;
         grid.slant = static_cast<float>(slant_of(cell_));
         grid.folded = request_.torus.is_folded() ? 1 : 0;
-        // Neighbours; on the CPU, a hopeful guess.
+        // The neighbours that one chunk holds. On the CPU that depends on how full the clusters are, so 16 is a guess.
         const double per_chunk = request_.device.is_host ? 16 : has_cluster_lists_ ? int{kernels::WORDS_IN_CHUNK} : 8;
         const bool is_by_atom = !request_.device.is_host && !has_cluster_lists_;
         const double skin = skin_for(grid);
         const double neighbours = neighbours_in(grid, request_.range + skin);
         const double longest =
             is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (has_half_lists_ ? 0.9 : 1.2) * neighbours + 9;
-        grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));  // a GPU reads two ahead
+        // The atom-list pair kernel loads two chunks before it looks at the list's length, so there are at least two.
+        grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));
         if (has_cluster_lists_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
 
-        // Searches and leashes are in fp32. Both margins are well above its round-off within a halo.
+        // The search and the half-skin check are in fp32, so the list radius gets a margin added and the half skin one
+        // taken off. Both margins are well above the round-off at `radius`, the furthest that a listed atom lies from
+        // its tile's centre.
         const double range = request_.range;
         const double radius =
             range + skin +
@@ -283,7 +302,7 @@ private:
         grid.reach_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
         plan.half_skin = std::max(0.0, skin / 2 - 2e-6 * radius);
 
-        // Short lists have no fringe: it would cost a melt of FENE beads 3% on Zen 5.
+        // Short lists have next to no outer shell, since one would cost a melt of FENE beads 3% on Zen 5.
         const double depth = atoms_within(range, density_) > 30 ? outer_shell_depth : 1;
         grid.outer_shell_squared = static_cast<float>(std::pow(range + depth * skin, 2));
         grid.range_squared = static_cast<float>(1.0001 * range * range);  // above the round-off of any cutoff
@@ -327,12 +346,12 @@ Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions,
     const double extent = radius_about_first(all_positions);
     const double widest = 0.99 * box.narrowest_period();
 
-    // Points that only meet walls have no size, and any cells will do that share them out.
+    // Particles that collide only with walls have no diameter, so any cell size will do that spreads them over cells.
     const double spacing = extent > 0 ? extent / std::sqrt(static_cast<double>(all_positions.size)) : 1;
     Torus torus =
         fit_torus(box, all_positions, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
 
-    // In a thin gas, a longer reach makes for longer windows at no cost in contacts.
+    // In a thin gas, a longer list radius allows longer collision windows, and adds next to no contacts.
     const auto atoms_in_reach = [](const Torus& of) { return of.density * std::pow(of.reach, 3); };
     while (largest_diameter > 0 && atoms_in_reach(torus) < 1.5 && 3 * torus.reach < std::min(widest, extent)) {
         const Torus wider = fit_torus(box, all_positions, 3 * torus.reach);
@@ -345,12 +364,14 @@ Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions,
 CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split) {
     const double skin = std::min(0.5 / std::cbrt(torus.density), torus.reach - largest_diameter);
     const double reach = largest_diameter + skin;
-    // A cell is about as wide as the reach, or where small spheres fill the gaps of large ones, holds a few of those.
+    // A cell is about as wide as the list radius. Where small spheres fill the gaps between large ones, a cell is
+    // narrower, and holds about eight spheres.
     const double cell_width = std::min(reach, std::cbrt(8 / torus.density));
     const auto axis = [&](std::size_t index) {
         const double width = torus.cell().widths()[index];
         const int cells = std::max(1, static_cast<int>(width / cell_width));
-        // A row is one tile, within the range of a Divisor; but domains are cut between tiles.
+        // A whole row of cells along x is one tile, unless it is too long for a Divisor. Domains are cut between tiles,
+        // so on several ranks a row is divided into tiles of up to 16 cells.
         const int tiles = index != 0 || cells >= 40000 ? cells : is_split ? (cells + 15) / 16 : 1;
         return make_axis(width, tiles, cells / tiles, reach, torus.folds[index]);
     };

@@ -1,3 +1,5 @@
+// The planner of the neighbour search. From the atoms' positions and the device's traits it chooses the torus, the
+// skin, the cells and tiles (neighbour/grid.kernel.h), the kind of neighbour list and the sizes of launches.
 #pragma once
 
 #include <optional>
@@ -12,62 +14,70 @@
 
 namespace quadrel::md {
 
+/// The grid of cells that atoms are sorted into. Collisions and domain decomposition need one even with no tiles.
 struct CellPlan {
     kernels::Grid grid{};  ///< with a first guess at the capacities
-    Mat3 torus{};
-    double half_skin = 0;  ///< lists hold until an atom has moved this far: half the skin
+    Mat3 torus{};          ///< the three periods of the torus
+    double half_skin = 0;  ///< the lists hold until an atom is this far from its anchor
 };
 
-/// The shape of the cells and tiles for one system on one device. It follows from the torus and the device's
-/// traits alone, never from a timing, since it sets the order of sums.
+/// The cells, tiles and neighbour lists for one system on one device. The plan sets the order of floating-point sums,
+/// so for reproducibility it follows from the PlanRequest alone, and never from a timing.
 struct TilePlan : CellPlan {
-    std::size_t group_size = 0;
-    std::size_t search_group_size = 0;
+    std::size_t group_size = 0;         ///< threads in a group of the pair kernels
+    std::size_t search_group_size = 0;  ///< threads in a group of `list_neighbours`
     std::size_t warp_size = 1;
-    int slot_bits = 16;   ///< in an atom's list on a GPU; 12 where halos are small enough
-    bool staged = false;  ///< whether halos go to local memory
+    int slot_bits = 16;   ///< bits for a slot in a GPU's atom list; 12 where halos are small enough
+    bool staged = false;  ///< whether tile halos are copied to local memory, or read from device memory
     bool molecular = false;
     bool has_cluster_lists = false;  ///< whether the lists are those of cluster_list/i_clusters.kernel.h
-    bool has_half_lists = false;     ///< whether those have each pair once; see core/fixed_point_forces.kernel.h
+    bool has_half_lists = false;  ///< whether cluster lists have each pair once; see core/fixed_point_forces.kernel.h
 
-    double halo_volume = 0;
+    double halo_volume = 0;            ///< of one tile halo; turns the size of an overflowing halo into a density
     std::size_t halo_limit = 0;        ///< a halo may grow to this many slots; more needs another plan
-    std::size_t halo_force_bytes = 0;  ///< for each slot of each tile, on the CPU; see pair/halo_forces.hpp
+    std::size_t halo_force_bytes = 0;  ///< for each halo slot on the CPU; see forces/pair/halo_forces.hpp
 
     /// Raises the capacities to what an overflow asked for, and a little more.
     void make_room(std::size_t halo_slots, std::size_t chunks);
 
-    /// What `list_neighbours` stages for a slot.
+    /// The bytes of local memory that `list_neighbours` needs for each slot of a staged halo.
     [[nodiscard]] std::size_t candidate_bytes() const;
 
-    /// The local memory of `list_neighbours`.
+    /// The bytes of local memory that one group of `list_neighbours` needs in all.
     [[nodiscard]] std::size_t search_bytes() const;
 
-    /// What the pair kernels keep in local memory for a slot.
+    /// The bytes of local memory that the pair kernels need for each slot: the atom, and with half lists its j-force.
     [[nodiscard]] std::size_t slot_bytes(const PairArithmetic& arithmetic) const;
 
-    [[nodiscard]] std::size_t chunk_bytes() const { return static_cast<std::size_t>(slot_bits); }  ///< of 8 slots
+    /// The bytes in one chunk of an atom list, which is 8 slots of `slot_bits` bits each.
+    [[nodiscard]] std::size_t chunk_bytes() const { return static_cast<std::size_t>(slot_bits); }
 };
 
+/// Everything that a TilePlan depends on.
 struct PlanRequest {
     const device::Traits& device;
     const Tuning& tuning;
     const PairArithmetic& arithmetic;
     const Torus& torus;
-    double range;  ///< the longest cutoff, or a diameter if that is longer
-    std::size_t atoms;
+    double range;       ///< the longest cutoff, or a diameter if that is longer
+    std::size_t atoms;  ///< on all ranks together
     bool molecular;
-    bool has_mesh;
-    bool may_halve;  ///< whether reactions have a unit, and no other rank to go to
+    bool has_mesh;   ///< whether PME's launches run beside the pair kernel
+    bool may_halve;  ///< whether half lists are allowed: j-forces have a fixed-point unit, and there is one rank
 };
 
-/// No torus if lists are of no use: nothing acts, or every pair is in range.
+/// The torus for pair forces with cutoff `range` and the widest skin. The result is empty (its `reach` is zero) where
+/// neighbour lists are of no use: there is no cutoff that fp32 can hold, or the system is open and all its atoms are
+/// within `range` of the first.
 Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions, double range);
 
-/// Nothing if the torus is not fitted for this range, or a halo would outgrow 16-bit slots.
+/// The plan with the least estimated cost. There is none if the torus is not fitted for this range, or if no tile halo
+/// is small enough for 16-bit slots and for the search's local memory.
 std::optional<TilePlan> plan_tiles(const PlanRequest& request);
 
-// For collisions or domains, where pair forces need no tiles. The diameter may be zero.
+// These two plan cells without tile halos or pair lists, for collisions or domain decomposition in a system whose pair
+// forces use no tiles. `largest_diameter` is that of the hard spheres, and may be zero. `is_split` says whether there
+// are several ranks.
 Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, double largest_diameter);
 CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split);
 

@@ -1,3 +1,6 @@
+// The CPU version of neighbour/scan.gpu.h: the prefix sum that turns the cells' counts into their starts. Each OpenMP
+// thread takes one span of the cells, so both kernels must run with the same number of threads.
+
 #include <numeric>
 #include <span>
 
@@ -6,7 +9,7 @@
 namespace quadrel::kernels {
 namespace {
 
-/// The calling thread's cells.
+/// The calling thread's span of cells: the first, and one past the last.
 std::pair<std::size_t, std::size_t> own_span(std::size_t cell_count) {
     const std::size_t thread = omp_get_thread_num();
     const std::size_t threads = omp_get_num_threads();

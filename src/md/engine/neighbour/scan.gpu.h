@@ -1,4 +1,6 @@
-// Prefix sums on a GPU. Each group takes one span of the cells, first to add it up and then to number it.
+// The exclusive prefix sum (scan) that turns the number of atoms in each cell into the cell's first atom, for the sort
+// of neighbour/sort.kernel.h on a GPU. Each group takes one span of the cells. sum_spans adds up each span, and
+// start_cells then numbers each span's cells, starting from the total of the spans before it.
 #pragma once
 
 #include "md/engine/neighbour/grid.kernel.h"
@@ -31,7 +33,7 @@ void sum_spans(GLOBAL const StepControl* control, GLOBAL const uint* cell_counts
     if (thread_in_group() == 0) span_sums[group_index()] = span.total;
 }
 
-// Also clears the counts for the next rebuild.
+// Writes `cell_starts`, and clears `cell_counts` for the next rebuild.
 GROUP_KERNEL(1024)
 void start_cells(GLOBAL const StepControl* control, GLOBAL uint* cell_counts, uint cell_count,
                  GLOBAL const uint* span_sums, GLOBAL uint* cell_starts WITH_LOCAL_MEMORY) {

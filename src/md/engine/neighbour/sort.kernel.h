@@ -1,5 +1,8 @@
-// A counting sort of the atoms by cell and then by id. Between count_cells and assign_cell_slots, neighbour/scan.gpu.h
-// turns the counts into `cell_starts`. Atoms reach a cell in any order, but the result does not depend on it.
+// The spatial sort that starts each rebuild of the neighbour lists: a counting sort of the atoms by cell and then by
+// id. `Cells::sort` launches count_cells, a prefix sum that turns the counts into `cell_starts` (neighbour/scan.gpu.h
+// or neighbour/scan.cpu.cpp), assign_cell_slots and order_cells.
+//
+// Threads add atoms to a cell in any order, but the last kernel orders each cell by id, so the result is reproducible.
 #pragma once
 
 #include "md/engine/neighbour/anchors.kernel.h"
@@ -7,23 +10,26 @@
 
 BEGIN_KERNELS
 
+// Where `count_cells` has put one atom.
 typedef struct ALIGNED(8) {
     uint cell;
-    uint rank;  // in the order of arrival
+    uint rank;  // how many atoms arrived in the cell before this one
 } CellSlot;
 
-// A cell's atoms, in the order of arrival.
+// One atom in the array that is sorted by cell, but within each cell still in the order of arrival.
 typedef struct ALIGNED(8) {
     uint id;
-    uint old_place;
+    uint old_place;  // the atom's local index before the sort
 } SortEntry;
 
 FUNCTION int cell_along(Axis axis, double fraction) {
     return min(max((int)(fraction * cells_along(axis)), 0), cells_along(axis) - 1);
 }
 
-// Decides whether there is a rebuild. If so, wraps the anchors onto the torus and moves the atoms to the spare arrays.
-// The cell follows from the wrapped anchor alone, so a sort of the anchors gives the same order again.
+// Decides whether a rebuild is due, and tells the later launches through `StepControl::rebuilding`. If so, shifts each
+// atom by whole periods so that its anchor lies on the torus, counts it in its anchor's cell, and copies it to the
+// spare arrays. The cell follows from the wrapped anchor alone, so a restart that sorts the saved anchors gets the same
+// order again.
 KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uint* cell_counts,
                         GLOBAL CellSlot* cell_slots, GLOBAL uint* spare_atom_classes, GLOBAL Index3* spare_images) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -58,6 +64,7 @@ KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uin
     }
 }
 
+// Writes each atom's SortEntry into its cell's range of `sort_entries`, and marks the lists as fresh.
 KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
                               GLOBAL SortEntry* sort_entries) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -76,7 +83,9 @@ KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, G
     }
 }
 
-// Gathers, since scattered reads cost a GPU less than scattered writes.
+// Copies the atoms back from the spare arrays in their final order, and stores their anchors. An atom's new local index
+// is its cell's start plus the number of lower ids in the cell. Threads take the atoms in the order of the cells and
+// gather their data, since scattered reads cost a GPU less than scattered writes.
 KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
                         GLOBAL const SortEntry* sort_entries, GLOBAL const uint* spare_atom_classes,
                         GLOBAL const Index3* spare_images, GLOBAL double* anchors) {

@@ -23,7 +23,7 @@ void Space::scale_box(Vec3 factors) {
 }
 
 bool Space::suits_plan() const {
-    // PME's mesh gets coarser as the box grows: by 3%, its error is a sixth larger.
+    // PME's mesh gets coarser as the box grows: after 3% of growth, its error is a sixth larger.
     const bool has_grown = std::max({since_plan_.x, since_plan_.y, since_plan_.z}) > 1.03;
     return !has_grown && (!has_lists_ || half_skin() >= 0.7 * plan_->half_skin);
 }

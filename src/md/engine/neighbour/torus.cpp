@@ -11,7 +11,8 @@
 namespace quadrel::md {
 namespace {
 
-/// Images are 32-bit, and need room to grow.
+/// The most periods of the torus that an atom may lie from the origin. Image counts are 32-bit, and must be able to
+/// grow during the run.
 constexpr double most_laps = 1 << 29;
 
 /// The mean number of atoms in an atom's own bin, itself included.
@@ -21,15 +22,16 @@ double crowding(const std::vector<std::int64_t>& bins, std::size_t atoms) {
     return sum / static_cast<double>(atoms);
 }
 
-/// The bin of a coordinate, among `count` that share each unit interval.
+/// The bin of a coordinate that is wrapped into [0, 1), with that interval cut into `count` equal bins.
 std::size_t bin_of(double coordinate, std::size_t count) {
     const double fraction = coordinate - std::floor(coordinate);
     return std::min(static_cast<std::size_t>(fraction * static_cast<double>(count)), count - 1);
 }
 
-/// How much of an axis the atoms fill. Gaps and stray atoms hardly count, unlike in the extent.
+/// The width that the atoms fill along `normal`: the number of atoms over the mean linear density that an atom sees.
+/// Gaps and stray atoms hardly count, as they would in the distance between the outermost atoms.
 double filled_width(const DistributedPositions& all_positions, Vec3 normal, double period, double reach) {
-    // Slabs about `reach` thick. On a long axis, distant ones share a bin.
+    // The histogram has slabs about `reach` thick. On a long axis distant slabs share a bin, to bound the memory.
     const double span = std::min(period, reach * static_cast<double>(16 + all_positions.size));
     const std::size_t count = std::max<std::size_t>(1, static_cast<std::size_t>(span / reach));
     const auto slabs = all_positions.histogram(count, [&](Vec3 at) { return bin_of(dot(normal, at) / span, count); });
@@ -46,6 +48,8 @@ Vec3 shrink_to(Vec3 widths, double volume, double least) {
     return widths;
 }
 
+/// The number density that a typical atom sees around it on the torus `cell`. For a droplet or a slab it is higher than
+/// the mean density, and it is the one that sets the sizes of halos and lists.
 double typical_density(const Box& cell, const DistributedPositions& all_positions, double reach) {
     const Mat3 to_fractions = reciprocal(cell.vectors);
     std::array<std::size_t, 3> counts{};
@@ -81,7 +85,7 @@ Torus fit_torus(const Box& box, const DistributedPositions& all_positions, doubl
     Vec3 wanted;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double period = box.periodic[axis] ? frame_widths[axis] : std::numeric_limits<double>::infinity();
-        // A ball fills 5/6 of its diameter.
+        // The filled width of a ball is 5/6 of its diameter, so the factor 1.3 makes space for a whole droplet.
         const double filled = filled_width(all_positions, frame_widths[axis] * to_fractions[axis], period, reach);
         wanted[axis] = std::min(period, 1.3 * filled + reach);
     }
@@ -91,7 +95,7 @@ Torus fit_torus(const Box& box, const DistributedPositions& all_positions, doubl
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double times = frame_widths[axis] / wanted[axis];
         const double folds = std::max(1.0, std::floor(times));
-        // No two images that can be counted are a longer period apart, so such an axis is as good as open.
+        // With this many folds, no two image counts can differ by a period of the box, so the axis is as good as open.
         const bool wraps = box.periodic[axis] && folds < 4 * most_laps;
         torus.folds[axis] = wraps ? static_cast<int>(folds) : 0;
         torus.periods[axis] = frame.vectors[axis] / (wraps ? folds : times);

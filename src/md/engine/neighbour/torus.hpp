@@ -5,8 +5,9 @@
 
 namespace quadrel::md {
 
-/// A torus that holds the atoms with little room to spare, and is at least `reach` wide. A periodic box must be so too.
-/// Throws InputError if an atom is too far out for its image to be counted.
+/// Chooses the torus that the cells cover (see neighbour/grid.kernel.h): one that holds the atoms with little empty
+/// space, and is at least `reach` wide along each axis. A periodic box must be at least that wide too. Every rank must
+/// call this. Throws InputError if an atom is so far from the origin that its image count could overflow.
 Torus fit_torus(const Box& box, const DistributedPositions& all_positions, double reach);
 
 }  // namespace quadrel::md

@@ -1,13 +1,14 @@
-// An atom's list on a GPU.
+// The layout of atom lists, and the code that writes them. An atom list is one atom's full neighbour list on a GPU.
 //
-// A list is slots, eight to a chunk; `lengths` counts chunks. The lists of a bundle of atoms are interleaved word by
-// word, so that a warp reads a word of each at once.
+// A list is a sequence of halo slots of SLOT_BITS bits each, eight to a chunk; `lengths` counts chunks. The lists of a
+// bundle of BUNDLE_ATOMS atoms are interleaved word by word, so that a warp reads a word of each in one coalesced load.
 //
-// Local memory serves the 16-byte reads of eight neighbouring threads in one pass if their slots differ modulo 8. So a
-// list has eight columns, and column c of thread t holds the slots that equal t + c modulo 8. Slots that a full column
-// has no room for fill the gaps of the others.
+// The order within a list avoids bank conflicts in the pair kernel. Local memory serves the 16-byte reads of eight
+// neighbouring threads in one pass if their slots differ modulo 8. So a list has eight columns, one for each position
+// in a chunk, and column c of thread t holds the slots that equal t + c modulo 8. The surplus slots of a long column
+// fill the gaps of the short ones.
 //
-// Defines: SLOT_BITS, as in TilePlan.
+// Defines: SLOT_BITS, which is `TilePlan::slot_bits`.
 #pragma once
 
 #include "md/engine/neighbour/halo.gpu.h"
@@ -50,13 +51,15 @@ FUNCTION void put_in_chunk(Chunk* chunk, int column, uint slot) {
     if (shift + SLOT_BITS > 32) chunk->words[word + 1] += slot >> (32 - shift);
 }
 
-// A window is eight consecutive slots, so it has one for each column.
+// A window is the eight consecutive slots from `window` on, so it has exactly one slot for each column. Returns that
+// slot. Window 0 is the halo's padding.
 FUNCTION uint slot_in_column(uint window, int column) {
     return window + (thread_in_group() + column - window) % COLUMNS;
 }
 
-// Bit w of a column says that its slot in window w is a neighbour. The windows are in an array apart, since indexing
-// it would keep this struct out of registers.
+// A Batch holds the neighbours found in up to BATCH_WINDOWS windows. Bit w of a column is set if the column's slot in
+// window w is a neighbour, and `windows` counts the windows. Their first slots are in a separate array, since indexing
+// an array at run time would keep the whole struct out of registers.
 enum { BATCH_WINDOWS = 32 };
 typedef struct {
     uint columns[COLUMNS];
@@ -70,7 +73,8 @@ typedef struct {
     Excluded excluded;
 } ExclusionFilter;
 
-// Padding takes the place of an excluded atom.
+// Removes one neighbour from a column of the batch, and returns its slot. For an excluded atom it returns a slot of
+// padding instead.
 FUNCTION uint take_slot(Batch* batch, const ushort* windows, ExclusionFilter filter, int column) {
     const uint window = highest_bit(batch->columns[column]);
     batch->columns[column] ^= 1U << window;
@@ -80,12 +84,14 @@ FUNCTION uint take_slot(Batch* batch, const ushort* windows, ExclusionFilter fil
                                                                                          : slot;
 }
 
-// Slots that wait for a gap. The most there can be is a batch with half its columns full and half empty, and what the
-// batch before has left. They are apart from their count for the same reason as the windows.
+// The capacity of `surplus`, the slots that wait for a gap in another column. The worst case is a batch with half its
+// columns full and half empty, on top of what the batch before has left. The array is kept apart from its count so that
+// the count can stay in a register.
 enum { MOST_SURPLUS = BATCH_WINDOWS * COLUMNS / 4 + 2 * COLUMNS };
 
-// Appends the batch to a list of `length` chunks, as far as there is room. Returns the new length. Only the last batch
-// ends with padding: the others leave what does not fill a chunk in `surplus`.
+// Appends the batch to a list of `length` chunks, and returns the new length. A batch that does not fit is only
+// counted, so that the overflow can report the capacity needed. Only the last batch ends with padding: the others leave
+// the slots that do not fill a chunk in `surplus`.
 FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, uint* surplus_count, bool is_last,
                           ExclusionFilter filter, Grid grid, Lists lists, uint atom, uint length) {
     uint neighbours = *surplus_count;

@@ -1,16 +1,19 @@
-// Neighbour lists on a GPU: a group to a tile, and a thread to an atom. atom_list/list_writer.gpu.h has their layout.
+// The neighbour search that makes atom lists, the usual Verlet lists on a GPU. A group of threads takes one tile, and
+// each thread makes the full list of one atom at a time from the rows of cells around that atom.
+// atom_list/list_writer.gpu.h describes the layout of the lists.
 #pragma once
 
 #include "md/engine/neighbour/atom_list/list_writer.gpu.h"
 
-// The first of the 2 reach_cells + 1 rows around a coordinate.
+// The first of the 2 reach_cells + 1 rows (or layers) around one coordinate of a Spot. The result is clamped so that
+// all those rows lie in the halo, even if round-off puts the atom just outside its tile.
 FUNCTION int first_row_near(Axis axis, float coordinate) {
     return min(max((int)coordinate - axis.reach_cells, 0), axis.tile_cells - 1);
 }
 
-// Walks through the rows of cells around one atom, and within each through the slots that may be in reach.
+// A cursor over the rows of cells around one atom, and within each row over the slots that may be in the list radius.
 typedef struct {
-    float x, y, z;  // the atom, like a Spot
+    float x, y, z;  // the atom's position, in the coordinates of a Spot
     int first_row;
     int end_layer;
     int row;
@@ -43,6 +46,8 @@ FUNCTION void enter_next_row(Walk* walk, Grid grid, Halo halo) {
     walk->layer += ends_layer ? 1 : 0;
 }
 
+// Records one atom's anchor and makes its list. The test |own - other|^2 < reach^2 is rearranged as other^2 - 2
+// own.other < reach^2 - own^2, whose right side, `limit`, is the same for every candidate.
 FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint atom) {
     const Anchor own = drop_anchor(lists, atom, from_centre(atoms, lists, halo.tile, entry_of_own(atom)));
     const uint own_slot = lists.lengths[atom];
@@ -63,7 +68,8 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 #pragma unroll
             for (int column = 0; column < COLUMNS; ++column) {
                 const uint slot = slot_in_column(walk.slot, column);
-                const bool in_row = slot < walk.end_slot;  // beyond it, local memory holds something harmless
+                // A slot past the row's end is read all the same: local memory holds something harmless there.
+                const bool in_row = slot < walk.end_slot;
                 const Candidate other =
                     STAGED ? halo.candidates[slot]
                            : candidate_for(atoms, lists, halo.tile, in_row ? halo.entries[slot] : PADDING_ENTRY);

@@ -1,11 +1,14 @@
-// Makes the lists of cluster_list/i_clusters.kernel.h: a group to a tile, and a team to a bunch.
+// The neighbour search that makes cluster lists, whose layout is in cluster_list/i_clusters.kernel.h. A group of
+// threads takes one tile and divides its atoms into i-clusters. Each warp then makes the list of one i-cluster at a
+// time: its lanes test different slots of the tile halo, and ballots pack the hits into the list.
 #pragma once
 
 #include "kernel/warps.h"
 #include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
 #include "md/engine/neighbour/halo.gpu.h"
 
-// Bunches follow a path that snakes through the tile's rows and layers, so none has atoms from two far ends.
+// Divides the tile's atoms into i-clusters, along a path that snakes through the tile's rows and layers, so that no
+// i-cluster has atoms from two far ends. `cell_starts` begins at the tile's first cell.
 FUNCTION void form_i_clusters(Grid grid, Lists lists, Halo halo, GLOBAL const uint* cell_starts) {
     GLOBAL ICluster* i_clusters = i_clusters_of(lists, halo.tile);
     const uint row_cells = grid.x.tile_cells;
@@ -27,7 +30,8 @@ FUNCTION void form_i_clusters(Grid grid, Lists lists, Halo halo, GLOBAL const ui
         i_clusters[i_cluster_count(halo.tile) - 1].slots[I_CLUSTER_ATOMS - 1 - missing] = 0;
 }
 
-// The missing ones stay at the very end.
+// Reorders the members so that the Coulomb-only atoms come last, where the pair kernel can skip their Lennard-Jones
+// terms, and sets `first_coulomb_only`. Missing members stay at the very end.
 FUNCTION void put_coulomb_only_members_last(Atoms atoms, Halo halo, ICluster* i_cluster) {
     uint64 slots = 0;  // 16 bits each
     i_cluster->first_coulomb_only = 0;
@@ -40,20 +44,22 @@ FUNCTION void put_coulomb_only_members_last(Atoms atoms, Halo halo, ICluster* i_
     FOR_EACH_IN_I_CLUSTER (member) i_cluster->slots[member] = (ushort)(slots >> 16 * member);
 }
 
-// One atom of a bunch.
+// One member of an i-cluster, as the search holds it.
 typedef struct {
-    Candidate place;  // with x, y and z times -2
+    Candidate place;  // the member's position, with x, y and z multiplied by -2
     uint slot;
-    uint lowest_filter_tag;  // from here on for `filter_tag_span` are those of itself and its partners
+    // The filter tags of the member and of all its excluded partners lie from `lowest_filter_tag` to `lowest_filter_tag
+    // + filter_tag_span`, both included.
+    uint lowest_filter_tag;
     uint filter_tag_span;
 } Seeker;
 
-// The first member stands in for those that are missing.
+// The i-cluster whose list is being made. Copies of the first member stand in for any that are missing.
 typedef struct {
     Seeker members[I_CLUSTER_ATOMS];
-    float low[3];  // like a Spot
+    float low[3];  // with `high`, the members' bounding box, in the coordinates of a Spot
     float high[3];
-    uint first_slot;  // of those that any member may list
+    uint first_slot;  // the lowest slot that any member may list; 0 for full lists
     GLOBAL const ExclusionRange* partner_exclusion_ranges;
     GLOBAL const uint* partner_ids;
 } Party;
@@ -93,7 +99,7 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
     return party;
 }
 
-// To the nearest member.
+// The squared distance from a candidate to the nearest member.
 FUNCTION float distance_squared(const Party* party, Candidate other) {
     float least = 0;
     FOR_EACH_IN_I_CLUSTER (member) {
@@ -104,7 +110,8 @@ FUNCTION float distance_squared(const Party* party, Candidate other) {
     return least + other.square;
 }
 
-// Nearly always false, as a molecule's ids are close.
+// A quick test of whether any member may have to exclude the atom with this tag. A molecule's ids are close together,
+// so the answer is nearly always no, except on a folded torus, where every candidate needs the full test.
 FUNCTION bool may_be_excluded(const Party* party, uint filter_tag) {
     bool may = FOLDED;
     FOR_EACH_IN_I_CLUSTER (member)
@@ -112,7 +119,8 @@ FUNCTION bool may_be_excluded(const Party* party, uint filter_tag) {
     return may;
 }
 
-// Hides from a member the slots of those that list it, of itself, of its excluded partners and of atoms on other folds.
+// The exclusion bits of one slot. A member's bit is set if the slot is the member itself, one of its excluded partners
+// or an atom on another fold, and in half lists also if the slot comes before the member's own.
 FUNCTION uint exclusion_bits_for(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, uint filter_tag) {
     uint exclusion_bits = 0;
     FOR_EACH_IN_I_CLUSTER (member)
@@ -130,24 +138,27 @@ FUNCTION uint exclusion_bits_for(Atoms atoms, Grid grid, Halo halo, const Party*
     return exclusion_bits;
 }
 
-// A list as it is being filled. It goes on counting when it is full.
+// A cluster list as it is being filled. The counts go on rising once the list is full, so that the overflow can report
+// the capacity needed.
 typedef struct {
     GLOBAL uint* words;
     uint capacity;
-    uint front;
-    uint back;
+    uint front;  // words entered from the start
+    uint back;   // words entered from the end
 
-    // Most slots that are looked at are out of reach. The near ones wait at the start of this until there is one for
-    // each thread, and the fringe at its end until the near ones are all in.
+    // Most slots that are tested are beyond the list radius, so the hits are collected in this buffer of WAITING_SLOTS
+    // slots. Near slots wait at its start until there is one for each lane. Slots of the outer shell wait at its end,
+    // from `outer_shell_start` on, until all the near ones are in the list.
     LOCAL ushort* waiting;
     uint near_count;
     uint outer_shell_start;
-    float near_squared;  // all count as near once the fringe is full
+    float near_squared;  // the outer shell starts here; raised to the list radius once `waiting` is nearly full
 } Ring;
 
 enum { WAITING_SLOTS = WAITING_EACH * WARP_SIZE };
 
-// A slot for each thread, which may be padding.
+// Appends one slot from each lane of the warp to the list, with its exclusion bits. Padding (slot 0), and any slot that
+// all members exclude, is dropped.
 FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party, uint slot, bool is_near, Ring* ring) {
     const uint filter_tag = filter_tag_in(atoms, halo, slot);
     const uint exclusion_bits =
@@ -163,7 +174,8 @@ FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party,
     ring->back += count_bits(to_back);
 }
 
-// At a slot for each thread, which may be past the end of its row.
+// Each lane tests the slot `row.first`, which may be past the end of its row, and puts it in `Ring::waiting` if it is
+// within the list radius. Once a warp's worth of near slots are waiting, they are entered in the list.
 FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Slots row, Ring* ring) {
     const float r2 = distance_squared(party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
     const bool is_listed = r2 < grid.reach_squared;
@@ -175,7 +187,8 @@ FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Part
         (is_near ? ring->near_count : ring->outer_shell_start) + votes_before(is_near ? near : outer_shell);
     if (is_listed) ring->waiting[place] = (ushort)row.first;
     ring->near_count += count_bits(near);
-    const bool has_room = ring->outer_shell_start >= 3 * WARP_SIZE;  // for the next look's fringe, above the near ones
+    // The near slots may take up to two warps' worth of `waiting`, and the next call's outer shell one more.
+    const bool has_room = ring->outer_shell_start >= 3 * WARP_SIZE;
     if (!has_room) ring->near_squared = grid.reach_squared;
     if (ring->near_count < WARP_SIZE) return;
 
@@ -185,6 +198,7 @@ FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Part
     sync_warp();
 }
 
+// The slots of one row of cells that may be within the list radius of the members' bounding box.
 FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int layer) {
     const float reach = reach_along_x(grid, gap_to_row(party->low[1], party->high[1], row),
                                       gap_to_row(party->low[2], party->high[2], layer));
@@ -194,16 +208,18 @@ FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int
     return slots;
 }
 
-// Round-off may put a member one layer above its cell's.
+// The lowest layer of the halo that the search must visit. Half lists start at the lowest member's own layer, but
+// round-off may put that member's coordinate one layer above its cell, so the slots have the last word.
 FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
     const int layer = (int)party->low[2];
     if (!HALF_LISTS) return max(layer - grid.z.reach_cells, 0);
     return party->first_slot < halo.first_slots[first_cell_of_row(grid, 0, layer)] ? layer - 1 : layer;
 }
 
-// Each thread measures a row of cells. The team then goes through several at a time, since a row has too few slots.
+// Tests every slot that may be near the i-cluster. Each lane first finds the range of slots in one row of cells. The
+// warp then goes through several rows at a time, ROW_THREADS lanes to each, since one row has too few slots to fill it.
 FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Ring* ring) {
-    enum { ROW_THREADS = WARP_SIZE < 8 ? WARP_SIZE : 8 };  // 16 cost dhfr 2% more on an H200
+    enum { ROW_THREADS = WARP_SIZE < 8 ? WARP_SIZE : 8 };  // 16 lanes to a row cost dhfr 2% more on an H200
     const int first_row = max((int)party->low[1] - grid.y.reach_cells, 0);
     const int first_layer = first_layer_near(grid, halo, party);
     const uint rows = min((int)party->high[1] + grid.y.reach_cells + 1, halo_width(grid.y)) - first_row;
@@ -222,6 +238,7 @@ FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const 
     }
 }
 
+// Makes the list of the tile's i-cluster `index`. All lanes of a warp must call this together.
 FUNCTION void list_i_cluster(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
     ICluster i_cluster = i_clusters_of(lists, halo.tile)[index];
     put_coulomb_only_members_last(atoms, halo, &i_cluster);

@@ -1,5 +1,6 @@
 // Orders points so that each run of a few is a compact cluster: sort-tile-recursive packing (Leutenegger, Lopez and
-// Edgington, ICDE 1997). The points are cut into slabs, those into columns, and those into clusters.
+// Edgington, ICDE 1997). The points are cut into slabs, the slabs into columns, and the columns into clusters. The
+// CPU's neighbour search orders a tile halo in this way, so that few lanes of a listed cluster are beyond the cutoff.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +23,8 @@ public:
     /// Clusters start at the multiples of `cluster_size` in `points`.
     CompactOrder(std::span<Point> points, std::size_t cluster_size) : points_(points), cluster_size_(cluster_size) {}
 
-    /// Works best for points that fill a box. The result follows from their places and their order alone.
+    /// Reorders the points from `first` up to `end`, and works best if they fill a box. The result follows from their
+    /// positions and their initial order alone, so it is reproducible.
     void arrange(std::size_t first, std::size_t end) {
         if (end - first <= 1) return;
         std::array<float, 3> low = points_[first].place;
@@ -36,7 +38,8 @@ public:
         std::array<Side, 3> sides{};
         for (std::size_t axis = 0; axis < 3; ++axis) sides[axis] = {axis, low[axis], high[axis] - low[axis]};
 
-        // The shortest side has the fewest cuts and so the worst rounding, which the later ones make up for.
+        // The shortest side is cut first. It has the fewest cuts and so the worst rounding, which the cuts of the other
+        // sides then make up for.
         std::ranges::sort(sides, {}, [](const Side& side) { return std::pair(side.length, side.axis); });
         const auto [shortest, middle, longest] = sides;
         if (middle.length == 0) return sort_along(longest, first, end);
@@ -58,7 +61,8 @@ private:
         return static_cast<double>(end - first) / static_cast<double>(cluster_size_);
     }
 
-    /// Into about `wanted` parts of equal counts, between clusters.
+    /// Cuts the points along `side` into about `wanted` parts of nearly equal counts, and calls `visit_part(from, to)`
+    /// for each. Cuts fall only between clusters.
     template <class Visitor>
     void cut(Side side, double wanted, std::size_t first, std::size_t end, Visitor visit_part) {
         const auto parts = static_cast<std::size_t>(std::max(1L, std::lround(wanted)));

@@ -8,9 +8,10 @@ namespace quadrel::kernels {
 namespace {
 
 constexpr uint no_slot = ~0U;
-constexpr uint slots_ahead = 4;
+constexpr uint slots_ahead = 4;  ///< how far ahead `for_slot` prefetches
 
-/// By id. It is all `no_slot` between halos, so that a halo costs only as much as it has slots.
+/// For each atom id, the head of the chain of its slots in the present halo; `next_slots_` has the links. The
+/// destructor resets the used elements to `no_slot`, so the cost of a halo follows its slots and not the number of ids.
 thread_local std::vector<uint> first_slots;
 
 }  // namespace
@@ -49,7 +50,7 @@ inline std::span<const uint> ExcludedLanes::partners_of(uint slot) const {
 }
 
 const std::uint16_t* ExcludedLanes::for_slot(uint own_slot) {
-    // Ids are scattered, so the tables would miss the cache.
+    // The ids of consecutive slots are scattered, so without a prefetch the exclusion tables would miss the cache.
     if (own_slot + 2 * slots_ahead < entries_.size()) {
         __builtin_prefetch(partner_exclusion_ranges_ + id_in(own_slot + 2 * slots_ahead));
         __builtin_prefetch(partners_of(own_slot + slots_ahead).data());

@@ -8,8 +8,9 @@
 
 namespace quadrel::kernels {
 
-/// The slots of a halo that an atom's list must hide on the CPU: those of its excluded partners.
-/// A thread has one at a time.
+/// Turns an atom's exclusions into lane masks for the CPU's neighbour lists (neighbour/cpu_kernels.hpp): it finds the
+/// slots of a tile halo that hold the atom's excluded partners. A thread may have only one ExcludedLanes at a time,
+/// since they share a thread-local table.
 class ExcludedLanes {
 public:
     ExcludedLanes(const Atoms& atoms, std::span<const uint> entries, uint lanes_in_cluster, EXCLUSION_PARAMETERS);
@@ -17,7 +18,8 @@ public:
     ExcludedLanes& operator=(const ExcludedLanes&) = delete;
     ~ExcludedLanes();
 
-    /// In molecules only: a mask for each cluster, valid until the next call. It is quickest for slots in order.
+    /// For each cluster of the halo, the mask of the lanes that the atom in `own_slot` excludes. The masks are valid
+    /// until the next call. Call this only for a molecular system; it is quickest if the slots come in rising order.
     const std::uint16_t* for_slot(uint own_slot);
 
 private:
@@ -30,7 +32,8 @@ private:
     uint lanes_;
     const ExclusionRange* partner_exclusion_ranges_;
     const uint* partner_ids_;
-    std::vector<uint> next_slots_;  ///< of the same atom, which may have several images; empty unless molecular
+    /// For each slot, the next slot of the same atom, which may have several periodic images. Empty unless molecular.
+    std::vector<uint> next_slots_;
     std::vector<std::uint16_t> masks_;
     std::vector<uint> touched_;  ///< the clusters whose masks are not zero
 };

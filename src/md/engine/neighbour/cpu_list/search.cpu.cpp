@@ -1,4 +1,8 @@
-// Halos and cluster lists on the CPU. cpu_kernels.hpp has the layout.
+// The neighbour search on the CPU, in Highway's SIMD vectors. neighbour/cpu_kernels.hpp describes the lists' layout.
+//
+// One thread takes a tile. It gathers the tile halo and orders it into compact clusters of a vector's worth of slots.
+// For each cluster of the tile's own atoms, bounding boxes pick the candidate clusters, and the distances between atoms
+// then decide which candidates go into each atom's list.
 
 #include <bit>
 #include <limits>
@@ -25,13 +29,14 @@ struct SlotRange {
     int end;
 };
 
-/// Before the tile, beside it or after it, for a side of -1, 0 or 1.
+/// The halo's cells along one axis that lie before the tile, level with it or after it, for a `side` of -1, 0 or 1.
 SlotRange stretch_on(Axis axis, int side) {
     const std::array cuts{0, axis.reach_cells, axis.reach_cells + axis.tile_cells, halo_width(axis)};
     return {cuts[side + 1], cuts[side + 2]};
 }
 
-/// The halo's entries, padded to whole clusters. The tile and each of the blocks around it are ordered apart.
+/// The halo's entries, padded to whole clusters, and valid until the thread's next call. The tile's own atoms come
+/// first. The tile and each block of cells around it are put in compact order separately.
 std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Lists& lists, const uint* cell_starts,
                                   const Tile& tile, std::size_t cluster_size) {
     thread_local std::vector<CompactOrder::Point> points;
@@ -48,7 +53,8 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
         }
     };
 
-    // Blocks have the codes of periodic shifts. Of two opposite ones, one is above UNSHIFTED and one below.
+    // The 27 blocks are numbered with the codes of periodic shifts, in which the tile itself is UNSHIFTED. Of two
+    // opposite blocks one has a higher code and one a lower, so the 14 codes from UNSHIFTED on make a half halo.
     points.clear();
     for (uint block = 0; block < (has_half_halos(atoms) ? 14 : 27); ++block) {
         const Index3 side = shift_in((UNSHIFTED + block) % 27 << ATOM_BITS);
@@ -66,7 +72,8 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
     return entries;
 }
 
-/// Boxes along the axes, each around a vector's worth of smaller boxes or of points.
+/// One level of a hierarchy of axis-aligned bounding boxes. Each box encloses a vector's worth of points, or of the
+/// boxes of the level below.
 template <class T>
 class Boxes {
 public:
@@ -93,7 +100,8 @@ public:
     [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] Boxes grouped(Column<T>& memory) const { return {lows_, highs_, padded_count(), memory}; }
 
-    /// A bit for each of a vector's worth from `first` on that is in reach of a box among `others`.
+    /// Tests a vector's worth of boxes, from `first` on, against box `box` of `others`. Returns a bit for each that is
+    /// within the list radius of that box.
     [[nodiscard]] HWY_INLINE uint near(std::size_t first, const Boxes& others, std::size_t box, V reach_squared) const {
         V distance_squared = 0;
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -113,6 +121,7 @@ private:
     Corners highs_{};
 };
 
+/// Makes the neighbour lists of one tile's atoms, in arithmetic of type T.
 template <class T>
 class TileSearch {
 public:
@@ -130,7 +139,8 @@ public:
         for (std::size_t slot = 0; slot < tile.halo_size; slot += V::width) square_at(slot).store(squares_ + slot);
     }
 
-    /// Returns the words that the lists need. They are whole only if there is room for that many.
+    /// Makes the lists and records the anchors. Returns the number of words that the lists need; if that is beyond the
+    /// tile's capacity, the lists are incomplete.
     std::size_t list_atoms() {
         const std::size_t room = std::size_t{tile_.atom_count} * grid_.chunk_capacity * words_in_chunk;
         std::size_t used = 0;
@@ -168,6 +178,7 @@ private:
         return own;
     }
 
+    /// The x, y and z of the halo's slots, which serve as both corners of boxes with no extent.
     [[nodiscard]] typename Boxes<T>::Corners local_indices() const { return {halo_.x, halo_.y, halo_.z}; }
 
     [[nodiscard]] HWY_INLINE V square_at(std::size_t slot) const {
@@ -177,7 +188,8 @@ private:
         return x * x + y * y + z * z;
     }
 
-    /// The clusters from `own` on whose boxes are in reach of its box.
+    /// Fills `candidates_` with a word for each cluster, from `own` on, whose bounding box is within the list radius of
+    /// the box of cluster `own`. The boxes around groups of clusters are tested first.
     void choose_candidates(uint own) {
         const V reach_squared = grid_.reach_squared;
         uint* next = candidates_;
@@ -196,8 +208,9 @@ private:
             hn::StoreU(hn::Zero(WordTag{}), WordTag{}, words + candidate_count_);  // the last vector is read whole
     }
 
-    /// Gives each candidate a bit for each atom of the cluster at `own_slot` that has one of its atoms near, and its
-    /// copy in `fringes_` one for each other atom that has one in reach.
+    /// Tests the candidates against the atoms of the cluster that starts at `own_slot`. Bit k of a word in
+    /// `candidates_` is set if the candidate has an atom near own atom k. Bit k of its copy in `fringes_` is set if the
+    /// candidate's closest atom is instead in the outer shell of own atom k.
     /// |a - b|^2 = a^2 + b^2 - 2 a.b, so a distance is three multiply-adds; `reach_squared` allows for the round-off.
     void test_candidates(uint own_slot) {
         const V x = -2 * V::load(halo_.x + own_slot);
@@ -221,7 +234,8 @@ private:
         }
     }
 
-    /// Those of the atom in this lane of the tested cluster, with nothing hidden. Returns where they end.
+    /// Appends at `next` a list word, with an empty mask, for each of the `tested` candidates that has the bit of the
+    /// own atom in `lane`. Returns the end of the words.
     uint* append_words(uint* next, const uint* tested, uint lane) const {
         const WordTag d;
         const auto own_bit = hn::Set(d, 1U << lane);
@@ -233,18 +247,21 @@ private:
         return next;
     }
 
+    /// One atom's list: the count of its near words, the near words, and the outer shell. Valid until the next call.
     std::span<const uint> make_list(uint atom, uint own_slot) {
         const uint lane = own_slot % V::width;
         const std::uint16_t* excluded = atoms_.system_params->molecular != 0 ? excluded_.for_slot(own_slot) : nullptr;
         uint* const near = words_ + 1;
         uint* const near_end = append_words(near, candidates_, lane);
-        *near |= (2U << lane) - 1;  // its own cluster is always near, and comes first
+        // The atom's own cluster is always near, and comes first. Mask the atom itself and the slots before it.
+        *near |= (2U << lane) - 1;
         uint* const outer_shell = hide_lanes(atom, excluded, {near, near_end});
         words_[0] = outer_shell - near;
         return {words_, hide_lanes(atom, excluded, {outer_shell, append_words(outer_shell, fringes_, lane)})};
     }
 
-    /// Hides the atom's excluded partners and those on other folds. Returns where the words that are left end.
+    /// Masks the lanes of the atom's excluded partners and of atoms on other folds. On a folded torus it also removes
+    /// the words that have no lane left. Returns the end of the remaining words.
     uint* hide_lanes(uint atom, const std::uint16_t* excluded, std::span<uint> words) const {
         if (excluded != nullptr) {
             for (uint& word : words) word |= excluded[cluster_in(word)];

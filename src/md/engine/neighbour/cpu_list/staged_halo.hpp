@@ -1,3 +1,5 @@
+// What the CPU's neighbour search and its pair kernel share: a tile halo's positions in arrays for SIMD loads, and the
+// functions that read the lists of neighbour/cpu_kernels.hpp.
 #pragma once
 
 #include <hwy/aligned_allocator.h>
@@ -30,8 +32,8 @@ private:
 /// The slots of a halo are padded to whole clusters of this many, the widest there are.
 inline constexpr uint widest_cluster = 16;
 
-/// A tile's halo as one array for each coordinate: the CPU's counterpart of local memory.
-/// It is valid until the same thread stages another.
+/// A tile halo as one array for each coordinate, relative to the tile's centre: the CPU's counterpart of a GPU's halo
+/// buffer in local memory. The arrays are thread-local, and valid until the same thread stages another halo.
 template <class T>
 struct StagedHalo {
     using Type = hwy::MakeSigned<T>;
@@ -39,8 +41,8 @@ struct StagedHalo {
     T* x;
     T* y;
     T* z;
-    T* charges;   ///< if staged with kinds
-    Type* types;  ///< likewise
+    T* charges;   ///< filled only if `with_atom_classes`
+    Type* types;  ///< filled only if `with_atom_classes`
 
     StagedHalo(const Atoms& atoms, const Lists& lists, const Tile& tile, const uint* entries, bool with_atom_classes) {
         thread_local Column<T> reals;
@@ -66,12 +68,12 @@ struct StagedHalo {
     }
 };
 
-/// A tile's lists, as cpu_kernels.hpp describes them.
+/// The first word of a tile's lists, which lie end to end.
 inline uint* list_words(const Grid& grid, const Lists& lists, const Tile& tile) {
     return reinterpret_cast<uint*>(lists.chunks + std::size_t{tile.first_atom} * grid.chunk_capacity);
 }
 
-/// The near words of an atom's list, and its fringe.
+/// Splits an atom's list into its near words and its outer shell.
 inline std::array<std::span<const uint>, 2> parts_of(std::span<const uint> list) {
     return {list.subspan(1, list.front()), list.subspan(1 + list.front())};
 }
