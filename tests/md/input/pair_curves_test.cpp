@@ -173,6 +173,17 @@ TEST_F(PairCurves, CutoffShiftAndSwitchAreThoseOfLennardJones) {
     }
 }
 
+// LAMMPS's form: S = (c^2 - r^2)^2 (c^2 + 2 r^2 - 3 s^2) / (c^2 - s^2)^3, from s to the cutoff c.
+TEST(Tabulation, UnderCharmmsSwitchACurveGetsThatSwitchToo) {
+    ForceField field;
+    field.switch_distance = 2;
+    field.switch_shape = SwitchShape::charmm;
+    const PairSpline spline = tabulate([](double /*r*/) { return 1.0; }, 1, 3, field, 0).spline;
+    const std::size_t piece = spline.pieces.size() * 3 / 4;
+    const double r2 = std::pow(spline.from + static_cast<double>(piece) * spline.piece_length(), 2);
+    EXPECT_NEAR(spline.pieces[piece][0], (9 - r2) * (9 - r2) * (9 + 2 * r2 - 12) / 125, 1e-9);
+}
+
 TEST_F(PairCurves, ThereIsNoForceBelowTheStart) {
     EXPECT_THAT(read(curve_run).notes, Contains(HasSubstr("run.toml:13:1: the formula is tabulated from r = 0.429")));
     const Pair pair(read(std::string(curve_run) + "from = 0.75"));

@@ -18,6 +18,12 @@ constexpr double error_to_aim_for = spline_error_bound / 2;
 
 EnergyCurve shifted_or_switched(const EnergyCurve& energy, double last, const ForceField& force_field) {
     if (const auto start = force_field.switch_distance) {
+        if (force_field.switch_shape == SwitchShape::charmm) {
+            return [=, start2 = *start * *start](double r) {
+                const double x = std::max(0.0, r * r - start2) / (last * last - start2);
+                return energy(r) * kernels::charmm_switch_factor(x);
+            };
+        }
         return
             [=](double r) { return energy(r) * kernels::switch_factor(std::max(0.0, r - *start) / (last - *start)); };
     }
@@ -30,15 +36,15 @@ double end_of_action(const EnergyCurve& energy, double from, double last) {
     if (energy(last) != 0) return last;
     const double step = (last - from) / (samples_per_piece * min_spline_pieces);
     double inside = last;
-    double external = last;
+    double outside = last;
     while (energy(inside) == 0) {
         if (inside == from) return from;
-        external = inside;
+        outside = inside;
         inside = std::max(from, inside - step);
     }
-    while (std::nextafter(inside, external) < external) {
-        const double middle = std::midpoint(inside, external);
-        (energy(middle) == 0 ? external : inside) = middle;
+    while (std::nextafter(inside, outside) < outside) {
+        const double middle = std::midpoint(inside, outside);
+        (energy(middle) == 0 ? outside : inside) = middle;
     }
     return inside;
 }
