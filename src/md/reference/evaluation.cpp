@@ -67,8 +67,13 @@ Evaluation evaluate(const System& system, const MapTable& maps, const std::vecto
     add_pairs(system, positions, total);
     if (system.force_field.coulomb.method == CoulombMethod::pme) add_ewald_sum(system, positions, total);
     add_bonded_terms(system, maps, positions, total);
+    pass_site_forces_on(system, positions, total);
+
+    // Walls and fields are not in the virial, and neither is the spreading of their forces on sites.
+    const Mat3 internal_virial = total.sums.virial;
     add_external_forces(system, positions, total);
     pass_site_forces_on(system, positions, total);
+    total.sums.virial = internal_virial;
     return total;
 }
 
