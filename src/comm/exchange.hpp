@@ -5,6 +5,7 @@
 #include <ranges>
 #include <vector>
 
+#include "base/assertion.hpp"
 #include "comm/communicator.hpp"
 
 namespace quadrel::comm {
@@ -48,6 +49,7 @@ T sum_of_doubles(Communicator& communicator, T value) {
 /// for this one.
 template <Plain T>
 std::vector<std::vector<T>> trade(Communicator& communicator, std::vector<std::vector<T>> given) {
+    QUADREL_ASSERT(std::ssize(given) == communicator.size());
     std::vector<std::uint64_t> counts(given.size());
     std::ranges::transform(given, counts.begin(), std::ranges::size);
     counts = communicator.alltoall_counts(std::move(counts));

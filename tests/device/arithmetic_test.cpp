@@ -20,7 +20,7 @@ KERNEL void apply_functions(GLOBAL const float* x, uint count, GLOBAL float* res
     FOR_EACH_ITEM (i, count) {
         results[5 * i] = reciprocal(x[i]);
         results[5 * i + 1] = inverse_sqrt(x[i]);
-        results[5 * i + 2] = rough_sqrt(x[i]);
+        results[5 * i + 2] = approx_sqrt(x[i]);
         results[5 * i + 3] = cos_turns(x[i] - 0.5f);
         results[5 * i + 4] = sin_turns(x[i] - 0.5f);
     }

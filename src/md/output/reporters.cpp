@@ -191,9 +191,9 @@ private:
         const Mat3& box = box_in_analysis_.emplace(stepper.box().vectors);
         if (box == box_at_origins_) return stepper.analysis().set_origins(origins_);
         const Mat3 to_fractions = reciprocal(box_at_origins_);
-        std::vector<Vec3> scaled_by = origins_;
-        for (Vec3& origin : scaled_by) origin = combine(box, project(to_fractions, origin));
-        stepper.analysis().set_origins(scaled_by);
+        std::vector<Vec3> scaled_origins = origins_;
+        for (Vec3& origin : scaled_origins) origin = combine(box, project(to_fractions, origin));
+        stepper.analysis().set_origins(scaled_origins);
     }
 
     static CsvRow header(const MeanSquaredDisplacement& columns) {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t default_interval = 100;
 /// The cap on the change in ln V of one trial.
-constexpr double largest_reach = 0.03;
+constexpr double largest_move = 0.03;
 
 /// The share of accepted trials that tuning aims for. It is under a half because, far from the target pressure, every
 /// second trial goes the right way and is accepted; the moves then grow, and the volume relaxes quickly.
@@ -46,7 +46,7 @@ std::int64_t barostat_interval(const ScheduledStage& scheduled) {
 
 MonteCarloBarostat::MonteCarloBarostat(const System& system, Log log)
     : system_(system), log_(std::move(log)), particles_(count_particles(system)), range_(system.force_field.range()) {
-    state_.reaches.fill(std::min(largest_reach, 0.3 / std::sqrt(particles_)));  // about right for water
+    state_.reaches.fill(std::min(largest_move, 0.3 / std::sqrt(particles_)));  // about right for water
 }
 
 void MonteCarloBarostat::try_move(Engine& engine, const EnergyTerms& terms, const Stage& stage) {
@@ -82,7 +82,7 @@ void MonteCarloBarostat::tune(Mode mode, bool was_accepted) {
     state_.accepted += was_accepted ? 1 : 0;
     const double gain = std::pow(static_cast<double>(++state_.trials[mode]), -0.6);
     double& reach = state_.reaches[mode];
-    reach = std::min(largest_reach, reach * std::exp(gain * ((was_accepted ? 1 : 0) - wanted_acceptance)));
+    reach = std::min(largest_move, reach * std::exp(gain * ((was_accepted ? 1 : 0) - wanted_acceptance)));
 }
 
 void MonteCarloBarostat::check_room(const Box& box, Vec3 factors, std::int64_t step) {

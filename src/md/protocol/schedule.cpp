@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assertion.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -27,6 +28,7 @@ bool Schedule::has_barostat() const {
 }
 
 const ScheduledStage& Schedule::stage_after(std::int64_t step) const {
+    QUADREL_ASSERT(!dynamics_stages_.empty() && step < never);
     return *std::upper_bound(dynamics_stages_.begin(), dynamics_stages_.end(), step,
                              [](std::int64_t at, const ScheduledStage& scheduled) { return at < scheduled.end_step; });
 }

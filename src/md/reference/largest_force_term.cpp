@@ -7,7 +7,7 @@
 #include "md/model/term_geometry.hpp"
 #include "md/physics/external/external_forces.hpp"
 #include "md/reference/forces/bonded_sum.hpp"
-#include "md/reference/pair_law.hpp"
+#include "md/reference/pair_evaluator.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -81,12 +81,12 @@ private:
                 (has_table || field.pair(system_.types[id], system_.types[other]).acts())) {
                 weigh(has_table ? LargestForceTerm::Kind::table : LargestForceTerm::Kind::lennard_jones,
                       has_table ? "tabulated" : "Lennard-Jones", {id, other},
-                      weights.lennard_jones * params_.at(id, other, 0, r * r).force_over_r * r);
+                      weights.lennard_jones * evaluator_.at(id, other, 0, r * r).force_over_r * r);
             }
-            const double charges = weights.coulomb * params_.charges(id, other);
+            const double charges = weights.coulomb * evaluator_.charges(id, other);
             if (charges != 0 && field.coulomb.method != CoulombMethod::none) {
                 weigh(LargestForceTerm::Kind::coulomb, "Coulomb", {id, other},
-                      params_.coulomb_at(charges, r * r).force_over_r * r);
+                      evaluator_.coulomb_at(charges, r * r).force_over_r * r);
             }
         }
     }
@@ -108,7 +108,7 @@ private:
     const System& system_;
     const std::vector<Vec3>& positions_;
     TermGeometry geometry_;
-    PairEvaluator params_{system_};
+    PairEvaluator evaluator_{system_};
     MapTable maps_ = map_table(system_.topology.maps);
     System one_term_;
     Evaluation total_;

@@ -25,7 +25,7 @@ namespace {
 constexpr double seconds_between_progress = 0.1;
 
 /// The wait until progress.json is next written equals the time that the steps have taken so far, within these limits.
-constexpr double first_news_seconds = 1;
+constexpr double first_update_seconds = 1;
 constexpr double most_seconds_between_updates = 30;
 
 /// Thrown through a minimisation to stop it. A minimisation has no state worth saving.
@@ -128,7 +128,7 @@ private:
         update_history();
         replace_file(job_.folder / results::progress,
                      summarize_progress(job_.spec, stepper_, history_, seconds_, state));
-        next_update_ = seconds_ + std::clamp(seconds_, first_news_seconds, most_seconds_between_updates);
+        next_update_ = seconds_ + std::clamp(seconds_, first_update_seconds, most_seconds_between_updates);
     }
 
     /// Records the failure in progress.json and throws it. The user must hear of this failure, and not of a full disk

@@ -18,7 +18,7 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(sort_source(), "order_cells");
     for (const bool has_forces : {false, true}) expect_kernel(collision_source(has_forces), "sweep_paths");
     expect_kernel(domain_source(), "pack_atoms");
-    expect_kernel(molecule_source(), "step_constraint_groups");
+    expect_kernel(molecule_source(), "step_update_groups");
     expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");
 }

@@ -143,19 +143,19 @@ public:
         for (int k = 0; k < member_count(shape_); ++k)
             random_kicks.of[k] = random_kick_for(integrator_, step_, k, body_.inverse_masses[k]);
         ++step_;
-        const ConstraintGroupMove move =
-            take_constraint_group_step(shape_, integrator_, owes_kick_, &body_, &stored_, &forces_, &random_kicks);
+        const ConstraintGroupMove move = take_constraint_group_step(shape_, integrator_, is_at_half_step_, &body_,
+                                                                    &stored_, &forces_, &random_kicks);
         ASSERT_TRUE(move.is_constrained);
         for (int k = 0; k < member_count(shape_); ++k) {
             body_.offsets.of[k] += move.of[k].displacement - move.of[0].displacement;
             stored_.of[k] = move.of[k].velocity;
         }
-        owes_kick_ = true;
+        is_at_half_step_ = true;
     }
 
     void pay_kick() {
         stored_ = velocities();
-        owes_kick_ = false;
+        is_at_half_step_ = false;
     }
 
     [[nodiscard]] Vec3 link() const { return body_.offsets.of[1]; }
@@ -168,7 +168,7 @@ public:
 
 private:
     [[nodiscard]] Members velocities() const {
-        return constraint_group_velocities_on_step(shape_, integrator_, owes_kick_, &body_, &stored_, &forces_);
+        return constraint_group_velocities_on_step(shape_, integrator_, is_at_half_step_, &body_, &stored_, &forces_);
     }
 
     Shape shape_;
@@ -177,10 +177,10 @@ private:
     Members stored_{};
     Members forces_{};
     std::int64_t step_ = 0;
-    bool owes_kick_ = false;
+    bool is_at_half_step_ = false;
 };
 
-TEST(ConstraintGroupMotion, PayingTheKickEarlyChangesNothing) {
+TEST(ConstraintGroupMotion, SynchronisingTheVelocitiesEarlyChangesNothing) {
     for (Shape shape = STAR_1; shape <= WATER; ++shape) {
         for (const auto& bath : {std::optional<Langevin>(), std::optional(Langevin{PulledConstraintGroup::kt, 20})}) {
             PulledConstraintGroup owing(shape, 100, {0.004, Integrator::verlet, bath, 1});

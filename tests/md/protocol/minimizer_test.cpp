@@ -20,7 +20,7 @@ std::string minimize_to(double max_force) {
 }
 
 /// Lennard-Jones atoms with no box and no cutoff.
-RunSpec constraint_group(const std::vector<Vec3>& positions, double max_force) {
+RunSpec cluster(const std::vector<Vec3>& positions, double max_force) {
     RunSpec spec = parse(crystal(minimize_to(max_force)));
     spec.system.box = {};
     spec.system.force_field.set_pair(0, 0, {1, 1});
@@ -48,7 +48,7 @@ TEST(Minimizer, FindsTheIcosahedronOf13Atoms) {
     for (const double a : {-0.7, 0.6}) {
         for (const double b : {-0.9, 1.0}) positions.insert(positions.end(), {{0, a, b}, {a, b, 0}, {b, 0, a}});
     }
-    const RunSpec spec = constraint_group(positions, 1e-9);
+    const RunSpec spec = cluster(positions, 1e-9);
     Stepper stepper = stepper_for(spec);
     stepper.begin();
     EXPECT_NEAR(stepper.energy().total, -44.326801, 1e-6);  // Wales and Doye, J. Phys. Chem. A 101, 5111 (1997)
@@ -59,7 +59,7 @@ TEST(Minimizer, FindsTheIcosahedronOf13Atoms) {
 TEST(Minimizer, PartsAtomsThatNearlyOrWhollyCoincide) {
     for (const char* device : {"reference", "cpu"}) {
         for (const double distance : {0.01, 1e-6, 0.0}) {
-            const RunSpec spec = constraint_group({{}, {distance, 0, 0}}, 1e-3);
+            const RunSpec spec = cluster({{}, {distance, 0, 0}}, 1e-3);
             const Options options{device, "mixed", 1, {}};
             Stepper stepper = Platform(spec, options).start(spec, options);
             stepper.begin();

@@ -66,7 +66,7 @@ TEST_P(FailuresOn, ATimeStepTenTimesTooLongLeavesAStateThatRuns) {
     EXPECT_FALSE(std::filesystem::exists(folder / "run.out/last_good.xyz"));
 }
 
-TEST_P(FailuresOn, AConstraintGroupWithNoCutoffAndNoBoxIsStoppedToo) {
+TEST_P(FailuresOn, AClusterWithNoCutoffAndNoBoxIsStoppedToo) {
     const std::string text = crystal("[[stage]]\nsteps = 100\ndt = 0.05", 1.5, "");
     folder.write("run.toml", edited(text, "[system]", "[system]\nperiodic = [false, false, false]"));
     expect_failure(AllOf(HasSubstr("longer than 30"), HasSubstr("shorten dt")));

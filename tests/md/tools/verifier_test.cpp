@@ -135,7 +135,7 @@ struct WrongCoulombSums : WrappedEngine {
     }
 };
 
-TEST(Verifier, WhatTheCutoffOfPmeCostsAllowancesNoOtherError) {
+TEST(Verifier, WhatTheCutoffOfPmeCostsExcusesNoOtherError) {
     const std::string text = R"(units = "md"
 seed = 7
 forces.cutoff = 0.45

@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "base/assertion.hpp"
 #include "md/engine/collisions/collision_program.kernel.h"
 #include "md/engine/collisions/records_by_id.hpp"
 
@@ -93,10 +94,11 @@ void Collisions::forget_excess() const {
 }
 
 void Collisions::migrate() {
-    domain_->send_with_atoms(impact_message_, *program_, QUADREL_KERNEL(pack_impacts), impacts_);
-    const auto count = static_cast<std::uint32_t>(impact_message_.received.foreign());
+    QUADREL_ASSERT(domain_ != nullptr);
+    domain_->send_with_atoms(impact_messages_, *program_, QUADREL_KERNEL(pack_impacts), impacts_);
+    const auto count = static_cast<std::uint32_t>(impact_messages_.received.foreign());
     atoms_.device().run(program_->bind(QUADREL_KERNEL(unpack_impacts), atoms_.device().shape_for_items(count), impacts_,
-                                       impact_message_.receive_buffer, count));
+                                       impact_messages_.receive_buffer, count));
     if (accounts_) accounts_->migrate();
 }
 
@@ -147,9 +149,11 @@ void Collisions::open_window(double clock, double span) const {
 
 double Collisions::bytes_for(std::size_t contacts, std::size_t atoms) const {
     const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + sizeof(Leg) * 2 * MOST_LEGS +
-                             sizeof(Impacts) + (2 + contacts) * sizeof(std::uint32_t) +
-                             (accounts_ ? ExcessAccounts::bytes_per_atom : 0);
-    return static_cast<double>(each * atoms);
+                             (2 + contacts) * sizeof(std::uint32_t);
+
+    // The records that are kept by id are whole on every rank.
+    const std::size_t by_id = sizeof(Impacts) + (accounts_ ? ExcessAccounts::bytes_per_atom : 0);
+    return static_cast<double>(each * atoms + by_id * atoms_.id_count());
 }
 
 double Collisions::count_contacts() const {
@@ -175,7 +179,7 @@ device::Launch Collisions::list_contacts(const Cells& cells) {
     const double skin = 2.0001 * cells.half_skin();  // the margin covers the round-off of a cell's width in fp32
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     return device::in_sequence(
-        {atoms_.bind(*program_, QUADREL_KERNEL(bound_half_skins), by_atom, atoms_.anchors(), hulls_, skin),
+        {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), hulls_, skin),
          atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
                      cells.shifts(), hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity()),
                      largest_diameter_ / 2, skin)});
@@ -226,13 +230,13 @@ std::vector<device::Launch> Collisions::attempt(const Cells& cells, double dt) {
 void Collisions::share_paths(const Cells& cells, const FlightRules& rules, std::uint32_t next_slot) {
     device::Device& device = atoms_.device();
     const std::uint32_t links = domain_->outward_link_count();
-    domain_->exchanger().exchange(path_message_, [&](const auto&... packing) {
+    domain_->exchanger().exchange(path_messages_, [&](const auto&... packing) {
         return bind(QUADREL_KERNEL(pack_paths), device.shape_for_items(links), cells, rules, cells.starts(),
                     domain_->outward_links(), links, next_slot, packing...);
     });
-    const auto count = static_cast<std::uint32_t>(path_message_.received.foreign());
+    const auto count = static_cast<std::uint32_t>(path_messages_.received.foreign());
     device.run(bind(QUADREL_KERNEL(unpack_paths), {sweep_groups(device, count), SWEEP_GROUP}, cells, rules,
-                    path_message_.receive_buffer, count, next_slot));
+                    path_messages_.receive_buffer, count, next_slot));
 }
 
 void Collisions::agree_on_window() const {

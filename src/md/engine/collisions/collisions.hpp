@@ -106,8 +106,8 @@ private:
     device::Buffer<kernels::Impacts> impacts_;
     device::Buffer<kernels::Impacts> impact_parts_;
     device::Buffer<kernels::Excess> excesses_;  ///< the buffer of `accounts_`; empty without forces
-    SendRecvBuffers<kernels::PathMessage> path_message_;
-    SendRecvBuffers<kernels::ImpactMessage> impact_message_;
+    SendRecvBuffers<kernels::PathMessage> path_messages_;
+    SendRecvBuffers<kernels::ImpactMessage> impact_messages_;
 };
 
 }  // namespace quadrel::md

@@ -44,7 +44,7 @@ FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_ato
 
 // Gives each atom a hull that holds its sphere anywhere within the half skin of its anchor. This runs after the sort,
 // and borrows the flight's hulls, which are scratch between windows.
-KERNEL void bound_half_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
+KERNEL void outline_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
     if (!control->rebuilding) return;
     const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);
     FOR_EACH_ITEM (atom, atoms.count)

@@ -58,35 +58,34 @@ FUNCTION Segment segment_of(Flight flight, uint entry, Version path, uint leg, u
     Sphere sphere = sphere_at_start(flight, atom);
     if (leg > 0) sphere.leg = path.legs[leg - 1];
     const Moment end = leg < path.count ? start_of(path.legs[leg], sphere.id) : no_moment();
-    const Segment box_scale = {sphere,
-                               pack(shift_of(flight, entry)),
-                               flight.paths[atom].inverse_mass,
-                               last_meeting(path, leg, asking_id),
-                               end,
-                               atom,
-                               leg};
-    return box_scale;
+    const Segment segment = {sphere,
+                             pack(shift_of(flight, entry)),
+                             flight.paths[atom].inverse_mass,
+                             last_meeting(path, leg, asking_id),
+                             end,
+                             atom,
+                             leg};
+    return segment;
 }
 
 // Whether a segment and the atom's own path agree on when the pair last collided. If they do not, one of the two paths
 // is false from there on, and they must ignore each other. Otherwise an atom between two neighbours whose paths do not
 // yet have its collisions would rattle until its path is full, and hold up the whole sweep.
-FUNCTION bool agrees_with(Segment box_scale, LastMeeting own) {
-    return (box_scale.last_met.time == own.time) & (box_scale.last_met.depth == own.depth);
+FUNCTION bool agrees_with(Segment segment, LastMeeting own) {
+    return (segment.last_met.time == own.time) & (segment.last_met.depth == own.depth);
 }
 
 // Whether the segment ends in a collision with the sphere `id`.
-FUNCTION bool ends_on(Segment box_scale, uint id) {
-    return (box_scale.end.time != NO_TIME) & (partner_in(box_scale.end, box_scale.sphere.id) == id);
+FUNCTION bool ends_on(Segment segment, uint id) {
+    return (segment.end.time != NO_TIME) & (partner_in(segment.end, segment.sphere.id) == id);
 }
 
 // When `own` meets a contact within a segment that agrees with its path. Whether the two collide is the very question,
 // so a segment that ends on `own` is taken to go on. This saves a sweep for each false bounce.
-FUNCTION Moment meet_segment(Flight flight, Sphere own, Segment box_scale) {
-    const Moment moment = meet_sphere(own, box_scale.sphere, unpack(box_scale.shift), flight.length);
-    if (moment.time == NO_TIME || ends_on(box_scale, own.id)) return moment;
-    return is_before(start_of(own.leg, own.id), box_scale.end) && !is_before(box_scale.end, moment) ? moment
-                                                                                                    : no_moment();
+FUNCTION Moment meet_segment(Flight flight, Sphere own, Segment segment) {
+    const Moment moment = meet_sphere(own, segment.sphere, unpack(segment.shift), flight.length);
+    if (moment.time == NO_TIME || ends_on(segment, own.id)) return moment;
+    return is_before(start_of(own.leg, own.id), segment.end) && !is_before(segment.end, moment) ? moment : no_moment();
 }
 
 typedef struct {
@@ -100,10 +99,10 @@ typedef struct {
 FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, Version so_far, uint entry, uint sweep) {
     const Version path = version_before(flight, atom_in(entry), sweep);
     for (uint leg = 0; leg <= path.count; ++leg) {
-        const Segment box_scale = segment_of(flight, entry, path, leg, own.id);
-        const Encounter encounter = {meet_segment(flight, own, box_scale), entry, leg};
+        const Segment segment = segment_of(flight, entry, path, leg, own.id);
+        const Encounter encounter = {meet_segment(flight, own, segment), entry, leg};
         if (encounter.moment.time == NO_TIME || !is_before(encounter.moment, first.moment)) continue;
-        if (agrees_with(box_scale, last_meeting(so_far, so_far.count, box_scale.sphere.id))) first = encounter;
+        if (agrees_with(segment, last_meeting(so_far, so_far.count, segment.sphere.id))) first = encounter;
     }
     return first;
 }
@@ -128,12 +127,12 @@ FUNCTION Leg leg_off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
                   moment, forcing_on(flight, own, FIRST_WALL_ID, no_leg()));
 }
 
-FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Segment box_scale, Moment moment) {
-    const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, box_scale.sphere));
-    const Obstacle obstacle = sphere_as_obstacle(own, box_scale.sphere, unpack(box_scale.shift), moment.time,
-                                                 box_scale.inverse_mass, flight.rules.restitution, last_collision);
+FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Segment segment, Moment moment) {
+    const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, segment.sphere));
+    const Obstacle obstacle = sphere_as_obstacle(own, segment.sphere, unpack(segment.shift), moment.time,
+                                                 segment.inverse_mass, flight.rules.restitution, last_collision);
     return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment,
-                  forcing_on(flight, own, box_scale.sphere.id, box_scale.sphere.leg));
+                  forcing_on(flight, own, segment.sphere.id, segment.sphere.leg));
 }
 
 END_KERNELS

@@ -31,7 +31,7 @@ device::Launch ExcessAccounts::repay(const Cells& cells, double dt, double large
 
 void ExcessAccounts::share_with_ghosts(const Cells& cells) {
     const std::uint32_t links = domain_->outward_link_count();
-    domain_->exchanger().exchange(message_, [&](const auto&... packing) {
+    domain_->exchanger().exchange(messages_, [&](const auto&... packing) {
         return atoms_.bind(*program_, QUADREL_KERNEL(pack_excess_for_ghosts), atoms_.device().shape_for_items(links),
                            excesses_, offers_, cells.starts(), domain_->outward_links(), links, packing...);
     });
@@ -39,14 +39,14 @@ void ExcessAccounts::share_with_ghosts(const Cells& cells) {
 }
 
 void ExcessAccounts::migrate() {
-    domain_->send_with_atoms(message_, *program_, QUADREL_KERNEL(pack_excess_with_atoms), excesses_, offers_);
+    domain_->send_with_atoms(messages_, *program_, QUADREL_KERNEL(pack_excess_with_atoms), excesses_, offers_);
     unpack_messages();
 }
 
 void ExcessAccounts::unpack_messages() const {
-    const auto count = static_cast<std::uint32_t>(message_.received.foreign());
+    const auto count = static_cast<std::uint32_t>(messages_.received.foreign());
     atoms_.device().run(program_->bind(QUADREL_KERNEL(unpack_excess), atoms_.device().shape_for_items(count), excesses_,
-                                       offers_, message_.receive_buffer, count));
+                                       offers_, messages_.receive_buffer, count));
 }
 
 void ExcessAccounts::return_to_shares() const {

@@ -51,7 +51,7 @@ private:
     std::vector<double> masses_;  ///< of this rank's share of the ids
     device::Buffer<kernels::Excess> excesses_;
     device::Buffer<kernels::Offer> offers_;
-    SendRecvBuffers<kernels::ExcessMessage> message_;
+    SendRecvBuffers<kernels::ExcessMessage> messages_;
 };
 
 }  // namespace quadrel::md

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "base/assertion.hpp"
 #include "md/engine/core/device_atoms.hpp"
 
 namespace quadrel::md {
@@ -23,6 +24,7 @@ std::vector<Record> read_share(const DeviceAtoms& atoms, const device::Buffer<Re
 /// rank the atoms of that share.
 template <class Record>
 void write_share(const DeviceAtoms& atoms, const device::Buffer<Record>& records, std::vector<Record> share) {
+    QUADREL_ASSERT(share.size() == atoms.communicator().share_of(atoms.id_count()).size());
     share.insert(share.begin(), atoms.communicator().share_of(atoms.id_count()).first, Record{});
     records.write(share);
 }

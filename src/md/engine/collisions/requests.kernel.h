@@ -67,10 +67,10 @@ FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
 
 // Whether a change in the path of the sphere `id` affects a segment of a contact. It does if the new path, `fresh`,
 // meets the contact by the end of the segment, or if the segment ends on that sphere no earlier than the change.
-FUNCTION bool upsets(Change change, Version fresh, uint id, Segment box_scale) {
-    bool meets = ends_on(box_scale, id) & (box_scale.end.time >= change.time);
+FUNCTION bool upsets(Change change, Version fresh, uint id, Segment segment) {
+    bool meets = ends_on(segment, id) & (segment.end.time >= change.time);
     for (uint leg = change.leg; leg < fresh.count && !meets; ++leg)
-        meets = (fresh.legs[leg].partner == box_scale.sphere.id) & (fresh.legs[leg].time <= box_scale.end.time);
+        meets = (fresh.legs[leg].partner == segment.sphere.id) & (fresh.legs[leg].time <= segment.end.time);
     return meets;
 }
 

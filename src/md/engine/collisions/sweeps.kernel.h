@@ -103,9 +103,9 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
     const uint segment_count = deal_segments(flight, atom, sweep, notes);
     const bool is_crowded = segment_count >= group_size();
     const bool has_segment = !is_crowded && thread_in_group() < segment_count;
-    Segment box_scale = ALL_ZERO;
-    if (has_segment) box_scale = named_segment(flight, notes[thread_in_group()].name, sweep, own.id);
-    bool is_valid = has_segment && agrees_with(box_scale, last_meeting(old, fresh.count, box_scale.sphere.id));
+    Segment segment = ALL_ZERO;
+    if (has_segment) segment = named_segment(flight, notes[thread_in_group()].name, sweep, own.id);
+    bool is_valid = has_segment && agrees_with(segment, last_meeting(old, fresh.count, segment.sphere.id));
 
     Change change = no_change();
     uint stop = NO_MARK;
@@ -114,11 +114,11 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
         if (is_crowded) {
             const SegmentName name = first_segment_met(flight, atom, own, fresh, sweep);
             is_valid = atom_in(name.entry) != atom;
-            box_scale = named_segment(flight, name, sweep, own.id);
+            segment = named_segment(flight, name, sweep, own.id);
         }
-        const Moment moment = is_valid ? meet_segment(flight, own, box_scale) : no_moment();
+        const Moment moment = is_valid ? meet_segment(flight, own, segment) : no_moment();
         if (moment.time != NO_TIME) {
-            const Leg leg = leg_off_sphere(flight, atom, own, box_scale, moment);
+            const Leg leg = leg_off_sphere(flight, atom, own, segment, moment);
             notes[atomic_add(&notes->bounce_count, 1) - bounces_seen].bounce = leg;
         }
         sync_group();
@@ -127,7 +127,7 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
         bounces_seen = notes->bounce_count;
         stop = stop_before(flight, anchor, own.leg, next, fresh.count);
         flies_on = next.time != NO_TIME && stop == NO_MARK;
-        if (has_segment && next.partner == box_scale.sphere.id) is_valid = agrees_with(box_scale, meeting_at(next));
+        if (has_segment && next.partner == segment.sphere.id) is_valid = agrees_with(segment, meeting_at(next));
         own.leg = next;
         if (!flies_on) own.leg.time = NO_TIME;  // a leg beyond a stop is left out
         change = or_change(change, old, fresh.count, own.leg);
@@ -143,8 +143,8 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
     // The spare thread queues the atom itself again too, since a contact's path may have changed in this very sweep.
     const bool is_spare = thread_in_group() == (is_crowded ? 0 : segment_count);
     if (is_crowded) spread_change(flight, atom, fresh, change, slot);
-    if (is_spare || (has_segment && upsets(change, fresh, own.id, box_scale)))
-        request_redo(flight, slot + 1, is_spare ? atom : box_scale.atom, is_spare ? change.leg : box_scale.leg);
+    if (is_spare || (has_segment && upsets(change, fresh, own.id, segment)))
+        request_redo(flight, slot + 1, is_spare ? atom : segment.atom, is_spare ? change.leg : segment.leg);
 }
 
 // One sweep: the groups share out the atoms that are queued for `slot`.

@@ -22,7 +22,7 @@ typedef struct {
     UpdateGroupLayout layout, GLOBAL ConstraintGroup *update_groups, GLOBAL uint *update_group_counts
 
 // Runs after a sort. It renews the table from ids to local indices, and zeroes the counts for `list_update_groups`.
-KERNEL void note_places(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL uint* update_group_counts) {
+KERNEL void note_local_indices(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL uint* update_group_counts) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
     const MoleculeBuffers molecules = MOLECULES;
@@ -38,7 +38,7 @@ FUNCTION bool has_own_member(Atoms atoms, MoleculeBuffers molecules, GLOBAL cons
 }
 
 // Replaces the ids of a constraint group's atoms with their local indices.
-FUNCTION ConstraintGroup with_places(MoleculeBuffers molecules, ConstraintGroup constraint_group) {
+FUNCTION ConstraintGroup with_local_indices(MoleculeBuffers molecules, ConstraintGroup constraint_group) {
     FOR_EACH_MEMBER (k, constraint_group.shape)
         constraint_group.atoms[k] = molecules.local_indices[constraint_group.atoms[k]];
     return constraint_group;
@@ -98,7 +98,7 @@ void list_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAM
                 update_group->atoms[0] = first + k;
             } else {
                 *update_group =
-                    with_places(molecules, constraint_groups[constraint_group_led_by[atoms.tags[first + k].id]]);
+                    with_local_indices(molecules, constraint_groups[constraint_group_led_by[atoms.tags[first + k].id]]);
             }
         }
         sync_group();

@@ -13,7 +13,7 @@ IndexedAtoms::IndexedAtoms(const DeviceAtoms& atoms, bool has_mesh)
       local_indices_(device().upload(std::vector(atoms.id_count(), NO_ATOM))),
       fixed_point_(device(), 0, 0),
       parts_(device().upload(std::vector<kernels::Totals>(kernels::PART_COUNT))),
-      folds_(device().allocate<kernels::Totals>(kernels::FOLD_COUNT)) {
+      folds_(device().allocate<kernels::Totals>(kernels::REDUCED_COUNT)) {
     make_room();
 }
 
@@ -24,7 +24,7 @@ void IndexedAtoms::make_room() {
 
 std::vector<kernels::Totals> IndexedAtoms::take_totals() const {
     const device::Shape shape = device().shape_for_items(folds_.size() * kernels::NUMBERS_IN_TOTALS);
-    device().run(program_->bind(QUADREL_KERNEL(fold_totals), shape, parts_, folds_));
+    device().run(program_->bind(QUADREL_KERNEL(reduce_totals), shape, parts_, folds_));
     return folds_.read();
 }
 

@@ -35,7 +35,7 @@ public:
     /// The PART_COUNT partial sums that measuring kernels add to.
     [[nodiscard]] const device::Buffer<kernels::Totals>& parts() const { return parts_; }
 
-    /// Reduces the parts to FOLD_COUNT sums and returns those. The parts start over from zero.
+    /// Reduces the parts to REDUCED_COUNT sums and returns those. The parts start over from zero.
     [[nodiscard]] std::vector<kernels::Totals> take_totals() const;
 
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS and MOLECULE_PARAMETERS, to run over `items` items.

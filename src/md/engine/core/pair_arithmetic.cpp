@@ -82,7 +82,7 @@ PairArithmetic::PairArithmetic(const ForceField& force_field, Precision precisio
       rules(pair_rules(force_field)),
       table(double_precision ? table_in<double>(force_field) : table_in<float>(force_field)) {}
 
-std::size_t PairArithmetic::site_bytes() const {
+std::size_t PairArithmetic::halo_slot_bytes() const {
     const std::size_t fields = 3 + (rules.charged != 0 ? 1 : 0) + (rules.type_count > 1 ? 1 : 0);
     return std::max<std::size_t>(16, fields * (double_precision ? sizeof(double) : sizeof(float)));
 }

@@ -21,7 +21,7 @@ struct PairArithmetic {
     std::vector<std::byte> table;  ///< LennardJonesTerms by pair of types, as doubles or floats by `double_precision`
 
     /// The bytes of local memory that forces/pair/atom_list_forces.gpu.h needs for each slot of a tile halo.
-    [[nodiscard]] std::size_t site_bytes() const;
+    [[nodiscard]] std::size_t halo_slot_bytes() const;
 };
 
 /// Whether fp32 can hold the distances at which these atoms meet, and the products of their charges.

@@ -21,7 +21,7 @@ enum {
     ENERGY_TERMS
 };
 
-// One part's sums. It must hold nothing but doubles, since `fold_totals` and the host add it up as an array of them.
+// One part's sums. It must hold nothing but doubles, since `reduce_totals` and the host add it up as an array of them.
 // The tensors are those of md::Measurement (md/model/engine.hpp).
 typedef struct {
     Sums doubled;
@@ -33,7 +33,7 @@ typedef struct {
 } Totals;
 
 // Each measuring kernel cuts its items into PART_COUNT parts, and adds to the Totals of each.
-enum { PART_COUNT = 4096, FOLD_COUNT = 32, NUMBERS_IN_TOTALS = sizeof(Totals) / sizeof(double) };
+enum { PART_COUNT = 4096, REDUCED_COUNT = 32, NUMBERS_IN_TOTALS = sizeof(Totals) / sizeof(double) };
 
 #define FOR_EACH_IN_PART(i, part, n) for (uint i = start_of_part(part, n); i < start_of_part((part) + 1, n); ++i)
 
@@ -52,11 +52,11 @@ FUNCTION Symmetric isotropic(double value) {
     return tensor;
 }
 
-// Reduces the PART_COUNT parts to FOLD_COUNT sums, few enough for the host to read, and leaves the parts at zero.
-KERNEL void fold_totals(GLOBAL Totals* parts, GLOBAL Totals* folds) {
-    FOR_EACH_ITEM (item, FOLD_COUNT * NUMBERS_IN_TOTALS) {
+// Reduces the PART_COUNT parts to REDUCED_COUNT sums, few enough for the host to read, and leaves the parts at zero.
+KERNEL void reduce_totals(GLOBAL Totals* parts, GLOBAL Totals* folds) {
+    FOR_EACH_ITEM (item, REDUCED_COUNT * NUMBERS_IN_TOTALS) {
         double sum = 0;
-        for (uint index = item; index < PART_COUNT * NUMBERS_IN_TOTALS; index += FOLD_COUNT * NUMBERS_IN_TOTALS) {
+        for (uint index = item; index < PART_COUNT * NUMBERS_IN_TOTALS; index += REDUCED_COUNT * NUMBERS_IN_TOTALS) {
             sum += ((GLOBAL double*)parts)[index];
             ((GLOBAL double*)parts)[index] = 0;
         }

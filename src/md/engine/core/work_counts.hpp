@@ -16,8 +16,8 @@ struct WorkCounts {
     double pairs = 0;
     double outer_shell_pairs = 0;  ///< of `pairs`, those in the outer shell, which mostly cost only a distance
     double list_bytes = 0;
-    double halo_slots = 0;  ///< summed over all tile halos
-    double site_bytes = 0;  ///< of local memory for one slot of a tile halo
+    double halo_slots = 0;       ///< summed over all tile halos
+    double halo_slot_bytes = 0;  ///< of local memory for one slot of a tile halo
 
     double contacts = 0;  ///< entries in the collisions' lists of contacts
 

@@ -10,8 +10,8 @@
 namespace quadrel::md {
 
 /// Merges the ranks' step controls in one allreduce, so that the stale lists, overflows and errors that any rank has
-/// reported hold for all. With `is_turning`, the last launch has left the step number in step[1] and not in step[0].
-kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_turning);
+/// reported hold for all. With `is_odd_parity`, the last launch has left the step number in step[1] and not in step[0].
+kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_odd_parity);
 
 /// The traits of all ranks' devices as those of one, for a plan that suits each: the least of every limit, with the
 /// compute units multiplied by the number of ranks.

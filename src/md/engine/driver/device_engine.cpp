@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "base/assertion.hpp"
 #include "base/memory.hpp"
 #include "device/named_range.hpp"
 #include "md/engine/analysis/device_analysis.hpp"
@@ -121,6 +122,7 @@ public:
     }
 
     void set_state(const State& state) override {
+        QUADREL_ASSERT(state.step == step());
         control_.singular_atom = NO_ATOM;
         throw_if_broken();
         const auto stray = std::ranges::find_if_not(state.positions, is_finite);
@@ -198,6 +200,7 @@ public:
     }
 
     std::unique_ptr<Analysis> analyse(const System& system) override {
+        QUADREL_ASSERT(!domain_);
         return make_device_analysis(*device_, system, box(),
                                     {[this] { return position_frame(); }, [this] { return velocity_frame(); }});
     }
@@ -333,7 +336,7 @@ private:
         std::vector<device::Launch> launches =
             cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->sort_scratch() : cells_->own_room());
         std::vector<std::vector<device::Launch>> branches;
-        if (molecules_) branches.push_back({molecules_->note_places()});
+        if (molecules_) branches.push_back({molecules_->note_local_indices()});
         if (collisions_) branches.push_back({collisions_->list_contacts(*cells_)});
         if (tiles_ != nullptr) branches.push_back({tiles_->list_neighbours()});
         if (domain_) {  // host callbacks run one at a time, so the branches cannot be concurrent

@@ -1,5 +1,6 @@
 #include "md/engine/driver/distributed_engine.hpp"
 
+#include "base/assertion.hpp"
 #include "md/engine/analysis/device_analysis.hpp"
 #include "md/engine/driver/device_engine.hpp"
 #include "md/physics/integrate/integrator.hpp"
@@ -101,7 +102,7 @@ void DistributedEngine::dispatch(const Command& command) try {
         case Operation::capture_positions:
             return void(capture_positions());
         default:
-            throw std::logic_error("this order is not for an engine");
+            fail_assertion("a command for an engine", __func__);
     }
 } catch (const StateError&) {
     // The first rank has the same error, and decides what comes next.
@@ -174,8 +175,11 @@ void DistributedEngine::restore(const Snapshot& snapshot, const Dynamics& dynami
 
 void DistributedEngine::restore_local_snapshot(std::int64_t step, const Dynamics& dynamics) {
     together({.operation = Operation::restore_local_snapshot, .steps = step, .dynamics = dynamics}, [&] {
-        own_->restore(local_snapshots_.back().state.step == step ? local_snapshots_.back() : local_snapshots_.front(),
-                      dynamics);
+        QUADREL_ASSERT(!local_snapshots_.empty());
+        const Snapshot& chosen =
+            local_snapshots_.back().state.step == step ? local_snapshots_.back() : local_snapshots_.front();
+        QUADREL_ASSERT(chosen.state.step == step);
+        own_->restore(chosen, dynamics);
     });
 }
 

@@ -55,7 +55,8 @@ public:
     void book_pairs() const {
         const Work lists =
             moving(work_counts_.list_bytes + word_bytes * work_counts_.halo_slots) + for_atoms(vector_bytes);
-        const Work staging{.shared_bytes = work_counts_.site_bytes * (work_counts_.pairs + work_counts_.halo_slots)};
+        const Work staging{.shared_bytes =
+                               work_counts_.halo_slot_bytes * (work_counts_.pairs + work_counts_.halo_slots)};
         const double near_pairs = work_counts_.pairs - work_counts_.outer_shell_pairs;
         const double operations =
             near_pairs * pair_operations(work_counts_.rules) + work_counts_.outer_shell_pairs * distance_operations;
@@ -94,7 +95,7 @@ public:
         constexpr double hull = sizeof(kernels::Hull);
         constexpr double progress = sizeof(kernels::Progress);
         const Work contacts = work_counts_.contacts * (moving(word_bytes) + computing(8, false));
-        book("bound_half_skins", for_atoms(vector_bytes + tag_bytes + hull), event_counts_.rebuilds);
+        book("outline_skins", for_atoms(vector_bytes + tag_bytes + hull), event_counts_.rebuilds);
         book("list_contacts", for_atoms(vector_bytes + hull + path) + contacts, event_counts_.rebuilds);
         book("book_forces", for_atoms(2 * vector_bytes + tag_bytes + word_bytes, 3), event_counts_.steps);
         book("repay_excess", for_atoms(tag_bytes + word_bytes), event_counts_.steps);
@@ -112,7 +113,7 @@ public:
         const Work constraint_groups =
             work_counts_.constraint_groups * (moving(sizeof(kernels::ConstraintGroup)) + computing(300));
         const Work sites = work_counts_.sites * (moving(sizeof(kernels::SiteRule) + 4 * vector_bytes) + computing(40));
-        book("note_places", for_atoms(tag_bytes + word_bytes), event_counts_.rebuilds);
+        book("note_local_indices", for_atoms(tag_bytes + word_bytes), event_counts_.rebuilds);
         book("list_update_groups",
              for_atoms(tag_bytes + 2 * word_bytes) +
                  moving(2 * work_counts_.constraint_groups * sizeof(kernels::ConstraintGroup)),
@@ -122,11 +123,11 @@ public:
         book("sum_slots", moving(work_counts_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes),
              work_counts_.has_fixed_point_forces ? event_counts_.measurements : force_sums());
         book("prepare_moves", for_atoms(vector_bytes + tag_bytes, 100), event_counts_.steps);
-        book("step_constraint_groups", constraint_groups + for_atoms(8 * vector_bytes + tag_bytes, move_operations),
+        book("step_update_groups", constraint_groups + for_atoms(8 * vector_bytes + tag_bytes, move_operations),
              event_counts_.steps);
         book("measure_constraint_groups", constraint_groups + for_atoms(7 * vector_bytes + tag_bytes, move_operations));
         book("unscale_constraint_groups", constraint_groups + for_atoms(2 * vector_bytes));
-        book("fold_totals", moving(2 * sizeof(kernels::Totals) * kernels::PART_COUNT));
+        book("reduce_totals", moving(2 * sizeof(kernels::Totals) * kernels::PART_COUNT));
         book("pass_site_forces", sites, force_sums());
         book("carry_sites", sites, event_counts_.steps);
         for (const char* kernel : {"place_sites", "measure_sites"}) book(kernel, sites);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assertion.hpp"
 #include "md/engine/integrate/split_molecules.kernel.h"
 #include "md/engine/integrate/step_in_passes.hpp"
 #include "md/engine/integrate/update_group_step.kernel.h"
@@ -113,6 +114,7 @@ double MolecularStep::bytes_for(const Box& box) const {
 }
 
 void MolecularStep::plan_for(const Box& box, const Cells* cells, FixedPointForceBuffer fixed_point) {
+    QUADREL_ASSERT(fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
     indexed_.use_fixed_point_forces(std::move(fixed_point));
     if (!charges_) return;
     const MeshSize size = choose_mesh(charges_->coulomb, box);
@@ -130,7 +132,7 @@ device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel k
 }
 
 void MolecularStep::catch_up(const Box& box) {
-    if (domain_ == nullptr) indexed_.device().run(note_places());
+    if (domain_ == nullptr) indexed_.device().run(note_local_indices());
     if (mesh_) mesh_->follow(box);
 }
 
@@ -143,12 +145,12 @@ void MolecularStep::unscale_constraint_groups(Vec3 factors) const {
         bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups), constraint_groups_.size(), factors));
 }
 
-device::Launch MolecularStep::note_places() {
+device::Launch MolecularStep::note_local_indices() {
     indexed_.make_room();
     const std::size_t atoms = indexed_.atoms().size();
     const device::Shape listing{atoms / kernels::LISTING_GROUP + 1, kernels::LISTING_GROUP, sizeof(kernels::Listing)};
     device::Launch noting = device::in_sequence(
-        {indexed_.bind(QUADREL_KERNEL(note_places), atoms, update_group_counts_),
+        {indexed_.bind(QUADREL_KERNEL(note_local_indices), atoms, update_group_counts_),
          indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, update_group_layout_, update_groups_,
                        update_group_counts_, constraint_groups_, constraint_group_led_by_)});
     if (domain_ == nullptr) return noting;
@@ -195,10 +197,10 @@ std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launc
     return launches;
 }
 
-device::Launch MolecularStep::step_constraint_groups(const kernels::IntegratorParams& integrator,
-                                                     std::uint32_t parity) const {
+device::Launch MolecularStep::step_update_groups(const kernels::IntegratorParams& integrator,
+                                                 std::uint32_t parity) const {
     const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
-    device::Kernel kernel = QUADREL_KERNEL(step_constraint_groups);
+    device::Kernel kernel = QUADREL_KERNEL(step_update_groups);
     if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
     return indexed_.bind(kernel, shape, update_group_layout_, update_groups_, update_group_counts_,
                          constraint_group_led_by_, integrator, parity);
@@ -207,7 +209,7 @@ device::Launch MolecularStep::step_constraint_groups(const kernels::IntegratorPa
 std::vector<device::Launch> MolecularStep::attempt(device::Launch pairs, const kernels::IntegratorParams& integrator,
                                                    std::uint32_t parity, std::int64_t step) const {
     std::vector<device::Launch> launches = find_forces({std::move(pairs)}, integrator, parity);
-    launches.push_back(step_constraint_groups(integrator, parity));
+    launches.push_back(step_update_groups(integrator, parity));
     if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({indexed_.atoms().positions(step + 1)}));
     if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity));
     return launches;

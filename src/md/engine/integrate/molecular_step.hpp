@@ -49,7 +49,7 @@ public:
     /// The launches that follow the sort in a rebuild: they renew the table from ids to local indices, and list the
     /// update groups. On several ranks they also check that no bonded partner is missing, and choose this rank's bonded
     /// terms.
-    [[nodiscard]] device::Launch note_places();
+    [[nodiscard]] device::Launch note_local_indices();
 
     /// The launches of one step attempt, which takes a step if the clock on the device allows it. `pairs` is the launch
     /// that finds the pair forces. `step` is used only on several ranks, where it must be the step that the attempt
@@ -82,8 +82,8 @@ private:
                                                           const kernels::IntegratorParams& integrator,
                                                           std::uint32_t parity) const;
 
-    [[nodiscard]] device::Launch step_constraint_groups(const kernels::IntegratorParams& integrator,
-                                                        std::uint32_t parity) const;
+    [[nodiscard]] device::Launch step_update_groups(const kernels::IntegratorParams& integrator,
+                                                    std::uint32_t parity) const;
 
     Domain* domain_;
     Labels labels_;

@@ -11,16 +11,16 @@ BEGIN_KERNELS
 
 // Checks that this rank has every bonded partner of its own atoms, at least as a ghost. If one is missing, the steps
 // wait until the host has widened the ghost layer. An atom's partners are the atoms that share a bonded term, a
-// constraint group or a virtual site with it, and under PME those excluded from it. Their ids are in `companion_ids`,
-// from `companion_starts[id]` on. This kernel runs after `note_places`, whose table of local indices it reads.
-KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const uint* companion_starts,
-                                     GLOBAL const uint* companion_ids) {
+// constraint group or a virtual site with it, and under PME those excluded from it. Their ids are in `partner_ids`,
+// from `partner_starts[id]` on. This kernel runs after `note_local_indices`, whose table of local indices it reads.
+KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const uint* partner_starts,
+                                     GLOBAL const uint* partner_ids) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (atom, atoms.count) {
         const uint id = atoms.tags[atom].id;
-        for (uint k = companion_starts[id]; !is_ghost(atoms, atom) && k < companion_starts[id + 1]; ++k) {
-            if (!is_here(atoms, molecules, companion_ids[k])) report_overflow(atoms, &control->ghosts_wanted, 1);
+        for (uint k = partner_starts[id]; !is_ghost(atoms, atom) && k < partner_starts[id + 1]; ++k) {
+            if (!is_here(atoms, molecules, partner_ids[k])) report_overflow(atoms, &control->ghosts_wanted, 1);
         }
     }
 }

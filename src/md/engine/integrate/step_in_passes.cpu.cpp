@@ -123,7 +123,7 @@ public:
     void constrain(std::span<const ConstraintGroup> update_groups) const {
 #pragma omp for schedule(static) nowait
         for (const ConstraintGroup& update_group : update_groups) {
-            const Body body = gather_constraint_group(shape, atoms_, update_group).body;
+            const Body body = gather_update_group(shape, atoms_, update_group).body;
             set_moves(shape, update_group, constrain_step(shape, integrator_, &body, moves_of(shape, update_group)));
         }
     }
@@ -134,7 +134,7 @@ public:
             const std::span some = update_groups.subspan(batch * waters_at_once);
             const uint count = min<std::size_t>(some.size(), waters_at_once);
             for (uint lane = 0; lane < count; ++lane)
-                waters.set(lane, gather_constraint_group(WATER, atoms_, some[lane]).body, moves_of(WATER, some[lane]));
+                waters.set(lane, gather_update_group(WATER, atoms_, some[lane]).body, moves_of(WATER, some[lane]));
             waters.constrain(integrator_);
             for (uint lane = 0; lane < count; ++lane) set_moves(WATER, some[lane], waters.move_at(lane));
         }

@@ -18,7 +18,7 @@ typedef struct {
 
 // Loads the geometry and masses of an update group, whose `atoms` are local indices. All loads come before the first
 // branch, so that a GPU has them under way at the same time.
-FUNCTION Gathered gather_constraint_group(Shape shape, Atoms atoms, ConstraintGroup update_group) {
+FUNCTION Gathered gather_update_group(Shape shape, Atoms atoms, ConstraintGroup update_group) {
     Gathered gathered = ALL_ZERO;
     Members positions;
     FOR_EACH_LINK (link, shape) gathered.body.lengths[link] = update_group.lengths[link];
@@ -37,7 +37,7 @@ FUNCTION Gathered gather_constraint_group(Shape shape, Atoms atoms, ConstraintGr
 
 // Draws each atom's random kick into `Atoms::spare_positions`, and adds its external force to its bonded force. It runs
 // after the bonded forces, if there is a bath or an external force. This is a kernel of its own because neither job
-// needs the pair forces, and because their code is long: `step_constraint_groups` would hold a copy of that code for
+// needs the pair forces, and because their code is long: `step_update_groups` would hold a copy of that code for
 // each member of each shape.
 KERNEL void prepare_moves(ATOM_PARAMETERS, MOLECULE_PARAMETERS, IntegratorParams integrator, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
@@ -76,7 +76,7 @@ FUNCTION bool step_constraint_group(Shape shape, Atoms atoms, MoleculeBuffers mo
     }
     // Only collisions need the force kept, and a system with collisions has no constraints.
     if (shape == LONE_ATOM) keep_force(atoms, integrator, update_group.atoms[0], forces.of[0]);
-    const Gathered own = gather_constraint_group(shape, atoms, update_group);
+    const Gathered own = gather_update_group(shape, atoms, update_group);
     const ConstraintGroupMove move = take_constraint_group_step(shape, integrator, atoms.is_at_half_step, &own.body,
                                                                 &velocities, &forces, &random_kicks);
 
@@ -111,7 +111,7 @@ FUNCTION bool step_update_group(Shape shape, Atoms atoms, MoleculeBuffers molecu
     }
 }
 
-// The threads in a group of `step_constraint_groups`.
+// The threads in a group of `step_update_groups`.
 enum { MOVE_GROUP = 64 };
 
 // Takes one step of all update groups, if the clock allows it, and moves the clock on.
@@ -119,8 +119,8 @@ enum { MOVE_GROUP = 64 };
 // The launch bounds ask for only four groups of threads on a compute unit, which leaves a thread all the registers that
 // it may have. With six, the dhfr27 benchmark takes 2% longer on an H100.
 BOUNDED_KERNEL(MOVE_GROUP, 4)
-void step_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS,
-                            GLOBAL const uint* constraint_group_led_by, IntegratorParams integrator, uint parity) {
+void step_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS,
+                        GLOBAL const uint* constraint_group_led_by, IntegratorParams integrator, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_step(atoms, parity)) return;
     const MoleculeBuffers molecules = MOLECULES;
@@ -147,7 +147,7 @@ void step_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_P
 FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, IntegratorParams integrator,
                               GLOBAL const ConstraintGroup* constraint_group, Totals* totals) {
     const Shape shape = constraint_group->shape;
-    const Gathered own = gather_constraint_group(shape, atoms, with_places(molecules, *constraint_group));
+    const Gathered own = gather_update_group(shape, atoms, with_local_indices(molecules, *constraint_group));
     Members stored;
     Members forces;
     FOR_EACH_MEMBER (k, shape) {
@@ -204,7 +204,7 @@ KERNEL void unscale_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONS
     FOR_EACH_ITEM (index, constraint_group_count) {
         if (!has_own_member(atoms, molecules, constraint_groups + index)) continue;
         const Shape shape = constraint_groups[index].shape;
-        const Gathered own = gather_constraint_group(shape, atoms, with_places(molecules, constraint_groups[index]));
+        const Gathered own = gather_update_group(shape, atoms, with_local_indices(molecules, constraint_groups[index]));
         const Vec3 centre = mean_by_mass(shape, &own.body, &own.body.offsets);
         FOR_EACH_MEMBER (k, shape) {
             const Vec3 shift = scaled_by(own.body.offsets.of[k] - centre, squeeze);

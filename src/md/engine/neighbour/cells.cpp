@@ -1,5 +1,6 @@
 #include "md/engine/neighbour/cells.hpp"
 
+#include "base/assertion.hpp"
 #include "md/engine/neighbour/cpu_kernels.hpp"
 
 namespace quadrel::md {
@@ -56,6 +57,7 @@ void Cells::follow(const kernels::Lattice& torus) const {
 }
 
 device::Launch Cells::count(const SortScratch& room) const {
+    QUADREL_ASSERT(room.cell_slots.size() >= atoms_.size() && room.spare_images.size() >= atoms_.size());
     return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
                        half_skin_, counts_, room.cell_slots, spare_atom_classes_, room.spare_images);
 }

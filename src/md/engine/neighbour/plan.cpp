@@ -209,9 +209,9 @@ private:
     /// Whether two groups are to share a compute unit. In a long queue of tiles, each then hides the latency of the
     /// other's start and end, which saves 4% of dhfr27's time on an H200.
     [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
-        const std::size_t stage_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
+        const std::size_t halo_buffer_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
         return has_cluster_lists_ && !request_.arithmetic.double_precision &&
-               request_.atoms > 512 * request_.device.compute_units && 2 * stage_bytes < local_bytes_;
+               request_.atoms > 512 * request_.device.compute_units && 2 * halo_buffer_bytes < local_bytes_;
     }
 
     /// Sets the group sizes for cluster lists. A group that holds a compute unit for the whole step takes fewer warps
@@ -332,7 +332,7 @@ std::size_t TilePlan::candidate_bytes() const {
 }
 
 std::size_t TilePlan::slot_bytes(const PairArithmetic& arithmetic) const {
-    return arithmetic.site_bytes() + (has_half_lists ? 3 * sizeof(std::int32_t) : 0);
+    return arithmetic.halo_slot_bytes() + (has_half_lists ? 3 * sizeof(std::int32_t) : 0);
 }
 
 std::size_t TilePlan::search_bytes() const {
@@ -392,8 +392,8 @@ Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions,
 
 std::optional<TilePlan> plan_tiles(const PlanRequest& request) {
     if (request.range == 0 || request.torus.reach < (1 + widest_skin) * request.range) return std::nullopt;
-    if (request.may_halve && !request.arithmetic.double_precision && suits_cluster_lists(request)) {
-        if (std::optional<TilePlan> has_half_lists = Planner(request, true).best()) return has_half_lists;
+    if (request.may_use_half_lists && !request.arithmetic.double_precision && suits_cluster_lists(request)) {
+        if (std::optional<TilePlan> half = Planner(request, true).best()) return half;
     }
     return Planner(request, false).best();
 }

@@ -62,8 +62,9 @@ struct PlanRequest {
     double range;       ///< the longest cutoff, or a diameter if that is longer
     std::size_t atoms;  ///< on all ranks together
     bool molecular;
-    bool has_mesh;   ///< whether PME's launches run beside the pair kernel
-    bool may_halve;  ///< whether half lists are allowed: j-forces have a fixed-point unit, and there is one rank
+    bool has_mesh;            ///< whether PME's launches run beside the pair kernel
+    bool may_use_half_lists;  ///< whether half lists are allowed: j-forces have a fixed-point unit, and there is one
+                              ///< rank
 };
 
 /// The torus for pair forces with cutoff `range` and the widest skin. The result is empty (its `reach` is zero) where

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/assertion.hpp"
+
 namespace quadrel::md {
 
 void Space::adopt(const std::optional<CellPlan>& plan, bool has_lists, Vec3 scale_since_plan) {
@@ -29,6 +31,7 @@ bool Space::suits_plan() const {
 }
 
 kernels::Lattice Space::torus() const {
+    QUADREL_ASSERT(plan_.has_value());
     Mat3 periods = plan_->torus;
     for (Vec3& period : periods) period = kernels::scaled_by(period, since_plan_);
     return kernels::make_lattice(periods, reciprocal(periods));

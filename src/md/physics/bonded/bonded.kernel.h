@@ -221,7 +221,7 @@ FUNCTION TermResult twisting_forces(double energy, double slope, Dihedral dihedr
 }
 
 // The angle a - b.
-FUNCTION SinCos turn_less(SinCos a, SinCos b) {
+FUNCTION SinCos angle_difference(SinCos a, SinCos b) {
     const SinCos difference = {a.cosine * b.cosine + a.sine * b.sine, a.sine * b.cosine - a.cosine * b.sine};
     return difference;
 }
@@ -229,7 +229,7 @@ FUNCTION SinCos turn_less(SinCos a, SinCos b) {
 FUNCTION TermResult torsion_forces(TorsionParams params, Vec3 ab, Vec3 bc, Vec3 cd) {
     const Dihedral dihedral = dihedral_of(ab, bc, cd);
     SinCos lag = params.phase;  // becomes phase - periodicity phi
-    for (int turn = 0; turn < params.periodicity; ++turn) lag = turn_less(lag, dihedral.angle);
+    for (int turn = 0; turn < params.periodicity; ++turn) lag = angle_difference(lag, dihedral.angle);
     return twisting_forces(params.amplitude * (1 + lag.cosine), params.amplitude * params.periodicity * lag.sine,
                            dihedral);
 }

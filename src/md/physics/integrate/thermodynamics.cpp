@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/assertion.hpp"
 #include "comm/exchange.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
 #include "md/physics/pair/pair_terms.hpp"
@@ -102,6 +103,7 @@ void remove_com_motion(std::span<const double> masses, std::vector<Vec3>& veloci
 
 std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>& positions, double temperature,
                                   std::uint64_t seed, comm::Communicator& communicator) {
+    QUADREL_ASSERT(communicator.is_alone() || system.topology.constraints.empty());
     const comm::Share ids = communicator.share_of(system.size());
     const auto masses = std::span(system.masses).subspan(ids.first, ids.size());
     std::vector<Vec3> velocities(ids.size());

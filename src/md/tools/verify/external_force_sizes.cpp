@@ -4,9 +4,9 @@
 
 namespace quadrel::md {
 
-SurroundingSizes surrounding_sizes(const System& system, const std::vector<Vec3>& positions) {
+ExternalForceSizes external_force_sizes(const System& system, const std::vector<Vec3>& positions) {
     const ExternalForces& around = system.external_forces;
-    SurroundingSizes sizes;
+    ExternalForceSizes sizes;
     for (std::size_t id = 0; id < system.size(); ++id) {
         const double pull =
             system.masses[id] * norm(around.gravity) + std::abs(system.charges[id]) * norm(around.electric_field);

@@ -173,7 +173,7 @@ public:
         const System& system = reference.system();  // with the box as it is now
         const Answer got(candidate_.engine());
         const Answer expected(reference.engine());
-        const SurroundingSizes around = surrounding_sizes(system_, positions);
+        const ExternalForceSizes around = external_force_sizes(system_, positions);
         sizes_ = estimate_term_sizes(system, positions);
         sizes_.force += around.force;
 
@@ -194,7 +194,7 @@ public:
                 weigh(got, truncated, sizes_, allowances, limits_, system, candidate_.step());
             for (std::size_t k = 0; k < found.size(); ++k) found[k] = found[k].passed() ? found[k] : again[k];
         }
-        excused_force_ = std::ranges::max(allowances, {}, &TermSizes::force).force;
+        allowed_force_ = std::ranges::max(allowances, {}, &TermSizes::force).force;
         comparisons_.insert(comparisons_.end(), found.begin(), found.end());
 
         const auto compare_energy = [&](const char* name, double Measurement::*term, double size) {
@@ -277,7 +277,7 @@ private:
         // Atoms at rest in a lattice have no speed to compare with but what their pair forces could give them.
         const double speed_per_force = time * largest_inverse_mass(system_);
         const double speed = rms(expected.velocities) + sizes_.force * speed_per_force;
-        const double allowance = excused_force_ * speed_per_force;
+        const double allowance = allowed_force_ * speed_per_force;
         const double distance = speed * time + position_floor * rms(expected.positions);
         const double limit = limits_.single_atoms + mesh_in_motion * limits_.mesh;
         note("positions",
@@ -299,7 +299,7 @@ private:
     const System& system_;
     Limits limits_;
     TermSizes sizes_;
-    double excused_force_ = 0;
+    double allowed_force_ = 0;
     std::vector<Comparison> comparisons_;
 };
 

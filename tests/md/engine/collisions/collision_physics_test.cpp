@@ -56,7 +56,7 @@ TEST_P(LongCollisions, HardSpheresHaveTheirPressureAndCollisionRate) {
 }
 
 // T = T0 / (1 + t / t0)^2, with t0 from Enskog's rate.
-TEST_P(LongCollisions, AGranularGasCoolsByHaffsParams) {
+TEST_P(LongCollisions, AGranularGasCoolsByHaffsLaw) {
     for (const auto& [packing, restitution, t0] :
          {std::tuple{0.05, 0.9, 41.0085}, {0.1, 0.95, 34.8505}, {0.2, 0.99, 63.1968}}) {
         Sample sample = sphere_fluid(11, packing);

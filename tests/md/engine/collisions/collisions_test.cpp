@@ -32,9 +32,9 @@ class HardSpheres : public EngineTest {
 protected:
     /// Chaos parts long runs, so each stretch starts both from the engine's state. Returns the collisions compared.
     [[nodiscard]] std::int64_t expect_reference_flight(Sample sample, const Dynamics& dynamics, int steps,
-                                                       int stretches) const {
+                                                       int segments) const {
         std::int64_t compared = 0;
-        for (int box_scale = 0; box_scale < stretches && !HasFailure(); ++box_scale) {
+        for (int segment = 0; segment < segments && !HasFailure(); ++segment) {
             const auto engine = engine_for(sample);
             const auto reference = make_reference_engine(sample.system, sample.state);
             for (Engine* each : {engine.get(), reference.get()}) {

@@ -75,7 +75,7 @@ TEST_P(Snapshots, SoDoMoleculesUnderPmeAndABarostat) {
     expect_same_bits(mixed_molecules(box, options), langevin(0.001, 600, 5), step_and_stretch, 4);
 }
 
-TEST_P(Snapshots, SoDoesWaterInIConstraintGroups) {
+TEST_P(Snapshots, SoDoesWaterInClusterLists) {
     const Sample water = waters(Box::orthorhombic({1.87, 1.9, 2.2}), {.coulomb = CoulombMethod::pme}, 4);
     expect_same_bits(water, langevin(0.001, 300, 5), take_seven_steps, 3, {.has_cluster_lists = true});
 }

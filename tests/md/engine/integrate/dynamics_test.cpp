@@ -104,8 +104,8 @@ TEST_P(Steps, AHotFluidMissesNoPair) {
     expect_no_missed_pair(*engine, sample.system, 150);
 }
 
-// Its pairs come into range from deep in the skin, and so from the lists' fringe.
-TEST_P(Steps, AHotFluidInIConstraintGroupsMissesNoPair) {
+// Its pairs come into range from deep in the skin, and so from the lists' outer shell.
+TEST_P(Steps, AHotFluidInClusterListsMissesNoPair) {
     Sample sample = liquid(6, 30);
     sample.system.topology.bonds = {{{0, 1}, 1, 1}};
     const auto engine = engine_for(sample, {.has_cluster_lists = true});

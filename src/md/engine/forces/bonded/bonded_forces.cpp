@@ -1,5 +1,6 @@
 #include "md/engine/forces/bonded/bonded_forces.hpp"
 
+#include "base/assertion.hpp"
 #include "md/engine/forces/bonded/terms_in_order.hpp"
 #include "md/physics/pair/pair_terms.hpp"
 
@@ -38,6 +39,7 @@ BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_
           indexed.device().allocate<std::uint32_t>(indexed.atoms().communicator().is_alone() ? 0 : 1 + near_terms_)) {}
 
 void BondedForces::choose_terms() const {
+    QUADREL_ASSERT(!indexed_.atoms().communicator().is_alone());
     chosen_.write(std::array{0U});
     indexed_.device().run(
         indexed_.bind(QUADREL_KERNEL(choose_terms), near_terms_, terms_, members_, near_terms_, chosen_));

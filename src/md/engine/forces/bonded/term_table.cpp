@@ -55,7 +55,7 @@ struct Draft {
     bool is_idle = false;  ///< constraints cancel its forces, so only a measurement works it out
 
     /// The sort key, which gives the order that `TermTable::terms` describes. It has nothing to do with MPI's ranks.
-    [[nodiscard]] auto rank() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
+    [[nodiscard]] auto sort_key() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
 };
 
 std::vector<Draft> draft_terms(const System& system, const std::vector<MapParams>& maps) {
@@ -116,7 +116,7 @@ TermTable make_term_table(const System& system, const std::vector<ConstraintGrou
     if (system.force_field.coulomb.method == CoulombMethod::pme) {
         draft_excluded_pairs(system, Rigidity(system, constraint_groups), drafts);
     }
-    std::ranges::stable_sort(drafts, {}, &Draft::rank);
+    std::ranges::stable_sort(drafts, {}, &Draft::sort_key);
 
     TermTable table;
     table.patches = std::move(maps.patches);

@@ -52,17 +52,17 @@ FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuff
     PairAccumulator accumulator = {0, 0, 0, {0}};
     for (int left = length; left > 0; left -= 2) {
 #pragma unroll
-        for (int parity = 0; parity < 2; ++parity) {
-            if (parity == left) break;
+        for (int ahead = 0; ahead < 2; ++ahead) {
+            if (ahead == left) break;
 #pragma unroll
             for (int column = 0; column < COLUMNS; ++column) {
-                const Site other = site_in(atoms, lists, halo_buffer, slot_in_chunk(chunks[parity], column));
+                const Site other = site_in(atoms, lists, halo_buffer, slot_in_chunk(chunks[ahead], column));
                 const Pair pair = pair_of(own, other);
                 const LennardJonesTerms terms = TYPED ? row[type_of(other)] : only_terms;
                 add_pair(&accumulator, pair,
                          interact_with_splines(as_defined(rules), table, terms, pair.charges, pair.r2));
             }
-            if (left > parity + 2) chunks[parity] = load_chunk(next);
+            if (left > ahead + 2) chunks[ahead] = load_chunk(next);
             next += CHUNK_STRIDE;
         }
     }

@@ -204,9 +204,9 @@ FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, FixedPointForces f
     fill_halo_buffer(atoms, lists, halo_buffer);
     Sums sums = {{0}};
     const uint warps = group_size() / WARP_SIZE;
-    const bool takes_turns = !HALF_LISTS || has_more;  // a measurement's sums need a fixed order
+    const bool is_round_robin = !HALF_LISTS || has_more;  // a measurement's sums need a fixed order
     for (uint i_cluster = warp_in_group(); i_cluster < i_cluster_count(halo_buffer.tile);
-         i_cluster = warps + (takes_turns ? i_cluster : take_ticket(force_buffer.tickets))) {
+         i_cluster = warps + (is_round_robin ? i_cluster : take_ticket(force_buffer.tickets))) {
         ClusterAccumulator own =
             walk_ring(atoms, grid, lists, halo_buffer, force_buffer, as_defined(rules), table, i_cluster);
         if (is_first_pass)

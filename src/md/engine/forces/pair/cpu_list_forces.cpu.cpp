@@ -44,9 +44,9 @@ struct PairPotential {
     static HWY_INLINE LennardJonesTerms gather(PairTable table, hn::Vec<IndexTag> rows) {
         static_assert(fields == 4);
         const typename real::Tag d;
-        const auto local_indices = hn::ShiftLeft<2>(rows);
-        return {hn::GatherIndex(d, table, local_indices), hn::GatherIndex(d, table + 1, local_indices),
-                hn::GatherIndex(d, table + 2, local_indices), hn::GatherIndex(d, table + 3, local_indices)};
+        const auto row_offsets = hn::ShiftLeft<2>(rows);
+        return {hn::GatherIndex(d, table, row_offsets), hn::GatherIndex(d, table + 1, row_offsets),
+                hn::GatherIndex(d, table + 2, row_offsets), hn::GatherIndex(d, table + 3, row_offsets)};
     }
 
     static HWY_INLINE LennardJonesTerms row_at(PairTable table, real index) {
@@ -63,9 +63,9 @@ struct PairPotential {
 
 /// The common kinds of `PairRules`. Each gets a pair loop of its own, compiled without branches on the rules.
 enum class Style {
-    coulomb_only,  ///< plain Lennard-Jones, despite the name: one type, and no switch, charges or spline
-    flat,          ///< plain Coulomb or reaction field (FLAT_CORRECTION), and no spline
-    ewald,         ///< the short Ewald correction polynomial (SHORT_CORRECTION), and no spline
+    plain_lj,  ///< plain Lennard-Jones, despite the name: one type, and no switch, charges or spline
+    flat,      ///< plain Coulomb or reaction field (FLAT_CORRECTION), and no spline
+    ewald,     ///< the short Ewald correction polynomial (SHORT_CORRECTION), and no spline
     any_other,
 };
 
@@ -73,7 +73,7 @@ Style style_of(const PairRules& rules) {
     if (rules.tabulated != 0) return Style::any_other;
     if (rules.charged == FLAT_CORRECTION) return Style::flat;
     if (rules.charged == SHORT_CORRECTION) return Style::ewald;
-    return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::coulomb_only : Style::any_other;
+    return rules.type_count == 1 && rules.switched == 0 && rules.charged == 0 ? Style::plain_lj : Style::any_other;
 }
 
 /// The tile halo as one of its atoms sees it. That atom's position is broadcast to all lanes.
@@ -150,7 +150,7 @@ public:
     }
 
 private:
-    static constexpr bool general = style != Style::coulomb_only;
+    static constexpr bool general = style != Style::plain_lj;
     static constexpr bool has_known_correction = style == Style::flat || style == Style::ewald;
 
     /// What `walk_list` computes for one atom: the force on a Coulomb-only atom, the force when there is no switch, the
@@ -332,7 +332,7 @@ void walk_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pai
 
 /// The pair loops, in the order of `Style`.
 template <class T>
-constexpr std::array walks{walk_as<T, Style::coulomb_only>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
+constexpr std::array walks{walk_as<T, Style::plain_lj>, walk_as<T, Style::flat>, walk_as<T, Style::ewald>,
                            walk_as<T, Style::any_other>};
 
 // Moves a tile's atoms under `forces`, or in a molecular system stores the forces for a later launch. The arguments are

@@ -29,23 +29,23 @@ public:
         by_axis = {room, room + entries.size(), room + 2 * entries.size()};
 
         entries_ = entries.data();
-        parcels_.clear();
-        for (std::size_t first = 0; first < reacting; first += parcel_slots) {
-            HaloPart parcel{first, min(first + parcel_slots, reacting), NO_ATOM, 0};
-            for (std::size_t slot = first; slot < parcel.end; ++slot) {
-                parcel.lowest_atom = min(parcel.lowest_atom, atom_in(entries[slot]));
-                parcel.highest_atom = max(parcel.highest_atom, atom_in(entries[slot]));
+        parts_.clear();
+        for (std::size_t first = 0; first < reacting; first += part_slots) {
+            HaloPart part{first, min(first + part_slots, reacting), NO_ATOM, 0};
+            for (std::size_t slot = first; slot < part.end; ++slot) {
+                part.lowest_atom = min(part.lowest_atom, atom_in(entries[slot]));
+                part.highest_atom = max(part.highest_atom, atom_in(entries[slot]));
             }
-            parcels_.push_back(parcel);
+            parts_.push_back(part);
         }
     }
 
     /// Adds this tile's contributions to `forces`, whose elements belong to consecutive atoms from `first_atom` on.
     void add_to(std::span<Vec3> forces, uint first_atom) const {
         const auto [x, y, z] = by_axis;
-        for (const HaloPart& parcel : parcels_) {
-            if (parcel.highest_atom < first_atom || parcel.lowest_atom >= first_atom + forces.size()) continue;
-            for (std::size_t slot = parcel.first; slot < parcel.end; ++slot) {
+        for (const HaloPart& part : parts_) {
+            if (part.highest_atom < first_atom || part.lowest_atom >= first_atom + forces.size()) continue;
+            for (std::size_t slot = part.first; slot < part.end; ++slot) {
                 const uint own = atom_in(entries_[slot]) - first_atom;
                 if (own < forces.size()) forces[own] += {x[slot], y[slot], z[slot]};
             }
@@ -53,7 +53,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t parcel_slots = 64;
+    static constexpr std::size_t part_slots = 64;
 
     /// A range of slots, with the bounds of their atoms' local indices. Consecutive slots mostly hold atoms of one
     /// tile, so `add_to` can skip the whole range when it collects for any other tile.
@@ -66,7 +66,7 @@ private:
 
     Column<T> memory_;
     const uint* entries_ = nullptr;
-    std::vector<HaloPart> parcels_;
+    std::vector<HaloPart> parts_;
 };
 
 /// The tiles whose half halos may hold atoms of `tile`, which is one of them, in rising order. A half halo has no cells

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/assertion.hpp"
 #include "md/engine/core/fixed_point_forces.kernel.h"
 #include "md/engine/forces/pair/cpu_list_forces.hpp"
 #include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
@@ -101,6 +102,7 @@ void TiledPairs::take_tiles(const OwnTiles& own) {
 }
 
 void TiledPairs::grow(const TilePlan& plan) {
+    QUADREL_ASSERT(!plan.has_half_lists || plan.grid.halo_capacity % 4 == 0);
     plan_ = plan;
     device::Device& device = atoms_.device();
     const std::size_t tiles = plan.grid.end_tile;
@@ -114,6 +116,7 @@ void TiledPairs::grow(const TilePlan& plan) {
 }
 
 SortScratch TiledPairs::sort_scratch() const {
+    QUADREL_ASSERT(chunks_.size() * sizeof(kernels::uint4) >= atoms_.capacity() * sizeof(kernels::CellSlot));
     const std::size_t atoms = atoms_.capacity();
     static_assert(sizeof(kernels::Index3) == sizeof(kernels::Anchor));
     return {{chunks_.memory(), atoms}, {halos_.memory(), atoms}, {anchors_.memory(), atoms}};
@@ -131,7 +134,7 @@ device::Launch TiledPairs::bind_to_tiles(Kernel kernel, Part part, std::size_t g
                        rest...);
 }
 
-std::size_t TiledPairs::stage_bytes() const {
+std::size_t TiledPairs::halo_buffer_bytes() const {
     return (plan_.staged ? plan_.grid.halo_capacity : 1) * slot_bytes_;
 }
 
@@ -142,17 +145,18 @@ device::Launch TiledPairs::list_neighbours() const {
 
 device::Launch TiledPairs::step(const kernels::IntegratorParams& integrator, std::uint32_t parity, Part part) const {
     if (plan_.has_cluster_lists) {
-        return bind_to_tiles(QUADREL_GPU_KERNEL(step_i_clusters), part, plan_.group_size, stage_bytes(), rules_, table_,
-                             fixed_point_.sums, fixed_point_.unit, parity);
+        return bind_to_tiles(QUADREL_GPU_KERNEL(step_i_clusters), part, plan_.group_size, halo_buffer_bytes(), rules_,
+                             table_, fixed_point_.sums, fixed_point_.unit, parity);
     }
-    device::Launch launch = bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, stage_bytes(), rules_,
-                                          table_, integrator, parity);
+    device::Launch launch = bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, halo_buffer_bytes(),
+                                          rules_, table_, integrator, parity);
     launch.shape.starts_early = !plan_.molecular;  // saves 2% of the lj64k benchmark's time on an H200
     return launch;
 }
 
 std::vector<kernels::Sums> TiledPairs::measure(const kernels::IntegratorParams& integrator) const {
-    const std::size_t local_bytes = std::max(stage_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
+    const std::size_t local_bytes =
+        std::max(halo_buffer_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
     if (plan_.has_cluster_lists) {
         measure_i_clusters(local_bytes);
     } else {
@@ -181,7 +185,7 @@ void TiledPairs::measure_i_clusters(std::size_t local_bytes) const {
 void TiledPairs::count_in(WorkCounts& work_counts) const {
     work_counts.rules = rules_;
     work_counts.pairs_in_double = plan_.grid.double_precision != 0;
-    work_counts.site_bytes = static_cast<double>(slot_bytes_);
+    work_counts.halo_slot_bytes = static_cast<double>(slot_bytes_);
     std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
     std::vector<std::uint16_t> lengths = lengths_.read();
     kernels::Lists lists{};

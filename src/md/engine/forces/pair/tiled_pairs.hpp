@@ -64,7 +64,7 @@ private:
                                                std::size_t local_bytes, const Arguments&... rest) const;
 
     /// The local memory that a group needs for its halo buffer and, with half lists, its shared force buffer.
-    [[nodiscard]] std::size_t stage_bytes() const;
+    [[nodiscard]] std::size_t halo_buffer_bytes() const;
 
     /// Measures with cluster lists. With half lists, a j-force may be too large for the fixed-point sums, as when atoms
     /// overlap before minimisation. Further passes then add such forces, each in a unit 2^COARSER_BITS times larger.

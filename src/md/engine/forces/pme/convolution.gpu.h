@@ -35,8 +35,8 @@ FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots,
     const Lines columns = {plane, DEPTH, 1, POINTS_Y, PLANE_PITCH, roots + ROOTS_Y};
     LOCAL ushort* y_places = (LOCAL ushort*)(plane + POINTS_Y * PLANE_PITCH);
     LOCAL ushort* z_places = y_places + POINTS_Y;
-    tabulate_places(y_places, POINTS_Y);
-    tabulate_places(z_places, DEPTH);
+    tabulate_digit_reversal(y_places, POINTS_Y);
+    tabulate_digit_reversal(z_places, DEPTH);
     transform_lines(rows);
     transform_lines(columns);
     FOR_EACH_IN_GROUP (index, PLANE_SIZE) {
@@ -129,8 +129,8 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
     if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     const Lines charges = {(LOCAL Complex*)local_memory, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
     const Lines potentials = {charges.points + LINE_COUNT * LINE_PITCH, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
-    LOCAL ushort* local_indices = (LOCAL ushort*)(potentials.points + LINE_COUNT * LINE_PITCH);
-    tabulate_places(local_indices, POINTS_X);
+    LOCAL ushort* digit_reversal = (LOCAL ushort*)(potentials.points + LINE_COUNT * LINE_PITCH);
+    tabulate_digit_reversal(digit_reversal, POINTS_X);
 
     const uint index = thread_in_group() % LINE_COUNT;
     const uint first_x = thread_in_group() / LINE_COUNT;
@@ -152,15 +152,15 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
 
     const Complex root = roots[ROOTS_Z + line.z];
     for (uint x = first_x; x < POINTS_X; x += x_step) {
-        const Complex wave = own[local_indices[x]];
-        const Complex opposite = conjugate(image[local_indices[mirrored(x, POINTS_X)]]);
+        const Complex wave = own[digit_reversal[x]];
+        const Complex opposite = conjugate(image[digit_reversal[mirrored(x, POINTS_X)]]);
         if (parity == MEASURING && line.is_own) note_waves(spectrum, x, line, wave, opposite, root);
         result[x] = conjugate(influenced(wave, opposite, root, result[x].re, result[x].im));
     }
     transform_lines(potentials);
 
     for (uint x = first_x; line.is_own && x < POINTS_X; x += x_step)
-        conjugates[x * PLANE_SIZE + line.y * DEPTH + line.z] = result[local_indices[x]];
+        conjugates[x * PLANE_SIZE + line.y * DEPTH + line.z] = result[digit_reversal[x]];
     leave_together();
 }
 

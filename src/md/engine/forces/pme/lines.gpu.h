@@ -44,9 +44,9 @@ FUNCTION uint radix_of(uint span) {
                            : 1;
 }
 
-// Fills the digit-reversal table: transform_lines leaves wave k at point `local_indices[k]` of its line. The table is
+// Fills the digit-reversal table: transform_lines leaves wave k at point `digit_reversal[k]` of its line. The table is
 // ready after the next barrier.
-FUNCTION void tabulate_places(LOCAL ushort* local_indices, uint length) {
+FUNCTION void tabulate_digit_reversal(LOCAL ushort* digit_reversal, uint length) {
     FOR_EACH_IN_GROUP (wave, length) {
         uint digits = wave;
         uint span = length;
@@ -58,7 +58,7 @@ FUNCTION void tabulate_places(LOCAL ushort* local_indices, uint length) {
             place += digits % radix * span;
             digits /= radix;
         }
-        local_indices[wave] = (ushort)place;
+        digit_reversal[wave] = (ushort)place;
     }
 }
 
@@ -125,8 +125,8 @@ FUNCTION void split_spans(Lines lines, uint span) {
     sync_group();
 }
 
-// Transforms the lines forwards, and leaves their waves in digit-reversed order (see tabulate_places). Every thread of
-// the group must call this function, since it starts and ends with a barrier.
+// Transforms the lines forwards, and leaves their waves in digit-reversed order (see tabulate_digit_reversal). Every
+// thread of the group must call this function, since it starts and ends with a barrier.
 FUNCTION void transform_lines(Lines lines) {
     sync_group();
     uint span = lines.length;

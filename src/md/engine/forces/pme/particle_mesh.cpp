@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/assertion.hpp"
 #include "md/engine/forces/pme/splines.hpp"
 #include "md/engine/forces/pme/stencils.hpp"
 
@@ -33,7 +34,7 @@ bool suits_patches(const MeshCharges& charges) {
 
 kernels::Mesh describe_mesh(const MeshCharges& charges, const MeshSize& size) {
     // The scale keeps every fixed-point sum under 2^62, even if all charges meet on one grid point.
-    const double fixed_point_scale = std::ldexp(1, 61 - std::ilogb(std::max(charges.sum_of_sizes, 1e-100)));
+    const double fixed_point_scale = std::ldexp(1, 61 - std::ilogb(std::max(charges.sum_of_absolute_charges, 1e-100)));
     const auto [x, y, z] = size.points;
     return {ewald_splitting(charges.coulomb),
             fixed_point_scale,
@@ -64,7 +65,7 @@ MeshCharges::MeshCharges(const System& system, bool in_double)
         net += charge;
         largest = std::max(largest, std::abs(charge));
         count += charge != 0 ? 1 : 0;
-        sum_of_sizes += std::abs(charge);
+        sum_of_absolute_charges += std::abs(charge);
         sum_of_squares += charge * charge;
     }
 }
@@ -82,6 +83,7 @@ ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charg
       size_(size),
       mesh_(describe_mesh(charges, size)),
       program_(indexed.device().compile(mesh_source(size.order, charges.double_precision))) {
+    QUADREL_ASSERT(size.order == kernels::USUAL_ORDER || size.order == kernels::MOST_ORDER);
     device::Device& device = indexed.device();
     splines_ = upload_reals(device, mesh_, spline_table(size.order));
     moduli_ = device.upload(moduli_for(size));
@@ -165,14 +167,14 @@ std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity) const {
     if (charge_sums_.size() > 0) {
         launches.push_back(bind(QUADREL_KERNEL(read_charge_sums), point_count(mesh_), charge_sums_, values_, parity));
     }
-    if (!communicator.is_alone()) launches.push_back(device::host_callback([this] { add_up_ranks(); }));
+    if (!communicator.is_alone()) launches.push_back(device::host_callback([this] { allreduce_mesh(); }));
     launches.insert(launches.end(), {fourier_.forward, measuring,
                                      bind(QUADREL_KERNEL(convolve), wave_count(mesh_), influence_, spectrum_, parity),
                                      fourier_.backward, gather(parity)});
     return launches;
 }
 
-void ParticleMesh::add_up_ranks() const {
+void ParticleMesh::allreduce_mesh() const {
     std::vector<float> reals = values_.read();
     comm::Communicator& communicator = indexed_.atoms().communicator();
     if (charges_.double_precision) {

@@ -22,9 +22,9 @@ struct MeshCharges {
     Coulomb coulomb;
     bool double_precision;
     double net = 0;
-    double largest = 0;       ///< the largest absolute value
-    double count = 0;         ///< how many charges are not zero
-    double sum_of_sizes = 0;  ///< the sum of the absolute values
+    double largest = 0;                  ///< the largest absolute value
+    double count = 0;                    ///< how many charges are not zero
+    double sum_of_absolute_charges = 0;  ///< the sum of the absolute values
     double sum_of_squares = 0;
 };
 
@@ -61,7 +61,7 @@ public:
 private:
     /// Sums the mesh over all ranks, by an allreduce on the host. Each rank spreads only its own charges, and then
     /// transforms the whole mesh.
-    void add_up_ranks() const;
+    void allreduce_mesh() const;
 
     [[nodiscard]] device::Launch spread(std::uint32_t parity) const;
     [[nodiscard]] device::Launch gather(std::uint32_t parity) const;

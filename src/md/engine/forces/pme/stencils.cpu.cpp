@@ -106,9 +106,9 @@ private:
 
         [[nodiscard]] GridPoint at(uint k) const { return {firsts[k], offsets[k]}; }
 
-        HWY_INLINE void set(uint k, GridPoint foot) {
-            firsts[k] = foot.first;
-            offsets[k] = foot.offset;
+        HWY_INLINE void set(uint k, GridPoint grid_point) {
+            firsts[k] = grid_point.first;
+            offsets[k] = grid_point.offset;
         }
     };
 
@@ -155,9 +155,9 @@ private:
     }
 
     template <bool with_slopes>
-    HWY_INLINE void find_shares(GridPoint foot, Shares& shares) const {
-        shares.first = foot.first;
-        const auto offset = hn::Set(d, static_cast<T>(foot.offset));
+    HWY_INLINE void find_shares(GridPoint grid_point, Shares& shares) const {
+        shares.first = grid_point.first;
+        const auto offset = hn::Set(d, static_cast<T>(grid_point.offset));
         for (int point = 0; point < order; point += width) {
             auto value = hn::LoadU(d, splines_ + (order - 1) * MOST_ORDER + point);
             auto slope = hn::Zero(d);

@@ -12,8 +12,8 @@ typedef struct {
     real slope;
 } Share;
 
-FUNCTION Share share_at(GLOBAL const real* splines, GridPoint foot, int point) {
-    const real offset = (real)foot.offset;
+FUNCTION Share share_at(GLOBAL const real* splines, GridPoint grid_point, int point) {
+    const real offset = (real)grid_point.offset;
     Share share = {splines[(ORDER - 1) * MOST_ORDER + point], 0};
     UNROLLED
     for (int power = ORDER - 2; power >= 0; --power) {

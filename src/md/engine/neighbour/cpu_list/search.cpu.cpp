@@ -24,13 +24,13 @@ namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
 /// The cells of a halo from `first` up to `end`, along one axis.
-struct SlotRange {
+struct CellRun {
     int first;
     int end;
 };
 
 /// The halo's cells along one axis that lie before the tile, level with it or after it, for a `side` of -1, 0 or 1.
-SlotRange stretch_on(Axis axis, int side) {
+CellRun extend_run(Axis axis, int side) {
     const std::array cuts{0, axis.reach_cells, axis.reach_cells + axis.tile_cells, halo_width(axis)};
     return {cuts[side + 1], cuts[side + 2]};
 }
@@ -42,7 +42,7 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
     thread_local std::vector<CompactOrder::Point> points;
     thread_local std::vector<uint> entries;
     const Index3 place = tile_place(grid, tile.index);
-    const auto gather_row = [&](SlotRange along, int row) {
+    const auto gather_row = [&](CellRun along, int row) {
         for (int x = along.first; x < along.end; ++x) {
             const CellEntries found = halo_cell(grid, cell_starts, place, row * halo_width(grid.x) + x);
             for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
@@ -58,12 +58,12 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
     points.clear();
     for (uint block = 0; block < (has_half_halos(atoms) ? 14 : 27); ++block) {
         const Index3 side = shift_in((UNSHIFTED + block) % 27 << ATOM_BITS);
-        const SlotRange rows = stretch_on(grid.y, side.y);
-        const SlotRange layers = stretch_on(grid.z, side.z);
+        const CellRun rows = extend_run(grid.y, side.y);
+        const CellRun layers = extend_run(grid.z, side.z);
         const std::size_t first = points.size();
         for (int z = layers.first; z < layers.end; ++z) {
             for (int y = rows.first; y < rows.end; ++y)
-                gather_row(stretch_on(grid.x, side.x), z * halo_width(grid.y) + y);
+                gather_row(extend_run(grid.x, side.x), z * halo_width(grid.y) + y);
         }
         CompactOrder(points, cluster_size).arrange(first, points.size());
     }
@@ -179,7 +179,7 @@ private:
     }
 
     /// The x, y and z of the halo's slots, which serve as both corners of boxes with no extent.
-    [[nodiscard]] typename Boxes<T>::Corners local_indices() const { return {halo_.x, halo_.y, halo_.z}; }
+    [[nodiscard]] typename Boxes<T>::Corners slot_positions() const { return {halo_.x, halo_.y, halo_.z}; }
 
     [[nodiscard]] HWY_INLINE V square_at(std::size_t slot) const {
         const V x = V::load(halo_.x + slot);
@@ -204,14 +204,14 @@ private:
             }
         }
         candidate_count_ = next - candidates_;
-        for (uint* words : {candidates_, fringes_})
+        for (uint* words : {candidates_, outer_shells_})
             hn::StoreU(hn::Zero(WordTag{}), WordTag{}, words + candidate_count_);  // the last vector is read whole
     }
 
     /// Tests the candidates against the atoms of the cluster that starts at `own_slot`. Bit k of a word in
-    /// `candidates_` is set if the candidate has an atom near own atom k. Bit k of its copy in `fringes_` is set if the
-    /// candidate's closest atom is instead in the outer shell of own atom k.
-    /// |a - b|^2 = a^2 + b^2 - 2 a.b, so a distance is three multiply-adds; `reach_squared` allows for the round-off.
+    /// `candidates_` is set if the candidate has an atom near own atom k. Bit k of its copy in `outer_shells_` is set
+    /// if the candidate's closest atom is instead in the outer shell of own atom k. |a - b|^2 = a^2 + b^2 - 2 a.b, so a
+    /// distance is three multiply-adds; `reach_squared` allows for the round-off.
     void test_candidates(uint own_slot) {
         const V x = -2 * V::load(halo_.x + own_slot);
         const V y = -2 * V::load(halo_.y + own_slot);
@@ -229,7 +229,7 @@ private:
             for (std::size_t lane = 1; lane < V::width; ++lane)
                 least = hn::Min(least.values, excess_at(slot + lane).values);
             const uint near = bits_below(least, near_limit);
-            fringes_[index] = candidates_[index] | (bits_below(least, limit) & ~near);
+            outer_shells_[index] = candidates_[index] | (bits_below(least, limit) & ~near);
             candidates_[index] |= near;
         }
     }
@@ -257,7 +257,7 @@ private:
         *near |= (2U << lane) - 1;
         uint* const outer_shell = hide_lanes(atom, excluded, {near, near_end});
         words_[0] = outer_shell - near;
-        return {words_, hide_lanes(atom, excluded, {outer_shell, append_words(outer_shell, fringes_, lane)})};
+        return {words_, hide_lanes(atom, excluded, {outer_shell, append_words(outer_shell, outer_shells_, lane)})};
     }
 
     /// Masks the lanes of the atom's excluded partners and of atoms on other folds. On a folded torus it also removes
@@ -284,10 +284,10 @@ private:
     StagedHalo<T> halo_;
     ExcludedLanes excluded_;
     T* squares_ = memory().squares.reserve(tile_.halo_size);  ///< by slot: x^2 + y^2 + z^2
-    Boxes<T> clusters_{local_indices(), local_indices(), tile_.halo_size, memory().clusters};
+    Boxes<T> clusters_{slot_positions(), slot_positions(), tile_.halo_size, memory().clusters};
     Boxes<T> groups_ = clusters_.grouped(memory().groups);
     uint* candidates_ = memory().candidates.reserve(clusters_.count() + V::width);
-    uint* fringes_ = memory().fringes.reserve(clusters_.count() + V::width);
+    uint* outer_shells_ = memory().fringes.reserve(clusters_.count() + V::width);
     std::size_t candidate_count_ = 0;
     uint* words_ = memory().words.reserve(clusters_.count() + V::width + 1);
 };
