@@ -62,6 +62,21 @@ def test_ranks_may_share_a_device(quadrel, tmp_path, case, device, counts):
     compare(quadrel, tmp_path, case, device, counts)
 
 
+@pytest.mark.parametrize("case", ["tilted_liquid", "solvated_peptide", "minimised_water"])
+def test_in_mixed_precision_ranks_have_the_forces_of_one_in_double(quadrel, tmp_path, case):
+    """Under PME, the ranks then add up their meshes in fp32."""
+    (tmp_path / "run.toml").write_text(getattr(rank_cases, case)(tmp_path))
+    common = ["energy", "run.toml", "--device", "cpu"]
+    alone = quadrel.json(*common, "--precision", "double", "--forces", "alone.npy")
+    output, log = launch(quadrel, 3, *common, "--precision", "mixed", "--forces", "split.npy", "--json")
+    assert "mixed precision" in log
+    split = json.loads(output)
+    forces = np.load(tmp_path / "alone.npy")
+    assert np.linalg.norm(np.load(tmp_path / "split.npy") - forces) < 2e-5 * np.linalg.norm(forces)
+    assert_close(np.array(split["virial"]), np.array(alone["virial"]), 2e-5)
+    assert_close(*(np.array(list(each["energy"].values())) for each in (split, alone)), 2e-5)
+
+
 def test_verify_and_bench_run_on_all_ranks(quadrel, crystal):
     assert json.loads(launch(quadrel, 2, "verify", crystal(), "--device", "cpu", "--json")[0])["passed"]
     timing = json.loads(launch(quadrel, 2, "bench", crystal(), "--device", "cpu", "--json")[0])

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "base/words.hpp"
 #include "device/sample_kernels.h"
 #include "quadrel/error.hpp"
 #include "support/devices.hpp"
@@ -93,6 +94,13 @@ TEST_P(OnEveryDevice, BranchesKeepTheirOrderBetweenWhatComesBeforeAndAfter) {
 TEST_P(OnEveryDevice, TooMuchMemoryIsAnInputError) {
     EXPECT_THAT([&] { device_->allocate<std::byte>(std::size_t{1} << 50); },
                 ThrowsMessage<InputError>(HasSubstr("too large for the memory of " + GetParam())));
+}
+
+// Suites run on whatever devices are present, so without this a lost driver would only make them fewer.
+TEST(Catalogue, TheDevicesThatTheTestsAreAskedToCoverArePresent) {
+    const char* asked = std::getenv("QUADREL_TEST_DEVICES");
+    for (const std::string_view name : split_words(asked != nullptr ? asked : "cpu opencl"))
+        EXPECT_NO_THROW(open(std::string(name))) << name;
 }
 
 TEST(Catalogue, AMissingDeviceIsNamed) {

@@ -33,6 +33,15 @@ inline bool has_mesh(const System& system) {
     return system.force_field.coulomb.method == CoulombMethod::pme;
 }
 
+/// What PME may cost the Coulomb energy: its tolerance times the sum of q^2 / (4 pi eps0 cutoff), as `verify` allows.
+inline double pme_energy_error(const System& system) {
+    if (!has_mesh(system)) return 0;
+    const Coulomb& coulomb = system.force_field.coulomb;
+    double squares = 0;
+    for (const double charge : system.charges) squares += charge * charge;
+    return coulomb.tolerance * coulomb.constant * squares / coulomb.cutoff;
+}
+
 inline Dynamics verlet(double dt) {
     return {dt, Integrator::verlet, std::nullopt, 0};
 }
@@ -66,9 +75,10 @@ protected:
 
         const Measurement got = engine.measure();
         const Measurement sums = reference->measure();
-        const double limit = share * scale * std::sqrt(static_cast<double>(system.size()));
+        const double limit = tolerance() * scale * std::sqrt(static_cast<double>(system.size()));
+        const double from_mesh = pme_energy_error(system);
         EXPECT_NEAR(got.lennard_jones, sums.lennard_jones, limit);
-        EXPECT_NEAR(got.coulomb, sums.coulomb, limit);
+        EXPECT_NEAR(got.coulomb, sums.coulomb, limit + from_mesh);
         for (const auto term :
              {&BondedEnergies::bond, &BondedEnergies::angle, &BondedEnergies::torsion, &BondedEnergies::improper,
               &BondedEnergies::cmap, &BondedEnergies::lj14, &BondedEnergies::coulomb14, &BondedEnergies::restraint}) {
@@ -82,7 +92,7 @@ protected:
         for (const auto tensor :
              {&Measurement::virial, &Measurement::constraint_group_virial, &Measurement::constraint_group_motion}) {
             for (std::size_t row = 0; row < 3; ++row)
-                EXPECT_LE(norm((got.*tensor)[row] - (sums.*tensor)[row]), 10 * limit);
+                EXPECT_LE(norm((got.*tensor)[row] - (sums.*tensor)[row]), 10 * limit + 3 * from_mesh);
         }
     }
 

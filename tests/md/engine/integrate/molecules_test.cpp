@@ -23,7 +23,7 @@ Sample with_tolerance(Sample sample, double tolerance) {
     return sample;
 }
 
-class MoleculeBuffers : public EngineTest {
+class Molecules : public EngineTest {
 protected:
     /// Takes an engine and the reference through the same story, and compares where they end.
     void expect_reference_story(const Sample& sample, const std::function<void(Engine&)>& story,
@@ -49,9 +49,9 @@ protected:
         expect_reference_forces(*engine, now);
     }
 };
-ON_EVERY_ENGINE(MoleculeBuffers);
+ON_EVERY_ENGINE(Molecules);
 
-TEST_P(MoleculeBuffers, EveryTermMatchesTheReferenceInAnyBox) {
+TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
     Sample cloud = mixed_molecules({}, {.restraints = true});
     expect_reference_forces(cloud);
     cloud.system.box = Box::orthorhombic({500, 400, 300});
@@ -63,13 +63,13 @@ TEST_P(MoleculeBuffers, EveryTermMatchesTheReferenceInAnyBox) {
     }
 }
 
-TEST_P(MoleculeBuffers, ExclusionsHoldWhenTheHaloIsNotStaged) {
+TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {
     for (const bool has_cluster_lists : {false, true}) {
         expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 21000, has_cluster_lists});
     }
 }
 
-TEST_P(MoleculeBuffers, IConstraintGroupsHoldInAnyBox) {
+TEST_P(Molecules, ClusterListsHoldInAnyBox) {
     Sample cloud = mixed_molecules({});
     expect_reference_forces(cloud, {.has_cluster_lists = true});
     cloud.system.box = Box::orthorhombic({500, 400, 300});
@@ -78,7 +78,7 @@ TEST_P(MoleculeBuffers, IConstraintGroupsHoldInAnyBox) {
                             {.tile_atoms = 32, .has_cluster_lists = true});
 }
 
-TEST_P(MoleculeBuffers, IConstraintGroupsKeepEachCutoff) {
+TEST_P(Molecules, ClusterListsKeepEachCutoff) {
     for (const double cutoff : {0.6, 1.1}) {
         Sample sample = mixed_molecules(large_box, {.wrapped = true});
         sample.system.force_field.coulomb.cutoff = cutoff;
@@ -86,7 +86,7 @@ TEST_P(MoleculeBuffers, IConstraintGroupsKeepEachCutoff) {
     }
 }
 
-TEST_P(MoleculeBuffers, IConstraintGroupsStepLikeTheReference) {
+TEST_P(Molecules, ClusterListsStepLikeTheReference) {
     const auto story = [](Engine& engine) {
         engine.set_dynamics(langevin(0.001, 300, 5));
         engine.advance(40);
@@ -97,7 +97,7 @@ TEST_P(MoleculeBuffers, IConstraintGroupsStepLikeTheReference) {
                            {.has_cluster_lists = true});
 }
 
-TEST_P(MoleculeBuffers, IConstraintGroupsStepLikeTheReferenceInAField) {
+TEST_P(Molecules, ClusterListsStepLikeTheReferenceInAField) {
     Sample sample = mixed_molecules(large_box, {.restraints = true, .wrapped = true});
     sample.system.external_forces.electric_field = {100, 0, -200};
     const auto story = [](Engine& engine) {
@@ -107,7 +107,17 @@ TEST_P(MoleculeBuffers, IConstraintGroupsStepLikeTheReferenceInAField) {
     expect_reference_story(sample, story, {.has_cluster_lists = true});
 }
 
-TEST_P(MoleculeBuffers, ABondThatSnapsInIConstraintGroupsStopsTheRun) {
+TEST_P(Molecules, AFieldOnSitesOutOfThePlaneAddsNothingToTheVirial) {
+    Sample sample = waters(water_box, {}, 5);
+    const Mat3 without = engine_for(sample)->measure().virial;
+    sample.system.external_forces.electric_field = {100, 0, -200};
+    const Mat3 with = engine_for(sample)->measure().virial;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        EXPECT_LE(norm(with[axis] - without[axis]), 1e-9 * norm(without[axis]));
+    expect_reference_forces(sample);
+}
+
+TEST_P(Molecules, ABondThatSnapsInClusterListsStopsTheRun) {
     Sample sample = mixed_molecules(large_box, {.wrapped = true});
     const auto [bead, partner] = sample.system.topology.fene_bonds.front().atoms;
     const Vec3 bond = Images(large_box).nearest(sample.state.positions[bead] - sample.state.positions[partner]);
@@ -117,7 +127,7 @@ TEST_P(MoleculeBuffers, ABondThatSnapsInIConstraintGroupsStopsTheRun) {
     EXPECT_THAT([&] { engine->advance(2); }, ThrowsMessage<RunError>(HasSubstr("step 2")));
 }
 
-TEST_P(MoleculeBuffers, AClashInIConstraintGroupsCostsTheOtherForcesNoDigit) {
+TEST_P(Molecules, AClashInClusterListsCostsTheOtherForcesNoDigit) {
     for (const double gap : {0.15, 0.02}) {  // forces of 1e6 and 1e17
         Sample sample = mixed_molecules(large_box, {.wrapped = true});
         const std::vector<Vec3> before = make_reference_engine(sample.system, sample.state)->forces();
@@ -137,21 +147,21 @@ TEST_P(MoleculeBuffers, AClashInIConstraintGroupsCostsTheOtherForcesNoDigit) {
     }
 }
 
-TEST_P(MoleculeBuffers, CharmmsSwitchMatchesTheReference) {
+TEST_P(Molecules, CharmmsSwitchMatchesTheReference) {
     Sample sample = mixed_molecules(large_box);
     sample.system.force_field.switch_distance = 0.6;
     sample.system.force_field.switch_shape = SwitchShape::charmm;
     expect_reference_forces(sample);
 }
 
-TEST_P(MoleculeBuffers, AChargedTiltedBoxMatchesPlainEwald) {
+TEST_P(Molecules, AChargedTiltedBoxMatchesPlainEwald) {
     const MoleculeOptions options{.coulomb = CoulombMethod::pme, .cutoff = 0.85, .wrapped = true};
     for (const Box& box : {small_box, large_box}) {
         expect_reference_forces(with_tolerance(mixed_molecules(box, options), 1e-6));
     }
 }
 
-TEST_P(MoleculeBuffers, TheErrorOfPmeIsNearItsTolerance) {
+TEST_P(Molecules, TheErrorOfPmeIsNearItsTolerance) {
     const Sample water = waters(water_box, {.coulomb = CoulombMethod::pme});
     const std::vector<Vec3> exact = make_reference_engine(water.system, water.state)->forces();
     for (const double aim : {1e-3, 5e-4, 1e-4, 1e-6}) {
@@ -161,7 +171,22 @@ TEST_P(MoleculeBuffers, TheErrorOfPmeIsNearItsTolerance) {
     }
 }
 
-TEST_P(MoleculeBuffers, StepsFollowTheReference) {
+// The barostat follows the virial, and the default tolerance has splines of another order than the tight ones above.
+// 20 bar change the density of water by 0.1%.
+TEST_P(Molecules, AtTheDefaultToleranceOfPmeThePressureIsThatOfPlainEwald) {
+    const Sample water = with_tolerance(waters(water_box, {.coulomb = CoulombMethod::pme}), 5e-4);
+    const Measurement exact = make_reference_engine(water.system, water.state)->measure();
+    const Measurement got = engine_for(water)->measure();
+    constexpr double bar = 0.0602214076;  // in kJ / (mol nm^3)
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const auto molecular = [&](const Measurement& sums) {
+            return sums.virial[axis] + sums.constraint_group_virial[axis];
+        };
+        EXPECT_LT(norm(molecular(got) - molecular(exact)) / water_box.volume(), 20 * bar) << axis;
+    }
+}
+
+TEST_P(Molecules, StepsFollowTheReference) {
     for (const Dynamics& dynamics : {verlet(0.001), langevin(0.001, 300, 5)}) {
         const auto story = [&](Engine& engine) {
             engine.set_dynamics(dynamics);
@@ -173,7 +198,7 @@ TEST_P(MoleculeBuffers, StepsFollowTheReference) {
     }
 }
 
-TEST_P(MoleculeBuffers, StretchesAndNewStatesFollowTheReference) {
+TEST_P(Molecules, StretchesAndNewStatesFollowTheReference) {
     const auto story = [](Engine& engine) {
         engine.set_dynamics(verlet(0.001));
         for (const Vec3 factors : {Vec3{0.999, 0.999, 1.002}, Vec3{1.04, 1.02, 1.05}, Vec3{0.96, 0.97, 0.95}}) {
@@ -193,7 +218,7 @@ TEST_P(MoleculeBuffers, StretchesAndNewStatesFollowTheReference) {
         with_tolerance(mixed_molecules(small_box, {.coulomb = CoulombMethod::pme, .cutoff = 0.85}), 1e-6), story);
 }
 
-TEST_P(MoleculeBuffers, LookingAndSplittingChangeNoBitUnderPme) {
+TEST_P(Molecules, LookingAndSplittingChangeNoBitUnderPme) {
     const Sample sample = mixed_molecules(large_box, {.coulomb = CoulombMethod::pme, .temperature = 600});
     const auto at_once = engine_for(sample);
     const auto in_pieces = engine_for(sample);
@@ -207,7 +232,7 @@ TEST_P(MoleculeBuffers, LookingAndSplittingChangeNoBitUnderPme) {
     EXPECT_EQ(at_once->state().velocities, in_pieces->state().velocities);
 }
 
-TEST_P(MoleculeBuffers, AConstraintThatCannotBeMetNamesItsAtoms) {
+TEST_P(Molecules, AConstraintThatCannotBeMetNamesItsAtoms) {
     Sample sample = waters(water_box);
     sample.state.velocities[4] = {100, -100, 100};
     const auto engine = engine_for(sample);
@@ -215,7 +240,7 @@ TEST_P(MoleculeBuffers, AConstraintThatCannotBeMetNamesItsAtoms) {
     EXPECT_THAT([&] { engine->advance(9); }, ThrowsMessage<RunError>(HasSubstr("atom 4, atom 5 and atom 6")));
 }
 
-TEST_P(MoleculeBuffers, ANewStateClearsAForceThatWasNotFinite) {
+TEST_P(Molecules, ANewStateClearsAForceThatWasNotFinite) {
     const Sample sample = mixed_molecules(large_box);
     Sample torn = sample;
     torn.state.positions[sample.system.topology.fene_bonds[0].atoms[0]].x += 0.5;
