@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <vector>
 
@@ -26,6 +27,20 @@ requires(!Plain<T>) void broadcast(Communicator& communicator, T& values) {
     broadcast(communicator, size);
     values.resize(size);
     communicator.broadcast_bytes(std::as_writable_bytes(std::span(values)));
+}
+
+/// Gives every rank the map of the first rank.
+template <class Key, class Value>
+void broadcast(Communicator& communicator, std::map<Key, Value>& map) {
+    std::size_t size = map.size();
+    broadcast(communicator, size);
+    std::vector<std::pair<Key, Value>> entries(map.begin(), map.end());
+    entries.resize(size);
+    for (auto& [key, value] : entries) {
+        broadcast(communicator, key);
+        broadcast(communicator, value);
+    }
+    map = {entries.begin(), entries.end()};
 }
 
 inline std::int64_t least(Communicator& communicator, std::int64_t value) {

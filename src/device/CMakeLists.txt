@@ -20,8 +20,8 @@ set_target_properties(quadrel_device PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(opencl/fourier.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=float-cast-overflow")
 
 if(QUADREL_CUDA_HEADERS)
-    target_sources(quadrel_device PRIVATE cuda/compiler.cpp cuda/cuda_device.cpp cuda/fourier.cpp cuda/streams.cpp
-        cuda/timer.cpp)
+    target_sources(quadrel_device PRIVATE cuda/compiler.cpp cuda/cuda_device.cpp cuda/fourier.cpp cuda/graphs.cpp
+        cuda/streams.cpp cuda/timer.cpp)
     target_include_directories(quadrel_device SYSTEM PRIVATE "${QUADREL_CUDA_HEADERS}")
 else()
     message(STATUS "No CUDA headers found: building without the CUDA back end")

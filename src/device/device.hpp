@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -84,7 +85,7 @@ public:
     /// Queues the launch, and may return before it has run.
     virtual void run(const Launch& launch) = 0;
 
-    /// The same, but does each interlude when the launches before it have been queued.
+    /// The same, but does each host callback when the launches before it have been queued.
     void run_with_host_callbacks(const Launch& launch) {
         if (launch.host_callback) return launch.host_callback();
         if (launch.name != nullptr || launch.parts.empty()) return run(launch);
@@ -95,6 +96,17 @@ public:
     virtual std::function<void()> record(std::vector<Launch> launches) {
         return [this, launches = std::move(launches)] {
             for (const Launch& launch : launches) run(launch);
+        };
+    }
+
+    /// Like `record(first)`, but `first` is followed by a loop, which runs `body` for as long as the one word in `flag`
+    /// is not zero. The launches themselves set the flag. A back end that cannot keep the loop on the device has the
+    /// host read the flag, and so wait for the device, before each iteration.
+    virtual std::function<void()> record_with_loop(std::vector<Launch> first, const Buffer<std::uint32_t>& flag,
+                                                   std::vector<Launch> body) {
+        return [start = record(std::move(first)), flag, iterate = record(std::move(body))] {
+            start();
+            while (flag.read().front() != 0) iterate();
         };
     }
 

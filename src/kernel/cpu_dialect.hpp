@@ -40,7 +40,8 @@ using ushort = std::uint16_t;
 using int64 = std::int64_t;
 using uint64 = std::uint64_t;
 using StoredVec3 = Vec3;
-using std::atan2, std::ceil, std::fabs, std::floor, std::isfinite, std::log, std::max, std::min, std::rint, std::sqrt;
+using std::atan2, std::ceil, std::copysign, std::exp, std::expm1, std::fabs, std::floor, std::isfinite, std::log,
+    std::max, std::min, std::pow, std::rint, std::sqrt;
 
 struct alignas(16) uint4 {
     uint x, y, z, w;
@@ -72,6 +73,7 @@ constexpr uint group_size() {
     return 1;
 }
 inline void sync_group() {}
+inline void leave_together() {}
 inline void await_earlier() {}
 
 inline bool is_first_thread() {

@@ -20,6 +20,8 @@ typedef unsigned char uchar;
 typedef long long int64;
 typedef unsigned long long uint64;
 
+#define INFINITY __int_as_float(0x7F800000)
+
 #define group_index() blockIdx.x
 #define group_count() gridDim.x
 #define thread_in_group() threadIdx.x

@@ -20,6 +20,7 @@
 //   group_index(), group_count(), thread_in_group(), group_size()
 //   is_first_thread()           true in one thread of the launch
 //   sync_group()                a barrier for the threads of one group
+//   leave_together()            ends a kernel that may return early, and whose threads diverge after a barrier
 //   await_earlier()             in a launch with `Shape::starts_early`, returns once the earlier launches are done
 //   atomic_add(), atomic_min(), atomic_max(), atomic_swap()
 //   atomic_add_64()             adds to an int64 or a uint64 in device memory, and wraps round on overflow
@@ -43,7 +44,6 @@
 //
 //   real                        float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
 //   cos_turns(), sin_turns()    of 2 pi times a `real` from -1/2 to 1/2; for a float they are good to 1e-6
-//   leave_together()            ends a kernel that may return early, and whose threads diverge after a barrier
 //   load_once()                 a load of data that will not be needed again soon
 //   prefetch_line()             a hint that an address will be read
 //   count_bits(), atomic_or()

@@ -90,7 +90,7 @@ def test_a_checkpoint_in_which_frozen_atoms_move_goes_on_with_them_at_rest(run, 
     fluid.write(tmp_path, f"{WALL}; fix 1 mobile nve; run 10")
     run(10, device="cpu")
     with h5py.File(tmp_path / "run.out/checkpoint.h5", "r+") as file:
-        for name in ["velocities", "trail/velocities"]:
+        for name in ["velocities", "exact_restart/velocities"]:
             file[name][:16] = 1
     (tmp_path / "run.toml").write_text((tmp_path / "run.toml").read_text().replace("steps = 10", "steps = 20"))
     assert "16 atoms that the input holds still" in quadrel("run", "run.toml", "--device", "cpu").stderr

@@ -49,7 +49,7 @@ def test_borders_follow_a_droplet_and_leave_some_ranks_empty(quadrel, tmp_path):
     for steps in (10, 20, 30):
         launch(quadrel, 8, *write(tmp_path, "flying_droplet", steps))
         with h5py.File(tmp_path / "run.out/checkpoint.h5") as file:
-            owners.append(tuple(file["borders/owners"]))
+            owners.append(tuple(file["decomposition/owners"]))
             assert len(np.unique(file["positions"], axis=0)) == 27
     assert len(set(owners)) > 1
     assert min(len(set(each)) for each in owners) < 8

@@ -91,6 +91,26 @@ TEST_P(OnEveryDevice, BranchesKeepTheirOrderBetweenWhatComesBeforeAndAfter) {
     EXPECT_TRUE(right.read() == std::vector(count, Vec3{31, 0, 0}));
 }
 
+TEST_P(OnEveryDevice, ARecordedLoopRunsUntilItsFlagIsZero) {
+    const auto program = compile_samples();
+    const auto left = device_->upload(std::vector<Vec3>(1));
+    const auto right = device_->upload(std::vector<Vec3>(1));
+    const auto counter = device_->allocate<std::uint32_t>(1);
+    const Launch count_down = program->bind(QUADREL_KERNEL(count_down), {}, counter);
+    const auto shift = [&](const Buffer<Vec3>& point, double x) {
+        return program->bind(QUADREL_KERNEL(transform), {}, point, std::uint32_t{1}, kernels::Affine{{x, 0, 0}, 1});
+    };
+    const auto loop =
+        device_->record_with_loop({shift(left, 100), count_down}, counter,
+                                  {device_->concurrently({{shift(left, 1)}, {shift(right, 2)}}), count_down});
+    for (const std::uint32_t start : {4U, 1U, 3U}) {
+        counter.write({&start, 1});
+        loop();
+    }
+    EXPECT_EQ(left.read().front().x, 305);
+    EXPECT_EQ(right.read().front().x, 10);
+}
+
 TEST_P(OnEveryDevice, TooMuchMemoryIsAnInputError) {
     EXPECT_THAT([&] { device_->allocate<std::byte>(std::size_t{1} << 50); },
                 ThrowsMessage<InputError>(HasSubstr("too large for the memory of " + GetParam())));

@@ -30,4 +30,8 @@ KERNEL void add_wide(GLOBAL const int64* values, uint count, GLOBAL int64* total
     }
 }
 
+KERNEL void count_down(GLOBAL uint* counter) {
+    if (is_first_thread()) *counter -= 1;
+}
+
 END_KERNELS

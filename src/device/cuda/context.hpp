@@ -24,6 +24,7 @@ public:
     /// The current context belongs to the calling thread, so every use starts here.
     void enter() const { driver().cuCtxSetCurrent(context_); }
 
+    [[nodiscard]] CUcontext handle() const { return context_; }
     [[nodiscard]] CUstream work() const { return enter(), work_; }
     [[nodiscard]] CUstream aside() const { return enter(), aside_; }
     void wait() const { check(driver().cuStreamSynchronize(work()), "finish its work"); }

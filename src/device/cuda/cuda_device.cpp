@@ -6,6 +6,7 @@
 #include "device/cuda/compiler.hpp"
 #include "device/cuda/context.hpp"
 #include "device/cuda/fourier.hpp"
+#include "device/cuda/graphs.hpp"
 #include "device/cuda/streams.hpp"
 #include "device/cuda/timer.hpp"
 
@@ -164,20 +165,15 @@ public:
     void run(const Launch& launch) override { enqueue(launch, context_.work()); }
 
     std::function<void()> record(std::vector<Launch> launches) override {
-        CUgraph graph = nullptr;
-        check(driver().cuStreamBeginCapture(context_.work(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "record a graph");
-        for (const Launch& launch : launches) run(launch);
-        check(driver().cuStreamEndCapture(context_.work(), &graph), "record a graph");
+        return record_graph(context_, std::move(launches));
+    }
 
-        CUgraphExec executable = nullptr;
-        const CUresult result =
-            driver().cuGraphInstantiateWithFlags(&executable, graph, CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-        driver().cuGraphDestroy(graph);
-        check(result, "prepare a graph");
-        const std::shared_ptr<CUgraphExec_st> owner(executable, driver().cuGraphExecDestroy);
-        return [this, owner, buffers_in_use = std::move(launches)] {
-            check(driver().cuGraphLaunch(owner.get(), context_.work()), "launch a graph");
-        };
+    std::function<void()> record_with_loop(std::vector<Launch> first, const Buffer<std::uint32_t>& flag,
+                                           std::vector<Launch> body) override {
+        if (!loop_program_ && graphs_can_loop(compiler_version_for(capability_, driver_major())))
+            loop_program_ = compile(loop_source());
+        if (!loop_program_) return Device::record_with_loop(std::move(first), flag, std::move(body));
+        return record_graph_with_loop(context_, *loop_program_, std::move(first), flag, std::move(body));
     }
 
     void finish() override { context_.wait(); }
@@ -219,6 +215,7 @@ private:
     int capability_;
     int threads_in_unit_;
     Context context_;
+    std::shared_ptr<Program> loop_program_;  ///< compiled for the first graph with a loop
 };
 
 }  // namespace

@@ -66,11 +66,16 @@ inline void check(CUresult result, const char* action) {
     throw RunError(fmt::format("CUDA could not {}: {}", action, cause != nullptr ? cause : "unknown error"));
 }
 
-/// The driver runs the code of CUDA toolkits up to this major version, whatever their minor one.
-inline int driver_major() {
+/// The version of CUDA that the driver supports, as 1000 major + 10 minor.
+inline int driver_version() {
     int version = 0;
     check(driver().cuDriverGetVersion(&version), "read the driver's version");
-    return version / 1000;
+    return version;
+}
+
+/// The driver runs the code of CUDA toolkits up to this major version, whatever their minor one.
+inline int driver_major() {
+    return driver_version() / 1000;
 }
 
 }  // namespace quadrel::device::cuda

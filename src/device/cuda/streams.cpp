@@ -5,19 +5,6 @@
 namespace quadrel::device::cuda {
 namespace {
 
-using Stream = std::shared_ptr<CUstream_st>;
-
-/// Rank 0 is the most urgent.
-Stream make_stream(int rank) {
-    int least = 0;
-    int greatest = 0;  // the lower number
-    check(driver().cuCtxGetStreamPriorityRange(&least, &greatest), "read the priorities of streams");
-    CUstream stream = nullptr;
-    check(driver().cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, std::min(greatest + rank, least)),
-          "create a stream");
-    return {stream, driver().cuStreamDestroy};
-}
-
 /// What `later` gets from now on waits for what `earlier` has now. While a graph is recorded this is an edge, and it
 /// draws `later` into the recording. The event is free again at once.
 void order(CUstream earlier, CUstream later, const Event& event) {
@@ -33,6 +20,16 @@ struct SideBranch {
 };
 
 }  // namespace
+
+Stream make_stream(int rank) {
+    int least = 0;
+    int greatest = 0;  // the lower number
+    check(driver().cuCtxGetStreamPriorityRange(&least, &greatest), "read the priorities of streams");
+    CUstream stream = nullptr;
+    check(driver().cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, std::min(greatest + rank, least)),
+          "create a stream");
+    return {stream, driver().cuStreamDestroy};
+}
 
 Event make_event(CUevent_flags flags) {
     CUevent event = nullptr;

@@ -7,7 +7,13 @@
 
 namespace quadrel::device::cuda {
 
-/// Like a stream, it may be destroyed while work on it is pending: the driver frees it afterwards.
+using Stream = std::shared_ptr<CUstream_st>;
+
+/// A stream with a priority. Rank 0 is the most urgent, and ranks past the device's range count as its last.
+Stream make_stream(int rank);
+inline constexpr int lowest_priority = 1000;
+
+/// Like a stream, an event may be destroyed while work on it is pending: the driver frees it afterwards.
 using Event = std::shared_ptr<CUevent_st>;
 
 Event make_event(CUevent_flags flags);

@@ -15,18 +15,28 @@ struct Langevin {
     double friction = 0;  ///< per unit of time
 };
 
-/// Stochastic velocity rescaling. It acts between steps, so the engines know nothing of it.
+/// Stochastic velocity rescaling (v-rescale in GROMACS).
 struct Rescaling {
     double temperature = 0;
-    double time = 0;  ///< in which the kinetic energy relaxes
+    double time = 0;         ///< in which the kinetic energy relaxes
+    std::int64_t every = 0;  ///< steps; 0 until `Schedule` has chosen it
 };
 
-/// Likewise between steps.
+/// The Monte Carlo barostat.
 struct Barostat {
     double pressure = 0;  ///< in the reported unit
     double temperature = 0;
     bool semi_isotropic = false;  ///< z apart from x and y
-    std::int64_t every = 0;       ///< steps; 0: the default
+    std::int64_t every = 0;       ///< steps; in a stage as it was read, 0 stands for the default
+};
+
+/// What updaters do between steps. One with an interval of n acts after the steps `first_step` + n, + 2 n and so on.
+/// Those that fall on one step act in the order of the members here.
+struct Updates {
+    std::int64_t first_step = 0;
+    std::int64_t remove_com_every = 0;  ///< steps between removals of the centre-of-mass motion; 0: never
+    std::optional<Rescaling> rescaling{};
+    std::optional<Barostat> barostat{};
 };
 
 /// How steps are taken.
@@ -35,6 +45,7 @@ struct Dynamics {
     Integrator integrator = Integrator::verlet;
     std::optional<Langevin> thermostat;
     std::uint64_t seed = 0;  ///< the noise is a function of the seed, the step and the atom's id
+    Updates updates{};
 };
 
 }  // namespace quadrel::md

@@ -1,11 +1,13 @@
 // The interface between a run and whatever moves its atoms. The device engine, the engine of several ranks (both in
-// md/engine/driver) and the fp64 reference (md/reference) implement it, so host code such as the barostat and the
+// md/engine/driver) and the fp64 reference (md/reference) implement it, so host code such as the stages and the
 // minimiser works alike on all of them.
 #pragma once
 
 #include <cstdint>
 #include <future>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "base/vec3.hpp"
@@ -60,15 +62,24 @@ struct Measurement {
 
     double force_squares = 0;  ///< the sum of f^2 / m, where f is what the constraints leave of an atom's force
     /// The sum of F (x) F / M over constraint groups and lone atoms, each of mass M and under a total force F. With it
-    /// the pressure uses the velocities at the half steps, as `midstep_kinetic` does. Valid only with a topology.
+    /// the pressure uses the velocities at the half steps, as `midstep_kinetic` does.
     Mat3 centre_forces{};
+
+    /// The energies of force terms that have no member here, by the names that the user sees.
+    std::map<std::string, double> other_energies{};
+
+    /// The member that holds the energy of this name, such as "bond", or else its entry in `other_energies`.
+    double& energy_named(const std::string& name);
 
     /// The mean of the kinetic energies half a step before and after, as leapfrog reports it. Under a Langevin
     /// thermostat this mean has the bath's temperature, while `kinetic` is short by a fraction (omega dt / 2)^2 for a
     /// vibration of frequency omega.
     [[nodiscard]] double midstep_kinetic(double dt) const { return kinetic + dt * dt / 8 * force_squares; }
 
-    [[nodiscard]] double potential() const { return lennard_jones + coulomb + bonded.total() + walls + fields; }
+    [[nodiscard]] double potential() const;
+
+    /// The sum of the sizes of the potential energy's main terms, which sets the scale of its round-off.
+    [[nodiscard]] double potential_size() const;
 };
 
 /// Holds a system's state and moves it forward. Looking at the state never changes the trajectory, and neither does
@@ -87,16 +98,16 @@ public:
     Engine& operator=(const Engine&) = delete;
     virtual ~Engine() = default;
 
-    /// Sets the integrator and its time step, from the current step on. Must be called before the first step.
+    /// Sets the integrator, its time step and the updaters, from the current step on. Must be called before the first
+    /// step.
     virtual void set_dynamics(const Dynamics& dynamics) = 0;
 
-    /// Returns when the steps are done.
+    /// Returns when the steps are done, and with them the updates that fall on the last. Throws BoxTooNarrow, after
+    /// which the engine is sound, if the barostat would take the box under twice the cutoff.
     virtual void advance(std::int64_t steps) = 0;
 
-    /// Subtracts the velocity of the centre of mass from every atom.
-    virtual void remove_com_motion() = 0;
-
-    /// The velocity of the centre of mass.
+    /// The velocity of the centre of mass. Under external forces it may be that of half a step earlier, except right
+    /// after `set_dynamics`.
     virtual Vec3 centre_velocity() = 0;
 
     /// Turns the velocity v of every atom that has a mass into factor v + shift.
@@ -123,6 +134,9 @@ public:
     /// Goes back or on to a snapshot of this system, and clears any RunError. `dynamics` are those of the step before
     /// the snapshot, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.
     virtual void restore(const Snapshot& snapshot, const Dynamics& dynamics) = 0;
+
+    /// `Snapshot::modules` alone, which costs next to nothing.
+    [[nodiscard]] virtual ModuleStates module_states() const = 0;
 
     [[nodiscard]] virtual const Box& box() const = 0;
     [[nodiscard]] virtual std::int64_t step() const = 0;

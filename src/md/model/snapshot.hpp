@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "md/model/system.hpp"
@@ -72,6 +74,11 @@ struct CollisionHistory {
     std::vector<ExcessRow> excess{};  ///< by id; may be empty if no sphere owes any energy
 };
 
+/// What modules such as the barostat carry from one step to the next, as arrays of numbers under names of the form
+/// "module/array". Snapshots, ranks and checkpoints pass them on without knowing what they mean. A module whose arrays
+/// are absent starts afresh.
+using ModuleStates = std::map<std::string, std::vector<double>>;
+
 /// All that an engine needs to go on. Any engine can restore a snapshot that any other has taken of the same system.
 struct Snapshot {
     State state;
@@ -79,6 +86,7 @@ struct Snapshot {
     Vec3 box_scale{1, 1, 1};  ///< the scaling of the box along x, y and z since the start
     CollisionHistory collisions;
     std::optional<ExactRestartState> exact_restart;
+    ModuleStates modules{};
 };
 
 constexpr double snapshot_bytes_per_atom(bool has_collisions) {

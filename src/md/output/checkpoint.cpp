@@ -7,51 +7,53 @@
 #include "base/place.hpp"
 #include "formats/hdf5.hpp"
 #include "md/io/common/structure.hpp"
+#include "md/output/checkpoint_migration.hpp"
 #include "md/physics/collision/excess.hpp"
+#include "md/physics/integrate/barostat.hpp"
 #include "quadrel/version.hpp"
 
 namespace quadrel::md {
 
 namespace {
 
-/// Raise the version when a field changes, or one is added that a run cannot go on without. Keep reading the earlier
-/// versions: tests/data holds a file of each.
-constexpr std::int64_t checkpoint_version = 2;
+/// Raise the version when a field changes, or one is added that a run cannot go on without. checkpoint_migration.hpp
+/// keeps the earlier versions readable, and tests/data holds files of each.
+constexpr std::int64_t checkpoint_version = 3;
 constexpr const char* checkpoint_format = "Quadrel checkpoint";
 
-// The functions named `*_fields` list each field of the file once. `file` is an `hdf5::Writer` or an `hdf5::Reader`, so
-// the same list serves for writing and reading.
+// The functions named `*_fields` list each field of the file once. `file` is an `hdf5::Writer` or a `MigratingReader`,
+// so the same list serves for writing and reading.
 
 void torus_fields(auto& file, const std::string& group, auto& torus) {
     file.field(group + "/periods", torus.periods);
     file.field(group + "/folds", torus.folds);
     file.field(group + "/density", torus.density);
-    file.field(group + "/reach", torus.reach);
+    file.field(group + "/list_radius", torus.reach);
 }
 
-/// The exact-restart state, which a resumed run needs to repeat bit for bit. In the file it is the group "trail".
+/// The exact-restart state, which a resumed run needs to repeat bit for bit.
 void exact_restart_fields(auto& file, auto& exact_restart) {
-    file.field("trail/box", exact_restart.grid_parameters.box);
-    torus_fields(file, "trail/tiles", exact_restart.grid_parameters.for_tiles);
-    torus_fields(file, "trail/cells", exact_restart.grid_parameters.for_cells);
-    file.field("trail/stretch", exact_restart.scale_since_plan);
-    file.field("trail/leash", exact_restart.half_skin);
-    file.field("trail/contact_limit", exact_restart.contact_limit);
-    file.field("trail/kicked_step", exact_restart.synchronized_step);
-    file.field("trail/anchors", exact_restart.anchors);
-    file.field("trail/positions", exact_restart.positions);
-    file.field("trail/images", exact_restart.images);
-    file.field("trail/velocities", exact_restart.velocities);
-    file.field("trail/clock", exact_restart.clock);
-    file.field("trail/window_span", exact_restart.window_span);
-    file.field("trail/impacts", exact_restart.impacts);
+    file.field("exact_restart/planned_box", exact_restart.grid_parameters.box);
+    torus_fields(file, "exact_restart/tiles", exact_restart.grid_parameters.for_tiles);
+    torus_fields(file, "exact_restart/cells", exact_restart.grid_parameters.for_cells);
+    file.field("exact_restart/scale_since_plan", exact_restart.scale_since_plan);
+    file.field("exact_restart/half_skin", exact_restart.half_skin);
+    file.field("exact_restart/contact_limit", exact_restart.contact_limit);
+    file.field("exact_restart/synchronized_step", exact_restart.synchronized_step);
+    file.field("exact_restart/anchors", exact_restart.anchors);
+    file.field("exact_restart/positions", exact_restart.positions);
+    file.field("exact_restart/images", exact_restart.images);
+    file.field("exact_restart/velocities", exact_restart.velocities);
+    file.field("exact_restart/clock", exact_restart.clock);
+    file.field("exact_restart/window_span", exact_restart.window_span);
+    file.field("exact_restart/impacts", exact_restart.impacts);
 }
 
-/// The domain decomposition, which in the file is the group "borders". Only a run on several ranks has it.
+/// The domain decomposition. Only a run on several ranks has it.
 void decomposition_fields(auto& file, auto& decomposition) {
-    file.field("borders/ranks", decomposition.ranks);
-    file.field("borders/owners", decomposition.owners);
-    file.field("borders/extra_cells", decomposition.extra_cells);
+    file.field("decomposition/ranks", decomposition.ranks);
+    file.field("decomposition/owners", decomposition.owners);
+    file.field("decomposition/extra_cells", decomposition.extra_cells);
 }
 
 /// Only a run with collisions under forces has this field. Without it, a run goes on with no excess energy in any
@@ -62,6 +64,7 @@ void stepper_fields(auto& file, auto& stepper) {
     auto& engine = stepper.engine;
     file.field("step", engine.state.step);
     file.field("box", engine.box);
+    file.field("box_scale", engine.box_scale);
     file.field("positions", engine.state.positions);
     file.field("velocities", engine.state.velocities);
 
@@ -72,11 +75,6 @@ void stepper_fields(auto& file, auto& stepper) {
     file.field("collisions/earlier/impulse_virial", stepper.earlier.impulse_virial);
     file.field("collisions/latest/time", stepper.latest.time);
     file.field("collisions/latest/impulse_virial", stepper.latest.impulse_virial);
-
-    file.field("barostat/stretch", engine.box_scale);
-    file.field("barostat/reaches", stepper.barostat.reaches);
-    file.field("barostat/trials", stepper.barostat.trials);
-    file.field("barostat/accepted", stepper.barostat.accepted);
 }
 
 void mark_fields(auto& file, const std::string& group, auto& mark) {
@@ -108,7 +106,8 @@ void checkpoint_fields(auto& file, auto& checkpoint, auto& identity, auto& minim
 /// The minimisations as the file holds them. A row has the step, the iterations, the largest force, and 1 if converged.
 using MinimumRows = std::vector<std::array<double, 4>>;
 
-void check_format(const hdf5::Reader& file, const Place& place) {
+/// Returns the version of the format.
+std::int64_t check_format(const hdf5::Reader& file, const Place& place) {
     std::string format;
     if (file.has_attribute("format")) file.field("format", format);
     if (format != checkpoint_format) place.fail("this HDF5 file is not a checkpoint of Quadrel's");
@@ -118,6 +117,7 @@ void check_format(const hdf5::Reader& file, const Place& place) {
         place.fail(fmt::format("its format version is {}, and Quadrel {} reads up to {}; use a newer Quadrel", found,
                                version(), checkpoint_version));
     }
+    return found;
 }
 
 }  // namespace
@@ -138,21 +138,24 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
             decomposition_fields(file, exact_restart->decomposition);
         if (const auto& excess = checkpoint.stepper.engine.collisions.excess; !excess.empty())
             file.field(excess_field, excess);
+        for (const auto& [name, numbers] : checkpoint.stepper.engine.modules) file.field("modules/" + name, numbers);
     });
 }
 
 Checkpoint read_checkpoint(const std::filesystem::path& path) {
-    const hdf5::Reader file(path);
-    check_format(file, {path.string()});
+    const hdf5::Reader stored(path);
+    const MigratingReader file(stored, check_format(stored, {path.string()}));
 
     Checkpoint checkpoint;
     std::string identity;
     MinimumRows minima;
-    if (file.has_member("trail")) checkpoint.stepper.engine.exact_restart.emplace();
+    if (file.has_member("exact_restart")) checkpoint.stepper.engine.exact_restart.emplace();
     checkpoint_fields(file, checkpoint, identity, minima);
-    if (auto& exact_restart = checkpoint.stepper.engine.exact_restart; exact_restart && file.has_member("borders"))
+    if (auto& exact_restart = checkpoint.stepper.engine.exact_restart;
+        exact_restart && file.has_member("decomposition"))
         decomposition_fields(file, exact_restart->decomposition);
     if (file.has_member(excess_field)) file.field(excess_field, checkpoint.stepper.engine.collisions.excess);
+    checkpoint.stepper.engine.modules = file.module_states();
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
         checkpoint.stepper.minima.push_back({std::llround(step), std::llround(iterations), force, converged != 0});
@@ -183,6 +186,7 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
     require((excess.empty() || excess.size() == colliding) &&
                 std::ranges::all_of(excess, [&](const ExcessRow& row) { return is_sound(row, system); }),
             excess_field);
+    require(has_sound_tuning(engine.modules), "modules/barostat");
 
     const std::vector<ScheduledMinimization> minimizations = Schedule(spec.stages).minimizations();
     const std::size_t done = checkpoint.stepper.minima.size();
@@ -194,7 +198,7 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
         require(is_box(exact_restart->grid_parameters.box) && is_by_atom(exact_restart->anchors) &&
                     is_by_atom(exact_restart->positions) && is_by_atom(exact_restart->velocities) &&
                     exact_restart->images.size() == system.size() && exact_restart->impacts.size() == colliding,
-                "trail");
+                "exact_restart");
     }
 
     const Records& records = checkpoint.records;

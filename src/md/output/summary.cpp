@@ -1,11 +1,14 @@
 #include "md/output/summary.hpp"
 
+#include <numeric>
+
+#include "md/physics/integrate/barostat.hpp"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "md/output/summary_json.hpp"
-#include "md/protocol/rescaling.hpp"
 
 namespace quadrel::md {
 
@@ -40,17 +43,15 @@ Json describe(const ScheduledStage& scheduled) {
     if (const std::optional<Langevin>& bath = stage.dynamics.thermostat) {
         entry["thermostat"] = {{"kind", "langevin"}, {"temperature", bath->temperature}, {"friction", bath->friction}};
     }
-    if (const std::optional<Rescaling>& bath = stage.rescaling) {
-        entry["thermostat"] = {{"kind", "rescale"},
-                               {"temperature", bath->temperature},
-                               {"time", bath->time},
-                               {"every", rescaling_interval(scheduled)}};
+    if (const std::optional<Rescaling>& bath = stage.dynamics.updates.rescaling) {
+        entry["thermostat"] = {
+            {"kind", "rescale"}, {"temperature", bath->temperature}, {"time", bath->time}, {"every", bath->every}};
     }
-    if (const std::optional<Barostat>& bath = stage.barostat) {
+    if (const std::optional<Barostat>& bath = stage.dynamics.updates.barostat) {
         entry["barostat"] = {{"kind", bath->semi_isotropic ? "semi-isotropic" : "isotropic"},
                              {"pressure", bath->pressure},
                              {"temperature", bath->temperature},
-                             {"every", barostat_interval(scheduled)}};
+                             {"every", bath->every}};
     }
     return entry;
 }
@@ -76,9 +77,11 @@ Json describe(const Minimum& minimum) {
 }
 
 /// Null if the run has no barostat.
-Json describe(const std::optional<MonteCarloBarostat>& barostat) {
-    if (!barostat) return {};
-    return {{"trials", barostat->trials()}, {"accepted", barostat->accepted()}};
+Json describe_barostat(const Stepper& stepper) {
+    if (!stepper.schedule().has_barostat()) return {};
+    const kernels::BarostatTuning tuning = saved_tuning({}, stepper.module_states());
+    return {{"trials", std::llround(std::reduce(std::begin(tuning.trials), std::end(tuning.trials)))},
+            {"accepted", std::llround(tuning.accepted)}};
 }
 
 Json describe(Vec3 vector) {
@@ -178,7 +181,7 @@ std::string summary_with(const Json& particular, const RunSpec& spec, const Step
                     {"ranks", leg.ranks},
                     {"degrees_of_freedom", std::llround(stepper.degrees_of_freedom())},
                     {"minimizations", describe(stepper.minima())},
-                    {"barostat", describe(stepper.barostat())},
+                    {"barostat", describe_barostat(stepper)},
                     {"speed", describe_speed(spec, stepper.schedule(), leg, seconds)},
                     {"settings", describe_settings(spec)},
                     {"notes", history.notes()},

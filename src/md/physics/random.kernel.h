@@ -40,4 +40,20 @@ FUNCTION Vec3 normal_noise(uint64 seed, uint purpose, int64 step, uint id) {
                 sqrt(-2 * log(uniform(bits.z))) * cospi(2 * uniform(bits.w)));
 }
 
+// A number from the gamma distribution of unit scale, by the rejection method of Marsaglia and Tsang (ACM Trans. Math.
+// Softw. 26, 363 (2000)), which accepts over 95% of its tries. It draws from the streams of the ids from 1 on.
+FUNCTION double gamma_noise(uint64 seed, uint purpose, int64 step, double shape) {
+    // The method needs a shape of 1 or more. A smaller one is raised by 1, and a last factor makes up for that.
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+    for (uint id = 1;; id += 2) {
+        const uint4 counter = {id + 1, (uint)step, (uint)(step >> 32), purpose};
+        const uint4 bits = philox(counter, seed);
+        const double normal = normal_noise(seed, purpose, step, id).x;
+        const double root = 1 + normal / sqrt(9 * d);
+        const double v = root * root * root;
+        if (v > 0 && log(uniform(bits.x)) < 0.5 * normal * normal + d * (1 - v + log(v)))
+            return shape < 1 ? d * v * pow(uniform(bits.y), 1 / shape) : d * v;
+    }
+}
+
 END_KERNELS

@@ -107,14 +107,11 @@ std::int64_t DriftWatch::step_of_next_reading() const {
 EnergyReading DriftWatch::read(const Watched& stage) {
     constexpr double relative_round_off = 1e-5;  // of sums in mixed precision, with a wide margin
     const Measurement sums = stepper_.engine().measure();
-    double size = 0;
-    for (const double term : {sums.lennard_jones, sums.coulomb, sums.bonded.total(), sums.walls, sums.fields})
-        size += std::abs(term);
     return {stepper_.step(),
             sums.potential() + sums.kinetic,
             sums.kinetic,
             sums.midstep_kinetic(stage.dt) - sums.kinetic,
-            relative_round_off * size,
+            relative_round_off * sums.potential_size(),
             {}};
 }
 

@@ -1,11 +1,40 @@
 #include "md/protocol/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/assertion.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
+
+namespace {
+
+/// The steps between two rescalings: a fifth of the thermostat's time constant, but at most 100.
+std::int64_t rescaling_interval(const Rescaling& bath, double dt) {
+    constexpr double rescalings_per_time = 5;
+    constexpr double longest_interval = 100;
+    return std::llround(std::clamp(bath.time / (rescalings_per_time * dt), 1.0, longest_interval));
+}
+
+/// What the engine's updaters are to do in a stage.
+///
+/// The intervals of the thermostat and the barostat are shortened to the length of the stage, so that they act at
+/// least once. The last stage has no end, and so never shortens them: the user may extend that stage later, and the
+/// steps that are taken by then must not have depended on its length.
+Updates updates_in(const ScheduledStage& scheduled) {
+    constexpr std::int64_t usual_steps_between_trials = 100;
+    const auto fitted = [&](std::int64_t interval) {
+        return std::clamp<std::int64_t>(scheduled.end_step - scheduled.first_step, 1, interval);
+    };
+    const Stage& stage = scheduled.stage;
+    Updates updates{scheduled.first_step, stage.remove_drift_every, stage.rescaling, stage.barostat};
+    if (auto& bath = updates.rescaling) bath->every = fitted(rescaling_interval(*bath, stage.dynamics.dt));
+    if (auto& bath = updates.barostat) bath->every = fitted(bath->every > 0 ? bath->every : usual_steps_between_trials);
+    return updates;
+}
+
+}  // namespace
 
 Schedule::Schedule(const std::vector<Stage>& stages) {
     double time = 0;
@@ -20,6 +49,7 @@ Schedule::Schedule(const std::vector<Stage>& stages) {
         time += static_cast<double>(stage.steps) * stage.dynamics.dt;
     }
     if (!dynamics_stages_.empty()) dynamics_stages_.back().end_step = never;
+    for (ScheduledStage& scheduled : dynamics_stages_) scheduled.stage.dynamics.updates = updates_in(scheduled);
 }
 
 bool Schedule::has_barostat() const {

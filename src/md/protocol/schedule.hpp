@@ -22,20 +22,13 @@ inline std::int64_t next_multiple(std::int64_t step, std::int64_t interval) {
 
 /// A stage of dynamics, with the steps and the time at which it lies in the whole run.
 struct ScheduledStage {
-    Stage stage;
+    Stage stage;                  ///< with `dynamics.updates` filled in, and with their intervals
     std::int64_t first_step = 0;  ///< the steps that are done when it starts
     std::int64_t end_step = 0;    ///< where the next stage takes over; `never` for the last
     double start_time = 0;
 
     [[nodiscard]] bool has_langevin_bath() const {
         return stage.dynamics.thermostat && stage.dynamics.thermostat->friction > 0;
-    }
-
-    /// `interval`, shortened to the length of the stage so that a thermostat or barostat acts at least once. The last
-    /// stage never shortens it: the user may extend that stage later, and the steps that are taken by then must not
-    /// have depended on its length.
-    [[nodiscard]] std::int64_t fitted(std::int64_t interval) const {
-        return std::clamp<std::int64_t>(end_step - first_step, 1, interval);
     }
 };
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "md/physics/constraints/constraint_groups.hpp"
+#include "md/physics/integrate/barostat.hpp"
 #include "md/physics/integrate/integrator.hpp"
-#include "md/protocol/rescaling.hpp"
 
 namespace quadrel::md {
 
@@ -38,7 +38,6 @@ Stepper::Stepper(const System& system, const State& input, Schedule schedule, st
       free_directions_(free_directions(system)),
       all_freedoms_(md::degrees_of_freedom(system, false)),
       freedoms_at_fixed_momentum_(md::degrees_of_freedom(system, system.conserves_momentum())) {
-    if (schedule_.has_barostat()) barostat_.emplace(system, log_);
     const bool is_bound = !system.topology.constraints.empty() || std::ranges::count(system.masses, 0.0) > 0;
     if (is_bound || next_minimization() == input.step) input_ = input;
 }
@@ -97,7 +96,7 @@ void Stepper::approach(std::int64_t target) {
 }
 
 StepperState Stepper::state_with(Snapshot snapshot) const {
-    return {std::move(snapshot), barostat_ ? barostat_->state() : BarostatState{}, minima_, earlier_, latest_};
+    return {std::move(snapshot), minima_, earlier_, latest_};
 }
 
 void Stepper::restore(const StepperState& state) {
@@ -109,7 +108,6 @@ void Stepper::restore(const StepperState& state) {
     dynamics_hold_until_ = before.end_step;
 
     input_.reset();
-    if (barostat_) barostat_->restore(state.barostat);
     minima_ = state.minima;
     earlier_ = state.earlier;
     latest_ = state.latest;
@@ -131,40 +129,35 @@ void Stepper::remove_com_motion_of_bath() {
     if (!conserved.empty()) engine_->scale_velocities(1, -1 * conserved.part_of(engine_->centre_velocity()));
 }
 
-void Stepper::rescale(const ScheduledStage& scheduled) {
-    const double kinetic = measure().midstep_kinetic(midstep_dt());
-    const Vec3 flow = free_directions_.empty() ? Vec3{} : free_directions_.part_of(engine_->centre_velocity());
-
-    // If nearly all of the kinetic energy is centre-of-mass motion, the rest is round-off, which must not be scaled up
-    // into heat.
-    const double thermal = kinetic - mass_ * dot(flow, flow) / 2;
-    if (thermal <= 1e-12 * kinetic) return;
-    if (thermal < 0.95 * kinetic && !std::exchange(has_warned_of_flow_, true)) {
-        log_(fmt::format(
-            "warning: at step {} a flow of the whole system has {:.0f}% of the kinetic energy. Rescaling leaves it "
-            "alone, and the reported temperature and pressure count it; remove_drift_every would take it out",
-            step(), 100 * (1 - thermal / kinetic)));
-    }
-    const double factor = rescaling_factor(scheduled, step(), thermal, system_.units.boltzmann, degrees_of_freedom());
-    engine_->scale_velocities(factor, (1 - factor) * flow);
-}
-
 void Stepper::take_segment(std::int64_t target) {
     const ScheduledStage& scheduled = enter_stage();
-    const Stage& stage = scheduled.stage;
-    const std::int64_t into_stage = step() - scheduled.first_step;
-    const auto steps_to = [&](std::int64_t interval) { return next_multiple(into_stage, interval) - into_stage; };
-    const std::int64_t to_removal = steps_to(stage.remove_drift_every);
-    const std::int64_t to_rescaling = steps_to(rescaling_interval(scheduled));
-    const std::int64_t to_trial = steps_to(barostat_interval(scheduled));
-    const std::int64_t to_stop = std::min({target, scheduled.end_step, next_minimization()}) - step();
-    const std::int64_t segment = std::min({to_stop, to_removal, to_rescaling, to_trial});
-
-    engine_->advance(segment);
-    if (segment == to_removal) engine_->remove_com_motion();
-    if (segment == to_rescaling) rescale(scheduled);
-    if (segment == to_trial) barostat_->try_move(*engine_, terms_, stage);
+    engine_->advance(std::min({target, scheduled.end_step, next_minimization()}) - step());
+    if (scheduled.stage.rescaling) look_for_flow(scheduled);
+    if (scheduled.stage.barostat) look_at_widths();
     minimize_if_due();
+}
+
+void Stepper::look_for_flow(const ScheduledStage& scheduled) {
+    const bool ends_stage = step() == std::min(scheduled.end_step, schedule_.last_step());
+    if (has_warned_of_flow_ || free_directions_.empty() || (step() < next_look_for_flow_ && !ends_stage)) return;
+    next_look_for_flow_ = step() + std::min(step() - scheduled.first_step, never - step());
+
+    const Vec3 flow = free_directions_.part_of(engine_->centre_velocity());
+    const double share = mass_ * dot(flow, flow) / 2 / measure().kinetic;
+    has_warned_of_flow_ = share > 0.05;
+    if (!has_warned_of_flow_) return;
+    log_(fmt::format(
+        "warning: at step {} a flow of the whole system has {:.0f}% of the kinetic energy. Rescaling leaves it "
+        "alone, and the reported temperature and pressure count it; remove_drift_every would take it out",
+        step(), 100 * std::min(share, 1.0)));
+}
+
+void Stepper::look_at_widths() {
+    constexpr double ample_room = 1.05;
+    const double cutoff = system_.force_field.range();
+    if (box().narrowest_period() >= ample_room * 2 * cutoff || std::exchange(has_warned_of_widths_, true)) return;
+    log_("warning: the run will stop if the barostat takes the box under twice the cutoff: " +
+         describe_narrow_box(step(), box(), cutoff));
 }
 
 std::int64_t Stepper::next_minimization() const {
@@ -242,9 +235,10 @@ Measurement Stepper::measure() {
 }
 
 double Stepper::midstep_dt() const {
-    if (step() == 0 || system_.topology.empty()) return 0;
+    if (step() == 0) return 0;
     const ScheduledStage& scheduled = schedule_.stage_after(step() - 1);
-    return scheduled.stage.rescaling || scheduled.has_langevin_bath() ? scheduled.stage.dynamics.dt : 0;
+    const bool is_leapfrog = scheduled.stage.rescaling || (scheduled.has_langevin_bath() && !system_.topology.empty());
+    return is_leapfrog ? scheduled.stage.dynamics.dt : 0;
 }
 
 Mat3 Stepper::whole_virial(const Measurement& sums) {

@@ -7,7 +7,6 @@
 
 #include "md/model/engine.hpp"
 #include "md/physics/integrate/momentum.hpp"
-#include "md/protocol/barostat.hpp"
 #include "md/protocol/energy_terms.hpp"
 #include "md/protocol/minimise/minimizer.hpp"
 #include "md/protocol/schedule.hpp"
@@ -27,15 +26,14 @@ struct VirialSample {
 /// All that a stepper needs to go on from a step. Checkpoints and `Rewind` hold one.
 struct StepperState {
     Snapshot engine;
-    BarostatState barostat;
     std::vector<Minimum> minima;
     VirialSample earlier;
     VirialSample latest;
 };
 
 /// Takes an engine through the stages of a run, and turns its sums into the energies, temperature and pressure that the
-/// user reads. The engine only integrates; the stepper does what comes between steps: changes of stage, removal of
-/// centre-of-mass motion, velocity rescaling, the barostat's moves and minimisations. It writes no files, and serves
+/// user reads. The engine takes the steps and runs the updaters; the stepper changes the stage, and minimises. It
+/// writes no files, and serves
 /// `run`, `Simulation` and `verify` alike.
 class Stepper {
 public:
@@ -50,7 +48,7 @@ public:
     [[nodiscard]] std::int64_t next_minimization() const;  ///< the step of the next minimisation, or `never`
     [[nodiscard]] double degrees_of_freedom() const;
     [[nodiscard]] const std::vector<Minimum>& minima() const { return minima_; }  ///< so far
-    [[nodiscard]] const std::optional<MonteCarloBarostat>& barostat() const { return barostat_; }
+    [[nodiscard]] ModuleStates module_states() const { return engine_->module_states(); }
     [[nodiscard]] std::vector<std::string> term_names() const;
     Engine& engine() { return *engine_; }
 
@@ -64,9 +62,8 @@ public:
     /// The step number after `steps` more steps. Throws InputError if that many cannot be taken.
     [[nodiscard]] std::int64_t step_after(std::int64_t steps) const;
 
-    /// Takes `steps` steps, after calling `begin`. The engine runs unbroken up to each change of stage, removal of
-    /// centre-of-mass motion, rescaling and move of the barostat. Removals, rescalings, moves and minimisations that
-    /// fall on the last step are done before this returns.
+    /// Takes `steps` steps, after calling `begin`. The engine runs unbroken up to each change of stage. Updates and
+    /// minimisations that fall on the last step are done before this returns.
     void advance(std::int64_t steps);
 
     /// What the next step sets out from, before any constraints are applied.
@@ -75,8 +72,8 @@ public:
     /// Gives `state` to the engine as it is. The next `begin` or `advance` puts it on the constraints.
     void set_state(State state);
 
-    /// Advances to `target`, but leaves out the rescaling and all else that would follow the last step, and ignores a
-    /// blow-up at `target`. It serves only to look at the positions at which a run blew up.
+    /// Advances to `target`, but leaves out a minimisation that would follow the last step, and ignores a blow-up at
+    /// `target`. It serves only to look at the positions at which a run blew up.
     void approach(std::int64_t target);
 
     /// The state for a checkpoint. The stepper must have begun. Saving does not change the trajectory.
@@ -100,17 +97,19 @@ public:
     Mat3 pressure_tensor();  ///< zero with no box
 
 private:
-    /// Takes steps until something has to be done between two of them, or `target` is reached, and does it.
+    /// Takes steps up to `target`, the end of the stage or a minimisation, and minimises if that is due.
     void take_segment(std::int64_t target);
 
     /// A Langevin bath leaves the centre of mass moving. A following stage without such a bath would keep that velocity
     /// for ever, and it would show in every displacement, so it is removed where that stage starts.
     void remove_com_motion_of_bath();
 
-    /// Applies the rescaling thermostat to the velocities relative to the centre of mass. Scaling the centre-of-mass
-    /// motion too would pump energy into it wherever the thermostat has to heat, until all atoms fly as one cold block:
-    /// the flying ice cube.
-    void rescale(const ScheduledStage& scheduled);
+    /// Warns, once, of a flow of the whole system that rescaling leaves alone. Looking costs a measurement, so it is
+    /// done only each time that the stage's age has doubled, and at the stage's end.
+    void look_for_flow(const ScheduledStage& scheduled);
+
+    /// Warns, once, if the barostat has brought the box within 5% of twice the cutoff.
+    void look_at_widths();
 
     [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
     /// The stage of the next step. If the engine does not have that stage's dynamics yet, this sets them.
@@ -119,10 +118,10 @@ private:
     void minimize_if_due();
     Measurement measure();
 
-    /// The `dt` for `Measurement::midstep_kinetic`: the last step's length for molecules under a thermostat, and
-    /// otherwise zero. The temperature and pressure of such a run use the half-step (leapfrog) velocities, which have
-    /// the same temperature as the positions. The full-step velocities are some kelvins colder, but they are the ones
-    /// that conserve energy, so all other runs use those.
+    /// The `dt` for `Measurement::midstep_kinetic`: the last step's length under rescaling, and for molecules under a
+    /// Langevin bath, and otherwise zero. The temperature and pressure of such a run use the half-step (leapfrog)
+    /// velocities, which have the same temperature as the positions. The full-step velocities of molecules are some
+    /// kelvins colder, but they are the ones that conserve energy, so all other runs use those.
     [[nodiscard]] double midstep_dt() const;
 
     /// The pressure tensor times the volume, less the sum of m v (x) v over the atoms' full-step velocities. It has the
@@ -136,13 +135,14 @@ private:
     std::unique_ptr<Analysis> analysis_;  ///< declared after the engine, which it must not outlive
     Log log_;
     bool has_warned_of_flow_ = false;
+    bool has_warned_of_widths_ = false;
+    std::int64_t next_look_for_flow_ = 0;
     Watch watch_;
     EnergyTerms terms_;
     double mass_;
     Directions free_directions_;
     double all_freedoms_;
     double freedoms_at_fixed_momentum_;
-    std::optional<MonteCarloBarostat> barostat_;
     std::vector<Minimum> minima_;
 
     /// A host copy of the state that is still to be constrained or minimised. It is kept until `begin`, if `begin` is

@@ -10,6 +10,7 @@
 #include "md/physics/integrate/thermodynamics.hpp"
 #include "md/reference/evaluation.hpp"
 #include "md/reference/reference_analysis.hpp"
+#include "md/reference/reference_updaters.hpp"
 #include "md/reference/serial_collisions.hpp"
 
 namespace quadrel::md {
@@ -53,13 +54,14 @@ public:
         take_new_positions();
     }
 
-    void set_dynamics(const Dynamics& dynamics) override { dynamics_ = dynamics; }
+    void set_dynamics(const Dynamics& dynamics) override {
+        dynamics_ = dynamics;
+        updaters_.set_dynamics(dynamics);
+    }
 
     void advance(std::int64_t steps) override {
         for (std::int64_t done = 0; done < steps; ++done) take_step();
     }
-
-    void remove_com_motion() override { md::remove_com_motion(system_.masses, state_.velocities); }
 
     Vec3 centre_velocity() override { return md::centre_velocity(system_.masses, state_.velocities); }
 
@@ -91,7 +93,11 @@ public:
         take_new_positions();
     }
 
-    Snapshot snapshot() override { return {state_, system_.box.vectors, box_scale_, collisions_.history(), {}}; }
+    Snapshot snapshot() override {
+        return {state_, system_.box.vectors, box_scale_, collisions_.history(), {}, module_states()};
+    }
+
+    [[nodiscard]] ModuleStates module_states() const override { return updaters_.states(); }
 
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override {
         state_ = snapshot.state;
@@ -99,7 +105,8 @@ public:
         box_scale_ = snapshot.box_scale;
         move_restraints();
         if (system_.has_collisions()) collisions_.restore(snapshot.collisions);
-        dynamics_ = dynamics;
+        set_dynamics(dynamics);
+        updaters_.restore(snapshot.modules);
         evaluation_.reset();
     }
 
@@ -170,6 +177,14 @@ private:
         ++state_.step;
         take_new_positions();
 
+        updaters_.update_velocities(system_.masses, state_);
+        close_step(integrator);
+        if (!updaters_.update_box(*this)) throw BoxTooNarrow(state_.step, system_.box, system_.force_field.range());
+    }
+
+    /// The closing half kick, from the forces at the new positions.
+    void close_step(const kernels::IntegratorParams& integrator) {
+        const Images images(system_.box);
         for (const ConstraintGroup& constraint_group : constraint_groups_) {
             const auto [body, stored, forces] = look_at(images, constraint_group);
             set_members(constraint_group,
@@ -218,6 +233,7 @@ private:
         all_constraint_groups(system_, constraint_solver_.constraint_groups());
     SerialCollisions collisions_{system_};
     Dynamics dynamics_;
+    ReferenceUpdaters updaters_{system_};
     std::optional<Evaluation> evaluation_;
 };
 

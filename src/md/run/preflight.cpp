@@ -4,7 +4,6 @@
 
 #include "base/memory.hpp"
 #include "md/io/common/structure.hpp"
-#include "md/protocol/rescaling.hpp"
 #include "md/run/diagnosis.hpp"
 
 namespace quadrel::md {
@@ -80,8 +79,9 @@ void warn_of_idle_baths(const Schedule& schedule, const Log& log) {
                         "lower its `{}`",
                         bath, interval, last.stage.steps, key));
     };
-    check("thermostat", rescaling_interval(last), "time");
-    check("barostat", barostat_interval(last), "every");
+    const Updates& updates = last.stage.dynamics.updates;
+    if (updates.rescaling) check("thermostat", updates.rescaling->every, "time");
+    if (updates.barostat) check("barostat", updates.barostat->every, "every");
 }
 
 }  // namespace quadrel::md

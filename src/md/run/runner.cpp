@@ -10,6 +10,7 @@
 #include "md/io/xyz/writer.hpp"
 #include "md/output/recorder.hpp"
 #include "md/output/summary.hpp"
+#include "md/physics/integrate/barostat.hpp"
 #include "md/protocol/drift_watch.hpp"
 #include "md/protocol/pacer.hpp"
 #include "md/protocol/rewind.hpp"

@@ -1,9 +1,12 @@
 #include "md/engine/analysis/analysis_program.hpp"
 #include "md/engine/collisions/collisions.hpp"
 #include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
 #include "md/engine/forces/pair/tiled_pairs.hpp"
 #include "md/engine/forces/pme/particle_mesh.hpp"
+#include "md/engine/updaters/barostat_updater.hpp"
+#include "md/engine/updaters/velocity_updater.hpp"
 #include "support/cuda_compiles.hpp"
 
 namespace quadrel::md::testing {
@@ -19,6 +22,9 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     for (const bool has_forces : {false, true}) expect_kernel(collision_source(has_forces), "sweep_paths");
     expect_kernel(domain_source(), "pack_atoms");
     expect_kernel(molecule_source(), "step_update_groups");
+    expect_kernel(walls_and_fields_source(), "find_external_forces");
+    expect_kernel(velocity_updater_source(), "update_velocities");
+    expect_kernel(barostat_source(), "try_volume_move");
     expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");
 }

@@ -86,7 +86,7 @@ protected:
         }
         EXPECT_NEAR(got.kinetic, sums.kinetic, 1e-12 * sums.kinetic);
         EXPECT_NEAR(got.force_squares, sums.force_squares, 10 * share * (sums.force_squares + 1e-6));
-        for (std::size_t row = 0; row < 3 && !system.topology.empty(); ++row) {
+        for (std::size_t row = 0; row < 3; ++row) {
             EXPECT_LE(norm(got.centre_forces[row] - sums.centre_forces[row]), 10 * share * (sums.force_squares + 1e-6));
         }
         for (const auto tensor :

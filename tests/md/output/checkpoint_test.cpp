@@ -5,6 +5,7 @@
 #include <random>
 
 #include "formats/hdf5.hpp"
+#include "md/physics/integrate/barostat.hpp"
 #include "md/run/run_fixture.hpp"
 
 namespace quadrel {
@@ -78,6 +79,19 @@ TEST_F(Checkpoints, ArraysOfAnotherSizeAreRefused) {
     expect_refusal("velocities does not fit this run");
 }
 
+TEST_F(Checkpoints, KeepTheStateOfAnyModuleAndRefuseABarostatsThatIsDamaged) {
+    md::Checkpoint checkpoint = md::read_checkpoint(path);
+    md::ModuleStates& modules = checkpoint.stepper.engine.modules;
+    modules = {{"bias/hills", {1, 2.5}}, {"bias/none", {}}, {"barostat/trials", {1}}};
+    md::write_checkpoint(path, checkpoint);
+    EXPECT_EQ(md::read_checkpoint(path).stepper.engine.modules, modules);
+    expect_refusal("modules/barostat does not fit this run");
+}
+
+double accepted_moves(const md::Checkpoint& checkpoint) {
+    return md::saved_tuning({}, checkpoint.stepper.engine.modules).accepted;
+}
+
 /// Each folder of tests/data holds a run file, and the checkpoints that a released program wrote for two steps of it.
 class OldCheckpoints : public testing::RunTest, public ::testing::WithParamInterface<const char*> {
 protected:
@@ -95,9 +109,10 @@ protected:
     }
 };
 INSTANTIATE_TEST_SUITE_P(Of, OldCheckpoints,
-                         ::testing::Values("checkpoint-1/water", "checkpoint-1/spheres", "checkpoint-2/water"));
+                         ::testing::Values("checkpoint-1/water", "checkpoint-1/spheres", "checkpoint-2/water",
+                                           "checkpoint-3/water"));
 
-// The water of version 2 is from three ranks.
+// The water of versions 2 and 3 is from three ranks.
 TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
     const auto [resumed, alone] = resume();
     for (std::size_t id = 0; const Vec3& velocity : alone.stepper.engine.state.velocities) {
@@ -105,8 +120,32 @@ TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
     }
     EXPECT_NEAR(resumed.stepper.engine.box[0].x, alone.stepper.engine.box[0].x, 1e-6);
     EXPECT_EQ(resumed.stepper.engine.collisions.count, alone.stepper.engine.collisions.count);
-    EXPECT_EQ(resumed.stepper.barostat.accepted, alone.stepper.barostat.accepted);
+    EXPECT_EQ(accepted_moves(resumed), accepted_moves(alone));
     EXPECT_EQ(resumed.records.rdf.counts, alone.records.rdf.counts);
+}
+
+TEST_P(OldCheckpoints, LoseNothingOnTheirWayToThePresentFormat) {
+    const auto stored = std::filesystem::path(QUADREL_TEST_DATA) / GetParam() / "step-10.h5";
+    md::write_checkpoint(folder / "migrated.h5", md::read_checkpoint(stored));
+    const hdf5::Reader old_file(stored);
+    const hdf5::Reader new_file(folder / "migrated.h5");
+    const std::string group = old_file.has_member("trail") ? "trail/" : "exact_restart/";
+    const auto expect_same = [&](auto value, const std::string& old_name, const std::string& new_name) {
+        auto migrated = value;
+        old_file.field(old_name, value);
+        new_file.field(new_name, migrated);
+        EXPECT_EQ(migrated, value) << new_name;
+    };
+    for (const std::string name : {"anchors", "positions", "velocities"})
+        expect_same(std::vector<Vec3>{}, group + name, "exact_restart/" + name);
+    if (group != "trail/") return;
+    expect_same(Vec3{}, "barostat/stretch", "box_scale");
+    expect_same(Mat3{}, "trail/box", "exact_restart/planned_box");
+    expect_same(Vec3{}, "trail/stretch", "exact_restart/scale_since_plan");
+    expect_same(0.0, "trail/leash", "exact_restart/half_skin");
+    expect_same(0.0, "trail/tiles/reach", "exact_restart/tiles/list_radius");
+    expect_same(std::int64_t{}, "trail/kicked_step", "exact_restart/synchronized_step");
+    if (old_file.has_member("borders")) expect_same(std::vector<int>{}, "borders/owners", "decomposition/owners");
 }
 
 /// Their program had other rules for collisions under forces and for restraints under a barostat, so the runs part.
@@ -122,7 +161,7 @@ TEST_P(CheckpointsOfOtherRules, GoOnFromTheirState) {
     for (std::size_t id = 0; id < stored.state.positions.size(); ++id)
         ASSERT_LT(norm(got.state.positions[id] - stored.state.positions[id]), 2e-3);  // they move by 0.03 and more
     EXPECT_EQ(got.collisions.count, stored.collisions.count);
-    EXPECT_EQ(resumed.stepper.barostat.accepted, alone.stepper.barostat.accepted);
+    EXPECT_EQ(accepted_moves(resumed), accepted_moves(alone));
 }
 
 }  // namespace

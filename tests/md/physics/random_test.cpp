@@ -55,5 +55,18 @@ TEST(NormalNoise, NeighbouringStreamsAreUnrelated) {
     EXPECT_NEAR(correlation(42, NOISE_FOR_THERMOSTAT, 7, 1), 0, 0.0052);
 }
 
+// The limits are four standard errors. The shapes lie on both sides of 1, where the method changes.
+TEST(GammaNoise, HasTheMeanAndTheVarianceOfItsShape) {
+    for (const double shape : {0.5, 1.0, 10.5, 1e6}) {
+        const auto deviation = [&](uint step) {
+            return (gamma_noise(42, NOISE_FOR_RESCALING, step, shape) - shape) / std::sqrt(shape);
+        };
+        EXPECT_NEAR(mean_of(deviation), 0, 0.009) << shape;
+        EXPECT_NEAR(mean_of([&](uint step) { return std::pow(deviation(step), 2); }), 1,
+                    0.009 * std::sqrt(2 + 6 / shape))
+            << shape;
+    }
+}
+
 }  // namespace
 }  // namespace quadrel::kernels

@@ -1,10 +1,10 @@
-// The thermostat and the barostat that act between steps, and the temperature and pressure of molecules.
+// The thermostat and the barostat as the reference engine has them, and the temperature and pressure of molecules.
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <numbers>
 
-#include "md/protocol/rescaling.hpp"
+#include "md/reference/reference_updaters.hpp"
 #include "md/run/fixtures.hpp"
 
 namespace quadrel::md {
@@ -79,7 +79,7 @@ steps = 100
 dt = 0.01
 thermostat = { kind = "rescale", temperature = 0, time = 0.5 })"));
     spec.system.force_field.set_pair(0, 0, {});
-    EXPECT_EQ(rescaling_interval(Schedule(spec.stages).stage_after(0)), 10);
+    EXPECT_EQ(Schedule(spec.stages).stage_after(0).stage.dynamics.updates.rescaling.value().every, 10);
     Stepper stepper = stepper_for(spec);
     stepper.advance(100);
     EXPECT_NEAR(stepper.thermo().temperature, std::exp(-2), 1e-12);
@@ -119,10 +119,12 @@ thermostat = { kind = "rescale", temperature = 2, time = 10 }
 barostat = { pressure = 1 }
 )";
     const Schedule schedule(parse(crystal(stage + stage)).stages);
-    EXPECT_EQ(rescaling_interval(schedule.dynamics_stages().front()), 7);
-    EXPECT_EQ(barostat_interval(schedule.dynamics_stages().front()), 7);
-    EXPECT_EQ(rescaling_interval(schedule.dynamics_stages().back()), 100);
-    EXPECT_EQ(barostat_interval(schedule.dynamics_stages().back()), 100);
+    const Updates& first = schedule.dynamics_stages().front().stage.dynamics.updates;
+    const Updates& last = schedule.dynamics_stages().back().stage.dynamics.updates;
+    EXPECT_EQ(first.rescaling.value().every, 7);
+    EXPECT_EQ(first.barostat.value().every, 7);
+    EXPECT_EQ(last.rescaling.value().every, 100);
+    EXPECT_EQ(last.barostat.value().every, 100);
 }
 
 TEST(Baths, NeitherLookingNorSplittingChangesABit) {
@@ -138,14 +140,20 @@ TEST(Baths, NeitherLookingNorSplittingChangesABit) {
 /// Has nothing but a box, whose energy goes as 1 / V^4, like r^-12 repulsion, plus a spring on its shape.
 class Piston final : public testing::WrappedEngine {
 public:
-    explicit Piston(const RunSpec& spec) : WrappedEngine(spec), box_(spec.system.box), start_(box_.volume()) {}
+    explicit Piston(const RunSpec& spec)
+        : WrappedEngine(spec), updaters_(spec.system), box_(spec.system.box), start_(box_.volume()) {}
 
     static constexpr double shape_stiffness = 400;
     [[nodiscard]] double repulsion(double volume) const { return repulsion_at_start * std::pow(start_ / volume, 4); }
     [[nodiscard]] double shape() const { return std::log(box_.vectors[2].z / box_.vectors[0].x); }
 
-    void advance(std::int64_t steps) override { step_ += steps; }
-    void scale_velocities(double /*factor*/, Vec3 /*shift*/) override {}
+    void set_dynamics(const Dynamics& dynamics) override { updaters_.set_dynamics(dynamics); }
+    void advance(std::int64_t steps) override {
+        for (const std::int64_t end = step_ + steps; step_ < end;) {
+            ++step_;
+            ASSERT_TRUE(updaters_.update_box(*this));
+        }
+    }
     void scale_box(Vec3 factors) override {
         for (std::size_t axis = 0; axis < 3; ++axis) box_.vectors[axis][axis] *= factors[axis];
     }
@@ -160,6 +168,7 @@ public:
     double repulsion_at_start = 0;
 
 private:
+    ReferenceUpdaters updaters_;
     Box box_;
     double start_;
     std::int64_t step_ = 0;
@@ -227,7 +236,9 @@ TEST(Barostat, WarnsAndThenStopsBeforeADodecahedronIsTooNarrow) {
     Stepper stepper(spec.system, spec.state, Schedule(spec.stages), make_reference_engine(spec.system, spec.state),
                     [&](const std::string& line) { lines.push_back(line); });
     EXPECT_THAT(
-        [&] { stepper.advance(1000); },
+        [&] {
+            while (stepper.step() < 1000) stepper.advance(1);
+        },
         ThrowsMessage<BoxTooNarrow>(ContainsRegex(R"(faces are 5\.[78].*, 5\.[78].* and 5\.0.*cutoff is 2\.5)")));
     EXPECT_THAT(lines, ElementsAre(AllOf(HasSubstr("warning"), HasSubstr("and 5.2"))));
     EXPECT_GE(stepper.box().narrowest_period(), 5);
@@ -246,7 +257,7 @@ TEST(Barostat, GivesRestrainedChainsOneDensityWhereverTheFacesCutThem) {
         Stepper stepper = stepper_for(spec);
         EXPECT_EQ(stepper.energy().terms.at("restraint"), 0);
         stepper.advance(200);
-        EXPECT_GT(stepper.barostat()->accepted(), 10);
+        EXPECT_GT(stepper.module_states().at("barostat/accepted").front(), 10);
         return stepper.thermo().volume;
     };
     EXPECT_NEAR(volume_after_shift({-0.4, -0.4, -0.4}) / volume_after_shift({1, 1, 1}), 1, 1e-9);

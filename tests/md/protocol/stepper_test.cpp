@@ -70,7 +70,6 @@ struct Diary : testing::WrappedEngine {
         calls += fmt::format("{} ", steps);
         WrappedEngine::advance(steps);
     }
-    void remove_com_motion() override { calls += "drift "; }
 
     std::string calls;
 };
@@ -80,7 +79,7 @@ TEST(Stepper, SetsEachStageOnceAndBreaksOnlyWhereItMust) {
     Stepper stepper = stepper_for<Diary>(spec);
     stepper.advance(2);
     stepper.advance(98);
-    EXPECT_EQ(dynamic_cast<Diary&>(stepper.engine()).calls, "dt=0.001 2 3 dt=0.002 3 drift 3 drift 1 dt=0.004 88 ");
+    EXPECT_EQ(dynamic_cast<Diary&>(stepper.engine()).calls, "dt=0.001 2 3 dt=0.002 7 dt=0.004 88 ");
 }
 
 TEST(Stepper, SplittingTheStepsChangesNoBit) {

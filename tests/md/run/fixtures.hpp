@@ -64,7 +64,6 @@ public:
 
     void set_dynamics(const md::Dynamics& dynamics) override { inner_->set_dynamics(dynamics); }
     void advance(std::int64_t steps) override { inner_->advance(steps); }
-    void remove_com_motion() override { inner_->remove_com_motion(); }
     Vec3 centre_velocity() override { return inner_->centre_velocity(); }
     void scale_velocities(double factor, Vec3 shift) override { inner_->scale_velocities(factor, shift); }
     void scale_box(Vec3 factors) override { inner_->scale_box(factors); }
@@ -73,6 +72,7 @@ public:
     void restore(const md::Snapshot& snapshot, const md::Dynamics& dynamics) override {
         inner_->restore(snapshot, dynamics);
     }
+    [[nodiscard]] md::ModuleStates module_states() const override { return inner_->module_states(); }
     [[nodiscard]] const md::Box& box() const override { return inner_->box(); }
     [[nodiscard]] std::int64_t step() const override { return inner_->step(); }
     md::Measurement measure() override { return inner_->measure(); }

@@ -1,2 +1,2 @@
-quadrel_module(collisions USES decomposition)
+quadrel_module(collisions USES step_module)
 quadrel_kernel_arithmetic(quadrel_collisions)

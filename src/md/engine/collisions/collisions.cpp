@@ -7,6 +7,7 @@
 #include "base/assertion.hpp"
 #include "md/engine/collisions/collision_program.kernel.h"
 #include "md/engine/collisions/records_by_id.hpp"
+#include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
 
@@ -83,17 +84,42 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
     restore(CollisionHistory{.ages = std::vector<double>(atoms.size(), NO_TIME)});
 }
 
-void Collisions::return_to_shares() const {
-    if (domain_ == nullptr) return;
-    write_share(atoms_, impacts_, read_share(atoms_, impacts_));
-    if (accounts_) accounts_->return_to_shares();
+void Collisions::release() {
+    constexpr std::size_t first_capacity = 16;
+    cells_ = nullptr;
+    reserve_contacts(first_capacity);
 }
 
-void Collisions::forget_excess() const {
-    if (accounts_) accounts_->restore({});
+void Collisions::adopt(const ModulePlan& plan) {
+    QUADREL_ASSERT(plan.cells != nullptr);
+    cells_ = plan.cells;
+    has_tiles_ = plan.has_tiles;
 }
 
-void Collisions::migrate() {
+bool Collisions::has_outgrown_plan(const StepControl& control) {
+    if (has_tiles_ || control.contacts_wanted <= contact_limit_) return false;
+    contact_limit_ = 2 * control.contacts_wanted;
+    return true;
+}
+
+std::size_t Collisions::contacts_for(const StepControl& control) const {
+    const std::uint32_t roomy = control.contacts_wanted + control.contacts_wanted / 8;
+    return has_tiles_ ? roomy : std::min(roomy, contact_limit_);
+}
+
+void Collisions::make_room(const StepControl& control) {
+    if (control.contacts_wanted > 0) reserve_contacts(contacts_for(control));
+}
+
+void Collisions::before_loading(bool is_new_state) {
+    if (domain_ != nullptr) {
+        write_share(atoms_, impacts_, read_share(atoms_, impacts_));
+        if (accounts_) accounts_->return_to_shares();
+    }
+    if (is_new_state && accounts_) accounts_->restore({});
+}
+
+void Collisions::before_migration() {
     QUADREL_ASSERT(domain_ != nullptr);
     domain_->send_with_atoms(impact_messages_, *program_, QUADREL_KERNEL(pack_impacts), impacts_);
     const auto count = static_cast<std::uint32_t>(impact_messages_.received.foreign());
@@ -102,7 +128,11 @@ void Collisions::migrate() {
     if (accounts_) accounts_->migrate();
 }
 
-void Collisions::note_in(CollisionHistory& history, ExactRestartState& exact_restart) const {
+void Collisions::save(Snapshot& snapshot) const {
+    QUADREL_ASSERT(snapshot.exact_restart.has_value());
+    CollisionHistory& history = snapshot.collisions;
+    ExactRestartState& exact_restart = *snapshot.exact_restart;
+    exact_restart.contact_limit = contact_limit_;
     const Window window = window_.read().front();
     exact_restart.clock = window.clock;
     exact_restart.window_span = window.span;
@@ -113,6 +143,12 @@ void Collisions::note_in(CollisionHistory& history, ExactRestartState& exact_res
         exact_restart.impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, static_cast<double>(count)});
     }
     if (accounts_) history.excess = accounts_->rows();
+}
+
+void Collisions::restore(const Snapshot& snapshot, bool is_exact) {
+    if (!is_exact || !snapshot.exact_restart) return restore(snapshot.collisions);
+    contact_limit_ = static_cast<std::uint32_t>(snapshot.exact_restart->contact_limit);
+    restore(snapshot.collisions, *snapshot.exact_restart);
 }
 
 void Collisions::restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const {
@@ -147,19 +183,18 @@ void Collisions::open_window(double clock, double span) const {
     window_.write({&window, 1});
 }
 
-double Collisions::bytes_for(std::size_t contacts, std::size_t atoms) const {
+double Collisions::bytes_for(const Box& /*box*/, const StepControl& control) const {
+    const std::size_t contacts = std::max(contacts_for(control), contact_capacity_);
     const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + sizeof(Leg) * 2 * MOST_LEGS +
                              (2 + contacts) * sizeof(std::uint32_t);
 
     // The records that are kept by id are whole on every rank.
     const std::size_t by_id = sizeof(Impacts) + (accounts_ ? ExcessAccounts::bytes_per_atom : 0);
-    return static_cast<double>(each * atoms + by_id * atoms_.id_count());
+    return static_cast<double>(each * atoms_.size() + by_id * atoms_.id_count());
 }
 
-double Collisions::count_contacts() const {
-    double contacts = 0;
-    for (const kernels::Path& path : paths_.read(atoms_.size())) contacts += path.contact_count;
-    return contacts;
+void Collisions::count_in(WorkCounts& work_counts) const {
+    for (const kernels::Path& path : paths_.read(atoms_.size())) work_counts.contacts += path.contact_count;
 }
 
 void Collisions::reserve_contacts(std::size_t capacity) {
@@ -174,14 +209,15 @@ void Collisions::reserve_contacts(std::size_t capacity) {
     device.grow(queues_, 2 * atoms_.capacity());
 }
 
-device::Launch Collisions::list_contacts(const Cells& cells) {
+device::Launch Collisions::after_sort() {
+    const Cells& cells = *cells_;
     reserve_contacts(contact_capacity_);
     const double skin = 2.0001 * cells.half_skin();  // the margin covers the round-off of a cell's width in fp32
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), hulls_, skin),
          atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
-                     cells.shifts(), hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity()),
+                     cells.shifts(), hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity_),
                      largest_diameter_ / 2, skin)});
 }
 
@@ -193,7 +229,9 @@ device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells&
                        excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
 }
 
-std::vector<device::Launch> Collisions::attempt(const Cells& cells, double dt) {
+device::Launch Collisions::attempt(device::Launch so_far, std::uint32_t /*parity*/, std::int64_t /*step*/) {
+    const Cells& cells = *cells_;
+    const double dt = atoms_.integrator().dt;
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     const FlightRules rules{dt,
                             restitution_,
@@ -205,7 +243,7 @@ std::vector<device::Launch> Collisions::attempt(const Cells& cells, double dt) {
                             forces_vary_ ? 1 : 0,
                             needs_lists_ ? cells.half_skin() : no_cutoff};
 
-    std::vector<device::Launch> launches;
+    std::vector launches{std::move(so_far)};
     if (accounts_) launches.push_back(accounts_->repay(cells, dt, largest_diameter_, impacts_));
     if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
     const auto share_before = [&](std::uint32_t slot) {
@@ -224,7 +262,7 @@ std::vector<device::Launch> Collisions::attempt(const Cells& cells, double dt) {
     if (domain_ != nullptr) launches.push_back(device::host_callback([this] { agree_on_window(); }));
     launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom, cells, rules));
     launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}, cells, rules));
-    return launches;
+    return device::in_sequence(std::move(launches));
 }
 
 void Collisions::share_paths(const Cells& cells, const FlightRules& rules, std::uint32_t next_slot) {
@@ -252,7 +290,12 @@ void Collisions::agree_on_window() const {
     window_.write({&window, 1});
 }
 
-void Collisions::measure(Measurement& measurement) const {
+void Collisions::report_failure(const StepControl& control) const {
+    if (control.jammed_atom != NO_ATOM && control.blown_atom == NO_ATOM)
+        report_jam(control.step[0], control.jammed_atom);
+}
+
+void Collisions::add_to(Measurement& measurement, const Totals& /*totals*/) const {
     device::Device& device = atoms_.device();
     const auto parts = static_cast<std::uint32_t>(impact_parts_.size());
     device.run(atoms_.bind(*program_, QUADREL_KERNEL(sum_impacts), device.shape_for_items(parts), impacts_,

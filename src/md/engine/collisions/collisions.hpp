@@ -7,7 +7,7 @@
 #include "md/engine/collisions/excess_accounts.hpp"
 #include "md/engine/collisions/ghosts.kernel.h"
 #include "md/engine/decomposition/domain.hpp"
-#include "md/model/engine.hpp"
+#include "md/engine/module/step_module.hpp"
 
 namespace quadrel::md {
 
@@ -19,58 +19,58 @@ device::Source collision_source(bool has_forces);
 ///
 /// This class owns the device buffers and composes the launches. paths.kernel.h introduces the kernels and their terms,
 /// and docs/theory.md explains the method.
-class Collisions {
+class Collisions final : public StepModule {
 public:
     /// `domain` is null on a single rank.
     Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system);
 
-    [[nodiscard]] double largest_diameter() const { return largest_diameter_; }
+    [[nodiscard]] std::optional<double> cell_range() const override { return largest_diameter_; }
+    void release() override;
+    void adopt(const ModulePlan& plan) override;
 
-    /// The device memory that the collisions take, beside that of the atoms, if each contact list has `contacts`
-    /// entries.
-    [[nodiscard]] double bytes_for(std::size_t contacts, std::size_t atoms) const;
+    /// With tiles, the size of their halos decides on a new plan. Without, the length of the contact lists does.
+    bool has_outgrown_plan(const kernels::StepControl& control) override;
+    void make_room(const kernels::StepControl& control) override;
+    [[nodiscard]] double bytes_for(const Box& box, const kernels::StepControl& control) const override;
 
-    [[nodiscard]] std::size_t contact_capacity() const { return contact_capacity_; }
+    /// On several ranks, moves each atom's collision records to the rank whose share of the ids has the atom. A new
+    /// state also clears the accounts of excess energy.
+    void before_loading(bool is_new_state) override;
 
-    /// The summed length of this rank's contact lists, for the work counts. The lists must be up to date.
-    [[nodiscard]] double count_contacts() const;
+    /// Sends each atom's collision records to the ranks that are about to get the atom.
+    void before_migration() override;
 
-    /// Sizes the buffers for `capacity` contacts for each atom. Call this before the first rebuild. A launch keeps its
-    /// buffers alive, so drop the earlier launches first, or the old buffers are not freed.
-    void reserve_contacts(std::size_t capacity);
+    /// Builds the contact lists, which are the Verlet lists of the hard cores.
+    [[nodiscard]] device::Launch after_sort() override;
 
-    /// Builds the contact lists, which are the Verlet lists of the hard cores. It follows the sort in a rebuild.
-    [[nodiscard]] device::Launch list_contacts(const Cells& cells);
+    [[nodiscard]] bool does_the_drift() const override { return true; }
 
-    /// On several ranks, sends each atom's collision records to the ranks that are about to get the atom. Call this
-    /// just before Domain::migrate.
-    void migrate();
-
-    /// On several ranks, moves each atom's collision records to the rank whose share of the ids has the atom. Call this
-    /// just before the atoms are loaded anew, since loading gives each rank that share.
-    void return_to_shares() const;
-
-    /// The launches of one step attempt. They work on the present window, and close it if its paths settle; otherwise
-    /// the next attempt goes on with it. The step ends when its last window closes.
-    [[nodiscard]] std::vector<device::Launch> attempt(const Cells& cells, double dt);
+    /// The launches work on the present window, and close it if its paths settle; otherwise the next attempt goes on
+    /// with it. The step ends when its last window closes.
+    [[nodiscard]] device::Launch attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) override;
 
     /// Fills in the number of collisions so far and the virial of their impulses, both summed over all ranks.
-    void measure(Measurement& measurement) const;
+    void add_to(Measurement& measurement, const kernels::Totals& totals) const override;
 
-    /// Fills in the collisions' part of a snapshot: the time since each atom's last collision, the excess energies, and
-    /// the exact-restart state.
-    void note_in(CollisionHistory& history, ExactRestartState& exact_restart) const;
+    /// Throws the StateError for spheres that are jammed.
+    void report_failure(const kernels::StepControl& control) const override;
 
-    /// Resumes from a snapshot. With its exact-restart state, the next steps have the same bits as in the run that
-    /// saved it.
-    void restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const;
-    void restore(const CollisionHistory& history) const;
+    /// Saves the time since each atom's last collision, the excess energies, and the window's clock.
+    void save(Snapshot& snapshot) const override;
+    void restore(const Snapshot& snapshot, bool is_exact) override;
 
-    /// Clears the accounts of excess energy. This is for a state that is set from outside, to which the last step's
-    /// collisions do not apply.
-    void forget_excess() const;
+    /// Counts the contacts, whose lists must be up to date.
+    void count_in(WorkCounts& work_counts) const override;
 
 private:
+    /// The capacity of a contact list that answers the overflow in `control`; zero if there is none.
+    [[nodiscard]] std::size_t contacts_for(const kernels::StepControl& control) const;
+
+    /// Sizes the buffers for `capacity` contacts for each atom.
+    void reserve_contacts(std::size_t capacity);
+
+    void restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const;
+    void restore(const CollisionHistory& history) const;
     void open_window(double clock, double span) const;
 
     /// Gives all ranks the same cut, unsettled mark and count of redone paths, so that all close the window alike.
@@ -85,8 +85,11 @@ private:
 
     const DeviceAtoms& atoms_;
     Domain* domain_;
+    const Cells* cells_ = nullptr;  ///< of the present plan
+    bool has_tiles_ = false;
     double path_budget_;
     std::size_t contact_capacity_ = 0;
+    std::uint32_t contact_limit_ = 64;  ///< without tiles, a longer list of contacts calls for new cells
     double largest_diameter_;
     double restitution_;
     bool has_walls_;

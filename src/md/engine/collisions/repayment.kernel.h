@@ -30,7 +30,7 @@ KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
         const uint id = atoms.tags[atom].id;
-        const Vec3 acceleration = class_of(atoms, atom).inverse_mass * load(atoms.spare_velocities, atom);
+        const Vec3 acceleration = class_of(atoms, atom).inverse_mass * load(atoms.forces, atom);
         if (excesses[id].partner == NO_PARTNER) {
             excesses[id].acceleration = pack(acceleration);
             continue;

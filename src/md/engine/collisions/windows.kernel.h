@@ -73,7 +73,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     if (!has_settled(flight)) return;
     const uint cut = window->cut;
     const double end = time_of_mark(flight, cut);
-    const Vectors new_positions = ends_step(flight) ? flight.atoms.spare_positions : flight.atoms.positions;
+    const Vectors new_positions = ends_step(flight) ? flight.atoms.next_positions : flight.atoms.positions;
 
     FOR_EACH_ITEM (atom, atom_count) {
         Sphere own = sphere_at_start(flight, atom);

@@ -39,43 +39,48 @@ FUNCTION Frame frame_of(Atoms atoms, MoleculeBuffers molecules, SiteRule site) {
 
 // Adds each parent's share of the forces on its sites to its pair force. The thread of an atom's first SiteParent entry
 // handles all of that atom's entries, so the sum needs no atomics and has a fixed order.
-KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS,
-                             GLOBAL const SiteParent* site_parents, IntegratorParams integrator, uint parity) {
+KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, TERM_FORCE_PARAMETERS,
+                             GLOBAL const SiteParent* site_parents, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!needs_forces(atoms, parity)) return;
     const MoleculeBuffers molecules = MOLECULES;
+    const TermForces terms = TERM_FORCES;
     FOR_EACH_ITEM (first, 3 * site_count) {
         const uint id = site_parents[first].id;
         if ((first > 0 && site_parents[first - 1].id == id) || !is_own(atoms, molecules, id)) continue;
-        Vec3 force = load(atoms.spare_velocities, local_indices[id]);
+        Vec3 force = load(atoms.forces, local_indices[id]);
         for (uint next = first; next < 3 * site_count && site_parents[next].id == id; ++next) {
             const SiteRule site = sites[site_parents[next].site];
             const Frame frame = frame_of(atoms, molecules, site);
             const uint place = local_indices[site.id];
-            const Vec3 on_site = with_external(atoms, integrator, place, force_on(atoms, molecules, place));
+            const Vec3 on_site =
+                with_external(atoms, *atoms.integrator, place, force_on(atoms, molecules, terms, place));
             force = force + parents_share(site.weights, frame.b, frame.c, on_site, site_parents[next].parent);
         }
-        store(atoms.spare_velocities, local_indices[id], force);
+        store(atoms.forces, local_indices[id], force);
     }
 }
 
 // Corrects the virial for the spreading of the sites' forces. The force kernels count each such force at the site's
 // position, but it acts at the parents'.
-KERNEL void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, GLOBAL Totals* parts) {
+GROUP_KERNEL(SUM_GROUP)
+void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, TERM_FORCE_PARAMETERS,
+                   GLOBAL Symmetric* parts, uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
-    FOR_EACH_ITEM (part, PART_COUNT) {
-        Symmetric virial = parts[part].virial;
-        FOR_EACH_IN_PART (index, part, site_count) {
+    const TermForces terms = TERM_FORCES;
+    FOR_EACH_PART(part, part_count) {
+        Symmetric virial = ALL_ZERO;
+        FOR_EACH_IN_PART (index, part, part_count, site_count) {
             const SiteRule site = sites[index];
             if (!is_own(atoms, molecules, site.id)) continue;
             const Frame frame = frame_of(atoms, molecules, site);
-            const Vec3 force = force_on(atoms, molecules, local_indices[site.id]);
+            const Vec3 force = force_on(atoms, molecules, terms, local_indices[site.id]);
             add_product(&virial, frame.b, parents_share(site.weights, frame.b, frame.c, force, 1));
             add_product(&virial, frame.c, parents_share(site.weights, frame.b, frame.c, force, 2));
             add_product(&virial, site_offset(site.weights, frame.b, frame.c), -1.0 * force);
         }
-        parts[part].virial = virial;
+        STORE_GROUP_SUMS(virial, parts + part);
     }
 }
 
@@ -99,14 +104,15 @@ KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, u
     const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (index, site_count) {
         if (!is_own(atoms, molecules, sites[index].id)) continue;
-        const Vec3 position = place_site(atoms, molecules, sites[index], atoms.spare_positions);
+        // The clock has moved on, so the array for the next step's positions still holds the last step's.
+        const Vec3 position = place_site(atoms, molecules, sites[index], atoms.next_positions);
         clear_fixed_point_force(atoms, molecules.fixed_point, local_indices[sites[index].id]);
         if (has_strayed(atoms, position, load(molecules.anchors, local_indices[sites[index].id])))
             control->stale_step = atoms.step;
     }
 }
 
-// Constructs the sites after the host has moved the atoms, and before the neighbour lists are rebuilt.
+// Constructs the sites after the atoms have been set or scaled, and before the neighbour lists are rebuilt.
 KERNEL void place_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;

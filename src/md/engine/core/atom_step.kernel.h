@@ -21,7 +21,8 @@ enum {
     SUM_FORCE_SQUARES,
     SUM_WALLS,
     SUM_FIELDS,
-    SUM_COUNT
+    SUM_FORCE_PRODUCTS,  // the first of six, in the order of SUM_XX to SUM_YZ: the sum of f (x) f / m over lone atoms
+    SUM_COUNT = SUM_FORCE_PRODUCTS + 6
 };
 
 // Energies and the virial, indexed by the constants above. All are doubled, because a full list counts each pair from
@@ -58,15 +59,15 @@ FUNCTION Vec3 with_external(Atoms atoms, IntegratorParams integrator, uint atom,
 // is only where the atom is heading: the clock stays at this step, and the collision kernels do the drift later.
 FUNCTION Vec3 move_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 start, Move move) {
     const Vec3 position = start + move.displacement;
-    store(atoms.spare_positions, atom, position);
+    store(atoms.next_positions, atom, position);
     store(atoms.velocities, atom, move.velocity);
     if (!is_sound(integrator, move)) report_blown(atoms, atoms.tags[atom].id);
     return position;
 }
 
-// Collisions under forces need each atom's total force after the kick, so it is kept in the spare velocities.
+// Collisions under forces need each atom's total force after the kick.
 FUNCTION void keep_force(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
-    if (integrator.keeps_forces) store(atoms.spare_velocities, atom, force);
+    if (integrator.keeps_forces) store(atoms.forces, atom, force);
 }
 
 // Takes one atom's step and returns its new position. `force` is that from the other atoms, without external forces.
@@ -87,9 +88,9 @@ FUNCTION bool begin_pairs(Atoms atoms, bool molecular, uint parity) {
     return molecular ? may_step(atoms) : begin_step(atoms, parity);
 }
 
-// In a molecular system the pair force waits in the spare velocities, for a step and a measurement alike.
+// In a molecular system the pair force waits for a later launch, in a step and a measurement alike.
 FUNCTION void leave_pair_force(Atoms atoms, uint atom, Vec3 force) {
-    store(atoms.spare_velocities, atom, force);
+    store(atoms.forces, atom, force);
 }
 
 // Returns `force` plus the external forces on the atom, and adds their energies to `sums`.
@@ -101,11 +102,11 @@ FUNCTION Vec3 measure_external(Atoms atoms, IntegratorParams integrator, uint at
     return force + external.force;
 }
 
-// A measurement must not change the state. So the force goes to the spare positions, and the velocity at the full step
-// to the spare velocities, where the host can fetch them.
+// Leaves an atom's total force and its velocity at the full step where the host can fetch them. The stored velocity
+// stays as it is, since a measurement must not change the state.
 FUNCTION void leave_measured(Atoms atoms, uint atom, Vec3 force, Vec3 velocity) {
-    store(atoms.spare_positions, atom, force);
-    store(atoms.spare_velocities, atom, velocity);
+    store(atoms.forces, atom, force);
+    store(on_step_velocities(atoms), atom, velocity);
     if (!isfinite(force.x + force.y + force.z)) atomic_min(&atoms.control->singular_atom, atoms.tags[atom].id);
 }
 
@@ -116,7 +117,15 @@ FUNCTION void measure_atom(Atoms atoms, IntegratorParams integrator, uint atom, 
                                            atom_class.inverse_mass * force);
     leave_measured(atoms, atom, force, velocity);
     sums->of[SUM_KINETIC] += mass_of(atom_class) * dot(velocity, velocity);
-    sums->of[SUM_FORCE_SQUARES] += 2 * atom_class.inverse_mass * dot(force, force);
+
+    const Vec3 pull = (2 * atom_class.inverse_mass) * force;
+    sums->of[SUM_FORCE_SQUARES] += dot(pull, force);
+    sums->of[SUM_FORCE_PRODUCTS] += pull.x * force.x;
+    sums->of[SUM_FORCE_PRODUCTS + 1] += pull.y * force.y;
+    sums->of[SUM_FORCE_PRODUCTS + 2] += pull.z * force.z;
+    sums->of[SUM_FORCE_PRODUCTS + 3] += pull.x * force.y;
+    sums->of[SUM_FORCE_PRODUCTS + 4] += pull.x * force.z;
+    sums->of[SUM_FORCE_PRODUCTS + 5] += pull.y * force.z;
 }
 
 FUNCTION void measure_pair_force(Atoms atoms, bool molecular, IntegratorParams integrator, uint atom, Vec3 force,

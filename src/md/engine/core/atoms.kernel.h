@@ -8,11 +8,12 @@
 #include "kernel/dialect.h"
 #include "md/engine/core/lattice.kernel.h"
 #include "md/physics/external/external_forces.kernel.h"
+#include "md/physics/integrate/integrator.kernel.h"
+#include "md/physics/integrate/interval.kernel.h"
 
 BEGIN_KERNELS
 
 #define NO_ATOM 0xFFFFFFFFU
-#define NEVER 0x7FFFFFFFFFFFFFFF
 
 typedef struct {
     int x, y, z;
@@ -31,11 +32,12 @@ typedef struct {
     ushort is_coulomb_only;  // its type has no Lennard-Jones or spline force, like the hydrogens of most waters
 } AtomClass;
 
-// The parameters of the whole system. Only the host changes them.
+// The parameters of the whole system. Those of its geometry follow from the BoxState of box_state.kernel.h.
 typedef struct {
     Lattice box;
-    Lattice periods;          // of the torus that the cells cover; images count these; zero with no cells
-    StoredVec3 box_scale;     // the scaling of the box along x, y and z since the start
+    Lattice periods;       // of the torus that the cells cover; images count these; zero with no cells
+    StoredVec3 box_scale;  // the scaling of the box along x, y and z since the start
+    double volume;
     ExternalParams external;  // its electric field is scaled to multiply AtomClass::charge
     float half_skin_squared;  // the lists hold until an atom is this far from its anchor: half the skin
     int folded;               // whether space is folded onto the torus; see neighbour/grid.kernel.h
@@ -51,6 +53,8 @@ typedef struct ALIGNED(8) {
 
 enum { GHOST = 1 };
 
+enum { MOST_UPDATERS = 4 };
+
 // The clock, and the flags by which kernels report to the host. The host queues more launches than it needs, and each
 // launch decides from this struct whether it has work to do.
 typedef struct {
@@ -58,15 +62,22 @@ typedef struct {
     // thread sees the number change under it. Such launches come in pairs, of parity 0 and 1; all others read step[0].
     int64 step[2];
     int64 first_step;  // the last step with synchronised velocities; later ones have them at the half step (leapfrog)
-    int64 last_step;   // steps stop here
+    int64 last_step;   // steps stop here; see `renew_last_step`
     int64 stale_step;  // the neighbour lists are stale from this step on, so steps wait for a rebuild
+
+    int64 target_step;                  // how far the host has asked the steps to go
+    int64 update_steps[MOST_UPDATERS];  // when each updater acts next; it moves its own entry on once it has acted
+    uint awaited_updaters;              // a bit for each updater that the steps wait for
+    uint halting_updater;               // one more than the index of an updater that has ended the steps; else zero
+    uint box_changes;                   // how often the device has scaled the box
 
     uint rebuilding;  // whether the launches of a rebuild have work to do
     uint rebuilds;
     // Set when the next sort repeats an earlier one. It must then not wrap again an atom that round-off has left just
     // outside the torus.
     uint is_wrapped;
-    // These four are zero except after an overflow. They tell the host what capacity it must provide.
+    // These five are zero except after an overflow. They tell the host what it must provide.
+    uint plan_wanted;      // set if the box has been scaled too far for the plan
     uint halo_wanted;      // slots in the largest tile halo that did not fit
     uint chunks_wanted;    // chunks in the longest neighbour list that did not fit
     uint contacts_wanted;  // entries in the longest list of contacts that did not fit
@@ -105,26 +116,27 @@ FUNCTION void store(Vectors vectors, uint atom, Vec3 value) {
 }
 
 // The parameters of every kernel that works on the atoms start with these; DeviceAtoms::bind supplies them. A step
-// reads one array of positions and writes the other, so even steps have theirs in `even_positions`. Between steps the
-// other array is scratch space, like `spare_velocities`. An atom's unwrapped position is its stored position plus its
-// image times SystemParams::periods.
-#define ATOM_PARAMETERS                                                                                      \
-    GLOBAL StepControl *control, GLOBAL double *even_positions, GLOBAL double *odd_positions,                \
-        GLOBAL double *velocities, GLOBAL double *spare_velocities, GLOBAL Tag *tags, GLOBAL Index3 *images, \
-        GLOBAL const AtomClass *atom_classes, GLOBAL const SystemParams *system_params, uint atom_count
+// reads one array of positions and writes the other, so even steps have theirs in `even_positions`. An atom's unwrapped
+// position is its stored position plus its image times SystemParams::periods.
+#define ATOM_PARAMETERS                                                                            \
+    GLOBAL StepControl *control, GLOBAL double *even_positions, GLOBAL double *odd_positions,      \
+        GLOBAL double *velocities, GLOBAL double *forces, GLOBAL Tag *tags, GLOBAL Index3 *images, \
+        GLOBAL const AtomClass *atom_classes, GLOBAL const SystemParams *system_params,            \
+        GLOBAL const IntegratorParams *integrator_params, uint atom_count
 
 // ATOM_PARAMETERS as one value, with the two arrays of positions told apart for the present step.
 typedef struct {
     GLOBAL StepControl* control;
     int64 step;
     Vectors positions;
-    Vectors spare_positions;
+    Vectors next_positions;  // what a step writes
     Vectors velocities;
-    Vectors spare_velocities;
+    Vectors forces;  // the pair forces, until a measurement or a step with collisions has added the others
     GLOBAL Tag* tags;
     GLOBAL Index3* images;
     GLOBAL const AtomClass* atom_classes;
     GLOBAL const SystemParams* system_params;
+    GLOBAL const IntegratorParams* integrator;
     uint count;
 
     // These two are read when the kernel starts. If they are read where they are used, at the end of a step, a GPU has
@@ -144,20 +156,37 @@ FUNCTION Atoms atoms_at_parity(ATOM_PARAMETERS, uint parity) {
                          {odd ? odd_positions : even_positions, atom_count},
                          {odd ? even_positions : odd_positions, atom_count},
                          {velocities, atom_count},
-                         {spare_velocities, atom_count},
+                         {forces, atom_count},
                          tags,
                          images,
                          atom_classes,
                          system_params,
+                         integrator_params,
                          atom_count,
                          step != control->first_step,
                          system_params->half_skin_squared};
     return atoms;
 }
 
-#define ATOMS_AT_PARITY(parity)                                                                                       \
-    atoms_at_parity(control, even_positions, odd_positions, velocities, spare_velocities, tags, images, atom_classes, \
-                    system_params, atom_count, parity)
+#define ATOMS_AT_PARITY(parity)                                                                             \
+    atoms_at_parity(control, even_positions, odd_positions, velocities, forces, tags, images, atom_classes, \
+                    system_params, integrator_params, atom_count, parity)
+
+// Three more arrays are needed only between steps, when `next_positions` holds nothing, or during a sort, which
+// outdates `forces`. They borrow the memory of those two, which saves 1.1 GiB at 16 million atoms.
+
+// The velocities at the full step, as a measurement leaves them. They last until the next step or sort.
+FUNCTION Vectors on_step_velocities(Atoms atoms) {
+    return atoms.next_positions;
+}
+
+// The copies that a sort makes of the atoms in their old order.
+FUNCTION Vectors unsorted_positions(Atoms atoms) {
+    return atoms.next_positions;
+}
+FUNCTION Vectors unsorted_velocities(Atoms atoms) {
+    return atoms.forces;
+}
 
 FUNCTION AtomClass class_of(Atoms atoms, uint atom) {
     return atoms.atom_classes[atoms.tags[atom].atom_class / 2];
@@ -206,7 +235,42 @@ FUNCTION void report_overflow(Atoms atoms, GLOBAL uint* wanted, uint size) {
 
 FUNCTION bool has_overflowed(GLOBAL const StepControl* control) {
     return control->halo_wanted != 0 || control->chunks_wanted != 0 || control->contacts_wanted != 0 ||
-           control->ghosts_wanted != 0;
+           control->ghosts_wanted != 0 || control->plan_wanted != 0;
+}
+
+FUNCTION void clear_overflow(GLOBAL StepControl* control) {
+    control->halo_wanted = control->chunks_wanted = control->contacts_wanted = 0;
+    control->ghosts_wanted = control->plan_wanted = 0;
+}
+
+FUNCTION bool has_failed(GLOBAL const StepControl* control) {
+    return control->blown_atom != NO_ATOM || control->jammed_atom != NO_ATOM || control->singular_atom != NO_ATOM ||
+           control->halting_updater != 0;
+}
+
+// Lets the steps go on up to the target, or to the next step at which they must wait for an updater. After a failure
+// they go no further.
+FUNCTION void renew_last_step(GLOBAL StepControl* control) {
+    int64 last_step = has_failed(control) ? -1 : control->target_step;
+    for (int updater = 0; updater < MOST_UPDATERS; ++updater) {
+        if (control->awaited_updaters >> updater & 1) last_step = min(last_step, control->update_steps[updater]);
+    }
+    control->last_step = last_step;
+}
+
+// Whether one of `updaters`, a mask with a bit for each, has yet to act at the present step.
+FUNCTION bool is_update_due(GLOBAL const StepControl* control, uint updaters) {
+    bool is_due = false;
+    for (int updater = 0; updater < MOST_UPDATERS; ++updater)
+        is_due |= (updaters >> updater & 1) != 0 && control->update_steps[updater] <= control->step[0];
+    return is_due;
+}
+
+// Ends an updater's work at the present step. One thread calls this. An updater that the steps do not wait for runs
+// beside the force kernels, and must leave `last_step` alone, since those read it.
+FUNCTION void finish_update(GLOBAL StepControl* control, uint updater, int64 next_step) {
+    control->update_steps[updater] = next_step;
+    if (control->awaited_updaters >> updater & 1) renew_last_step(control);
 }
 
 // Whether the clock allows a step. All threads of a launch get the same answer, because a step only ever makes the

@@ -5,6 +5,7 @@
 
 #include "md/engine/core/housekeeping.kernel.h"
 #include "md/physics/external/external_forces.hpp"
+#include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::embedded {
 std::vector<device::SourceFile> engine_kernels();
@@ -55,7 +56,8 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
     : device_(device),
       communicator_(communicator),
       program_(device.compile(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}))),
-      total_mass_(std::reduce(system.masses.begin(), system.masses.end())) {
+      total_mass_(std::reduce(system.masses.begin(), system.masses.end())),
+      id_count_(system.size()) {
     const std::vector<std::uint8_t> roles = roles_in(system);
     const std::vector<std::uint8_t> coulomb_only_types = find_coulomb_only_types(system.force_field);
     std::map<std::tuple<std::uint32_t, double, double, double, std::uint8_t>, std::uint32_t> known;
@@ -74,16 +76,24 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
         if (id >= share.first && id < share.end) atom_class_by_id_.push_back(2 * atom_class->second);
     }
 
-    host_system_params_.external = make_external_params(system.external_forces);
-    host_system_params_.external.electric_field = host_system_params_.external.electric_field / charge_scale;
-    host_system_params_.molecular = is_molecular(system) ? 1 : 0;
-    host_system_params_.id_count = system.size();
-    host_system_params_.is_split = communicator.is_alone() ? 0 : 1;
+    kernels::SystemParams params{};
+    params.external = make_external_params(system.external_forces);
+    params.external.electric_field = params.external.electric_field / charge_scale;
+    params.molecular = is_molecular(system) ? 1 : 0;
+    params.id_count = system.size();
+    params.is_split = communicator.is_alone() ? 0 : 1;
     atom_classes_ = device.upload(atom_classes);
-    system_params_ = device.allocate<kernels::SystemParams>(1);
+    system_params_ = device.upload(std::vector{params});
+    integrator_ = device.allocate<kernels::IntegratorParams>(1);
+    set_integrator(integrator_at_rest(system));
     control_ = device.allocate<kernels::StepControl>(1);
     momentum_parts_ = device.allocate<Vec3>(std::min<std::size_t>(system.size(), 4096));
     resize(share.size());
+}
+
+void DeviceAtoms::set_integrator(const kernels::IntegratorParams& integrator) {
+    host_integrator_ = integrator;
+    integrator_.write({&integrator, 1});
 }
 
 void DeviceAtoms::resize(std::size_t size) {
@@ -91,7 +101,7 @@ void DeviceAtoms::resize(std::size_t size) {
     if (tags_.memory() && size <= capacity()) return;
     // On several ranks the number of atoms changes at each rebuild, so spare capacity saves reallocating every time.
     const std::size_t room = communicator_.is_alone() ? size : size + size / 16 + 16;
-    for (auto* vectors : {&positions_.front(), &positions_.back(), &velocities_, &spare_velocities_, &anchors_})
+    for (auto* vectors : {&positions_.front(), &positions_.back(), &velocities_, &forces_, &anchors_})
         device_.grow(*vectors, 3 * room);
     device_.grow(tags_, room);
     device_.grow(images_, room);
@@ -141,6 +151,11 @@ DeviceAtoms::Frame DeviceAtoms::copy_by_id(const device::Buffer<double>& values,
     return frame;
 }
 
+DeviceAtoms::Frame DeviceAtoms::measured_velocities(const Frame& frame) const {
+    run(QUADREL_KERNEL(copy_on_step_velocities), frame);
+    return frame;
+}
+
 void DeviceAtoms::finish_half_kick() const {
     run(QUADREL_KERNEL(finish_half_kick));
 }
@@ -154,10 +169,6 @@ Vec3 DeviceAtoms::centre_velocity() const {
 
 void DeviceAtoms::scale_velocities(double factor, Vec3 shift) const {
     run(QUADREL_KERNEL(scale_velocities), factor, shift);
-}
-
-void DeviceAtoms::scale_positions(Vec3 factors) const {
-    run(QUADREL_KERNEL(scale_positions), factors);
 }
 
 }  // namespace quadrel::md

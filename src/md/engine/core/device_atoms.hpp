@@ -34,7 +34,7 @@ public:
     [[nodiscard]] comm::Communicator& communicator() const { return communicator_; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t capacity() const { return tags_.size(); }
-    [[nodiscard]] std::size_t id_count() const { return host_system_params_.id_count; }
+    [[nodiscard]] std::size_t id_count() const { return id_count_; }
 
     /// Sets the number of local atoms. The content of the arrays is lost.
     void resize(std::size_t size);
@@ -51,25 +51,26 @@ public:
     /// Overwrites the stored positions, and keeps the atoms' local order.
     void put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const;
 
-    /// Calls `edit` with the host's copy of kernels::SystemParams, and sends the result to the device.
-    template <class Edit>
-    void edit_system_params(const Edit& edit) {
-        edit(host_system_params_);
-        system_params_.write({&host_system_params_, 1});
-    }
+    /// The integrator's parameters live on the device, so launches that are already bound use the new ones.
+    void set_integrator(const kernels::IntegratorParams& integrator);
+    [[nodiscard]] const kernels::IntegratorParams& integrator() const { return host_integrator_; }
 
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS.
     template <class Kernel, class... Arguments>
     device::Launch bind(device::Program& program, Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-        return program.bind(kernel, shape, control_, positions_[0], positions_[1], velocities_, spare_velocities_,
-                            tags_, images_, atom_classes_, system_params_, static_cast<std::uint32_t>(size()), rest...);
+        return program.bind(kernel, shape, control_, positions_[0], positions_[1], velocities_, forces_, tags_, images_,
+                            atom_classes_, system_params_, integrator_, static_cast<std::uint32_t>(size()), rest...);
     }
 
     [[nodiscard]] const device::Buffer<kernels::StepControl>& control() const { return control_; }
+    [[nodiscard]] const device::Buffer<kernels::SystemParams>& system_params() const { return system_params_; }
+
+    /// The program of housekeeping.kernel.h.
+    [[nodiscard]] device::Program& housekeeping() const { return *program_; }
 
     [[nodiscard]] const device::Buffer<double>& positions(std::int64_t step) const { return positions_[step % 2]; }
     [[nodiscard]] const device::Buffer<double>& velocities() const { return velocities_; }
-    [[nodiscard]] const device::Buffer<double>& spare_velocities() const { return spare_velocities_; }
+    [[nodiscard]] const device::Buffer<double>& forces() const { return forces_; }
 
     /// The points that the last rebuild made the cells and neighbour lists from; see neighbour/anchors.kernel.h.
     [[nodiscard]] const device::Buffer<double>& anchors() const { return anchors_; }
@@ -79,13 +80,11 @@ public:
 
     /// A device buffer that carries a vector for each atom to the host: by id on one rank, by local index on several.
     /// The three functions below fill `frame` and return it. The measured values are those of the last measurement, and
-    /// last only until the spare arrays are used again.
+    /// last only until the next step or sort.
     using Frame = device::Buffer<Vec3>;
     [[nodiscard]] Frame stored_velocities(const Frame& frame) const { return copy_by_id(velocities_, frame); }
-    [[nodiscard]] Frame measured_velocities(const Frame& frame) const { return copy_by_id(spare_velocities_, frame); }
-    [[nodiscard]] Frame measured_forces(std::int64_t step, const Frame& frame) const {
-        return copy_by_id(positions_[1 - step % 2], frame);
-    }
+    [[nodiscard]] Frame measured_velocities(const Frame& frame) const;
+    [[nodiscard]] Frame measured_forces(const Frame& frame) const { return copy_by_id(forces_, frame); }
 
     /// Copies a filled frame to the host, by id.
     [[nodiscard]] std::vector<Vec3> read(const Frame& frame) const {
@@ -116,7 +115,6 @@ public:
     /// The velocity of the centre of mass, from the stored velocities of all ranks.
     [[nodiscard]] Vec3 centre_velocity() const;
     void scale_velocities(double factor, Vec3 shift) const;
-    void scale_positions(Vec3 factors) const;
 
 private:
     void load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
@@ -135,17 +133,19 @@ private:
     std::shared_ptr<device::Program> program_;
     std::vector<std::uint32_t> atom_class_by_id_;  ///< Tag::atom_class for this rank's share of the ids
     double total_mass_ = 0;
-    kernels::SystemParams host_system_params_{};
+    std::size_t id_count_;
+    kernels::IntegratorParams host_integrator_{};
 
     device::Buffer<kernels::StepControl> control_;
     std::array<device::Buffer<double>, 2> positions_;  ///< for even and odd steps
     device::Buffer<double> velocities_;
-    device::Buffer<double> spare_velocities_;
+    device::Buffer<double> forces_;
     device::Buffer<double> anchors_;
     device::Buffer<kernels::Tag> tags_;
     device::Buffer<kernels::Index3> images_;
     device::Buffer<kernels::AtomClass> atom_classes_;
     device::Buffer<kernels::SystemParams> system_params_;
+    device::Buffer<kernels::IntegratorParams> integrator_;
     device::Buffer<Vec3> momentum_parts_;
 };
 

@@ -1,20 +1,20 @@
-// Small kernels that DeviceAtoms runs between steps: they synchronise or scale the velocities, scale the positions, sum
-// the momentum, and copy arrays into input order for the host.
+// Small kernels that every engine runs between steps: they synchronise or scale the velocities, scale the box, add up
+// partial sums, and copy arrays into input order for the host.
 #pragma once
 
-#include "md/engine/core/atoms.kernel.h"
+#include "md/engine/core/box_state.kernel.h"
+#include "md/engine/core/reduction.kernel.h"
 
 BEGIN_KERNELS
 
-// Synchronises the velocities: those at the full step, which a measurement has left in the spare array, replace the
+// Synchronises the velocities: those at the full step, which a measurement has left, replace the
 // stored ones at the half step.
 KERNEL void finish_half_kick(ATOM_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (atom, atoms.count) store(atoms.velocities, atom, load(atoms.spare_velocities, atom));
+    FOR_EACH_ITEM (atom, atoms.count) store(atoms.velocities, atom, load(on_step_velocities(atoms), atom));
 }
 
-// Partial sums of the momentum, for the host to add up. The stored velocities serve even at the half step, since the
-// missing half kick carries no net momentum if it comes from forces between the atoms.
+// Partial sums of the momentum of the stored velocities, for the host to add up.
 KERNEL void sum_momentum(ATOM_PARAMETERS, GLOBAL StoredVec3* parts, uint part_count) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
@@ -35,10 +35,68 @@ KERNEL void scale_velocities(ATOM_PARAMETERS, double factor, StoredVec3 shift) {
     }
 }
 
-KERNEL void scale_positions(ATOM_PARAMETERS, StoredVec3 factors) {
+// Scales the positions by the factors that the box is about to be scaled by. The half kick that leapfrog velocities
+// lack belongs to the forces before the scaling, so they are synchronised too; a measurement must just have been made.
+KERNEL void scale_positions(ATOM_PARAMETERS, GLOBAL const BoxState* box) {
+    if (!is_being_scaled(box)) return;
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
-        store(atoms.positions, atom, scaled_by(load(atoms.positions, atom), unpack(factors)));
+        store(atoms.positions, atom, scaled_by(load(atoms.positions, atom), unpack(box->scaling)));
+        if (atoms.is_at_half_step) store(atoms.velocities, atom, load(on_step_velocities(atoms), atom));
+    }
+}
+
+// Applies the box's pending scaling, if any, and works out the geometry that the other kernels read. This one kernel
+// serves a barostat's move and a new or restored box alike, so that a restart gets the same bits.
+KERNEL void renew_box(GLOBAL StepControl* control, GLOBAL BoxState* box, GLOBAL SystemParams* system_params) {
+    if (!is_first_thread()) return;
+    const bool is_scaled = is_being_scaled(box);
+    const Vec3 factors = unpack(box->scaling);
+    const Vec3 ones = vec3(1, 1, 1);
+    for (int axis = 0; axis < 3; ++axis) box->vectors[axis] = pack(scaled_by(unpack(box->vectors[axis]), factors));
+    box->since_start = pack(scaled_by(unpack(box->since_start), factors));
+    box->since_plan = pack(scaled_by(unpack(box->since_plan), factors));
+    box->scaling = pack(ones);
+
+    const Lattice lattice =
+        scaled_lattice(box->vectors, ones, vec3(box->periodic[0], box->periodic[1], box->periodic[2]));
+    const double half_skin = half_skin_of(box);
+    system_params->box = lattice;
+    system_params->volume = fabs(dot(unpack(lattice.a), cross(unpack(lattice.b), unpack(lattice.c))));
+    system_params->periods = scaled_lattice(box->planned_torus, unpack(box->since_plan), ones);
+    system_params->box_scale = box->since_start;
+    system_params->half_skin_squared = box->has_lists ? (float)(half_skin * half_skin) : INFINITY;
+    system_params->folded = box->is_folded;
+    if (!is_scaled) return;
+
+    control->box_changes += 1;
+    control->first_step = control->step[0];
+    if (box->has_cells) control->stale_step = control->step[0];
+    if (!suits_plan(box)) control->plan_wanted = 1;
+}
+
+// Sets `flag` if one of `updaters` is due, and a measurement can be made for it: the lists are valid, and the host has
+// nothing to deal with first.
+KERNEL void ask_for_measurement(GLOBAL const StepControl* control, uint updaters, GLOBAL uint* flag) {
+    if (!is_first_thread()) return;
+    *flag = is_update_due(control, updaters) && control->stale_step > control->step[0] && !has_overflowed(control) &&
+            !has_failed(control);
+}
+
+// Adds up `part_count` rows of `width` numbers, and stores the sums in `totals` from index `first` on. A group takes
+// SUMS_AT_ONCE columns.
+GROUP_KERNEL(SUM_GROUP)
+void add_up_partial_sums(GLOBAL const double* parts, uint part_count, int width, GLOBAL double* totals,
+                         int first WITH_LOCAL_MEMORY) {
+    FOR_EACH_PART(block, (uint)(width + SUMS_AT_ONCE - 1) / SUMS_AT_ONCE) {
+        const int column = (int)block * SUMS_AT_ONCE;
+        double sums[SUMS_AT_ONCE] = {0};
+        FOR_EACH_IN_GROUP (part, part_count) {
+            UNROLLED
+            for (int k = 0; k < SUMS_AT_ONCE; ++k) sums[k] += parts[part * width + min(column + k, width - 1)];
+        }
+        store_group_sums(sums, min(width - column, (int)SUMS_AT_ONCE), (LOCAL double*)local_memory,
+                         totals + first + column);
     }
 }
 
@@ -52,6 +110,11 @@ KERNEL void copy_by_id(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL StoredVec
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const Vectors vectors = {numbers, atoms.count};
     FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(vectors, atom));
+}
+
+KERNEL void copy_on_step_velocities(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(on_step_velocities(atoms), atom));
 }
 
 KERNEL void unwrap_by_id(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {

@@ -8,26 +8,31 @@
 
 BEGIN_KERNELS
 
-// `local_indices` is indexed by id, and the other arrays by local index. The pair forces have no array here: they wait
-// in `Atoms::spare_velocities`.
-#define MOLECULE_PARAMETERS                                                                                       \
-    GLOBAL uint *local_indices, GLOBAL double *anchors, GLOBAL double *bonded_forces, GLOBAL double *mesh_forces, \
-        int has_mesh, FIXED_POINT_PARAMETERS
+// `local_indices` is indexed by id, and the other arrays by local index.
+#define MOLECULE_PARAMETERS GLOBAL uint *local_indices, GLOBAL double *anchors, FIXED_POINT_PARAMETERS
 
 typedef struct {
     GLOBAL uint* local_indices;
     Vectors anchors;
-    Vectors bonded_forces;
-    Vectors mesh_forces;
-    int has_mesh;
     FixedPointForces fixed_point;
 } MoleculeBuffers;
 
-#define MOLECULES                                                                                               \
-    {                                                                                                           \
-        local_indices, {anchors, atom_count}, {bonded_forces, atom_count}, {mesh_forces, atom_count}, has_mesh, \
-            FIXED_POINT_FORCES                                                                                  \
-    }
+#define MOLECULES \
+    { local_indices, {anchors, atom_count}, FIXED_POINT_FORCES }
+
+// The arrays of up to two force terms, for the kernels that need each atom's total force. They add these to
+// `Atoms::forces` as they load them, which spares the usual system, with bonded terms and PME, a launch. The arrays of
+// any further terms are added to `Atoms::forces` beforehand, by the kernel `add_term_forces`.
+#define TERM_FORCE_PARAMETERS GLOBAL double *first_term_forces, GLOBAL double *second_term_forces, int term_force_count
+
+typedef struct {
+    Vectors first;
+    Vectors second;
+    int count;
+} TermForces;
+
+#define TERM_FORCES \
+    { {first_term_forces, atom_count}, {second_term_forces, atom_count}, term_force_count }
 
 // Whether this rank has the atom, as its own or as a ghost. The table keeps an outdated entry for an atom that has left
 // the rank, so the entry is checked against the tag that it points to.
@@ -40,18 +45,18 @@ FUNCTION bool is_own(Atoms atoms, MoleculeBuffers molecules, uint id) {
            (is_here(atoms, molecules, id) && !is_ghost(atoms, molecules.local_indices[id]));
 }
 
-// Whether there are fixed-point accumulators, as with half lists. If so, the array `bonded_forces` is not used: a step
-// adds the bonded forces to the accumulators, and a measurement adds them to the pair forces.
+// Whether there are fixed-point accumulators, as with half lists. A force term may then add to those in a step, in
+// place of filling its array.
 FUNCTION bool has_fixed_point_forces(MoleculeBuffers molecules) {
     return molecules.fixed_point.unit != 0;
 }
 
-// The sum of the pair, bonded and mesh forces on an atom, in a fixed order.
-FUNCTION Vec3 force_on(Atoms atoms, MoleculeBuffers molecules, uint atom) {
-    const Vec3 nearby = load(atoms.spare_velocities, atom) +
-                        (has_fixed_point_forces(molecules) ? fixed_point_force_on(atoms, molecules.fixed_point, atom)
-                                                           : load(molecules.bonded_forces, atom));
-    return nearby + (molecules.has_mesh ? load(molecules.mesh_forces, atom) : vec3(0, 0, 0));
+// The sum of the pair forces and the force terms' forces on an atom, in a fixed order.
+FUNCTION Vec3 force_on(Atoms atoms, MoleculeBuffers molecules, TermForces terms, uint atom) {
+    const Vec3 none = vec3(0, 0, 0);
+    return load(atoms.forces, atom) +
+           (has_fixed_point_forces(molecules) ? fixed_point_force_on(atoms, molecules.fixed_point, atom) : none) +
+           (terms.count > 0 ? load(terms.first, atom) : none) + (terms.count > 1 ? load(terms.second, atom) : none);
 }
 
 // The vector from a point to the nearest image of an atom.

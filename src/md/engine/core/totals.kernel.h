@@ -1,45 +1,38 @@
-// The energies and virials that a measurement of a molecular system sums up. The items are cut into a fixed number of
-// parts, so the order of the additions, and thus the round-off, does not depend on the number of threads.
+// The energies and virials that a measurement sums up. They end on the device, in one Totals, where an updater such as
+// the barostat can use them without the host. The tensors are those of md::Measurement (md/model/engine.hpp).
+//
+// These structs must hold nothing but doubles, since they are added up as arrays of them.
 #pragma once
 
 #include "md/engine/core/atom_step.kernel.h"
+#include "md/engine/core/reduction.kernel.h"
 #include "md/physics/constraints/group_motion.kernel.h"
 
 BEGIN_KERNELS
 
-// The energy term that an interaction is reported under, as an index into Totals::energies.
-enum {
-    AS_BOND,
-    AS_ANGLE,
-    AS_TORSION,
-    AS_IMPROPER,
-    AS_CMAP,
-    AS_LJ14,
-    AS_COULOMB14,
-    AS_RESTRAINT,
-    AS_COULOMB,
-    ENERGY_TERMS
-};
+enum { MOST_TERM_ENERGIES = 10, MOST_FORCE_TERMS = 8 };
 
-// One part's sums. It must hold nothing but doubles, since `reduce_totals` and the host add it up as an array of them.
-// The tensors are those of md::Measurement (md/model/engine.hpp).
+// The sums of one force term. `ForceTerm::energy_names` says what its energies are.
+typedef struct {
+    double energies[MOST_TERM_ENERGIES];
+    Symmetric virial;
+} TermSums;
+
+// The sums of a molecular system that need each atom's total force.
 typedef struct {
     Sums doubled;
-    double energies[ENERGY_TERMS];
-    Symmetric virial;
     Symmetric constraint_group_virial;
     Symmetric constraint_group_motion;
     Symmetric centre_forces;
+} UpdateGroupSums;
+
+// What a system does not have stays zero.
+typedef struct {
+    Sums pairs;
+    TermSums terms[MOST_FORCE_TERMS];
+    Symmetric site_virial;  // from passing the forces on virtual sites to their parents
+    UpdateGroupSums update_groups;
 } Totals;
-
-// Each measuring kernel cuts its items into PART_COUNT parts, and adds to the Totals of each.
-enum { PART_COUNT = 4096, REDUCED_COUNT = 32, NUMBERS_IN_TOTALS = sizeof(Totals) / sizeof(double) };
-
-#define FOR_EACH_IN_PART(i, part, n) for (uint i = start_of_part(part, n); i < start_of_part((part) + 1, n); ++i)
-
-FUNCTION uint start_of_part(uint part, uint count) {
-    return (uint)((uint64)part * count / PART_COUNT);
-}
 
 FUNCTION void add_tensor(Symmetric* sum, Symmetric more) {
     const Symmetric both = {sum->xx + more.xx, sum->yy + more.yy, sum->zz + more.zz,
@@ -52,16 +45,19 @@ FUNCTION Symmetric isotropic(double value) {
     return tensor;
 }
 
-// Reduces the PART_COUNT parts to REDUCED_COUNT sums, few enough for the host to read, and leaves the parts at zero.
-KERNEL void reduce_totals(GLOBAL Totals* parts, GLOBAL Totals* folds) {
-    FOR_EACH_ITEM (item, REDUCED_COUNT * NUMBERS_IN_TOTALS) {
-        double sum = 0;
-        for (uint index = item; index < PART_COUNT * NUMBERS_IN_TOTALS; index += REDUCED_COUNT * NUMBERS_IN_TOTALS) {
-            sum += ((GLOBAL double*)parts)[index];
-            ((GLOBAL double*)parts)[index] = 0;
-        }
-        ((GLOBAL double*)folds)[item] = sum;
-    }
+// The tensor whose doubled elements stand in `sums` from index `first` on.
+FUNCTION Symmetric halved_tensor(GLOBAL const Sums* sums, int first) {
+    GLOBAL const double* of = sums->of + first;
+    const Symmetric tensor = {of[0] / 2, of[1] / 2, of[2] / 2, of[3] / 2, of[4] / 2, of[5] / 2};
+    return tensor;
+}
+
+// The sum of r (x) f over all interactions.
+FUNCTION Symmetric virial_in(GLOBAL const Totals* totals) {
+    Symmetric virial = halved_tensor(&totals->pairs, SUM_XX);
+    for (int term = 0; term < MOST_FORCE_TERMS; ++term) add_tensor(&virial, totals->terms[term].virial);
+    add_tensor(&virial, totals->site_virial);
+    return virial;
 }
 
 END_KERNELS

@@ -16,7 +16,7 @@ kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepCon
     const std::array lowest{&control.blown_atom, &control.broken_constraint_group, &control.jammed_atom,
                             &control.singular_atom};
     const std::array highest{&control.halo_wanted, &control.chunks_wanted, &control.contacts_wanted,
-                             &control.ghosts_wanted};
+                             &control.ghosts_wanted, &control.plan_wanted};
 
     // A number whose maximum is wanted is negated, so that one allreduce of minima does for all. The step is such a
     // number, because a rank with no atoms has not moved its clock.

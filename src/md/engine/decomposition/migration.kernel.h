@@ -26,7 +26,7 @@ KERNEL void weigh_tiles(ATOM_PARAMETERS, Grid grid, GLOBAL const CellSlot* cell_
 }
 
 // Packs each of this rank's own atoms for its new owner and for every rank that needs a ghost of it, this rank
-// included. The old ghosts are dropped. This follows count_cells, which has left the wrapped atoms in the spare arrays.
+// included. The old ghosts are dropped. This follows count_cells, which has left the wrapped atoms in its copies.
 // It also clears the cells' counts for the sort that comes next.
 KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_counts, GLOBAL const CellSlot* cell_slots,
                        GLOBAL const Index3* spare_images, PACK_PARAMETERS(MigratingAtom)) {
@@ -42,8 +42,8 @@ KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_cou
             if (!is_filling) continue;
             const Tag tag = atoms.tags[atom];
             const bool owns = is_private[cell] || neighbour_rank == owner_of(layout, owners, cell);
-            const MigratingAtom migrant = {pack(load(atoms.spare_positions, atom)),
-                                           pack(load(atoms.spare_velocities, atom)), spare_images[atom], tag.id,
+            const MigratingAtom migrant = {pack(load(unsorted_positions(atoms), atom)),
+                                           pack(load(unsorted_velocities(atoms), atom)), spare_images[atom], tag.id,
                                            tag.atom_class + (owns ? 0 : GHOST)};
             records[place] = migrant;
         }

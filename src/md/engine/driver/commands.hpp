@@ -18,7 +18,6 @@ enum class Operation {
     // The rest stand for the member functions of DistributedEngine with these names.
     set_dynamics,
     advance,
-    remove_com_motion,
     centre_velocity,
     scale_velocities,
     scale_box,

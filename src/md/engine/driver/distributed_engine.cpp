@@ -25,6 +25,7 @@ void pair_up(const Snapshot& from, Snapshot& to, const auto& by_id, const auto& 
     common(from.state.step, to.state.step);
     common(from.box, to.box);
     common(from.box_scale, to.box_scale);
+    common(from.modules, to.modules);
     common(from.collisions.count, to.collisions.count);
     common(from.collisions.impulse_virial, to.collisions.impulse_virial);
 
@@ -75,8 +76,6 @@ void DistributedEngine::dispatch(const Command& command) try {
             return set_dynamics(command.dynamics);
         case Operation::advance:
             return advance(command.steps);
-        case Operation::remove_com_motion:
-            return remove_com_motion();
         case Operation::centre_velocity:
             return void(centre_velocity());
         case Operation::scale_velocities:
@@ -114,10 +113,6 @@ void DistributedEngine::set_dynamics(const Dynamics& dynamics) {
 
 void DistributedEngine::advance(std::int64_t steps) {
     together({Operation::advance, steps}, [&] { own_->advance(steps); });
-}
-
-void DistributedEngine::remove_com_motion() {
-    together({Operation::remove_com_motion}, [&] { own_->remove_com_motion(); });
 }
 
 Vec3 DistributedEngine::centre_velocity() {

@@ -23,7 +23,6 @@ public:
 
     void set_dynamics(const Dynamics& dynamics) override;
     void advance(std::int64_t steps) override;
-    void remove_com_motion() override;
     Vec3 centre_velocity() override;
     void scale_velocities(double factor, Vec3 shift) override;
     void scale_box(Vec3 factors) override;
@@ -31,6 +30,7 @@ public:
     Snapshot snapshot() override;
     Snapshot local_snapshot() override;
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override;
+    [[nodiscard]] ModuleStates module_states() const override { return own_->module_states(); }
     [[nodiscard]] const Box& box() const override { return own_->box(); }
     [[nodiscard]] std::int64_t step() const override { return own_->step(); }
     Measurement measure() override;

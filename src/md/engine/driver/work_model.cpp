@@ -122,12 +122,13 @@ public:
         book("measure_terms", terms);
         book("sum_slots", moving(work_counts_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes),
              work_counts_.has_fixed_point_forces ? event_counts_.measurements : force_sums());
-        book("prepare_moves", for_atoms(vector_bytes + tag_bytes, 100), event_counts_.steps);
+        book("draw_random_kicks", for_atoms(vector_bytes + tag_bytes, 100), event_counts_.steps);
         book("step_update_groups", constraint_groups + for_atoms(8 * vector_bytes + tag_bytes, move_operations),
              event_counts_.steps);
-        book("measure_constraint_groups", constraint_groups + for_atoms(7 * vector_bytes + tag_bytes, move_operations));
+        book("measure_update_groups", constraint_groups + for_atoms(7 * vector_bytes + tag_bytes, move_operations));
         book("unscale_constraint_groups", constraint_groups + for_atoms(2 * vector_bytes));
-        book("reduce_totals", moving(2 * sizeof(kernels::Totals) * kernels::PART_COUNT));
+        book("find_external_forces", for_atoms(2 * vector_bytes + tag_bytes + image_bytes, 10), event_counts_.steps);
+        book("add_term_forces", for_atoms(3 * vector_bytes, 3), force_sums());
         book("pass_site_forces", sites, force_sums());
         book("carry_sites", sites, event_counts_.steps);
         for (const char* kernel : {"place_sites", "measure_sites"}) book(kernel, sites);
@@ -165,7 +166,8 @@ public:
         for (const char* kernel : {"finish_half_kick", "scale_velocities", "scale_positions"})
             book(kernel, for_atoms(2 * vector_bytes));
         book("sum_momentum", for_atoms(vector_bytes + tag_bytes));
-        book("copy_by_id", for_atoms(2 * vector_bytes + tag_bytes));
+        for (const char* kernel : {"copy_by_id", "copy_on_step_velocities"})
+            book(kernel, for_atoms(2 * vector_bytes + tag_bytes));
         book("unwrap_by_id", for_atoms(2 * vector_bytes + tag_bytes + image_bytes));
         book("sum_kinetic_tensor", for_atoms(vector_bytes + sizeof(double), 9));
         book("sum_displacements", for_atoms(2 * vector_bytes + sizeof(double), 12));

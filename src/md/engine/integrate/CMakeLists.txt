@@ -1,2 +1,2 @@
-quadrel_module(integrate USES bonded constraints decomposition pme)
+quadrel_module(integrate USES constraints force_term step_module)
 quadrel_simd(quadrel_integrate)

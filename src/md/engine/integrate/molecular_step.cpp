@@ -5,7 +5,7 @@
 #include "base/assertion.hpp"
 #include "md/engine/integrate/split_molecules.kernel.h"
 #include "md/engine/integrate/step_in_passes.hpp"
-#include "md/engine/integrate/update_group_step.kernel.h"
+#include "md/engine/integrate/update_group_sums.kernel.h"
 #include "md/model/molecules.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
 
@@ -81,15 +81,15 @@ Partners bonded_partners_in(const System& system, const std::vector<kernels::Con
 
 }  // namespace
 
-MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision)
-    : MolecularStep(atoms, domain, system, double_precision, find_constraint_groups(system)) {}
-
-MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, bool double_precision,
-                             const std::vector<kernels::ConstraintGroup>& constraint_groups)
+MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system,
+                             const std::vector<kernels::ConstraintGroup>& constraint_groups,
+                             const MakeTerms& make_terms)
     : domain_(domain),
       labels_(system.labels),
-      indexed_(atoms, system.force_field.coulomb.method == CoulombMethod::pme),
-      bonded_(indexed_, system.force_field, make_term_table(system, constraint_groups)),
+      indexed_(atoms),
+      shares_forces_(domain != nullptr && !(system.topology.sites.empty() && constraint_groups.empty())),
+      terms_(indexed_, make_terms(indexed_), shares_forces_),
+      random_kicks_(atoms.device().allocate<double>(3 * atoms.capacity())),
       constraint_groups_(atoms.device().upload(constraint_groups)),
       constraint_group_led_by_(atoms.device().upload(constraint_groups_by_centre(constraint_groups, system.size()))),
       update_group_layout_(lay_out_update_groups(system, constraint_groups)),
@@ -97,152 +97,143 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
           atoms.device().allocate<kernels::ConstraintGroup>(update_group_layout_.starts[kernels::SHAPE_COUNT])),
       update_group_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
       sites_(atoms.device().upload(site_rules(system.topology))),
-      site_parents_(atoms.device().upload(site_parents_of(system.topology))) {
-    if (system.force_field.coulomb.method == CoulombMethod::pme) charges_.emplace(system, double_precision);
+      site_parents_(atoms.device().upload(site_parents_of(system.topology))),
+      site_virials_(atoms.device(), sites_.size()),
+      update_group_sums_(atoms.device(), system.size(), 3) {
     if (domain == nullptr) return;
     const Partners bonded_partners = bonded_partners_in(system, constraint_groups);
-    companion_starts_ = atoms.device().upload(
+    partner_starts_ = atoms.device().upload(
         std::vector<std::uint32_t>(bonded_partners.starts().begin(), bonded_partners.starts().end()));
-    companion_ids_ = atoms.device().upload(bonded_partners.ids());
+    partner_ids_ = atoms.device().upload(bonded_partners.ids());
 }
 
-double MolecularStep::bytes_for(const Box& box) const {
-    const double mesh =
-        charges_ ? ParticleMesh::bytes_for(choose_mesh(charges_->coulomb, box), charges_->double_precision) : 0;
-    return mesh + static_cast<double>(bonded_.bytes() + sizeof(kernels::ConstraintGroup) * update_groups_.size() +
-                                      IndexedAtoms::bytes_per_atom * indexed_.atoms().size());
+void MolecularStep::adopt(const ModulePlan& plan) {
+    QUADREL_ASSERT(plan.fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
+    indexed_.use_fixed_point_forces(plan.fixed_point);
+    for (const auto& term : terms_) term->adopt(plan.box, plan.has_tiles ? plan.cells : nullptr);
 }
 
-void MolecularStep::plan_for(const Box& box, const Cells* cells, FixedPointForceBuffer fixed_point) {
-    QUADREL_ASSERT(fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
-    indexed_.use_fixed_point_forces(std::move(fixed_point));
-    if (!charges_) return;
-    const MeshSize size = choose_mesh(charges_->coulomb, box);
-    if (!mesh_ || mesh_->size().points != size.points) {
-        mesh_.reset();
-        mesh_ = std::make_unique<ParticleMesh>(indexed_, *charges_, size);
-    }
-    mesh_->use_cells(cells);
+double MolecularStep::bytes_for(const Box& box, const kernels::StepControl& /*control*/) const {
+    const auto vectors = static_cast<double>(sizeof(Vec3) * indexed_.atoms().size());
+    double bytes = vectors + static_cast<double>(sizeof(kernels::ConstraintGroup) * update_groups_.size() +
+                                                 IndexedAtoms::bytes_per_atom * indexed_.atoms().id_count());
+    for (const auto& term : terms_) bytes += vectors + term->bytes_for(box);
+    return bytes;
 }
 
 template <class Kernel, class Item, class... Arguments>
-device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel kernel, std::size_t items,
+device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel kernel, auto shape,
                                       const Arguments&... rest) const {
-    return indexed_.bind(kernel, items, list, static_cast<std::uint32_t>(list.size()), rest...);
+    return indexed_.bind(kernel, shape, list, static_cast<std::uint32_t>(list.size()), rest...);
 }
 
-void MolecularStep::catch_up(const Box& box) {
-    if (domain_ == nullptr) indexed_.device().run(note_local_indices());
-    if (mesh_) mesh_->follow(box);
+void MolecularStep::after_loading() {
+    if (domain_ == nullptr) indexed_.device().run(after_sort());
 }
 
-void MolecularStep::place_sites() const {
-    if (has_sites()) indexed_.device().run(bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size()));
-}
-
-void MolecularStep::unscale_constraint_groups(Vec3 factors) const {
-    indexed_.device().run(
-        bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups), constraint_groups_.size(), factors));
-}
-
-device::Launch MolecularStep::note_local_indices() {
-    indexed_.make_room();
+device::Launch MolecularStep::after_sort() {
     const std::size_t atoms = indexed_.atoms().size();
     const device::Shape listing{atoms / kernels::LISTING_GROUP + 1, kernels::LISTING_GROUP, sizeof(kernels::Listing)};
-    device::Launch noting = device::in_sequence(
-        {indexed_.bind(QUADREL_KERNEL(note_local_indices), atoms, update_group_counts_),
-         indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, update_group_layout_, update_groups_,
-                       update_group_counts_, constraint_groups_, constraint_group_led_by_)});
-    if (domain_ == nullptr) return noting;
-    return device::in_sequence(
-        {std::move(noting),
-         indexed_.bind(QUADREL_KERNEL(look_for_bonded_partners), atoms, companion_starts_, companion_ids_),
-         device::host_callback([this] { bonded_.choose_terms(); })});
-}
-
-std::vector<device::Launch> MolecularStep::find_forces(std::vector<device::Launch> pairs,
-                                                       const kernels::IntegratorParams& integrator,
-                                                       std::uint32_t parity) const {
-    // An earlier branch has the first claim on the device, so the mesh goes first: its chain of short launches is the
-    // longest. The bonded terms follow the pairs, because on several ranks the pairs' launch brings the ghosts'
-    // positions.
-    std::vector<std::vector<device::Launch>> branches;
-    if (mesh_) branches.push_back(mesh_->launches(parity));
-    branches.push_back(std::move(pairs));
-    branches.push_back(bonded_.launches(parity));
-    if (parity != kernels::MEASURING && (kernels::has_bath(integrator) || integrator.has_external_forces != 0))
-        branches.back().push_back(
-            indexed_.bind(QUADREL_KERNEL(prepare_moves), indexed_.atoms().size(), integrator, parity));
-
-    std::vector<device::Launch> launches;
-    // The branches cannot run concurrently in a measurement, where they all add to the same partial sums, nor on
-    // several ranks, where host callbacks must run one at a time.
-    if (parity == kernels::MEASURING || domain_ != nullptr) {
-        for (auto& branch : branches) std::ranges::move(branch, std::back_inserter(launches));
-    } else {
-        launches.push_back(indexed_.device().concurrently(std::move(branches)));
-    }
-
-    // Virtual sites and constraint groups need the total forces on all their atoms, so on several ranks the ghosts get
-    // them: once for the sites, and again, with the velocities, after the sites' forces have gone to their parents.
-    const DeviceAtoms& atoms = indexed_.atoms();
-    const bool shares_forces = domain_ != nullptr && (has_sites() || constraint_groups_.size() > 0);
-    if (shares_forces) launches.push_back(indexed_.bind(QUADREL_KERNEL(merge_forces), atoms.size()));
-    if (has_sites()) {
-        if (shares_forces) launches.push_back(domain_->share({atoms.spare_velocities()}));
+    std::vector launches{
+        indexed_.bind(QUADREL_KERNEL(note_local_indices), atoms, update_group_counts_),
+        indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, update_group_layout_, update_groups_,
+                      update_group_counts_, constraint_groups_, constraint_group_led_by_)};
+    if (domain_ != nullptr) {
+        indexed_.device().grow(random_kicks_, 3 * indexed_.atoms().capacity());
         launches.push_back(
-            bind_to(sites_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), site_parents_, integrator, parity));
+            indexed_.bind(QUADREL_KERNEL(look_for_bonded_partners), atoms, partner_starts_, partner_ids_));
+        for (const auto& term : terms_) {
+            term->make_room();
+            launches.push_back(term->after_migration());
+        }
     }
-    if (shares_forces) launches.push_back(domain_->share({atoms.spare_velocities(), atoms.velocities()}));
-    return launches;
+    return device::in_sequence(std::move(launches));
 }
 
-device::Launch MolecularStep::step_update_groups(const kernels::IntegratorParams& integrator,
-                                                 std::uint32_t parity) const {
+std::optional<device::Launch> MolecularStep::derive_positions() const {
+    if (!has_sites()) return {};
+    return bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size());
+}
+
+device::Launch MolecularStep::before_scaling(const DeviceBox& box) const {
+    return bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups), constraint_groups_.size(),
+                   box.buffer());
+}
+
+device::Launch MolecularStep::follow_box() const {
+    std::vector<device::Launch> launches;
+    for (const auto& term : terms_) launches.push_back(term->follow_box());
+    return device::in_sequence(std::move(launches));
+}
+
+device::Launch MolecularStep::complete_forces(std::uint32_t parity) const {
+    // The ghosts get the forces once for the sites, and again, with the velocities, after the sites' forces have gone
+    // to their parents.
+    const DeviceAtoms& atoms = indexed_.atoms();
+    std::vector<device::Launch> launches;
+    if (has_sites()) {
+        const TermForceArrays arrays = terms_.arrays(parity);
+        if (shares_forces_) launches.push_back(domain_->share({atoms.forces()}));
+        launches.push_back(bind_to(sites_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), arrays.first,
+                                   arrays.second, arrays.count, site_parents_, parity));
+    }
+    if (shares_forces_) launches.push_back(domain_->share({atoms.forces(), atoms.velocities()}));
+    return device::in_sequence(std::move(launches));
+}
+
+device::Launch MolecularStep::step_update_groups(std::uint32_t parity) const {
     const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
     device::Kernel kernel = QUADREL_KERNEL(step_update_groups);
     if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
-    return indexed_.bind(kernel, shape, update_group_layout_, update_groups_, update_group_counts_,
-                         constraint_group_led_by_, integrator, parity);
+    const TermForceArrays arrays = terms_.arrays(parity);
+    return indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_, update_group_layout_,
+                         update_groups_, update_group_counts_, constraint_group_led_by_, parity);
 }
 
-std::vector<device::Launch> MolecularStep::attempt(device::Launch pairs, const kernels::IntegratorParams& integrator,
-                                                   std::uint32_t parity, std::int64_t step) const {
-    std::vector<device::Launch> launches = find_forces({std::move(pairs)}, integrator, parity);
-    launches.push_back(step_update_groups(integrator, parity));
-    if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({indexed_.atoms().positions(step + 1)}));
-    if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity));
-    return launches;
-}
-
-std::vector<kernels::Totals> MolecularStep::measure(const kernels::IntegratorParams& integrator) const {
-    std::vector<device::Launch> launches = find_forces({}, integrator, kernels::MEASURING);
-    if (has_sites()) {
-        launches.push_back(bind_to(sites_, QUADREL_KERNEL(measure_sites), kernels::PART_COUNT, indexed_.parts()));
+device::Launch MolecularStep::attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) {
+    const DeviceAtoms& atoms = indexed_.atoms();
+    device::Launch noise;
+    if (kernels::has_bath(atoms.integrator())) {
+        noise = atoms.bind(indexed_.program(), QUADREL_KERNEL(draw_random_kicks),
+                           atoms.device().shape_for_items(atoms.size()), random_kicks_, parity);
     }
-    launches.push_back(bind_to(constraint_groups_, QUADREL_KERNEL(measure_constraint_groups), kernels::PART_COUNT,
-                               integrator, indexed_.parts()));
-    for (const device::Launch& launch : launches) indexed_.device().run_with_host_callbacks(launch);
+    std::vector launches{terms_.step(std::move(so_far), std::move(noise), parity), complete_forces(parity),
+                         step_update_groups(parity)};
+    if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({atoms.positions(step + 1)}));
+    if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity));
+    return device::in_sequence(std::move(launches));
+}
 
-    std::vector<kernels::Totals> totals = indexed_.take_totals();
-    if (mesh_ && indexed_.atoms().communicator().is_first()) totals.push_back(mesh_->constant_terms());
-    return totals;
+device::Launch MolecularStep::measure(device::Launch so_far, const device::Launch& after_pairs,
+                                      const DeviceTotals& totals) const {
+    const TermForceArrays arrays = terms_.arrays(kernels::MEASURING);
+    std::vector launches{terms_.measure(std::move(so_far), after_pairs, totals), complete_forces(kernels::MEASURING)};
+    const auto add_sums = [&](const auto& list, auto kernel, const auto& sums, std::size_t offset) {
+        launches.push_back(
+            bind_to(list, kernel, sums.shape(), arrays.first, arrays.second, arrays.count, sums.parts(), sums.count()));
+        launches.push_back(totals.add_up(sums, offset));
+    };
+    if (has_sites())
+        add_sums(sites_, QUADREL_KERNEL(measure_sites), site_virials_, offsetof(kernels::Totals, site_virial));
+    add_sums(constraint_groups_, QUADREL_KERNEL(measure_update_groups), update_group_sums_,
+             offsetof(kernels::Totals, update_groups));
+    return device::in_sequence(std::move(launches));
+}
+
+void MolecularStep::add_to(Measurement& measurement, const kernels::Totals& totals) const {
+    terms_.add_energies(measurement, totals);
+}
+
+void MolecularStep::report_failure(const kernels::StepControl& control) const {
+    if (control.broken_constraint_group == NO_ATOM) return;
+    report_broken_constraints(control.step[0] - 1, labels_, constraint_groups_.read()[control.broken_constraint_group]);
 }
 
 void MolecularStep::count_in(WorkCounts& work_counts) const {
     work_counts.is_molecular = true;
-    bonded_.count_in(work_counts);
     work_counts.constraint_groups = static_cast<double>(constraint_groups_.size());
     work_counts.sites = static_cast<double>(sites_.size());
-    if (!mesh_) return;
-    const auto& [points, order] = mesh_->size();
-    work_counts.mesh_in_double = charges_->double_precision;
-    work_counts.mesh_points = 1.0 * points[0] * points[1] * points[2];
-    work_counts.spline_order = order;
-}
-
-void MolecularStep::report_broken(std::int64_t step, std::uint32_t constraint_group) const {
-    report_broken_constraints(step, labels_, constraint_groups_.read()[constraint_group]);
+    for (const auto& term : terms_) term->count_in(work_counts);
 }
 
 }  // namespace quadrel::md

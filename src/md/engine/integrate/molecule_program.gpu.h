@@ -3,4 +3,4 @@
 #include "md/engine/constraints/virtual_sites.kernel.h"
 #include "md/engine/forces/bonded/terms.kernel.h"
 #include "md/engine/integrate/split_molecules.kernel.h"
-#include "md/engine/integrate/update_group_step.kernel.h"
+#include "md/engine/integrate/update_group_sums.kernel.h"

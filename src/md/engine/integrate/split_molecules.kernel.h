@@ -25,16 +25,4 @@ KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBA
     }
 }
 
-// Puts the sum of each atom's pair, bonded and mesh forces in place of its pair force, and zeroes the other two, so
-// that only one array of forces has to be sent to the ghosts.
-KERNEL void merge_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    const MoleculeBuffers molecules = MOLECULES;
-    FOR_EACH_ITEM (atom, atoms.count) {
-        store(atoms.spare_velocities, atom, force_on(atoms, molecules, atom));
-        store(molecules.bonded_forces, atom, vec3(0, 0, 0));
-        if (molecules.has_mesh) store(molecules.mesh_forces, atom, vec3(0, 0, 0));
-    }
-}
-
 END_KERNELS

@@ -5,7 +5,7 @@
 // The second corrects the moves of each constraint group, by SETTLE or SHAKE. The third applies the moves, again in
 // memory order. For the dhfr benchmark on one Zen 5 core that takes 1.3 ms, against 5.3 ms with one group at a time.
 //
-// Between the passes, `Atoms::spare_positions` holds the displacements.
+// Between the passes, `Atoms::next_positions` holds the displacements, which the third adds to the positions.
 
 #include "md/engine/integrate/step_in_passes.hpp"
 
@@ -98,21 +98,16 @@ private:
 /// The three passes. Every thread of the OpenMP team calls each of them, and takes a share of its loop.
 class Passes {
 public:
-    Passes(const Atoms& atoms, const MoleculeBuffers& molecules, const uint* constraint_group_led_by,
+    Passes(const Atoms& atoms, const StepInputs& inputs, const uint* constraint_group_led_by,
            const IntegratorParams& integrator)
-        : atoms_(atoms),
-          molecules_(molecules),
-          constraint_group_led_by_(constraint_group_led_by),
-          integrator_(integrator) {}
+        : atoms_(atoms), inputs_(inputs), constraint_group_led_by_(constraint_group_led_by), integrator_(integrator) {}
 
-    /// The kernel `prepare_moves` has left the random kicks in `Atoms::spare_positions`, and has added the external
-    /// forces to the bonded ones.
     void find_free_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
             const AtomClass atom_class = class_of(atoms_, atom);
             if (atom_class.role == ROLE_SITE) continue;
-            const Vec3 random_kick = has_bath(integrator_) ? load(atoms_.spare_positions, atom) : Vec3{};
-            const Vec3 force = force_on(atoms_, molecules_, atom);
+            const Vec3 random_kick = has_bath(integrator_) ? load(inputs_.random_kicks, atom) : Vec3{};
+            const Vec3 force = force_on(atoms_, inputs_.molecules, inputs_.terms, atom);
             keep_force(atoms_, integrator_, atom, force);
             set_move(atom, take_step(integrator_, atoms_.is_at_half_step, atom_class.inverse_mass,
                                      load(atoms_.velocities, atom), force, random_kick));
@@ -144,17 +139,17 @@ public:
         FOR_EACH_ITEM (atom, atoms_.count) {
             if (class_of(atoms_, atom).role == ROLE_SITE) continue;
             const Vec3 position = move_atom(atoms_, integrator_, atom, load(atoms_.positions, atom), move_of(atom));
-            if (has_strayed(atoms_, position, load(molecules_.anchors, atom))) end_lists(atoms_);
+            if (has_strayed(atoms_, position, load(inputs_.molecules.anchors, atom))) end_lists(atoms_);
         }
     }
 
 private:
     [[nodiscard]] HWY_INLINE Move move_of(uint atom) const {
-        return {load(atoms_.spare_positions, atom), load(atoms_.velocities, atom)};
+        return {load(atoms_.next_positions, atom), load(atoms_.velocities, atom)};
     }
 
     HWY_INLINE void set_move(uint atom, Move move) const {
-        store(atoms_.spare_positions, atom, move.displacement);
+        store(atoms_.next_positions, atom, move.displacement);
         store(atoms_.velocities, atom, move.velocity);
     }
 
@@ -174,19 +169,19 @@ private:
 
     // These are copies and not references, so that the compiler knows that no store to an array changes them.
     Atoms atoms_;
-    MoleculeBuffers molecules_;
+    StepInputs inputs_;
     const uint* constraint_group_led_by_;
     IntegratorParams integrator_;
 };
 
 }  // namespace
 
-void make_passes(const Atoms& atoms, const MoleculeBuffers& molecules, UPDATE_GROUP_PARAMETERS,
+void make_passes(const Atoms& atoms, const StepInputs& inputs, UPDATE_GROUP_PARAMETERS,
                  const uint* constraint_group_led_by, const IntegratorParams& integrator) {
     const auto of_shape = [&](Shape shape) {
         return std::span(update_groups + layout.starts[shape], update_group_counts[shape]);
     };
-    const Passes passes(atoms, molecules, constraint_group_led_by, integrator);
+    const Passes passes(atoms, inputs, constraint_group_led_by, integrator);
     passes.find_free_moves();
     Team::own().wait_for_all();
     passes.constrain<STAR_1>(of_shape(STAR_1));
@@ -207,12 +202,12 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(make_passes);
 
-void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, UPDATE_GROUP_PARAMETERS, const uint* constraint_group_led_by,
-                    IntegratorParams integrator, uint parity) {
+void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS,
+                    const uint* constraint_group_led_by, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_step(atoms, parity)) return;
     HWY_DYNAMIC_DISPATCH(make_passes)
-    (atoms, MOLECULES, layout, update_groups, update_group_counts, constraint_group_led_by, integrator);
+    (atoms, STEP_INPUTS, layout, update_groups, update_group_counts, constraint_group_led_by, *atoms.integrator);
 }
 
 }  // namespace quadrel::kernels

@@ -6,17 +6,6 @@
 namespace quadrel::md {
 namespace {
 
-/// The periodic shift vector for each code of a halo entry.
-std::vector<Vec3> shift_table(const kernels::Lattice& torus) {
-    std::vector<Vec3> shifts(kernels::SHIFT_COUNT);
-    for (std::uint32_t code = 0; code < kernels::OUT_OF_RANGE; ++code) {
-        const kernels::Index3 shift = kernels::shift_in(code << kernels::ATOM_BITS);
-        shifts[code] = kernels::lattice_point(torus, kernels::vec3(shift.x, shift.y, shift.z));
-    }
-    shifts[kernels::OUT_OF_RANGE].x = 1e15;  // puts padding beyond every cutoff, with a square that still fits fp32
-    return shifts;
-}
-
 /// The number of cells plus one, so that the prefix sum ends with the number of atoms.
 std::size_t cells_to_scan(const kernels::Grid& grid) {
     return std::size_t{kernels::tile_count(grid)} * kernels::cells_in_tile(grid) + 1;
@@ -52,8 +41,8 @@ void Cells::make_room() {
         spare_atom_classes_, own_room_.cell_slots, own_room_.sort_entries, own_room_.spare_images);
 }
 
-void Cells::follow(const kernels::Lattice& torus) const {
-    shifts_.write(shift_table(torus));
+device::Launch Cells::follow_box() const {
+    return program_->bind(QUADREL_KERNEL(find_shifts), {1, kernels::SHIFT_COUNT}, atoms_.system_params(), shifts_);
 }
 
 device::Launch Cells::count(const SortScratch& room) const {

@@ -37,8 +37,8 @@ class Cells {
 public:
     Cells(const DeviceAtoms& atoms, const CellPlan& plan);
 
-    /// Updates `shifts()` for a torus. Call this before the first sort, and whenever the torus has changed.
-    void follow(const kernels::Lattice& torus) const;
+    /// The launch that renews `shifts()`. It must run before the first sort, and whenever the box has changed.
+    [[nodiscard]] device::Launch follow_box() const;
 
     /// The bytes of device memory that a grid takes, besides those of the atoms and the SortScratch.
     static double bytes_for(const kernels::Grid& grid, std::size_t atoms);

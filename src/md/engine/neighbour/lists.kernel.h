@@ -7,6 +7,7 @@
 #pragma once
 
 #include "md/engine/core/atom_step.kernel.h"
+#include "md/engine/core/reduction.kernel.h"
 #include "md/engine/neighbour/anchors.kernel.h"
 #include "md/engine/neighbour/grid.kernel.h"
 
@@ -24,9 +25,6 @@ typedef struct {
     uint halo_size;  // slots in the tile halo, padding included
     uint index;      // the tile's number in the grid; set by the host, since a rank among several has only some tiles
 } Tile;
-
-// A GPU reduces a tile's Sums (energies and virial) in local memory, this many terms at a time.
-enum { SUMS_AT_ONCE = 4 };
 
 // The atom lists of this many consecutive atoms are interleaved, so that a warp's reads are coalesced.
 enum { BUNDLE_ATOMS = 32 };

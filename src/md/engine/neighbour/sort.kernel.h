@@ -22,13 +22,23 @@ typedef struct ALIGNED(8) {
     uint old_place;  // the atom's local index before the sort
 } SortEntry;
 
+// Tabulates the periodic shift vector for each code of a halo entry.
+KERNEL void find_shifts(GLOBAL const SystemParams* system_params, GLOBAL StoredVec3* shifts) {
+    FOR_EACH_ITEM (code, SHIFT_COUNT) {
+        const Index3 shift = shift_in(code << ATOM_BITS);
+        const Vec3 far = vec3(1e15, 0, 0);  // puts padding beyond every cutoff, with a square that still fits fp32
+        shifts[code] =
+            pack(code == OUT_OF_RANGE ? far : lattice_point(system_params->periods, vec3(shift.x, shift.y, shift.z)));
+    }
+}
+
 FUNCTION int cell_along(Axis axis, double fraction) {
     return min(max((int)(fraction * cells_along(axis)), 0), cells_along(axis) - 1);
 }
 
 // Decides whether a rebuild is due, and tells the later launches through `StepControl::rebuilding`. If so, shifts each
-// atom by whole periods so that its anchor lies on the torus, counts it in its anchor's cell, and copies it to the
-// spare arrays. The cell follows from the wrapped anchor alone, so a restart that sorts the saved anchors gets the same
+// atom by whole periods so that its anchor lies on the torus, counts it in its anchor's cell, and copies it
+// aside. The cell follows from the wrapped anchor alone, so a restart that sorts the saved anchors gets the same
 // order again.
 KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uint* cell_counts,
                         GLOBAL CellSlot* cell_slots, GLOBAL uint* spare_atom_classes, GLOBAL Index3* spare_images) {
@@ -56,8 +66,8 @@ KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uin
         const CellSlot cell_slot = {cell, atomic_add(&cell_counts[cell], 1)};
         const Index3 new_image = {image.x + (int)laps.x, image.y + (int)laps.y, image.z + (int)laps.z};
 
-        store(atoms.spare_positions, atom, wrapped);
-        store(atoms.spare_velocities, atom, velocity);
+        store(unsorted_positions(atoms), atom, wrapped);
+        store(unsorted_velocities(atoms), atom, velocity);
         spare_images[atom] = new_image;
         spare_atom_classes[atom] = atom_class;
         cell_slots[atom] = cell_slot;
@@ -83,7 +93,7 @@ KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, G
     }
 }
 
-// Copies the atoms back from the spare arrays in their final order, and stores their anchors. An atom's new local index
+// Copies the atoms back from those copies in their final order, and stores their anchors. An atom's new local index
 // is its cell's start plus the number of lower ids in the cell. Threads take the atoms in the order of the cells and
 // gather their data, since scattered reads cost a GPU less than scattered writes.
 KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
@@ -96,8 +106,8 @@ KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL 
     const float lead_time = control->lead_time;
     FOR_EACH_ITEM (arrived, atoms.count) {
         const SortEntry sort_entry = sort_entries[arrived];
-        const Vec3 position = load(atoms.spare_positions, sort_entry.old_place);
-        const Vec3 velocity = load(atoms.spare_velocities, sort_entry.old_place);
+        const Vec3 position = load(unsorted_positions(atoms), sort_entry.old_place);
+        const Vec3 velocity = load(unsorted_velocities(atoms), sort_entry.old_place);
         const Index3 image = spare_images[sort_entry.old_place];
         const Tag tag = {sort_entry.id, spare_atom_classes[sort_entry.old_place]};
 

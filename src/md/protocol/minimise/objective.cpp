@@ -32,10 +32,8 @@ Objective::Point Objective::visit(AtomVectors positions) {
     if (!std::isfinite(sums.potential() + dot(forces, forces))) {
         throw RunError(fmt::format("cannot minimise at step {}: the energy is not finite", state_.step));
     }
-    const double size = std::abs(sums.lennard_jones) + std::abs(sums.coulomb) + std::abs(sums.bonded.total()) +
-                        std::abs(sums.walls) + std::abs(sums.fields);
     const double largest_force = longest(forces);
-    return {std::move(positions), std::move(forces), sums.potential(), size, largest_force};
+    return {std::move(positions), std::move(forces), sums.potential(), sums.potential_size(), largest_force};
 }
 
 std::optional<Objective::Point> Objective::try_move(const AtomVectors& from, const AtomVectors& move) {

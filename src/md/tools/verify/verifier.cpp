@@ -227,6 +227,7 @@ public:
 
         // Even one step has too many collisions, so the candidate and a new reference take one shorter step.
         Dynamics shorter = schedule.stage_after(start.step).stage.dynamics;
+        shorter.updates = {};
         shorter.dt /= collisions_per_atom;
         const std::unique_ptr<Engine> second_try = make_reference_engine(system_, start);
         for (Engine* engine : {&candidate_.engine(), second_try.get()}) {

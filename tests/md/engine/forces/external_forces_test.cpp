@@ -26,7 +26,8 @@ TEST_P(Surrounded, AtomsFallAlongParabolas) {
     EXPECT_LT(largest_difference(engine->state().positions, {{75, 0, -100}, {0, 50, -100}}), 1e-10);
     EXPECT_NEAR(engine->measure().fields, -engine->measure().kinetic, 1e-9);
 
-    engine->remove_com_motion();
+    engine->set_dynamics(verlet(0.1));
+    engine->scale_velocities(1, -1 * engine->centre_velocity());
     EXPECT_LT(norm(momentum_of(sample.system, engine->state())), 1e-12);
 }
 

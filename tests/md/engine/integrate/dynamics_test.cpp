@@ -67,7 +67,7 @@ TEST_P(Steps, FollowTheReferenceThroughStages) {
                                       langevin(0.002, 3, 1), verlet(0.005)}) {
             each->set_dynamics(stage);
             each->advance(9);
-            each->remove_com_motion();
+            each->scale_velocities(0.9, {0.1, 0, 0});
             each->advance(6);
         }
     }

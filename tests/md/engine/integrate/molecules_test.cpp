@@ -206,7 +206,7 @@ TEST_P(Molecules, StretchesAndNewStatesFollowTheReference) {
             engine.scale_box(factors);
             engine.advance(2);
             engine.scale_velocities(0.9, {});
-            engine.remove_com_motion();
+            engine.scale_velocities(1, -1 * engine.centre_velocity());
         }
         State reversed = engine.state();
         for (Vec3& velocity : reversed.velocities) velocity = -1 * velocity;

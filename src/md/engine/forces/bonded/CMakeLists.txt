@@ -1,2 +1,2 @@
-quadrel_module(bonded USES core)
+quadrel_module(bonded USES force_term)
 quadrel_simd(quadrel_bonded)

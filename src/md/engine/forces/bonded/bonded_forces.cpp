@@ -1,6 +1,5 @@
 #include "md/engine/forces/bonded/bonded_forces.hpp"
 
-#include "base/assertion.hpp"
 #include "md/engine/forces/bonded/terms_in_order.hpp"
 #include "md/physics/pair/pair_terms.hpp"
 
@@ -22,7 +21,7 @@ device::Shape thread_for_each(std::size_t items, std::size_t group_size) {
 }  // namespace
 
 BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table)
-    : indexed_(indexed),
+    : ForceTerm(indexed, table.terms.size()),
       near_terms_(table.near_terms),
       far_terms_(table.far_terms),
       own_box_(table.own_box),
@@ -38,39 +37,38 @@ BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_
       chosen_(
           indexed.device().allocate<std::uint32_t>(indexed.atoms().communicator().is_alone() ? 0 : 1 + near_terms_)) {}
 
-void BondedForces::choose_terms() const {
-    QUADREL_ASSERT(!indexed_.atoms().communicator().is_alone());
-    chosen_.write(std::array{0U});
-    indexed_.device().run(
-        indexed_.bind(QUADREL_KERNEL(choose_terms), near_terms_, terms_, members_, near_terms_, chosen_));
+device::Launch BondedForces::after_migration() const {
+    return device::in_sequence(
+        {device::host_callback([this] { chosen_.write(std::array{0U}); }),
+         indexed().bind(QUADREL_KERNEL(choose_terms), near_terms_, terms_, members_, near_terms_, chosen_)});
 }
 
 template <class Kernel, class... Arguments>
 device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-    return indexed_.bind(kernel, shape, terms_, members_, patches_, references_, rules_, pair_table_, slots_, rest...);
+    return indexed().bind(kernel, shape, terms_, members_, patches_, references_, rules_, pair_table_, slots_, rest...);
 }
 
 std::vector<device::Launch> BondedForces::launches(std::uint32_t parity) const {
     device::Kernel working = QUADREL_KERNEL(work_out_terms);
     device::Kernel summing = QUADREL_KERNEL(sum_slots);
-    if (parity != kernels::MEASURING && indexed_.atoms().communicator().is_alone()) {
+    if (parity != kernels::MEASURING && indexed().atoms().communicator().is_alone()) {
         working.on_host = kernels::work_out_in_order;
         summing.on_host = kernels::sum_in_order;
     }
-    const device::Launch sums =
-        indexed_.bind(summing, thread_for_each(3 * indexed_.atoms().size(), 128), slots_, slot_starts_, parity);
+    const device::Launch add_slots = indexed().bind(summing, thread_for_each(3 * indexed().atoms().size(), 128), slots_,
+                                                    slot_starts_, forces(), parity);
     if (parity == kernels::MEASURING) {
-        return {bind(QUADREL_KERNEL(measure_terms), indexed_.device().shape_for_items(kernels::PART_COUNT), laps_,
-                     own_box_, near_terms_, far_terms_, static_cast<std::uint32_t>(terms_.size()), indexed_.parts()),
-                sums};
+        return {bind(QUADREL_KERNEL(measure_terms), sums().shape(), laps_, own_box_, near_terms_, far_terms_,
+                     static_cast<std::uint32_t>(terms_.size()), sums().parts(), sums().count()),
+                add_slots};
     }
     const device::Launch far =
         far_terms_ == 0 ? device::Launch{}
                         : bind(QUADREL_KERNEL(work_out_far_terms), thread_for_each(far_terms_, kernels::TERM_GROUP),
                                laps_, own_box_, near_terms_, far_terms_, parity);
-    return {bind(working, thread_for_each(near_terms_ / indexed_.atoms().communicator().size(), kernels::TERM_GROUP),
+    return {bind(working, thread_for_each(near_terms_ / indexed().atoms().communicator().size(), kernels::TERM_GROUP),
                  near_terms_, chosen_, parity),
-            far, indexed_.has_fixed_point_forces() ? device::Launch{} : sums};
+            far, fills_forces(parity) ? add_slots : device::Launch{}};
 }
 
 }  // namespace quadrel::md

@@ -2,43 +2,46 @@
 
 #include <vector>
 
-#include "md/engine/core/indexed_atoms.hpp"
-#include "md/engine/core/work_counts.hpp"
 #include "md/engine/forces/bonded/term_table.hpp"
+#include "md/engine/forces/term/force_term.hpp"
 
 namespace quadrel::md {
 
 /// The bonded forces on the device: holds a TermTable's buffers, and makes the launches of terms.kernel.h. These also
-/// cover position restraints, 1-4 pairs and PME's corrections for excluded pairs. The launches leave the forces where
-/// `force_on` in core/indexed_atoms.kernel.h finds them.
-class BondedForces {
+/// cover position restraints, 1-4 pairs and PME's corrections for excluded pairs.
+class BondedForces final : public ForceTerm {
 public:
     BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table);
 
-    /// With domain decomposition, lists the near terms that have an atom which this rank owns. It is the last part of
-    /// each rebuild on several ranks, and must not be called on a single rank.
-    void choose_terms() const;
-
-    /// The launches for a step attempt of this parity, in order. If `parity` is MEASURING they are for a measurement,
-    /// and also add up the energies and the virial.
-    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const;
-
-    [[nodiscard]] std::size_t bytes() const {
-        return terms_.size() * sizeof(kernels::Term) + members_.size() * (sizeof(kernels::Member) + sizeof(Vec3)) +
-               laps_.size() * sizeof(Vec3) + references_.size() * sizeof(kernels::RestraintReference);
+    [[nodiscard]] std::vector<std::string> energy_names() const override {
+        return {"bond", "angle", "torsion", "improper", "cmap", "lj14", "coulomb14", "restraint", "coulomb"};
     }
 
-    void count_in(WorkCounts& work_counts) const {
+    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override;
+
+    [[nodiscard]] bool fills_forces(std::uint32_t parity) const override {
+        return parity == kernels::MEASURING || !indexed().has_fixed_point_forces();
+    }
+
+    /// Lists the near terms that have an atom which this rank owns.
+    [[nodiscard]] device::Launch after_migration() const override;
+
+    [[nodiscard]] double bytes_for(const Box& /*box*/) const override {
+        return static_cast<double>(
+            terms_.size() * sizeof(kernels::Term) + members_.size() * (sizeof(kernels::Member) + sizeof(Vec3)) +
+            laps_.size() * sizeof(Vec3) + references_.size() * sizeof(kernels::RestraintReference));
+    }
+
+    void count_in(WorkCounts& work_counts) const override {
         work_counts.terms = static_cast<double>(terms_.size());
         work_counts.members = static_cast<double>(members_.size());
-        work_counts.has_fixed_point_forces = indexed_.has_fixed_point_forces();
+        work_counts.has_fixed_point_forces = indexed().has_fixed_point_forces();
     }
 
 private:
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
-    const IndexedAtoms& indexed_;
     std::uint32_t near_terms_;
     std::uint32_t far_terms_;
     kernels::Lattice own_box_;

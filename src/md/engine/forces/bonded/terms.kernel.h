@@ -9,11 +9,15 @@
 
 BEGIN_KERNELS
 
+// The energy that a term is reported under, as an index into TermSums::energies. BondedForces::energy_names has the
+// same order.
+enum { AS_BOND, AS_ANGLE, AS_TORSION, AS_IMPROPER, AS_CMAP, AS_LJ14, AS_COULOMB14, AS_RESTRAINT, AS_COULOMB };
+
 typedef struct {
     TermParams params;
     uint first_member;   // where the term's atoms start in `members`
     ushort kind;         // TERM_BOND or another
-    ushort energy_term;  // AS_BOND or another: its index in Totals::energies
+    ushort energy_term;  // AS_BOND or another
 } Term;
 
 // One atom of one term: the atom's id, and the slot that gets the term's force on it.
@@ -113,9 +117,9 @@ FUNCTION void add_virial(Symmetric* virial, const Chain* chain, const TermResult
 }
 
 // Finds the forces of term number `index` and hands them out. If `measuring`, it also adds the term's energy and virial
-// to `totals`.
+// to `sums`.
 FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, ImageRule rule, uint index,
-                            bool measuring, Totals* totals) {
+                            bool measuring, TermSums* sums) {
     const Term term = terms[index];
     const Chain chain = chain_of(atoms, molecules, rule, members + term.first_member, chain_length(term.kind));
     const Vec3 ab = chain.links[0];
@@ -170,16 +174,16 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
             const MapResult both = map_forces(term.params.map, patches, dihedral_of(ab, bc, cd),
                                               dihedral_of(psi.links[0], psi.links[1], psi.links[2]));
             hand_out(atoms, molecules, slots, measuring, &psi, &both.psi);
-            if (measuring) add_virial(&totals->virial, &psi, &both.psi, offset);
+            if (measuring) add_virial(&sums->virial, &psi, &both.psi, offset);
             result = both.phi;
         }
     }
 
     hand_out(atoms, molecules, slots, measuring, &chain, &result);
     if (!measuring) return;
-    add_virial(&totals->virial, &chain, &result, offset);
-    totals->energies[term.energy_term] += result.energy;
-    totals->energies[AS_COULOMB14] += result.coulomb;
+    add_virial(&sums->virial, &chain, &result, offset);
+    sums->energies[term.energy_term] += result.energy;
+    sums->energies[AS_COULOMB14] += result.coulomb;
 }
 
 FUNCTION bool has_own_atom(Atoms atoms, MoleculeBuffers molecules, GLOBAL const Term* term,
@@ -214,7 +218,7 @@ void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint 
     const MoleculeBuffers molecules = MOLECULES;
     const bool is_split = system_params->is_split != 0;
     const uint count = is_split ? chosen[0] : term_count;
-    Totals unused;
+    TermSums unused;
     FOR_EACH_UNEVEN_ITEM (k, count)
         work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), is_split ? chosen[1 + k] : k, false, &unused);
 }
@@ -224,45 +228,45 @@ KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAME
     if (!may_step(atoms)) return;
     const MoleculeBuffers molecules = MOLECULES;
     const ImageRule rule = {true, laps, own_box};
-    Totals unused;
+    TermSums unused;
     FOR_EACH_UNEVEN_ITEM (k, far_count) {
         if (has_own_atom(atoms, molecules, terms + first_far + k, members))
             work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, first_far + k, false, &unused);
     }
 }
 
-// Works out all terms for a measurement, and adds their energies and virial to `parts`. A term that spans several ranks
+// Works out all terms for a measurement, and sums their energies and virial in `parts`. A term that spans several ranks
 // counts only on the rank that owns its first atom.
-KERNEL void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint term_count,
-                          GLOBAL Totals* parts) {
+GROUP_KERNEL(SUM_GROUP)
+void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint term_count,
+                   GLOBAL TermSums* parts, uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
-    FOR_EACH_UNEVEN_ITEM (part, PART_COUNT) {
-        Totals totals = parts[part];
-        FOR_EACH_IN_PART (term, part, term_count) {
+    FOR_EACH_PART(part, part_count) {
+        TermSums sums = ALL_ZERO;
+        FOR_EACH_IN_PART (term, part, part_count, term_count) {
             if (!has_own_atom(atoms, molecules, terms + term, members)) continue;
             const bool counts = is_own(atoms, molecules, members[terms[term].first_member].id);
             const ImageRule rule = {term >= first_far && term < first_far + far_count, laps, own_box};
-            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, term, counts, &totals);
+            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, term, counts, &sums);
         }
-        parts[part] = totals;
+        STORE_GROUP_SUMS(sums, parts + part);
     }
 }
 
 // Adds up each atom's slots. They start at `slot_starts[2 id]`, and only a measurement fills those from `slot_starts[2
 // id + 1]` on. An atom of a protein's backbone has over a hundred slots, so there is a thread for each atom and axis,
-// with many loads in flight at once. With fixed-point forces only a measurement runs this kernel, and the sum is added
-// to the pair forces, which are in `spare_velocities`.
+// with many loads in flight at once. With fixed-point forces only a measurement runs this kernel.
 KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredVec3* slots,
-                      GLOBAL const uint* slot_starts, uint parity) {
+                      GLOBAL const uint* slot_starts, GLOBAL double* bonded_forces, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!needs_forces(atoms, parity)) return;
     const MoleculeBuffers molecules = MOLECULES;
     enum { AT_ONCE = 12 };
     FOR_EACH_ITEM (item, 3 * atoms.count) {
         const uint atom = item / 3;
-        if (is_ghost(atoms, atom)) continue;
         const uint id = atoms.tags[atom].id;
+        if (!is_own(atoms, molecules, id)) continue;
         GLOBAL const double* parts = (GLOBAL const double*)slots + item % 3;
         const uint end = slot_starts[2 * id + (parity == MEASURING ? 2 : 1)];
         double force = 0;
@@ -273,12 +277,7 @@ KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredV
             UNROLLED
             for (uint k = 0; k < AT_ONCE; ++k) force += fetched[k];
         }
-        const uint place = item % 3 * atoms.count + atom;
-        if (has_fixed_point_forces(molecules)) {
-            spare_velocities[place] += force;
-        } else {
-            bonded_forces[place] = force;
-        }
+        bonded_forces[item % 3 * atoms.count + atom] = force;
     }
 }
 

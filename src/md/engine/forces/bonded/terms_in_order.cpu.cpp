@@ -7,6 +7,8 @@
 #include <array>
 #include <utility>
 
+#include "kernel/cpu_team.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "md/engine/forces/bonded/terms_in_order.cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -25,7 +27,7 @@ uint work_out_run(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint 
     const uint last_member = terms[end - 1].first_member;
     // The CPU never sums forces in fixed point. Telling the compiler so saves 1% of a step of dhfr.
     molecules.fixed_point.unit = 0;
-    Totals unused;
+    TermSums unused;
     for (; index < end && terms[index].kind == kind; ++index) {
         const uint later = terms[index].first_member + members_ahead;
         work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), index, false, &unused);
@@ -44,7 +46,6 @@ constexpr auto loops_for(std::integer_sequence<int, kind...> /*kinds*/) {
 
 void work_out_all(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint term_count) {
     constexpr std::array loops = loops_for(std::make_integer_sequence<int, TERM_MAP + 1>{});
-    FOR_EACH_ITEM (atom, atoms.count) store(molecules.bonded_forces, atom, Vec3{});  // for atoms in no term
     const uint end = uint64{term_count} * (group_index() + 1) / group_count();
     for (uint index = uint64{term_count} * group_index() / group_count(); index < end;)
         index = loops[terms[index].kind](atoms, molecules, TERM_ARGUMENTS, index, end);
@@ -64,15 +65,19 @@ void work_out_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, ui
     if (may_step(atoms)) HWY_DYNAMIC_DISPATCH(work_out_all)(atoms, MOLECULES, TERM_ARGUMENTS, term_count);
 }
 
-void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts, uint parity) {
+void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts,
+                  double* bonded_forces, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
     const MoleculeBuffers molecules = MOLECULES;
+    const Vectors sums{bonded_forces, atoms.count};
+    FOR_EACH_ITEM (atom, atoms.count) store(sums, atom, Vec3{});  // for atoms in no term
+    Team::own().wait_for_all();
     FOR_EACH_UNEVEN_ITEM (id, atoms.count) {
         if (slot_starts[2 * id] == slot_starts[2 * id + 1]) continue;
         Vec3 force{};
         for (uint slot = slot_starts[2 * id]; slot < slot_starts[2 * id + 1]; ++slot) force += slots[slot];
-        store(molecules.bonded_forces, molecules.local_indices[id], force);
+        store(sums, molecules.local_indices[id], force);
     }
 }
 

@@ -8,6 +8,7 @@ namespace quadrel::kernels {
 
 void work_out_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, const uint* chosen,
                        uint parity);
-void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts, uint parity);
+void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts,
+                  double* bonded_forces, uint parity);
 
 }  // namespace quadrel::kernels

@@ -18,15 +18,14 @@ public:
           sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
 
     /// Any atom may need any ghost, so no atom counts as inner.
-    [[nodiscard]] device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
-                                      Part part) const override {
-        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), integrator, parity);
+    [[nodiscard]] device::Launch step(std::uint32_t parity, Part part) const override {
+        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), parity);
     }
 
-    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::IntegratorParams& integrator) const override {
-        atoms_.device().run(
-            bind(QUADREL_KERNEL(measure_all_pairs), integrator, sums_, static_cast<std::uint32_t>(sums_.size())));
-        return sums_.read();
+    [[nodiscard]] device::Launch measure(const DeviceTotals& totals) const override {
+        return device::in_sequence(
+            {bind(QUADREL_KERNEL(measure_all_pairs), sums_, static_cast<std::uint32_t>(sums_.size())),
+             totals.add_up(sums_, sums_.size(), offsetof(kernels::Totals, pairs))});
     }
 
     void count_in(WorkCounts& work_counts) const override {

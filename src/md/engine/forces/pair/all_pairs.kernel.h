@@ -35,7 +35,7 @@ FUNCTION Vec3 force_from_all(Atoms atoms, ALL_PAIRS_PARAMETERS, uint atom, Sums*
     return force;
 }
 
-KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorParams integrator, uint parity) {
+KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_pairs(atoms, system_params->molecular, parity)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
@@ -45,22 +45,21 @@ KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorPara
         if (system_params->molecular) {
             leave_pair_force(atoms, atom, force);
         } else {
-            step_atom(atoms, integrator, atom, force);
+            step_atom(atoms, *atoms.integrator, atom, force);
         }
     }
 }
 
 // Each of the `part_count` partial sums takes every part_count-th atom, so the order of addition does not depend on the
 // number of threads.
-KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, IntegratorParams integrator, GLOBAL Sums* parts,
-                              uint part_count) {
+KERNEL void measure_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, GLOBAL Sums* parts, uint part_count) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
         Sums sums = {{0}};
         for (uint atom = part; atom < atoms.count; atom += part_count) {
             if (is_ghost(atoms, atom)) continue;
             const Vec3 force = force_from_all(atoms, ALL_PAIRS_ARGUMENTS, atom, &sums);
-            measure_pair_force(atoms, system_params->molecular, integrator, atom, force, &sums);
+            measure_pair_force(atoms, system_params->molecular, *atoms.integrator, atom, force, &sums);
         }
         parts[part] = sums;
     }

@@ -73,7 +73,7 @@ FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuff
 // against the half skin, or in a MOLECULAR system stores the force for a later launch.
 GROUP_KERNEL(1024)
 void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
-                IntegratorParams integrator, uint parity WITH_LOCAL_MEMORY) {
+                uint parity WITH_LOCAL_MEMORY) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_pairs(atoms, MOLECULAR, parity)) return;
@@ -83,7 +83,7 @@ void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GL
     FOR_EACH_IN_GROUP (own, halo_buffer.tile.atom_count) {
         const uint atom = halo_buffer.tile.first_atom + own;
         const PairAccumulator accumulator = walk_list(atoms, grid, lists, halo_buffer, rules, table, atom);
-        use_pair_force(atoms, MOLECULAR, lists, halo_buffer.tile, integrator, atom,
+        use_pair_force(atoms, MOLECULAR, lists, halo_buffer.tile, *atoms.integrator, atom,
                        vec3(accumulator.fx, accumulator.fy, accumulator.fz));
     }
 }
@@ -91,7 +91,7 @@ void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GL
 // Finds the pair forces, energies and virial without advancing the state, and leaves one Sums for each tile.
 GROUP_KERNEL(1024)
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms* table,
-                   IntegratorParams integrator, GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
+                   GLOBAL Sums* sums_by_tile WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const Lists lists = LISTS;
     const HaloBuffer halo_buffer = stage_halo(atoms, grid, lists, (LOCAL Front*)local_memory);
@@ -101,8 +101,8 @@ void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules,
         const uint atom = halo_buffer.tile.first_atom + own;
         const PairAccumulator accumulator = walk_list(atoms, grid, lists, halo_buffer, rules, table, atom);
         add_accumulator(&sums, accumulator);
-        measure_pair_force(atoms, MOLECULAR, integrator, atom, vec3(accumulator.fx, accumulator.fy, accumulator.fz),
-                           &sums);
+        measure_pair_force(atoms, MOLECULAR, *atoms.integrator, atom,
+                           vec3(accumulator.fx, accumulator.fy, accumulator.fz), &sums);
     }
-    add_up_group(sums, (LOCAL double*)local_memory, sums_by_tile + group_index());
+    STORE_GROUP_SUMS(sums, sums_by_tile + group_index());
 }

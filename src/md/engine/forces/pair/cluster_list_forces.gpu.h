@@ -232,7 +232,8 @@ void step_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rule
     leave_together();
 }
 
-// One pass of a measurement, which leaves one Sums for each tile. TiledPairs::measure_i_clusters() runs the passes.
+// One pass of a measurement, which leaves one Sums for each tile. TiledPairs::add_large_forces() runs those after the
+// first.
 BOUNDED_KERNEL(SMALL_I_CLUSTER_GROUP, 1)
 void measure_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules,
                         GLOBAL const LennardJonesTerms* table, FIXED_POINT_PARAMETERS, int pass, GLOBAL uint* has_more,
@@ -241,5 +242,5 @@ void measure_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules r
     const FixedPointForces fixed_point = FIXED_POINT_FORCES;
     const Sums sums =
         visit_tile(ATOMS_AT_PARITY(0), grid, lists, fixed_point, rules, table, pass == 0, has_more, local_memory);
-    add_up_group(sums, (LOCAL double*)local_memory, sums_by_tile + group_index());
+    STORE_GROUP_SUMS(sums, sums_by_tile + group_index());
 }

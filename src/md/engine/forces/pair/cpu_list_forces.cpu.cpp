@@ -392,16 +392,16 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(visit_tiles);
 
-void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
-                IntegratorParams integrator, uint parity) {
+void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_pairs(atoms, system_params->molecular != 0, parity)) return;
-    HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, integrator, nullptr);
+    HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, *atoms.integrator, nullptr);
 }
 
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
-                   IntegratorParams integrator, Sums* sums_by_tile) {
-    HWY_DYNAMIC_DISPATCH(visit_tiles)(ATOMS_AT_PARITY(0), grid, LISTS, rules, table, integrator, sums_by_tile);
+                   Sums* sums_by_tile) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, *atoms.integrator, sums_by_tile);
 }
 
 }  // namespace quadrel::kernels

@@ -10,9 +10,8 @@
 namespace quadrel::kernels {
 
 // In both kernels, `table` holds LennardJonesTerms in fp64 if `Grid::double_precision` is set, and otherwise in fp32.
-void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
-                IntegratorParams integrator, uint parity);
+void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, uint parity);
 void measure_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table,
-                   IntegratorParams integrator, Sums* sums_by_tile);
+                   Sums* sums_by_tile);
 
 }  // namespace quadrel::kernels

@@ -168,22 +168,3 @@ FUNCTION void add_accumulator(Sums* sums, PairAccumulator accumulator) {
 #pragma unroll
     for (int term = 0; term < SUM_KINETIC; ++term) sums->of[term] += accumulator.sums[term];
 }
-
-// Adds up the `sums` of all threads of the group, in a fixed order, into `result`. Every thread of the group must call
-// this. `shares` is scratch for SUMS_AT_ONCE doubles for each thread, and may be the memory of the halo buffer.
-FUNCTION void add_up_group(Sums sums, LOCAL double* shares, GLOBAL Sums* result) {
-#pragma unroll
-    for (int first = 0; first < SUM_COUNT; first += SUMS_AT_ONCE) {
-        sync_group();
-#pragma unroll
-        for (int term = 0; term < SUMS_AT_ONCE; ++term) {
-            shares[thread_in_group() * SUMS_AT_ONCE + term] = sums.of[min(first + term, SUM_COUNT - 1)];
-        }
-        sync_group();
-        FOR_EACH_IN_GROUP (term, min((int)SUMS_AT_ONCE, SUM_COUNT - first)) {
-            double total = 0;
-            for (uint thread = 0; thread < group_size(); ++thread) total += shares[thread * SUMS_AT_ONCE + term];
-            result->of[first + term] = total;
-        }
-    }
-}

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include "device/device.hpp"
-#include "md/engine/core/atom_step.kernel.h"
+#include "md/engine/core/device_totals.hpp"
 #include "md/engine/core/work_counts.hpp"
 
 namespace quadrel::md {
@@ -25,12 +23,15 @@ public:
     /// Returns the launch for one step attempt, which does nothing if the device's clock (`StepControl`) allows no
     /// step. `parity` says which of the clock's two step counters it reads. With collisions the launch only kicks, and
     /// `parity` is 0.
-    [[nodiscard]] virtual device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
-                                              Part part) const = 0;
+    [[nodiscard]] virtual device::Launch step(std::uint32_t parity, Part part) const = 0;
 
-    /// Finds the pair forces without advancing the state, and leaves them where `measure_pair_force` does. Returns
-    /// partial sums of the energies and the virial, for the caller to add up. The neighbour lists must be valid.
-    [[nodiscard]] virtual std::vector<kernels::Sums> measure(const kernels::IntegratorParams& integrator) const = 0;
+    /// Returns the launches that find the pair forces without advancing the state, leave them where
+    /// `measure_pair_force` does, and add up their energies and virial in `totals`. The neighbour lists must be valid.
+    [[nodiscard]] virtual device::Launch measure(const DeviceTotals& totals) const = 0;
+
+    /// The launches of `measure` may leave out forces that are so large that a step would blow up, as when atoms
+    /// overlap before a minimisation. Calling this after them adds those forces. It may wait for the device.
+    virtual void add_large_forces() const {}
 
     /// Records the work of the pair forces in `work_counts`. The neighbour lists must be valid.
     virtual void count_in(WorkCounts& work_counts) const = 0;

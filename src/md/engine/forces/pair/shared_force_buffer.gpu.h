@@ -97,8 +97,7 @@ KERNEL void collect_j_forces(ATOM_PARAMETERS, FIXED_POINT_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const FixedPointForces fixed_point = FIXED_POINT_FORCES;
     FOR_EACH_ITEM (atom, atoms.count) {
-        leave_pair_force(atoms, atom,
-                         load(atoms.spare_velocities, atom) + fixed_point_force_on(atoms, fixed_point, atom));
+        leave_pair_force(atoms, atom, load(atoms.forces, atom) + fixed_point_force_on(atoms, fixed_point, atom));
         clear_fixed_point_force(atoms, fixed_point, atom);
     }
 }

@@ -143,42 +143,51 @@ device::Launch TiledPairs::list_neighbours() const {
                          exclusions_.exclusion_ranges, exclusions_.ids, cells_.starts(), atoms_.anchors());
 }
 
-device::Launch TiledPairs::step(const kernels::IntegratorParams& integrator, std::uint32_t parity, Part part) const {
+device::Launch TiledPairs::step(std::uint32_t parity, Part part) const {
     if (plan_.has_cluster_lists) {
         return bind_to_tiles(QUADREL_GPU_KERNEL(step_i_clusters), part, plan_.group_size, halo_buffer_bytes(), rules_,
                              table_, fixed_point_.sums, fixed_point_.unit, parity);
     }
-    device::Launch launch = bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, halo_buffer_bytes(),
-                                          rules_, table_, integrator, parity);
+    device::Launch launch =
+        bind_to_tiles(QUADREL_KERNEL(step_tiles), part, plan_.group_size, halo_buffer_bytes(), rules_, table_, parity);
     launch.shape.starts_early = !plan_.molecular;  // saves 2% of the lj64k benchmark's time on an H200
     return launch;
 }
 
-std::vector<kernels::Sums> TiledPairs::measure(const kernels::IntegratorParams& integrator) const {
-    const std::size_t local_bytes =
-        std::max(halo_buffer_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
-    if (plan_.has_cluster_lists) {
-        measure_i_clusters(local_bytes);
-    } else {
-        atoms_.device().run(bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, plan_.group_size, local_bytes,
-                                          rules_, table_, integrator, sums_));
-    }
-    return sums_.read(plan_.grid.end_tile);
+std::size_t TiledPairs::measuring_bytes() const {
+    return std::max(halo_buffer_bytes(), plan_.group_size * kernels::SUMS_AT_ONCE * sizeof(double));
 }
 
-void TiledPairs::measure_i_clusters(std::size_t local_bytes) const {
-    device::Device& device = atoms_.device();
-    for (int pass = 0;; ++pass) {
-        const double unit = std::ldexp(fixed_point_.unit, pass * kernels::COARSER_BITS);
-        device.run(bind_to_tiles(QUADREL_GPU_KERNEL(measure_i_clusters), Part::all, plan_.group_size, local_bytes,
-                                 rules_, table_, fixed_point_.sums, unit, pass, has_more_, sums_));
-        if (!plan_.has_half_lists) return;
-        device.run(atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_j_forces), device.shape_for_items(atoms_.size()),
-                               fixed_point_.sums, unit));
-        if (has_more_.read().front() == 0) return;
+device::Launch TiledPairs::measure(const DeviceTotals& totals) const {
+    device::Launch pairs = plan_.has_cluster_lists
+                               ? measure_i_clusters(0)
+                               : bind_to_tiles(QUADREL_KERNEL(measure_tiles), Part::all, plan_.group_size,
+                                               measuring_bytes(), rules_, table_, sums_);
+    return device::in_sequence(
+        {std::move(pairs), totals.add_up(sums_, plan_.grid.end_tile, offsetof(kernels::Totals, pairs))});
+}
+
+double TiledPairs::unit_in(int pass) const {
+    return std::ldexp(fixed_point_.unit, pass * kernels::COARSER_BITS);
+}
+
+device::Launch TiledPairs::measure_i_clusters(int pass) const {
+    device::Launch walk =
+        bind_to_tiles(QUADREL_GPU_KERNEL(measure_i_clusters), Part::all, plan_.group_size, measuring_bytes(), rules_,
+                      table_, fixed_point_.sums, unit_in(pass), pass, has_more_, sums_);
+    if (!plan_.has_half_lists) return walk;
+    const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
+    return device::in_sequence({std::move(walk), atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_j_forces), by_atom,
+                                                             fixed_point_.sums, unit_in(pass))});
+}
+
+void TiledPairs::add_large_forces() const {
+    for (int pass = 1; plan_.has_half_lists && has_more_.read().front() != 0; ++pass) {
         has_more_.write(std::array{0U});
-        // If every finite float fits at this unit, the j-forces that remain are not finite, and no pass can add them.
-        if (std::ldexp(unit, kernels::MOST_FIXED_POINT_BITS) > std::numeric_limits<float>::max()) return;
+        // If every finite float has fitted at the last unit, the j-forces that remain are not finite, and no pass can
+        // add them.
+        if (std::ldexp(unit_in(pass - 1), kernels::MOST_FIXED_POINT_BITS) > std::numeric_limits<float>::max()) return;
+        atoms_.device().run(measure_i_clusters(pass));
     }
 }
 

@@ -51,9 +51,13 @@ public:
     /// The launch of the neighbour search, which follows the sort in a rebuild.
     [[nodiscard]] device::Launch list_neighbours() const;
 
-    [[nodiscard]] device::Launch step(const kernels::IntegratorParams& integrator, std::uint32_t parity,
-                                      Part part) const override;
-    [[nodiscard]] std::vector<kernels::Sums> measure(const kernels::IntegratorParams& integrator) const override;
+    [[nodiscard]] device::Launch step(std::uint32_t parity, Part part) const override;
+    [[nodiscard]] device::Launch measure(const DeviceTotals& totals) const override;
+
+    /// With half lists, a j-force may be too large for the fixed-point sums. Further passes over the pairs then add
+    /// such forces, each in a unit 2^COARSER_BITS times larger.
+    void add_large_forces() const override;
+
     void count_in(WorkCounts& work_counts) const override;
 
 private:
@@ -66,9 +70,12 @@ private:
     /// The local memory that a group needs for its halo buffer and, with half lists, its shared force buffer.
     [[nodiscard]] std::size_t halo_buffer_bytes() const;
 
-    /// Measures with cluster lists. With half lists, a j-force may be too large for the fixed-point sums, as when atoms
-    /// overlap before minimisation. Further passes then add such forces, each in a unit 2^COARSER_BITS times larger.
-    void measure_i_clusters(std::size_t local_bytes) const;
+    /// The same for a measuring kernel, which also adds up its sums there.
+    [[nodiscard]] std::size_t measuring_bytes() const;
+
+    /// One pass of a measurement with cluster lists, and the unit of its fixed-point sums.
+    [[nodiscard]] device::Launch measure_i_clusters(int pass) const;
+    [[nodiscard]] double unit_in(int pass) const;
 
     const DeviceAtoms& atoms_;
     const Cells& cells_;

@@ -1,2 +1,2 @@
-quadrel_module(pme USES neighbour)
+quadrel_module(pme USES force_term)
 quadrel_simd(quadrel_pme)

@@ -111,15 +111,14 @@ FUNCTION Vec3 wave_vector(GLOBAL const SystemParams* system_params, Mesh mesh, I
 // Tabulates the influence function, which turns each wave of charge into a wave of potential: B(m) exp(-pi^2 m^2 /
 // alpha^2) / (pi V m^2), and zero for m = 0. B is the product of three B-spline moduli, which undo the splines' blur.
 // `moduli` has those for the waves along x, then y, then z.
-KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* moduli, double volume,
-                           GLOBAL float* influence) {
+KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* moduli, GLOBAL float* influence) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (index, wave_count(mesh)) {
         const Index3 wave = wave_at(mesh, index);
         const Vec3 k = wave_vector(atoms.system_params, mesh, wave);
         const double gain =
             moduli[wave.x] * moduli[mesh.points.x + wave.y] * moduli[mesh.points.x + mesh.points.y + wave.z];
-        const double scale = 3.141592653589793 / (mesh.alpha * mesh.alpha * volume);
+        const double scale = 3.141592653589793 / (mesh.alpha * mesh.alpha * system_params->volume);
         set_value(mesh, influence, index, index == 0 ? 0 : scale * gain * exp(-dot(k, k)) / dot(k, k));
     }
 }
@@ -147,26 +146,38 @@ KERNEL void convolve(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, 
     }
 }
 
-// Adds the reciprocal-space energy and virial to `parts`. `spectrum` must be that of the charges, so this kernel runs
+// Sums the reciprocal-space energy and virial in `parts`. `spectrum` must be that of the charges, so this kernel runs
 // before convolve. A wave with z > 0 counts twice, as it also stands for its mirror image, which is not stored.
-KERNEL void measure_waves(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL const float* spectrum,
-                          GLOBAL Totals* parts) {
+//
+// The wave m = 0 stands for the two terms that give no force: the self-energy of each charge is subtracted, and a
+// uniform background cancels any net charge.
+GROUP_KERNEL(SUM_GROUP)
+void measure_waves(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GLOBAL const float* spectrum,
+                   double net_charge, double squared_charges, GLOBAL TermSums* parts,
+                   uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (part, PART_COUNT) {
-        Totals totals = parts[part];
-        FOR_EACH_IN_PART (index, part, wave_count(mesh)) {
-            if (index == 0) continue;
+    const double pi = 3.141592653589793;
+    FOR_EACH_PART(part, part_count) {
+        TermSums sums = ALL_ZERO;
+        FOR_EACH_IN_PART (index, part, part_count, wave_count(mesh)) {
+            if (index == 0) {
+                const double background =
+                    -pi * net_charge * net_charge / (2 * system_params->volume * mesh.alpha * mesh.alpha);
+                sums.energies[0] += background - mesh.alpha / sqrt(pi) * squared_charges;
+                add_tensor(&sums.virial, isotropic(background));
+                continue;
+            }
             const Index3 wave = wave_at(mesh, index);
             const double real_part = get_value(mesh, spectrum, 2 * index);
             const double imaginary_part = get_value(mesh, spectrum, 2 * index + 1);
             const double energy = (wave.z == 0 ? 0.5 : 1.0) * get_value(mesh, influence, index) *
                                   (real_part * real_part + imaginary_part * imaginary_part);
             const Vec3 k = wave_vector(atoms.system_params, mesh, wave);
-            totals.energies[AS_COULOMB] += energy;
-            add_tensor(&totals.virial, isotropic(energy));
-            add_product(&totals.virial, k, (-2 * energy * (1 + 1 / dot(k, k))) * k);
+            sums.energies[0] += energy;
+            add_tensor(&sums.virial, isotropic(energy));
+            add_product(&sums.virial, k, (-2 * energy * (1 + 1 / dot(k, k))) * k);
         }
-        parts[part] = totals;
+        STORE_GROUP_SUMS(sums, parts + part);
     }
 }
 

@@ -1,7 +1,6 @@
 #include "md/engine/forces/pme/particle_mesh.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "base/assertion.hpp"
 #include "md/engine/forces/pme/splines.hpp"
@@ -13,7 +12,7 @@ namespace quadrel::kernels {
 void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits, const float* splines,
                     uint64* charge_sums, uint* gate, uint parity);
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, const float* splines, const float* potential,
-                    double* forces, uint parity);
+                    double* mesh_forces, uint parity);
 
 }  // namespace quadrel::kernels
 
@@ -119,9 +118,8 @@ device::Launch ParticleMesh::bind(Kernel kernel, std::size_t items, const Argume
     return indexed_.atoms().bind(*program_, kernel, indexed_.device().shape_for_items(items), mesh_, rest...);
 }
 
-void ParticleMesh::follow(const Box& box) {
-    volume_ = box.volume();
-    indexed_.device().run(bind(QUADREL_KERNEL(find_influence), wave_count(mesh_), moduli_, volume_, influence_));
+device::Launch ParticleMesh::follow_box() const {
+    return bind(QUADREL_KERNEL(find_influence), wave_count(mesh_), moduli_, influence_);
 }
 
 template <class Kernel, class... Arguments>
@@ -146,21 +144,23 @@ device::Launch ParticleMesh::spread(std::uint32_t parity) const {
     return bind_to_patches(QUADREL_GPU_KERNEL(spread_patches), share_bits, splines_, charge_sums_, gate_, parity);
 }
 
-device::Launch ParticleMesh::gather(std::uint32_t parity) const {
-    const device::Buffer<double>& forces = indexed_.mesh_forces();
+device::Launch ParticleMesh::gather(std::uint32_t parity, const device::Buffer<double>& forces) const {
     if (cells_ != nullptr)
         return bind_to_patches(QUADREL_GPU_KERNEL(gather_patches), splines_, values_, forces, parity);
     return bind(QUADREL_KERNEL(gather_forces), indexed_.atoms().size(), splines_, values_, forces, parity);
 }
 
-std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity) const {
+std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity, const device::Buffer<double>& forces,
+                                                   const PartialSums<kernels::TermSums>& sums) const {
     const comm::Communicator& communicator = indexed_.atoms().communicator();
     device::Launch measuring;
-    if (parity == kernels::MEASURING && communicator.is_first())
-        measuring = bind(QUADREL_KERNEL(measure_waves), kernels::PART_COUNT, influence_, spectrum_, indexed_.parts());
+    if (parity == kernels::MEASURING && communicator.is_first()) {
+        measuring = indexed_.atoms().bind(*program_, QUADREL_KERNEL(measure_waves), sums.shape(), mesh_, influence_,
+                                          spectrum_, charges_.net, charges_.sum_of_squares, sums.parts(), sums.count());
+    }
     if (local_convolution_) {
         return {spread(parity), local_convolution_->launch({charge_sums_, influence_, values_, spectrum_}, parity),
-                measuring, gather(parity)};
+                measuring, gather(parity, forces)};
     }
 
     std::vector<device::Launch> launches{spread(parity)};
@@ -170,7 +170,7 @@ std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity) const {
     if (!communicator.is_alone()) launches.push_back(device::host_callback([this] { allreduce_mesh(); }));
     launches.insert(launches.end(), {fourier_.forward, measuring,
                                      bind(QUADREL_KERNEL(convolve), wave_count(mesh_), influence_, spectrum_, parity),
-                                     fourier_.backward, gather(parity)});
+                                     fourier_.backward, gather(parity, forces)});
     return launches;
 }
 
@@ -183,15 +183,6 @@ void ParticleMesh::allreduce_mesh() const {
         communicator.allreduce_sum(std::span(reals));
     }
     values_.write(reals);
-}
-
-kernels::Totals ParticleMesh::constant_terms() const {
-    const double alpha = mesh_.alpha;
-    const double background = -std::numbers::pi * charges_.net * charges_.net / (2 * volume_ * alpha * alpha);
-    kernels::Totals totals{};
-    totals.energies[kernels::AS_COULOMB] = background - alpha * std::numbers::inv_sqrtpi * charges_.sum_of_squares;
-    totals.virial = kernels::isotropic(background);
-    return totals;
 }
 
 }  // namespace quadrel::md

@@ -6,6 +6,7 @@
 
 #include "device/fourier.hpp"
 #include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/core/partial_sums.hpp"
 #include "md/engine/forces/pme/local_convolution.hpp"
 #include "md/engine/neighbour/cells.hpp"
 #include "md/physics/ewald/ewald.hpp"
@@ -31,8 +32,8 @@ struct MeshCharges {
 /// Smooth particle-mesh Ewald (PME): the long-range, or reciprocal-space, part of the Ewald sum.
 ///
 /// This class owns the mesh and makes the launches that spread the charges onto it, transform it, multiply the spectrum
-/// by the influence function, transform back, and gather the forces into `MoleculeBuffers::mesh_forces`. The pair
-/// kernels find the real-space part, and BondedForces the corrections for excluded pairs.
+/// by the influence function, transform back, and gather the forces. MeshForces, in mesh_forces.hpp, makes a force term
+/// of it. The pair kernels find the real-space part, and BondedForces the corrections for excluded pairs.
 class ParticleMesh {
 public:
     ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size);
@@ -46,17 +47,13 @@ public:
     /// tile in local memory (patches.gpu.h). Launches made before this call must be dropped.
     void use_cells(const Cells* cells);
 
-    /// Recomputes the influence function, which depends on the box. Call this whenever `SystemParams::box` has been
-    /// set.
-    void follow(const Box& box);
+    /// The launch that recomputes the influence function, which depends on the box.
+    [[nodiscard]] device::Launch follow_box() const;
 
-    /// The launches for a step attempt of this parity, in order. If `parity` is MEASURING they are for a measurement,
-    /// and also add up the energy and the virial.
-    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const;
-
-    /// The energy and virial that the sum over waves lacks: the self-energy of each charge is subtracted, and a uniform
-    /// background cancels any net charge. Neither term gives a force.
-    [[nodiscard]] kernels::Totals constant_terms() const;
+    /// The launches for a step attempt of this parity, in order, which leave the forces in `forces`. If `parity` is
+    /// MEASURING they are for a measurement, and on the first rank also sum the energy and the virial in `sums`.
+    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity, const device::Buffer<double>& forces,
+                                                       const PartialSums<kernels::TermSums>& sums) const;
 
 private:
     /// Sums the mesh over all ranks, by an allreduce on the host. Each rank spreads only its own charges, and then
@@ -64,7 +61,7 @@ private:
     void allreduce_mesh() const;
 
     [[nodiscard]] device::Launch spread(std::uint32_t parity) const;
-    [[nodiscard]] device::Launch gather(std::uint32_t parity) const;
+    [[nodiscard]] device::Launch gather(std::uint32_t parity, const device::Buffer<double>& forces) const;
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind_to_patches(Kernel kernel, const Arguments&... rest) const;
@@ -76,7 +73,6 @@ private:
     MeshCharges charges_;
     MeshSize size_;
     kernels::Mesh mesh_;
-    double volume_ = 0;
     std::shared_ptr<device::Program> program_;
 
     // In double precision the buffers of floats hold doubles; see `allocate_reals`.

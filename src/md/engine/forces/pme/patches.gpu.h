@@ -115,7 +115,7 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
 // Copies the tile's patch of the potential into local memory, and interpolates the forces on the tile's atoms from it.
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const real* splines,
-                    GLOBAL const real* potential, GLOBAL double* forces, uint parity WITH_LOCAL_MEMORY) {
+                    GLOBAL const real* potential, GLOBAL double* mesh_forces, uint parity WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const Patch patch = own_patch(mesh, grid, cell_starts);
     if (!needs_forces(atoms, parity) || patch.atom_count == 0) return;
@@ -136,7 +136,7 @@ void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const r
     }
     sync_group();
 
-    const Vectors results = {forces, atoms.count};
+    const Vectors results = {mesh_forces, atoms.count};
     FOR_EACH_IN_GROUP (own, patch.atom_count) {
         const uint atom = patch.first_atom + own;
         const double charge = class_of(atoms, atom).charge;

@@ -294,11 +294,11 @@ void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* /*
     if (needs_forces(atoms, parity)) HWY_DYNAMIC_DISPATCH(spread)(atoms, mesh, splines, values);
 }
 
-void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* forces,
+void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* mesh_forces,
                    uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!needs_forces(atoms, parity)) return;
-    HWY_DYNAMIC_DISPATCH(gather)(atoms, mesh, splines, potential, Vectors{forces, atoms.count});
+    HWY_DYNAMIC_DISPATCH(gather)(atoms, mesh, splines, potential, Vectors{mesh_forces, atoms.count});
 }
 
 }  // namespace quadrel::kernels

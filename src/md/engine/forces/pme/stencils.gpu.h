@@ -123,11 +123,11 @@ FUNCTION Vec3 slope_of(Potential potential, GLOBAL const real* splines, Stencil 
 }
 
 KERNEL void gather_forces(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines, GLOBAL const real* potential,
-                          GLOBAL double* forces, uint parity) {
+                          GLOBAL double* mesh_forces, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!needs_forces(atoms, parity)) return;
 
-    const Vectors results = {forces, atoms.count};
+    const Vectors results = {mesh_forces, atoms.count};
     const Potential in_mesh = {false, mesh.points, potential, 0};
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;

@@ -9,7 +9,7 @@ namespace quadrel::kernels {
 // `splines` and the values on the mesh are doubles if `Mesh::is_double` says so.
 void spread_charges(ATOM_PARAMETERS, Mesh mesh, const float* splines, uint64* charge_sums, float* values, uint* gate,
                     uint parity);
-void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* forces,
+void gather_forces(ATOM_PARAMETERS, Mesh mesh, const float* splines, const float* potential, double* mesh_forces,
                    uint parity);
 
 }  // namespace quadrel::kernels

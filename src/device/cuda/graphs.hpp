@@ -1,0 +1,28 @@
+// CUDA graphs, which queue many launches for the cost of one. They are recorded by stream capture.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "device/cuda/context.hpp"
+#include "device/program.hpp"
+
+namespace quadrel::device::cuda {
+
+/// See `Device::record`. The function must not outlive `context`.
+std::function<void()> record_graph(const Context& context, std::vector<Launch> launches);
+
+/// Whether a graph can hold a loop, as a conditional node. The headers of this build, the driver and NVRTC must all be
+/// of CUDA 12.4 or later. `compiler_version` is as `compiler_version_for` gives it.
+bool graphs_can_loop(int compiler_version);
+
+/// The program that `record_graph_with_loop` needs, with the kernel that tells a conditional node whether to go on.
+Source loop_source();
+
+/// See `Device::record_with_loop`. It needs `graphs_can_loop`, and `program` must be compiled from `loop_source`.
+std::function<void()> record_graph_with_loop(const Context& context, Program& program, std::vector<Launch> first,
+                                             const Buffer<std::uint32_t>& flag, std::vector<Launch> body);
+
+}  // namespace quadrel::device::cuda

@@ -1,0 +1,63 @@
+// The box, which the device owns, so that a barostat can scale it with no word from the host. DeviceBox, in
+// neighbour/device_box.hpp, is the host's side.
+//
+// The cells scale with the box, so one plan of cells serves until `suits_plan` says otherwise. A search measures the
+// gaps between cells with the widths that were planned. If the box has since shrunk by a fraction f, the search is only
+// sure to find the pairs within (1 - f) times the list radius. The skin is then thinner by f times the list radius.
+#pragma once
+
+#include "md/engine/core/atoms.kernel.h"
+
+BEGIN_KERNELS
+
+typedef struct {
+    StoredVec3 vectors[3];
+    StoredVec3 since_start;  // the scaling along x, y and z since step 0
+    StoredVec3 since_plan;   // and since the plan of cells was made
+    StoredVec3 scaling;      // the factors that an updater asks for; 1 once `renew_box` has applied them
+
+    StoredVec3 planned_torus[3];  // zero with no cells
+    double planned_half_skin;
+    double planned_list_radius;
+
+    int periodic[3];
+    int is_folded;
+    int has_cells;
+    int has_lists;  // without neighbour lists, kernels get an infinite half skin
+} BoxState;
+
+FUNCTION bool is_being_scaled(GLOBAL const BoxState* box) {
+    return box->scaling.x != 1 || box->scaling.y != 1 || box->scaling.z != 1;
+}
+
+// How far an atom may move from its anchor, allowing for the box's shrinkage. It is zero if there are no cells.
+FUNCTION double half_skin_of(GLOBAL const BoxState* box) {
+    const double shrinkage = 1 - min(min(1.0, box->since_plan.x), min(box->since_plan.y, box->since_plan.z));
+    return box->planned_half_skin - shrinkage * box->planned_list_radius / 2;
+}
+
+// False once the box has shrunk or grown too much for the plan. PME's mesh gets coarser as the box grows: after 3% of
+// growth, its error is a sixth larger.
+FUNCTION bool suits_plan(GLOBAL const BoxState* box) {
+    const bool has_grown = max(box->since_plan.x, max(box->since_plan.y, box->since_plan.z)) > 1.03;
+    return !has_grown && (!box->has_lists || half_skin_of(box) >= 0.7 * box->planned_half_skin);
+}
+
+// The lattice of three vectors, each scaled by `factors`. An axis whose element of `kept` is 0 is left out of nearest
+// images.
+FUNCTION Lattice scaled_lattice(GLOBAL const StoredVec3* vectors, Vec3 factors, Vec3 kept) {
+    const Vec3 a = scaled_by(unpack(vectors[0]), factors);
+    const Vec3 b = scaled_by(unpack(vectors[1]), factors);
+    const Vec3 c = scaled_by(unpack(vectors[2]), factors);
+    const double volume = dot(a, cross(b, c));
+    const Vec3 weights = (volume != 0 ? 1 / volume : 0) * kept;
+    const Lattice lattice = {pack(a),
+                             pack(b),
+                             pack(c),
+                             pack(weights.x * cross(b, c)),
+                             pack(weights.y * cross(c, a)),
+                             pack(weights.z * cross(a, b))};
+    return lattice;
+}
+
+END_KERNELS

@@ -1,0 +1,84 @@
+#include "md/engine/driver/engine_parts.hpp"
+
+#include <algorithm>
+
+#include "md/engine/collisions/collisions.hpp"
+#include "md/engine/decomposition/agreement.hpp"
+#include "md/engine/forces/bonded/bonded_forces.hpp"
+#include "md/engine/forces/external/walls_and_fields.hpp"
+#include "md/engine/forces/pme/mesh_forces.hpp"
+#include "md/engine/integrate/molecular_step.hpp"
+#include "md/engine/updaters/barostat_updater.hpp"
+#include "md/engine/updaters/velocity_updater.hpp"
+#include "md/physics/constraints/constraint_groups.hpp"
+
+namespace quadrel::md {
+namespace {
+
+std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const System& system) {
+    const std::vector<kernels::ConstraintGroup> constraint_groups = find_constraint_groups(system);
+    const auto make_terms = [&](const IndexedAtoms& indexed) {
+        ForceTerms::List terms;
+        terms.push_back(
+            std::make_unique<BondedForces>(indexed, system.force_field, make_term_table(system, constraint_groups)));
+        if (system.force_field.coulomb.method == CoulombMethod::pme)
+            terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
+        if (parts.atoms.integrator().has_external_forces != 0)
+            terms.push_back(std::make_unique<WallsAndFields>(indexed));
+        return terms;
+    };
+    return std::make_unique<MolecularStep>(parts.atoms, parts.domain.get(), system, constraint_groups, make_terms);
+}
+
+std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, const System& system) {
+    std::vector<std::unique_ptr<StepModule>> modules;
+    if (is_molecular(system)) modules.push_back(make_molecular_step(parts, system));
+    if (system.has_collisions())
+        modules.push_back(std::make_unique<Collisions>(parts.atoms, parts.domain.get(), system));
+    return modules;
+}
+
+std::vector<std::unique_ptr<Updater>> make_updaters(const EngineParts& parts, const System& system) {
+    std::vector<std::unique_ptr<Updater>> updaters;
+    updaters.push_back(std::make_unique<VelocityUpdater>(parts.atoms, system, !parts.updates_beside));
+    updaters.push_back(std::make_unique<BarostatUpdater>(parts.atoms, parts.totals, parts.box, system));
+    return updaters;
+}
+
+}  // namespace
+
+EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, Precision precision)
+    : device(on),
+      communicator(ranks),
+      arithmetic(system.force_field, atoms_suit_fp32(system) ? precision : Precision::fp64),
+      atoms(device, communicator, system),
+      totals(atoms),
+      box(atoms, system.box),
+      domain(communicator.is_alone() ? nullptr : std::make_unique<Domain>(atoms)),
+      modules(make_modules(*this, system)),
+      is_fused(!is_molecular(system)),
+      drifts_apart(std::ranges::any_of(modules, &StepModule::does_the_drift)),
+      updates_beside(!is_fused && !drifts_apart && !domain),
+      updaters(atoms, make_updaters(*this, system)) {}
+
+void EngineParts::start_clock(std::int64_t step, std::int64_t synchronized_step) {
+    control = {};
+    control.step[0] = control.step[1] = step;
+    control.first_step = synchronized_step;
+    std::ranges::fill(control.update_steps, NEVER);
+    control.blown_atom = control.broken_constraint_group = control.jammed_atom = control.singular_atom = NO_ATOM;
+}
+
+void EngineParts::write_control() {
+    kernels::renew_last_step(&control);
+    atoms.control().write({&control, 1});
+}
+
+void EngineParts::read_control(bool is_odd_parity) {
+    const std::uint32_t box_changes = control.box_changes;
+    control = agree_on(communicator, atoms.control().read().front(), is_odd_parity);
+    if (domain) write_control();
+    if (control.box_changes != box_changes) box.catch_up();
+}
+
+}  // namespace quadrel::md

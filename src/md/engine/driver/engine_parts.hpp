@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "md/engine/core/pair_arithmetic.hpp"
+#include "md/engine/decomposition/domain.hpp"
+#include "md/engine/module/step_module.hpp"
+#include "md/engine/updaters/updaters.hpp"
+
+namespace quadrel::md {
+
+/// The parts of a device engine that outlast a plan. Its constructor is the one place that chooses the modules, force
+/// terms and updaters of a system; the rest of the driver knows only their interfaces.
+struct EngineParts {
+    EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, Precision precision);
+    EngineParts(const EngineParts&) = delete;
+    EngineParts& operator=(const EngineParts&) = delete;
+
+    [[nodiscard]] std::int64_t step() const { return control.step[0]; }
+
+    /// Sets the clock to `step`, with no failures and no updates due. `control` is not sent to the device yet.
+    void start_clock(std::int64_t step, std::int64_t synchronized_step);
+
+    void write_control();
+
+    /// Waits for the device's StepControl, merges it over all ranks, and renews the host's copy of the box if the
+    /// device has scaled it. `is_odd_parity` says that a lone step attempt has left the clock in its second counter.
+    void read_control(bool is_odd_parity = false);
+
+    device::Device& device;
+    comm::Communicator& communicator;
+    PairArithmetic arithmetic;
+    DeviceAtoms atoms;
+    DeviceTotals totals;
+    DeviceBox box;
+    std::unique_ptr<Domain> domain;  ///< null on one rank
+    std::vector<std::unique_ptr<StepModule>> modules;
+
+    bool is_fused;        ///< whether the pair launch also kicks the atoms
+    bool drifts_apart;    ///< whether a module does the drift; see `StepModule::does_the_drift`
+    bool updates_beside;  ///< whether the updaters of velocities run beside the forces, in every step attempt
+    Updaters updaters;
+
+    /// The host's copy. It equals the device's between the engine's calls.
+    kernels::StepControl control{};
+};
+
+}  // namespace quadrel::md

@@ -1,0 +1,56 @@
+#include "md/engine/driver/step_launches.hpp"
+
+namespace quadrel::md {
+
+device::Launch StepLaunches::refresh_ghosts(device::Launch meanwhile) const {
+    if (!parts_.domain) return meanwhile;
+    return parts_.domain->share({parts_.atoms.positions(parts_.step())}, std::move(meanwhile));
+}
+
+device::Launch StepLaunches::attempt(std::uint32_t parity) const {
+    using enum PairMethod::Part;
+
+    // Where a module does the drift, and there is no force and no bath, the kick would change nothing.
+    const kernels::IntegratorParams& integrator = parts_.atoms.integrator();
+    const bool kicks = !parts_.drifts_apart || integrator.keeps_forces != 0 || kernels::has_bath(integrator);
+    const auto pairs_of = [&](PairMethod::Part part) {
+        return kicks ? layout_.pairs().step(parity, part) : device::Launch{};
+    };
+    device::Launch launch =
+        parts_.domain ? device::in_sequence({refresh_ghosts(pairs_of(inner)), pairs_of(outer)}) : pairs_of(all);
+
+    // The forces do not depend on the velocities, so these updates cost the step next to no time.
+    if (parts_.updates_beside && parts_.updaters.interval(Updater::Needs::velocities)) {
+        const device::Launch updates = parts_.updaters.launch(Updater::Needs::velocities, parity);
+        launch = parts_.device.concurrently({{updates}, {std::move(launch)}});
+    }
+    for (const auto& module : parts_.modules) launch = module->attempt(std::move(launch), parity, parts_.step());
+    return launch;
+}
+
+device::Launch StepLaunches::measurement(bool takes_any_force) const {
+    const PairMethod& pairs = layout_.pairs();
+    const device::Launch after_pairs =
+        takes_any_force ? device::host_callback([&pairs] { pairs.add_large_forces(); }) : device::Launch{};
+    device::Launch launch = device::in_sequence({refresh_ghosts(), pairs.measure(parts_.totals)});
+    for (const auto& module : parts_.modules) launch = module->measure(std::move(launch), after_pairs, parts_.totals);
+    return device::in_sequence({std::move(launch), parts_.totals.allreduce()});
+}
+
+device::Launch StepLaunches::scaling() const {
+    std::vector<device::Launch> launches;
+    for (const auto& module : parts_.modules) launches.push_back(module->before_scaling(parts_.box));
+    launches.push_back(parts_.box.scale());
+    for (const auto& module : parts_.modules) {
+        if (const std::optional<device::Launch> derive = module->derive_positions())
+            launches.insert(launches.end(), {refresh_ghosts(), *derive});
+    }
+    launches.push_back(layout_.follow_box());
+    return device::in_sequence(std::move(launches));
+}
+
+device::Launch StepLaunches::measured_update() const {
+    return device::in_sequence({measurement(false), parts_.updaters.launch(Updater::Needs::measurement), scaling()});
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,2 @@
+quadrel_module(external USES force_term)
+quadrel_kernel_arithmetic(quadrel_external)

@@ -1,0 +1,29 @@
+#include "md/engine/forces/pme/mesh_forces.hpp"
+
+namespace quadrel::md {
+
+// A mesh has some four waves for each atom. The parts of the sums follow from the atoms, so that they outlast a mesh.
+MeshForces::MeshForces(const IndexedAtoms& indexed, const System& system, bool double_precision)
+    : ForceTerm(indexed, 2 * system.size()), charges_(system, double_precision) {}
+
+void MeshForces::adopt(const Box& box, const Cells* cells) {
+    const MeshSize size = choose_mesh(charges_.coulomb, box);
+    if (!mesh_ || mesh_->size().points != size.points) {
+        mesh_.reset();  // first, so that both need not fit
+        mesh_ = std::make_unique<ParticleMesh>(indexed(), charges_, size);
+    }
+    mesh_->use_cells(cells);
+}
+
+double MeshForces::bytes_for(const Box& box) const {
+    return ParticleMesh::bytes_for(choose_mesh(charges_.coulomb, box), charges_.double_precision);
+}
+
+void MeshForces::count_in(WorkCounts& work_counts) const {
+    const auto& [points, order] = mesh_->size();
+    work_counts.mesh_in_double = charges_.double_precision;
+    work_counts.mesh_points = 1.0 * points[0] * points[1] * points[2];
+    work_counts.spline_order = order;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,1 @@
+quadrel_module(force_term USES neighbour)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/core/partial_sums.hpp"
+#include "md/engine/core/work_counts.hpp"
+#include "md/engine/neighbour/cells.hpp"
+
+namespace quadrel::md {
+
+/// A force beside the short-range pair forces, such as the bonded terms or PME's mesh. docs/adding-a-force.md has an
+/// example.
+///
+/// A term makes launches, and does not run them. The engine runs those of all terms at the same time, so a term writes
+/// only to its own buffers: `forces()`, `sums()` and any that it adds. The engine then adds up the terms' forces in a
+/// fixed order, and their sums by the names of their energies.
+class ForceTerm {
+public:
+    /// `indexed` must outlive the term. `items` is the number of things that a measurement goes over, such as bonds.
+    ForceTerm(const IndexedAtoms& indexed, std::size_t items) : indexed_(indexed), sums_(indexed.device(), items) {
+        make_room();
+    }
+    ForceTerm(const ForceTerm&) = delete;
+    ForceTerm& operator=(const ForceTerm&) = delete;
+    virtual ~ForceTerm() = default;
+
+    /// The names of the first elements of `TermSums::energies`. Terms may share a name, and their energies then add up.
+    [[nodiscard]] virtual std::vector<std::string> energy_names() const = 0;
+
+    /// The launches, in order, that store the term's force on each atom in `forces()`. They are for a step attempt of
+    /// this parity, and should do nothing unless `may_step`. If `parity` is MEASURING they are for a measurement, and
+    /// must also fill every part of `sums()`.
+    [[nodiscard]] virtual std::vector<device::Launch> launches(std::uint32_t parity) const = 0;
+
+    /// False if the launches of this parity leave `forces()` alone, as when they add to the fixed-point accumulators.
+    [[nodiscard]] virtual bool fills_forces(std::uint32_t /*parity*/) const { return true; }
+
+    /// True for a long chain of short launches, which should have the first claim on the device.
+    [[nodiscard]] virtual bool is_urgent() const { return false; }
+
+    /// Takes a new plan: the box that it was made for, and its cells, which are null if the pair forces use no tiles.
+    /// The engine has dropped all earlier launches, so the term may replace its buffers.
+    virtual void adopt(const Box& /*box*/, const Cells* /*cells*/) {}
+
+    /// The launch that follows each sort on several ranks, once the table of local indices is renewed.
+    [[nodiscard]] virtual device::Launch after_migration() const { return {}; }
+
+    /// The launch that follows each change of the box.
+    [[nodiscard]] virtual device::Launch follow_box() const { return {}; }
+
+    /// The device memory that the term takes in this box, beside `forces()`.
+    [[nodiscard]] virtual double bytes_for(const Box& /*box*/) const { return 0; }
+
+    /// Tells the profiler's model how much work the term has.
+    virtual void count_in(WorkCounts& /*work_counts*/) const {}
+
+    /// By local index, and laid out as kernels::Vectors.
+    [[nodiscard]] const device::Buffer<double>& forces() const { return forces_; }
+    [[nodiscard]] const PartialSums<kernels::TermSums>& sums() const { return sums_; }
+
+    /// Grows `forces()` to the atoms' capacity. The engine calls this when the number of atoms on the rank has changed.
+    void make_room() { indexed_.device().grow(forces_, 3 * indexed_.atoms().capacity()); }
+
+protected:
+    [[nodiscard]] const IndexedAtoms& indexed() const { return indexed_; }
+
+private:
+    const IndexedAtoms& indexed_;
+    device::Buffer<double> forces_;
+    PartialSums<kernels::TermSums> sums_;
+};
+
+}  // namespace quadrel::md

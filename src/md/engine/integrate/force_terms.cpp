@@ -1,0 +1,90 @@
+#include "md/engine/integrate/force_terms.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/assertion.hpp"
+#include "md/engine/integrate/update_group_step.kernel.h"
+
+namespace quadrel::md {
+
+ForceTerms::ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all)
+    : indexed_(indexed), terms_(std::move(terms)), most_unmerged_(merges_all ? 0 : 2) {
+    QUADREL_ASSERT(!terms_.empty() && terms_.size() <= kernels::MOST_FORCE_TERMS);
+    for (const auto& term : terms_) QUADREL_ASSERT(term->energy_names().size() <= kernels::MOST_TERM_ENERGIES);
+}
+
+device::Launch ForceTerms::step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const {
+    Branches branches;
+    for (const auto& term : terms_) branches.push_back(term->launches(parity));
+    branches.front().push_back(std::move(beside));
+    return device::in_sequence({together(std::move(pairs), std::move(branches)), merge(parity)});
+}
+
+device::Launch ForceTerms::measure(device::Launch pairs, const device::Launch& after_pairs,
+                                   const DeviceTotals& totals) const {
+    Branches branches;
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+        const std::size_t offset = offsetof(kernels::Totals, terms) + index * sizeof(kernels::TermSums);
+        branches.push_back(terms_[index]->launches(kernels::MEASURING));
+        if (!branches.back().empty()) branches.back().push_back(totals.add_up(terms_[index]->sums(), offset));
+    }
+    return device::in_sequence(
+        {together(std::move(pairs), std::move(branches)), after_pairs, merge(kernels::MEASURING)});
+}
+
+device::Launch ForceTerms::together(device::Launch pairs, Branches by_term) const {
+    // On several ranks the host callbacks must run one at a time, and the pairs' launch brings the ghosts' positions.
+    if (!indexed_.atoms().communicator().is_alone()) {
+        std::vector<device::Launch> launches{std::move(pairs)};
+        for (auto& branch : by_term) launches.push_back(device::in_sequence(std::move(branch)));
+        return device::in_sequence(std::move(launches));
+    }
+
+    // An earlier branch has the first claim on the device.
+    Branches branches;
+    const auto add_terms = [&](bool is_urgent) {
+        for (std::size_t index = 0; index < terms_.size(); ++index) {
+            if (terms_[index]->is_urgent() == is_urgent) branches.push_back(std::move(by_term[index]));
+        }
+    };
+    add_terms(true);
+    branches.push_back({std::move(pairs)});
+    add_terms(false);
+    return indexed_.device().concurrently(std::move(branches));
+}
+
+std::vector<device::Buffer<double>> ForceTerms::filled_arrays(std::uint32_t parity) const {
+    std::vector<device::Buffer<double>> filled;
+    for (const auto& term : terms_) {
+        if (term->fills_forces(parity)) filled.push_back(term->forces());
+    }
+    return filled;
+}
+
+device::Launch ForceTerms::merge(std::uint32_t parity) const {
+    const DeviceAtoms& atoms = indexed_.atoms();
+    const std::vector<device::Buffer<double>> filled = filled_arrays(parity);
+    std::vector<device::Launch> launches;
+    for (std::size_t index = most_unmerged_; index < filled.size(); ++index) {
+        launches.push_back(atoms.bind(indexed_.program(), QUADREL_KERNEL(add_term_forces),
+                                      atoms.device().shape_for_items(3 * atoms.size()), filled[index], parity));
+    }
+    return device::in_sequence(std::move(launches));
+}
+
+TermForceArrays ForceTerms::arrays(std::uint32_t parity) const {
+    std::vector<device::Buffer<double>> filled = filled_arrays(parity);
+    const std::size_t count = std::min(filled.size(), most_unmerged_);
+    filled.resize(2, indexed_.atoms().forces());  // a kernel takes a buffer even where it reads none
+    return {filled[0], filled[1], static_cast<int>(count)};
+}
+
+void ForceTerms::add_energies(Measurement& measurement, const kernels::Totals& totals) const {
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+        for (std::size_t k = 0; const std::string& name : terms_[index]->energy_names())
+            measurement.energy_named(name) += totals.terms[index].energies[k++];
+    }
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "md/engine/core/device_totals.hpp"
+#include "md/engine/forces/term/force_term.hpp"
+
+namespace quadrel::md {
+
+/// The buffers behind TERM_FORCE_PARAMETERS (core/indexed_atoms.kernel.h).
+struct TermForceArrays {
+    device::Buffer<double> first;
+    device::Buffer<double> second;
+    int count = 0;
+};
+
+/// The force terms of a system: it runs them beside the pair forces, and says where their forces then lie.
+class ForceTerms {
+public:
+    using List = std::vector<std::unique_ptr<ForceTerm>>;
+
+    /// With `merges_all`, all terms' forces are added to the pair forces by launches of their own, so that one array
+    /// has the total force. Several ranks need that if they must send total forces to their ghosts.
+    ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all);
+
+    [[nodiscard]] List::const_iterator begin() const { return terms_.begin(); }
+    [[nodiscard]] List::const_iterator end() const { return terms_.end(); }
+
+    /// The launches that find all forces for a step attempt. `pairs` finds the pair forces, and `beside` is other work
+    /// that may run at the same time.
+    [[nodiscard]] device::Launch step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const;
+
+    /// The same for a measurement, whose sums go to `totals`. `after_pairs` runs before any forces are merged.
+    [[nodiscard]] device::Launch measure(device::Launch pairs, const device::Launch& after_pairs,
+                                         const DeviceTotals& totals) const;
+
+    /// The arrays that those launches leave for the kernels that need total forces.
+    [[nodiscard]] TermForceArrays arrays(std::uint32_t parity) const;
+
+    /// Adds the terms' energies in `totals` to `measurement`, by their names.
+    void add_energies(Measurement& measurement, const kernels::Totals& totals) const;
+
+private:
+    using Branches = std::vector<std::vector<device::Launch>>;
+
+    /// Runs `pairs` and each term's branch at the same time, or on several ranks one after another.
+    [[nodiscard]] device::Launch together(device::Launch pairs, Branches by_term) const;
+
+    /// The launches that add to the pair forces those arrays which `arrays` does not name.
+    [[nodiscard]] device::Launch merge(std::uint32_t parity) const;
+
+    [[nodiscard]] std::vector<device::Buffer<double>> filled_arrays(std::uint32_t parity) const;
+
+    const IndexedAtoms& indexed_;
+    List terms_;
+    std::size_t most_unmerged_;
+};
+
+}  // namespace quadrel::md

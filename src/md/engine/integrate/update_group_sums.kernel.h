@@ -1,0 +1,61 @@
+// The kernel that ends a measurement of a molecular system, once all its forces are known.
+#pragma once
+
+#include "md/engine/integrate/update_group_step.kernel.h"
+
+BEGIN_KERNELS
+
+// Measures one constraint group, as `measure_atom` does a lone atom: it leaves each member's total force and on-step
+// velocity, and adds to `totals`. A rank counts the external energy of the members that it owns,
+// and the sums of the whole group only if it owns the centre.
+FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, TermForces terms, IntegratorParams integrator,
+                              GLOBAL const ConstraintGroup* constraint_group, UpdateGroupSums* totals) {
+    const Shape shape = constraint_group->shape;
+    const Gathered own = gather_update_group(shape, atoms, with_local_indices(molecules, *constraint_group));
+    Members stored;
+    Members forces;
+    FOR_EACH_MEMBER (k, shape) {
+        stored.of[k] = load(atoms.velocities, own.local_indices[k]);
+        const Vec3 force = force_on(atoms, molecules, terms, own.local_indices[k]);
+        forces.of[k] = is_ghost(atoms, own.local_indices[k])
+                           ? with_external(atoms, integrator, own.local_indices[k], force)
+                           : measure_external(atoms, integrator, own.local_indices[k], force, &totals->doubled);
+    }
+    const Members velocities =
+        constraint_group_velocities_on_step(shape, integrator, atoms.is_at_half_step, &own.body, &stored, &forces);
+    FOR_EACH_MEMBER (k, shape) leave_measured(atoms, own.local_indices[k], forces.of[k], velocities.of[k]);
+
+    if (is_ghost(atoms, own.local_indices[0])) return;
+    const ConstraintGroupSums sums = measure_constraint_group(shape, &own.body, &velocities, &forces);
+    totals->doubled.of[SUM_KINETIC] += 2 * sums.kinetic;
+    totals->doubled.of[SUM_FORCE_SQUARES] += 2 * sums.force_squares;
+    add_tensor(&totals->constraint_group_virial, sums.constraint_group_virial);
+    add_tensor(&totals->constraint_group_motion, sums.constraint_group_motion);
+    add_tensor(&totals->centre_forces, sums.centre_forces);
+}
+
+// Ends a measurement, with the kinetic energy and the other sums that need the total forces: first over the constraint
+// groups, then over the lone atoms and virtual sites.
+GROUP_KERNEL(SUM_GROUP)
+void measure_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS, TERM_FORCE_PARAMETERS,
+                           GLOBAL UpdateGroupSums* parts, uint part_count WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
+    const TermForces terms = TERM_FORCES;
+    FOR_EACH_PART(part, part_count) {
+        UpdateGroupSums totals = ALL_ZERO;
+        FOR_EACH_IN_PART (index, part, part_count, constraint_group_count) {
+            if (has_own_member(atoms, molecules, constraint_groups + index))
+                measure_members(atoms, molecules, terms, *atoms.integrator, constraint_groups + index, &totals);
+        }
+        FOR_EACH_IN_PART (atom, part, part_count, atoms.count) {
+            const uint role = class_of(atoms, atom).role;
+            if (role == ROLE_MEMBER || is_ghost(atoms, atom)) continue;
+            measure_atom(atoms, *atoms.integrator, atom, force_on(atoms, molecules, terms, atom), &totals.doubled);
+            if (role == ROLE_SITE) leave_measured(atoms, atom, vec3(0, 0, 0), vec3(0, 0, 0));
+        }
+        STORE_GROUP_SUMS(totals, parts + part);
+    }
+}
+
+END_KERNELS

@@ -1,0 +1,1 @@
+quadrel_module(step_module USES decomposition pair)

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "md/engine/core/device_totals.hpp"
+#include "md/engine/core/fixed_point_forces.hpp"
+#include "md/engine/forces/pair/pair_method.hpp"
+#include "md/engine/neighbour/cells.hpp"
+#include "md/engine/neighbour/device_box.hpp"
+
+namespace quadrel::md {
+
+/// What a new plan gives the modules. It all lasts until the next plan.
+struct ModulePlan {
+    Box box;                                   ///< the box that the plan was made for
+    const Cells* cells = nullptr;              ///< null if nothing needs cells
+    bool has_tiles = false;                    ///< whether the pair forces use neighbour lists on those cells
+    const FixedPointForceBuffer& fixed_point;  ///< the accumulators of half lists; empty with other lists
+};
+
+/// A part of the step beyond the pair forces and the fused integrator, with buffers of its own: the step of molecules,
+/// or the flight of hard spheres. The engine calls its modules in their order, and knows none of them by name;
+/// driver/engine_parts.cpp chooses them.
+///
+/// A module makes launches, and mostly leaves it to the engine to run them. Before a call that may replace a module's
+/// buffers (`adopt` and `make_room`), the engine drops all launches that it holds.
+class StepModule {
+public:
+    StepModule() = default;
+    StepModule(const StepModule&) = delete;
+    StepModule& operator=(const StepModule&) = delete;
+    virtual ~StepModule() = default;
+
+    // The plan, and memory.
+
+    /// The distance within which the module looks for neighbours in the cells; none if it needs no cells.
+    [[nodiscard]] virtual std::optional<double> cell_range() const { return {}; }
+
+    /// Called before a plan is made, and with the plan.
+    virtual void release() {}
+    virtual void adopt(const ModulePlan& plan) = 0;
+
+    /// Whether the overflow that `control` reports calls for a new plan, and not just for larger buffers. The answer
+    /// must not depend on the buffers' sizes, which would then change a trajectory.
+    virtual bool has_outgrown_plan(const kernels::StepControl& /*control*/) { return false; }
+
+    /// Enlarges the buffers that `control` reports as too small.
+    virtual void make_room(const kernels::StepControl& /*control*/) {}
+
+    /// The device memory that the module takes in this box, once it has made the room that `control` asks for.
+    [[nodiscard]] virtual double bytes_for(const Box& box, const kernels::StepControl& control) const = 0;
+
+    // The atoms' order and positions.
+
+    /// Called before the host loads the atoms anew, which on several ranks gives each rank its share of the ids.
+    /// `is_new_state` says that they come from outside, so that the last step does not lead to them.
+    virtual void before_loading(bool /*is_new_state*/) {}
+
+    /// Called after the host has loaded the atoms, before any rebuild.
+    virtual void after_loading() {}
+
+    /// Called on several ranks just before atoms migrate.
+    virtual void before_migration() {}
+
+    /// The launch that follows the sort in a rebuild. On one rank, those of all modules run at the same time.
+    [[nodiscard]] virtual device::Launch after_sort() = 0;
+
+    /// The launch that sets those positions which follow from the positions of other atoms; none if there are none.
+    [[nodiscard]] virtual std::optional<device::Launch> derive_positions() const { return {}; }
+
+    /// The launches before the positions are scaled with the box, and after any change of the box.
+    [[nodiscard]] virtual device::Launch before_scaling(const DeviceBox& /*box*/) const { return {}; }
+    [[nodiscard]] virtual device::Launch follow_box() const { return {}; }
+
+    // Steps and measurements.
+
+    /// Whether the module drifts the atoms and moves the clock on, so that the integrator only kicks. The clock then
+    /// stays in its first counter, and a step may take several attempts.
+    [[nodiscard]] virtual bool does_the_drift() const { return false; }
+
+    /// Wraps `so_far`, which is a step attempt's pair launch and what earlier modules have made of it. `step` counts
+    /// only on several ranks, where it is the step that the attempt starts from.
+    [[nodiscard]] virtual device::Launch attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) = 0;
+
+    /// Wraps the launches of a measurement likewise. `after_pairs` is a host callback or nothing. A module that uses
+    /// the pair forces runs it first, once they are found.
+    [[nodiscard]] virtual device::Launch measure(device::Launch so_far, const device::Launch& /*after_pairs*/,
+                                                 const DeviceTotals& /*totals*/) const {
+        return so_far;
+    }
+
+    /// Adds the module's part to a measurement whose launches have left `totals`. All ranks call this together.
+    virtual void add_to(Measurement& measurement, const kernels::Totals& totals) const = 0;
+
+    /// Throws the error of a failure of the module's own, if `control` reports one.
+    virtual void report_failure(const kernels::StepControl& control) const = 0;
+
+    // Snapshots, and the profiler.
+
+    /// Fills in the module's part of a snapshot, which has an exact-restart state.
+    virtual void save(Snapshot& /*snapshot*/) const {}
+
+    /// With `is_exact`, the snapshot's exact-restart state is used too.
+    virtual void restore(const Snapshot& /*snapshot*/, bool /*is_exact*/) {}
+
+    virtual void count_in(WorkCounts& work_counts) const = 0;
+};
+
+}  // namespace quadrel::md

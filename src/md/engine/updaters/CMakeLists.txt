@@ -1,0 +1,2 @@
+quadrel_module(updaters USES neighbour)
+quadrel_kernel_arithmetic(quadrel_updaters)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+
+#include "device/device.hpp"
+#include "md/model/dynamics.hpp"
+#include "md/model/snapshot.hpp"
+
+namespace quadrel::md {
+
+/// Something that changes the state every so many steps, such as a thermostat or a barostat. Its launches are part of
+/// the step batches, and decide on the device whether they have work, so the host does not wait for them.
+///
+/// An updater has an entry in `StepControl::update_steps`. Its kernels act when the clock has reached that step, and
+/// then move the entry on with `finish_update`. So its launches may be queued any number of times for one step, and act
+/// once, before anything else sees that step's state.
+class Updater {
+public:
+    enum class Needs {
+        /// Only the half-step velocities, which are all that it may change. It can then run beside the force kernels.
+        velocities,
+        /// The kernels::Totals of the present state. It may ask for a scaling of the box, through `BoxState::scaling`.
+        /// Until it calls `finish_update`, the engine measures again and runs it again.
+        measurement,
+    };
+
+    Updater() = default;
+    Updater(const Updater&) = delete;
+    Updater& operator=(const Updater&) = delete;
+    virtual ~Updater() = default;
+
+    [[nodiscard]] virtual Needs needs() const = 0;
+
+    /// Takes its parameters from `dynamics`, and returns the first step after `step` at which it acts, or NEVER.
+    virtual std::int64_t start(const Dynamics& dynamics, std::int64_t step) = 0;
+
+    /// The usual number of steps between two of its acts. This and `launch` are called only if it ever acts.
+    [[nodiscard]] virtual std::int64_t interval() const = 0;
+
+    /// `index` is its entry in `StepControl::update_steps`, and `parity` the clock's counter that has the present step.
+    /// On several ranks the launch has host callbacks, and all ranks run it together.
+    [[nodiscard]] virtual device::Launch launch(std::uint32_t index, std::uint32_t parity) const = 0;
+
+    virtual void save(ModuleStates& /*states*/) const {}
+    virtual void restore(const ModuleStates& /*states*/) {}
+
+    /// Throws the error for which its kernel has set `StepControl::halting_updater` at `step`.
+    virtual void report_halt(std::int64_t /*step*/) const {}
+};
+
+}  // namespace quadrel::md

@@ -1,0 +1,41 @@
+#include "md/model/engine.hpp"
+
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+namespace quadrel::md {
+
+double& Measurement::energy_named(const std::string& name) {
+    const std::pair<std::string_view, double*> members[] = {{"lj", &lennard_jones},
+                                                            {"coulomb", &coulomb},
+                                                            {"bond", &bonded.bond},
+                                                            {"angle", &bonded.angle},
+                                                            {"torsion", &bonded.torsion},
+                                                            {"improper", &bonded.improper},
+                                                            {"cmap", &bonded.cmap},
+                                                            {"lj14", &bonded.lj14},
+                                                            {"coulomb14", &bonded.coulomb14},
+                                                            {"restraint", &bonded.restraint},
+                                                            {"wall", &walls},
+                                                            {"field", &fields}};
+    for (const auto& [known, member] : members) {
+        if (known == name) return *member;
+    }
+    return other_energies[name];
+}
+
+double Measurement::potential() const {
+    double sum = lennard_jones + coulomb + bonded.total() + walls + fields;
+    for (const auto& [name, energy] : other_energies) sum += energy;
+    return sum;
+}
+
+double Measurement::potential_size() const {
+    double size = 0;
+    for (const double energy : {lennard_jones, coulomb, bonded.total(), walls, fields}) size += std::abs(energy);
+    for (const auto& [name, energy] : other_energies) size += std::abs(energy);
+    return size;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,67 @@
+#include "md/output/checkpoint_migration.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "md/physics/integrate/barostat.hpp"
+
+namespace quadrel::md {
+namespace {
+
+/// How a name starts in format 3, and how it started in formats 1 and 2. The first row that fits counts. Format 1 is
+/// format 2 without the decomposition, which is optional anyway.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> names_before_format_3{{
+    {"box_scale", "barostat/stretch"},
+    {"decomposition", "borders"},
+    {"exact_restart/planned_box", "trail/box"},
+    {"exact_restart/scale_since_plan", "trail/stretch"},
+    {"exact_restart/half_skin", "trail/leash"},
+    {"exact_restart/synchronized_step", "trail/kicked_step"},
+    {"exact_restart/tiles/list_radius", "trail/tiles/reach"},
+    {"exact_restart/cells/list_radius", "trail/cells/reach"},
+    {"exact_restart", "trail"},
+}};
+
+/// Formats 1 and 2 have no group for modules. The barostat's tuning stands in attributes, whether or not it has acted.
+ModuleStates module_states_before_format_3(const hdf5::Reader& file) {
+    std::array<double, kernels::MOVE_KINDS> largest_moves{};
+    std::array<std::int64_t, kernels::MOVE_KINDS> trials{};
+    std::int64_t accepted = 0;
+    file.field("barostat/reaches", largest_moves);
+    file.field("barostat/trials", trials);
+    file.field("barostat/accepted", accepted);
+
+    kernels::BarostatTuning tuning{{}, {}, static_cast<double>(accepted)};
+    std::ranges::copy(largest_moves, tuning.largest_moves);
+    std::ranges::transform(trials, tuning.trials, [](std::int64_t count) { return static_cast<double>(count); });
+    ModuleStates states;
+    save_tuning(tuning, states);
+    return states;
+}
+
+}  // namespace
+
+std::string MigratingReader::stored_name(const std::string& name) const {
+    if (version_ >= 3) return name;
+    for (const auto& [present, former] : names_before_format_3) {
+        if (name.starts_with(present)) return std::string(former) + name.substr(present.size());
+    }
+    return name;
+}
+
+ModuleStates MigratingReader::module_states() const {
+    if (version_ < 3) return module_states_before_format_3(file_);
+    ModuleStates states;
+    if (!file_.has_member("modules")) return states;
+    for (const std::string& module : file_.members_of("modules")) {
+        for (const std::string& array : file_.members_of("modules/" + module)) {
+            const std::string name = module + '/' + array;
+            file_.field("modules/" + name, states[name]);
+        }
+    }
+    return states;
+}
+
+}  // namespace quadrel::md

@@ -1,0 +1,36 @@
+// All that the program knows of the checkpoint formats before the present one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "formats/hdf5.hpp"
+#include "md/model/snapshot.hpp"
+
+namespace quadrel::md {
+
+/// Reads a checkpoint of any format as if it had the present one: it takes the present names, and finds the fields
+/// under the names that the file's own format gave them.
+class MigratingReader {
+public:
+    /// `file` must outlive this.
+    MigratingReader(const hdf5::Reader& file, std::int64_t format_version) : file_(file), version_(format_version) {}
+
+    template <class T>
+    void field(const std::string& name, T& value) const {
+        file_.field(stored_name(name), value);
+    }
+
+    [[nodiscard]] bool has_member(const std::string& name) const { return file_.has_member(stored_name(name)); }
+
+    /// All datasets of the group `modules`.
+    [[nodiscard]] ModuleStates module_states() const;
+
+private:
+    [[nodiscard]] std::string stored_name(const std::string& name) const;
+
+    const hdf5::Reader& file_;
+    std::int64_t version_;
+};
+
+}  // namespace quadrel::md

@@ -1,0 +1,34 @@
+// The host's side of the barostat: the parameters that barostat.kernel.h takes, its saved state, and its error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "md/model/snapshot.hpp"
+#include "md/physics/integrate/barostat.kernel.h"
+#include "md/physics/integrate/integrator.hpp"
+
+namespace quadrel::md {
+
+/// The parameters that depend on the system alone, with no trials. `with_dynamics` fills in the rest.
+kernels::BarostatParams barostat_at_rest(const System& system);
+kernels::BarostatParams with_dynamics(kernels::BarostatParams params, const Dynamics& dynamics, const Units& units);
+
+/// The tuning that `save_tuning` has put in `states`, or else the one that a run starts with.
+kernels::BarostatTuning saved_tuning(const kernels::BarostatParams& params, const ModuleStates& states);
+void save_tuning(const kernels::BarostatTuning& tuning, ModuleStates& states);
+
+/// Whether the barostat's arrays in `states` are absent, or such as `save_tuning` could have left.
+bool has_sound_tuning(const ModuleStates& states);
+
+/// A trial would make the box narrower than twice the cutoff. The engine is sound after this error and its box is
+/// unchanged, so the run can still save its state.
+class BoxTooNarrow : public StateError {
+public:
+    BoxTooNarrow(std::int64_t step, const Box& box, double cutoff);
+};
+
+/// The end of a message about a narrow box: its widths, the cutoff and the cure.
+std::string describe_narrow_box(std::int64_t step, const Box& box, double cutoff);
+
+}  // namespace quadrel::md

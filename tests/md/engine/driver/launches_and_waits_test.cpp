@@ -1,0 +1,115 @@
+// Counts the launches of a step, and the times that the host waits for the device. Both are the same on every run, so
+// they can guard the speed where a timing could not.
+
+#include "md/engine/engine_fixture.hpp"
+#include "support/molecules.hpp"
+
+namespace quadrel::md::testing {
+namespace {
+
+struct Counts {
+    double launches = 0;
+    double waits = 0;
+};
+
+/// Every read from a device's memory waits for all the work that is queued.
+class CountedMemory final : public device::Memory {
+public:
+    CountedMemory(std::shared_ptr<Memory> memory, Counts& counts) : memory_(std::move(memory)), counts_(counts) {}
+
+    void write(const void* source, std::size_t bytes) override { memory_->write(source, bytes); }
+    void read(void* target, std::size_t bytes) const override {
+        ++counts_.waits;
+        memory_->read(target, bytes);
+    }
+    void read_aside(void* target, std::size_t bytes) const override { memory_->read_aside(target, bytes); }
+    [[nodiscard]] void* handle() const override { return memory_->handle(); }
+
+private:
+    std::shared_ptr<Memory> memory_;
+    Counts& counts_;
+};
+
+/// The CPU, counted as if it were a GPU that keeps a recorded loop to itself, as CUDA does.
+class CountingDevice final : public device::Device {
+public:
+    CountingDevice() : Device(cpu().traits()) {}
+
+    void run(const device::Launch& launch) override {
+        for (const device::Launch& part : launch.parts) run(part);
+        if (!launch.on_host) return;
+        ++counts.launches;
+        cpu().run(launch);
+    }
+
+    std::function<void()> record_with_loop(std::vector<device::Launch> first, const device::Buffer<std::uint32_t>& flag,
+                                           std::vector<device::Launch> body) override {
+        return [this, loop = Device::record_with_loop(std::move(first), flag, std::move(body))] {
+            const double waits = counts.waits;
+            loop();
+            counts.waits = waits;
+        };
+    }
+
+    void finish() override { ++counts.waits; }
+
+    [[nodiscard]] std::size_t free_bytes() const override { return cpu().free_bytes(); }
+    std::shared_ptr<device::Program> compile(const device::Source& source) override { return cpu().compile(source); }
+    device::Fourier plan_fourier(const device::FourierJob& job) override { return cpu().plan_fourier(job); }
+    std::unique_ptr<device::Timer> make_timer() override { return cpu().make_timer(); }
+
+    Counts counts;
+
+protected:
+    std::shared_ptr<device::Memory> allocate_bytes(std::size_t bytes) override {
+        return std::make_shared<CountedMemory>(cpu().allocate<std::byte>(bytes).memory(), counts);
+    }
+
+private:
+    static Device& cpu() { return *device::testing::shared_device("cpu"); }
+};
+
+/// The counts for each step of a long call, once the engine has learnt how long the lists last.
+Counts counts_for_a_step(const Sample& sample, Dynamics dynamics, const Updates& updates) {
+    constexpr std::int64_t steps = 1000;
+    const auto device = std::make_shared<CountingDevice>();
+    const auto engine = make_device_engine(device, Precision::mixed, sample.system, sample.state);
+    dynamics.updates = updates;
+    engine->set_dynamics(dynamics);
+    engine->advance(steps / 2);
+    device->counts = {};
+    engine->advance(steps);
+    return {device->counts.launches / steps, device->counts.waits / steps};
+}
+
+/// The host looks at the clock a few times in a call, however many steps and updates that has.
+constexpr double most_waits = 0.008;
+
+// The limits on launches are about a tenth above the counts, which include idle attempts and rebuilds.
+TEST(LaunchesAndWaits, ALiquidTakesFewLaunchesAndNeverWaitsForAnUpdater) {
+    Sample sample = crystal(6, 0.8442, 2.5);
+    sample.heat(2);
+    const Rescaling thermostat{1, 0.5, 20};
+    const Counts nve = counts_for_a_step(sample, verlet(0.005), {});
+    const Counts nvt = counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat});
+    const Counts npt = counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat, Barostat{1.5, 1, false, 100}});
+    EXPECT_LT(nve.launches, 1.8);
+    EXPECT_LT(nvt.launches, 2.9);
+    EXPECT_LT(npt.launches, 3.3);
+    for (const Counts& counts : {nve, nvt, npt}) EXPECT_LE(counts.waits, most_waits);
+}
+
+TEST(LaunchesAndWaits, WaterUnderPmeNeverWaitsEvenIfItsDriftIsRemovedInEveryStep) {
+    const Sample sample = waters(Box::orthorhombic({2.5, 2.5, 2.5}), {.coulomb = CoulombMethod::pme, .cutoff = 0.8});
+    const Dynamics bath = langevin(0.001, 300, 20);
+    const Counts nve = counts_for_a_step(sample, verlet(0.001), {});
+    const Counts nvt = counts_for_a_step(sample, bath, {0, 1});
+    const Counts npt = counts_for_a_step(sample, bath, {0, 1, {}, Barostat{1, 300, false, 100}});
+    EXPECT_LT(nve.launches, 20);
+    EXPECT_LT(nvt.launches, 27);
+    EXPECT_LT(npt.launches, 28);
+    for (const Counts& counts : {nve, nvt, npt}) EXPECT_LE(counts.waits, most_waits);
+}
+
+}  // namespace
+}  // namespace quadrel::md::testing
