@@ -19,7 +19,7 @@ function(quadrel_test name)
 endfunction()
 
 foreach(module
-        base device md/model md/physics md/reference md/engine md/io md/input md/protocol md/output md/run md/tools
-        beamform probe cli fuzz)
+        base device md/model md/physics md/reference md/engine md/plugins md/io md/input md/protocol md/output md/run
+        md/tools beamform probe cli fuzz)
     add_subdirectory(${module})
 endforeach()

@@ -7,6 +7,21 @@
 
 namespace quadrel::device {
 
+std::function<void()> Device::record_loops(std::vector<Loop> loops) {
+    std::vector<std::function<void()>> recorded;
+    recorded.reserve(loops.size());
+    for (Loop& loop : loops) {
+        recorded.emplace_back(
+            [start = record({std::move(loop.start)}), flag = loop.flag, body = record({std::move(loop.body)})] {
+                start();
+                while (flag.memory() && flag.read().front() != 0) body();
+            });
+    }
+    return [recorded = std::move(recorded)] {
+        for (const auto& loop : recorded) loop();
+    };
+}
+
 Launch Device::concurrently(std::vector<std::vector<Launch>> branches) {
     Launch whole;
     for (auto& branch : branches) whole.parts.push_back(in_sequence(std::move(branch)));

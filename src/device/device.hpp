@@ -29,6 +29,14 @@ struct Traits {
     std::size_t warp_size = 1;     ///< as in kernel/warps.h
 };
 
+/// Runs `start`, and then `body` for as long as the one word in `flag` is not zero. Those launches set the flag
+/// themselves. With no flag, only `start` runs.
+struct Loop {
+    Launch start;
+    Buffer<std::uint32_t> flag{};
+    Launch body{};
+};
+
 class Profiler;
 
 /// One in-order queue of work on a GPU or the CPU. Failures are RunErrors; lack of memory is an InputError.
@@ -99,16 +107,12 @@ public:
         };
     }
 
-    /// Like `record(first)`, but `first` is followed by a loop, which runs `body` for as long as the one word in `flag`
-    /// is not zero. The launches themselves set the flag. A back end that cannot keep the loop on the device has the
-    /// host read the flag, and so wait for the device, before each iteration.
-    virtual std::function<void()> record_with_loop(std::vector<Launch> first, const Buffer<std::uint32_t>& flag,
-                                                   std::vector<Launch> body) {
-        return [start = record(std::move(first)), flag, iterate = record(std::move(body))] {
-            start();
-            while (flag.read().front() != 0) iterate();
-        };
-    }
+    /// Whether the device can repeat launches by itself, so that the loops of `record_loops` do not hold up the host.
+    [[nodiscard]] virtual bool runs_loops() const { return false; }
+
+    /// A function that queues the loops in order. Unless the device `runs_loops`, the host reads a loop's flag, and so
+    /// waits for the device, before each iteration.
+    virtual std::function<void()> record_loops(std::vector<Loop> loops);
 
     /// Waits for all queued work.
     virtual void finish() = 0;

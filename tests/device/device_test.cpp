@@ -100,15 +100,16 @@ TEST_P(OnEveryDevice, ARecordedLoopRunsUntilItsFlagIsZero) {
     const auto shift = [&](const Buffer<Vec3>& point, double x) {
         return program->bind(QUADREL_KERNEL(transform), {}, point, std::uint32_t{1}, kernels::Affine{{x, 0, 0}, 1});
     };
+    const Launch both = device_->concurrently({{shift(left, 1)}, {shift(right, 2)}});
     const auto loop =
-        device_->record_with_loop({shift(left, 100), count_down}, counter,
-                                  {device_->concurrently({{shift(left, 1)}, {shift(right, 2)}}), count_down});
+        device_->record_loops({{in_sequence({shift(left, 100), count_down}), counter, in_sequence({both, count_down})},
+                               {shift(right, 1000)}});
     for (const std::uint32_t start : {4U, 1U, 3U}) {
         counter.write({&start, 1});
         loop();
     }
     EXPECT_EQ(left.read().front().x, 305);
-    EXPECT_EQ(right.read().front().x, 10);
+    EXPECT_EQ(right.read().front().x, 3010);
 }
 
 TEST_P(OnEveryDevice, TooMuchMemoryIsAnInputError) {

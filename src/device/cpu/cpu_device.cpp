@@ -84,6 +84,7 @@ public:
     std::shared_ptr<Program> compile(const Source& /*source*/) override { return std::make_shared<HostProgram>(); }
     Fourier plan_fourier(const FourierJob& job) override { return cpu::plan_fourier(*this, job); }
     std::shared_ptr<Memory> borrow(void* address) override { return std::make_shared<BorrowedMemory>(address); }
+    [[nodiscard]] bool runs_loops() const override { return true; }
     void finish() override {}
     std::unique_ptr<Timer> make_timer() override { return std::make_unique<HostTimer>(*this); }
 

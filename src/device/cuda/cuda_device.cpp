@@ -1,5 +1,6 @@
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "base/memory.hpp"
 #include "device/back_ends.hpp"
@@ -168,12 +169,15 @@ public:
         return record_graph(context_, std::move(launches));
     }
 
-    std::function<void()> record_with_loop(std::vector<Launch> first, const Buffer<std::uint32_t>& flag,
-                                           std::vector<Launch> body) override {
-        if (!loop_program_ && graphs_can_loop(compiler_version_for(capability_, driver_major())))
-            loop_program_ = compile(loop_source());
-        if (!loop_program_) return Device::record_with_loop(std::move(first), flag, std::move(body));
-        return record_graph_with_loop(context_, *loop_program_, std::move(first), flag, std::move(body));
+    [[nodiscard]] bool runs_loops() const override {
+        if (!runs_loops_) runs_loops_ = graphs_can_loop(compiler_version_for(capability_, driver_major()));
+        return *runs_loops_;
+    }
+
+    std::function<void()> record_loops(std::vector<Loop> loops) override {
+        if (!runs_loops()) return Device::record_loops(std::move(loops));
+        if (!loop_program_) loop_program_ = compile(loop_source());
+        return record_graph_of_loops(context_, *loop_program_, loops);
     }
 
     void finish() override { context_.wait(); }
@@ -215,7 +219,8 @@ private:
     int capability_;
     int threads_in_unit_;
     Context context_;
-    std::shared_ptr<Program> loop_program_;  ///< compiled for the first graph with a loop
+    mutable std::optional<bool> runs_loops_;  ///< found when first asked for, since it takes loading NVRTC
+    std::shared_ptr<Program> loop_program_;   ///< compiled for the first graph with a loop
 };
 
 }  // namespace

@@ -11,9 +11,8 @@ namespace {
 constexpr int first_version_with_loops = 12040;
 
 /// Captures what `fill` puts in the work stream as a graph, and returns a function that launches that graph.
-/// `launches` are kept with it, because they keep their buffers alive.
-std::function<void()> capture(const Context& context, const std::function<void()>& fill,
-                              const std::vector<Launch>& launches) {
+/// A copy of `launches` is kept with it, because they keep their buffers alive.
+std::function<void()> capture(const Context& context, const std::function<void()>& fill, const auto& launches) {
     CUgraph graph = nullptr;
     check(driver().cuStreamBeginCapture(context.work(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "record a graph");
     fill();
@@ -35,7 +34,7 @@ std::function<void()> capture(const Context& context, const std::function<void()
 std::function<void()> record_graph(const Context& context, std::vector<Launch> launches) {
     const Launch all = in_sequence(std::move(launches));
     return capture(
-        context, [&] { enqueue(all, context.work()); }, all.parts);
+        context, [&] { enqueue(all, context.work()); }, all);
 }
 
 bool graphs_can_loop(int compiler_version) {
@@ -124,19 +123,18 @@ void append_loop(const Context& context, Program& program, const Buffer<std::uin
 
 #endif
 
-std::function<void()> record_graph_with_loop(const Context& context, [[maybe_unused]] Program& program,
-                                             std::vector<Launch> first,
-                                             [[maybe_unused]] const Buffer<std::uint32_t>& flag,
-                                             std::vector<Launch> body) {
+std::function<void()> record_graph_of_loops(const Context& context, [[maybe_unused]] Program& program,
+                                            const std::vector<Loop>& loops) {
     QUADREL_ASSERT(CUDA_VERSION >= first_version_with_loops);
-    const std::vector<Launch> both{in_sequence(std::move(first)), in_sequence(std::move(body))};
     const auto fill = [&] {
-        enqueue(both.front(), context.work());
+        for (const Loop& loop : loops) {
+            enqueue(loop.start, context.work());
 #if CUDA_VERSION >= 12040
-        append_loop(context, program, flag, both.back());
+            if (loop.flag.memory()) append_loop(context, program, loop.flag, loop.body);
 #endif
+        }
     };
-    return capture(context, fill, both);
+    return capture(context, fill, loops);
 }
 
 }  // namespace quadrel::device::cuda

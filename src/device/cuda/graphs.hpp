@@ -1,13 +1,11 @@
 // CUDA graphs, which queue many launches for the cost of one. They are recorded by stream capture.
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <memory>
 #include <vector>
 
 #include "device/cuda/context.hpp"
-#include "device/program.hpp"
+#include "device/device.hpp"
 
 namespace quadrel::device::cuda {
 
@@ -18,11 +16,10 @@ std::function<void()> record_graph(const Context& context, std::vector<Launch> l
 /// of CUDA 12.4 or later. `compiler_version` is as `compiler_version_for` gives it.
 bool graphs_can_loop(int compiler_version);
 
-/// The program that `record_graph_with_loop` needs, with the kernel that tells a conditional node whether to go on.
+/// The program that `record_graph_of_loops` needs, with the kernel that tells a conditional node whether to go on.
 Source loop_source();
 
-/// See `Device::record_with_loop`. It needs `graphs_can_loop`, and `program` must be compiled from `loop_source`.
-std::function<void()> record_graph_with_loop(const Context& context, Program& program, std::vector<Launch> first,
-                                             const Buffer<std::uint32_t>& flag, std::vector<Launch> body);
+/// See `Device::record_loops`. It needs `graphs_can_loop`, and `program` must be compiled from `loop_source`.
+std::function<void()> record_graph_of_loops(const Context& context, Program& program, const std::vector<Loop>& loops);
 
 }  // namespace quadrel::device::cuda

@@ -37,6 +37,7 @@ public:
     std::shared_ptr<Memory> borrow(void* address) override { return device_->borrow(address); }
     std::shared_ptr<Program> compile(const Source& source) override { return device_->compile(source); }
     std::unique_ptr<Timer> make_timer() override { return device_->make_timer(); }
+    [[nodiscard]] bool runs_loops() const override { return device_->runs_loops(); }
     void finish() override { device_->finish(); }
     void finish_all() override { device_->finish_all(); }
 

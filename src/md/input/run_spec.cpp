@@ -23,6 +23,7 @@
 #include "md/input/keys/system_table.hpp"
 #include "md/input/keys/type_tables.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
+#include "md/plugins/readers.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -127,6 +128,9 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.diameters = std::move(structure.diameters);
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
+    for (const PluginReader& plugin : plugin_readers()) {
+        if (const Setting* own = run_file.find(plugin.name)) system.plugin_forces.push_back(plugin.read(*own, system));
+    }
     check_molecules(system, spec.state.positions, table->place());
     make_restraints_rigid(structure, spec.state.positions, system);
     if (temperature)

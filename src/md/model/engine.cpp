@@ -38,4 +38,14 @@ double Measurement::potential_size() const {
     return size;
 }
 
+void Engine::advance_and_sample(std::int64_t steps, const Sampling& sampling) {
+    const std::int64_t target = step() + steps;
+    for (std::int64_t ahead = sampling.every - step() % sampling.every; ahead < target - step();
+         ahead = sampling.every) {
+        advance(ahead);
+        sampling.take({step(), box(), measure()});
+    }
+    advance(target - step());
+}
+
 }  // namespace quadrel::md

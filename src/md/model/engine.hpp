@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <map>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "base/vec3.hpp"
 #include "md/model/analysis.hpp"
 #include "md/model/dynamics.hpp"
+#include "md/model/minimizer_space.hpp"
 #include "md/model/snapshot.hpp"
 
 namespace quadrel::md {
@@ -82,6 +84,19 @@ struct Measurement {
     [[nodiscard]] double potential_size() const;
 };
 
+/// A measurement, with the step and the box that it was made at.
+struct MeasuredStep {
+    std::int64_t step = 0;
+    Box box;
+    Measurement sums;
+};
+
+/// Asks for a reading at each multiple of `every` steps.
+struct Sampling {
+    std::int64_t every = 1;
+    std::function<void(const MeasuredStep&)> take;
+};
+
 /// Holds a system's state and moves it forward. Looking at the state never changes the trajectory, and neither does
 /// the way that steps are split over calls of `advance`.
 ///
@@ -105,6 +120,11 @@ public:
     /// Returns when the steps are done, and with them the updates that fall on the last. Throws BoxTooNarrow, after
     /// which the engine is sound, if the barostat would take the box under twice the cutoff.
     virtual void advance(std::int64_t steps) = 0;
+
+    /// Like `advance`, but also measures on the way, at the steps that `sampling` names between the present one and the
+    /// last, both excluded. A device engine does not stop for that, so it may be further on when it hands a reading
+    /// over. The readings from before an error are handed over before it is thrown.
+    virtual void advance_and_sample(std::int64_t steps, const Sampling& sampling);
 
     /// The velocity of the centre of mass. Under external forces it may be that of half a step earlier, except right
     /// after `set_dynamics`.
@@ -153,6 +173,10 @@ public:
     /// thread may call while the engine goes on. Each pending future holds a frame of device memory, and must not
     /// outlive the engine.
     virtual std::future<std::vector<Vec3>> capture_positions() = 0;
+
+    /// Arrays for a minimiser on the device that holds the state; null if the minimiser must keep them on the host.
+    /// `system` must be the one that the engine was made from. The result must not outlive the engine.
+    virtual std::unique_ptr<MinimizerSpace> minimizer_space(const System& /*system*/) { return nullptr; }
 
     /// Statistics of this engine's state, worked out on the device that holds it. `system` must be the one that the
     /// engine was made from. The result must outlive neither the engine nor `system`.

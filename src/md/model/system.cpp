@@ -12,8 +12,13 @@ std::size_t System::frozen_count() const {
     return std::ranges::count(masses, 0.0) - topology.sites.size();
 }
 
+bool System::is_held() const {
+    return !topology.restraints.empty() || frozen_count() > 0 ||
+           !std::ranges::all_of(plugin_forces, &PluginForce::conserves_momentum);
+}
+
 bool System::conserves_momentum() const {
-    return !external_forces.act() && topology.restraints.empty() && frozen_count() == 0;
+    return !external_forces.act() && !is_held();
 }
 
 bool System::has_collisions() const {
@@ -21,7 +26,8 @@ bool System::has_collisions() const {
 }
 
 bool System::has_varying_forces() const {
-    return force_field.range() > 0 || !topology.empty() || !std::ranges::all_of(external_forces.walls, &Wall::is_hard);
+    return force_field.range() > 0 || !topology.empty() || !plugin_forces.empty() ||
+           !std::ranges::all_of(external_forces.walls, &Wall::is_hard);
 }
 
 bool System::has_forces() const {

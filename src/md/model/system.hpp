@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "base/vec3.hpp"
@@ -9,6 +10,7 @@
 #include "md/model/external_forces.hpp"
 #include "md/model/force_field.hpp"
 #include "md/model/labels.hpp"
+#include "md/model/plugin_force.hpp"
 #include "md/model/topology.hpp"
 #include "md/model/units.hpp"
 
@@ -37,6 +39,7 @@ struct System {
     Topology topology;
     Labels labels;
     ExternalForces external_forces;
+    std::vector<std::shared_ptr<const PluginForce>> plugin_forces{};
 
     /// With 2, every z and its velocity are zero, as is the z of every wall's normal and field. A box with a cell then
     /// has its first two vectors in the plane and an open third of (0, 0, 1), so that its volume is the area.
@@ -48,13 +51,16 @@ struct System {
     [[nodiscard]] double largest_diameter() const;
     [[nodiscard]] std::size_t frozen_count() const;
 
-    /// False with walls, fields, restraints or frozen atoms.
+    /// Whether restraints, frozen atoms or a plugin force hold the centre of mass back in every direction.
+    [[nodiscard]] bool is_held() const;
+
+    /// False with walls or fields, or if the system `is_held`.
     [[nodiscard]] bool conserves_momentum() const;
 
     /// With hard cores or hard walls. Such a system cannot take Euler steps.
     [[nodiscard]] bool has_collisions() const;
 
-    /// Whether any force depends on the positions: one of pairs, of molecules, or of a Lennard-Jones wall.
+    /// Whether any force depends on the positions: one of pairs, molecules, plugins or a Lennard-Jones wall.
     [[nodiscard]] bool has_varying_forces() const;
 
     /// Those, or a uniform field. Collisions do not count.

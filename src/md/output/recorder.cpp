@@ -35,16 +35,25 @@ std::int64_t Recorder::next_checkpoint() const {
 
 std::int64_t Recorder::next_step() const {
     std::int64_t step = next_checkpoint();
-    for (const auto& reporter : reporters_) step = std::min(step, reporter->next_step(recorded_step_));
+    for (const auto& reporter : reporters_) {
+        if (!reporter->rows()) step = std::min(step, reporter->next_step(recorded_step_));
+    }
     return step;
+}
+
+std::optional<Rows> Recorder::rows() const {
+    const auto taker =
+        std::ranges::find_if(reporters_, [](const auto& reporter) { return reporter->rows().has_value(); });
+    return taker != reporters_.end() ? (*taker)->rows() : std::nullopt;
 }
 
 void Recorder::record() {
     const device::NamedRange range("output");
+    const std::int64_t step = stepper_.step();
     checkpoint_writer_.check();
     for (const auto& reporter : reporters_) {
         reporter->check();
-        if (reporter->next_step(recorded_step_) == stepper_.step()) reporter->record(stepper_);
+        if (step > recorded_step_ && reporter->next_step(step - 1) == step) reporter->record(stepper_);
     }
     const bool is_time = !checkpoint_every_ && since_checkpoint_.seconds() > default_seconds_between_checkpoints;
     if (is_time || next_checkpoint() == stepper_.step()) start_checkpoint();

@@ -29,8 +29,11 @@ public:
     /// does not call this.
     void record_start();
 
-    /// The first step after the present one at which something is to be written.
+    /// The first step after the present one at which the steps must stop for something to be written.
     [[nodiscard]] std::int64_t next_step() const;
+
+    /// What is written on the way there. The runner must pass this to `Stepper::advance`.
+    [[nodiscard]] std::optional<Rows> rows() const;
 
     /// Writes whatever is due at the present step. Call this after each series of steps, which must not have passed
     /// `next_step`. Throws RunError if a write has failed.

@@ -78,6 +78,15 @@ public:
         write_later([row = stepper.thermo(), tensor](ThermoWriter& writer) { writer.write_row(row, tensor); });
     }
 
+    /// The pressure tensor needs the velocities too.
+    [[nodiscard]] std::optional<Rows> rows() override {
+        if (with_tensor_ || interval_ == 0) return {};
+        const auto take = [this](const Thermo& row) {
+            write_later([row](ThermoWriter& writer) { writer.write_row(row, {}); });
+        };
+        return Rows{interval_, take};
+    }
+
 private:
     bool with_tensor_;
     std::int64_t interval_;
@@ -212,7 +221,7 @@ private:
 ThermoColumns thermo_columns(const RunSpec& spec, const Stepper& stepper) {
     ThermoColumns columns{spec.system.has_collisions(), spec.analysis.pressure_tensor,
                           stepper.schedule().has_barostat()};
-    if (!spec.system.topology.empty()) columns.terms = stepper.term_names();
+    if (!spec.system.topology.empty() || !spec.system.plugin_forces.empty()) columns.terms = stepper.term_names();
     return columns;
 }
 

@@ -37,6 +37,10 @@ public:
 
     virtual void record(Stepper& stepper) = 0;
 
+    /// If the reporter needs nothing but rows, the stepper can hand it those without stopping at their steps. `record`
+    /// is then called only where the steps stop anyway.
+    [[nodiscard]] virtual std::optional<Rows> rows() { return {}; }
+
     /// Throws RunError if a write has failed so far.
     virtual void check() {}
 

@@ -13,10 +13,10 @@ constexpr double longest_chunk_seconds = 0.5;
 
 }  // namespace
 
-void Pacer::advance_towards(std::int64_t stop) {
+void Pacer::advance_towards(std::int64_t stop, const std::optional<Rows>& rows) {
     const std::int64_t steps = std::min(chunk_, stop - stepper_.step());
     const Stopwatch clock;
-    stepper_.advance(steps);
+    stepper_.advance(steps, rows);
     const double seconds = clock.seconds();
     if (seconds > longest_chunk_seconds) {
         chunk_ = std::max<std::int64_t>(steps / 2, 1);

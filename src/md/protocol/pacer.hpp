@@ -13,8 +13,8 @@ class Pacer {
 public:
     explicit Pacer(Stepper& stepper) : stepper_(stepper) {}
 
-    /// Takes one chunk, or less if the step `stop` comes first.
-    void advance_towards(std::int64_t stop);
+    /// Takes one chunk, or less if the step `stop` comes first. `rows` is as for `Stepper::advance`.
+    void advance_towards(std::int64_t stop, const std::optional<Rows>& rows = {});
 
 private:
     Stepper& stepper_;

@@ -20,6 +20,25 @@ std::map<std::string, double> by_name(const std::vector<Term>& terms) {
     return energies;
 }
 
+/// Returns `reading`, or throws BlowUp if one of its sums is not finite.
+MeasuredStep checked(MeasuredStep reading) {
+    const auto& [step, box, sums] = reading;
+    for (const auto& [name, value] : {std::pair{"Lennard-Jones energy", sums.lennard_jones},
+                                      {"Coulomb energy", sums.coulomb},
+                                      {"bonded energy", sums.bonded.total()},
+                                      {"energy of the walls", sums.walls},
+                                      {"energy in the fields", sums.fields},
+                                      {"potential energy", sums.potential()},
+                                      {"kinetic energy", sums.kinetic},
+                                      {"virial", trace(sums.virial)}}) {
+        if (!std::isfinite(value)) {
+            throw BlowUp(fmt::format("the {} is not finite at step {}", name, step),
+                         step == 0 ? ": look for atoms that overlap" : ": try a shorter time step", step, {});
+        }
+    }
+    return reading;
+}
+
 }  // namespace
 
 Tensor as_tensor(const Mat3& rows) {
@@ -42,8 +61,8 @@ Stepper::Stepper(const System& system, const State& input, Schedule schedule, st
     if (is_bound || next_minimization() == input.step) input_ = input;
 }
 
-double Stepper::degrees_of_freedom() const {
-    return schedule_.momentum_is_fixed_at(step()) ? freedoms_at_fixed_momentum_ : all_freedoms_;
+double Stepper::degrees_of_freedom_at(std::int64_t at) const {
+    return schedule_.momentum_is_fixed_at(at) ? freedoms_at_fixed_momentum_ : all_freedoms_;
 }
 
 Analysis& Stepper::analysis() {
@@ -72,11 +91,14 @@ std::int64_t Stepper::step_after(std::int64_t steps) const {
     return step() + steps;
 }
 
-void Stepper::advance(std::int64_t steps) {
+void Stepper::advance(std::int64_t steps, const std::optional<Rows>& rows) {
     const std::int64_t target = step_after(steps);
     begin();
     minimize_if_due();
-    while (step() < target) take_segment(target);
+    while (step() < target) {
+        take_segment(target, rows);
+        if (rows && step() < target && step() % rows->every == 0) rows->take(thermo());
+    }
 }
 
 void Stepper::set_state(State state) {
@@ -129,9 +151,15 @@ void Stepper::remove_com_motion_of_bath() {
     if (!conserved.empty()) engine_->scale_velocities(1, -1 * conserved.part_of(engine_->centre_velocity()));
 }
 
-void Stepper::take_segment(std::int64_t target) {
+void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows) {
     const ScheduledStage& scheduled = enter_stage();
-    engine_->advance(std::min({target, scheduled.end_step, next_minimization()}) - step());
+    const std::int64_t steps = std::min({target, scheduled.end_step, next_minimization()}) - step();
+    if (rows) {
+        const auto take = [&](const MeasuredStep& reading) { rows->take(thermo_of(checked(reading))); };
+        engine_->advance_and_sample(steps, {rows->every, take});
+    } else {
+        engine_->advance(steps);
+    }
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
     if (scheduled.stage.barostat) look_at_widths();
     minimize_if_due();
@@ -143,7 +171,7 @@ void Stepper::look_for_flow(const ScheduledStage& scheduled) {
     next_look_for_flow_ = step() + std::min(step() - scheduled.first_step, never - step());
 
     const Vec3 flow = free_directions_.part_of(engine_->centre_velocity());
-    const double share = mass_ * dot(flow, flow) / 2 / measure().kinetic;
+    const double share = mass_ * dot(flow, flow) / 2 / read().sums.kinetic;
     has_warned_of_flow_ = share > 0.05;
     if (!has_warned_of_flow_) return;
     log_(fmt::format(
@@ -176,29 +204,33 @@ void Stepper::minimize_if_due() {
 }
 
 Thermo Stepper::thermo() {
-    const Measurement sums = measure();
-    const double freedoms = degrees_of_freedom();
+    return thermo_of(read());
+}
+
+Thermo Stepper::thermo_of(const MeasuredStep& reading) {
+    const auto& [at, cell, sums] = reading;
+    const double freedoms = degrees_of_freedom_at(at);
     Thermo row;
-    row.step = step();
-    row.time = schedule_.time_at(row.step);
-    row.kinetic = sums.midstep_kinetic(midstep_dt());
+    row.step = at;
+    row.time = schedule_.time_at(at);
+    row.kinetic = sums.midstep_kinetic(midstep_dt(at));
     row.temperature = freedoms > 0 ? 2 * row.kinetic / (freedoms * system_.units.boltzmann) : 0;
-    row.potential = terms_.total(sums, box());
+    row.potential = terms_.total(sums, cell);
     row.total = row.potential + row.kinetic;
     row.collisions = sums.collisions;
-    row.terms = by_name(terms_.list(sums, box()));
-    if (box().has_cell()) {
-        row.volume = box().volume();
+    row.terms = by_name(terms_.list(sums, cell));
+    if (cell.has_cell()) {
+        row.volume = cell.volume();
         row.density = system_.units.density * mass_ / row.volume;
-        row.pressure =
-            system_.units.pressure * (2 * sums.kinetic + trace(whole_virial(sums))) / (system_.dimensions * row.volume);
+        row.pressure = system_.units.pressure * (2 * sums.kinetic + trace(whole_virial(reading))) /
+                       (system_.dimensions * row.volume);
     }
     return row;
 }
 
 Mat3 Stepper::pressure_tensor() {
     if (!box().has_cell()) return {};
-    Mat3 tensor = whole_virial(measure());
+    Mat3 tensor = whole_virial(read());
     const Mat3 kinetic = analysis().kinetic_tensor();
     for (std::size_t row = 0; row < 3; ++row) {
         tensor[row] = system_.units.pressure / box().volume() * (kinetic[row] + tensor[row]);
@@ -207,7 +239,7 @@ Mat3 Stepper::pressure_tensor() {
 }
 
 Energy Stepper::energy() {
-    const Measurement sums = measure();
+    const Measurement sums = read().sums;
     return {by_name(terms_.list(sums, box())), terms_.total(sums, box()), as_tensor(sums.virial)};
 }
 
@@ -217,38 +249,26 @@ std::vector<std::string> Stepper::term_names() const {
     return names;
 }
 
-Measurement Stepper::measure() {
-    const Measurement sums = engine_->measure();
-    for (const auto& [name, value] : {std::pair{"Lennard-Jones energy", sums.lennard_jones},
-                                      {"Coulomb energy", sums.coulomb},
-                                      {"bonded energy", sums.bonded.total()},
-                                      {"energy of the walls", sums.walls},
-                                      {"energy in the fields", sums.fields},
-                                      {"kinetic energy", sums.kinetic},
-                                      {"virial", trace(sums.virial)}}) {
-        if (!std::isfinite(value)) {
-            throw BlowUp(fmt::format("the {} is not finite at step {}", name, step()),
-                         step() == 0 ? ": look for atoms that overlap" : ": try a shorter time step", step(), {});
-        }
-    }
-    return sums;
+MeasuredStep Stepper::read() {
+    return checked({step(), box(), engine_->measure()});
 }
 
-double Stepper::midstep_dt() const {
-    if (step() == 0) return 0;
-    const ScheduledStage& scheduled = schedule_.stage_after(step() - 1);
+double Stepper::midstep_dt(std::int64_t at) const {
+    if (at == 0) return 0;
+    const ScheduledStage& scheduled = schedule_.stage_after(at - 1);
     const bool is_leapfrog = scheduled.stage.rescaling || (scheduled.has_langevin_bath() && !system_.topology.empty());
     return is_leapfrog ? scheduled.stage.dynamics.dt : 0;
 }
 
-Mat3 Stepper::whole_virial(const Measurement& sums) {
-    const double now = schedule_.time_at(step());
+Mat3 Stepper::whole_virial(const MeasuredStep& reading) {
+    const auto& [at, cell, sums] = reading;
+    const double now = schedule_.time_at(at);
     if (now > latest_.time) earlier_ = std::exchange(latest_, {now, sums.impulse_virial});
     const double span = latest_.time - earlier_.time;
 
-    Mat3 virial = terms_.virial_of_centres(sums, box());
+    Mat3 virial = terms_.virial_of_centres(sums, cell);
     for (int axis = 0; axis < system_.dimensions; ++axis) {
-        virial[axis] += std::pow(midstep_dt() / 2, 2) * sums.centre_forces[axis] - sums.constraint_group_motion[axis];
+        virial[axis] += std::pow(midstep_dt(at) / 2, 2) * sums.centre_forces[axis] - sums.constraint_group_motion[axis];
         if (span > 0) virial[axis] += (latest_.impulse_virial[axis] - earlier_.impulse_virial[axis]) / span;
     }
     return virial;

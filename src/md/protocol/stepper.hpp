@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,6 +22,12 @@ Tensor as_tensor(const Mat3& rows);
 struct VirialSample {
     double time = 0;
     Mat3 impulse_virial{};
+};
+
+/// Asks for a row of thermodynamic output at each multiple of `every` steps.
+struct Rows {
+    std::int64_t every = 1;
+    std::function<void(const Thermo&)> take;
 };
 
 /// All that a stepper needs to go on from a step. Checkpoints and `Rewind` hold one.
@@ -46,7 +53,7 @@ public:
     [[nodiscard]] std::int64_t step() const { return engine_->step(); }
     [[nodiscard]] const Box& box() const { return engine_->box(); }
     [[nodiscard]] std::int64_t next_minimization() const;  ///< the step of the next minimisation, or `never`
-    [[nodiscard]] double degrees_of_freedom() const;
+    [[nodiscard]] double degrees_of_freedom() const { return degrees_of_freedom_at(step()); }
     [[nodiscard]] const std::vector<Minimum>& minima() const { return minima_; }  ///< so far
     [[nodiscard]] ModuleStates module_states() const { return engine_->module_states(); }
     [[nodiscard]] std::vector<std::string> term_names() const;
@@ -64,7 +71,10 @@ public:
 
     /// Takes `steps` steps, after calling `begin`. The engine runs unbroken up to each change of stage. Updates and
     /// minimisations that fall on the last step are done before this returns.
-    void advance(std::int64_t steps);
+    ///
+    /// `rows` gets those that lie between the present step and the last, both excluded. They cost less than stopping
+    /// for `thermo`, since the device goes on meanwhile.
+    void advance(std::int64_t steps, const std::optional<Rows>& rows = {});
 
     /// What the next step sets out from, before any constraints are applied.
     State state() { return input_ ? *input_ : engine_->state(); }
@@ -98,7 +108,7 @@ public:
 
 private:
     /// Takes steps up to `target`, the end of the stage or a minimisation, and minimises if that is due.
-    void take_segment(std::int64_t target);
+    void take_segment(std::int64_t target, const std::optional<Rows>& rows);
 
     /// A Langevin bath leaves the centre of mass moving. A following stage without such a bath would keep that velocity
     /// for ever, and it would show in every displacement, so it is removed where that stage starts.
@@ -116,18 +126,22 @@ private:
     const ScheduledStage& enter_stage();
     void minimize_from(State state);
     void minimize_if_due();
-    Measurement measure();
+    [[nodiscard]] double degrees_of_freedom_at(std::int64_t at) const;
+
+    /// The engine's measurement at the present step. Throws BlowUp if a sum is not finite.
+    MeasuredStep read();
+    Thermo thermo_of(const MeasuredStep& reading);
 
     /// The `dt` for `Measurement::midstep_kinetic`: the last step's length under rescaling, and for molecules under a
     /// Langevin bath, and otherwise zero. The temperature and pressure of such a run use the half-step (leapfrog)
     /// velocities, which have the same temperature as the positions. The full-step velocities of molecules are some
     /// kelvins colder, but they are the ones that conserve energy, so all other runs use those.
-    [[nodiscard]] double midstep_dt() const;
+    [[nodiscard]] double midstep_dt(std::int64_t at) const;
 
     /// The pressure tensor times the volume, less the sum of m v (x) v over the atoms' full-step velocities. It has the
     /// virial of the forces and of the collisions, and the corrections for constraint groups and for half-step
     /// velocities.
-    Mat3 whole_virial(const Measurement& sums);
+    Mat3 whole_virial(const MeasuredStep& reading);
 
     const System& system_;
     Schedule schedule_;

@@ -67,6 +67,10 @@ Evaluation evaluate(const System& system, const MapTable& maps, const std::vecto
     add_pairs(system, positions, total);
     if (system.force_field.coulomb.method == CoulombMethod::pme) add_ewald_sum(system, positions, total);
     add_bonded_terms(system, maps, positions, total);
+    for (const auto& force : system.plugin_forces) {
+        total.sums.energy_named(std::string(force->name())) +=
+            force->evaluate(system, positions, total.forces, total.sums.virial);
+    }
     pass_site_forces_on(system, positions, total);
 
     // Walls and fields are not in the virial, and neither is the spreading of their forces on sites.

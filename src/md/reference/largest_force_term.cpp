@@ -42,6 +42,12 @@ public:
         const Vec3 force =
             kernels::external_force_at(&external, positions_[id], system_.masses[id], system_.charges[id]).force;
         weigh(LargestForceTerm::Kind::external, "wall or field", {id}, norm(force));
+
+        for (const auto& plugin : system_.plugin_forces) {
+            total_.forces[id] = {};
+            plugin->evaluate(system_, positions_, total_.forces, total_.sums.virial);
+            weigh(LargestForceTerm::Kind::external, plugin->name(), {id}, norm(total_.forces[id]));
+        }
     }
 
     [[nodiscard]] const LargestForceTerm& strongest() const { return strongest_; }

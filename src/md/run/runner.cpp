@@ -216,7 +216,8 @@ private:
             stepper_.advance(0);  // a minimisation may be due
             drift_watch_.look();
             while (stepper_.step() < last_step) {
-                pacer.advance_towards(std::min({last_step, recorder_->next_step(), drift_watch_.next_step()}));
+                pacer.advance_towards(std::min({last_step, recorder_->next_step(), drift_watch_.next_step()}),
+                                      recorder_->rows());
                 drift_watch_.look();
                 seconds_ = clock.seconds();
                 recorder_->record();

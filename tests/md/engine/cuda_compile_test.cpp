@@ -5,7 +5,9 @@
 #include "md/engine/forces/pair/all_pairs.hpp"
 #include "md/engine/forces/pair/tiled_pairs.hpp"
 #include "md/engine/forces/pme/particle_mesh.hpp"
+#include "md/engine/minimise/device_space.hpp"
 #include "md/engine/updaters/barostat_updater.hpp"
+#include "md/engine/updaters/sampler.hpp"
 #include "md/engine/updaters/velocity_updater.hpp"
 #include "support/cuda_compiles.hpp"
 
@@ -24,6 +26,8 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(molecule_source(), "step_update_groups");
     expect_kernel(walls_and_fields_source(), "find_external_forces");
     expect_kernel(velocity_updater_source(), "update_velocities");
+    expect_kernel(sampler_source(), "take_sample");
+    expect_kernel(minimizer_source(), "shake_onto_constraints");
     expect_kernel(barostat_source(), "try_volume_move");
     expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");

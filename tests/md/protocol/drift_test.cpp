@@ -56,7 +56,8 @@ protected:
 TEST_F(Drift, AHotLiquidIsWarnedOfWhateverItsRows) {
     const std::vector<std::string> warnings = drift_warnings_of(hot_liquid(stage(20000, 0.005)));
     ASSERT_THAT(warnings, Not(::testing::IsEmpty()));
-    EXPECT_THAT(warnings.front(), ::testing::AllOf(HasSubstr("stage 1"), HasSubstr("risen"), HasSubstr("0.005")));
+    EXPECT_THAT(warnings.front(), ::testing::AllOf(HasSubstr("stage 1"), HasSubstr("0.005")));
+    EXPECT_THAT(warnings.back(), HasSubstr("risen"));  // at first, the energy of so few atoms may wander either way
     EXPECT_THAT(messages, HasSubstr("warning: " + warnings.front()));
     EXPECT_EQ(drift_warnings_of(hot_liquid(stage(20000, 0.005, "[output]\nthermo_every = 0"))), warnings);
 }
@@ -65,7 +66,7 @@ TEST_F(Drift, LegsTooShortToShowItAddUp) {
     const std::string text =
         hot_liquid("[[stage]]\nminimize.max_force = 1\n" +
                    stage(500, 0.002, R"(thermostat = { kind = "langevin", temperature = 13, friction = 5 })") +
-                   stage(20000, 0.005, "[output]\nthermo_every = 100"));
+                   stage(20000, 0.005, "[output]\ntrajectory_every = 100"));
     const std::vector<std::string> of_one_leg = drift_warnings_of(text);
     ASSERT_THAT(of_one_leg, ::testing::Contains(HasSubstr("stage 3")));
 

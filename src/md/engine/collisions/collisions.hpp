@@ -51,6 +51,7 @@ public:
 
     /// Fills in the number of collisions so far and the virial of their impulses, both summed over all ranks.
     void add_to(Measurement& measurement, const kernels::Totals& totals) const override;
+    [[nodiscard]] bool measures_on_host() const override { return true; }
 
     /// Throws the StateError for spheres that are jammed.
     void report_failure(const kernels::StepControl& control) const override;

@@ -114,6 +114,7 @@ KERNEL void carry_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, u
 
 // Constructs the sites after the atoms have been set or scaled, and before the neighbour lists are rebuilt.
 KERNEL void place_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS) {
+    if (!control->atoms_were_moved) return;
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
     FOR_EACH_ITEM (index, site_count) {

@@ -65,12 +65,17 @@ typedef struct {
     int64 last_step;   // steps stop here; see `renew_last_step`
     int64 stale_step;  // the neighbour lists are stale from this step on, so steps wait for a rebuild
 
-    int64 target_step;                  // how far the host has asked the steps to go
+    int64 target_step;  // how far the host has asked the steps to go
+    int64 pause_step;   // a loop of step batches ends once it is past this, so that the host gets a look
     int64 update_steps[MOST_UPDATERS];  // when each updater acts next; it moves its own entry on once it has acted
     uint awaited_updaters;              // a bit for each updater that the steps wait for
     uint halting_updater;               // one more than the index of an updater that has ended the steps; else zero
+    uint samples;                       // how many measurements wait for the host; see updaters/sampler.hpp
     uint box_changes;                   // how often the device has scaled the box
 
+    // Whether the host's last loading of the atoms, or the last update that measured, has moved them. Positions that
+    // follow from others are renewed only then, since renewing them changes their round-off.
+    uint atoms_were_moved;
     uint rebuilding;  // whether the launches of a rebuild have work to do
     uint rebuilds;
     // Set when the next sort repeats an earlier one. It must then not wrap again an atom that round-off has left just
@@ -264,6 +269,17 @@ FUNCTION bool is_update_due(GLOBAL const StepControl* control, uint updaters) {
     for (int updater = 0; updater < MOST_UPDATERS; ++updater)
         is_due |= (updaters >> updater & 1) != 0 && control->update_steps[updater] <= control->step[0];
     return is_due;
+}
+
+// Whether updaters may act at `step`. They wait for a rebuild that is due, because the anchors follow from the
+// velocities, and so the order of the two must never depend on how the launches were queued.
+FUNCTION bool may_update(GLOBAL const StepControl* control, int64 step) {
+    return control->stale_step > step && control->plan_wanted == 0;
+}
+
+// Whether one of `updaters` is due, and a measurement can be made for it.
+FUNCTION bool wants_measurement(GLOBAL const StepControl* control, uint updaters) {
+    return is_update_due(control, updaters) && may_update(control, control->step[0]) && !has_failed(control);
 }
 
 // Ends an updater's work at the present step. One thread calls this. An updater that the steps do not wait for runs

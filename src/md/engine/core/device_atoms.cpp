@@ -45,7 +45,8 @@ std::vector<std::uint8_t> find_coulomb_only_types(const ForceField& force_field)
 }  // namespace
 
 bool is_molecular(const System& system) {
-    return !system.topology.empty() || system.force_field.coulomb.method == CoulombMethod::pme;
+    return !system.topology.empty() || !system.plugin_forces.empty() ||
+           system.force_field.coulomb.method == CoulombMethod::pme;
 }
 
 device::Source engine_source(const std::string& main, std::map<std::string, int> defines) {
@@ -121,6 +122,11 @@ void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, co
     positions_[step % 2].write(planes);
     anchors_.write(planes);
     velocities_.write(as_planes(velocities));
+}
+
+void DeviceAtoms::put_at_rest(const device::Buffer<Vec3>& by_id) const {
+    QUADREL_ASSERT(communicator_.is_alone());
+    run(QUADREL_KERNEL(put_at_rest), by_id);
 }
 
 void DeviceAtoms::put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const {

@@ -15,8 +15,8 @@ namespace quadrel::md {
 /// The source of a device program made of the engine's embedded kernel files, starting from the file `main`.
 device::Source engine_source(const std::string& main, std::map<std::string, int> defines);
 
-/// Whether the system has a topology or PME. Its step then cannot be fused into the pair kernel, and is left to
-/// MolecularStep.
+/// Whether the system has a topology, PME or a plugin force. Its step then cannot be fused into the pair kernel, and is
+/// left to MolecularStep.
 bool is_molecular(const System& system);
 
 /// The atoms' state in device memory: the buffers behind ATOM_PARAMETERS (atoms.kernel.h), and the ways to copy them to
@@ -47,6 +47,9 @@ public:
     void load_anchors(std::int64_t step, const ExactRestartState& exact_restart) {
         load(step, exact_restart.anchors, exact_restart.velocities, exact_restart.images);
     }
+
+    /// On one rank, puts the atoms at rest at unwrapped positions that are already on the device.
+    void put_at_rest(const device::Buffer<Vec3>& by_id) const;
 
     /// Overwrites the stored positions, and keeps the atoms' local order.
     void put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const;

@@ -67,6 +67,7 @@ KERNEL void renew_box(GLOBAL StepControl* control, GLOBAL BoxState* box, GLOBAL 
     system_params->box_scale = box->since_start;
     system_params->half_skin_squared = box->has_lists ? (float)(half_skin * half_skin) : INFINITY;
     system_params->folded = box->is_folded;
+    control->atoms_were_moved = is_scaled;
     if (!is_scaled) return;
 
     control->box_changes += 1;
@@ -75,12 +76,22 @@ KERNEL void renew_box(GLOBAL StepControl* control, GLOBAL BoxState* box, GLOBAL 
     if (!suits_plan(box)) control->plan_wanted = 1;
 }
 
-// Sets `flag` if one of `updaters` is due, and a measurement can be made for it: the lists are valid, and the host has
-// nothing to deal with first.
-KERNEL void ask_for_measurement(GLOBAL const StepControl* control, uint updaters, GLOBAL uint* flag) {
+// Brings the clock back to its first counter, after an odd number of step attempts.
+KERNEL void even_out_clock(GLOBAL StepControl* control) {
+    if (is_first_thread()) control->step[0] = control->step[1];
+}
+
+// Sets `flag` if another step batch has work. The steps go no further than to an update by one of `measuring_updaters`.
+KERNEL void ask_for_steps(GLOBAL const StepControl* control, uint measuring_updaters, GLOBAL uint* flag) {
     if (!is_first_thread()) return;
-    *flag = is_update_due(control, updaters) && control->stale_step > control->step[0] && !has_overflowed(control) &&
-            !has_failed(control);
+    const int64 step = control->step[0];
+    const bool has_steps_left =
+        step < min(control->target_step, control->pause_step) && !is_update_due(control, measuring_updaters);
+    *flag = (has_steps_left || control->stale_step <= step) && !has_overflowed(control) && !has_failed(control);
+}
+
+KERNEL void ask_for_measurement(GLOBAL const StepControl* control, uint measuring_updaters, GLOBAL uint* flag) {
+    if (is_first_thread()) *flag = wants_measurement(control, measuring_updaters);
 }
 
 // Adds up `part_count` rows of `width` numbers, and stores the sums in `totals` from index `first` on. A group takes
@@ -110,6 +121,17 @@ KERNEL void copy_by_id(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL StoredVec
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const Vectors vectors = {numbers, atoms.count};
     FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(vectors, atom));
+}
+
+// Puts the atoms at rest at the unwrapped positions `by_id`, and keeps their local order. Only for one rank.
+KERNEL void put_at_rest(ATOM_PARAMETERS, GLOBAL const StoredVec3* by_id) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const Index3 no_image = {0, 0, 0};
+    FOR_EACH_ITEM (atom, atoms.count) {
+        store(atoms.positions, atom, unpack(by_id[atoms.tags[atom].id]));
+        store(atoms.velocities, atom, vec3(0, 0, 0));
+        atoms.images[atom] = no_image;
+    }
 }
 
 KERNEL void copy_on_step_velocities(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <exception>
+#include <tuple>
 #include <utility>
 
 #include "base/assertion.hpp"
 #include "device/named_range.hpp"
 #include "md/engine/analysis/device_analysis.hpp"
+#include "md/engine/core/frame_pool.hpp"
 #include "md/engine/decomposition/agreement.hpp"
 #include "md/engine/driver/step_loop.hpp"
+#include "md/engine/minimise/device_space.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
@@ -40,19 +43,29 @@ public:
 
     /// Also leaves the neighbour lists valid, so `advance(0)` rebuilds them if they are stale.
     void advance(std::int64_t steps) override {
-        const device::NamedRange range(steps > 0 ? "steps" : "lists");
-        throw_if_broken();
-        const kernels::StepControl before = parts_.control;
-        parts_.control.target_step = step() + steps;
-        parts_.write_control();
-        while (has_work_left()) {
-            measured_.reset();
-            if (kernels::has_overflowed(&parts_.control)) answer_overflow();
-            loop_->go_on();
-            throw_if_broken();
-            throw_if_halted();
+        std::vector<MeasuredStep> none;
+        take_steps(steps, NEVER, none);
+    }
+
+    void advance_and_sample(std::int64_t steps, const Sampling& sampling) override {
+        if (!parts_.communicator.is_alone() || std::ranges::any_of(parts_.modules, &StepModule::measures_on_host))
+            return Engine::advance_and_sample(steps, sampling);
+        if (parts_.sampler->interval() != sampling.every) {
+            parts_.sampler->set_interval(sampling.every);
+            take_up(dynamics_);
         }
-        tell_profiler(events_between(before, parts_.control, parts_.drifts_apart));
+
+        // The readings are handed over once the engine is at rest, since `take` may throw. Those from before a
+        // failure are handed over too.
+        std::vector<MeasuredStep> readings;
+        std::exception_ptr failure;
+        try {
+            take_steps(steps, kernels::next_step_of({0, sampling.every}, step()), readings);
+        } catch (const RunError&) {
+            failure = std::current_exception();
+        }
+        std::ranges::for_each(readings, sampling.take);
+        if (failure) std::rethrow_exception(failure);
     }
 
     Vec3 centre_velocity() override { return parts_.atoms.centre_velocity(); }
@@ -74,18 +87,14 @@ public:
 
     void set_state(const State& state) override {
         QUADREL_ASSERT(state.step == step());
-        parts_.control.singular_atom = NO_ATOM;
-        throw_if_broken();
+        forgive_forces();
         comm::Communicator& communicator = parts_.communicator;
         const auto stray = std::ranges::find_if_not(state.positions, is_finite);
         const auto first_id = static_cast<std::int64_t>(communicator.share_of(parts_.atoms.id_count()).first);
         const std::int64_t stray_id = comm::least(
             communicator, stray != state.positions.end() ? first_id + (stray - state.positions.begin()) : NO_ATOM);
         if (stray_id != NO_ATOM) report_infinite_force(step(), stray_id);
-        for (const auto& module : parts_.modules) module->before_loading(true);
-        parts_.control.first_step = step();
-        parts_.atoms.load(state);
-        after_moving_atoms();
+        replace_state([&] { parts_.atoms.load(state); });
     }
 
     Snapshot snapshot() override {
@@ -123,9 +132,7 @@ public:
         const device::NamedRange range("measurement");
         if (!measuring_ || !parts_.communicator.is_alone()) measuring_ = launches_.measurement(true);
         device_->run_with_host_callbacks(*measuring_);
-        const kernels::Totals totals = parts_.totals.read();
-        Measurement measurement = as_measurement(totals);
-        for (const auto& module : parts_.modules) module->add_to(measurement, totals);
+        const Measurement measurement = measurement_of(parts_.totals.read());
         parts_.read_control();
         throw_if_broken();
         tell_profiler({.measurements = 1});
@@ -148,6 +155,18 @@ public:
         return std::async(std::launch::deferred, [frame = position_frame()] { return frame.read_aside(); });
     }
 
+    std::unique_ptr<MinimizerSpace> minimizer_space(const System& system) override {
+        const bool fits = static_cast<double>(minimizer_bytes_per_atom * system.size()) < memory_budget_ / 2;
+        if (!fits || !parts_.communicator.is_alone()) return nullptr;
+        return make_device_space(*device_, system, box(), [this](const auto& positions, const auto& forces) {
+            forgive_forces();
+            replace_state([&] { parts_.atoms.put_at_rest(positions); });
+            const Measurement sums = measure();
+            std::ignore = parts_.atoms.measured_forces(forces);
+            return sums;
+        });
+    }
+
     std::unique_ptr<Analysis> analyse(const System& system) override {
         QUADREL_ASSERT(parts_.communicator.is_alone());
         return make_device_analysis(*device_, system, box(),
@@ -155,9 +174,43 @@ public:
     }
 
 private:
+    /// Takes the steps, and adds to `readings` the sampler's, from the step `first_sample` on.
+    void take_steps(std::int64_t steps, std::int64_t first_sample, std::vector<MeasuredStep>& readings) {
+        const device::NamedRange range(steps > 0 ? "steps" : "lists");
+        throw_if_broken();
+        kernels::StepControl& control = parts_.control;
+        const kernels::StepControl before = control;
+        control.target_step = step() + steps;
+        control.update_steps[parts_.updaters.size() - 1] = first_sample < control.target_step ? first_sample : NEVER;
+        parts_.write_control();
+        while (has_work_left()) {
+            measured_.reset();
+            if (kernels::has_overflowed(&control)) answer_overflow();
+            loop_->go_on();
+            fetch_samples(readings);
+            throw_if_broken();
+            throw_if_halted();
+        }
+        tell_profiler(events_between(before, control, parts_.drifts_apart));
+    }
+
+    void fetch_samples(std::vector<MeasuredStep>& readings) {
+        if (parts_.control.samples == 0) return;
+        for (const auto& [totals, vectors, at] : parts_.sampler->fetch(std::exchange(parts_.control.samples, 0)))
+            readings.push_back({at, {std::to_array(vectors), box().periodic}, measurement_of(totals)});
+        parts_.write_control();
+    }
+
+    [[nodiscard]] Measurement measurement_of(const kernels::Totals& totals) const {
+        Measurement measurement = as_measurement(totals);
+        for (const auto& module : parts_.modules) module->add_to(measurement, totals);
+        return measurement;
+    }
+
     /// Gives the integrator and the updaters their parameters, and leaves the velocities as they are stored.
     void take_up(const Dynamics& dynamics) {
         forget_launches();
+        dynamics_ = dynamics;
         parts_.atoms.set_integrator(with_dynamics(parts_.atoms.integrator(), dynamics, units_, parts_.drifts_apart));
         parts_.updaters.start(dynamics, parts_.updates_beside, parts_.control);
         parts_.write_control();
@@ -198,11 +251,25 @@ private:
         return layout_.plans_made() == plans;
     }
 
+    /// Clears the failure of a force that was not finite, which a new state may not have, and throws any other.
+    void forgive_forces() {
+        parts_.control.singular_atom = NO_ATOM;
+        throw_if_broken();
+    }
+
+    /// Has `load` put a new state on the device, with velocities that are on the step.
+    void replace_state(const auto& load) {
+        for (const auto& module : parts_.modules) module->before_loading(true);
+        parts_.control.first_step = step();
+        load();
+        after_moving_atoms();
+    }
+
     /// Marks as stale everything that was derived from the positions: the measurement, the cells and the lists.
     void forget_positions() {
         measured_.reset();
         parts_.control.stale_step = layout_.has_cells() ? step() : NEVER;
-        parts_.control.rebuilding = 1;
+        parts_.control.rebuilding = parts_.control.atoms_were_moved = 1;
         parts_.write_control();
         for (const auto& module : parts_.modules) module->after_loading();
     }
@@ -271,15 +338,10 @@ private:
         parts_.write_control();
     }
 
-    /// A device buffer with a vector for each atom, from a pool. A buffer is free when only the pool refers to it; a
-    /// pending `capture_positions`, for example, holds on to its own.
+    /// A buffer that carries a vector for each atom to the host. A pending `capture_positions` holds on to its own.
     device::Buffer<Vec3> free_frame() {
         if (lack_of_room_) std::rethrow_exception(lack_of_room_);
-        const DeviceAtoms& atoms = parts_.atoms;
-        std::erase_if(frames_, [&](const device::Buffer<Vec3>& frame) { return frame.size() < atoms.size(); });
-        const auto is_free = [](const device::Buffer<Vec3>& frame) { return frame.memory().use_count() == 1; };
-        const auto frame = std::ranges::find_if(frames_, is_free);
-        return frame != frames_.end() ? *frame : frames_.emplace_back(device_->allocate<Vec3>(atoms.capacity()));
+        return frames_.take(parts_.atoms.size(), parts_.atoms.capacity());
     }
 
     device::Buffer<Vec3> position_frame() {
@@ -316,6 +378,7 @@ private:
     std::shared_ptr<device::Device> device_;
     double memory_budget_;  ///< the device's free bytes before any of the engine's were taken
     Units units_;
+    Dynamics dynamics_;
     EngineParts parts_;
     Layout layout_;
     StepLaunches launches_;
@@ -323,7 +386,7 @@ private:
 
     std::optional<device::Launch> measuring_;  ///< the launches of a measurement, kept since they are slow to make
     std::optional<Measurement> measured_;      ///< kept while the device holds its forces and on-step velocities
-    std::vector<device::Buffer<Vec3>> frames_;
+    FramePool frames_{*device_};
     std::exception_ptr lack_of_room_;  ///< why `answer_overflow` failed, which leaves no lists to go on with
     WorkCounts work_counts_;
     std::int64_t next_work_counts_ = 0;  ///< the number of rebuilds at which `work_counts_` is next renewed

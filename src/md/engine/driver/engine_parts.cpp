@@ -11,6 +11,7 @@
 #include "md/engine/updaters/barostat_updater.hpp"
 #include "md/engine/updaters/velocity_updater.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
+#include "md/plugins/terms.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -25,6 +26,7 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
             terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
         if (parts.atoms.integrator().has_external_forces != 0)
             terms.push_back(std::make_unique<WallsAndFields>(indexed));
+        for (const auto& force : system.plugin_forces) terms.push_back(make_plugin_term(*force, indexed));
         return terms;
     };
     return std::make_unique<MolecularStep>(parts.atoms, parts.domain.get(), system, constraint_groups, make_terms);
@@ -38,10 +40,13 @@ std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, 
     return modules;
 }
 
-std::vector<std::unique_ptr<Updater>> make_updaters(const EngineParts& parts, const System& system) {
+std::vector<std::unique_ptr<Updater>> make_updaters(EngineParts& parts, const System& system) {
     std::vector<std::unique_ptr<Updater>> updaters;
     updaters.push_back(std::make_unique<VelocityUpdater>(parts.atoms, system, !parts.updates_beside));
     updaters.push_back(std::make_unique<BarostatUpdater>(parts.atoms, parts.totals, parts.box, system));
+    auto sampler = std::make_unique<Sampler>(parts.atoms, parts.totals, parts.box);
+    parts.sampler = sampler.get();
+    updaters.push_back(std::move(sampler));
     return updaters;
 }
 
@@ -59,7 +64,7 @@ EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const Sy
       is_fused(!is_molecular(system)),
       drifts_apart(std::ranges::any_of(modules, &StepModule::does_the_drift)),
       updates_beside(!is_fused && !drifts_apart && !domain),
-      updaters(atoms, make_updaters(*this, system)) {}
+      updaters(make_updaters(*this, system)) {}
 
 void EngineParts::start_clock(std::int64_t step, std::int64_t synchronized_step) {
     control = {};

@@ -6,6 +6,7 @@
 #include "md/engine/core/pair_arithmetic.hpp"
 #include "md/engine/decomposition/domain.hpp"
 #include "md/engine/module/step_module.hpp"
+#include "md/engine/updaters/sampler.hpp"
 #include "md/engine/updaters/updaters.hpp"
 
 namespace quadrel::md {
@@ -37,9 +38,10 @@ struct EngineParts {
     std::unique_ptr<Domain> domain;  ///< null on one rank
     std::vector<std::unique_ptr<StepModule>> modules;
 
-    bool is_fused;        ///< whether the pair launch also kicks the atoms
-    bool drifts_apart;    ///< whether a module does the drift; see `StepModule::does_the_drift`
-    bool updates_beside;  ///< whether the updaters of velocities run beside the forces, in every step attempt
+    bool is_fused;               ///< whether the pair launch also kicks the atoms
+    bool drifts_apart;           ///< whether a module does the drift; see `StepModule::does_the_drift`
+    bool updates_beside;         ///< whether the updaters of velocities run beside the forces, in every step attempt
+    Sampler* sampler = nullptr;  ///< the last of the updaters
     Updaters updaters;
 
     /// The host's copy. It equals the device's between the engine's calls.

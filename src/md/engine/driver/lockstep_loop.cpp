@@ -7,12 +7,12 @@ class LockstepLoop final : public StepLoop {
 public:
     LockstepLoop(EngineParts& parts, Layout& layout) : parts_(parts), layout_(layout), launches_(parts, layout) {}
 
-    /// The order is that of a step batch's end: updates of the velocities, a rebuild, and updates that measure.
+    /// The order is that of one rank: a rebuild, updates of the velocities, updates that measure, and the next step.
     void go_on() override {
         using enum Updater::Needs;
         const kernels::StepControl& control = parts_.control;
-        if (parts_.updaters.is_due(velocities, control)) return run(parts_.updaters.launch(velocities));
         if (control.stale_step <= parts_.step()) return rebuild();
+        if (parts_.updaters.is_due(velocities, control)) return run(parts_.updaters.launch(velocities));
         if (parts_.updaters.is_due(measurement, control)) return run(launches_.measured_update());
         parts_.device.run_with_host_callbacks(launches_.attempt(0));
         parts_.read_control(!parts_.drifts_apart);

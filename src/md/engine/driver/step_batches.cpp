@@ -2,16 +2,20 @@
 // host need not wait for each step.
 //
 // A step attempt is the launches that take one step, or with collisions perhaps only part of one. A step batch is some
-// attempts, a rebuild, and a loop for the updaters that measure. It is recorded once (as a graph, on CUDA) and queued
-// many times. Attempts do nothing while the steps wait for a rebuild or an updater, and the rest does nothing unless
-// they do. So the length of a batch changes the time that is wasted on idle launches, and never the trajectory. The
-// length is kept a little above the number of attempts that the lists have lately lasted.
+// attempts and then a rebuild. Attempts do nothing while the steps wait for a rebuild or an updater, and a rebuild does
+// nothing while the lists are valid. So the length of a batch changes the time that is wasted on idle launches, and
+// never the trajectory. The length is kept a little above the number of attempts that the lists have lately lasted.
+//
+// A device that runs loops by itself repeats the batch up to the next step at which an updater needs a measurement, and
+// then measures and updates in a second loop. The host queues that pair of loops once for each such step. For any other
+// device the host guesses how many batches are needed, and waits at each of those steps.
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
 
+#include "md/engine/core/housekeeping.kernel.h"
 #include "md/engine/driver/step_loop.hpp"
 
 namespace quadrel::md {
@@ -22,11 +26,18 @@ constexpr double batches_remembered = 200;
 
 class StepBatches final : public StepLoop {
 public:
-    StepBatches(EngineParts& parts, Layout& layout) : parts_(parts), layout_(layout), launches_(parts, layout) {}
+    StepBatches(EngineParts& parts, Layout& layout)
+        : parts_(parts), layout_(layout), launches_(parts, layout), flag_(parts.device.allocate<std::uint32_t>(1)) {}
 
     void go_on() override {
         const kernels::StepControl before = parts_.control;
-        queue(before.target_step - parts_.step());
+        if (parts_.device.runs_loops()) {
+            queue_loops();
+        } else if (!parts_.updaters.is_due(velocities, before) && kernels::wants_measurement(&before, measuring())) {
+            parts_.device.run(measured_update());
+        } else {
+            queue_batches();
+        }
         parts_.read_control();
         learn(before, parts_.control);
     }
@@ -34,6 +45,10 @@ public:
     void forget() override { recorded_.clear(); }
 
 private:
+    using enum Updater::Needs;
+
+    [[nodiscard]] std::uint32_t measuring() const { return parts_.updaters.mask_of(measurement); }
+
     /// How many attempts there are for each launch of the updaters of velocities, where those run in sequence with the
     /// attempts. With a spacing of k and an interval of n, a step has 2 / k idle launches of the updaters, and waits
     /// through (k - 1) / 2n idle attempts. The sum is least at k = 2 sqrt(n), if an attempt is one launch.
@@ -43,55 +58,94 @@ private:
 
     /// The interval of the updaters of velocities, if the steps wait for them.
     [[nodiscard]] std::optional<std::int64_t> awaited_interval() const {
-        return parts_.updates_beside ? std::nullopt : parts_.updaters.interval(Updater::Needs::velocities);
+        return parts_.updates_beside ? std::nullopt : parts_.updaters.interval(velocities);
     }
 
-    [[nodiscard]] std::function<void()> record(std::int64_t attempts) const {
-        using enum Updater::Needs;
-        const Updaters& updaters = parts_.updaters;
+    [[nodiscard]] device::Launch batch(std::int64_t attempts) const {
         const std::optional<std::int64_t> interval = awaited_interval();
         std::vector<device::Launch> launches;
         for (std::int64_t attempt = 0; attempt < attempts; ++attempt) {
             const std::uint32_t parity = parts_.drifts_apart ? 0 : attempt % 2;
-            if (interval && attempt > 0 && attempt % update_spacing(*interval) == 0)
-                launches.push_back(updaters.launch(velocities, parity));
+            if (interval && attempt % update_spacing(*interval) == 0)
+                launches.push_back(parts_.updaters.launch(velocities, parity));
             launches.push_back(launches_.attempt(parity));
         }
-
-        // The anchors follow from the velocities, so an update of those must always come before the rebuild.
-        launches.insert(launches.end(), {updaters.launch(velocities), layout_.rebuild()});
-        if (!updaters.interval(measurement)) return parts_.device.record(std::move(launches));
-        launches.push_back(updaters.ask_for_measurement());
-        return parts_.device.record_with_loop(
-            std::move(launches), updaters.flag(),
-            {launches_.measured_update(), layout_.rebuild(), updaters.ask_for_measurement()});
+        if (attempts % 2 != 0 && !parts_.drifts_apart) launches.push_back(on_clock(QUADREL_KERNEL(even_out_clock)));
+        launches.push_back(layout_.rebuild());
+        return device::in_sequence(std::move(launches));
     }
 
-    /// Queues batches that are likely to take `steps` steps, or a share of them if they are many. For zero steps it
-    /// queues only the end of a batch.
-    void queue(std::int64_t steps) {
-        const double attempts_per_step = attempts_seen_ / std::max(1.0, steps_seen_);
-        const double attempts = static_cast<double>(steps) * attempts_per_step;
+    [[nodiscard]] device::Launch measured_update() const {
+        return device::in_sequence({launches_.measured_update(), layout_.rebuild()});
+    }
 
-        // `list_life` is the mean number of attempts between rebuilds. A batch that ends before the lists go stale
-        // costs a further batch that is mostly idle, so err on the long side. No batch gets past an updater that
-        // measures.
-        const double list_life = std::max(1.0, attempts_seen_ / rebuilds_seen_);
-        double longest = longest_batch;
-        if (const std::optional<std::int64_t> interval = parts_.updaters.interval(Updater::Needs::measurement))
-            longest = std::min(longest, static_cast<double>(*interval) * attempts_per_step);
-        const double wanted = std::min({1.1 * list_life + 0.3, longest, attempts});
+    [[nodiscard]] device::Launch on_clock(auto kernel, const auto&... rest) const {
+        return parts_.atoms.housekeeping().bind(kernel, {}, parts_.atoms.control(), rest...);
+    }
 
-        // After a batch the clock must be back in its first counter.
-        const double multiple = parts_.drifts_apart ? 1 : 2;
-        const std::int64_t length = std::llround(multiple * std::ceil(wanted / multiple));
-        std::function<void()>& batch = recorded_[length];
-        if (!batch) batch = record(length);
+    [[nodiscard]] std::vector<device::Loop> loops(std::int64_t attempts) const {
+        const device::Launch ask_for_steps = on_clock(QUADREL_KERNEL(ask_for_steps), measuring(), flag_);
+        const device::Loop steps{ask_for_steps, flag_, device::in_sequence({batch(attempts), ask_for_steps})};
 
-        // While the estimate of `list_life` rests on few batches, queue only a few before the host looks again.
-        const double needed = std::ceil(attempts / std::min(list_life, longest));
-        const double most = 4 * rebuilds_seen_ + attempts_seen_ / longest;
-        for (int queued = 0; queued < static_cast<int>(std::clamp(needed, 1.0, most)); ++queued) batch();
+        // The last step may have left an update of the velocities that no later attempt has done.
+        const device::Launch last_update = parts_.updaters.launch(velocities);
+        if (measuring() == 0) return {steps, {last_update}};
+        const device::Launch ask = on_clock(QUADREL_KERNEL(ask_for_measurement), measuring(), flag_);
+        return {steps, {device::in_sequence({last_update, ask}), flag_, device::in_sequence({measured_update(), ask})}};
+    }
+
+    [[nodiscard]] double attempts_for(std::int64_t steps) const {
+        return static_cast<double>(steps) * attempts_seen_ / std::max(1.0, steps_seen_);
+    }
+
+    /// The mean number of attempts between rebuilds.
+    [[nodiscard]] double list_life() const { return std::max(1.0, attempts_seen_ / rebuilds_seen_); }
+
+    /// The length of a batch, if there are `steps` to take. A batch that ends before the lists go stale costs a further
+    /// batch that is mostly idle, so this errs on the long side. No batch gets past an updater that measures.
+    [[nodiscard]] std::int64_t length_for(std::int64_t steps) const {
+        const double most = attempts_for(std::min(steps, parts_.updaters.interval(measurement).value_or(steps)));
+        const double wanted = std::min({1.1 * list_life() + 0.3, longest_batch, most});
+
+        // An odd length costs a launch to even out the clock, which is as much as an idle attempt of one launch.
+        const double multiple = parts_.is_fused && !parts_.drifts_apart ? 2 : 1;
+        return std::llround(multiple * std::ceil(wanted / multiple));
+    }
+
+    /// While the estimate of `list_life` rests on few batches, only a few are queued before the host looks again.
+    [[nodiscard]] double most_batches() const { return 4 * rebuilds_seen_ + attempts_seen_ / longest_batch; }
+
+    void queue_loops() {
+        kernels::StepControl& control = parts_.control;
+        const std::int64_t steps = control.target_step - parts_.step();
+        const double most_steps = most_batches() * std::min(list_life(), longest_batch) / attempts_for(1);
+        control.pause_step = parts_.step() + std::min<std::int64_t>(steps, std::llround(std::ceil(most_steps)));
+
+        // The last batch may run past `pause_step`, and find one more step to measure at.
+        const std::vector<std::int64_t> stops =
+            parts_.updaters.measured_steps(control, control.pause_step, Sampler::capacity - 1);
+        const bool ends_at_stop = !stops.empty() && stops.back() == control.pause_step;
+        parts_.write_control();
+
+        const std::int64_t length = length_for(steps);
+        std::function<void()>& queue = recorded_[length];
+        if (!queue) queue = parts_.device.record_loops(loops(length));
+        for (std::size_t count = stops.size() + (ends_at_stop ? 0 : 1); count > 0; --count) queue();
+    }
+
+    /// Queues batches that are likely to get to the target or the next measurement, or a share of them if they are
+    /// many. For zero steps it queues only a rebuild.
+    void queue_batches() {
+        const kernels::StepControl& control = parts_.control;
+        const std::vector<std::int64_t> stop = parts_.updaters.measured_steps(control, control.target_step, 1);
+        const std::int64_t steps = (stop.empty() ? control.target_step : stop.front()) - parts_.step();
+        const std::int64_t length = length_for(steps);
+        std::function<void()>& queue = recorded_[length];
+        if (!queue) queue = parts_.device.record({batch(length)});
+
+        const double needed = std::ceil(attempts_for(steps) / std::min(list_life(), longest_batch));
+        for (auto count = std::llround(std::clamp(needed, 1.0, most_batches())); count > 0; --count) queue();
+        parts_.device.run(parts_.updaters.launch(velocities));
     }
 
     /// Updates the estimates with what the queued batches did.
@@ -119,6 +173,7 @@ private:
     EngineParts& parts_;
     const Layout& layout_;
     StepLaunches launches_;
+    device::Buffer<std::uint32_t> flag_;                      ///< of the loops
     std::map<std::int64_t, std::function<void()>> recorded_;  ///< by the number of attempts
 
     // Running totals in which old batches fade, so that their ratios follow the run. The first values are a guess.

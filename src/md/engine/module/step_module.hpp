@@ -93,6 +93,9 @@ public:
     /// Adds the module's part to a measurement whose launches have left `totals`. All ranks call this together.
     virtual void add_to(Measurement& measurement, const kernels::Totals& totals) const = 0;
 
+    /// Whether `add_to` needs more than `totals`, so that it must be called at the step that was measured.
+    [[nodiscard]] virtual bool measures_on_host() const { return false; }
+
     /// Throws the error of a failure of the module's own, if `control` reports one.
     virtual void report_failure(const kernels::StepControl& control) const = 0;
 

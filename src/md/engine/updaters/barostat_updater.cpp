@@ -24,7 +24,7 @@ std::int64_t BarostatUpdater::start(const Dynamics& dynamics, std::int64_t step)
     host_params_ = with_dynamics(host_params_, dynamics, units_);
     params_.write({&host_params_, 1});
     const std::int64_t next_step = kernels::next_step_of(host_params_.trials, step);
-    if (next_step != NEVER && !program_) program_ = atoms_.device().compile(barostat_source());
+    if (interval() > 0 && !program_) program_ = atoms_.device().compile(barostat_source());
     return next_step;
 }
 

@@ -34,7 +34,8 @@ public:
     /// Takes its parameters from `dynamics`, and returns the first step after `step` at which it acts, or NEVER.
     virtual std::int64_t start(const Dynamics& dynamics, std::int64_t step) = 0;
 
-    /// The usual number of steps between two of its acts. This and `launch` are called only if it ever acts.
+    /// The usual number of steps between two of its acts, and exactly that if it needs a measurement. Zero says that it
+    /// is idle, and then it is not asked for launches.
     [[nodiscard]] virtual std::int64_t interval() const = 0;
 
     /// `index` is its entry in `StepControl::update_steps`, and `parity` the clock's counter that has the present step.

@@ -1,14 +1,13 @@
 #include "md/engine/updaters/updaters.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/assertion.hpp"
-#include "md/engine/core/housekeeping.kernel.h"
 
 namespace quadrel::md {
 
-Updaters::Updaters(const DeviceAtoms& atoms, std::vector<std::unique_ptr<Updater>> updaters)
-    : atoms_(atoms), updaters_(std::move(updaters)), flag_(atoms.device().upload(std::vector{0U})) {
+Updaters::Updaters(std::vector<std::unique_ptr<Updater>> updaters) : updaters_(std::move(updaters)) {
     QUADREL_ASSERT(updaters_.size() <= kernels::MOST_UPDATERS);
 }
 
@@ -17,7 +16,7 @@ void Updaters::start(const Dynamics& dynamics, bool run_beside_forces, kernels::
     for (std::size_t index = 0; index < updaters_.size(); ++index) {
         Updater& updater = *updaters_[index];
         control.update_steps[index] = updater.start(dynamics, control.step[0]);
-        if (control.update_steps[index] != NEVER) masks_[static_cast<std::size_t>(updater.needs())] |= 1U << index;
+        if (updater.interval() > 0) masks_[static_cast<std::size_t>(updater.needs())] |= 1U << index;
     }
     control.awaited_updaters = mask_of(Needs::measurement) | (run_beside_forces ? 0 : mask_of(Needs::velocities));
 }
@@ -39,9 +38,19 @@ device::Launch Updaters::launch(Needs needs, std::uint32_t parity) const {
     return device::in_sequence(std::move(launches));
 }
 
-device::Launch Updaters::ask_for_measurement() const {
-    return atoms_.housekeeping().bind(QUADREL_KERNEL(ask_for_measurement), {}, atoms_.control(),
-                                      mask_of(Needs::measurement), flag_);
+std::vector<std::int64_t> Updaters::measured_steps(const kernels::StepControl& control, std::int64_t last_step,
+                                                   std::size_t most) const {
+    std::set<std::int64_t> steps;
+    for (std::size_t index = 0; index < updaters_.size(); ++index) {
+        if ((mask_of(Needs::measurement) >> index & 1U) == 0) continue;
+        const kernels::Interval interval{control.update_steps[index], updaters_[index]->interval()};
+        std::int64_t step = interval.first_step;
+        for (std::size_t count = 0; count < most && step <= last_step && step != NEVER; ++count) {
+            steps.insert(step);
+            step = kernels::next_step_of(interval, step);
+        }
+    }
+    return {steps.begin(), std::next(steps.begin(), static_cast<std::ptrdiff_t>(std::min(most, steps.size())))};
 }
 
 ModuleStates Updaters::states() const {

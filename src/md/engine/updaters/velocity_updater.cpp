@@ -30,13 +30,14 @@ std::int64_t VelocityUpdater::start(const Dynamics& dynamics, std::int64_t step)
     host_params_ = with_dynamics(host_params_, dynamics, units_);
     params_.write({&host_params_, 1});
     const std::int64_t next_step = kernels::next_velocity_update(host_params_, step);
-    if (next_step != NEVER && !program_) program_ = atoms_.device().compile(velocity_updater_source());
+    if (interval() > 0 && !program_) program_ = atoms_.device().compile(velocity_updater_source());
     return next_step;
 }
 
 std::int64_t VelocityUpdater::interval() const {
     const std::int64_t first_step = host_params_.removals.first_step;
-    return kernels::next_velocity_update(host_params_, first_step) - first_step;
+    const std::int64_t first_update = kernels::next_velocity_update(host_params_, first_step);
+    return first_update == NEVER ? 0 : first_update - first_step;
 }
 
 device::Launch VelocityUpdater::launch(std::uint32_t index, std::uint32_t parity) const {

@@ -23,7 +23,7 @@ GROUP_KERNEL(SUM_GROUP)
 void sum_motion(ATOM_PARAMETERS, VELOCITY_UPDATE_PARAMETERS WITH_LOCAL_MEMORY) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
-    const bool is_due = atoms.step == control->update_steps[updater];
+    const bool is_due = atoms.step == control->update_steps[updater] && may_update(control, atoms.step);
     if (is_first_thread()) update->is_due = is_due;
     if (!is_due) return;
 

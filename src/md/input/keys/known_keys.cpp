@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/known_keys.hpp"
+#include "md/plugins/readers.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr TableKeys top_keys{
     "the top level",
     "units seed precision device threads system forces type pair restraint collisions wall field "
-    "stage output analysis"};
+    "stage output analysis" QUADREL_PLUGIN_NAMES};
 constexpr TableKeys system_keys{"[system]",
                                 "file coordinates state lattice pack water dimensions periodic replicate temperature "
                                 "constraints hydrogen_mass frozen"};
@@ -111,6 +112,9 @@ void check_keys(const Setting& run_file) {
     check_table(run_file.find("collisions"), collisions_keys);
     for (const Setting& table : run_file.tables("wall")) check_table(&table, wall_keys);
     check_table(run_file.find("field"), field_keys);
+    for (const PluginReader& plugin : plugin_readers()) {
+        check_table(run_file.find(plugin.name), {plugin.title, plugin.keys});
+    }
     for (const Setting& table : run_file.tables("stage")) {
         check_table(&table, stage_keys);
         // Another kind of thermostat is better refused by its name than for a key of its own.

@@ -10,7 +10,7 @@ namespace {
 constexpr double least_net_charge = 1e-6;
 
 std::vector<Vec3> held_directions(const System& system) {
-    if (!system.topology.restraints.empty() || system.frozen_count() > 0) return {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    if (system.is_held()) return {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     std::vector<Vec3> normals;
     normals.reserve(system.external_forces.walls.size());
     for (const Wall& wall : system.external_forces.walls) normals.push_back(wall.normal);

@@ -8,7 +8,7 @@
 namespace quadrel::md {
 
 /// The directions in which nothing holds the centre of mass back, so that centre-of-mass motion along them is not heat.
-/// They are parallel to every wall, since walls are smooth. A system with position restraints or frozen atoms has none.
+/// They are parallel to every wall, since walls are smooth. A system that `is_held` has none.
 Directions free_directions(const System& system);
 
 /// Those of the free directions in which no field drives the centre of mass either.

@@ -6,8 +6,11 @@
 #include <cmath>
 #include <utility>
 
+#include "md/physics/constraints/constraint_groups.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
 #include "md/physics/random.kernel.h"
+#include "md/protocol/minimise/host_space.hpp"
+#include "md/protocol/minimise/lbfgs.hpp"
 #include "md/protocol/minimise/objective.hpp"
 #include "quadrel/error.hpp"
 
@@ -28,7 +31,7 @@ constexpr std::int64_t iterations_between_lines = 1000;
 /// After so many iterations with no new low of the energy or of the largest force, only round-off is left.
 constexpr std::int64_t patience = 200;
 
-double median_force(const AtomVectors& forces) {
+double median_force(const std::vector<Vec3>& forces) {
     std::vector<double> sizes;
     for (const Vec3& force : forces) {
         if (force != Vec3{}) sizes.push_back(norm(force));
@@ -38,22 +41,28 @@ double median_force(const AtomVectors& forces) {
     return *middle;
 }
 
-/// One minimisation: `untangle`, and then `converge`. `reach` is the furthest that an atom is sent in one move.
+/// One minimisation: `untangle`, and then `converge`. `longest_move` is the furthest that an atom is sent in one move.
 class Descent {
 public:
-    Descent(Objective& objective, const AtomVectors& start, double reach, const Minimization& goal, const Watch& watch)
-        : objective_(objective), watch_(watch), reach_(reach), goal_(goal), here_(first_finite_point(start)) {}
+    Descent(MinimizerSpace& space, const State& start, double longest_move, const Minimization& goal,
+            const Watch& watch)
+        : space_(space),
+          objective_(space, start.step),
+          watch_(watch),
+          longest_move_(longest_move),
+          goal_(goal),
+          here_(first_finite_point(start.positions)) {}
 
     /// Steepest descent with each atom's force capped. It opens all clashes at once, where a move in proportion to the
-    /// forces would open only the worst.
+    /// forces would open only the worst. The median needs the forces on the host, but only for these first few moves.
     void untangle() {
-        double length = reach_;
-        for (int moves = 0; moves < most_untangling_moves && length > reach_ / 10 && goes_on(); ++moves) {
-            const double cap = clash_ratio * median_force(here_.forces);
+        double length = longest_move_;
+        for (int moves = 0; moves < most_untangling_moves && length > longest_move_ / 10 && goes_on(); ++moves) {
+            std::vector<Vec3> move = space_.download(here_.forces);
+            const double cap = clash_ratio * median_force(move);
             if (here_.largest_force < cap) return;
-            AtomVectors move = here_.forces;
             for (Vec3& vector : move) vector = length / std::max(cap, norm(vector)) * vector;
-            std::optional<Point> there = objective_.try_move(here_.positions, move);
+            std::optional<Point> there = objective_.try_move(here_.positions, space_.upload(std::move(move)));
             if (there && there->energy < here_.energy) {
                 go_to(std::move(*there));
             } else {
@@ -75,7 +84,8 @@ public:
                 continue;
             }
             const bool has_left_clash = clash_ratio * there->largest_force < here_.largest_force;
-            hessian.learn(add(there->positions, -1, here_.positions), add(here_.forces, -1, there->forces));
+            hessian.learn(space_.combine(1, there->positions, -1, here_.positions),
+                          space_.combine(1, here_.forces, -1, there->forces));
             go_to(std::move(*there));
             // The stiffness of a clash says nothing of what lies ahead, so its correction pairs are dropped.
             if (has_left_clash) hessian = fresh_hessian();
@@ -92,17 +102,19 @@ public:
 private:
     /// The point at `start`, or one near it if the forces there are not finite. Atoms that coincide have no direction
     /// to part in, so all atoms are displaced at random, further at each attempt.
-    Point first_finite_point(const AtomVectors& start) {
+    Point first_finite_point(const std::vector<Vec3>& positions) {
+        const AtomVectors start = space_.upload(positions);
         try {
             return objective_.visit(start);
         } catch (const RunError&) {
             for (std::int64_t attempt = 0; attempt < 4; ++attempt) {
-                const double width = reach_ * std::pow(3, attempt - 3);
-                AtomVectors shake(start.size());
+                const double width = longest_move_ * std::pow(3, attempt - 3);
+                std::vector<Vec3> shake(positions.size());
                 for (std::uint32_t id = 0; id < shake.size(); ++id) {
                     shake[id] = width * kernels::normal_noise(0, kernels::NOISE_FOR_MINIMIZER, attempt, id);
                 }
-                if (auto point = objective_.try_move(start, objective_.allowed_part(start, shake))) return *point;
+                if (auto point = objective_.try_move(start, space_.allowed_part(start, space_.upload(shake))))
+                    return *point;
             }
             throw;
         }
@@ -112,21 +124,20 @@ private:
         return !has_converged() && (goal_.max_iterations == 0 || iterations_ < goal_.max_iterations);
     }
 
-    [[nodiscard]] InverseHessian fresh_hessian() const { return InverseHessian(0.1 * reach_ / here_.largest_force); }
+    [[nodiscard]] InverseHessian fresh_hessian() const { return {space_, 0.1 * longest_move_ / here_.largest_force}; }
 
     /// The line search, which backtracks until the energy has fallen. Near a minimum, round-off and the jumps at a
     /// plain cutoff hide the fall. So the slopes at the two ends decide whether the move is taken, and the energies
     /// only veto a move that ends in a clash.
     std::optional<Point> search_along(AtomVectors direction) {
-        direction = objective_.allowed_part(here_.positions, std::move(direction));
-        const double fall = dot(here_.forces, direction);
+        direction = space_.allowed_part(here_.positions, direction);
+        const double fall = space_.dot(here_.forces, direction);
         if (!(fall > 0)) return std::nullopt;
 
-        double share = std::min(1.0, reach_ / longest(direction));
+        double share = std::min(1.0, longest_move_ / space_.longest(direction));
         for (int backtracks = 0; backtracks < most_backtracks; ++backtracks) {
-            std::optional<Point> there =
-                objective_.try_move(here_.positions, add(AtomVectors(direction.size()), share, direction));
-            const double rise = there ? -dot(there->forces, direction) : 0;
+            std::optional<Point> there = objective_.try_move(here_.positions, space_.scaled(share, direction));
+            const double rise = there ? -space_.dot(there->forces, direction) : 0;
             if (there && rise < 0.9 * fall && there->energy <= here_.energy + 0.1 * here_.energy_size) return there;
             share *= rise > 0 ? std::clamp(fall / (fall + rise), 0.1, 0.5) : 0.25;  // to where the slope is zero
         }
@@ -142,9 +153,10 @@ private:
         lowest_force_ = std::min(lowest_force_, here_.largest_force);
     }
 
-    Objective& objective_;
+    MinimizerSpace& space_;
+    Objective objective_;
     const Watch& watch_;
-    double reach_;
+    double longest_move_;
     Minimization goal_;
     Point here_;
     std::int64_t iterations_ = 0;
@@ -167,13 +179,14 @@ void fit_velocities(const System& system, const Box& box, State& state) {
 Minimum minimize(Engine& engine, const System& system, const Minimization& goal, State state, const Log& log,
                  const Watch& watch) {
     log(fmt::format("minimising until no force is above {:g}", goal.max_force));
-    Objective objective(engine, system);
+    std::unique_ptr<MinimizerSpace> space = engine.minimizer_space(system);
+    if (!space) space = make_host_space(engine, system);
     const double longest_move = atom_size(system) / 10;  // so that no atom passes through another
-    Descent descent(objective, state.positions, longest_move, goal, watch);
+    Descent descent(*space, state, longest_move, goal, watch);
     descent.untangle();
     descent.converge(log);
 
-    state.positions = descent.here().positions;
+    state.positions = space->download(descent.here().positions);
     fit_velocities(system, engine.box(), state);
     engine.set_state(state);
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "md/input/run_spec.hpp"
+#include "md/model/engine.hpp"
 #include "md/protocol/log.hpp"
 
 namespace quadrel::md {
@@ -20,8 +21,8 @@ struct Minimum {
 using Watch = std::function<void()>;
 
 /// Takes the engine from `state`, which must satisfy the constraints, to a local minimum of the potential energy: by
-/// steepest descent while atoms clash, and then by L-BFGS. The search runs on the host, and the engine only gives
-/// energies and forces. At the end the velocities are projected onto the constraints, and scaled to keep their kinetic
+/// steepest descent while atoms clash, and then by L-BFGS. Its arrays stay on the engine's device, if that offers a
+/// MinimizerSpace. At the end the velocities are projected onto the constraints, and scaled to keep their kinetic
 /// energy. Throws RunError only if no point near the start has finite forces.
 Minimum minimize(Engine& engine, const System& system, const Minimization& goal, State state, const Log& log,
                  const Watch& watch = {});

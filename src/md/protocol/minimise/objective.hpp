@@ -1,10 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
-#include "md/model/engine.hpp"
-#include "md/physics/constraints/constraint_groups.hpp"
-#include "md/protocol/minimise/lbfgs.hpp"
+#include "md/model/minimizer_space.hpp"
 
 namespace quadrel::md {
 
@@ -20,26 +19,19 @@ public:
         double largest_force = 0;
     };
 
-    /// `engine` must outlive this.
-    Objective(Engine& engine, System system);
-    Objective(const Objective&) = delete;
-    Objective& operator=(const Objective&) = delete;
+    /// `space` must outlive this and all its points. `step` is for messages.
+    Objective(MinimizerSpace& space, std::int64_t step) : space_(space), step_(step) {}
 
     /// Puts the engine's atoms at `positions`. Throws RunError if the energy or a force is not finite there.
-    Point visit(AtomVectors positions);
+    [[nodiscard]] Point visit(const AtomVectors& positions) const;
 
     /// The point `move` away from `from`, back on the constraints. None if they cannot be met, or a force is not
     /// finite.
-    std::optional<Point> try_move(const AtomVectors& from, const AtomVectors& move);
-
-    /// The part of `vectors` that the constraints allow at `positions`.
-    [[nodiscard]] AtomVectors allowed_part(const AtomVectors& positions, AtomVectors vectors) const;
+    [[nodiscard]] std::optional<Point> try_move(const AtomVectors& from, const AtomVectors& move) const;
 
 private:
-    Engine& engine_;
-    System system_;  ///< with all masses 1 or 0, so that projections are orthogonal
-    ConstraintSolver constraint_solver_;
-    State state_;
+    MinimizerSpace& space_;
+    std::int64_t step_;
 };
 
 }  // namespace quadrel::md

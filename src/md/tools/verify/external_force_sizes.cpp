@@ -20,6 +20,12 @@ ExternalForceSizes external_force_sizes(const System& system, const std::vector<
             sizes.force += 3 * attraction / height;
         }
     }
+    for (const auto& plugin : system.plugin_forces) {
+        std::vector<Vec3> forces(system.size());
+        Mat3 virial{};
+        plugin->evaluate(system, positions, forces, virial);
+        for (const Vec3& force : forces) sizes.force += norm(force);
+    }
     sizes.force /= static_cast<double>(system.size());
     return sizes;
 }

@@ -203,6 +203,10 @@ public:
         };
         if (has_wall_energy(system_)) compare_energy("wall energy", &Measurement::walls, around.walls);
         if (has_field_energy(system_)) compare_energy("field energy", &Measurement::fields, around.fields);
+        for (const auto& [name, wanted] : expected.sums.other_energies) {
+            const double error = std::abs(got.sums.other_energies.at(name) - wanted);
+            note(name + " energy", relative(error, 0, std::abs(wanted)), limits_.sums);
+        }
         compare_bonded(bonded_terms(system.topology, got.sums.bonded),
                        bonded_terms(system.topology, expected.sums.bonded));
         if (!system.topology.constraints.empty())

@@ -42,9 +42,10 @@ public:
         cpu().run(launch);
     }
 
-    std::function<void()> record_with_loop(std::vector<device::Launch> first, const device::Buffer<std::uint32_t>& flag,
-                                           std::vector<device::Launch> body) override {
-        return [this, loop = Device::record_with_loop(std::move(first), flag, std::move(body))] {
+    [[nodiscard]] bool runs_loops() const override { return true; }
+
+    std::function<void()> record_loops(std::vector<device::Loop> loops) override {
+        return [this, loop = Device::record_loops(std::move(loops))] {
             const double waits = counts.waits;
             loop();
             counts.waits = waits;
@@ -69,21 +70,26 @@ private:
     static Device& cpu() { return *device::testing::shared_device("cpu"); }
 };
 
-/// The counts for each step of a long call, once the engine has learnt how long the lists last.
+/// The counts for each step of a long call with a thermo row every 100 steps, once the engine has learnt how long the
+/// lists last.
 Counts counts_for_a_step(const Sample& sample, Dynamics dynamics, const Updates& updates) {
     constexpr std::int64_t steps = 1000;
     const auto device = std::make_shared<CountingDevice>();
     const auto engine = make_device_engine(device, Precision::mixed, sample.system, sample.state);
     dynamics.updates = updates;
     engine->set_dynamics(dynamics);
-    engine->advance(steps / 2);
+    std::int64_t rows = 0;
+    const Sampling sampling{100, [&](const MeasuredStep&) { ++rows; }};
+    engine->advance_and_sample(steps / 2, sampling);
     device->counts = {};
-    engine->advance(steps);
+    engine->advance_and_sample(steps, sampling);
+    EXPECT_EQ(rows, 4 + 9);
     return {device->counts.launches / steps, device->counts.waits / steps};
 }
 
-/// The host looks at the clock a few times in a call, however many steps and updates that has.
-constexpr double most_waits = 0.008;
+/// In one call the host reads the clock, the box and the rows, however many steps and updates there are. It may do so a
+/// second time, after a buffer has overflowed.
+constexpr double most_waits = 0.006;
 
 // The limits on launches are about a tenth above the counts, which include idle attempts and rebuilds.
 TEST(LaunchesAndWaits, ALiquidTakesFewLaunchesAndNeverWaitsForAnUpdater) {
@@ -93,21 +99,21 @@ TEST(LaunchesAndWaits, ALiquidTakesFewLaunchesAndNeverWaitsForAnUpdater) {
     const Counts nve = counts_for_a_step(sample, verlet(0.005), {});
     const Counts nvt = counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat});
     const Counts npt = counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat, Barostat{1.5, 1, false, 100}});
-    EXPECT_LT(nve.launches, 1.8);
-    EXPECT_LT(nvt.launches, 2.9);
-    EXPECT_LT(npt.launches, 3.3);
+    EXPECT_LT(nve.launches, 2.2);
+    EXPECT_LT(nvt.launches, 3.4);
+    EXPECT_LT(npt.launches, 3.7);
     for (const Counts& counts : {nve, nvt, npt}) EXPECT_LE(counts.waits, most_waits);
 }
 
 TEST(LaunchesAndWaits, WaterUnderPmeNeverWaitsEvenIfItsDriftIsRemovedInEveryStep) {
-    const Sample sample = waters(Box::orthorhombic({2.5, 2.5, 2.5}), {.coulomb = CoulombMethod::pme, .cutoff = 0.8});
+    const Sample sample = waters(Box::orthorhombic({1.9, 1.9, 1.9}), {.coulomb = CoulombMethod::pme, .cutoff = 0.8});
     const Dynamics bath = langevin(0.001, 300, 20);
     const Counts nve = counts_for_a_step(sample, verlet(0.001), {});
     const Counts nvt = counts_for_a_step(sample, bath, {0, 1});
     const Counts npt = counts_for_a_step(sample, bath, {0, 1, {}, Barostat{1, 300, false, 100}});
-    EXPECT_LT(nve.launches, 20);
-    EXPECT_LT(nvt.launches, 27);
-    EXPECT_LT(npt.launches, 28);
+    EXPECT_LT(nve.launches, 22);
+    EXPECT_LT(nvt.launches, 31);
+    EXPECT_LT(npt.launches, 31);
     for (const Counts& counts : {nve, nvt, npt}) EXPECT_LE(counts.waits, most_waits);
 }
 

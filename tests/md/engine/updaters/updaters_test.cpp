@@ -104,6 +104,31 @@ TEST_P(Updating, NeitherLookingNorSplittingNorRestartingChangesABit) {
     expect_same_bits_in_pieces(four_site_water(), water_npt);
 }
 
+// There are more samples than the device keeps at once.
+TEST_P(Updating, SamplesOnTheWayHaveTheBitsOfMeasurementsAtAStop) {
+    for (const auto& [sample, dynamics, steps] :
+         {std::tuple{drifting_liquid(4), liquid_npt, 600}, {four_site_water(), water_npt, 20}}) {
+        const auto running = engine_for(sample);
+        const auto stopping = engine_for(sample);
+        running->set_dynamics(dynamics);
+        stopping->set_dynamics(dynamics);
+        running->advance(1);
+        std::int64_t last_step = 0;
+        running->advance_and_sample(steps - 1, {2, [&](const MeasuredStep& reading) {
+                                                    EXPECT_EQ(reading.step, last_step += 2);
+                                                    stopping->advance(2);
+                                                    const Measurement sums = stopping->measure();
+                                                    ASSERT_EQ(reading.box.vectors, stopping->box().vectors);
+                                                    ASSERT_EQ(reading.sums.potential(), sums.potential());
+                                                    ASSERT_EQ(reading.sums.kinetic, sums.kinetic);
+                                                    ASSERT_EQ(reading.sums.virial, sums.virial);
+                                                }});
+        EXPECT_EQ(last_step, steps - 2);
+        stopping->advance(2);
+        EXPECT_EQ(running->state().velocities, stopping->state().velocities);
+    }
+}
+
 TEST_P(Updating, IntervalsCountFromTheirFirstStep) {
     Sample sample = drifting_liquid();
     sample.state.step = (std::int64_t{1} << 40) + 1;

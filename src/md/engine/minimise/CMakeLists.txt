@@ -1,0 +1,2 @@
+quadrel_module(minimise USES core)
+quadrel_kernel_arithmetic(quadrel_minimise)

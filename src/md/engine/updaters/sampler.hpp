@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "md/engine/core/device_totals.hpp"
+#include "md/engine/neighbour/device_box.hpp"
+#include "md/engine/updaters/sampler.kernel.h"
+#include "md/engine/updaters/updater.hpp"
+
+namespace quadrel::md {
+
+device::Source sampler_source();
+
+/// An updater that changes nothing: it keeps the measurements of some steps in device memory, so that a row of
+/// thermodynamic output does not stall the device. It must be the last of the updaters.
+///
+/// It samples only within one call of `Engine::advance_and_sample`, which sets its first step, and never at that call's
+/// last step.
+class Sampler final : public Updater {
+public:
+    /// The host must fetch the samples, and zero `StepControl::samples`, before there are more than this.
+    static constexpr std::size_t capacity = 256;
+
+    Sampler(const DeviceAtoms& atoms, const DeviceTotals& totals, const DeviceBox& box)
+        : atoms_(atoms), totals_(totals), box_(box) {}
+
+    /// Launches that were made before must be dropped, and the updaters started anew.
+    void set_interval(std::int64_t every);
+
+    /// The first `count` samples.
+    [[nodiscard]] std::vector<kernels::SampledTotals> fetch(std::size_t count) const { return samples_.read(count); }
+
+    [[nodiscard]] Needs needs() const override { return Needs::measurement; }
+    std::int64_t start(const Dynamics& /*dynamics*/, std::int64_t /*step*/) override { return NEVER; }
+    [[nodiscard]] std::int64_t interval() const override { return every_; }
+    [[nodiscard]] device::Launch launch(std::uint32_t index, std::uint32_t parity) const override;
+
+private:
+    const DeviceAtoms& atoms_;
+    const DeviceTotals& totals_;
+    const DeviceBox& box_;
+    std::int64_t every_ = 0;
+    std::shared_ptr<device::Program> program_;  ///< compiled when it is first needed
+    device::Buffer<kernels::SampledTotals> samples_;
+};
+
+}  // namespace quadrel::md

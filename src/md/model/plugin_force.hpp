@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/vec3.hpp"
+
+namespace quadrel::md {
+
+struct System;
+
+/// A force that lives in a folder of its own under md/plugins, as the rest of the program sees it on the host.
+/// docs/adding-a-force.md has an example. It holds its parameters, which never change.
+class PluginForce {
+public:
+    PluginForce() = default;
+    PluginForce(const PluginForce&) = delete;
+    PluginForce& operator=(const PluginForce&) = delete;
+    virtual ~PluginForce() = default;
+
+    /// The name of its folder, of its table in a run file and of its energy in the output. It must be a literal.
+    [[nodiscard]] virtual std::string_view name() const = 0;
+
+    /// False if the force acts from outside. It then counts as holding the centre of mass in every direction.
+    [[nodiscard]] virtual bool conserves_momentum() const = 0;
+
+    /// The plain version, for the reference engine and `verify`. It adds the forces at the unwrapped `positions` to
+    /// `forces`, both by id, and its sum of r (x) f to `virial`, and returns its energy.
+    virtual double evaluate(const System& system, const std::vector<Vec3>& positions, std::vector<Vec3>& forces,
+                            Mat3& virial) const = 0;
+};
+
+}  // namespace quadrel::md

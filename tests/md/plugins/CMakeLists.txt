@@ -1,0 +1,1 @@
+quadrel_test(plugins USES engine input reference)
