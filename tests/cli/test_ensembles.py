@@ -1,5 +1,8 @@
 """Means and fluctuations of whole runs. Limits are about four standard errors."""
 
+import shutil
+
+import ensemble_checks
 import numpy as np
 import pytest
 
@@ -78,6 +81,34 @@ def test_the_volume_of_a_crystal_fluctuates_as_its_compressibility_says(thermo, 
     # The variance of V is -kT dV/dP.
     variance = (low["volume"].var() + high["volume"].var()) / 2
     assert variance == pytest.approx(0.5 * (low["volume"].mean() - high["volume"].mean()), rel=0.2)
+
+
+def test_a_liquid_at_constant_pressure_passes_physical_validation(thermo, tmp_path):
+    def run(seed, pressure, claimed_pressures):
+        shutil.rmtree(tmp_path / "run.out", ignore_errors=True)
+        rows = thermo(f"""
+            units = "reduced"
+            seed = {seed}
+            system = {{ lattice = {{ kind = "fcc", cells = [4, 4, 4], density = 0.75 }}, temperature = 2 }}
+            forces = {{ cutoff = 2.5, switch = 2.0 }}
+            type = [{{ name = "A", mass = 1.0, sigma = 1.0, epsilon = 1.0 }}]
+            output.thermo_every = 20
+
+            [[stage]]
+            steps = 80_000
+            dt = 0.004
+            thermostat = {{ kind = "rescale", temperature = 1.2, time = 0.1 }}
+            barostat = {{ pressure = {pressure}, every = 5 }}
+        """)[200:]
+        conditions = (ensemble_checks.Conditions(256, 0, 1.2, each, is_reduced=True) for each in claimed_pressures)
+        return [ensemble_checks.as_simulation(rows, each) for each in conditions]
+
+    (low,) = run(1, 2.0, [2.0])
+    high, mislabelled = run(2, 2.3, [2.3, 2.45])
+    for simulation in low, high:
+        assert max(ensemble_checks.kinetic_deviations(simulation)) < 3
+    assert ensemble_checks.volume_deviation(low, high) < 3
+    assert ensemble_checks.volume_deviation(low, mislabelled) > 4  # so the check has the power to fail
 
 
 @pytest.mark.parametrize("speed", [0, 2])

@@ -46,6 +46,14 @@ def test_every_run_file_has_known_keys(text):
         package.Simulation({"units": "md"} | given | {"system": given.get("system", {}) | {"file": "absent.xyz"}})
 
 
+def test_the_worked_example_of_a_force_is_the_code_that_is_compiled():
+    sources = "".join(file.read_text() for file in ROOT.glob("src/md/plugins/container/*"))
+    blocks = BLOCK.findall((ROOT / "docs/adding-a-force.md").read_text())
+    assert blocks
+    for _, _, text in blocks:
+        assert text in sources
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):

@@ -153,6 +153,7 @@ void Stepper::remove_com_motion_of_bath() {
 
 void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows) {
     const ScheduledStage& scheduled = enter_stage();
+    if (scheduled.stage.rescaling) look_for_flow(scheduled);
     const std::int64_t steps = std::min({target, scheduled.end_step, next_minimization()}) - step();
     if (rows) {
         const auto take = [&](const MeasuredStep& reading) { rows->take(thermo_of(checked(reading))); };
@@ -166,8 +167,9 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
 }
 
 void Stepper::look_for_flow(const ScheduledStage& scheduled) {
-    const bool ends_stage = step() == std::min(scheduled.end_step, schedule_.last_step());
-    if (has_warned_of_flow_ || free_directions_.empty() || (step() < next_look_for_flow_ && !ends_stage)) return;
+    const bool is_at_an_end =
+        step() == scheduled.first_step || step() == std::min(scheduled.end_step, schedule_.last_step());
+    if (has_warned_of_flow_ || free_directions_.empty() || (step() < next_look_for_flow_ && !is_at_an_end)) return;
     next_look_for_flow_ = step() + std::min(step() - scheduled.first_step, never - step());
 
     const Vec3 flow = free_directions_.part_of(engine_->centre_velocity());

@@ -115,7 +115,7 @@ private:
     void remove_com_motion_of_bath();
 
     /// Warns, once, of a flow of the whole system that rescaling leaves alone. Looking costs a measurement, so it is
-    /// done only each time that the stage's age has doubled, and at the stage's end.
+    /// done only at the stage's start and end, and each time that its age has doubled.
     void look_for_flow(const ScheduledStage& scheduled);
 
     /// Warns, once, if the barostat has brought the box within 5% of twice the cutoff.

@@ -229,7 +229,8 @@ device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells&
                        excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
 }
 
-device::Launch Collisions::attempt(device::Launch so_far, std::uint32_t /*parity*/, std::int64_t /*step*/) {
+device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& /*beside_forces*/,
+                                   std::uint32_t /*parity*/, std::int64_t /*step*/) {
     const Cells& cells = *cells_;
     const double dt = atoms_.integrator().dt;
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());

@@ -47,7 +47,8 @@ public:
 
     /// The launches work on the present window, and close it if its paths settle; otherwise the next attempt goes on
     /// with it. The step ends when its last window closes.
-    [[nodiscard]] device::Launch attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) override;
+    [[nodiscard]] device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
+                                         std::uint32_t parity, std::int64_t step) override;
 
     /// Fills in the number of collisions so far and the virial of their impulses, both summed over all ranks.
     void add_to(Measurement& measurement, const kernels::Totals& totals) const override;

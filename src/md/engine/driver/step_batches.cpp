@@ -11,6 +11,7 @@
 // device the host guesses how many batches are needed, and waits at each of those steps.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -76,16 +77,19 @@ private:
     }
 
     [[nodiscard]] device::Launch measured_update() const {
-        return device::in_sequence({launches_.measured_update(), layout_.rebuild()});
+        return device::in_sequence(
+            {launches_.measured_update(), parts_.updaters.may_scale_box() ? layout_.rebuild() : device::Launch{}});
     }
 
     [[nodiscard]] device::Launch on_clock(auto kernel, const auto&... rest) const {
         return parts_.atoms.housekeeping().bind(kernel, {}, parts_.atoms.control(), rest...);
     }
 
-    [[nodiscard]] std::vector<device::Loop> loops(std::int64_t attempts) const {
+    [[nodiscard]] std::vector<device::Loop> loops(std::int64_t attempts, std::size_t batches) const {
         const device::Launch ask_for_steps = on_clock(QUADREL_KERNEL(ask_for_steps), measuring(), flag_);
-        const device::Loop steps{ask_for_steps, flag_, device::in_sequence({batch(attempts), ask_for_steps})};
+        std::vector body(batches, batch(attempts));
+        body.push_back(ask_for_steps);
+        const device::Loop steps{ask_for_steps, flag_, device::in_sequence(std::move(body))};
 
         // The last step may have left an update of the velocities that no later attempt has done.
         const device::Launch last_update = parts_.updaters.launch(velocities);
@@ -98,18 +102,33 @@ private:
         return static_cast<double>(steps) * attempts_seen_ / std::max(1.0, steps_seen_);
     }
 
+    /// The attempts for `steps` steps, or for the interval of an updater that measures if that is shorter.
+    [[nodiscard]] double attempts_without_stop(std::int64_t steps) const {
+        return attempts_for(std::min(steps, parts_.updaters.interval(measurement).value_or(steps)));
+    }
+
     /// The mean number of attempts between rebuilds.
     [[nodiscard]] double list_life() const { return std::max(1.0, attempts_seen_ / rebuilds_seen_); }
 
     /// The length of a batch, if there are `steps` to take. A batch that ends before the lists go stale costs a further
-    /// batch that is mostly idle, so this errs on the long side. No batch gets past an updater that measures.
+    /// batch that is mostly idle, so this errs on the long side.
     [[nodiscard]] std::int64_t length_for(std::int64_t steps) const {
-        const double most = attempts_for(std::min(steps, parts_.updaters.interval(measurement).value_or(steps)));
-        const double wanted = std::min({1.1 * list_life() + 0.3, longest_batch, most});
+        const double wanted = std::min({1.1 * list_life() + 0.3, longest_batch, attempts_without_stop(steps)});
 
         // An odd length costs a launch to even out the clock, which is as much as an idle attempt of one launch.
         const double multiple = parts_.is_fused && !parts_.drifts_apart ? 2 : 1;
         return std::llround(multiple * std::ceil(wanted / multiple));
+    }
+
+    /// How many batches make one iteration of the loop. On an H100 an iteration costs some 5 us, which only the short
+    /// batches of a fused step notice. But a stretch of n batches between two measurements ends with half an iteration
+    /// of idle ones, at some 25 us each. The sum is least with about sqrt(n / 2), and a power of two keeps the number
+    /// of graphs down.
+    [[nodiscard]] std::size_t batches_in_iteration(std::int64_t steps) const {
+        constexpr double most = 8;
+        if (!parts_.is_fused || parts_.drifts_apart) return 1;
+        const double best = std::sqrt(attempts_without_stop(steps) / std::min(list_life(), longest_batch) / 2);
+        return std::bit_floor(static_cast<std::size_t>(std::clamp(best, 1.0, most)));
     }
 
     /// While the estimate of `list_life` rests on few batches, only a few are queued before the host looks again.
@@ -128,8 +147,9 @@ private:
         parts_.write_control();
 
         const std::int64_t length = length_for(steps);
-        std::function<void()>& queue = recorded_[length];
-        if (!queue) queue = parts_.device.record_loops(loops(length));
+        const std::size_t batches = batches_in_iteration(steps);
+        std::function<void()>& queue = recorded_[{length, batches}];
+        if (!queue) queue = parts_.device.record_loops(loops(length, batches));
         for (std::size_t count = stops.size() + (ends_at_stop ? 0 : 1); count > 0; --count) queue();
     }
 
@@ -140,7 +160,7 @@ private:
         const std::vector<std::int64_t> stop = parts_.updaters.measured_steps(control, control.target_step, 1);
         const std::int64_t steps = (stop.empty() ? control.target_step : stop.front()) - parts_.step();
         const std::int64_t length = length_for(steps);
-        std::function<void()>& queue = recorded_[length];
+        std::function<void()>& queue = recorded_[{length, 0}];
         if (!queue) queue = parts_.device.record({batch(length)});
 
         const double needed = std::ceil(attempts_for(steps) / std::min(list_life(), longest_batch));
@@ -173,8 +193,10 @@ private:
     EngineParts& parts_;
     const Layout& layout_;
     StepLaunches launches_;
-    device::Buffer<std::uint32_t> flag_;                      ///< of the loops
-    std::map<std::int64_t, std::function<void()>> recorded_;  ///< by the number of attempts
+    device::Buffer<std::uint32_t> flag_;  ///< of the loops
+
+    /// By the attempts in a batch, and the batches in an iteration of the loop, which are 0 for a batch with no loop.
+    std::map<std::pair<std::int64_t, std::size_t>, std::function<void()>> recorded_;
 
     // Running totals in which old batches fade, so that their ratios follow the run. The first values are a guess.
     double steps_seen_ = 8;

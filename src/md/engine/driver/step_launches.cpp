@@ -20,11 +20,10 @@ device::Launch StepLaunches::attempt(std::uint32_t parity) const {
         parts_.domain ? device::in_sequence({refresh_ghosts(pairs_of(inner)), pairs_of(outer)}) : pairs_of(all);
 
     // The forces do not depend on the velocities, so these updates cost the step next to no time.
-    if (parts_.updates_beside && parts_.updaters.interval(Updater::Needs::velocities)) {
-        const device::Launch updates = parts_.updaters.launch(Updater::Needs::velocities, parity);
-        launch = parts_.device.concurrently({{updates}, {std::move(launch)}});
-    }
-    for (const auto& module : parts_.modules) launch = module->attempt(std::move(launch), parity, parts_.step());
+    const device::Launch updates =
+        parts_.updates_beside ? parts_.updaters.launch(Updater::Needs::velocities, parity) : device::Launch{};
+    for (const auto& module : parts_.modules)
+        launch = module->attempt(std::move(launch), updates, parity, parts_.step());
     return launch;
 }
 
@@ -50,7 +49,8 @@ device::Launch StepLaunches::scaling() const {
 }
 
 device::Launch StepLaunches::measured_update() const {
-    return device::in_sequence({measurement(false), parts_.updaters.launch(Updater::Needs::measurement), scaling()});
+    return device::in_sequence({measurement(false), parts_.updaters.launch(Updater::Needs::measurement),
+                                parts_.updaters.may_scale_box() ? scaling() : device::Launch{}});
 }
 
 }  // namespace quadrel::md

@@ -24,7 +24,8 @@ public:
     /// velocities synchronised or just measured.
     [[nodiscard]] device::Launch scaling() const;
 
-    /// Measures, runs the updaters that need a measurement, and scales the box as they ask. A rebuild must follow.
+    /// Measures, runs the updaters that need a measurement, and scales the box as they ask. If they may do so, a
+    /// rebuild must follow.
     [[nodiscard]] device::Launch measured_update() const;
 
     /// Copies the positions to the ghosts; nothing on one rank.

@@ -17,6 +17,9 @@ ForceTerms::ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all)
 device::Launch ForceTerms::step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const {
     Branches branches;
     for (const auto& term : terms_) branches.push_back(term->launches(parity));
+
+    // Other work goes to the end of a branch that has time to spare. With a branch of its own it would be the first
+    // to find room on the compute units, and keep the pair kernel and the mesh from running side by side.
     branches.front().push_back(std::move(beside));
     return device::in_sequence({together(std::move(pairs), std::move(branches)), merge(parity)});
 }

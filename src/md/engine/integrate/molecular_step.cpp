@@ -190,15 +190,16 @@ device::Launch MolecularStep::step_update_groups(std::uint32_t parity) const {
                          update_groups_, update_group_counts_, constraint_group_led_by_, parity);
 }
 
-device::Launch MolecularStep::attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) {
+device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launch& beside_forces, std::uint32_t parity,
+                                      std::int64_t step) {
     const DeviceAtoms& atoms = indexed_.atoms();
     device::Launch noise;
     if (kernels::has_bath(atoms.integrator())) {
         noise = atoms.bind(indexed_.program(), QUADREL_KERNEL(draw_random_kicks),
                            atoms.device().shape_for_items(atoms.size()), random_kicks_, parity);
     }
-    std::vector launches{terms_.step(std::move(so_far), std::move(noise), parity), complete_forces(parity),
-                         step_update_groups(parity)};
+    std::vector launches{terms_.step(std::move(so_far), device::in_sequence({std::move(noise), beside_forces}), parity),
+                         complete_forces(parity), step_update_groups(parity)};
     if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({atoms.positions(step + 1)}));
     if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity));
     return device::in_sequence(std::move(launches));

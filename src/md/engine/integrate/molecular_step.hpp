@@ -42,7 +42,8 @@ public:
     [[nodiscard]] device::Launch before_scaling(const DeviceBox& box) const override;
     [[nodiscard]] device::Launch follow_box() const override;
 
-    [[nodiscard]] device::Launch attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) override;
+    [[nodiscard]] device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
+                                         std::uint32_t parity, std::int64_t step) override;
 
     /// The measurement leaves each atom's total force and its on-step velocity, as `measure_atom` does.
     [[nodiscard]] device::Launch measure(device::Launch so_far, const device::Launch& after_pairs,

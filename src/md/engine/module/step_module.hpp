@@ -79,9 +79,11 @@ public:
     /// stays in its first counter, and a step may take several attempts.
     [[nodiscard]] virtual bool does_the_drift() const { return false; }
 
-    /// Wraps `so_far`, which is a step attempt's pair launch and what earlier modules have made of it. `step` counts
-    /// only on several ranks, where it is the step that the attempt starts from.
-    [[nodiscard]] virtual device::Launch attempt(device::Launch so_far, std::uint32_t parity, std::int64_t step) = 0;
+    /// Wraps `so_far`, which is a step attempt's pair launch and what earlier modules have made of it. `beside_forces`
+    /// changes only velocities, and is empty unless the module is the only one and does the kick; it must then run
+    /// before that kick. `step` counts only on several ranks, where it is the step that the attempt starts from.
+    [[nodiscard]] virtual device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
+                                                 std::uint32_t parity, std::int64_t step) = 0;
 
     /// Wraps the launches of a measurement likewise. `after_pairs` is a host callback or nothing. A module that uses
     /// the pair forces runs it first, once they are found.

@@ -17,6 +17,7 @@ public:
     BarostatUpdater(const DeviceAtoms& atoms, const DeviceTotals& totals, const DeviceBox& box, const System& system);
 
     [[nodiscard]] Needs needs() const override { return Needs::measurement; }
+    [[nodiscard]] bool may_scale_box() const override { return interval() > 0; }
     std::int64_t start(const Dynamics& dynamics, std::int64_t step) override;
     [[nodiscard]] std::int64_t interval() const override { return host_params_.trials.every; }
     [[nodiscard]] device::Launch launch(std::uint32_t index, std::uint32_t parity) const override;

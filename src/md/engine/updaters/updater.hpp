@@ -31,6 +31,8 @@ public:
 
     [[nodiscard]] virtual Needs needs() const = 0;
 
+    [[nodiscard]] virtual bool may_scale_box() const { return false; }
+
     /// Takes its parameters from `dynamics`, and returns the first step after `step` at which it acts, or NEVER.
     virtual std::int64_t start(const Dynamics& dynamics, std::int64_t step) = 0;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -38,6 +39,7 @@ public:
     /// A bit for each updater of this kind that is not idle.
     [[nodiscard]] std::uint32_t mask_of(Needs needs) const { return masks_[static_cast<std::size_t>(needs)]; }
 
+    [[nodiscard]] bool may_scale_box() const { return std::ranges::any_of(updaters_, &Updater::may_scale_box); }
     [[nodiscard]] std::size_t size() const { return updaters_.size(); }
 
     [[nodiscard]] ModuleStates states() const;
