@@ -27,7 +27,7 @@ def imported_by(source):
 def libraries(tmp_path_factory):
     """A toolkit has links without a version, and pip's packages have none."""
     root = tmp_path_factory.mktemp("cuda")
-    build("driver.c", root / "driver/libcuda.so.1", imported_by("driver.hpp"))
+    build("driver.c", root / "driver/libcuda.so.1", imported_by("driver.hpp") + imported_by("graphs.cpp"))
     for major, cards in {12: (V100, H100), 13: (H100, B200)}.items():
         pip, toolkit = root / f"pip{major}", root / f"toolkit{major}"
         known = {"TOOLKIT": major, "CAPABILITIES": ",".join(map(str, cards)), "NEWEST_CAPABILITY": max(cards)}

@@ -123,9 +123,9 @@ TEST_F(Legs, AnEditAnywhereInTheRowsIsRefused) {
 }
 
 TEST_F(Legs, RowsThatStartedAnewAreCheckedFromThere) {
-    go_and_stop(2);
+    go_and_stop(1);
     remove_result("thermo.csv");
-    go_and_stop(3);
+    go_and_stop(2);
     go_and_stop(1);
     folder.write("run.out/thermo.csv", folder.read("run.out/thermo.csv").replace(0, 1, "S"));
     expect_refusal("thermo.csv has been cut or changed");

@@ -147,12 +147,12 @@ trajectory_every = 8)",
 TEST_F(Resumed, WhatWasWrittenAfterTheCheckpointIsWrittenAgain) {
     go_and_stop(2);
     const std::string early = folder.read("run.out/checkpoint.h5");
-    go_and_stop(4);
+    go_and_stop(2);
     folder.write("run.out/checkpoint.h5", early);
     folder.write("run.out/thermo.csv", folder.read("run.out/thermo.csv") + "20,0.0");
     folder.write("run.out/trajectory.dcd", folder.read("run.out/trajectory.dcd") + "half a frame");
     go();
-    EXPECT_THAT(messages, HasSubstr("resuming from the checkpoint of step 5"));
+    EXPECT_THAT(messages, HasSubstr("resuming from the checkpoint of step 8"));
     expect_the_bytes_of_one_run();
 }
 
@@ -287,7 +287,7 @@ output.thermo_every = 3
 }
 
 TEST_F(Resumed, ResultsThatWereCutAreRefusedAndOnesThatWereMovedStartAnew) {
-    go_and_stop(4);
+    go_and_stop(3);
     std::filesystem::resize_file(folder / "run.out/trajectory.dcd", 1000);
     expect_refusal("trajectory.dcd has been cut or changed");
     std::filesystem::remove(folder / "run.out/trajectory.dcd");

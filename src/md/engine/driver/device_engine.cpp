@@ -191,7 +191,10 @@ private:
             throw_if_broken();
             throw_if_halted();
         }
-        tell_profiler(events_between(before, control, parts_.drifts_apart));
+        EventCounts done = events_between(before, control, parts_.drifts_apart);
+        if (const std::optional<std::int64_t> interval = parts_.updaters.interval(Updater::Needs::velocities))
+            done.velocity_updates = step() / *interval - before.step[0] / *interval;
+        tell_profiler(done);
     }
 
     void fetch_samples(std::vector<MeasuredStep>& readings) {

@@ -173,6 +173,28 @@ public:
         book("sum_displacements", for_atoms(2 * vector_bytes + sizeof(double), 12));
     }
 
+    void book_updaters() const {
+        book("sum_motion", for_atoms(vector_bytes + tag_bytes, 8), event_counts_.velocity_updates);
+        book("update_velocities", for_atoms(2 * vector_bytes + tag_bytes, 3), event_counts_.velocity_updates);
+        for (const char* kernel : {"add_up_partial_sums", "try_volume_move", "take_sample"})
+            book(kernel, moving(sizeof(kernels::Totals)));
+        for (const char* kernel : {"ask_for_steps", "ask_for_measurement", "even_out_clock"})
+            book(kernel, moving(sizeof(kernels::StepControl)));
+        for (const char* kernel : {"renew_box", "find_shifts"}) book(kernel, moving(sizeof(kernels::SystemParams)));
+    }
+
+    void book_minimizer() const {
+        book("combine_vectors", for_atoms(3 * vector_bytes, 6));
+        book("sum_products", for_atoms(2 * vector_bytes, 3));
+        book("find_longest", for_atoms(vector_bytes, 4));
+        book("drop_fixed_parts", for_atoms(2 * vector_bytes));
+        book("put_at_rest", for_atoms(3 * vector_bytes + tag_bytes + image_bytes));
+        for (const char* kernel : {"project_onto_constraints", "shake_onto_constraints"}) {
+            book(kernel, work_counts_.constraint_groups *
+                             (moving(sizeof(kernels::ConstraintGroup) + 6 * vector_bytes) + computing(100)));
+        }
+    }
+
 private:
     /// Records the `work` of one launch of a kernel, and that `busy` more of its launches had work to do. With no
     /// `busy`, every launch counts as having work.
@@ -202,6 +224,8 @@ void book_work(device::Profiler& profiler, const WorkCounts& work_counts, const 
     model.book_molecules();
     model.book_mesh();
     model.book_housekeeping();
+    model.book_updaters();
+    model.book_minimizer();
     profiler.count_units(event_counts.steps);
 }
 

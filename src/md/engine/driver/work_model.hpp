@@ -12,6 +12,7 @@ struct EventCounts {
     std::int64_t attempts = 0;  ///< step attempts that had work; with collisions, a step may take several
     std::int64_t rebuilds = 0;
     std::int64_t measurements = 0;
+    std::int64_t velocity_updates = 0;
 };
 
 /// Tells a profiler what the engine's kernels did, so that it can find their ideal times.
