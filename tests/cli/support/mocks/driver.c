@@ -64,3 +64,7 @@ int cuGetErrorString(int error, const char** text) {
 int cuLaunchKernelEx(void) {
     return 1;
 }
+
+int cuGraphAddNode_v2(void) {
+    return 1;
+}
