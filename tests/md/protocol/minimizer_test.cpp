@@ -3,8 +3,10 @@
 #include <cmath>
 #include <random>
 
+#include "device/choice.hpp"
 #include "md/run/fixtures.hpp"
 #include "md/run/platform.hpp"
+#include "support/devices.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -43,45 +45,57 @@ double largest_force(Stepper& stepper) {
     return norm(std::ranges::max(stepper.engine().forces(), {}, norm));
 }
 
-TEST(Minimizer, FindsTheIcosahedronOf13Atoms) {
+/// The reference keeps the minimiser's arrays on the host, and each device keeps them itself.
+class MinimizerOn : public ::testing::TestWithParam<std::string> {
+protected:
+    static Stepper start(const RunSpec& spec, const std::string& precision = "double") {
+        const Options options{GetParam(), precision, 1, {}};
+        return Platform(spec, options).start(spec, options);
+    }
+};
+
+std::vector<std::string> reference_and_devices() {
+    std::vector<std::string> names = device::testing::usable_devices();
+    names.emplace_back(device::reference_name);
+    return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(On, MinimizerOn, ::testing::ValuesIn(reference_and_devices()),
+                         [](const auto& device) { return device::testing::label(device.param); });
+
+TEST_P(MinimizerOn, FindsTheIcosahedronOf13Atoms) {
     std::vector<Vec3> positions{{0.1, 0, 0.05}};
     for (const double a : {-0.7, 0.6}) {
         for (const double b : {-0.9, 1.0}) positions.insert(positions.end(), {{0, a, b}, {a, b, 0}, {b, 0, a}});
     }
     const RunSpec spec = cluster(positions, 1e-9);
-    Stepper stepper = stepper_for(spec);
+    Stepper stepper = start(spec);
     stepper.begin();
     EXPECT_NEAR(stepper.energy().total, -44.326801, 1e-6);  // Wales and Doye, J. Phys. Chem. A 101, 5111 (1997)
     EXPECT_LT(largest_force(stepper), 1e-9);
     EXPECT_LT(stepper.minima().at(0).iterations, 100);
 }
 
-TEST(Minimizer, PartsAtomsThatNearlyOrWhollyCoincide) {
-    for (const char* device : {"reference", "cpu"}) {
-        for (const double distance : {0.01, 1e-6, 0.0}) {
-            const RunSpec spec = cluster({{}, {distance, 0, 0}}, 1e-3);
-            const Options options{device, "mixed", 1, {}};
-            Stepper stepper = Platform(spec, options).start(spec, options);
-            stepper.begin();
-            EXPECT_NEAR(stepper.energy().total, -1, 1e-5) << device << " from " << distance;
-        }
-    }
-}
-
-TEST(Minimizer, SettlesAtomsThatWereThrownIntoABoxWithAPlainCutoff) {
-    for (const char* device : {"reference", "cpu"}) {
-        RunSpec spec = parse(crystal(minimize_to(1e-2)));
-        scatter(spec);
-        const Options options{device, "mixed", 1, {}};
-        Stepper stepper = Platform(spec, options).start(spec, options);
+TEST_P(MinimizerOn, PartsAtomsThatNearlyOrWhollyCoincide) {
+    for (const double distance : {0.01, 1e-6, 0.0}) {
+        const RunSpec spec = cluster({{}, {distance, 0, 0}}, 1e-3);
+        Stepper stepper = start(spec, "mixed");
         stepper.begin();
-        EXPECT_LT(largest_force(stepper), 1e-2) << device;
-        EXPECT_LT(stepper.energy().total / 108, -5.8) << device;
-        EXPECT_EQ(stepper.engine().state().velocities, spec.state.velocities);
+        EXPECT_NEAR(stepper.energy().total, -1, 1e-5) << "from " << distance;
     }
 }
 
-TEST(Minimizer, FindsTheWaterDimerAndKeepsItRigidAndWarm) {
+TEST_P(MinimizerOn, SettlesAtomsThatWereThrownIntoABoxWithAPlainCutoff) {
+    RunSpec spec = parse(crystal(minimize_to(1e-2)));
+    scatter(spec);
+    Stepper stepper = start(spec, "mixed");
+    stepper.begin();
+    EXPECT_LT(largest_force(stepper), 1e-2);
+    EXPECT_LT(stepper.energy().total / 108, -5.8);
+    EXPECT_EQ(stepper.engine().state().velocities, spec.state.velocities);
+}
+
+TEST_P(MinimizerOn, FindsTheWaterDimerAndKeepsItRigidAndWarm) {
     std::string text = water("tip4p-ew", minimize_to(1e-4));
     RunSpec spec = parse(text.replace(text.find("27"), 2, "2, density = 0.1"));
     spec.system.box = {};
@@ -90,7 +104,7 @@ TEST(Minimizer, FindsTheWaterDimerAndKeepsItRigidAndWarm) {
     field.switch_distance.reset();
     field.pairs[0].cutoff = no_cutoff;
     field.coulomb = {CoulombMethod::plain, no_cutoff, 1, md_units.coulomb};
-    Stepper stepper = stepper_for(spec);
+    Stepper stepper = start(spec);
     stepper.begin();
     const std::vector<Vec3> positions = stepper.engine().state().positions;
     EXPECT_TRUE(stepper.minima().at(0).converged);
@@ -99,9 +113,9 @@ TEST(Minimizer, FindsTheWaterDimerAndKeepsItRigidAndWarm) {
     EXPECT_NEAR(stepper.thermo().temperature, 300, 1e-6);
 }
 
-TEST(Minimizer, LeavesFrozenAtomsWhereTheyAre) {
+TEST_P(MinimizerOn, LeavesFrozenAtomsWhereTheyAre) {
     const RunSpec spec = parse(water("tip3p", minimize_to(10), R"(frozen = "name O and resid 1:9")"));
-    Stepper stepper = stepper_for(spec);
+    Stepper stepper = start(spec);
     stepper.begin();
     const std::vector<Vec3> positions = stepper.engine().state().positions;
     EXPECT_TRUE(stepper.minima().at(0).converged);

@@ -58,7 +58,11 @@ FUNCTION void store_group_sums(const double* numbers, int count, LOCAL double* s
     UNROLLED
     for (int first = 0; first < count; first += SUMS_AT_ONCE) {
         add_up_in_group(numbers + first, count - first, shares);
-        FOR_EACH_IN_GROUP (k, (uint)min(count - first, (int)SUMS_AT_ONCE)) totals[first + k] = shares[k * group_size()];
+
+        // The loop keeps its full length, since PoCL 3.1 drops the store of one that only the first thread enters.
+        FOR_EACH_IN_GROUP (k, SUMS_AT_ONCE) {
+            if (first + (int)k < count) totals[first + k] = shares[k * group_size()];
+        }
     }
     leave_together();
 }

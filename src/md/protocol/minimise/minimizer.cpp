@@ -196,8 +196,9 @@ Minimum minimize(Engine& engine, const System& system, const Minimization& goal,
     } else {
         log(fmt::format("warning: the minimiser stopped after {} iterations with a largest force of {:.4g}, as {}",
                         end.iterations, end.largest_force,
-                        end.iterations == goal.max_iterations ? "`max_iterations` allows no more"
-                                                              : "round-off or a jump in the forces hides the way on"));
+                        goal.max_iterations > 0 && end.iterations == goal.max_iterations
+                            ? "`max_iterations` allows no more"
+                            : "round-off or a jump in the forces hides the way on"));
     }
     return end;
 }
