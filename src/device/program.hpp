@@ -54,6 +54,12 @@ struct Launch {
 
 Launch in_sequence(std::vector<Launch> parts);
 
+/// `launch` with `Shape::starts_early`, which CUDA calls a programmatic dependent launch.
+inline Launch starting_early(Launch launch) {
+    launch.shape.starts_early = true;
+    return launch;
+}
+
 /// Only `Device::run_with_host_callbacks` takes such a launch.
 Launch host_callback(std::function<void()> work);
 

@@ -75,6 +75,7 @@ constexpr uint group_size() {
 inline void sync_group() {}
 inline void leave_together() {}
 inline void await_earlier() {}
+inline void let_next_start() {}
 
 inline bool is_first_thread() {
     return group_index() == 0;

@@ -51,6 +51,11 @@ FUNCTION void await_earlier() {
     asm volatile("griddepcontrol.wait;" : : : "memory");
 #endif
 }
+FUNCTION void let_next_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 FUNCTION void prefetch_line(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }

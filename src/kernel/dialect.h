@@ -22,6 +22,8 @@
 //   sync_group()                a barrier for the threads of one group
 //   leave_together()            ends a kernel that may return early, and whose threads diverge after a barrier
 //   await_earlier()             in a launch with `Shape::starts_early`, returns once the earlier launches are done
+//   let_next_start()            lets such a launch take its place on the device now, and not only as this one ends.
+//                               That pays in a chain of short kernels, which leave room for each other
 //   atomic_add(), atomic_min(), atomic_max(), atomic_swap()
 //   atomic_add_64()             adds to an int64 or a uint64 in device memory, and wraps round on overflow
 //

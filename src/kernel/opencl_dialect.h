@@ -24,6 +24,7 @@ typedef ulong uint64;
 #define sync_group() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define await_earlier() (void)0
+#define let_next_start() (void)0
 
 // Without a barrier at the end of such a kernel, PoCL 3.1 can send all threads of a group down the branch that its
 // first thread takes.

@@ -120,15 +120,16 @@ private:
         return std::llround(multiple * std::ceil(wanted / multiple));
     }
 
-    /// How many batches make one iteration of the loop. On an H100 an iteration costs some 5 us, which only the short
-    /// batches of a fused step notice. But a stretch of n batches between two measurements ends with half an iteration
-    /// of idle ones, at some 25 us each. The sum is least with about sqrt(n / 2), and a power of two keeps the number
-    /// of graphs down.
+    /// How many batches make one iteration of the loop. On an H100 an iteration costs some 5 us. But a stretch of n
+    /// batches between two measurements ends with half an iteration of idle ones, at some 25 us each for a fused step.
+    /// The sum is least with about sqrt(n / 2), and a power of two keeps the number of graphs down. For molecules two
+    /// are faster than one or four. A batch with collisions is too long to notice.
     [[nodiscard]] std::size_t batches_in_iteration(std::int64_t steps) const {
         constexpr double most = 8;
-        if (!parts_.is_fused || parts_.drifts_apart) return 1;
-        const double best = std::sqrt(attempts_without_stop(steps) / std::min(list_life(), longest_batch) / 2);
-        return std::bit_floor(static_cast<std::size_t>(std::clamp(best, 1.0, most)));
+        if (parts_.drifts_apart) return 1;
+        const double stretch = attempts_without_stop(steps) / std::min(list_life(), longest_batch);
+        if (!parts_.is_fused) return stretch < 4 ? 1 : 2;
+        return std::bit_floor(static_cast<std::size_t>(std::clamp(std::sqrt(stretch / 2), 1.0, most)));
     }
 
     /// While the estimate of `list_life` rests on few batches, only a few are queued before the host looks again.

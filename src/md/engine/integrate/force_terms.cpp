@@ -18,9 +18,9 @@ device::Launch ForceTerms::step(device::Launch pairs, device::Launch beside, std
     Branches branches;
     for (const auto& term : terms_) branches.push_back(term->launches(parity));
 
-    // Other work goes to the end of a branch that has time to spare. With a branch of its own it would be the first
-    // to find room on the compute units, and keep the pair kernel and the mesh from running side by side.
-    branches.front().push_back(std::move(beside));
+    // Other work follows the pair kernel, whose branch is shorter than the mesh's. With a branch of its own it would be
+    // the first to find room on the compute units, and keep those two from running side by side.
+    pairs = device::in_sequence({std::move(pairs), std::move(beside)});
     return device::in_sequence({together(std::move(pairs), std::move(branches)), merge(parity)});
 }
 

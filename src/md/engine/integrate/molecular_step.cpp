@@ -186,8 +186,9 @@ device::Launch MolecularStep::step_update_groups(std::uint32_t parity) const {
     device::Kernel kernel = QUADREL_KERNEL(step_update_groups);
     if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
     const TermForceArrays arrays = terms_.arrays(parity);
-    return indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_, update_group_layout_,
-                         update_groups_, update_group_counts_, constraint_group_led_by_, parity);
+    return device::starting_early(indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_,
+                                                update_group_layout_, update_groups_, update_group_counts_,
+                                                constraint_group_led_by_, parity));
 }
 
 device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launch& beside_forces, std::uint32_t parity,

@@ -136,6 +136,7 @@ enum { MOVE_GROUP = 64 };
 BOUNDED_KERNEL(MOVE_GROUP, 4)
 void step_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS,
                         GLOBAL const uint* constraint_group_led_by, uint parity) {
+    await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const IntegratorParams integrator = *atoms.integrator;
     if (!begin_step(atoms, parity)) return;

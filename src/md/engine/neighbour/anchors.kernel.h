@@ -31,6 +31,8 @@ FUNCTION bool is_rebuild_due(Atoms atoms) {
 // A sort that repeats an earlier one (`StepControl::is_wrapped`) skips this, and keeps the earlier lead time. Several
 // ranks would have to agree on the top speed, so their sorts all count as repeats, and their lead time is zero.
 KERNEL void find_top_speed(ATOM_PARAMETERS) {
+    await_earlier();
+    let_next_start();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!is_rebuild_due(atoms) || control->is_wrapped) return;
     uint top = 0;

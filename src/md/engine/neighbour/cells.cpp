@@ -55,7 +55,7 @@ std::vector<device::Launch> Cells::sort(const SortScratch& room) const {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     const auto cells = static_cast<std::uint32_t>(counts_.size());
     device::Program& program = *program_;
-    return {
+    std::vector launches{
         atoms_.bind(program, QUADREL_KERNEL(find_top_speed), by_atom),
         count(room),
         program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
@@ -64,6 +64,8 @@ std::vector<device::Launch> Cells::sort(const SortScratch& room) const {
         atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, room.cell_slots, room.sort_entries,
                     spare_atom_classes_, room.spare_images, atoms_.anchors()),
     };
+    for (device::Launch& launch : launches) launch.shape.starts_early = true;
+    return launches;
 }
 
 }  // namespace quadrel::md

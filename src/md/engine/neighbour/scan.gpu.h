@@ -28,6 +28,8 @@ FUNCTION CellShare share_of_cells(GLOBAL const uint* cell_counts, uint cell_coun
 GROUP_KERNEL(1024)
 void sum_spans(GLOBAL const StepControl* control, GLOBAL const uint* cell_counts, uint cell_count,
                GLOBAL uint* span_sums WITH_LOCAL_MEMORY) {
+    await_earlier();
+    let_next_start();
     if (!control->rebuilding) return;
     const Prefix span = prefix_in_group((LOCAL uint*)local_memory, share_of_cells(cell_counts, cell_count).atoms);
     if (thread_in_group() == 0) span_sums[group_index()] = span.total;
@@ -37,6 +39,8 @@ void sum_spans(GLOBAL const StepControl* control, GLOBAL const uint* cell_counts
 GROUP_KERNEL(1024)
 void start_cells(GLOBAL const StepControl* control, GLOBAL uint* cell_counts, uint cell_count,
                  GLOBAL const uint* span_sums, GLOBAL uint* cell_starts WITH_LOCAL_MEMORY) {
+    await_earlier();
+    let_next_start();
     if (!control->rebuilding) return;
     LOCAL uint* scratch = (LOCAL uint*)local_memory;
 

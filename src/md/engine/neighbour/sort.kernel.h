@@ -42,6 +42,8 @@ FUNCTION int cell_along(Axis axis, double fraction) {
 // order again.
 KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uint* cell_counts,
                         GLOBAL CellSlot* cell_slots, GLOBAL uint* spare_atom_classes, GLOBAL Index3* spare_images) {
+    await_earlier();
+    let_next_start();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const bool due = is_rebuild_due(atoms);
     if (is_first_thread()) control->rebuilding = due;
@@ -77,6 +79,8 @@ KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uin
 // Writes each atom's SortEntry into its cell's range of `sort_entries`, and marks the lists as fresh.
 KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
                               GLOBAL SortEntry* sort_entries) {
+    await_earlier();
+    let_next_start();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
     if (is_first_thread()) {
@@ -99,6 +103,8 @@ KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, G
 KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
                         GLOBAL const SortEntry* sort_entries, GLOBAL const uint* spare_atom_classes,
                         GLOBAL const Index3* spare_images, GLOBAL double* anchors) {
+    await_earlier();
+    let_next_start();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const Vectors anchor_vectors = {anchors, atoms.count};
     if (!control->rebuilding) return;

@@ -50,6 +50,7 @@ FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots,
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL ChargeSumPair* charge_sums,
                            GLOBAL Complex* waves, uint parity WITH_LOCAL_MEMORY) {
+    await_earlier();
     if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     LOCAL Complex* plane = (LOCAL Complex*)local_memory;
     const real unit = (real)(1 / mesh.fixed_point_scale);
@@ -126,6 +127,7 @@ BOUNDED_KERNEL(MESH_GROUP, 2)
 void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL const real* influence,
                     GLOBAL const Complex* waves, GLOBAL Complex* conjugates, GLOBAL Complex* spectrum,
                     uint parity WITH_LOCAL_MEMORY) {
+    await_earlier();
     if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     const Lines charges = {(LOCAL Complex*)local_memory, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
     const Lines potentials = {charges.points + LINE_COUNT * LINE_PITCH, LINE_COUNT, LINE_PITCH, POINTS_X, 1, roots};
@@ -168,6 +170,7 @@ void convolve_lines(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void transform_back(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLOBAL Complex* conjugates,
                     uint parity WITH_LOCAL_MEMORY) {
+    await_earlier();
     if (!needs_forces(ATOMS_AT_PARITY(parity), parity)) return;
     LOCAL Complex* plane = (LOCAL Complex*)local_memory;
     conjugates += group_index() * PLANE_SIZE;

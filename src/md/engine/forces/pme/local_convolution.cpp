@@ -94,12 +94,13 @@ device::Launch LocalConvolution::launch(const Arrays& arrays, std::uint32_t pari
                                  plane_bytes(mesh_)};
     const device::Shape by_lines{static_cast<std::size_t>(((y / 2 + 1) * (z / 2) - 1) / LINES_IN_GROUP + 1),
                                  threads_for(2 * LINES_IN_GROUP * x, LINE_GROUP), line_bytes(mesh_)};
-    return device::in_sequence({atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_charge_sums), by_plane, mesh_,
-                                            roots_, arrays.charge_sums, waves_, parity),
-                                atoms_.bind(*program_, QUADREL_GPU_KERNEL(convolve_lines), by_lines, mesh_, roots_,
-                                            arrays.influence, waves_, arrays.potential, arrays.spectrum, parity),
-                                atoms_.bind(*program_, QUADREL_GPU_KERNEL(transform_back), by_plane, mesh_, roots_,
-                                            arrays.potential, parity)});
+    const auto bind = [&](auto kernel, device::Shape shape, const auto&... buffers) {
+        return device::starting_early(atoms_.bind(*program_, kernel, shape, mesh_, roots_, buffers..., parity));
+    };
+    return device::in_sequence({bind(QUADREL_GPU_KERNEL(transform_charge_sums), by_plane, arrays.charge_sums, waves_),
+                                bind(QUADREL_GPU_KERNEL(convolve_lines), by_lines, arrays.influence, waves_,
+                                     arrays.potential, arrays.spectrum),
+                                bind(QUADREL_GPU_KERNEL(transform_back), by_plane, arrays.potential)});
 }
 
 }  // namespace quadrel::md

@@ -145,8 +145,10 @@ device::Launch ParticleMesh::spread(std::uint32_t parity) const {
 }
 
 device::Launch ParticleMesh::gather(std::uint32_t parity, const device::Buffer<double>& forces) const {
-    if (cells_ != nullptr)
-        return bind_to_patches(QUADREL_GPU_KERNEL(gather_patches), splines_, values_, forces, parity);
+    if (cells_ != nullptr) {
+        return device::starting_early(
+            bind_to_patches(QUADREL_GPU_KERNEL(gather_patches), splines_, values_, forces, parity));
+    }
     return bind(QUADREL_KERNEL(gather_forces), indexed_.atoms().size(), splines_, values_, forces, parity);
 }
 

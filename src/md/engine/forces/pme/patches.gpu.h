@@ -116,6 +116,7 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
 BOUNDED_KERNEL(MESH_GROUP, 2)
 void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const real* splines,
                     GLOBAL const real* potential, GLOBAL double* mesh_forces, uint parity WITH_LOCAL_MEMORY) {
+    await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const Patch patch = own_patch(mesh, grid, cell_starts);
     if (!needs_forces(atoms, parity) || patch.atom_count == 0) return;
