@@ -129,7 +129,8 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
     for (const PluginReader& plugin : plugin_readers()) {
-        if (const Setting* own = run_file.find(plugin.name)) system.plugin_forces.push_back(plugin.read(*own, system));
+        if (const Setting* own = run_file.find(plugin.name))
+            system.plugin_forces.push_back(plugin.read(*own, system, spec.state.positions));
     }
     check_molecules(system, spec.state.positions, table->place());
     make_restraints_rigid(structure, spec.state.positions, system);

@@ -132,6 +132,8 @@ std::vector<double> sizes_of_types(const System& system) {
 Json describe_settings(const RunSpec& spec) {
     Json files = Json::array();
     for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
+    Json plugin_forces = Json::array();
+    for (const auto& force : spec.system.plugin_forces) plugin_forces.push_back(force->name());
     const ExternalForces& external_forces = spec.system.external_forces;
     return {
         {"files", files},
@@ -149,6 +151,7 @@ Json describe_settings(const RunSpec& spec) {
         {"walls", describe(external_forces.walls)},
         {"field",
          {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},
+        {"plugin_forces", plugin_forces},
         {"stages", describe_stages(spec.stages)},
         {"analysis", describe(spec.analysis)},
         {"output", {{"thermo_every", spec.output.thermo_every}, {"trajectory_every", spec.output.trajectory_every}}}};

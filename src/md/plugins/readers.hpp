@@ -11,9 +11,11 @@
 
 namespace quadrel::md {
 
-/// Makes the force of its table in a run file. `system` has its atoms, box and force field. Throws InputError, through
+/// Makes the force of its table in a run file. `system` has its atoms, box and force field, and `positions`
+/// are those at the start. Throws InputError, through
 /// the table, for values or a system that the force does not take.
-using ReadPlugin = std::shared_ptr<const PluginForce>(const Setting& table, const System& system);
+using ReadPlugin = std::shared_ptr<const PluginForce>(const Setting& table, const System& system,
+                                                      std::span<const Vec3> positions);
 
 struct PluginReader {
     std::string_view name;

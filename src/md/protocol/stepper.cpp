@@ -155,14 +155,19 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
     const ScheduledStage& scheduled = enter_stage();
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
     const std::int64_t steps = std::min({target, scheduled.end_step, next_minimization()}) - step();
-    if (rows) {
-        const auto take = [&](const MeasuredStep& reading) { rows->take(thermo_of(checked(reading))); };
-        engine_->advance_and_sample(steps, {rows->every, take});
-    } else {
-        engine_->advance(steps);
+    const auto take_row = [&](const MeasuredStep& reading) {
+        rows->take(thermo_of(checked(reading)));
+        if (scheduled.stage.barostat) look_at_widths(reading.step, reading.box);
+    };
+    try {
+        rows ? engine_->advance_and_sample(steps, {rows->every, take_row}) : engine_->advance(steps);
+    } catch (const InputError& limit) {  // the engine could make no plan for the present state
+        constexpr double runaway_growth = 1000;
+        if (!scheduled.stage.barostat || box().volume() < runaway_growth * system_.box.volume()) throw;
+        throw BoxTooWide(step(), box(), limit.what());
     }
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
-    if (scheduled.stage.barostat) look_at_widths();
+    if (scheduled.stage.barostat) look_at_widths(step(), box());
     minimize_if_due();
 }
 
@@ -182,12 +187,12 @@ void Stepper::look_for_flow(const ScheduledStage& scheduled) {
         step(), 100 * std::min(share, 1.0)));
 }
 
-void Stepper::look_at_widths() {
+void Stepper::look_at_widths(std::int64_t at, const Box& cell) {
     constexpr double ample_room = 1.05;
     const double cutoff = system_.force_field.range();
-    if (box().narrowest_period() >= ample_room * 2 * cutoff || std::exchange(has_warned_of_widths_, true)) return;
+    if (cell.narrowest_period() >= ample_room * 2 * cutoff || std::exchange(has_warned_of_widths_, true)) return;
     log_("warning: the run will stop if the barostat takes the box under twice the cutoff: " +
-         describe_narrow_box(step(), box(), cutoff));
+         describe_narrow_box(at, cell, cutoff));
 }
 
 std::int64_t Stepper::next_minimization() const {

@@ -119,7 +119,7 @@ private:
     void look_for_flow(const ScheduledStage& scheduled);
 
     /// Warns, once, if the barostat has brought the box within 5% of twice the cutoff.
-    void look_at_widths();
+    void look_at_widths(std::int64_t at, const Box& cell);
 
     [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
     /// The stage of the next step. If the engine does not have that stage's dynamics yet, this sets them.

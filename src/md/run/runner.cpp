@@ -230,11 +230,14 @@ private:
         } catch (const BlowUp& blow_up) {
             fail(look_into(blow_up, rewind));
         } catch (const BoxTooNarrow& error) {
-            recorder_->record();
-            recorder_->save();
+            // A checkpoint here would lie beyond the trial, so the same command would go on as if it had been rejected.
+            recorder_->wait();
             write_the_end();
             fail(fmt::format("{}. The last state is in {}", error.what(),
                              (job_.folder / results::final_state).string()));
+        } catch (const BoxTooWide& error) {
+            recorder_->wait();
+            fail(error.what());
         }
         seconds_ = clock.seconds();
     }

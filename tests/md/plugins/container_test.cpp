@@ -55,6 +55,7 @@ TEST(ContainerTable, IsReadAndItsFaultsAreNamed) {
                     ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(words)));
     };
     expect_refusal(run_file(open, keys + "radius = 0"), "run.toml:10:");
+    expect_refusal(run_file(open, keys + "radius = 0.01"), "holds no atom");
     expect_refusal(run_file(open, keys + "raduis = 4"), "radius");
     expect_refusal(run_file("[false, true, false]", keys + "radius = 4"), "no periodic axis");
 }

@@ -144,6 +144,43 @@ TEST_F(Failures, AClashThatWillBeMinimisedIsNotAmongTheFaults) {
                                    AllOf(HasSubstr("nothing would be sampled"), ::testing::Not(HasSubstr("clash")))));
 }
 
+class BarostatFailures : public Failures {
+protected:
+    void squeeze_at(double pressure) {
+        options.device = "cpu";
+        write_atoms({"A 1 1 1 1 0 0", "A 6 6 6 -1 0 0"}, fmt::format(R"(output.thermo_every = 1
+[[stage]]
+steps = 100000
+dt = 0.005
+thermostat = {{ kind = "langevin", temperature = 1, friction = 1 }}
+barostat = {{ pressure = {}, every = 1 }})",
+                                                                     pressure));
+    }
+
+    std::string failure() {
+        try {
+            go();
+        } catch (const RunError& error) {
+            return error.what();
+        }
+        return {};
+    }
+};
+
+TEST_F(BarostatFailures, ANarrowBoxIsWarnedOfAndTheSameCommandFailsAtTheSameStep) {
+    squeeze_at(0.3);
+    const std::string first = failure();
+    EXPECT_THAT(first, HasSubstr("under twice the cutoff"));
+    EXPECT_THAT(messages, HasSubstr("warning: the run will stop"));
+    EXPECT_EQ(failure(), first);
+}
+
+TEST_F(BarostatFailures, ABoxThatSwellsWithoutBoundIsNoFaultOfTheInput) {
+    squeeze_at(-1);
+    EXPECT_THAT(failure(), HasSubstr("the box grows without bound"));
+    EXPECT_THAT(folder.read("run.out/progress.json"), HasSubstr("failed"));
+}
+
 /// Of two free atoms under a thermostat with no memory, the velocities are the noise itself.
 class Noise : public Failures {
 protected:

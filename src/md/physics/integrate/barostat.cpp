@@ -79,6 +79,11 @@ bool has_sound_tuning(const ModuleStates& states) {
 BoxTooNarrow::BoxTooNarrow(std::int64_t step, const Box& box, double cutoff)
     : StateError("the barostat would take the box under twice the cutoff: " + describe_narrow_box(step, box, cutoff)) {}
 
+BoxTooWide::BoxTooWide(std::int64_t step, const Box& box, std::string_view limit)
+    : RunError(fmt::format("the box grows without bound: by step {} the barostat has taken its volume to {:.3g}. A gas "
+                           "needs a `pressure` above 0. The limit that it met: {}",
+                           step, box.volume(), limit)) {}
+
 std::string describe_narrow_box(std::int64_t step, const Box& box, double cutoff) {
     const Vec3 widths = box.widths();
     return fmt::format(

@@ -28,6 +28,12 @@ public:
     BoxTooNarrow(std::int64_t step, const Box& box, double cutoff);
 };
 
+/// The box has swollen until the engine met one of its limits, which `limit` describes.
+class BoxTooWide : public RunError {
+public:
+    BoxTooWide(std::int64_t step, const Box& box, std::string_view limit);
+};
+
 /// The end of a message about a narrow box: its widths, the cutoff and the cure.
 std::string describe_narrow_box(std::int64_t step, const Box& box, double cutoff);
 
