@@ -73,14 +73,14 @@ private:
     std::vector<Node> nodes_;
 };
 
-/// A cell list whose cells are at least `reach` wide. Only cells with atoms take memory. Within a cell the atoms of one
-/// molecule stay together, so that all their pairs with another molecule can be skipped at once.
+/// A cell list whose cells are at least `contact_distance` wide. Only cells with atoms take memory. Within a cell the
+/// atoms of one molecule stay together, so that all their pairs with another molecule can be skipped at once.
 class ContactGrid {
 public:
-    ContactGrid(const Box& box, double reach) : box_(box), reach_(reach) {
+    ContactGrid(const Box& box, double contact_distance) : box_(box), contact_distance_(contact_distance) {
         const Mat3 normals = box.has_cell() ? reciprocal(box.vectors) : Box::orthorhombic({1, 1, 1}).vectors;
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double fitting = 1 / (norm(normals[axis]) * reach);
+            const double fitting = 1 / (norm(normals[axis]) * contact_distance);
             counts_[axis] = std::clamp(std::floor(fitting), 1.0, most_cells / 2);
             to_cells_[axis] = (box.periodic[axis] ? counts_[axis] : fitting) * normals[axis];
         }
@@ -167,14 +167,14 @@ private:
         for (const Vec3 point : points) {
             for (const Vec3 other : others) {
                 const Vec3 separation = other + shift - point;
-                if (dot(separation, separation) < reach_ * reach_) return true;
+                if (dot(separation, separation) < contact_distance_ * contact_distance_) return true;
             }
         }
         return false;
     }
 
     Box box_;
-    double reach_;
+    double contact_distance_;
     Vec3 counts_;      ///< of cells, along the periodic axes
     Mat3 to_cells_{};  ///< rows that give a position in units of cells
     std::vector<Cell> cells_;
@@ -199,8 +199,8 @@ double mean_atom_size(const System& system, const Molecules& molecules, std::spa
 }
 
 std::vector<Complex> gather_complexes(const Molecules& molecules, std::span<const std::uint32_t> chosen, const Box& box,
-                                      double reach, std::vector<Vec3>& positions) {
-    ContactGrid grid(box, reach);
+                                      double contact_distance, std::vector<Vec3>& positions) {
+    ContactGrid grid(box, contact_distance);
     for (std::uint32_t index = 0; index < chosen.size(); ++index) {
         for (const std::uint32_t id : molecules.atoms_of(chosen[index])) grid.add(index, positions[id]);
     }

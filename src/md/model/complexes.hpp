@@ -30,11 +30,11 @@ inline constexpr double loose_contact = 2.5;
 /// The mean Lennard-Jones sigma of the atoms of the `chosen` molecules, or else `atom_size`.
 double mean_atom_size(const System& system, const Molecules& molecules, std::span<const std::uint32_t> chosen);
 
-/// Groups the `chosen` molecules, of which two are in contact if any of their atoms are under `reach` apart. They must
-/// each be whole already: see `Molecules::make_whole`. Molecules are then moved by box vectors so that each complex is
-/// whole too; its first molecule stays where it is. Complexes come in the order of their first molecules.
+/// Groups the `chosen` molecules, of which two are in contact if any of their atoms are under `contact_distance` apart.
+/// They must each be whole already: see `Molecules::make_whole`. Molecules are then moved by box vectors so that each
+/// complex is whole too; its first molecule stays where it is. Complexes come in the order of their first molecules.
 /// The time is linear in the chosen atoms, and the result depends on the arguments alone.
 std::vector<Complex> gather_complexes(const Molecules& molecules, std::span<const std::uint32_t> chosen, const Box& box,
-                                      double reach, std::vector<Vec3>& positions);
+                                      double contact_distance, std::vector<Vec3>& positions);
 
 }  // namespace quadrel::md

@@ -19,7 +19,7 @@ struct Torus {
     Mat3 periods{};
     std::array<int, 3> folds{};  ///< along each axis, the tori in one period of the box; 0 if the axis is open
     double density = 0;          ///< the number density that a typical atom sees around it, on the torus
-    double reach = 0;            ///< the longest list radius that the torus was fitted for; zero for no torus
+    double list_radius = 0;      ///< the longest list radius that the torus was fitted for; zero for no torus
 
     [[nodiscard]] Box cell() const { return {periods, {true, true, true}}; }
     [[nodiscard]] bool is_folded() const { return folds != std::array{1, 1, 1}; }

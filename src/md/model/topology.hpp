@@ -40,11 +40,11 @@ struct HarmonicBond {
     Imaging imaging = Imaging::nearest;
 };
 
-/// U = -stiffness / 2 reach^2 ln(1 - (r / reach)^2), plus the repulsive part of a Lennard-Jones potential (WCA).
+/// U = -stiffness / 2 r0^2 ln(1 - (r / r0)^2), plus the repulsive part of a Lennard-Jones potential (WCA).
 struct FeneBond {
     AtomIds<2> atoms{};
     double stiffness = 0;
-    double reach = 0;
+    double r0 = 0;  ///< the greatest length
     double epsilon = 0;
     double sigma = 0;
 };

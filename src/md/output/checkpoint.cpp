@@ -28,7 +28,7 @@ void torus_fields(auto& file, const std::string& group, auto& torus) {
     file.field(group + "/periods", torus.periods);
     file.field(group + "/folds", torus.folds);
     file.field(group + "/density", torus.density);
-    file.field(group + "/list_radius", torus.reach);
+    file.field(group + "/list_radius", torus.list_radius);
 }
 
 /// The exact-restart state, which a resumed run needs to repeat bit for bit.

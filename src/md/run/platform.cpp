@@ -31,7 +31,7 @@ const char* obstacle_to_fp32(const RunSpec& spec) {
     if (system.box.any_periodic() || spec.state.positions.size() != system.size()) return nullptr;
     const DistributedPositions all_positions{spec.state.positions, system.size(), comm::Communicator::alone()};
     const bool has_lists =
-        torus_for_tiles(system.box, all_positions, std::max(range, system.largest_diameter())).reach > 0;
+        torus_for_tiles(system.box, all_positions, std::max(range, system.largest_diameter())).list_radius > 0;
     return has_lists ? nullptr : "the cutoff spans the whole system";
 }
 

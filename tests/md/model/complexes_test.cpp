@@ -13,12 +13,12 @@ using quadrel::testing::BeadChains;
 using quadrel::testing::IsAt;
 using ::testing::ElementsAre;
 
-std::vector<Complex> gather_all(BeadChains& chains, double reach = 1.5) {
+std::vector<Complex> gather_all(BeadChains& chains, double contact_distance = 1.5) {
     const Molecules molecules(chains.system.topology, chains.system.size());
     std::vector<std::uint32_t> all(molecules.size());
     std::iota(all.begin(), all.end(), 0);
     molecules.make_whole(chains.system.box, chains.positions);
-    return gather_complexes(molecules, all, chains.system.box, reach, chains.positions);
+    return gather_complexes(molecules, all, chains.system.box, contact_distance, chains.positions);
 }
 
 TEST(Complexes, JoinMoleculesThroughFacesAndLeaveTheFirstInPlace) {

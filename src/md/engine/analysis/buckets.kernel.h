@@ -55,9 +55,9 @@ FUNCTION uint bucket_of(HashedGrid grid, HashedCell cell) {
     return (row + (uint)(cell.x + FARTHEST_CELL)) % grid.bucket_count;
 }
 
-KERNEL void empty_buckets(HashedGrid grid, GLOBAL Bucket* buckets, GLOBAL uint* places_taken) {
+KERNEL void empty_buckets(HashedGrid grid, GLOBAL Bucket* buckets, GLOBAL uint* entries_taken) {
     FOR_EACH_ITEM (bucket, grid.bucket_count) buckets[bucket].size = 0;
-    if (is_first_thread()) *places_taken = 0;
+    if (is_first_thread()) *entries_taken = 0;
 }
 
 KERNEL void size_buckets(HashedGrid grid, GLOBAL const StoredVec3* positions, uint atom_count, GLOBAL Bucket* buckets) {
@@ -68,17 +68,17 @@ KERNEL void size_buckets(HashedGrid grid, GLOBAL const StoredVec3* positions, ui
 
 // Gives each bucket its range of the sorted atoms. A run of BUCKETS_IN_RUN buckets takes the next free indices with one
 // atomic addition, so no prefix sum is needed. This leaves `first` at the bucket's end, for fill_buckets.
-KERNEL void place_buckets(HashedGrid grid, GLOBAL Bucket* buckets, GLOBAL uint* places_taken) {
+KERNEL void place_buckets(HashedGrid grid, GLOBAL Bucket* buckets, GLOBAL uint* entries_taken) {
     const uint run_count = (grid.bucket_count + BUCKETS_IN_RUN - 1) / BUCKETS_IN_RUN;
     FOR_EACH_ITEM (run, run_count) {
         const uint begin = run * BUCKETS_IN_RUN;
         const uint end = min(begin + (uint)BUCKETS_IN_RUN, grid.bucket_count);
         uint atoms = 0;
         for (uint bucket = begin; bucket < end; ++bucket) atoms += buckets[bucket].size;
-        uint place = atomic_add(places_taken, atoms);
+        uint next_entry = atomic_add(entries_taken, atoms);
         for (uint bucket = begin; bucket < end; ++bucket) {
-            place += buckets[bucket].size;
-            buckets[bucket].first = place;
+            next_entry += buckets[bucket].size;
+            buckets[bucket].first = next_entry;
         }
     }
 }

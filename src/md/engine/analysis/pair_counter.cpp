@@ -50,7 +50,7 @@ PairCounter::PairCounter(device::Device& device, const System& system, Shells sh
       shells_(shells),
       histogram_(make_histogram(system, shells)),
       buckets_(device.allocate<kernels::Bucket>(system.size())),
-      places_taken_(device.allocate<std::uint32_t>(1)),
+      entries_taken_(device.allocate<std::uint32_t>(1)),
       sorted_(device.allocate<kernels::BucketAtom>(system.size())),
       counters_(device.allocate<kernels::WideCounter>(histogram_.copies * histogram_.size)),
       totals_(device.allocate<std::uint64_t>(histogram_.size)) {}
@@ -61,9 +61,9 @@ std::vector<std::uint64_t> PairCounter::count(const Box& box, const device::Buff
     const kernels::HashedGrid grid = make_grid(system_, box, shells_.range);
     const auto atoms = static_cast<std::uint32_t>(sorted_.size());
     const std::size_t runs = buckets_.size() / kernels::BUCKETS_IN_RUN + 1;
-    program_.run(QUADREL_KERNEL(empty_buckets), buckets_.size(), grid, buckets_, places_taken_);
+    program_.run(QUADREL_KERNEL(empty_buckets), buckets_.size(), grid, buckets_, entries_taken_);
     program_.run(QUADREL_KERNEL(size_buckets), atoms, grid, positions, atoms, buckets_);
-    program_.run(QUADREL_KERNEL(place_buckets), runs, grid, buckets_, places_taken_);
+    program_.run(QUADREL_KERNEL(place_buckets), runs, grid, buckets_, entries_taken_);
     program_.run(QUADREL_KERNEL(fill_buckets), atoms, grid, positions, components, atoms, buckets_, sorted_);
 
     program_.run(QUADREL_KERNEL(clear_histogram), counters_.size(), histogram_, counters_);

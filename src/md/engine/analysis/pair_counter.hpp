@@ -28,7 +28,7 @@ private:
     kernels::Histogram histogram_;
 
     device::Buffer<kernels::Bucket> buckets_;
-    device::Buffer<std::uint32_t> places_taken_;
+    device::Buffer<std::uint32_t> entries_taken_;
     device::Buffer<kernels::BucketAtom> sorted_;
     device::Buffer<kernels::WideCounter> counters_;
     device::Buffer<std::uint64_t> totals_;

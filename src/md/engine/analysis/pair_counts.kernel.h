@@ -32,12 +32,12 @@ FUNCTION uint pair_of_components(uint a, uint b) {
 
 // How many cells to search along an axis: three, or fewer on a periodic axis of one or two cells, so that none is
 // visited twice.
-FUNCTION int cells_in_reach(int period) {
+FUNCTION int neighbour_cells_along(int period) {
     return period == OPEN_AXIS ? 3 : min(period, 3);
 }
 
 // The k-th cell to search along an axis, for an atom in `cell`.
-FUNCTION int cell_in_reach(int cell, int k, int period) {
+FUNCTION int neighbour_cell(int cell, int k, int period) {
     return period == OPEN_AXIS ? cell + k - 1 : (cell + k - 1 + period) % period;
 }
 
@@ -47,12 +47,12 @@ FUNCTION double nearest_distance(Lattice periods, Vec3 separation) {
     return sqrt(dot(nearest, nearest));
 }
 
-// Counts the pairs of the atom at index `place` in `sorted` with the atoms of `cell`, which lie in `bucket`. Only atoms
-// at later indices are taken, so that each pair counts once.
-FUNCTION void count_pairs_with_cell(GLOBAL const BucketAtom* sorted, uint place, HashedCell cell, Bucket bucket,
+// Counts the pairs of the atom at `sorted_index` in `sorted` with the atoms of `cell`, which lie in `bucket`. Only
+// atoms at later indices are taken, so that each pair counts once.
+FUNCTION void count_pairs_with_cell(GLOBAL const BucketAtom* sorted, uint sorted_index, HashedCell cell, Bucket bucket,
                                     Lattice periods, Histogram histogram, GLOBAL WideCounter* copy) {
-    const BucketAtom atom = sorted[place];
-    for (uint later = max(bucket.first, place + 1); later < bucket.first + bucket.size; ++later) {
+    const BucketAtom atom = sorted[sorted_index];
+    for (uint later = max(bucket.first, sorted_index + 1); later < bucket.first + bucket.size; ++later) {
         const BucketAtom other = sorted[later];
         if (other.cell.x != cell.x || other.cell.y != cell.y || other.cell.z != cell.z) continue;
         const double distance = nearest_distance(periods, unpack(atom.position) - unpack(other.position));
@@ -71,17 +71,17 @@ KERNEL void clear_histogram(Histogram histogram, GLOBAL WideCounter* counters) {
 
 KERNEL void count_near_pairs(HashedGrid grid, GLOBAL const Bucket* buckets, GLOBAL const BucketAtom* sorted,
                              uint atom_count, Lattice periods, Histogram histogram, GLOBAL WideCounter* counters) {
-    FOR_EACH_ITEM (place, atom_count) {
-        GLOBAL WideCounter* copy = counters + place / histogram.atoms_per_copy * histogram.size;
-        const HashedCell home = sorted[place].cell;
-        for (int z = 0; z < cells_in_reach(grid.period.z); ++z) {
-            for (int y = 0; y < cells_in_reach(grid.period.y); ++y) {
-                for (int x = 0; x < cells_in_reach(grid.period.x); ++x) {
-                    const HashedCell cell = {cell_in_reach(home.x, x, grid.period.x),
-                                             cell_in_reach(home.y, y, grid.period.y),
-                                             cell_in_reach(home.z, z, grid.period.z)};
-                    count_pairs_with_cell(sorted, place, cell, buckets[bucket_of(grid, cell)], periods, histogram,
-                                          copy);
+    FOR_EACH_ITEM (sorted_index, atom_count) {
+        GLOBAL WideCounter* copy = counters + sorted_index / histogram.atoms_per_copy * histogram.size;
+        const HashedCell home = sorted[sorted_index].cell;
+        for (int z = 0; z < neighbour_cells_along(grid.period.z); ++z) {
+            for (int y = 0; y < neighbour_cells_along(grid.period.y); ++y) {
+                for (int x = 0; x < neighbour_cells_along(grid.period.x); ++x) {
+                    const HashedCell cell = {neighbour_cell(home.x, x, grid.period.x),
+                                             neighbour_cell(home.y, y, grid.period.y),
+                                             neighbour_cell(home.z, z, grid.period.z)};
+                    count_pairs_with_cell(sorted, sorted_index, cell, buckets[bucket_of(grid, cell)], periods,
+                                          histogram, copy);
                 }
             }
         }

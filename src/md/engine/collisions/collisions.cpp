@@ -107,7 +107,7 @@ std::size_t Collisions::contacts_for(const StepControl& control) const {
     return has_tiles_ ? roomy : std::min(roomy, contact_limit_);
 }
 
-void Collisions::make_room(const StepControl& control) {
+void Collisions::reserve(const StepControl& control) {
     if (control.contacts_wanted > 0) reserve_contacts(contacts_for(control));
 }
 

@@ -30,7 +30,7 @@ public:
 
     /// With tiles, the size of their halos decides on a new plan. Without, the length of the contact lists does.
     bool has_outgrown_plan(const kernels::StepControl& control) override;
-    void make_room(const kernels::StepControl& control) override;
+    void reserve(const kernels::StepControl& control) override;
     [[nodiscard]] double bytes_for(const Box& box, const kernels::StepControl& control) const override;
 
     /// On several ranks, moves each atom's collision records to the rank whose share of the ids has the atom. A new

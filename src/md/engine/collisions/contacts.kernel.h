@@ -12,9 +12,9 @@ typedef struct {
     int last;
 } CellRange;
 
-FUNCTION CellRange cells_within(Axis axis, double fraction, double reach) {
+FUNCTION CellRange cells_within(Axis axis, double fraction, double search_radius) {
     const double middle = fraction * cells_along(axis);
-    const double half_width = reach * axis.inverse_cell_width;
+    const double half_width = search_radius * axis.inverse_cell_width;
     const CellRange range = {(int)floor(middle - half_width), (int)floor(middle + half_width)};
     return range;
 }
@@ -63,11 +63,11 @@ KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GL
         const Hull hull = hulls[atom];
         const Vec3 position = load(atoms.positions, atom);
         const double radius = class_of(atoms, atom).radius;
-        const double reach = radius + largest_radius + skin;
+        const double search_radius = radius + largest_radius + skin;
         const Vec3 s = lattice_coordinates(system_params->periods, position);
-        const CellRange along_x = cells_within(grid.x, s.x, reach);
-        const CellRange along_y = cells_within(grid.y, s.y, reach);
-        const CellRange along_z = cells_within(grid.z, s.z, reach);
+        const CellRange along_x = cells_within(grid.x, s.x, search_radius);
+        const CellRange along_y = cells_within(grid.y, s.y, search_radius);
+        const CellRange along_z = cells_within(grid.z, s.z, search_radius);
 
         uint count = 0;
         for (int z = along_z.first; radius > 0 && z <= along_z.last; ++z) {

@@ -41,12 +41,12 @@ KERNEL void pack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* ce
         const uint head = paths[atom].heads[path.index];
         if (head / 256 != sweep || head == 0) continue;
 
-        const uint place = atomic_add(cursors + link.rank, 1);
+        const uint record_index = atomic_add(cursors + link.rank, 1);
         if (!is_filling) continue;
-        for (uint leg = 0; leg < path.count; ++leg) records[place].legs[leg] = path.legs[leg];
-        records[place].ghost = link.ghost;
-        records[place].head = head;
-        records[place].version = path.index;
+        for (uint leg = 0; leg < path.count; ++leg) records[record_index].legs[leg] = path.legs[leg];
+        records[record_index].ghost = link.ghost;
+        records[record_index].head = head;
+        records[record_index].version = path.index;
     }
 }
 
@@ -81,9 +81,9 @@ KERNEL void pack_impacts(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL const Impact
         if (is_ghost(atoms, atom)) continue;
         FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell_slots[atom].cell) {
             if (neighbour_rank == layout.rank) continue;
-            const uint place = atomic_add(cursors + neighbour_rank, 1);
+            const uint record_index = atomic_add(cursors + neighbour_rank, 1);
             const ImpactMessage message = {impacts[atoms.tags[atom].id], atoms.tags[atom].id};
-            if (is_filling) records[place] = message;
+            if (is_filling) records[record_index] = message;
         }
     }
 }

@@ -19,9 +19,9 @@ enum { HULLS_AT_ONCE = 4 };
 // `overlap`, even after a shift to another image, since such a shift is no longer than the two centres and radii
 // together.
 FUNCTION Hull hull_around(Vec3 centre, double radius, double leeway) {
-    const double reach = radius + leeway;
-    const double margin = 1e-6 * (fabs(centre.x) + fabs(centre.y) + fabs(centre.z) + reach) + 1e-18;
-    const Hull hull = {(float)centre.x, (float)centre.y, (float)centre.z, radius > 0 ? (float)(reach + margin) : 0};
+    const double extent = radius + leeway;
+    const double margin = 1e-6 * (fabs(centre.x) + fabs(centre.y) + fabs(centre.z) + extent) + 1e-18;
+    const Hull hull = {(float)centre.x, (float)centre.y, (float)centre.z, radius > 0 ? (float)(extent + margin) : 0};
     return hull;
 }
 
@@ -36,8 +36,8 @@ FUNCTION bool overlap(Hull a, Hull b) {
     const float x = a.x - b.x;
     const float y = a.y - b.y;
     const float z = a.z - b.z;
-    const float reach = a.radius + b.radius;
-    return !(x * x + y * y + z * z > reach * reach);
+    const float extent = a.radius + b.radius;
+    return !(x * x + y * y + z * z > extent * extent);
 }
 
 END_KERNELS

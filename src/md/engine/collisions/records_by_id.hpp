@@ -15,9 +15,9 @@ template <class Record>
 std::vector<Record> read_share(const DeviceAtoms& atoms, const device::Buffer<Record>& records) {
     std::vector<Record> all = records.read();
     if (atoms.communicator().is_alone()) return all;
-    std::vector<Record> by_place;
-    for (const std::uint32_t id : atoms.ids()) by_place.push_back(all[id]);
-    return atoms.by_id(std::move(by_place));
+    std::vector<Record> by_local_index;
+    for (const std::uint32_t id : atoms.ids()) by_local_index.push_back(all[id]);
+    return atoms.by_id(std::move(by_local_index));
 }
 
 /// Writes the records of this rank's share of the ids. Use it when the atoms are loaded anew, since loading gives each

@@ -90,9 +90,9 @@ KERNEL void pack_excess_for_ghosts(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL
     if (!may_step(ATOMS_AT_PARITY(0))) return;
     FOR_EACH_ITEM (index, link_count) {
         const uint id = tags[original_of(links[index], cell_starts)].id;
-        const uint place = atomic_add(cursors + links[index].rank, 1);
+        const uint record_index = atomic_add(cursors + links[index].rank, 1);
         const ExcessMessage message = {excesses[id], offers[id], id};
-        if (is_filling) records[place] = message;
+        if (is_filling) records[record_index] = message;
     }
 }
 
@@ -104,9 +104,9 @@ KERNEL void pack_excess_with_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, REPAYMENT
         const uint id = atoms.tags[atom].id;
         FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell_slots[atom].cell) {
             if (neighbour_rank == layout.rank) continue;
-            const uint place = atomic_add(cursors + neighbour_rank, 1);
+            const uint record_index = atomic_add(cursors + neighbour_rank, 1);
             const ExcessMessage message = {excesses[id], offers[id], id};
-            if (is_filling) records[place] = message;
+            if (is_filling) records[record_index] = message;
         }
     }
 }

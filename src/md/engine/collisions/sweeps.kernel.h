@@ -41,8 +41,9 @@ FUNCTION uint deal_segments(Flight flight, uint atom, uint sweep, LOCAL Note* no
         SegmentName name = {contact_of(flight, atom, thread_in_group()), 0};
         notes[thread_in_group()].name = name;
         const uint later_legs = version_before(flight, atom_in(name.entry), sweep).count;
-        uint place = later_legs > 0 ? atomic_add(&notes->segment_count, later_legs) : 0;
-        for (name.leg = 1; name.leg <= later_legs && place < group_size(); ++name.leg) notes[place++].name = name;
+        uint note_index = later_legs > 0 ? atomic_add(&notes->segment_count, later_legs) : 0;
+        for (name.leg = 1; name.leg <= later_legs && note_index < group_size(); ++name.leg)
+            notes[note_index++].name = name;
     }
     sync_group();
     return notes->segment_count;
@@ -65,8 +66,9 @@ FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Ver
 // The leg that starts with the earliest of the `count` bounces in `notes` and a bounce off a wall, or else no_leg().
 FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* notes, uint count) {
     Leg next = count > 0 ? notes[0].bounce : no_leg();
-    for (uint place = 1; place < count; ++place) {
-        if (is_before(start_of(notes[place].bounce, own.id), start_of(next, own.id))) next = notes[place].bounce;
+    for (uint note_index = 1; note_index < count; ++note_index) {
+        if (is_before(start_of(notes[note_index].bounce, own.id), start_of(next, own.id)))
+            next = notes[note_index].bounce;
     }
     const Moment wall = next_wall(flight, atom, own);
     if (wall.time != NO_TIME && is_before(wall, start_of(next, own.id))) next = leg_off_wall(flight, atom, own, wall);
@@ -153,8 +155,8 @@ void sweep_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, uint slot WITH_LOCAL_MEMORY
     const Flight flight = FLIGHT;
     const uint queued = window->queued[slot];
     if (group_index() >= queued) return;
-    for (uint place = group_index(); place < queued; place += group_count())
-        redo_path(flight, queue_of(flight, slot)[place], slot, (LOCAL Note*)local_memory);
+    for (uint queue_index = group_index(); queue_index < queued; queue_index += group_count())
+        redo_path(flight, queue_of(flight, slot)[queue_index], slot, (LOCAL Note*)local_memory);
 }
 
 END_KERNELS

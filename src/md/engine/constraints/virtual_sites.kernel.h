@@ -52,9 +52,9 @@ KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETE
         for (uint next = first; next < 3 * site_count && site_parents[next].id == id; ++next) {
             const SiteRule site = sites[site_parents[next].site];
             const Frame frame = frame_of(atoms, molecules, site);
-            const uint place = local_indices[site.id];
+            const uint local_index = local_indices[site.id];
             const Vec3 on_site =
-                with_external(atoms, *atoms.integrator, place, force_on(atoms, molecules, terms, place));
+                with_external(atoms, *atoms.integrator, local_index, force_on(atoms, molecules, terms, local_index));
             force = force + parents_share(site.weights, frame.b, frame.c, on_site, site_parents[next].parent);
         }
         store(atoms.forces, local_indices[id], force);
@@ -88,11 +88,11 @@ void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, TERM_F
 // site's position in `former`, so that the site's entry in `Atoms::images` stays valid.
 FUNCTION Vec3 place_site(Atoms atoms, MoleculeBuffers molecules, SiteRule site, Vectors former) {
     const Frame frame = frame_of(atoms, molecules, site);
-    const uint place = molecules.local_indices[site.id];
-    const Vec3 before = load(former, place);
-    const Vec3 wanted = frame.a + site_offset(site.weights, frame.b, frame.c) - fold_offset(atoms, place);
+    const uint local_index = molecules.local_indices[site.id];
+    const Vec3 before = load(former, local_index);
+    const Vec3 wanted = frame.a + site_offset(site.weights, frame.b, frame.c) - fold_offset(atoms, local_index);
     const Vec3 position = before + nearest_image(atoms.system_params->box, wanted - before);
-    store(atoms.positions, place, position);
+    store(atoms.positions, local_index, position);
     return position;
 }
 

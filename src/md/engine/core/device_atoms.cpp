@@ -113,7 +113,8 @@ void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, co
     const auto first_id = static_cast<std::uint32_t>(communicator_.share_of(id_count()).first);
     resize(atom_class_by_id_.size());
     std::vector<kernels::Tag> tags(size());
-    for (std::uint32_t place = 0; place < size(); ++place) tags[place] = {first_id + place, atom_class_by_id_[place]};
+    for (std::uint32_t local_index = 0; local_index < size(); ++local_index)
+        tags[local_index] = {first_id + local_index, atom_class_by_id_[local_index]};
     tags_.write(tags);
     std::vector<kernels::Index3> indices(size());
     for (std::size_t id = 0; const auto& [x, y, z] : images) indices[id++] = {x, y, z};

@@ -101,8 +101,8 @@ public:
     template <class T>
     [[nodiscard]] std::vector<T> by_id(std::vector<T> values) const {
         std::vector<std::uint32_t> own_ids;
-        for (std::size_t place = 0; const kernels::Tag& tag : tags_.read(size())) {
-            values[own_ids.size()] = values[place++];
+        for (std::size_t local_index = 0; const kernels::Tag& tag : tags_.read(size())) {
+            values[own_ids.size()] = values[local_index++];
             if (tag.atom_class % 2 != kernels::GHOST) own_ids.push_back(tag.id);
         }
         return comm::deposit(communicator_, values, id_count(), own_ids);

@@ -113,14 +113,14 @@ void add_up_partial_sums(GLOBAL const double* parts, uint part_count, int width,
 
 // An atom's index in a frame for the host, which on one rank is its id. A rank among several has no space in its frames
 // for all ids, so they go by local index, and the host reorders them (DeviceAtoms::by_id).
-FUNCTION uint place_in_frame(Atoms atoms, uint atom) {
+FUNCTION uint index_in_frame(Atoms atoms, uint atom) {
     return atoms.system_params->is_split ? atom : atoms.tags[atom].id;
 }
 
 KERNEL void copy_by_id(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL StoredVec3* by_id) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const Vectors vectors = {numbers, atoms.count};
-    FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(vectors, atom));
+    FOR_EACH_ITEM (atom, atoms.count) by_id[index_in_frame(atoms, atom)] = pack(load(vectors, atom));
 }
 
 // Puts the atoms at rest at the unwrapped positions `by_id`, and keeps their local order. Only for one rank.
@@ -136,13 +136,13 @@ KERNEL void put_at_rest(ATOM_PARAMETERS, GLOBAL const StoredVec3* by_id) {
 
 KERNEL void copy_on_step_velocities(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (atom, atoms.count) by_id[place_in_frame(atoms, atom)] = pack(load(on_step_velocities(atoms), atom));
+    FOR_EACH_ITEM (atom, atoms.count) by_id[index_in_frame(atoms, atom)] = pack(load(on_step_velocities(atoms), atom));
 }
 
 KERNEL void unwrap_by_id(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count)
-        by_id[place_in_frame(atoms, atom)] = pack(load(atoms.positions, atom) + image_offset(atoms, atom));
+        by_id[index_in_frame(atoms, atom)] = pack(load(atoms.positions, atom) + image_offset(atoms, atom));
 }
 
 END_KERNELS

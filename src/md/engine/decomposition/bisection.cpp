@@ -10,7 +10,7 @@ namespace quadrel::md {
 namespace {
 
 struct WeighedTile {
-    std::array<int, 3> place;
+    std::array<int, 3> coordinates;
     std::uint32_t index;
     std::int64_t weight;
 };
@@ -23,8 +23,8 @@ int longest_axis(const kernels::Grid& grid, std::span<const WeighedTile> tiles) 
         int high = 0;
         for (const WeighedTile& tile : tiles) {
             if (tile.weight == 0) continue;
-            low = std::min(low, tile.place[axis]);
-            high = std::max(high, tile.place[axis]);
+            low = std::min(low, tile.coordinates[axis]);
+            high = std::max(high, tile.coordinates[axis]);
         }
         return high > low ? static_cast<float>((high - low + 1) * cut.tile_cells) * cut.cell_width : 0;
     };
@@ -38,7 +38,8 @@ void bisect(const kernels::Grid& grid, std::span<WeighedTile> tiles, int first_r
         return;
     }
     const int axis = longest_axis(grid, tiles);
-    std::ranges::sort(tiles, {}, [=](const WeighedTile& tile) { return std::tuple(tile.place[axis], tile.index); });
+    std::ranges::sort(tiles, {},
+                      [=](const WeighedTile& tile) { return std::tuple(tile.coordinates[axis], tile.index); });
 
     const int lower_ranks = ranks / 2;
     const std::int64_t total = std::transform_reduce(tiles.begin(), tiles.end(), std::int64_t{0}, std::plus(),
@@ -59,7 +60,7 @@ std::vector<int> bisect_tiles(const kernels::Grid& grid, const std::vector<std::
     std::vector<WeighedTile> tiles;
     tiles.reserve(weights.size());
     for (std::uint32_t index = 0; index < weights.size(); ++index) {
-        const auto [x, y, z] = kernels::tile_place(grid, index);
+        const auto [x, y, z] = kernels::tile_coordinates(grid, index);
         tiles.push_back({{x, y, z}, index, weights[index]});
     }
     std::vector<int> owners(tiles.size());

@@ -35,12 +35,12 @@ void Domain::restore(const Decomposition& decomposition) {
 
 kernels::DomainLayout Domain::layout() const {
     const kernels::Grid& grid = cells_->grid();
-    const auto reach = [&](const kernels::Axis& axis) {
+    const auto ghost_depth = [&](const kernels::Axis& axis) {
         const std::int64_t all = kernels::cells_along(axis);
-        return static_cast<int>(
-            sees_all_ ? all : std::min(all, axis.reach_cells + std::min(all, decomposition_.extra_cells)));
+        return static_cast<int>(sees_all_ ? all
+                                          : std::min(all, axis.halo_depth + std::min(all, decomposition_.extra_cells)));
     };
-    return {grid, {reach(grid.x), reach(grid.y), reach(grid.z)}, atoms_.communicator().rank()};
+    return {grid, {ghost_depth(grid.x), ghost_depth(grid.y), ghost_depth(grid.z)}, atoms_.communicator().rank()};
 }
 
 void Domain::take_owners(std::vector<int> owners) {
@@ -68,12 +68,12 @@ bool Domain::is_uneven() const {
 }
 
 void Domain::find_owners(bool may_repartition) {
-    atoms_.device().run(cells_->count(cells_->own_room()));
+    atoms_.device().run(cells_->count(cells_->own_scratch()));
     if (!decomposition_.owners.empty() && !(may_repartition && is_uneven())) return;
 
     const kernels::Grid& grid = cells_->grid();
     const auto own_weights = atoms_.device().upload(std::vector<std::uint32_t>(kernels::tile_count(grid)));
-    run(QUADREL_KERNEL(weigh_tiles), atoms_.size(), grid, cells_->own_room().cell_slots, own_weights);
+    run(QUADREL_KERNEL(weigh_tiles), atoms_.size(), grid, cells_->own_scratch().cell_slots, own_weights);
     const std::vector<std::uint32_t> counts = own_weights.read();
     std::vector<std::int64_t> weights(counts.begin(), counts.end());
     atoms_.communicator().allreduce_sum(std::span(weights));
@@ -83,7 +83,7 @@ void Domain::find_owners(bool may_repartition) {
 void Domain::migrate() {
     exchanger_.exchange(migrants_, [&](const auto&... packing) {
         return atoms_.bind(*program_, QUADREL_KERNEL(pack_atoms), by_atom(), layout(), owners_, is_private_,
-                           cells_->counts(), cells_->own_room().cell_slots, cells_->own_room().spare_images,
+                           cells_->counts(), cells_->own_scratch().cell_slots, cells_->own_scratch().spare_images,
                            packing...);
     });
     const auto kept = static_cast<std::uint32_t>(migrants_.sent.own);
@@ -97,7 +97,7 @@ void Domain::migrate() {
 void Domain::link_ghosts() {
     exchanger_.exchange(links_, [&](const auto&... packing) {
         return atoms_.bind(*program_, QUADREL_KERNEL(pack_links), by_atom(), layout(), owners_, cells_->starts(),
-                           cells_->own_room().cell_slots, cells_->own_room().sort_entries, packing...);
+                           cells_->own_scratch().cell_slots, cells_->own_scratch().sort_entries, packing...);
     });
     own_atoms_ = static_cast<std::int64_t>(atoms_.size() - links_.sent.foreign());
 }
@@ -108,8 +108,8 @@ OwnTiles Domain::own_tiles() const {
     OwnTiles tiles;
     for (std::uint32_t tile = 0; atoms_.size() > 0 && tile < decomposition_.owners.size(); ++tile) {
         if (decomposition_.owners[tile] != own.rank) continue;
-        const kernels::Index3 low = kernels::cell_place(grid, tile * kernels::cells_in_tile(grid));
-        const kernels::Index3 high = kernels::cell_place(grid, (tile + 1) * kernels::cells_in_tile(grid) - 1);
+        const kernels::Index3 low = kernels::cell_coordinates(grid, tile * kernels::cells_in_tile(grid));
+        const kernels::Index3 high = kernels::cell_coordinates(grid, (tile + 1) * kernels::cells_in_tile(grid) - 1);
         const kernels::NeighbourRanks near =
             kernels::ranks_near_block(own, decomposition_.owners.data(), low, high, -1);
         (near.next == near.last ? tiles.inner : tiles.outer).push_back(tile);
@@ -124,8 +124,8 @@ device::Launch Domain::share(const Arrays& arrays, device::Launch meanwhile) {
 
 void Domain::start_sharing(const Arrays& arrays) {
     const auto width = static_cast<std::uint32_t>(arrays.size());
-    exchanger_.make_room(outgoing_, width * links_.received.foreign());
-    exchanger_.make_room(incoming_, width * links_.sent.foreign());
+    exchanger_.reserve(outgoing_, width * links_.received.foreign());
+    exchanger_.reserve(incoming_, width * links_.sent.foreign());
     for (std::uint32_t column = 0; column < width; ++column) {
         run(QUADREL_KERNEL(pack_ghosts), outward_link_count(), arrays[column], cells_->starts(), outward_links(),
             outward_link_count(), outgoing_, width, column);

@@ -61,7 +61,7 @@ public:
     void send_with_atoms(SendRecvBuffers<Record>& buffers, device::Program& program, auto kernel, const auto&... rest) {
         exchanger_.exchange(buffers, [&](const auto&... packing) {
             return atoms_.bind(program, kernel, by_atom(), layout(), owners_, is_private_, rest...,
-                               cells_->own_room().cell_slots, packing...);
+                               cells_->own_scratch().cell_slots, packing...);
         });
     }
 

@@ -37,15 +37,15 @@ public:
     /// rank, and then to write them. All ranks must call this together.
     template <class Record>
     void exchange(SendRecvBuffers<Record>& buffers, const auto& bind) {
-        make_room(buffers.send_buffer, 1);
+        reserve(buffers.send_buffer, 1);
         cursors_.write(std::vector<std::uint32_t>(cursors_.size()));
         device_.run(bind(cursors_, buffers.send_buffer, 0));
         buffers.sent = place_cursors();
-        make_room(buffers.send_buffer, buffers.sent.foreign() + buffers.sent.own);
+        reserve(buffers.send_buffer, buffers.sent.foreign() + buffers.sent.own);
         device_.run(bind(cursors_, buffers.send_buffer, 1));
 
         buffers.received = {communicator_.alltoall_counts(buffers.sent.counts)};
-        make_room(buffers.receive_buffer, buffers.received.foreign());
+        reserve(buffers.receive_buffer, buffers.received.foreign());
         start({buffers.send_buffer.memory().get(), buffers.sent},
               {buffers.receive_buffer.memory().get(), buffers.received}, sizeof(Record));
         finish();
@@ -64,7 +64,7 @@ public:
 
     /// Makes `buffer` larger than `size`, and so never empty. It grows by an eighth extra, so that it seldom has to.
     template <class T>
-    void make_room(device::Buffer<T>& buffer, std::size_t size) {
+    void reserve(device::Buffer<T>& buffer, std::size_t size) {
         if (buffer.size() <= size) device_.grow(buffer, size + size / 8 + 1);
     }
 

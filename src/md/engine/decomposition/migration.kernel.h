@@ -36,16 +36,16 @@ KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_cou
         if (is_filling) cell_counts[cell] = 0;
         if (is_ghost(atoms, atom)) continue;
         FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell) {
-            const uint place = neighbour_rank == layout.rank
-                                   ? atomic_add(cursors + layout.rank, 1)  // a warp merges these into one atomic
-                                   : atomic_add(cursors + neighbour_rank, 1);
+            const uint record_index = neighbour_rank == layout.rank
+                                          ? atomic_add(cursors + layout.rank, 1)  // a warp merges these into one atomic
+                                          : atomic_add(cursors + neighbour_rank, 1);
             if (!is_filling) continue;
             const Tag tag = atoms.tags[atom];
             const bool owns = is_private[cell] || neighbour_rank == owner_of(layout, owners, cell);
             const MigratingAtom migrant = {pack(load(unsorted_positions(atoms), atom)),
                                            pack(load(unsorted_velocities(atoms), atom)), spare_images[atom], tag.id,
                                            tag.atom_class + (owns ? 0 : GHOST)};
-            records[place] = migrant;
+            records[record_index] = migrant;
         }
     }
 }
@@ -71,10 +71,10 @@ KERNEL void pack_links(ATOM_PARAMETERS, DomainLayout layout, GLOBAL const int* o
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
         if (!is_ghost(atoms, atom)) continue;
-        const uint cell = cell_slots[sort_entries[atom].old_place].cell;
-        const uint place = atomic_add(cursors + owner_of(layout, owners, cell), 1);
+        const uint cell = cell_slots[sort_entries[atom].old_index].cell;
+        const uint record_index = atomic_add(cursors + owner_of(layout, owners, cell), 1);
         const GhostLink link = {cell, atom - cell_starts[cell], atom, layout.rank};
-        if (is_filling) records[place] = link;
+        if (is_filling) records[record_index] = link;
     }
 }
 

@@ -14,7 +14,7 @@ BEGIN_KERNELS
 // The decomposition as the kernels of one rank see it.
 typedef struct {
     Grid grid;
-    Index3 reach;  // a rank has ghosts of the atoms within this many cells of its tiles
+    Index3 ghost_depth;  // a rank has ghosts of the atoms within this many cells of its tiles
     int rank;
 } DomainLayout;
 
@@ -44,10 +44,10 @@ typedef struct {
     int end;
 } TileRun;
 
-FUNCTION TileRun tiles_near(Axis axis, int first_cell, int last_cell, int reach) {
-    const int lap = first_cell < reach ? cells_along(axis) : 0;
-    const int first = (first_cell - min(reach, cells_along(axis)) + lap) / axis.tile_cells;
-    const int last = (last_cell + reach + lap) / axis.tile_cells;
+FUNCTION TileRun tiles_near(Axis axis, int first_cell, int last_cell, int ghost_depth) {
+    const int lap = first_cell < ghost_depth ? cells_along(axis) : 0;
+    const int first = (first_cell - min(ghost_depth, cells_along(axis)) + lap) / axis.tile_cells;
+    const int last = (last_cell + ghost_depth + lap) / axis.tile_cells;
     const TileRun run = {first, min(last + 1, first + axis.tiles)};
     return run;
 }
@@ -64,14 +64,14 @@ typedef struct {
     int last;
 } NeighbourRanks;
 
-// Looks at the ranks that own a tile within `layout.reach` of the block of cells from `low` to `high`. Returns the
-// lowest of them above `after`, and the highest.
+// Looks at the ranks that own a tile within `layout.ghost_depth` of the block of cells from `low` to `high`. Returns
+// the lowest of them above `after`, and the highest.
 FUNCTION NeighbourRanks ranks_near_block(DomainLayout layout, GLOBAL const int* owners, Index3 low, Index3 high,
                                          int after) {
     const Grid grid = layout.grid;
-    const TileRun along_x = tiles_near(grid.x, low.x, high.x, layout.reach.x);
-    const TileRun along_y = tiles_near(grid.y, low.y, high.y, layout.reach.y);
-    const TileRun along_z = tiles_near(grid.z, low.z, high.z, layout.reach.z);
+    const TileRun along_x = tiles_near(grid.x, low.x, high.x, layout.ghost_depth.x);
+    const TileRun along_y = tiles_near(grid.y, low.y, high.y, layout.ghost_depth.y);
+    const TileRun along_z = tiles_near(grid.z, low.z, high.z, layout.ghost_depth.z);
     NeighbourRanks neighbour_ranks = {NO_RANK, -1};
     for (int z = along_z.first; z < along_z.end; ++z) {
         for (int y = along_y.first; y < along_y.end; ++y) {
@@ -94,8 +94,8 @@ FUNCTION int next_neighbour_rank(LAYOUT_PARAMETERS, uint cell, NeighbourRanks* n
         return layout.rank;
     }
     const bool is_first = neighbour_ranks->next < 0;
-    const Index3 place = cell_place(layout.grid, cell);
-    *neighbour_ranks = ranks_near_block(layout, owners, place, place, neighbour_ranks->next);
+    const Index3 coordinates = cell_coordinates(layout.grid, cell);
+    *neighbour_ranks = ranks_near_block(layout, owners, coordinates, coordinates, neighbour_ranks->next);
     if (is_first && neighbour_ranks->next == layout.rank && neighbour_ranks->last == layout.rank) is_private[cell] = 1;
     return neighbour_ranks->next;
 }

@@ -111,7 +111,7 @@ public:
     }
 
     void restore(const Snapshot& snapshot, const Dynamics& dynamics) override {
-        lack_of_room_ = nullptr;
+        overflow_error_ = nullptr;
         forget_launches();
         parts_.box.restore(snapshot);
         parts_.updaters.restore(snapshot.modules);
@@ -303,17 +303,17 @@ private:
             layout_.plan_afresh(stored_state(), *least_density);
             forget_positions();
         } else {
-            layout_.make_room();
+            layout_.reserve();
         }
         kernels::clear_overflow(&parts_.control);
         parts_.write_control();
     } catch (...) {
-        lack_of_room_ = std::current_exception();
+        overflow_error_ = std::current_exception();
         throw;
     }
 
     void throw_if_broken() const {
-        if (lack_of_room_) std::rethrow_exception(lack_of_room_);
+        if (overflow_error_) std::rethrow_exception(overflow_error_);
         const kernels::StepControl& control = parts_.control;
         for (const auto& module : parts_.modules) module->report_failure(control);
         if (control.blown_atom != NO_ATOM)
@@ -343,7 +343,7 @@ private:
 
     /// A buffer that carries a vector for each atom to the host. A pending `capture_positions` holds on to its own.
     device::Buffer<Vec3> free_frame() {
-        if (lack_of_room_) std::rethrow_exception(lack_of_room_);
+        if (overflow_error_) std::rethrow_exception(overflow_error_);
         return frames_.take(parts_.atoms.size(), parts_.atoms.capacity());
     }
 
@@ -390,7 +390,7 @@ private:
     std::optional<device::Launch> measuring_;  ///< the launches of a measurement, kept since they are slow to make
     std::optional<Measurement> measured_;      ///< kept while the device holds its forces and on-step velocities
     FramePool frames_{*device_};
-    std::exception_ptr lack_of_room_;  ///< why `answer_overflow` failed, which leaves no lists to go on with
+    std::exception_ptr overflow_error_;  ///< why `answer_overflow` failed, which leaves no lists to go on with
     WorkCounts work_counts_;
     std::int64_t next_work_counts_ = 0;  ///< the number of rebuilds at which `work_counts_` is next renewed
 };

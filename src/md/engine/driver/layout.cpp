@@ -47,8 +47,8 @@ void Layout::plan_afresh(const State& stored, double least_density) {
 bool Layout::plan_again(const ExactRestartState& exact_restart) {
     const GridParameters& grid_parameters = exact_restart.grid_parameters;
     const std::optional<TilePlan> plan = plan_tiles_on(grid_parameters.for_tiles);
-    if (!plan && grid_parameters.for_tiles.reach > 0) return false;
-    if (!plan && needs_cells() != (grid_parameters.for_cells.reach > 0)) return false;
+    if (!plan && grid_parameters.for_tiles.list_radius > 0) return false;
+    if (!plan && needs_cells() != (grid_parameters.for_cells.list_radius > 0)) return false;
     adopt(grid_parameters, plan, exact_restart.scale_since_plan);
     if (parts_.domain) parts_.domain->restore(exact_restart.decomposition);
     return parts_.box.half_skin() >= exact_restart.half_skin;
@@ -75,7 +75,7 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
     if (cell_plan) {
         check_memory(cell_plan->grid, plan, {});
         cells_ = std::make_unique<Cells>(parts_.atoms, *cell_plan);
-        if (!lends_lists(plan.has_value())) cells_->make_room();
+        if (!lends_lists(plan.has_value())) cells_->reserve();
     }
     if (plan) {
         auto tiles = std::make_unique<TiledPairs>(parts_.atoms, *cells_, exclusions_, parts_.arithmetic, *plan,
@@ -103,15 +103,15 @@ std::optional<double> Layout::outgrown_at() {
     return {};
 }
 
-void Layout::make_room() {
+void Layout::reserve() {
     kernels::StepControl& control = parts_.control;
     control.is_wrapped = 1;
     if (control.ghosts_wanted != 0) parts_.domain->widen();
     std::optional<TilePlan> plan = tiles_ != nullptr ? std::optional(tiles_->plan()) : std::nullopt;
-    if (plan) plan->make_room(control.halo_wanted, control.chunks_wanted);
+    if (plan) plan->reserve(control.halo_wanted, control.chunks_wanted);
     check_memory(cells_->grid(), plan, control);
     if (plan) tiles_->grow(*plan);
-    for (const auto& module : parts_.modules) module->make_room(control);
+    for (const auto& module : parts_.modules) module->reserve(control);
 }
 
 void Layout::check_memory(const kernels::Grid& grid, const std::optional<TilePlan>& plan,
@@ -132,19 +132,19 @@ void Layout::check_memory(const kernels::Grid& grid, const std::optional<TilePla
 
 void Layout::migrate() {
     Domain& domain = *parts_.domain;
-    cells_->make_room();
+    cells_->reserve();
     // A rebuild that repeats an earlier one must keep that one's decomposition.
     domain.find_owners(parts_.control.is_wrapped == 0);
     for (const auto& module : parts_.modules) module->before_migration();
     domain.migrate();
-    cells_->make_room();
+    cells_->reserve();
     if (tiles_ != nullptr) tiles_->take_tiles(domain.own_tiles());
 }
 
 device::Launch Layout::rebuild() const {
     if (!cells_) return {};
     std::vector<device::Launch> launches =
-        cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->sort_scratch() : cells_->own_room());
+        cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->sort_scratch() : cells_->own_scratch());
     std::vector<std::vector<device::Launch>> branches;
     for (const auto& module : parts_.modules) branches.push_back({module->after_sort()});
     if (tiles_ != nullptr) branches.push_back({tiles_->list_neighbours()});

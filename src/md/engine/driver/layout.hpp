@@ -12,7 +12,7 @@ namespace quadrel::md {
 /// The parts of a device engine that last as long as a plan: the cells, and the way that pairs are found. It makes the
 /// plans, enlarges buffers after an overflow, and refuses a system that does not fit the device's memory.
 ///
-/// The caller must drop all launches before `plan_afresh`, `plan_again` and `make_room`. They hold on to the old
+/// The caller must drop all launches before `plan_afresh`, `plan_again` and `reserve`. They hold on to the old
 /// buffers, and would go on using them.
 class Layout {
 public:
@@ -35,7 +35,7 @@ public:
     [[nodiscard]] std::optional<double> outgrown_at();
 
     /// Answers any other overflow, with larger buffers.
-    void make_room();
+    void reserve();
 
     /// On several ranks, sends each atom to its owner and to the ranks that need a ghost of it, before a rebuild.
     void migrate();

@@ -143,7 +143,7 @@ device::Launch MolecularStep::after_sort() {
         launches.push_back(
             indexed_.bind(QUADREL_KERNEL(look_for_bonded_partners), atoms, partner_starts_, partner_ids_));
         for (const auto& term : terms_) {
-            term->make_room();
+            term->reserve();
             launches.push_back(term->after_migration());
         }
     }

@@ -24,7 +24,7 @@ struct ModulePlan {
 /// driver/engine_parts.cpp chooses them.
 ///
 /// A module makes launches, and mostly leaves it to the engine to run them. Before a call that may replace a module's
-/// buffers (`adopt` and `make_room`), the engine drops all launches that it holds.
+/// buffers (`adopt` and `reserve`), the engine drops all launches that it holds.
 class StepModule {
 public:
     StepModule() = default;
@@ -46,7 +46,7 @@ public:
     virtual bool has_outgrown_plan(const kernels::StepControl& /*control*/) { return false; }
 
     /// Enlarges the buffers that `control` reports as too small.
-    virtual void make_room(const kernels::StepControl& /*control*/) {}
+    virtual void reserve(const kernels::StepControl& /*control*/) {}
 
     /// The device memory that the module takes in this box, once it has made the room that `control` asks for.
     [[nodiscard]] virtual double bytes_for(const Box& box, const kernels::StepControl& control) const = 0;

@@ -36,33 +36,34 @@ Cells::Cells(const DeviceAtoms& atoms, const CellPlan& plan)
     spare_atom_classes_ = device.allocate<std::uint32_t>(atoms.capacity());
 }
 
-void Cells::make_room() {
+void Cells::reserve() {
     [&](auto&... buffers) { (atoms_.device().grow(buffers, atoms_.capacity()), ...); }(
-        spare_atom_classes_, own_room_.cell_slots, own_room_.sort_entries, own_room_.spare_images);
+        spare_atom_classes_, own_scratch_.cell_slots, own_scratch_.sort_entries, own_scratch_.spare_images);
 }
 
 device::Launch Cells::follow_box() const {
     return program_->bind(QUADREL_KERNEL(find_shifts), {1, kernels::SHIFT_COUNT}, atoms_.system_params(), shifts_);
 }
 
-device::Launch Cells::count(const SortScratch& room) const {
-    QUADREL_ASSERT(room.cell_slots.size() >= atoms_.size() && room.spare_images.size() >= atoms_.size());
+device::Launch Cells::count(const SortScratch& scratch) const {
+    QUADREL_ASSERT(scratch.cell_slots.size() >= atoms_.size() && scratch.spare_images.size() >= atoms_.size());
     return atoms_.bind(*program_, QUADREL_KERNEL(count_cells), atoms_.device().shape_for_items(atoms_.size()), grid_,
-                       half_skin_, counts_, room.cell_slots, spare_atom_classes_, room.spare_images);
+                       half_skin_, counts_, scratch.cell_slots, spare_atom_classes_, scratch.spare_images);
 }
 
-std::vector<device::Launch> Cells::sort(const SortScratch& room) const {
+std::vector<device::Launch> Cells::sort(const SortScratch& scratch) const {
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     const auto cells = static_cast<std::uint32_t>(counts_.size());
     device::Program& program = *program_;
     std::vector launches{
         atoms_.bind(program, QUADREL_KERNEL(find_top_speed), by_atom),
-        count(room),
+        count(scratch),
         program.bind(QUADREL_KERNEL(sum_spans), scan_shape_, atoms_.control(), counts_, cells, span_sums_),
         program.bind(QUADREL_KERNEL(start_cells), scan_shape_, atoms_.control(), counts_, cells, span_sums_, starts_),
-        atoms_.bind(program, QUADREL_KERNEL(assign_cell_slots), by_atom, starts_, room.cell_slots, room.sort_entries),
-        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, room.cell_slots, room.sort_entries,
-                    spare_atom_classes_, room.spare_images, atoms_.anchors()),
+        atoms_.bind(program, QUADREL_KERNEL(assign_cell_slots), by_atom, starts_, scratch.cell_slots,
+                    scratch.sort_entries),
+        atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, scratch.cell_slots, scratch.sort_entries,
+                    spare_atom_classes_, scratch.spare_images, atoms_.anchors()),
     };
     for (device::Launch& launch : launches) launch.shape.starts_early = true;
     return launches;

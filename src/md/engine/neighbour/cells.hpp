@@ -43,17 +43,17 @@ public:
     /// The bytes of device memory that a grid takes, besides those of the atoms and the SortScratch.
     static double bytes_for(const kernels::Grid& grid, std::size_t atoms);
 
-    /// Grows the per-atom buffers, `own_room()` among them, to the atoms' capacity. Call this when the number of atoms
-    /// has changed, and before the first sort that uses `own_room()` as its scratch.
-    void make_room();
-    [[nodiscard]] const SortScratch& own_room() const { return own_room_; }
+    /// Grows the per-atom buffers, `own_scratch()` among them, to the atoms' capacity. Call this when the number of
+    /// atoms has changed, and before the first sort that uses `own_scratch()` as its scratch.
+    void reserve();
+    [[nodiscard]] const SortScratch& own_scratch() const { return own_scratch_; }
 
     /// The launches that open a rebuild. They sort if the lists are stale, and otherwise do nothing.
-    [[nodiscard]] std::vector<device::Launch> sort(const SortScratch& room) const;
+    [[nodiscard]] std::vector<device::Launch> sort(const SortScratch& scratch) const;
 
     /// The launch of `sort` that finds each atom's cell, which the domain decomposition also runs alone. It fills
     /// `counts()` and the scratch's `cell_slots` and `spare_images`.
-    [[nodiscard]] device::Launch count(const SortScratch& room) const;
+    [[nodiscard]] device::Launch count(const SortScratch& scratch) const;
     [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return counts_; }
 
     [[nodiscard]] const kernels::Grid& grid() const { return grid_; }
@@ -77,7 +77,7 @@ private:
     device::Buffer<std::uint32_t> span_sums_;
     device::Buffer<Vec3> shifts_;
     device::Buffer<std::uint32_t> spare_atom_classes_;
-    SortScratch own_room_;
+    SortScratch own_scratch_;
 };
 
 }  // namespace quadrel::md

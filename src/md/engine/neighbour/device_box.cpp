@@ -24,7 +24,7 @@ void DeviceBox::adopt(const std::optional<CellPlan>& plan, bool has_lists, Vec3 
     std::ranges::copy(cells.torus, state_.planned_torus);
     state_.since_plan = scale_since_plan;
     state_.planned_half_skin = cells.half_skin;
-    state_.planned_list_radius = std::sqrt(cells.grid.reach_squared);
+    state_.planned_list_radius = std::sqrt(cells.grid.list_radius_squared);
     state_.is_folded = cells.grid.folded;
     state_.has_cells = plan ? 1 : 0;
     state_.has_lists = has_lists ? 1 : 0;

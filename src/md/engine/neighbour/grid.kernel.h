@@ -11,7 +11,7 @@
 //
 // A tile's halo is the block of cells within the list radius of the tile, the tile's own included; it is not the ghost
 // layer of domain decomposition. The halo's cells are numbered row by row. An atom's index in the halo is its slot, and
-// neighbour lists hold slots. In identifiers, `reach` is the list radius: the cutoff plus the skin.
+// neighbour lists hold slots. The list radius is the cutoff plus the skin.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
@@ -36,9 +36,9 @@ FUNCTION int divide(int value, Divisor by) {
 // The grid along one period of the torus.
 typedef struct {
     int tiles;
-    int tile_cells;   // cells along one tile
-    int reach_cells;  // cells that the tile halo adds on either side of the tile
-    int folds;        // periods of the torus in one period of the box; 0 if the axis is open
+    int tile_cells;  // cells along one tile
+    int halo_depth;  // cells that the tile halo adds on either side of the tile
+    int folds;       // periods of the torus in one period of the box; 0 if the axis is open
     Divisor by_tile_cells;
     Divisor by_halo_width;
     float cell_width;  // the perpendicular distance between a cell's two faces
@@ -47,7 +47,7 @@ typedef struct {
 
 typedef struct {
     Axis x, y, z;
-    float reach_squared;  // the list radius (cutoff plus skin), squared
+    float list_radius_squared;  // the list radius (cutoff plus skin), squared
     // The squared radius at which a list's outer shell starts. Few pairs that are listed from beyond it come within the
     // cutoff, so cluster lists and the CPU's lists keep them apart, and a step tests their distances first.
     float outer_shell_squared;
@@ -95,7 +95,7 @@ FUNCTION int cells_along(Axis axis) {
 }
 
 FUNCTION int halo_width(Axis axis) {
-    return axis.tile_cells + 2 * axis.reach_cells;
+    return axis.tile_cells + 2 * axis.halo_depth;
 }
 
 FUNCTION uint cells_in_halo(Grid grid) {
@@ -113,31 +113,31 @@ FUNCTION uint cell_at(Grid grid, Index3 cell) {
 }
 
 // The coordinates of a tile, counted in tiles.
-FUNCTION Index3 tile_place(Grid grid, uint tile) {
+FUNCTION Index3 tile_coordinates(Grid grid, uint tile) {
     const int row = (int)tile / grid.x.tiles;
-    const Index3 place = {(int)tile - row * grid.x.tiles, row % grid.y.tiles, row / grid.y.tiles};
-    return place;
+    const Index3 coordinates = {(int)tile - row * grid.x.tiles, row % grid.y.tiles, row / grid.y.tiles};
+    return coordinates;
 }
 
 // The coordinates of the cell with this index: the inverse of `cell_at`.
-FUNCTION Index3 cell_place(Grid grid, uint cell) {
-    const Index3 tile = tile_place(grid, cell / cells_in_tile(grid));
+FUNCTION Index3 cell_coordinates(Grid grid, uint cell) {
+    const Index3 tile = tile_coordinates(grid, cell / cells_in_tile(grid));
     const int within = (int)(cell % cells_in_tile(grid));
     const int row = within / grid.x.tile_cells;
-    const Index3 place = {tile.x * grid.x.tile_cells + within % grid.x.tile_cells,
-                          tile.y * grid.y.tile_cells + row % grid.y.tile_cells,
-                          tile.z * grid.z.tile_cells + row / grid.y.tile_cells};
-    return place;
+    const Index3 coordinates = {tile.x * grid.x.tile_cells + within % grid.x.tile_cells,
+                                tile.y * grid.y.tile_cells + row % grid.y.tile_cells,
+                                tile.z * grid.z.tile_cells + row / grid.y.tile_cells};
+    return coordinates;
 }
 
 // How far along x a search must look to find every atom within the list radius, in a row of cells that lies the given
 // gaps away in y and z. The result is in cell widths and includes a small margin. It is negative if the whole row is
 // beyond the list radius.
-FUNCTION float reach_along_x(Grid grid, float y_gap_cells, float z_gap_cells) {
+FUNCTION float half_width_along_x(Grid grid, float y_gap_cells, float z_gap_cells) {
     const float y_gap = y_gap_cells * grid.y.cell_width;
     const float z_gap = z_gap_cells * grid.z.cell_width;
-    const float left = grid.slant * grid.reach_squared - y_gap * y_gap - z_gap * z_gap;
-    return left < 0 ? -1.0F : approx_sqrt(min(left, grid.reach_squared)) * grid.x.inverse_cell_width + 0.01F;
+    const float left = grid.slant * grid.list_radius_squared - y_gap * y_gap - z_gap * z_gap;
+    return left < 0 ? -1.0F : approx_sqrt(min(left, grid.list_radius_squared)) * grid.x.inverse_cell_width + 0.01F;
 }
 
 // The halo entries of one cell. They are consecutive numbers, since the cell's atoms are consecutive and share a shift.
@@ -154,9 +154,9 @@ FUNCTION int periods_beyond(Axis axis, int cell) {
 FUNCTION CellEntries entries_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 cell) {
     const Index3 shift = {periods_beyond(grid.x, cell.x), periods_beyond(grid.y, cell.y),
                           periods_beyond(grid.z, cell.z)};
-    const Index3 place = {cell.x - shift.x * cells_along(grid.x), cell.y - shift.y * cells_along(grid.y),
-                          cell.z - shift.z * cells_along(grid.z)};
-    const uint index = cell_at(grid, place);
+    const Index3 coordinates = {cell.x - shift.x * cells_along(grid.x), cell.y - shift.y * cells_along(grid.y),
+                                cell.z - shift.z * cells_along(grid.z)};
+    const uint index = cell_at(grid, coordinates);
     const uint code = UNSHIFTED + 9 * shift.z + 3 * shift.y + shift.x;
     const CellEntries entries = {code << ATOM_BITS | cell_starts[index], cell_starts[index + 1] - cell_starts[index]};
     return entries;
@@ -172,14 +172,15 @@ FUNCTION float gap_to_tile(Axis axis, int cell) {
 FUNCTION CellEntries halo_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint index) {
     const int row = divide((int)index, grid.x.by_halo_width);
     const int layer = divide(row, grid.y.by_halo_width);
-    const int x = (int)index - row * halo_width(grid.x) - grid.x.reach_cells;
-    const int y = row - layer * halo_width(grid.y) - grid.y.reach_cells;
-    const int z = layer - grid.z.reach_cells;
+    const int x = (int)index - row * halo_width(grid.x) - grid.x.halo_depth;
+    const int y = row - layer * halo_width(grid.y) - grid.y.halo_depth;
+    const int z = layer - grid.z.halo_depth;
 
     const Index3 cell = {tile.x * grid.x.tile_cells + x, tile.y * grid.y.tile_cells + y,
                          tile.z * grid.z.tile_cells + z};
     CellEntries entries = entries_of_cell(grid, cell_starts, cell);
-    if (gap_to_tile(grid.x, x) > reach_along_x(grid, gap_to_tile(grid.y, y), gap_to_tile(grid.z, z))) entries.count = 0;
+    if (gap_to_tile(grid.x, x) > half_width_along_x(grid, gap_to_tile(grid.y, y), gap_to_tile(grid.z, z)))
+        entries.count = 0;
     return entries;
 }
 

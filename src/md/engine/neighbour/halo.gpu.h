@@ -91,18 +91,18 @@ FUNCTION int first_cell_of_row(Grid grid, int row, int layer) {
     return (layer * halo_width(grid.y) + row) * halo_width(grid.x);
 }
 
-// The slots of a row of cells that may be within `reach` cell widths of the x coordinates from `low` to `high`.
-FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low, float high, float reach) {
+// The slots of a row of cells that may be within `half_width` cell widths of the x coordinates from `low` to `high`.
+FUNCTION Slots slots_in_row(Grid grid, Halo halo, int row, int layer, float low, float high, float half_width) {
     const int first_cell = first_cell_of_row(grid, row, layer);
-    const Slots slots = {halo.first_slots[first_cell + max((int)(low - reach), 0)],
-                         halo.first_slots[first_cell + min((int)(high + reach) + 1, halo_width(grid.x))]};
+    const Slots slots = {halo.first_slots[first_cell + max((int)(low - half_width), 0)],
+                         halo.first_slots[first_cell + min((int)(high + half_width) + 1, halo_width(grid.x))]};
     return slots;
 }
 
 // The entries that one cell adds to the halo. Half lists need none from the layers below the tile.
 FUNCTION CellEntries wanted_of_cell(Grid grid, GLOBAL const uint* cell_starts, Index3 tile, uint cell) {
     const CellEntries none = {0, 0};
-    const bool is_below = HALF_LISTS && cell < first_cell_of_row(grid, 0, grid.z.reach_cells);
+    const bool is_below = HALF_LISTS && cell < first_cell_of_row(grid, 0, grid.z.halo_depth);
     return is_below ? none : halo_cell(grid, cell_starts, tile, cell);
 }
 
@@ -117,13 +117,14 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
                  scratch, scratch + SCRATCH_EACH * group_size()};
 
     // Each thread counts a run of the halo's cells, and a prefix sum gives their slots.
-    const Index3 place = tile_place(grid, tile.index);
+    const Index3 coordinates = tile_coordinates(grid, tile.index);
     const uint cells = tile.atom_count > 0 ? cells_in_halo(grid) : 0;
     const uint cells_each = (cells + group_size() - 1) / group_size();
     const uint first_cell = min(thread_in_group() * cells_each, cells);
     const uint end_cell = min(first_cell + cells_each, cells);
     uint count = 0;
-    for (uint cell = first_cell; cell < end_cell; ++cell) count += wanted_of_cell(grid, cell_starts, place, cell).count;
+    for (uint cell = first_cell; cell < end_cell; ++cell)
+        count += wanted_of_cell(grid, cell_starts, coordinates, cell).count;
     const Prefix prefix = prefix_in_group(scratch, count);
     halo.tile.halo_size = tile.halo_size = PADDING_SLOTS + prefix.total;
     const bool fits = tile.halo_size <= grid.halo_capacity;
@@ -136,7 +137,7 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     FOR_EACH_IN_GROUP (padding, PADDING_SLOTS) halo.entries[padding] = PADDING_ENTRY;
     uint slot = PADDING_SLOTS + prefix.before;
     for (uint cell = first_cell; fits && cell < end_cell; ++cell) {
-        const CellEntries found = wanted_of_cell(grid, cell_starts, place, cell);
+        const CellEntries found = wanted_of_cell(grid, cell_starts, coordinates, cell);
         halo.first_slots[cell] = slot;
         for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
             halo.entries[slot++] = entry;

@@ -49,8 +49,9 @@ typedef struct {
 
 // Describes tile `index` of the grid after a sort. Its `halo_size` is left at zero, for the search to fill in.
 FUNCTION Tile make_tile(Atoms atoms, Grid grid, GLOBAL const uint* cell_starts, uint index) {
-    const Index3 place = tile_place(grid, index);
-    const Vec3 s = vec3((place.x + 0.5) / grid.x.tiles, (place.y + 0.5) / grid.y.tiles, (place.z + 0.5) / grid.z.tiles);
+    const Index3 coordinates = tile_coordinates(grid, index);
+    const Vec3 s = vec3((coordinates.x + 0.5) / grid.x.tiles, (coordinates.y + 0.5) / grid.y.tiles,
+                        (coordinates.z + 0.5) / grid.z.tiles);
     const uint first = cell_starts[index * cells_in_tile(grid)];
     const Tile tile = {pack(lattice_point(atoms.system_params->periods, s)), first,
                        cell_starts[(index + 1) * cells_in_tile(grid)] - first, 0, index};

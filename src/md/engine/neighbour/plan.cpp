@@ -84,36 +84,36 @@ double slant_of(const Box& cell) {
     return slant;
 }
 
-kernels::Axis make_axis(double width, int tiles, int tile_cells, double reach, int folds) {
+kernels::Axis make_axis(double width, int tiles, int tile_cells, double list_radius, int folds) {
     const double cell_width = width / tiles / tile_cells;
-    const auto reach_cells = static_cast<int>(std::ceil(reach / cell_width));
+    const auto halo_depth = static_cast<int>(std::ceil(list_radius / cell_width));
     return {tiles,
             tile_cells,
-            reach_cells,
+            halo_depth,
             folds,
             kernels::divisor(tile_cells),
-            kernels::divisor(tile_cells + 2 * reach_cells),
+            kernels::divisor(tile_cells + 2 * halo_depth),
             static_cast<float>(cell_width),
             static_cast<float>(1 / cell_width)};
 }
 
-/// The candidate ways to cut one axis into tiles, with `cells_in_reach` cells or fewer across the list radius `reach`.
-std::vector<kernels::Axis> cuts_of(double width, int folds, double reach, int cells_in_reach) {
+/// The candidate ways to cut one axis into tiles, with `cells_in_radius` cells or fewer across the list radius.
+std::vector<kernels::Axis> cuts_of(double width, int folds, double list_radius, int cells_in_radius) {
     constexpr int widest_tile = 12;  // in list radii; fp32 coordinates get coarser as tiles grow
-    const double most_cells = std::floor(width * cells_in_reach / reach);
+    const double most_cells = std::floor(width * cells_in_radius / list_radius);
 
     // Try every small number of tiles, to fit the device's compute units, and the numbers that make cells thinnest.
     std::set<int> counts;
     for (int tiles = 1; tiles <= 16; ++tiles) counts.insert(tiles);
-    for (int cells = 1; cells <= widest_tile * cells_in_reach; ++cells)
+    for (int cells = 1; cells <= widest_tile * cells_in_radius; ++cells)
         counts.insert(static_cast<int>(most_cells / cells));
 
     std::vector<kernels::Axis> cuts;
     for (const int tiles : counts) {
-        if (tiles < 1 || tiles > most_cells || width / tiles > widest_tile * reach) continue;
+        if (tiles < 1 || tiles > most_cells || width / tiles > widest_tile * list_radius) continue;
         const auto tile_cells = static_cast<int>(most_cells / tiles);
         if (most_cells * tile_cells > std::numeric_limits<int>::max()) continue;  // a Divisor would be inexact
-        cuts.push_back(make_axis(width, tiles, tile_cells, reach, folds));
+        cuts.push_back(make_axis(width, tiles, tile_cells, list_radius, folds));
     }
     return cuts;
 }
@@ -123,7 +123,7 @@ std::size_t round_up(double value, std::size_t step) {
 }
 
 /// The slots that a tile halo should be able to grow to without a new plan.
-std::size_t wanted_room(const kernels::Grid& grid) {
+std::size_t wanted_halo_slots(const kernels::Grid& grid) {
     return round_up(1.1 * grid.halo_capacity, 16);
 }
 
@@ -139,18 +139,18 @@ public:
           cell_(request.torus.cell()),
           density_(request.torus.density),
           skin_(skin_of(preferences_.skin)),
-          reach_(request.range + skin_) {}
+          list_radius_(request.range + skin_) {}
 
     [[nodiscard]] std::optional<TilePlan> best() const {
         const auto cells_across = [&](double width, double most) {
-            return static_cast<int>(std::clamp(std::round(reach_ / width), 1.0, most));
+            return static_cast<int>(std::clamp(std::round(list_radius_ / width), 1.0, most));
         };
         const int rows = cells_across(std::cbrt(preferences_.atoms_in_cube / density_), 3);
-        const int along_row = cells_across(preferences_.atoms_in_cell / density_ / std::pow(reach_ / rows, 2), 8);
+        const int along_row = cells_across(preferences_.atoms_in_cell / density_ / std::pow(list_radius_ / rows, 2), 8);
         const Vec3 widths = cell_.widths();
-        const auto x_cuts = cuts_of(widths.x, request_.torus.folds[0], reach_, along_row);
-        const auto y_cuts = cuts_of(widths.y, request_.torus.folds[1], reach_, rows);
-        const auto z_cuts = cuts_of(widths.z, request_.torus.folds[2], reach_, rows);
+        const auto x_cuts = cuts_of(widths.x, request_.torus.folds[0], list_radius_, along_row);
+        const auto y_cuts = cuts_of(widths.y, request_.torus.folds[1], list_radius_, rows);
+        const auto z_cuts = cuts_of(widths.z, request_.torus.folds[2], list_radius_, rows);
 
         std::optional<TilePlan> best;
         double least_cost = std::numeric_limits<double>::infinity();
@@ -193,23 +193,23 @@ private:
     [[nodiscard]] double skin_for(const kernels::Grid& grid) const {
         if (!has_half_lists_ || !is_one_wave(grid) || request_.tuning.skin) return skin_;
         const auto room = [&](kernels::Axis axis) {
-            return 0.999 * axis.reach_cells * axis.cell_width - request_.range;
+            return 0.999 * axis.halo_depth * axis.cell_width - request_.range;
         };
         return std::max(skin_, std::min({room(grid.x), room(grid.y), room(grid.z), skin_of(1)}));
     }
 
     /// The expected number of neighbours in a full list. An i-cluster's atoms fill a segment of a row of cells, so the
     /// segment's length and the row's cross-section give the i-cluster's extent.
-    [[nodiscard]] double neighbours_in(const kernels::Grid& grid, double reach) const {
+    [[nodiscard]] double neighbours_in(const kernels::Grid& grid, double list_radius) const {
         const double length = int{kernels::I_CLUSTER_ATOMS} / (density_ * grid.y.cell_width * grid.z.cell_width);
         const double mean_edge = (length + grid.y.cell_width + grid.z.cell_width) / 3;
-        return atoms_within(reach + (has_cluster_lists_ ? i_cluster_radius * mean_edge : 0), density_);
+        return atoms_within(list_radius + (has_cluster_lists_ ? i_cluster_radius * mean_edge : 0), density_);
     }
 
     /// Whether two groups are to share a compute unit. In a long queue of tiles, each then hides the latency of the
     /// other's start and end, which saves 4% of dhfr27's time on an H200.
     [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
-        const std::size_t halo_buffer_bytes = wanted_room(plan.grid) * plan.slot_bytes(request_.arithmetic);
+        const std::size_t halo_buffer_bytes = wanted_halo_slots(plan.grid) * plan.slot_bytes(request_.arithmetic);
         return has_cluster_lists_ && !request_.arithmetic.double_precision &&
                request_.atoms > 512 * request_.device.compute_units && 2 * halo_buffer_bytes < local_bytes_;
     }
@@ -237,7 +237,7 @@ private:
         const double atoms = density_ * tile_volume;
         plan.halo_volume = tile_volume * kernels::cells_in_halo(grid) / kernels::cells_in_tile(grid);
         if (has_half_lists_)
-            plan.halo_volume *= 1 - static_cast<double>(grid.z.reach_cells) / kernels::halo_width(grid.z);
+            plan.halo_volume *= 1 - static_cast<double>(grid.z.halo_depth) / kernels::halo_width(grid.z);
         const double slots = density_ * plan.halo_volume;
         // The number of atoms in a tile of a liquid fluctuates. This allows for about three standard deviations.
         const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);
@@ -251,11 +251,11 @@ private:
             plan.halo_force_bytes = 3 * (request_.arithmetic.double_precision ? sizeof(double) : sizeof(float));
 
         const std::size_t unstaged_bytes = plan.search_bytes();
-        if (unstaged_bytes > local_bytes_ || wanted_room(grid) > most_slots)
+        if (unstaged_bytes > local_bytes_ || wanted_halo_slots(grid) > most_slots)
             return std::numeric_limits<double>::infinity();
         const std::size_t room = std::min((local_bytes_ - unstaged_bytes) / plan.candidate_bytes(),
                                           local_bytes_ / plan.slot_bytes(request_.arithmetic));
-        plan.staged = wanted_room(grid) <= room;
+        plan.staged = wanted_halo_slots(grid) <= room;
         if (has_half_lists_ && !plan.staged) return std::numeric_limits<double>::infinity();
         plan.halo_limit =
             std::min({most_slots, plan.staged ? room : most_slots, std::size_t{2} * grid.halo_capacity}) / 16 * 16;
@@ -265,7 +265,7 @@ private:
         }
 
         const double per_atom =
-            (neighbours_in(grid, reach_) * (has_half_lists_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
+            (neighbours_in(grid, list_radius_) * (has_half_lists_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
         const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
         const double per_slot = has_half_lists_ ? 11 : 4;  // to load the slot, and to add up its j-force
         const double per_tile =
@@ -299,7 +299,7 @@ private:
         const double radius =
             range + skin +
             (norm(periods[0]) / grid.x.tiles + norm(periods[1]) / grid.y.tiles + norm(periods[2]) / grid.z.tiles) / 2;
-        grid.reach_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
+        grid.list_radius_squared = static_cast<float>(std::pow(range + skin, 2) + 2e-6 * radius * radius);
         plan.half_skin = std::max(0.0, skin / 2 - 2e-6 * radius);
 
         // Short lists have next to no outer shell, since one would cost a melt of FENE beads 3% on Zen 5.
@@ -316,12 +316,12 @@ private:
     Box cell_;
     double density_;
     double skin_;
-    double reach_;
+    double list_radius_;
 };
 
 }  // namespace
 
-void TilePlan::make_room(std::size_t halo_slots, std::size_t chunks) {
+void TilePlan::reserve(std::size_t halo_slots, std::size_t chunks) {
     const std::size_t roomy_halo = std::min(halo_limit, round_up(1.05 * static_cast<double>(halo_slots), 16));
     grid.halo_capacity = std::max<std::size_t>(grid.halo_capacity, roomy_halo);
     grid.chunk_capacity = std::max<std::size_t>(grid.chunk_capacity, chunks + chunks / 16);
@@ -352,28 +352,29 @@ Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions,
         fit_torus(box, all_positions, std::min(largest_diameter > 0 ? 3 * largest_diameter : spacing, widest));
 
     // In a thin gas, a longer list radius allows longer collision windows, and adds next to no contacts.
-    const auto atoms_in_reach = [](const Torus& of) { return of.density * std::pow(of.reach, 3); };
-    while (largest_diameter > 0 && atoms_in_reach(torus) < 1.5 && 3 * torus.reach < std::min(widest, extent)) {
-        const Torus wider = fit_torus(box, all_positions, 3 * torus.reach);
-        if (atoms_in_reach(wider) > 8) break;
+    const auto atoms_in_list_cube = [](const Torus& of) { return of.density * std::pow(of.list_radius, 3); };
+    while (largest_diameter > 0 && atoms_in_list_cube(torus) < 1.5 &&
+           3 * torus.list_radius < std::min(widest, extent)) {
+        const Torus wider = fit_torus(box, all_positions, 3 * torus.list_radius);
+        if (atoms_in_list_cube(wider) > 8) break;
         torus = wider;
     }
     return torus;
 }
 
 CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split) {
-    const double skin = std::min(0.5 / std::cbrt(torus.density), torus.reach - largest_diameter);
-    const double reach = largest_diameter + skin;
+    const double skin = std::min(0.5 / std::cbrt(torus.density), torus.list_radius - largest_diameter);
+    const double list_radius = largest_diameter + skin;
     // A cell is about as wide as the list radius. Where small spheres fill the gaps between large ones, a cell is
     // narrower, and holds about eight spheres.
-    const double cell_width = std::min(reach, std::cbrt(8 / torus.density));
+    const double cell_width = std::min(list_radius, std::cbrt(8 / torus.density));
     const auto axis = [&](std::size_t index) {
         const double width = torus.cell().widths()[index];
         const int cells = std::max(1, static_cast<int>(width / cell_width));
         // A whole row of cells along x is one tile, unless it is too long for a Divisor. Domains are cut between tiles,
         // so on several ranks a row is divided into tiles of up to 16 cells.
         const int tiles = index != 0 || cells >= 40000 ? cells : is_split ? (cells + 15) / 16 : 1;
-        return make_axis(width, tiles, cells / tiles, reach, torus.folds[index]);
+        return make_axis(width, tiles, cells / tiles, list_radius, torus.folds[index]);
     };
 
     kernels::Grid grid{};
@@ -391,7 +392,7 @@ Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions,
 }
 
 std::optional<TilePlan> plan_tiles(const PlanRequest& request) {
-    if (request.range == 0 || request.torus.reach < (1 + widest_skin) * request.range) return std::nullopt;
+    if (request.range == 0 || request.torus.list_radius < (1 + widest_skin) * request.range) return std::nullopt;
     if (request.may_use_half_lists && !request.arithmetic.double_precision && suits_cluster_lists(request)) {
         if (std::optional<TilePlan> half = Planner(request, true).best()) return half;
     }

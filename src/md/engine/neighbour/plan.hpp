@@ -38,7 +38,7 @@ struct TilePlan : CellPlan {
     std::size_t halo_force_bytes = 0;  ///< for each halo slot on the CPU; see forces/pair/halo_forces.hpp
 
     /// Raises the capacities to what an overflow asked for, and a little more.
-    void make_room(std::size_t halo_slots, std::size_t chunks);
+    void reserve(std::size_t halo_slots, std::size_t chunks);
 
     /// The bytes of local memory that `list_neighbours` needs for each slot of a staged halo.
     [[nodiscard]] std::size_t candidate_bytes() const;
@@ -67,9 +67,9 @@ struct PlanRequest {
                               ///< rank
 };
 
-/// The torus for pair forces with cutoff `range` and the widest skin. The result is empty (its `reach` is zero) where
-/// neighbour lists are of no use: there is no cutoff that fp32 can hold, or the system is open and all its atoms are
-/// within `range` of the first.
+/// The torus for pair forces with cutoff `range` and the widest skin. The result is empty (its `list_radius` is zero)
+/// where neighbour lists are of no use: there is no cutoff that fp32 can hold, or the system is open and all its atoms
+/// are within `range` of the first.
 Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions, double range);
 
 /// The plan with the least estimated cost. There is none if the torus is not fitted for this range, or if no tile halo

@@ -19,7 +19,7 @@ typedef struct ALIGNED(8) {
 // One atom in the array that is sorted by cell, but within each cell still in the order of arrival.
 typedef struct ALIGNED(8) {
     uint id;
-    uint old_place;  // the atom's local index before the sort
+    uint old_index;  // the atom's local index before the sort
 } SortEntry;
 
 // Tabulates the periodic shift vector for each code of a halo entry.
@@ -63,8 +63,8 @@ KERNEL void count_cells(ATOM_PARAMETERS, Grid grid, double half_skin, GLOBAL uin
         const Vec3 laps = wraps ? vec3(floor(unwrapped.x), floor(unwrapped.y), floor(unwrapped.z)) : vec3(0, 0, 0);
         const Vec3 wrapped = position - lattice_point(torus, laps);
         const Vec3 s = lattice_coordinates(torus, anchor_for(wrapped, velocity, lead_time));
-        const Index3 place = {cell_along(grid.x, s.x), cell_along(grid.y, s.y), cell_along(grid.z, s.z)};
-        const uint cell = cell_at(grid, place);
+        const Index3 coordinates = {cell_along(grid.x, s.x), cell_along(grid.y, s.y), cell_along(grid.z, s.z)};
+        const uint cell = cell_at(grid, coordinates);
         const CellSlot cell_slot = {cell, atomic_add(&cell_counts[cell], 1)};
         const Index3 new_image = {image.x + (int)laps.x, image.y + (int)laps.y, image.z + (int)laps.z};
 
@@ -112,12 +112,12 @@ KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL 
     const float lead_time = control->lead_time;
     FOR_EACH_ITEM (arrived, atoms.count) {
         const SortEntry sort_entry = sort_entries[arrived];
-        const Vec3 position = load(unsorted_positions(atoms), sort_entry.old_place);
-        const Vec3 velocity = load(unsorted_velocities(atoms), sort_entry.old_place);
-        const Index3 image = spare_images[sort_entry.old_place];
-        const Tag tag = {sort_entry.id, spare_atom_classes[sort_entry.old_place]};
+        const Vec3 position = load(unsorted_positions(atoms), sort_entry.old_index);
+        const Vec3 velocity = load(unsorted_velocities(atoms), sort_entry.old_index);
+        const Index3 image = spare_images[sort_entry.old_index];
+        const Tag tag = {sort_entry.id, spare_atom_classes[sort_entry.old_index]};
 
-        const uint cell = cell_slots[sort_entry.old_place].cell;
+        const uint cell = cell_slots[sort_entry.old_index].cell;
         const uint first = cell_starts[cell];
         const uint end = cell_starts[cell + 1];
         uint atom = first;

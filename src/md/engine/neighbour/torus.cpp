@@ -30,10 +30,10 @@ std::size_t bin_of(double coordinate, std::size_t count) {
 
 /// The width that the atoms fill along `normal`: the number of atoms over the mean linear density that an atom sees.
 /// Gaps and stray atoms hardly count, as they would in the distance between the outermost atoms.
-double filled_width(const DistributedPositions& all_positions, Vec3 normal, double period, double reach) {
-    // The histogram has slabs about `reach` thick. On a long axis distant slabs share a bin, to bound the memory.
-    const double span = std::min(period, reach * static_cast<double>(16 + all_positions.size));
-    const std::size_t count = std::max<std::size_t>(1, static_cast<std::size_t>(span / reach));
+double filled_width(const DistributedPositions& all_positions, Vec3 normal, double period, double list_radius) {
+    // The histogram has slabs about `list_radius` thick. On a long axis distant slabs share a bin, to bound the memory.
+    const double span = std::min(period, list_radius * static_cast<double>(16 + all_positions.size));
+    const std::size_t count = std::max<std::size_t>(1, static_cast<std::size_t>(span / list_radius));
     const auto slabs = all_positions.histogram(count, [&](Vec3 at) { return bin_of(dot(normal, at) / span, count); });
     return span / static_cast<double>(slabs.size()) * static_cast<double>(all_positions.size) /
            crowding(slabs, all_positions.size);
@@ -50,11 +50,11 @@ Vec3 shrink_to(Vec3 widths, double volume, double least) {
 
 /// The number density that a typical atom sees around it on the torus `cell`. For a droplet or a slab it is higher than
 /// the mean density, and it is the one that sets the sizes of halos and lists.
-double typical_density(const Box& cell, const DistributedPositions& all_positions, double reach) {
+double typical_density(const Box& cell, const DistributedPositions& all_positions, double list_radius) {
     const Mat3 to_fractions = reciprocal(cell.vectors);
     std::array<std::size_t, 3> counts{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        counts[axis] = std::max<std::size_t>(1, static_cast<std::size_t>(cell.widths()[axis] / reach));
+        counts[axis] = std::max<std::size_t>(1, static_cast<std::size_t>(cell.widths()[axis] / list_radius));
     }
     const auto bins = all_positions.histogram(counts[0] * counts[1] * counts[2], [&](const Vec3& position) {
         const Vec3 s = project(to_fractions, position);
@@ -77,7 +77,7 @@ double typical_density(const Box& cell, const DistributedPositions& all_position
 
 }  // namespace
 
-Torus fit_torus(const Box& box, const DistributedPositions& all_positions, double reach) {
+Torus fit_torus(const Box& box, const DistributedPositions& all_positions, double list_radius) {
     const Box frame = box.any_periodic() ? box : Box::orthorhombic({1, 1, 1});
     const Vec3 frame_widths = frame.widths();
     const Mat3 to_fractions = reciprocal(frame.vectors);
@@ -86,12 +86,12 @@ Torus fit_torus(const Box& box, const DistributedPositions& all_positions, doubl
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double period = box.periodic[axis] ? frame_widths[axis] : std::numeric_limits<double>::infinity();
         // The filled width of a ball is 5/6 of its diameter, so the factor 1.3 makes space for a whole droplet.
-        const double filled = filled_width(all_positions, frame_widths[axis] * to_fractions[axis], period, reach);
-        wanted[axis] = std::min(period, 1.3 * filled + reach);
+        const double filled = filled_width(all_positions, frame_widths[axis] * to_fractions[axis], period, list_radius);
+        wanted[axis] = std::min(period, 1.3 * filled + list_radius);
     }
-    wanted = shrink_to(wanted, static_cast<double>(all_positions.size) * std::pow(reach, 3), reach);
+    wanted = shrink_to(wanted, static_cast<double>(all_positions.size) * std::pow(list_radius, 3), list_radius);
 
-    Torus torus{.reach = reach};
+    Torus torus{.list_radius = list_radius};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double times = frame_widths[axis] / wanted[axis];
         const double folds = std::max(1.0, std::floor(times));
@@ -100,7 +100,7 @@ Torus fit_torus(const Box& box, const DistributedPositions& all_positions, doubl
         torus.folds[axis] = wraps ? static_cast<int>(folds) : 0;
         torus.periods[axis] = frame.vectors[axis] / (wraps ? folds : times);
     }
-    torus.density = typical_density(torus.cell(), all_positions, reach);
+    torus.density = typical_density(torus.cell(), all_positions, list_radius);
     return torus;
 }
 

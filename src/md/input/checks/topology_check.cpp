@@ -46,7 +46,7 @@ private:
         require("restraint", t.atoms, finite(t.stiffness) && is_finite(t.position));
     }
     void check(const FeneBond& t) const {
-        require("FENE bond", t.atoms, finite(t.stiffness, t.reach, t.epsilon, t.sigma) && t.reach > 0);
+        require("FENE bond", t.atoms, finite(t.stiffness, t.r0, t.epsilon, t.sigma) && t.r0 > 0);
     }
     void check(const CosineAngle& t) const {
         require("angle", t.atoms, std::ranges::all_of(t.coefficients, finite<double>));
@@ -206,10 +206,10 @@ void check_molecules(const System& system, std::span<const Vec3> positions, cons
     const Images images(system.box);
     for (const FeneBond& bond : system.topology.fene_bonds) {
         const double length = norm(images.nearest(positions[bond.atoms[1]] - positions[bond.atoms[0]]));
-        if (length < bond.reach) continue;
+        if (length < bond.r0) continue;
         place.fail(fmt::format("the FENE bond between {} and {} is {:.6g} long, and its energy is infinite from {}",
                                system.labels.describe(bond.atoms[0]), system.labels.describe(bond.atoms[1]), length,
-                               bond.reach));
+                               bond.r0));
     }
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     double stiffness;
-    double reach_squared;  // R0^2, where R0 is the bond's greatest length
+    double r0_squared;  // R0^2, where R0 is the bond's greatest length
     double epsilon;
     double sigma_squared;
 } FeneParams;
@@ -113,8 +113,8 @@ FUNCTION TermResult bond_forces(BondParams params, Vec3 ab) {
 // FENE plus the WCA repulsion. The result is not finite once the bond is as long as R0.
 FUNCTION TermResult fene_forces(FeneParams params, Vec3 ab) {
     const double r2 = dot(ab, ab);
-    const double slack = max(1 - r2 / params.reach_squared, 0.0);
-    double energy = -0.5 * params.stiffness * params.reach_squared * log(slack);
+    const double slack = max(1 - r2 / params.r0_squared, 0.0);
+    double energy = -0.5 * params.stiffness * params.r0_squared * log(slack);
     double force_over_r = -params.stiffness / slack;
 
     const double cube_root_of_two = 1.2599210498948732;

@@ -76,7 +76,7 @@ kernels::BondParams params_of(const HarmonicBond& bond) {
 }
 
 kernels::FeneParams params_of(const FeneBond& bond) {
-    return {bond.stiffness, bond.reach * bond.reach, bond.epsilon, bond.epsilon == 0 ? 0 : bond.sigma * bond.sigma};
+    return {bond.stiffness, bond.r0 * bond.r0, bond.epsilon, bond.epsilon == 0 ? 0 : bond.sigma * bond.sigma};
 }
 
 kernels::AngleParams params_of(const HarmonicAngle& angle) {

@@ -59,10 +59,10 @@ public:
     }
 
 private:
-    /// Groups the `chosen` molecules into complexes, and makes each whole. `reach` is the contact distance, in atom
+    /// Groups the `chosen` molecules into complexes, and makes each whole. `contact_distance` is in atom
     /// sizes.
-    std::vector<Complex> gather(std::span<const std::uint32_t> chosen, double reach) {
-        return gather_complexes(molecules_, chosen, box_, reach * atom_size_, positions_);
+    std::vector<Complex> gather(std::span<const std::uint32_t> chosen, double contact_distance) {
+        return gather_complexes(molecules_, chosen, box_, contact_distance * atom_size_, positions_);
     }
 
     /// The box vectors along which a complex joins its own periodic image, by contacts or by bonds.

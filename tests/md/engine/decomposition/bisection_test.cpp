@@ -28,7 +28,7 @@ TEST(Bisection, EightRanksGetTheCornersOfACube) {
     const kernels::Grid grid = grid_of_tiles(6, 6, 6);
     const std::vector<int> owners = bisect_tiles(grid, std::vector<std::int64_t>(216, 100), 8);
     for (std::uint32_t tile = 0; tile < owners.size(); ++tile) {
-        const auto [x, y, z] = kernels::tile_place(grid, tile);
+        const auto [x, y, z] = kernels::tile_coordinates(grid, tile);
         EXPECT_EQ(owners[tile], x / 3 + 2 * (y / 3) + 4 * (z / 3));
     }
 }
@@ -38,7 +38,7 @@ TEST(Bisection, AnyRanksShareAnUnevenSystemToWithinATileOrTwo) {
     std::mt19937 dice(1);
     std::vector<std::int64_t> weights(kernels::tile_count(grid));
     for (std::uint32_t tile = 0; tile < weights.size(); ++tile)
-        weights[tile] = static_cast<std::int64_t>(dice() % (kernels::tile_place(grid, tile).x < 4 ? 100 : 3));
+        weights[tile] = static_cast<std::int64_t>(dice() % (kernels::tile_coordinates(grid, tile).x < 4 ? 100 : 3));
     const std::int64_t total = std::reduce(weights.begin(), weights.end());
 
     for (int ranks = 1; ranks <= 17; ++ranks) {

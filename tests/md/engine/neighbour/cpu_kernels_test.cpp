@@ -98,7 +98,7 @@ TEST(CompactOrders, KeepEveryPointAndMakeClustersOfNeighbours) {
     for (std::size_t index = 0; index < count; ++index) {
         const std::size_t partner = index / cluster_size * cluster_size + (index + cluster_size / 2) % cluster_size;
         for (std::size_t axis = 0; axis < 3; ++axis)
-            sum_of_squares += std::pow(points[index].place[axis] - points[partner].place[axis], 2);
+            sum_of_squares += std::pow(points[index].position[axis] - points[partner].position[axis], 2);
     }
     // At unit density a cluster fills a cube of side 2.52, whose points are side^2 / 2 apart in the mean square.
     EXPECT_LT(sum_of_squares / count, 1.5 * 2.52 * 2.52 / 2);

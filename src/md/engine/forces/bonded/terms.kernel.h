@@ -51,10 +51,10 @@ FUNCTION ImageRule nearest_images() {
     return rule;
 }
 
-// The shift from an atom's stored position to where a term sees it. `place` is the atom's local index.
-FUNCTION Vec3 offset_for(ImageRule rule, Atoms atoms, uint id, uint place) {
-    if (!rule.is_far) return fold_offset(atoms, place);
-    return image_offset(atoms, place) - lattice_point(atoms.system_params->box, unpack(rule.laps[id]));
+// The shift from an atom's stored position to where a term sees it.
+FUNCTION Vec3 offset_for(ImageRule rule, Atoms atoms, uint id, uint local_index) {
+    if (!rule.is_far) return fold_offset(atoms, local_index);
+    return image_offset(atoms, local_index) - lattice_point(atoms.system_params->box, unpack(rule.laps[id]));
 }
 
 FUNCTION Vec3 image_for(ImageRule rule, Atoms atoms, Vec3 separation) {
@@ -132,9 +132,9 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
         case TERM_RESTRAINT: {
             const PositionRestraint restraint = term.params.restraint;
             const RestraintReference reference = references[restraint.reference];
-            const uint place = chain.local_indices[0];
-            const Vec3 position =
-                load(atoms.positions, place) + offset_for(rule, atoms, members[term.first_member].id, place);
+            const uint local_index = chain.local_indices[0];
+            const Vec3 position = load(atoms.positions, local_index) +
+                                  offset_for(rule, atoms, members[term.first_member].id, local_index);
             offset =
                 image_for(rule, atoms, position - position_after(reference, unpack(atoms.system_params->box_scale)));
             result = restraint_forces(restraint.params, offset);

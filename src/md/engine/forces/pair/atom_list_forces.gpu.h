@@ -40,7 +40,7 @@ FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuff
         for (int axis = 0; axis < 3; ++axis) prefetch_line(atoms.velocities.numbers + axis * atoms.count + atom);
     }
 
-    const Site own = site_for(atoms, lists, halo_buffer.tile, entry_of_own(atom));
+    const StagedAtom own = stage_atom(atoms, lists, halo_buffer.tile, entry_of_own(atom));
     GLOBAL const LennardJonesTerms* row = table + (TYPED ? type_of(own) * rules.type_count : 0);
     const LennardJonesTerms only_terms = table[0];
     const int length = lists.lengths[atom];
@@ -56,7 +56,8 @@ FUNCTION PairAccumulator walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuff
             if (ahead == left) break;
 #pragma unroll
             for (int column = 0; column < COLUMNS; ++column) {
-                const Site other = site_in(atoms, lists, halo_buffer, slot_in_chunk(chunks[ahead], column));
+                const StagedAtom other =
+                    staged_atom_in(atoms, lists, halo_buffer, slot_in_chunk(chunks[ahead], column));
                 const Pair pair = pair_of(own, other);
                 const LennardJonesTerms terms = TYPED ? row[type_of(other)] : only_terms;
                 add_pair(&accumulator, pair,

@@ -18,15 +18,15 @@
 typedef struct {
     GLOBAL const uint* words;
     uint capacity;
-    uint place;      // of the word to load next; it may be past the end of the ring
-    uint word;       // for this iteration
-    uint next_word;  // for the next iteration
+    uint ring_index;  // of the word to load next; it may be past the end of the ring
+    uint word;        // for this iteration
+    uint next_word;   // for the next iteration
 } Reader;
 
-// Returns place % capacity, for place < 2 * capacity. If place < capacity, the unsigned difference wraps round to a
-// large number, and min() picks `place`.
-FUNCTION uint in_ring(uint place, uint capacity) {
-    return min(place, place - capacity);
+// Returns ring_index % capacity, for ring_index < 2 * capacity. Below `capacity` the unsigned difference wraps round to
+// a large number, and min() picks `ring_index`.
+FUNCTION uint in_ring(uint ring_index, uint capacity) {
+    return min(ring_index, ring_index - capacity);
 }
 
 // Moves on to the next word and starts to load the one after it: a software prefetch. Call this at the end of an
@@ -35,9 +35,9 @@ FUNCTION uint in_ring(uint place, uint capacity) {
 // time.
 FUNCTION void read_on(Reader* reader) {
     reader->word = reader->next_word;
-    reader->place = in_ring(reader->place, reader->capacity);
-    reader->next_word = load_once(reader->words + reader->place);
-    reader->place += WARP_SIZE;
+    reader->ring_index = in_ring(reader->ring_index, reader->capacity);
+    reader->next_word = load_once(reader->words + reader->ring_index);
+    reader->ring_index += WARP_SIZE;
 }
 
 // Returns a cursor at the first of the Coulomb-only neighbours. These lie at the end of the ring, so the cursor wraps
@@ -58,7 +58,7 @@ FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, ICluster i_cl
 
 // The members of an i-cluster, and this lane's partial sums for each.
 typedef struct {
-    Site sites[I_CLUSTER_ATOMS];
+    StagedAtom staged_atoms[I_CLUSTER_ATOMS];
     uint rows[I_CLUSTER_ATOMS];  // the index in the pair table at which each member's type starts
     PairAccumulator accumulators[I_CLUSTER_ATOMS];
 } ClusterAccumulator;
@@ -73,10 +73,10 @@ FUNCTION void add_both_ways(PairAccumulator* accumulator, JForce* j_force, Pair 
 // Adds the pairs of all members with a Coulomb-only neighbour that none of them excludes, and returns the j-force. Full
 // lists need no j-force, and save a product here by treating the members as unit charges; walk_ring() multiplies by the
 // members' charges afterwards.
-FUNCTION JForce feel_coulomb_only(ClusterAccumulator* own, PairRules rules, Site other) {
+FUNCTION JForce feel_coulomb_only(ClusterAccumulator* own, PairRules rules, StagedAtom other) {
     JForce j_force = {{0}};
     FOR_EACH_IN_I_CLUSTER (member) {
-        const Pair pair = pair_of(own->sites[member], other);
+        const Pair pair = pair_of(own->staged_atoms[member], other);
         const real charges = HALF_LISTS ? pair.charges : other.of[SITE_CHARGE];
         add_both_ways(&own->accumulators[member], &j_force, pair,
                       interact_as_charges(rules, charges, pair.r2, inverse_sqrt(pair.r2)));
@@ -87,10 +87,10 @@ FUNCTION JForce feel_coulomb_only(ClusterAccumulator* own, PairRules rules, Site
 // Adds the pairs of all members with any neighbour, and returns the j-force. A member skips the neighbour if its
 // exclusion bit is set in `word`. The members from `first_coulomb_only` on must be Coulomb-only atoms.
 FUNCTION JForce feel_any_atom(ClusterAccumulator* own, int first_coulomb_only, PairRules rules, PairTable table,
-                              uint word, Site other) {
+                              uint word, StagedAtom other) {
     JForce j_force = {{0}};
     FOR_EACH_IN_I_CLUSTER (member) {
-        Pair pair = pair_of(own->sites[member], other);
+        Pair pair = pair_of(own->staged_atoms[member], other);
         if ((word & FIRST_EXCLUSION_BIT << member) != 0) pair.r2 = (real)1e30;  // excluded: out of range, like padding
         LennardJonesTerms terms = table[TYPED ? own->rows[member] + type_of(other) : 0];
         if (ONE_CUTOFF) terms.cutoff_squared = correction_term(&rules, CORRECTION_END);
@@ -134,13 +134,13 @@ FUNCTION void walk_on(Atoms atoms, Lists lists, HaloBuffer halo_buffer, SharedFo
         const uint slot = slot_in_word(reader->word);
         add_j_force(atoms, force_buffer, halo_buffer, slot,
                     feel_any_atom(own, first_coulomb_only, rules, table, reader->word,
-                                  site_in(atoms, lists, halo_buffer, slot)));
+                                  staged_atom_in(atoms, lists, halo_buffer, slot)));
     }
 }
 
-FUNCTION bool is_in_range(Grid grid, const ClusterAccumulator* own, Site other) {
+FUNCTION bool is_in_range(Grid grid, const ClusterAccumulator* own, StagedAtom other) {
     bool is_in = false;
-    FOR_EACH_IN_I_CLUSTER (member) is_in |= pair_of(own->sites[member], other).r2 < grid.range_squared;
+    FOR_EACH_IN_I_CLUSTER (member) is_in |= pair_of(own->staged_atoms[member], other).r2 < grid.range_squared;
     return is_in;
 }
 
@@ -152,20 +152,23 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
     Reader reader =
         open_ring(ring_of(grid, lists, halo_buffer.tile, index), grid.chunk_capacity * WORDS_IN_CHUNK, i_cluster);
     ClusterAccumulator own = ALL_ZERO;
-    FOR_EACH_IN_I_CLUSTER (member) own.sites[member] = site_in(atoms, lists, halo_buffer, i_cluster.slots[member]);
+    FOR_EACH_IN_I_CLUSTER (member)
+        own.staged_atoms[member] = staged_atom_in(atoms, lists, halo_buffer, i_cluster.slots[member]);
 
     const uint coulomb_only_iterations = CHARGED != 0 ? i_cluster.coulomb_only_words / WARP_SIZE : 0;
 #pragma unroll 1
     for (uint iteration = 0; iteration < coulomb_only_iterations; ++iteration, read_on(&reader)) {
         const uint slot = slot_in_word(reader.word);
         add_j_force(atoms, force_buffer, halo_buffer, slot,
-                    feel_coulomb_only(&own, rules, site_in(atoms, lists, halo_buffer, slot)));
+                    feel_coulomb_only(&own, rules, staged_atom_in(atoms, lists, halo_buffer, slot)));
     }
     if (CHARGED != 0 && !HALF_LISTS) {
-        FOR_EACH_IN_I_CLUSTER (member) scale_accumulator(&own.accumulators[member], own.sites[member].of[SITE_CHARGE]);
+        FOR_EACH_IN_I_CLUSTER (member)
+            scale_accumulator(&own.accumulators[member], own.staged_atoms[member].of[SITE_CHARGE]);
     }
 
-    FOR_EACH_IN_I_CLUSTER (member) own.rows[member] = warp_broadcast(type_of(own.sites[member]) * rules.type_count);
+    FOR_EACH_IN_I_CLUSTER (member)
+        own.rows[member] = warp_broadcast(type_of(own.staged_atoms[member]) * rules.type_count);
 
     // In water, one or two members of an i-cluster have a Lennard-Jones force, so those cases have loops of their own.
     const uint iterations = i_cluster.words / WARP_SIZE - coulomb_only_iterations - i_cluster.outer_iterations;
@@ -182,7 +185,7 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
 #pragma unroll 1
     for (uint iteration = 0; iteration < i_cluster.outer_iterations; ++iteration, read_on(&reader)) {
         const uint slot = slot_in_word(reader.word);
-        const Site other = site_in(atoms, lists, halo_buffer, slot);
+        const StagedAtom other = staged_atom_in(atoms, lists, halo_buffer, slot);
         if (warp_ballot(is_in_range(grid, &own, other)) == 0) continue;
         add_j_force(atoms, force_buffer, halo_buffer, slot,
                     feel_any_atom(&own, I_CLUSTER_ATOMS, rules, table, reader.word, other));

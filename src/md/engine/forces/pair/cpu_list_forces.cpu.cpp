@@ -318,7 +318,7 @@ private:
     /// The forces on the slots below this are passed on to their atoms. On several ranks those are only the tile's own
     /// atoms, since both tiles list a pair that lies across them.
     uint reacting_ = has_half_halos(atoms_) ? tile_.halo_size : tile_.atom_count;
-    MaskedNumber<T> out_of_range_{2 * grid_.reach_squared};
+    MaskedNumber<T> out_of_range_{2 * grid_.list_radius_squared};
     std::array<Index, V::width> common_types_{};
     std::array<Terms, general ? V::width : 1> common_rows_;  ///< the parameters of each common type with them all
     Index* ranks_ = halo_.types;  ///< for each slot, the index of its type in `common_types_`, or -1

@@ -15,12 +15,19 @@
 #include "md/engine/neighbour/lists.kernel.h"
 #include "md/physics/pair/scalar_pair_potential.kernel.h"
 
-// A Site is an atom as its neighbours see it: its position from the tile's centre, its charge if CHARGED, and its type
-// if TYPED. SITE_FIELDS counts the fields in use. A Site has nothing to do with virtual sites.
-enum { SITE_X, SITE_Y, SITE_Z, SITE_CHARGE, SITE_TYPE = SITE_CHARGE + (CHARGED != 0), SITE_FIELDS = SITE_TYPE + TYPED };
+// A StagedAtom is an atom as its neighbours see it: its position from the tile's centre, its charge if CHARGED, and its
+// type if TYPED. STAGED_FIELDS counts the fields in use.
+enum {
+    SITE_X,
+    SITE_Y,
+    SITE_Z,
+    SITE_CHARGE,
+    SITE_TYPE = SITE_CHARGE + (CHARGED != 0),
+    STAGED_FIELDS = SITE_TYPE + TYPED
+};
 typedef struct {
     real of[SITE_TYPE + 2];
-} Site;
+} StagedAtom;
 
 // The field SITE_TYPE holds the bits of an integer and not its value, since a GPU is slow to convert a real to an
 // integer.
@@ -29,26 +36,26 @@ typedef union {
     uint type;
 } TypeField;
 
-FUNCTION uint type_of(Site site) {
-    const TypeField bits = {site.of[SITE_TYPE]};
+FUNCTION uint type_of(StagedAtom staged) {
+    const TypeField bits = {staged.of[SITE_TYPE]};
     return bits.type;
 }
 
 // Reads from device memory the atom that a halo entry names, and applies the entry's periodic shift.
-FUNCTION Site site_for(Atoms atoms, Lists lists, Tile tile, uint entry) {
+FUNCTION StagedAtom stage_atom(Atoms atoms, Lists lists, Tile tile, uint entry) {
     const Vec3 offset = from_centre(atoms, lists, tile, entry);
-    Site site = {{(real)offset.x, (real)offset.y, (real)offset.z}};
-    if (CHARGED != 0) site.of[SITE_CHARGE] = (real)class_of(atoms, atom_in(entry)).charge;
+    StagedAtom staged = {{(real)offset.x, (real)offset.y, (real)offset.z}};
+    if (CHARGED != 0) staged.of[SITE_CHARGE] = (real)class_of(atoms, atom_in(entry)).charge;
     if (TYPED) {
         TypeField bits = {0};
         bits.type = class_of(atoms, atom_in(entry)).type;
-        site.of[SITE_TYPE] = bits.field;
+        staged.of[SITE_TYPE] = bits.field;
     }
-    return site;
+    return staged;
 }
 
-// In local memory the first 16 bytes of a site, its Front, lie together and take one read. Atom lists are ordered so
-// that these reads avoid bank conflicts. Each further field has an array of its own.
+// In local memory the first 16 bytes of a staged atom, its Front, lie together and take one read. Atom lists are
+// ordered so that these reads avoid bank conflicts. Each further field has an array of its own.
 enum { FRONT_FIELDS = 16 / sizeof(real) };
 typedef struct ALIGNED(16) {
     real of[FRONT_FIELDS];
@@ -62,27 +69,27 @@ typedef struct {
     uint capacity;  // the slots in each array
 } HaloBuffer;
 
-FUNCTION void put_site(HaloBuffer halo_buffer, uint slot, Site site) {
+FUNCTION void put_staged_atom(HaloBuffer halo_buffer, uint slot, StagedAtom staged) {
     Front front;
 #pragma unroll
-    for (int field = 0; field < FRONT_FIELDS; ++field) front.of[field] = site.of[field];
+    for (int field = 0; field < FRONT_FIELDS; ++field) front.of[field] = staged.of[field];
     halo_buffer.fronts[slot] = front;
 #pragma unroll
-    for (int field = FRONT_FIELDS; field < SITE_FIELDS; ++field) {
-        halo_buffer.further_fields[(field - FRONT_FIELDS) * halo_buffer.capacity + slot] = site.of[field];
+    for (int field = FRONT_FIELDS; field < STAGED_FIELDS; ++field) {
+        halo_buffer.further_fields[(field - FRONT_FIELDS) * halo_buffer.capacity + slot] = staged.of[field];
     }
 }
 
-FUNCTION Site get_site(HaloBuffer halo_buffer, uint slot) {
+FUNCTION StagedAtom get_staged_atom(HaloBuffer halo_buffer, uint slot) {
     const Front front = halo_buffer.fronts[slot];
-    Site site = {{0}};
+    StagedAtom staged = {{0}};
 #pragma unroll
-    for (int field = 0; field < FRONT_FIELDS; ++field) site.of[field] = front.of[field];
+    for (int field = 0; field < FRONT_FIELDS; ++field) staged.of[field] = front.of[field];
 #pragma unroll
-    for (int field = FRONT_FIELDS; field < SITE_FIELDS; ++field) {
-        site.of[field] = halo_buffer.further_fields[(field - FRONT_FIELDS) * halo_buffer.capacity + slot];
+    for (int field = FRONT_FIELDS; field < STAGED_FIELDS; ++field) {
+        staged.of[field] = halo_buffer.further_fields[(field - FRONT_FIELDS) * halo_buffer.capacity + slot];
     }
-    return site;
+    return staged;
 }
 
 // Lays out the halo buffer of this group's tile in `memory`. The buffer is empty until fill_halo_buffer() is called.
@@ -95,28 +102,29 @@ FUNCTION HaloBuffer open_halo_buffer(Grid grid, Lists lists, LOCAL Front* memory
 
 // Copies the tile halo into local memory. This ends with a barrier, so every thread of the group must call it.
 FUNCTION void fill_halo_buffer(Atoms atoms, Lists lists, HaloBuffer halo_buffer) {
-    // A site takes two dependent reads of device memory, the halo entry and then the atom. Each thread loads several
-    // sites at once to overlap those waits.
+    // Staging an atom takes two dependent reads of device memory, the halo entry and then the atom. Each thread loads
+    // several atoms at once to overlap those waits.
     enum { AT_ONCE = 3 };
     for (uint first = thread_in_group(); STAGED && first < halo_buffer.tile.halo_size;
          first += AT_ONCE * group_size()) {
-        Site sites[AT_ONCE];
+        StagedAtom staged_atoms[AT_ONCE];
 #pragma unroll
         for (int k = 0; k < AT_ONCE; ++k) {
             const uint slot = min(first + k * group_size(), halo_buffer.tile.halo_size - 1);
-            sites[k] = site_for(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
+            staged_atoms[k] = stage_atom(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
         }
 #pragma unroll
         for (int k = 0; k < AT_ONCE; ++k) {
             if (first + k * group_size() < halo_buffer.tile.halo_size)
-                put_site(halo_buffer, first + k * group_size(), sites[k]);
+                put_staged_atom(halo_buffer, first + k * group_size(), staged_atoms[k]);
         }
     }
     sync_group();
 }
 
-FUNCTION Site site_in(Atoms atoms, Lists lists, HaloBuffer halo_buffer, uint slot) {
-    return STAGED ? get_site(halo_buffer, slot) : site_for(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
+FUNCTION StagedAtom staged_atom_in(Atoms atoms, Lists lists, HaloBuffer halo_buffer, uint slot) {
+    return STAGED ? get_staged_atom(halo_buffer, slot)
+                  : stage_atom(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
 }
 
 // The force on one atom, and its share of the pair energies and the virial, summed over its neighbour list. `sums`
@@ -141,7 +149,7 @@ typedef struct {
     real charges;  // the product of the two, which includes Coulomb's constant
 } Pair;
 
-FUNCTION Pair pair_of(Site own, Site other) {
+FUNCTION Pair pair_of(StagedAtom own, StagedAtom other) {
     const real dx = own.of[SITE_X] - other.of[SITE_X];
     const real dy = own.of[SITE_Y] - other.of[SITE_Y];
     const real dz = own.of[SITE_Z] - other.of[SITE_Z];

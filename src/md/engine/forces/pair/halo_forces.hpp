@@ -72,13 +72,13 @@ private:
 /// The tiles whose half halos may hold atoms of `tile`, which is one of them, in rising order. A half halo has no cells
 /// below its tile in z, so no tile from a higher layer is needed.
 inline std::vector<uint> tiles_reaching(const Grid& grid, uint tile) {
-    const auto depth = [](Axis axis) { return hwy::DivCeil(axis.reach_cells, axis.tile_cells); };
-    const auto wrap = [](Axis axis, int place) { return (place % axis.tiles + axis.tiles) % axis.tiles; };
-    const Index3 place = tile_place(grid, tile);
+    const auto depth = [](Axis axis) { return hwy::DivCeil(axis.halo_depth, axis.tile_cells); };
+    const auto wrap = [](Axis axis, int coordinates) { return (coordinates % axis.tiles + axis.tiles) % axis.tiles; };
+    const Index3 coordinates = tile_coordinates(grid, tile);
     std::vector<uint> tiles;
-    for (int z = place.z - depth(grid.z); z <= place.z; ++z) {
-        for (int y = place.y - depth(grid.y); y <= place.y + depth(grid.y); ++y) {
-            for (int x = place.x - depth(grid.x); x <= place.x + depth(grid.x); ++x)
+    for (int z = coordinates.z - depth(grid.z); z <= coordinates.z; ++z) {
+        for (int y = coordinates.y - depth(grid.y); y <= coordinates.y + depth(grid.y); ++y) {
+            for (int x = coordinates.x - depth(grid.x); x <= coordinates.x + depth(grid.x); ++x)
                 tiles.push_back((wrap(grid.z, z) * grid.y.tiles + wrap(grid.y, y)) * grid.x.tiles + wrap(grid.x, x));
         }
     }

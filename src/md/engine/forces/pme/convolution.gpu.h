@@ -24,7 +24,7 @@ typedef struct ALIGNED(16) {
     int64 re, im;
 } ChargeSumPair;
 
-FUNCTION uint place_in_plane(uint index) {
+FUNCTION uint index_in_plane(uint index) {
     return index / DEPTH * PLANE_PITCH + index % DEPTH;
 }
 
@@ -33,14 +33,14 @@ FUNCTION uint place_in_plane(uint index) {
 FUNCTION void transform_plane(LOCAL Complex* plane, GLOBAL const Complex* roots, real sign, GLOBAL Complex* waves) {
     const Lines rows = {plane, POINTS_Y, PLANE_PITCH, DEPTH, 1, roots + ROOTS_DEPTH};
     const Lines columns = {plane, DEPTH, 1, POINTS_Y, PLANE_PITCH, roots + ROOTS_Y};
-    LOCAL ushort* y_places = (LOCAL ushort*)(plane + POINTS_Y * PLANE_PITCH);
-    LOCAL ushort* z_places = y_places + POINTS_Y;
-    tabulate_digit_reversal(y_places, POINTS_Y);
-    tabulate_digit_reversal(z_places, DEPTH);
+    LOCAL ushort* y_indices = (LOCAL ushort*)(plane + POINTS_Y * PLANE_PITCH);
+    LOCAL ushort* z_indices = y_indices + POINTS_Y;
+    tabulate_digit_reversal(y_indices, POINTS_Y);
+    tabulate_digit_reversal(z_indices, DEPTH);
     transform_lines(rows);
     transform_lines(columns);
     FOR_EACH_IN_GROUP (index, PLANE_SIZE) {
-        const Complex wave = plane[y_places[index / DEPTH] * PLANE_PITCH + z_places[index % DEPTH]];
+        const Complex wave = plane[y_indices[index / DEPTH] * PLANE_PITCH + z_indices[index % DEPTH]];
         waves[index] = complex_of(wave.re, sign * wave.im);
     }
     leave_together();
@@ -66,7 +66,7 @@ void transform_charge_sums(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roo
         for (uint k = 0; k < AT_ONCE; ++k) {
             const uint index = first + k * group_size();
             if (index >= PLANE_SIZE) continue;
-            plane[place_in_plane(index)] = complex_of(unit * (real)pairs[k].re, unit * (real)pairs[k].im);
+            plane[index_in_plane(index)] = complex_of(unit * (real)pairs[k].re, unit * (real)pairs[k].im);
             charge_sums[index] = zero;
         }
     }
@@ -175,6 +175,6 @@ void transform_back(ATOM_PARAMETERS, Mesh mesh, GLOBAL const Complex* roots, GLO
     LOCAL Complex* plane = (LOCAL Complex*)local_memory;
     conjugates += group_index() * PLANE_SIZE;
 #pragma unroll 4
-    FOR_EACH_IN_GROUP (index, PLANE_SIZE) plane[place_in_plane(index)] = conjugates[index];
+    FOR_EACH_IN_GROUP (index, PLANE_SIZE) plane[index_in_plane(index)] = conjugates[index];
     transform_plane(plane, roots, -1, conjugates);
 }

@@ -50,15 +50,15 @@ FUNCTION void tabulate_digit_reversal(LOCAL ushort* digit_reversal, uint length)
     FOR_EACH_IN_GROUP (wave, length) {
         uint digits = wave;
         uint span = length;
-        uint place = 0;
+        uint reversed = 0;
         UNROLLED
         for (int stage = 0; stage < MOST_STAGES; ++stage) {
             const uint radix = radix_of(span);
             span /= radix;
-            place += digits % radix * span;
+            reversed += digits % radix * span;
             digits /= radix;
         }
-        digit_reversal[wave] = (ushort)place;
+        digit_reversal[wave] = (ushort)reversed;
     }
 }
 

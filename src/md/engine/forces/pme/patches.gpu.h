@@ -17,13 +17,13 @@ FUNCTION int patch_corner(int tile, int tiles, int points) {
 }
 
 FUNCTION Patch own_patch(Mesh mesh, Grid grid, GLOBAL const uint* cell_starts) {
-    const Index3 place = tile_place(grid, group_index());
+    const Index3 coordinates = tile_coordinates(grid, group_index());
     const uint first = cell_starts[group_index() * cells_in_tile(grid)];
-    const Patch patch = {
-        {patch_corner(place.x, grid.x.tiles, mesh.points.x), patch_corner(place.y, grid.y.tiles, mesh.points.y),
-         patch_corner(place.z, grid.z.tiles, mesh.points.z)},
-        first,
-        cell_starts[(group_index() + 1) * cells_in_tile(grid)] - first};
+    const Patch patch = {{patch_corner(coordinates.x, grid.x.tiles, mesh.points.x),
+                          patch_corner(coordinates.y, grid.y.tiles, mesh.points.y),
+                          patch_corner(coordinates.z, grid.z.tiles, mesh.points.z)},
+                         first,
+                         cell_starts[(group_index() + 1) * cells_in_tile(grid)] - first};
     return patch;
 }
 

@@ -21,7 +21,7 @@ class ForceTerm {
 public:
     /// `indexed` must outlive the term. `items` is the number of things that a measurement goes over, such as bonds.
     ForceTerm(const IndexedAtoms& indexed, std::size_t items) : indexed_(indexed), sums_(indexed.device(), items) {
-        make_room();
+        reserve();
     }
     ForceTerm(const ForceTerm&) = delete;
     ForceTerm& operator=(const ForceTerm&) = delete;
@@ -62,7 +62,7 @@ public:
     [[nodiscard]] const PartialSums<kernels::TermSums>& sums() const { return sums_; }
 
     /// Grows `forces()` to the atoms' capacity. The engine calls this when the number of atoms on the rank has changed.
-    void make_room() { indexed_.device().grow(forces_, 3 * indexed_.atoms().capacity()); }
+    void reserve() { indexed_.device().grow(forces_, 3 * indexed_.atoms().capacity()); }
 
 protected:
     [[nodiscard]] const IndexedAtoms& indexed() const { return indexed_; }

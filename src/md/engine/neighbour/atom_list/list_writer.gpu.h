@@ -24,16 +24,16 @@ FUNCTION GLOBAL uint* first_chunk_of(Grid grid, Lists lists, uint atom) {
            atom % BUNDLE_ATOMS;
 }
 
-FUNCTION Chunk load_chunk(GLOBAL const uint* place) {
+FUNCTION Chunk load_chunk(GLOBAL const uint* address) {
     Chunk chunk;
     UNROLLED
-    for (int word = 0; word < CHUNK_WORDS; ++word) chunk.words[word] = load_once(place + word * BUNDLE_ATOMS);
+    for (int word = 0; word < CHUNK_WORDS; ++word) chunk.words[word] = load_once(address + word * BUNDLE_ATOMS);
     return chunk;
 }
 
-FUNCTION void prefetch_chunk(GLOBAL const uint* place) {
+FUNCTION void prefetch_chunk(GLOBAL const uint* address) {
     UNROLLED
-    for (int word = 0; word < CHUNK_WORDS; ++word) prefetch_line(place + word * BUNDLE_ATOMS);
+    for (int word = 0; word < CHUNK_WORDS; ++word) prefetch_line(address + word * BUNDLE_ATOMS);
 }
 
 // A slot may straddle two words.
@@ -111,9 +111,9 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
         }
     }
 
-    GLOBAL uint* place = first_chunk_of(grid, lists, atom) + length * CHUNK_STRIDE;
+    GLOBAL uint* address = first_chunk_of(grid, lists, atom) + length * CHUNK_STRIDE;
 #pragma unroll 1
-    for (int left = chunk_count; left > 0; --left, place += CHUNK_STRIDE) {
+    for (int left = chunk_count; left > 0; --left, address += CHUNK_STRIDE) {
         Chunk chunk = {{0}};
 #pragma unroll
         for (int column = 0; column < COLUMNS; ++column) {
@@ -123,7 +123,7 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
                                                     : slot_in_column(0, column));
         }
 #pragma unroll
-        for (int word = 0; word < CHUNK_WORDS; ++word) place[word * BUNDLE_ATOMS] = chunk.words[word];
+        for (int word = 0; word < CHUNK_WORDS; ++word) address[word * BUNDLE_ATOMS] = chunk.words[word];
     }
     return length + chunk_count;
 }

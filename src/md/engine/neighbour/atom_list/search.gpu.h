@@ -5,10 +5,10 @@
 
 #include "md/engine/neighbour/atom_list/list_writer.gpu.h"
 
-// The first of the 2 reach_cells + 1 rows (or layers) around one coordinate of a Spot. The result is clamped so that
+// The first of the 2 halo_depth + 1 rows (or layers) around one coordinate of a Spot. The result is clamped so that
 // all those rows lie in the halo, even if round-off puts the atom just outside its tile.
 FUNCTION int first_row_near(Axis axis, float coordinate) {
-    return min(max((int)coordinate - axis.reach_cells, 0), axis.tile_cells - 1);
+    return min(max((int)coordinate - axis.halo_depth, 0), axis.tile_cells - 1);
 }
 
 // A cursor over the rows of cells around one atom, and within each row over the slots that may be in the list radius.
@@ -27,7 +27,7 @@ FUNCTION Walk start_walk(Atoms atoms, Grid grid, Anchor own) {
     Walk walk = {spot.x, spot.y, spot.z, 0, 0, 0, 0, 0, 0};
     walk.row = walk.first_row = first_row_near(grid.y, walk.y);
     walk.layer = first_row_near(grid.z, walk.z);
-    walk.end_layer = walk.layer + 2 * grid.z.reach_cells + 1;
+    walk.end_layer = walk.layer + 2 * grid.z.halo_depth + 1;
     return walk;
 }
 
@@ -36,22 +36,22 @@ FUNCTION bool has_more(Walk walk) {
 }
 
 FUNCTION void enter_next_row(Walk* walk, Grid grid, Halo halo) {
-    const float reach =
-        reach_along_x(grid, gap_to_row(walk->y, walk->y, walk->row), gap_to_row(walk->z, walk->z, walk->layer));
-    const Slots slots = slots_in_row(grid, halo, walk->row, walk->layer, walk->x, walk->x, reach);
+    const float half_width =
+        half_width_along_x(grid, gap_to_row(walk->y, walk->y, walk->row), gap_to_row(walk->z, walk->z, walk->layer));
+    const Slots slots = slots_in_row(grid, halo, walk->row, walk->layer, walk->x, walk->x, half_width);
     walk->slot = slots.first;
     walk->end_slot = slots.end;
-    const bool ends_layer = walk->row == walk->first_row + 2 * grid.y.reach_cells;
+    const bool ends_layer = walk->row == walk->first_row + 2 * grid.y.halo_depth;
     walk->row = ends_layer ? walk->first_row : walk->row + 1;
     walk->layer += ends_layer ? 1 : 0;
 }
 
-// Records one atom's anchor and makes its list. The test |own - other|^2 < reach^2 is rearranged as other^2 - 2
-// own.other < reach^2 - own^2, whose right side, `limit`, is the same for every candidate.
+// Records one atom's anchor and makes its list. The test |own - other|^2 < r_list^2 is rearranged as other^2 - 2
+// own.other < r_list^2 - own^2, whose right side, `limit`, is the same for every candidate.
 FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint atom) {
     const Anchor own = drop_anchor(lists, atom, from_centre(atoms, lists, halo.tile, entry_of_own(atom)));
     const uint own_slot = lists.lengths[atom];
-    const float limit = grid.reach_squared - (own.x * own.x + own.y * own.y + own.z * own.z);
+    const float limit = grid.list_radius_squared - (own.x * own.x + own.y * own.y + own.z * own.z);
     const Excluded excluded = excluded_by(partner_exclusion_ranges, partner_ids, MOLECULAR, atoms.tags[atom].id);
     const ExclusionFilter filter = {atoms, halo, excluded};
 

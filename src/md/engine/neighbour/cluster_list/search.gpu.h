@@ -17,8 +17,8 @@ FUNCTION void form_i_clusters(Grid grid, Lists lists, Halo halo, GLOBAL const ui
         const Index3 at = {(int)(cell % row_cells), (int)(cell % layer_cells / row_cells), (int)(cell / layer_cells)};
         GLOBAL const uint* row = cell_starts + cell - at.x;
         GLOBAL const uint* layer = cell_starts + cell - cell % layer_cells;
-        uint slot = halo.first_slots[first_cell_of_row(grid, at.y + grid.y.reach_cells, at.z + grid.z.reach_cells) +
-                                     at.x + grid.x.reach_cells];
+        uint slot = halo.first_slots[first_cell_of_row(grid, at.y + grid.y.halo_depth, at.z + grid.z.halo_depth) +
+                                     at.x + grid.x.halo_depth];
         for (uint atom = cell_starts[cell]; atom < cell_starts[cell + 1]; ++atom) {
             const uint in_row = at.y % 2 ? row[0] + row[row_cells] - 1 - atom : atom;
             const uint in_layer = at.z % 2 ? layer[0] + layer[layer_cells] - 1 - in_row : in_row;
@@ -46,7 +46,7 @@ FUNCTION void put_coulomb_only_members_last(Atoms atoms, Halo halo, ICluster* i_
 
 // One member of an i-cluster, as the search holds it.
 typedef struct {
-    Candidate place;  // the member's position, with x, y and z multiplied by -2
+    Candidate scaled;  // the member's position, with x, y and z multiplied by -2
     uint slot;
     // The filter tags of the member and of all its excluded partners lie from `lowest_filter_tag` to `lowest_filter_tag
     // + filter_tag_span`, both included.
@@ -89,11 +89,11 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 
         const Candidate own = candidate_in(atoms, lists, halo, slot);
         const Spot spot = spot_in_halo(atoms, grid, own.x, own.y, own.z);
-        const float place[3] = {spot.x, spot.y, spot.z};
+        const float position[3] = {spot.x, spot.y, spot.z};
         UNROLLED
         for (int axis = 0; axis < 3; ++axis) {
-            party.low[axis] = member == 0 ? place[axis] : min(party.low[axis], place[axis]);
-            party.high[axis] = member == 0 ? place[axis] : max(party.high[axis], place[axis]);
+            party.low[axis] = member == 0 ? position[axis] : min(party.low[axis], position[axis]);
+            party.high[axis] = member == 0 ? position[axis] : max(party.high[axis], position[axis]);
         }
     }
     return party;
@@ -103,7 +103,7 @@ FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
 FUNCTION float distance_squared(const Party* party, Candidate other) {
     float least = 0;
     FOR_EACH_IN_I_CLUSTER (member) {
-        const Candidate own = party->members[member].place;
+        const Candidate own = party->members[member].scaled;
         const float excess = own.square + own.x * other.x + own.y * other.y + own.z * other.z;
         least = member == 0 ? excess : fmin(least, excess);
     }
@@ -168,8 +168,9 @@ FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party,
     const uint to_back = warp_ballot(is_coulomb_only);
     const uint to_front = warp_ballot(is_other);
     const uint before = votes_before(is_coulomb_only ? to_back : to_front);
-    const uint place = is_coulomb_only ? ring->capacity - 1 - ring->back - before : ring->front + before;
-    if ((is_coulomb_only | is_other) & (place < ring->capacity)) ring->words[place] = word_for(slot) | exclusion_bits;
+    const uint ring_index = is_coulomb_only ? ring->capacity - 1 - ring->back - before : ring->front + before;
+    if ((is_coulomb_only | is_other) & (ring_index < ring->capacity))
+        ring->words[ring_index] = word_for(slot) | exclusion_bits;
     ring->front += count_bits(to_front);
     ring->back += count_bits(to_back);
 }
@@ -178,18 +179,18 @@ FUNCTION void enter_slots(Atoms atoms, Grid grid, Halo halo, const Party* party,
 // within the list radius. Once a warp's worth of near slots are waiting, they are entered in the list.
 FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Slots row, Ring* ring) {
     const float r2 = distance_squared(party, candidate_in(atoms, lists, halo, row.first < row.end ? row.first : 0));
-    const bool is_listed = r2 < grid.reach_squared;
+    const bool is_listed = r2 < grid.list_radius_squared;
     const bool is_near = r2 < ring->near_squared;
     const uint near = warp_ballot(is_near);
     const uint outer_shell = warp_ballot(is_listed & !is_near);
     ring->outer_shell_start -= count_bits(outer_shell);
-    const uint place =
+    const uint ring_index =
         (is_near ? ring->near_count : ring->outer_shell_start) + votes_before(is_near ? near : outer_shell);
-    if (is_listed) ring->waiting[place] = (ushort)row.first;
+    if (is_listed) ring->waiting[ring_index] = (ushort)row.first;
     ring->near_count += count_bits(near);
     // The near slots may take up to two warps' worth of `waiting`, and the next call's outer shell one more.
     const bool has_room = ring->outer_shell_start >= 3 * WARP_SIZE;
-    if (!has_room) ring->near_squared = grid.reach_squared;
+    if (!has_room) ring->near_squared = grid.list_radius_squared;
     if (ring->near_count < WARP_SIZE) return;
 
     ring->near_count -= WARP_SIZE;
@@ -200,10 +201,10 @@ FUNCTION void look_at(Atoms atoms, Grid grid, Lists lists, Halo halo, const Part
 
 // The slots of one row of cells that may be within the list radius of the members' bounding box.
 FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int layer) {
-    const float reach = reach_along_x(grid, gap_to_row(party->low[1], party->high[1], row),
-                                      gap_to_row(party->low[2], party->high[2], layer));
+    const float half_width = half_width_along_x(grid, gap_to_row(party->low[1], party->high[1], row),
+                                                gap_to_row(party->low[2], party->high[2], layer));
     Slots slots = {0, 0};
-    if (reach >= 0) slots = slots_in_row(grid, halo, row, layer, party->low[0], party->high[0], reach);
+    if (half_width >= 0) slots = slots_in_row(grid, halo, row, layer, party->low[0], party->high[0], half_width);
     slots.first = max(slots.first, party->first_slot);
     return slots;
 }
@@ -212,7 +213,7 @@ FUNCTION Slots slots_near(Grid grid, Halo halo, const Party* party, int row, int
 // round-off may put that member's coordinate one layer above its cell, so the slots have the last word.
 FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
     const int layer = (int)party->low[2];
-    if (!HALF_LISTS) return max(layer - grid.z.reach_cells, 0);
+    if (!HALF_LISTS) return max(layer - grid.z.halo_depth, 0);
     return party->first_slot < halo.first_slots[first_cell_of_row(grid, 0, layer)] ? layer - 1 : layer;
 }
 
@@ -220,10 +221,10 @@ FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
 // warp then goes through several rows at a time, ROW_THREADS lanes to each, since one row has too few slots to fill it.
 FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Ring* ring) {
     enum { ROW_THREADS = WARP_SIZE < 8 ? WARP_SIZE : 8 };  // 16 lanes to a row cost dhfr 2% more on an H200
-    const int first_row = max((int)party->low[1] - grid.y.reach_cells, 0);
+    const int first_row = max((int)party->low[1] - grid.y.halo_depth, 0);
     const int first_layer = first_layer_near(grid, halo, party);
-    const uint rows = min((int)party->high[1] + grid.y.reach_cells + 1, halo_width(grid.y)) - first_row;
-    const uint layers = min((int)party->high[2] + grid.z.reach_cells + 1, halo_width(grid.z)) - first_layer;
+    const uint rows = min((int)party->high[1] + grid.y.halo_depth + 1, halo_width(grid.y)) - first_row;
+    const uint layers = min((int)party->high[2] + grid.z.halo_depth + 1, halo_width(grid.z)) - first_layer;
     for (uint first = 0; first < rows * layers; first += WARP_SIZE) {
         const uint index = min(first + lane_in_warp(), rows * layers - 1);
         Slots own = slots_near(grid, halo, party, first_row + index % rows, first_layer + index / rows);
@@ -257,8 +258,8 @@ FUNCTION void list_i_cluster(Atoms atoms, Grid grid, Lists lists, Halo halo, EXC
     enter_slots(atoms, grid, halo, &party, last_near, true, &ring);
     const uint near_words = ring.front + ring.back;
     for (; ring.outer_shell_start < WAITING_SLOTS; ring.outer_shell_start += WARP_SIZE) {
-        const uint place = ring.outer_shell_start + lane_in_warp();
-        enter_slots(atoms, grid, halo, &party, place < WAITING_SLOTS ? ring.waiting[place] : 0, false, &ring);
+        const uint ring_index = ring.outer_shell_start + lane_in_warp();
+        enter_slots(atoms, grid, halo, &party, ring_index < WAITING_SLOTS ? ring.waiting[ring_index] : 0, false, &ring);
     }
     sync_warp();
 

@@ -16,7 +16,7 @@ namespace quadrel::kernels {
 class CompactOrder {
 public:
     struct Point {
-        std::array<float, 3> place;
+        std::array<float, 3> position;
         std::uint32_t entry;
     };
 
@@ -27,12 +27,12 @@ public:
     /// positions and their initial order alone, so it is reproducible.
     void arrange(std::size_t first, std::size_t end) {
         if (end - first <= 1) return;
-        std::array<float, 3> low = points_[first].place;
+        std::array<float, 3> low = points_[first].position;
         std::array<float, 3> high = low;
         for (const Point& point : points_.subspan(first, end - first)) {
             for (std::size_t axis = 0; axis < 3; ++axis) {
-                low[axis] = std::min(low[axis], point.place[axis]);
-                high[axis] = std::max(high[axis], point.place[axis]);
+                low[axis] = std::min(low[axis], point.position[axis]);
+                high[axis] = std::max(high[axis], point.position[axis]);
             }
         }
         std::array<Side, 3> sides{};
@@ -83,7 +83,7 @@ private:
         const auto last_bucket = static_cast<float>(points.size() - 1);
         const float scale = last_bucket / side.length;
         const auto bucket_of = [&](const Point& point) {
-            return static_cast<std::uint32_t>(std::min(last_bucket, (point.place[side.axis] - side.low) * scale));
+            return static_cast<std::uint32_t>(std::min(last_bucket, (point.position[side.axis] - side.low) * scale));
         };
         unsorted_.assign(points.begin(), points.end());
         starts_.assign(points.size(), 0);

@@ -31,7 +31,7 @@ struct CellRun {
 
 /// The halo's cells along one axis that lie before the tile, level with it or after it, for a `side` of -1, 0 or 1.
 CellRun extend_run(Axis axis, int side) {
-    const std::array cuts{0, axis.reach_cells, axis.reach_cells + axis.tile_cells, halo_width(axis)};
+    const std::array cuts{0, axis.halo_depth, axis.halo_depth + axis.tile_cells, halo_width(axis)};
     return {cuts[side + 1], cuts[side + 2]};
 }
 
@@ -41,10 +41,10 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
                                   const Tile& tile, std::size_t cluster_size) {
     thread_local std::vector<CompactOrder::Point> points;
     thread_local std::vector<uint> entries;
-    const Index3 place = tile_place(grid, tile.index);
+    const Index3 coordinates = tile_coordinates(grid, tile.index);
     const auto gather_row = [&](CellRun along, int row) {
         for (int x = along.first; x < along.end; ++x) {
-            const CellEntries found = halo_cell(grid, cell_starts, place, row * halo_width(grid.x) + x);
+            const CellEntries found = halo_cell(grid, cell_starts, coordinates, row * halo_width(grid.x) + x);
             for (uint entry = found.first_entry; entry < found.first_entry + found.count; ++entry) {
                 const Vec3 at = from_centre(atoms, lists, tile, entry);
                 points.push_back(
@@ -102,7 +102,8 @@ public:
 
     /// Tests a vector's worth of boxes, from `first` on, against box `box` of `others`. Returns a bit for each that is
     /// within the list radius of that box.
-    [[nodiscard]] HWY_INLINE uint near(std::size_t first, const Boxes& others, std::size_t box, V reach_squared) const {
+    [[nodiscard]] HWY_INLINE uint near(std::size_t first, const Boxes& others, std::size_t box,
+                                       V list_radius_squared) const {
         V distance_squared = 0;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const V above = V::load(lows_[axis] + first) - V::all(others.highs_[axis][box]);
@@ -110,7 +111,7 @@ public:
             const V gap = hn::ZeroIfNegative(hn::Max(above.values, below.values));
             distance_squared += gap * gap;
         }
-        return bits_below(distance_squared, reach_squared);
+        return bits_below(distance_squared, list_radius_squared);
     }
 
 private:
@@ -191,12 +192,13 @@ private:
     /// Fills `candidates_` with a word for each cluster, from `own` on, whose bounding box is within the list radius of
     /// the box of cluster `own`. The boxes around groups of clusters are tested first.
     void choose_candidates(uint own) {
-        const V reach_squared = grid_.reach_squared;
+        const V list_radius_squared = grid_.list_radius_squared;
         uint* next = candidates_;
         for (std::size_t first = own / V::width / V::width * V::width; first < groups_.count(); first += V::width) {
-            for (uint groups = groups_.near(first, clusters_, own, reach_squared); groups != 0; groups &= groups - 1) {
+            for (uint groups = groups_.near(first, clusters_, own, list_radius_squared); groups != 0;
+                 groups &= groups - 1) {
                 const uint first_cluster = (first + std::countr_zero(groups)) * V::width;
-                const uint near = clusters_.near(first_cluster, clusters_, own, reach_squared);
+                const uint near = clusters_.near(first_cluster, clusters_, own, list_radius_squared);
                 const uint earlier = (1U << min<uint>(max(own, first_cluster) - first_cluster, V::width)) - 1;
                 const std::array<std::uint8_t, 8> wanted = mask_bytes(near & ~earlier);
                 next = append_chosen(WordTag{}, hn::ShiftLeft<16>(hn::Iota(WordTag{}, first_cluster)),
@@ -211,12 +213,12 @@ private:
     /// Tests the candidates against the atoms of the cluster that starts at `own_slot`. Bit k of a word in
     /// `candidates_` is set if the candidate has an atom near own atom k. Bit k of its copy in `outer_shells_` is set
     /// if the candidate's closest atom is instead in the outer shell of own atom k. |a - b|^2 = a^2 + b^2 - 2 a.b, so a
-    /// distance is three multiply-adds; `reach_squared` allows for the round-off.
+    /// distance is three multiply-adds; `list_radius_squared` allows for the round-off.
     void test_candidates(uint own_slot) {
         const V x = -2 * V::load(halo_.x + own_slot);
         const V y = -2 * V::load(halo_.y + own_slot);
         const V z = -2 * V::load(halo_.z + own_slot);
-        const V limit = grid_.reach_squared - V::load(squares_ + own_slot);
+        const V limit = grid_.list_radius_squared - V::load(squares_ + own_slot);
         const V near_limit = grid_.outer_shell_squared - V::load(squares_ + own_slot);
         const auto excess_at = [&](std::size_t slot) HWY_ATTR {
             return V::all(squares_[slot]) + V::all(halo_.x[slot]) * x + V::all(halo_.y[slot]) * y +
