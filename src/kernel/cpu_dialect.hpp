@@ -29,8 +29,10 @@
 #define GLOBAL
 #define LOCAL
 #define WITH_LOCAL_MEMORY
+// NOLINTBEGIN(bugprone-macro-parentheses): `i` names the loop's variable, which OpenMP wants bare
 #define FOR_EACH_ITEM(i, n) _Pragma("omp for schedule(static) nowait") for (uint i = 0; i < (n); ++i)
 #define FOR_EACH_UNEVEN_ITEM(i, n) _Pragma("omp for schedule(static, 64) nowait") for (uint i = 0; i < (n); ++i)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace quadrel::kernels {
 

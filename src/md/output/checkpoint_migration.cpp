@@ -1,5 +1,7 @@
 #include "md/output/checkpoint_migration.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -57,7 +59,7 @@ ModuleStates MigratingReader::module_states() const {
     if (!file_.has_member("modules")) return states;
     for (const std::string& module : file_.members_of("modules")) {
         for (const std::string& array : file_.members_of("modules/" + module)) {
-            const std::string name = module + '/' + array;
+            const std::string name = fmt::format("{}/{}", module, array);
             file_.field("modules/" + name, states[name]);
         }
     }

@@ -1,14 +1,11 @@
 #include "md/output/summary.hpp"
 
-#include <numeric>
-
-#include "md/physics/integrate/barostat.hpp"
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "md/output/summary_json.hpp"
+#include "md/physics/integrate/barostat.hpp"
 
 namespace quadrel::md {
 

@@ -161,7 +161,7 @@ public:
         return make_device_space(*device_, system, box(), [this](const auto& positions, const auto& forces) {
             forgive_forces();
             replace_state([&] { parts_.atoms.put_at_rest(positions); });
-            const Measurement sums = measure();
+            Measurement sums = measure();
             std::ignore = parts_.atoms.measured_forces(forces);
             return sums;
         });

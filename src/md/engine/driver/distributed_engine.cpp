@@ -169,13 +169,12 @@ void DistributedEngine::restore(const Snapshot& snapshot, const Dynamics& dynami
 }
 
 void DistributedEngine::restore_local_snapshot(std::int64_t step, const Dynamics& dynamics) {
-    together({.operation = Operation::restore_local_snapshot, .steps = step, .dynamics = dynamics}, [&] {
-        QUADREL_ASSERT(!local_snapshots_.empty());
-        const Snapshot& chosen =
-            local_snapshots_.back().state.step == step ? local_snapshots_.back() : local_snapshots_.front();
-        QUADREL_ASSERT(chosen.state.step == step);
-        own_->restore(chosen, dynamics);
-    });
+    QUADREL_ASSERT(!local_snapshots_.empty());
+    const Snapshot& chosen =
+        local_snapshots_.back().state.step == step ? local_snapshots_.back() : local_snapshots_.front();
+    QUADREL_ASSERT(chosen.state.step == step);
+    together({.operation = Operation::restore_local_snapshot, .steps = step, .dynamics = dynamics},
+             [&] { own_->restore(chosen, dynamics); });
 }
 
 Measurement DistributedEngine::measure() {
