@@ -30,8 +30,9 @@ struct Barostat {
     std::int64_t every = 0;       ///< steps; in a stage as it was read, 0 stands for the default
 };
 
-/// What updaters do between steps. One with an interval of n acts after the steps `first_step` + n, + 2 n and so on.
-/// Those that fall on one step act in the order of the members here.
+/// What updaters do between steps. With an interval of n, those of the velocities act on reaching the steps
+/// `first_step` + n, + 2 n and so on, in the order of the members here. The barostat acts on leaving the steps
+/// `first_step`, + n and so on.
 struct Updates {
     std::int64_t first_step = 0;
     std::int64_t remove_com_every = 0;  ///< steps between removals of the centre-of-mass motion; 0: never

@@ -19,9 +19,9 @@ std::int64_t rescaling_interval(const Rescaling& bath, double dt) {
 
 /// What the engine's updaters are to do in a stage.
 ///
-/// The intervals of the thermostat and the barostat are shortened to the length of the stage, so that they act at
-/// least once. The last stage has no end, and so never shortens them: the user may extend that stage later, and the
-/// steps that are taken by then must not have depended on its length.
+/// The thermostat's interval is shortened to the length of the stage, so that it acts at least once. The last stage has
+/// no end, and so never shortens it: the user may extend that stage later, and the steps that are taken by then must
+/// not have depended on its length.
 Updates updates_in(const ScheduledStage& scheduled) {
     constexpr std::int64_t usual_steps_between_trials = 100;
     const auto fitted = [&](std::int64_t interval) {
@@ -30,7 +30,7 @@ Updates updates_in(const ScheduledStage& scheduled) {
     const Stage& stage = scheduled.stage;
     Updates updates{scheduled.first_step, stage.remove_drift_every, stage.rescaling, stage.barostat};
     if (auto& bath = updates.rescaling) bath->every = fitted(rescaling_interval(*bath, stage.dynamics.dt));
-    if (auto& bath = updates.barostat) bath->every = fitted(bath->every > 0 ? bath->every : usual_steps_between_trials);
+    if (auto& bath = updates.barostat; bath && bath->every == 0) bath->every = usual_steps_between_trials;
     return updates;
 }
 

@@ -169,6 +169,7 @@ private:
     }
 
     void take_step() {
+        if (!updaters_.update_box(*this)) throw BoxTooNarrow(state_.step, system_.box, system_.force_field.range());
         const kernels::IntegratorParams integrator =
             with_dynamics(integrator_at_rest(system_), dynamics_, system_.units, system_.has_collisions());
         const Images images(system_.box);
@@ -179,7 +180,6 @@ private:
 
         updaters_.update_velocities(system_.masses, state_);
         close_step(integrator);
-        if (!updaters_.update_box(*this)) throw BoxTooNarrow(state_.step, system_.box, system_.force_field.range());
     }
 
     /// The closing half kick, from the forces at the new positions.

@@ -9,7 +9,7 @@
 namespace quadrel::md {
 
 /// The updaters of the reference engine: the removal of centre-of-mass motion, velocity rescaling and the barostat, one
-/// after another on the host. The first two act before a step's closing kick, and the barostat after it.
+/// after another on the host. The first two act before a step's closing kick, and the barostat before its opening one.
 class ReferenceUpdaters {
 public:
     explicit ReferenceUpdaters(const System& system);

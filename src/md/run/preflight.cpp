@@ -69,19 +69,15 @@ void report_all(const FaultyInput::Findings& findings, Options options) {
     throw InputError(problems.describe(notes));
 }
 
-void warn_of_idle_baths(const Schedule& schedule, const Log& log) {
+void warn_of_idle_thermostat(const Schedule& schedule, const Log& log) {
     if (schedule.dynamics_stages().empty()) return;
-    const ScheduledStage& last = schedule.dynamics_stages().back();
-    const auto check = [&](const char* bath, std::int64_t interval, const char* key) {
-        if (last.stage.steps == 0 || last.stage.steps >= interval) return;
-        log(
-            fmt::format("warning: the {} acts every {} steps, so never in the last stage's {}; raise `steps`, or "
-                        "lower its `{}`",
-                        bath, interval, last.stage.steps, key));
-    };
-    const Updates& updates = last.stage.dynamics.updates;
-    if (updates.rescaling) check("thermostat", updates.rescaling->every, "time");
-    if (updates.barostat) check("barostat", updates.barostat->every, "every");
+    const Stage& last = schedule.dynamics_stages().back().stage;
+    const std::optional<Rescaling>& bath = last.dynamics.updates.rescaling;
+    if (!bath || last.steps == 0 || last.steps >= bath->every) return;
+    log(
+        fmt::format("warning: the thermostat acts every {} steps, so never in the last stage's {}; raise `steps`, or "
+                    "lower its `time`",
+                    bath->every, last.steps));
 }
 
 }  // namespace quadrel::md

@@ -19,7 +19,7 @@ Stepper start_checked(const RunSpec& spec, const Platform& platform, const Optio
 /// user sees every fault at once.
 [[noreturn]] void report_all(const FaultyInput::Findings& findings, Options options);
 
-/// Warns of a last stage that ends before its thermostat or its barostat has acted.
-void warn_of_idle_baths(const Schedule& schedule, const Log& log);
+/// Warns of a last stage that ends before its thermostat has acted.
+void warn_of_idle_thermostat(const Schedule& schedule, const Log& log);
 
 }  // namespace quadrel::md

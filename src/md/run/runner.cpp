@@ -70,7 +70,7 @@ public:
           stepper_(start_checked(job.spec, job.platform, options_, !resumption)),
           drift_watch_(job.spec.stages, stepper_, history_.baselines, options_.log) {
         job.spec.state = {};  // the engine has it now
-        warn_of_idle_baths(stepper_.schedule(), options_.log);
+        warn_of_idle_thermostat(stepper_.schedule(), options_.log);
         stepper_.watch_minimizer([this] {
             if (must_stop()) throw Abandoned{};
         });

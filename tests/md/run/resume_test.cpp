@@ -175,11 +175,10 @@ thermo_every = 3)",
     folder.write("run.toml", text);
     go();
     EXPECT_THAT(messages, HasSubstr("warning: the thermostat acts every 10 steps, so never in the last stage's 6"));
-    EXPECT_THAT(messages, HasSubstr("warning: the barostat acts every 8 steps"));
 
     messages.clear();
     folder.write("run.toml", edited(text, "steps = 6", "steps = 33"));
-    EXPECT_THAT(go().summary, HasSubstr(R"("trials": 4)"));
+    EXPECT_THAT(go().summary, HasSubstr(R"("trials": 5)"));
     EXPECT_THAT(messages, ::testing::Not(HasSubstr("acts every")));
     expect_the_bytes_of_one_run();
 }

@@ -70,16 +70,20 @@ FUNCTION void keep_force(Atoms atoms, IntegratorParams integrator, uint atom, Ve
     if (integrator.keeps_forces) store(atoms.forces, atom, force);
 }
 
-// Takes one atom's step and returns its new position. `force` is that from the other atoms, without external forces.
-FUNCTION Vec3 step_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
-    // The external forces come first. Otherwise a GPU, short of registers, spills the values that it has loaded.
-    force = with_external(atoms, integrator, atom, force);
+// Takes one atom's step under its total force, and returns its new position.
+FUNCTION Vec3 step_under(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
     keep_force(atoms, integrator, atom, force);
     const double inverse_mass = class_of(atoms, atom).inverse_mass;
     const Vec3 random_kick = random_kick_for(integrator, atoms.step, atoms.tags[atom].id, inverse_mass);
     return move_atom(
         atoms, integrator, atom, load(atoms.positions, atom),
         take_step(integrator, atoms.is_at_half_step, inverse_mass, load(atoms.velocities, atom), force, random_kick));
+}
+
+// The same where `force` is only that from the other atoms. The external forces are found before anything is loaded for
+// the step; otherwise a GPU, short of registers, spills those values.
+FUNCTION Vec3 step_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
+    return step_under(atoms, integrator, atom, with_external(atoms, integrator, atom, force));
 }
 
 // Whether a launch of the pair forces has work to do. In a simple system this launch is the step, so it also advances

@@ -222,6 +222,11 @@ FUNCTION Vec3 position_in_box(Atoms atoms, uint atom) {
     return load(atoms.positions, atom) + fold_offset(atoms, atom);
 }
 
+// Whether an atom is more than half the skin from its anchor, which makes the Verlet lists stale.
+FUNCTION bool has_strayed(Atoms atoms, Vec3 position, Vec3 anchor) {
+    return dot(position - anchor, position - anchor) > atoms.half_skin_squared;
+}
+
 // Called from within a step, to make the neighbour lists stale: the next step waits for a rebuild.
 FUNCTION void end_lists(Atoms atoms) {
     atoms.control->stale_step = atoms.step + 1;
@@ -277,9 +282,12 @@ FUNCTION bool may_update(GLOBAL const StepControl* control, int64 step) {
     return control->stale_step > step && control->plan_wanted == 0;
 }
 
-// Whether one of `updaters` is due, and a measurement can be made for it.
+// Whether one of `updaters` is due, and a measurement can be made for it. Such updaters open the step that starts here:
+// they follow all others, and wait while no further step is asked for.
 FUNCTION bool wants_measurement(GLOBAL const StepControl* control, uint updaters) {
-    return is_update_due(control, updaters) && may_update(control, control->step[0]) && !has_failed(control);
+    const int64 step = control->step[0];
+    return is_update_due(control, updaters) && !is_update_due(control, ~updaters) && step < control->target_step &&
+           may_update(control, step) && !has_failed(control);
 }
 
 // Ends an updater's work at the present step. One thread calls this. An updater that the steps do not wait for runs

@@ -14,7 +14,20 @@ typedef struct {
     StoredVec3 vectors[3];
     StoredVec3 since_start;  // the scaling along x, y and z since step 0
     StoredVec3 since_plan;   // and since the plan of cells was made
-    StoredVec3 scaling;      // the factors that an updater asks for; 1 once `renew_box` has applied them
+} BoxShape;
+
+// What a scaling of the box does to the neighbour lists.
+enum {
+    SCALE_FOR_GOOD,  // makes them stale
+    SCALE_ON_TRIAL,  // leaves them to the updater, which must check that they still hold (`holds_on_trial`)
+    SCALE_BACK,      // keeps them: the box gets the very bits that it had before the trial, when they were made
+};
+
+typedef struct {
+    BoxShape shape;
+    BoxShape before_trial;  // set by the updater that asks for a SCALE_ON_TRIAL
+    StoredVec3 scaling;     // the factors that an updater asks for; 1 once `renew_box` has applied them
+    int scaling_kind;       // of that scaling, or else of the last one under the present plan
 
     StoredVec3 planned_torus[3];  // zero with no cells
     double planned_half_skin;
@@ -30,17 +43,32 @@ FUNCTION bool is_being_scaled(GLOBAL const BoxState* box) {
     return box->scaling.x != 1 || box->scaling.y != 1 || box->scaling.z != 1;
 }
 
-// How far an atom may move from its anchor, allowing for the box's shrinkage. It is zero if there are no cells.
-FUNCTION double half_skin_of(GLOBAL const BoxState* box) {
-    const double shrinkage = 1 - min(min(1.0, box->since_plan.x), min(box->since_plan.y, box->since_plan.z));
+// How far an atom may move from its anchor if the lists are made in a box of this shape, allowing for its shrinkage
+// since the plan. It is zero if there are no cells.
+FUNCTION double half_skin_in(GLOBAL const BoxState* box, BoxShape shape) {
+    const double shrinkage = 1 - min(min(1.0, shape.since_plan.x), min(shape.since_plan.y, shape.since_plan.z));
     return box->planned_half_skin - shrinkage * box->planned_list_radius / 2;
+}
+
+// Whether the lists from before a SCALE_ON_TRIAL still have all pairs of an atom that now lies at `position`. The test
+// is made in the former box, where the anchors are. A pair that is now within the cutoff may have been as far apart as
+// the cutoff divided by the least factor, and each of its atoms gives up half of that difference from its half skin.
+FUNCTION bool holds_on_trial(GLOBAL const BoxState* box, Vec3 position, Vec3 anchor) {
+    const Vec3 before = unpack(box->before_trial.since_plan);
+    const Vec3 now = unpack(box->shape.since_plan);
+    const Vec3 back = vec3(before.x / now.x, before.y / now.y, before.z / now.z);
+    const double stretch = max(1.0, max(back.x, max(back.y, back.z))) - 1;
+    const double half_skin = half_skin_in(box, box->before_trial) - stretch * box->planned_list_radius / 2;
+    const Vec3 offset = scaled_by(position, back) - anchor;
+    return half_skin > 0 && dot(offset, offset) <= half_skin * half_skin;
 }
 
 // False once the box has shrunk or grown too much for the plan. PME's mesh gets coarser as the box grows: after 3% of
 // growth, its error is a sixth larger.
 FUNCTION bool suits_plan(GLOBAL const BoxState* box) {
-    const bool has_grown = max(box->since_plan.x, max(box->since_plan.y, box->since_plan.z)) > 1.03;
-    return !has_grown && (!box->has_lists || half_skin_of(box) >= 0.7 * box->planned_half_skin);
+    const Vec3 factors = unpack(box->shape.since_plan);
+    const bool has_grown = max(factors.x, max(factors.y, factors.z)) > 1.03;
+    return !has_grown && (!box->has_lists || half_skin_in(box, box->shape) >= 0.7 * box->planned_half_skin);
 }
 
 // The lattice of three vectors, each scaled by `factors`. An axis whose element of `kept` is 0 is left out of nearest

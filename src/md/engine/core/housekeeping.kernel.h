@@ -1,7 +1,8 @@
-// Small kernels that every engine runs between steps: they synchronise or scale the velocities, scale the box, add up
-// partial sums, and copy arrays into input order for the host.
+// Small kernels that every engine runs between steps: they synchronise or scale the velocities, scale the box, step
+// from measured forces, add up partial sums, and copy arrays into input order for the host.
 #pragma once
 
+#include "md/engine/core/atom_step.kernel.h"
 #include "md/engine/core/box_state.kernel.h"
 #include "md/engine/core/reduction.kernel.h"
 
@@ -53,18 +54,20 @@ KERNEL void renew_box(GLOBAL StepControl* control, GLOBAL BoxState* box, GLOBAL 
     const bool is_scaled = is_being_scaled(box);
     const Vec3 factors = unpack(box->scaling);
     const Vec3 ones = vec3(1, 1, 1);
-    for (int axis = 0; axis < 3; ++axis) box->vectors[axis] = pack(scaled_by(unpack(box->vectors[axis]), factors));
-    box->since_start = pack(scaled_by(unpack(box->since_start), factors));
-    box->since_plan = pack(scaled_by(unpack(box->since_plan), factors));
+    GLOBAL BoxShape* shape = &box->shape;
+    for (int axis = 0; axis < 3; ++axis) shape->vectors[axis] = pack(scaled_by(unpack(shape->vectors[axis]), factors));
+    shape->since_start = pack(scaled_by(unpack(shape->since_start), factors));
+    shape->since_plan = pack(scaled_by(unpack(shape->since_plan), factors));
+    if (is_scaled && box->scaling_kind == SCALE_BACK) *shape = box->before_trial;
     box->scaling = pack(ones);
 
     const Lattice lattice =
-        scaled_lattice(box->vectors, ones, vec3(box->periodic[0], box->periodic[1], box->periodic[2]));
-    const double half_skin = half_skin_of(box);
+        scaled_lattice(shape->vectors, ones, vec3(box->periodic[0], box->periodic[1], box->periodic[2]));
+    const double half_skin = half_skin_in(box, *shape);
     system_params->box = lattice;
     system_params->volume = fabs(dot(unpack(lattice.a), cross(unpack(lattice.b), unpack(lattice.c))));
-    system_params->periods = scaled_lattice(box->planned_torus, unpack(box->since_plan), ones);
-    system_params->box_scale = box->since_start;
+    system_params->periods = scaled_lattice(box->planned_torus, unpack(shape->since_plan), ones);
+    system_params->box_scale = shape->since_start;
     system_params->half_skin_squared = box->has_lists ? (float)(half_skin * half_skin) : INFINITY;
     system_params->folded = box->is_folded;
     control->atoms_were_moved = is_scaled;
@@ -72,8 +75,20 @@ KERNEL void renew_box(GLOBAL StepControl* control, GLOBAL BoxState* box, GLOBAL 
 
     control->box_changes += 1;
     control->first_step = control->step[0];
-    if (box->has_cells) control->stale_step = control->step[0];
+    if (box->has_cells && box->scaling_kind == SCALE_FOR_GOOD) control->stale_step = control->step[0];
     if (!suits_plan(box)) control->plan_wanted = 1;
+}
+
+// The step of a system whose integrator is otherwise fused into the pair kernel, under the total forces that a
+// measurement has left. It is a step attempt of parity 0.
+KERNEL void step_from_measurement(ATOM_PARAMETERS, GLOBAL double* anchors) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    if (!begin_step(atoms, 0)) return;
+    const Vectors anchor_vectors = {anchors, atoms.count};
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const Vec3 position = step_under(atoms, *atoms.integrator, atom, load(atoms.forces, atom));
+        if (has_strayed(atoms, position, load(anchor_vectors, atom))) end_lists(atoms);
+    }
 }
 
 // Brings the clock back to its first counter, after an odd number of step attempts.
@@ -81,17 +96,18 @@ KERNEL void even_out_clock(GLOBAL StepControl* control) {
     if (is_first_thread()) control->step[0] = control->step[1];
 }
 
-// Sets `flag` if another step batch has work. The steps go no further than to an update by one of `measuring_updaters`.
-KERNEL void ask_for_steps(GLOBAL const StepControl* control, uint measuring_updaters, GLOBAL uint* flag) {
+// Sets `flag` if another step batch has work. The steps go no further than to an update by one of `stopping_updaters`.
+KERNEL void ask_for_steps(GLOBAL const StepControl* control, uint stopping_updaters, GLOBAL uint* flag) {
     if (!is_first_thread()) return;
     const int64 step = control->step[0];
     const bool has_steps_left =
-        step < min(control->target_step, control->pause_step) && !is_update_due(control, measuring_updaters);
+        step < min(control->target_step, control->pause_step) && !is_update_due(control, stopping_updaters);
     *flag = (has_steps_left || control->stale_step <= step) && !has_overflowed(control) && !has_failed(control);
 }
 
 KERNEL void ask_for_measurement(GLOBAL const StepControl* control, uint measuring_updaters, GLOBAL uint* flag) {
-    if (is_first_thread()) *flag = wants_measurement(control, measuring_updaters);
+    if (is_first_thread())
+        *flag = wants_measurement(control, measuring_updaters) && control->step[0] <= control->pause_step;
 }
 
 // Adds up `part_count` rows of `width` numbers, and stores the sums in `totals` from index `first` on. A group takes

@@ -64,9 +64,4 @@ FUNCTION Vec3 way_to(Atoms atoms, Vec3 point, uint atom) {
     return nearest_image(atoms.system_params->box, position_in_box(atoms, atom) - point);
 }
 
-// Whether an atom is more than half the skin from its anchor, which makes the Verlet lists stale.
-FUNCTION bool has_strayed(Atoms atoms, Vec3 position, Vec3 anchor) {
-    return dot(position - anchor, position - anchor) > atoms.half_skin_squared;
-}
-
 END_KERNELS

@@ -20,7 +20,8 @@ namespace {
 /// The Engine interface over a device. EngineParts has the atoms, modules and updaters, Layout the cells and lists, and
 /// a StepLoop takes the steps. What is left here is the order in which they must be called.
 ///
-/// Between calls the neighbour lists are valid, no update is due, and the host's copy of the clock equals the device's.
+/// Between calls the neighbour lists are valid, no update of the velocities is due, and the host's copy of the clock
+/// equals the device's.
 class DeviceEngine final : public Engine {
 public:
     DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const System& system, const State& state,
@@ -181,7 +182,7 @@ private:
         kernels::StepControl& control = parts_.control;
         const kernels::StepControl before = control;
         control.target_step = step() + steps;
-        control.update_steps[parts_.updaters.size() - 1] = first_sample < control.target_step ? first_sample : NEVER;
+        control.update_steps[Sampler::first_updater] = first_sample < control.target_step ? first_sample : NEVER;
         parts_.write_control();
         while (has_work_left()) {
             measured_.reset();
@@ -225,10 +226,9 @@ private:
     }
 
     [[nodiscard]] bool has_work_left() const {
-        using enum Updater::Needs;
         const kernels::StepControl& control = parts_.control;
         return step() < control.target_step || control.stale_step <= step() || kernels::has_overflowed(&control) ||
-               parts_.updaters.is_due(velocities, control) || parts_.updaters.is_due(measurement, control);
+               parts_.updaters.is_due(Updater::Needs::velocities, control);
     }
 
     /// Starts the clock and makes a plan, for a state whose velocities are on the step.

@@ -42,11 +42,11 @@ std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, 
 
 std::vector<std::unique_ptr<Updater>> make_updaters(EngineParts& parts, const System& system) {
     std::vector<std::unique_ptr<Updater>> updaters;
-    updaters.push_back(std::make_unique<VelocityUpdater>(parts.atoms, system, !parts.updates_beside));
-    updaters.push_back(std::make_unique<BarostatUpdater>(parts.atoms, parts.totals, parts.box, system));
     auto sampler = std::make_unique<Sampler>(parts.atoms, parts.totals, parts.box);
     parts.sampler = sampler.get();
     updaters.push_back(std::move(sampler));
+    updaters.push_back(std::make_unique<VelocityUpdater>(parts.atoms, system, !parts.updates_beside));
+    updaters.push_back(std::make_unique<BarostatUpdater>(parts.atoms, parts.totals, parts.box, system));
     return updaters;
 }
 

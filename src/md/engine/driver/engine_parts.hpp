@@ -41,7 +41,7 @@ struct EngineParts {
     bool is_fused;               ///< whether the pair launch also kicks the atoms
     bool drifts_apart;           ///< whether a module does the drift; see `StepModule::does_the_drift`
     bool updates_beside;         ///< whether the updaters of velocities run beside the forces, in every step attempt
-    Sampler* sampler = nullptr;  ///< the last of the updaters
+    Sampler* sampler = nullptr;  ///< one of the updaters
     Updaters updaters;
 
     /// The host's copy. It equals the device's between the engine's calls.

@@ -13,7 +13,8 @@ public:
         const kernels::StepControl& control = parts_.control;
         if (control.stale_step <= parts_.step()) return rebuild();
         if (parts_.updaters.is_due(velocities, control)) return run(parts_.updaters.launch(velocities));
-        if (parts_.updaters.is_due(measurement, control)) return run(launches_.measured_update());
+        if (kernels::wants_measurement(&control, parts_.updaters.mask_of(measurement)))
+            return run(launches_.measured_update());
         parts_.device.run_with_host_callbacks(launches_.attempt(0));
         parts_.read_control(!parts_.drifts_apart);
     }

@@ -34,7 +34,7 @@ public:
         const kernels::StepControl before = parts_.control;
         if (parts_.device.runs_loops()) {
             queue_loops();
-        } else if (!parts_.updaters.is_due(velocities, before) && kernels::wants_measurement(&before, measuring())) {
+        } else if (kernels::wants_measurement(&before, measuring())) {
             parts_.device.run(measured_update());
         } else {
             queue_batches();
@@ -57,9 +57,22 @@ private:
         return parts_.drifts_apart ? 1 : std::min<std::int64_t>(interval, std::llround(2 * std::sqrt(interval)));
     }
 
-    /// The interval of the updaters of velocities, if the steps wait for them.
+    /// Whether the steps wait for the updaters of velocities, and these act so seldom that they can do so where the
+    /// batches stop for a measurement anyway.
+    [[nodiscard]] bool stops_for_velocities() const {
+        const std::optional<std::int64_t> own = parts_.updaters.interval(velocities);
+        const std::optional<std::int64_t> measured = parts_.updaters.interval(measurement);
+        return !parts_.updates_beside && own && measured && *own % *measured == 0;
+    }
+
+    /// The updaters at whose steps the batches stop.
+    [[nodiscard]] std::uint32_t stopping() const {
+        return measuring() | (stops_for_velocities() ? parts_.updaters.mask_of(velocities) : 0);
+    }
+
+    /// The interval of the updaters of velocities, if they run in sequence with a batch's attempts.
     [[nodiscard]] std::optional<std::int64_t> awaited_interval() const {
-        return parts_.updates_beside ? std::nullopt : parts_.updaters.interval(velocities);
+        return parts_.updates_beside || stops_for_velocities() ? std::nullopt : parts_.updaters.interval(velocities);
     }
 
     [[nodiscard]] device::Launch batch(std::int64_t attempts) const {
@@ -86,7 +99,7 @@ private:
     }
 
     [[nodiscard]] std::vector<device::Loop> loops(std::int64_t attempts, std::size_t batches) const {
-        const device::Launch ask_for_steps = on_clock(QUADREL_KERNEL(ask_for_steps), measuring(), flag_);
+        const device::Launch ask_for_steps = on_clock(QUADREL_KERNEL(ask_for_steps), stopping(), flag_);
         std::vector body(batches, batch(attempts));
         body.push_back(ask_for_steps);
         const device::Loop steps{ask_for_steps, flag_, device::in_sequence(std::move(body))};
@@ -141,9 +154,9 @@ private:
         const double most_steps = most_batches() * std::min(list_life(), longest_batch) / attempts_for(1);
         control.pause_step = parts_.step() + std::min<std::int64_t>(steps, std::llround(std::ceil(most_steps)));
 
-        // The last batch may run past `pause_step`, and find one more step to measure at.
         const std::vector<std::int64_t> stops =
-            parts_.updaters.measured_steps(control, control.pause_step, Sampler::capacity - 1);
+            parts_.updaters.next_steps(stopping(), control, control.pause_step, Sampler::capacity);
+        if (stops.size() == Sampler::capacity) control.pause_step = stops.back();
         const bool ends_at_stop = !stops.empty() && stops.back() == control.pause_step;
         parts_.write_control();
 
@@ -158,7 +171,7 @@ private:
     /// many. For zero steps it queues only a rebuild.
     void queue_batches() {
         const kernels::StepControl& control = parts_.control;
-        const std::vector<std::int64_t> stop = parts_.updaters.measured_steps(control, control.target_step, 1);
+        const std::vector<std::int64_t> stop = parts_.updaters.next_steps(stopping(), control, control.target_step, 1);
         const std::int64_t steps = (stop.empty() ? control.target_step : stop.front()) - parts_.step();
         const std::int64_t length = length_for(steps);
         std::function<void()>& queue = recorded_[{length, 0}];
@@ -179,10 +192,11 @@ private:
                               (2 * static_cast<double>(*interval));
         }
 
-        // A barostat's trial scales the box once or twice, with a rebuild each time, but on average it cuts short only
-        // half of one list's life. So a scaling counts as a third of a rebuild.
+        // A barostat's trial that is accepted scales the box once and calls for a rebuild, but on average that cuts
+        // short only half of one list's life. One that is rejected scales it twice, and calls for none. With 40%
+        // accepted, an eighth of a rebuild for each scaling is not due to the steps.
         const double scalings = after.box_changes - before.box_changes;
-        rebuilds_seen_ += std::max(0.0, static_cast<double>(done.rebuilds) - 2 * scalings / 3);
+        rebuilds_seen_ += std::max(0.0, static_cast<double>(done.rebuilds) - scalings / 8);
 
         const double fading =
             std::min(1.0, batches_remembered / std::max(rebuilds_seen_, attempts_seen_ / longest_batch));

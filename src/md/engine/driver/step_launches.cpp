@@ -1,5 +1,8 @@
 #include "md/engine/driver/step_launches.hpp"
 
+#include "base/assertion.hpp"
+#include "md/engine/core/housekeeping.kernel.h"
+
 namespace quadrel::md {
 
 device::Launch StepLaunches::refresh_ghosts(device::Launch meanwhile) const {
@@ -48,9 +51,24 @@ device::Launch StepLaunches::scaling() const {
     return device::in_sequence(std::move(launches));
 }
 
+device::Launch StepLaunches::step_from_measurement() const {
+    const DeviceAtoms& atoms = parts_.atoms;
+    if (parts_.domain) return {};
+    QUADREL_ASSERT(!parts_.drifts_apart);
+    if (parts_.is_fused) {
+        return atoms.bind(atoms.housekeeping(), QUADREL_KERNEL(step_from_measurement),
+                          parts_.device.shape_for_items(atoms.size()), atoms.anchors());
+    }
+    std::vector<device::Launch> launches;
+    for (const auto& module : parts_.modules) launches.push_back(module->step_from_measurement());
+    return device::in_sequence(std::move(launches));
+}
+
 device::Launch StepLaunches::measured_update() const {
-    return device::in_sequence({measurement(false), parts_.updaters.launch(Updater::Needs::measurement),
-                                parts_.updaters.may_scale_box() ? scaling() : device::Launch{}});
+    std::vector launches{measurement(false), parts_.updaters.launch(Updater::Needs::measurement)};
+    if (parts_.updaters.may_scale_box())
+        launches.insert(launches.end(), {scaling(), parts_.updaters.after_scaling(step_from_measurement())});
+    return device::in_sequence(std::move(launches));
 }
 
 }  // namespace quadrel::md

@@ -24,14 +24,17 @@ public:
     /// velocities synchronised or just measured.
     [[nodiscard]] device::Launch scaling() const;
 
-    /// Measures, runs the updaters that need a measurement, and scales the box as they ask. If they may do so, a
-    /// rebuild must follow.
+    /// Measures, runs the updaters that need a measurement, and scales the box as they ask. If they may do so, it
+    /// may also take the step, and a rebuild must follow.
     [[nodiscard]] device::Launch measured_update() const;
 
     /// Copies the positions to the ghosts; nothing on one rank.
     [[nodiscard]] device::Launch refresh_ghosts(device::Launch meanwhile = {}) const;
 
 private:
+    /// See `Updater::after_scaling`.
+    [[nodiscard]] device::Launch step_from_measurement() const;
+
     EngineParts& parts_;
     const Layout& layout_;
 };

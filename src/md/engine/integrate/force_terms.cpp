@@ -14,13 +14,14 @@ ForceTerms::ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all)
     for (const auto& term : terms_) QUADREL_ASSERT(term->energy_names().size() <= kernels::MOST_TERM_ENERGIES);
 }
 
-device::Launch ForceTerms::step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const {
+device::Launch ForceTerms::step(device::Launch pairs, device::Launch noise, device::Launch updates,
+                                std::uint32_t parity) const {
     Branches branches;
     for (const auto& term : terms_) branches.push_back(term->launches(parity));
 
     // Other work follows the pair kernel, whose branch is shorter than the mesh's. With a branch of its own it would be
     // the first to find room on the compute units, and keep those two from running side by side.
-    pairs = device::in_sequence({std::move(pairs), std::move(beside)});
+    pairs = device::in_sequence({std::move(pairs), std::move(noise), std::move(updates)});
     return device::in_sequence({together(std::move(pairs), std::move(branches)), merge(parity)});
 }
 

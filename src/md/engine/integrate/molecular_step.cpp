@@ -181,29 +181,40 @@ device::Launch MolecularStep::complete_forces(std::uint32_t parity) const {
     return device::in_sequence(std::move(launches));
 }
 
-device::Launch MolecularStep::step_update_groups(std::uint32_t parity) const {
+device::Launch MolecularStep::step_update_groups(const TermForceArrays& arrays, std::uint32_t parity) const {
     const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
     device::Kernel kernel = QUADREL_KERNEL(step_update_groups);
     if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
-    const TermForceArrays arrays = terms_.arrays(parity);
     return device::starting_early(indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_,
                                                 update_group_layout_, update_groups_, update_group_counts_,
                                                 constraint_group_led_by_, parity));
 }
 
+device::Launch MolecularStep::draw_noise(std::uint32_t parity) const {
+    const DeviceAtoms& atoms = indexed_.atoms();
+    if (!kernels::has_bath(atoms.integrator())) return {};
+    return atoms.bind(indexed_.program(), QUADREL_KERNEL(draw_random_kicks),
+                      atoms.device().shape_for_items(atoms.size()), random_kicks_, parity);
+}
+
+device::Launch MolecularStep::carry_sites(std::uint32_t parity) const {
+    return has_sites() ? bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity) : device::Launch{};
+}
+
 device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launch& beside_forces, std::uint32_t parity,
                                       std::int64_t step) {
-    const DeviceAtoms& atoms = indexed_.atoms();
-    device::Launch noise;
-    if (kernels::has_bath(atoms.integrator())) {
-        noise = atoms.bind(indexed_.program(), QUADREL_KERNEL(draw_random_kicks),
-                           atoms.device().shape_for_items(atoms.size()), random_kicks_, parity);
-    }
-    std::vector launches{terms_.step(std::move(so_far), device::in_sequence({std::move(noise), beside_forces}), parity),
-                         complete_forces(parity), step_update_groups(parity)};
-    if (has_sites() && domain_ != nullptr) launches.push_back(domain_->share({atoms.positions(step + 1)}));
-    if (has_sites()) launches.push_back(bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity));
-    return device::in_sequence(std::move(launches));
+    const bool shares_positions = has_sites() && domain_ != nullptr;
+    return device::in_sequence(
+        {terms_.step(std::move(so_far), draw_noise(parity), beside_forces, parity), complete_forces(parity),
+         step_update_groups(terms_.arrays(parity), parity),
+         shares_positions ? domain_->share({indexed_.atoms().positions(step + 1)}) : device::Launch{},
+         carry_sites(parity)});
+}
+
+device::Launch MolecularStep::step_from_measurement() const {
+    TermForceArrays none = terms_.arrays(0);
+    none.count = 0;
+    return device::in_sequence({draw_noise(0), step_update_groups(none, 0), carry_sites(0)});
 }
 
 device::Launch MolecularStep::measure(device::Launch so_far, const device::Launch& after_pairs,

@@ -44,6 +44,7 @@ public:
 
     [[nodiscard]] device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
                                          std::uint32_t parity, std::int64_t step) override;
+    [[nodiscard]] device::Launch step_from_measurement() const override;
 
     /// The measurement leaves each atom's total force and its on-step velocity, as `measure_atom` does.
     [[nodiscard]] device::Launch measure(device::Launch so_far, const device::Launch& after_pairs,
@@ -66,7 +67,10 @@ private:
     /// give the ghosts what the update groups need. `parity` may be `kernels::MEASURING`.
     [[nodiscard]] device::Launch complete_forces(std::uint32_t parity) const;
 
-    [[nodiscard]] device::Launch step_update_groups(std::uint32_t parity) const;
+    // The parts of a step that do not find forces. The first and the last are empty where they have nothing to do.
+    [[nodiscard]] device::Launch draw_noise(std::uint32_t parity) const;
+    [[nodiscard]] device::Launch step_update_groups(const TermForceArrays& arrays, std::uint32_t parity) const;
+    [[nodiscard]] device::Launch carry_sites(std::uint32_t parity) const;
 
     Domain* domain_;
     Labels labels_;

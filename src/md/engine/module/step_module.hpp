@@ -85,8 +85,12 @@ public:
     [[nodiscard]] virtual device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
                                                  std::uint32_t parity, std::int64_t step) = 0;
 
-    /// Wraps the launches of a measurement likewise. `after_pairs` is a host callback or nothing. A module that uses
-    /// the pair forces runs it first, once they are found.
+    /// The rest of a step attempt of parity 0 on one rank, for a module that does the kick, when a measurement has left
+    /// the total forces in `Atoms::forces`.
+    [[nodiscard]] virtual device::Launch step_from_measurement() const { return {}; }
+
+    /// Wraps the launches of a measurement as `attempt` does those of a step. `after_pairs` is a host callback or
+    /// nothing. A module that uses the pair forces runs it first, once they are found.
     [[nodiscard]] virtual device::Launch measure(device::Launch so_far, const device::Launch& /*after_pairs*/,
                                                  const DeviceTotals& /*totals*/) const {
         return so_far;

@@ -9,20 +9,21 @@ namespace quadrel::md {
 
 DeviceBox::DeviceBox(const DeviceAtoms& atoms, const Box& box)
     : atoms_(atoms), box_(box), buffer_(atoms.device().allocate<kernels::BoxState>(1)) {
-    state_.since_start = state_.scaling = {1, 1, 1};
+    state_.shape.since_start = state_.scaling = {1, 1, 1};
     std::ranges::copy(box.periodic, state_.periodic);
 }
 
 void DeviceBox::restore(const Snapshot& snapshot) {
     box_.vectors = snapshot.box;
-    state_.since_start = snapshot.box_scale;
+    state_.shape.since_start = snapshot.box_scale;
 }
 
 void DeviceBox::adopt(const std::optional<CellPlan>& plan, bool has_lists, Vec3 scale_since_plan) {
     const CellPlan cells = plan.value_or(CellPlan{});
-    std::ranges::copy(box_.vectors, state_.vectors);
+    std::ranges::copy(box_.vectors, state_.shape.vectors);
     std::ranges::copy(cells.torus, state_.planned_torus);
-    state_.since_plan = scale_since_plan;
+    state_.shape.since_plan = scale_since_plan;
+    state_.scaling_kind = kernels::SCALE_FOR_GOOD;
     state_.planned_half_skin = cells.half_skin;
     state_.planned_list_radius = std::sqrt(cells.grid.list_radius_squared);
     state_.is_folded = cells.grid.folded;
@@ -35,6 +36,7 @@ void DeviceBox::adopt(const std::optional<CellPlan>& plan, bool has_lists, Vec3 
 void DeviceBox::ask_for_scaling(Vec3 factors) const {
     kernels::BoxState asking = state_;
     asking.scaling = factors;
+    asking.scaling_kind = kernels::SCALE_FOR_GOOD;
     buffer_.write({&asking, 1});
 }
 
@@ -50,7 +52,7 @@ device::Launch DeviceBox::scale() const {
 
 void DeviceBox::catch_up() {
     state_ = buffer_.read().front();
-    std::ranges::copy(state_.vectors, box_.vectors.begin());
+    std::ranges::copy(state_.shape.vectors, box_.vectors.begin());
 }
 
 }  // namespace quadrel::md

@@ -24,8 +24,8 @@ public:
     /// Asks for a scaling from the host, as an updater does on the device.
     void ask_for_scaling(Vec3 factors) const;
 
-    /// The launches that carry out a scaling that has been asked for: of the positions, and of the box. They make the
-    /// lists stale, and may ask for a new plan. With no such scaling they change nothing.
+    /// The launches that carry out a scaling that has been asked for: of the positions, and of the box. They may make
+    /// the lists stale, and ask for a new plan. With no such scaling they change nothing.
     [[nodiscard]] device::Launch scale() const;
 
     /// Renews the host's copy after the device has scaled the box.
@@ -33,9 +33,9 @@ public:
 
     [[nodiscard]] const device::Buffer<kernels::BoxState>& buffer() const { return buffer_; }
     [[nodiscard]] const Box& box() const { return box_; }
-    [[nodiscard]] Vec3 scale_since_start() const { return state_.since_start; }
-    [[nodiscard]] Vec3 scale_since_plan() const { return state_.since_plan; }
-    [[nodiscard]] double half_skin() const { return kernels::half_skin_of(&state_); }
+    [[nodiscard]] Vec3 scale_since_start() const { return state_.shape.since_start; }
+    [[nodiscard]] Vec3 scale_since_plan() const { return state_.shape.since_plan; }
+    [[nodiscard]] double half_skin() const { return kernels::half_skin_in(&state_, state_.shape); }
 
 private:
     [[nodiscard]] device::Launch renew() const;

@@ -18,14 +18,16 @@ BarostatUpdater::BarostatUpdater(const DeviceAtoms& atoms, const DeviceTotals& t
       units_(system.units),
       host_params_(barostat_at_rest(system)),
       params_(atoms.device().allocate<kernels::BarostatParams>(1)),
-      state_(atoms.device().upload(std::vector{kernels::BarostatState{saved_tuning(host_params_, {}), {}, 0}})) {}
+      state_(atoms.device().upload(
+          std::vector{kernels::BarostatState{saved_tuning(host_params_, {}), {}, kernels::NO_TRIAL, 0}})) {}
 
 std::int64_t BarostatUpdater::start(const Dynamics& dynamics, std::int64_t step) {
     host_params_ = with_dynamics(host_params_, dynamics, units_);
     params_.write({&host_params_, 1});
-    const std::int64_t next_step = kernels::next_step_of(host_params_.trials, step);
-    if (interval() > 0 && !program_) program_ = atoms_.device().compile(barostat_source());
-    return next_step;
+    if (interval() == 0) return NEVER;
+    if (!program_) program_ = atoms_.device().compile(barostat_source());
+    if (atoms_.communicator().is_alone()) atoms_.device().grow(forces_before_move_, 3 * atoms_.capacity());
+    return kernels::falls_on(host_params_.trials, step) ? step : kernels::next_step_of(host_params_.trials, step);
 }
 
 device::Launch BarostatUpdater::launch(std::uint32_t index, std::uint32_t /*parity*/) const {
@@ -33,6 +35,15 @@ device::Launch BarostatUpdater::launch(std::uint32_t index, std::uint32_t /*pari
         {program_->bind(QUADREL_KERNEL(try_volume_move), {}, atoms_.control(), atoms_.system_params(), totals_.buffer(),
                         box_.buffer(), params_, state_, index),
          atoms_.communicator().is_alone() ? device::Launch{} : device::host_callback([this] { follow_first_rank(); })});
+}
+
+device::Launch BarostatUpdater::after_scaling(const device::Launch& step_from_measurement) const {
+    if (!atoms_.communicator().is_alone()) return {};
+    return device::in_sequence(
+        {atoms_.bind(*program_, QUADREL_KERNEL(carry_trial_forces), atoms_.device().shape_for_items(atoms_.size()),
+                     box_.buffer(), state_, atoms_.anchors(), forces_before_move_),
+         step_from_measurement,
+         program_->bind(QUADREL_KERNEL(close_trial), {}, atoms_.control(), box_.buffer(), state_)});
 }
 
 void BarostatUpdater::follow_first_rank() const {
@@ -50,7 +61,7 @@ void BarostatUpdater::save(ModuleStates& states) const {
 }
 
 void BarostatUpdater::restore(const ModuleStates& states) {
-    state_.write(std::array{kernels::BarostatState{saved_tuning(host_params_, states), {}, 0}});
+    state_.write(std::array{kernels::BarostatState{saved_tuning(host_params_, states), {}, kernels::NO_TRIAL, 0}});
 }
 
 void BarostatUpdater::report_halt(std::int64_t step) const {

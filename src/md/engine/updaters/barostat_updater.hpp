@@ -11,7 +11,7 @@ namespace quadrel::md {
 
 device::Source barostat_source();
 
-/// The Monte Carlo barostat as an updater. A trial takes two measurements, and one or two rebuilds of the lists.
+/// The Monte Carlo barostat as an updater. barostat_updater.kernel.h describes a trial.
 class BarostatUpdater final : public Updater {
 public:
     BarostatUpdater(const DeviceAtoms& atoms, const DeviceTotals& totals, const DeviceBox& box, const System& system);
@@ -21,6 +21,7 @@ public:
     std::int64_t start(const Dynamics& dynamics, std::int64_t step) override;
     [[nodiscard]] std::int64_t interval() const override { return host_params_.trials.every; }
     [[nodiscard]] device::Launch launch(std::uint32_t index, std::uint32_t parity) const override;
+    [[nodiscard]] device::Launch after_scaling(const device::Launch& step_from_measurement) const override;
     void save(ModuleStates& states) const override;
     void restore(const ModuleStates& states) override;
     void report_halt(std::int64_t step) const override;
@@ -37,6 +38,7 @@ private:
     std::shared_ptr<device::Program> program_;  ///< compiled when it is first needed
     device::Buffer<kernels::BarostatParams> params_;
     device::Buffer<kernels::BarostatState> state_;
+    device::Buffer<double> forces_before_move_;  ///< only on one rank, and once there are trials
 };
 
 }  // namespace quadrel::md

@@ -13,8 +13,8 @@ void Sampler::set_interval(std::int64_t every) {
 }
 
 device::Launch Sampler::launch(std::uint32_t index, std::uint32_t /*parity*/) const {
-    return program_->bind(QUADREL_KERNEL(take_sample), {}, atoms_.control(), totals_.buffer(), box_.buffer(), samples_,
-                          every_, index);
+    return program_->bind(QUADREL_KERNEL(take_sample), {1, kernels::SUM_GROUP}, atoms_.control(), totals_.buffer(),
+                          box_.buffer(), samples_, every_, index);
 }
 
 }  // namespace quadrel::md

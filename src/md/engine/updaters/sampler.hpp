@@ -13,7 +13,8 @@ namespace quadrel::md {
 device::Source sampler_source();
 
 /// An updater that changes nothing: it keeps the measurements of some steps in device memory, so that a row of
-/// thermodynamic output does not stall the device. It must be the last of the updaters.
+/// thermodynamic output does not stall the device. It must be the first of the updaters, so that it sees a step's
+/// state before a barostat changes it.
 ///
 /// It samples only within one call of `Engine::advance_and_sample`, which sets its first step, and never at that call's
 /// last step.
@@ -21,6 +22,9 @@ class Sampler final : public Updater {
 public:
     /// The host must fetch the samples, and zero `StepControl::samples`, before there are more than this.
     static constexpr std::size_t capacity = 256;
+
+    /// Its place among the updaters.
+    static constexpr std::size_t first_updater = 0;
 
     Sampler(const DeviceAtoms& atoms, const DeviceTotals& totals, const DeviceBox& box)
         : atoms_(atoms), totals_(totals), box_(box) {}

@@ -12,18 +12,21 @@ typedef struct {
     int64 step;
 } SampledTotals;
 
-// A sample shows the state that the step's other updaters leave. So it waits while one of those is still at work, or
-// has asked for another box. After a barostat's accepted move, the trial's own measurement serves.
-KERNEL void take_sample(GLOBAL StepControl* control, GLOBAL const Totals* totals, GLOBAL const BoxState* box,
-                        GLOBAL SampledTotals* samples, int64 every, uint updater) {
+// One group of threads runs this, and shares the copying.
+GROUP_KERNEL(SUM_GROUP)
+void take_sample(GLOBAL StepControl* control, GLOBAL const Totals* totals, GLOBAL const BoxState* box,
+                 GLOBAL SampledTotals* samples, int64 every, uint updater) {
     const int64 step = control->step[0];
-    if (!is_first_thread() || step != control->update_steps[updater] || has_failed(control)) return;
-    if (is_update_due(control, (1U << updater) - 1) || is_being_scaled(box)) return;
+    const bool is_due = step == control->update_steps[updater] && !has_failed(control);
+    GLOBAL SampledTotals* sample = samples + control->samples;
+    FOR_EACH_IN_GROUP (index, is_due ? (uint)NUMBERS_IN(Totals) : 0)
+        ((GLOBAL double*)&sample->totals)[index] = ((GLOBAL const double*)totals)[index];
+    sync_group();  // all threads have read the clock
+    if (!is_due || !is_first_thread()) return;
 
-    GLOBAL SampledTotals* sample = samples + control->samples++;
-    sample->totals = *totals;
-    for (int axis = 0; axis < 3; ++axis) sample->box[axis] = box->vectors[axis];
+    for (int axis = 0; axis < 3; ++axis) sample->box[axis] = box->shape.vectors[axis];
     sample->step = step;
+    control->samples += 1;
     finish_update(control, updater, control->target_step - step > every ? step + every : NEVER);
 }
 

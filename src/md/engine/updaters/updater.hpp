@@ -13,14 +13,17 @@ namespace quadrel::md {
 ///
 /// An updater has an entry in `StepControl::update_steps`. Its kernels act when the clock has reached that step, and
 /// then move the entry on with `finish_update`. So its launches may be queued any number of times for one step, and act
-/// once, before anything else sees that step's state.
+/// once.
 class Updater {
 public:
     enum class Needs {
-        /// Only the half-step velocities, which are all that it may change. It can then run beside the force kernels.
+        /// Only the half-step velocities, which are all that it may change. It acts as the clock reaches its
+        /// step, before anything else sees that state, and can run beside the force kernels.
         velocities,
         /// The kernels::Totals of the present state. It may ask for a scaling of the box, through `BoxState::scaling`.
-        /// Until it calls `finish_update`, the engine measures again and runs it again.
+        /// Until it calls `finish_update`, the engine measures again and runs it again. It acts as the clock is about
+        /// to
+        /// leave its step, so the host never sees a state that it has changed and no step has followed.
         measurement,
     };
 
@@ -33,7 +36,7 @@ public:
 
     [[nodiscard]] virtual bool may_scale_box() const { return false; }
 
-    /// Takes its parameters from `dynamics`, and returns the first step after `step` at which it acts, or NEVER.
+    /// Takes its parameters from `dynamics`, and returns the step of its next act, or NEVER. The clock is at `step`.
     virtual std::int64_t start(const Dynamics& dynamics, std::int64_t step) = 0;
 
     /// The usual number of steps between two of its acts, and exactly that if it needs a measurement. Zero says that it
@@ -43,6 +46,13 @@ public:
     /// `index` is its entry in `StepControl::update_steps`, and `parity` the clock's counter that has the present step.
     /// On several ranks the launch has host callbacks, and all ranks run it together.
     [[nodiscard]] virtual device::Launch launch(std::uint32_t index, std::uint32_t parity) const = 0;
+
+    /// The launches that follow a scaling of the box, if it `may_scale_box`. They may include `step_from_measurement`,
+    /// a step attempt of parity 0 under the forces in `Atoms::forces`, which spares the next step its pass over the
+    /// forces. That launch is empty on several ranks.
+    [[nodiscard]] virtual device::Launch after_scaling(const device::Launch& /*step_from_measurement*/) const {
+        return {};
+    }
 
     virtual void save(ModuleStates& /*states*/) const {}
     virtual void restore(const ModuleStates& /*states*/) {}

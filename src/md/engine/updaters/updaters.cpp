@@ -38,11 +38,11 @@ device::Launch Updaters::launch(Needs needs, std::uint32_t parity) const {
     return device::in_sequence(std::move(launches));
 }
 
-std::vector<std::int64_t> Updaters::measured_steps(const kernels::StepControl& control, std::int64_t last_step,
-                                                   std::size_t most) const {
+std::vector<std::int64_t> Updaters::next_steps(std::uint32_t mask, const kernels::StepControl& control,
+                                               std::int64_t last_step, std::size_t most) const {
     std::set<std::int64_t> steps;
     for (std::size_t index = 0; index < updaters_.size(); ++index) {
-        if ((mask_of(Needs::measurement) >> index & 1U) == 0) continue;
+        if ((mask >> index & 1U) == 0) continue;
         const kernels::Interval interval{control.update_steps[index], updaters_[index]->interval()};
         std::int64_t step = interval.first_step;
         for (std::size_t count = 0; count < most && step <= last_step && step != NEVER; ++count) {
@@ -51,6 +51,14 @@ std::vector<std::int64_t> Updaters::measured_steps(const kernels::StepControl& c
         }
     }
     return {steps.begin(), std::next(steps.begin(), static_cast<std::ptrdiff_t>(std::min(most, steps.size())))};
+}
+
+device::Launch Updaters::after_scaling(const device::Launch& step_from_measurement) const {
+    std::vector<device::Launch> launches;
+    for (const auto& updater : updaters_) {
+        if (updater->may_scale_box()) launches.push_back(updater->after_scaling(step_from_measurement));
+    }
+    return device::in_sequence(std::move(launches));
 }
 
 ModuleStates Updaters::states() const {

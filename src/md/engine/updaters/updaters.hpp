@@ -32,15 +32,17 @@ public:
     /// The launches of the updaters of this kind.
     [[nodiscard]] device::Launch launch(Needs needs, std::uint32_t parity = 0) const;
 
-    /// The next steps up to `last_step` at which an updater needs a measurement, in order, and at most `most` of them.
-    [[nodiscard]] std::vector<std::int64_t> measured_steps(const kernels::StepControl& control, std::int64_t last_step,
-                                                           std::size_t most) const;
+    /// The next steps up to `last_step` at which an updater in `mask` acts, in order, and at most `most` of them.
+    [[nodiscard]] std::vector<std::int64_t> next_steps(std::uint32_t mask, const kernels::StepControl& control,
+                                                       std::int64_t last_step, std::size_t most) const;
 
     /// A bit for each updater of this kind that is not idle.
     [[nodiscard]] std::uint32_t mask_of(Needs needs) const { return masks_[static_cast<std::size_t>(needs)]; }
 
     [[nodiscard]] bool may_scale_box() const { return std::ranges::any_of(updaters_, &Updater::may_scale_box); }
-    [[nodiscard]] std::size_t size() const { return updaters_.size(); }
+
+    /// The launches of `Updater::after_scaling`.
+    [[nodiscard]] device::Launch after_scaling(const device::Launch& step_from_measurement) const;
 
     [[nodiscard]] ModuleStates states() const;
     void restore(const ModuleStates& states);

@@ -8,13 +8,13 @@ BEGIN_KERNELS
 // A step that no run reaches.
 #define NEVER 0x7FFFFFFFFFFFFFFF
 
-// The steps first_step + every, first_step + 2 every, and so on. There are none if `every` is zero.
+// The steps first_step, first_step + every, first_step + 2 every, and so on. There are none if `every` is zero.
 typedef struct {
     int64 first_step;
     int64 every;
 } Interval;
 
-// Whether `step`, which must lie after `first_step`, is one of the interval's.
+// Whether `step`, which must not lie before `first_step`, is one of the interval's.
 FUNCTION bool falls_on(Interval interval, int64 step) {
     return interval.every > 0 && (step - interval.first_step) % interval.every == 0;
 }

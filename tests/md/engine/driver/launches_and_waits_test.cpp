@@ -39,6 +39,7 @@ public:
         for (const device::Launch& part : launch.parts) run(part);
         if (!launch.on_host) return;
         ++counts.launches;
+        if (launch.name != nullptr) ++launches_of[launch.name];
         cpu().run(launch);
     }
 
@@ -60,6 +61,7 @@ public:
     std::unique_ptr<device::Timer> make_timer() override { return cpu().make_timer(); }
 
     Counts counts;
+    std::map<std::string, double> launches_of;  ///< by kernel
 
 protected:
     std::shared_ptr<device::Memory> allocate_bytes(std::size_t bytes) override {
@@ -103,6 +105,20 @@ TEST(LaunchesAndWaits, ALiquidTakesFewLaunchesAndNeverWaitsForAnUpdater) {
     EXPECT_LT(nvt.launches, 3.4);
     EXPECT_LT(npt.launches, 3.7);
     for (const Counts& counts : {nve, nvt, npt}) EXPECT_LE(counts.waits, most_waits);
+}
+
+TEST(LaunchesAndWaits, AStepThatOpensWithATrialTakesItsForcesFromTheTrial) {
+    constexpr std::int64_t steps = 200;
+    Sample sample = crystal(6, 0.8442, 2.5);
+    sample.heat(2);
+    const auto device = std::make_shared<CountingDevice>();
+    const auto engine = make_device_engine(device, Precision::mixed, sample.system, sample.state);
+    Dynamics dynamics = langevin(0.005, 1, 1);
+    dynamics.updates.barostat = Barostat{1.5, 1, false, 1};
+    engine->set_dynamics(dynamics);
+    engine->advance(steps);
+    EXPECT_EQ(device->launches_of["measure_tiles"], 2 * steps);
+    EXPECT_LT(device->launches_of["step_tiles"], 0.2 * steps);
 }
 
 TEST(LaunchesAndWaits, WaterUnderPmeNeverWaitsEvenIfItsDriftIsRemovedInEveryStep) {

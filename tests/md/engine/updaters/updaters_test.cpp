@@ -37,8 +37,9 @@ const Dynamics water_npt = with_updates(langevin(0.001, 300, 5), {0, 1, {}, Baro
 
 class Updating : public EngineTest {
 protected:
-    void expect_the_references_path(const Sample& sample, const Dynamics& dynamics, std::int64_t steps) const {
-        const auto engine = engine_for(sample);
+    void expect_the_references_path(const Sample& sample, const Dynamics& dynamics, std::int64_t steps,
+                                    const Tuning& skin = {}) const {
+        const auto engine = engine_for(sample, skin);
         const auto reference = make_reference_engine(sample.system, sample.state);
         for (Engine* each : {engine.get(), reference.get()}) {
             each->set_dynamics(dynamics);
@@ -57,9 +58,9 @@ protected:
     }
 
     /// One engine takes all steps at once. The other is looked at after every few, and hands over to a new one.
-    void expect_same_bits_in_pieces(const Sample& sample, const Dynamics& dynamics) const {
-        const auto alone = engine_for(sample);
-        auto relay = engine_for(sample);
+    void expect_same_bits_in_pieces(const Sample& sample, const Dynamics& dynamics, const Tuning& skin = {}) const {
+        const auto alone = engine_for(sample, skin);
+        auto relay = engine_for(sample, skin);
         alone->set_dynamics(dynamics);
         relay->set_dynamics(dynamics);
         for (const std::int64_t steps : {1, 2, 7, 5, 0, 18}) {
@@ -68,7 +69,7 @@ protected:
             relay->advance(steps);
             if (steps % 2 == 0) continue;
             const Snapshot snapshot = relay->snapshot();
-            relay = engine_for(sample);
+            relay = engine_for(sample, skin);
             relay->restore(snapshot, dynamics);
         }
         alone->advance(relay->step());
@@ -102,6 +103,16 @@ TEST_P(Updating, HardSpheresFollowTheReference) {
 TEST_P(Updating, NeitherLookingNorSplittingNorRestartingChangesABit) {
     expect_same_bits_in_pieces(drifting_liquid(), liquid_npt);
     expect_same_bits_in_pieces(four_site_water(), water_npt);
+}
+
+// With so thin a skin, the lists hold through some trials, and must be rebuilt or planned anew in the middle of others.
+// The plain cutoff makes a missed pair show.
+TEST_P(Updating, TrialsThatOutgrowTheListsMissNoPair) {
+    Sample sample = drifting_liquid();
+    sample.system.force_field.switch_distance.reset();
+    const Dynamics dynamics = with_updates(verlet(0.001), {0, 0, {}, Barostat{1, 1, false, 1}});
+    expect_the_references_path(sample, dynamics, 40, {.skin = 0.04});
+    expect_same_bits_in_pieces(sample, dynamics, {.skin = 0.04});
 }
 
 // There are more samples than the device keeps at once.
