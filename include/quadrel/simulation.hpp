@@ -27,6 +27,12 @@ struct Energy {
     Tensor virial{};  ///< the sum of r (x) f, without the tail correction and the forces of constraints
 };
 
+/// A per-atom field: `width` numbers for every atom, in input order.
+struct Field {
+    std::size_t width = 1;
+    std::vector<double> numbers;
+};
+
 /// The system of a run file on a device, to step and to look at. It writes no files, and warns of an [output] or
 /// [analysis] table: at once if the settings were given as text, and otherwise with the first steps.
 /// Neither looking nor the way that steps are split over calls changes the trajectory.
@@ -83,6 +89,9 @@ public:
     std::vector<double> positions();  ///< not wrapped into the box
     std::vector<double> velocities();
     std::vector<double> forces();
+
+    /// What the atoms carry beside their positions and velocities, by name, as a checkpoint's group `atoms` has it.
+    std::map<std::string, Field> fields();
 
 private:
     struct Parts;

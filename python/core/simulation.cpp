@@ -20,6 +20,13 @@ NumPy<double> tensor_from(Held& self) {
     return rows_to_numpy(self.use(Member));
 }
 
+std::map<std::string, NumPy<double>> fields_from(Held& self) {
+    std::map<std::string, NumPy<double>> arrays;
+    for (auto& [name, field] : self.use(&Simulation::fields))
+        arrays[name] = to_numpy(std::move(field.numbers), field.width);
+    return arrays;
+}
+
 std::span<const double> span_of(const std::optional<Numbers>& array) {
     return array ? std::span(array->data(), array->size()) : std::span<const double>();
 }
@@ -98,6 +105,7 @@ void bind_stepping(nb::module_& module) {
         .def("positions", &array_from<&Simulation::positions, 3>, "A new N x 3 array, not wrapped into the box.")
         .def("velocities", &array_from<&Simulation::velocities, 3>, "A new N x 3 array.")
         .def("forces", &array_from<&Simulation::forces, 3>, "A new N x 3 array.")
+        .def("fields", &fields_from, "New arrays of what else the atoms carry, by name, such as 'collision_age'.")
         .def("species", &Held::call<&Simulation::species>, "The names of the types.")
         .def("types", &array_from<&Simulation::types>, "Each atom's index into `species`.")
         .def("masses", &array_from<&Simulation::masses>, "Of each atom; zero for virtual sites and frozen atoms.")

@@ -162,6 +162,11 @@ class Simulation:
     def forces(self) -> NDArray[numpy.float64]:
         """A new N x 3 array."""
 
+    def fields(self) -> dict[str, NDArray[numpy.float64]]:
+        """
+        New arrays of what else the atoms carry, by name, such as 'collision_age'.
+        """
+
     def species(self) -> list[str]:
         """The names of the types."""
 

@@ -108,12 +108,14 @@ std::vector<T> cut_out(const std::vector<T>& whole, Share share) {
     return {whole.begin() + share.first, whole.begin() + share.end};
 }
 
-/// Each rank gets its share of the first rank's array.
+/// Each rank gets its share of the first rank's array, which has `width` elements for each item.
 template <Plain T>
-std::vector<T> scatter(Communicator& communicator, const std::vector<T>& whole) {
+std::vector<T> scatter(Communicator& communicator, const std::vector<T>& whole, std::size_t width = 1) {
     std::vector<std::vector<T>> given(communicator.size());
-    for (int peer = 0; communicator.is_first() && peer < communicator.size(); ++peer)
-        given[peer] = cut_out(whole, communicator.share_of(whole.size(), peer));
+    for (int peer = 0; communicator.is_first() && peer < communicator.size(); ++peer) {
+        const Share share = communicator.share_of(whole.size() / width, peer);
+        given[peer] = cut_out(whole, {width * share.first, width * share.end});
+    }
     return std::move(trade(communicator, std::move(given)).front());
 }
 

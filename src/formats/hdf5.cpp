@@ -157,6 +157,11 @@ void Writer::put_attribute(const std::string& name, hid_t type, hid_t space, con
     or_out_of_memory(H5Awrite(attribute, type, values));
 }
 
+void Writer::rows(const std::string& name, const std::vector<double>& numbers, std::size_t width) {
+    const Layout number{Number::real};
+    put_dataset(name, (width == 1 ? number : number.times(width)).times(numbers.size() / width), numbers.data());
+}
+
 void Writer::put_dataset(const std::string& name, const Layout& layout, const void* values) {
     make_groups_for(name);
     const Handle creation = timeless(H5P_DATASET_CREATE);
@@ -223,6 +228,20 @@ Array Reader::array(const std::string& name) const {
     require(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) >= 0, name,
             "is damaged, or does not hold numbers");
     return array;
+}
+
+std::size_t Reader::rows(const std::string& name, std::vector<double>& numbers) const {
+    const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
+    require(dataset >= 0, name, "is missing or damaged");
+    const std::vector<hsize_t> extents = extents_in(Handle(H5Dget_space(dataset)));
+    const std::size_t width = extents.size() > 1 ? extents[1] : 1;
+    require(width > 0 && width <= file_size(path_), name, "has the wrong shape");
+    const Layout number{Number::real};
+    get_dataset(name, width == 1 ? number : number.times(width), [&](std::size_t count) {
+        numbers.resize(count * width);
+        return numbers.data();
+    });
+    return width;
 }
 
 void Reader::require(bool holds, const std::string& name, const char* fault) const {

@@ -75,6 +75,9 @@ public:
     }
     void field(const std::string& name, const std::string& text);
 
+    /// A dataset with `width` numbers in a row, and with one axis if that is 1.
+    void rows(const std::string& name, const std::vector<double>& numbers, std::size_t width);
+
 private:
     explicit Writer(std::int64_t file) : file_(file) {}
 
@@ -112,6 +115,9 @@ public:
         });
     }
     void field(const std::string& name, std::string& text) const;
+
+    /// Reads what `Writer::rows` has written, and returns its width.
+    std::size_t rows(const std::string& name, std::vector<double>& numbers) const;
 
 private:
     void require(bool holds, const std::string& name, const char* fault) const;

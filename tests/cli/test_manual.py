@@ -48,7 +48,7 @@ def test_every_run_file_has_known_keys(text):
 
 def test_the_worked_example_of_a_force_is_the_code_that_is_compiled():
     plugins = ROOT / "src/md/plugins"
-    sources = "".join(file.read_text() for file in [plugins / "list.hpp", *plugins.glob("container/*")])
+    sources = "".join(file.read_text() for file in [plugins / "list.hpp", *plugins.glob("*/*")])
     blocks = BLOCK.findall((ROOT / "docs/adding-a-force.md").read_text())
     assert blocks
     for _, _, text in blocks:

@@ -41,6 +41,21 @@ def test_two_atoms_from_arrays_feel_lennard_jones_and_coulomb(device):
     np.testing.assert_allclose(simulation.forces(), [[-push, 0, 0], [push, 0, 0]], rtol=1e-12)
 
 
+def test_fields_give_each_spheres_time_since_its_last_collision(device):
+    spheres = {
+        "units": "reduced",
+        "type": [{"name": "A", "mass": 1, "diameter": 1}],
+        "stage": [{"steps": 1, "dt": 0.25}],
+    }
+    atoms = Atoms([[0, 0, 0], [0, 9, 0], [2, 0, 0]], velocities=[[1, 0, 0], [0, 0, 0], [-1.5, 0, 0]])
+    simulation = Simulation(spheres, atoms, device=device)
+    simulation.advance(4)
+    first, lonely, second = simulation.fields()["collision_age"]
+    assert first == second == pytest.approx(0.6, abs=1e-12)
+    assert lonely > 1e100
+    assert melt(device).fields() == {}
+
+
 def test_arrays_come_back_as_they_were_given():
     random = np.random.default_rng(1)
     positions = np.asfortranarray(2 * np.indices((2, 2, 2)).reshape(3, -1).T)

@@ -192,4 +192,11 @@ std::vector<double> Simulation::forces() {
     return flatten(parts_->stepper.engine().forces());
 }
 
+std::map<std::string, Field> Simulation::fields() {
+    std::map<std::string, Field> fields;
+    for (auto& [name, array] : parts_->stepper.engine().snapshot().fields)
+        fields[name] = {array.width, std::move(array.numbers)};
+    return fields;
+}
+
 }  // namespace quadrel

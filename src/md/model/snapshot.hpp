@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "md/model/atom_arrays.hpp"
 #include "md/model/system.hpp"
 
 namespace quadrel::md {
@@ -55,12 +56,18 @@ struct ExactRestartState {
     std::vector<std::array<int, 3>> images;  ///< the periods of the torus that unwrap the positions
     std::vector<Vec3> velocities;            ///< as stored: at the half step, except at `synchronized_step`
 
-    // Only with collisions: Window::clock, Window::span and each atom's Impacts, from
-    // md/engine/collisions/paths.kernel.h.
+    // Only with collisions: Window::clock and Window::span, from md/engine/collisions/paths.kernel.h.
     double clock = 0;
     double window_span = 0;
-    std::vector<std::array<double, 8>> impacts;
+
+    AtomArrays fields;  ///< those per-atom fields that only an exact restart needs
 };
+
+// The per-atom fields of a system with collisions.
+inline constexpr const char* collision_age_field = "collision_age";        ///< the time since the atom's last collision
+inline constexpr const char* collision_excess_field = "collision_excess";  ///< ExcessRows; if absent, nothing is owed
+inline constexpr const char* collision_totals_field = "collision_totals";  ///< Impacts, for the exact restart
+inline constexpr std::size_t collision_totals_width = 8;
 
 /// A sphere's account of the excess energy of its collisions: the energy, the three components of the moment, and the
 /// partner. These are the fields of Excess in md/physics/collision/excess.kernel.h.
@@ -70,8 +77,6 @@ using ExcessRow = std::array<double, 5>;
 struct CollisionHistory {
     std::int64_t count = 0;
     Mat3 impulse_virial{};
-    std::vector<double> ages;         ///< by id, the time since the atom's last collision; empty without collisions
-    std::vector<ExcessRow> excess{};  ///< by id; may be empty if no sphere owes any energy
 };
 
 /// What modules such as the barostat carry from one step to the next, as arrays of numbers under names of the form
@@ -87,6 +92,7 @@ struct Snapshot {
     CollisionHistory collisions;
     std::optional<ExactRestartState> exact_restart;
     ModuleStates modules{};
+    AtomArrays fields{};  ///< what atoms carry beside their positions and velocities
 };
 
 constexpr double snapshot_bytes_per_atom(bool has_collisions) {

@@ -46,7 +46,6 @@ void exact_restart_fields(auto& file, auto& exact_restart) {
     file.field("exact_restart/velocities", exact_restart.velocities);
     file.field("exact_restart/clock", exact_restart.clock);
     file.field("exact_restart/window_span", exact_restart.window_span);
-    file.field("exact_restart/impacts", exact_restart.impacts);
 }
 
 /// The domain decomposition. Only a run on several ranks has it.
@@ -56,9 +55,13 @@ void decomposition_fields(auto& file, auto& decomposition) {
     file.field("decomposition/extra_cells", decomposition.extra_cells);
 }
 
-/// Only a run with collisions under forces has this field. Without it, a run goes on with no excess energy in any
-/// sphere's account.
-constexpr const char* excess_field = "collisions/excess";
+// The groups that have a dataset for each per-atom field.
+constexpr const char* state_fields = "atoms";
+constexpr const char* exact_fields = "exact_restart/atoms";
+
+void write_atom_arrays(hdf5::Writer& file, const std::string& group, const AtomArrays& arrays) {
+    for (const auto& [name, array] : arrays) file.rows(fmt::format("{}/{}", group, name), array.numbers, array.width);
+}
 
 void stepper_fields(auto& file, auto& stepper) {
     auto& engine = stepper.engine;
@@ -70,7 +73,6 @@ void stepper_fields(auto& file, auto& stepper) {
 
     file.field("collisions/count", engine.collisions.count);
     file.field("collisions/impulse_virial", engine.collisions.impulse_virial);
-    file.field("collisions/ages", engine.collisions.ages);
     file.field("collisions/earlier/time", stepper.earlier.time);
     file.field("collisions/earlier/impulse_virial", stepper.earlier.impulse_virial);
     file.field("collisions/latest/time", stepper.latest.time);
@@ -133,11 +135,11 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
         file.field("format_version", checkpoint_version);
         file.field("program_version", version());
         checkpoint_fields(file, checkpoint, identity, minima);
-        if (const auto& exact_restart = checkpoint.stepper.engine.exact_restart;
-            exact_restart && exact_restart->decomposition.ranks > 1)
-            decomposition_fields(file, exact_restart->decomposition);
-        if (const auto& excess = checkpoint.stepper.engine.collisions.excess; !excess.empty())
-            file.field(excess_field, excess);
+        write_atom_arrays(file, state_fields, checkpoint.stepper.engine.fields);
+        if (const auto& exact_restart = checkpoint.stepper.engine.exact_restart) {
+            write_atom_arrays(file, exact_fields, exact_restart->fields);
+            if (exact_restart->decomposition.ranks > 1) decomposition_fields(file, exact_restart->decomposition);
+        }
         for (const auto& [name, numbers] : checkpoint.stepper.engine.modules) file.field("modules/" + name, numbers);
     });
 }
@@ -151,10 +153,11 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
     MinimumRows minima;
     if (file.has_member("exact_restart")) checkpoint.stepper.engine.exact_restart.emplace();
     checkpoint_fields(file, checkpoint, identity, minima);
-    if (auto& exact_restart = checkpoint.stepper.engine.exact_restart;
-        exact_restart && file.has_member("decomposition"))
-        decomposition_fields(file, exact_restart->decomposition);
-    if (file.has_member(excess_field)) file.field(excess_field, checkpoint.stepper.engine.collisions.excess);
+    checkpoint.stepper.engine.fields = file.atom_arrays(state_fields);
+    if (auto& exact_restart = checkpoint.stepper.engine.exact_restart) {
+        exact_restart->fields = file.atom_arrays(exact_fields);
+        if (file.has_member("decomposition")) decomposition_fields(file, exact_restart->decomposition);
+    }
     checkpoint.stepper.engine.modules = file.module_states();
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
@@ -164,7 +167,7 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
 }
 
 void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::filesystem::path& path) {
-    const auto require = [&](bool holds, const char* field) {
+    const auto require = [&](bool holds, std::string_view field) {
         if (!holds) Place{path.string()}.fail(fmt::format("{} does not fit this run; the file is damaged", field));
     };
     const System& system = spec.system;
@@ -173,7 +176,13 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
     };
     const auto is_box = [&](const Mat3& box) { return system.box.has_cell() ? spans_volume(box) : box == Mat3{}; };
     const Snapshot& engine = checkpoint.stepper.engine;
-    const std::size_t colliding = system.has_collisions() ? system.size() : 0;
+    const auto has_width = [&](const AtomArrays& arrays, const char* name, std::size_t width) {
+        return arrays.contains(name) && arrays.at(name).width == width;
+    };
+    const auto require_all_atoms = [&](const char* group, const AtomArrays& arrays) {
+        for (const auto& [name, array] : arrays)
+            require(array.atoms() == system.size(), fmt::format("{}/{}", group, name));
+    };
     require(checkpoint.step() >= 0, "step");
     require(
         is_box(engine.box) && Box{engine.box, system.box.periodic}.narrowest_period() >=
@@ -181,11 +190,13 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
         "box");
     require(is_by_atom(engine.state.positions), "positions");
     require(is_by_atom(engine.state.velocities), "velocities");
-    require(engine.collisions.ages.size() == colliding, "collisions/ages");
-    const std::vector<ExcessRow>& excess = engine.collisions.excess;
-    require((excess.empty() || excess.size() == colliding) &&
-                std::ranges::all_of(excess, [&](const ExcessRow& row) { return is_sound(row, system); }),
-            excess_field);
+    require_all_atoms(state_fields, engine.fields);
+    require(has_width(engine.fields, collision_age_field, 1) == system.has_collisions(), "atoms/collision_age");
+    require(!engine.fields.contains(collision_excess_field) ||
+                (has_width(engine.fields, collision_excess_field, AtomArray::width_of<ExcessRow>) &&
+                 std::ranges::all_of(records_of<ExcessRow>(engine.fields, collision_excess_field),
+                                     [&](const ExcessRow& row) { return is_sound(row, system); })),
+            "atoms/collision_excess");
     require(has_sound_tuning(engine.modules), "modules/barostat");
 
     const std::vector<ScheduledMinimization> minimizations = Schedule(spec.stages).minimizations();
@@ -197,8 +208,11 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
     if (const std::optional<ExactRestartState>& exact_restart = engine.exact_restart) {
         require(is_box(exact_restart->grid_parameters.box) && is_by_atom(exact_restart->anchors) &&
                     is_by_atom(exact_restart->positions) && is_by_atom(exact_restart->velocities) &&
-                    exact_restart->images.size() == system.size() && exact_restart->impacts.size() == colliding,
+                    exact_restart->images.size() == system.size() &&
+                    has_width(exact_restart->fields, collision_totals_field, collision_totals_width) ==
+                        system.has_collisions(),
                 "exact_restart");
+        require_all_atoms(exact_fields, exact_restart->fields);
     }
 
     const Records& records = checkpoint.records;

@@ -26,6 +26,27 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> names_bef
     {"exact_restart", "trail"},
 }};
 
+/// A per-atom field that older files keep outside its group. It has no rows there if it does not apply.
+struct MovedField {
+    const char* group;
+    const char* name;
+    const char* former_place;
+};
+
+constexpr std::array<MovedField, 3> moved_fields{{
+    {"atoms", collision_age_field, "collisions/ages"},
+    {"atoms", collision_excess_field, "collisions/excess"},
+    {"exact_restart/atoms", collision_totals_field, "exact_restart/impacts"},
+}};
+
+/// The earliest step for the barostat's next trial in a file that does not say. Its program made a trial on reaching a
+/// step and not on leaving it, so that of the file's own step is done.
+double after_its_trial(const hdf5::Reader& file) {
+    std::int64_t step = 0;
+    file.field("step", step);
+    return static_cast<double>(step) + 1;
+}
+
 /// Formats 1 and 2 have no group for modules. The barostat's tuning stands in attributes, whether or not it has acted.
 ModuleStates module_states_before_format_3(const hdf5::Reader& file) {
     std::array<double, kernels::MOVE_KINDS> largest_moves{};
@@ -35,7 +56,7 @@ ModuleStates module_states_before_format_3(const hdf5::Reader& file) {
     file.field("barostat/trials", trials);
     file.field("barostat/accepted", accepted);
 
-    kernels::BarostatTuning tuning{{}, {}, static_cast<double>(accepted)};
+    kernels::BarostatTuning tuning{{}, {}, static_cast<double>(accepted), after_its_trial(file)};
     std::ranges::copy(largest_moves, tuning.largest_moves);
     std::ranges::transform(trials, tuning.trials, [](std::int64_t count) { return static_cast<double>(count); });
     ModuleStates states;
@@ -53,6 +74,23 @@ std::string MigratingReader::stored_name(const std::string& name) const {
     return name;
 }
 
+AtomArrays MigratingReader::atom_arrays(const std::string& group) const {
+    AtomArrays arrays;
+    const auto read = [&](const std::string& name, const std::string& place) {
+        AtomArray array;
+        array.width = file_.rows(stored_name(place), array.numbers);
+        if (!array.numbers.empty()) arrays[name] = std::move(array);
+    };
+    if (has_member(group)) {
+        for (const std::string& name : file_.members_of(stored_name(group)))
+            read(name, fmt::format("{}/{}", group, name));
+    }
+    for (const MovedField& field : moved_fields) {
+        if (field.group == group && has_member(field.former_place)) read(field.name, field.former_place);
+    }
+    return arrays;
+}
+
 ModuleStates MigratingReader::module_states() const {
     if (version_ < 3) return module_states_before_format_3(file_);
     ModuleStates states;
@@ -62,6 +100,7 @@ ModuleStates MigratingReader::module_states() const {
             const std::string name = fmt::format("{}/{}", module, array);
             file_.field("modules/" + name, states[name]);
         }
+        if (module == "barostat") states.try_emplace(earliest_trial_name, 1, after_its_trial(file_));
     }
     return states;
 }

@@ -26,6 +26,9 @@ public:
     /// All datasets of the group `modules`.
     [[nodiscard]] ModuleStates module_states() const;
 
+    /// All datasets of a group of per-atom fields.
+    [[nodiscard]] AtomArrays atom_arrays(const std::string& group) const;
+
 private:
     [[nodiscard]] std::string stored_name(const std::string& name) const;
 

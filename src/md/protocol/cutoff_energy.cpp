@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "md/input/builders/sphere_grid.hpp"
+#include "md/model/sphere_grid.hpp"
 #include "md/physics/pair/pair_terms.hpp"
 
 namespace quadrel::md {

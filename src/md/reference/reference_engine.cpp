@@ -94,7 +94,9 @@ public:
     }
 
     Snapshot snapshot() override {
-        return {state_, system_.box.vectors, box_scale_, collisions_.history(), {}, module_states()};
+        Snapshot taken{state_, system_.box.vectors, box_scale_, {}, {}, module_states()};
+        if (system_.has_collisions()) collisions_.save(taken);
+        return taken;
     }
 
     [[nodiscard]] ModuleStates module_states() const override { return updaters_.states(); }
@@ -104,7 +106,7 @@ public:
         system_.box.vectors = snapshot.box;
         box_scale_ = snapshot.box_scale;
         move_restraints();
-        if (system_.has_collisions()) collisions_.restore(snapshot.collisions);
+        if (system_.has_collisions()) collisions_.restore(snapshot);
         set_dynamics(dynamics);
         updaters_.restore(snapshot.modules);
         evaluation_.reset();

@@ -38,7 +38,7 @@ void ReferenceUpdaters::update_velocities(const std::vector<double>& masses, Sta
 }
 
 bool ReferenceUpdaters::update_box(Engine& engine) {
-    if (!kernels::falls_on(barostat_.trials, engine.step())) return true;
+    if (kernels::next_trial(barostat_, tuning_, engine.step()) != engine.step()) return true;
     const kernels::VolumeTrial trial = kernels::propose_volume(barostat_, tuning_, engine.step(), read_box(engine));
     const Vec3 factors = kernels::factors_of(trial, 1);
     Mat3 vectors = engine.box().vectors;

@@ -23,18 +23,21 @@ SerialCollisions::SerialCollisions(const System& system)
       images_(system.box),
       external_(make_external_params(system.external_forces)),
       forces_vary_(system.has_varying_forces()) {
-    if (system.has_collisions()) restore({.ages = std::vector<double>(system.size(), NO_TIME)});
+    if (!system.has_collisions()) return;
+    ages_.assign(system.size(), NO_TIME);
+    excesses_ = excesses_of({}, system.masses);
 }
 
-CollisionHistory SerialCollisions::history() const {
-    CollisionHistory whole = history_;
-    if (system_.has_forces()) whole.excess = rows_of(excesses_);
-    return whole;
+void SerialCollisions::save(Snapshot& snapshot) const {
+    snapshot.collisions = history_;
+    snapshot.fields[collision_age_field] = AtomArray::of(ages_);
+    if (system_.has_forces()) snapshot.fields[collision_excess_field] = AtomArray::of(rows_of(excesses_));
 }
 
-void SerialCollisions::restore(const CollisionHistory& history) {
-    history_ = {history.count, history.impulse_virial, history.ages};
-    excesses_ = excesses_of(history.excess, system_.masses);
+void SerialCollisions::restore(const Snapshot& snapshot) {
+    history_ = snapshot.collisions;
+    ages_ = records_of<double>(snapshot.fields, collision_age_field);
+    excesses_ = excesses_of(records_of<ExcessRow>(snapshot.fields, collision_excess_field), system_.masses);
 }
 
 void SerialCollisions::forget_excess() {
@@ -116,7 +119,7 @@ double SerialCollisions::fly(State& state, double most) {
     for (const Sphere& sphere : spheres_) {
         state.positions[sphere.id] = kernels::position_at(sphere.leg, end);
         state.velocities[sphere.id] = sphere.leg.velocity;
-        history_.ages[sphere.id] += end;
+        ages_[sphere.id] += end;
     }
     return end;
 }
@@ -141,12 +144,12 @@ void SerialCollisions::collide(const Moment& moment) {
     const Sphere low = spheres_[moment.low_id];
     if (kernels::is_wall(moment.high_id)) {
         const kernels::Plane& wall = external_.walls[moment.high_id - FIRST_WALL_ID];
-        turn(low, kernels::wall_as_obstacle(low, wall, -history_.ages[low.id]), moment, kernels::no_excess(), {});
+        turn(low, kernels::wall_as_obstacle(low, wall, -ages_[low.id]), moment, kernels::no_excess(), {});
         return;
     }
 
     const Sphere high = spheres_[moment.high_id];
-    const double last_collision = -std::min(history_.ages[low.id], history_.ages[high.id]);
+    const double last_collision = -std::min(ages_[low.id], ages_[high.id]);
     for (const auto& [own, other, other_excess] :
          {std::tuple{low, high, excesses_[high.id]}, {high, low, excesses_[low.id]}}) {
         const kernels::Obstacle obstacle =
@@ -163,7 +166,7 @@ Vec3 SerialCollisions::turn(const Sphere& own, const kernels::Obstacle& obstacle
     const kernels::Forcing forcing = kernels::forcing_of(excess, own.leg, other, other_leg, step_, forces_vary_);
     const kernels::Leg leg = kernels::bounce(own, excess.inverse_mass, obstacle, moment, forcing);
     spheres_[own.id].leg = leg;
-    history_.ages[own.id] = -moment.time;
+    ages_[own.id] = -moment.time;
 
     const Vec3 impulse = system_.masses[own.id] * (leg.velocity - own.leg.velocity);
     const Vec3 deferred = kernels::deferred_impulse(excess, other, leg, impulse, step_);

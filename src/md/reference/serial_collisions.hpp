@@ -23,8 +23,8 @@ public:
     [[nodiscard]] std::int64_t count() const { return history_.count; }
     [[nodiscard]] const Mat3& impulse_virial() const { return history_.impulse_virial; }
 
-    [[nodiscard]] CollisionHistory history() const;
-    void restore(const CollisionHistory& history);
+    void save(Snapshot& snapshot) const;
+    void restore(const Snapshot& snapshot);
 
     /// Clears the accounts of excess energy. Call this when the state is replaced, since the last step's collisions
     /// have nothing to do with the new one.
@@ -54,7 +54,8 @@ private:
     bool forces_vary_;
     kernels::StepTime step_{};
     std::vector<kernels::Excess> excesses_;
-    CollisionHistory history_;  ///< its `ages` are at the start of the present flight; its `excess` stays empty
+    CollisionHistory history_;
+    std::vector<double> ages_;  ///< the time from each atom's last collision to the start of the present flight
 };
 
 }  // namespace quadrel::md

@@ -8,7 +8,7 @@ void refit_checkpoint(Checkpoint& checkpoint, const System& system, const Log& l
     Snapshot& engine = checkpoint.stepper.engine;
     if (engine.state.velocities.size() != system.size()) return;  // a damaged file, which `check_fit` reports
 
-    if (!system.has_collisions() && engine.collisions.ages.size() == system.size()) {
+    if (!system.has_collisions() && engine.fields.contains(collision_age_field)) {
         ResultsFolder::refuse(
             "the spheres had hard cores when this run began, and under a LAMMPS pair style they have them only on "
             "request; add an empty [collisions] table to the run file to go on with cores");

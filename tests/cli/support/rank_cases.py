@@ -32,6 +32,11 @@ def tilted_liquid(folder):
     return ARGON % 0 + f'system.file = "start.xyz"\nstage = [{{ {stage} }}]'
 
 
+def crowded_liquid(folder):
+    """A force in two passes, between which the ghosts need their densities."""
+    return tilted_liquid(folder) + "\nlocal_density = { cutoff = 2, strength = 5 }"
+
+
 def colliding_crystal(_folder):
     """A lattice, which the ranks make between them."""
     lattice = '{ kind = "fcc", cells = [6, 6, 7], density = 0.8442 }'

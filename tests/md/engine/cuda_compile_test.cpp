@@ -3,7 +3,7 @@
 #include "md/engine/core/indexed_atoms.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
-#include "md/engine/forces/pair/tiled_pairs.hpp"
+#include "md/engine/forces/pair/list_forces.hpp"
 #include "md/engine/forces/pme/particle_mesh.hpp"
 #include "md/engine/minimise/device_space.hpp"
 #include "md/engine/updaters/barostat_updater.hpp"
@@ -14,7 +14,15 @@
 namespace quadrel::md::testing {
 namespace {
 
-class CudaCompiles : public device::testing::CudaCompilerTest, public ::testing::WithParamInterface<Precision> {};
+class CudaCompiles : public device::testing::CudaCompilerTest, public ::testing::WithParamInterface<Precision> {
+protected:
+    void expect_list_kernels(TilePlan plan, const ForceField& force_field, const char* pair_kernel) {
+        const PairArithmetic arithmetic(force_field, GetParam());
+        plan.grid.double_precision = arithmetic.double_precision ? 1 : 0;
+        expect_kernel(search_source(plan, arithmetic.rules.charged != 0), "list_neighbours");
+        expect_kernel(list_forces_source(plan, arithmetic), pair_kernel);
+    }
+};
 INSTANTIATE_TEST_SUITE_P(In, CudaCompiles, ::testing::Values(Precision::fp64, Precision::mixed));
 
 TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
@@ -48,10 +56,10 @@ TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {
         plan.molecular = true;
         plan.staged = is_usual;
         plan.warp_size = 32;
-        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
+        expect_list_kernels(plan, force_field, "step_tiles");
         plan.has_cluster_lists = true;
         plan.has_half_lists = plan.staged && GetParam() == Precision::mixed;
-        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_i_clusters");
+        expect_list_kernels(plan, force_field, "step_i_clusters");
     }
 }
 
@@ -73,13 +81,15 @@ TEST_P(CudaCompiles, TheTilesUnderEveryTwoDefines) {
         TilePlan plan;
         plan.staged = has(3);
         plan.slot_bits = has(0) == has(3) ? 12 : 16;
+        plan.warp_size = 32;
+        plan.list_lanes = has(1) ? 4 : 1;
         plan.grid.folded = has(4) ? 1 : 0;
-        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
+        expect_list_kernels(plan, force_field, "step_tiles");
 
         // With splines, only enough variants to meet both values of every other define.
         if (variant != 0 && variant != 0b11111U) continue;
         force_field.set_spline(0, 0, {0, 2.5, {{1, -2, 1, 0}}});
-        expect_kernel(tile_source(plan, {force_field, GetParam()}), "step_tiles");
+        expect_list_kernels(plan, force_field, "step_tiles");
     }
 }
 

@@ -7,6 +7,7 @@
 #include "formats/hdf5.hpp"
 #include "md/physics/integrate/barostat.hpp"
 #include "md/run/run_fixture.hpp"
+#include "support/input_matchers.hpp"
 
 namespace quadrel {
 namespace {
@@ -88,6 +89,18 @@ TEST_F(Checkpoints, KeepTheStateOfAnyModuleAndRefuseABarostatsThatIsDamaged) {
     expect_refusal("modules/barostat does not fit this run");
 }
 
+TEST_F(Checkpoints, KeepAnyPerAtomFieldAndRefuseOneOfAnotherLength) {
+    md::Checkpoint checkpoint = md::read_checkpoint(path);
+    md::Snapshot& snapshot = checkpoint.stepper.engine;
+    snapshot.fields["spin"] = md::AtomArray::of(snapshot.state.velocities);
+    md::write_checkpoint(path, checkpoint);
+    EXPECT_EQ(md::records_of<Vec3>(md::read_checkpoint(path).stepper.engine.fields, "spin"), snapshot.state.velocities);
+
+    snapshot.fields["spin"].numbers.resize(3);
+    md::write_checkpoint(path, checkpoint);
+    expect_refusal("atoms/spin does not fit this run");
+}
+
 double accepted_moves(const md::Checkpoint& checkpoint) {
     return md::saved_tuning({}, checkpoint.stepper.engine.modules).accepted;
 }
@@ -118,10 +131,15 @@ TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
     for (std::size_t id = 0; const Vec3& velocity : alone.stepper.engine.state.velocities) {
         ASSERT_LT(norm(resumed.stepper.engine.state.velocities[id++] - velocity), 1e-4);
     }
-    EXPECT_NEAR(resumed.stepper.engine.box[0].x, alone.stepper.engine.box[0].x, 1e-6);
     EXPECT_EQ(resumed.stepper.engine.collisions.count, alone.stepper.engine.collisions.count);
-    EXPECT_EQ(accepted_moves(resumed), accepted_moves(alone));
     EXPECT_EQ(resumed.records.rdf.counts, alone.records.rdf.counts);
+
+    // The stored run has made the barostat's trial of step 20, which here opens step 21.
+    folder.write("run.toml", testing::edited(folder.read("run.toml"), "steps = 20", "steps = 21"));
+    go();
+    const md::Checkpoint later = md::read_checkpoint(folder / "run.out/checkpoint.h5");
+    EXPECT_NEAR(later.stepper.engine.box[0].x, alone.stepper.engine.box[0].x, 1e-6);
+    EXPECT_EQ(accepted_moves(later), accepted_moves(alone));
 }
 
 TEST_P(OldCheckpoints, LoseNothingOnTheirWayToThePresentFormat) {
@@ -139,6 +157,10 @@ TEST_P(OldCheckpoints, LoseNothingOnTheirWayToThePresentFormat) {
     for (const std::string name : {"anchors", "positions", "velocities"})
         expect_same(std::vector<Vec3>{}, group + name, "exact_restart/" + name);
     if (group != "trail/") return;
+    if (std::string_view(GetParam()).ends_with("spheres")) {
+        expect_same(std::vector<double>{}, "collisions/ages", "atoms/collision_age");
+        expect_same(std::vector<std::array<double, 8>>{}, "trail/impacts", "exact_restart/atoms/collision_totals");
+    }
     expect_same(Vec3{}, "barostat/stretch", "box_scale");
     expect_same(Mat3{}, "trail/box", "exact_restart/planned_box");
     expect_same(Vec3{}, "trail/stretch", "exact_restart/scale_since_plan");

@@ -6,12 +6,13 @@
 
 #include "base/assertion.hpp"
 #include "md/engine/collisions/collision_program.kernel.h"
-#include "md/engine/collisions/records_by_id.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
 
 using namespace kernels;
+
+static_assert(AtomArray::width_of<Impacts> == collision_totals_width);
 
 namespace {
 
@@ -74,14 +75,17 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
                                                            [](const Wall& wall) { return wall.restitution == 1; })),
       forces_vary_(system.has_varying_forces()),
       needs_lists_(largest_diameter_ > 0 || system.force_field.range() > 0),
-      program_(atoms.device().compile(collision_source(system.has_forces()))) {
+      program_(atoms.device().compile(collision_source(system.has_forces()))),
+      impacts_(atoms.fields().add<Impacts>({collision_totals_field,
+                                            domain != nullptr ? FieldSpec::Index::local : FieldSpec::Index::id, true,
+                                            FieldSpec::Saved::for_exact_restart})) {
     device::Device& device = atoms.device();
     if (system.has_forces()) accounts_.emplace(atoms, domain, program_, system);
     excesses_ = accounts_ ? accounts_->excesses() : device.allocate<Excess>(0);
     window_ = device.allocate<Window>(1);
-    impacts_ = device.allocate<Impacts>(atoms.id_count());
     impact_parts_ = device.allocate<Impacts>(static_cast<std::size_t>(std::sqrt(atoms.size())) + 1);
-    restore(CollisionHistory{.ages = std::vector<double>(atoms.size(), NO_TIME)});
+    start_from({}, std::vector<double>(atoms.size(), NO_TIME));
+    take_new_state();
 }
 
 void Collisions::release() {
@@ -93,7 +97,7 @@ void Collisions::release() {
 void Collisions::adopt(const ModulePlan& plan) {
     QUADREL_ASSERT(plan.cells != nullptr);
     cells_ = plan.cells;
-    has_tiles_ = plan.has_tiles;
+    has_tiles_ = plan.pairs.lists != nullptr;
 }
 
 bool Collisions::has_outgrown_plan(const StepControl& control) {
@@ -111,66 +115,40 @@ void Collisions::reserve(const StepControl& control) {
     if (control.contacts_wanted > 0) reserve_contacts(contacts_for(control));
 }
 
-void Collisions::before_loading(bool is_new_state) {
-    if (domain_ != nullptr) {
-        write_share(atoms_, impacts_, read_share(atoms_, impacts_));
-        if (accounts_) accounts_->return_to_shares();
-    }
-    if (is_new_state && accounts_) accounts_->restore({});
-}
-
-void Collisions::before_migration() {
-    QUADREL_ASSERT(domain_ != nullptr);
-    domain_->send_with_atoms(impact_messages_, *program_, QUADREL_KERNEL(pack_impacts), impacts_);
-    const auto count = static_cast<std::uint32_t>(impact_messages_.received.foreign());
-    atoms_.device().run(program_->bind(QUADREL_KERNEL(unpack_impacts), atoms_.device().shape_for_items(count), impacts_,
-                                       impact_messages_.receive_buffer, count));
-    if (accounts_) accounts_->migrate();
+void Collisions::take_new_state() {
+    if (accounts_) accounts_->restore({});
 }
 
 void Collisions::save(Snapshot& snapshot) const {
     QUADREL_ASSERT(snapshot.exact_restart.has_value());
-    CollisionHistory& history = snapshot.collisions;
     ExactRestartState& exact_restart = *snapshot.exact_restart;
     exact_restart.contact_limit = contact_limit_;
     const Window window = window_.read().front();
     exact_restart.clock = window.clock;
     exact_restart.window_span = window.span;
-    history.ages.reserve(atoms_.size());
-    exact_restart.impacts.reserve(atoms_.size());
-    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : read_share(atoms_, impacts_)) {
-        history.ages.push_back(window.clock - last_time);
-        exact_restart.impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, static_cast<double>(count)});
-    }
-    if (accounts_) history.excess = accounts_->rows();
+    std::vector<double>& ages = snapshot.fields[collision_age_field].numbers;
+    for (const Impacts& impacts : records_of<Impacts>(exact_restart.fields, collision_totals_field))
+        ages.push_back(window.clock - impacts.last_time);
+    if (accounts_) snapshot.fields[collision_excess_field] = AtomArray::of(accounts_->rows());
 }
 
 void Collisions::restore(const Snapshot& snapshot, bool is_exact) {
-    if (!is_exact || !snapshot.exact_restart) return restore(snapshot.collisions);
+    if (accounts_) accounts_->restore(records_of<ExcessRow>(snapshot.fields, collision_excess_field));
+    if (!is_exact || !snapshot.exact_restart)
+        return start_from(snapshot.collisions, records_of<double>(snapshot.fields, collision_age_field));
     contact_limit_ = static_cast<std::uint32_t>(snapshot.exact_restart->contact_limit);
-    restore(snapshot.collisions, *snapshot.exact_restart);
+    open_window(snapshot.exact_restart->clock, snapshot.exact_restart->window_span);
 }
 
-void Collisions::restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const {
-    std::vector<Impacts> impacts;
-    impacts.reserve(atoms_.size());
-    for (const auto& [xx, yy, zz, xy, xz, yz, last_time, count] : exact_restart.impacts) {
-        impacts.push_back({xx, yy, zz, xy, xz, yz, last_time, std::llround(count)});
-    }
-    write_share(atoms_, impacts_, std::move(impacts));
-    if (accounts_) accounts_->restore(history.excess);
-    open_window(exact_restart.clock, exact_restart.window_span);
-}
-
-void Collisions::restore(const CollisionHistory& history) const {
-    std::vector<Impacts> impacts(history.ages.size());
+void Collisions::start_from(const CollisionHistory& history, const std::vector<double>& ages) const {
+    std::vector<Impacts> impacts(ages.size());
     const auto& [x, y, z] = history.impulse_virial;
     // The history has only totals, and only the sum over the atoms is ever used, so the first atom takes them all. The
     // count is doubled because both spheres count each collision.
-    if (atoms_.communicator().is_first()) impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * history.count};
-    for (std::size_t id = 0; id < impacts.size(); ++id) impacts[id].last_time = -history.ages[id];
-    write_share(atoms_, impacts_, std::move(impacts));
-    if (accounts_) accounts_->restore(history.excess);
+    if (atoms_.communicator().is_first())
+        impacts.front() = {x.x, y.y, z.z, x.y, x.z, y.z, 0, 2 * static_cast<double>(history.count)};
+    for (std::size_t id = 0; id < impacts.size(); ++id) impacts[id].last_time = -ages[id];
+    atoms_.fields().write(impacts_, impacts);
     open_window(0, NO_TIME);
 }
 
@@ -187,10 +165,7 @@ double Collisions::bytes_for(const Box& /*box*/, const StepControl& control) con
     const std::size_t contacts = std::max(contacts_for(control), contact_capacity_);
     const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + sizeof(Leg) * 2 * MOST_LEGS +
                              (2 + contacts) * sizeof(std::uint32_t);
-
-    // The records that are kept by id are whole on every rank.
-    const std::size_t by_id = sizeof(Impacts) + (accounts_ ? ExcessAccounts::bytes_per_atom : 0);
-    return static_cast<double>(each * atoms_.size() + by_id * atoms_.id_count());
+    return static_cast<double>(each * atoms_.size());
 }
 
 void Collisions::count_in(WorkCounts& work_counts) const {
@@ -225,8 +200,9 @@ template <class Kernel, class... Arguments>
 device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells& cells, const FlightRules& rules,
                                 const Arguments&... rest) const {
     shape.starts_early = true;
-    return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_, impacts_,
-                       excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules, rest...);
+    return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_,
+                       impacts_.records<Impacts>(), excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules,
+                       rest...);
 }
 
 device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& /*beside_forces*/,
@@ -245,7 +221,7 @@ device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& 
                             needs_lists_ ? cells.half_skin() : no_cutoff};
 
     std::vector launches{std::move(so_far)};
-    if (accounts_) launches.push_back(accounts_->repay(cells, dt, largest_diameter_, impacts_));
+    if (accounts_) launches.push_back(accounts_->repay(cells, dt, largest_diameter_, impacts_.records<Impacts>()));
     if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
     const auto share_before = [&](std::uint32_t slot) {
         if (domain_ != nullptr)
@@ -299,13 +275,13 @@ void Collisions::report_failure(const StepControl& control) const {
 void Collisions::add_to(Measurement& measurement, const Totals& /*totals*/) const {
     device::Device& device = atoms_.device();
     const auto parts = static_cast<std::uint32_t>(impact_parts_.size());
-    device.run(atoms_.bind(*program_, QUADREL_KERNEL(sum_impacts), device.shape_for_items(parts), impacts_,
-                           impact_parts_, parts));
+    device.run(atoms_.bind(*program_, QUADREL_KERNEL(sum_impacts), device.shape_for_items(parts),
+                           impacts_.records<Impacts>(), impact_parts_, parts));
     Impacts own{};
     for (const Impacts& part : impact_parts_.read()) add_impacts(&own, part);
     Impacts sum{};
     for (const Impacts& part : comm::from_all(atoms_.communicator(), own)) add_impacts(&sum, part);
-    measurement.collisions = sum.count / 2;
+    measurement.collisions = std::llround(sum.count) / 2;
     measurement.impulse_virial = {Vec3{sum.xx, sum.xy, sum.xz}, Vec3{sum.xy, sum.yy, sum.yz},
                                   Vec3{sum.xz, sum.yz, sum.zz}};
 }

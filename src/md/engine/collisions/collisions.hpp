@@ -33,12 +33,8 @@ public:
     void reserve(const kernels::StepControl& control) override;
     [[nodiscard]] double bytes_for(const Box& box, const kernels::StepControl& control) const override;
 
-    /// On several ranks, moves each atom's collision records to the rank whose share of the ids has the atom. A new
-    /// state also clears the accounts of excess energy.
-    void before_loading(bool is_new_state) override;
-
-    /// Sends each atom's collision records to the ranks that are about to get the atom.
-    void before_migration() override;
+    /// Clears the accounts of excess energy.
+    void take_new_state() override;
 
     /// Builds the contact lists, which are the Verlet lists of the hard cores.
     [[nodiscard]] device::Launch after_sort() override;
@@ -71,8 +67,8 @@ private:
     /// Sizes the buffers for `capacity` contacts for each atom.
     void reserve_contacts(std::size_t capacity);
 
-    void restore(const CollisionHistory& history, const ExactRestartState& exact_restart) const;
-    void restore(const CollisionHistory& history) const;
+    /// Starts the atoms' totals and the window anew, from the history and each atom's time since its last collision.
+    void start_from(const CollisionHistory& history, const std::vector<double>& ages) const;
     void open_window(double clock, double span) const;
 
     /// Gives all ranks the same cut, unsettled mark and count of redone paths, so that all close the window alike.
@@ -99,6 +95,7 @@ private:
     bool forces_vary_;
     bool needs_lists_;  ///< false if only walls are hit and no pair force needs lists
     std::shared_ptr<device::Program> program_;
+    const AtomField& impacts_;
     std::optional<ExcessAccounts> accounts_;  ///< only if there are forces
 
     device::Buffer<kernels::Window> window_;
@@ -108,11 +105,9 @@ private:
     device::Buffer<kernels::Leg> legs_;
     device::Buffer<std::uint32_t> queues_;
     device::Buffer<std::uint32_t> contacts_;
-    device::Buffer<kernels::Impacts> impacts_;
     device::Buffer<kernels::Impacts> impact_parts_;
     device::Buffer<kernels::Excess> excesses_;  ///< the buffer of `accounts_`; empty without forces
     SendRecvBuffers<kernels::PathMessage> path_messages_;
-    SendRecvBuffers<kernels::ImpactMessage> impact_messages_;
 };
 
 }  // namespace quadrel::md

@@ -108,9 +108,10 @@ FUNCTION Encounter or_contact(Encounter first, Flight flight, Sphere own, Versio
 }
 
 // The time of a sphere's last collision, counted from the start of the window, for the rule against inelastic collapse.
-FUNCTION double last_collision_of(Flight flight, Sphere sphere) {
+FUNCTION double last_collision_of(Flight flight, uint atom, Sphere sphere) {
     if (flight.rules.is_elastic) return 0;  // that rule does not apply
-    return sphere.leg.depth > 0 ? sphere.leg.time : flight.impacts[sphere.id].last_time - flight.window->clock;
+    if (sphere.leg.depth > 0) return sphere.leg.time;
+    return impacts_of(flight.impacts, flight.rules.is_split, atom, sphere.id)->last_time - flight.window->clock;
 }
 
 // How the forces act on a collision of `own` with `partner`: a sphere that is on `other_leg`, or a wall.
@@ -123,12 +124,14 @@ FUNCTION Forcing forcing_on(Flight flight, Sphere own, uint partner, Leg other_l
 
 FUNCTION Leg leg_off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
     const Plane wall = wall_for(flight.atoms, atom, partner_in(moment, own.id) - FIRST_WALL_ID);
-    return bounce(own, flight.paths[atom].inverse_mass, wall_as_obstacle(own, wall, last_collision_of(flight, own)),
-                  moment, forcing_on(flight, own, FIRST_WALL_ID, no_leg()));
+    return bounce(own, flight.paths[atom].inverse_mass,
+                  wall_as_obstacle(own, wall, last_collision_of(flight, atom, own)), moment,
+                  forcing_on(flight, own, FIRST_WALL_ID, no_leg()));
 }
 
 FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Segment segment, Moment moment) {
-    const double last_collision = max(last_collision_of(flight, own), last_collision_of(flight, segment.sphere));
+    const double last_collision =
+        max(last_collision_of(flight, atom, own), last_collision_of(flight, segment.atom, segment.sphere));
     const Obstacle obstacle = sphere_as_obstacle(own, segment.sphere, unpack(segment.shift), moment.time,
                                                  segment.inverse_mass, flight.rules.restitution, last_collision);
     return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment,

@@ -18,11 +18,6 @@ typedef struct {
     uint version;
 } PathMessage;
 
-typedef struct {
-    Impacts impacts;
-    uint id;
-} ImpactMessage;
-
 // The number of the sweep before the one at `next_slot`. Sweep 0 is find_bounces, which opens a window.
 FUNCTION uint sweep_before(Flight flight, uint next_slot) {
     return flight.sweeps + next_slot;
@@ -70,26 +65,6 @@ void unpack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL PathMessage* record
             submit_for_check(flight, message->ghost, sphere_at_start(flight, message->ghost), fresh.legs[0]);
         }
     }
-}
-
-// At a rebuild, packs each atom's totals for every other rank that is about to get the atom, as its owner or as a
-// ghost.
-KERNEL void pack_impacts(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL const Impacts* impacts,
-                         GLOBAL const CellSlot* cell_slots, PACK_PARAMETERS(ImpactMessage)) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (atom, atoms.count) {
-        if (is_ghost(atoms, atom)) continue;
-        FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell_slots[atom].cell) {
-            if (neighbour_rank == layout.rank) continue;
-            const uint record_index = atomic_add(cursors + neighbour_rank, 1);
-            const ImpactMessage message = {impacts[atoms.tags[atom].id], atoms.tags[atom].id};
-            if (is_filling) records[record_index] = message;
-        }
-    }
-}
-
-KERNEL void unpack_impacts(GLOBAL Impacts* impacts, GLOBAL const ImpactMessage* records, uint count) {
-    FOR_EACH_ITEM (index, count) impacts[records[index].id] = records[index].impacts;
 }
 
 END_KERNELS

@@ -67,12 +67,18 @@ typedef struct ALIGNED(16) {
     uint stop;         // the mark from which the path is unknown: it is full, or beyond the half skin
 } Progress;
 
-// The running totals of an atom's collisions, indexed by atom id.
+// The running totals of an atom's collisions: a per-atom field, whose index is that of `impacts_of`.
 typedef struct {
     double xx, yy, zz, xy, xz, yz;  // the atom's part of the virial, r (x) impulse
     double last_time;               // of its last collision, on Window::clock
-    int64 count;                    // of its collisions with spheres; walls are not counted
+    double count;                   // of its collisions with spheres; walls are not counted
 } Impacts;
+
+// Few atoms collide between two sorts, so on one rank their totals go by id, and no sort moves them. On several ranks
+// they go by local index, so that a rank keeps only those of its own atoms and ghosts.
+FUNCTION GLOBAL Impacts* impacts_of(GLOBAL Impacts* impacts, bool is_split, uint atom, uint id) {
+    return impacts + (is_split ? atom : id);
+}
 
 // Adds arm (x) impulse to an atom's virial. `arm` runs from the point of contact to the sphere's centre.
 FUNCTION void add_impulse(GLOBAL Impacts* total, Vec3 arm, Vec3 impulse) {

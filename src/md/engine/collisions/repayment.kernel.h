@@ -4,8 +4,6 @@
 #pragma once
 
 #include "md/engine/collisions/paths.kernel.h"
-#include "md/engine/decomposition/packing.kernel.h"
-#include "md/engine/neighbour/sort.kernel.h"
 
 BEGIN_KERNELS
 
@@ -18,11 +16,11 @@ typedef struct {
     uint partner;
 } Offer;
 
-// Both arrays are indexed by atom id.
+// Both are per-atom fields that go by id, since that is how a sphere knows its partner.
 #define REPAYMENT_PARAMETERS GLOBAL Excess *excesses, GLOBAL Offer *offers
 
 // Enters the new forces in the accounts, and writes an offer for each sphere that collided in the last step. This
-// follows the kick, which has left each atom's force in the spare velocities.
+// follows the kick, which has left each atom's force in `Atoms::forces`.
 KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(0);
@@ -74,47 +72,8 @@ KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL Impacts* 
         const Repayment repayment = repay(own.debtor, other.debtor, line);
         excesses[id].energy = repayment.energy_left;
         store(atoms.velocities, atom, load(atoms.velocities, atom) + own.debtor.inverse_mass * repayment.impulse);
-        if (!is_wall(partner)) add_impulse(impacts + id, 0.5 * line, repayment.impulse);
-    }
-}
-
-// On several ranks, an atom's account and offer go to its ghosts in every step, and wherever it migrates.
-typedef struct {
-    Excess excess;
-    Offer offer;
-    uint id;
-} ExcessMessage;
-
-KERNEL void pack_excess_for_ghosts(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL const uint* cell_starts,
-                                   GLOBAL const GhostLink* links, uint link_count, PACK_PARAMETERS(ExcessMessage)) {
-    if (!may_step(ATOMS_AT_PARITY(0))) return;
-    FOR_EACH_ITEM (index, link_count) {
-        const uint id = tags[original_of(links[index], cell_starts)].id;
-        const uint record_index = atomic_add(cursors + links[index].rank, 1);
-        const ExcessMessage message = {excesses[id], offers[id], id};
-        if (is_filling) records[record_index] = message;
-    }
-}
-
-KERNEL void pack_excess_with_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, REPAYMENT_PARAMETERS,
-                                   GLOBAL const CellSlot* cell_slots, PACK_PARAMETERS(ExcessMessage)) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (atom, atoms.count) {
-        if (is_ghost(atoms, atom)) continue;
-        const uint id = atoms.tags[atom].id;
-        FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell_slots[atom].cell) {
-            if (neighbour_rank == layout.rank) continue;
-            const uint record_index = atomic_add(cursors + neighbour_rank, 1);
-            const ExcessMessage message = {excesses[id], offers[id], id};
-            if (is_filling) records[record_index] = message;
-        }
-    }
-}
-
-KERNEL void unpack_excess(REPAYMENT_PARAMETERS, GLOBAL const ExcessMessage* records, uint count) {
-    FOR_EACH_ITEM (index, count) {
-        excesses[records[index].id] = records[index].excess;
-        offers[records[index].id] = records[index].offer;
+        if (!is_wall(partner))
+            add_impulse(impacts_of(impacts, system_params->is_split, atom, id), 0.5 * line, repayment.impulse);
     }
 }
 

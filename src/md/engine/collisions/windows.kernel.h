@@ -50,7 +50,7 @@ FUNCTION void record_impact(Flight flight, uint atom, Sphere before, Leg after) 
     const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
     const Vec3 deferred = has_forces(flight) ? book_excess(flight, before.id, after, impulse) : vec3(0, 0, 0);
 
-    GLOBAL Impacts* total = flight.impacts + before.id;
+    GLOBAL Impacts* total = impacts_of(flight.impacts, flight.rules.is_split, atom, before.id);
     total->last_time = flight.window->clock + after.time;
     if (is_wall(after.partner)) return;
     add_impulse(total, arm_of(impulse, before.radius), impulse + deferred);
@@ -157,12 +157,13 @@ FUNCTION void add_impacts(Impacts* sum, Impacts more) {
 
 // Sums the totals of this rank's own atoms into `part_count` partial sums, each in a fixed order. The host adds those
 // up.
-KERNEL void sum_impacts(ATOM_PARAMETERS, GLOBAL const Impacts* impacts, GLOBAL Impacts* parts, uint part_count) {
+KERNEL void sum_impacts(ATOM_PARAMETERS, GLOBAL Impacts* impacts, GLOBAL Impacts* parts, uint part_count) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (part, part_count) {
         Impacts sum = ALL_ZERO;
         for (uint atom = part; atom < atoms.count; atom += part_count) {
-            if (!is_ghost(atoms, atom)) add_impacts(&sum, impacts[atoms.tags[atom].id]);
+            if (!is_ghost(atoms, atom))
+                add_impacts(&sum, *impacts_of(impacts, system_params->is_split, atom, atoms.tags[atom].id));
         }
         parts[part] = sum;
     }

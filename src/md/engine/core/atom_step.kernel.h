@@ -31,20 +31,6 @@ typedef struct {
     double of[SUM_COUNT];
 } Sums;
 
-// Adds one pair's energies and virial to an array laid out like Sums::of. A macro, so that it serves any type of
-// number.
-#define ADD_PAIR_SUMS(sums, pair, dx, dy, dz)                \
-    do {                                                     \
-        (sums)[SUM_LENNARD_JONES] += (pair).lennard_jones;   \
-        (sums)[SUM_COULOMB] += (pair).coulomb;               \
-        (sums)[SUM_XX] += (pair).force_over_r * (dx) * (dx); \
-        (sums)[SUM_YY] += (pair).force_over_r * (dy) * (dy); \
-        (sums)[SUM_ZZ] += (pair).force_over_r * (dz) * (dz); \
-        (sums)[SUM_XY] += (pair).force_over_r * (dx) * (dy); \
-        (sums)[SUM_XZ] += (pair).force_over_r * (dx) * (dz); \
-        (sums)[SUM_YZ] += (pair).force_over_r * (dy) * (dz); \
-    } while (0)
-
 FUNCTION ExternalResult external_force_on(Atoms atoms, uint atom) {
     const AtomClass atom_class = class_of(atoms, atom);
     return external_force_at(&atoms.system_params->external, load(atoms.positions, atom) + image_offset(atoms, atom),
@@ -81,9 +67,11 @@ FUNCTION Vec3 step_under(Atoms atoms, IntegratorParams integrator, uint atom, Ve
 }
 
 // The same where `force` is only that from the other atoms. The external forces are found before anything is loaded for
-// the step; otherwise a GPU, short of registers, spills those values.
-FUNCTION Vec3 step_atom(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
-    return step_under(atoms, integrator, atom, with_external(atoms, integrator, atom, force));
+// the step, even the integrator's parameters. Otherwise a GPU, short of registers, spills those values, which costs the
+// pair kernel of the lj1m benchmark 4%.
+FUNCTION Vec3 step_atom(Atoms atoms, uint atom, Vec3 force) {
+    force = with_external(atoms, *atoms.integrator, atom, force);
+    return step_under(atoms, *atoms.integrator, atom, force);
 }
 
 // Whether a launch of the pair forces has work to do. In a simple system this launch is the step, so it also advances

@@ -53,7 +53,7 @@ typedef struct ALIGNED(8) {
 
 enum { GHOST = 1 };
 
-enum { MOST_UPDATERS = 4 };
+enum { MOST_UPDATERS = 4, LONGEST_BATCH = 64 };
 
 // The clock, and the flags by which kernels report to the host. The host queues more launches than it needs, and each
 // launch decides from this struct whether it has work to do.
@@ -94,6 +94,11 @@ typedef struct {
 
     uint mid_step;  // with collisions: the kick is done, and the drift is not
     uint attempts;  // with collisions: the number of step attempts that had work
+
+    // How long the lists have lasted, for driver/batch_length.hpp: entry k counts the rebuilds that came k attempts
+    // with work after the one before, and the last entry those that came later still.
+    uint list_lives[LONGEST_BATCH + 1];
+    uint last_rebuild;  // `attempts_with_work` at that time
 
     // Failures, each NO_ATOM until it happens. The lowest value wins, so a report does not depend on thread order.
     uint blown_atom;               // the id of an atom whose move was too long or not finite
@@ -251,6 +256,11 @@ FUNCTION bool has_overflowed(GLOBAL const StepControl* control) {
 FUNCTION void clear_overflow(GLOBAL StepControl* control) {
     control->halo_wanted = control->chunks_wanted = control->contacts_wanted = 0;
     control->ghosts_wanted = control->plan_wanted = 0;
+}
+
+// A running count of the step attempts that had work, which wraps round. Without collisions each is a step.
+FUNCTION uint attempts_with_work(GLOBAL const StepControl* control) {
+    return control->attempts > 0 ? control->attempts : (uint)control->step[0];
 }
 
 FUNCTION bool has_failed(GLOBAL const StepControl* control) {

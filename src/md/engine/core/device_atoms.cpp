@@ -89,7 +89,7 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
     set_integrator(integrator_at_rest(system));
     control_ = device.allocate<kernels::StepControl>(1);
     momentum_parts_ = device.allocate<Vec3>(std::min<std::size_t>(system.size(), 4096));
-    resize(share.size());
+    take_own_share();
 }
 
 void DeviceAtoms::set_integrator(const kernels::IntegratorParams& integrator) {
@@ -106,16 +106,21 @@ void DeviceAtoms::resize(std::size_t size) {
         device_.grow(*vectors, 3 * room);
     device_.grow(tags_, room);
     device_.grow(images_, room);
+    fields_->reserve();
 }
 
-void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
-                       const std::vector<std::array<int, 3>>& images) {
+void DeviceAtoms::take_own_share() {
     const auto first_id = static_cast<std::uint32_t>(communicator_.share_of(id_count()).first);
     resize(atom_class_by_id_.size());
     std::vector<kernels::Tag> tags(size());
     for (std::uint32_t local_index = 0; local_index < size(); ++local_index)
         tags[local_index] = {first_id + local_index, atom_class_by_id_[local_index]};
     tags_.write(tags);
+}
+
+void DeviceAtoms::load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
+                       const std::vector<std::array<int, 3>>& images) {
+    fields_->carry_through([this] { take_own_share(); });
     std::vector<kernels::Index3> indices(size());
     for (std::size_t id = 0; const auto& [x, y, z] : images) indices[id++] = {x, y, z};
     images_.write(indices);

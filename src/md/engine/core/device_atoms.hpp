@@ -7,6 +7,7 @@
 
 #include "comm/exchange.hpp"
 #include "device/device.hpp"
+#include "md/engine/core/atom_fields.hpp"
 #include "md/engine/core/atoms.kernel.h"
 #include "md/model/snapshot.hpp"
 
@@ -29,6 +30,8 @@ public:
     static constexpr std::size_t bytes_per_atom = 5 * sizeof(Vec3) + sizeof(kernels::Tag) + sizeof(kernels::Index3);
 
     DeviceAtoms(device::Device& device, comm::Communicator& communicator, const System& system);
+    DeviceAtoms(const DeviceAtoms&) = delete;
+    DeviceAtoms& operator=(const DeviceAtoms&) = delete;
 
     [[nodiscard]] device::Device& device() const { return device_; }
     [[nodiscard]] comm::Communicator& communicator() const { return communicator_; }
@@ -36,10 +39,14 @@ public:
     [[nodiscard]] std::size_t capacity() const { return tags_.size(); }
     [[nodiscard]] std::size_t id_count() const { return id_count_; }
 
-    /// Sets the number of local atoms. The content of the arrays is lost.
+    /// What modules and force terms keep for each atom.
+    [[nodiscard]] AtomFields& fields() const { return *fields_; }
+
+    /// Sets the number of local atoms. The content of the arrays and of the fields by local index is lost.
     void resize(std::size_t size);
 
     /// Replaces all atoms, in input order. The state's velocities become the stored ones, and every image is zero.
+    /// The atoms keep their carried fields.
     void load(const State& state) { load(state.step, state.positions, state.velocities, {}); }
 
     /// Replaces all atoms for an exact restart. They are put at their anchors, with their images, so that the next
@@ -123,6 +130,9 @@ private:
     void load(std::int64_t step, const std::vector<Vec3>& positions, const std::vector<Vec3>& velocities,
               const std::vector<std::array<int, 3>>& images);
 
+    /// Gives this rank the atoms of its share of the ids, in their order.
+    void take_own_share();
+
     [[nodiscard]] Frame copy_by_id(const device::Buffer<double>& values, const Frame& frame) const;
 
     template <class Kernel, class... Arguments>
@@ -150,6 +160,7 @@ private:
     device::Buffer<kernels::SystemParams> system_params_;
     device::Buffer<kernels::IntegratorParams> integrator_;
     device::Buffer<Vec3> momentum_parts_;
+    std::unique_ptr<AtomFields> fields_ = std::make_unique<AtomFields>(*this);
 };
 
 }  // namespace quadrel::md

@@ -82,9 +82,12 @@ PairArithmetic::PairArithmetic(const ForceField& force_field, Precision precisio
       rules(pair_rules(force_field)),
       table(double_precision ? table_in<double>(force_field) : table_in<float>(force_field)) {}
 
+std::size_t halo_slot_bytes(std::size_t payload_fields, bool double_precision) {
+    return std::max<std::size_t>(16, (3 + payload_fields) * (double_precision ? sizeof(double) : sizeof(float)));
+}
+
 std::size_t PairArithmetic::halo_slot_bytes() const {
-    const std::size_t fields = 3 + (rules.charged != 0 ? 1 : 0) + (rules.type_count > 1 ? 1 : 0);
-    return std::max<std::size_t>(16, fields * (double_precision ? sizeof(double) : sizeof(float)));
+    return md::halo_slot_bytes((rules.charged != 0 ? 1 : 0) + (rules.type_count > 1 ? 1 : 0), double_precision);
 }
 
 bool atoms_suit_fp32(const System& system) {

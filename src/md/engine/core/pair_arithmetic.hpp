@@ -8,6 +8,9 @@
 
 namespace quadrel::md {
 
+/// The bytes of local memory that forces/pair/halo_buffer.gpu.h needs for each slot of a tile halo.
+std::size_t halo_slot_bytes(std::size_t payload_fields, bool double_precision);
+
 /// A force field's pair interactions in the form that the neighbour list kernels take, and the precision that they are
 /// computed in.
 struct PairArithmetic {
@@ -20,7 +23,7 @@ struct PairArithmetic {
     kernels::PairRules rules;
     std::vector<std::byte> table;  ///< LennardJonesTerms by pair of types, as doubles or floats by `double_precision`
 
-    /// The bytes of local memory that forces/pair/atom_list_forces.gpu.h needs for each slot of a tile halo.
+    /// For the payload of the force field's evaluator.
     [[nodiscard]] std::size_t halo_slot_bytes() const;
 };
 

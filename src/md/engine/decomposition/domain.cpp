@@ -6,6 +6,15 @@
 #include "md/engine/decomposition/bisection.hpp"
 
 namespace quadrel::md {
+namespace {
+
+std::uint32_t words_in(const Domain::Fields& fields) {
+    std::uint32_t words = 0;
+    for (const AtomField* field : fields) words += field->width;
+    return words;
+}
+
+}  // namespace
 
 device::Source domain_source() {
     return engine_source("md/engine/decomposition/migration.kernel.h", {{"DOUBLE_PRECISION", 1}});
@@ -80,6 +89,24 @@ void Domain::find_owners(bool may_repartition) {
     take_owners(bisect_tiles(grid, weights, atoms_.communicator().size()));
 }
 
+void Domain::for_each_field(const Fields& fields, const device::Buffer<std::uint64_t>& message, const auto& visit) {
+    for (std::uint32_t column = 0; const AtomField* field : fields) {
+        visit(field->words, field->width, field->is_by_id() ? 1 : 0, message, words_in(fields), column);
+        column += field->width;
+    }
+}
+
+void Domain::send_fields(const Fields& fields, const RankCounts& sent, const RankCounts& received, const auto& pack) {
+    if (fields.empty()) return;
+    const std::size_t stride = words_in(fields);
+    exchanger_.reserve(outgoing_fields_, stride * (sent.foreign() + sent.own));
+    exchanger_.reserve(incoming_fields_, stride * received.foreign());
+    for_each_field(fields, outgoing_fields_, pack);
+    exchanger_.start({outgoing_fields_.memory().get(), sent}, {incoming_fields_.memory().get(), received},
+                     stride * sizeof(std::uint64_t));
+    exchanger_.finish();
+}
+
 void Domain::migrate() {
     exchanger_.exchange(migrants_, [&](const auto&... packing) {
         return atoms_.bind(*program_, QUADREL_KERNEL(pack_atoms), by_atom(), layout(), owners_, is_private_,
@@ -89,9 +116,23 @@ void Domain::migrate() {
     const auto kept = static_cast<std::uint32_t>(migrants_.sent.own);
     const auto gone = static_cast<std::uint32_t>(migrants_.sent.foreign());
     const auto come = static_cast<std::uint32_t>(migrants_.received.foreign());
+    const Fields fields = atoms_.fields().carried();
+    send_fields(fields, migrants_.sent, migrants_.received, [&](const auto&... field) {
+        atoms_.device().run(program_->bind(QUADREL_KERNEL(pack_field_of_migrants),
+                                           atoms_.device().shape_for_items(gone + kept), migrants_.send_buffer,
+                                           gone + kept, field...));
+    });
+
     atoms_.resize(kept + come);
-    run(QUADREL_KERNEL(unpack_migrants), kept, migrants_.send_buffer, gone, kept, 0U);
-    run(QUADREL_KERNEL(unpack_migrants), come, migrants_.receive_buffer, 0U, come, kept);
+    const auto unpack = [&](const auto& migrants, const auto& message, std::uint32_t first_migrant, std::uint32_t count,
+                            std::uint32_t first_atom) {
+        run(QUADREL_KERNEL(unpack_migrants), count, migrants, first_migrant, count, first_atom);
+        for_each_field(fields, message, [&](const auto&... field) {
+            run(QUADREL_KERNEL(unpack_field_of_migrants), count, first_migrant, count, first_atom, field...);
+        });
+    };
+    unpack(migrants_.send_buffer, outgoing_fields_, gone, kept, 0);
+    unpack(migrants_.receive_buffer, incoming_fields_, 0, come, kept);
 }
 
 void Domain::link_ghosts() {
@@ -120,6 +161,19 @@ OwnTiles Domain::own_tiles() const {
 device::Launch Domain::share(const Arrays& arrays, device::Launch meanwhile) {
     return device::in_sequence({device::host_callback([=, this] { start_sharing(arrays); }), std::move(meanwhile),
                                 device::host_callback([=, this] { finish_sharing(arrays); })});
+}
+
+device::Launch Domain::share_fields(const Fields& fields) {
+    return device::host_callback([=, this] {
+        const std::uint32_t links = outward_link_count();
+        send_fields(fields, links_.received, links_.sent, [&](const auto&... field) {
+            run(QUADREL_KERNEL(pack_field_of_ghosts), links, cells_->starts(), outward_links(), links, field...);
+        });
+        const auto ghosts = static_cast<std::uint32_t>(links_.sent.foreign());
+        for_each_field(fields, incoming_fields_, [&](const auto&... field) {
+            run(QUADREL_KERNEL(unpack_field_of_ghosts), ghosts, links_.send_buffer, ghosts, field...);
+        });
+    });
 }
 
 void Domain::start_sharing(const Arrays& arrays) {

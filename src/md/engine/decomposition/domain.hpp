@@ -21,6 +21,7 @@ device::Source domain_source();
 class Domain {
 public:
     using Arrays = std::vector<device::Buffer<double>>;  ///< each laid out as kernels::Vectors
+    using Fields = std::vector<const AtomField*>;
 
     explicit Domain(DeviceAtoms& atoms);
 
@@ -41,8 +42,8 @@ public:
 
     // A rebuild calls these three in order, and sorts the atoms before the last. `find_owners` finds each atom's cell,
     // and shares out the tiles if they have no owners yet, or if `may_repartition` and the load is uneven. `migrate`
-    // sends each atom to its owner and to the ranks that need a ghost of it. `link_ghosts` tells the owners where the
-    // sort has put the ghosts.
+    // sends each atom, with its carried fields, to its owner and to the ranks that need a ghost of it. `link_ghosts`
+    // tells the owners where the sort has put the ghosts.
     void find_owners(bool may_repartition);
     void migrate();
     void link_ghosts();
@@ -54,16 +55,8 @@ public:
     /// and finishes in host callbacks. `meanwhile` runs between the two, and must not need the ghosts' values.
     [[nodiscard]] device::Launch share(const Arrays& arrays, device::Launch meanwhile = {});
 
-    /// Sends other records of the atoms to wherever the atoms are about to go. Call this between `find_owners` and
-    /// `migrate`. `kernel` packs the records, and takes ATOM_PARAMETERS, LAYOUT_PARAMETERS, `rest`, the atoms' CellSlot
-    /// array and PACK_PARAMETERS.
-    template <class Record>
-    void send_with_atoms(SendRecvBuffers<Record>& buffers, device::Program& program, auto kernel, const auto&... rest) {
-        exchanger_.exchange(buffers, [&](const auto&... packing) {
-            return atoms_.bind(program, kernel, by_atom(), layout(), owners_, is_private_, rest...,
-                               cells_->own_scratch().cell_slots, packing...);
-        });
-    }
+    /// The same for per-atom fields, in one host callback.
+    [[nodiscard]] device::Launch share_fields(const Fields& fields);
 
     [[nodiscard]] Exchanger& exchanger() { return exchanger_; }
 
@@ -80,6 +73,13 @@ private:
     void forget_neighbour_ranks();
     void start_sharing(const Arrays& arrays);
     void finish_sharing(const Arrays& arrays);
+
+    /// Calls `visit` with the arguments of FIELD_PARAMETERS, for each field in turn.
+    static void for_each_field(const Fields& fields, const device::Buffer<std::uint64_t>& message, const auto& visit);
+
+    /// Delivers `outgoing_fields_` as `incoming_fields_`, once `pack` has been called for each field as by
+    /// `for_each_field`.
+    void send_fields(const Fields& fields, const RankCounts& sent, const RankCounts& received, const auto& pack);
 
     template <class Kernel, class... Arguments>
     void run(Kernel kernel, std::size_t items, const Arguments&... rest) const {
@@ -100,6 +100,8 @@ private:
     SendRecvBuffers<kernels::GhostLink> links_;  ///< sent by the ranks that have the ghosts to the atoms' owners
     device::Buffer<Vec3> outgoing_;
     device::Buffer<Vec3> incoming_;
+    device::Buffer<std::uint64_t> outgoing_fields_;
+    device::Buffer<std::uint64_t> incoming_fields_;
 };
 
 }  // namespace quadrel::md

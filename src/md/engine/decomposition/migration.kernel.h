@@ -14,6 +14,7 @@ typedef struct {
     Index3 image;
     uint id;
     uint atom_class;  // encoded like Tag::atom_class, with the GHOST flag
+    uint old_index;   // its local index on the rank that sends it
 } MigratingAtom;
 
 // Counts this rank's own atoms in each tile, for load balancing. This follows count_cells, which finds the atoms'
@@ -43,8 +44,11 @@ KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_cou
             const Tag tag = atoms.tags[atom];
             const bool owns = is_private[cell] || neighbour_rank == owner_of(layout, owners, cell);
             const MigratingAtom migrant = {pack(load(unsorted_positions(atoms), atom)),
-                                           pack(load(unsorted_velocities(atoms), atom)), spare_images[atom], tag.id,
-                                           tag.atom_class + (owns ? 0 : GHOST)};
+                                           pack(load(unsorted_velocities(atoms), atom)),
+                                           spare_images[atom],
+                                           tag.id,
+                                           tag.atom_class + (owns ? 0 : GHOST),
+                                           atom};
             records[record_index] = migrant;
         }
     }
@@ -60,6 +64,30 @@ KERNEL void unpack_migrants(ATOM_PARAMETERS, GLOBAL const MigratingAtom* migrant
         store(atoms.velocities, first_atom + index, unpack(migrant.velocity));
         atoms.images[first_atom + index] = migrant.image;
         atoms.tags[first_atom + index] = tag;
+    }
+}
+
+// A per-atom field (core/atom_fields.hpp), and its place in a message. A message has `stride` words for each atom, of
+// which this field's `width` start at `column`.
+#define FIELD_PARAMETERS \
+    GLOBAL uint64 *field, uint width, int is_by_id, GLOBAL uint64 *message, uint stride, uint column
+
+// Where the field's record of the message's atom number `index` starts.
+#define IN_MESSAGE(index) (message + (uint64)(index)*stride + column)
+
+// The fields travel in a message of their own, in the order of the MigratingAtoms.
+KERNEL void pack_field_of_migrants(GLOBAL const MigratingAtom* migrants, uint count, FIELD_PARAMETERS) {
+    FOR_EACH_ITEM (index, count)
+        copy_record(field, is_by_id ? migrants[index].id : migrants[index].old_index, IN_MESSAGE(index), 0, width);
+}
+
+// This follows unpack_migrants, and takes the same range of the message.
+KERNEL void unpack_field_of_migrants(ATOM_PARAMETERS, uint first_migrant, uint count, uint first_atom,
+                                     FIELD_PARAMETERS) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (index, count) {
+        const uint atom = first_atom + index;
+        copy_record(IN_MESSAGE(first_migrant + index), 0, field, is_by_id ? atoms.tags[atom].id : atom, width);
     }
 }
 
@@ -92,6 +120,24 @@ KERNEL void unpack_ghosts(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL const 
                           GLOBAL const StoredVec3* message, uint width, uint column) {
     const Vectors vectors = {numbers, ATOMS_AT_PARITY(0).count};
     FOR_EACH_ITEM (index, link_count) store(vectors, links[index].ghost, unpack(message[index * width + column]));
+}
+
+// The same for a per-atom field.
+KERNEL void pack_field_of_ghosts(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const GhostLink* links,
+                                 uint link_count, FIELD_PARAMETERS) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (index, link_count) {
+        const uint atom = original_of(links[index], cell_starts);
+        copy_record(field, is_by_id ? atoms.tags[atom].id : atom, IN_MESSAGE(index), 0, width);
+    }
+}
+
+KERNEL void unpack_field_of_ghosts(ATOM_PARAMETERS, GLOBAL const GhostLink* links, uint link_count, FIELD_PARAMETERS) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (index, link_count) {
+        const uint atom = links[index].ghost;
+        copy_record(IN_MESSAGE(index), 0, field, is_by_id ? atoms.tags[atom].id : atom, width);
+    }
 }
 
 END_KERNELS

@@ -100,13 +100,13 @@ public:
 
     Snapshot snapshot() override {
         const Measurement sums = measure();
-        Snapshot taken{
-            state(), box().vectors,  parts_.box.scale_since_start(), {sums.collisions, sums.impulse_virial, {}},
-            {},      module_states()};
+        Snapshot taken{state(), box().vectors,  parts_.box.scale_since_start(), {sums.collisions, sums.impulse_virial},
+                       {},      module_states()};
         ExactRestartState& exact_restart = taken.exact_restart.emplace();
         exact_restart.synchronized_step = parts_.control.first_step;
         layout_.save(exact_restart);
         parts_.atoms.note_in(exact_restart, step(), free_frame());
+        parts_.atoms.fields().save(taken);
         for (const auto& module : parts_.modules) module->save(taken);
         return taken;
     }
@@ -117,7 +117,7 @@ public:
         parts_.box.restore(snapshot);
         parts_.updaters.restore(snapshot.modules);
         if (!snapshot.exact_restart || !retrace(snapshot, *snapshot.exact_restart)) {
-            for (const auto& module : parts_.modules) module->restore(snapshot, false);
+            restore_modules(snapshot, false);
             start_from(snapshot.state);
         }
         take_up(dynamics);
@@ -239,11 +239,16 @@ private:
         after_moving_atoms();
     }
 
+    void restore_modules(const Snapshot& snapshot, bool is_exact) {
+        parts_.atoms.fields().restore(snapshot, is_exact);
+        for (const auto& module : parts_.modules) module->restore(snapshot, is_exact);
+    }
+
     /// The exact restart. Makes the plan and the neighbour lists of the snapshot's engine again, from its anchors, and
     /// then puts the atoms at their positions. Returns false if that plan or those lists do not serve here.
     bool retrace(const Snapshot& snapshot, const ExactRestartState& exact_restart) {
         if (!layout_.plan_again(exact_restart)) return false;
-        for (const auto& module : parts_.modules) module->restore(snapshot, true);
+        restore_modules(snapshot, true);
         parts_.start_clock(snapshot.state.step, exact_restart.synchronized_step);
         parts_.control.is_wrapped = 1;
         parts_.atoms.load_anchors(step(), exact_restart);
@@ -262,7 +267,7 @@ private:
 
     /// Has `load` put a new state on the device, with velocities that are on the step.
     void replace_state(const auto& load) {
-        for (const auto& module : parts_.modules) module->before_loading(true);
+        for (const auto& module : parts_.modules) module->take_new_state();
         parts_.control.first_step = step();
         load();
         after_moving_atoms();
@@ -299,7 +304,6 @@ private:
     void answer_overflow() try {
         forget_launches();
         if (const std::optional<double> least_density = layout_.outgrown_at()) {
-            for (const auto& module : parts_.modules) module->before_loading(false);
             layout_.plan_afresh(stored_state(), *least_density);
             forget_positions();
         } else {

@@ -15,13 +15,26 @@ State own_share(const comm::Communicator& communicator, const System& system, co
     return {comm::cut_out(state.positions, share), comm::cut_out(state.velocities, share), state.step};
 }
 
+/// The part of `pair_up` for per-atom fields. Their names and widths are common to all ranks.
+void pair_up(const AtomArrays& from, AtomArrays& to, const auto& by_id, const auto& common) {
+    std::map<std::string, std::size_t> own_widths;
+    std::map<std::string, std::size_t> widths;
+    for (const auto& [name, array] : from) own_widths[name] = array.width;
+    common(own_widths, widths);
+    const AtomArray none;
+    for (const auto& [name, width] : widths) {
+        to[name].width = width;
+        by_id((from.contains(name) ? from.at(name) : none).numbers, to[name].numbers, width);
+    }
+}
+
 /// Visits the members of two snapshots side by side, so that gathering and scattering share one list of them. `by_id`
-/// is called for the arrays with an entry for each atom, and `common` for what is the same on all ranks.
+/// is called for the arrays with an entry for each atom, or with as many as a third argument says, and `common` for
+/// what is the same on all ranks.
 void pair_up(const Snapshot& from, Snapshot& to, const auto& by_id, const auto& common) {
     by_id(from.state.positions, to.state.positions);
     by_id(from.state.velocities, to.state.velocities);
-    by_id(from.collisions.ages, to.collisions.ages);
-    by_id(from.collisions.excess, to.collisions.excess);
+    pair_up(from.fields, to.fields, by_id, common);
     common(from.state.step, to.state.step);
     common(from.box, to.box);
     common(from.box_scale, to.box_scale);
@@ -37,7 +50,8 @@ void pair_up(const Snapshot& from, Snapshot& to, const auto& by_id, const auto& 
     ExactRestartState& copy = to.exact_restart.emplace();
     const auto each = [&](const auto& visit, auto... members) { (visit(exact_restart.*members, copy.*members), ...); };
     each(by_id, &ExactRestartState::anchors, &ExactRestartState::positions, &ExactRestartState::images,
-         &ExactRestartState::velocities, &ExactRestartState::impacts);
+         &ExactRestartState::velocities);
+    pair_up(exact_restart.fields, copy.fields, by_id, common);
     each(common, &ExactRestartState::grid_parameters, &ExactRestartState::scale_since_plan,
          &ExactRestartState::half_skin, &ExactRestartState::contact_limit, &ExactRestartState::synchronized_step,
          &ExactRestartState::clock, &ExactRestartState::window_span);
@@ -139,7 +153,8 @@ Snapshot DistributedEngine::snapshot() {
     return together({Operation::snapshot}, [&] {
         Snapshot whole;
         pair_up(
-            own_->snapshot(), whole, [&](const auto& from, auto& to) { to = comm::gather(communicator_, from); },
+            own_->snapshot(), whole,
+            [&](const auto& from, auto& to, auto... /*width*/) { to = comm::gather(communicator_, from); },
             [](const auto& from, auto& to) { to = from; });
         return whole;
     });
@@ -162,7 +177,8 @@ void DistributedEngine::restore(const Snapshot& snapshot, const Dynamics& dynami
     together({.operation = Operation::restore, .dynamics = dynamics}, [&] {
         Snapshot share;
         pair_up(
-            snapshot, share, [&](const auto& from, auto& to) { to = comm::scatter(communicator_, from); },
+            snapshot, share,
+            [&](const auto& from, auto& to, auto... width) { to = comm::scatter(communicator_, from, width...); },
             [&](const auto& from, auto& to) { comm::broadcast(communicator_, to = from); });
         own_->restore(share, dynamics);
     });

@@ -7,6 +7,7 @@
 #include "base/memory.hpp"
 #include "md/engine/decomposition/agreement.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
+#include "md/engine/forces/pair/list_forces.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -20,6 +21,7 @@ Layout::Layout(EngineParts& parts, const System& system, const Tuning& tuning, d
       fixed_point_unit_(parts.communicator.is_alone() ? fixed_point_unit_for(system) : 0),
       exclusions_(parts.device, system) {
     for (const auto& module : parts.modules) cell_range_ = std::max(cell_range_, module->cell_range());
+    if (std::ranges::any_of(parts.modules, &StepModule::walks_pairs)) tuning_.has_cluster_lists = false;
 }
 
 double Layout::list_range() const {
@@ -62,8 +64,8 @@ void Layout::save(ExactRestartState& exact_restart) const {
 }
 
 void Layout::adopt(const GridParameters& grid_parameters, const std::optional<TilePlan>& plan, Vec3 scale_since_plan) {
-    tiles_ = nullptr;
     pairs_.reset();
+    lists_.reset();
     cells_.reset();
     for (const auto& module : parts_.modules) module->release();
     grid_parameters_ = grid_parameters;
@@ -77,27 +79,30 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
         cells_ = std::make_unique<Cells>(parts_.atoms, *cell_plan);
         if (!lends_lists(plan.has_value())) cells_->reserve();
     }
+    const FixedPointForceBuffer fixed_point(parts_.device, plan && plan->has_half_lists ? parts_.atoms.size() : 0,
+                                            fixed_point_unit_);
     if (plan) {
-        auto tiles = std::make_unique<TiledPairs>(parts_.atoms, *cells_, exclusions_, parts_.arithmetic, *plan,
-                                                  fixed_point_unit_);
-        tiles_ = tiles.get();
-        pairs_ = std::move(tiles);
+        const bool has_charges = parts_.arithmetic.rules.charged != 0;
+        lists_ = std::make_unique<NeighbourLists>(parts_.atoms, *cells_, exclusions_, *plan, has_charges);
+        pairs_ = make_list_forces(*lists_, parts_.arithmetic, fixed_point);
     } else {
         pairs_ = make_all_pairs(parts_.atoms, exclusions_, force_field_);
     }
     if (parts_.domain) parts_.domain->adopt(*cells_, !plan && force_field_.range() > 0);
 
-    const FixedPointForceBuffer fixed_point = plan ? tiles_->fixed_point() : FixedPointForceBuffer(parts_.device, 0, 0);
-    for (const auto& module : parts_.modules)
-        module->adopt({{grid_parameters.box, parts_.box.box().periodic}, cells_.get(), plan.has_value(), fixed_point});
+    const ModulePlan for_modules{{grid_parameters.box, parts_.box.box().periodic},
+                                 cells_.get(),
+                                 {parts_.atoms, exclusions_, lists_.get()},
+                                 fixed_point};
+    for (const auto& module : parts_.modules) module->adopt(for_modules);
     parts_.box.adopt(cell_plan, plan.has_value(), scale_since_plan);
     parts_.device.run(follow_box());
 }
 
 std::optional<double> Layout::outgrown_at() {
     const kernels::StepControl& control = parts_.control;
-    if (tiles_ != nullptr && control.halo_wanted > tiles_->plan().halo_limit)
-        return control.halo_wanted / tiles_->plan().halo_volume;
+    if (lists_ != nullptr && control.halo_wanted > lists_->plan().halo_limit)
+        return control.halo_wanted / lists_->plan().halo_volume;
     const auto has_outgrown = [&](const auto& module) { return module->has_outgrown_plan(control); };
     if (control.plan_wanted != 0 || std::ranges::any_of(parts_.modules, has_outgrown)) return 0;
     return {};
@@ -107,10 +112,10 @@ void Layout::reserve() {
     kernels::StepControl& control = parts_.control;
     control.is_wrapped = 1;
     if (control.ghosts_wanted != 0) parts_.domain->widen();
-    std::optional<TilePlan> plan = tiles_ != nullptr ? std::optional(tiles_->plan()) : std::nullopt;
+    std::optional<TilePlan> plan = lists_ != nullptr ? std::optional(lists_->plan()) : std::nullopt;
     if (plan) plan->reserve(control.halo_wanted, control.chunks_wanted);
     check_memory(cells_->grid(), plan, control);
-    if (plan) tiles_->grow(*plan);
+    if (plan) lists_->grow(*plan);
     for (const auto& module : parts_.modules) module->reserve(control);
 }
 
@@ -121,7 +126,8 @@ void Layout::check_memory(const kernels::Grid& grid, const std::optional<TilePla
     const std::size_t beside = sizeof(Vec3) * (parts_.device.traits().is_host ? 6 : 1);
     const std::size_t atoms = parts_.atoms.size();
     double needed = static_cast<double>((DeviceAtoms::bytes_per_atom + beside) * atoms) + Cells::bytes_for(grid, atoms);
-    if (plan) needed += TiledPairs::bytes_for(*plan, atoms, parts_.communicator.size());
+    needed += parts_.atoms.fields().bytes();
+    if (plan) needed += NeighbourLists::bytes_for(*plan, atoms, parts_.communicator.size());
     if (!lends_lists(plan.has_value())) needed += static_cast<double>(SortScratch::bytes_per_atom * atoms);
     for (const auto& module : parts_.modules) needed += module->bytes_for(parts_.box.box(), wanted);
     if (needed <= memory_budget_) return;
@@ -135,19 +141,18 @@ void Layout::migrate() {
     cells_->reserve();
     // A rebuild that repeats an earlier one must keep that one's decomposition.
     domain.find_owners(parts_.control.is_wrapped == 0);
-    for (const auto& module : parts_.modules) module->before_migration();
     domain.migrate();
     cells_->reserve();
-    if (tiles_ != nullptr) tiles_->take_tiles(domain.own_tiles());
+    if (lists_ != nullptr) lists_->take_tiles(domain.own_tiles());
 }
 
 device::Launch Layout::rebuild() const {
     if (!cells_) return {};
     std::vector<device::Launch> launches =
-        cells_->sort(lends_lists(tiles_ != nullptr) ? tiles_->sort_scratch() : cells_->own_scratch());
+        cells_->sort(lends_lists(lists_ != nullptr) ? lists_->sort_scratch() : cells_->own_scratch());
     std::vector<std::vector<device::Launch>> branches;
     for (const auto& module : parts_.modules) branches.push_back({module->after_sort()});
-    if (tiles_ != nullptr) branches.push_back({tiles_->list_neighbours()});
+    if (lists_ != nullptr) branches.push_back({lists_->search()});
     if (parts_.domain) {  // host callbacks run one at a time, so the branches cannot be concurrent
         for (auto& branch : branches) launches.push_back(std::move(branch.front()));
     } else {

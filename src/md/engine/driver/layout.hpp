@@ -5,11 +5,11 @@
 
 #include "md/engine/core/tuning.hpp"
 #include "md/engine/driver/engine_parts.hpp"
-#include "md/engine/forces/pair/tiled_pairs.hpp"
+#include "md/engine/forces/pair/pair_method.hpp"
 
 namespace quadrel::md {
 
-/// The parts of a device engine that last as long as a plan: the cells, and the way that pairs are found. It makes the
+/// The parts of a device engine that last as long as a plan: the cells, the lists and the pair method. It makes the
 /// plans, enlarges buffers after an overflow, and refuses a system that does not fit the device's memory.
 ///
 /// The caller must drop all launches before `plan_afresh`, `plan_again` and `reserve`. They hold on to the old
@@ -86,8 +86,8 @@ private:
     GridParameters grid_parameters_;
     std::int64_t plans_made_ = 0;
     std::unique_ptr<Cells> cells_;
+    std::unique_ptr<NeighbourLists> lists_;  ///< null if the plan has no tiles
     std::unique_ptr<PairMethod> pairs_;
-    TiledPairs* tiles_ = nullptr;  ///< `pairs_`, if that has neighbour lists; otherwise null
 };
 
 }  // namespace quadrel::md

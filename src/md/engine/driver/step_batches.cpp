@@ -4,7 +4,7 @@
 // A step attempt is the launches that take one step, or with collisions perhaps only part of one. A step batch is some
 // attempts and then a rebuild. Attempts do nothing while the steps wait for a rebuild or an updater, and a rebuild does
 // nothing while the lists are valid. So the length of a batch changes the time that is wasted on idle launches, and
-// never the trajectory. The length is kept a little above the number of attempts that the lists have lately lasted.
+// never the trajectory. BatchLength chooses it.
 //
 // A device that runs loops by itself repeats the batch up to the next step at which an updater needs a measurement, and
 // then measures and updates in a second loop. The host queues that pair of loops once for each such step. For any other
@@ -17,12 +17,13 @@
 #include <map>
 
 #include "md/engine/core/housekeeping.kernel.h"
+#include "md/engine/driver/batch_length.hpp"
 #include "md/engine/driver/step_loop.hpp"
 
 namespace quadrel::md {
 namespace {
 
-constexpr double longest_batch = 64;  ///< in step attempts
+constexpr double longest_batch = kernels::LONGEST_BATCH;  ///< in step attempts
 constexpr double batches_remembered = 200;
 
 class StepBatches final : public StepLoop {
@@ -51,10 +52,14 @@ private:
     [[nodiscard]] std::uint32_t measuring() const { return parts_.updaters.mask_of(measurement); }
 
     /// How many attempts there are for each launch of the updaters of velocities, where those run in sequence with the
-    /// attempts. With a spacing of k and an interval of n, a step has 2 / k idle launches of the updaters, and waits
-    /// through (k - 1) / 2n idle attempts. The sum is least at k = 2 sqrt(n), if an attempt is one launch.
+    /// attempts. If the spacing is a short interval itself, the steps fall in with it after one wait, until the next
+    /// rebuild. Otherwise, with a spacing of k and an interval of n, a step has 2 / k idle launches of the updaters,
+    /// and waits through (k - 1) / 2n idle attempts. That alone is least at k = 2 sqrt(n), but a long wait may also
+    /// cost a further batch.
     [[nodiscard]] std::int64_t update_spacing(std::int64_t interval) const {
-        return parts_.drifts_apart ? 1 : std::min<std::int64_t>(interval, std::llround(2 * std::sqrt(interval)));
+        constexpr std::int64_t longest_in_phase = 10;
+        if (parts_.drifts_apart) return 1;
+        return interval <= longest_in_phase ? interval : std::llround(1.4 * std::sqrt(interval));
     }
 
     /// Whether the steps wait for the updaters of velocities, and these act so seldom that they can do so where the
@@ -77,10 +82,14 @@ private:
 
     [[nodiscard]] device::Launch batch(std::int64_t attempts) const {
         const std::optional<std::int64_t> interval = awaited_interval();
+        const std::int64_t spacing = interval ? update_spacing(*interval) : 1;
+
+        // The updaters stand in the middle of their spans of attempts, so that a batch does not end long after the
+        // last.
         std::vector<device::Launch> launches;
         for (std::int64_t attempt = 0; attempt < attempts; ++attempt) {
             const std::uint32_t parity = parts_.drifts_apart ? 0 : attempt % 2;
-            if (interval && attempt % update_spacing(*interval) == 0)
+            if (interval && attempt % spacing == std::min(spacing / 2, attempts - 1))
                 launches.push_back(parts_.updaters.launch(velocities, parity));
             launches.push_back(launches_.attempt(parity));
         }
@@ -123,26 +132,33 @@ private:
     /// The mean number of attempts between rebuilds.
     [[nodiscard]] double list_life() const { return std::max(1.0, attempts_seen_ / rebuilds_seen_); }
 
-    /// The length of a batch, if there are `steps` to take. A batch that ends before the lists go stale costs a further
-    /// batch that is mostly idle, so this errs on the long side.
-    [[nodiscard]] std::int64_t length_for(std::int64_t steps) const {
-        const double wanted = std::min({1.1 * list_life() + 0.3, longest_batch, attempts_without_stop(steps)});
-
-        // An odd length costs a launch to even out the clock, which is as much as an idle attempt of one launch.
-        const double multiple = parts_.is_fused && !parts_.drifts_apart ? 2 : 1;
-        return std::llround(multiple * std::ceil(wanted / multiple));
+    /// The attempts that are queued for each one with work, since some wait idly for an updater of velocities.
+    [[nodiscard]] double stretch() const {
+        const std::optional<std::int64_t> interval = awaited_interval();
+        if (!interval) return 1;
+        return 1 + static_cast<double>(update_spacing(*interval) - 1) / (2 * static_cast<double>(*interval));
     }
 
-    /// How many batches make one iteration of the loop. On an H100 an iteration costs some 5 us. But a stretch of n
+    /// The length of a batch, if there are `steps` to take. While few rebuilds have been seen, it stays near the mean
+    /// life. The costs count the launches that an attempt has in sequence.
+    [[nodiscard]] std::int64_t length_for(std::int64_t steps) const {
+        const double attempt = parts_.drifts_apart ? 15 : parts_.is_fused ? 1 : 8;
+        const double most = std::min({1.5 * list_life() + 1, longest_batch, attempts_without_stop(steps)});
+        if (most == 0) return 0;
+        return batch_length_.best({attempt, 10, parts_.drifts_apart ? 0.0 : 1.0}, stretch(),
+                                  std::llround(std::ceil(most)));
+    }
+
+    /// How many batches make one iteration of the loop. On an H200 an iteration costs some 10 us. But a stretch of n
     /// batches between two measurements ends with half an iteration of idle ones, at some 25 us each for a fused step.
-    /// The sum is least with about sqrt(n / 2), and a power of two keeps the number of graphs down. For molecules two
+    /// The sum is least with about sqrt(n), and a power of two keeps the number of graphs down. For molecules two
     /// are faster than one or four. A batch with collisions is too long to notice.
     [[nodiscard]] std::size_t batches_in_iteration(std::int64_t steps) const {
         constexpr double most = 8;
         if (parts_.drifts_apart) return 1;
-        const double stretch = attempts_without_stop(steps) / std::min(list_life(), longest_batch);
-        if (!parts_.is_fused) return stretch < 4 ? 1 : 2;
-        return std::bit_floor(static_cast<std::size_t>(std::clamp(std::sqrt(stretch / 2), 1.0, most)));
+        const double batches = attempts_without_stop(steps) / std::min(list_life(), longest_batch);
+        if (!parts_.is_fused) return batches < 4 ? 1 : 2;
+        return std::bit_floor(static_cast<std::size_t>(std::clamp(std::sqrt(batches), 1.0, most)));
     }
 
     /// While the estimate of `list_life` rests on few batches, only a few are queued before the host looks again.
@@ -186,17 +202,9 @@ private:
     void learn(const kernels::StepControl& before, const kernels::StepControl& after) {
         const EventCounts done = events_between(before, after, parts_.drifts_apart);
         steps_seen_ += static_cast<double>(done.steps);
-        attempts_seen_ += static_cast<double>(done.attempts);
-        if (const std::optional<std::int64_t> interval = awaited_interval()) {  // the attempts that waited idly
-            attempts_seen_ += static_cast<double>(done.steps) * static_cast<double>(update_spacing(*interval) - 1) /
-                              (2 * static_cast<double>(*interval));
-        }
-
-        // A barostat's trial that is accepted scales the box once and calls for a rebuild, but on average that cuts
-        // short only half of one list's life. One that is rejected scales it twice, and calls for none. With 40%
-        // accepted, an eighth of a rebuild for each scaling is not due to the steps.
-        const double scalings = after.box_changes - before.box_changes;
-        rebuilds_seen_ += std::max(0.0, static_cast<double>(done.rebuilds) - scalings / 8);
+        attempts_seen_ += stretch() * static_cast<double>(done.attempts);
+        rebuilds_seen_ += static_cast<double>(done.rebuilds);
+        batch_length_.learn(before, after);
 
         const double fading =
             std::min(1.0, batches_remembered / std::max(rebuilds_seen_, attempts_seen_ / longest_batch));
@@ -212,6 +220,8 @@ private:
 
     /// By the attempts in a batch, and the batches in an iteration of the loop, which are 0 for a batch with no loop.
     std::map<std::pair<std::int64_t, std::size_t>, std::function<void()>> recorded_;
+
+    BatchLength batch_length_;
 
     // Running totals in which old batches fade, so that their ratios follow the run. The first values are a guess.
     double steps_seen_ = 8;

@@ -11,13 +11,13 @@ device::Launch StepLaunches::refresh_ghosts(device::Launch meanwhile) const {
 }
 
 device::Launch StepLaunches::attempt(std::uint32_t parity) const {
-    using enum PairMethod::Part;
+    using enum AtomsCovered;
 
     // Where a module does the drift, and there is no force and no bath, the kick would change nothing.
     const kernels::IntegratorParams& integrator = parts_.atoms.integrator();
     const bool kicks = !parts_.drifts_apart || integrator.keeps_forces != 0 || kernels::has_bath(integrator);
-    const auto pairs_of = [&](PairMethod::Part part) {
-        return kicks ? layout_.pairs().step(parity, part) : device::Launch{};
+    const auto pairs_of = [&](AtomsCovered covered) {
+        return kicks ? layout_.pairs().step(parity, covered) : device::Launch{};
     };
     device::Launch launch =
         parts_.domain ? device::in_sequence({refresh_ghosts(pairs_of(inner)), pairs_of(outer)}) : pairs_of(all);

@@ -14,15 +14,10 @@ ForceTerms::ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all)
     for (const auto& term : terms_) QUADREL_ASSERT(term->energy_names().size() <= kernels::MOST_TERM_ENERGIES);
 }
 
-device::Launch ForceTerms::step(device::Launch pairs, device::Launch noise, device::Launch updates,
-                                std::uint32_t parity) const {
+device::Launch ForceTerms::step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const {
     Branches branches;
     for (const auto& term : terms_) branches.push_back(term->launches(parity));
-
-    // Other work follows the pair kernel, whose branch is shorter than the mesh's. With a branch of its own it would be
-    // the first to find room on the compute units, and keep those two from running side by side.
-    pairs = device::in_sequence({std::move(pairs), std::move(noise), std::move(updates)});
-    return device::in_sequence({together(std::move(pairs), std::move(branches)), merge(parity)});
+    return device::in_sequence({together(std::move(pairs), std::move(beside), std::move(branches)), merge(parity)});
 }
 
 device::Launch ForceTerms::measure(device::Launch pairs, const device::Launch& after_pairs,
@@ -34,18 +29,20 @@ device::Launch ForceTerms::measure(device::Launch pairs, const device::Launch& a
         if (!branches.back().empty()) branches.back().push_back(totals.add_up(terms_[index]->sums(), offset));
     }
     return device::in_sequence(
-        {together(std::move(pairs), std::move(branches)), after_pairs, merge(kernels::MEASURING)});
+        {together(std::move(pairs), {}, std::move(branches)), after_pairs, merge(kernels::MEASURING)});
 }
 
-device::Launch ForceTerms::together(device::Launch pairs, Branches by_term) const {
+device::Launch ForceTerms::together(device::Launch pairs, device::Launch beside, Branches by_term) const {
     // On several ranks the host callbacks must run one at a time, and the pairs' launch brings the ghosts' positions.
     if (!indexed_.atoms().communicator().is_alone()) {
-        std::vector<device::Launch> launches{std::move(pairs)};
+        std::vector<device::Launch> launches{std::move(pairs), std::move(beside)};
         for (auto& branch : by_term) launches.push_back(device::in_sequence(std::move(branch)));
         return device::in_sequence(std::move(launches));
     }
 
-    // An earlier branch has the first claim on the device.
+    // An earlier branch has the first claim on the device. The short launches `beside` go before the bonded terms,
+    // which come in many small groups and so fill the gaps to the end. Against a place after the pair kernel, that
+    // saves some 5 us in a step of dhfr-nvt on an H200.
     Branches branches;
     const auto add_terms = [&](bool is_urgent) {
         for (std::size_t index = 0; index < terms_.size(); ++index) {
@@ -54,6 +51,7 @@ device::Launch ForceTerms::together(device::Launch pairs, Branches by_term) cons
     };
     add_terms(true);
     branches.push_back({std::move(pairs)});
+    branches.push_back({std::move(beside)});
     add_terms(false);
     return indexed_.device().concurrently(std::move(branches));
 }

@@ -27,10 +27,9 @@ public:
     [[nodiscard]] List::const_iterator begin() const { return terms_.begin(); }
     [[nodiscard]] List::const_iterator end() const { return terms_.end(); }
 
-    /// The launches that find all forces for a step attempt. `pairs` finds the pair forces, while `noise` and
-    /// `updates` are other work that may run at the same time.
-    [[nodiscard]] device::Launch step(device::Launch pairs, device::Launch noise, device::Launch updates,
-                                      std::uint32_t parity) const;
+    /// The launches that find all forces for a step attempt. `pairs` finds the pair forces, and `beside` is other work
+    /// that may run at the same time.
+    [[nodiscard]] device::Launch step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const;
 
     /// The same for a measurement, whose sums go to `totals`. `after_pairs` runs before any forces are merged.
     [[nodiscard]] device::Launch measure(device::Launch pairs, const device::Launch& after_pairs,
@@ -45,8 +44,8 @@ public:
 private:
     using Branches = std::vector<std::vector<device::Launch>>;
 
-    /// Runs `pairs` and each term's branch at the same time, or on several ranks one after another.
-    [[nodiscard]] device::Launch together(device::Launch pairs, Branches by_term) const;
+    /// Runs `pairs`, `beside` and each term's branch at the same time, or on several ranks one after another.
+    [[nodiscard]] device::Launch together(device::Launch pairs, device::Launch beside, Branches by_term) const;
 
     /// The launches that add to the pair forces those arrays which `arrays` does not name.
     [[nodiscard]] device::Launch merge(std::uint32_t parity) const;

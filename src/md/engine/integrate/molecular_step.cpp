@@ -110,7 +110,8 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
 void MolecularStep::adopt(const ModulePlan& plan) {
     QUADREL_ASSERT(plan.fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
     indexed_.use_fixed_point_forces(plan.fixed_point);
-    for (const auto& term : terms_) term->adopt(plan.box, plan.has_tiles ? plan.cells : nullptr);
+    for (const auto& term : terms_)
+        term->adopt({plan.box, plan.pairs.lists != nullptr ? plan.cells : nullptr, plan.pairs, domain_});
 }
 
 double MolecularStep::bytes_for(const Box& box, const kernels::StepControl& /*control*/) const {
@@ -205,8 +206,8 @@ device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launc
                                       std::int64_t step) {
     const bool shares_positions = has_sites() && domain_ != nullptr;
     return device::in_sequence(
-        {terms_.step(std::move(so_far), draw_noise(parity), beside_forces, parity), complete_forces(parity),
-         step_update_groups(terms_.arrays(parity), parity),
+        {terms_.step(std::move(so_far), device::in_sequence({draw_noise(parity), beside_forces}), parity),
+         complete_forces(parity), step_update_groups(terms_.arrays(parity), parity),
          shares_positions ? domain_->share({indexed_.atoms().positions(step + 1)}) : device::Launch{},
          carry_sites(parity)});
 }

@@ -5,6 +5,7 @@
 
 #include "md/engine/core/device_totals.hpp"
 #include "md/engine/core/fixed_point_forces.hpp"
+#include "md/engine/forces/pair/pair_loop.hpp"
 #include "md/engine/forces/pair/pair_method.hpp"
 #include "md/engine/neighbour/cells.hpp"
 #include "md/engine/neighbour/device_box.hpp"
@@ -13,9 +14,9 @@ namespace quadrel::md {
 
 /// What a new plan gives the modules. It all lasts until the next plan.
 struct ModulePlan {
-    Box box;                                   ///< the box that the plan was made for
-    const Cells* cells = nullptr;              ///< null if nothing needs cells
-    bool has_tiles = false;                    ///< whether the pair forces use neighbour lists on those cells
+    Box box;                       ///< the box that the plan was made for
+    const Cells* cells = nullptr;  ///< null if nothing needs cells
+    PairSearch pairs;
     const FixedPointForceBuffer& fixed_point;  ///< the accumulators of half lists; empty with other lists
 };
 
@@ -37,6 +38,9 @@ public:
     /// The distance within which the module looks for neighbours in the cells; none if it needs no cells.
     [[nodiscard]] virtual std::optional<double> cell_range() const { return {}; }
 
+    /// Whether the module makes PairLoops, which cannot walk cluster lists.
+    [[nodiscard]] virtual bool walks_pairs() const { return false; }
+
     /// Called before a plan is made, and with the plan.
     virtual void release() {}
     virtual void adopt(const ModulePlan& plan) = 0;
@@ -48,20 +52,17 @@ public:
     /// Enlarges the buffers that `control` reports as too small.
     virtual void reserve(const kernels::StepControl& /*control*/) {}
 
-    /// The device memory that the module takes in this box, once it has made the room that `control` asks for.
+    /// The device memory that the module takes in this box beside its per-atom fields, once it has made the room that
+    /// `control` asks for.
     [[nodiscard]] virtual double bytes_for(const Box& box, const kernels::StepControl& control) const = 0;
 
     // The atoms' order and positions.
 
-    /// Called before the host loads the atoms anew, which on several ranks gives each rank its share of the ids.
-    /// `is_new_state` says that they come from outside, so that the last step does not lead to them.
-    virtual void before_loading(bool /*is_new_state*/) {}
+    /// Called before the host loads a state from outside, which the last step does not lead to.
+    virtual void take_new_state() {}
 
     /// Called after the host has loaded the atoms, before any rebuild.
     virtual void after_loading() {}
-
-    /// Called on several ranks just before atoms migrate.
-    virtual void before_migration() {}
 
     /// The launch that follows the sort in a rebuild. On one rank, those of all modules run at the same time.
     [[nodiscard]] virtual device::Launch after_sort() = 0;
@@ -107,7 +108,7 @@ public:
 
     // Snapshots, and the profiler.
 
-    /// Fills in the module's part of a snapshot, which has an exact-restart state.
+    /// Fills in the module's part of a snapshot, which has an exact-restart state and the saved per-atom fields.
     virtual void save(Snapshot& /*snapshot*/) const {}
 
     /// With `is_exact`, the snapshot's exact-restart state is used too.

@@ -65,6 +65,14 @@ std::vector<device::Launch> Cells::sort(const SortScratch& scratch) const {
         atoms_.bind(program, QUADREL_KERNEL(order_cells), by_atom, starts_, scratch.cell_slots, scratch.sort_entries,
                     spare_atom_classes_, scratch.spare_images, atoms_.anchors()),
     };
+    for (const AtomField* field : atoms_.fields().carried()) {
+        if (!field->is_sorted()) continue;
+        const device::Buffer<std::uint64_t>& spare = atoms_.fields().spare();
+        launches.push_back(
+            atoms_.bind(program, QUADREL_KERNEL(set_field_aside), by_atom, field->words, field->width, spare));
+        launches.push_back(atoms_.bind(program, QUADREL_KERNEL(order_field), by_atom, starts_, scratch.cell_slots,
+                                       scratch.sort_entries, field->words, field->width, spare));
+    }
     for (device::Launch& launch : launches) launch.shape.starts_early = true;
     return launches;
 }

@@ -94,12 +94,11 @@ FUNCTION void check_half_skin(Atoms atoms, Lists lists, Tile tile, uint atom, Ve
 
 // Takes an atom's finished pair force. A molecular system stores the force for a later launch to add to the other
 // forces. In any other system the integrator is fused into the pair kernel, and the atom takes its step here.
-FUNCTION void use_pair_force(Atoms atoms, bool molecular, Lists lists, Tile tile, IntegratorParams integrator,
-                             uint atom, Vec3 force) {
+FUNCTION void use_pair_force(Atoms atoms, bool molecular, Lists lists, Tile tile, uint atom, Vec3 force) {
     if (molecular) {
         leave_pair_force(atoms, atom, force);
     } else {
-        check_half_skin(atoms, lists, tile, atom, step_atom(atoms, integrator, atom, force));
+        check_half_skin(atoms, lists, tile, atom, step_atom(atoms, atom, force));
     }
 }
 

@@ -11,6 +11,8 @@
 #include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
 #include "md/engine/neighbour/torus.hpp"
 
+#include "md/engine/core/reduction.kernel.h"
+
 namespace quadrel::md {
 namespace {
 
@@ -122,6 +124,12 @@ std::size_t round_up(double value, std::size_t step) {
     return static_cast<std::size_t>(std::ceil(value / static_cast<double>(step))) * step;
 }
 
+/// The number of atoms in a tile of a liquid fluctuates about its `mean`. This allows for about three standard
+/// deviations.
+double with_scatter(double mean) {
+    return 1.02 * mean + 0.5 * std::sqrt(mean);
+}
+
 /// The slots that a tile halo should be able to grow to without a new plan.
 std::size_t wanted_halo_slots(const kernels::Grid& grid) {
     return round_up(1.1 * grid.halo_capacity, 16);
@@ -172,7 +180,9 @@ public:
                 }
             }
         }
-        if (best) describe_geometry(*best);
+        if (!best) return best;
+        describe_geometry(*best);
+        share_lists(*best);
         return best;
     }
 
@@ -239,10 +249,9 @@ private:
         if (has_half_lists_)
             plan.halo_volume *= 1 - static_cast<double>(grid.z.halo_depth) / kernels::halo_width(grid.z);
         const double slots = density_ * plan.halo_volume;
-        // The number of atoms in a tile of a liquid fluctuates. This allows for about three standard deviations.
-        const double with_scatter = 1.02 * atoms + 0.5 * std::sqrt(atoms);
+        const double most_atoms = with_scatter(atoms);
         plan.group_size =
-            round_up(std::clamp(with_scatter, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
+            round_up(std::clamp(most_atoms, std::min(128.0, preferences_.tile_atoms), preferences_.tile_atoms), 32);
         plan.search_group_size = plan.group_size;
         grid.halo_capacity = round_up(slots + 32, 16);
         if (has_cluster_lists_) choose_warps(plan);
@@ -266,7 +275,7 @@ private:
 
         const double per_atom =
             (neighbours_in(grid, list_radius_) * (has_half_lists_ ? 0.6 : 1) + 20) * (plan.staged ? 1 : 4);
-        const double overfull = with_scatter > preferences_.tile_atoms ? 1 + with_scatter / preferences_.tile_atoms : 1;
+        const double overfull = most_atoms > preferences_.tile_atoms ? 1 + most_atoms / preferences_.tile_atoms : 1;
         const double per_slot = has_half_lists_ ? 11 : 4;  // to load the slot, and to add up its j-force
         const double per_tile =
             static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + per_slot * slots + 2000;
@@ -308,6 +317,23 @@ private:
         grid.range_squared = static_cast<float>(1.0001 * range * range);  // above the round-off of any cutoff
     }
 
+    /// In a small system each compute unit has a tile of a few atoms, and a step lasts as long as one thread takes over
+    /// its list. Several lanes then share each atom list, as long as each has two chunks to walk.
+    void share_lists(TilePlan& plan) const {
+        if (plan.warp_size == 1 || has_cluster_lists_ || !is_one_wave(plan.grid)) return;
+        constexpr std::size_t most_lanes = 8;
+        constexpr std::size_t most_threads = 512;  // with 1024, a step of lj64k takes 6% longer on an H200
+        const double atoms = with_scatter(density_ * cell_.volume() / kernels::tile_count(plan.grid));
+        const auto threads_for = [&](std::size_t lanes) {
+            return round_up(atoms * static_cast<double>(lanes), plan.warp_size);
+        };
+        for (std::size_t lanes = 2; lanes <= most_lanes; lanes *= 2) {
+            if (threads_for(lanes) > most_threads || 2 * lanes > plan.grid.chunk_capacity) break;
+            plan.list_lanes = lanes;
+            plan.group_size = std::max(plan.group_size, threads_for(lanes));
+        }
+    }
+
     const PlanRequest& request_;
     Preferences preferences_;
     bool has_cluster_lists_;
@@ -333,6 +359,14 @@ std::size_t TilePlan::candidate_bytes() const {
 
 std::size_t TilePlan::slot_bytes(const PairArithmetic& arithmetic) const {
     return arithmetic.halo_slot_bytes() + (has_half_lists ? 3 * sizeof(std::int32_t) : 0);
+}
+
+std::size_t TilePlan::halo_buffer_bytes(std::size_t slot_size) const {
+    return (staged ? grid.halo_capacity : 1) * slot_size;
+}
+
+std::size_t TilePlan::measuring_bytes(std::size_t slot_size) const {
+    return std::max(halo_buffer_bytes(slot_size), group_size * kernels::SUMS_AT_ONCE * sizeof(double));
 }
 
 std::size_t TilePlan::search_bytes() const {

@@ -27,8 +27,9 @@ struct TilePlan : CellPlan {
     std::size_t group_size = 0;         ///< threads in a group of the pair kernels
     std::size_t search_group_size = 0;  ///< threads in a group of `list_neighbours`
     std::size_t warp_size = 1;
-    int slot_bits = 16;   ///< bits for a slot in a GPU's atom list; 12 where halos are small enough
-    bool staged = false;  ///< whether tile halos are copied to local memory, or read from device memory
+    std::size_t list_lanes = 1;  ///< how many lanes of a warp share one of a GPU's atom lists; a power of two
+    int slot_bits = 16;          ///< bits for a slot in a GPU's atom list; 12 where halos are small enough
+    bool staged = false;         ///< whether tile halos are copied to local memory, or read from device memory
     bool molecular = false;
     bool has_cluster_lists = false;  ///< whether the lists are those of cluster_list/i_clusters.kernel.h
     bool has_half_lists = false;  ///< whether cluster lists have each pair once; see core/fixed_point_forces.kernel.h
@@ -48,6 +49,11 @@ struct TilePlan : CellPlan {
 
     /// The bytes of local memory that the pair kernels need for each slot: the atom, and with half lists its j-force.
     [[nodiscard]] std::size_t slot_bytes(const PairArithmetic& arithmetic) const;
+
+    /// The local memory that a group of a pair kernel needs for a halo buffer with slots of this size; and that of a
+    /// measuring kernel, which also adds up its sums there.
+    [[nodiscard]] std::size_t halo_buffer_bytes(std::size_t slot_size) const;
+    [[nodiscard]] std::size_t measuring_bytes(std::size_t slot_size) const;
 
     /// The bytes in one chunk of an atom list, which is 8 slots of `slot_bits` bits each.
     [[nodiscard]] std::size_t chunk_bytes() const { return static_cast<std::size_t>(slot_bits); }

@@ -22,6 +22,12 @@ typedef struct ALIGNED(8) {
     uint old_index;  // the atom's local index before the sort
 } SortEntry;
 
+// Copies one record of `width` words from one array of them to another.
+FUNCTION void copy_record(GLOBAL const uint64* from, uint from_index, GLOBAL uint64* to, uint to_index, uint width) {
+    for (uint word = 0; word < width; ++word)
+        to[(uint64)to_index * width + word] = from[(uint64)from_index * width + word];
+}
+
 // Tabulates the periodic shift vector for each code of a halo entry.
 KERNEL void find_shifts(GLOBAL const SystemParams* system_params, GLOBAL StoredVec3* shifts) {
     FOR_EACH_ITEM (code, SHIFT_COUNT) {
@@ -86,6 +92,8 @@ KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, G
     if (is_first_thread()) {
         control->stale_step = NEVER;
         control->rebuilds += 1;
+        control->list_lives[min(attempts_with_work(control) - control->last_rebuild, (uint)LONGEST_BATCH)] += 1;
+        control->last_rebuild = attempts_with_work(control);
         control->is_wrapped = 0;
         control->top_speed = 0;
     }
@@ -97,9 +105,19 @@ KERNEL void assign_cell_slots(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, G
     }
 }
 
-// Copies the atoms back from those copies in their final order, and stores their anchors. An atom's new local index
-// is its cell's start plus the number of lower ids in the cell. Threads take the atoms in the order of the cells and
-// gather their data, since scattered reads cost a GPU less than scattered writes.
+// An atom's new local index: its cell's start plus the number of lower ids in the cell.
+FUNCTION uint sorted_index_of(SortEntry sort_entry, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
+                              GLOBAL const SortEntry* sort_entries) {
+    const uint cell = cell_slots[sort_entry.old_index].cell;
+    const uint first = cell_starts[cell];
+    const uint end = cell_starts[cell + 1];
+    uint atom = first;
+    for (uint other = first; other < end; ++other) atom += sort_entries[other].id < sort_entry.id ? 1 : 0;
+    return atom;
+}
+
+// Copies the atoms back from those copies in their final order, and stores their anchors. Threads take the atoms in the
+// order of the cells and gather their data, since scattered reads cost a GPU less than scattered writes.
 KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
                         GLOBAL const SortEntry* sort_entries, GLOBAL const uint* spare_atom_classes,
                         GLOBAL const Index3* spare_images, GLOBAL double* anchors) {
@@ -117,17 +135,33 @@ KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL 
         const Index3 image = spare_images[sort_entry.old_index];
         const Tag tag = {sort_entry.id, spare_atom_classes[sort_entry.old_index]};
 
-        const uint cell = cell_slots[sort_entry.old_index].cell;
-        const uint first = cell_starts[cell];
-        const uint end = cell_starts[cell + 1];
-        uint atom = first;
-        for (uint other = first; other < end; ++other) atom += sort_entries[other].id < sort_entry.id ? 1 : 0;
-
+        const uint atom = sorted_index_of(sort_entry, cell_starts, cell_slots, sort_entries);
         store(atoms.positions, atom, position);
         store(anchor_vectors, atom, anchor_for(position, velocity, lead_time));
         store(atoms.velocities, atom, velocity);
         atoms.images[atom] = image;
         atoms.tags[atom] = tag;
+    }
+}
+
+// These two follow for each per-atom field that is sorted (core/atom_fields.hpp). Its records have `width` words.
+KERNEL void set_field_aside(ATOM_PARAMETERS, GLOBAL const uint64* field, uint width, GLOBAL uint64* spare) {
+    await_earlier();
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    if (!control->rebuilding) return;
+    FOR_EACH_ITEM (atom, atoms.count) copy_record(field, atom, spare, atom, width);
+}
+
+KERNEL void order_field(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
+                        GLOBAL const SortEntry* sort_entries, GLOBAL uint64* field, uint width,
+                        GLOBAL const uint64* spare) {
+    await_earlier();
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    if (!control->rebuilding) return;
+    FOR_EACH_ITEM (arrived, atoms.count) {
+        const SortEntry sort_entry = sort_entries[arrived];
+        copy_record(spare, sort_entry.old_index, field,
+                    sorted_index_of(sort_entry, cell_starts, cell_slots, sort_entries), width);
     }
 }
 

@@ -27,7 +27,7 @@ std::int64_t BarostatUpdater::start(const Dynamics& dynamics, std::int64_t step)
     if (interval() == 0) return NEVER;
     if (!program_) program_ = atoms_.device().compile(barostat_source());
     if (atoms_.communicator().is_alone()) atoms_.device().grow(forces_before_move_, 3 * atoms_.capacity());
-    return kernels::falls_on(host_params_.trials, step) ? step : kernels::next_step_of(host_params_.trials, step);
+    return kernels::next_trial(host_params_, state_.read().front().tuning, step);
 }
 
 device::Launch BarostatUpdater::launch(std::uint32_t index, std::uint32_t /*parity*/) const {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "md/input/builders/sphere_grid.hpp"
 #include "md/input/keys/external_force_tables.hpp"
+#include "md/model/sphere_grid.hpp"
 
 namespace quadrel::md {
 namespace {

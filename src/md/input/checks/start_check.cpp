@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "base/words.hpp"
-#include "md/input/builders/sphere_grid.hpp"
+#include "md/model/sphere_grid.hpp"
 
 namespace quadrel::md {
 namespace {

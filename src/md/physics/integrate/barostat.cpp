@@ -54,6 +54,7 @@ kernels::BarostatTuning saved_tuning(const kernels::BarostatParams& params, cons
     std::ranges::copy(states.at(moves_name), tuning.largest_moves);
     std::ranges::copy(states.at(trials_name), tuning.trials);
     tuning.accepted = states.at(accepted_name).front();
+    tuning.earliest_step = states.at(earliest_trial_name).front();
     return tuning;
 }
 
@@ -62,6 +63,7 @@ void save_tuning(const kernels::BarostatTuning& tuning, ModuleStates& states) {
     states[moves_name].assign(std::begin(tuning.largest_moves), std::end(tuning.largest_moves));
     states[trials_name].assign(std::begin(tuning.trials), std::end(tuning.trials));
     states[accepted_name] = {tuning.accepted};
+    states[earliest_trial_name] = {tuning.earliest_step};
 }
 
 bool has_sound_tuning(const ModuleStates& states) {
@@ -73,7 +75,8 @@ bool has_sound_tuning(const ModuleStates& states) {
     constexpr double most_trials = 0x1p62;
     return !(states.contains(moves_name) || states.contains(trials_name) || states.contains(accepted_name)) ||
            (holds(moves_name, kernels::MOVE_KINDS, LARGEST_VOLUME_MOVE) &&
-            holds(trials_name, kernels::MOVE_KINDS, most_trials) && holds(accepted_name, 1, most_trials));
+            holds(trials_name, kernels::MOVE_KINDS, most_trials) && holds(accepted_name, 1, most_trials) &&
+            holds(earliest_trial_name, 1, most_trials));
 }
 
 BoxTooNarrow::BoxTooNarrow(std::int64_t step, const Box& box, double cutoff)

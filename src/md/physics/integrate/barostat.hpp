@@ -14,6 +14,9 @@ namespace quadrel::md {
 kernels::BarostatParams barostat_at_rest(const System& system);
 kernels::BarostatParams with_dynamics(kernels::BarostatParams params, const Dynamics& dynamics, const Units& units);
 
+/// The name of `BarostatTuning::earliest_step` among the ModuleStates.
+inline constexpr const char* earliest_trial_name = "barostat/earliest_step";
+
 /// The tuning that `save_tuning` has put in `states`, or else the one that a run starts with.
 kernels::BarostatTuning saved_tuning(const kernels::BarostatParams& params, const ModuleStates& states);
 void save_tuning(const kernels::BarostatTuning& tuning, ModuleStates& states);

@@ -38,6 +38,7 @@ typedef struct {
     double largest_moves[MOVE_KINDS];  // the largest change in ln V that a trial may propose
     double trials[MOVE_KINDS];
     double accepted;
+    double earliest_step;  // of the next trial: one after that of the last
 } BarostatTuning;
 
 // The box at one end of a move.
@@ -51,8 +52,15 @@ typedef struct {
     double change;      // in ln V
     double threshold;   // the move is accepted if its work is under this
     BoxReading before;
+    int64 step;
     int kind;
 } VolumeTrial;
+
+// The first step from `step` on that opens with a trial.
+FUNCTION int64 next_trial(BarostatParams params, BarostatTuning tuning, int64 step) {
+    const int64 earliest = max(step, (int64)tuning.earliest_step);
+    return falls_on(params.trials, earliest) ? earliest : next_step_of(params.trials, earliest);
+}
 
 // The k-th random number of the trial at `step`, from 0 to 1.
 FUNCTION double trial_draw(BarostatParams params, int64 step, uint k) {
@@ -71,7 +79,7 @@ FUNCTION VolumeTrial propose_volume(BarostatParams params, BarostatTuning tuning
 
     // The Metropolis test. The statistical weight of ln V is V^(N + 1) exp(-(U + P V) / kT).
     const double threshold = params.kt * ((params.particles + 1) * change - log(1 - trial_draw(params, step, ++draws)));
-    const VolumeTrial trial = {pack(change * shares), change, threshold, before, kind};
+    const VolumeTrial trial = {pack(change * shares), change, threshold, before, step, kind};
     return trial;
 }
 
@@ -104,6 +112,7 @@ FUNCTION bool accepts_volume(BarostatParams params, VolumeTrial trial, BoxReadin
 FUNCTION BarostatTuning tuned(BarostatTuning tuning, VolumeTrial trial, bool is_accepted) {
     const double outcome = is_accepted ? 1 : 0;
     tuning.accepted += outcome;
+    tuning.earliest_step = (double)(trial.step + 1);
     tuning.trials[trial.kind] += 1;
     const double gain = pow(tuning.trials[trial.kind], -0.6);
     tuning.largest_moves[trial.kind] =

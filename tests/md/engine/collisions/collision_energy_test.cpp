@@ -22,7 +22,8 @@ Sample spheres_in_a_well() {
 double excess_owed(Engine& engine, const System& system) {
     const std::vector<Vec3> forces = engine.forces();
     double owed = 0;
-    for (std::size_t id = 0; const auto& [energy, x, y, z, partner] : engine.snapshot().collisions.excess) {
+    for (std::size_t id = 0; const auto& [energy, x, y, z, partner] :
+                             records_of<ExcessRow>(engine.snapshot().fields, collision_excess_field)) {
         owed += energy + dot({x, y, z}, forces[id]) / system.masses[id];
         ++id;
     }

@@ -18,8 +18,8 @@ public:
           sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
 
     /// Any atom may need any ghost, so no atom counts as inner.
-    [[nodiscard]] device::Launch step(std::uint32_t parity, Part part) const override {
-        return part == Part::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), parity);
+    [[nodiscard]] device::Launch step(std::uint32_t parity, AtomsCovered covered) const override {
+        return covered == AtomsCovered::inner ? device::Launch{} : bind(QUADREL_KERNEL(step_all_pairs), parity);
     }
 
     [[nodiscard]] device::Launch measure(const DeviceTotals& totals) const override {

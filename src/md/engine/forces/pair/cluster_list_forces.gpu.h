@@ -6,11 +6,15 @@
 // the list and computes its pairs with them. Unlike in GROMACS, the neighbours are single atoms and not j-clusters.
 // With half lists, the force on the neighbour (the j-force) goes to shared_force_buffer.gpu.h.
 //
+// This loop takes no other evaluator than the force field's. It is the fast path for Lennard-Jones with Coulomb, and
+// sorts its pairs by which of the two they need.
+//
 // Defines: ONE_CUTOFF, which is PairArithmetic::has_one_cutoff. The cutoff then comes from PairRules, so without a
 // switch only half of a row of LennardJonesTerms has to be loaded.
 #pragma once
 
 #include "kernel/warps.h"
+#include "md/engine/forces/pair/force_field_program.gpu.h"
 #include "md/engine/forces/pair/shared_force_buffer.gpu.h"
 
 // One lane's cursor in an i-cluster's list, which is a ring of 32-bit words. A warp reads WARP_SIZE consecutive words
@@ -60,14 +64,24 @@ FUNCTION Reader open_ring(GLOBAL const uint* words, uint capacity, ICluster i_cl
 typedef struct {
     StagedAtom staged_atoms[I_CLUSTER_ATOMS];
     uint rows[I_CLUSTER_ATOMS];  // the index in the pair table at which each member's type starts
-    PairAccumulator accumulators[I_CLUSTER_ATOMS];
+    PairTotals totals[I_CLUSTER_ATOMS];
 } ClusterAccumulator;
 
-FUNCTION void add_both_ways(PairAccumulator* accumulator, JForce* j_force, Pair pair, PairResult result) {
-    add_pair(accumulator, pair, result);
-    j_force->of[0] -= result.force_over_r * pair.dx;
-    j_force->of[1] -= result.force_over_r * pair.dy;
-    j_force->of[2] -= result.force_over_r * pair.dz;
+FUNCTION real charge_of(StagedAtom staged) {
+    return payload_in(staged).of[PAYLOAD_CHARGE];
+}
+
+FUNCTION void add_both_ways(PairTotals* totals, JForce* j_force, PairShare share) {
+    add_share(totals, share);
+    UNROLLED
+    for (int axis = 0; axis < 3; ++axis) j_force->of[axis] -= share.from_other[axis];
+}
+
+FUNCTION void scale_totals(PairTotals* totals, real factor) {
+    UNROLLED
+    for (int axis = 0; axis < 3; ++axis) totals->outputs[axis] *= factor;
+    UNROLLED
+    for (int term = 0; term < SUM_KINETIC; ++term) totals->sums[term] *= factor;
 }
 
 // Adds the pairs of all members with a Coulomb-only neighbour that none of them excludes, and returns the j-force. Full
@@ -76,10 +90,10 @@ FUNCTION void add_both_ways(PairAccumulator* accumulator, JForce* j_force, Pair 
 FUNCTION JForce feel_coulomb_only(ClusterAccumulator* own, PairRules rules, StagedAtom other) {
     JForce j_force = {{0}};
     FOR_EACH_IN_I_CLUSTER (member) {
-        const Pair pair = pair_of(own->staged_atoms[member], other);
-        const real charges = HALF_LISTS ? pair.charges : other.of[SITE_CHARGE];
-        add_both_ways(&own->accumulators[member], &j_force, pair,
-                      interact_as_charges(rules, charges, pair.r2, inverse_sqrt(pair.r2)));
+        const Separation separation = separation_of(own->staged_atoms[member], other);
+        const real charges = HALF_LISTS ? charge_of(own->staged_atoms[member]) * charge_of(other) : charge_of(other);
+        const PairResult result = interact_as_charges(rules, charges, separation.r2, inverse_sqrt(separation.r2));
+        add_both_ways(&own->totals[member], &j_force, share_of(result, separation));
     }
     return j_force;
 }
@@ -90,14 +104,16 @@ FUNCTION JForce feel_any_atom(ClusterAccumulator* own, int first_coulomb_only, P
                               uint word, StagedAtom other) {
     JForce j_force = {{0}};
     FOR_EACH_IN_I_CLUSTER (member) {
-        Pair pair = pair_of(own->staged_atoms[member], other);
-        if ((word & FIRST_EXCLUSION_BIT << member) != 0) pair.r2 = (real)1e30;  // excluded: out of range, like padding
-        LennardJonesTerms terms = table[TYPED ? own->rows[member] + type_of(other) : 0];
+        const Separation separation = separation_of(own->staged_atoms[member], other);
+        const real charges = charge_of(own->staged_atoms[member]) * charge_of(other);
+        const bool is_excluded = (word & FIRST_EXCLUSION_BIT << member) != 0;
+        const real r2 = is_excluded ? (real)1e30 : separation.r2;  // out of range, like padding
+        LennardJonesTerms terms = table[TYPED ? own->rows[member] + type_in(payload_in(other)) : 0];
         if (ONE_CUTOFF) terms.cutoff_squared = correction_term(&rules, CORRECTION_END);
-        add_both_ways(&own->accumulators[member], &j_force, pair,
-                      member < first_coulomb_only
-                          ? interact_with_splines(rules, table, terms, pair.charges, pair.r2)
-                          : interact_as_charges(rules, pair.charges, pair.r2, inverse_sqrt(pair.r2)));
+        const PairResult result = member < first_coulomb_only
+                                      ? interact_with_splines(rules, table, terms, charges, r2)
+                                      : interact_as_charges(rules, charges, r2, inverse_sqrt(r2));
+        add_both_ways(&own->totals[member], &j_force, share_of(result, separation));
     }
     return j_force;
 }
@@ -109,9 +125,9 @@ FUNCTION void leave_forces(Atoms atoms, const ClusterAccumulator* own, GLOBAL co
     real fy[I_CLUSTER_ATOMS];
     real fz[I_CLUSTER_ATOMS];
     FOR_EACH_IN_I_CLUSTER (member) {
-        fx[member] = own->accumulators[member].fx;
-        fy[member] = own->accumulators[member].fy;
-        fz[member] = own->accumulators[member].fz;
+        fx[member] = own->totals[member].outputs[0];
+        fy[member] = own->totals[member].outputs[1];
+        fz[member] = own->totals[member].outputs[2];
     }
     share_out_sums(fx, I_CLUSTER_ATOMS);
     share_out_sums(fy, I_CLUSTER_ATOMS);
@@ -140,7 +156,7 @@ FUNCTION void walk_on(Atoms atoms, Lists lists, HaloBuffer halo_buffer, SharedFo
 
 FUNCTION bool is_in_range(Grid grid, const ClusterAccumulator* own, StagedAtom other) {
     bool is_in = false;
-    FOR_EACH_IN_I_CLUSTER (member) is_in |= pair_of(own->staged_atoms[member], other).r2 < grid.range_squared;
+    FOR_EACH_IN_I_CLUSTER (member) is_in |= separation_of(own->staged_atoms[member], other).r2 < grid.range_squared;
     return is_in;
 }
 
@@ -163,12 +179,11 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
                     feel_coulomb_only(&own, rules, staged_atom_in(atoms, lists, halo_buffer, slot)));
     }
     if (CHARGED != 0 && !HALF_LISTS) {
-        FOR_EACH_IN_I_CLUSTER (member)
-            scale_accumulator(&own.accumulators[member], own.staged_atoms[member].of[SITE_CHARGE]);
+        FOR_EACH_IN_I_CLUSTER (member) scale_totals(&own.totals[member], charge_of(own.staged_atoms[member]));
     }
 
     FOR_EACH_IN_I_CLUSTER (member)
-        own.rows[member] = warp_broadcast(type_of(own.staged_atoms[member]) * rules.type_count);
+        own.rows[member] = warp_broadcast(type_in(payload_in(own.staged_atoms[member])) * rules.type_count);
 
     // In water, one or two members of an i-cluster have a Lennard-Jones force, so those cases have loops of their own.
     const uint iterations = i_cluster.words / WARP_SIZE - coulomb_only_iterations - i_cluster.outer_iterations;
@@ -201,7 +216,7 @@ FUNCTION ClusterAccumulator walk_ring(Atoms atoms, Grid grid, Lists lists, HaloB
 // Otherwise the i-clusters are dealt out to the warps in a fixed order.
 FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, FixedPointForces fixed_point, PairRules rules,
                          PairTable table, bool is_first_pass, GLOBAL uint* has_more, LOCAL uint4* memory) {
-    const HaloBuffer halo_buffer = open_halo_buffer(grid, lists, (LOCAL Front*)(memory + force_buffer_words(grid)));
+    const HaloBuffer halo_buffer = open_halo_buffer(grid, lists, 0, (LOCAL Front*)(memory + force_buffer_words(grid)));
     const SharedForceBuffer force_buffer =
         open_force_buffer(fixed_point, grid, halo_buffer.tile, is_first_pass, has_more, memory);
     fill_halo_buffer(atoms, lists, halo_buffer);
@@ -215,8 +230,8 @@ FUNCTION Sums visit_tile(Atoms atoms, Grid grid, Lists lists, FixedPointForces f
         if (is_first_pass)
             leave_forces(atoms, &own, i_clusters_of(lists, halo_buffer.tile) + i_cluster, halo_buffer.entries);
         FOR_EACH_IN_I_CLUSTER (member) {
-            if (HALF_LISTS) scale_accumulator(&own.accumulators[member], 2);  // Sums counts each pair twice
-            add_accumulator(&sums, own.accumulators[member]);
+            if (HALF_LISTS) scale_totals(&own.totals[member], 2);  // Sums counts each pair twice
+            add_sums(&sums, own.totals[member]);
         }
     }
     close_force_buffer(atoms, force_buffer, halo_buffer);
@@ -235,7 +250,7 @@ void step_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rule
     leave_together();
 }
 
-// One pass of a measurement, which leaves one Sums for each tile. TiledPairs::add_large_forces() runs those after the
+// One pass of a measurement, which leaves one Sums for each tile. ListForces::add_large_forces() runs those after the
 // first.
 BOUNDED_KERNEL(SMALL_I_CLUSTER_GROUP, 1)
 void measure_i_clusters(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules,

@@ -1,57 +1,35 @@
-// What the GPU's pair kernels, atom_list_forces.gpu.h and cluster_list_forces.gpu.h, have in common: the halo buffer,
-// the accumulator of one atom's pairs, and the reduction of a tile's energies and virial.
+// The halo buffer, which the GPU's pair loops share. An evaluator must have been included before this file.
 //
 // One group of threads works on one tile. The tile halo is the tile's own atoms and all those within the list radius of
 // them, and is not the ghost layer of domain decomposition. The group copies the tile halo into local memory (CUDA's
 // shared memory), and the neighbour lists name atoms by their index in that copy, their slot.
 //
-// The host sets these defines in tile_source():
-//   STAGED                         whether a tile halo fits in local memory; if not, atoms are read from device memory
-//   MOLECULAR                      SystemParams::molecular
-//   TYPED                          whether there are several atom types
-//   SWITCHED, CHARGED, TABULATED   the fields of PairRules with those names
+// Defines: STAGED, which says whether a tile halo fits in local memory. If not, atoms are read from device memory.
 #pragma once
 
 #include "md/engine/neighbour/lists.kernel.h"
-#include "md/physics/pair/scalar_pair_potential.kernel.h"
 
-// A StagedAtom is an atom as its neighbours see it: its position from the tile's centre, its charge if CHARGED, and its
-// type if TYPED. STAGED_FIELDS counts the fields in use.
-enum {
-    SITE_X,
-    SITE_Y,
-    SITE_Z,
-    SITE_CHARGE,
-    SITE_TYPE = SITE_CHARGE + (CHARGED != 0),
-    STAGED_FIELDS = SITE_TYPE + TYPED
-};
+// A StagedAtom is an atom as its neighbours see it: its position from the tile's centre, and then its payload.
+// STAGED_FIELDS counts the fields in use.
+enum { FIRST_PAYLOAD_FIELD = 3, STAGED_FIELDS = FIRST_PAYLOAD_FIELD + PAYLOAD_FIELDS };
 typedef struct {
-    real of[SITE_TYPE + 2];
+    real of[FIRST_PAYLOAD_FIELD + MOST_PAYLOAD_FIELDS];
 } StagedAtom;
 
-// The field SITE_TYPE holds the bits of an integer and not its value, since a GPU is slow to convert a real to an
-// integer.
-typedef union {
-    real field;
-    uint type;
-} TypeField;
-
-FUNCTION uint type_of(StagedAtom staged) {
-    const TypeField bits = {staged.of[SITE_TYPE]};
-    return bits.type;
+FUNCTION Payload payload_in(StagedAtom staged) {
+    Payload payload;
+#pragma unroll
+    for (int field = 0; field < MOST_PAYLOAD_FIELDS; ++field)
+        payload.of[field] = staged.of[FIRST_PAYLOAD_FIELD + field];
+    return payload;
 }
 
-// Reads from device memory the atom that a halo entry names, and applies the entry's periodic shift.
-FUNCTION StagedAtom stage_atom(Atoms atoms, Lists lists, Tile tile, uint entry) {
-    const Vec3 offset = from_centre(atoms, lists, tile, entry);
-    StagedAtom staged = {{(real)offset.x, (real)offset.y, (real)offset.z}};
-    if (CHARGED != 0) staged.of[SITE_CHARGE] = (real)class_of(atoms, atom_in(entry)).charge;
-    if (TYPED) {
-        TypeField bits = {0};
-        bits.type = class_of(atoms, atom_in(entry)).type;
-        staged.of[SITE_TYPE] = bits.field;
-    }
-    return staged;
+FUNCTION Separation separation_of(StagedAtom own, StagedAtom other) {
+    const real x = own.of[0] - other.of[0];
+    const real y = own.of[1] - other.of[1];
+    const real z = own.of[2] - other.of[2];
+    const Separation separation = {x, y, z, x * x + y * y + z * z};
+    return separation;
 }
 
 // In local memory the first 16 bytes of a staged atom, its Front, lie together and take one read. Atom lists are
@@ -63,11 +41,22 @@ typedef struct ALIGNED(16) {
 
 typedef struct {
     Tile tile;
-    GLOBAL const uint* entries;  // for each slot, its atom and periodic shift; see neighbour/grid.kernel.h
+    GLOBAL const uint* entries;     // for each slot, its atom and periodic shift; see neighbour/grid.kernel.h
+    GLOBAL const double* payloads;  // for the evaluator's payload_of()
     LOCAL Front* fronts;
     LOCAL real* further_fields;
     uint capacity;  // the slots in each array
 } HaloBuffer;
+
+// Reads from device memory the atom that a halo entry names, and applies the entry's periodic shift.
+FUNCTION StagedAtom stage_atom(Atoms atoms, Lists lists, HaloBuffer halo_buffer, uint entry) {
+    const Vec3 offset = from_centre(atoms, lists, halo_buffer.tile, entry);
+    const Payload payload = payload_of(atoms, halo_buffer.payloads, atom_in(entry));
+    StagedAtom staged = {{(real)offset.x, (real)offset.y, (real)offset.z}};
+#pragma unroll
+    for (int field = 0; field < PAYLOAD_FIELDS; ++field) staged.of[FIRST_PAYLOAD_FIELD + field] = payload.of[field];
+    return staged;
+}
 
 FUNCTION void put_staged_atom(HaloBuffer halo_buffer, uint slot, StagedAtom staged) {
     Front front;
@@ -93,10 +82,11 @@ FUNCTION StagedAtom get_staged_atom(HaloBuffer halo_buffer, uint slot) {
 }
 
 // Lays out the halo buffer of this group's tile in `memory`. The buffer is empty until fill_halo_buffer() is called.
-FUNCTION HaloBuffer open_halo_buffer(Grid grid, Lists lists, LOCAL Front* memory) {
+FUNCTION HaloBuffer open_halo_buffer(Grid grid, Lists lists, GLOBAL const double* payloads, LOCAL Front* memory) {
     const uint tile = grid.first_tile + group_index();
-    const HaloBuffer halo_buffer = {lists.tiles[tile], halo_of(grid, lists, tile), memory,
-                                    (LOCAL real*)(memory + grid.halo_capacity), grid.halo_capacity};
+    const HaloBuffer halo_buffer = {
+        lists.tiles[tile], halo_of(grid, lists, tile), payloads, memory, (LOCAL real*)(memory + grid.halo_capacity),
+        grid.halo_capacity};
     return halo_buffer;
 }
 
@@ -111,7 +101,7 @@ FUNCTION void fill_halo_buffer(Atoms atoms, Lists lists, HaloBuffer halo_buffer)
 #pragma unroll
         for (int k = 0; k < AT_ONCE; ++k) {
             const uint slot = min(first + k * group_size(), halo_buffer.tile.halo_size - 1);
-            staged_atoms[k] = stage_atom(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
+            staged_atoms[k] = stage_atom(atoms, lists, halo_buffer, halo_buffer.entries[slot]);
         }
 #pragma unroll
         for (int k = 0; k < AT_ONCE; ++k) {
@@ -124,55 +114,5 @@ FUNCTION void fill_halo_buffer(Atoms atoms, Lists lists, HaloBuffer halo_buffer)
 
 FUNCTION StagedAtom staged_atom_in(Atoms atoms, Lists lists, HaloBuffer halo_buffer, uint slot) {
     return STAGED ? get_staged_atom(halo_buffer, slot)
-                  : stage_atom(atoms, lists, halo_buffer.tile, halo_buffer.entries[slot]);
-}
-
-// The force on one atom, and its share of the pair energies and the virial, summed over its neighbour list. `sums`
-// holds the terms of Sums before SUM_KINETIC. If a caller ignores `sums`, the compiler drops the work on them.
-typedef struct {
-    real fx, fy, fz;
-    real sums[SUM_KINETIC];
-} PairAccumulator;
-
-// Overwrites the flags of `rules` with the defines. The values are the same, but as constants they let the compiler
-// drop the branches of the pair potential that the system does not use.
-FUNCTION PairRules as_defined(PairRules rules) {
-    rules.switched = SWITCHED;
-    rules.charged = CHARGED;
-    rules.tabulated = TABULATED;
-    return rules;
-}
-
-typedef struct {
-    real dx, dy, dz;  // from the neighbour to the atom that lists it
-    real r2;
-    real charges;  // the product of the two, which includes Coulomb's constant
-} Pair;
-
-FUNCTION Pair pair_of(StagedAtom own, StagedAtom other) {
-    const real dx = own.of[SITE_X] - other.of[SITE_X];
-    const real dy = own.of[SITE_Y] - other.of[SITE_Y];
-    const real dz = own.of[SITE_Z] - other.of[SITE_Z];
-    const Pair pair = {dx, dy, dz, dx * dx + dy * dy + dz * dz, own.of[SITE_CHARGE] * other.of[SITE_CHARGE]};
-    return pair;
-}
-
-FUNCTION void add_pair(PairAccumulator* accumulator, Pair pair, PairResult result) {
-    accumulator->fx += result.force_over_r * pair.dx;
-    accumulator->fy += result.force_over_r * pair.dy;
-    accumulator->fz += result.force_over_r * pair.dz;
-    ADD_PAIR_SUMS(accumulator->sums, result, pair.dx, pair.dy, pair.dz);
-}
-
-FUNCTION void scale_accumulator(PairAccumulator* accumulator, real factor) {
-    accumulator->fx *= factor;
-    accumulator->fy *= factor;
-    accumulator->fz *= factor;
-#pragma unroll
-    for (int term = 0; term < SUM_KINETIC; ++term) accumulator->sums[term] *= factor;
-}
-
-FUNCTION void add_accumulator(Sums* sums, PairAccumulator accumulator) {
-#pragma unroll
-    for (int term = 0; term < SUM_KINETIC; ++term) sums->of[term] += accumulator.sums[term];
+                  : stage_atom(atoms, lists, halo_buffer, halo_buffer.entries[slot]);
 }

@@ -1,4 +1,5 @@
-// How pair forces on the CPU get from the slots of tile halos to their atoms, without atomics.
+// How pair forces on the CPU get from the slots of tile halos to their atoms, without atomics. An evaluator's other
+// outputs, such as a density, go the same way.
 //
 // The CPU's half lists put forces on atoms of neighbouring tiles too. So each tile first sums its forces in arrays of
 // its own, by slot. After a barrier, each tile collects the forces on its atoms from all tiles whose halos hold them.
@@ -10,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/cpu_team.hpp"
 #include "md/engine/neighbour/cpu_kernels.hpp"
 #include "md/engine/neighbour/cpu_list/staged_halo.hpp"
 
@@ -68,6 +70,14 @@ private:
     const uint* entries_ = nullptr;
     std::vector<HaloPart> parts_;
 };
+
+/// The HaloForces of at least this many tiles, which all threads of the team share. They must all call this.
+template <class T>
+std::span<HaloForces<T>> halo_forces_of_team(std::size_t tiles) {
+    thread_local std::vector<HaloForces<T>> memory;
+    if (is_first_thread()) memory.resize(max(memory.size(), tiles));
+    return Team::own().share(memory);
+}
 
 /// The tiles whose half halos may hold atoms of `tile`, which is one of them, in rising order. A half halo has no cells
 /// below its tile in z, so no tile from a higher layer is needed.

@@ -3,12 +3,13 @@
 #include "device/device.hpp"
 #include "md/engine/core/device_totals.hpp"
 #include "md/engine/core/work_counts.hpp"
+#include "md/engine/neighbour/neighbour_lists.hpp"
 
 namespace quadrel::md {
 
-/// A way of finding the short-range pair forces: `TiledPairs` with neighbour lists, or `make_all_pairs` without. The
-/// integrator is fused into the same launch, unless `SystemParams::molecular` is set. In that case the launch only
-/// stores the pair forces, and a later launch adds the other forces and moves the atoms.
+/// A way of finding the force field's short-range pair forces: `make_list_forces` with neighbour lists, or
+/// `make_all_pairs` without. The integrator is fused into the same launch, unless `SystemParams::molecular` is set. In
+/// that case the launch only stores the pair forces, and a later launch adds the other forces and moves the atoms.
 class PairMethod {
 public:
     PairMethod() = default;
@@ -16,14 +17,10 @@ public:
     PairMethod& operator=(const PairMethod&) = delete;
     virtual ~PairMethod() = default;
 
-    /// Which of a rank's atoms a launch covers. Under domain decomposition the inner atoms need no ghosts, so their
-    /// forces can be found while the ghosts' positions are being exchanged.
-    enum class Part { all, inner, outer };
-
     /// Returns the launch for one step attempt, which does nothing if the device's clock (`StepControl`) allows no
     /// step. `parity` says which of the clock's two step counters it reads. With collisions the launch only kicks, and
     /// `parity` is 0.
-    [[nodiscard]] virtual device::Launch step(std::uint32_t parity, Part part) const = 0;
+    [[nodiscard]] virtual device::Launch step(std::uint32_t parity, AtomsCovered covered) const = 0;
 
     /// Returns the launches that find the pair forces without advancing the state, leave them where
     /// `measure_pair_force` does, and add up their energies and virial in `totals`. The neighbour lists must be valid.

@@ -6,13 +6,13 @@ namespace quadrel::md {
 MeshForces::MeshForces(const IndexedAtoms& indexed, const System& system, bool double_precision)
     : ForceTerm(indexed, 2 * system.size()), charges_(system, double_precision) {}
 
-void MeshForces::adopt(const Box& box, const Cells* cells) {
-    const MeshSize size = choose_mesh(charges_.coulomb, box);
+void MeshForces::adopt(const TermPlan& plan) {
+    const MeshSize size = choose_mesh(charges_.coulomb, plan.box);
     if (!mesh_ || mesh_->size().points != size.points) {
         mesh_.reset();  // first, so that both need not fit
         mesh_ = std::make_unique<ParticleMesh>(indexed(), charges_, size);
     }
-    mesh_->use_cells(cells);
+    mesh_->use_cells(plan.cells);
 }
 
 double MeshForces::bytes_for(const Box& box) const {

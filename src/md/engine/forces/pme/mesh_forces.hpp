@@ -17,7 +17,7 @@ public:
         return mesh_->launches(parity, forces(), sums());
     }
     [[nodiscard]] bool is_urgent() const override { return true; }
-    void adopt(const Box& box, const Cells* cells) override;
+    void adopt(const TermPlan& plan) override;
     [[nodiscard]] device::Launch follow_box() const override { return mesh_->follow_box(); }
     [[nodiscard]] double bytes_for(const Box& box) const override;
     void count_in(WorkCounts& work_counts) const override;

@@ -1,1 +1,1 @@
-quadrel_module(force_term USES neighbour)
+quadrel_module(force_term USES decomposition pair)

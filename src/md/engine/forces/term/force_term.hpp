@@ -7,9 +7,18 @@
 #include "md/engine/core/indexed_atoms.hpp"
 #include "md/engine/core/partial_sums.hpp"
 #include "md/engine/core/work_counts.hpp"
-#include "md/engine/neighbour/cells.hpp"
+#include "md/engine/decomposition/domain.hpp"
+#include "md/engine/forces/pair/pair_loop.hpp"
 
 namespace quadrel::md {
+
+/// What a new plan gives the force terms. It all lasts until the next plan.
+struct TermPlan {
+    Box box;             ///< the box that the plan was made for
+    const Cells* cells;  ///< null if the pair forces use no tiles
+    PairSearch pairs;    ///< to make PairLoops with
+    Domain* domain;      ///< to bring values to the ghosts between two of those; null on one rank
+};
 
 /// A force beside the short-range pair forces, such as the bonded terms or PME's mesh. docs/adding-a-force.md has an
 /// example.
@@ -41,9 +50,11 @@ public:
     /// True for a long chain of short launches, which should have the first claim on the device.
     [[nodiscard]] virtual bool is_urgent() const { return false; }
 
-    /// Takes a new plan: the box that it was made for, and its cells, which are null if the pair forces use no tiles.
-    /// The engine has dropped all earlier launches, so the term may replace its buffers.
-    virtual void adopt(const Box& /*box*/, const Cells* /*cells*/) {}
+    /// True if the term makes PairLoops, which cannot walk cluster lists.
+    [[nodiscard]] virtual bool walks_pairs() const { return false; }
+
+    /// Takes a new plan. The engine has dropped all earlier launches, so the term may replace its buffers.
+    virtual void adopt(const TermPlan& /*plan*/) {}
 
     /// The launch that follows each sort on several ranks, once the table of local indices is renewed.
     [[nodiscard]] virtual device::Launch after_migration() const { return {}; }

@@ -1,4 +1,4 @@
-#include "md/input/builders/sphere_grid.hpp"
+#include "md/model/sphere_grid.hpp"
 
 #include <algorithm>
 #include <array>
