@@ -8,10 +8,12 @@
 #define QUADREL_LANES_INL
 #endif
 
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
@@ -44,21 +46,48 @@ struct Lanes {
 template <class T>
 using LanesOrNumber = std::type_identity_t<Lanes<T>>;
 
-template <class T>
-HWY_INLINE Lanes<T> operator+(Lanes<T> a, Lanes<T> b) {
-    return a.values + b.values;
-}
-template <class T>
-HWY_INLINE Lanes<T> operator-(LanesOrNumber<T> a, Lanes<T> b) {
-    return a.values - b.values;
-}
-template <class T>
-HWY_INLINE Lanes<T> operator*(LanesOrNumber<T> a, Lanes<T> b) {
-    return a.values * b.values;
-}
+// Arithmetic, with a plain number on either side or on neither.
+#define QUADREL_LANES_OPERATOR(sign)                                    \
+    template <class T>                                                  \
+    HWY_INLINE Lanes<T> operator sign(LanesOrNumber<T> a, Lanes<T> b) { \
+        return a.values sign b.values;                                  \
+    }                                                                   \
+    template <class T>                                                  \
+    HWY_INLINE Lanes<T> operator sign(Lanes<T> a, double b) {           \
+        return a sign Lanes<T>(b);                                      \
+    }
+QUADREL_LANES_OPERATOR(+)
+QUADREL_LANES_OPERATOR(-)
+QUADREL_LANES_OPERATOR(*)
+QUADREL_LANES_OPERATOR(/)
+#undef QUADREL_LANES_OPERATOR
 
 template <class T>
-HWY_INLINE Lanes<T> if_below(LanesOrNumber<T> left, Lanes<T> right, Lanes<T> value) {
+HWY_INLINE Lanes<T> operator-(Lanes<T> x) {
+    return hn::Neg(x.values);
+}
+
+// The functions of lanes would otherwise hide those of plain numbers.
+using std::exp;
+using std::log;
+using std::sqrt;
+
+template <class T>
+HWY_INLINE Lanes<T> sqrt(Lanes<T> x) {
+    return hn::Sqrt(x.values);
+}
+template <class T>
+HWY_INLINE Lanes<T> exp(Lanes<T> x) {
+    return hn::Exp(typename Lanes<T>::Tag{}, x.values);
+}
+template <class T>
+HWY_INLINE Lanes<T> log(Lanes<T> x) {
+    return hn::Log(typename Lanes<T>::Tag{}, x.values);
+}
+
+/// `value` in the lanes where left < right, and zero in the rest, even if `value` is not finite there.
+template <class T>
+HWY_INLINE Lanes<T> if_below(LanesOrNumber<T> left, LanesOrNumber<T> right, Lanes<T> value) {
     return hn::IfThenElseZero(left.values < right.values, value.values);
 }
 template <class T>

@@ -87,6 +87,18 @@ std::uint64_t noise_key(std::uint64_t seed, const Structure& structure) {
     return seed ^ hash;
 }
 
+void read_plugin_forces(const Setting& run_file, std::span<const Vec3> positions, System& system) {
+    for (const PluginReader& plugin : plugin_readers()) {
+        const Setting* table = run_file.find(plugin.name);
+        if (table == nullptr) continue;
+        system.add_plugin(plugin.read(*table, system, positions));
+        const double range = system.plugin_forces.back()->pair_range();
+        const double limit = system.box.narrowest_period() / 2;
+        if (range > limit)
+            table->fail(fmt::format("reaches {:g}, but half of the box's narrowest width is {:g}", range, limit));
+    }
+}
+
 void read_system(const Setting& run_file, const Input& input, ReadingRanks readers, RunSpec& spec) {
     const Setting* table = run_file.find("system");
     if (table == nullptr) run_file.fail("needs a [system] table, with a `file`, a `lattice`, a `pack` or `water`");
@@ -128,10 +140,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.diameters = std::move(structure.diameters);
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
-    for (const PluginReader& plugin : plugin_readers()) {
-        if (const Setting* own = run_file.find(plugin.name))
-            system.plugin_forces.push_back(plugin.read(*own, system, spec.state.positions));
-    }
+    read_plugin_forces(run_file, spec.state.positions, system);
     check_molecules(system, spec.state.positions, table->place());
     make_restraints_rigid(structure, spec.state.positions, system);
     if (temperature)

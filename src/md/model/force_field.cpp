@@ -31,7 +31,7 @@ void ForceField::set_spline(std::size_t a, std::size_t b, PairSpline value) {
 }
 
 double ForceField::range() const {
-    double longest = coulomb.method == CoulombMethod::none ? 0 : coulomb.cutoff;
+    double longest = std::max(plugin_range, coulomb.method == CoulombMethod::none ? 0 : coulomb.cutoff);
     for (const LennardJones& pair : pairs) {
         if (pair.acts()) longest = std::max(longest, pair.cutoff);
     }

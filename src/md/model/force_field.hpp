@@ -91,6 +91,7 @@ struct ForceField {
     bool shift = false;            ///< subtract the Lennard-Jones energy at the cutoff
     bool tail_correction = false;  ///< needs a fully periodic box, and no splines
     Coulomb coulomb;
+    double plugin_range = 0;  ///< the longest `PluginForce::pair_range`, which `System::add_plugin` keeps
 
     [[nodiscard]] std::size_t type_count() const { return type_names.size(); }
     [[nodiscard]] const LennardJones& pair(std::size_t a, std::size_t b) const { return pairs[a * type_count() + b]; }

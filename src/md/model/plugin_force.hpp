@@ -24,6 +24,10 @@ public:
     /// False if the force acts from outside. It then counts as holding the centre of mass in every direction.
     [[nodiscard]] virtual bool conserves_momentum() const = 0;
 
+    /// The distance up to which it acts between atoms, or zero for a force on single atoms. The neighbour lists, the
+    /// ghosts of a rank and the barostat's narrowest box all follow it.
+    [[nodiscard]] virtual double pair_range() const = 0;
+
     /// The plain version, for the reference engine and `verify`. It adds the forces at the unwrapped `positions` to
     /// `forces`, both by id, and its sum of r (x) f to `virial`, and returns its energy.
     virtual double evaluate(const System& system, const std::vector<Vec3>& positions, std::vector<Vec3>& forces,

@@ -4,6 +4,11 @@
 
 namespace quadrel::md {
 
+void System::add_plugin(std::shared_ptr<const PluginForce> force) {
+    force_field.plugin_range = std::max(force_field.plugin_range, force->pair_range());
+    plugin_forces.push_back(std::move(force));
+}
+
 double System::largest_diameter() const {
     return diameters.empty() ? 0 : std::ranges::max(diameters);
 }

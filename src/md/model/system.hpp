@@ -39,11 +39,14 @@ struct System {
     Topology topology;
     Labels labels;
     ExternalForces external_forces;
-    std::vector<std::shared_ptr<const PluginForce>> plugin_forces{};
+    std::vector<std::shared_ptr<const PluginForce>> plugin_forces{};  ///< filled by `add_plugin`
 
     /// With 2, every z and its velocity are zero, as is the z of every wall's normal and field. A box with a cell then
     /// has its first two vectors in the plane and an open third of (0, 0, 1), so that its volume is the area.
     int dimensions = 3;
+
+    /// Adds the force, and widens the force field's range to take in its pairs.
+    void add_plugin(std::shared_ptr<const PluginForce> force);
 
     [[nodiscard]] std::size_t size() const { return types.size(); }
     [[nodiscard]] double radius(std::size_t id) const { return diameters.empty() ? 0 : diameters[id] / 2; }

@@ -8,8 +8,9 @@
 
 namespace quadrel::md {
 
-/// `indexed` must outlive the term; `force` need not.
-using MakePluginTerm = std::unique_ptr<ForceTerm>(const PluginForce& force, const IndexedAtoms& indexed);
+/// `indexed` must outlive the term; `force` and `system` need not.
+using MakePluginTerm = std::unique_ptr<ForceTerm>(const PluginForce& force, const System& system,
+                                                  const IndexedAtoms& indexed);
 
 /// Calls the `make_term` of the force's folder.
 MakePluginTerm make_plugin_term;

@@ -16,7 +16,7 @@ namespace quadrel::md::testing {
 namespace {
 
 Sample in_container(Sample sample, const kernels::Container& wall) {
-    sample.system.plugin_forces.push_back(std::make_shared<container::Force>(wall));
+    sample.system.add_plugin(std::make_shared<container::Force>(wall));
     return sample;
 }
 

@@ -21,7 +21,7 @@ namespace testing {
 namespace {
 
 Sample with_local_density(Sample sample, double cutoff, double strength) {
-    sample.system.plugin_forces.push_back(std::make_shared<local_density::Force>(cutoff, strength));
+    sample.system.add_plugin(std::make_shared<local_density::Force>(cutoff, strength));
     return sample;
 }
 
@@ -75,7 +75,8 @@ system.lattice = { kind = "fcc", cells = [2, 2, 2], density = 0.8 }
     const auto expect_refusal = [&](const std::string& keys, const char* words) {
         EXPECT_THAT([&] { read(keys); }, ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(words)));
     };
-    expect_refusal("cutoff = 1.6\nstrength = 3", "the longest cutoff of the pair forces, which is 1.5");
+    EXPECT_EQ(read("cutoff = 1.6\nstrength = 3").force_field.range(), 1.6);
+    expect_refusal("cutoff = 1.8\nstrength = 3", "reaches 1.8, but half of the box's narrowest width is 1.7");
     expect_refusal("cutoff = 1\nstrength = -3", "run.toml:7:");
 }
 
@@ -113,6 +114,14 @@ TEST_P(Crowded, ALiquidFollowsTheReferenceThroughRebuilds) {
     expect_the_references_steps(crowded_liquid(5), 0.004, {.tile_atoms = 100});
 }
 
+TEST_P(Crowded, ItMayReachFurtherThanThePairForcesOrActAlone) {
+    Sample sample = crowded_liquid(5);
+    sample.system.force_field.pairs.front().cutoff = 1.2;
+    expect_the_references_steps(sample, 0.004);
+    sample.system.force_field.pairs.front().epsilon = 0;
+    expect_the_references_steps(sample, 0.004);
+}
+
 TEST_P(Crowded, ADropWithNoListsFollowsTheReference) {
     Sample sample = crowded_liquid(2);
     sample.system.box = {};
@@ -125,6 +134,7 @@ TEST_P(Crowded, WaterFollowsTheReference) {
     const Sample water =
         waters(Box::orthorhombic({1.9, 1.9, 1.9}), {.coulomb = CoulombMethod::reaction_field, .cutoff = 0.8});
     expect_the_references_steps(with_local_density(water, 0.5, 2), 0.0005, {.has_cluster_lists = true});
+    expect_the_references_steps(with_local_density(water, 0.9, 2), 0.0005);
 }
 
 using LocalDensityKernels = device::testing::CudaCompilerTest;

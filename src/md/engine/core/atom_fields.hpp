@@ -54,6 +54,9 @@ struct AtomField {
         return {words.memory(), words.size() / width};
     }
 
+    /// The same array as plain numbers, record after record, as a PairLoop takes its payloads.
+    [[nodiscard]] device::Buffer<double> numbers() const { return {words.memory(), words.size()}; }
+
     [[nodiscard]] bool is_by_id() const { return spec.index == FieldSpec::Index::id; }
     [[nodiscard]] bool is_sorted() const { return spec.is_carried && !is_by_id(); }
 };

@@ -59,7 +59,7 @@ bool shares_cutoff(const ForceField& force_field) {
     const Coulomb& coulomb = force_field.coulomb;
     const auto differs = [&](const LennardJones& pair) { return pair.acts() && pair.cutoff != coulomb.cutoff; };
     return coulomb.method != CoulombMethod::none && force_field.splines.empty() &&
-           std::ranges::none_of(force_field.pairs, differs);
+           force_field.plugin_range <= coulomb.cutoff && std::ranges::none_of(force_field.pairs, differs);
 }
 
 template <class Real>

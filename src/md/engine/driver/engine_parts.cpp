@@ -26,7 +26,7 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
             terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
         if (parts.atoms.integrator().has_external_forces != 0)
             terms.push_back(std::make_unique<WallsAndFields>(indexed));
-        for (const auto& force : system.plugin_forces) terms.push_back(make_plugin_term(*force, indexed));
+        for (const auto& force : system.plugin_forces) terms.push_back(make_plugin_term(*force, system, indexed));
         return terms;
     };
     return std::make_unique<MolecularStep>(parts.atoms, parts.domain.get(), system, constraint_groups, make_terms);

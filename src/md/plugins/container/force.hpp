@@ -12,6 +12,7 @@ struct Force final : PluginForce {
 
     [[nodiscard]] std::string_view name() const override { return "container"; }
     [[nodiscard]] bool conserves_momentum() const override { return false; }
+    [[nodiscard]] double pair_range() const override { return 0; }
     double evaluate(const System& system, const std::vector<Vec3>& positions, std::vector<Vec3>& forces,
                     Mat3& virial) const override;
 

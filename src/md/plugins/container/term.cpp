@@ -27,7 +27,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<ForceTerm> make_term(const PluginForce& force, const IndexedAtoms& indexed) {
+std::unique_ptr<ForceTerm> make_term(const PluginForce& force, const System& /*system*/, const IndexedAtoms& indexed) {
     return std::make_unique<Term>(dynamic_cast<const Force&>(force), indexed);
 }
 

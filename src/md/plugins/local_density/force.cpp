@@ -1,7 +1,5 @@
 #include "md/plugins/local_density/force.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -17,10 +15,6 @@ std::shared_ptr<const PluginForce> read(const Setting& table, const System& syst
                                         std::span<const Vec3> /*positions*/) {
     if (system.dimensions == 2) table.place().refuse("[local_density] in two dimensions");
     const double cutoff = table.at("cutoff").positive();
-    if (cutoff > system.force_field.range()) {
-        table.at("cutoff").fail(fmt::format("must be within the longest cutoff of the pair forces, which is {:g}",
-                                            system.force_field.range()));
-    }
     return std::make_shared<Force>(cutoff, table.at("strength").positive());
 }
 

@@ -10,6 +10,7 @@ struct Force final : PluginForce {
 
     [[nodiscard]] std::string_view name() const override { return "local_density"; }
     [[nodiscard]] bool conserves_momentum() const override { return true; }
+    [[nodiscard]] double pair_range() const override { return cutoff; }
     double evaluate(const System& system, const std::vector<Vec3>& positions, std::vector<Vec3>& forces,
                     Mat3& virial) const override;
 

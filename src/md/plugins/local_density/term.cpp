@@ -31,7 +31,7 @@ public:
     }
 
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override {
-        const device::Buffer<double> densities = densities_.records<double>();
+        const device::Buffer<double> densities = densities_.numbers();
         std::vector launches{density_pass_->launch(params_, densities, densities, parity)};
         if (domain_ != nullptr) launches.push_back(domain_->share_fields({&densities_}));
         launches.push_back(force_pass_->launch(params_, densities, forces(), parity));
@@ -49,7 +49,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<ForceTerm> make_term(const PluginForce& force, const IndexedAtoms& indexed) {
+std::unique_ptr<ForceTerm> make_term(const PluginForce& force, const System& /*system*/, const IndexedAtoms& indexed) {
     return std::make_unique<Term>(dynamic_cast<const Force&>(force), indexed);
 }
 

@@ -25,6 +25,11 @@ ExternalForceSizes external_force_sizes(const System& system, const std::vector<
         Mat3 virial{};
         plugin->evaluate(system, positions, forces, virial);
         for (const Vec3& force : forces) sizes.force += norm(force);
+
+        // On a perfect lattice the forces of an atom's pairs cancel, but their round-off does not. The virial's trace
+        // is the sum of r f over the pairs, so this is about the sum of f, counted for both atoms.
+        if (plugin->pair_range() > 0)
+            sizes.force += 2 * std::abs(virial[0].x + virial[1].y + virial[2].z) / plugin->pair_range();
     }
     sizes.force /= static_cast<double>(system.size());
     return sizes;

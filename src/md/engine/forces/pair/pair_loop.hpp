@@ -37,8 +37,8 @@ struct PairSearch {
 /// The GPU program of a PairLoop under this plan, which is null for no lists.
 device::Source pair_loop_source(const CompiledEvaluator& evaluator, const TilePlan* plan);
 
-/// One pass of a force term over the pairs within the force field's range, but for the excluded ones. It lasts as long
-/// as the plan, which has no cluster lists if any term `walks_pairs`.
+/// One pass of a force term over the pairs within the force field's range, which takes in the term's own, but for the
+/// excluded ones. It lasts as long as the plan, which has no cluster lists if any term `walks_pairs`.
 class PairLoop {
 public:
     PairLoop(const CompiledEvaluator& evaluator, const PairSearch& search);

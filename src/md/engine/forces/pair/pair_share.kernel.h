@@ -14,7 +14,12 @@
 // agree.
 //
 // Like pair_potential.kernel.h, this file and the evaluators are written over a type `real` that may be a SIMD vector,
-// with `if_below` in place of branches. So they have no include guards.
+// with `if_below` in place of branches. So they have no include guards. A `real` has
+//
+//   + - * /                          with another `real` or a plain number, and - alone
+//   sqrt, exp, log                   as in C
+//   reciprocal, inverse_sqrt         1 / x and 1 / sqrt(x), which are quicker than a division
+//   if_below(left, right, value)     `value`, which must be a `real`, if left < right, and else 0
 
 enum { MOST_PAYLOAD_FIELDS = 4, MOST_OUTPUTS = 3 };
 
@@ -48,6 +53,6 @@ FUNCTION PairShare central_force(Separation s, real force_over_r, real energy) {
 
 // The share of one number that each atom sums over its neighbours, such as a density.
 FUNCTION PairShare scalar_share(real to_own, real to_other) {
-    PairShare share = {{to_own, 0, 0}, {0 - to_other, 0, 0}, {0, 0, 0, 0, 0, 0, 0, 0}};
+    PairShare share = {{to_own, 0, 0}, {-to_other, 0, 0}, {0, 0, 0, 0, 0, 0, 0, 0}};
     return share;
 }
