@@ -83,7 +83,7 @@ TEST_F(Checkpoints, ArraysOfAnotherSizeAreRefused) {
 TEST_F(Checkpoints, KeepTheStateOfAnyModuleAndRefuseABarostatsThatIsDamaged) {
     md::Checkpoint checkpoint = md::read_checkpoint(path);
     md::ModuleStates& modules = checkpoint.stepper.engine.modules;
-    modules = {{"bias/hills", {1, 2.5}}, {"bias/none", {}}, {"barostat/trials", {1}}};
+    modules = {{"bias/hills", {1, 2.5}}, {"bias/none", {}}, {"barostat/trials", {1}}, {"barostat/earliest_step", {3}}};
     md::write_checkpoint(path, checkpoint);
     EXPECT_EQ(md::read_checkpoint(path).stepper.engine.modules, modules);
     expect_refusal("modules/barostat does not fit this run");

@@ -66,7 +66,7 @@ TEST_F(Drift, LegsTooShortToShowItAddUp) {
     const std::string text =
         hot_liquid("[[stage]]\nminimize.max_force = 1\n" +
                    stage(500, 0.002, R"(thermostat = { kind = "langevin", temperature = 13, friction = 5 })") +
-                   stage(20000, 0.005, "[output]\ntrajectory_every = 100"));
+                   stage(40000, 0.005, "[output]\ntrajectory_every = 100"));
     const std::vector<std::string> of_one_leg = drift_warnings_of(text);
     ASSERT_THAT(of_one_leg, ::testing::Contains(HasSubstr("stage 3")));
 

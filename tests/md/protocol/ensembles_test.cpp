@@ -122,9 +122,13 @@ barostat = { pressure = 1 }
     const Updates& first = schedule.dynamics_stages().front().stage.dynamics.updates;
     const Updates& last = schedule.dynamics_stages().back().stage.dynamics.updates;
     EXPECT_EQ(first.rescaling.value().every, 7);
-    EXPECT_EQ(first.barostat.value().every, 7);
     EXPECT_EQ(last.rescaling.value().every, 100);
-    EXPECT_EQ(last.barostat.value().every, 100);
+
+    // A barostat's first trial opens its stage, so its interval need not shrink.
+    EXPECT_EQ(first.barostat.value().every, 100);
+    Stepper stepper = stepper_for(parse(crystal(stage + stage, 1, "cutoff = 2")));
+    stepper.advance(6);
+    EXPECT_EQ(stepper.engine().snapshot().modules.at("barostat/earliest_step"), std::vector{1.0});
 }
 
 TEST(Baths, NeitherLookingNorSplittingChangesABit) {
