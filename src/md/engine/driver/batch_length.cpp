@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <ranges>
+#include <vector>
 
 namespace quadrel::md {
 
@@ -29,7 +29,9 @@ std::int64_t BatchLength::best(const IdleCosts& costs, double stretch, std::int6
         return cost;
     };
     // Of equal costs the longest wins, so with no rebuild seen yet that is `most`.
-    return std::ranges::min(std::views::iota(std::int64_t{1}, most + 1) | std::views::reverse, {}, cost_of);
+    std::vector<std::int64_t> longest_first(most);
+    std::iota(longest_first.rbegin(), longest_first.rend(), 1);
+    return std::ranges::min(longest_first, {}, cost_of);
 }
 
 }  // namespace quadrel::md

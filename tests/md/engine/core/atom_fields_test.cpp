@@ -18,7 +18,8 @@ protected:
 
     /// Loads the atoms at each other's places, makes a plan, and sorts them.
     void shuffle_and_sort() {
-        std::ranges::rotate(sample.state.positions, sample.state.positions.begin() + 77);
+        std::vector<Vec3>& positions = sample.state.positions;
+        std::rotate(positions.begin(), positions.begin() + 77, positions.end());
         parts.start_clock(0, 0);
         layout.plan_afresh(sample.state);
         parts.write_control();
