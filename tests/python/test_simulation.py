@@ -41,6 +41,7 @@ def test_two_atoms_from_arrays_feel_lennard_jones_and_coulomb(device):
     np.testing.assert_allclose(simulation.forces(), [[-push, 0, 0], [push, 0, 0]], rtol=1e-12)
 
 
+@pytest.mark.parametrize("device", DEVICES)
 def test_fields_give_each_spheres_time_since_its_last_collision(device):
     spheres = {
         "units": "reduced",
