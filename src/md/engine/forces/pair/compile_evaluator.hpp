@@ -5,6 +5,9 @@
 //   QUADREL_EVALUATOR        the name to give the CompiledEvaluator, in the namespace quadrel::md
 //
 // Highway has this file include itself once for each instruction set, so it has no include guard.
+//
+// This header is the body of the one file that includes it, so it may define things, and include others twice.
+// NOLINTBEGIN(misc-definitions-in-headers,readability-duplicate-include)
 
 #include "md/engine/forces/pair/halo_forces.hpp"
 #include "md/engine/forces/pair/pair_loop.hpp"
@@ -125,3 +128,4 @@ extern const CompiledEvaluator QUADREL_EVALUATOR{QUADREL_EVALUATOR_FILE,  sizeof
 
 }  // namespace quadrel::md
 #endif
+// NOLINTEND(misc-definitions-in-headers,readability-duplicate-include)
