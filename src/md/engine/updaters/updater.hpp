@@ -22,8 +22,7 @@ public:
         velocities,
         /// The kernels::Totals of the present state. It may ask for a scaling of the box, through `BoxState::scaling`.
         /// Until it calls `finish_update`, the engine measures again and runs it again. It acts as the clock is about
-        /// to
-        /// leave its step, so the host never sees a state that it has changed and no step has followed.
+        /// to leave its step, so the host never sees a state that it has changed and no step has followed.
         measurement,
     };
 
