@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,7 +30,34 @@ struct Atoms {
     std::array<bool, 3> periodic{true, true, true};  ///< along each of them
 };
 
-/// A run file, and what a program adds to it or gives in its place. Text and atoms need a run on one rank.
+/// A force that the program itself computes, such as a machine-learned potential. It is added to those of the run file,
+/// and its energy is reported as "custom". The device waits for it in every step.
+struct CustomForce {
+    struct Result {
+        double energy = 0;
+        Tensor virial{};  ///< the sum of r (x) f; it counts only if the force `has_virial`
+    };
+
+    /// Two arrays of the program's, each with x, y and z for every atom in input order, and the work that joins them.
+    /// The arrays must last as long as `compute` does.
+    struct Binding {
+        double* positions = nullptr;  ///< Quadrel writes these, unwrapped, before each call of `compute`
+        double* forces = nullptr;     ///< and reads these after it
+        bool is_on_device = false;    ///< both lie in the memory of a CUDA device, and not in the host's
+
+        /// It may leave work queued on that device. An exception from it reaches the caller of `advance` or `run`.
+        std::function<Result(const Tensor& box)> compute{};
+    };
+
+    /// Called for each device that needs the force, with a name such as "cuda:0" or "cpu". Arrays on the host serve any
+    /// device, at the cost of two copies in each step.
+    std::function<Binding(const std::string& device, std::size_t atoms)> bind{};
+
+    bool has_virial = false;          ///< without one it has no part in the pressure, and a barostat is refused
+    bool conserves_momentum = false;  ///< its forces add up to zero, so the centre of mass is no degree of freedom
+};
+
+/// A run file, and what a program adds to it or gives in its place. All but the file need a run on one rank.
 struct Input {
     std::filesystem::path run_file{};
 
@@ -40,6 +68,8 @@ struct Input {
     /// They are the system, unless [system] names one. They then act as its `coordinates`, and have nothing but
     /// positions, velocities and a box.
     std::optional<Atoms> atoms{};
+
+    std::optional<CustomForce> force{};
 };
 
 }  // namespace quadrel

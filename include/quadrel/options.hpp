@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace quadrel {
 
@@ -14,6 +15,9 @@ struct Options {
 
     /// Gets each line that is meant for the user: warnings, the device and why it was chosen, the seed.
     std::function<void(const std::string&)> log;
+
+    /// Each is "KEY=VALUE" as for --set, such as "stage.heat.steps=1000", and replaces that key of the run file.
+    std::vector<std::string> assignments{};
 };
 
 }  // namespace quadrel

@@ -33,9 +33,9 @@ struct Field {
     std::vector<double> numbers;
 };
 
-/// The system of a run file on a device, to step and to look at. It writes no files, and warns of an [output] or
-/// [analysis] table: at once if the settings were given as text, and otherwise with the first steps.
-/// Neither looking nor the way that steps are split over calls changes the trajectory.
+/// The system of a run file on a device, to step, to steer and to look at. It writes files only when asked to, and
+/// warns with its first steps of an [output] or [analysis] table that nothing records. Neither looking nor the way that
+/// steps are split over calls changes the trajectory.
 class Simulation {
 public:
     /// Throws InputError if the input is wrong or the device cannot be used.
@@ -68,6 +68,29 @@ public:
     /// Replaces the positions, the velocities or both; an empty one stays. They are taken as they are, and the next
     /// `advance` puts them on the constraints. Throws InputError, and changes nothing, if no run could start so.
     void set_state(std::span<const double> positions, std::span<const double> velocities);
+
+    // These hold from now on, in this stage and all later ones, in place of the run file's values and ramps. They throw
+    // InputError, and change nothing, if the present stage has no thermostat, or no barostat, or no restraint has the
+    // name.
+    void set_temperature(double temperature);
+    void set_pressure(double pressure);
+    void set_stiffness(const std::string& restraint, double stiffness);
+
+    /// Stretches or shrinks the box along x, y and z, as a barostat does: the atoms move with it, and constraints hold.
+    /// Throws InputError, and changes nothing, if the new vectors need a shear, or the system could have no barostat.
+    void set_box(const Tensor& vectors);
+
+    /// From now on, `advance` writes what [output] and [analysis] ask for to a results folder, as `run` does, but with
+    /// no checkpoints. Like `advance`, this first puts the atoms on their constraints. Throws InputError if the folder
+    /// holds results and is not to be overwritten, or if a recording is under way.
+    void start_recording(const std::filesystem::path& folder, bool overwrite = false);
+
+    /// Completes the folder with the last state and the summary. Does nothing if no recording is under way.
+    void stop_recording();
+
+    /// Writes the present state as .xyz, .pdb, .gro or .rst7, by the ending of `file`. Throws InputError for another
+    /// ending, or for one of the simulation's own input files.
+    void save(const std::filesystem::path& file);
 
     Thermo thermo();
     Energy energy();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -23,6 +24,7 @@ struct Thermo {
     std::int64_t collisions = 0;            ///< between atoms, since step 0
     double density = 0;                     ///< of mass, in g/cm^3 under "md"; zero with no box
     std::map<std::string, double> terms{};  ///< of `potential`, as in `Energy`
+    std::array<double, 3> box_lengths{};    ///< of the box's three vectors; zero with no box
 };
 
 }  // namespace quadrel

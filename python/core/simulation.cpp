@@ -1,6 +1,7 @@
 #include "quadrel/simulation.hpp"
 
 #include "common.hpp"
+#include "force.hpp"
 #include "quadrel/run.hpp"
 
 namespace quadrel::python {
@@ -8,6 +9,7 @@ namespace {
 
 using Held = Guarded<Simulation>;
 using Numbers = Given<double>;
+using Binder = nb::typed<nb::callable, nb::object(std::string, std::size_t)>;
 using Progressed = nb::typed<nb::callable, void(std::int64_t, std::int64_t)>;
 
 template <auto Member, std::size_t Width = 1>
@@ -18,6 +20,11 @@ auto array_from(Held& self) {
 template <auto Member>
 NumPy<double> tensor_from(Held& self) {
     return rows_to_numpy(self.use(Member));
+}
+
+template <auto Member, typename... Arguments>
+void changing(Held& self, const Arguments&... arguments) {
+    self.use([&](Simulation& simulation) { (simulation.*Member)(arguments...); });
 }
 
 std::map<std::string, NumPy<double>> fields_from(Held& self) {
@@ -50,14 +57,21 @@ void bind_input(nb::module_& module) {
             },
             nb::arg("positions"), nb::arg("velocities"), nb::arg("species"), nb::arg("types"), nb::arg("masses"),
             nb::arg("charges"), nb::arg("diameters"), nb::arg("box"), nb::arg("periodic"));
+    nb::class_<CustomForce>(module, "CustomForce")
+        .def(
+            "__init__",
+            [](CustomForce* self, const Binder& bind, bool has_virial, bool conserves_momentum) {
+                new (self) CustomForce(custom_force(bind, has_virial, conserves_momentum));
+            },
+            nb::arg("bind"), nb::arg("has_virial"), nb::arg("conserves_momentum"));
     nb::class_<Input>(module, "Input")
         .def(
             "__init__",
             [](Input* self, std::filesystem::path run_file, const std::optional<std::string>& text,
-               std::optional<Atoms> atoms) {
-                new (self) Input{std::move(run_file), text, text.has_value(), std::move(atoms)};
+               std::optional<Atoms> atoms, std::optional<CustomForce> force) {
+                new (self) Input{std::move(run_file), text, text.has_value(), std::move(atoms), std::move(force)};
             },
-            nb::arg("run_file"), nb::arg("text"), nb::arg("atoms"));
+            nb::arg("run_file"), nb::arg("text"), nb::arg("atoms"), nb::arg("force"));
 }
 
 void bind_measurements(nb::module_& module) {
@@ -71,6 +85,7 @@ void bind_measurements(nb::module_& module) {
         .def_ro("pressure", &Thermo::pressure, "With the tail correction and collisions; zero with no box.")
         .def_ro("volume", &Thermo::volume, "An area in two dimensions; zero with no box.")
         .def_ro("density", &Thermo::density, "Of mass; in g/cm^3 under \"md\".")
+        .def_ro("box_lengths", &Thermo::box_lengths, "Of the box's three vectors.")
         .def_ro("collisions", &Thermo::collisions, "Between atoms, since step 0.")
         .def_ro("terms", &Thermo::terms, "The parts of `potential`.")
         .def("__repr__", [](const Thermo& row) {
@@ -110,6 +125,18 @@ void bind_stepping(nb::module_& module) {
         .def("types", &array_from<&Simulation::types>, "Each atom's index into `species`.")
         .def("masses", &array_from<&Simulation::masses>, "Of each atom; zero for virtual sites and frozen atoms.")
         .def("charges", &array_from<&Simulation::charges>, "Of each atom.")
+        .def("set_temperature", &changing<&Simulation::set_temperature, double>, nb::arg("temperature"),
+             "Of the thermostat and the barostat, from now on and in place of any ramp.")
+        .def("set_pressure", &changing<&Simulation::set_pressure, double>, nb::arg("pressure"),
+             "Of the barostat, from now on and in place of any ramp.")
+        .def("set_stiffness", &changing<&Simulation::set_stiffness, std::string, double>, nb::arg("restraint"),
+             nb::arg("stiffness"), "Of the restraint with this name, from now on and in place of any ramp.")
+        .def("save", &changing<&Simulation::save, std::filesystem::path>, nb::arg("file"),
+             "Writes the present state as .xyz, .pdb, .gro or .rst7, by the file's ending.")
+        .def("_set_box", &changing<&Simulation::set_box, Tensor>, nb::arg("vectors"))
+        .def("_start_recording", &changing<&Simulation::start_recording, std::filesystem::path, bool>,
+             nb::arg("folder"), nb::arg("overwrite"))
+        .def("_stop_recording", &changing<&Simulation::stop_recording>)
         .def(
             "_advance",
             [](Held& self, std::int64_t steps) {
@@ -126,7 +153,7 @@ void bind_stepping(nb::module_& module) {
 }
 
 /// Whatever Python raises on the way, Ctrl-C above all, waits until the run has written a checkpoint.
-std::pair<std::filesystem::path, std::string> run_to_the_end(const Input& input, Options options,
+std::pair<std::filesystem::path, std::string> run_to_the_end(Input input, Options options,
                                                              const std::filesystem::path& folder, bool overwrite,
                                                              std::optional<double> time_limit,
                                                              const std::optional<Progressed>& on_progress) {
@@ -138,6 +165,8 @@ std::pair<std::filesystem::path, std::string> run_to_the_end(const Input& input,
             if (!raised) raised = std::current_exception();
         }
     };
+    if (input.force)
+        input.force = deferring_interrupts(*input.force, [&](std::exception_ptr error) { raised = std::move(error); });
     options.log = [&](const std::string& line) { keeping_errors([&] { log_line(line); }); };
     const auto show = [&](const Progress& progress) {
         const nb::gil_scoped_acquire acquire;

@@ -5,6 +5,7 @@ Messages go to the logger "quadrel": warnings and notes at the level WARNING, an
 
 from quadrel import _core, ultrasound
 from quadrel._core import Device, Energy, Error, InputError, RunError, Thermo, devices, report
+from quadrel._force import Force
 from quadrel._input import Atoms, Settings
 from quadrel._simulation import RunResult, Simulation, run
 from quadrel.ultrasound import Beamformer, beamform
@@ -16,6 +17,7 @@ __all__ = [
     "Device",
     "Energy",
     "Error",
+    "Force",
     "InputError",
     "RunError",
     "RunResult",

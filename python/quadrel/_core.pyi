@@ -48,8 +48,11 @@ def devices() -> list[Device]:
 class Atoms:
     def __init__(self, positions: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], velocities: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], species: Sequence[str], types: Annotated[NDArray[numpy.uint32], dict(order='C', device='cpu', writable=False)], masses: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], charges: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], diameters: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], box: Sequence[Sequence[float]], periodic: Sequence[bool]) -> None: ...
 
+class CustomForce:
+    def __init__(self, bind: Callable[[str, int], object], has_virial: bool, conserves_momentum: bool) -> None: ...
+
 class Input:
-    def __init__(self, run_file: str | os.PathLike, text: str | None, atoms: Atoms | None) -> None: ...
+    def __init__(self, run_file: str | os.PathLike, text: str | None, atoms: Atoms | None, force: CustomForce | None) -> None: ...
 
 class Thermo:
     """A row of thermo.csv. Energies are for the whole system."""
@@ -84,6 +87,10 @@ class Thermo:
     @property
     def density(self) -> float:
         """Of mass; in g/cm^3 under "md"."""
+
+    @property
+    def box_lengths(self) -> list[float]:
+        """Of the box's three vectors."""
 
     @property
     def collisions(self) -> int:
@@ -178,6 +185,28 @@ class Simulation:
 
     def charges(self) -> NDArray[numpy.float64]:
         """Of each atom."""
+
+    def set_temperature(self, temperature: float) -> None:
+        """
+        Of the thermostat and the barostat, from now on and in place of any ramp.
+        """
+
+    def set_pressure(self, pressure: float) -> None:
+        """Of the barostat, from now on and in place of any ramp."""
+
+    def set_stiffness(self, restraint: str, stiffness: float) -> None:
+        """Of the restraint with this name, from now on and in place of any ramp."""
+
+    def save(self, file: str | os.PathLike) -> None:
+        """
+        Writes the present state as .xyz, .pdb, .gro or .rst7, by the file's ending.
+        """
+
+    def _set_box(self, vectors: Sequence[Sequence[float]]) -> None: ...
+
+    def _start_recording(self, folder: str | os.PathLike, overwrite: bool) -> None: ...
+
+    def _stop_recording(self) -> None: ...
 
     def _advance(self, steps: int) -> None: ...
 

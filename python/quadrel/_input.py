@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from quadrel import _core
 from quadrel._arrays import Reals, column, reals, rows
+from quadrel._force import Force, core_force
 
 if TYPE_CHECKING:
     import openmm
@@ -52,7 +53,7 @@ GivenSystem: TypeAlias = "Atoms | openmm.System | None"
 
 
 @contextmanager
-def core_input(settings: Settings, atoms: GivenSystem) -> Iterator[_core.Input]:
+def core_input(settings: Settings, atoms: GivenSystem, force: Force | None = None) -> Iterator[_core.Input]:
     """It may name temporary files, which last as long as the context."""
     if _is_openmm_system(settings):
         raise _core.InputError(
@@ -62,17 +63,18 @@ def core_input(settings: Settings, atoms: GivenSystem) -> Iterator[_core.Input]:
     if not isinstance(settings, str | os.PathLike | Mapping):
         raise _core.InputError(f"settings must be a path or a dict, not a {_type_name(settings)}")
     if _is_openmm_system(atoms):
-        with naming_openmm_system(settings, atoms) as whole, core_input(whole, None) as made:
+        with naming_openmm_system(settings, atoms) as whole, core_input(whole, None, force) as made:
             yield made
         return
     if atoms is not None and not isinstance(atoms, Atoms):
         raise _core.InputError(f"atoms must be quadrel.Atoms or an OpenMM System, not a {_type_name(atoms)}")
 
     given = None if atoms is None else _core_atoms(atoms)
+    custom = None if force is None else core_force(force)
     if isinstance(settings, Mapping):
-        yield _core.Input("settings", tomli_w.dumps(_plain(settings, "settings")), given)
+        yield _core.Input("settings", tomli_w.dumps(_plain(settings, "settings")), given, custom)
     else:
-        yield _core.Input(settings, None, given)
+        yield _core.Input(settings, None, given, custom)
 
 
 @contextmanager
@@ -117,7 +119,7 @@ def _plain(value: Any, name: str) -> Any:
     raise _core.InputError(f"{name} must be a number, a text, a list or a dict, not a {type(value).__name__}")
 
 
-def _box_vectors(box: ArrayLike | None) -> Reals:
+def box_vectors(box: ArrayLike | None) -> Reals:
     given = reals(0 if box is None else box, "box")
     if given.shape not in [(), (3,), (3, 3)]:
         raise _core.InputError(f"box must be 3 x 3, three edges or one, not of the shape {given.shape}")
@@ -145,6 +147,6 @@ def _core_atoms(atoms: Atoms) -> _core.Atoms:
         numbers(atoms.masses, "masses"),
         numbers(atoms.charges, "charges"),
         numbers(atoms.diameters, "diameters"),
-        _box_vectors(atoms.box).tolist(),
+        box_vectors(atoms.box).tolist(),
         np.full(3, atoms.periodic, dtype=bool).tolist(),
     )

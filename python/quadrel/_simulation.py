@@ -3,7 +3,8 @@
 import json
 import operator
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from quadrel import _core
 from quadrel._arrays import rows
-from quadrel._input import GivenSystem, Settings, core_input
+from quadrel._force import Force
+from quadrel._input import GivenSystem, Settings, box_vectors, core_input
 
 Callback = Callable[["Simulation"], object]
 
 
 class Simulation(_core.Simulation):
-    """A system on a device, to step and to look at. It writes no files: `run` does that.
+    """A system on a device, to step, to steer and to look at. It writes files only when asked to.
 
     Numbers are in the units of the settings, and atoms in the order of the input. Neither looking nor the way that
     steps are split over calls changes the trajectory. `device`, `precision` and `threads` override the settings.
@@ -29,11 +31,12 @@ class Simulation(_core.Simulation):
         settings: Settings,
         atoms: GivenSystem = None,
         *,
+        force: Force | None = None,
         device: str | None = None,
         precision: str | None = None,
         threads: int | None = None,
     ) -> None:
-        with core_input(settings, atoms) as given:
+        with core_input(settings, atoms, force) as given:
             super().__init__(given, _core.Options(device, precision, threads))
         self._callbacks: list[tuple[Callback, int]] = []
 
@@ -71,6 +74,30 @@ class Simulation(_core.Simulation):
             None if velocities is None else rows(velocities, "velocities"),
         )
 
+    def set_box(self, box: ArrayLike) -> None:
+        """Stretches or shrinks the box along x, y and z, and the atoms with it, as a barostat does.
+
+        `box` is three vectors as rows, three edges, or the edge of a cube. Raises InputError, and changes nothing, if
+        it needs a shear.
+        """
+        self._set_box(box_vectors(box).tolist())
+
+    @contextmanager
+    def recording(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> Iterator[Path]:
+        """Within this context, `advance` writes what "output" and "analysis" ask for into the folder `out`.
+
+        On leaving, the folder gets the last state and a summary, so that `quadrel.report` reads it. It has no
+        checkpoint.
+        """
+        self._start_recording(out, overwrite)
+        try:
+            yield Path(out)
+        except BaseException:
+            with suppress(_core.RunError):  # a state that has blown up cannot be written
+                self._stop_recording()
+            raise
+        self._stop_recording()
+
     def _next_callback(self) -> int | None:
         return min(((self.step // every + 1) * every for _, every in self._callbacks), default=None)
 
@@ -88,6 +115,7 @@ def run(
     settings: Settings,
     atoms: GivenSystem = None,
     *,
+    force: Force | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     time_limit: float | None = None,
@@ -107,6 +135,6 @@ def run(
     if out is None and isinstance(settings, Mapping):
         raise _core.InputError("settings that are in no file need `out`, the folder for the results")
     options = _core.Options(device, precision, threads)
-    with core_input(settings, atoms) as given:
+    with core_input(settings, atoms, force) as given:
         folder, summary = _core.run(given, options, out or "", overwrite, time_limit, on_progress)
     return RunResult(folder, json.loads(summary))

@@ -1,7 +1,7 @@
-"""Quadrel as a calculator of ASE. It needs `pip install quadrel[ase]`."""
+"""Quadrel as a calculator of ASE, and ASE's calculators as forces. It needs `pip install quadrel[ase]`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import ase
 import ase.units
@@ -9,12 +9,39 @@ import numpy as np
 from ase.calculators.calculator import BaseCalculator
 from ase.stress import full_3x3_to_voigt_6_stress
 
+from quadrel._arrays import Reals
+from quadrel._core import InputError
+from quadrel._force import Force
 from quadrel._input import Atoms
 from quadrel._simulation import Simulation
 
 # Quadrel's units of length, energy and pressure, in ASE's.
 _UNITS = {"md": (ase.units.nm, ase.units.kJ / ase.units.mol, ase.units.bar), "reduced": (1.0, 1.0, 1.0)}
 _SOURCES = {"file", "lattice", "pack", "water"}
+
+
+def calculator_force(atoms: ase.Atoms, units: Literal["md", "reduced"] = "md") -> Force:
+    """The force of `atoms.calc`, for a simulation of the same atoms in the same order.
+
+    `units` are the simulation's; "reduced" stands for Å and eV. If the atoms are periodic and the calculator gives a
+    stress, the force has a virial, and a barostat can be used.
+    """
+    calculator, frame = atoms.calc, atoms.copy()
+    if calculator is None:
+        raise InputError("the atoms have no calculator; set `atoms.calc`")
+    frame.calc, frame.constraints = calculator, []
+    length, energy, _ = _UNITS[units]
+    has_stress = bool(frame.pbc.all()) and "stress" in calculator.implemented_properties
+
+    def function(positions: Reals, forces: Reals, box: Reals) -> Any:
+        if len(positions) != len(frame):
+            raise InputError(f"the simulation has {len(positions)} atoms, and the calculator {len(frame)}")
+        frame.positions, frame.cell = positions * length, box * length
+        forces[:] = frame.get_forces() * (length / energy)
+        potential = frame.get_potential_energy() / energy
+        return (potential, -frame.get_stress(voigt=False) * frame.get_volume() / energy) if has_stress else potential
+
+    return Force(function, virial=has_stress, conserves_momentum=True)
 
 
 class Quadrel(BaseCalculator):

@@ -12,6 +12,7 @@ from openmm import unit
 from quadrel import _simulation
 from quadrel._arrays import Reals, rows
 from quadrel._core import InputError
+from quadrel._force import Force
 from quadrel._input import Atoms, naming_openmm_system
 from quadrel._simulation import RunResult, Simulation
 
@@ -24,6 +25,7 @@ def from_system(
     velocities: Any = None,
     box: Any = None,
     topology: openmm.app.Topology | None = None,
+    force: Force | None = None,
     device: str | None = None,
     precision: str | None = None,
     threads: int | None = None,
@@ -34,7 +36,7 @@ def from_system(
     The box is by default the system's. A topology gives the atoms names, for selections and messages.
     """
     with _settings_and_atoms(system, positions, settings or {}, velocities, box, topology) as given:
-        return Simulation(*given, device=device, precision=precision, threads=threads)
+        return Simulation(*given, force=force, device=device, precision=precision, threads=threads)
 
 
 def run(

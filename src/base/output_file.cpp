@@ -139,6 +139,12 @@ void replace_file(const fs::path& path, std::string_view contents) {
     replace_file(path, [&](OutputFile& file) { file.append(contents); });
 }
 
+void adopt_draft(const fs::path& path) {
+    std::error_code error;
+    fs::rename(draft_of(path), path, error);
+    if (error) fail_to_write(path, error);
+}
+
 fs::path draft_of(const fs::path& path) {
     return fs::path(path) += ".partial";
 }

@@ -39,6 +39,7 @@ public:
     FileMark mark();
     void close();
 
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] std::uint64_t size() const { return size_; }
 
 private:
@@ -58,6 +59,9 @@ void replace_file(const std::filesystem::path& path, std::string_view contents);
 
 /// Where `replace_file` writes first, unless a file of that name exists. Only a killed process leaves it behind.
 std::filesystem::path draft_of(const std::filesystem::path& path);
+
+/// Puts the complete file `draft_of(path)` in the place of `path`, in one step.
+void adopt_draft(const std::filesystem::path& path);
 
 /// The memory of `values`, for a binary file.
 template <typename T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 
 /// The names of the files in the results folder of a run.
 namespace quadrel::results {
@@ -28,6 +29,19 @@ inline constexpr std::array all{summary,    final_state, final_pdb, last_good, r
 
 /// Those that tell how a leg ended. A leg that resumes removes them.
 inline constexpr std::array of_an_end{summary, final_state, final_pdb, last_good, rdf, report};
+
+// The optional results. A user may well have made a file of such a name, so it counts as a result only if the folder's
+// identity lists it.
+inline constexpr const char* rmsd = "rmsd.csv";
+inline constexpr const char* gyration = "gyration.csv";
+inline constexpr const char* final_gro = "final.gro";
+inline constexpr const char* final_rst7 = "final.rst7";
+inline constexpr const char* trajectory_stem = "trajectory";  ///< of trajectory.EXT and trajectory-STAGE.EXT
+
+constexpr bool may_be_optional(std::string_view name) {
+    return name == rmsd || name == gyration || name == final_gro || name == final_rst7 ||
+           (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
+}
 
 /// The empty file that a run holds a lock on. It is no result, and is never removed: two runs could otherwise each
 /// lock a file of this name.

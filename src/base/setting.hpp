@@ -46,6 +46,7 @@ public:
     /// The items of an array that must have `count` of them.
     [[nodiscard]] std::span<const Setting> items(std::size_t count) const;
 
+    [[nodiscard]] bool is_table() const { return is(Shape::table); }
     [[nodiscard]] bool is_array() const { return is(Shape::array); }
     [[nodiscard]] std::span<const Setting> items() const;
 
@@ -66,6 +67,11 @@ public:
     /// Gives the top table an empty table `key`, if it has no such entry.
     void ensure_table(const std::string& key);
 
+    /// Carries out "KEY=VALUE" on the top table, as --set does. KEY is a path such as `stage.heat.steps`, in which an
+    /// item of an array goes by its `name`, or by its number from 1. Tables on the way are made as needed. VALUE is
+    /// TOML, or else plain text. Messages about it then name the assignment as its place.
+    void assign(std::string_view assignment);
+
     /// For a text that the user has not seen: from here on, places name only the file.
     void forget_lines();
 
@@ -75,6 +81,8 @@ private:
 
     [[nodiscard]] bool is(Shape shape) const;
     void flatten_into(std::map<std::string, std::string>& values, const std::string& path) const;
+    Setting& step_into(std::string_view& path, const Place& place);
+    void rename(const std::string& key, const std::string& name, const Place& place);
     [[noreturn]] void must_be(std::string_view wanted) const;
 
     std::string key_;

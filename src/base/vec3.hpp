@@ -51,6 +51,11 @@ inline bool is_finite(Vec3 a) {
 /// Three rows.
 using Mat3 = std::array<Vec3, 3>;
 
+/// The same numbers as the public API's Tensor holds them.
+inline std::array<std::array<double, 3>, 3> as_tensor(const Mat3& m) {
+    return {{{m[0].x, m[0].y, m[0].z}, {m[1].x, m[1].y, m[1].z}, {m[2].x, m[2].y, m[2].z}}};
+}
+
 inline double determinant(const Mat3& m) {
     return dot(m[0], cross(m[1], m[2]));
 }

@@ -7,6 +7,7 @@
 #include "quadrel/bench.hpp"
 #include "quadrel/devices.hpp"
 #include "quadrel/probe.hpp"
+#include "quadrel/report.hpp"
 #include "quadrel/run.hpp"
 #include "quadrel/simulation.hpp"
 #include "quadrel/verify.hpp"
@@ -21,6 +22,14 @@ struct WrittenFile {
 
 std::string as_text(const WrittenFile& file);
 std::string as_json(const WrittenFile& file);
+
+struct WrittenReport {
+    std::filesystem::path page;
+    std::vector<StageMeans> stages;
+};
+
+std::string as_text(const WrittenReport& report);
+std::string as_json(const WrittenReport& report);
 
 std::string as_text(const RunResult& result);
 std::string as_json(const RunResult& result);

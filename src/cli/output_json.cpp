@@ -66,6 +66,17 @@ std::string as_json(const WrittenFile& file) {
     return dump({{file.key, file.path.string()}});
 }
 
+std::string as_json(const WrittenReport& report) {
+    Json stages = Json::array();
+    for (const StageMeans& stage : report.stages) {
+        Json means = Json::object();
+        for (const auto& [column, each] : stage.means)
+            means[column] = {{"mean", each.mean}, {"error", each.error ? Json(*each.error) : Json()}};
+        stages.push_back({{"name", stage.name}, {"means", means}});
+    }
+    return dump({{"report", report.page.string()}, {"stages", stages}});
+}
+
 std::string as_json(const RunResult& result) {
     return result.summary;
 }

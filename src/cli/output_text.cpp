@@ -8,6 +8,10 @@ std::string as_text(const WrittenFile& file) {
     return fmt::format("Wrote {}\n", file.path.string());
 }
 
+std::string as_text(const WrittenReport& report) {
+    return as_text(WrittenFile{"report", report.page});
+}
+
 std::string as_text(const RunResult& result) {
     return fmt::format("The results {}are in {}\n", result.ending == Ending::finished ? "" : "so far ",
                        result.folder.string());

@@ -108,7 +108,7 @@ ExitStatus carry_out(Request request, Console& console) {
                                                                       request.overwrite, request.options.log})});
             break;
         case Command::report:
-            present(WrittenFile{"report", write_report(request.subject, request.out)});
+            present(WrittenReport{write_report(request.subject, request.out), stage_means(request.subject)});
             break;
         case Command::devices:
             present(list_devices());

@@ -95,6 +95,7 @@ public:
         }
         for (CLI::App* command : {run, energy, verify, bench}) {
             command->add_flag("--no-mpi", request_.no_mpi, "Work alone, even as one task of an MPI job");
+            add_assignments(*command);
         }
         add_probe();
         add_command(Command::devices, "devices", "List the devices, and why any cannot be used")
@@ -127,6 +128,20 @@ private:
 
     void add_json(CLI::App& parser) {
         parser.add_flag("--json", request_.json, "Print one JSON object on standard output");
+    }
+
+    void add_assignments(CLI::App& parser) {
+        std::vector<std::string>& assignments = request_.options.assignments;
+        const auto add_seed = [&assignments](const std::string& seed) { assignments.push_back("seed=" + seed); };
+        const auto add_all = [&assignments](const std::vector<std::string>& given) {
+            assignments.insert(assignments.end(), given.begin(), given.end());
+        };
+        parser
+            .add_option_function<std::vector<std::string>>("--set", add_all,
+                                                           "Replace a key, as in stage.heat.steps=1000")
+            ->type_name("KEY=VALUE")
+            ->allow_extra_args(false);
+        parser.add_option_function<std::string>("--seed", add_seed, "Replace the run file's seed")->type_name("N");
     }
 
     void add_init() {

@@ -92,8 +92,8 @@ def test_velocities_and_output_are_followed(draft, tmp_path):
         ("minimize 0 1e-3 50 500; fix 1 all nve", ["minimize", "steps"]),
         ("fix 1 all nvt temp 2 1 0.5; run 9", ["thermostat"]),
         ("fix 1 all npt temp 1 1 0.5 iso 1 2 5; run 9", ["barostat"]),
-        ("fix 1 all npt temp 1 1 0.5 aniso 1 1 5; run 9", ["barostat"]),
-        ("fix 1 all npt temp 1 1 0.5 z 0 0 5; run 9", ["barostat"]),
+        ("fix 1 all npt temp 1 1 0.5 tri 1 1 5; run 9", ["barostat"]),
+        ("fix 1 all npt temp 1 1 0.5 z 0 0 5 x 1 1 5; run 9", ["barostat"]),
         ("fix 1 all nph iso 1 1 5; run 9", ["the barostat of fix nph is left out"]),
         (
             "group a type 1; fix 1 a npt temp 1 1 0.5 iso 1 1 5; run 9",
@@ -171,3 +171,13 @@ def test_a_flat_data_file_runs_in_two_dimensions(draft, quadrel, tmp_path, bound
     shift = 4 * (2.5**-12 - 2.5**-6)
     total = quadrel.json("energy", "run.toml", "--device", "reference")["energy"]["total"]
     assert total == pytest.approx(-0.983372 - shift, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("words", "keys"),
+    [("aniso 1 1 5", {"kind": "anisotropic"}), ("z 1 1 5", {"kind": "anisotropic", "axes": "z"})],
+)
+def test_a_barostat_keeps_its_axes(draft, tmp_path, words, keys):
+    fluid.write(tmp_path, f"fix 1 all npt temp 1 1 0.5 {words}; run 9")
+    written, marked = draft()
+    assert (written["stage"][0]["barostat"], marked) == ({"pressure": 1} | keys, [])

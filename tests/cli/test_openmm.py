@@ -215,12 +215,12 @@ UNSUPPORTED = {
     "version 9 of HarmonicBondForce": with_forces(force("HarmonicBondForce", version=9)),
     "version 2 of System": system().replace('type="System" version="1"', 'type="System" version="2"'),
     'the attribute "screening" of NonbondedForce': with_forces(screening=1),
-    "MonteCarloMembraneBarostat with a surface tension": with_forces(
-        force("MonteCarloMembraneBarostat", version=1, surfaceTension=200, pressure=1, temperature=300)
+    "MonteCarloMembraneBarostat with the mode ConstantVolume": with_forces(
+        force("MonteCarloMembraneBarostat", version=1, surfaceTension=200, pressure=1, temperature=300, zmode=2)
     ),
     'CustomBondForce with the energy "(1-exp(-r))^2"': with_forces(custom("Bond", "(1-exp(-r))^2", "", [(0, 1)])),
     'CustomTorsionForce with the energy "cos(theta)"': with_forces(custom("Torsion", "cos(theta)", "", [range(4)])),
-    'CustomExternalForce with the energy "z^2"': external("z^2"),
+    'CustomExternalForce with the energy "z^4"': external("z^4"),
     'CustomExternalForce with the energy "max(0,x^2+y^2+z^2-1)"': external("max(0,x^2+y^2+z^2-1)"),
     'CustomNonbondedForce with the energy "1/r^12-1/r^4"': system(
         [xml.type_table(mixture.mixed_table(), energy="1/r^12-1/r^4")]

@@ -121,10 +121,11 @@ def test_a_state_sets_the_pressure(volumes):
     assert volumes(openmm.MonteCarloBarostat(1, 300, 3)) != expected
 
 
-def test_a_surface_tension_in_a_state_is_refused(quadrel, tmp_path):
-    system = make_system(4, pair_force([0] * 4), membrane_barostat(1, 25))
-    run_file = save(tmp_path, system, state_of(system, POSITIONS, MembraneMonteCarloSurfaceTension=200))
-    assert "with a surface tension" in quadrel("energy", *run_file, status=2).stderr
+def test_a_state_sets_the_surface_tension(volumes):
+    expected = volumes(
+        None, 'barostat = { pressure = 900, every = 3, kind = "semi-isotropic", surface_tension = 4000 }'
+    )
+    assert volumes(membrane_barostat(900, 3), MembraneMonteCarloSurfaceTension=4000) == expected
 
 
 def test_pme_from_the_run_file_keeps_the_systems_tolerance(quadrel, tmp_path):
@@ -153,3 +154,16 @@ def test_half_an_override_cannot_make_a_repulsive_pair_attract(quadrel, tmp_path
     system = make_system(4, force)
     run_file = save(tmp_path, system, state_of(system, POSITIONS), '[[pair]]\ntypes = ["1", "1"]\nepsilon = 2')
     assert "needs both sigma and epsilon" in quadrel("energy", *run_file, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("barostat", "meant"),
+    [
+        (openmm.MonteCarloAnisotropicBarostat((900, 900, 900), 300, True, True, True, 3), 'kind = "anisotropic"'),
+        (openmm.MonteCarloAnisotropicBarostat((1, 1, 900), 300, False, False, True, 3), 'axes = "z"'),
+        (openmm.MonteCarloMembraneBarostat(900, 4000, 300, 0, 0, 3), 'kind = "semi-isotropic", surface_tension = 4000'),
+        (openmm.MonteCarloMembraneBarostat(900, 0, 300, 1, 1, 3), 'kind = "anisotropic", axes = "xy"'),
+    ],
+)
+def test_a_systems_barostat_has_its_axes_and_its_tension(volumes, barostat, meant):
+    assert volumes(barostat) == volumes(None, f"barostat = {{ pressure = 900, every = 3, {meant} }}")

@@ -7,10 +7,14 @@ import re
 import shutil
 import subprocess
 import time
+import tomllib
+from pathlib import Path
 
 import numpy as np
+import openmm
 import pytest
 import scipy.signal
+from openmm import app
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -82,7 +86,7 @@ def replace_thermo(folder, **columns):
 def test_it_has_every_part_fits_the_window_and_keeps_names_as_text(quadrel, tmp_path, show, width):
     (tmp_path / "run.toml").write_text(MIXTURE)
     quadrel("run", "run.toml", "--device", "cpu")
-    assert quadrel.json("report", "run.out") == {"report": "run.out/report.html"}
+    assert quadrel.json("report", "run.out")["report"] == "run.out/report.html"
     page = show(width=width)
     names = ["Potential energy", "Total energy", "Temperature", "Pressure", "Density", "Change of the total energy"]
     titles = [f"{name} by Time" for name in names] + ["g(r) by r", "Mean squared displacement by Elapsed time"]
@@ -225,3 +229,35 @@ def test_a_page_replaces_no_result_and_does_not_outlive_its_run(quadrel, crystal
     quadrel("report", "run.out")
     quadrel("run", crystal(steps=10), "--device", "reference", "--overwrite")
     assert not (tmp_path / "run.out/report.html").exists()
+
+
+def test_each_stage_has_its_means_in_json(quadrel, tmp_path):
+    (tmp_path / "run.toml").write_text(MIXTURE)
+    quadrel("run", "run.toml", "--device", "cpu", "--seed", "9", "--set", "stage.1.name=warm")
+    assert json.loads((tmp_path / "run.out/summary.json").read_text())["seed"] == 9
+    first, second = quadrel.json("report", "run.out")["stages"]
+    assert (first["name"], second["name"]) == ("warm", "2")
+    rows = np.genfromtxt(tmp_path / "run.out/thermo.csv", delimiter=",", names=True)
+    assert first["means"]["temperature"]["mean"] == pytest.approx(rows["temperature"][4:21].mean())
+    assert second["means"]["pressure"]["mean"] == pytest.approx(rows["pressure"][25:].mean())
+    assert second["means"]["pressure"]["error"] > 0
+
+
+def test_a_membrane_gets_its_protocol_and_its_area_per_lipid(quadrel, tmp_path):
+    patch = app.PDBFile(str(Path(app.__file__).with_name("data") / "POPC.pdb"))
+    field = app.ForceField("amber14/lipid17.xml", "amber14/tip3p.xml")
+    system = field.createSystem(patch.topology, nonbondedMethod=app.PME, constraints=app.HBonds)
+    (tmp_path / "popc.xml").write_text(openmm.XmlSerializer.serialize(system))
+    quadrel("init", "popc.xml", Path(app.__file__).with_name("data") / "POPC.pdb")
+    keys = tomllib.loads((tmp_path / "run.toml").read_text())
+    assert (keys["restraint"][0]["axes"], keys["stage"][-1]["barostat"]["kind"]) == ("z", "semi-isotropic")
+
+    short = [f"--set=stage.{name}.steps=2" for name in ("heat", "density", "release", "production")]
+    short += ["--set=stage.minimise.minimize.max_iterations=2", "--set=output.thermo_every=1"]
+    quadrel("run", "run.toml", "--device", "cpu", *short)
+    means = quadrel.json("report", "run.out")["stages"][-1]["means"]
+    assert means["area_per_lipid"]["mean"] == pytest.approx(
+        means["box_x"]["mean"] * means["box_y"]["mean"] / 64, rel=1e-4
+    )
+    page = (tmp_path / "run.out/report.html").read_text()
+    assert "Area per lipid" in page and "Restraint energy" in page

@@ -16,7 +16,7 @@ seed = 5
 system = { water = { model = "tip3p", molecules = 64 }, temperature = 300 }
 forces = { cutoff = 0.5, coulomb = "pme" }
 output = { thermo_every = 3, trajectory_every = 5, checkpoint_every = 7 }
-analysis = { rdf = { every = 10, range = 0.5 }, msd = { every = 4 } }
+analysis = { rdf = { every = 10, range = 0.5 }, msd = { every = 4 }, rmsd = { atoms = "all", every = 9 } }
 [[stage]]
 minimize.max_force = 1000
 [[stage]]
@@ -39,12 +39,31 @@ def start(quadrel, *words, env=None):
     return process
 
 
-@pytest.mark.parametrize(("device", "kills"), [("cpu", 50), ("cuda", 10)])
-def test_kills_at_random_moments_change_no_byte(quadrel, tmp_path, device, kills):
+# With ramps, and with the first frames in a file of their own. The stage that follows is in `WATER`.
+PROTOCOL = """
+[[restraint]]
+name = "few"
+atoms = "atom 1:30"
+stiffness = 500
+[[stage]]
+name = "heat"
+steps = 100
+dt = 0.001
+thermostat = { kind = "rescale", temperature = { from = 100, to = 300 }, time = 0.02 }
+barostat = { pressure = { from = 500, to = 1 }, kind = "anisotropic", every = 5 }
+restraints = { few = { from = 1000, to = 0 } }
+output = { trajectory_every = 2, trajectory_atoms = "atom 1:60" }
+"""
+
+
+@pytest.mark.parametrize("ending", ["dcd", "xtc", "gsd", "xyz"])
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_kills_at_random_moments_change_no_byte(quadrel, tmp_path, device, ending):
     if not any(each["usable"] and each["name"].startswith(device) for each in quadrel.json("devices")["devices"]):
         pytest.skip(f"there is no {device} device")
-    (tmp_path / "run.toml").write_text(WATER)
-    command = ["run", "run.toml", "--device", device]
+    (tmp_path / "run.toml").write_text(WATER.replace("[[stage]]\nsteps", PROTOCOL + "[[stage]]\nsteps"))
+    kills = 30 if (device, ending) == ("cpu", "dcd") else 10
+    command = ["run", "run.toml", "--device", device, "--set", f"output.trajectory_format={ending}"]
     quadrel(*command, "--out", "alone")
     process = start(quadrel, *command, "--out", "alone", "--overwrite")
     began = time.monotonic()

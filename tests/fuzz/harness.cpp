@@ -56,7 +56,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
         } else if (std::filesystem::exists("scan.toml")) {
             quadrel::ultrasound::check_scan(quadrel::ultrasound::read_scan_file("scan.toml").scan);
         } else {
-            quadrel::md::read_run_file("run.toml", 1);
+            quadrel::md::read_run_file("run.toml", {1});
         }
     } catch (const quadrel::InputError&) {
     } catch (const std::bad_alloc&) {

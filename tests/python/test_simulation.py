@@ -237,8 +237,10 @@ def test_messages_go_to_the_logger(caplog):
 def test_settings_that_only_a_run_acts_on_are_warned_of(quadrel, crystal, tmp_path, caplog):
     Simulation(PLAIN, Atoms(PAIR), device="cpu").advance(1)
     assert caplog.messages == []
-    Simulation(PLAIN | {"output": {"trajectory_every": 5}}, Atoms(PAIR), device="cpu")
-    assert caplog.messages == ["warning: a Simulation writes no files, so it ignores [output]; `run` writes them"]
+    Simulation(PLAIN | {"output": {"trajectory_every": 5}}, Atoms(PAIR), device="cpu").advance(1)
+    assert caplog.messages == [
+        "warning: this Simulation writes no files, so it ignores [output]; start a recording, or use `run`"
+    ]
 
     simulation = Simulation(tmp_path / crystal(), device="cpu")
     simulation.advance(1)

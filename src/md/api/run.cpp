@@ -16,7 +16,7 @@ namespace {
 
 /// Reads the input. If it has faults, the error also lists those that only the checks in md/run/preflight.hpp find.
 md::RunSpec read_for_run(const Input& input, std::optional<std::uint64_t> drawn_seed, const Options& options) try {
-    return md::read_on_all_ranks(input, drawn_seed);
+    return md::read_on_all_ranks(input, {drawn_seed, options.assignments});
 } catch (const md::FaultyInput& faulty) {
     md::report_all(faulty.findings(), options);
 }
@@ -41,11 +41,13 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
     if (run_options.profile) platform.start_profiling();
     auto identity = md::RunIdentity::of(spec, platform.device_name(), platform.precision_asked_for());
     if (input.atoms) identity.add(*input.atoms);
-    folder.protect(spec.files);
+    folder.protect(spec.files, identity);
 
     if (const std::optional<std::string> summary =
             restart_policy.finished_summary(identity, !platform.device_was_named())) {
-        tell(options, "this run has finished already; raise the last `steps` to extend it, or give --overwrite");
+        tell(options,
+             "this run has finished already; raise the last `steps` or append a stage to extend it, or give "
+             "--overwrite");
         return {folder.path(), *summary};
     }
     md::check_host_memory(spec, platform);

@@ -1,5 +1,5 @@
-// The public class `Simulation`: a thin layer over `md::Stepper`, for a caller who takes steps and looks at the state
-// without a results folder.
+// The public class `Simulation`: a thin layer over `md::Stepper`, for a caller who takes steps, steers them and looks
+// at the state.
 #include "quadrel/simulation.hpp"
 
 #include <fmt/format.h>
@@ -7,13 +7,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/output_check.hpp"
 #include "md/input/builders/given_atoms.hpp"
 #include "md/input/builders/term_imaging.hpp"
 #include "md/input/checks/start_check.hpp"
 #include "md/input/keys/dimensions.hpp"
+#include "md/io/state_writer.hpp"
 #include "md/protocol/pacer.hpp"
 #include "md/protocol/stepper.hpp"
 #include "md/run/platform.hpp"
+#include "md/run/recording.hpp"
+#include "md/run/steering.hpp"
 #include "md/run/workers.hpp"
 
 namespace quadrel {
@@ -36,7 +40,7 @@ void check_state(const md::System& system, const md::State& state, const Place& 
     for (const md::Wall& wall : system.external_forces.walls) md::check_clear_of(wall, system, state.positions, place);
 }
 
-/// The warning for settings that only `run` acts on; empty if there are none.
+/// The warning for settings that only `run` or a recording acts on; empty if there are none.
 std::string warning_of_unused_tables(const md::RunSpec& spec) {
     std::vector<std::string> tables;
     for (const std::string table : {"output", "analysis"}) {
@@ -44,7 +48,7 @@ std::string warning_of_unused_tables(const md::RunSpec& spec) {
         if (std::ranges::any_of(spec.settings, is_in_table)) tables.push_back('[' + table + ']');
     }
     if (tables.empty()) return {};
-    return fmt::format("warning: a Simulation writes no files, so it ignores {}; `run` writes them",
+    return fmt::format("warning: this Simulation writes no files, so it ignores {}; start a recording, or use `run`",
                        fmt::join(tables, " and "));
 }
 
@@ -52,7 +56,7 @@ std::string warning_of_unused_tables(const md::RunSpec& spec) {
 
 struct Simulation::Parts {
     Parts(const Input& input, const Options& options)
-        : spec(md::read_on_all_ranks(input)),
+        : spec(md::read_on_all_ranks(input, {.assignments = options.assignments})),
           platform(spec, options),
           stepper(platform.start(spec, options)),
           log(md::log_of(options)) {
@@ -60,15 +64,15 @@ struct Simulation::Parts {
         stepper.watch_minimizer([this] {
             if (watch) watch();
         });
-
-        // An input given as text is warned of at once. For a run file the warning waits for the first step, since the
-        // file may be meant for `run` and only be looked at here, as by the command `energy`.
-        if (input.text) warn_of_unused_tables();
     }
 
-    /// Logs the warning, if there is one, at the first call only.
-    void warn_of_unused_tables() {
-        if (!pending_warning.empty()) log(std::exchange(pending_warning, {}));
+    /// Takes steps towards `target`: up to the next that is recorded, and with `is_paced` for no longer than a chunk.
+    void advance_towards(std::int64_t target, bool is_paced) {
+        if (target > stepper.step() && !pending_warning.empty()) log(std::exchange(pending_warning, {}));
+        const std::int64_t stop = recording ? std::min(target, recording->reporters().next_stop()) : target;
+        const std::optional<md::Rows> rows = recording ? recording->reporters().rows() : std::nullopt;
+        is_paced ? pacer.advance_towards(stop, rows) : stepper.advance(stop - stepper.step(), rows);
+        if (recording) recording->reporters().record();
     }
 
     md::RunSpec spec;
@@ -77,7 +81,8 @@ struct Simulation::Parts {
     md::Log log;
     std::string pending_warning = warning_of_unused_tables(spec);
     md::Pacer pacer{stepper};
-    std::function<void()> watch;  ///< the callback of the latest `advance`, which the minimiser calls too
+    std::function<void()> watch;               ///< the callback of the latest `advance`, which the minimiser calls too
+    std::unique_ptr<md::Recording> recording;  ///< after the stepper, which it must not outlive
 };
 
 Simulation::Simulation(const std::filesystem::path& run_file, const Options& options)
@@ -116,22 +121,55 @@ std::vector<std::filesystem::path> Simulation::files() const {
 }
 
 void Simulation::advance(std::int64_t steps) {
-    if (steps > 0) parts_->warn_of_unused_tables();
-    parts_->watch = {};
-    parts_->platform.keeping_threads([&] { parts_->stepper.advance(steps); });
+    advance(steps, {});
 }
 
 void Simulation::advance(std::int64_t steps, const std::function<void()>& watch) {
     const std::int64_t target = parts_->stepper.step_after(steps);
-    if (steps > 0) parts_->warn_of_unused_tables();
+    const bool is_paced = static_cast<bool>(watch);
     parts_->watch = watch;
     parts_->platform.keeping_threads([&] {
-        parts_->pacer.advance_towards(target);
+        parts_->advance_towards(target, is_paced);
         while (step() < target) {
             if (watch) watch();
-            parts_->pacer.advance_towards(target);
+            parts_->advance_towards(target, is_paced);
         }
     });
+}
+
+void Simulation::set_temperature(double temperature) {
+    md::set_temperature(temperature, parts_->spec, parts_->stepper);
+}
+
+void Simulation::set_pressure(double pressure) {
+    md::set_pressure(pressure, parts_->spec, parts_->stepper);
+}
+
+void Simulation::set_stiffness(const std::string& restraint, double stiffness) {
+    md::set_stiffness(restraint, stiffness, parts_->spec, parts_->stepper);
+}
+
+void Simulation::set_box(const Tensor& vectors) {
+    md::set_box(vectors, parts_->stepper);
+}
+
+void Simulation::start_recording(const std::filesystem::path& folder, bool overwrite) {
+    if (parts_->recording) throw InputError("a recording is under way already; stop it first");
+    advance(0);
+    md::RunSpec& spec = parts_->spec;
+    spec.analysis.start = std::max(spec.analysis.start, step());
+    parts_->recording =
+        std::make_unique<md::Recording>(folder, overwrite, spec, parts_->platform, parts_->stepper, parts_->log);
+    parts_->pending_warning.clear();
+}
+
+void Simulation::stop_recording() {
+    if (const std::unique_ptr<md::Recording> recording = std::move(parts_->recording)) recording->finish();
+}
+
+void Simulation::save(const std::filesystem::path& file) {
+    protect_inputs(file, parts_->spec.files);
+    md::write_state(file, parts_->spec.system, md::frame_of(parts_->stepper));
 }
 
 void Simulation::set_state(std::span<const double> positions, std::span<const double> velocities) {
@@ -153,11 +191,11 @@ Energy Simulation::energy() {
 }
 
 Tensor Simulation::pressure_tensor() {
-    return md::as_tensor(parts_->stepper.pressure_tensor());
+    return as_tensor(parts_->stepper.pressure_tensor());
 }
 
 Tensor Simulation::box() const {
-    return md::as_tensor(parts_->stepper.box().vectors);
+    return as_tensor(parts_->stepper.box().vectors);
 }
 
 std::array<bool, 3> Simulation::periodic() const {

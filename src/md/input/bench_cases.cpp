@@ -79,11 +79,11 @@ constexpr std::array stored_cases{StoredCase{"dhfr", "md/dhfr/bench.toml"},
                                   StoredCase{"dhfr-rf", "md/dhfr-rf/bench.toml"},
                                   StoredCase{"dhfr27", "md/dhfr/bench27.toml"}};
 
-RunSpec read_stored(const StoredCase& stored, comm::Communicator& group) {
+RunSpec read_stored(const StoredCase& stored, const Amendments& amendments, comm::Communicator& group) {
     const char* folder = std::getenv("QUADREL_CASES");
     const auto path = std::filesystem::path(folder != nullptr ? folder : "../shared/cases") / stored.run_file;
     std::error_code ignored;
-    if (std::filesystem::exists(path, ignored)) return read_run_file(path, {}, {group});
+    if (std::filesystem::exists(path, ignored)) return read_run_file(path, amendments, {group});
     throw InputError(
         fmt::format("the case {} needs {}, which is not there; set QUADREL_CASES to the folder that holds {}",
                     stored.name, path.string(), stored.run_file));
@@ -91,19 +91,19 @@ RunSpec read_stored(const StoredCase& stored, comm::Communicator& group) {
 
 }  // namespace
 
-RunSpec read_bench_subject(const std::string& subject, comm::Communicator& group) {
+RunSpec read_bench_subject(const std::string& subject, const Amendments& amendments, comm::Communicator& group) {
     std::vector<std::string_view> names;
     for (const auto& [name, run_file, cells, diameter] : cases) {
         if (name == subject)
-            return parse_run_file(fmt::format(fmt::runtime(run_file), cells, diameter), subject, {}, {group});
+            return parse_run_file(fmt::format(fmt::runtime(run_file), cells, diameter), subject, amendments, {group});
         names.push_back(name);
     }
     for (const StoredCase& stored : stored_cases) {
-        if (stored.name == subject) return read_stored(stored, group);
+        if (stored.name == subject) return read_stored(stored, amendments, group);
         names.push_back(stored.name);
     }
     std::error_code ignored;
-    if (std::filesystem::is_regular_file(subject, ignored)) return read_run_file(subject, {}, {group});
+    if (std::filesystem::is_regular_file(subject, ignored)) return read_run_file(subject, amendments, {group});
 
     throw InputError(fmt::format("{}: no such case or run file; the cases are {}", subject, fmt::join(names, ", ")));
 }

@@ -19,9 +19,12 @@
 #include "md/input/keys/force_tables.hpp"
 #include "md/input/keys/known_keys.hpp"
 #include "md/input/keys/molecule_tables.hpp"
+#include "md/input/keys/output_tables.hpp"
 #include "md/input/keys/stage_tables.hpp"
 #include "md/input/keys/system_table.hpp"
 #include "md/input/keys/type_tables.hpp"
+#include "md/input/selection/residue_kinds.hpp"
+#include "md/model/callers_force.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
 #include "md/plugins/readers.hpp"
 
@@ -54,14 +57,6 @@ void read_top_level(const Setting& run_file, std::uint64_t drawn_seed, RunSpec& 
     if (const Setting* threads = run_file.find("threads"))
         spec.threads = static_cast<int>(threads->whole(1, max_threads));
     spec.system.restitution = read_restitution(run_file);
-}
-
-OutputIntervals read_output(const Setting& table) {
-    OutputIntervals output;
-    if (const Setting* every = table.find("thermo_every")) output.thermo_every = every->whole(0);
-    if (const Setting* every = table.find("trajectory_every")) output.trajectory_every = every->whole(0);
-    if (const Setting* every = table.find("checkpoint_every")) output.checkpoint_every = every->whole(0);
-    return output;
 }
 
 /// The file's velocities, or else zero. The structure has its masses.
@@ -99,6 +94,11 @@ void read_plugin_forces(const Setting& run_file, std::span<const Vec3> positions
     }
 }
 
+void add_callers_force(const CustomForce& force, System& system) {
+    if (system.has_collisions()) throw InputError("a custom force beside hard cores or hard walls is not supported");
+    system.add_plugin(std::make_shared<CallersForce>(force));
+}
+
 void read_system(const Setting& run_file, const Input& input, ReadingRanks readers, RunSpec& spec) {
     const Setting* table = run_file.find("system");
     if (table == nullptr) run_file.fail("needs a [system] table, with a `file`, a `lattice`, a `pack` or `water`");
@@ -114,7 +114,10 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     const std::uint64_t key = noise_key(spec.seed, structure);
     for (Stage& stage : spec.stages) stage.dynamics.seed = key;
     if (!temperature) spec.state.velocities = take_velocities(structure);
-    apply_molecule_tables(run_file, system.units, structure);
+    const Hydrogens hydrogens(structure, system.units);
+    apply_molecule_tables(run_file, hydrogens, structure);
+    read_output_tables(run_file, hydrogens, structure, spec);
+    select_for_analysis(run_file, hydrogens, structure, spec.analysis);
     inherit_stage_settings(run_file, structure, spec.stages);
     apply_force_tables(run_file, structure);
     if (const Stated<bool>& tail = structure.forces.tail_correction; tail.value && structure.dimensions() == 2) {
@@ -140,7 +143,9 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.diameters = std::move(structure.diameters);
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
+    spec.lipids = count_lipids(system.labels, system.topology);
     read_plugin_forces(run_file, spec.state.positions, system);
+    if (input.force) add_callers_force(*input.force, system);
     check_molecules(system, spec.state.positions, table->place());
     make_restraints_rigid(structure, spec.state.positions, system);
     if (temperature)
@@ -175,10 +180,11 @@ void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
 
 }  // namespace
 
-RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, ReadingRanks readers) {
+RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRanks readers) {
     const std::filesystem::path& path = input.run_file;
     Setting run_file = Setting::parse(input.text ? *input.text : read_settings_text(path), path.string());
     if (input.text_is_generated) run_file.forget_lines();
+    for (const std::string& assignment : amendments.assignments) run_file.assign(assignment);
     if (input.atoms) run_file.ensure_table("system");
     check_keys(run_file);
 
@@ -186,11 +192,11 @@ RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, 
     RunSpec spec;
     spec.files = {path};
     spec.settings = run_file.flattened();
-    std::uint64_t seed = drawn_seed ? *drawn_seed : draw_seed();
+    if (input.force) spec.settings["force"] = "the caller's";
+    std::uint64_t seed = amendments.drawn_seed ? *amendments.drawn_seed : draw_seed();
     comm::broadcast(readers.communicator, seed);
     read_top_level(run_file, seed, spec);
     spec.stages = read_stages(run_file);
-    if (const Setting* output = run_file.find("output")) spec.output = read_output(*output);
     read_system(run_file, input, readers, spec);
     if (!readers.communicator.is_first()) return spec;  // which does the checks
 
@@ -203,14 +209,13 @@ RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed, 
     throw FaultyInput({std::move(spec), problems, problems.count() == problems_elsewhere});
 }
 
-RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed,
-                      ReadingRanks readers) {
-    return read_input({path}, drawn_seed, readers);
+RunSpec read_run_file(const std::filesystem::path& path, const Amendments& amendments, ReadingRanks readers) {
+    return read_input({path}, amendments, readers);
 }
 
-RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
-                       std::optional<std::uint64_t> drawn_seed, ReadingRanks readers) {
-    return read_input({path, text}, drawn_seed, readers);
+RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path, const Amendments& amendments,
+                       ReadingRanks readers) {
+    return read_input({path, text}, amendments, readers);
 }
 
 }  // namespace quadrel::md

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "md/io/trajectory/frame_content.hpp"
 #include "md/model/dynamics.hpp"
 #include "md/model/engine.hpp"
 #include "md/model/system.hpp"
@@ -21,7 +23,15 @@ struct Minimization {
     std::int64_t max_iterations = 0;  ///< 0: no limit
 };
 
-/// With `minimize` it takes no steps, and nothing else is set.
+/// The rows and the frames of a run, or of one stage. Intervals are in steps; 0 means never.
+struct OutputRequest {
+    std::int64_t thermo_every = 1000;
+    std::int64_t trajectory_every = 0;
+    TrajectoryFormat trajectory_format = TrajectoryFormat::dcd;
+    FrameContent frames{};
+};
+
+/// With `minimize` it takes no steps, and has nothing else but its name and `dynamics.stiffnesses`.
 struct Stage {
     std::int64_t steps = 0;
     Dynamics dynamics;
@@ -29,13 +39,31 @@ struct Stage {
     std::optional<Rescaling> rescaling;   ///< never beside a Langevin thermostat
     std::optional<Barostat> barostat;
     std::optional<Minimization> minimize;
+    std::string name{};                     ///< the user's, or else its number from 1; it suits the name of a file
+    std::optional<OutputRequest> output{};  ///< in place of the run's; its frames go to a file of their own
+
+    /// Whether a restraint does work on the atoms, as its stiffness ramps.
+    [[nodiscard]] bool ramps_a_stiffness() const {
+        return std::ranges::any_of(dynamics.stiffnesses, [](const auto& ramp) { return ramp && ramp->changes(); });
+    }
+
+    /// Whether anything ramps, so that each step depends on the length of the stage.
+    [[nodiscard]] bool has_ramp() const {
+        return ramps_a_stiffness() || (dynamics.thermostat && dynamics.thermostat->temperature.changes()) ||
+               (rescaling && rescaling->temperature.changes()) ||
+               (barostat && (barostat->pressure.changes() || barostat->surface_tension.changes()));
+    }
 };
 
-/// In steps; 0 means never.
-struct OutputIntervals {
-    std::int64_t thermo_every = 1000;
-    std::int64_t trajectory_every = 0;
-    std::optional<std::int64_t> checkpoint_every;  ///< by default they go by the clock
+/// Another program's format, in which the last state is written beside final.xyz.
+enum class FinalFormat { none, gro, rst7 };
+
+/// A measure of the shape of some atoms, to take every so many steps.
+struct ShapeRequest {
+    std::int64_t every = 0;
+    std::vector<std::uint32_t> atoms{};
+    std::vector<Vec3> input_positions{};  ///< of those atoms, put together as in a frame
+    std::vector<Vec3> laps{};             ///< the box vectors that this has added to each, as fractional coordinates
 };
 
 /// Statistics to gather during a run. Intervals are in steps; 0 means never.
@@ -47,6 +75,9 @@ struct AnalysisRequest {
     std::size_t rdf_bins = 0;
 
     std::int64_t msd_every = 0;
+
+    ShapeRequest rmsd{};
+    ShapeRequest gyration{};
 
     bool pressure_tensor = false;  ///< as columns of thermo.csv
 };
@@ -62,9 +93,12 @@ struct RunSpec {
     System system;
     State state;
     std::vector<Stage> stages;  ///< may be empty: `energy` and `verify` need none
-    OutputIntervals output;
+    OutputRequest output;
+    std::optional<std::int64_t> checkpoint_every;  ///< in steps, and 0 for never; by default they go by the clock
+    FinalFormat final_format = FinalFormat::none;
     AnalysisRequest analysis;
     TimeSteps time_steps;
+    std::size_t lipids = 0;  ///< how many molecules are lipids or sterols
 
     std::uint64_t seed = 0;
     bool seed_was_drawn = false;  ///< the file gave none, so `seed` came from the machine's entropy
@@ -85,14 +119,19 @@ struct ReadingRanks {
     bool share_a_lattice = true;  ///< then each makes only its share of the state
 };
 
-/// Throws InputError, naming the file, the place and the cause. `drawn_seed` serves if the file states none.
-RunSpec read_run_file(const std::filesystem::path& path, std::optional<std::uint64_t> drawn_seed = {},
-                      ReadingRanks readers = {});
+/// What stands in for keys of a run file.
+struct Amendments {
+    std::optional<std::uint64_t> drawn_seed{};  ///< serves if there is no `seed`; by default one is drawn
+    std::vector<std::string> assignments{};     ///< for `Setting::assign`
+};
+
+/// Throws InputError, naming the file, the place and the cause.
+RunSpec read_run_file(const std::filesystem::path& path, const Amendments& amendments = {}, ReadingRanks readers = {});
 
 /// The same for a run file's text. `path` names it in messages, and other files are found relative to it.
-RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path,
-                       std::optional<std::uint64_t> drawn_seed = {}, ReadingRanks readers = {});
+RunSpec parse_run_file(const std::string& text, const std::filesystem::path& path, const Amendments& amendments = {},
+                       ReadingRanks readers = {});
 
-RunSpec read_input(const Input& input, std::optional<std::uint64_t> drawn_seed = {}, ReadingRanks readers = {});
+RunSpec read_input(const Input& input, const Amendments& amendments = {}, ReadingRanks readers = {});
 
 }  // namespace quadrel::md

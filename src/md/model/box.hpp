@@ -19,6 +19,8 @@ struct Box {
     [[nodiscard]] bool fully_periodic() const { return periodic[0] && periodic[1] && periodic[2]; }
     [[nodiscard]] double volume() const { return std::abs(determinant(vectors)); }
 
+    [[nodiscard]] Vec3 lengths() const { return {norm(vectors[0]), norm(vectors[1]), norm(vectors[2])}; }
+
     /// The distances between opposite faces. Needs a cell.
     [[nodiscard]] Vec3 widths() const;
 

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
+
+#include "md/model/axes.hpp"
 
 namespace quadrel::md {
 
@@ -10,24 +14,54 @@ enum class Integrator {
     euler,   ///< explicit Euler, for comparison; takes no thermostat
 };
 
+/// A temperature, a pressure or a stiffness that changes linearly over a stage, and then stays at `to`.
+struct Ramp {
+    // NOLINTNEXTLINE(google-explicit-constructor): a plain number is a ramp that stays where it is
+    constexpr Ramp(double value = 0) : from(value), to(value) {}
+    constexpr Ramp(double first, double last) : from(first), to(last) {}
+
+    [[nodiscard]] bool changes() const { return from != to; }
+    [[nodiscard]] double highest() const { return std::max(from, to); }
+    bool operator==(const Ramp&) const = default;
+
+    double from;
+    double to;
+};
+
 struct Langevin {
-    double temperature = 0;
+    Ramp temperature;
     double friction = 0;  ///< per unit of time
 };
 
 /// Stochastic velocity rescaling (v-rescale in GROMACS).
 struct Rescaling {
-    double temperature = 0;
+    Ramp temperature;
     double time = 0;         ///< in which the kinetic energy relaxes
     std::int64_t every = 0;  ///< steps; 0 until `Schedule` has chosen it
 };
 
+/// Which of the box's axes a barostat scales by the same factor.
+enum class Coupling {
+    isotropic,       ///< all
+    semi_isotropic,  ///< x and y, and z apart from them
+    anisotropic,     ///< none
+};
+
+/// As a run file has them, in the order of `Coupling`.
+inline constexpr std::array coupling_names{"isotropic", "semi-isotropic", "anisotropic"};
+
+inline const char* name_of(Coupling coupling) {
+    return coupling_names.at(static_cast<std::size_t>(coupling));
+}
+
 /// The Monte Carlo barostat.
 struct Barostat {
-    double pressure = 0;  ///< in the reported unit
-    double temperature = 0;
-    bool semi_isotropic = false;  ///< z apart from x and y
-    std::int64_t every = 0;       ///< steps; in a stage as it was read, 0 stands for the default
+    Ramp pressure{};  ///< in the reported unit
+    Ramp temperature{};
+    Coupling coupling = Coupling::isotropic;
+    std::int64_t every = 0;  ///< steps; in a stage as it was read, 0 stands for the default
+    Axes axes = all_axes;    ///< those along which the box may change
+    Ramp surface_tension{};  ///< of the xy plane, for all its surfaces together; a pressure times a length
 };
 
 /// What updaters do between steps. With an interval of n, those of the velocities act on reaching the steps
@@ -40,13 +74,22 @@ struct Updates {
     std::optional<Barostat> barostat{};
 };
 
-/// How steps are taken.
+/// The most `Topology::restraint_sets` that a system may have.
+inline constexpr std::size_t max_restraint_sets = 32;
+
+/// How steps are taken. It is sent to other ranks as plain bytes, and so holds nothing that allocates.
 struct Dynamics {
     double dt = 0;
     Integrator integrator = Integrator::verlet;
-    std::optional<Langevin> thermostat;
+    std::optional<Langevin> thermostat{};
     std::uint64_t seed = 0;  ///< the noise is a function of the seed, the step and the atom's id
     Updates updates{};
+
+    /// By the index of a restraint set, its stiffness. One that is left out has that of its RestraintSet.
+    std::array<std::optional<Ramp>, max_restraint_sets> stiffnesses{};
+
+    /// Every Ramp runs over so many steps, from `updates.first_step` on.
+    std::int64_t ramp_steps = 0;
 };
 
 }  // namespace quadrel::md

@@ -113,8 +113,8 @@ public:
     Engine& operator=(const Engine&) = delete;
     virtual ~Engine() = default;
 
-    /// Sets the integrator, its time step and the updaters, from the current step on. Must be called before the first
-    /// step.
+    /// Sets the integrator, its time step, the updaters and the stiffnesses of the restraint sets, from the current
+    /// step on. Must be called before the first step.
     virtual void set_dynamics(const Dynamics& dynamics) = 0;
 
     /// Returns when the steps are done, and with them the updates that fall on the last. Throws BoxTooNarrow, after

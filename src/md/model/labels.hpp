@@ -11,6 +11,7 @@ struct Residue {
     std::string name;
     std::int64_t number = 0;
     std::string chain;
+    std::string segment{};  ///< CHARMM's segid; empty if the input has none
 };
 
 struct AtomLabel {

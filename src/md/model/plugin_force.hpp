@@ -24,6 +24,9 @@ public:
     /// False if the force acts from outside. It then counts as holding the centre of mass in every direction.
     [[nodiscard]] virtual bool conserves_momentum() const = 0;
 
+    /// False if the force depends on the box, and yet gives no virial. No barostat can then be used.
+    [[nodiscard]] virtual bool suits_barostat() const { return true; }
+
     /// The distance up to which it acts between atoms, or zero for a force on single atoms. The neighbour lists, the
     /// ghosts of a rank and the barostat's narrowest box all follow it.
     [[nodiscard]] virtual double pair_range() const = 0;

@@ -17,13 +17,12 @@ std::size_t System::frozen_count() const {
     return std::ranges::count(masses, 0.0) - topology.sites.size();
 }
 
-bool System::is_held() const {
-    return !topology.restraints.empty() || frozen_count() > 0 ||
-           !std::ranges::all_of(plugin_forces, &PluginForce::conserves_momentum);
+bool System::is_held_by_more_than_restraints() const {
+    return frozen_count() > 0 || !std::ranges::all_of(plugin_forces, &PluginForce::conserves_momentum);
 }
 
 bool System::conserves_momentum() const {
-    return !external_forces.act() && !is_held();
+    return !external_forces.act() && topology.restraints.empty() && !is_held_by_more_than_restraints();
 }
 
 bool System::has_collisions() const {

@@ -54,10 +54,10 @@ struct System {
     [[nodiscard]] double largest_diameter() const;
     [[nodiscard]] std::size_t frozen_count() const;
 
-    /// Whether restraints, frozen atoms or a plugin force hold the centre of mass back in every direction.
-    [[nodiscard]] bool is_held() const;
+    /// Whether frozen atoms or a plugin force hold the centre of mass back, which they do in every direction.
+    [[nodiscard]] bool is_held_by_more_than_restraints() const;
 
-    /// False with walls or fields, or if the system `is_held`.
+    /// False with those, with walls or fields, or with a position restraint in any stage. MomentumBalance tells more.
     [[nodiscard]] bool conserves_momentum() const;
 
     /// With hard cores or hard walls. Such a system cannot take Euler steps.

@@ -4,9 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "base/vec3.hpp"
+#include "md/model/axes.hpp"
 #include "md/model/box.hpp"
 
 namespace quadrel::md {
@@ -20,9 +22,10 @@ inline AtomIds<2> ordered(AtomIds<2> pair) {
     return {std::min(pair[0], pair[1]), std::max(pair[0], pair[1])};
 }
 
-inline void sort_and_drop_repeats(std::vector<AtomIds<2>>& pairs) {
-    std::ranges::sort(pairs);
-    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+template <class Item>
+void sort_and_drop_repeats(std::vector<Item>& items) {
+    std::ranges::sort(items);
+    items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 /// Between which periodic images of its atoms a term is measured. Terms with no such member take the nearest.
@@ -130,7 +133,18 @@ struct VirtualSite {
     double across = 0;
 };
 
-/// U = stiffness / 2 |r - position|^2.
+/// The restraints of one named [[restraint]]. Their own stiffnesses are multiplied by that of the set, which a stage
+/// may change; see `Dynamics::stiffnesses`.
+struct RestraintSet {
+    std::string name;
+    double stiffness = 0;  ///< in a stage that does not state it
+};
+
+/// The `set` of a restraint that belongs to none, and so always has its own stiffness.
+inline constexpr std::uint32_t no_restraint_set = 0xFFFFFFFF;
+
+/// A position restraint: U = stiffness / 2 max(0, d - flat_bottom)^2, where d is the distance from `position` along
+/// `axes`.
 struct Restraint {
     AtomIds<1> atoms{};
     double stiffness = 0;
@@ -139,6 +153,23 @@ struct Restraint {
 
     /// To `position` from the centre of its rigid body. A barostat scales that centre with the box, and not this arm.
     Vec3 arm{};
+
+    Axes axes = all_axes;
+    double flat_bottom = 0;
+    std::uint32_t set = no_restraint_set;  ///< an index into `Topology::restraint_sets`
+};
+
+/// A restraint on an internal coordinate: the distance of two atoms, the angle of three or the dihedral of four.
+/// U = stiffness / 2 d^2, where d is how far the coordinate lies outside the interval from `lower` to `upper`. A
+/// dihedral is taken the short way round from the middle of that interval. Unlike a bond, it makes no molecule.
+template <std::size_t count>
+struct InternalRestraint {
+    AtomIds<count> atoms{};
+    double stiffness = 0;
+    double lower = 0;
+    double upper = 0;  ///< may be infinite, except for a dihedral
+    Imaging imaging = Imaging::nearest;
+    std::uint32_t set = no_restraint_set;
 };
 
 template <class Term>
@@ -161,6 +192,10 @@ struct Topology {
     std::vector<ScaledPair> scaled_pairs;
     std::vector<WeightedPair> weighted_pairs;
     std::vector<Restraint> restraints;
+    std::vector<InternalRestraint<2>> distance_restraints;
+    std::vector<InternalRestraint<3>> angle_restraints;
+    std::vector<InternalRestraint<4>> dihedral_restraints;
+    std::vector<RestraintSet> restraint_sets;
 
     /// Pairs that the force field passes over, scaled and weighted ones among them. In a System, the lower id is first,
     /// and the list is sorted and has no repeats.
@@ -182,13 +217,13 @@ struct Topology {
     std::vector<Constraint> constraints;
     std::vector<VirtualSite> sites;
 
-    /// Calls `visit` with each list whose items have `atoms`. That leaves out `maps` and the exclusions.
+    /// Calls `visit` with each list whose items have `atoms`. That leaves out `maps`, the sets and the exclusions.
     template <class Self, class Visitor>
     static void for_each_list(Self& self, Visitor visit) {
-        [&](auto&... lists) { (visit(lists), ...); }(self.bonds, self.fene_bonds, self.angles, self.cosine_angles,
-                                                     self.urey_bradleys, self.torsions, self.impropers,
-                                                     self.torsion_pairs, self.scaled_pairs, self.weighted_pairs,
-                                                     self.restraints, self.constraints, self.sites);
+        [&](auto&... lists) { (visit(lists), ...); }(
+            self.bonds, self.fene_bonds, self.angles, self.cosine_angles, self.urey_bradleys, self.torsions,
+            self.impropers, self.torsion_pairs, self.scaled_pairs, self.weighted_pairs, self.restraints,
+            self.distance_restraints, self.angle_restraints, self.dihedral_restraints, self.constraints, self.sites);
     }
 
     /// Calls `visit` with each term that has an `imaging`.

@@ -67,6 +67,11 @@ void Wrapping::apply(const Box& box, std::vector<Vec3>& positions) const {
     non_periodic_groups_.keep_through(box, positions, [&] { wrap_molecules(box, positions); });
 }
 
+void Wrapping::make_whole(const Box& box, std::vector<Vec3>& positions) const {
+    if (!box.any_periodic()) return;
+    non_periodic_groups_.keep_through(box, positions, [&] { molecules_.make_whole(box, positions); });
+}
+
 void Wrapping::wrap_molecules(const Box& box, std::vector<Vec3>& positions) const {
     molecules_.make_whole(box, positions);
     const Images images(box);

@@ -25,6 +25,9 @@ public:
 
     void apply(const Box& box, std::vector<Vec3>& positions) const;
 
+    /// Only makes each molecule whole, around its first atom, which stays where it is.
+    void make_whole(const Box& box, std::vector<Vec3>& positions) const;
+
 private:
     using Group = std::span<const std::uint32_t>;
 

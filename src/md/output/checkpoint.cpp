@@ -79,21 +79,18 @@ void stepper_fields(auto& file, auto& stepper) {
     file.field("collisions/latest/impulse_virial", stepper.latest.impulse_virial);
 }
 
-void mark_fields(auto& file, const std::string& group, auto& mark) {
-    file.field(group + "/bytes", mark.bytes);
-    file.field(group + "/last_bytes", mark.last_bytes);
-}
-
 void record_fields(auto& file, auto& records) {
-    mark_fields(file, "thermo", records.thermo);
-    mark_fields(file, "trajectory", records.trajectory);
-    file.field("trajectory/first_step", records.first_frame_step);
     file.field("rdf/counts", records.rdf.counts);
     file.field("rdf/samples", records.rdf.samples);
     file.field("rdf/inverse_volumes", records.rdf.inverse_volumes);
-    mark_fields(file, "msd", records.msd);
     file.field("msd/origins", records.origins);
     file.field("msd/box", records.box_at_origins);
+}
+
+/// Only a run whose [output] has changed on the way has these.
+void changed_output_fields(auto& file, auto& records) {
+    file.field("changed_output/step", records.frames_from_step);
+    file.field("changed_output/main_trajectory_is_complete", records.main_trajectory_is_complete);
 }
 
 void checkpoint_fields(auto& file, auto& checkpoint, auto& identity, auto& minima) {
@@ -141,6 +138,8 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
             if (exact_restart->decomposition.ranks > 1) decomposition_fields(file, exact_restart->decomposition);
         }
         for (const auto& [name, numbers] : checkpoint.stepper.engine.modules) file.field("modules/" + name, numbers);
+        for (const auto& [name, mark] : checkpoint.records.files) mark_fields(file, "files/" + name, mark);
+        if (checkpoint.records.frames_from_step > 0) changed_output_fields(file, checkpoint.records);
     });
 }
 
@@ -159,6 +158,8 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
         if (file.has_member("decomposition")) decomposition_fields(file, exact_restart->decomposition);
     }
     checkpoint.stepper.engine.modules = file.module_states();
+    checkpoint.records.files = file.file_marks();
+    if (file.has_member("changed_output")) changed_output_fields(file, checkpoint.records);
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
         checkpoint.stepper.minima.push_back({std::llround(step), std::llround(iterations), force, converged != 0});

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "md/output/identity.hpp"
-#include "md/output/reporters.hpp"
+#include "md/output/records.hpp"
 #include "md/protocol/stepper.hpp"
 
 namespace quadrel::md {

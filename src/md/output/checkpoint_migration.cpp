@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/result_names.hpp"
 #include "md/physics/integrate/barostat.hpp"
 
 namespace quadrel::md {
@@ -49,19 +50,17 @@ double after_its_trial(const hdf5::Reader& file) {
 
 /// Formats 1 and 2 have no group for modules. The barostat's tuning stands in attributes, whether or not it has acted.
 ModuleStates module_states_before_format_3(const hdf5::Reader& file) {
-    std::array<double, kernels::MOVE_KINDS> largest_moves{};
-    std::array<std::int64_t, kernels::MOVE_KINDS> trials{};
+    std::array<double, 3> largest_moves{};
+    std::array<std::int64_t, 3> trials{};
     std::int64_t accepted = 0;
     file.field("barostat/reaches", largest_moves);
     file.field("barostat/trials", trials);
     file.field("barostat/accepted", accepted);
-
-    kernels::BarostatTuning tuning{{}, {}, static_cast<double>(accepted), after_its_trial(file)};
-    std::ranges::copy(largest_moves, tuning.largest_moves);
-    std::ranges::transform(trials, tuning.trials, [](std::int64_t count) { return static_cast<double>(count); });
-    ModuleStates states;
-    save_tuning(tuning, states);
-    return states;
+    if (trials == decltype(trials){}) return {};
+    return {{moves_name, {largest_moves.begin(), largest_moves.end()}},
+            {trials_name, std::vector<double>(trials.begin(), trials.end())},
+            {accepted_name, {static_cast<double>(accepted)}},
+            {earliest_trial_name, {after_its_trial(file)}}};
 }
 
 }  // namespace
@@ -89,6 +88,19 @@ AtomArrays MigratingReader::atom_arrays(const std::string& group) const {
         if (field.group == group && has_member(field.former_place)) read(field.name, field.former_place);
     }
     return arrays;
+}
+
+std::map<std::string, FileMark> MigratingReader::file_marks() const {
+    std::map<std::string, FileMark> marks;
+    if (file_.has_member("files")) {
+        for (const std::string& name : file_.members_of("files")) mark_fields(file_, "files/" + name, marks[name]);
+    } else if (file_.has_member("thermo")) {  // older files have a group for each of three, whether or not it was begun
+        mark_fields(file_, "thermo", marks[results::thermo]);
+        mark_fields(file_, "trajectory", marks[results::trajectory]);
+        mark_fields(file_, "msd", marks[results::msd]);
+    }
+    std::erase_if(marks, [](const auto& entry) { return entry.second.bytes == 0; });
+    return marks;
 }
 
 ModuleStates MigratingReader::module_states() const {

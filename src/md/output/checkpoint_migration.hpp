@@ -4,10 +4,17 @@
 #include <cstdint>
 #include <string>
 
+#include "base/output_file.hpp"
 #include "formats/hdf5.hpp"
 #include "md/model/snapshot.hpp"
 
 namespace quadrel::md {
+
+/// The fields of one file's mark, for a writer or a reader.
+void mark_fields(auto& file, const std::string& group, auto& mark) {
+    file.field(group + "/bytes", mark.bytes);
+    file.field(group + "/last_bytes", mark.last_bytes);
+}
 
 /// Reads a checkpoint of any format as if it had the present one: it takes the present names, and finds the fields
 /// under the names that the file's own format gave them.
@@ -25,6 +32,9 @@ public:
 
     /// All datasets of the group `modules`.
     [[nodiscard]] ModuleStates module_states() const;
+
+    /// The marks in the group `files`, by the names of their files.
+    [[nodiscard]] std::map<std::string, FileMark> file_marks() const;
 
     /// All datasets of a group of per-atom fields.
     [[nodiscard]] AtomArrays atom_arrays(const std::string& group) const;

@@ -62,8 +62,9 @@ void History::note_rows(const std::filesystem::path& file, std::int64_t step, st
     if (bytes > 0 && checksum.add_from_file(file, bytes)) checksums.push_back({name, step, checksum});
 }
 
-void History::forget_rows(const std::string& name) {
-    std::erase_if(checksums, [&](const RowsChecksum& rows) { return rows.file == name; });
+void History::keep_checksums_of(const Records& records) {
+    std::erase_if(checksums,
+                  [&](const RowsChecksum& rows) { return rows.checksum.bytes != records.bytes_of(rows.file); });
 }
 
 bool History::rows_were_edited(const std::filesystem::path& file, std::int64_t step, std::uint64_t bytes) const {

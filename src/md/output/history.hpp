@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "md/output/checksum.hpp"
+#include "md/output/records.hpp"
 #include "md/protocol/drift_watch.hpp"
 
 namespace quadrel::md {
@@ -50,8 +51,9 @@ struct History {
     /// checksum for the checkpoint before is kept, since a kill may leave that checkpoint in force.
     void note_rows(const std::filesystem::path& file, std::int64_t step, std::uint64_t bytes);
 
-    /// Drops the checksums of a file that starts anew.
-    void forget_rows(const std::string& name);
+    /// Drops the checksums of the files that are no longer as long as they were: one that starts anew, or has gained
+    /// columns.
+    void keep_checksums_of(const Records& records);
 
     /// True if the first `bytes` of the file were noted for this step, and are different now.
     [[nodiscard]] bool rows_were_edited(const std::filesystem::path& file, std::int64_t step,

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
-#include <set>
 
+#include "base/result_names.hpp"
 #include "base/words.hpp"
 #include "md/output/checksum.hpp"
+#include "md/output/output_plan.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -36,6 +38,21 @@ std::string value_in(const std::map<std::string, std::string>& settings, const s
     return found != settings.end() ? found->second : "not set";
 }
 
+/// The number in a key such as "stage[2].dt", or 0 if it is not a stage's.
+std::size_t stage_in(std::string_view key) {
+    constexpr std::string_view start = "stage[";
+    std::size_t number = 0;
+    if (key.starts_with(start)) std::from_chars(key.data() + start.size(), key.data() + key.size(), number);
+    return number;
+}
+
+Change::Kind kind_of_change(std::string_view key) {
+    using enum Change::Kind;
+    if (key.ends_with("output.thermo_every") || key == "output.final_format") return minor;
+    if (stage_in(key) > 0) return key.ends_with("].steps") ? length : stage;
+    return key.starts_with("output.trajectory_") ? frames : major;
+}
+
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunIdentity::Input, name, fingerprint)
@@ -47,6 +64,7 @@ RunIdentity RunIdentity::of(const RunSpec& spec, std::string device, std::string
     for (const std::filesystem::path& path : std::span(spec.files).subspan(1)) {
         identity.inputs.push_back({path.filename().string(), fingerprint(path)});
     }
+    identity.results = optional_results(spec);
     return identity;
 }
 
@@ -63,31 +81,52 @@ void RunIdentity::add(const Atoms& atoms) {
 }
 
 RunIdentity RunIdentity::from_text(const std::string& text, const std::filesystem::path& source) try {
-    return nlohmann::json::parse(text).get<RunIdentity>();
+    const nlohmann::json stored = nlohmann::json::parse(text);
+    auto identity = stored.get<RunIdentity>();
+    identity.results = stored.value("results", identity.results);
+    std::erase_if(identity.results, [](const std::string& name) { return !results::may_be_optional(name); });
+    return identity;
 } catch (const nlohmann::json::exception&) {
     throw InputError(fmt::format("{}: the record of whose results these are is damaged", source.string()));
 }
 
 std::string RunIdentity::to_text() const {
-    return nlohmann::json(*this).dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+    nlohmann::json stored = *this;
+    stored["results"] = results;
+    return stored.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+std::size_t RunIdentity::stages_begun(std::int64_t steps, std::size_t minimizations) const {
+    std::size_t begun = 0;
+    std::size_t earlier_minimizations = 0;
+    std::optional<double> first_step;
+    for (std::size_t number = 1; number <= stages; ++number) {
+        const std::optional<double> length = parse_real(value_in(settings, fmt::format("stage[{}].steps", number)));
+        if (length ? !first_step || *first_step < static_cast<double>(steps) : earlier_minimizations++ < minimizations)
+            begun = number;
+        if (length) first_step = first_step.value_or(0) + *length;
+    }
+    return begun;
 }
 
 std::vector<Change> RunIdentity::changes_from(const RunIdentity& earlier, bool any_device) const {
     using enum Change::Kind;
     std::vector<Change> changes;
-    const auto compare = [&](Change::Kind kind, const std::string& what, const auto& before, const auto& now) {
-        if (before != now) changes.push_back({kind, fmt::format("{} was {} and is now {}", what, before, now)});
+    const auto compare = [&](Change::Kind kind, const std::string& what, const auto& before, const auto& now,
+                             std::size_t first_stage = 0) {
+        if (before != now)
+            changes.push_back({kind, fmt::format("{} was {} and is now {}", what, before, now), first_stage});
     };
-    compare(stage, "the number of stages", earlier.stages, stages);
+
+    const std::size_t common_stages = std::min(earlier.stages, stages);
+    compare(stage, "the number of stages", earlier.stages, stages, common_stages + 1);
     std::set<std::string> keys;
     for (const auto* each : {&earlier.settings, &settings}) {
         for (const auto& setting : *each) keys.insert(setting.first);
     }
     for (const std::string& key : keys) {
-        Change::Kind kind = key.starts_with("stage[") ? stage : major;
-        if (key == fmt::format("stage[{}].steps", stages)) kind = length;
-        if (key == "output.thermo_every") kind = minor;
-        compare(kind, key, value_in(earlier.settings, key), value_in(settings, key));
+        if (stage_in(key) > common_stages) continue;
+        compare(kind_of_change(key), key, value_in(earlier.settings, key), value_in(settings, key), stage_in(key));
     }
     compare(major, "seed", earlier.seed, seed);
 

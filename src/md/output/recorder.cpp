@@ -14,14 +14,12 @@ Recorder::Recorder(const ResultsFolder& folder, const RunSpec& spec, const RunId
       identity_(identity),
       stepper_(stepper),
       before_checkpoint_(std::move(before_checkpoint)),
-      checkpoint_every_(spec.output.checkpoint_every),
-      reporters_(make_reporters(folder, spec, stepper, records)),
+      checkpoint_every_(spec.checkpoint_every),
+      reporters_(folder, spec, stepper, records),
       recorded_step_(stepper.step()) {}
 
 void Recorder::record_start() {
-    for (const auto& reporter : reporters_) {
-        if (reporter->records_step_zero()) reporter->record(stepper_);
-    }
+    reporters_.record_start();
     if (!stepper_.minima().empty() && checkpoint_every_ != 0) start_checkpoint();
 }
 
@@ -34,27 +32,13 @@ std::int64_t Recorder::next_checkpoint() const {
 }
 
 std::int64_t Recorder::next_step() const {
-    std::int64_t step = next_checkpoint();
-    for (const auto& reporter : reporters_) {
-        if (!reporter->rows()) step = std::min(step, reporter->next_step(recorded_step_));
-    }
-    return step;
-}
-
-std::optional<Rows> Recorder::rows() const {
-    const auto taker =
-        std::ranges::find_if(reporters_, [](const auto& reporter) { return reporter->rows().has_value(); });
-    return taker != reporters_.end() ? (*taker)->rows() : std::nullopt;
+    return std::min(next_checkpoint(), reporters_.next_stop());
 }
 
 void Recorder::record() {
     const device::NamedRange range("output");
-    const std::int64_t step = stepper_.step();
     checkpoint_writer_.check();
-    for (const auto& reporter : reporters_) {
-        reporter->check();
-        if (step > recorded_step_ && reporter->next_step(step - 1) == step) reporter->record(stepper_);
-    }
+    reporters_.record();
     const bool is_time = !checkpoint_every_ && since_checkpoint_.seconds() > default_seconds_between_checkpoints;
     if (is_time || next_checkpoint() == stepper_.step()) start_checkpoint();
     recorded_step_ = stepper_.step();
@@ -63,8 +47,7 @@ void Recorder::record() {
 void Recorder::start_checkpoint() {
     checkpoint_writer_.wait();  // so that only one checkpoint is in memory
     const auto checkpoint = std::make_shared<Checkpoint>(
-        Checkpoint{identity_, stepper_.schedule().time_at(stepper_.step()), stepper_.save(), {}});
-    for (const auto& reporter : reporters_) reporter->note_in(checkpoint->records);
+        Checkpoint{identity_, stepper_.schedule().time_at(stepper_.step()), stepper_.save(), reporters_.records()});
     before_checkpoint_(checkpoint->records);
     checkpoint_writer_.submit(
         [checkpoint, path = folder_ / results::checkpoint] { write_checkpoint(path, *checkpoint); });
@@ -74,16 +57,12 @@ void Recorder::start_checkpoint() {
 
 void Recorder::wait() {
     checkpoint_writer_.wait();
-    for (const auto& reporter : reporters_) reporter->wait();
+    reporters_.wait();
 }
 
 void Recorder::save() {
     if (saved_step_ != stepper_.step()) start_checkpoint();
     checkpoint_writer_.wait();
-}
-
-void Recorder::finish() {
-    for (const auto& reporter : reporters_) reporter->finish(stepper_);
 }
 
 }  // namespace quadrel::md

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <vector>
 
 #include "base/background_worker.hpp"
 #include "base/stopwatch.hpp"
@@ -33,7 +31,7 @@ public:
     [[nodiscard]] std::int64_t next_step() const;
 
     /// What is written on the way there. The runner must pass this to `Stepper::advance`.
-    [[nodiscard]] std::optional<Rows> rows() const;
+    [[nodiscard]] std::optional<Rows> rows() const { return reporters_.rows(); }
 
     /// Writes whatever is due at the present step. Call this after each series of steps, which must not have passed
     /// `next_step`. Throws RunError if a write has failed.
@@ -47,7 +45,7 @@ public:
 
     /// Completes and closes all the files. What this adds, such as a last row between two intervals, is not in a
     /// checkpoint, and is removed again if the run is extended.
-    void finish();
+    void finish() { reporters_.finish(); }
 
 private:
     [[nodiscard]] std::int64_t next_checkpoint() const;
@@ -58,7 +56,7 @@ private:
     Stepper& stepper_;
     BeforeCheckpoint before_checkpoint_;
     std::optional<std::int64_t> checkpoint_every_;
-    std::vector<std::unique_ptr<Reporter>> reporters_;
+    Reporters reporters_;
     std::int64_t recorded_step_;
     std::int64_t saved_step_ = -1;
     Stopwatch since_checkpoint_;

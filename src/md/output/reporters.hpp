@@ -1,62 +1,50 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <vector>
-
-#include "base/output_file.hpp"
-#include "md/output/radial_distribution.hpp"
-#include "md/output/results_folder.hpp"
-#include "md/protocol/stepper.hpp"
+#include "md/io/trajectory/frame.hpp"
+#include "md/output/reporter.hpp"
 
 namespace quadrel::md {
 
-/// How far the reporters of a run have come, as a checkpoint keeps it. A resumed run cuts each file back to its mark,
-/// and a file with a mark of no bytes starts anew.
-struct Records {
-    FileMark thermo;
-    FileMark trajectory;
-    std::int64_t first_frame_step = 0;
-    RadialDistribution::Sums rdf;
-    FileMark msd;
-    std::vector<Vec3> origins;  ///< the positions that msd.csv measures from; empty until its first sample
-    Mat3 box_at_origins{};
-};
-
-/// Writes one kind of output (thermo rows, trajectory, g(r) or mean squared displacement) at some of a run's steps; the
-/// `Recorder` calls it. Rows and frames are written on another thread, so the device does not wait for the disk, and
-/// they are written even if the reporter is destroyed without `finish`.
-class Reporter {
+/// All the reporters of a run, as one. Their driver takes steps up to `next_stop` at most, and then calls `record`.
+class Reporters {
 public:
-    virtual ~Reporter() = default;
+    /// Goes on from `records` at the stepper's step. `spec` and `stepper` must outlive this.
+    Reporters(const ResultsFolder& folder, const RunSpec& spec, Stepper& stepper, const Records& records);
 
-    [[nodiscard]] virtual bool records_step_zero() const { return true; }
+    /// Writes what is due at the step where the output starts. A run that resumes does not call this.
+    void record_start();
 
-    /// The first step after `step` to record; `never` if there is none.
-    [[nodiscard]] virtual std::int64_t next_step(std::int64_t step) const = 0;
+    /// The first step after the present one at which the steps must stop for something to be written.
+    [[nodiscard]] std::int64_t next_stop() const;
 
-    virtual void record(Stepper& stepper) = 0;
+    /// What is written on the way there. The driver must pass this to `Stepper::advance`.
+    [[nodiscard]] std::optional<Rows> rows() const;
 
-    /// If the reporter needs nothing but rows, the stepper can hand it those without stopping at their steps. `record`
-    /// is then called only where the steps stop anyway.
-    [[nodiscard]] virtual std::optional<Rows> rows() { return {}; }
-
-    /// Throws RunError if a write has failed so far.
-    virtual void check() {}
+    /// Writes whatever is due at the present step, unless that was done. Throws RunError if a write has failed.
+    void record();
 
     /// Returns when all that was recorded is written.
-    virtual void wait() {}
+    void wait();
 
-    /// Fills in this reporter's part of `records` for a checkpoint, and returns when that much of its file is on the
-    /// disk.
-    virtual void note_in(Records& records) = 0;
+    /// How far each has come. Returns when that much is on the disk.
+    Records records();
 
-    /// Returns when everything is on the disk.
-    virtual void finish(Stepper& stepper) = 0;
+    /// Completes and closes all the files.
+    void finish();
+
+private:
+    [[nodiscard]] bool is_due(const Reporter& reporter) const;
+
+    Stepper& stepper_;
+    Records earlier_;  ///< with the files that are complete, which no reporter knows of
+    ReporterList reporters_;
+    std::int64_t recorded_step_;
 };
 
-/// The reporters that `spec` asks for, set to go on from `records`. They must outlive neither `spec` nor `stepper`.
-std::vector<std::unique_ptr<Reporter>> make_reporters(const ResultsFolder& folder, const RunSpec& spec,
-                                                      const Stepper& stepper, const Records& records);
+/// Writes the present state as final.xyz, and in the other formats that the run has.
+void write_final_state(const ResultsFolder& folder, const RunSpec& spec, Stepper& stepper);
+
+/// The positions and velocities of the present step.
+Frame frame_of(Stepper& stepper);
 
 }  // namespace quadrel::md

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -90,19 +91,37 @@ void ResultsFolder::claim() {
     }
 }
 
-bool ResultsFolder::has_earlier(const char* name) const {
+bool ResultsFolder::has_earlier(const std::string& name) const {
     return !overwrite_ && is_taken(path_ / name);
 }
 
-std::optional<std::string> ResultsFolder::earlier_text(const char* name) const {
+std::optional<std::string> ResultsFolder::earlier_text(const std::string& name) const {
     std::error_code ignored;
     if (!has_earlier(name) || !fs::is_regular_file(path_ / name, ignored)) return std::nullopt;
     return read_whole(path_ / name);
 }
 
-void ResultsFolder::protect(const std::vector<fs::path>& inputs) const {
+std::set<std::string> ResultsFolder::earlier_results() const try {
+    const fs::path file = path_ / results::identity;
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) ? RunIdentity::from_text(read_whole(file), file).results
+                                              : std::set<std::string>{};
+} catch (const InputError&) {
+    return {};  // --overwrite is the cure for a damaged identity, so that must not stop it
+}
+
+std::vector<std::string> ResultsFolder::all_results(const RunIdentity& identity) const {
+    std::set<std::string> optional = earlier_results();
+    optional.insert(identity.results.begin(), identity.results.end());
+    std::vector<std::string> names(results::all.begin(), results::all.end());
+    names.insert(std::ranges::find(names, results::trajectory), optional.begin(), optional.end());
+    return names;
+}
+
+void ResultsFolder::protect(const std::vector<fs::path>& inputs, const RunIdentity& identity) const {
+    const std::vector<std::string> names = all_results(identity);
     for (const fs::path& input : inputs) {
-        for (const char* name : results::all) {
+        for (const std::string& name : names) {
             std::error_code ignored;
             if (!fs::equivalent(input, path_ / name, ignored) &&
                 !fs::equivalent(input, draft_of(path_ / name), ignored))
@@ -119,16 +138,30 @@ void ResultsFolder::refuse_strangers() const {
     }
 }
 
+void ResultsFolder::protect_users_files(const RunIdentity& identity) const {
+    const std::set<std::string> earlier = earlier_results();
+    for (const std::string& name : identity.results) {
+        if (!has_earlier(name) || earlier.contains(name) || std::ranges::count(results::all, name) > 0) continue;
+        throw InputError(
+            fmt::format("{} exists, and is not from this run; move it away, or choose another folder with --out",
+                        (path_ / name).string()));
+    }
+}
+
 void ResultsFolder::refuse(const std::string& reason) {
     throw InputError(reason + "; choose another folder with --out, or give --overwrite to start again");
 }
 
 void ResultsFolder::start(const RunIdentity& identity) {
-    take_over(results::all, identity);
+    take_over(all_results(identity), identity);
 }
 
-void ResultsFolder::resume(const RunIdentity& identity) {
-    take_over(results::of_an_end, identity);
+void ResultsFolder::resume(const RunIdentity& identity, const Records& records) {
+    std::vector<std::string> names(results::of_an_end.begin(), results::of_an_end.end());
+    for (const std::string& name : identity.results) {
+        if (!records.has_file_like(name)) names.push_back(name);
+    }
+    take_over(names, identity);
 }
 
 void ResultsFolder::finish(const std::string& summary) const {
@@ -138,15 +171,15 @@ void ResultsFolder::finish(const std::string& summary) const {
     if (error) throw RunError(fmt::format("cannot write {}: {}", (path_ / results::summary).string(), error.message()));
 }
 
-void ResultsFolder::take_over(std::span<const char* const> results_to_remove, const RunIdentity& identity) {
+void ResultsFolder::take_over(const std::vector<std::string>& results_to_remove, const RunIdentity& identity) {
     claim();
     const auto remove = [](const fs::path& file) {
         std::error_code error;
         fs::remove(file, error);
         if (error) cannot_use(file, error);
     };
-    for (const char* name : results::all) remove(draft_of(path_ / name));
-    for (const char* name : results_to_remove) remove(path_ / name);
+    for (const std::string& name : all_results(identity)) remove(draft_of(path_ / name));
+    for (const std::string& name : results_to_remove) remove(path_ / name);
     replace_file(path_ / results::identity, identity.to_text());
 }
 

@@ -2,11 +2,11 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "base/result_names.hpp"
 #include "md/output/identity.hpp"
+#include "md/output/records.hpp"
 #include "md/protocol/log.hpp"
 
 namespace quadrel::md {
@@ -25,15 +25,18 @@ public:
     ~ResultsFolder();
 
     // Whether an earlier run has left the file `name`, and its text. With `overwrite`, the folder counts as empty.
-    [[nodiscard]] bool has_earlier(const char* name) const;
-    [[nodiscard]] std::optional<std::string> earlier_text(const char* name) const;
+    [[nodiscard]] bool has_earlier(const std::string& name) const;
+    [[nodiscard]] std::optional<std::string> earlier_text(const std::string& name) const;
 
     /// Throws InputError if a result would overwrite one of the run's input files.
-    void protect(const std::vector<std::filesystem::path>& inputs) const;
+    void protect(const std::vector<std::filesystem::path>& inputs, const RunIdentity& identity) const;
 
     /// Throws InputError if the folder holds a file with the name of a result. It is for a folder with no record of
     /// which run wrote there.
     void refuse_strangers() const;
+
+    /// Throws InputError if one of this run's optional results would replace a file that no earlier run has written.
+    void protect_users_files(const RunIdentity& identity) const;
 
     /// Throws InputError with `reason`, and the advice to use --out or --overwrite.
     [[noreturn]] static void refuse(const std::string& reason);
@@ -46,21 +49,28 @@ public:
     void start(const RunIdentity& identity);
 
     /// Claims the folder for a run that resumes, and marks it as this run's. Of the results it removes only those that
-    /// the end of a leg writes.
-    void resume(const RunIdentity& identity);
+    /// the end of a leg writes, and those that were begun after the checkpoint that has these `records`.
+    void resume(const RunIdentity& identity, const Records& records);
 
     /// Replaces progress.json with summary.json, by a rename, so that at any moment the folder has just one of the two.
     void finish(const std::string& summary) const;
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-    std::filesystem::path operator/(const char* name) const { return path_ / name; }
+    std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
 private:
     /// Opens the lock file with these extra flags, and locks it. Returns false, with errno, if it cannot be opened.
     bool take_lock(int flags);
 
     [[noreturn]] void refuse_as_taken() const;
-    void take_over(std::span<const char* const> results_to_remove, const RunIdentity& identity);
+
+    /// The optional results that the folder's present identity lists, even with `overwrite`.
+    [[nodiscard]] std::set<std::string> earlier_results() const;
+
+    /// Those, the optional results of this run, and the ones that every run has; in the order of `results::all`.
+    [[nodiscard]] std::vector<std::string> all_results(const RunIdentity& identity) const;
+
+    void take_over(const std::vector<std::string>& results_to_remove, const RunIdentity& identity);
 
     std::filesystem::path path_;
     bool overwrite_;

@@ -31,6 +31,17 @@ Json describe(const ForceField& field) {
     return forces;
 }
 
+/// As a run file has it.
+Json describe(Ramp ramp) {
+    return ramp.changes() ? Json{{"from", ramp.from}, {"to", ramp.to}} : Json(ramp.to);
+}
+
+Json describe(const OutputRequest& output) {
+    return {{"thermo_every", output.thermo_every},
+            {"trajectory_every", output.trajectory_every},
+            {"trajectory_format", name_of(output.trajectory_format)}};
+}
+
 Json describe(const ScheduledStage& scheduled) {
     const Stage& stage = scheduled.stage;
     Json entry{{"steps", stage.steps},
@@ -38,18 +49,24 @@ Json describe(const ScheduledStage& scheduled) {
                {"integrator", stage.dynamics.integrator == Integrator::euler ? "euler" : "verlet"},
                {"remove_drift_every", stage.remove_drift_every}};
     if (const std::optional<Langevin>& bath = stage.dynamics.thermostat) {
-        entry["thermostat"] = {{"kind", "langevin"}, {"temperature", bath->temperature}, {"friction", bath->friction}};
+        entry["thermostat"] = {
+            {"kind", "langevin"}, {"temperature", describe(bath->temperature)}, {"friction", bath->friction}};
     }
     if (const std::optional<Rescaling>& bath = stage.dynamics.updates.rescaling) {
-        entry["thermostat"] = {
-            {"kind", "rescale"}, {"temperature", bath->temperature}, {"time", bath->time}, {"every", bath->every}};
+        entry["thermostat"] = {{"kind", "rescale"},
+                               {"temperature", describe(bath->temperature)},
+                               {"time", bath->time},
+                               {"every", bath->every}};
     }
     if (const std::optional<Barostat>& bath = stage.dynamics.updates.barostat) {
-        entry["barostat"] = {{"kind", bath->semi_isotropic ? "semi-isotropic" : "isotropic"},
-                             {"pressure", bath->pressure},
-                             {"temperature", bath->temperature},
+        entry["barostat"] = {{"kind", name_of(bath->coupling)},
+                             {"axes", letters_of(bath->axes)},
+                             {"pressure", describe(bath->pressure)},
+                             {"surface_tension", describe(bath->surface_tension)},
+                             {"temperature", describe(bath->temperature)},
                              {"every", bath->every}};
     }
+    if (stage.output) entry["output"] = describe(*stage.output);
     return entry;
 }
 
@@ -57,12 +74,18 @@ Json describe(const Minimization& goal) {
     return {{"minimize", {{"max_force", goal.max_force}, {"max_iterations", goal.max_iterations}}}};
 }
 
-Json describe_stages(const std::vector<Stage>& stages) {
+Json describe_stages(const std::vector<Stage>& stages, const std::vector<RestraintSet>& sets) {
     const Schedule schedule(stages);
     auto scheduled = schedule.dynamics_stages().begin();
     Json list = Json::array();
-    for (const Stage& stage : stages)
-        list.push_back(stage.minimize ? describe(*stage.minimize) : describe(*scheduled++));
+    for (const Stage& stage : stages) {
+        Json entry{{"name", stage.name}};
+        entry.update(stage.minimize ? describe(*stage.minimize) : describe(*scheduled++));
+        for (std::size_t set = 0; set < sets.size(); ++set)
+            entry["restraints"][sets[set].name] =
+                describe(stage.dynamics.stiffnesses[set].value_or(sets[set].stiffness));
+        list.push_back(entry);
+    }
     return list;
 }
 
@@ -98,9 +121,14 @@ Json describe(const Wall& wall) {
 }
 
 Json describe(const AnalysisRequest& analysis) {
-    return {{"start", analysis.start},         {"rdf_every", analysis.rdf_every},
-            {"rdf_range", analysis.rdf_range}, {"rdf_bins", analysis.rdf_bins},
-            {"msd_every", analysis.msd_every}, {"pressure_tensor", analysis.pressure_tensor}};
+    return {{"start", analysis.start},
+            {"rdf_every", analysis.rdf_every},
+            {"rdf_range", analysis.rdf_range},
+            {"rdf_bins", analysis.rdf_bins},
+            {"msd_every", analysis.msd_every},
+            {"rmsd_every", analysis.rmsd.every},
+            {"gyration_every", analysis.gyration.every},
+            {"pressure_tensor", analysis.pressure_tensor}};
 }
 
 template <typename Item>
@@ -132,26 +160,26 @@ Json describe_settings(const RunSpec& spec) {
     Json plugin_forces = Json::array();
     for (const auto& force : spec.system.plugin_forces) plugin_forces.push_back(force->name());
     const ExternalForces& external_forces = spec.system.external_forces;
-    return {
-        {"files", files},
-        {"units", spec.system.units.name},
-        {"dimensions", spec.system.dimensions},
-        {"periodic", spec.system.box.periodic},
-        {"types", spec.system.force_field.type_names},
-        {"sizes", sizes_of_types(spec.system)},
-        {"mass", std::reduce(spec.system.masses.begin(), spec.system.masses.end())},
-        {"forces", describe(spec.system.force_field)},
-        {"constraints", spec.system.topology.constraints.size()},
-        {"virtual_sites", spec.system.topology.sites.size()},
-        {"frozen_atoms", spec.system.frozen_count()},
-        {"collisions", describe_cores(spec.system)},
-        {"walls", describe(external_forces.walls)},
-        {"field",
-         {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},
-        {"plugin_forces", plugin_forces},
-        {"stages", describe_stages(spec.stages)},
-        {"analysis", describe(spec.analysis)},
-        {"output", {{"thermo_every", spec.output.thermo_every}, {"trajectory_every", spec.output.trajectory_every}}}};
+    return {{"files", files},
+            {"units", spec.system.units.name},
+            {"dimensions", spec.system.dimensions},
+            {"periodic", spec.system.box.periodic},
+            {"types", spec.system.force_field.type_names},
+            {"sizes", sizes_of_types(spec.system)},
+            {"mass", std::reduce(spec.system.masses.begin(), spec.system.masses.end())},
+            {"forces", describe(spec.system.force_field)},
+            {"constraints", spec.system.topology.constraints.size()},
+            {"virtual_sites", spec.system.topology.sites.size()},
+            {"frozen_atoms", spec.system.frozen_count()},
+            {"lipids", spec.lipids},
+            {"collisions", describe_cores(spec.system)},
+            {"walls", describe(external_forces.walls)},
+            {"field",
+             {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},
+            {"plugin_forces", plugin_forces},
+            {"stages", describe_stages(spec.stages, spec.system.topology.restraint_sets)},
+            {"analysis", describe(spec.analysis)},
+            {"output", describe(spec.output)}};
 }
 
 Json describe_speed(const RunSpec& spec, const Schedule& schedule, const RunLeg& leg, double seconds) {

@@ -28,10 +28,11 @@ bool has_elastic_collisions_only(const System& system) {
            std::ranges::all_of(system.external_forces.walls, is_elastic);
 }
 
-/// True for NVE with Verlet's method. Euler's method gains energy by its nature, and is only chosen to show that.
+/// True for NVE with Verlet's method. Euler's method gains energy by its nature, and is only chosen to show that. A
+/// restraint whose stiffness ramps does work.
 bool should_conserve_energy(const Stage& stage) {
     return !stage.minimize && !stage.dynamics.thermostat && !stage.rescaling && !stage.barostat &&
-           stage.dynamics.integrator == Integrator::verlet;
+           !stage.ramps_a_stiffness() && stage.dynamics.integrator == Integrator::verlet;
 }
 
 /// The change of energy since `start` as a share of the kinetic energy, or zero if a sound run may have as much.

@@ -24,7 +24,8 @@ std::vector<Term> bonded_terms(const Topology& topology, const BondedEnergies& e
     add("cmap", energies.cmap, topology.torsion_pairs);
     add("lj14", energies.lj14, topology.scaled_pairs, topology.weighted_pairs);
     add("coulomb14", energies.coulomb14, topology.scaled_pairs, topology.weighted_pairs);
-    add("restraint", energies.restraint, topology.restraints);
+    add("restraint", energies.restraint, topology.restraints, topology.distance_restraints, topology.angle_restraints,
+        topology.dihedral_restraints);
     return terms;
 }
 

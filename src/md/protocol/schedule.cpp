@@ -40,7 +40,7 @@ Schedule::Schedule(const std::vector<Stage>& stages) {
     double time = 0;
     for (const Stage& stage : stages) {
         if (stage.minimize) {
-            minimizations_.push_back({*stage.minimize, last_step_});
+            minimizations_.push_back({*stage.minimize, last_step_, stage.dynamics});
             continue;
         }
         if (stage.steps >= never - last_step_) throw InputError("the steps of all stages add up to more than 2^63");
@@ -49,7 +49,10 @@ Schedule::Schedule(const std::vector<Stage>& stages) {
         time += static_cast<double>(stage.steps) * stage.dynamics.dt;
     }
     if (!dynamics_stages_.empty()) dynamics_stages_.back().end_step = never;
-    for (ScheduledStage& scheduled : dynamics_stages_) scheduled.stage.dynamics.updates = updates_in(scheduled);
+    for (ScheduledStage& scheduled : dynamics_stages_) {
+        scheduled.stage.dynamics.updates = updates_in(scheduled);
+        scheduled.stage.dynamics.ramp_steps = scheduled.stage.steps;
+    }
 }
 
 bool Schedule::has_barostat() const {

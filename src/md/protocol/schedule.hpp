@@ -36,6 +36,7 @@ struct ScheduledStage {
 struct ScheduledMinimization {
     Minimization goal;
     std::int64_t step = 0;
+    Dynamics dynamics{};  ///< nothing but the stiffnesses of the restraints
 };
 
 /// The stages of a run file, laid end to end from step 0, and split into stages of dynamics and minimisations. It

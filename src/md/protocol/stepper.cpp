@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "md/physics/constraints/constraint_groups.hpp"
@@ -41,28 +40,48 @@ MeasuredStep checked(MeasuredStep reading) {
 
 }  // namespace
 
-Tensor as_tensor(const Mat3& rows) {
-    Tensor tensor{};
-    for (std::size_t row = 0; row < 3; ++row) tensor[row] = {rows[row].x, rows[row].y, rows[row].z};
-    return tensor;
-}
-
 Stepper::Stepper(const System& system, const State& input, Schedule schedule, std::unique_ptr<Engine> engine, Log log)
     : system_(system),
       schedule_(std::move(schedule)),
       engine_(std::move(engine)),
       log_(std::move(log)),
       terms_(system),
-      mass_(std::reduce(system.masses.begin(), system.masses.end())),
-      free_directions_(free_directions(system)),
-      all_freedoms_(md::degrees_of_freedom(system, false)),
-      freedoms_at_fixed_momentum_(md::degrees_of_freedom(system, system.conserves_momentum())) {
+      balance_(system) {
     const bool is_bound = !system.topology.constraints.empty() || std::ranges::count(system.masses, 0.0) > 0;
     if (is_bound || next_minimization() == input.step) input_ = input;
+    if (!system.topology.restraint_sets.empty()) engine_->set_dynamics(dynamics_in_force());
 }
 
 double Stepper::degrees_of_freedom_at(std::int64_t at) const {
-    return schedule_.momentum_is_fixed_at(at) ? freedoms_at_fixed_momentum_ : all_freedoms_;
+    if (at == 0) return md::degrees_of_freedom(system_, system_.conserves_momentum());  // as the velocities were drawn
+    return balance_.degrees_of_freedom(schedule_.stage_after(at - 1).stage.dynamics,
+                                       schedule_.momentum_is_fixed_at(at));
+}
+
+Dynamics Stepper::dynamics_in_force() const {
+    return dynamics_at(step(), minima_.size());
+}
+
+Dynamics Stepper::dynamics_at(std::int64_t at, std::size_t minima) const {
+    const std::vector<ScheduledMinimization>& minimizations = schedule_.minimizations();
+    if (minima > 0 && minimizations[minima - 1].step == at) return minimizations[minima - 1].dynamics;
+    if (at > 0) return schedule_.stage_after(at - 1).stage.dynamics;
+    if (!minimizations.empty() && minimizations.front().step == 0) return minimizations.front().dynamics;
+    if (schedule_.dynamics_stages().empty()) return {};
+
+    const Dynamics& first = schedule_.stage_after(0).stage.dynamics;
+    return {.stiffnesses = first.stiffnesses, .ramp_steps = first.ramp_steps};
+}
+
+void Stepper::reschedule(Schedule schedule) {
+    schedule_ = std::move(schedule);
+    engine_->set_dynamics(dynamics_in_force());
+    dynamics_hold_until_ = step();
+}
+
+void Stepper::scale_box(Vec3 factors) {
+    engine_->scale_box(factors);
+    if (input_) input_ = engine_->state();
 }
 
 Analysis& Stepper::analysis() {
@@ -125,10 +144,9 @@ void Stepper::restore(const StepperState& state) {
     // The saved velocities may be at the half step (leapfrog), and synchronising them needs the dynamics of the step
     // before. So that step's stage stays in force until the next step.
     const std::int64_t at = state.engine.state.step;
-    const ScheduledStage before = at > 0 ? schedule_.stage_after(at - 1) : ScheduledStage{};
-    engine_->restore(state.engine, before.stage.dynamics);
-    dynamics_hold_until_ = before.end_step;
-
+    engine_->restore(state.engine, dynamics_at(at, state.minima.size()));
+    const bool is_at_minimum = !state.minima.empty() && state.minima.back().step == at;
+    dynamics_hold_until_ = at == 0 || is_at_minimum ? at : schedule_.stage_after(at - 1).end_step;
     input_.reset();
     minima_ = state.minima;
     earlier_ = state.earlier;
@@ -140,14 +158,15 @@ const ScheduledStage& Stepper::enter_stage() {
     if (step() >= dynamics_hold_until_) {
         engine_->set_dynamics(scheduled.stage.dynamics);
         dynamics_hold_until_ = scheduled.end_step;
-        if (step() > 0 && schedule_.stage_after(step() - 1).has_langevin_bath() && !scheduled.has_langevin_bath())
-            remove_com_motion_of_bath();
+        if (step() > 0) remove_leftover_com_motion(schedule_.stage_after(step() - 1), scheduled);
     }
     return scheduled;
 }
 
-void Stepper::remove_com_motion_of_bath() {
-    const Directions conserved = conserved_directions(system_);
+void Stepper::remove_leftover_com_motion(const ScheduledStage& before, const ScheduledStage& now) {
+    const bool is_released = (balance_.held_axes(before.stage.dynamics) & ~balance_.held_axes(now.stage.dynamics)) != 0;
+    if (now.has_langevin_bath() || !(before.has_langevin_bath() || is_released)) return;
+    const Directions conserved = balance_.conserved_directions(now.stage.dynamics);
     if (!conserved.empty()) engine_->scale_velocities(1, -1 * conserved.part_of(engine_->centre_velocity()));
 }
 
@@ -174,11 +193,12 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
 void Stepper::look_for_flow(const ScheduledStage& scheduled) {
     const bool is_at_an_end =
         step() == scheduled.first_step || step() == std::min(scheduled.end_step, schedule_.last_step());
-    if (has_warned_of_flow_ || free_directions_.empty() || (step() < next_look_for_flow_ && !is_at_an_end)) return;
+    const Directions free = balance_.free_directions(scheduled.stage.dynamics);
+    if (has_warned_of_flow_ || free.empty() || (step() < next_look_for_flow_ && !is_at_an_end)) return;
     next_look_for_flow_ = step() + std::min(step() - scheduled.first_step, never - step());
 
-    const Vec3 flow = free_directions_.part_of(engine_->centre_velocity());
-    const double share = mass_ * dot(flow, flow) / 2 / read().sums.kinetic;
+    const Vec3 flow = free.part_of(engine_->centre_velocity());
+    const double share = balance_.total_mass() * dot(flow, flow) / 2 / read().sums.kinetic;
     has_warned_of_flow_ = share > 0.05;
     if (!has_warned_of_flow_) return;
     log_(fmt::format(
@@ -200,9 +220,11 @@ std::int64_t Stepper::next_minimization() const {
 }
 
 void Stepper::minimize_from(State state) {
+    const ScheduledMinimization& next = schedule_.minimizations()[minima_.size()];
     input_ = std::move(state);
-    minima_.push_back(
-        minimize(*engine_, system_, schedule_.minimizations()[minima_.size()].goal, *input_, log_, watch_));
+    if (!system_.topology.restraint_sets.empty()) engine_->set_dynamics(next.dynamics);
+    dynamics_hold_until_ = step();
+    minima_.push_back(minimize(*engine_, system_, next.goal, *input_, log_, watch_));
     input_.reset();
 }
 
@@ -228,7 +250,8 @@ Thermo Stepper::thermo_of(const MeasuredStep& reading) {
     row.terms = by_name(terms_.list(sums, cell));
     if (cell.has_cell()) {
         row.volume = cell.volume();
-        row.density = system_.units.density * mass_ / row.volume;
+        row.density = system_.units.density * balance_.total_mass() / row.volume;
+        row.box_lengths = {norm(cell.vectors[0]), norm(cell.vectors[1]), norm(cell.vectors[2])};
         row.pressure = system_.units.pressure * (2 * sums.kinetic + trace(whole_virial(reading))) /
                        (system_.dimensions * row.volume);
     }

@@ -15,8 +15,6 @@
 
 namespace quadrel::md {
 
-Tensor as_tensor(const Mat3& rows);
-
 /// The running total of the collisions' virial (the sum of r (x) impulse) at one time. The difference of two samples,
 /// over the time between them, is the collisions' share of the pressure times the volume.
 struct VirialSample {
@@ -40,8 +38,7 @@ struct StepperState {
 
 /// Takes an engine through the stages of a run, and turns its sums into the energies, temperature and pressure that the
 /// user reads. The engine takes the steps and runs the updaters; the stepper changes the stage, and minimises. It
-/// writes no files, and serves
-/// `run`, `Simulation` and `verify` alike.
+/// writes no files, and serves `run`, `Simulation` and `verify` alike.
 class Stepper {
 public:
     /// `engine` must have been made from `system` and `input`. `system` must outlive the stepper.
@@ -82,6 +79,17 @@ public:
     /// Gives `state` to the engine as it is. The next `begin` or `advance` puts it on the constraints.
     void set_state(State state);
 
+    /// Scales the box and what is in it; see `Engine::scale_box`.
+    void scale_box(Vec3 factors);
+
+    /// Goes on under a schedule that has the same stages at the same steps, with other temperatures, pressures or
+    /// stiffnesses.
+    void reschedule(Schedule schedule);
+
+    /// Those of the step or the minimisation that led here. Before either, they have the stiffnesses that the first
+    /// stage starts with. The restraints' energy at the present step is measured under these.
+    [[nodiscard]] Dynamics dynamics_in_force() const;
+
     /// Advances to `target`, but leaves out a minimisation that would follow the last step, and ignores a blow-up at
     /// `target`. It serves only to look at the positions at which a run blew up.
     void approach(std::int64_t target);
@@ -110,9 +118,10 @@ private:
     /// Takes steps up to `target`, the end of the stage or a minimisation, and minimises if that is due.
     void take_segment(std::int64_t target, const std::optional<Rows>& rows);
 
-    /// A Langevin bath leaves the centre of mass moving. A following stage without such a bath would keep that velocity
-    /// for ever, and it would show in every displacement, so it is removed where that stage starts.
-    void remove_com_motion_of_bath();
+    /// A Langevin bath leaves the centre of mass moving, and so do restraints that are let go. A following stage
+    /// without such a bath would keep that velocity for ever, and it would show in every displacement, so it is removed
+    /// where that stage starts.
+    void remove_leftover_com_motion(const ScheduledStage& before, const ScheduledStage& now);
 
     /// Warns, once, of a flow of the whole system that rescaling leaves alone. Looking costs a measurement, so it is
     /// done only at the stage's start and end, and each time that its age has doubled.
@@ -127,6 +136,9 @@ private:
     void minimize_from(State state);
     void minimize_if_due();
     [[nodiscard]] double degrees_of_freedom_at(std::int64_t at) const;
+
+    /// `dynamics_in_force` at a step, after so many minimisations.
+    [[nodiscard]] Dynamics dynamics_at(std::int64_t at, std::size_t minima) const;
 
     /// The engine's measurement at the present step. Throws BlowUp if a sum is not finite.
     MeasuredStep read();
@@ -153,10 +165,7 @@ private:
     std::int64_t next_look_for_flow_ = 0;
     Watch watch_;
     EnergyTerms terms_;
-    double mass_;
-    Directions free_directions_;
-    double all_freedoms_;
-    double freedoms_at_fixed_momentum_;
+    MomentumBalance balance_;
     std::vector<Minimum> minima_;
 
     /// A host copy of the state that is still to be constrained or minimised. It is kept until `begin`, if `begin` is

@@ -22,6 +22,7 @@ public:
         one_term_.box = box;
         one_term_.topology.laps = system.topology.laps;
         one_term_.topology.own_box = system.topology.own_box;
+        one_term_.topology.restraint_sets = system.topology.restraint_sets;
         one_term_.force_field.coulomb = system.force_field.coulomb;
     }
 
@@ -37,6 +38,9 @@ public:
         examine_terms(id, &Topology::torsion_pairs, "CMAP");
         examine_terms(id, &Topology::scaled_pairs, "1-4");
         examine_terms(id, &Topology::restraints, "restraint");
+        examine_terms(id, &Topology::distance_restraints, "distance restraint");
+        examine_terms(id, &Topology::angle_restraints, "angle restraint");
+        examine_terms(id, &Topology::dihedral_restraints, "dihedral restraint");
 
         const kernels::ExternalParams external = make_external_params(system_.external_forces);
         const Vec3 force =

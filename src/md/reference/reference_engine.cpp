@@ -7,6 +7,7 @@
 #include "md/physics/constraints/constraint_groups.hpp"
 #include "md/physics/constraints/group_motion.kernel.h"
 #include "md/physics/integrate/integrator.hpp"
+#include "md/physics/integrate/ramp.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
 #include "md/reference/evaluation.hpp"
 #include "md/reference/reference_analysis.hpp"
@@ -57,6 +58,8 @@ public:
     void set_dynamics(const Dynamics& dynamics) override {
         dynamics_ = dynamics;
         updaters_.set_dynamics(dynamics);
+        stiffnesses_ = stiffness_ramps(first_sets_, dynamics);
+        evaluation_.reset();
     }
 
     void advance(std::int64_t steps) override {
@@ -109,7 +112,6 @@ public:
         if (system_.has_collisions()) collisions_.restore(snapshot);
         set_dynamics(dynamics);
         updaters_.restore(snapshot.modules);
-        evaluation_.reset();
     }
 
     [[nodiscard]] const Box& box() const override { return system_.box; }
@@ -216,6 +218,8 @@ private:
 
     const Evaluation& evaluation() {
         if (!evaluation_) {
+            for (std::size_t set = 0; set < stiffnesses_.size(); ++set)
+                system_.topology.restraint_sets[set].stiffness = kernels::value_at(stiffnesses_[set], state_.step);
             Evaluation fresh = evaluate(system_, maps_, state_.positions);
             const auto broken = std::ranges::find_if_not(fresh.forces, is_finite);
             if (broken != fresh.forces.end()) report_infinite_force(state_.step, broken - fresh.forces.begin());
@@ -227,6 +231,8 @@ private:
     System system_;
     State state_;
     std::vector<Restraint> first_restraints_ = system_.topology.restraints;
+    std::vector<RestraintSet> first_sets_ = system_.topology.restraint_sets;
+    std::vector<kernels::StepRamp> stiffnesses_;  ///< of those sets; empty until there are dynamics
     Box first_box_ = system_.box;
     Vec3 box_scale_{1, 1, 1};
     MapTable maps_ = map_table(system_.topology.maps);

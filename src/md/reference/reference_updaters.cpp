@@ -10,19 +10,20 @@ kernels::BoxReading read_box(Engine& engine) {
     Vec3 virial;
     for (int axis = 0; axis < 3; ++axis)
         virial[axis] = sums.virial[axis][axis] + sums.constraint_group_virial[axis][axis];
-    return {virial, engine.box().volume()};
+    const Box& box = engine.box();
+    return {virial, box.volume(), kernels::area_in_plane(box.vectors[0], box.vectors[1])};
 }
 
 }  // namespace
 
 ReferenceUpdaters::ReferenceUpdaters(const System& system)
     : units_(system.units),
-      velocities_(velocity_updates_at_rest(system)),
+      balance_(system),
       barostat_(barostat_at_rest(system)),
       tuning_(saved_tuning(barostat_, {})) {}
 
 void ReferenceUpdaters::set_dynamics(const Dynamics& dynamics) {
-    velocities_ = with_dynamics(velocities_, dynamics, units_);
+    velocities_ = velocity_update_params(balance_, dynamics, units_);
     barostat_ = with_dynamics(barostat_, dynamics, units_);
 }
 

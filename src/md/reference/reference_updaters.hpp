@@ -28,7 +28,8 @@ public:
 
 private:
     Units units_;
-    kernels::VelocityUpdateParams velocities_;
+    MomentumBalance balance_;
+    kernels::VelocityUpdateParams velocities_{};
     kernels::BarostatParams barostat_;
     kernels::BarostatTuning tuning_;
 };

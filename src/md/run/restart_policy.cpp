@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/progress.hpp"
+#include "md/io/tables/thermo_writer.hpp"
+#include "md/output/output_plan.hpp"
 #include "md/output/recorder.hpp"
 #include "md/run/refit.hpp"
 #include "quadrel/error.hpp"
@@ -66,19 +69,104 @@ std::optional<std::string> RestartPolicy::finished_summary(const RunIdentity& ru
         refuse_changes(changes, Change::Kind::major);
         return std::nullopt;
     }
-    refuse_changes(changes, Change::Kind::stage);
+    // With a checkpoint, `take_resumption` tells which changes lie ahead of it.
+    const bool has_checkpoint = folder_.has_earlier(results::checkpoint);
+    refuse_changes(changes, has_checkpoint ? Change::Kind::major : Change::Kind::stage);
+
     std::optional<std::string> summary = folder_.earlier_text(results::summary);
     if (!summary) return std::nullopt;
-
-    if (std::ranges::count(changes, Change::Kind::length, &Change::kind) == 0) {
+    if (std::ranges::all_of(
+            changes, [](const Change& change) { return change.kind == Change::Kind::minor || change.stage == 0; })) {
         refuse_changes(changes, Change::Kind::minor);
         return summary;
     }
-    if (!folder_.has_earlier(results::checkpoint)) {
+    if (!has_checkpoint) {
         ResultsFolder::refuse(fmt::format(
             "{} holds a finished run of another length, and no checkpoint to extend it from", folder_.path().string()));
     }
     return std::nullopt;
+}
+
+void RestartPolicy::refuse_changes_to_the_past(std::vector<Change> changes, const RunSpec& spec) const {
+    const std::int64_t step = checkpoint_->step();
+    const std::size_t begun = checkpoint_->identity.stages_begun(step, checkpoint_->stepper.minima.size());
+    const Schedule schedule(spec.stages);
+    const bool starts_a_stage =
+        step > 0 && std::ranges::count(schedule.dynamics_stages(), step, &ScheduledStage::first_step) > 0;
+
+    for (Change& change : changes) {
+        if (change.kind == Change::Kind::length && change.stage == begun) {
+            if (!spec.stages[begun - 1].has_ramp()) change.kind = Change::Kind::minor;
+            change.text += ", which would change its ramp: append a stage instead";
+        } else if (change.kind == Change::Kind::frames) {
+            if (starts_a_stage) change.kind = Change::Kind::minor;
+            change.text += ", which only a new stage can take up";
+        } else if (change.stage > begun) {
+            change.kind = Change::Kind::minor;
+        }
+    }
+    refuse_changes(changes, Change::Kind::length);
+
+    std::int64_t end = 0;
+    for (const Stage& stage : std::span(spec.stages).first(begun)) end += stage.steps;
+    if (end >= step) return;
+    ResultsFolder::refuse(
+        fmt::format("the run in {} has come to step {}, and {} now ends at step {}", folder_.path().string(), step,
+                    begun == spec.stages.size() ? "the run file" : "the stage " + spec.stages[begun - 1].name, end));
+}
+
+std::string RestartPolicy::complete_trajectories() {
+    Records& records = checkpoint_->records;
+    for (const auto& [name, mark] : records.files) {
+        std::error_code missing;
+        const std::uintmax_t size = std::filesystem::file_size(folder_ / name, missing);
+        if (!name.starts_with(results::trajectory_stem) || missing || size <= mark.bytes) continue;
+        throw InputError(
+            fmt::format("{} has frames from after the checkpoint of step {}, so the trajectory keys of [output] "
+                        "cannot change there; put them back, and give the later stages an `output` of their own",
+                        (folder_ / name).string(), checkpoint_->step()));
+    }
+    records.frames_from_step = checkpoint_->step();
+    if (!records.has_file_like(results::trajectory))
+        return fmt::format("the new [output] holds after step {}", checkpoint_->step());
+    records.main_trajectory_is_complete = 1;
+    return fmt::format(
+        "[output] has changed, so the trajectory ends at step {}, and each later stage writes a trajectory-NAME of its "
+        "own",
+        checkpoint_->step());
+}
+
+std::vector<std::string> RestartPolicy::forget_lost_files(const RunSpec& spec) {
+    Records& records = checkpoint_->records;
+    std::vector<std::string> growing{results::thermo, results::msd, results::rmsd, results::gyration};
+    for (const TrajectoryPlan& plan : plan_trajectories(spec, records)) {
+        if (may_grow(plan, checkpoint_->step())) growing.push_back(plan.name());
+    }
+    std::vector<std::string> notes;
+    for (const std::string& name : growing) {
+        if (!records.files.contains(name) || is_reached(name, records.files.at(name))) continue;
+        notes.push_back(fmt::format("{} has gone, so a new one starts after step {}", (folder_ / name).string(),
+                                    checkpoint_->step()));
+        records.files.erase(name);
+    }
+    return notes;
+}
+
+/// The wider file is written beside the old one, then the checkpoint gets its mark, and only then does it take the old
+/// one's place. After a kill between the last two, `take_resumption` completes the move.
+void RestartPolicy::widen_thermo(const RunSpec& spec) {
+    const std::filesystem::path csv = folder_ / results::thermo;
+    Records& records = checkpoint_->records;
+    if (!records.files.contains(results::thermo) || !Schedule(spec.stages).has_barostat() || has_box_columns(csv))
+        return;
+    const System& system = spec.system;
+    const double density =
+        system.units.density * std::reduce(system.masses.begin(), system.masses.end()) / system.box.volume();
+    folder_.claim();
+    records.files[results::thermo] =
+        copy_with_box_columns(csv, records.bytes_of(results::thermo), draft_of(csv), density, system.box);
+    write_checkpoint(folder_ / results::checkpoint, *checkpoint_);
+    adopt_draft(csv);
 }
 
 void RestartPolicy::check_new_start(const Log& log) const {
@@ -113,49 +201,45 @@ History RestartPolicy::history_up_to_checkpoint() const {
     return history;
 }
 
-std::optional<Resumption> RestartPolicy::take_resumption(const RunIdentity& run, const RunSpec& spec, const Log& log) {
+std::optional<Resumption> RestartPolicy::take_resumption(RunIdentity& run, const RunSpec& spec, const Log& log) {
     if (!folder_.has_earlier(results::checkpoint)) {
+        folder_.protect_users_files(run);
         check_new_start(log);
         return std::nullopt;
     }
     load_checkpoint();
     const std::vector<Change> changes = run.changes_from(checkpoint_->identity, false);
-    refuse_changes(changes, Change::Kind::stage);
-    if (const std::int64_t last_step = Schedule(spec.stages).last_step(); checkpoint_->step() > last_step) {
-        ResultsFolder::refuse(fmt::format("the run in {} has come to step {}, and the run file now ends at step {}",
-                                          folder_.path().string(), checkpoint_->step(), last_step));
-    }
+    refuse_changes_to_the_past(changes, spec);
     refit_checkpoint(*checkpoint_, spec.system, log);
     check_fit(*checkpoint_, spec, folder_ / results::checkpoint);
 
     Records& records = checkpoint_->records;
-    History history = history_up_to_checkpoint();
     std::vector<std::string> notes;
-    for (const auto& [name, mark] : {std::pair{results::thermo, &records.thermo},
-                                     {results::trajectory, &records.trajectory},
-                                     {results::msd, &records.msd}}) {
-        const bool has_gone = !is_reached(name, *mark);
-        if (has_gone || mark->bytes == 0) history.forget_rows(name);
-        if (!has_gone) continue;
-        notes.push_back(fmt::format("{} has gone, so a new one starts after step {}", (folder_ / name).string(),
-                                    checkpoint_->step()));
-        *mark = {};
-    }
-    if (records.trajectory.bytes == 0) {
-        records.first_frame_step = next_multiple(checkpoint_->step(), spec.output.trajectory_every);
-    }
-    // The cleared marks go into the checkpoint on the disk. Otherwise, after a kill, the next leg would take the new
-    // file for the old one, and refuse it as changed.
-    if (!notes.empty()) {
+    for (const Change& change : changes) notes.push_back(change.text);
+    if (std::ranges::count(changes, Change::Kind::frames, &Change::kind) > 0) notes.push_back(complete_trajectories());
+    run.results = optional_results(spec, records);
+    folder_.protect_users_files(run);
+    run.results.insert(earlier_->results.begin(), earlier_->results.end());
+
+    const std::filesystem::path csv = folder_ / results::thermo;
+    if (records.files.contains(results::thermo) && reaches(draft_of(csv), records.files.at(results::thermo)))
+        adopt_draft(csv);
+
+    // The marks of lost files are dropped from the checkpoint on the disk too. Otherwise, after a kill, the next leg
+    // would take the new file for the old one, and refuse it as changed.
+    if (const std::vector<std::string> losses = forget_lost_files(spec); !losses.empty()) {
         folder_.claim();
         write_checkpoint(folder_ / results::checkpoint, *checkpoint_);
+        notes.insert(notes.begin(), losses.begin(), losses.end());
     }
-    for (const Change& change : changes) notes.push_back(change.text);
+    widen_thermo(spec);
+
+    History history = history_up_to_checkpoint();
+    history.keep_checksums_of(records);
     return Resumption{std::move(*checkpoint_), std::move(history), std::move(notes)};
 }
 
-bool RestartPolicy::is_reached(const char* name, const FileMark& mark) const {
-    if (mark.bytes == 0) return true;
+bool RestartPolicy::is_reached(const std::string& name, const FileMark& mark) const {
     const bool has_its_end = reaches(folder_ / name, mark);
     if (has_its_end &&
         !(earlier_run_ && earlier_run_->history.rows_were_edited(folder_ / name, checkpoint_->step(), mark.bytes)))

@@ -33,13 +33,28 @@ public:
 
     /// Hands over the checkpoint and the history to resume from; none if the run is to start from its beginning. Throws
     /// InputError if the checkpoint is damaged or another run's, if an output file has been cut or changed since the
-    /// checkpoint, or if there is no checkpoint and a new start would destroy results.
-    std::optional<Resumption> take_resumption(const RunIdentity& run, const RunSpec& spec, const Log& log);
+    /// checkpoint, or if there is no checkpoint and a new start would destroy results. It adds the optional results of
+    /// the earlier legs to those of `run`.
+    std::optional<Resumption> take_resumption(RunIdentity& run, const RunSpec& spec, const Log& log);
 
 private:
     void load_checkpoint();
     /// Throws InputError, with a list of them, if any of `changes` is of the kind `from` or a more serious one.
     void refuse_changes(const std::vector<Change>& changes, Change::Kind from) const;
+
+    /// Throws InputError unless all changes lie ahead of the checkpoint: stages that have not begun, the length of the
+    /// one under way, and the trajectory keys of [output] if a stage starts right there.
+    void refuse_changes_to_the_past(std::vector<Change> changes, const RunSpec& spec) const;
+
+    /// Takes the frames so far as complete, so that those of a changed [output] go to new files. Returns a note for the
+    /// user.
+    std::string complete_trajectories();
+
+    /// Drops the marks of the files that may grow and have gone, and returns a note for each.
+    std::vector<std::string> forget_lost_files(const RunSpec& spec);
+
+    /// Gives thermo.csv the columns of a barostat, if one has been added to a run that had none.
+    void widen_thermo(const RunSpec& spec);
 
     /// Throws InputError unless the rows and frames in the folder are those of a short leg that had no checkpoint.
     void check_new_start(const Log& log) const;
@@ -48,7 +63,7 @@ private:
 
     /// Whether an output file still has what `mark` recorded at the checkpoint. False if the file has gone. Throws
     /// InputError if the file is there, but has been cut or changed.
-    [[nodiscard]] bool is_reached(const char* name, const FileMark& mark) const;
+    [[nodiscard]] bool is_reached(const std::string& name, const FileMark& mark) const;
 
     ResultsFolder& folder_;
     std::optional<RunIdentity> earlier_;

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/progress.hpp"
-#include "md/io/pdb/writer.hpp"
 #include "md/io/xyz/writer.hpp"
+#include "md/output/output_plan.hpp"
 #include "md/output/recorder.hpp"
 #include "md/output/summary.hpp"
 #include "md/physics/integrate/barostat.hpp"
@@ -35,9 +35,7 @@ struct Abandoned {};
 /// The history of the legs before, if there were any, with one more for this job.
 History with_new_leg(const Job& job, const std::optional<Resumption>& resumption) {
     History history = resumption ? resumption->history : History{};
-    const std::int64_t step = resumption ? resumption->checkpoint.step() : 0;
-    history.legs.push_back({step, step, version(), job.platform.device_name(), job.platform.device_description(),
-                            job.platform.precision_name(), all_ranks().size(), job.spec.notes});
+    history.legs.push_back(new_leg(job.spec, job.platform, resumption ? resumption->checkpoint.step() : 0));
     return history;
 }
 
@@ -161,15 +159,6 @@ private:
         // `start_checked` has put off the check for clashes if a minimisation comes first, so it is made here.
         if (stepper_.begin()) check_for_clashes(job_.spec, stepper_, options_.log);
         stepper_.energy();
-        const std::vector<ScheduledStage>& dynamics_stages = stepper_.schedule().dynamics_stages();
-        const auto dt_differs = [](const ScheduledStage& a, const ScheduledStage& b) {
-            return a.stage.dynamics.dt != b.stage.dynamics.dt;
-        };
-        if (job_.spec.output.trajectory_every > 0 &&
-            std::ranges::adjacent_find(dynamics_stages, dt_differs) != dynamics_stages.end()) {
-            say("note: a DCD file holds one time step, the first stage's; thermo.csv has the true times");
-        }
-
         job_.folder.start(job_.identity);
         write_progress("running");
         start_recorder({});
@@ -191,16 +180,21 @@ private:
         // The history goes into progress.json before the summary that had it is removed.
         job_.folder.claim();
         write_progress("running");
-        job_.folder.resume(job_.identity);
+        job_.folder.resume(job_.identity, checkpoint.records);
         start_recorder(checkpoint.records);
     }
 
     /// The history goes to the disk before each checkpoint. So whichever checkpoint a kill leaves, the next leg finds
     /// the whole history that led to it.
     void start_recorder(const Records& from) {
+        for (const TrajectoryPlan& plan : plan_trajectories(job_.spec, from)) {
+            if (plan.request->trajectory_format != TrajectoryFormat::dcd || plan.is_evenly_spaced()) continue;
+            say(R"(note: a DCD file holds one time step, the first stage's, and no gaps; thermo.csv has the true times, and so has trajectory_format = "xtc")");
+        }
         recorder_.emplace(job_.folder, job_.spec, job_.identity, stepper_, from, [this](const Records& records) {
-            history_.note_rows(job_.folder / results::thermo, stepper_.step(), records.thermo.bytes);
-            history_.note_rows(job_.folder / results::msd, stepper_.step(), records.msd.bytes);
+            for (const auto& [name, mark] : records.files) {
+                if (name.ends_with(".csv")) history_.note_rows(job_.folder / name, stepper_.step(), mark.bytes);
+            }
             write_progress("running");
         });
     }
@@ -274,16 +268,13 @@ private:
     }
 
     void write_the_end() {
-        const System& system = job_.spec.system;
-        State state = stepper_.engine().state();
-        if (suits_pdb(system)) write_pdb(job_.folder / results::final_pdb, system, stepper_.box(), state.positions);
-        write_xyz(job_.folder / results::final_state, system, stepper_.box(), std::move(state));
+        write_final_state(job_.folder, job_.spec, stepper_);
         recorder_->finish();
     }
 
     RunResult finish() {
         recorder_->wait();
-        if (job_.spec.output.checkpoint_every != 0 || has_checkpoint()) recorder_->save();
+        if (job_.spec.checkpoint_every != 0 || has_checkpoint()) recorder_->save();
         write_the_end();
         update_history();
         history_.cut_back_to(stepper_.step());
@@ -320,6 +311,17 @@ private:
 };
 
 }  // namespace
+
+RunLeg new_leg(const RunSpec& spec, const Platform& platform, std::int64_t step) {
+    return {step,
+            step,
+            version(),
+            platform.device_name(),
+            platform.device_description(),
+            platform.precision_name(),
+            all_ranks().size(),
+            spec.notes};
+}
 
 RunResult run_stages(const Job& job, std::optional<Resumption> resumption) {
     RunResult result;

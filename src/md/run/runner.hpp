@@ -19,6 +19,9 @@ struct Job {
     const Stopwatch& since_call;
 };
 
+/// The record of a leg that starts at `step`.
+RunLeg new_leg(const RunSpec& spec, const Platform& platform, std::int64_t step);
+
 /// The run loop. Takes one leg of a run from its start, or from a checkpoint, to its end, a stop or a failure, and
 /// writes the results on the way.
 RunResult run_stages(const Job& job, std::optional<Resumption> resumption);

@@ -90,7 +90,7 @@ void worker_loop() {
          command = await_command(all_ranks())) {
         if (command.operation == Operation::read_input) {
             engine.reset();
-            spec = read_on_all_ranks(Reading{}, {});
+            spec = read_on_all_ranks(Reading{}, {}, {});
         } else if (command.operation == Operation::start_engine) {
             const device::Choice choice = choose_for_rank(share_options({}));
             engine.emplace(all_ranks(), choice.device(), precision_of(choice), spec.system, spec.state);
@@ -107,15 +107,20 @@ comm::Communicator& all_ranks() {
     return *present_ranks;
 }
 
-RunSpec read_on_all_ranks(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed) {
+RunSpec read_on_all_ranks(Reading reading, const std::string& subject, const Amendments& amendments) {
     broadcast_command(all_ranks(), {Operation::read_input});
     std::string name = subject;
     comm::broadcast(all_ranks(), reading);
     comm::broadcast(all_ranks(), name);
+    Amendments shared = amendments;
+    std::size_t assignments = shared.assignments.size();
+    comm::broadcast(all_ranks(), assignments);
+    shared.assignments.resize(assignments);
+    for (std::string& assignment : shared.assignments) comm::broadcast(all_ranks(), assignment);
     if (!all_ranks().is_alone()) require_same_run_file(name);
     RunSpec spec = reading == Reading::bench_subject
-                       ? read_bench_subject(name, all_ranks())
-                       : read_run_file(name, drawn_seed, {all_ranks(), reading == Reading::run_file});
+                       ? read_bench_subject(name, shared, all_ranks())
+                       : read_run_file(name, shared, {all_ranks(), reading == Reading::run_file});
     if (all_ranks().is_alone()) return spec;
 
     // The other input files must match too. Rank 0 gives their number, which may itself differ between ranks if one
@@ -126,10 +131,10 @@ RunSpec read_on_all_ranks(Reading reading, const std::string& subject, std::opti
     return spec;
 }
 
-RunSpec read_on_all_ranks(const Input& input, std::optional<std::uint64_t> drawn_seed) {
-    if (all_ranks().is_alone()) return read_input(input, drawn_seed);
-    if (input.text || input.atoms) throw InputError("on several ranks, the input must be in files");
-    return read_on_all_ranks(Reading::run_file, input.run_file, drawn_seed);
+RunSpec read_on_all_ranks(const Input& input, const Amendments& amendments) {
+    if (all_ranks().is_alone()) return read_input(input, amendments);
+    if (input.text || input.atoms || input.force) throw InputError("on several ranks, the input must be in files");
+    return read_on_all_ranks(Reading::run_file, input.run_file, amendments);
 }
 
 device::Choice choose_for_rank(Options options) {

@@ -25,8 +25,8 @@ enum class Reading {
 };
 
 /// Has every rank read the input for itself. Throws InputError if the ranks find different files.
-RunSpec read_on_all_ranks(Reading reading, const std::string& subject, std::optional<std::uint64_t> drawn_seed = {});
-RunSpec read_on_all_ranks(const Input& input, std::optional<std::uint64_t> drawn_seed = {});
+RunSpec read_on_all_ranks(Reading reading, const std::string& subject, const Amendments& amendments);
+RunSpec read_on_all_ranks(const Input& input, const Amendments& amendments);
 
 /// The device that `options` ask for, with this rank's own GPU or share of the node's cores.
 device::Choice choose_for_rank(Options options);

@@ -1,6 +1,7 @@
 #include "md/engine/analysis/analysis_program.hpp"
 #include "md/engine/collisions/collisions.hpp"
 #include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
 #include "md/engine/forces/pair/list_forces.hpp"
@@ -33,6 +34,7 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(domain_source(), "pack_atoms");
     expect_kernel(molecule_source(), "step_update_groups");
     expect_kernel(walls_and_fields_source(), "find_external_forces");
+    expect_kernel(callers_term_source(), "take_forces_by_id");
     expect_kernel(velocity_updater_source(), "update_velocities");
     expect_kernel(sampler_source(), "take_sample");
     expect_kernel(minimizer_source(), "shake_onto_constraints");

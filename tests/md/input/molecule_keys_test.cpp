@@ -172,7 +172,7 @@ TEST_F(MoleculeKeys, SelectsAtoms) {
 TEST_F(MoleculeKeys, NamesTheFaultInASelection) {
     const std::vector<std::pair<std::string, std::string>> faults{
         {"protein", R"(restraint.atoms = "protein" selects no atom)"},
-        {"waters", R"(has "waters" where it needs "all")"},
+        {"waters", R"(has "waters" where it needs one of these words: all)"},
         {"water hydrogen", R"(where it needs "and" or "or")"},
         {"(water", "ends where it needs a closing bracket"},
         {"name", "ends where it needs a value"},
@@ -253,7 +253,7 @@ TEST_F(MoleculeKeys, AStageHasOnlyWhatItNames) {
     EXPECT_EQ(barostat.pressure, -2);
     EXPECT_EQ(barostat.temperature, 300);
     EXPECT_EQ(barostat.every, 7);
-    EXPECT_TRUE(barostat.semi_isotropic);
+    EXPECT_EQ(barostat.coupling, Coupling::semi_isotropic);
 
     EXPECT_FALSE(stages[2].minimize || stages[2].rescaling || stages[2].barostat || stages[2].dynamics.thermostat);
 }
@@ -286,7 +286,7 @@ TEST_F(MoleculeKeys, NamesThePlaceAndCauseOfAFault) {
             {"thermostat =", "#", "run.toml:15:1: stage.barostat needs a thermostat in the same stage"},
             {"every = 7", "temperature = 310", R"(unknown key "temperature" in barostat)"},
             {"every = 7", "every = 0", "every must be at least 1"},
-            {"semi-isotropic", "anisotropic", R"("anisotropic" is not supported)"},
+            {"semi-isotropic", "triclinic", R"("triclinic" is not supported)"},
             {"pressure = -2,", "", R"(needs the key "pressure")"},
             {"pressure = -2", "pressure = nan", "pressure must be finite"},
         });

@@ -36,7 +36,7 @@ protected:
 
     std::vector<std::uint32_t> select(const std::string& text) {
         const Setting table = Setting::parse("atoms = '" + text + "'", "run.toml");
-        return select_atoms(table.at("atoms"), structure_, Hydrogens(structure_, md_units));
+        return select_atoms(table.at("atoms"), structure_, Hydrogens(structure_, md_units), Massless::left_out);
     }
 
     Structure structure_;
@@ -45,6 +45,31 @@ protected:
 TEST_F(ProteinSelection, KnowsResiduesByTheirBondedBackbone) {
     EXPECT_EQ(select("protein"), select("resid 1:4"));
     EXPECT_THAT(select("backbone"), ElementsAre(0, 1, 2, 3, 4, 5, 12, 13, 14));
+}
+
+TEST_F(ProteinSelection, KnowsNucleicAcidsLipidsAndIons) {
+    add("DA5", "C1' P", false);
+    add("5MC", "C1' P", true);
+    add("ATP", "C1' PA", false);
+    add("POPC", "N P", false);
+    add("PA", "C12 C13", false);
+    add("AR", "AR", false);
+    structure_.charges.assign(structure_.size(), 1);
+    structure_.charges.back() = 0;
+    EXPECT_EQ(select("nucleic"), select("resid 7 8"));
+    EXPECT_EQ(select("lipid"), select("resid 10 11"));
+    EXPECT_EQ(select("ions"), select("resid 6"));
+}
+
+TEST_F(ProteinSelection, TakesSegmentsAndNeighbours) {
+    structure_.labels.residues[1].segment = "PROA";
+    structure_.labels.residues[2].chain = "B";
+    for (std::size_t id = 0; id < structure_.size(); ++id)
+        structure_.positions.push_back({0.1 * static_cast<double>(id), 0, 0});
+    EXPECT_EQ(select("segid proa B"), select("resid 2 3"));
+    EXPECT_THAT(select("within 0.15 of resid 2 and not resid 2"), ElementsAre(2, 6));
+    EXPECT_EQ(select("same residue as within 0.15 of resid 2"), select("resid 1:3"));
+    EXPECT_EQ(select("within 1000 of atom 1"), select("all"));
 }
 
 TEST_F(ProteinSelection, SaysHowManyAtomsItTook) {

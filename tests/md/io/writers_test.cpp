@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "md/io/common/atom_lines.hpp"
-#include "md/io/pdb/writer.hpp"
+#include "md/io/state_writer.hpp"
 #include "md/io/tables/thermo_writer.hpp"
 #include "md/io/trajectory/dcd_writer.hpp"
 #include "md/io/trajectory/psf_writer.hpp"
@@ -131,7 +131,7 @@ TEST(PdbWriter, PlacesNamesByTheirElements) {
     system.box = {};
     system.labels = {{{"CA", 0, 6}, {"HG21 and more", 0, 1}, {"CA", 1, 20}}, {{"THR", -3, "B"}, {"CA", 12, ""}}};
     const ScratchFolder folder;
-    write_pdb(folder / "f.pdb", system, system.box, {{1, 2, 3}, {-1234.5678, 12345.678, 1e9}, {}});
+    write_state(folder / "f.pdb", system, {system.box, {{1, 2, 3}, {-1234.5678, 12345.678, 1e9}, {}}});
     EXPECT_EQ(folder.read("f.pdb"),
               "REMARK   1 Written by Quadrel\n"
               "ATOM      1  CA  THR B  -3       1.000   2.000   3.000  1.00  0.00           C\n"
@@ -149,7 +149,7 @@ TEST(PdbWriter, NamesAndEndsTheChainsThatBondsMake) {
         system.labels.residues.push_back({"CYS", id + 1, id == 4 || id == 5 ? "A" : ""});
     }
     const ScratchFolder folder;
-    write_pdb(folder / "f.pdb", system, system.box, std::vector<Vec3>(8));
+    write_state(folder / "f.pdb", system, {system.box, std::vector<Vec3>(8)});
     std::istringstream lines(folder.read("f.pdb"));
     std::string chains;
     for (std::string line; std::getline(lines, line);) {
@@ -165,11 +165,41 @@ TEST(PdbWriter, KeepsItsColumnsBeyond100000Atoms) {
     System system = one_atom_each({"A"});
     system.types.resize(atoms);
     const ScratchFolder folder;
-    write_pdb(folder / "f.pdb", system, system.box, std::vector<Vec3>(atoms, {1, 2, 13}));
+    write_state(folder / "f.pdb", system, {system.box, std::vector<Vec3>(atoms, {1, 2, 13})});
     std::istringstream lines(folder.read("f.pdb"));
     std::size_t sound = 0;
     for (std::string line; std::getline(lines, line);) sound += line.find("   1.000   2.000   3.000") == 30 ? 1 : 0;
     EXPECT_EQ(sound, atoms);
+}
+
+TEST(Trajectories, AFullDiskLeavesWholeFramesAndGoingOnGivesTheSameBytes) {
+    System system = one_atom_each({"A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K"});
+    system.force_field.pairs.resize(system.size() * system.size());
+    const auto frame_at = [&](std::int64_t step) {
+        return Frame{system.box, std::vector(system.size(), Vec3{0.1 * static_cast<double>(step), 2, 3}), {}, step};
+    };
+    for (const auto format :
+         {TrajectoryFormat::dcd, TrajectoryFormat::xtc, TrajectoryFormat::gsd, TrajectoryFormat::xyz}) {
+        ScratchFolder folder;
+        const auto whole = open_trajectory(format, folder / "whole", system, {});
+        std::vector<std::uint64_t> sizes;
+        for (std::int64_t step = 0; step < 60; ++step) {  // enough for a GSD file's index to move twice
+            whole->write(frame_at(step));
+            sizes.push_back(std::filesystem::file_size(folder / "whole"));
+        }
+        for (const std::int64_t kept : {0, 22, 23, 24, 58}) {
+            folder.write("cut", folder.read("whole"));
+            {
+                const auto writer = open_trajectory(format, folder / "cut", system, {}, sizes[kept]);
+                const testing::FileSizeLimit limit(sizes[kept] + 20);
+                EXPECT_THROW(writer->write(frame_at(kept + 1)), RunError);
+            }
+            EXPECT_EQ(folder.read("cut").size(), sizes[kept]);
+            const auto writer = open_trajectory(format, folder / "cut", system, {}, sizes[kept]);
+            for (std::int64_t step = kept + 1; step < 60; ++step) writer->write(frame_at(step));
+            EXPECT_TRUE(folder.read("cut") == folder.read("whole")) << name_of(format) << " from frame " << kept;
+        }
+    }
 }
 
 TEST(ThermoWriter, WritesStepsBeyond32Bits) {
@@ -204,7 +234,7 @@ TEST_F(Dcd, TheCountIsTrueAfterEveryFrame) {
     for (int frames = 0; frames < 3; ++frames) {
         EXPECT_EQ(at<std::int32_t>(count), frames);
         EXPECT_EQ(size(), header + frames * frame);
-        writer.write_frame(system.box, {{-1, 2, 3}});
+        writer.write(FrameMaker(system).arrange({system.box, {{-1, 2, 3}}}));
     }
     EXPECT_EQ(at<std::int32_t>(last_step), 200);
     EXPECT_EQ(at<double>(header + 4), 10);
@@ -213,9 +243,9 @@ TEST_F(Dcd, TheCountIsTrueAfterEveryFrame) {
 
 TEST_F(Dcd, GoesOnBeyond4GiB) {
     constexpr std::int32_t earlier = 50'000'000;
-    DcdWriter(path, system, {1, 0.002}).write_frame(system.box, {{1, 2, 3}});
+    DcdWriter(path, system, {1, 0.002}).write({system.box, {{1, 2, 3}}});
     std::filesystem::resize_file(path, header + earlier * frame);  // a hole, which takes no room
-    DcdWriter(path, system, {1, 0.002}, size()).write_frame(system.box, {{1, 2, 3}});
+    DcdWriter(path, system, {1, 0.002}, size()).write({system.box, {{1, 2, 3}}});
     EXPECT_EQ(size(), header + (earlier + 1) * frame);
     std::filesystem::resize_file(path, header);
     EXPECT_EQ(at<std::int32_t>(count), earlier + 1);
@@ -223,11 +253,11 @@ TEST_F(Dcd, GoesOnBeyond4GiB) {
 
 TEST_F(Dcd, AFailedFrameLeavesTheEarlierOnes) {
     DcdWriter writer(path, system, {1, 1});
-    writer.write_frame(system.box, {{1, 2, 3}});
-    EXPECT_THROW(writer.write_frame(system.box, {{1, std::numeric_limits<double>::quiet_NaN(), 3}}), RunError);
+    writer.write({system.box, {{1, 2, 3}}});
+    EXPECT_THROW(writer.write({system.box, {{1, std::numeric_limits<double>::quiet_NaN(), 3}}}), RunError);
     {
         const testing::FileSizeLimit limit(header + frame + frame / 2);
-        EXPECT_THROW(writer.write_frame(system.box, {{1, 2, 3}}), RunError);
+        EXPECT_THROW(writer.write({system.box, {{1, 2, 3}}}), RunError);
     }
     EXPECT_EQ(at<std::int32_t>(count), 1);
     EXPECT_EQ(size(), header + frame);
@@ -235,7 +265,7 @@ TEST_F(Dcd, AFailedFrameLeavesTheEarlierOnes) {
 
 TEST_F(Dcd, TheLastStepSaturates) {
     DcdWriter writer(path, system, {2'000'000'000, 1});
-    for (int frames = 0; frames < 4; ++frames) writer.write_frame(system.box, {{1, 2, 3}});
+    for (int frames = 0; frames < 4; ++frames) writer.write({system.box, {{1, 2, 3}}});
     EXPECT_EQ(at<std::int32_t>(count), 4);
     EXPECT_EQ(at<std::int32_t>(last_step), std::numeric_limits<std::int32_t>::max());
 }

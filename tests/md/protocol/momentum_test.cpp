@@ -76,9 +76,9 @@ thermostat = { kind = "rescale", temperature = 1, time = 0.1 })"));
 TEST(Momentum, RestraintsAndSlantedWallsTakeTheirDirectionsAway) {
     System system = testing::parse(testing::crystal("")).system;
     system.external_forces.walls = {{.normal = {0.6, 0.8, 0}}, {.normal = {-0.6, -0.8, 0}}, {.normal = {0, 0, 1}}};
-    EXPECT_LT(norm(free_directions(system).part_of({1, 0, 7}) - Vec3{0.64, -0.48, 0}), 1e-15);
+    EXPECT_LT(norm(MomentumBalance(system).free_directions({}).part_of({1, 0, 7}) - Vec3{0.64, -0.48, 0}), 1e-15);
     system.topology.restraints = {{{0}, 1, {}}};
-    EXPECT_TRUE(free_directions(system).empty());
+    EXPECT_TRUE(MomentumBalance(system).free_directions({}).empty());
 }
 
 }  // namespace

@@ -248,7 +248,7 @@ TEST_F(Resumed, AChangedRunFileIsRefusedWithTheChange) {
              {"seed = 7", "seed = 8", "seed was 7 and is now 8"},
              {"cutoff = 2.5", "cutoff = 2.5\nshift = true", "forces.shift was not set and is now true"},
              {"trajectory_every = 4", "trajectory_every = 2", "output.trajectory_every was 4 and is now 2"},
-             {"[output]", "[[stage]]\nsteps = 1\ndt = 0.001\n[output]", "the number of stages was 2 and is now 3"},
+             {"[[stage]]\nsteps = 13\ndt = 0.002\n", "", "the number of stages was 2 and is now 1"},
          }) {
         folder.write("run.toml", edited(crystal(two_stages), from, to));
         expect_refusal(std::string(message));

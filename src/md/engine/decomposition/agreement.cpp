@@ -12,6 +12,7 @@
 namespace quadrel::md {
 
 kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_odd_parity) {
+    if (is_odd_parity) control.step[0] = control.step[1];
     if (communicator.is_alone()) return control;
     const std::array lowest{&control.blown_atom, &control.broken_constraint_group, &control.jammed_atom,
                             &control.singular_atom};
@@ -20,7 +21,7 @@ kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepCon
 
     // A number whose maximum is wanted is negated, so that one allreduce of minima does for all. The step is such a
     // number, because a rank with no atoms has not moved its clock.
-    std::vector<std::int64_t> numbers{-control.step[is_odd_parity ? 1 : 0], control.stale_step};
+    std::vector<std::int64_t> numbers{-control.step[0], control.stale_step};
     for (const std::uint32_t* field : lowest) numbers.push_back(*field);
     for (const std::uint32_t* field : highest) numbers.push_back(-std::int64_t{*field});
     communicator.allreduce_min(numbers);

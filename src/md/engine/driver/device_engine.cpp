@@ -32,7 +32,8 @@ public:
           parts_(*device_, communicator, system, precision),
           layout_(parts_, system, tuning, memory_budget_),
           launches_(parts_, layout_),
-          loop_(communicator.is_alone() ? make_step_batches(parts_, layout_) : make_lockstep_loop(parts_, layout_)) {
+          loop_(parts_.needs_host_in_steps() ? make_lockstep_loop(parts_, layout_)
+                                             : make_step_batches(parts_, layout_)) {
         require_room_for_ranks(system, {state.positions, system.size(), communicator});
         start_from(state);
     }
@@ -211,10 +212,13 @@ private:
         return measurement;
     }
 
-    /// Gives the integrator and the updaters their parameters, and leaves the velocities as they are stored.
+    /// Gives the integrator, the modules and the updaters their parameters, and leaves the velocities as they are
+    /// stored.
     void take_up(const Dynamics& dynamics) {
         forget_launches();
+        measured_.reset();  // a restraint may have another stiffness now
         dynamics_ = dynamics;
+        for (const auto& module : parts_.modules) module->start(dynamics);
         parts_.atoms.set_integrator(with_dynamics(parts_.atoms.integrator(), dynamics, units_, parts_.drifts_apart));
         parts_.updaters.start(dynamics, parts_.updates_beside, parts_.control);
         parts_.write_control();

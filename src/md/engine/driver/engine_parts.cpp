@@ -5,6 +5,7 @@
 #include "md/engine/collisions/collisions.hpp"
 #include "md/engine/decomposition/agreement.hpp"
 #include "md/engine/forces/bonded/bonded_forces.hpp"
+#include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pme/mesh_forces.hpp"
 #include "md/engine/integrate/molecular_step.hpp"
@@ -26,7 +27,11 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
             terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
         if (parts.atoms.integrator().has_external_forces != 0)
             terms.push_back(std::make_unique<WallsAndFields>(indexed));
-        for (const auto& force : system.plugin_forces) terms.push_back(make_plugin_term(*force, system, indexed));
+        for (const auto& force : system.plugin_forces) {
+            const auto* callers = dynamic_cast<const CallersForce*>(force.get());
+            terms.push_back(callers != nullptr ? std::make_unique<CallersTerm>(*callers, indexed, parts.box)
+                                               : make_plugin_term(*force, system, indexed));
+        }
         return terms;
     };
     return std::make_unique<MolecularStep>(parts.atoms, parts.domain.get(), system, constraint_groups, make_terms);
@@ -82,7 +87,7 @@ void EngineParts::write_control() {
 void EngineParts::read_control(bool is_odd_parity) {
     const std::uint32_t box_changes = control.box_changes;
     control = agree_on(communicator, atoms.control().read().front(), is_odd_parity);
-    if (domain) write_control();
+    if (needs_host_in_steps()) write_control();
     if (control.box_changes != box_changes) box.catch_up();
 }
 

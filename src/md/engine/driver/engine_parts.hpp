@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -19,6 +20,11 @@ struct EngineParts {
     EngineParts& operator=(const EngineParts&) = delete;
 
     [[nodiscard]] std::int64_t step() const { return control.step[0]; }
+
+    /// Whether the launches of a step have host callbacks, so that the device cannot run ahead by itself.
+    [[nodiscard]] bool needs_host_in_steps() const {
+        return domain || std::ranges::any_of(modules, &StepModule::has_host_callbacks);
+    }
 
     /// Sets the clock to `step`, with no failures and no updates due. `control` is not sent to the device yet.
     void start_clock(std::int64_t step, std::int64_t synchronized_step);

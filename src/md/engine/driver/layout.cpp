@@ -21,7 +21,7 @@ Layout::Layout(EngineParts& parts, const System& system, const Tuning& tuning, d
       fixed_point_unit_(parts.communicator.is_alone() ? fixed_point_unit_for(system) : 0),
       exclusions_(parts.device, system) {
     for (const auto& module : parts.modules) cell_range_ = std::max(cell_range_, module->cell_range());
-    if (std::ranges::any_of(parts.modules, &StepModule::walks_pairs)) tuning_.has_cluster_lists = false;
+    if (force_field_.plugin_range > 0) tuning_.has_cluster_lists = false;  // a PairLoop cannot walk those
 }
 
 double Layout::list_range() const {

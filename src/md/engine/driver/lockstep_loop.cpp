@@ -7,7 +7,8 @@ class LockstepLoop final : public StepLoop {
 public:
     LockstepLoop(EngineParts& parts, Layout& layout) : parts_(parts), layout_(layout), launches_(parts, layout) {}
 
-    /// The order is that of one rank: a rebuild, updates of the velocities, updates that measure, and the next step.
+    /// The order is that of step batches: a rebuild, updates of the velocities, updates that measure, and the next
+    /// step.
     void go_on() override {
         using enum Updater::Needs;
         const kernels::StepControl& control = parts_.control;
@@ -28,6 +29,7 @@ private:
     }
 
     void rebuild() {
+        if (!parts_.domain) return run(layout_.rebuild());
         layout_.migrate();
         parts_.control.is_wrapped = 1;
         parts_.write_control();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "base/assertion.hpp"
 #include "md/engine/integrate/update_group_step.kernel.h"
@@ -40,6 +41,12 @@ device::Launch ForceTerms::together(device::Launch pairs, device::Launch beside,
         return device::in_sequence(std::move(launches));
     }
 
+    std::vector<device::Launch> in_turn;
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+        if (terms_[index]->has_host_callbacks())
+            in_turn.push_back(device::in_sequence(std::exchange(by_term[index], {})));
+    }
+
     // An earlier branch has the first claim on the device. The short launches `beside` go before the bonded terms,
     // which come in many small groups and so fill the gaps to the end. Against a place after the pair kernel, that
     // saves some 5 us in a step of dhfr-nvt on an H200.
@@ -53,7 +60,8 @@ device::Launch ForceTerms::together(device::Launch pairs, device::Launch beside,
     branches.push_back({std::move(pairs)});
     branches.push_back({std::move(beside)});
     add_terms(false);
-    return indexed_.device().concurrently(std::move(branches));
+    in_turn.push_back(indexed_.device().concurrently(std::move(branches)));
+    return device::in_sequence(std::move(in_turn));
 }
 
 std::vector<device::Buffer<double>> ForceTerms::filled_arrays(std::uint32_t parity) const {

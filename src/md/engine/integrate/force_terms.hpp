@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,10 @@ public:
 
     [[nodiscard]] List::const_iterator begin() const { return terms_.begin(); }
     [[nodiscard]] List::const_iterator end() const { return terms_.end(); }
+
+    [[nodiscard]] bool has_host_callbacks() const {
+        return std::ranges::any_of(terms_, &ForceTerm::has_host_callbacks);
+    }
 
     /// The launches that find all forces for a step attempt. `pairs` finds the pair forces, and `beside` is other work
     /// that may run at the same time.

@@ -107,6 +107,10 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
     partner_ids_ = atoms.device().upload(bonded_partners.ids());
 }
 
+void MolecularStep::start(const Dynamics& dynamics) {
+    for (const auto& term : terms_) term->start(dynamics);
+}
+
 void MolecularStep::adopt(const ModulePlan& plan) {
     QUADREL_ASSERT(plan.fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
     indexed_.use_fixed_point_forces(plan.fixed_point);

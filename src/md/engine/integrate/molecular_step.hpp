@@ -24,7 +24,8 @@ public:
     MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system,
                   const std::vector<kernels::ConstraintGroup>& constraint_groups, const MakeTerms& make_terms);
 
-    [[nodiscard]] bool walks_pairs() const override { return std::ranges::any_of(terms_, &ForceTerm::walks_pairs); }
+    [[nodiscard]] bool has_host_callbacks() const override { return terms_.has_host_callbacks(); }
+    void start(const Dynamics& dynamics) override;
     void adopt(const ModulePlan& plan) override;
     [[nodiscard]] double bytes_for(const Box& box, const kernels::StepControl& control) const override;
 

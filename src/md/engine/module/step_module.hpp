@@ -9,6 +9,7 @@
 #include "md/engine/forces/pair/pair_method.hpp"
 #include "md/engine/neighbour/cells.hpp"
 #include "md/engine/neighbour/device_box.hpp"
+#include "md/model/dynamics.hpp"
 
 namespace quadrel::md {
 
@@ -37,9 +38,6 @@ public:
 
     /// The distance within which the module looks for neighbours in the cells; none if it needs no cells.
     [[nodiscard]] virtual std::optional<double> cell_range() const { return {}; }
-
-    /// Whether the module makes PairLoops, which cannot walk cluster lists.
-    [[nodiscard]] virtual bool walks_pairs() const { return false; }
 
     /// Called before a plan is made, and with the plan.
     virtual void release() {}
@@ -75,6 +73,12 @@ public:
     [[nodiscard]] virtual device::Launch follow_box() const { return {}; }
 
     // Steps and measurements.
+
+    /// Takes the parameters that change from one stage to the next.
+    virtual void start(const Dynamics& /*dynamics*/) {}
+
+    /// Whether its launches have host callbacks even on one rank; see `ForceTerm::has_host_callbacks`.
+    [[nodiscard]] virtual bool has_host_callbacks() const { return false; }
 
     /// Whether the module drifts the atoms and moves the clock on, so that the integrator only kicks. The clock then
     /// stays in its first counter, and a step may take several attempts.

@@ -31,7 +31,8 @@ KERNEL void try_volume_move(GLOBAL StepControl* control, GLOBAL const SystemPara
 
     Symmetric virial = virial_in(totals);
     add_tensor(&virial, totals->update_groups.constraint_group_virial);
-    const BoxReading reading = {pack(vec3(virial.xx, virial.yy, virial.zz)), system_params->volume};
+    const BoxReading reading = {pack(vec3(virial.xx, virial.yy, virial.zz)), system_params->volume,
+                                area_in_plane(unpack(box->shape.vectors[0]), unpack(box->shape.vectors[1]))};
 
     if (state->phase == MOVE_PROPOSED) {
         const bool is_accepted = accepts_volume(*params, state->trial, reading);

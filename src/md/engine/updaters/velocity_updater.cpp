@@ -21,13 +21,13 @@ VelocityUpdater::VelocityUpdater(const DeviceAtoms& atoms, const System& system,
     : atoms_(atoms),
       units_(system.units),
       starts_early_(starts_early),
-      host_params_(velocity_updates_at_rest(system)),
+      balance_(system),
       params_(atoms.device().allocate<kernels::VelocityUpdateParams>(1)),
       update_(atoms.device().upload(std::vector<kernels::VelocityUpdate>(1))),
       sums_(atoms.device(), atoms.id_count(), atoms_for_thread, most_parts) {}
 
 std::int64_t VelocityUpdater::start(const Dynamics& dynamics, std::int64_t step) {
-    host_params_ = with_dynamics(host_params_, dynamics, units_);
+    host_params_ = velocity_update_params(balance_, dynamics, units_);
     params_.write({&host_params_, 1});
     const std::int64_t next_step = kernels::next_velocity_update(host_params_, step);
     if (interval() > 0 && !program_) program_ = atoms_.device().compile(velocity_updater_source());

@@ -6,6 +6,7 @@
 #include "md/engine/core/partial_sums.hpp"
 #include "md/engine/updaters/updater.hpp"
 #include "md/engine/updaters/velocity_updater.kernel.h"
+#include "md/physics/integrate/momentum.hpp"
 
 namespace quadrel::md {
 
@@ -30,7 +31,8 @@ private:
     const DeviceAtoms& atoms_;
     Units units_;
     bool starts_early_;
-    kernels::VelocityUpdateParams host_params_;
+    MomentumBalance balance_;
+    kernels::VelocityUpdateParams host_params_{};
     std::shared_ptr<device::Program> program_;  ///< compiled when it is first needed
     device::Buffer<kernels::VelocityUpdateParams> params_;
     device::Buffer<kernels::VelocityUpdate> update_;

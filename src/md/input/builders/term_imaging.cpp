@@ -41,12 +41,13 @@ void choose_for_restraints(Structure& structure, const Place& source) {
     std::vector<Restraint*> wrapped;
     double strain = 0;
     for (Restraint& restraint : structure.topology.restraints) {
-        const Vec3 offset = structure.positions[restraint.atoms[0]] - restraint.position;
+        const Vec3 offset = along(restraint.axes, structure.positions[restraint.atoms[0]] - restraint.position);
         if (restraint.imaging != Imaging::none || norm(images.nearest(offset)) > half_box / 2) continue;
         if (images.laps_in(offset) != Vec3{}) {
             wrapped.push_back(&restraint);
-            strain += spring_energy(restraint.stiffness, norm(offset));
-        } else if (spring_energy(restraint.stiffness, half_box) > breaking_energy) {
+            strain += spring_energy(restraint.stiffness, std::max(0.0, norm(offset) - restraint.flat_bottom));
+        } else if (spring_energy(restraint.stiffness, std::max(0.0, half_box - restraint.flat_bottom)) >
+                   breaking_energy) {
             restraint.imaging = Imaging::nearest;
         }
     }

@@ -91,12 +91,13 @@ void check_euler(const Setting& integrator, const System& system) {
     if (!system.topology.constraints.empty()) integrator.fail(R"(must be "verlet" with constraints)");
 }
 
-void check_barostat(const Place& place, const System& system) {
-    if (system.dimensions == 2) place.refuse("a barostat in two dimensions");
-    if (!system.box.fully_periodic()) place.fail("a barostat needs a box that is periodic along all three axes");
-    if (system.has_collisions()) place.refuse("a barostat with hard cores");
-    if (system.external_forces.act()) place.refuse("a barostat with a field");
-    if (system.frozen_count() > 0) place.refuse("a barostat with frozen atoms", "hold them with a [[restraint]]");
+/// A surface tension trades the area of the xy plane against the height, or against a fixed height.
+void check_surface_tension(const Place& place, const Barostat& barostat) {
+    if (barostat.surface_tension == 0) return;
+    if (barostat.coupling == Coupling::isotropic && barostat.axes == all_axes)
+        place.fail(
+            R"(a surface tension needs kind = "semi-isotropic", so that the area can change apart from the height)");
+    if (barostat.axes == z_axis) place.fail(R"(a surface tension does nothing while axes = "z" keeps the area fixed)");
 }
 
 void check_stage(const Setting& table, const Stage& stage, const System& system) {
@@ -107,11 +108,25 @@ void check_stage(const Setting& table, const Stage& stage, const System& system)
     if (stage.dynamics.integrator == Integrator::euler) check_euler(table.at("integrator"), system);
     if (stage.barostat) {
         const Setting* own = table.find("barostat");
-        check_barostat((own != nullptr ? *own : table).place(), system);
+        const Place& place = (own != nullptr ? *own : table).place();
+        check_box_can_change(place, "a barostat", system);
+        check_surface_tension(place, *stage.barostat);
+        for (const auto& force : system.plugin_forces) {
+            if (!force->suits_barostat())
+                place.fail(fmt::format("a barostat needs the virial of the {} force", force->name()));
+        }
     }
 }
 
 }  // namespace
+
+void check_box_can_change(const Place& place, const std::string& means, const System& system) {
+    if (system.dimensions == 2) place.refuse(means + " in two dimensions");
+    if (!system.box.fully_periodic()) place.fail(means + " needs a box that is periodic along all three axes");
+    if (system.has_collisions()) place.refuse(means + " with hard cores");
+    if (system.external_forces.act()) place.refuse(means + " with a field");
+    if (system.frozen_count() > 0) place.refuse(means + " with frozen atoms", "hold them with a [[restraint]]");
+}
 
 void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {
     StepLimits limits;

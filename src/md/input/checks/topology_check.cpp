@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "md/physics/constraints/constraint_groups.hpp"
@@ -44,6 +45,10 @@ private:
     void check(const Constraint& t) const { require("constraint", t.atoms, finite(t.length) && t.length > 0); }
     void check(const Restraint& t) const {
         require("restraint", t.atoms, finite(t.stiffness) && is_finite(t.position));
+    }
+    template <std::size_t count>
+    void check(const InternalRestraint<count>& t) const {
+        require("restraint", t.atoms, finite(t.stiffness, t.lower) && t.lower <= t.upper);
     }
     void check(const FeneBond& t) const {
         require("FENE bond", t.atoms, finite(t.stiffness, t.r0, t.epsilon, t.sigma) && t.r0 > 0);
@@ -160,10 +165,25 @@ void check_combination(const System& system, const Place& place) {
         if (system.frozen_count() > 0) place.refuse("a frozen atom beside hard cores or hard walls");
     }
     if (system.dimensions == 3) return;
-    if (!topology.torsions.empty() || !topology.impropers.empty() || !topology.torsion_pairs.empty()) {
+    if (!topology.torsions.empty() || !topology.impropers.empty() || !topology.torsion_pairs.empty() ||
+        !topology.dihedral_restraints.empty()) {
         place.refuse("a torsion in two dimensions");
     }
     if (!topology.sites.empty()) place.refuse("a virtual site in two dimensions");
+}
+
+/// An atom that is free along some axes wanders through the periodic faces there. Its offset along the others is only
+/// defined if the box vectors by which it is then put back have no part along them.
+void check_restrained_axes(const System& system, const Place& place) {
+    for (const Restraint& restraint : system.topology.restraints) {
+        const Box& box = restraint.imaging == Imaging::own_box ? system.topology.own_box : system.box;
+        if (restraint.axes == all_axes || restraint.imaging == Imaging::none || !box.any_periodic()) continue;
+        const auto has_part = [&](Vec3 vector) { return norm(along(restraint.axes, vector)) > 1e-9 * norm(vector); };
+        if (std::ranges::count_if(box.vectors, has_part) == std::popcount(restraint.axes)) continue;
+        place.refuse(fmt::format(R"(a restraint with axes = "{}" in a box that is tilted across them)",
+                                 letters_of(restraint.axes)),
+                     "an atom's periodic images lie at different places along those axes; restrain all three");
+    }
 }
 
 void check_constraints(const System& system, const Place& place) {
@@ -202,6 +222,7 @@ void check_molecules(const System& system, std::span<const Vec3> positions, cons
     }
     check_combination(system, place);
     check_constraints(system, place);
+    check_restrained_axes(system, place);
 
     const Images images(system.box);
     for (const FeneBond& bond : system.topology.fene_bonds) {

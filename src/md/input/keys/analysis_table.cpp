@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "md/input/selection/selection.hpp"
+#include "md/model/wrapping.hpp"
+
 namespace quadrel::md {
 namespace {
 
@@ -49,7 +52,32 @@ void check_start(const Setting& start, const std::vector<Stage>& stages) {
         fmt::format("is {}, but the run ends at step {}, so nothing would be sampled", start.whole(0), last_step));
 }
 
+/// The atoms are put together once, as a frame would have them, and from then on are followed through the periodic
+/// faces. So a complex is never torn apart, and a sample costs no search for contacts.
+void read_shape(const Setting& table, const RunSpec& spec, ShapeRequest& shape) {
+    shape.every = table.at("every").whole(0);
+    const Box& box = spec.system.box;
+    std::vector<Vec3> together = spec.state.positions;
+    Wrapping(spec.system).apply(box, together);
+    const Images images(box);
+    for (const std::uint32_t id : shape.atoms) {
+        const Vec3 laps = project(images.to_fractions(), together[id] - spec.state.positions[id]);
+        shape.input_positions.push_back(together[id]);
+        shape.laps.push_back({std::rint(laps.x), std::rint(laps.y), std::rint(laps.z)});
+    }
+}
+
 }  // namespace
+
+void select_for_analysis(const Setting& run_file, const Hydrogens& hydrogens, Structure& structure,
+                         AnalysisRequest& analysis) {
+    const Setting* table = run_file.find("analysis");
+    if (table == nullptr) return;
+    if (const Setting* rmsd = table->find("rmsd"))
+        analysis.rmsd.atoms = select_atoms(rmsd->at("atoms"), structure, hydrogens, Massless::included);
+    if (const Setting* gyration = table->find("gyration"))
+        analysis.gyration.atoms = select_atoms(gyration->at("atoms"), structure, hydrogens, Massless::left_out);
+}
 
 void read_analysis(const Setting& table, RunSpec& spec) {
     AnalysisRequest& analysis = spec.analysis;
@@ -59,6 +87,8 @@ void read_analysis(const Setting& table, RunSpec& spec) {
     }
     if (const Setting* rdf = table.find("rdf")) read_rdf(*rdf, spec.system, analysis);
     if (const Setting* msd = table.find("msd")) analysis.msd_every = msd->at("every").whole(0);
+    if (const Setting* rmsd = table.find("rmsd")) read_shape(*rmsd, spec, analysis.rmsd);
+    if (const Setting* gyration = table.find("gyration")) read_shape(*gyration, spec, analysis.gyration);
     if (const Setting* tensor = table.find("pressure_tensor")) {
         analysis.pressure_tensor = tensor->flag();
         if (analysis.pressure_tensor) require_cell(*tensor, spec.system);

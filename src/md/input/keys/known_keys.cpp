@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/known_keys.hpp"
+#include "md/input/keys/axes_and_ramps.hpp"
 #include "md/plugins/readers.hpp"
 
 namespace quadrel::md {
@@ -17,7 +18,7 @@ constexpr TableKeys system_keys{"[system]",
                                 "file coordinates state lattice pack water dimensions periodic replicate temperature "
                                 "constraints hydrogen_mass frozen"};
 constexpr TableKeys water_keys{"water", "model molecules density"};
-constexpr TableKeys restraint_keys{"[[restraint]]", "atoms stiffness"};
+constexpr TableKeys restraint_keys{"[[restraint]]", "name kind atoms stiffness axes centre flat_bottom"};
 constexpr TableKeys lattice_keys{"lattice", "kind cells density packing"};
 constexpr TableKeys pack_keys{"pack", "counts fraction aspect"};
 constexpr TableKeys forces_keys{"[forces]", "cutoff switch shift tail_correction coulomb dielectric tolerance"};
@@ -26,24 +27,31 @@ constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula pa
 constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
 constexpr TableKeys wall_keys{"[[wall]]", "kind face normal point restitution epsilon sigma cutoff"};
 constexpr TableKeys field_keys{"[field]", "gravity electric"};
-constexpr TableKeys stage_keys{"[[stage]]", "steps dt integrator remove_drift_every thermostat barostat minimize"};
+constexpr TableKeys stage_keys{
+    "[[stage]]", "name steps dt integrator remove_drift_every thermostat barostat minimize restraints output"};
 constexpr TableKeys thermostat_keys{"thermostat", "kind temperature friction time"};
-constexpr TableKeys barostat_keys{"barostat", "pressure kind every"};
+constexpr TableKeys barostat_keys{"barostat", "pressure kind axes surface_tension every"};
 constexpr TableKeys minimize_keys{"minimize", "max_force max_iterations"};
-constexpr TableKeys output_keys{"[output]", "thermo_every trajectory_every checkpoint_every"};
-constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd pressure_tensor"};
+constexpr TableKeys output_keys{"[output]",
+                                "thermo_every trajectory_every trajectory_format trajectory_atoms trajectory_centre "
+                                "trajectory_unwrap checkpoint_every final_format"};
+constexpr TableKeys stage_output_keys{
+    "output", "thermo_every trajectory_every trajectory_format trajectory_atoms trajectory_centre trajectory_unwrap"};
+constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd rmsd gyration pressure_tensor"};
 constexpr TableKeys rdf_keys{"rdf", "every range bins"};
 constexpr TableKeys msd_keys{"msd", "every"};
+constexpr TableKeys rmsd_keys{"rmsd", "every atoms"};
+constexpr TableKeys gyration_keys{"gyration", "every atoms"};
 
-constexpr std::array every_table{top_keys,  system_keys, lattice_keys,    pack_keys,     forces_keys,
-                                 type_keys, pair_keys,   collisions_keys, stage_keys,    thermostat_keys,
-                                 wall_keys, field_keys,  output_keys,     analysis_keys, rdf_keys,
-                                 msd_keys,  water_keys,  restraint_keys,  barostat_keys, minimize_keys};
+constexpr std::array every_table{
+    top_keys,   system_keys,     lattice_keys,  pack_keys,     forces_keys, type_keys,     pair_keys, collisions_keys,
+    stage_keys, thermostat_keys, wall_keys,     field_keys,    output_keys, analysis_keys, rdf_keys,  msd_keys,
+    water_keys, restraint_keys,  barostat_keys, minimize_keys, rmsd_keys,   gyration_keys};
 
 /// Keys that mean one thing in one table, and would mean another elsewhere.
 constexpr std::string_view vague_keys =
     "kind name file every time from start range point normal model stiffness friction temperature pressure steps atoms "
-    "type types table parameters state counts fraction tolerance shift mass charge diameter density";
+    "axes centre type types table parameters state counts fraction tolerance shift mass charge diameter density";
 
 constexpr auto key_advice = std::to_array<KeyAdvice>({
     // Features that other programs have, and Quadrel has not.
@@ -61,10 +69,6 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"pair", "restitution",
      "a restitution for each pair is not supported by this version; [collisions] has one for all"},
     {"stage", "compress", "compressing hard spheres is not supported by this version"},
-    {"stage", "restraint restraints output",
-     "restraints and output for a single stage are not supported by this version; the top level has them for all"},
-    {"stage restraint", "name", "names for stages and restraints are not supported by this version; use a # comment"},
-    {"restraint", "axes axis", "a restraint along some axes only is not supported by this version"},
     {"top", "replicas exchange", "replicas and their exchange are not supported by this version"},
     {"top", "variable bias alchemy", "collective variables, biases and alchemy are not supported by this version"},
     {"forces", "implicit gbsa", "implicit solvent is not supported by this version"},
@@ -74,8 +78,6 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"system", "box cell",
      "a box in the run file is not supported by this version; it comes from `file` or `coordinates`"},
     {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
-    {"output", "trajectory_format format", "a trajectory in another format than DCD is not supported by this version"},
-    {"output", "trajectory_atoms atoms", "a trajectory of some atoms only is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
     {"stage", "timestep time_step step_size", R"(did you mean "dt"?)"},
@@ -90,13 +92,42 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"minimize", "tolerance emtol", R"(did you mean "max_force"?)"},
     {"restraint", "k force_constant", R"(did you mean "stiffness"?)"},
     {"restraint", "selection mask", R"(did you mean "atoms"?)"},
+    {"restraint", "value length r0 theta0 center", R"(did you mean "centre"?)"},
+    {"restraint", "width radius", R"(did you mean "flat_bottom"?)"},
+    {"barostat", "tension gamma", R"(did you mean "surface_tension"?)"},
+    {"output", "format", R"(did you mean "trajectory_format"?)"},
+    {"output", "atoms selection", R"(did you mean "trajectory_atoms"?)"},
+    {"output", "centre center", R"(did you mean "trajectory_centre"?)"},
+    {"output", "unwrap", R"(did you mean "trajectory_unwrap"?)"},
+    {"output", "checkpoint_every final_format", "that is for the whole run, so it belongs in the top level's [output]"},
+    {"analysis", "rg radius_of_gyration", R"(did you mean "gyration"?)"},
     {"forces pair wall", "rc rcut r_cut", R"(did you mean "cutoff"?)"},
     {"type", "radius", R"(a hard core is given by its "diameter")"},
 });
 
+/// `path` has the keys down to `value`. The parameters of a formula and the counts of a packing have any names.
+void refuse_stray_ramps(const Setting& value, const std::string& path) {
+    const bool takes_ramp =
+        path.starts_with(".stage.restraints.") ||
+        is_one_of(path, ".stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
+    if (takes_ramp || is_one_of(path, ".pair.parameters .system.pack.counts .stage.restraints")) return;
+    if (path == ".restraint.stiffness" && is_ramp(value))
+        value.fail(
+            "takes no ramp here; name the restraint, and give a stage restraints = { NAME = { from = A, to = B } }");
+    if (is_ramp(value))
+        value.fail(
+            "takes no ramp; give a number. Only a stage's temperature, pressure, surface tension and stiffnesses ramp");
+    if (value.is_array()) {
+        for (const Setting& item : value.items()) refuse_stray_ramps(item, path);
+    } else if (value.is_table()) {
+        for (const Setting& entry : value.entries()) refuse_stray_ramps(entry, path + '.' + entry.key());
+    }
+}
+
 }  // namespace
 
 void check_keys(const Setting& run_file) {
+    refuse_stray_ramps(run_file, "");
     KeyCheck check_table(every_table, key_advice, vague_keys);
     check_table(&run_file, top_keys);
     if (const Setting* table = run_file.find("system")) {
@@ -125,12 +156,15 @@ void check_keys(const Setting& run_file) {
         if (const Setting* piston = table.find("barostat"); piston != nullptr && !piston->is_false())
             check_table(piston, barostat_keys);
         check_table(table.find("minimize"), minimize_keys);
+        check_table(table.find("output"), stage_output_keys);
     }
     check_table(run_file.find("output"), output_keys);
     if (const Setting* table = run_file.find("analysis")) {
         check_table(table, analysis_keys);
         check_table(table->find("rdf"), rdf_keys);
         check_table(table->find("msd"), msd_keys);
+        check_table(table->find("rmsd"), rmsd_keys);
+        check_table(table->find("gyration"), gyration_keys);
     }
     check_table.report();
 }

@@ -1,21 +1,12 @@
 #include "md/input/keys/molecule_tables.hpp"
 
 #include "md/input/keys/constraint_choice.hpp"
-#include "md/input/selection/hydrogens.hpp"
+#include "md/input/keys/restraint_tables.hpp"
 #include "md/input/selection/selection.hpp"
 #include "md/physics/bonded/restraints.hpp"
 
 namespace quadrel::md {
 namespace {
-
-void restrain(const Setting& table, const Hydrogens& hydrogens, Structure& structure) {
-    const double stiffness = table.at("stiffness").non_negative();
-    const std::vector<Vec3>& reference_positions =
-        structure.reference_positions.empty() ? structure.positions : structure.reference_positions;
-    for (const std::uint32_t id : select_atoms(table.at("atoms"), structure, hydrogens)) {
-        if (stiffness > 0) structure.topology.restraints.push_back({{id}, stiffness, reference_positions[id]});
-    }
-}
 
 /// It would cost a degree of freedom that is gone already.
 void drop_constraints_between_frozen_atoms(Structure& structure) {
@@ -26,15 +17,15 @@ void drop_constraints_between_frozen_atoms(Structure& structure) {
 
 }  // namespace
 
-void apply_molecule_tables(const Setting& run_file, const Units& units, Structure& structure) {
+void apply_molecule_tables(const Setting& run_file, const Hydrogens& hydrogens, Structure& structure) {
     const Setting& system = run_file.at("system");
-    const Hydrogens hydrogens(structure, units);
     choose_constraints(system, hydrogens, structure);
     if (const Setting* mass = system.find("hydrogen_mass")) repartition_masses(*mass, hydrogens, structure);
     if (const Setting* frozen = system.find("frozen")) {
-        for (const std::uint32_t id : select_atoms(*frozen, structure, hydrogens)) structure.masses[id] = 0;
+        for (const std::uint32_t id : select_atoms(*frozen, structure, hydrogens, Massless::left_out))
+            structure.masses[id] = 0;
     }
-    for (const Setting& table : run_file.tables("restraint")) restrain(table, hydrogens, structure);
+    apply_restraint_tables(run_file, hydrogens, structure);
     for (std::size_t id = 0; id < structure.frozen.size(); ++id) {
         if (structure.frozen[id]) structure.masses[id] = 0;
     }
@@ -51,6 +42,10 @@ void make_restraints_rigid(const Structure& structure, const std::vector<Vec3>& 
     const Mat3 to_fractions = reciprocal(system.box.vectors);
     std::vector<Vec3> reference_positions =
         structure.reference_positions.empty() ? positions : structure.reference_positions;
+    for (Restraint& restraint : restraints) {  // an OpenMM System states no place along the axes that it leaves free
+        restraint.position = along(restraint.axes, restraint.position) +
+                             along(all_axes ^ restraint.axes, reference_positions[restraint.atoms[0]]);
+    }
     for (Vec3& home : reference_positions) home = combine(first.vectors, project(to_fractions, home));
     follow_box(system.box, first, restraints);
     find_rigid_bodies(system, first, std::move(reference_positions), restraints);

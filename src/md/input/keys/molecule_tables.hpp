@@ -1,15 +1,15 @@
 #pragma once
 
 #include "base/setting.hpp"
+#include "md/input/selection/hydrogens.hpp"
 #include "md/io/common/structure.hpp"
 #include "md/model/system.hpp"
-#include "md/model/units.hpp"
 
 namespace quadrel::md {
 
 /// Applies `constraints`, `hydrogen_mass` and `frozen` of [system], and every [[restraint]], to a structure that has
 /// its masses.
-void apply_molecule_tables(const Setting& run_file, const Units& units, Structure& structure);
+void apply_molecule_tables(const Setting& run_file, const Hydrogens& hydrogens, Structure& structure);
 
 /// Gives the restraints of a finished system their rigid bodies; see bonded/restraints.hpp. It was made from
 /// `structure`.

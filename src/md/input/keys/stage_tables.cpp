@@ -2,9 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <limits>
+#include <set>
 
 #include "base/words.hpp"
+#include "md/input/keys/axes_and_ramps.hpp"
+#include "md/input/keys/restraint_tables.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -20,7 +25,7 @@ void read_thermostat(const Setting& table, Stage& stage) {
     if (const Setting* stray = table.find(rescales ? "friction" : "time")) {
         stray->fail(fmt::format("is not for kind = {}, which takes `{}`", quote(name), rescales ? "time" : "friction"));
     }
-    const double temperature = table.at("temperature").non_negative();
+    const Ramp temperature = read_ramp(table.at("temperature"), &Setting::non_negative);
     if (rescales) {
         stage.rescaling = {temperature, table.at("time").positive()};
     } else {
@@ -29,7 +34,7 @@ void read_thermostat(const Setting& table, Stage& stage) {
 }
 
 /// That of the stage's thermostat, so that the two cannot disagree. Zero if nothing holds a temperature.
-double held_temperature(const Stage& stage) {
+Ramp held_temperature(const Stage& stage) {
     if (stage.rescaling) return stage.rescaling->temperature;
     const std::optional<Langevin>& bath = stage.dynamics.thermostat;
     return bath && bath->friction > 0 ? bath->temperature : 0;
@@ -37,10 +42,14 @@ double held_temperature(const Stage& stage) {
 
 /// Keys that the table leaves out keep their values in `barostat`.
 Barostat read_barostat(const Setting& table, const Stage& stage, Barostat barostat) {
-    if (const Setting* pressure = table.find("pressure")) barostat.pressure = pressure->real();
+    if (const Setting* pressure = table.find("pressure")) barostat.pressure = read_ramp(*pressure, &Setting::real);
     if (const Setting* kind = table.find("kind")) {
-        barostat.semi_isotropic = kind->choice("isotropic semi-isotropic", "anisotropic") == "semi-isotropic";
+        const std::string name = kind->choice("isotropic semi-isotropic anisotropic", "triclinic flexible");
+        barostat.coupling = static_cast<Coupling>(std::ranges::find(coupling_names, name) - coupling_names.begin());
     }
+    if (const Setting* axes = table.find("axes")) barostat.axes = read_axes(*axes);
+    if (const Setting* tension = table.find("surface_tension"))
+        barostat.surface_tension = read_ramp(*tension, &Setting::real);
     if (const Setting* every = table.find("every")) barostat.every = every->whole(1);
     barostat.temperature = held_temperature(stage);
     if (barostat.temperature == 0) table.fail("needs a thermostat in the same stage that holds a temperature above 0");
@@ -50,12 +59,44 @@ Barostat read_barostat(const Setting& table, const Stage& stage, Barostat barost
 Stage read_minimization(const Setting& table) {
     const Setting& minimize = table.at("minimize");
     for (const Setting& entry : table.entries()) {
-        if (&entry != &minimize) entry.fail("does not go with `minimize`; start another [[stage]] for the steps");
+        if (!is_one_of(entry.key(), "minimize name restraints"))
+            entry.fail("does not go with `minimize`; start another [[stage]] for the steps");
     }
     const Setting* limit = minimize.find("max_iterations");
     Stage stage;
     stage.minimize = {minimize.at("max_force").positive(), limit != nullptr ? limit->whole(1) : 0};
     return stage;
+}
+
+/// A stage's name becomes part of the names of files.
+std::string read_name(const Setting& name) {
+    constexpr std::size_t longest = 64;
+    const std::string& text = name.text();
+    const auto is_allowed = [](unsigned char c) {
+        return c >= 0x80 || std::isalnum(c) != 0 ||
+               std::string_view("_-. ").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    if (text.empty() || text.size() > longest || !std::ranges::all_of(text, is_allowed)) {
+        name.fail(
+            fmt::format("= {} goes into the names of files, so it must be 1 to {} letters, digits, spaces, _, - or .",
+                        quote(text), longest));
+    }
+    return text;
+}
+
+void read_stiffnesses(const Setting& table, const std::vector<RestraintSet>& sets, Stage& stage) {
+    for (const Setting& entry : table.entries()) {
+        const auto set = std::ranges::find(sets, entry.key(), &RestraintSet::name);
+        if (set == sets.end()) {
+            Words names;
+            for (const RestraintSet& each : sets) names.emplace_back(each.name);
+            entry.place().fail(fmt::format("no [[restraint]] has name = {}; {}", quote(entry.key()),
+                                           sets.empty() ? "give one that name" : "use " + quote_list(names, "or")));
+        }
+        if (stage.minimize && is_ramp(entry))
+            entry.fail("takes no ramp, since minimising takes no steps; give a number");
+        stage.dynamics.stiffnesses.at(set - sets.begin()) = read_ramp(entry, &Setting::non_negative);
+    }
 }
 
 Stage read_stage(const Setting& table) {
@@ -88,10 +129,12 @@ void inherit_barostat(const Setting& table, Structure& structure, Stage& stage) 
     if (stage.barostat->temperature == 0) {
         table.fail(fmt::format("needs a thermostat for the barostat in {}; or set barostat = false", place.file));
     }
-    if (stage.barostat->temperature == stated.temperature) return;
+    const Ramp held = stage.barostat->temperature;
+    if (held == stated.temperature) return;
     structure.notes.push_back(table.place().say(
         fmt::format("the barostat of {} works at this stage's temperature of {}, not at its own of {}", place.file,
-                    stage.barostat->temperature, stated.temperature)));
+                    held.changes() ? fmt::format("{} to {}", held.from, held.to) : fmt::format("{}", held.to),
+                    stated.temperature.to)));
 }
 
 }  // namespace
@@ -99,8 +142,18 @@ void inherit_barostat(const Setting& table, Structure& structure, Stage& stage) 
 std::vector<Stage> read_stages(const Setting& run_file) {
     std::vector<Stage> stages;
     std::int64_t steps_left = std::numeric_limits<std::int64_t>::max();
+    const std::vector<RestraintSet> sets = read_restraint_sets(run_file);
+    std::set<std::string> names;  // in lower case, as some file systems see them
     for (const Setting& table : run_file.tables("stage")) {
-        stages.push_back(read_stage(table));
+        Stage& stage = stages.emplace_back(read_stage(table));
+        const Setting* name = table.find("name");
+        stage.name = name != nullptr ? read_name(*name) : std::to_string(stages.size());
+        if (!names.insert(lower_case(stage.name)).second) {
+            (name != nullptr ? *name : table)
+                .place()
+                .fail(fmt::format("an earlier stage is called {} too; choose another name", quote(stage.name)));
+        }
+        if (const Setting* stiffnesses = table.find("restraints")) read_stiffnesses(*stiffnesses, sets, stage);
         if (stages.back().steps > steps_left)
             table.at("steps").fail("takes the total over the limit of 2^63 - 1 steps");
         steps_left -= stages.back().steps;
@@ -119,8 +172,9 @@ void inherit_stage_settings(const Setting& run_file, Structure& structure, std::
         if (structure.barostat) {
             inherit_barostat(tables[i], structure, stages[i]);
         } else if (own != nullptr) {
-            const Barostat unstated =
-                structure.idle_barostat ? *structure.idle_barostat : Barostat{own->at("pressure").real()};
+            const Barostat unstated = structure.idle_barostat
+                                          ? *structure.idle_barostat
+                                          : Barostat{read_ramp(own->at("pressure"), &Setting::real)};
             stages[i].barostat = read_barostat(*own, stages[i], unstated);
         }
     }

@@ -12,6 +12,7 @@
 #include "md/input/checks/topology_check.hpp"
 #include "md/input/keys/dimensions.hpp"
 #include "md/input/keys/lattice_table.hpp"
+#include "md/input/keys/output_tables.hpp"
 #include "md/input/keys/pack_table.hpp"
 #include "md/input/keys/water_table.hpp"
 #include "md/io/coordinates.hpp"
@@ -84,7 +85,7 @@ bool is_plain_lattice(const Setting& run_file) {
     return in_system("lattice") &&
            std::ranges::none_of(std::array{"coordinates", "state", "replicate", "frozen"}, in_system) &&
            run_file.tables("wall").empty() && run_file.tables("restraint").empty() &&
-           std::ranges::none_of(run_file.tables("stage"), minimizes);
+           std::ranges::none_of(run_file.tables("stage"), minimizes) && !output_selects_atoms(run_file);
 }
 
 Structure build_structure(const Setting& run_file, const std::filesystem::path& folder, const Units& units,

@@ -7,11 +7,14 @@
 
 #include "base/words.hpp"
 #include "md/input/selection/amino_acids.hpp"
+#include "md/input/selection/residue_kinds.hpp"
+#include "md/model/sphere_grid.hpp"
 
 namespace quadrel::md {
 namespace {
 
-constexpr std::string_view keywords = "all protein backbone water hydrogen atom type name resname resid chain";
+constexpr std::string_view keywords =
+    "all protein backbone nucleic lipid water ions hydrogen atom type name resname resid chain segid within same";
 constexpr std::string_view connectives = "and or not ( )";
 constexpr int max_selection_depth = 32;
 constexpr std::size_t max_words = 10'000;
@@ -31,7 +34,7 @@ std::string spaced_out(std::string_view text) {
     return spaced;
 }
 
-/// By recursive descent: `not` binds tighter than `and`, and that tighter than `or`.
+/// By recursive descent: `not`, `within` and `same` bind tighter than `and`, and that tighter than `or`.
 class Selector {
 public:
     Selector(const Setting& setting, const Structure& structure, const Hydrogens& hydrogens)
@@ -85,6 +88,17 @@ private:
             mask.flip();
             return mask;
         }
+        if (take("within")) {
+            const std::optional<double> distance = next_ < words_.size() ? parse_real(words_[next_]) : std::nullopt;
+            if (!(distance > 0)) expected(R"(a distance above 0, as in "within 0.5 of protein")");
+            ++next_;
+            if (!take("of")) expected(R"("of")");
+            return within(*distance, factor(depth + 1));
+        }
+        if (take("same")) {
+            if (!take("residue") || !take("as")) expected(R"(the rest of "same residue as")");
+            return same_residue(factor(depth + 1));
+        }
         if (!take("(")) return property();
         Mask mask = any_of(depth + 1);
         if (!take(")")) expected("a closing bracket");
@@ -96,6 +110,9 @@ private:
         if (take("water")) return hydrogens_.is_water;
         if (take("hydrogen")) return hydrogens_.is_hydrogen;
         if (take("protein")) return protein();
+        if (take("nucleic")) return in_residues(find_nucleic_residues(labels(), structure_.topology));
+        if (take("lipid")) return in_residues(find_lipid_residues(labels()));
+        if (take("ions")) return find_ions(structure_.labels, structure_.topology, structure_.charges);
         if (take("backbone")) {
             return where([&, is_protein = protein()](std::size_t id) {
                 return is_protein[id] && is_one_of(lower_case(label(id).name), "n ca c o");
@@ -107,7 +124,38 @@ private:
         if (take("name")) return named([&](std::size_t id) { return label(id).name; });
         if (take("resname")) return named([&](std::size_t id) { return residue(id).name; });
         if (take("chain")) return named([&](std::size_t id) { return residue(id).chain; });
-        expected(quote_list(split_words(keywords), "or"));
+        if (take("segid")) {
+            return named(
+                [&](std::size_t id) { return residue(id).segment.empty() ? residue(id).chain : residue(id).segment; });
+        }
+        expected(fmt::format("one of these words: {}", keywords));
+    }
+
+    [[nodiscard]] Mask in_residues(const Mask& by_residue) const {
+        return where([&](std::size_t id) { return by_residue[label(id).residue]; });
+    }
+
+    [[nodiscard]] Mask same_residue(const Mask& chosen) const {
+        Mask by_residue(labels().residues.size());
+        for (std::size_t id = 0; id < chosen.size(); ++id) {
+            if (chosen[id]) by_residue[label(id).residue] = true;
+        }
+        return in_residues(by_residue);
+    }
+
+    /// The chosen atoms, and those near them in the input. A chosen atom is a sphere of that radius and any other is
+    /// nearly a point, so that the search passes over the pairs of two others.
+    [[nodiscard]] Mask within(double distance, const Mask& chosen) const {
+        const double point = distance / 100;
+        std::vector<double> diameters(chosen.size());
+        for (std::size_t id = 0; id < chosen.size(); ++id) diameters[id] = chosen[id] ? 2 * distance : point;
+        Mask mask = chosen;
+        visit_close_spheres(structure_.box, structure_.positions, diameters, 0, [&](const SpherePair& pair) {
+            if (pair.distance <= distance && (chosen[pair.first] || chosen[pair.second]))
+                mask[pair.first] = mask[pair.second] = true;
+            return true;
+        });
+        return mask;
     }
 
     /// The words up to the next connective.
@@ -155,20 +203,20 @@ private:
         });
     }
 
-    [[nodiscard]] const AtomLabel& label(std::size_t id) const {
+    [[nodiscard]] const Labels& labels() const {
         if (structure_.labels.atoms.empty()) {
             setting_.fail(R"(needs names of atoms and residues, which this system lacks; select by "atom" or "type")");
         }
-        return structure_.labels.atoms[id];
+        return structure_.labels;
     }
+
+    [[nodiscard]] const AtomLabel& label(std::size_t id) const { return labels().atoms[id]; }
 
     [[nodiscard]] const Residue& residue(std::size_t id) const { return structure_.labels.residues[label(id).residue]; }
 
     Mask protein() {
-        if (protein_residues_.empty() && !structure_.labels.atoms.empty()) {
-            protein_residues_ = find_protein_residues(structure_.labels, structure_.topology);
-        }
-        return where([&](std::size_t id) { return protein_residues_[label(id).residue]; });
+        if (protein_residues_.empty()) protein_residues_ = find_protein_residues(labels(), structure_.topology);
+        return in_residues(protein_residues_);
     }
 
     const Setting& setting_;
@@ -182,13 +230,17 @@ private:
 
 }  // namespace
 
-std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens) {
+std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens,
+                                        Massless massless) {
     const Mask mask = Selector(text, structure, hydrogens).whole_text();
     std::vector<std::uint32_t> ids;
     for (std::uint32_t id = 0; id < mask.size(); ++id) {
-        if (mask[id] && structure.masses[id] > 0) ids.push_back(id);
+        if (mask[id] && (massless == Massless::included || structure.masses[id] > 0)) ids.push_back(id);
     }
-    if (ids.empty()) text.fail(fmt::format("= {} selects no atom that can move", quote(text.text())));
+    if (ids.empty()) {
+        text.fail(fmt::format("= {} selects no atom{}; check it against the names and numbers in the input",
+                              quote(text.text()), massless == Massless::left_out ? " that can move" : ""));
+    }
     structure.notes.push_back(text.place().say(
         fmt::format("{} = {} selects {} of the {} atoms", text.key(), quote(text.text()), ids.size(), mask.size())));
     return ids;

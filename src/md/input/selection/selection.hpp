@@ -9,9 +9,12 @@
 
 namespace quadrel::md {
 
+/// What a selection does with virtual sites and frozen atoms.
+enum class Massless { left_out, included };
+
 /// The atoms that a text such as "protein and not hydrogen" or "name CA C N and resid 5:20" picks, by rising id.
-/// Those without a mass are left out. Throws InputError for a faulty text, or if none is left. Their number
-/// goes into `structure.notes`.
-std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens);
+/// Throws InputError for a faulty text, or if there are none. Their number goes into `structure.notes`.
+std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens,
+                                        Massless massless);
 
 }  // namespace quadrel::md

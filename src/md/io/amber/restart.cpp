@@ -15,8 +15,7 @@ namespace {
 constexpr std::size_t field_width = 12;
 constexpr std::size_t box_numbers = 6;
 
-/// Amber's unit of time is 1 / 20.455 ps.
-constexpr double velocity_unit = 20.455 * amber_units::length;
+constexpr double velocity_unit = amber_times_per_picosecond * amber_units::length;
 
 /// In degrees. The cells in use have no angle this sharp, and no atom is this fast in Amber's unit.
 constexpr double sharpest_angle = 20;

@@ -6,6 +6,9 @@
 
 namespace quadrel::md {
 
+/// Velocities in a restart are in angstroms per Amber's unit of time.
+inline constexpr double amber_times_per_picosecond = 20.455;
+
 // These give positions, and perhaps velocities and a box, in md units. They have no species.
 
 /// An inpcrd or rst7 file in text.

@@ -42,6 +42,15 @@ void write_atom_lines(OutputFile& file, std::size_t atoms, const AtomFormatter& 
     }
 }
 
+std::string in_columns(Vec3 numbers, std::size_t width, int decimals) {
+    std::string text;
+    for (const double number : {numbers.x, numbers.y, numbers.z}) {
+        const std::string fixed = fmt::format("{:{}.{}f}", number, width, decimals);
+        text += fixed.find('.') < width ? fixed.substr(0, width) : fmt::format("{:{}.1e}", number, width);
+    }
+    return text;
+}
+
 std::string as_column(std::string_view name) {
     std::string column;
     while (!name.empty()) {

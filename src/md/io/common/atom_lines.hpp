@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/output_file.hpp"
+#include "base/vec3.hpp"
 
 namespace quadrel::md {
 
@@ -16,6 +17,9 @@ using AtomFormatter = std::function<void(fmt::memory_buffer& text, std::size_t a
 
 /// Writes a line for each atom, in order. Blocks of atoms are formatted in parallel, as that takes longer than writing.
 void write_atom_lines(OutputFile& file, std::size_t atoms, const AtomFormatter& format);
+
+/// Three numbers of `width` characters each, for a format of fixed columns. One that is too large loses decimals.
+std::string in_columns(Vec3 numbers, std::size_t width, int decimals);
 
 /// A user's name as one column of such a line: blanks, line breaks and control characters become '_'.
 std::string as_column(std::string_view name);

@@ -121,10 +121,14 @@ private:
         if (!pressures.empty()) barostat.pressure = pressures.back();
 
         const std::string_view coupled = has("couple") ? word(find("couple") + 1) : has("iso") ? "xyz" : "none";
-        const bool has_all_axes = has("iso") || has("aniso") || (has("x") && has("y") && has("z"));
         const bool tilts = has("tri") || has("xy") || has("xz") || has("yz");
-        barostat.semi_isotropic = coupled == "xy" || (has("z") && !has("x") && !has("y"));
-        if (!has_all_axes || tilts || !is_one_of(coupled, "xyz xy")) {
+        if (!has("iso") && !has("aniso") && !has("tri"))
+            barostat.axes = (has("x") ? x_axis : 0) | (has("y") ? y_axis : 0) | (has("z") ? z_axis : 0);
+        barostat.coupling = coupled == "xyz"  ? Coupling::isotropic
+                            : coupled == "xy" ? Coupling::semi_isotropic
+                                              : Coupling::anisotropic;
+        if (barostat.axes == 0 || tilts || !is_one_of(coupled, "xyz xy none")) {
+            if (barostat.axes == 0) barostat.axes = all_axes;
             barostat.doubt = "it changes the shape of the box in a way that no barostat here does";
         } else if (std::ranges::count(pressures, barostat.pressure) != std::ssize(pressures)) {
             barostat.doubt = "its pressure differs between the axes, or changes during the run";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "md/io/lammps/styles.hpp"
+#include "md/model/dynamics.hpp"
 
 // How a LAMMPS input runs its system. A run file decides that for itself, so only `quadrel init` follows this.
 //
@@ -27,7 +28,8 @@ struct LammpsThermostat {
 struct LammpsBarostat {
     std::string style;
     std::optional<double> pressure;
-    bool semi_isotropic = false;
+    Coupling coupling = Coupling::isotropic;
+    Axes axes = all_axes;
     std::string doubt;
 };
 

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "md/io/openmm/forces.hpp"
@@ -20,12 +21,27 @@ void for_each_term(const XmlElement& force, const Structure& structure, const ch
     }
 }
 
+/// Returns false if the energy is not that of harmonic walls on a coordinate that goes up to `largest`.
+template <std::size_t count>
+bool add_walls(const CustomEnergy& energy, double largest, AtomIds<count> atoms, Imaging imaging,
+               std::vector<InternalRestraint<count>>& restraints) {
+    const std::optional<std::vector<FlatBottom>> walls = as_walls(energy, largest);
+    if (!walls) return false;
+    for (const auto& [stiffness, lower, upper] : *walls)
+        restraints.push_back({atoms, stiffness, lower, upper, imaging});
+    return true;
+}
+
 }  // namespace
 
 void read_custom_bonds(const XmlElement& force, Structure& structure) {
-    const CustomClass kind{"PerBondParameters", "r", "A/r^12 - B/r^6 or k*(r - r0)^2"};
+    const CustomClass kind{"PerBondParameters", "r", "A/r^12 - B/r^6, or k*(r - r0)^2 with or without a flat bottom"};
     for_each_term(force, structure, "Bonds", kind, [&](const XmlElement& bond, const CustomEnergy& energy) {
         const AtomIds<2> atoms = particles_of<2>(bond, structure);
+        if (energy.is_piecewise()) {
+            return add_walls(energy, std::numeric_limits<double>::infinity(), atoms, imaging_by(force),
+                             structure.topology.distance_restraints);
+        }
         if (const auto pair = as_lennard_jones(energy)) {
             structure.topology.scaled_pairs.push_back({atoms, pair->repulsion, pair->attraction, 0, imaging_by(force)});
             return true;
@@ -37,8 +53,12 @@ void read_custom_bonds(const XmlElement& force, Structure& structure) {
 }
 
 void read_custom_angles(const XmlElement& force, Structure& structure) {
-    const CustomClass kind{"PerAngleParameters", "theta", "k*(theta - theta0)^2"};
+    const CustomClass kind{"PerAngleParameters", "theta", "k*(theta - theta0)^2, with or without a flat bottom"};
     for_each_term(force, structure, "Angles", kind, [&](const XmlElement& angle, const CustomEnergy& energy) {
+        if (energy.is_piecewise()) {
+            return add_walls(energy, std::numbers::pi, particles_of<3>(angle, structure), imaging_by(force),
+                             structure.topology.angle_restraints);
+        }
         const auto well = as_harmonic(energy);
         if (!well) return false;
         structure.topology.angles.push_back(
@@ -48,14 +68,17 @@ void read_custom_angles(const XmlElement& force, Structure& structure) {
 }
 
 void read_custom_torsions(const XmlElement& force, Structure& structure) {
-    const CustomClass kind{.parameter_list = "PerTorsionParameters",
-                           .variables = "theta",
-                           .forms = "k*(theta - theta0)^2",
-                           .may_be_piecewise = true};
+    const CustomClass kind{"PerTorsionParameters", "theta", "k*(theta - theta0)^2, with or without a flat bottom"};
     bool jumps = false;
     for_each_term(force, structure, "Torsions", kind, [&](const XmlElement& torsion, const CustomEnergy& energy) {
         const auto well = as_harmonic_torsion(energy);
-        if (!well) return false;
+        if (!well) {
+            const std::optional<FlatBottom> flat = as_flat_bottom_torsion(energy);
+            if (!flat) return false;
+            structure.topology.dihedral_restraints.push_back(
+                {particles_of<4>(torsion, structure), flat->stiffness, flat->lower, flat->upper, imaging_by(force)});
+            return true;
+        }
         structure.topology.impropers.push_back(
             {particles_of<4>(torsion, structure), well->stiffness, well->centre, imaging_by(force)});
         const double jump = energy.at({std::numbers::pi}) - energy.at({-std::numbers::pi});
@@ -70,17 +93,21 @@ void read_custom_torsions(const XmlElement& force, Structure& structure) {
 }
 
 void read_custom_external(const XmlElement& force, Structure& structure) {
-    const CustomClass kind{"PerParticleParameters", "x y z", "k*periodicdistance(x, y, z, x0, y0, z0)^2"};
+    const CustomClass kind{
+        "PerParticleParameters", "x y z",
+        "k*periodicdistance(x, y, z, x0, y0, z0)^2, along any of the axes and with or without a flat bottom"};
     // OpenMM too knows a periodic CustomExternalForce by this word.
     const bool is_periodic = force.text("energy").find("periodicdistance") != std::string_view::npos;
     const Imaging imaging = is_periodic ? Imaging::nearest : Imaging::none;
     for_each_term(force, structure, "Particles", kind, [&](const XmlElement& particle, const CustomEnergy& energy) {
-        const auto well = as_restraint(energy);
-        if (well && well->stiffness != 0) {
-            structure.topology.restraints.push_back(
-                {{particle.index("index", structure.size())}, well->stiffness, well->centre, imaging});
+        const std::optional<std::vector<Restraint>> restraints = as_restraints(energy);
+        if (!restraints) return false;
+        for (Restraint restraint : *restraints) {
+            restraint.atoms = {particle.index("index", structure.size())};
+            restraint.imaging = imaging;
+            structure.topology.restraints.push_back(restraint);
         }
-        return well.has_value();
+        return true;
     });
 }
 

@@ -84,6 +84,12 @@ void define_piecewise_functions(mu::Parser& parser) {
         "select", +[](double x, double y, double z) { return x == 0 ? z : y; });
 }
 
+/// `expression` has no blanks. "cos(" finds acos too.
+bool calls_piecewise_function(const std::string& expression) {
+    return std::ranges::any_of(split_words("abs( floor( ceil( cos( step( min( max( select("),
+                               [&](std::string_view call) { return expression.find(call) != std::string::npos; });
+}
+
 }  // namespace
 
 struct CustomEnergy::Evaluator {
@@ -130,7 +136,7 @@ CustomEnergy::CustomEnergy(const XmlElement& force, const Structure& structure, 
         evaluator.parser.ClearConst();
         evaluator.parser.ClearFun();
         define_smooth_functions(evaluator.parser);
-        if (kind.may_be_piecewise) define_piecewise_functions(evaluator.parser);
+        if (!kind.is_of_pairs) define_piecewise_functions(evaluator.parser);
         for (const XmlElement& function : force.optional_items("Functions")) {
             DiscreteFunction& table = evaluator.tables.emplace_back(read_table(function));
             evaluator.parser.DefineFunUserData(std::string(function.text("name")), DiscreteFunction::look_up, &table);
@@ -148,6 +154,7 @@ CustomEnergy::CustomEnergy(const XmlElement& force, const Structure& structure, 
             }
         }
         evaluator.set_expression(std::string(text));
+        is_piecewise_ = calls_piecewise_function(evaluator.parser.GetExpr());
     } catch (const mu::ParserError&) {
         refuse();
     }

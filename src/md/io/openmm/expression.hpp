@@ -17,9 +17,6 @@ struct CustomClass {
     std::string_view variables;  ///< separated by spaces
     std::string_view forms;      ///< that can be read, for messages
     bool is_of_pairs = false;    ///< each parameter comes twice, with the suffixes 1 and 2
-
-    /// Whether steps and kinks are allowed. Probing could miss one, unless the variable has a short range.
-    bool may_be_piecewise = false;
 };
 
 /// The energy of a custom force as a function that can be probed.
@@ -39,6 +36,9 @@ public:
 
     [[nodiscard]] double at(std::initializer_list<double> variables) const;
 
+    /// Whether the expression may have steps or kinks, which a few probes could miss.
+    [[nodiscard]] bool is_piecewise() const { return is_piecewise_; }
+
     /// Throws InputError, naming the force and its expression.
     [[noreturn]] void refuse() const;
 
@@ -47,6 +47,7 @@ private:
 
     XmlElement force_;
     CustomClass kind_;
+    bool is_piecewise_ = false;
     std::vector<std::string> keys_;  ///< param1, param2 and so on
     std::unique_ptr<Evaluator> evaluator_;
 };

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <limits>
 #include <optional>
+#include <utility>
 
 #include "md/io/common/structure.hpp"
 #include "md/io/openmm/xml_file.hpp"
@@ -8,6 +10,10 @@
 namespace quadrel::md {
 
 // The parts of the reader of an OpenMM System. Each takes one element, and a Structure that has its particles.
+
+inline constexpr std::int64_t largest_int = std::numeric_limits<std::int32_t>::max();
+
+using NamedValues = std::vector<std::pair<std::string, double>>;
 
 /// The attributes p1, p2 and so on; or a1, a2 and so on.
 template <std::size_t count>
@@ -31,6 +37,12 @@ void read_harmonic_angles(const XmlElement& force, Structure& structure);
 void read_periodic_torsions(const XmlElement& force, Structure& structure);
 void read_rb_torsions(const XmlElement& force, Structure& structure);
 void read_correction_maps(const XmlElement& force, Structure& structure);
+
+// barostats.cpp
+NamedValues barostat_parameters(const XmlElement& force);  ///< its global parameters, each with its default
+void read_isotropic_barostat(const XmlElement& force, Structure& structure);
+void read_membrane_barostat(const XmlElement& force, Structure& structure);
+void read_anisotropic_barostat(const XmlElement& force, Structure& structure);
 
 // custom.cpp
 void read_custom_bonds(const XmlElement& force, Structure& structure);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace quadrel::md {
@@ -20,9 +21,15 @@ constexpr std::array<double, 12> trial_distances{0.031, 0.067, 0.11, 0.17, 0.26,
 
 constexpr std::size_t torsion_probes = 72;
 
+/// For an energy that may have steps and kinks anywhere.
+constexpr int dense_probes = 720;
+
+/// In nm or radians: beyond any flat bottom.
+constexpr double far_out = 1024;
+
 /// The parabola with the same slope and curvature at `x`. For a parabola, differences are exact at any `step`.
 template <class Function>
-Well<double> parabola(const Function& energy, double x, double step) {
+Well parabola(const Function& energy, double x, double step) {
     const double before = energy(x - step);
     const double after = energy(x + step);
     const double stiffness = (before - 2 * energy(x) + after) / (step * step);
@@ -33,6 +40,29 @@ Well<double> parabola(const Function& energy, double x, double step) {
 bool is_in_well(double energy, double stiffness, double distance, double relative_error) {
     const double squared = distance * distance;
     return std::abs(energy - stiffness / 2 * squared) <= relative_error * std::abs(stiffness) * (1 + squared);
+}
+
+/// The k-th of `dense_probes` distances from 0.001 to `largest`, in equal ratios.
+double dense_distance(int k, double largest) {
+    constexpr double smallest = 1e-3;
+    return smallest * std::pow(largest / smallest, static_cast<double>(k + 1) / dense_probes);
+}
+
+/// Whether `energy` is the sum of these restraints, at distances from near to far and in scattered directions.
+bool is_sum_of(const auto& energy, const std::vector<Restraint>& restraints, Vec3 centre, bool is_piecewise) {
+    for (int k = 0; k < dense_probes; k += is_piecewise ? 1 : dense_probes / 24) {
+        const double r = dense_distance(k, far_out);
+        const Vec3 offset = r * Vec3{std::cos(1.1 * k), std::sin(1.1 * k), std::cos(1.7 * k)};
+        double expected = 0;
+        double size = 0;
+        for (const Restraint& restraint : restraints) {
+            const double excess = std::max(0.0, norm(along(restraint.axes, offset)) - restraint.flat_bottom);
+            expected += restraint.stiffness / 2 * excess * excess;
+            size += std::abs(restraint.stiffness) * (1 + r * r);
+        }
+        if (!(std::abs(energy(centre + offset) - expected) <= form_tolerance * size)) return false;
+    }
+    return true;
 }
 
 }  // namespace
@@ -56,15 +86,15 @@ bool has_form(const CustomEnergy& energy, const PairCoefficients& pair) {
     });
 }
 
-std::optional<Well<double>> as_harmonic(const CustomEnergy& energy) {
-    const Well<double> well = parabola([&](double x) { return energy.at({x}); }, 0.5, 0.25);
+std::optional<Well> as_harmonic(const CustomEnergy& energy) {
+    const Well well = parabola([&](double x) { return energy.at({x}); }, 0.5, 0.25);
     const bool holds = std::ranges::all_of(trial_distances, [&](double x) {
         return is_in_well(energy.at({x}), well.stiffness, x - well.centre, form_tolerance);
     });
     return holds ? std::optional(well) : std::nullopt;
 }
 
-std::optional<Well<double>> as_harmonic_torsion(const CustomEnergy& energy) {
+std::optional<Well> as_harmonic_torsion(const CustomEnergy& energy) {
     const auto at = [&](double angle) { return energy.at({angle}); };
     const double spacing = 2 * pi / torsion_probes;
     std::array<double, torsion_probes> angles{};
@@ -72,7 +102,7 @@ std::optional<Well<double>> as_harmonic_torsion(const CustomEnergy& energy) {
 
     // The fit is made at the bottom, away from the kink at the top.
     const double lowest = std::ranges::min(angles, {}, [&](double angle) { return std::abs(at(angle)); });
-    const Well<double> well = parabola(at, lowest, spacing / 2);
+    const Well well = parabola(at, lowest, spacing / 2);
     for (const bool wraps : {true, false}) {
         const bool holds = std::ranges::all_of(angles, [&](double angle) {
             const double difference = wraps ? std::remainder(angle - well.centre, 2 * pi) : angle - well.centre;
@@ -83,25 +113,79 @@ std::optional<Well<double>> as_harmonic_torsion(const CustomEnergy& energy) {
     return std::nullopt;
 }
 
-std::optional<Well<Vec3>> as_restraint(const CustomEnergy& energy) {
+std::optional<std::vector<FlatBottom>> as_walls(const CustomEnergy& energy, double largest) {
+    const auto at = [&](double x) { return energy.at({x}); };
+    const Well below = parabola(at, -far_out, far_out / 2);
+    const Well above = parabola(at, far_out, far_out / 2);
+    const double stiffer = std::max(std::abs(below.stiffness), std::abs(above.stiffness));
+    for (int k = 0; k < dense_probes; ++k) {
+        const double x = dense_distance(k, std::min(largest, far_out));
+        const double expected = below.stiffness / 2 * std::pow(std::max(0.0, below.centre - x), 2) +
+                                above.stiffness / 2 * std::pow(std::max(0.0, x - above.centre), 2);
+        if (!(std::abs(at(x) - expected) <= form_tolerance * stiffer * (1 + x * x))) return std::nullopt;
+    }
+    std::vector<FlatBottom> walls;
+    if (below.stiffness != 0 && below.centre > 0)
+        walls.push_back({below.stiffness, below.centre, std::numeric_limits<double>::infinity()});
+    if (above.stiffness != 0) walls.push_back({above.stiffness, std::min(0.0, above.centre), above.centre});
+    return walls;
+}
+
+std::optional<FlatBottom> as_flat_bottom_torsion(const CustomEnergy& energy) {
+    const auto at = [&](double angle) { return energy.at({angle}); };
+    const double spacing = 2 * pi / dense_probes;
+    std::array<double, dense_probes> angles{};
+    for (std::size_t i = 0; i < angles.size(); ++i) angles[i] = -pi + (static_cast<double>(i) + 0.5) * spacing;
+
+    // The two walls meet at the top, opposite the middle of the bottom. Each is fitted just short of there.
+    const double top = std::ranges::max(angles, {}, at);
+    const Well rising = parabola(at, top - 3 * spacing, spacing);
+    const Well falling = parabola(at, top + 3 * spacing, spacing);
+    const FlatBottom well{rising.stiffness, falling.centre - 2 * pi, rising.centre};
+    const bool holds = std::ranges::all_of(angles, [&](double angle) {
+        const double from_middle = std::abs(std::remainder(angle - (well.lower + well.upper) / 2, 2 * pi));
+        const double excess = std::max(0.0, from_middle - (well.upper - well.lower) / 2);
+        return is_in_well(at(angle), well.stiffness, excess, torsion_tolerance);
+    });
+    return holds && well.lower < well.upper ? std::optional(well) : std::nullopt;
+}
+
+std::optional<std::vector<Restraint>> as_restraints(const CustomEnergy& energy) {
     const auto at = [&](Vec3 point) { return energy.at({point.x, point.y, point.z}); };
-    Well<Vec3> well;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const auto along_axis = [&](double x) {
-            Vec3 point;
-            point[axis] = x;
+    Vec3 centre;
+    const auto section = [&](std::size_t axis, double x, double step) {
+        const auto along_axis = [&](double place) {
+            Vec3 point = centre;
+            point[axis] = place;
             return at(point);
         };
-        const Well<double> section = parabola(along_axis, 0, 16);
-        well.stiffness = section.stiffness;
-        well.centre[axis] = section.centre;
+        return parabola(along_axis, x, step);
+    };
+
+    // Seen from far enough, a flat bottom hardly shows. So each round finds the centre by about three digits better.
+    for (int round = 0; round < (energy.is_piecewise() ? 8 : 1); ++round) {
+        for (std::size_t axis = 0; axis < 3; ++axis) centre[axis] = section(axis, centre[axis], far_out).centre;
     }
-    const bool holds = std::ranges::all_of(trial_distances, [&](double r) {
-        const Vec3 offset =
-            r * Vec3{std::cos(100 * r), std::sin(100 * r), std::cos(170 * r)};  // in scattered directions
-        return is_in_well(at(well.centre + offset), well.stiffness, norm(offset), form_tolerance);
-    });
-    return holds ? std::optional(well) : std::nullopt;
+
+    std::vector<Restraint> by_axis;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const Well wall = section(axis, centre[axis] + far_out, far_out / 2);
+        if (wall.stiffness == 0) continue;
+        const double width = wall.centre - centre[axis];
+        by_axis.push_back({.stiffness = wall.stiffness,
+                           .position = centre,
+                           .axes = 1U << axis,
+                           .flat_bottom = width > form_tolerance ? width : 0});
+    }
+    std::vector<Restraint> joined;
+    for (const Restraint& restraint : by_axis) {
+        if (joined.empty()) joined.push_back(restraint);
+        joined.front().axes |= restraint.axes;
+    }
+    for (const std::vector<Restraint>& restraints : {joined, by_axis}) {
+        if (is_sum_of(at, restraints, centre, energy.is_piecewise())) return restraints;
+    }
+    return std::nullopt;
 }
 
 }  // namespace quadrel::md

@@ -15,19 +15,32 @@ std::optional<PairCoefficients> as_lennard_jones(const CustomEnergy& energy);
 bool has_form(const CustomEnergy& energy, const PairCoefficients& pair);
 
 /// U = stiffness / 2 (x - centre)^2. The stiffness may be zero.
-template <class Point>
 struct Well {
     double stiffness = 0;
-    Point centre{};
+    double centre = 0;
 };
 
-/// Of a length or of the angle between two bonds.
-std::optional<Well<double>> as_harmonic(const CustomEnergy& energy);
+/// Of a length or of the angle between two bonds. The energy must be smooth.
+std::optional<Well> as_harmonic(const CustomEnergy& energy);
 
 /// With the difference of angles taken the short way round, or taken plainly.
-std::optional<Well<double>> as_harmonic_torsion(const CustomEnergy& energy);
+std::optional<Well> as_harmonic_torsion(const CustomEnergy& energy);
 
-/// Of a position, and the same along every axis.
-std::optional<Well<Vec3>> as_restraint(const CustomEnergy& energy);
+/// A flat bottom with harmonic walls, as an InternalRestraint has it.
+struct FlatBottom {
+    double stiffness = 0;
+    double lower = 0;
+    double upper = 0;
+};
+
+/// Of a length, or of an angle between two bonds, which goes up to `largest`. There is one for each wall, since the two
+/// may differ in stiffness, and either may be missing.
+std::optional<std::vector<FlatBottom>> as_walls(const CustomEnergy& energy, double largest);
+
+std::optional<FlatBottom> as_flat_bottom_torsion(const CustomEnergy& energy);
+
+/// Of a position: one restraint along some axes, perhaps with a flat bottom, or else one for each axis if their
+/// stiffnesses differ. Their atoms and their imaging are not set.
+std::optional<std::vector<Restraint>> as_restraints(const CustomEnergy& energy);
 
 }  // namespace quadrel::md

@@ -3,19 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "base/words.hpp"
 #include "md/io/openmm/forces.hpp"
 
 namespace quadrel::md {
 namespace {
-
-constexpr std::int64_t largest_int = std::numeric_limits<std::int32_t>::max();
-
-// How the names of a barostat's global parameters start.
-constexpr const char* isotropic_prefix = "MonteCarlo";
-constexpr const char* membrane_prefix = "MembraneMonteCarlo";
 
 Vec3 vector_of(const XmlElement& element) {
     return {element.real("x"), element.real("y"), element.real("z")};
@@ -48,35 +41,6 @@ void read_com_motion_remover(const XmlElement& force, Structure& structure) {
     structure.remove_drift_every = force.integer("frequency", 0, largest_int);
 }
 
-/// A barostat keeps its settings in global parameters, whose names start with `prefix`.
-void set_barostat(const XmlElement& force, const std::string& prefix, Structure& structure) {
-    Barostat barostat;
-    barostat.pressure = structure.global_parameters.at(prefix + "Pressure");
-    barostat.temperature = structure.global_parameters.at(prefix + "Temperature");
-    barostat.semi_isotropic = prefix == membrane_prefix;
-    barostat.every = force.integer("frequency", 0, largest_int);
-    if (barostat.every == 0) {  // OpenMM's way to turn it off
-        structure.idle_barostat = barostat;
-        return;
-    }
-    if (structure.barostat) force.place().refuse("a second barostat");
-    if (barostat.temperature <= 0) force.place().fail("the barostat's temperature must be positive");
-    structure.barostat = {barostat, force.place()};
-}
-
-void read_barostat(const XmlElement& force, Structure& structure) {
-    set_barostat(force, isotropic_prefix, structure);
-}
-
-void read_membrane_barostat(const XmlElement& force, Structure& structure) {
-    const double tension = structure.global_parameters.at(std::string(membrane_prefix) + "SurfaceTension");
-    if (tension != 0 || force.real("xymode") != 0 || force.real("zmode") != 0) {
-        force.place().refuse(
-            "a MonteCarloMembraneBarostat with a surface tension, or with modes other than XYIsotropic and ZFree,");
-    }
-    set_barostat(force, membrane_prefix, structure);
-}
-
 struct ForceClass {
     std::string_view name;
     std::int64_t version;                         ///< the newest that is known; a later one may mean something else
@@ -88,7 +52,7 @@ struct ForceClass {
 
 constexpr std::string_view common_attributes = "type version name forceGroup";
 
-constexpr std::array<ForceClass, 14> force_classes{{
+constexpr std::array<ForceClass, 15> force_classes{{
     {"HarmonicBondForce", 2, read_harmonic_bonds, "usesPeriodic"},
     {"HarmonicAngleForce", 2, read_harmonic_angles, "usesPeriodic"},
     {"PeriodicTorsionForce", 2, read_periodic_torsions, "usesPeriodic"},
@@ -104,9 +68,11 @@ constexpr std::array<ForceClass, 14> force_classes{{
     {"CustomTorsionForce", 3, read_custom_torsions, "energy usesPeriodic"},
     {"CustomExternalForce", 1, read_custom_external, "energy"},
     {"CMMotionRemover", 1, read_com_motion_remover, "frequency"},
-    {"MonteCarloBarostat", 1, read_barostat, "pressure temperature frequency randomSeed rigidScaling"},
+    {"MonteCarloBarostat", 1, read_isotropic_barostat, "pressure temperature frequency randomSeed rigidScaling"},
     {"MonteCarloMembraneBarostat", 1, read_membrane_barostat,
      "pressure temperature frequency randomSeed rigidScaling surfaceTension xymode zmode"},
+    {"MonteCarloAnisotropicBarostat", 1, read_anisotropic_barostat,
+     "pressurex pressurey pressurez scalex scaley scalez temperature frequency randomSeed rigidScaling"},
 }};
 
 const ForceClass& class_of(const XmlElement& force) {
@@ -125,18 +91,12 @@ const ForceClass& class_of(const XmlElement& force) {
 }
 
 /// The global parameters that a force declares, each with its default.
-std::vector<std::pair<std::string, double>> declared_parameters(const XmlElement& force) {
-    std::vector<std::pair<std::string, double>> declared;
+NamedValues declared_parameters(const XmlElement& force) {
+    if (class_of(force).name.ends_with("Barostat")) return barostat_parameters(force);
+    NamedValues declared;
     for (const XmlElement& global : force.optional_items("GlobalParameters")) {
         declared.emplace_back(global.text("name"), global.real("default"));
     }
-    const std::string_view name = class_of(force).name;
-    if (!name.ends_with("Barostat")) return declared;
-
-    const std::string prefix = name == "MonteCarloBarostat" ? isotropic_prefix : membrane_prefix;
-    if (prefix == membrane_prefix) declared.emplace_back(prefix + "SurfaceTension", force.real("surfaceTension"));
-    declared.emplace_back(prefix + "Pressure", force.real("pressure"));
-    declared.emplace_back(prefix + "Temperature", force.real("temperature"));
     return declared;
 }
 

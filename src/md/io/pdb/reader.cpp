@@ -148,7 +148,7 @@ private:
             ++other_locations_;
             return;
         }
-        enter_residue(names, key);
+        enter_residue(names, key, pdb::segment.in(ending));
 
         // Before version 2 of the format, these columns held the entry's code and the number of the line.
         const std::string_view charge = pdb::formal_charge.in(ending);
@@ -170,7 +170,7 @@ private:
 
     /// Numbers that outgrow their columns wrap, turn to hexadecimal or hybrid-36, or become stars. So a residue is
     /// just a run of records that agree, and one whose number cannot be read is numbered on from the last.
-    void enter_residue(std::string_view line, const std::string& key) {
+    void enter_residue(std::string_view line, const std::string& key, std::string_view segment) {
         std::vector<Residue>& residues = frame_.labels.residues;
         const std::string_view name = pdb::residue_name.in(line);
         if (key == residue_key_) {
@@ -181,7 +181,7 @@ private:
         const std::int64_t next = residues.empty() ? 1 : residues.back().number + 1;
         const std::int64_t short_number = parse_integer(pdb::residue_number.in(line)).value_or(next);
         residues.push_back({std::string(name), parse_integer(pdb::long_residue_number.in(line)).value_or(short_number),
-                            std::string(pdb::chain.in(line))});
+                            std::string(pdb::chain.in(line)), std::string(segment)});
         residue_key_ = key;
         first_atom_name_ = pdb::atom_name.in(line);
     }

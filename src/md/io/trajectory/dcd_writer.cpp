@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
+#include <fstream>
 #include <limits>
 #include <string>
 #include <utility>
-
-#include "md/io/trajectory/dcd_layout.hpp"
-#include "md/io/trajectory/viewer_frame.hpp"
-#include "quadrel/error.hpp"
 
 namespace quadrel::md {
 
@@ -27,18 +25,18 @@ void append_record(std::string& out, std::string_view contents) {
     out.append(bytes_of<std::int32_t>(length)).append(contents).append(bytes_of<std::int32_t>(length));
 }
 
+std::int32_t as_field(std::int64_t value) {
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, 0, largest_field));
+}
+
 }  // namespace
 
 DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, FrameSpacing spacing, std::uint64_t kept)
-    : file_(path, kept),
-      spacing_(spacing),
-      angstrom_(system.units.angstrom),
-      has_cell_(system.box.any_periodic()),
-      wrapping_(system) {
-    // Times stay true if steps too many for the header are counted in frames.
-    if (std::max(spacing.steps, spacing.first_step) > largest_field) {
-        spacing_ = {1, static_cast<double>(spacing.steps) * spacing.dt, spacing.first_step / spacing.steps};
-    }
+    : TrajectoryWriter(path, kept), angstrom_(system.units.angstrom) {
+    const bool has_cell = system.box.any_periodic();
+    control_[dcd::has_cell] = has_cell ? 1 : 0;
+    control_[dcd::version] = charmm_version;
+    set_spacing(spacing);
 
     const std::array<std::int32_t, 1> title_lines{1};
     const std::array atoms{static_cast<std::int32_t>(system.size())};
@@ -46,47 +44,57 @@ DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, Fr
     append_record(header, fmt::format("{}{:{}}", bytes_of<std::int32_t>(title_lines), "REMARKS Written by Quadrel",
                                       dcd::title_bytes));
     append_record(header, bytes_of<std::int32_t>(atoms));
-    if (kept == 0) file_.append(header);
-
-    frames_ = static_cast<std::int64_t>((file_.size() - header.size()) / dcd::frame_bytes(system.size(), has_cell_));
-    file_.overwrite(0, control_record());
+    if (kept == 0) {
+        file().append(header);
+        return;
+    }
+    constexpr std::streamoff before_control_words = 8;  // the record's length, and "CORD"
+    std::ifstream(path, std::ios::binary)
+        .seekg(before_control_words)
+        .read(reinterpret_cast<char*>(control_.data()), sizeof control_);
+    frames_ = static_cast<std::int64_t>((kept - header.size()) / dcd::frame_bytes(system.size(), has_cell));
+    file().overwrite(0, control_record());
 }
 
-void DcdWriter::write_frame(const Box& box, std::vector<Vec3> positions) {
-    const ViewerFrame view(wrapping_, box, std::move(positions), angstrom_);
-    std::array<std::vector<float>, 3> coordinates;
-    for (std::vector<float>& axis : coordinates) axis.reserve(view.positions.size());
-    for (std::size_t atom = 0; atom < view.positions.size(); ++atom) {
-        const Vec3 r = view.positions[atom];
-        if (!(norm(r) < std::numeric_limits<float>::max())) {
-            throw RunError(fmt::format("the position of atom {} in frame {} is not finite", atom + 1, frames_));
-        }
-        for (std::size_t axis = 0; axis < 3; ++axis) coordinates[axis].push_back(static_cast<float>(r[axis]));
+/// Readers take the time of the first frame as the first step times the time step. So that step is counted in this
+/// file's own time step, which an earlier stage need not have had.
+void DcdWriter::set_spacing(FrameSpacing spacing) {
+    const auto first_step = [&] { return spacing.dt > 0 ? std::round(spacing.first_time / spacing.dt) : 0; };
+    if (std::max(static_cast<double>(spacing.steps), first_step()) > largest_field) {
+        // Times stay true if steps too many for the header are counted in frames.
+        spacing.dt *= static_cast<double>(std::exchange(spacing.steps, 1));
     }
+    control_[dcd::steps_per_frame] = as_field(spacing.steps);
+    control_[dcd::first_step] = static_cast<std::int32_t>(std::min<double>(first_step(), largest_field));
+    control_[dcd::time_step] = std::bit_cast<std::int32_t>(static_cast<float>(spacing.dt / picoseconds_per_akma));
+}
 
-    frame_.clear();
-    const std::array cell{view.lengths.x, view.cosines.z, view.lengths.y,
-                          view.cosines.y, view.cosines.x, view.lengths.z};
-    if (has_cell_) append_record(frame_, bytes_of<double>(cell));
-    for (const std::vector<float>& axis : coordinates) append_record(frame_, bytes_of<float>(axis));
-    file_.append(frame_);
+void DcdWriter::write(Frame frame) {
+    require_within(largest_float_coordinate, frame);
+    bytes_.clear();
+    if (control_[dcd::has_cell] != 0) {
+        const Vec3 lengths = frame.box.lengths() / angstrom_;
+        const Vec3 cosines = cell_cosines(frame.box);
+        const std::array cell{lengths.x, cosines.z, lengths.y, cosines.y, cosines.x, lengths.z};
+        append_record(bytes_, bytes_of<double>(cell));
+    }
+    frame = in_standard_orientation(std::move(frame));
+    std::vector<float> coordinates(frame.positions.size());
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        std::ranges::transform(frame.positions, coordinates.begin(),
+                               [&](Vec3 position) { return static_cast<float>(position[axis] / angstrom_); });
+        append_record(bytes_, bytes_of<float>(coordinates));
+    }
+    file().append(bytes_);
     ++frames_;
-    file_.overwrite(0, control_record());
+    file().overwrite(0, control_record());
 }
 
 std::string DcdWriter::control_record() const {
-    const auto field = [](std::int64_t value) {
-        return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, 0, largest_field));
-    };
-    std::array<std::int32_t, dcd::control_words> words{};
-    words[dcd::frame_count] = field(frames_);
-    words[dcd::steps_per_frame] = field(spacing_.steps);
-    words[dcd::first_step] = field(spacing_.first_step);
-    words[dcd::last_step] = field(field(spacing_.first_step) + field(frames_ - 1) * spacing_.steps);
-    words[dcd::time_step] = std::bit_cast<std::int32_t>(static_cast<float>(spacing_.dt / picoseconds_per_akma));
-    words[dcd::has_cell] = has_cell_ ? 1 : 0;
-    words[dcd::version] = charmm_version;
-
+    std::array words = control_;
+    words[dcd::frame_count] = as_field(frames_);
+    words[dcd::last_step] =
+        as_field(words[dcd::first_step] + std::int64_t{as_field(frames_ - 1)} * words[dcd::steps_per_frame]);
     std::string record;
     append_record(record, std::string("CORD").append(bytes_of<std::int32_t>(words)));
     return record;

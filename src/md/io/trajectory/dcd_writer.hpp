@@ -1,44 +1,29 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <vector>
+#include <array>
+#include <string>
 
-#include "base/output_file.hpp"
-#include "md/model/wrapping.hpp"
+#include "md/io/trajectory/dcd_layout.hpp"
+#include "md/io/trajectory/trajectory_writer.hpp"
 
 namespace quadrel::md {
 
-/// When the frames of a trajectory are taken.
-struct FrameSpacing {
-    std::int64_t steps = 1;
-    double dt = 0;
-    std::int64_t first_step = 0;
-};
-
-/// Writes a CHARMM-style DCD file. After every frame, and after a failure, the file holds whole frames and their count.
-/// Each frame is a `ViewerFrame`.
-class DcdWriter {
+/// Writes a CHARMM-style DCD file, in angstroms. Its header counts the frames, and gives their times as a first step,
+/// an interval and a time step. A file that is continued keeps those three.
+class DcdWriter final : public TrajectoryWriter {
 public:
-    /// Goes on from `kept` bytes, if there are any.
     DcdWriter(const std::filesystem::path& path, const System& system, FrameSpacing spacing, std::uint64_t kept = 0);
 
-    /// Throws RunError if the disk is full, or a position does not fit single precision.
-    void write_frame(const Box& box, std::vector<Vec3> positions);
-
-    FileMark mark() { return file_.mark(); }
-    void close() { file_.close(); }
+    void write(Frame frame) override;
 
 private:
+    void set_spacing(FrameSpacing spacing);
     [[nodiscard]] std::string control_record() const;
 
-    OutputFile file_;
-    FrameSpacing spacing_;
     double angstrom_;
-    bool has_cell_;
-    Wrapping wrapping_;
+    std::array<std::int32_t, dcd::control_words> control_{};
     std::int64_t frames_ = 0;
-    std::string frame_;  ///< kept between frames, to spare a large allocation
+    std::string bytes_;  ///< of a frame; kept between frames, to spare a large allocation
 };
 
 }  // namespace quadrel::md

@@ -19,9 +19,11 @@ void write_atoms(OutputFile& file, const System& system) {
     const ViewerNames names(system, wrapping);
     file.append(fmt::format("{:10} !NATOM\n", system.size()));
     write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t id) {
-        const auto [residue, number, chain_id] = names.residue(id);
-        const std::string segment_id =
-            chain_id.empty() ? fmt::format("S{}", (number - 1) / residues_per_segment + 1) : chain_id;
+        const auto [residue, number, chain_id, stated_segment] = names.residue(id);
+        const std::string segment_id = !stated_segment.empty() ? stated_segment
+                                       : !chain_id.empty()
+                                           ? chain_id
+                                           : fmt::format("S{}", (number - 1) / residues_per_segment + 1);
         fmt::format_to(fmt::appender(text), "{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14} {:14} {:7}\n", id + 1,
                        segment_id, (number - 1) % residues_per_segment + 1, residue, names.atom(id), names.type(id),
                        system.charges[id], system.masses[id], 0);

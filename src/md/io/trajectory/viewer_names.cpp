@@ -42,8 +42,9 @@ Residue ViewerNames::residue(std::size_t id) const {
         const std::uint32_t molecule = chains_.residue_of(id);
         return {molecules_.atoms_of(molecule).size() == 1 ? type(id) : "MOL", molecule + 1, chains_.given_name(id)};
     }
-    const auto& [name, number, chain] = system_.labels.residues[system_.labels.atoms[id].residue];
-    return {plain(name), number, trimmed(chain).empty() ? chains_.given_name(id) : plain(chain)};
+    const auto& [name, number, chain, segment] = system_.labels.residues[system_.labels.atoms[id].residue];
+    return {plain(name), number, trimmed(chain).empty() ? chains_.given_name(id) : plain(chain),
+            segment.empty() ? "" : plain(segment)};
 }
 
 }  // namespace quadrel::md

@@ -37,6 +37,25 @@ std::string_view element_or_dummy(const AtomLabel& atom) {
     return symbol.empty() ? "X" : symbol;
 }
 
+/// What the first column has for each atom.
+class SpeciesColumn {
+public:
+    explicit SpeciesColumn(const System& system) : system_(system), is_by_element_(has_elements(system)) {
+        for (const std::string& name : system.force_field.type_names) type_names_.push_back(as_column(name));
+    }
+
+    [[nodiscard]] bool is_by_element() const { return is_by_element_; }
+
+    std::string_view operator[](std::size_t atom) const {
+        return is_by_element_ ? element_or_dummy(system_.labels.atoms[atom]) : type_names_[system_.types[atom]];
+    }
+
+private:
+    const System& system_;
+    bool is_by_element_;
+    std::vector<std::string> type_names_;
+};
+
 std::string describe_box(const Box& box, Vec3 corner, double angstrom) {
     std::string text;
     if (box.has_cell()) {
@@ -59,15 +78,13 @@ std::string describe_box(const Box& box, Vec3 corner, double angstrom) {
 }  // namespace
 
 void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state) {
-    const bool by_element = has_elements(system);
+    const SpeciesColumn species(system);
+    const bool by_element = species.is_by_element();
     const bool with_masses = !by_element && varies_within_a_species(system, system.masses);
     const bool with_charges = !by_element && varies_within_a_species(system, system.charges);
     const bool with_diameters = varies_within_a_species(system, system.diameters);
     const double angstrom = system.units.angstrom;
     Wrapping(system).apply(box, state.positions);
-    std::vector<std::string> species;
-    for (const std::string& name : system.force_field.type_names) species.push_back(as_column(name));
-
     replace_file(path, [&](OutputFile& file) {
         file.append(fmt::format("{}\n{} Properties=species:S:1:pos:R:3:velo:R:3{}{}{}\n", system.size(),
                                 describe_box(box, system.corner, angstrom), with_masses ? ":masses:R:1" : "",
@@ -75,16 +92,33 @@ void write_xyz(const std::filesystem::path& path, const System& system, const Bo
         write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t atom) {
             const Vec3 r = state.positions[atom] / angstrom;
             const Vec3 v = state.velocities[atom] / angstrom;
-            const std::string_view name =
-                by_element ? element_or_dummy(system.labels.atoms[atom]) : species[system.types[atom]];
             const fmt::appender out(text);
-            fmt::format_to(out, FMT_COMPILE("{} {} {} {} {} {} {}"), name, r.x, r.y, r.z, v.x, v.y, v.z);
+            fmt::format_to(out, FMT_COMPILE("{} {} {} {} {} {} {}"), species[atom], r.x, r.y, r.z, v.x, v.y, v.z);
             if (with_masses) fmt::format_to(out, " {}", system.masses[atom]);
             if (with_charges) fmt::format_to(out, " {}", system.charges[atom]);
             if (with_diameters) fmt::format_to(out, " {}", system.diameters[atom] / angstrom);
             text.push_back('\n');
         });
     });
+}
+
+std::string xyz_frame(const System& system, const Frame& frame) {
+    const SpeciesColumn species(system);
+    const bool with_diameters = varies_within_a_species(system, system.diameters);
+    const double angstrom = system.units.angstrom;
+    const auto in_file = [&](double length) { return static_cast<float>(length / angstrom); };
+
+    std::string text = fmt::format("{}\n{} Properties=species:S:1:pos:R:3{} Step={} Time={:#.15g}\n", system.size(),
+                                   describe_box(frame.box, system.corner, angstrom),
+                                   with_diameters ? ":diameter:R:1" : "", frame.step, frame.time);
+    const auto out = std::back_inserter(text);
+    for (std::size_t atom = 0; atom < system.size(); ++atom) {
+        const Vec3 r = frame.positions[atom];
+        fmt::format_to(out, FMT_COMPILE("{} {} {} {}"), species[atom], in_file(r.x), in_file(r.y), in_file(r.z));
+        if (with_diameters) fmt::format_to(out, " {}", in_file(system.diameters[atom]));
+        text.push_back('\n');
+    }
+    return text;
 }
 
 }  // namespace quadrel::md

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
-#include "md/model/system.hpp"
+#include "md/io/trajectory/frame.hpp"
 
 namespace quadrel::md {
 
@@ -12,5 +13,9 @@ namespace quadrel::md {
 /// The species are the elements if the labels know them all. Otherwise they are the types, and masses and charges get a
 /// column if the type does not tell them. So do diameters.
 void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state);
+
+/// The text of one frame of a trajectory: the species and the positions, in single precision, with the step and the
+/// time.
+std::string xyz_frame(const System& system, const Frame& frame);
 
 }  // namespace quadrel::md

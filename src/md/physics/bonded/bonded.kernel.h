@@ -71,10 +71,6 @@ typedef struct {
 } ScaledPairParams;
 
 typedef struct {
-    double stiffness;
-} RestraintParams;
-
-typedef struct {
     Vec3 forces[4];  // on a, b, c and d; zero past the term's last atom
     double energy;
     double coulomb;  // the Coulomb energy of a scaled or weighted pair, which `energy` leaves out
@@ -139,12 +135,6 @@ FUNCTION TermResult scaled_pair_forces(ScaledPairParams params, Vec3 ab) {
         central_forces(repulsion - attraction, (12 * repulsion - 6 * attraction + coulomb) * inverse_r2, ab);
     result.coulomb = coulomb;
     return result;
-}
-
-// A position restraint. `offset` runs from the reference position to the atom.
-FUNCTION TermResult restraint_forces(RestraintParams params, Vec3 offset) {
-    const Vec3 none = vec3(0, 0, 0);
-    return term_result(0.5 * params.stiffness * dot(offset, offset), -params.stiffness * offset, none, none, none);
 }
 
 // Three atoms.
@@ -234,15 +224,19 @@ FUNCTION TermResult torsion_forces(TorsionParams params, Vec3 ab, Vec3 bc, Vec3 
                            dihedral);
 }
 
+// A difference of two angles, less the whole turns that bring it between -pi and pi.
+FUNCTION double short_way_round(double difference) {
+    const double full_turn = 6.283185307179586;
+    return difference - full_turn * rint(difference / full_turn);
+}
+
 FUNCTION TermResult improper_forces(ImproperParams params, Vec3 ab, Vec3 bc, Vec3 cd) {
     const Dihedral dihedral = dihedral_of(ab, bc, cd);
-    const double full_turn = 6.283185307179586;
     const double phi = atan2(dihedral.angle.sine, dihedral.angle.cosine);
 
     // An unsigned improper is a function of |phi|. That has a kink where the atoms lie in a plane, and no force on it.
     const double sign = dihedral.angle.sine > 0 ? 1.0 : dihedral.angle.sine < 0 ? -1.0 : 0.0;
-    const double short_way = phi - params.angle - full_turn * rint((phi - params.angle) / full_turn);
-    const double excess = params.is_unsigned ? fabs(phi) - params.angle : short_way;
+    const double excess = params.is_unsigned ? fabs(phi) - params.angle : short_way_round(phi - params.angle);
     const double slope = params.stiffness * excess * (params.is_unsigned ? sign : 1.0);
     return twisting_forces(0.5 * params.stiffness * excess * excess, slope, dihedral);
 }

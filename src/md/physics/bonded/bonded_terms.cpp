@@ -100,7 +100,7 @@ kernels::ScaledPairParams params_of(const ScaledPair& pair, const Coulomb& coulo
 }
 
 kernels::RestraintParams params_of(const Restraint& restraint) {
-    return {restraint.stiffness};
+    return {restraint.stiffness, restraint.flat_bottom, restraint.axes};
 }
 
 MapTable map_table(const std::vector<CorrectionMap>& maps) {

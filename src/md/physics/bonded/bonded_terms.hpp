@@ -1,11 +1,11 @@
-// Converts the bonded terms of a Topology to the parameters that the formulas in bonded.kernel.h take.
+// Converts the bonded terms of a Topology to the parameters that the formulas in this folder take.
 #pragma once
 
 #include <vector>
 
 #include "md/model/force_field.hpp"
 #include "md/model/topology.hpp"
-#include "md/physics/bonded/bonded.kernel.h"
+#include "md/physics/bonded/restraints.kernel.h"
 
 namespace quadrel::md {
 
@@ -17,6 +17,11 @@ kernels::TorsionParams params_of(const PeriodicTorsion& torsion);
 kernels::ImproperParams params_of(const HarmonicTorsion& torsion);
 kernels::ScaledPairParams params_of(const ScaledPair& pair, const Coulomb& coulomb);
 kernels::RestraintParams params_of(const Restraint& restraint);
+
+template <std::size_t count>
+kernels::IntervalParams params_of(const InternalRestraint<count>& restraint) {
+    return {restraint.stiffness, restraint.lower, restraint.upper};
+}
 
 /// All of a topology's CMAPs, in the form that `map_forces` takes.
 struct MapTable {

@@ -3,17 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "md/physics/constraints/constraint_groups.hpp"
+#include "md/physics/integrate/ramp.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
 
 namespace quadrel::md {
 namespace {
-
-constexpr const char* moves_name = "barostat/largest_moves";
-constexpr const char* trials_name = "barostat/trials";
-constexpr const char* accepted_name = "barostat/accepted";
 
 /// The number of points that a scaling of the box moves. A constraint group moves as one, by its centre of mass.
 double count_particles(const System& system) {
@@ -22,6 +20,20 @@ double count_particles(const System& system) {
     for (const kernels::ConstraintGroup& constraint_group : find_constraint_groups(system))
         particles -= kernels::member_count(constraint_group.shape) - 1;
     return static_cast<double>(particles);
+}
+
+/// The groups of axes that are scaled together.
+std::vector<Axes> coupled_axes(Coupling coupling) {
+    if (coupling == Coupling::isotropic) return {all_axes};
+    if (coupling == Coupling::semi_isotropic) return {x_axis | y_axis, z_axis};
+    return {x_axis, y_axis, z_axis};
+}
+
+kernels::BoxMove move_along(Axes axes) {
+    using namespace kernels;
+    const int count = std::popcount(axes);
+    const int lone_kind = axes == x_axis ? MOVE_X : axes == y_axis ? MOVE_Y : MOVE_Z;
+    return {along(axes, Vec3{1, 1, 1} / count), count == 3 ? MOVE_ALL_AXES : count == 2 ? MOVE_PLANE : lone_kind};
 }
 
 }  // namespace
@@ -37,20 +49,25 @@ kernels::BarostatParams barostat_at_rest(const System& system) {
 kernels::BarostatParams with_dynamics(kernels::BarostatParams params, const Dynamics& dynamics, const Units& units) {
     const Barostat bath = dynamics.updates.barostat.value_or(Barostat{});
     params.trials = {dynamics.updates.first_step, bath.every};
-    params.pressure = bath.pressure / units.pressure;
-    params.kt = units.boltzmann * bath.temperature;
+    const auto as_energy_density = [&](double pressure) { return pressure / units.pressure; };
+    params.pressure = on_clock(bath.pressure, dynamics, as_energy_density);
+    params.surface_tension = on_clock(bath.surface_tension, dynamics, as_energy_density);
+    params.kt = on_clock(bath.temperature, dynamics, [&](double temperature) { return units.boltzmann * temperature; });
     params.seed = dynamics.seed;
-    params.is_semi_isotropic = bath.semi_isotropic ? 1 : 0;
+    params.move_count = 0;
+    for (const Axes coupled : coupled_axes(bath.coupling)) {
+        if ((coupled & bath.axes) != 0) params.moves[params.move_count++] = move_along(coupled & bath.axes);
+    }
     return params;
 }
 
 kernels::BarostatTuning saved_tuning(const kernels::BarostatParams& params, const ModuleStates& states) {
     kernels::BarostatTuning tuning{};
-    if (!states.contains(moves_name)) {
-        // This size is about right for water.
-        std::ranges::fill(tuning.largest_moves, std::min(LARGEST_VOLUME_MOVE, 0.3 / std::sqrt(params.particles)));
-        return tuning;
-    }
+    // This size is about right for water.
+    std::ranges::fill(tuning.largest_moves, std::min(LARGEST_VOLUME_MOVE, 0.3 / std::sqrt(params.particles)));
+    if (!states.contains(moves_name)) return tuning;
+
+    // The saved arrays may end before the last kinds of move, which then keep their first size.
     std::ranges::copy(states.at(moves_name), tuning.largest_moves);
     std::ranges::copy(states.at(trials_name), tuning.trials);
     tuning.accepted = states.at(accepted_name).front();
@@ -67,9 +84,9 @@ void save_tuning(const kernels::BarostatTuning& tuning, ModuleStates& states) {
 }
 
 bool has_sound_tuning(const ModuleStates& states) {
-    const auto holds = [&](const char* name, std::size_t count, double most) {
+    const auto holds = [&](const char* name, std::size_t most_count, double most) {
         const auto is_in_range = [&](double number) { return number >= 0 && number <= most; };
-        return states.contains(name) && states.at(name).size() == count &&
+        return states.contains(name) && !states.at(name).empty() && states.at(name).size() <= most_count &&
                std::ranges::all_of(states.at(name), is_in_range);
     };
     constexpr double most_trials = 0x1p62;

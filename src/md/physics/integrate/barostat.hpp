@@ -14,7 +14,10 @@ namespace quadrel::md {
 kernels::BarostatParams barostat_at_rest(const System& system);
 kernels::BarostatParams with_dynamics(kernels::BarostatParams params, const Dynamics& dynamics, const Units& units);
 
-/// The name of `BarostatTuning::earliest_step` among the ModuleStates.
+// The names of the members of BarostatTuning among the ModuleStates.
+inline constexpr const char* moves_name = "barostat/largest_moves";
+inline constexpr const char* trials_name = "barostat/trials";
+inline constexpr const char* accepted_name = "barostat/accepted";
 inline constexpr const char* earliest_trial_name = "barostat/earliest_step";
 
 /// The tuning that `save_tuning` has put in `states`, or else the one that a run starts with.

@@ -8,12 +8,20 @@
 #pragma once
 
 #include "md/physics/integrate/interval.kernel.h"
+#include "md/physics/integrate/ramp.kernel.h"
 #include "md/physics/random.kernel.h"
 
 BEGIN_KERNELS
 
-// The kinds of move: along all axes, in the xy plane, and along z.
-enum { MOVE_ALL_AXES, MOVE_PLANE, MOVE_HEIGHT, MOVE_KINDS };
+// The kinds of move, each of which has a size of its own: along all axes, along two, and along z, x or y alone.
+// Checkpoints hold the sizes in this order.
+enum { MOVE_ALL_AXES, MOVE_PLANE, MOVE_Z, MOVE_X, MOVE_Y, MOVE_KINDS };
+
+// One way to change the box.
+typedef struct {
+    StoredVec3 shares;  // of the change in ln V that falls on x, y and z; they add up to 1
+    int kind;
+} BoxMove;
 
 // The cap on the change in ln V of one trial.
 #define LARGEST_VOLUME_MOVE 0.03
@@ -24,13 +32,15 @@ enum { MOVE_ALL_AXES, MOVE_PLANE, MOVE_HEIGHT, MOVE_KINDS };
 
 typedef struct {
     Interval trials;
-    double pressure;  // in energy per volume
-    double kt;
+    StepRamp pressure;         // in energy per volume
+    StepRamp surface_tension;  // in energy per area
+    StepRamp kt;
     double particles;    // N: the atoms that have a mass, with each constraint group counted once
     double least_width;  // twice the longest cutoff
     double tail_virial;  // of the tail correction along one axis, times the volume
     uint64 seed;
-    int is_semi_isotropic;
+    BoxMove moves[3];  // a trial takes one of the first `move_count` at random
+    int move_count;
 } BarostatParams;
 
 // The tuned sizes of the moves, and the counts that they were tuned from.
@@ -45,6 +55,7 @@ typedef struct {
 typedef struct {
     StoredVec3 virial;  // the diagonal of the virial of the particles' centres, without the tail correction
     double volume;
+    double area;  // from `area_in_plane`
 } BoxReading;
 
 typedef struct {
@@ -68,18 +79,22 @@ FUNCTION double trial_draw(BarostatParams params, int64 step, uint k) {
     return uniform(philox(counter, params.seed).x);
 }
 
+// The area that the box vectors a and b span in the xy plane, on which a surface tension acts.
+FUNCTION double area_in_plane(Vec3 a, Vec3 b) {
+    return fabs(cross(a, b).z);
+}
+
 FUNCTION VolumeTrial propose_volume(BarostatParams params, BarostatTuning tuning, int64 step, BoxReading before) {
     uint draws = 0;
-    int kind = MOVE_ALL_AXES;
-    if (params.is_semi_isotropic) kind = trial_draw(params, step, ++draws) < 0.5 ? MOVE_PLANE : MOVE_HEIGHT;
-    const double change = tuning.largest_moves[kind] * (2 * trial_draw(params, step, ++draws) - 1);
-    const Vec3 shares = kind == MOVE_ALL_AXES ? vec3(1.0 / 3, 1.0 / 3, 1.0 / 3)
-                        : kind == MOVE_PLANE  ? vec3(0.5, 0.5, 0)
-                                              : vec3(0, 0, 1);
+    const int choice = params.move_count > 1 ? (int)(params.move_count * trial_draw(params, step, ++draws)) : 0;
+    const BoxMove move = params.moves[min(choice, params.move_count - 1)];
+    const double change = tuning.largest_moves[move.kind] * (2 * trial_draw(params, step, ++draws) - 1);
 
-    // The Metropolis test. The statistical weight of ln V is V^(N + 1) exp(-(U + P V) / kT).
-    const double threshold = params.kt * ((params.particles + 1) * change - log(1 - trial_draw(params, step, ++draws)));
-    const VolumeTrial trial = {pack(change * shares), change, threshold, before, step, kind};
+    // The Metropolis test. The statistical weight of ln V is V^(N + 1) exp(-(U + P V - gamma A) / kT), where gamma is
+    // the surface tension.
+    const double threshold =
+        value_at(params.kt, step) * ((params.particles + 1) * change - log(1 - trial_draw(params, step, ++draws)));
+    const VolumeTrial trial = {pack(change * unpack(move.shares)), change, threshold, before, step, move.kind};
     return trial;
 }
 
@@ -103,7 +118,8 @@ FUNCTION double energy_slope(BarostatParams params, VolumeTrial trial, BoxReadin
 
 FUNCTION bool accepts_volume(BarostatParams params, VolumeTrial trial, BoxReading after) {
     const double work = 0.5 * (energy_slope(params, trial, trial.before) + energy_slope(params, trial, after)) +
-                        params.pressure * trial.before.volume * expm1(trial.change);
+                        value_at(params.pressure, trial.step) * trial.before.volume * expm1(trial.change) -
+                        value_at(params.surface_tension, trial.step) * (after.area - trial.before.area);
     return work < trial.threshold;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "md/physics/integrate/ramp.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -39,8 +40,9 @@ kernels::IntegratorParams with_dynamics(kernels::IntegratorParams integrator, co
     if (const auto& bath = dynamics.thermostat) {
         integrator.scheme = has_collisions ? kernels::SCHEME_OBAB : kernels::SCHEME_BAOAB;
         integrator.velocity_decay = std::exp(-bath->friction * dynamics.dt);
-        integrator.noise_variance =
-            -units.boltzmann * bath->temperature * std::expm1(-2 * bath->friction * dynamics.dt);
+        integrator.noise_variance = on_clock(bath->temperature, dynamics, [&](double temperature) {
+            return -units.boltzmann * temperature * std::expm1(-2 * bath->friction * dynamics.dt);
+        });
     }
     return integrator;
 }

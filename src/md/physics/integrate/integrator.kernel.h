@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernel/dialect.h"
+#include "md/physics/integrate/ramp.kernel.h"
 #include "md/physics/random.kernel.h"
 
 BEGIN_KERNELS
@@ -17,9 +18,9 @@ enum { SCHEME_VERLET = 0, SCHEME_BAOAB = 1, SCHEME_EULER = 2, SCHEME_OBAB = 3 };
 
 typedef struct {
     double dt;
-    double velocity_decay;  // exp(-friction dt)
-    double noise_variance;  // kT (1 - velocity_decay^2), for unit mass
-    double longest_jump;    // an atom that goes further in one step has blown up
+    double velocity_decay;    // exp(-friction dt)
+    StepRamp noise_variance;  // kT (1 - velocity_decay^2), for unit mass
+    double longest_jump;      // an atom that goes further in one step has blown up
     uint64 seed;
     int scheme;
     int flat;                 // the system is two-dimensional, so the bath leaves z alone
@@ -46,8 +47,8 @@ FUNCTION bool has_bath(IntegratorParams integrator) {
 // step and the atom's id, and so not on the order of the atoms or on which rank has them.
 FUNCTION Vec3 random_kick_for(IntegratorParams integrator, int64 step, uint id, double inverse_mass) {
     if (!has_bath(integrator)) return vec3(0, 0, 0);
-    Vec3 random_kick =
-        sqrt(integrator.noise_variance * inverse_mass) * normal_noise(integrator.seed, NOISE_FOR_THERMOSTAT, step, id);
+    const double variance = value_at(integrator.noise_variance, step) * inverse_mass;
+    Vec3 random_kick = sqrt(variance) * normal_noise(integrator.seed, NOISE_FOR_THERMOSTAT, step, id);
     if (integrator.flat) random_kick.z = 0;
     return random_kick;
 }

@@ -1,17 +1,46 @@
-// Which components of the total momentum a system conserves. Forces between atoms never change it; walls, fields,
-// position restraints and frozen atoms do.
 #pragma once
 
+#include <vector>
+
+#include "md/model/dynamics.hpp"
 #include "md/model/system.hpp"
 #include "md/physics/integrate/directions.hpp"
 
 namespace quadrel::md {
 
-/// The directions in which nothing holds the centre of mass back, so that centre-of-mass motion along them is not heat.
-/// They are parallel to every wall, since walls are smooth. A system that `is_held` has none.
-Directions free_directions(const System& system);
+/// Which components of the total momentum a system conserves. Forces between atoms never change it; walls, fields,
+/// position restraints and frozen atoms do. The answers go by the stage, since a stage may release restraints.
+class MomentumBalance {
+public:
+    explicit MomentumBalance(const System& system);
 
-/// Those of the free directions in which no field drives the centre of mass either.
-Directions conserved_directions(const System& system);
+    [[nodiscard]] double total_mass() const { return total_mass_; }
+
+    /// The axes along which position restraints, frozen atoms or a plugin force hold the centre of mass back.
+    [[nodiscard]] Axes held_axes(const Dynamics& dynamics) const;
+
+    /// The directions in which nothing holds the centre of mass back, so that centre-of-mass motion along them is not
+    /// heat. They are parallel to every wall, since walls are smooth.
+    [[nodiscard]] Directions free_directions(const Dynamics& dynamics) const;
+
+    /// Those of the free directions in which no field drives the centre of mass either.
+    [[nodiscard]] Directions conserved_directions(const Dynamics& dynamics) const;
+
+    /// The centre of mass counts among them unless the forces conserve all of the momentum, and `steps_conserve_it`
+    /// too, as those under a Langevin thermostat do not.
+    [[nodiscard]] double degrees_of_freedom(const Dynamics& dynamics, bool steps_conserve_it) const;
+
+private:
+    [[nodiscard]] std::vector<Vec3> held_directions(const Dynamics& dynamics) const;
+
+    double total_mass_;
+    ExternalForces external_forces_;
+    Vec3 net_force_of_fields_;
+    Axes always_held_;
+    std::vector<RestraintSet> sets_;
+    std::vector<Axes> held_by_set_;
+    double all_freedoms_;
+    double freedoms_at_fixed_momentum_;
+};
 
 }  // namespace quadrel::md

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "md/physics/integrate/interval.kernel.h"
+#include "md/physics/integrate/ramp.kernel.h"
 #include "md/physics/random.kernel.h"
 
 BEGIN_KERNELS
@@ -15,9 +16,9 @@ typedef struct {
     Interval removals;
     Interval rescalings;
     double total_mass;
-    StoredVec3 to_free_directions[3];  // the rows of the projection onto md::free_directions
+    StoredVec3 to_free_directions[3];  // the rows of the projection onto md::MomentumBalance::free_directions
     double degrees_of_freedom;
-    double kt;
+    StepRamp kt;
     double memory;  // exp(-t / time), for the time t between two rescalings
     uint64 seed;
 } VelocityUpdateParams;
@@ -54,8 +55,8 @@ FUNCTION RescalingNoise rescaling_noise(VelocityUpdateParams params, int64 step)
 
 // The factor that takes the kinetic energy `kinetic` to a draw from the exact solution of its diffusion. So the
 // canonical distribution stays as it is, however long the interval.
-FUNCTION double rescaling_factor(VelocityUpdateParams params, RescalingNoise noise, double kinetic) {
-    const double variance = (1 - params.memory) * 0.5 * params.kt / kinetic;
+FUNCTION double rescaling_factor(VelocityUpdateParams params, int64 step, RescalingNoise noise, double kinetic) {
+    const double variance = (1 - params.memory) * 0.5 * value_at(params.kt, step) / kinetic;
     const double along = sqrt(params.memory) + sqrt(variance) * noise.along;
     return copysign(sqrt(along * along + variance * noise.across), along);
 }
@@ -76,7 +77,7 @@ FUNCTION VelocityMap velocity_map(VelocityUpdateParams params, int64 step, Motio
     // If nearly all of the kinetic energy is the flow's, the rest is round-off, which must not be scaled up into heat.
     const bool rescales =
         falls_on(params.rescalings, step) && params.degrees_of_freedom >= 1 && thermal > 1e-12 * sums.kinetic;
-    const double factor = rescales ? rescaling_factor(params, noise, thermal) : 1;
+    const double factor = rescales ? rescaling_factor(params, step, noise, thermal) : 1;
     const VelocityMap map = {factor, pack(((removes ? 0 : 1) - factor) * flow)};
     return map;
 }

@@ -22,7 +22,6 @@ public:
           densities_(indexed.atoms().fields().add<double>({"local_density"})) {}
 
     [[nodiscard]] std::vector<std::string> energy_names() const override { return {"local_density"}; }
-    [[nodiscard]] bool walks_pairs() const override { return true; }
 
     void adopt(const TermPlan& plan) override {
         density_pass_ = std::make_unique<PairLoop>(local_density_evaluator, plan.pairs);

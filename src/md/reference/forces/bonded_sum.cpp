@@ -11,7 +11,7 @@ namespace {
 class BondedSum {
 public:
     BondedSum(const System& system, const std::vector<Vec3>& positions, Evaluation& total)
-        : geometry_(system.topology, system.box, positions), total_(total) {}
+        : geometry_(system.topology, system.box, positions), sets_(system.topology.restraint_sets), total_(total) {}
 
     /// `forces_of` takes a term's parameters, and then the vectors from each of its atoms to the next.
     template <class Term, class Forces>
@@ -48,14 +48,26 @@ public:
         return add(phi, phi_links, result.phi) + add(psi, psi_links, result.psi);
     }
 
+    /// `forces_of` takes a restraint's parameters and its set's stiffness, and then the vectors as above.
+    template <std::size_t count, class Forces>
+    double add_restraints(const std::vector<InternalRestraint<count>>& restraints, Forces forces_of) {
+        double energy = 0;
+        for (const InternalRestraint<count>& restraint : restraints) {
+            energy += add(std::vector{restraint}, [&](auto params, auto... links) {
+                return forces_of(params, factor_of(restraint), links...);
+            });
+        }
+        return energy;
+    }
+
     double add(const Restraint& restraint) {
         const Vec3 offset = geometry_.offset_of(restraint);
-        const kernels::TermResult result = kernels::restraint_forces(params_of(restraint), offset);
+        const kernels::RestraintParams params = params_of(restraint);
+        const kernels::TermResult result = kernels::restraint_forces(params, factor_of(restraint), offset);
         total_.forces[restraint.atoms[0]] += result.forces[0];
 
-        // The virial's lever arm starts at the centre of the restraint's rigid body, since that centre is what a
-        // barostat scales. Taking the symmetric part leaves out the torque on the body.
-        const Vec3 lever = offset + restraint.arm;
+        // Taking the symmetric part of the virial leaves out the torque on the restraint's rigid body.
+        const Vec3 lever = kernels::restraint_lever(params, offset, restraint.arm);
         total_.add_virial(lever / 2, result.forces[0]);
         total_.add_virial(result.forces[0], lever / 2);
         return result.energy;
@@ -77,7 +89,13 @@ private:
         return kernels::dihedral_of(ab, bc, cd);
     }
 
+    template <class AnyRestraint>
+    [[nodiscard]] double factor_of(const AnyRestraint& restraint) const {
+        return restraint.set == no_restraint_set ? 1 : sets_[restraint.set].stiffness;
+    }
+
     TermGeometry geometry_;
+    const std::vector<RestraintSet>& sets_;
     Evaluation& total_;
 };
 
@@ -100,6 +118,12 @@ void add_bonded_terms(const System& system, const MapTable& maps, const std::vec
 
     for (const TorsionPair& pair : topology.torsion_pairs) energies.cmap += sum.add(pair, maps);
     for (const Restraint& restraint : topology.restraints) energies.restraint += sum.add(restraint);
+    energies.restraint += sum.add_restraints(topology.distance_restraints,
+                                             [](auto... term) { return kernels::distance_restraint_forces(term...); });
+    energies.restraint += sum.add_restraints(topology.angle_restraints,
+                                             [](auto... term) { return kernels::angle_restraint_forces(term...); });
+    energies.restraint += sum.add_restraints(topology.dihedral_restraints,
+                                             [](auto... term) { return kernels::dihedral_restraint_forces(term...); });
     for (const ScaledPair& pair : topology.scaled_pairs) {
         const auto links = sum.links_of(pair.atoms, pair.imaging);
         const kernels::TermResult result =

@@ -48,8 +48,8 @@ StepTraffic traffic_since(const comm::Traffic& before, std::int64_t steps) {
 }
 
 /// Its last stage is the one to time, and has no end.
-md::RunSpec read_endless_run(const std::string& subject) {
-    md::RunSpec spec = md::read_on_all_ranks(md::Reading::bench_subject, subject);
+md::RunSpec read_endless_run(const std::string& subject, const Options& options) {
+    md::RunSpec spec = md::read_on_all_ranks(md::Reading::bench_subject, subject, {.assignments = options.assignments});
     const auto timed = std::ranges::find_if(spec.stages, [](const md::Stage& stage) { return !stage.minimize; });
     if (timed == spec.stages.end()) throw InputError(fmt::format("{}: there is no [[stage]] to time", subject));
     timed->steps = md::never - 1;
@@ -65,7 +65,7 @@ void warm_up(md::Stepper& stepper, md::Pacer& pacer) {
 }  // namespace
 
 Profile profile_bench(const std::string& subject, const Options& options) {
-    const md::RunSpec spec = read_endless_run(subject);
+    const md::RunSpec spec = read_endless_run(subject, options);
     md::Platform platform(spec, options);
     device::Profiler& profiler = platform.start_profiling();
     {  // frees the device before its limits are measured
@@ -82,7 +82,7 @@ Profile profile_bench(const std::string& subject, const Options& options) {
 }
 
 Benchmark bench(const std::string& subject, const Options& options) {
-    const md::RunSpec spec = read_endless_run(subject);
+    const md::RunSpec spec = read_endless_run(subject, options);
     const md::Platform platform(spec, options);
     md::Stepper stepper = platform.start(spec, options);
     md::Pacer pacer(stepper);

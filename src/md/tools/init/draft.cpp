@@ -10,6 +10,7 @@
 #include "md/input/run_spec.hpp"
 #include "md/tools/init/draft_forces.hpp"
 #include "md/tools/init/draft_input.hpp"
+#include "md/tools/init/draft_protocol.hpp"
 #include "md/tools/init/draft_stages.hpp"
 #include "md/tools/init/draft_text.hpp"
 
@@ -25,16 +26,20 @@ public:
         text_.add("# precision", R"("double")", R"(by default "mixed")");
         add_system();
         draft_forces(input, text_);
-        draft_stages(input, parse_run_file(text_.text(), path_, 0), text_);
-        text_.start_table("[output]");
-        text_.add("thermo_every", input.protocol.thermo_every.value_or(100), "steps between rows of thermo.csv");
-        text_.add("trajectory_every", input.protocol.dump_every.value_or(1000),
-                  "steps between frames of trajectory.dcd");
+        draft_stages(input, parse_run_file(text_.text(), path_, {0}), text_);
+        protocol_ ? protocol_->write_output(text_) : add_output();
     }
 
     [[nodiscard]] const DraftText& text() const { return text_; }
 
 private:
+    void add_output() {
+        text_.start_table("[output]");
+        text_.add("thermo_every", input_.protocol.thermo_every.value_or(100), "steps between rows of thermo.csv");
+        text_.add("trajectory_every", input_.protocol.dump_every.value_or(1000),
+                  "steps between frames of trajectory.dcd");
+    }
+
     void add_given(std::string_view key, const std::string& value, bool is_guessed, std::string_view comment) {
         if (is_guessed) return text_.guess(key, value, comment);
         text_.add(key, value, comment);
@@ -65,7 +70,12 @@ private:
         if (input_.format == FileFormat::amber_prmtop) {
             text_.guess("constraints", R"("h-bonds")", "holds bonds to hydrogen, and makes water rigid");
         }
-        add_temperature();
+        if (!protocol_) return add_temperature();
+        if (input_.format == FileFormat::amber_prmtop || !structure_.topology.constraints.empty()) {
+            text_.add("# hydrogen_mass", 3,
+                      "HMR, for steps of 4 fs: then set dt = 0.004 in production, and halve its steps");
+        }
+        text_.add("temperature", BiomoleculeProtocol::cold, "draws the velocities, for heating to start from");
     }
 
     /// Whether the key `temperature` would do just what the input's `velocity` does.
@@ -106,6 +116,7 @@ private:
     const Structure& structure_;
     std::filesystem::path path_;
     DraftText text_;
+    std::optional<BiomoleculeProtocol> protocol_ = BiomoleculeProtocol::for_input(input_);
 };
 
 }  // namespace
@@ -122,7 +133,7 @@ std::filesystem::path write_draft(const std::filesystem::path& input, const Draf
 
     md::DraftInput given(input, options);
     const md::DraftText draft = md::Draft(given, path).text();
-    const md::RunSpec checked = md::parse_run_file(draft.text(), path, 0);
+    const md::RunSpec checked = md::parse_run_file(draft.text(), path, {0});
     replace_file(path, draft.text());
     if (!draft.guessed_keys().empty()) {
         given.guesses.push_back(

@@ -130,7 +130,8 @@ const Customs& DraftInput::customs() const {
 }
 
 std::optional<double> DraftInput::stated_temperature() const {
-    if (structure.barostat && structure.barostat->value.temperature > 0) return structure.barostat->value.temperature;
+    if (structure.barostat && structure.barostat->value.temperature.to > 0)
+        return structure.barostat->value.temperature.to;
     for (const VelocityCommand& command : structure.velocity_commands) {
         if (command.kind == VelocityCommand::Kind::draw && command.fault.empty()) return command.temperature;
     }

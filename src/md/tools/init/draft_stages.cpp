@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/words.hpp"
+#include "md/tools/init/draft_protocol.hpp"
+
 namespace quadrel::md {
 namespace {
 
@@ -24,6 +27,11 @@ public:
           text_(text) {}
 
     void write() {
+        if (protocol_) {
+            const double dt = *parse_real(fmt::format("{:.1g}", usual_dt_));
+            return protocol_->write_stages(
+                dt, [this] { add_guessed_barostat(); }, text_);
+        }
         const std::vector<LammpsStage>& stages = input_.protocol.stages;
         if (stages.empty()) add_minimization({});
         for (const LammpsStage& stage : stages) stage.minimizes ? add_minimization(stage) : add_run(stage);
@@ -98,11 +106,12 @@ private:
         if (!obstacle.empty()) {
             return text_.doubt(fmt::format("the barostat of fix {} is left out, as here {}", barostat.style, obstacle));
         }
-        follow("barostat",
-               fmt::format("{{ pressure = {}{} }}",
-                           draft_number(barostat.pressure ? *barostat.pressure * units_.pressure : 1),
-                           barostat.semi_isotropic ? R"(, kind = "semi-isotropic")" : ""),
-               "for fix " + barostat.style, barostat.pressure ? barostat.doubt : unknown_variable);
+        std::string keys = "pressure = " + draft_number(barostat.pressure ? *barostat.pressure * units_.pressure : 1);
+        if (barostat.coupling != Coupling::isotropic)
+            keys += fmt::format(R"(, kind = "{}")", name_of(barostat.coupling));
+        if (barostat.axes != all_axes) keys += fmt::format(R"(, axes = "{}")", letters_of(barostat.axes));
+        follow("barostat", fmt::format("{{ {} }}", keys), "for fix " + barostat.style,
+               barostat.pressure ? barostat.doubt : unknown_variable);
     }
 
     void add_run(const LammpsStage& stage) {
@@ -129,7 +138,10 @@ private:
             return text_.doubt("there is no barostat, as the box would shrink to less than twice the cutoff");
         }
         text_.guess(
-            "barostat", is_loose ? "{ pressure = 1, every = 25 }" : "{ pressure = 1 }",
+            "barostat",
+            fmt::format("{{ pressure = 1{}{} }}",
+                        protocol_ && protocol_->has_membrane() ? R"(, kind = "semi-isotropic")" : "",
+                        is_loose ? ", every = 25" : ""),
             fmt::format("settles the density, {:.2f} g/cm^3 at the start; not for a surface to vacuum", density));
     }
 
@@ -152,6 +164,7 @@ private:
     const System& system_;
     double usual_dt_;
     DraftText& text_;
+    std::optional<BiomoleculeProtocol> protocol_ = BiomoleculeProtocol::for_input(input_);
 };
 
 }  // namespace

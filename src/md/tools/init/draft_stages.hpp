@@ -6,8 +6,9 @@
 
 namespace quadrel::md {
 
-/// Writes a stage for each `minimize` and `run` of a LAMMPS input. Any other input gets a minimisation and a stage
-/// under a thermostat. `spec` is what the draft so far comes to.
+/// Writes a stage for each `minimize` and `run` of a LAMMPS input. A solvated biomolecule gets the
+/// `BiomoleculeProtocol`, and any other input a minimisation and a stage under a thermostat. `spec` is what the draft
+/// so far comes to.
 void draft_stages(const DraftInput& input, const RunSpec& spec, DraftText& text);
 
 }  // namespace quadrel::md

@@ -42,7 +42,7 @@ public:
 
 private:
     std::string text_ =
-        "# Check it with `quadrel energy`, and start it with `quadrel run`. The manual's run-file.md has every key.\n";
+        "# Check it with `quadrel energy`, and start it with `quadrel run`. The manual's run-file.md has the keys.\n";
     std::vector<std::string> guessed_keys_;
     std::vector<std::string> doubts_;
 };

@@ -57,9 +57,16 @@ Columns::Columns(const std::filesystem::path& path) : place_{path.string()} {
 }
 
 std::span<const double> Columns::operator[](std::string_view name) const {
-    const auto found = std::ranges::find(names_, name);
-    if (found == names_.end()) place_.fail("there is no column " + quote(name));
-    return columns_[found - names_.begin()];
+    require(name);
+    return columns_[std::ranges::find(names_, name) - names_.begin()];
+}
+
+void Columns::require(std::string_view name) const {
+    if (!has(name)) place_.fail("there is no column " + quote(name));
+}
+
+bool Columns::has(std::string_view name) const {
+    return std::ranges::count(names_, name) > 0;
 }
 
 std::span<const double> Columns::rising(std::string_view name) const {
@@ -67,6 +74,12 @@ std::span<const double> Columns::rising(std::string_view name) const {
     const auto fall = std::ranges::is_sorted_until(values);
     if (fall != values.end()) place_.fail(fmt::format("{} falls from {} to {}", quote(name), fall[-1], *fall));
     return values;
+}
+
+std::optional<Columns> read_rows(const std::filesystem::path& path) {
+    if (!std::filesystem::exists(path)) return std::nullopt;
+    Columns columns(path);
+    return columns.rows() > 0 ? std::optional(std::move(columns)) : std::nullopt;
 }
 
 }  // namespace quadrel::md

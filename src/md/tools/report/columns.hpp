@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,7 +21,10 @@ public:
     [[nodiscard]] std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
     [[nodiscard]] std::span<const double> operator[](std::string_view name) const;
 
-    /// The same, for a column that must never fall.
+    [[nodiscard]] bool has(std::string_view name) const;
+    void require(std::string_view name) const;
+
+    /// The same as [], for a column that must never fall.
     [[nodiscard]] std::span<const double> rising(std::string_view name) const;
 
 private:
@@ -28,5 +32,8 @@ private:
     std::vector<std::string> names_;
     std::vector<std::vector<double>> columns_;
 };
+
+/// None if the file is not there, or has no row.
+std::optional<Columns> read_rows(const std::filesystem::path& path);
 
 }  // namespace quadrel::md

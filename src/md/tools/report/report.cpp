@@ -15,13 +15,6 @@
 namespace quadrel::md {
 namespace {
 
-/// None if the run has written no row of it.
-std::optional<Columns> read_rows(const std::filesystem::path& path) {
-    if (!std::filesystem::exists(path)) return std::nullopt;
-    Columns columns(path);
-    return columns.rows() > 0 ? std::optional(std::move(columns)) : std::nullopt;
-}
-
 /// The column `main`, and those named after it. Only as many as there are colours.
 std::vector<Graph::Curve> family_of(const Columns& columns, const std::string& main) {
     constexpr std::size_t most_curves = 8;
@@ -58,8 +51,8 @@ std::string report_of(const RunRecord& record) {
     if (!record.warnings.empty()) page.add_heading("Warnings and notes");
     for (const std::string& warning : record.warnings) page.add_warning(warning);
 
-    if (const std::optional<Columns> thermo = read_rows(record.folder / results::thermo)) {
-        add_thermo_sections(page, record, *thermo);
+    if (const RunSeries series(record); series.find("total") != nullptr) {
+        add_thermo_sections(page, record, series);
     } else {
         page.add_warning(
             fmt::format("There is no row in {}, so there are no plots over time and no means.", results::thermo));
@@ -88,6 +81,23 @@ std::filesystem::path write_report(const std::filesystem::path& folder, const st
     if (!is_the_runs_own) check_output(path, html_format, record.inputs);
     replace_file(path, md::report_of(record));
     return path;
+}
+
+std::vector<StageMeans> stage_means(const std::filesystem::path& folder) {
+    const md::RunRecord record(folder);
+    const md::RunSeries all_series(record);
+    std::vector<StageMeans> stages;
+    for (const md::RunRecord::ScheduledStage& period : record.periods) {
+        StageMeans& stage = stages.emplace_back(StageMeans{period.name, {}});
+        for (const md::TimeSeries& series : all_series.all()) {
+            const std::span<const double> values = series.settled_in(period);
+            if (values.size() == 1) stage.means[series.name] = {values.front(), std::nullopt};
+            if (values.size() < 2) continue;
+            const md::Estimate estimate = md::block_average(values);
+            stage.means[series.name] = {estimate.mean, estimate.error};
+        }
+    }
+    return stages;
 }
 
 }  // namespace quadrel

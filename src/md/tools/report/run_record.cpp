@@ -123,13 +123,15 @@ std::vector<RunRecord::ScheduledStage> periods_of(const json& settings) {
     std::vector<RunRecord::ScheduledStage> periods;
     RunRecord::ScheduledStage period;
     for (const json& stage : settings.at("stages")) {
-        ++period.number;
-        const double steps = stage.value("steps", 0.0);
-        if (!(steps > 0)) continue;
+        const double steps = std::max(0.0, stage.value("steps", 0.0));
+        const json stiffnesses = stage.value("restraints", json::object());
+        const bool ramps =
+            std::any_of(stiffnesses.begin(), stiffnesses.end(), [](const json& each) { return each.is_object(); });
+        period.name = stage.value("name", std::to_string(periods.size() + 1));
         period.first_step = period.last_step;
         period.last_step += steps;
-        period.end_time += steps * stage.at("dt").get<double>();
-        period.conserves_energy = loses_nothing && !stage.contains("thermostat");
+        if (steps > 0) period.end_time += steps * stage.at("dt").get<double>();
+        period.conserves_energy = loses_nothing && !stage.contains("thermostat") && !ramps;
         periods.push_back(period);
     }
     return periods;
@@ -160,6 +162,10 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         dimensions = given.at("dimensions") == 2 ? 2 : 3;
         periodic = given.value("periodic", periodic);
         mass = given.value("mass", 0.0);
+        const json analysis = given.value("analysis", json::object());
+        has_rmsd = analysis.value("rmsd_every", 0.0) > 0;
+        has_gyration = analysis.value("gyration_every", 0.0) > 0;
+        lipids = given.value("lipids", 0.0);
         degrees_of_freedom = summary.value("degrees_of_freedom", 0.0);
         for (std::size_t type = 0; const json& size : given.value("sizes", json::array()))
             sizes[as_column(given.at("types").at(type++).get<std::string>())] = size;

@@ -15,13 +15,15 @@ namespace quadrel::md {
 struct RunRecord {
     using Facts = std::vector<std::pair<std::string, std::string>>;
 
-    /// A stage that takes steps.
+    /// A minimisation has no steps.
     struct ScheduledStage {
-        std::size_t number = 0;  ///< among all stages, from 1
+        std::string name;
         double first_step = 0;
         double last_step = 0;
         double end_time = 0;
         bool conserves_energy = false;
+
+        [[nodiscard]] bool has_steps() const { return last_step > first_step; }
     };
 
     /// Throws InputError if the folder holds no run.
@@ -37,6 +39,9 @@ struct RunRecord {
     std::array<bool, 3> periodic{};
     double mass = 0;
     double degrees_of_freedom = 0;
+    double lipids = 0;
+    bool has_rmsd = false;  ///< if not, a file rmsd.csv is someone else's
+    bool has_gyration = false;
     std::map<std::string, double> sizes;  ///< each type's sigma or largest diameter, by its name in final.xyz
     std::vector<ScheduledStage> periods;
     bool has_bare_cutoff = false;  ///< one with no shift or switch, at which the pair energy jumps

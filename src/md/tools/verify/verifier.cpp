@@ -348,6 +348,7 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     Verifier verifier(candidate, limits_for(system, precision));
 
     Stepper reference(system, start, schedule, make_reference_engine(system, start));
+    reference.engine().set_dynamics(candidate.dynamics_in_force());  // for the stiffnesses of a minimisation
     verifier.compare_forces(reference, start.positions);
     if (last_step == 0) return verifier.comparisons();
     verifier.compare_motion(reference, start, segment);
@@ -356,6 +357,7 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     const State later = candidate.engine().state();
     const System later_system = in_box(system, candidate.box());
     Stepper later_reference(later_system, later, schedule, make_reference_engine(later_system, later));
+    later_reference.engine().set_dynamics(candidate.dynamics_in_force());
     verifier.compare_forces(later_reference, later.positions);
     if (system.has_collisions()) verifier.look_for_overlaps(later.positions);
 

@@ -17,7 +17,8 @@ constexpr std::size_t most_atoms = 150'000;
 }  // namespace
 
 Verification verify(const std::filesystem::path& run_file, const Options& options) {
-    const md::RunSpec spec = md::read_on_all_ranks(md::Reading::whole_run_file, run_file);
+    const md::RunSpec spec =
+        md::read_on_all_ranks(md::Reading::whole_run_file, run_file, {.assignments = options.assignments});
     if (spec.system.size() > most_atoms) {
         throw InputError(
             fmt::format("{}: {} atoms are too many to verify, as the reference visits every pair; the limit is {}. "

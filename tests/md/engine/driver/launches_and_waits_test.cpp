@@ -100,7 +100,8 @@ TEST(LaunchesAndWaits, ALiquidTakesFewLaunchesAndNeverWaitsForAnUpdater) {
     const Rescaling thermostat{1, 0.5, 20};
     const Counts nve = counts_for_a_step(sample, verlet(0.005), {});
     const Counts nvt = counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat});
-    const Counts npt = counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat, Barostat{1.5, 1, false, 100}});
+    const Counts npt =
+        counts_for_a_step(sample, verlet(0.005), {0, 100, thermostat, Barostat{1.5, 1, Coupling::isotropic, 100}});
     EXPECT_LT(nve.launches, 2.2);
     EXPECT_LT(nvt.launches, 3.4);
     EXPECT_LT(npt.launches, 3.7);
@@ -114,7 +115,7 @@ TEST(LaunchesAndWaits, AStepThatOpensWithATrialTakesItsForcesFromTheTrial) {
     const auto device = std::make_shared<CountingDevice>();
     const auto engine = make_device_engine(device, Precision::mixed, sample.system, sample.state);
     Dynamics dynamics = langevin(0.005, 1, 1);
-    dynamics.updates.barostat = Barostat{1.5, 1, false, 1};
+    dynamics.updates.barostat = Barostat{1.5, 1, Coupling::isotropic, 1};
     engine->set_dynamics(dynamics);
     engine->advance(steps);
     EXPECT_EQ(device->launches_of["measure_tiles"], 2 * steps);
@@ -126,7 +127,7 @@ TEST(LaunchesAndWaits, WaterUnderPmeNeverWaitsEvenIfItsDriftIsRemovedInEveryStep
     const Dynamics bath = langevin(0.001, 300, 20);
     const Counts nve = counts_for_a_step(sample, verlet(0.001), {});
     const Counts nvt = counts_for_a_step(sample, bath, {0, 1});
-    const Counts npt = counts_for_a_step(sample, bath, {0, 1, {}, Barostat{1, 300, false, 100}});
+    const Counts npt = counts_for_a_step(sample, bath, {0, 1, {}, Barostat{1, 300, Coupling::isotropic, 100}});
     EXPECT_LT(nve.launches, 22);
     EXPECT_LT(nvt.launches, 31);
     EXPECT_LT(npt.launches, 31);

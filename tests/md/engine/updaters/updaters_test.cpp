@@ -32,8 +32,10 @@ Dynamics with_updates(Dynamics dynamics, const Updates& updates) {
 }
 
 /// The intervals have no common factor with each other, or with the clock's two counters.
-const Dynamics liquid_npt = with_updates(verlet(0.004), {0, 11, Rescaling{1, 0.05, 3}, Barostat{1, 1, false, 5}});
-const Dynamics water_npt = with_updates(langevin(0.001, 300, 5), {0, 1, {}, Barostat{1, 300, true, 3}});
+const Dynamics liquid_npt =
+    with_updates(verlet(0.004), {0, 11, Rescaling{1, 0.05, 3}, Barostat{1, 1, Coupling::isotropic, 5}});
+const Dynamics water_npt =
+    with_updates(langevin(0.001, 300, 5), {0, 1, {}, Barostat{1, 300, Coupling::semi_isotropic, 3}});
 
 class Updating : public EngineTest {
 protected:
@@ -81,6 +83,20 @@ protected:
 };
 ON_EVERY_ENGINE(Updating);
 
+TEST_P(Updating, RampsAndAnAnisotropicBarostatWithATensionFollowTheReference) {
+    Dynamics rescaled = with_updates(
+        verlet(0.004),
+        {0, 0, Rescaling{{1, 2}, 0.05, 3}, Barostat{{1, 3}, {1, 2}, Coupling::anisotropic, 2, all_axes, {0, 1}}});
+    rescaled.ramp_steps = 30;
+    expect_the_references_path(drifting_liquid(), rescaled, 40);
+    expect_same_bits_in_pieces(drifting_liquid(), rescaled);
+
+    Dynamics bath = with_updates(verlet(0.004), {0, 0, {}, Barostat{1, {2, 1}, Coupling::isotropic, 2, z_axis}});
+    bath.thermostat = Langevin{{2, 1}, 5};
+    bath.ramp_steps = 30;
+    expect_the_references_path(drifting_liquid(), bath, 40);
+}
+
 TEST_P(Updating, ALiquidFollowsTheReference) {
     expect_the_references_path(drifting_liquid(), liquid_npt, 60);
     expect_the_references_path(drifting_liquid(), with_updates(verlet(0.004), {0, 0, Rescaling{3, 0.1, 1}}), 20);
@@ -110,7 +126,7 @@ TEST_P(Updating, NeitherLookingNorSplittingNorRestartingChangesABit) {
 TEST_P(Updating, TrialsThatOutgrowTheListsMissNoPair) {
     Sample sample = drifting_liquid();
     sample.system.force_field.switch_distance.reset();
-    const Dynamics dynamics = with_updates(verlet(0.001), {0, 0, {}, Barostat{1, 1, false, 1}});
+    const Dynamics dynamics = with_updates(verlet(0.001), {0, 0, {}, Barostat{1, 1, Coupling::isotropic, 1}});
     expect_the_references_path(sample, dynamics, 40, {.skin = 0.04});
     expect_same_bits_in_pieces(sample, dynamics, {.skin = 0.04});
 }
@@ -155,7 +171,7 @@ TEST_P(Updating, IntervalsCountFromTheirFirstStep) {
 TEST_P(Updating, ABoxThatSwellsKeepsItsForcesRight) {
     Sample sample = drifting_liquid();
     const auto engine = engine_for(sample);
-    engine->set_dynamics(with_updates(langevin(0.004, 3, 1), {0, 0, {}, Barostat{0.01, 3, false, 1}}));
+    engine->set_dynamics(with_updates(langevin(0.004, 3, 1), {0, 0, {}, Barostat{0.01, 3, Coupling::isotropic, 1}}));
     engine->advance(150);
     EXPECT_GT(engine->box().volume(), 1.3 * sample.system.box.volume());
     sample.system.box = engine->box();
@@ -166,7 +182,7 @@ TEST_P(Updating, ABoxThatWouldBeTooNarrowEndsTheStepsAndLeavesTheEngineSound) {
     Sample sample = crystal(4, 0.5, 3.7);
     sample.heat(1);
     const auto engine = engine_for(sample);
-    engine->set_dynamics(with_updates(langevin(0.004, 1, 1), {0, 0, {}, Barostat{20, 1, false, 2}}));
+    engine->set_dynamics(with_updates(langevin(0.004, 1, 1), {0, 0, {}, Barostat{20, 1, Coupling::isotropic, 2}}));
     EXPECT_THAT([&] { engine->advance(1000); },
                 ::testing::ThrowsMessage<BoxTooNarrow>(::testing::HasSubstr("the cutoff is 3.7")));
     EXPECT_LT(engine->step(), 200);

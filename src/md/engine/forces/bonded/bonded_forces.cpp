@@ -1,6 +1,7 @@
 #include "md/engine/forces/bonded/bonded_forces.hpp"
 
 #include "md/engine/forces/bonded/terms_in_order.hpp"
+#include "md/physics/integrate/ramp.hpp"
 #include "md/physics/pair/pair_terms.hpp"
 
 namespace quadrel::md {
@@ -18,6 +19,13 @@ device::Shape thread_for_each(std::size_t items, std::size_t group_size) {
     return {items / group_size + 1, group_size};
 }
 
+/// What `PositionRestraint::set` indexes.
+std::vector<kernels::StepRamp> stiffness_table(const std::vector<RestraintSet>& sets, const Dynamics& dynamics) {
+    std::vector<kernels::StepRamp> table = stiffness_ramps(sets, dynamics);
+    table.push_back({1, 1, 0, 0});
+    return table;
+}
+
 }  // namespace
 
 BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table)
@@ -32,10 +40,16 @@ BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_
       members_(indexed.device().upload(table.members)),
       patches_(indexed.device().upload(table.patches)),
       references_(indexed.device().upload(table.references)),
+      restraint_sets_(table.restraint_sets),
+      stiffnesses_(indexed.device().upload(stiffness_table(restraint_sets_, {}))),
       slot_starts_(indexed.device().upload(table.slot_starts)),
       slots_(indexed.device().allocate<Vec3>(table.members.size())),
       chosen_(
           indexed.device().allocate<std::uint32_t>(indexed.atoms().communicator().is_alone() ? 0 : 1 + near_terms_)) {}
+
+void BondedForces::start(const Dynamics& dynamics) {
+    stiffnesses_.write(stiffness_table(restraint_sets_, dynamics));
+}
 
 device::Launch BondedForces::after_migration() const {
     return device::in_sequence(
@@ -45,7 +59,8 @@ device::Launch BondedForces::after_migration() const {
 
 template <class Kernel, class... Arguments>
 device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-    return indexed().bind(kernel, shape, terms_, members_, patches_, references_, rules_, pair_table_, slots_, rest...);
+    return indexed().bind(kernel, shape, terms_, members_, patches_, references_, stiffnesses_, rules_, pair_table_,
+                          slots_, rest...);
 }
 
 std::vector<device::Launch> BondedForces::launches(std::uint32_t parity) const {

@@ -8,7 +8,7 @@
 namespace quadrel::md {
 
 /// The bonded forces on the device: holds a TermTable's buffers, and makes the launches of terms.kernel.h. These also
-/// cover position restraints, 1-4 pairs and PME's corrections for excluded pairs.
+/// cover restraints, 1-4 pairs and PME's corrections for excluded pairs.
 class BondedForces final : public ForceTerm {
 public:
     BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table);
@@ -17,6 +17,7 @@ public:
         return {"bond", "angle", "torsion", "improper", "cmap", "lj14", "coulomb14", "restraint", "coulomb"};
     }
 
+    void start(const Dynamics& dynamics) override;
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override;
 
     [[nodiscard]] bool fills_forces(std::uint32_t parity) const override {
@@ -52,6 +53,8 @@ private:
     device::Buffer<kernels::Member> members_;
     device::Buffer<kernels::MapPatch> patches_;
     device::Buffer<kernels::RestraintReference> references_;
+    std::vector<RestraintSet> restraint_sets_;
+    device::Buffer<kernels::StepRamp> stiffnesses_;
     device::Buffer<std::uint32_t> slot_starts_;
     device::Buffer<Vec3> slots_;            ///< a force for each member of each term
     device::Buffer<std::uint32_t> chosen_;  ///< from `choose_terms`: a count, then indices of terms; empty on one rank

@@ -1,10 +1,10 @@
 // The kinds of term that terms.kernel.h works out, and their parameters. Besides the bonded terms of
-// physics/bonded/bonded.kernel.h, there are two kinds for pairs that the neighbour lists exclude, whose formulas are
-// here: weighted pairs, and PME's corrections.
+// physics/bonded, and its restraints, there are two kinds for pairs that the neighbour lists exclude, whose formulas
+// are here: weighted pairs, and PME's corrections.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
-#include "md/physics/bonded/bonded.kernel.h"
+#include "md/physics/bonded/restraints.kernel.h"
 #include "md/physics/ewald/ewald.kernel.h"
 #include "md/physics/pair/scalar_pair_potential.kernel.h"
 
@@ -19,10 +19,13 @@ enum {
     TERM_SCALED_PAIR,
     TERM_WEIGHTED_PAIR,
     TERM_EXCLUDED_PAIR,
+    TERM_DISTANCE_RESTRAINT,
     TERM_ANGLE,
     TERM_COSINE_ANGLE,
+    TERM_ANGLE_RESTRAINT,
     TERM_TORSION,
     TERM_IMPROPER,
+    TERM_DIHEDRAL_RESTRAINT,
     TERM_MAP
 };
 
@@ -31,10 +34,18 @@ FUNCTION int chain_length(int kind) {
     return kind < TERM_BOND ? 1 : kind < TERM_ANGLE ? 2 : kind < TERM_TORSION ? 3 : 4;
 }
 
+// The `set` of a restraint indexes the stiffnesses of the restraint sets, which end with a constant 1 for the
+// restraints that belong to none.
 typedef struct {
     RestraintParams params;
     uint reference;  // an index; holding the RestraintReference itself would make every term larger
+    uint set;
 } PositionRestraint;
+
+typedef struct {
+    IntervalParams params;
+    uint set;
+} IntervalRestraint;
 
 // The reference position of a restraint, before any scaling of the box. `arm` runs to that position from the centre of
 // the restraint's rigid body; see physics/bonded/restraints.hpp.
@@ -64,6 +75,7 @@ typedef struct {
 
 typedef union {
     PositionRestraint restraint;
+    IntervalRestraint interval;
     BondParams bond;
     FeneParams fene;
     ScaledPairParams scaled_pair;

@@ -86,10 +86,20 @@ std::vector<Draft> draft_terms(const System& system, const std::vector<MapParams
     add(topology.weighted_pairs, TERM_WEIGHTED_PAIR, AS_LJ14, [](const WeightedPair& pair) {
         return TermParams{.weights = {pair.lennard_jones, pair.coulomb}};
     });
+
+    const auto set_of = [&](const auto& restraint) {
+        return restraint.set == no_restraint_set ? static_cast<uint>(topology.restraint_sets.size()) : restraint.set;
+    };
     add(topology.restraints, TERM_RESTRAINT, AS_RESTRAINT, [&](const Restraint& restraint) {
-        return TermParams{
-            .restraint = {params_of(restraint), static_cast<uint>(&restraint - topology.restraints.data())}};
+        const auto index = static_cast<uint>(&restraint - topology.restraints.data());
+        return TermParams{.restraint = {params_of(restraint), index, set_of(restraint)}};
     });
+    const auto as_interval = [&](const auto& restraint) {
+        return TermParams{.interval = {params_of(restraint), set_of(restraint)}};
+    };
+    add(topology.distance_restraints, TERM_DISTANCE_RESTRAINT, AS_RESTRAINT, as_interval);
+    add(topology.angle_restraints, TERM_ANGLE_RESTRAINT, AS_RESTRAINT, as_interval);
+    add(topology.dihedral_restraints, TERM_DIHEDRAL_RESTRAINT, AS_RESTRAINT, as_interval);
     return drafts;
 }
 
@@ -120,6 +130,7 @@ TermTable make_term_table(const System& system, const std::vector<ConstraintGrou
 
     TermTable table;
     table.patches = std::move(maps.patches);
+    table.restraint_sets = system.topology.restraint_sets;
     for (const Restraint& restraint : system.topology.restraints)
         table.references.push_back({restraint.position, restraint.arm});
     table.slot_starts.resize(2 * system.size() + 1);

@@ -30,6 +30,7 @@ struct TermTable {
     std::vector<std::uint32_t> slot_starts;               ///< two for each id, and the end; see `sum_slots`
     std::vector<kernels::MapPatch> patches;               ///< of the CMAPs
     std::vector<kernels::RestraintReference> references;  ///< of the position restraints
+    std::vector<RestraintSet> restraint_sets;
 };
 
 /// Throws InputError if the terms have more than 2^31 members in all, since members have 32-bit indices.

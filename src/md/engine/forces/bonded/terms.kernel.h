@@ -26,12 +26,13 @@ typedef struct ALIGNED(8) {
     uint slot;
 } Member;
 
-// `patches` is for CMAP terms, `references` for position restraints, and `rules` and `table` for weighted pairs.
+// `patches` is for CMAP terms, `references` for position restraints, `stiffnesses` for the sets of all restraints, and
+// `rules` and `table` for weighted pairs.
 #define TERM_PARAMETERS                                                                     \
     GLOBAL const Term *terms, GLOBAL const Member *members, GLOBAL const MapPatch *patches, \
-        GLOBAL const RestraintReference *references, GLOBAL const PairRules *rules,         \
-        GLOBAL const LennardJonesTerms *table, GLOBAL StoredVec3 *slots
-#define TERM_ARGUMENTS terms, members, patches, references, rules, table, slots
+        GLOBAL const RestraintReference *references, GLOBAL const StepRamp *stiffnesses,    \
+        GLOBAL const PairRules *rules, GLOBAL const LennardJonesTerms *table, GLOBAL StoredVec3 *slots
+#define TERM_ARGUMENTS terms, members, patches, references, stiffnesses, rules, table, slots
 
 // Nearly all terms take the nearest images in the system's box, and are called near terms. The others, whose
 // md::Imaging is not `nearest`, may be longer than half the box, and are called far terms. Far terms start from the
@@ -137,8 +138,18 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
                                   offset_for(rule, atoms, members[term.first_member].id, local_index);
             offset =
                 image_for(rule, atoms, position - position_after(reference, unpack(atoms.system_params->box_scale)));
-            result = restraint_forces(restraint.params, offset);
-            offset = offset + unpack(reference.arm);  // the virial counts from the centre of the rigid body
+            result = restraint_forces(restraint.params, value_at(stiffnesses[restraint.set], atoms.step), offset);
+            offset = restraint_lever(restraint.params, offset, unpack(reference.arm));
+            break;
+        }
+        case TERM_DISTANCE_RESTRAINT:
+        case TERM_ANGLE_RESTRAINT:
+        case TERM_DIHEDRAL_RESTRAINT: {
+            const IntervalParams params = term.params.interval.params;
+            const double factor = value_at(stiffnesses[term.params.interval.set], atoms.step);
+            result = term.kind == TERM_DISTANCE_RESTRAINT ? distance_restraint_forces(params, factor, ab)
+                     : term.kind == TERM_ANGLE_RESTRAINT  ? angle_restraint_forces(params, factor, ab, bc)
+                                                          : dihedral_restraint_forces(params, factor, ab, bc, cd);
             break;
         }
         case TERM_BOND:

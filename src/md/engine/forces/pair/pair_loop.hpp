@@ -38,7 +38,7 @@ struct PairSearch {
 device::Source pair_loop_source(const CompiledEvaluator& evaluator, const TilePlan* plan);
 
 /// One pass of a force term over the pairs within the force field's range, which takes in the term's own, but for the
-/// excluded ones. It lasts as long as the plan, which has no cluster lists if any term `walks_pairs`.
+/// excluded ones. It lasts as long as the plan, which has no cluster lists if any plugin has a `pair_range`.
 class PairLoop {
 public:
     PairLoop(const CompiledEvaluator& evaluator, const PairSearch& search);

@@ -9,6 +9,7 @@
 #include "md/engine/core/work_counts.hpp"
 #include "md/engine/decomposition/domain.hpp"
 #include "md/engine/forces/pair/pair_loop.hpp"
+#include "md/model/dynamics.hpp"
 
 namespace quadrel::md {
 
@@ -50,8 +51,12 @@ public:
     /// True for a long chain of short launches, which should have the first claim on the device.
     [[nodiscard]] virtual bool is_urgent() const { return false; }
 
-    /// True if the term makes PairLoops, which cannot walk cluster lists.
-    [[nodiscard]] virtual bool walks_pairs() const { return false; }
+    /// True if its launches have host callbacks even on one rank. The host then queues one step attempt at a time, and
+    /// only one that has work. These launches come first in it, so a callback that throws leaves the state as it was.
+    [[nodiscard]] virtual bool has_host_callbacks() const { return false; }
+
+    /// Takes the parameters that change from one stage to the next.
+    virtual void start(const Dynamics& /*dynamics*/) {}
 
     /// Takes a new plan. The engine has dropped all earlier launches, so the term may replace its buffers.
     virtual void adopt(const TermPlan& /*plan*/) {}

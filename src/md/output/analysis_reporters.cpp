@@ -1,0 +1,168 @@
+// The reporters of [analysis].
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "md/io/tables/csv_writer.hpp"
+#include "md/output/mean_squared_displacement.hpp"
+#include "md/output/reporter.hpp"
+#include "md/output/shape.hpp"
+
+namespace quadrel::md {
+namespace {
+
+/// The steps `start`, `start + interval` and so on.
+struct Samples {
+    std::int64_t start;
+    std::int64_t interval;
+
+    [[nodiscard]] std::int64_t after(std::int64_t step) const {
+        return step < start ? start : start + std::min(next_multiple(step - start, interval), never - start);
+    }
+};
+
+/// Samples g(r) during the run, and writes the mean to rdf.csv at the end of the leg.
+class RdfReporter final : public Reporter {
+public:
+    RdfReporter(std::filesystem::path csv, const AnalysisRequest& request, const System& system, const Records& records)
+        : csv_(std::move(csv)),
+          samples_{request.start, request.rdf_every},
+          distribution_(system, {request.rdf_range, request.rdf_bins}, records.rdf) {}
+
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
+    void record(Stepper& stepper) override { distribution_.sample(stepper.analysis(), stepper.box()); }
+    void note_in(Records& records) override { records.rdf = distribution_.sums(); }
+    void finish(Stepper& /*stepper*/) override { replace_file(csv_, distribution_.to_csv()); }
+
+private:
+    std::filesystem::path csv_;
+    Samples samples_;
+    RadialDistribution distribution_;
+};
+
+/// A row of msd.csv at each sample. Displacements are measured from the positions at the first sample, the origins.
+class MsdReporter final : public TableReporter<CsvWriter> {
+public:
+    MsdReporter(const std::filesystem::path& csv, Samples samples, MeanSquaredDisplacement columns,
+                const Records& records)
+        : TableReporter(csv, header(columns), records),
+          samples_(samples),
+          columns_(std::move(columns)),
+          origins_(records.origins),
+          box_at_origins_(records.box_at_origins) {}
+
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
+
+    void record(Stepper& stepper) override {
+        const std::int64_t step = stepper.step();
+        if (step == samples_.start) {
+            origins_ = stepper.engine().capture_positions().get();
+            box_at_origins_ = stepper.box().vectors;
+        }
+        if (box_in_analysis_ != stepper.box().vectors) send_origins(stepper);
+        const double time = stepper.schedule().time_at(step);
+        const double elapsed = time - stepper.schedule().time_at(samples_.start);
+        CsvRow row{fmt::to_string(step), rounded_cell(time), rounded_cell(elapsed)};
+        for (const double value : columns_.values(stepper.analysis().sum_displacements())) {
+            row.push_back(fmt::to_string(value));
+        }
+        write_later([row = std::move(row)](CsvWriter& writer) { writer.write_row(row); });
+    }
+
+    void note_in(Records& records) override {
+        TableReporter::note_in(records);
+        records.origins = origins_;
+        records.box_at_origins = box_at_origins_;
+    }
+
+private:
+    /// Gives the analysis the origins, scaled to the present box. Otherwise an atom far from (0, 0, 0) would seem to
+    /// move whenever a barostat scales the box.
+    void send_origins(Stepper& stepper) {
+        const Mat3& box = box_in_analysis_.emplace(stepper.box().vectors);
+        if (box == box_at_origins_) return stepper.analysis().set_origins(origins_);
+        const Mat3 to_fractions = reciprocal(box_at_origins_);
+        std::vector<Vec3> scaled_origins = origins_;
+        for (Vec3& origin : scaled_origins) origin = combine(box, project(to_fractions, origin));
+        stepper.analysis().set_origins(scaled_origins);
+    }
+
+    static CsvRow header(const MeanSquaredDisplacement& columns) {
+        CsvRow names{"step", "time", "elapsed"};
+        names.insert(names.end(), columns.names().begin(), columns.names().end());
+        return names;
+    }
+
+    Samples samples_;
+    MeanSquaredDisplacement columns_;
+    std::vector<Vec3> origins_;
+    Mat3 box_at_origins_;
+    std::optional<Mat3> box_in_analysis_;  ///< the box that the analysis's origins are scaled to
+};
+
+/// A row at each sample with one measure of the shape of some atoms, which the worker thread works out.
+class ShapeReporter final : public TableReporter<CsvWriter> {
+public:
+    using Measure = std::function<double(const std::vector<Vec3>& positions)>;
+
+    /// The column is called after the file. `shape` must outlive this.
+    ShapeReporter(const std::filesystem::path& csv, std::int64_t start, const ShapeRequest& shape, Measure measure,
+                  const Records& records)
+        : TableReporter(csv, CsvRow{"step", "time", csv.stem()}, records, most_pending_frames),
+          samples_{start, shape.every},
+          shape_(shape),
+          measure_(std::make_shared<Measure>(std::move(measure))) {}
+
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
+
+    void record(Stepper& stepper) override {
+        write_later([&shape = shape_, measure = measure_, step = stepper.step(), box = stepper.box().vectors,
+                     time = stepper.schedule().time_at(stepper.step()),
+                     all = stepper.engine().capture_positions().share()](CsvWriter& writer) {
+            std::vector<Vec3> positions;
+            for (std::size_t k = 0; k < shape.atoms.size(); ++k)
+                positions.push_back(all.get()[shape.atoms[k]] + combine(box, shape.laps[k]));
+            writer.write_row({fmt::to_string(step), rounded_cell(time), fmt::to_string((*measure)(positions))});
+        });
+    }
+
+private:
+    Samples samples_;
+    const ShapeRequest& shape_;
+    std::shared_ptr<Measure> measure_;  ///< shared with the jobs, which may outlast this part of the reporter
+};
+
+}  // namespace
+
+ReporterList make_analysis_reporters(const ResultsFolder& folder, const RunSpec& spec, const Records& records) {
+    const AnalysisRequest& analysis = spec.analysis;
+    ReporterList reporters;
+    if (analysis.rdf_every > 0) {
+        reporters.push_back(std::make_unique<RdfReporter>(folder / results::rdf, analysis, spec.system, records));
+    }
+    if (analysis.msd_every > 0) {
+        reporters.push_back(std::make_unique<MsdReporter>(folder / results::msd,
+                                                          Samples{analysis.start, analysis.msd_every},
+                                                          MeanSquaredDisplacement(spec.system), records));
+    }
+
+    const auto add_shape = [&](const char* name, const ShapeRequest& shape, ShapeReporter::Measure measure) {
+        if (shape.every == 0) return;
+        reporters.push_back(
+            std::make_unique<ShapeReporter>(folder / name, analysis.start, shape, std::move(measure), records));
+    };
+    add_shape(results::rmsd, analysis.rmsd,
+              [&input = analysis.rmsd.input_positions](const std::vector<Vec3>& positions) {
+                  return least_rmsd(positions, input);
+              });
+    std::vector<double> masses;
+    for (const std::uint32_t id : analysis.gyration.atoms) masses.push_back(spec.system.masses[id]);
+    add_shape(results::gyration, analysis.gyration,
+              [masses](const std::vector<Vec3>& positions) { return radius_of_gyration(positions, masses); });
+    return reporters;
+}
+
+}  // namespace quadrel::md
