@@ -20,7 +20,9 @@ RUN_FILES = {
 }
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/first-runs.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/first-runs.md", "docs/python.md", "docs/protein.md", "docs/glass.md"]
+)
 def test_a_reader_can_follow_the_page(quadrel, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{quadrel.path.parent}:{os.environ['PATH']}")
