@@ -2,6 +2,7 @@
 
 import shutil
 
+import barostat_peers
 import ensemble_checks
 import numpy as np
 import pytest
@@ -124,3 +125,12 @@ def test_a_flow_under_rescaling_draws_a_warning(quadrel, tmp_path, speed):
     """)
     log = quadrel("run", "run.toml", "--device", "cpu").stderr
     assert log.count("a flow of the whole system has 80% of the kinetic energy") == (speed > 0)
+
+
+def test_an_alloy_under_the_anisotropic_barostat_has_the_cell_that_lammps_gives_it(quadrel, tmp_path):
+    barostat_peers.write_alloy(tmp_path)
+    (tmp_path / "run.toml").write_text(barostat_peers.CRYSTAL_RUN_FILE.format(steps=15_000))
+    quadrel("run", "run.toml", "--device", "cpu", "--seed", "1", "--threads", "1")
+    means = quadrel.json("report", "run.out")["stages"][0]["means"]
+    # From `bench/barostat_peers.py crystal`, with errors of 0.002 to 0.003. This run's are 0.005 to 0.008.
+    assert [means[f"box_{axis}"]["mean"] for axis in "xyz"] == pytest.approx([8.3733, 8.3732, 5.8951], abs=0.03)
