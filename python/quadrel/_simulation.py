@@ -52,7 +52,8 @@ class Simulation(_core.Simulation):
             for callback, every in list(self._callbacks):
                 if due % every == 0:
                     callback(self)
-        self._advance(target - self.step)
+        if self.step <= target or steps < 0:  # a callback may have taken steps of its own
+            self._advance(target - self.step)
 
     def add_callback(self, callback: Callback, every: int) -> None:
         """Has `advance` call `callback(simulation)` after each step whose number is a multiple of `every`."""

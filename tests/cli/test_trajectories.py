@@ -5,10 +5,12 @@ import gsd.hoomd
 import MDAnalysis
 import mdtraj
 import numpy as np
+import openmm
 import pytest
 import quadrel as package
 from MDAnalysis.analysis import rms
 from openmm import app, unit
+from quadrel.openmm import run as run_system
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
@@ -144,6 +146,33 @@ def test_a_stage_has_its_own_frames_of_a_centred_selection(tmp_path):
     assert [frame.time for frame in universe.trajectory] == pytest.approx([0.04, 0.06, 0.08, 0.1])
     for frame in universe.trajectory:
         np.testing.assert_allclose(frame.positions[:3].mean(axis=0), frame.dimensions[:3] / 2, atol=1e-4)
+
+
+@pytest.mark.parametrize("output", [{"trajectory_format": "gsd"}, {"trajectory_unwrap": True}, {}])
+def test_a_complex_that_the_input_has_in_two_images_is_centred_in_one_piece(tmp_path, output):
+    system = openmm.System()
+    system.setDefaultPeriodicBoxVectors(*5 * np.eye(3))
+    bonds = openmm.HarmonicBondForce()
+    bonds.setUsesPeriodicBoundaryConditions(True)
+    pairs = openmm.NonbondedForce()
+    pairs.setNonbondedMethod(pairs.CutoffPeriodic)
+    for atom in range(4):
+        system.addParticle(12), pairs.addParticle(0, 0.3, 0.1)
+        if atom % 2:
+            bonds.addBond(atom - 1, atom, 0.4, 100)
+    system.addForce(bonds), system.addForce(pairs)
+    positions = np.array([[0.1, 1, 1], [0.1, 1.4, 1], [4.7, 1, 1], [4.7, 1.4, 1]])
+    output = {"trajectory_every": 1, "trajectory_centre": "all"} | output
+    stages = [{"steps": 0, "dt": 0.001, "output": {}}, {"steps": 1, "dt": 0.001}]
+    run_system(system, positions, {"stage": stages, "output": output}, out=tmp_path, device="cpu")
+    if "trajectory_format" in output:
+        with gsd.hoomd.open(tmp_path / "trajectory.gsd") as frames:
+            heights = [frame.particles.position[:, 0] + 2.5 for frame in frames]
+    else:
+        heights = [
+            frame.positions[:, 0] / 10 for frame in MDAnalysis.coordinates.DCD.DCDReader(tmp_path / "trajectory.dcd")
+        ]
+    np.testing.assert_allclose(heights, [[2.7, 2.7, 2.3, 2.3]] * 2, atol=1e-3)
 
 
 def test_rmsd_and_gyration_are_those_of_mdanalysis(tmp_path):

@@ -121,6 +121,31 @@ def test_a_python_force_gives_the_path_of_the_same_force_built_in(device):
     assert custom.energy().terms["custom"] == pytest.approx(built_in.energy().terms["restraint"])
 
 
+@pytest.mark.parametrize("device", ["cpu", "reference"])
+def test_a_force_whose_parameter_has_changed_is_asked_again(device):
+    function = [springs(1)]
+    simulation = simulate(LIQUID, device=device, force=Force(lambda *arrays: function[0](*arrays)))
+    simulation.advance(5)
+    energy, forces = simulation.energy().terms["custom"], simulation.forces()
+    function[0] = springs(100)
+    assert simulation.energy().terms["custom"] == pytest.approx(100 * energy)
+    function[0] = springs(1)
+    np.testing.assert_allclose(simulation.forces(), forces)
+
+
+def test_a_recording_goes_on_past_the_stages_and_through_wrapped_positions(tmp_path, quadrel):
+    simulation = simulate(LIQUID | OUTPUT | {"analysis": {"msd": {"every": 100}}})
+    simulation.advance(100)
+    with simulation.recording(tmp_path) as folder:
+        simulation.set_temperature(3)
+        simulation.advance(300)
+        simulation.set_state(positions=simulation.positions() % simulation.box()[0, 0])
+        simulation.advance(100)
+    assert np.genfromtxt(folder / "msd.csv", delimiter=",", names=True)["msd"].max() < 2
+    means = quadrel.json("report", folder)["stages"][0]["means"]
+    assert means["temperature"]["mean"] == pytest.approx(3, abs=0.2)
+
+
 def test_an_ase_calculator_drives_a_barostat_as_the_same_potential_built_in_does():
     crystal = ase.build.bulk("Ar", a=1.6, cubic=True).repeat(4)
     crystal.calc = LennardJones(rc=2.5)

@@ -40,6 +40,14 @@ void check_state(const md::System& system, const md::State& state, const Place& 
     for (const md::Wall& wall : system.external_forces.walls) md::check_clear_of(wall, system, state.positions, place);
 }
 
+/// Takes each of `positions` to its image that is nearest to where the atom is now. A recording follows atoms through
+/// the periodic faces, and would take a wrapped position for a jump across the box.
+void follow_on(md::Stepper& stepper, std::vector<Vec3>& positions) {
+    const md::Images images(stepper.box());
+    const std::vector<Vec3> present = stepper.engine().capture_positions().get();
+    for (std::size_t id = 0; id < positions.size(); ++id) positions[id] -= images.laps_in(positions[id] - present[id]);
+}
+
 /// The warning for settings that only `run` or a recording acts on; empty if there are none.
 std::string warning_of_unused_tables(const md::RunSpec& spec) {
     std::vector<std::string> tables;
@@ -59,7 +67,8 @@ struct Simulation::Parts {
         : spec(md::read_on_all_ranks(input, {.assignments = options.assignments})),
           platform(spec, options),
           stepper(platform.start(spec, options)),
-          log(md::log_of(options)) {
+          log(md::log_of(options)),
+          has_callers_force(input.force.has_value()) {
         spec.state = {};  // the engine has it now
         stepper.watch_minimizer([this] {
             if (watch) watch();
@@ -75,10 +84,18 @@ struct Simulation::Parts {
         if (recording) recording->reporters().record();
     }
 
+    /// The stepper, for a call that needs the forces. The caller may have changed a parameter of its own force since
+    /// the last call, so what was measured with that force is not used again.
+    md::Stepper& with_fresh_forces() {
+        if (has_callers_force) stepper.engine().forget_measurement();
+        return stepper;
+    }
+
     md::RunSpec spec;
     md::Platform platform;
     md::Stepper stepper;
     md::Log log;
+    bool has_callers_force;
     std::string pending_warning = warning_of_unused_tables(spec);
     md::Pacer pacer{stepper};
     std::function<void()> watch;               ///< the callback of the latest `advance`, which the minimiser calls too
@@ -125,7 +142,7 @@ void Simulation::advance(std::int64_t steps) {
 }
 
 void Simulation::advance(std::int64_t steps, const std::function<void()>& watch) {
-    const std::int64_t target = parts_->stepper.step_after(steps);
+    const std::int64_t target = parts_->with_fresh_forces().step_after(steps);
     const bool is_paced = static_cast<bool>(watch);
     parts_->watch = watch;
     parts_->platform.keeping_threads([&] {
@@ -177,21 +194,22 @@ void Simulation::set_state(std::span<const double> positions, std::span<const do
     md::State state = positions.empty() || velocities.empty() ? parts_->stepper.state() : md::State{{}, {}, step()};
     if (!positions.empty()) state.positions = md::given_vectors(positions, atoms(), "position", place);
     if (!velocities.empty()) state.velocities = md::given_vectors(velocities, atoms(), "velocity", place);
+    if (!positions.empty() && parts_->recording) follow_on(parts_->stepper, state.positions);
     if (!positions.empty()) md::fit_to_laps(parts_->spec.system.topology, parts_->stepper.box(), state.positions);
     check_state(parts_->spec.system, state, place);
     parts_->stepper.set_state(std::move(state));
 }
 
 Thermo Simulation::thermo() {
-    return parts_->stepper.thermo();
+    return parts_->with_fresh_forces().thermo();
 }
 
 Energy Simulation::energy() {
-    return parts_->stepper.energy();
+    return parts_->with_fresh_forces().energy();
 }
 
 Tensor Simulation::pressure_tensor() {
-    return as_tensor(parts_->stepper.pressure_tensor());
+    return as_tensor(parts_->with_fresh_forces().pressure_tensor());
 }
 
 Tensor Simulation::box() const {
@@ -227,7 +245,7 @@ std::vector<double> Simulation::velocities() {
 }
 
 std::vector<double> Simulation::forces() {
-    return flatten(parts_->stepper.engine().forces());
+    return flatten(parts_->with_fresh_forces().engine().forces());
 }
 
 std::map<std::string, Field> Simulation::fields() {

@@ -200,6 +200,7 @@ RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRank
     read_system(run_file, input, readers, spec);
     if (!readers.communicator.is_first()) return spec;  // which does the checks
 
+    prepare_unwrapped_frames(spec);
     Problems problems;
     check_stages(run_file, spec, problems);
     if (const Setting* analysis = run_file.find("analysis")) problems.look_for([&] { read_analysis(*analysis, spec); });

@@ -164,6 +164,10 @@ public:
     /// The energies and virials at the present step. Costs about one step.
     virtual Measurement measure() = 0;
 
+    /// An engine keeps what it has measured until the state changes. This has it measure again, for the sake of a force
+    /// of the caller's, which may have changed by itself.
+    virtual void forget_measurement() {}
+
     virtual std::vector<Vec3> forces() = 0;
 
     /// Positions are unwrapped: they run on from the initial ones with no jump at a periodic face.

@@ -33,6 +33,18 @@ bool is_melt(const System& system, const Molecules& molecules, std::span<const s
                least_density * system.box.volume();
 }
 
+/// The whole box vectors from each atom's place in `from` to its place in `to`.
+std::vector<Vec3> laps_between(const Box& box, const std::vector<Vec3>& from, const std::vector<Vec3>& to) {
+    const Images images(box);
+    std::vector<Vec3> laps;
+    laps.reserve(from.size());
+    for (std::size_t id = 0; id < from.size(); ++id) {
+        const Vec3 fractions = project(images.to_fractions(), to[id] - from[id]);
+        laps.push_back({std::rint(fractions.x), std::rint(fractions.y), std::rint(fractions.z)});
+    }
+    return laps;
+}
+
 }  // namespace
 
 Wrapping::Wrapping(const System& system)
@@ -70,6 +82,26 @@ void Wrapping::apply(const Box& box, std::vector<Vec3>& positions) const {
 void Wrapping::make_whole(const Box& box, std::vector<Vec3>& positions) const {
     if (!box.any_periodic()) return;
     non_periodic_groups_.keep_through(box, positions, [&] { molecules_.make_whole(box, positions); });
+}
+
+std::vector<Vec3> Wrapping::laps(const Box& box, const std::vector<Vec3>& positions) const {
+    std::vector<Vec3> wrapped = positions;
+    apply(box, wrapped);
+    return laps_between(box, positions, wrapped);
+}
+
+std::vector<Vec3> Wrapping::laps_of_solutes(const Box& box, const std::vector<Vec3>& positions) const {
+    if (solutes_.empty()) return {};
+    std::vector<Vec3> whole = positions;
+    std::vector<Vec3> wrapped = positions;
+    make_whole(box, whole);
+    apply(box, wrapped);
+    const std::vector<Vec3> of_all = laps_between(box, whole, wrapped);
+    std::vector<Vec3> of_solutes(of_all.size());
+    for (const std::uint32_t molecule : solutes_) {
+        for (const std::uint32_t id : molecules_.atoms_of(molecule)) of_solutes[id] = of_all[id];
+    }
+    return of_solutes;
 }
 
 void Wrapping::wrap_molecules(const Box& box, std::vector<Vec3>& positions) const {

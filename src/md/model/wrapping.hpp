@@ -28,6 +28,13 @@ public:
     /// Only makes each molecule whole, around its first atom, which stays where it is.
     void make_whole(const Box& box, std::vector<Vec3>& positions) const;
 
+    /// The whole box vectors by which `apply` moves each atom, in units of the three vectors.
+    [[nodiscard]] std::vector<Vec3> laps(const Box& box, const std::vector<Vec3>& positions) const;
+
+    /// Those that it adds to what `make_whole` does, for the atoms of solutes that can form a complex. They are zero
+    /// for the other atoms, and the list is empty if there are no such solutes.
+    [[nodiscard]] std::vector<Vec3> laps_of_solutes(const Box& box, const std::vector<Vec3>& positions) const;
+
 private:
     using Group = std::span<const std::uint32_t>;
 

@@ -45,7 +45,6 @@ std::vector<TrajectoryPlan> plan_trajectories(const RunSpec& spec, const Records
     auto scheduled = all.begin();
     for (const Stage& stage : spec.stages) {
         if (stage.minimize) continue;
-        const bool is_first = scheduled == all.begin();
         const ScheduledStage& at = *scheduled++;
         if (at.first_step < records.frames_from_step) continue;
 
@@ -54,7 +53,7 @@ std::vector<TrajectoryPlan> plan_trajectories(const RunSpec& spec, const Records
         if (has_own_file) plans.push_back({plans.front().stem + '-' + stage.name, &request});
         TrajectoryPlan& plan = has_own_file ? plans.back() : plans.front();
         plan.spans.push_back({at.first_step, at.end_step, request.trajectory_every, stage.dynamics.dt});
-        plan.has_step_zero = plan.has_step_zero || is_first;
+        plan.has_step_zero = plan.has_step_zero || &at == &schedule.stage_after(0);
     }
     std::erase_if(plans, [&](const TrajectoryPlan& plan) {
         // The main trajectory stays even if no stage is left for it, since it may have frames to cut off.

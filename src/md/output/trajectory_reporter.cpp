@@ -16,7 +16,7 @@ public:
                    std::uint64_t kept)
         : folder_(std::move(folder)),
           plan_(plan),
-          maker_(system, content_for(*plan.request)),
+          maker_(system, plan.request->frames),
           writer_(
               open_trajectory(plan.request->trajectory_format, folder_ / plan.name(), maker_.system(), spacing, kept)),
           may_lack_topology_(plan.needs_topology()) {}
@@ -31,13 +31,6 @@ public:
     }
 
 private:
-    /// GSD keeps the images of unwrapped positions.
-    static FrameContent content_for(const OutputRequest& request) {
-        FrameContent content = request.frames;
-        content.unwrap = content.unwrap || request.trajectory_format == TrajectoryFormat::gsd;
-        return content;
-    }
-
     void write_topology(const Frame& frame) const {
         const std::filesystem::path psf = folder_ / (plan_.stem + ".psf");
         const std::filesystem::path pdb = folder_ / (plan_.stem + ".pdb");

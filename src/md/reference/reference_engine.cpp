@@ -136,6 +136,8 @@ public:
         return sums;
     }
 
+    void forget_measurement() override { evaluation_.reset(); }
+
     std::vector<Vec3> forces() override { return evaluation().forces; }
 
     State state() override { return state_; }

@@ -188,6 +188,12 @@ private:
     /// the whole history that led to it.
     void start_recorder(const Records& from) {
         for (const TrajectoryPlan& plan : plan_trajectories(job_.spec, from)) {
+            const bool has_frames = plan.has_step_zero || from.bytes_of(plan.name()) > 0 ||
+                                    next_output_step(plan.spans, stepper_.step()) <= stepper_.schedule().last_step();
+            if (!has_frames && stepper_.step() == 0) {
+                say(fmt::format("note: there will be no {}, since no step of its stages is a multiple of {}",
+                                plan.name(), plan.request->trajectory_every));
+            }
             if (plan.request->trajectory_format != TrajectoryFormat::dcd || plan.is_evenly_spaced()) continue;
             say(R"(note: a DCD file holds one time step, the first stage's, and no gaps; thermo.csv has the true times, and so has trajectory_format = "xtc")");
         }
@@ -263,6 +269,11 @@ private:
             report = blow_up.symptom + '\n' + diagnose(blow_up, job_.spec, stepper_);
         } catch (const RunError& error) {
             say(fmt::format("warning: the search for the cause ended early: {}", error.what()));
+        }
+        if (has_checkpoint()) {
+            saved += fmt::format(
+                "\n  The checkpoint is kept. Stages that had not begun by then may be changed, and {} goes on from it",
+                same_command());
         }
         return report + saved;
     }

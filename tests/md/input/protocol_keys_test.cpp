@@ -71,6 +71,7 @@ TEST_F(ProtocolKeys, FaultsNameThePlaceAndTheCure) {
          {R"("heat")", R"("Relax")", R"(an earlier stage is called "Relax" too)"},
          {R"("heat")", R"("../heat")", "goes into the names of files"},
          {R"(axes = "z")", R"(axes = "zz")", "must be some of x, y and z"},
+         {R"("atom 8 11")", R"("atom 11 8")", "lists atoms in another order than the input has them"},
          {R"("atom 8 11")", R"("atom 8")", "selects 1 atoms, and the first selection 2"},
          {R"("atom 8 11")", R"("atom 1 11")", "has atom 1 twice"},
          {R"(kind = "anisotropic")", "surface_tension = 1", R"(a surface tension needs kind = "semi-isotropic")"},

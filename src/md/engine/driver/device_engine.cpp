@@ -141,6 +141,8 @@ public:
         return *(measured_ = measurement);
     }
 
+    void forget_measurement() override { measured_.reset(); }
+
     std::vector<Vec3> forces() override {
         measure();
         return parts_.atoms.read(parts_.atoms.measured_forces(free_frame()));

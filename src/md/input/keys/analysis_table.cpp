@@ -57,13 +57,10 @@ void check_start(const Setting& start, const std::vector<Stage>& stages) {
 void read_shape(const Setting& table, const RunSpec& spec, ShapeRequest& shape) {
     shape.every = table.at("every").whole(0);
     const Box& box = spec.system.box;
-    std::vector<Vec3> together = spec.state.positions;
-    Wrapping(spec.system).apply(box, together);
-    const Images images(box);
+    const std::vector<Vec3> laps = Wrapping(spec.system).laps(box, spec.state.positions);
     for (const std::uint32_t id : shape.atoms) {
-        const Vec3 laps = project(images.to_fractions(), together[id] - spec.state.positions[id]);
-        shape.input_positions.push_back(together[id]);
-        shape.laps.push_back({std::rint(laps.x), std::rint(laps.y), std::rint(laps.z)});
+        shape.input_positions.push_back(spec.state.positions[id] + combine(box.vectors, laps[id]));
+        shape.laps.push_back(laps[id]);
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include "md/input/selection/selection.hpp"
 #include "md/io/trajectory/xtc_writer.hpp"
+#include "md/model/wrapping.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -78,6 +79,19 @@ void read_output_tables(const Setting& run_file, const Hydrogens& hydrogens, Str
     for (std::size_t index = 0; const Setting& stage : run_file.tables("stage")) {
         if (const Setting* own = stage.find("output")) spec.stages[index].output = read(*own);
         ++index;
+    }
+}
+
+void prepare_unwrapped_frames(RunSpec& spec) {
+    const auto prepare = [&](OutputRequest& output) {
+        FrameContent& frames = output.frames;
+        frames.unwrap = frames.unwrap || output.trajectory_format == TrajectoryFormat::gsd;  // which keeps images
+        if (frames.unwrap && output.trajectory_every > 0)
+            frames.laps = Wrapping(spec.system).laps_of_solutes(spec.system.box, spec.state.positions);
+    };
+    prepare(spec.output);
+    for (Stage& stage : spec.stages) {
+        if (stage.output) prepare(*stage.output);
     }
 }
 

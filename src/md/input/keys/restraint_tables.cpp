@@ -79,7 +79,8 @@ private:
         std::vector<AtomIds<count>> tuples;
         for (std::size_t place = 0; place < count; ++place) {
             const Setting& text = atoms.items()[place];
-            const std::vector<std::uint32_t> ids = select_atoms(text, structure_, hydrogens_, Massless::included);
+            const std::vector<std::uint32_t> ids =
+                select_atoms(text, structure_, hydrogens_, Massless::included, Order::matters);
             if (place == 0) tuples.resize(ids.size());
             if (ids.size() != tuples.size()) {
                 text.fail(

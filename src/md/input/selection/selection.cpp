@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "base/words.hpp"
 #include "md/input/selection/amino_acids.hpp"
@@ -18,6 +19,7 @@ constexpr std::string_view keywords =
 constexpr std::string_view connectives = "and or not ( )";
 constexpr int max_selection_depth = 32;
 constexpr std::size_t max_words = 10'000;
+constexpr std::uint16_t no_value = max_words;
 
 using Mask = std::vector<bool>;
 
@@ -49,6 +51,17 @@ public:
         Mask mask = any_of(0);
         if (next_ < words_.size()) expected(R"("and" or "or")");
         return mask;
+    }
+
+    /// Whether, among the atoms `ids`, each list of values meets its atoms in the order in which it is written.
+    [[nodiscard]] bool follows_the_input(const std::vector<std::uint32_t>& ids) const {
+        return std::ranges::all_of(matches_, [&](const std::vector<std::uint16_t>& value_of) {
+            std::set<std::uint16_t> met;
+            return std::ranges::none_of(ids, [&](std::uint32_t id) {
+                const std::uint16_t value = value_of[id];
+                return value != no_value && met.insert(value).second && value != *met.rbegin();
+            });
+        });
     }
 
 private:
@@ -166,6 +179,19 @@ private:
         return found;
     }
 
+    /// The atoms that fit any of a list of values.
+    template <class Value>
+    Mask fitting(const std::vector<Value>& list, const auto& property_of, const auto& fits) {
+        std::vector<std::uint16_t> value_of(structure_.size());
+        for (std::size_t id = 0; id < value_of.size(); ++id) {
+            const auto found = std::ranges::find_if(list, std::bind_front(fits, property_of(id)));
+            value_of[id] = found != list.end() ? static_cast<std::uint16_t>(found - list.begin()) : no_value;
+        }
+        Mask mask = where([&](std::size_t id) { return value_of[id] != no_value; });
+        if (list.size() > 1) matches_.push_back(std::move(value_of));
+        return mask;
+    }
+
     /// A * at the end of a value stands for any rest.
     Mask named(const std::function<std::string(std::size_t)>& name_of) {
         const Words patterns = values();
@@ -175,13 +201,12 @@ private:
             if (std::find(bearers.begin(), bearers.end(), true) != bearers.end()) continue;
             setting_.fail(fmt::format(R"(needs "and" or "or" before {})", quote(word)));
         }
-        return where([&](std::size_t id) {
-            const std::string name = lower_case(name_of(id));
-            return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+        return fitting(
+            patterns, [&](std::size_t id) { return lower_case(name_of(id)); },
+            [](const std::string& name, std::string_view pattern) {
                 return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
                                               : name == pattern;
             });
-        });
     }
 
     /// Each value is a number, or first:last or first-last with both ends included.
@@ -196,11 +221,8 @@ private:
             }
             ranges.emplace_back(*first, *last);
         }
-        return where([&](std::size_t id) {
-            const std::int64_t number = number_of(id);
-            return std::ranges::any_of(ranges,
-                                       [&](auto range) { return range.first <= number && number <= range.second; });
-        });
+        return fitting(ranges, number_of,
+                       [](std::int64_t number, auto range) { return range.first <= number && number <= range.second; });
     }
 
     [[nodiscard]] const Labels& labels() const {
@@ -226,13 +248,17 @@ private:
     Words words_;
     std::size_t next_ = 0;
     std::vector<bool> protein_residues_;  ///< empty until they are asked for
+
+    /// For each list of several values, by atom: the place in the list of the first value that fits it.
+    std::vector<std::vector<std::uint16_t>> matches_;
 };
 
 }  // namespace
 
 std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structure, const Hydrogens& hydrogens,
-                                        Massless massless) {
-    const Mask mask = Selector(text, structure, hydrogens).whole_text();
+                                        Massless massless, Order order) {
+    Selector selector(text, structure, hydrogens);
+    const Mask mask = selector.whole_text();
     std::vector<std::uint32_t> ids;
     for (std::uint32_t id = 0; id < mask.size(); ++id) {
         if (mask[id] && (massless == Massless::included || structure.masses[id] > 0)) ids.push_back(id);
@@ -240,6 +266,12 @@ std::vector<std::uint32_t> select_atoms(const Setting& text, Structure& structur
     if (ids.empty()) {
         text.fail(fmt::format("= {} selects no atom{}; check it against the names and numbers in the input",
                               quote(text.text()), massless == Massless::left_out ? " that can move" : ""));
+    }
+    if (order == Order::matters && !selector.follows_the_input(ids)) {
+        text.fail(
+            fmt::format("= {} lists atoms in another order than the input has them, so it is unclear which belong "
+                        "together; list them in the input's order, or give each restraint a table of its own",
+                        quote(text.text())));
     }
     structure.notes.push_back(text.place().say(
         fmt::format("{} = {} selects {} of the {} atoms", text.key(), quote(text.text()), ids.size(), mask.size())));

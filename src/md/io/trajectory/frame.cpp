@@ -61,14 +61,14 @@ System part_of(const System& whole, const std::vector<std::uint32_t>& ids) {
     return part;
 }
 
-/// Shifts all atoms to bring the mean of the `centred` to the middle of the box, or along an open axis to zero.
-void centre(const std::vector<std::uint32_t>& centred, Frame& frame) {
+/// The shift that brings the mean of the `centred` to the middle of the box, or along an open axis to zero.
+Vec3 shift_to_centre(const std::vector<std::uint32_t>& centred, const Box& box, const std::vector<Vec3>& positions) {
     Vec3 shift;
-    for (const std::uint32_t id : centred) shift -= frame.positions[id] / static_cast<double>(centred.size());
+    for (const std::uint32_t id : centred) shift -= positions[id] / static_cast<double>(centred.size());
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (frame.box.periodic[axis]) shift += frame.box.vectors[axis] / 2;
+        if (box.periodic[axis]) shift += box.vectors[axis] / 2;
     }
-    for (Vec3& position : frame.positions) position += shift;
+    return shift;
 }
 
 }  // namespace
@@ -100,16 +100,19 @@ FrameMaker::FrameMaker(const System& system, FrameContent content)
 }
 
 Frame FrameMaker::arrange(Frame frame) const {
-    make_right_handed(frame.box);
-    const auto put_together = [&] {
-        content_.unwrap ? wrapping_.make_whole(frame.box, frame.positions)
-                        : wrapping_.apply(frame.box, frame.positions);
-    };
-    put_together();
-    if (!content_.centred.empty()) {
-        centre(content_.centred, frame);
-        put_together();
+    if (content_.unwrap) {
+        wrapping_.make_whole(frame.box, frame.positions);
+        for (std::size_t id = 0; id < content_.laps.size(); ++id)
+            frame.positions[id] += combine(frame.box.vectors, content_.laps[id]);
     }
+    make_right_handed(frame.box);
+    if (!content_.centred.empty()) {
+        std::vector<Vec3> together = frame.positions;
+        if (!content_.unwrap) wrapping_.apply(frame.box, together);
+        const Vec3 shift = shift_to_centre(content_.centred, frame.box, together);
+        for (Vec3& position : frame.positions) position += shift;
+    }
+    if (!content_.unwrap) wrapping_.apply(frame.box, frame.positions);
     if (part_) {
         keep_only(content_.atoms, frame.positions);
         keep_only(content_.atoms, frame.velocities);

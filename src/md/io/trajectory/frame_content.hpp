@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/vec3.hpp"
+
 namespace quadrel::md {
 
 enum class TrajectoryFormat { dcd, xtc, gsd, xyz };
@@ -18,9 +20,15 @@ inline const char* name_of(TrajectoryFormat format) {
 /// Which atoms the frames of a trajectory hold, and where they put them. Lists are by rising id.
 struct FrameContent {
     std::vector<std::uint32_t> atoms{};  ///< empty for all
-    std::vector<std::uint32_t>
-        centred{};        ///< all atoms are shifted to bring the mean of these to the middle of the box
+
+    /// All atoms are shifted to bring the mean of these to the middle of the box.
+    std::vector<std::uint32_t> centred{};
+
     bool unwrap = false;  ///< atoms run on through periodic faces, and are not put back into the box
+
+    /// For unwrapped frames, by id: the whole box vectors that bring together the molecules of a complex or a membrane
+    /// that the input has on both sides of a face. Empty for none.
+    std::vector<Vec3> laps{};
 };
 
 }  // namespace quadrel::md

@@ -114,7 +114,8 @@ RunRecord::Facts overview_of(const json& summary, const std::vector<RunLeg>& leg
     return facts;
 }
 
-std::vector<RunRecord::ScheduledStage> periods_of(const json& settings) {
+/// A `Simulation` may go on past the end of the stages, to `last_step`, under the last one that has a time step.
+std::vector<RunRecord::ScheduledStage> periods_of(const json& settings, double last_step) {
     const auto is_elastic = [](const json& body) { return body.is_null() || body.value("restitution", 1.0) == 1; };
     const json& walls = settings.at("walls");
     const bool loses_nothing =
@@ -122,8 +123,13 @@ std::vector<RunRecord::ScheduledStage> periods_of(const json& settings) {
 
     std::vector<RunRecord::ScheduledStage> periods;
     RunRecord::ScheduledStage period;
-    for (const json& stage : settings.at("stages")) {
-        const double steps = std::max(0.0, stage.value("steps", 0.0));
+    const json& stages = settings.at("stages");
+    const auto open_ended =
+        std::find_if(stages.rbegin(), stages.rend(), [](const json& s) { return s.contains("dt"); });
+    for (const json& stage : stages) {
+        double steps = std::max(0.0, stage.value("steps", 0.0));
+        if (open_ended != stages.rend() && &stage == &*open_ended)
+            steps = std::max(steps, last_step - period.last_step);
         const json stiffnesses = stage.value("restraints", json::object());
         const bool ramps =
             std::any_of(stiffnesses.begin(), stiffnesses.end(), [](const json& each) { return each.is_object(); });
@@ -169,7 +175,7 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         degrees_of_freedom = summary.value("degrees_of_freedom", 0.0);
         for (std::size_t type = 0; const json& size : given.value("sizes", json::array()))
             sizes[as_column(given.at("types").at(type++).get<std::string>())] = size;
-        periods = periods_of(given);
+        periods = periods_of(given, summary.at("steps"));
         const json& forces = given.at("forces");
         has_bare_cutoff = forces.at("cutoff").is_number() && forces.at("cutoff") != 0 && forces.at("shift") == false &&
                           forces.at("switch").is_null();
