@@ -80,7 +80,7 @@ def compare_crystal(arguments: argparse.Namespace) -> list[Comparison]:
 
 
 def compare_bilayer(arguments: argparse.Namespace) -> list[Comparison]:
-    steps, settling = 250_000, 30_000
+    steps, settling = 600_000, 250_000  # under a tension, the area takes long to settle
     comparisons = []
     for tension in (0, 300):  # in bar nm
         theirs = coarse_bilayer.areas_in_openmm(arguments.out, tension, steps, every=100)[settling // 100 :]

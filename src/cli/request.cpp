@@ -146,11 +146,18 @@ private:
 
     void add_init() {
         CLI::App* init = add_command(Command::init, "init", "Write a commented run file for an input");
-        init->add_option("INPUT", request_.subject, "An Amber prmtop, an OpenMM System, a LAMMPS file, XYZ or PDB")
+        init->add_option("INPUT", request_.subject, "A prmtop, .top, PSF, OpenMM System, LAMMPS file, XYZ or PDB")
             ->required()
             ->type_name("");
-        init->add_option("COORDINATES", request_.coordinates, "For a prmtop or a System [the file beside it]")
+        init->add_option("COORDINATES", request_.coordinates, "For a topology or a System [the file beside it]")
             ->type_name("");
+        init->add_option("--settings", request_.settings, "GROMACS's .mdp files, a stage for each")->type_name("FILE");
+        init->add_option("--index", request_.index, "GROMACS's .ndx file")->type_name("FILE");
+        init->add_option("--parameters", request_.parameters, "CHARMM's .prm and .str files [those beside it]")
+            ->type_name("FILE");
+        init->add_option("--box", request_.box, "Three lengths in nm, and perhaps three angles")
+            ->expected(3, 6)
+            ->type_name("N");
         init->add_option("--units", request_.units, "md or reduced [as the input suggests]")->type_name("NAME");
         init->add_option("--out", request_.out, "The run file [run.toml]")
             ->type_name("RUN.toml")

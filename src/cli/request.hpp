@@ -23,6 +23,10 @@ struct Request {
     std::optional<double> time_limit;  ///< in seconds
     std::filesystem::path coordinates;
     std::optional<std::string> units;
+    std::vector<std::filesystem::path> settings;
+    std::filesystem::path index;
+    std::vector<std::filesystem::path> parameters;
+    std::vector<double> box;
     std::filesystem::path forces;
     std::filesystem::path picture;
     std::optional<double> f_number;

@@ -6,6 +6,7 @@ import subprocess
 import tomllib
 from pathlib import Path
 
+import gromacs_files
 import pytest
 import quadrel as package
 
@@ -21,12 +22,15 @@ RUN_FILES = {
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/first-runs.md", "docs/python.md", "docs/protein.md", "docs/glass.md"]
+    "page",
+    ["README.md", "docs/first-runs.md", "docs/python.md", "docs/protein.md", "docs/glass.md", "docs/lysozyme.md"],
 )
 def test_a_reader_can_follow_the_page(quadrel, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{quadrel.path.parent}:{os.environ['PATH']}")
     (tmp_path / "build").symlink_to(quadrel.path.parent)
+    # The page on lysozyme has its reader download the protein. A smaller one that is at hand stands in for it.
+    Path("1aki.pdb").write_text(gromacs_files.villin())
     names = {}
     for name, language, text in BLOCK.findall((ROOT / page).read_text()):
         if name:

@@ -4,7 +4,9 @@ import re
 
 import MDAnalysis
 import numpy as np
+import openmm
 import openmm_files as xml
+import openmm_judge
 import pytest
 import small_mixture as mixture
 from openmm_files import charmm_forces, custom, force, nonbonded, site, standard_bonded, system
@@ -142,7 +144,25 @@ def test_a_site_in_a_local_frame_is_exact_on_rigid_parents(quadrel, write):
     command = write(system(virtual_site=local), xml.state(positions, 0 * positions, BOX))
     expected = energies(positions=positions, site=OXYGEN + np.array([-0.04, 0.01, 0.057]))
     assert_same_terms(quadrel.json("energy", *command)["energy"], expected)
-    assert quadrel("energy", *command).stderr.count("LocalCoordinatesSite") == 1
+
+
+def test_sites_in_local_frames_and_a_coulomb_bond_are_those_of_openmm(quadrel, tmp_path):
+    pairs = openmm_judge.pair_force([0.2, -0.1, 0.3, -0.2, 0.1, 0.4, -0.7], openmm.NonbondedForce.NoCutoff)
+    bonds = openmm.CustomBondForce("138.935456*0.02/r + 4*0.2*((0.3/r)^12 - (0.3/r)^6)")
+    bonds.addBond(0, 4), pairs.addException(0, 4, 0, 1, 0)
+    built = openmm_judge.make_system(5, pairs, bonds)
+    frames = [([0, 1, 2, 3], [0.4, 0.3, 0.2, 0.1], [-1, 0.5, 0.5, 0], [0, -1, 0, 1], [0.03, -0.02, 0.05]),
+              ([1, 4], [1, 0], [-1, 1], [-1, 1], [-0.1, 0, 0])]  # fmt: skip
+    for frame in frames:
+        built.setVirtualSite(built.addParticle(0), openmm.LocalCoordinatesSite(*frame))
+    context = openmm.Context(built, openmm.VerletIntegrator(0.001), openmm.Platform.getPlatform("Reference"))
+    context.setPositions(np.random.default_rng(2).random((7, 3)))
+    context.computeVirtualSites()
+    state = context.getState(positions=True, energy=True, forces=True)
+    openmm_judge.save(tmp_path, built, state)
+    ours = quadrel.json("energy", "run.toml", "--device", "cpu", "--precision", "double", "--forces", "f.npy")
+    assert ours["energy"]["total"] == pytest.approx(openmm_judge.energy_of(state), rel=1e-7)
+    np.testing.assert_allclose(np.load(tmp_path / "f.npy")[:5], openmm_judge.forces_of(state)[:5], rtol=1e-6)
 
 
 def test_the_system_brings_constraints_a_barostat_and_the_removal_of_drift(quadrel, write, tmp_path):
@@ -227,7 +247,6 @@ UNSUPPORTED = {
     ),
     "NonbondedForce with Lennard-Jones terms of its own": with_forces(xml.type_table(mixture.mixed_table())),
     'the virtual site "SymmetrySite"': system(virtual_site=site("SymmetrySite")),
-    "LocalCoordinatesSite whose parents are not": system(virtual_site=site("LocalCoordinatesSite", p3=0)),
 }
 
 

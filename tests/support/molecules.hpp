@@ -14,6 +14,7 @@ struct MoleculeOptions {
     CoulombMethod coulomb = CoulombMethod::reaction_field;
     double cutoff = 0.9;
     bool constraints = true;  ///< else harmonic bonds in their place
+    bool all_bonds = false;   ///< are constrained, and methane is rigid
     bool restraints = false;
     bool frozen = false;   ///< some lone atoms, centres of stars, ends of links and corners of triangles
     bool wrapped = false;  ///< atom by atom, which splits molecules across the faces
@@ -53,9 +54,10 @@ public:
         fix(o, h1, leg);
         fix(o, h2, leg);
         fix(h1, h2, 2 * half_base);
-        if (sites == 4) add_site({{0, o, h1, h2}, 0.128, 0.128, 0}, -2 * charge);
+        if (sites == 4) add_site(VirtualSite::on_triangle({0, o, h1, h2}, 0.128, 0.128), -2 * charge);
         if (sites == 5) {
-            for (const double side : {-1, 1}) add_site({{0, o, h1, h2}, -0.345, -0.345, side * 6.44}, -charge);
+            for (const double side : {-1, 1})
+                add_site(VirtualSite::on_triangle({0, o, h1, h2}, -0.345, -0.345, side * 6.44), -charge);
         }
         exclude_all();
     }
@@ -78,6 +80,10 @@ public:
         fix(first_hydrogen, middle, 0.109);
         for (std::size_t k = 1; k < 4; ++k) add_hydrogen(middle, tetrahedron[k]);
         for (const auto& atoms : paths<3>()) topology().angles.push_back({atoms, 300, std::acos(-1.0 / 3)});
+        for (std::uint32_t k = 0; options_.all_bonds && k < 5; ++k) {  // the sixth would be redundant
+            const auto [a, b] = std::array<AtomIds<2>, 5>{{{0, 2}, {0, 3}, {0, 4}, {2, 3}, {2, 4}}}[k];
+            topology().constraints.push_back({{first_ + a, first_ + b}, distance(first_ + a, first_ + b)});
+        }
         maybe_freeze(dice_.chance(0.5) ? middle : first_hydrogen);
         exclude_all();
     }
@@ -92,7 +98,8 @@ public:
         topology().fene_bonds.push_back({{c, b}, 3300, 0.225, 2.5, 0.15});
         topology().angles.push_back({{a, b, c}, 200, std::numbers::pi});
         topology().cosine_angles.push_back({{a, b, c}, {12, 15, 3}});
-        add_site({{0, b, c, c}, 0.3, 0, 0}, -0.3);
+        topology().bonds.push_back({{a, c}, 2e4, 0.29, Imaging::nearest, true});
+        add_site({{0, b, c}, {{0.7}, {0.3}}}, -0.3);
         exclude_all();
     }
 
@@ -111,7 +118,7 @@ public:
         Vec3 place{0.05, -0.17, -0.11};
         for (std::size_t k = 0; k < 5; ++k) {
             spine[k] = add(place, carbon, 12 + static_cast<double>(k), k < 3 ? -0.12 : k == 3 ? 0.3 : -0.3);
-            if (k > 0) bond(spine[k - 1], spine[k], 0.15);
+            if (k > 0) options_.all_bonds ? fix(spine[k - 1], spine[k], 0.15) : bond(spine[k - 1], spine[k], 0.15);
             if (k < 4) place += 0.15 * links[k];
         }
         for (const std::size_t k : {1, 2, 3}) add_hydrogen(spine[0], tetrahedron[k]);
@@ -126,6 +133,34 @@ public:
         topology().torsion_pairs.push_back({{a, b, c, d, b, c, d, e}, dice_.below(topology().maps.size())});
         maybe_restrain(b);
         maybe_restrain(e);
+    }
+
+    /// A zigzag of carbons along x with a hydrogen on each, and all bonds constrained. Every tenth carbon bears sites
+    /// that are no weighted means of their parents.
+    void add_polymer(Vec3 start, std::uint32_t carbons) {
+        begin(start);
+        axes_ = {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
+        for (std::uint32_t k = 0; k < carbons; ++k) {
+            const std::uint32_t id = add({0.1225 * k, 0.0866 * (k % 2), 0}, bare, 12, 0);
+            add_hydrogen(id, {0, k % 2 == 0 ? -0.577 : 0.577, 0.817});
+            if (k > 0) fix(id - 2, id, distance(id - 2, id));
+            if (k > 0) topology().angles.push_back({{id - 2, id, id + 1}, 300, 1.91});
+            if (k > 1) topology().cosine_angles.push_back({{id - 4, id - 2, id}, {200.0 / 9, 400.0 / 3, 200}, true});
+        }
+        for (std::uint32_t id = first_ + 2; id + 2 < first_ + 2 * carbons; id += 20) {
+            add_site({{0, id, id - 2, id + 2, id + 1},
+                      {{0.7, -1, 0}, {0.1, 0.5, -1}, {0.1, 0.5, 0}, {0.1, 0, 1}},
+                      0,
+                      {0.02, -0.03, 0.04}},
+                     0);
+            add_site({{0, id, id + 1}, {{1, -1}, {0, 1}}, 0, {0.05, 0, 0}}, 0);
+            for (const std::uint32_t site : {size() - 2, size() - 1})
+                topology().restraints.push_back({{site}, 100, sample_.state.positions[id]});
+        }
+        for (std::uint32_t id = first_; id < first_ + 2 * carbons; ++id) {
+            sample_.system.types[id] = bare;
+            sample_.system.charges[id] = 0;
+        }
     }
 
     /// Shaken a little, then put on the constraints, and heated.

@@ -55,6 +55,34 @@ void check_same_hydrogens(const Structure& structure, const Labels& labels, cons
     }
 }
 
+/// A topology of GROMACS or CHARMM has the names that its coordinates should have. Programs do spell some in their own
+/// ways. But an atom and its residue that both have other names, each of which the other file knows, are out of place.
+void compare_names(Structure& structure, const Labels& found, const Place& place) {
+    const Labels& expected = structure.labels;
+    const auto brief = [](std::string_view name) { return lower_case(name.substr(0, 4)); };  // as a PDB file has it
+    const auto residue_names = [&](const Labels& labels) {
+        std::set<std::string> names;
+        for (const Residue& residue : labels.residues) names.insert(brief(residue.name));
+        return names;
+    };
+    const std::set<std::string> found_names = residue_names(found);
+    const std::set<std::string> expected_names = residue_names(expected);
+    std::vector<std::uint32_t> differing;
+    for (std::uint32_t id = 0; id < found.atoms.size(); ++id) {
+        if (brief(found.atoms[id].name) == brief(expected.atoms[id].name)) continue;
+        differing.push_back(id);
+        const std::string& is = found.residues[found.atoms[id].residue].name;
+        const std::string& ought = expected.residues[expected.atoms[id].residue].name;
+        if (brief(is) != brief(ought) && expected_names.contains(brief(is)) && found_names.contains(brief(ought)))
+            fail_order(place, id, found.atoms[id].name + " of " + is,
+                       "is " + quote(expected.atoms[id].name + " of " + ought));
+    }
+    if (differing.empty()) return;
+    structure.notes.push_back(place.say(
+        fmt::format("{} atoms have other names here than in the topology; the first is {}, here {}", differing.size(),
+                    expected.describe(differing.front()), quote(found.atoms[differing.front()].name))));
+}
+
 void take_labels(Structure& structure, Labels labels) {
     for (std::size_t i = 0; i < labels.atoms.size(); ++i) {
         AtomLabel& atom = labels.atoms[i];
@@ -111,8 +139,8 @@ void choose_box(Structure& structure, const Box& offered, FileFormat format, con
 }  // namespace
 
 void take_coordinates(Structure& structure, const std::filesystem::path& path, const Units& units,
-                      const Place& named_at) {
-    const FileFormat format = identify_format(path);
+                      const Place& named_at, const Setting* stated_format) {
+    const FileFormat format = identify_format(path, stated_format);
     Structure frame = read_frame(path, format, units);
     if (frame.positions.size() != structure.size()) {
         named_at.fail(
@@ -122,6 +150,7 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
     }
     check_same_species(structure, frame, named_at);
     check_same_hydrogens(structure, frame.labels, named_at);
+    if (structure.lacks_box) compare_names(structure, frame.labels, named_at);
     take_frame(structure, std::move(frame), format, units, Place{path.string()});
     structure.files.push_back(path);
 }
@@ -129,7 +158,9 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
 void take_frame(Structure& structure, Structure frame, FileFormat format, const Units& units, const Place& source) {
     const bool is_boxless = !structure.box.has_cell() && !structure.topology.own_box.has_cell();
     const bool refuses_a_box = !structure.box.has_cell() && structure.forces.coulomb;
-    if (is_boxless && is_openmm_default(frame.box, format)) {
+    if (structure.lacks_box) {
+        if (frame.box.has_cell()) structure.box = frame.box;
+    } else if (is_boxless && is_openmm_default(frame.box, format)) {
         if (!refuses_a_box)
             structure.notes.push_back(source.say("the box is not used: it is OpenMM's default, and `file` has none"));
     } else if (structure.positions.empty() || refuses_a_box) {

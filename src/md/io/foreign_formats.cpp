@@ -6,75 +6,18 @@
 #include <vector>
 
 #include "base/file_names.hpp"
-#include "base/text_file.hpp"
+#include "md/io/opening_lines.hpp"
 
 namespace quadrel::md {
 namespace {
 
 using namespace std::string_view_literals;
 
-/// The first lines of a text file, with their comments and empty lines.
-class OpeningLines {
-public:
-    explicit OpeningLines(const std::filesystem::path& path) {
-        TextFile file(path);
-        while (lines_.size() < most_lines && file.next_line()) lines_.emplace_back(file.line().substr(0, most_bytes));
-    }
-
-    /// Counted from 0; empty beyond the end.
-    [[nodiscard]] std::string_view line(std::size_t index) const {
-        return index < lines_.size() ? std::string_view(lines_[index]) : "";
-    }
-
-    /// A letter for each word of a line: i for an integer, r for another number and w for anything else.
-    [[nodiscard]] std::string shape(std::size_t index) const {
-        std::string letters;
-        for (const std::string_view word : split_words(line(index))) {
-            letters += parse_integer(word) ? 'i' : parse_real(word) ? 'r' : 'w';
-        }
-        return letters;
-    }
-
-    [[nodiscard]] bool is_numbers(std::size_t index, std::size_t count) const {
-        return shape(index).size() == count && shape(index).find('w') == std::string::npos;
-    }
-
-    /// Whether a line starts so, but for blanks.
-    [[nodiscard]] bool has(std::string_view start) const {
-        return std::ranges::any_of(lines_, [&](std::string line) {
-            std::erase_if(line, is_blank);
-            return line.starts_with(start);
-        });
-    }
-
-    /// Of the first line that has one.
-    [[nodiscard]] std::string_view first_word() const {
-        for (const std::string& line : lines_) {
-            if (const Words words = split_words(line); !words.empty()) return words[0];
-        }
-        return {};
-    }
-
-private:
-    static constexpr std::size_t most_lines = 200;
-    static constexpr std::size_t most_bytes = 400;
-
-    std::vector<std::string> lines_;
-};
-
 /// A count and a title; perhaps a box; and rows of number, name, position, type and bonded atoms.
 bool is_tinker(const OpeningLines& text) {
     const std::size_t row = text.is_numbers(1, 6) ? 2 : 1;
     const std::string shape = text.shape(row);
     return text.shape(0).starts_with('i') && shape.starts_with("iwrrri") && split_words(text.line(row))[0] == "1";
-}
-
-/// A title, a count, and rows in which the residue's number, its name, the atom's name and its number take five columns
-/// each, before the position.
-bool is_gro(const OpeningLines& text) {
-    const std::string_view row = text.line(2);
-    const auto is_integer = [&](std::size_t start) { return parse_integer(trimmed(row.substr(start, 5))).has_value(); };
-    return text.shape(1) == "i" && row.size() >= 44 && is_integer(0) && is_integer(15) && row.find('.') == 24;
 }
 
 /// A title, a scale, three vectors, and the elements or their counts.
@@ -95,20 +38,9 @@ bool is_dl_poly(const OpeningLines& text) {
            text.shape(5).starts_with('w') && text.is_numbers(6, 3);
 }
 
-/// Lines of title that start with a star, a count, and rows of number, residue, two names and position.
-bool is_charmm_card(const OpeningLines& text) {
-    std::size_t row = 0;
-    while (text.line(row).starts_with('*')) ++row;
-    return row > 0 && text.shape(row).starts_with('i') && text.shape(row + 1).starts_with("iiww");
-}
-
 /// Lines of title that start with a star, and further on the masses of types or a residue.
 bool is_charmm_toppar(const OpeningLines& text) {
     return text.line(0).starts_with('*') && (text.has("MASS") || text.has("RESI"));
-}
-
-bool is_gromacs_topology(const OpeningLines& text) {
-    return text.has("[defaults]") || text.has("[moleculetype]") || text.has("[atomtypes]") || text.has("[molecules]");
 }
 
 bool is_cif(const OpeningLines& text) {
@@ -119,11 +51,9 @@ bool is_molfile(const OpeningLines& text) {
     return trimmed(text.line(3)).ends_with("V2000") || trimmed(text.line(3)).ends_with("V3000");
 }
 
-constexpr std::string_view through_openmm =
-    "OpenMM reads it, and can save a System with a PDB file or a State, which Quadrel reads";
 constexpr std::string_view through_mdanalysis = "save one frame as PDB, with MDAnalysis or VMD";
 constexpr std::string_view through_ase = "`ase convert` makes extended XYZ of it";
-constexpr std::string_view through_gromacs = "`gmx trjconv` or `gmx editconf` saves its coordinates as PDB";
+constexpr std::string_view through_gromacs = "`gmx trjconv` or `gmx editconf` saves its coordinates as a .gro file";
 constexpr std::string_view through_ovito = "OVITO can export it as a LAMMPS data file, or as extended XYZ";
 constexpr std::string_view through_open_babel = "Open Babel converts it to PDB or XYZ";
 constexpr std::string_view by_unpacking = "unpack it; only gzip is read directly";
@@ -144,14 +74,12 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {"a GROMACS XTC trajectory", through_gromacs, ".xtc", nullptr, "\0\0\x07\xCB"sv},
     {"a GROMACS TRR trajectory", through_gromacs, ".trr", nullptr, "\0\0\x07\xC9"sv},
     {"a GROMACS checkpoint (.cpt)", through_gromacs, ".cpt", nullptr, "\0\x02\x9F\x29"sv},
-    {"a GROMACS run input (.tpr)", "OpenMM can save a System from the .top and .gro files that it was made of", ".tpr",
-     nullptr, "VERSION ", 8},
-    {"a GROMACS topology", through_openmm, ".itp", is_gromacs_topology},
-    {"a GROMACS settings file (.mdp)", "the run file takes its place", ".mdp"},
-    {"a GROMACS file", "`gmx editconf` saves a .gro or .g96 file as PDB", ".gro .g96", is_gro},
-    {"a CHARMM PSF file", through_openmm, ".psf", [](const OpeningLines& text) { return text.first_word() == "PSF"; }},
-    {"a CHARMM coordinate file", through_mdanalysis, ".cor", is_charmm_card},
-    {"a CHARMM parameter or topology file", through_openmm, ".prm .rtf .str", is_charmm_toppar},
+    {"a GROMACS run input (.tpr)", "name the .top, .gro and .mdp files that it was made of", ".tpr", nullptr,
+     "VERSION ", 8},
+    {"a GROMACS settings file (.mdp) in this place", "it goes in `settings`", ".mdp"},
+    {"a GROMOS coordinate file (.g96)", through_gromacs, ".g96"},
+    {"a CHARMM parameter or topology file in this place", "it goes in `parameters`", ".prm .rtf .str",
+     is_charmm_toppar},
     {"a NAMD restart file", through_mdanalysis, ".coor .vel .xsc"},
     {"a LAMMPS dump file", "`write_data` saves a data file, and `dump extxyz` extended XYZ", ".lammpstrj .dump",
      [](const OpeningLines& text) { return text.first_word() == "ITEM:"; }},

@@ -67,15 +67,43 @@ struct Coulomb {
     double dielectric = 78.3;  ///< of the continuum beyond the cutoff, for a reaction field; may be infinite
     double constant = 1;       ///< energy of two unit charges at unit distance; usually `Units::coulomb`
     double tolerance = 5e-4;   ///< of PME: the relative RMS error of the forces to aim for
+
+    /// The relative permittivity within the cutoff, by which `constant` has been divided already.
+    double permittivity = 1;
+
+    /// As in GROMACS, a reaction field also acts on excluded pairs, by q q (k r^2 - c), and on each charge by itself.
+    bool reacts_to_all = false;
+
+    /// Whether excluded pairs have a term of their own.
+    [[nodiscard]] bool acts_on_exclusions() const {
+        return method == CoulombMethod::pme || (method == CoulombMethod::reaction_field && reacts_to_all);
+    }
 };
 
 inline constexpr double tightest_tolerance = 1e-6;
 inline constexpr double loosest_tolerance = 1e-3;
 
-/// A factor on the Lennard-Jones energy that falls from 1 to 0 as x goes from 0 to 1.
+/// How the Lennard-Jones energy is taken to zero. The first two multiply it by a factor that falls from 1 to 0 as x
+/// goes from 0 to 1. The others are force switches: they take the force of each power of r to zero, and shift the
+/// energy before the switch by a constant. They need one cutoff for all pairs.
 enum class SwitchShape {
-    quintic,  ///< 1 - 10 x^3 + 15 x^4 - 6 x^5, with x linear in r
-    charmm,   ///< 1 - 3 x^2 + 2 x^3, with x linear in r^2
+    quintic,        ///< 1 - 10 x^3 + 15 x^4 - 6 x^5, with x linear in r
+    charmm,         ///< 1 - 3 x^2 + 2 x^3, with x linear in r^2: CHARMM's vswitch
+    charmm_force,   ///< CHARMM's vfswitch (Steinbach and Brooks, J. Comput. Chem. 15, 667)
+    gromacs_force,  ///< adds a cubic polynomial to the force
+};
+
+/// As a run file has them, in the order of `SwitchShape`.
+inline constexpr std::array switch_shape_names{"potential", "charmm", "force", "gromacs-force"};
+
+inline bool switches_force(SwitchShape shape) {
+    return shape == SwitchShape::charmm_force || shape == SwitchShape::gromacs_force;
+}
+
+/// Whose formula a tail correction has.
+enum class TailKind {
+    textbook,  ///< of both powers of r, over all pairs of atoms
+    gromacs,   ///< of r^-6 alone, with the mean coefficient of the pairs that are not excluded, and with the shift
 };
 
 struct ForceField {
@@ -90,6 +118,7 @@ struct ForceField {
     SwitchShape switch_shape = SwitchShape::quintic;
     bool shift = false;            ///< subtract the Lennard-Jones energy at the cutoff
     bool tail_correction = false;  ///< needs a fully periodic box, and no splines
+    TailKind tail_kind = TailKind::textbook;
     Coulomb coulomb;
     double plugin_range = 0;  ///< the longest `PluginForce::pair_range`, which `System::add_plugin` keeps
 

@@ -56,7 +56,9 @@ std::vector<AtomIds<2>> bonded_pairs(const Topology& topology) {
 
 std::vector<AtomIds<2>> chemical_bonds(const Topology& topology) {
     std::vector<Constraint> sides = topology.constraints;
-    for (const HarmonicBond& bond : topology.bonds) sides.push_back({bond.atoms, bond.length});
+    for (const HarmonicBond& bond : topology.bonds) {
+        if (bond.is_chemical) sides.push_back({bond.atoms, bond.length});
+    }
     std::vector<AtomIds<2>> pairs =
         pairs_with_no_detour(sides, [](double first, double second) { return std::hypot(first, second); });
     for (const FeneBond& bond : topology.fene_bonds) pairs.push_back(ordered(bond.atoms));
@@ -71,7 +73,7 @@ double third_side(double first, double second, double angle) {
 Molecules::Molecules(const Topology& topology, std::size_t atoms) : starts_{0} {
     std::vector<AtomIds<2>> pairs = bonded_pairs(topology);
     for (const VirtualSite& site : topology.sites) {
-        for (const std::uint32_t parent : std::span(site.atoms).last<3>()) pairs.push_back({site.atoms[0], parent});
+        for (const std::uint32_t parent : site.parents()) pairs.push_back({site.atoms[0], parent});
     }
     const Partners partners(pairs, atoms);
 

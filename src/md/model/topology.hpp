@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,12 +36,17 @@ enum class Imaging : std::uint8_t {
     own_box,  ///< the nearest images in `Topology::own_box`
 };
 
-/// U = stiffness / 2 (r - length)^2.
+/// U = stiffness / 2 (r - length)^2. If it `is_quartic`, as GROMOS's bond is, U = stiffness / 4 (r^2 - length^2)^2.
 struct HarmonicBond {
     AtomIds<2> atoms{};
     double stiffness = 0;
     double length = 0;
     Imaging imaging = Imaging::nearest;
+    bool is_quartic = false;
+    bool is_chemical = true;  ///< false for a spring of an elastic network or a Urey-Bradley term, if the file tells
+
+    /// The second derivative of U at rest.
+    [[nodiscard]] double curvature() const { return is_quartic ? 2 * stiffness * length * length : stiffness; }
 };
 
 /// U = -stiffness / 2 r0^2 ln(1 - (r / r0)^2), plus the repulsive part of a Lennard-Jones potential (WCA).
@@ -60,10 +66,12 @@ struct HarmonicAngle {
     Imaging imaging = Imaging::nearest;
 };
 
-/// U = c0 + c1 cos(theta) + c2 cos^2(theta).
+/// U = c0 + c1 cos(theta) + c2 cos^2(theta). Restricted bending divides that by sin^2(theta), which keeps the angle
+/// from becoming straight, where a dihedral through it would have no value.
 struct CosineAngle {
     AtomIds<3> atoms{};
     std::array<double, 3> coefficients{};
+    bool is_restricted = false;
 };
 
 inline constexpr int max_periodicity = 64;
@@ -109,6 +117,7 @@ struct ScaledPair {
     double attraction = 0;
     double charge_product = 0;
     Imaging imaging = Imaging::nearest;
+    bool excludes = true;  ///< it takes the place of the pair's usual forces; one of GROMACS's leaves that to the file
 };
 
 /// A share of what the force field gives any two such atoms, cutoffs included. Under PME the share is of q q / r.
@@ -123,14 +132,35 @@ struct Constraint {
     double length = 0;
 };
 
-/// A point with no mass, `atoms[0]`, that its three parents carry; it passes its force to them. With b and c the second
-/// and third parent as seen from the first, it lies at along_b b + along_c c + across (b x c) from the first.
-/// A site with two parents names the second twice. No parent is a site.
+/// A point with no mass that other atoms, its parents, carry; it passes its force to them. No parent is a site.
+///
+/// Three weighted sums of the parents' positions give an origin and two vectors, b and c. The site lies at
+/// origin + across (b x c) + local.x X + local.y Y + local.z Z. There X is the unit vector along b, Z that along b x c,
+/// and Y = Z x X. This covers the sites of OpenMM, GROMACS and CHARMM.
 struct VirtualSite {
-    AtomIds<4> atoms{};
-    double along_b = 0;
-    double along_c = 0;
+    /// A parent's weights in the three sums. Over all parents, the first add up to 1 and the others to 0.
+    struct Weights {
+        double origin = 0;
+        double b = 0;
+        double c = 0;
+    };
+
+    std::vector<std::uint32_t> atoms;  ///< the site, and then its parents
+    std::vector<Weights> weights;      ///< by parent
     double across = 0;
+    Vec3 local{};
+
+    [[nodiscard]] std::span<const std::uint32_t> parents() const { return std::span(atoms).subspan(1); }
+
+    /// Whether it lies at the origin, so that b and c do not matter.
+    [[nodiscard]] bool is_linear() const { return across == 0 && local == Vec3{}; }
+
+    /// The usual site of three parents, as in four- and five-site water. With b and c the second and the third parent
+    /// as seen from the first, it lies at along_b b + along_c c + across (b x c) from the first.
+    static VirtualSite on_triangle(AtomIds<4> atoms, double along_b, double along_c, double across = 0) {
+        return {
+            {atoms.begin(), atoms.end()}, {{1 - along_b - along_c, -1, -1}, {along_b, 1, 0}, {along_c, 0, 1}}, across};
+    }
 };
 
 /// The restraints of one named [[restraint]]. Their own stiffnesses are multiplied by that of the set, which a stage
@@ -197,8 +227,8 @@ struct Topology {
     std::vector<InternalRestraint<4>> dihedral_restraints;
     std::vector<RestraintSet> restraint_sets;
 
-    /// Pairs that the force field passes over, scaled and weighted ones among them. In a System, the lower id is first,
-    /// and the list is sorted and has no repeats.
+    /// Pairs that the force field passes over, among them weighted ones and scaled ones that exclude. In a System, the
+    /// lower id is first, and the list is sorted and has no repeats.
     std::vector<AtomIds<2>> exclusions;
 
     /// Those of the `exclusions` whose correction under PME is non-periodic, as with `Imaging::none`. Sorted likewise.
@@ -213,17 +243,25 @@ struct Topology {
     /// non-periodic terms: in open space those are the same as `Imaging::nearest`.
     Box own_box;
 
-    /// In a System, they form the clusters of constraints/constraint_groups.hpp, and none joins two frozen atoms.
+    /// In a System, none follows from the others, and none joins two frozen atoms.
     std::vector<Constraint> constraints;
     std::vector<VirtualSite> sites;
 
-    /// Calls `visit` with each list whose items have `atoms`. That leaves out `maps`, the sets and the exclusions.
+    /// Calls `visit` with a pointer to each member that is a list whose items have `atoms`. That leaves out `maps`, the
+    /// sets and the exclusions.
+    template <class Visitor>
+    static void for_each_member(Visitor visit) {
+        using T = Topology;
+        [&](auto... lists) { (visit(lists), ...); }(
+            &T::bonds, &T::fene_bonds, &T::angles, &T::cosine_angles, &T::urey_bradleys, &T::torsions, &T::impropers,
+            &T::torsion_pairs, &T::scaled_pairs, &T::weighted_pairs, &T::restraints, &T::distance_restraints,
+            &T::angle_restraints, &T::dihedral_restraints, &T::constraints, &T::sites);
+    }
+
+    /// Calls `visit` with each of those lists.
     template <class Self, class Visitor>
     static void for_each_list(Self& self, Visitor visit) {
-        [&](auto&... lists) { (visit(lists), ...); }(
-            self.bonds, self.fene_bonds, self.angles, self.cosine_angles, self.urey_bradleys, self.torsions,
-            self.impropers, self.torsion_pairs, self.scaled_pairs, self.weighted_pairs, self.restraints,
-            self.distance_restraints, self.angle_restraints, self.dihedral_restraints, self.constraints, self.sites);
+        for_each_member([&](auto list) { visit(self.*list); });
     }
 
     /// Calls `visit` with each term that has an `imaging`.

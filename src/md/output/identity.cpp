@@ -27,10 +27,10 @@ std::string fingerprint(const std::filesystem::path& path) {
 /// the seed, the device and the precision have members of their own; and a run may resume with any `threads` and
 /// `checkpoint_every`.
 bool is_compared(std::string_view key) {
-    return !is_one_of(
-               key,
-               "seed device precision threads output.checkpoint_every system.file system.coordinates system.state") &&
-           !key.ends_with(".table");
+    return !is_one_of(key,
+                      "seed device precision threads output.checkpoint_every system.file system.coordinates "
+                      "system.state system.settings system.index") &&
+           !key.starts_with("system.parameters") && !key.ends_with(".table");
 }
 
 std::string value_in(const std::map<std::string, std::string>& settings, const std::string& key) {

@@ -20,6 +20,9 @@ Json describe(const ForceField& field) {
                 {"shift", field.shift},
                 {"tail_correction", field.tail_correction},
                 {"coulomb", field.coulomb.method == CoulombMethod::none ? "none" : "plain"}};
+    if (field.switch_distance)
+        forces["switch_function"] = switch_shape_names.at(static_cast<std::size_t>(field.switch_shape));
+    if (field.coulomb.permittivity != 1) forces["permittivity"] = field.coulomb.permittivity;
     if (field.coulomb.method == CoulombMethod::reaction_field) {
         forces["coulomb"] = "reaction-field";
         forces["dielectric"] = field.coulomb.dielectric;

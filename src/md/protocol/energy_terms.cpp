@@ -32,7 +32,7 @@ std::vector<Term> bonded_terms(const Topology& topology, const BondedEnergies& e
 std::vector<Term> EnergyTerms::list(const Measurement& sums, const Box& box) const {
     std::vector<Term> terms = bonded_terms(system_.topology, sums.bonded);
     terms.push_back({"lj", sums.lennard_jones});
-    terms.push_back({"coulomb", sums.coulomb});
+    terms.push_back({"coulomb", sums.coulomb + self_energy_});
     terms.push_back({"dispersion_correction", tail_in(box).energy});
     if (has_wall_energy(system_)) terms.push_back({"wall", sums.walls});
     if (has_field_energy(system_)) terms.push_back({"field", sums.fields});
@@ -44,7 +44,7 @@ std::vector<Term> EnergyTerms::list(const Measurement& sums, const Box& box) con
 }
 
 double EnergyTerms::total(const Measurement& sums, const Box& box) const {
-    return sums.potential() + tail_in(box).energy;
+    return sums.potential() + self_energy_ + tail_in(box).energy;
 }
 
 Mat3 EnergyTerms::virial_of_centres(const Measurement& sums, const Box& box) const {
@@ -59,7 +59,7 @@ Mat3 EnergyTerms::virial_of_centres(const Measurement& sums, const Box& box) con
 TailCorrection EnergyTerms::tail_in(const Box& box) const {
     if (!system_.force_field.tail_correction) return {};
     const double compression = system_.box.volume() / box.volume();
-    return {compression * tail_at_start_.energy, compression * tail_at_start_.virial};
+    return {compression * tail_at_start_.energy + tail_at_start_.constant, compression * tail_at_start_.virial};
 }
 
 }  // namespace quadrel::md

@@ -22,11 +22,13 @@ bool has_field_energy(const System& system);
 std::vector<Term> bonded_terms(const Topology& topology, const BondedEnergies& energies);
 
 /// Turns an engine's `Measurement` into the potential energy and the virial that are reported. It adds what the engine
-/// leaves out: the tail (dispersion) correction, scaled to the box's present volume.
+/// leaves out: the tail (dispersion) correction, scaled to the box's present volume, and a reaction field's self
+/// energy.
 class EnergyTerms {
 public:
     /// `system` must outlive this.
-    explicit EnergyTerms(const System& system) : system_(system), tail_at_start_(tail_correction(system)) {}
+    explicit EnergyTerms(const System& system)
+        : system_(system), tail_at_start_(tail_correction(system)), self_energy_(reaction_self_energy(system)) {}
 
     /// The terms that apply to the system. Their names and order do not depend on the sums.
     [[nodiscard]] std::vector<Term> list(const Measurement& sums, const Box& box) const;
@@ -42,6 +44,7 @@ private:
 
     const System& system_;
     TailCorrection tail_at_start_;
+    double self_energy_;
 };
 
 }  // namespace quadrel::md

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "md/physics/constraints/virtual_site.kernel.h"
+#include "md/physics/constraints/virtual_sites.hpp"
 #include "md/physics/external/external_forces.hpp"
 #include "md/reference/forces/bonded_sum.hpp"
 #include "md/reference/forces/ewald_sum.hpp"
@@ -23,19 +23,18 @@ void add_external_forces(const System& system, const std::vector<Vec3>& position
 }
 
 /// Spreads the force on each virtual site onto its parents, and moves its contribution to the virial with it. That
-/// changes the virial only for a site that lies out of its parents' plane.
+/// changes the virial only for a site that is not a weighted mean of its parents.
 void pass_site_forces_on(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
     const Images images(system.box);
     for (const VirtualSite& site : system.topology.sites) {
-        const auto [id, a, b, c] = site.atoms;
-        const kernels::SiteWeights weights{site.along_b, site.along_c, site.across};
-        const std::array offsets{Vec3{}, images.nearest(positions[b] - positions[a]),
-                                 images.nearest(positions[c] - positions[a])};
-        const Vec3 place = kernels::site_offset(weights, offsets[1], offsets[2]);
-        for (std::uint32_t parent = 0; parent < 3; ++parent) {
-            const Vec3 share = kernels::parents_share(weights, offsets[1], offsets[2], total.forces[id], parent);
-            total.forces[site.atoms[parent + 1]] += share;
-            total.add_virial(offsets[parent] - place, share);
+        const std::uint32_t id = site.atoms[0];
+        const kernels::SiteFrame frame = frame_of(site, images, positions);
+        const kernels::SiteFrame forces = kernels::forces_on_frame(place_of(site), frame, total.forces[id]);
+        const Vec3 offset = kernels::site_offset(place_of(site), frame);
+        for (std::size_t parent = 0; parent < site.weights.size(); ++parent) {
+            const Vec3 share = kernels::parents_share(weights_of(site, parent), forces);
+            total.forces[site.parents()[parent]] += share;
+            total.add_virial(arm_of(site, parent, images, positions) - offset, share);
         }
         total.forces[id] = {};
     }

@@ -10,6 +10,7 @@
 #include "md/physics/integrate/ramp.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
 #include "md/reference/evaluation.hpp"
+#include "md/reference/network_motion.hpp"
 #include "md/reference/reference_analysis.hpp"
 #include "md/reference/reference_updaters.hpp"
 #include "md/reference/serial_collisions.hpp"
@@ -21,15 +22,16 @@ using kernels::Body;
 using kernels::ConstraintGroup;
 using kernels::Members;
 
-/// The constraint groups, followed by a LONE_ATOM group for each other atom that is not a virtual site. A water becomes
-/// a TRIANGLE, which SHAKE solves, so that this engine is an independent check of SETTLE.
+/// The constraint groups, followed by a LONE_ATOM group for each atom that is neither constrained nor a virtual site. A
+/// water becomes a TRIANGLE, which SHAKE solves, so that this engine is an independent check of SETTLE.
 std::vector<ConstraintGroup> all_constraint_groups(const System& system,
                                                    std::vector<ConstraintGroup> constraint_groups) {
     std::vector<bool> is_lone(system.size(), true);
     for (const VirtualSite& site : system.topology.sites) is_lone[site.atoms[0]] = false;
+    for (const Constraint& constraint : system.topology.constraints)
+        is_lone[constraint.atoms[0]] = is_lone[constraint.atoms[1]] = false;
     for (ConstraintGroup& constraint_group : constraint_groups) {
         if (constraint_group.shape == kernels::WATER) constraint_group.shape = kernels::TRIANGLE;
-        for (const std::uint32_t id : atoms_of(constraint_group)) is_lone[id] = false;
     }
     for (std::uint32_t id = 0; id < system.size(); ++id) {
         if (is_lone[id]) constraint_groups.push_back({{}, {id}, kernels::LONE_ATOM});
@@ -84,6 +86,7 @@ public:
                 state_.positions[id] = scaled_by(factors, state_.positions[id] - arm) + arm;
             }
         }
+        for (NetworkMotion& network : networks()) network.scale(factors);
         for (Vec3& vector : system_.box.vectors) vector = scaled_by(factors, vector);
         box_scale_ = scaled_by(factors, box_scale_);
         move_restraints();
@@ -122,15 +125,17 @@ public:
         Measurement sums = evaluation().sums;
         sums.kinetic = kinetic_energy(system_.masses, state_.velocities);
         const Images images(system_.box);
-        for (const ConstraintGroup& constraint_group : constraint_groups_) {
-            const auto [body, velocities, forces] = look_at(images, constraint_group);
-            const kernels::ConstraintGroupSums share =
-                kernels::measure_constraint_group(constraint_group.shape, &body, &velocities, &forces);
+        const auto add = [&](const kernels::ConstraintGroupSums& share) {
             sums.force_squares += share.force_squares;
             add_to(sums.constraint_group_virial, share.constraint_group_virial);
             add_to(sums.constraint_group_motion, share.constraint_group_motion);
             add_to(sums.centre_forces, share.centre_forces);
+        };
+        for (const ConstraintGroup& constraint_group : constraint_groups_) {
+            const auto [body, velocities, forces] = look_at(images, constraint_group);
+            add(kernels::measure_constraint_group(constraint_group.shape, &body, &velocities, &forces));
         }
+        for (const NetworkMotion& network : networks()) add(network.measure(evaluation().forces));
         sums.collisions = collisions_.count();
         sums.impulse_virial = collisions_.impulse_virial();
         return sums;
@@ -164,6 +169,14 @@ private:
                 members_of(constraint_group, state_.velocities), members_of(constraint_group, evaluation().forces)};
     }
 
+    /// At the present positions.
+    std::vector<NetworkMotion> networks() {
+        std::vector<NetworkMotion> all;
+        for (const ConstraintNetwork& network : constraint_solver_.networks())
+            all.emplace_back(network, system_, state_);
+        return all;
+    }
+
     void move_restraints() {
         system_.topology.restraints = first_restraints_;
         follow_box(first_box_, system_.box, system_.topology.restraints);
@@ -180,6 +193,7 @@ private:
             with_dynamics(integrator_at_rest(system_), dynamics_, system_.units, system_.has_collisions());
         const Images images(system_.box);
         for (const ConstraintGroup& constraint_group : constraint_groups_) move(integrator, images, constraint_group);
+        for (NetworkMotion& network : networks()) network.move(integrator, evaluation().forces);
         if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, integrator.dt);
         ++state_.step;
         take_new_positions();
@@ -198,6 +212,7 @@ private:
                                                                      &stored, &forces),
                         state_.velocities);
         }
+        for (NetworkMotion& network : networks()) network.close_step(integrator, evaluation().forces);
     }
 
     void move(const kernels::IntegratorParams& integrator, const Images& images,
@@ -209,7 +224,7 @@ private:
                 kernels::random_kick_for(integrator, state_.step, constraint_group.atoms[k], body.inverse_masses[k]);
         const kernels::ConstraintGroupMove moves = kernels::take_constraint_group_step(
             constraint_group.shape, integrator, false, &body, &velocities, &forces, &random_kicks);
-        if (!moves.is_constrained) report_broken_constraints(state_.step, system_.labels, constraint_group);
+        if (!moves.is_constrained) report_broken_constraints(state_.step, system_.labels, atoms_of(constraint_group));
         for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) {
             const kernels::Move& own = moves.of[k++];
             if (!kernels::is_sound(integrator, own)) report_blow_up(state_.step, id, integrator.longest_jump);

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import amber_files
+import charmm_files
+import gromacs_files
 import lammps_cases
 import numpy as np
 import openmm_files
@@ -23,6 +25,7 @@ BUILD = ROOT / "build-fuzz"
 
 
 def write(path, contents):
+    path.parent.mkdir(exist_ok=True)
     path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
 
 
@@ -115,7 +118,23 @@ THERMO = 'step,time,temperature,potential,total,pressure,volume,"a,""b"""\n' + "
 )
 PSF = "PSF\n\n 2 !NATOM\n1 S1 1 HOH O OW -0.8 16 0\n2 S1 1 HOH H1 HW 0.4 1 0\n"
 
+GROMACS = gromacs_files.files(define="-DPOSRES") | {"a.ndx": "[ A ]\n1 2\n3\n[ B ]\n"}
+GROMACS["run.toml"] += 'index = "a.ndx"\n'
+
+
+def one_of(files, name, *more_seeds):
+    return Target(name, [files[name], *more_seeds], {other: text for other, text in files.items() if other != name})
+
+
 TARGETS = {
+    "gromacs_topology": one_of(GROMACS, "topol.top"),
+    "gromacs_force_field": one_of(GROMACS, "field/types.itp"),
+    "gro": one_of(GROMACS, "conf.gro", gromacs_files.gro(decimals=3)),
+    "mdp": one_of(GROMACS, "grompp.mdp", "coulombtype = PME\nvdw-modifier = Force-switch\nconstraints = all-bonds\n"),
+    "ndx": one_of(GROMACS, "a.ndx"),
+    "charmm_psf": one_of(charmm_files.files(), "a.psf", charmm_files.psf("")),
+    "charmm_parameters": one_of(charmm_files.files(), "a.prm", charmm_files.PARAMETERS + charmm_files.STREAM),
+    "crd": one_of(charmm_files.files(), "a.crd", charmm_files.crd(extended=True)),
     "run_file": Target(
         "run.toml",
         [

@@ -1,5 +1,6 @@
 #include "md/engine/analysis/analysis_program.hpp"
 #include "md/engine/collisions/collisions.hpp"
+#include "md/engine/constraints/constraint_networks.hpp"
 #include "md/engine/core/indexed_atoms.hpp"
 #include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
@@ -33,6 +34,7 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     for (const bool has_forces : {false, true}) expect_kernel(collision_source(has_forces), "sweep_paths");
     expect_kernel(domain_source(), "pack_atoms");
     expect_kernel(molecule_source(), "step_update_groups");
+    for (const bool work_is_local : {false, true}) expect_kernel(network_source(work_is_local), "solve_networks");
     expect_kernel(walls_and_fields_source(), "find_external_forces");
     expect_kernel(callers_term_source(), "take_forces_by_id");
     expect_kernel(velocity_updater_source(), "update_velocities");

@@ -138,8 +138,8 @@ TEST_F(RunFile, SuggestsTheKeyThatWasMeant) {
 TEST_F(RunFile, RefusesUnsupportedFeaturesByName) {
     expect_refusals(plain_run, {
                                    {"\"langevin\"", "'csvr', tau = 1", R"(the thermostat "csvr" is not supported)"},
-                                   {"temperature = 2", "constraints = 'all-bonds'",
-                                    R"(system.constraints = "all-bonds" is not supported)"},
+                                   {"temperature = 2", "constraints = 'h-angles'",
+                                    R"(system.constraints = "h-angles" is not supported)"},
                                });
 }
 

@@ -22,11 +22,15 @@ TEST(IdentifyFormat, GoesByContentBeforeName) {
     EXPECT_EQ(identify("data.setup", "# 3 atoms\nvariable x index 1\nread_data salt.lmp"), FileFormat::lammps_input);
     EXPECT_EQ(identify("in.argon", "1\nunits reduced\nAr 0 0 0"), FileFormat::xyz);
     EXPECT_EQ(identify("faulty.XYZ.gz", "two\n"), FileFormat::xyz);
+    EXPECT_EQ(identify("a.top", "PSF EXT"), FileFormat::psf);
+    EXPECT_EQ(identify("a.xyz", "216\n    1\n    1SOL     OW    1   0.126   1.624   1.679\n 2 2 2\n"), FileFormat::gro);
+    EXPECT_EQ(identify("a.xyz", "; made by hand\n[ moleculetype ]\nSOL 2\n"), FileFormat::gromacs_topology);
+    EXPECT_EQ(identify("a.rst7", "* title\n*\n    1\n    1    1 ALA  N      0.0 0.0 0.0 A 1 0.0\n"),
+              FileFormat::charmm_coordinates);
 }
 
 TEST(IdentifyFormat, RefusesOtherFormatsByName) {
-    EXPECT_THAT(refusal([] { identify("a.top", "PSF EXT"); }), HasSubstr("a CHARMM PSF file is not supported"));
-    EXPECT_THAT(refusal([] { identify("a.gro.gz", "x"); }), HasSubstr("a GROMACS file is not supported"));
+    EXPECT_THAT(refusal([] { identify("a.g96.gz", "x"); }), HasSubstr("(.g96) is not supported"));
     EXPECT_THAT(refusal([] { identify("dump.1", "ITEM: TIMESTEP"); }),
                 HasSubstr("a LAMMPS dump file is not supported"));
     EXPECT_THAT(refusal([] { identify("notes", "hello"); }), HasSubstr("it reads XYZ"));
@@ -44,13 +48,10 @@ TEST(IdentifyFormat, KnowsOtherFormatsByTheirContentAlone) {
         {"\xFF\xFE\x31\0\n\0"sv, "save the file as UTF-8"},
         {"2 water\n 1 O 0.0 0.0 0.0 1 2\n 2 H 0.9 0.0 0.0 2 1\n", "a Tinker XYZ file"},
         {"1\n20.0 20.0 20.0 90.0 90.0 90.0\n 1 Ar 0.0 0.0 0.0 1\n", "a Tinker XYZ file"},
-        {"216\n    1\n    1SOL     OW    1   0.126   1.624   1.679\n 2.0 2.0 2.0\n", "a GROMACS file"},
-        {"; made by hand\n[ moleculetype ]\nSOL 2\n", "a GROMACS topology"},
         {"# a ligand\n@<TRIPOS>MOLECULE\n", "a Tripos MOL2 file"},
         {"data_1CRN\nloop_\n_atom_site.id\nATOM 1 N\n", "a CIF file"},
         {"297\n  OEChem\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n", "an SDF or MOL file"},
-        {"Cu\n1.0\n2 0 0\n0 2 0\n0 0 2\nCu\n1\nDirect\n0 0 0\n", "a VASP POSCAR file"},
-        {"* title\n*\n    1\n    1    1 ALA  N      0.0 0.0 0.0 A 1 0.0\n", "a CHARMM coordinate file"}};
+        {"Cu\n1.0\n2 0 0\n0 2 0\n0 0 2\nCu\n1\nDirect\n0 0 0\n", "a VASP POSCAR file"}};
     for (const auto& sample : samples) {
         EXPECT_THAT(refusal([&] { identify("a.xyz", sample.first); }), HasSubstr(sample.second));
     }

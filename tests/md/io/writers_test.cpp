@@ -99,7 +99,7 @@ TEST(PsfWriter, BondsASiteToItsParentButNotTheEndsOfAnAngle) {
     system.topology.constraints = {{{3, 0}, 1}};
     system.topology.bonds = {
         {{0, 1}, 1, 1.4}, {{1, 2}, 1, 1.4}, {{0, 2}, 1, 1.5}, {{1, 3}, 1, 2.1}};  // a ring, an angle
-    system.topology.sites = {{{4, 2, 0, 1}, 0.1, 0.1, 0}};
+    system.topology.sites = {VirtualSite::on_triangle({4, 2, 0, 1}, 0.1, 0.1)};
     const ScratchFolder folder;
     write_psf(folder / "t.psf", system);
     EXPECT_THAT(folder.read("t.psf"), ContainsRegex(" 5 !NBOND: bonds\n +1 +2 +1 +3 +1 +4 +2 +3\n +3 +5\n"));
@@ -122,7 +122,7 @@ TEST(XyzWriter, NamesAtomsByTheirElementsIfAllAreKnown) {
         return folder.read("f.xyz");
     };
     EXPECT_THAT(written(), ContainsRegex("\nCA .*\nNA .*\nHA .*\nEP "));
-    system.topology.sites = {{{3, 0, 1, 2}, 0.1, 0.1, 0}};
+    system.topology.sites = {VirtualSite::on_triangle({3, 0, 1, 2}, 0.1, 0.1)};
     EXPECT_THAT(written(), ContainsRegex("\nC .*\nN .*\nH .*\nX "));
 }
 

@@ -35,21 +35,20 @@ TEST(ConstraintGroups, AWaterIsFoundFromItsApexInAnyOrder) {
     EXPECT_EQ(constraint_groups_of({1, 0, 1}, sides)[0].shape, TRIANGLE);
 }
 
-TEST(ConstraintGroups, OtherShapesAreRefused) {
-    const auto joining = [](const std::vector<AtomIds<2>>& pairs) {
-        return [pairs] {
-            std::vector<Constraint> constraints;
-            constraints.reserve(pairs.size());
-            for (const AtomIds<2>& pair : pairs) constraints.push_back({pair, 1});
-            constraint_groups_of(std::vector<double>(6, 1), constraints);
-        };
-    };
-    const auto refused = ThrowsMessage<InputError>(HasSubstr("a chain, a ring or a star"));
-    EXPECT_THAT(joining({{0, 1}, {1, 2}, {2, 3}}), refused);
-    EXPECT_THAT(joining({{0, 1}, {1, 2}, {2, 3}, {3, 0}}), refused);
-    EXPECT_THAT(joining({{0, 1}, {1, 2}, {2, 0}, {2, 3}}), refused);
-    EXPECT_THAT(joining({{0, 1}, {1, 2}, {2, 3}, {3, 1}}), refused);
-    EXPECT_THAT(joining({{0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5}}), refused);
+TEST(ConstraintGroups, OtherShapesAreNetworks) {
+    for (const std::vector<AtomIds<2>>& pairs :
+         std::vector<std::vector<AtomIds<2>>>{{{0, 1}, {1, 2}, {2, 3}},
+                                              {{0, 1}, {1, 2}, {2, 3}, {3, 0}},
+                                              {{0, 1}, {1, 2}, {2, 0}, {2, 3}},
+                                              {{0, 1}, {0, 2}, {0, 3}, {0, 4}, {0, 5}}}) {
+        Topology topology;
+        for (const AtomIds<2>& pair : pairs) topology.constraints.push_back({pair, 1});
+        EXPECT_TRUE(constraint_groups_of(std::vector<double>(6, 1), topology.constraints).empty());
+        EXPECT_EQ(find_constraint_networks(topology, 6).at(0).links.size(), pairs.size());
+    }
+}
+
+TEST(ConstraintGroups, ThreeLengthsMustMakeATriangle) {
     const auto flat = [] { constraint_groups_of({1, 1, 1}, {{{0, 1}, 1}, {{1, 2}, 1}, {{0, 2}, 2}}); };
     EXPECT_THAT(flat, ThrowsMessage<InputError>(HasSubstr("make no triangle")));
 }

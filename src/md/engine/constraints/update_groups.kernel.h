@@ -44,6 +44,10 @@ FUNCTION ConstraintGroup with_local_indices(MoleculeBuffers molecules, Constrain
     return constraint_group;
 }
 
+FUNCTION bool is_in_update_group(AtomClass atom_class) {
+    return atom_class.role == ROLE_LONE || atom_class.role == ROLE_MEMBER;
+}
+
 enum { NO_SHAPE = -1 };
 
 // The shape of the update group that `atom` stands for in the list, or NO_SHAPE if it stands for none. A constraint

@@ -19,8 +19,9 @@ typedef struct {
     int x, y, z;
 } Index3;
 
-// What moves an atom: its own step, the step of its constraint group, or, for a virtual site, its parent atoms.
-enum { ROLE_LONE, ROLE_MEMBER, ROLE_SITE };
+// What moves an atom: its own step, the step of its constraint group or its constraint network, or, for a virtual site,
+// its parent atoms.
+enum { ROLE_LONE, ROLE_MEMBER, ROLE_IN_NETWORK, ROLE_SITE };
 
 // The properties that a set of identical atoms share. An atom stores only the index of its class, in its Tag.
 typedef struct {

@@ -88,4 +88,9 @@ FUNCTION Lattice scaled_lattice(GLOBAL const StoredVec3* vectors, Vec3 factors, 
     return lattice;
 }
 
+// What to add to a vector so that the pending scaling gives it back as it is.
+FUNCTION Vec3 against_scaling(GLOBAL const BoxState* box, Vec3 vector) {
+    return scaled_by(vector, vec3(1 / box->scaling.x - 1, 1 / box->scaling.y - 1, 1 / box->scaling.z - 1));
+}
+
 END_KERNELS

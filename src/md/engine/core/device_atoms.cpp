@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "md/engine/core/housekeeping.kernel.h"
+#include "md/physics/constraints/constraint_networks.hpp"
 #include "md/physics/external/external_forces.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
@@ -26,6 +27,9 @@ std::vector<std::uint8_t> roles_in(const System& system) {
     std::vector<std::uint8_t> roles(system.size(), kernels::ROLE_LONE);
     for (const Constraint& constraint : system.topology.constraints) {
         for (const std::uint32_t id : constraint.atoms) roles[id] = kernels::ROLE_MEMBER;
+    }
+    for (const ConstraintNetwork& network : find_constraint_networks(system)) {
+        for (const std::uint32_t id : network.atoms) roles[id] = kernels::ROLE_IN_NETWORK;
     }
     for (const VirtualSite& site : system.topology.sites) roles[site.atoms[0]] = kernels::ROLE_SITE;
     return roles;

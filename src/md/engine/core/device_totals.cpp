@@ -51,10 +51,12 @@ Measurement as_measurement(const kernels::Totals& totals) {
     Measurement measurement;
     add(measurement, totals.pairs);
     add(measurement.virial, kernels::virial_in(&totals));
-    add(measurement, totals.update_groups.doubled);
-    add(measurement.constraint_group_virial, totals.update_groups.constraint_group_virial);
-    add(measurement.constraint_group_motion, totals.update_groups.constraint_group_motion);
-    add(measurement.centre_forces, totals.update_groups.centre_forces);
+    for (const kernels::UpdateGroupSums& sums : {totals.update_groups, totals.networks}) {
+        add(measurement, sums.doubled);
+        add(measurement.constraint_group_virial, sums.constraint_group_virial);
+        add(measurement.constraint_group_motion, sums.constraint_group_motion);
+        add(measurement.centre_forces, sums.centre_forces);
+    }
     return measurement;
 }
 

@@ -11,6 +11,13 @@ namespace quadrel::md {
 /// The source of the device program for molecular systems, which starts from integrate/molecule_program.gpu.h.
 device::Source molecule_source();
 
+/// The buffers behind TERM_FORCE_PARAMETERS (indexed_atoms.kernel.h).
+struct TermForceArrays {
+    device::Buffer<double> first;
+    device::Buffer<double> second;
+    int count = 0;
+};
+
 /// What a molecular system needs beside DeviceAtoms: the table from id to local index, and the fixed-point force
 /// accumulators. It owns the buffers behind MOLECULE_PARAMETERS (indexed_atoms.kernel.h), and the program whose kernels
 /// take them.

@@ -32,12 +32,21 @@ typedef struct {
     TermSums terms[MOST_FORCE_TERMS];
     Symmetric site_virial;  // from passing the forces on virtual sites to their parents
     UpdateGroupSums update_groups;
+    UpdateGroupSums networks;  // of the atoms in constraint networks
 } Totals;
 
 FUNCTION void add_tensor(Symmetric* sum, Symmetric more) {
     const Symmetric both = {sum->xx + more.xx, sum->yy + more.yy, sum->zz + more.zz,
                             sum->xy + more.xy, sum->xz + more.xz, sum->yz + more.yz};
     *sum = both;
+}
+
+FUNCTION void add_group_sums(UpdateGroupSums* totals, ConstraintGroupSums sums) {
+    totals->doubled.of[SUM_KINETIC] += 2 * sums.kinetic;
+    totals->doubled.of[SUM_FORCE_SQUARES] += 2 * sums.force_squares;
+    add_tensor(&totals->constraint_group_virial, sums.constraint_group_virial);
+    add_tensor(&totals->constraint_group_motion, sums.constraint_group_motion);
+    add_tensor(&totals->centre_forces, sums.centre_forces);
 }
 
 FUNCTION Symmetric isotropic(double value) {

@@ -12,6 +12,7 @@
 #include "md/engine/decomposition/agreement.hpp"
 #include "md/engine/driver/step_loop.hpp"
 #include "md/engine/minimise/device_space.hpp"
+#include "md/physics/constraints/constraint_networks.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
@@ -29,7 +30,7 @@ public:
         : device_(std::move(device)),
           memory_budget_(static_cast<double>(device_->free_bytes())),
           units_(system.units),
-          parts_(*device_, communicator, system, precision),
+          parts_(*device_, communicator, system, state, precision),
           layout_(parts_, system, tuning, memory_budget_),
           launches_(parts_, layout_),
           loop_(parts_.needs_host_in_steps() ? make_lockstep_loop(parts_, layout_)
@@ -161,7 +162,7 @@ public:
 
     std::unique_ptr<MinimizerSpace> minimizer_space(const System& system) override {
         const bool fits = static_cast<double>(minimizer_bytes_per_atom * system.size()) < memory_budget_ / 2;
-        if (!fits || !parts_.communicator.is_alone()) return nullptr;
+        if (!fits || !parts_.communicator.is_alone() || !find_constraint_networks(system).empty()) return nullptr;
         return make_device_space(*device_, system, box(), [this](const auto& positions, const auto& forces) {
             forgive_forces();
             replace_state([&] { parts_.atoms.put_at_rest(positions); });

@@ -17,7 +17,7 @@
 namespace quadrel::md {
 namespace {
 
-std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const System& system) {
+std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const System& system, const State& input) {
     const std::vector<kernels::ConstraintGroup> constraint_groups = find_constraint_groups(system);
     const auto make_terms = [&](const IndexedAtoms& indexed) {
         ForceTerms::List terms;
@@ -34,12 +34,14 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
         }
         return terms;
     };
-    return std::make_unique<MolecularStep>(parts.atoms, parts.domain.get(), system, constraint_groups, make_terms);
+    return std::make_unique<MolecularStep>(parts.atoms, parts.domain.get(), system, input.positions, constraint_groups,
+                                           make_terms);
 }
 
-std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, const System& system) {
+std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, const System& system,
+                                                      const State& input) {
     std::vector<std::unique_ptr<StepModule>> modules;
-    if (is_molecular(system)) modules.push_back(make_molecular_step(parts, system));
+    if (is_molecular(system)) modules.push_back(make_molecular_step(parts, system, input));
     if (system.has_collisions())
         modules.push_back(std::make_unique<Collisions>(parts.atoms, parts.domain.get(), system));
     return modules;
@@ -57,7 +59,8 @@ std::vector<std::unique_ptr<Updater>> make_updaters(EngineParts& parts, const Sy
 
 }  // namespace
 
-EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, Precision precision)
+EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, const State& input,
+                         Precision precision)
     : device(on),
       communicator(ranks),
       arithmetic(system.force_field, atoms_suit_fp32(system) ? precision : Precision::fp64),
@@ -65,7 +68,7 @@ EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const Sy
       totals(atoms),
       box(atoms, system.box),
       domain(communicator.is_alone() ? nullptr : std::make_unique<Domain>(atoms)),
-      modules(make_modules(*this, system)),
+      modules(make_modules(*this, system, input)),
       is_fused(!is_molecular(system)),
       drifts_apart(std::ranges::any_of(modules, &StepModule::does_the_drift)),
       updates_beside(!is_fused && !drifts_apart && !domain),

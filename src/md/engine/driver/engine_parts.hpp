@@ -15,7 +15,8 @@ namespace quadrel::md {
 /// The parts of a device engine that outlast a plan. Its constructor is the one place that chooses the modules, force
 /// terms and updaters of a system; the rest of the driver knows only their interfaces.
 struct EngineParts {
-    EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, Precision precision);
+    EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, const State& input,
+                Precision precision);
     EngineParts(const EngineParts&) = delete;
     EngineParts& operator=(const EngineParts&) = delete;
 

@@ -9,13 +9,6 @@
 
 namespace quadrel::md {
 
-/// The buffers behind TERM_FORCE_PARAMETERS (core/indexed_atoms.kernel.h).
-struct TermForceArrays {
-    device::Buffer<double> first;
-    device::Buffer<double> second;
-    int count = 0;
-};
-
 /// The force terms of a system: it runs them beside the pair forces, and says where their forces then lie.
 class ForceTerms {
 public:

@@ -1,5 +1,7 @@
 #include "md/engine/integrate/molecular_step.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/assertion.hpp"
@@ -8,6 +10,7 @@
 #include "md/engine/integrate/update_group_sums.kernel.h"
 #include "md/model/molecules.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
+#include "md/physics/constraints/virtual_sites.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -39,27 +42,36 @@ kernels::UpdateGroupLayout lay_out_update_groups(const System& system,
 std::vector<kernels::SiteRule> site_rules(const Topology& topology) {
     std::vector<kernels::SiteRule> rules;
     rules.reserve(topology.sites.size());
-    for (const VirtualSite& site : topology.sites) {
-        const auto [id, a, b, c] = site.atoms;
-        rules.push_back({{site.along_b, site.along_c, site.across}, id, {a, b, c}});
+    for (std::uint32_t first_arm = 0; const VirtualSite& site : topology.sites) {
+        const auto arm_count = static_cast<std::uint32_t>(site.weights.size() - 1);
+        rules.push_back({place_of(site), site.atoms[0], site.atoms[1], first_arm, arm_count});
+        first_arm += arm_count;
     }
     return rules;
 }
 
+std::vector<kernels::SiteArm> site_arms_of(const Topology& topology) {
+    std::vector<kernels::SiteArm> arms;
+    for (const VirtualSite& site : topology.sites) {
+        for (std::size_t parent = 1; parent < site.weights.size(); ++parent)
+            arms.push_back({weights_of(site, parent), site.parents()[parent]});
+    }
+    return arms;
+}
+
 std::vector<kernels::SiteParent> site_parents_of(const Topology& topology) {
     std::vector<kernels::SiteParent> site_parents;
-    for (std::uint32_t site = 0; site < topology.sites.size(); ++site) {
-        for (std::uint32_t parent = 0; parent < 3; ++parent) {
-            site_parents.push_back({topology.sites[site].atoms[1 + parent], site, parent});
-        }
+    for (std::uint32_t index = 0; index < topology.sites.size(); ++index) {
+        const VirtualSite& site = topology.sites[index];
+        for (std::size_t parent = 0; parent < site.weights.size(); ++parent)
+            site_parents.push_back({weights_of(site, parent), site.parents()[parent], index});
     }
     std::ranges::stable_sort(site_parents, {}, &kernels::SiteParent::id);
     return site_parents;
 }
 
 /// For each atom, the atoms that its rank must also have: those that share a bonded term, a constraint group or a
-/// virtual site with it. Under PME an excluded pair counts too, since its Ewald correction is computed as a bonded
-/// term.
+/// virtual site with it. An excluded pair counts too if it has a Coulomb term, which is computed as a bonded term.
 Partners bonded_partners_in(const System& system, const std::vector<kernels::ConstraintGroup>& constraint_groups) {
     std::vector<AtomIds<2>> pairs;
     const auto add = [&](std::span<const std::uint32_t> ids) {
@@ -69,7 +81,7 @@ Partners bonded_partners_in(const System& system, const std::vector<kernels::Con
             }
         }
     };
-    if (system.force_field.coulomb.method == CoulombMethod::pme) pairs = system.topology.exclusions;
+    if (system.force_field.coulomb.acts_on_exclusions()) pairs = system.topology.exclusions;
     Topology::for_each_list(system.topology, [&](const auto& list) {
         for (const auto& item : list) add(item.atoms);
     });
@@ -82,6 +94,7 @@ Partners bonded_partners_in(const System& system, const std::vector<kernels::Con
 }  // namespace
 
 MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system,
+                             const std::vector<Vec3>& positions,
                              const std::vector<kernels::ConstraintGroup>& constraint_groups,
                              const MakeTerms& make_terms)
     : domain_(domain),
@@ -97,9 +110,19 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
           atoms.device().allocate<kernels::ConstraintGroup>(update_group_layout_.starts[kernels::SHAPE_COUNT])),
       update_group_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
       sites_(atoms.device().upload(site_rules(system.topology))),
+      site_arms_(atoms.device().upload(site_arms_of(system.topology))),
       site_parents_(atoms.device().upload(site_parents_of(system.topology))),
       site_virials_(atoms.device(), sites_.size()),
       update_group_sums_(atoms.device(), system.size(), 3) {
+    if (const std::vector<ConstraintNetwork> networks = find_constraint_networks(system); !networks.empty()) {
+        if (domain != nullptr) {
+            throw InputError(
+                fmt::format("the constraints on {} form a chain or a ring, which is not supported on several "
+                            R"(ranks; use one, or constraints = "h-bonds")",
+                            labels_.describe(networks.front().atoms.front())));
+        }
+        networks_.emplace(indexed_, system, networks, positions);
+    }
     if (domain == nullptr) return;
     const Partners bonded_partners = bonded_partners_in(system, constraint_groups);
     partner_starts_ = atoms.device().upload(
@@ -134,6 +157,7 @@ device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel k
 
 void MolecularStep::after_loading() {
     if (domain_ == nullptr) indexed_.device().run(after_sort());
+    if (networks_) indexed_.device().run(networks_->find_laps());
 }
 
 device::Launch MolecularStep::after_sort() {
@@ -157,12 +181,13 @@ device::Launch MolecularStep::after_sort() {
 
 std::optional<device::Launch> MolecularStep::derive_positions() const {
     if (!has_sites()) return {};
-    return bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size());
+    return bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size(), site_arms_);
 }
 
 device::Launch MolecularStep::before_scaling(const DeviceBox& box) const {
-    return bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups), constraint_groups_.size(),
-                   box.buffer());
+    return device::in_sequence({bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups),
+                                        constraint_groups_.size(), box.buffer()),
+                                networks_ ? networks_->unscale(box.buffer()) : device::Launch{}});
 }
 
 device::Launch MolecularStep::follow_box() const {
@@ -179,20 +204,22 @@ device::Launch MolecularStep::complete_forces(std::uint32_t parity) const {
     if (has_sites()) {
         const TermForceArrays arrays = terms_.arrays(parity);
         if (shares_forces_) launches.push_back(domain_->share({atoms.forces()}));
-        launches.push_back(bind_to(sites_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), arrays.first,
-                                   arrays.second, arrays.count, site_parents_, parity));
+        launches.push_back(bind_to(site_parents_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), sites_,
+                                   site_arms_, arrays.first, arrays.second, arrays.count, parity));
     }
     if (shares_forces_) launches.push_back(domain_->share({atoms.forces(), atoms.velocities()}));
     return device::in_sequence(std::move(launches));
 }
 
-device::Launch MolecularStep::step_update_groups(const TermForceArrays& arrays, std::uint32_t parity) const {
+device::Launch MolecularStep::move_atoms(const TermForceArrays& arrays, std::uint32_t parity) const {
     const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
     device::Kernel kernel = QUADREL_KERNEL(step_update_groups);
     if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
-    return device::starting_early(indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_,
-                                                update_group_layout_, update_groups_, update_group_counts_,
-                                                constraint_group_led_by_, parity));
+    device::Launch groups =
+        indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_, update_group_layout_,
+                      update_groups_, update_group_counts_, constraint_group_led_by_, parity);
+    if (!networks_) return device::starting_early(std::move(groups));
+    return indexed_.device().concurrently({{networks_->step(arrays, random_kicks_, parity)}, {std::move(groups)}});
 }
 
 device::Launch MolecularStep::draw_noise(std::uint32_t parity) const {
@@ -203,7 +230,8 @@ device::Launch MolecularStep::draw_noise(std::uint32_t parity) const {
 }
 
 device::Launch MolecularStep::carry_sites(std::uint32_t parity) const {
-    return has_sites() ? bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), parity) : device::Launch{};
+    return has_sites() ? bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), site_arms_, parity)
+                       : device::Launch{};
 }
 
 device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launch& beside_forces, std::uint32_t parity,
@@ -211,7 +239,7 @@ device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launc
     const bool shares_positions = has_sites() && domain_ != nullptr;
     return device::in_sequence(
         {terms_.step(std::move(so_far), device::in_sequence({draw_noise(parity), beside_forces}), parity),
-         complete_forces(parity), step_update_groups(terms_.arrays(parity), parity),
+         complete_forces(parity), move_atoms(terms_.arrays(parity), parity),
          shares_positions ? domain_->share({indexed_.atoms().positions(step + 1)}) : device::Launch{},
          carry_sites(parity)});
 }
@@ -219,22 +247,24 @@ device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launc
 device::Launch MolecularStep::step_from_measurement() const {
     TermForceArrays none = terms_.arrays(0);
     none.count = 0;
-    return device::in_sequence({draw_noise(0), step_update_groups(none, 0), carry_sites(0)});
+    return device::in_sequence({draw_noise(0), move_atoms(none, 0), carry_sites(0)});
 }
 
 device::Launch MolecularStep::measure(device::Launch so_far, const device::Launch& after_pairs,
                                       const DeviceTotals& totals) const {
     const TermForceArrays arrays = terms_.arrays(kernels::MEASURING);
     std::vector launches{terms_.measure(std::move(so_far), after_pairs, totals), complete_forces(kernels::MEASURING)};
-    const auto add_sums = [&](const auto& list, auto kernel, const auto& sums, std::size_t offset) {
-        launches.push_back(
-            bind_to(list, kernel, sums.shape(), arrays.first, arrays.second, arrays.count, sums.parts(), sums.count()));
+    const auto add_sums = [&](const auto& list, auto kernel, const auto& sums, std::size_t offset, const auto&... own) {
+        launches.push_back(bind_to(list, kernel, sums.shape(), own..., arrays.first, arrays.second, arrays.count,
+                                   sums.parts(), sums.count()));
         launches.push_back(totals.add_up(sums, offset));
     };
     if (has_sites())
-        add_sums(sites_, QUADREL_KERNEL(measure_sites), site_virials_, offsetof(kernels::Totals, site_virial));
+        add_sums(sites_, QUADREL_KERNEL(measure_sites), site_virials_, offsetof(kernels::Totals, site_virial),
+                 site_arms_);
     add_sums(constraint_groups_, QUADREL_KERNEL(measure_update_groups), update_group_sums_,
              offsetof(kernels::Totals, update_groups));
+    if (networks_) launches.push_back(networks_->measure(arrays, totals));
     return device::in_sequence(std::move(launches));
 }
 
@@ -243,8 +273,11 @@ void MolecularStep::add_to(Measurement& measurement, const kernels::Totals& tota
 }
 
 void MolecularStep::report_failure(const kernels::StepControl& control) const {
-    if (control.broken_constraint_group == NO_ATOM) return;
-    report_broken_constraints(control.step[0] - 1, labels_, constraint_groups_.read()[control.broken_constraint_group]);
+    const std::uint32_t broken = control.broken_constraint_group;
+    if (broken == NO_ATOM) return;
+    if (networks_ && broken >= BROKEN_LINK)
+        report_broken_constraints(control.step[0] - 1, labels_, networks_->broken_link(broken));
+    report_broken_constraints(control.step[0] - 1, labels_, atoms_of(constraint_groups_.read()[broken]));
 }
 
 void MolecularStep::count_in(WorkCounts& work_counts) const {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "md/engine/constraints/constraint_networks.hpp"
 #include "md/engine/constraints/update_groups.kernel.h"
 #include "md/engine/constraints/virtual_sites.kernel.h"
 #include "md/engine/decomposition/domain.hpp"
@@ -15,13 +16,14 @@ namespace quadrel::md {
 ///
 /// In other systems the integrator is fused into the pair kernel. Here the pair forces and the force terms are found
 /// concurrently, and a later launch adds them up and moves the atoms under their constraints. This class owns the force
-/// terms, the constraint groups and the virtual sites on the device.
+/// terms, the constraint groups and networks, and the virtual sites on the device.
 class MolecularStep final : public StepModule {
 public:
     using MakeTerms = std::function<ForceTerms::List(const IndexedAtoms&)>;
 
-    /// `domain` is null on a single rank. `constraint_groups` are those of `find_constraint_groups`.
-    MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system,
+    /// `domain` is null on a single rank. `constraint_groups` are those of `find_constraint_groups`. `positions` are
+    /// those of the input, which only constraint networks need.
+    MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system, const std::vector<Vec3>& positions,
                   const std::vector<kernels::ConstraintGroup>& constraint_groups, const MakeTerms& make_terms);
 
     [[nodiscard]] bool has_host_callbacks() const override { return terms_.has_host_callbacks(); }
@@ -71,7 +73,7 @@ private:
 
     // The parts of a step that do not find forces. The first and the last are empty where they have nothing to do.
     [[nodiscard]] device::Launch draw_noise(std::uint32_t parity) const;
-    [[nodiscard]] device::Launch step_update_groups(const TermForceArrays& arrays, std::uint32_t parity) const;
+    [[nodiscard]] device::Launch move_atoms(const TermForceArrays& arrays, std::uint32_t parity) const;
     [[nodiscard]] device::Launch carry_sites(std::uint32_t parity) const;
 
     Domain* domain_;
@@ -88,7 +90,9 @@ private:
     kernels::UpdateGroupLayout update_group_layout_;
     device::Buffer<kernels::ConstraintGroup> update_groups_;
     device::Buffer<std::uint32_t> update_group_counts_;
+    std::optional<ConstraintNetworks> networks_;
     device::Buffer<kernels::SiteRule> sites_;
+    device::Buffer<kernels::SiteArm> site_arms_;
     device::Buffer<kernels::SiteParent> site_parents_;
     PartialSums<kernels::Symmetric> site_virials_;
     PartialSums<kernels::UpdateGroupSums> update_group_sums_;

@@ -165,14 +165,13 @@ KERNEL void unscale_constraint_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONS
     if (!is_being_scaled(box)) return;
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
-    const Vec3 squeeze = vec3(1 / box->scaling.x - 1, 1 / box->scaling.y - 1, 1 / box->scaling.z - 1);
     FOR_EACH_ITEM (index, constraint_group_count) {
         if (!has_own_member(atoms, molecules, constraint_groups + index)) continue;
         const Shape shape = constraint_groups[index].shape;
         const Gathered own = gather_update_group(shape, atoms, with_local_indices(molecules, constraint_groups[index]));
         const Vec3 centre = mean_by_mass(shape, &own.body, &own.body.offsets);
         FOR_EACH_MEMBER (k, shape) {
-            const Vec3 shift = scaled_by(own.body.offsets.of[k] - centre, squeeze);
+            const Vec3 shift = against_scaling(box, own.body.offsets.of[k] - centre);
             store(atoms.positions, own.local_indices[k], load(atoms.positions, own.local_indices[k]) + shift);
         }
     }

@@ -26,12 +26,7 @@ FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, TermForces
     FOR_EACH_MEMBER (k, shape) leave_measured(atoms, own.local_indices[k], forces.of[k], velocities.of[k]);
 
     if (is_ghost(atoms, own.local_indices[0])) return;
-    const ConstraintGroupSums sums = measure_constraint_group(shape, &own.body, &velocities, &forces);
-    totals->doubled.of[SUM_KINETIC] += 2 * sums.kinetic;
-    totals->doubled.of[SUM_FORCE_SQUARES] += 2 * sums.force_squares;
-    add_tensor(&totals->constraint_group_virial, sums.constraint_group_virial);
-    add_tensor(&totals->constraint_group_motion, sums.constraint_group_motion);
-    add_tensor(&totals->centre_forces, sums.centre_forces);
+    add_group_sums(totals, measure_constraint_group(shape, &own.body, &velocities, &forces));
 }
 
 // Ends a measurement, with the kinetic energy and the other sums that need the total forces: first over the constraint
@@ -50,7 +45,7 @@ void measure_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROU
         }
         FOR_EACH_IN_PART (atom, part, part_count, atoms.count) {
             const uint role = class_of(atoms, atom).role;
-            if (role == ROLE_MEMBER || is_ghost(atoms, atom)) continue;
+            if (role == ROLE_MEMBER || role == ROLE_IN_NETWORK || is_ghost(atoms, atom)) continue;
             measure_atom(atoms, *atoms.integrator, atom, force_on(atoms, molecules, terms, atom), &totals.doubled);
             if (role == ROLE_SITE) leave_measured(atoms, atom, vec3(0, 0, 0), vec3(0, 0, 0));
         }

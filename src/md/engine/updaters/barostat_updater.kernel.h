@@ -31,6 +31,7 @@ KERNEL void try_volume_move(GLOBAL StepControl* control, GLOBAL const SystemPara
 
     Symmetric virial = virial_in(totals);
     add_tensor(&virial, totals->update_groups.constraint_group_virial);
+    add_tensor(&virial, totals->networks.constraint_group_virial);
     const BoxReading reading = {pack(vec3(virial.xx, virial.yy, virial.zz)), system_params->volume,
                                 area_in_plane(unpack(box->shape.vectors[0]), unpack(box->shape.vectors[1]))};
 

@@ -46,12 +46,11 @@ public:
 private:
     template <class Term>
     void move_to(std::int64_t copy, Term& term) const {
-        if (imaging_of(term) != Imaging::none) return move_to(copy, term.atoms);
+        if (imaging_of(term) != Imaging::none) return move_atoms(copy, term.atoms);
         move_within(copy, term.atoms);
     }
 
-    template <std::size_t count>
-    void move_within(std::int64_t copy, AtomIds<count>& ids) const {
+    void move_within(std::int64_t copy, std::span<std::uint32_t> ids) const {
         for (std::uint32_t& id : ids) id += static_cast<std::uint32_t>(copy * single_.size());
     }
 
@@ -59,12 +58,13 @@ private:
         const Vec3 way = restraint.position - single_.positions[restraint.atoms[0]];
         const Vec3 laps = restraint.imaging == Imaging::none ? Vec3{} : images_.laps_in(way);
         restraint.position += combine(single_.box.vectors, to_reals(cell_of(copy, repeats_))) - laps;
-        move_to(copy, restraint.atoms);
+        move_atoms(copy, restraint.atoms);
     }
 
+    void move_to(std::int64_t copy, AtomIds<2>& pair) const { move_atoms(copy, pair); }
+
     /// Each atom is taken from the copy in which it is nearest to the one before it.
-    template <std::size_t count>
-    void move_to(std::int64_t copy, AtomIds<count>& ids) const {
+    void move_atoms(std::int64_t copy, std::span<std::uint32_t> ids) const {
         Vec3 cell = to_reals(cell_of(copy, repeats_));
         Vec3 previous = single_.positions[ids[0]];
         for (std::uint32_t& id : ids) {

@@ -64,7 +64,7 @@ ShortBonds::ShortBonds(const Topology& topology, const Box& box, const std::vect
     for (const Constraint& constraint : topology.constraints) add(constraint.atoms, {constraint.length, 0});
     for (const HarmonicBond& bond : topology.bonds) {
         if (!is_short(bond)) continue;
-        add(bond.atoms, {bond.length, 1 / bond.stiffness});
+        add(bond.atoms, {bond.length, 1 / bond.curvature()});
         if (bond.imaging == Imaging::none && laps_between(bond.atoms[0], bond.atoms[1]) != Vec3{}) ++split_count_;
     }
     std::ranges::sort(ends_, {}, [](const End& end) { return std::tuple(end.from, end.to, end.spring.initial_scale); });
@@ -88,7 +88,7 @@ bool ShortBonds::is_short(const HarmonicBond& bond) const {
     const double nearest = norm(images_.nearest(separation));
     if (bond.stiffness <= 0 || std::max(bond.length, nearest) > std::max(half_box_ / 2, longest_chemical_bond))
         return false;
-    if (Spring{bond.length, 1 / bond.stiffness}.longest() < reach_) return true;
+    if (Spring{bond.length, 1 / bond.curvature()}.longest() < reach_) return true;
     if (bond.imaging != Imaging::none) return false;
     if (laps_between(bond.atoms[0], bond.atoms[1]) == Vec3{}) return true;
 

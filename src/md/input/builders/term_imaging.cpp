@@ -23,13 +23,10 @@ void bring_sites_to_parents(const Topology& topology, const Box& box, std::vecto
 /// A site is placed from the nearest images of its parents, and OpenMM places it from their unwrapped positions.
 void refuse_far_parents(const Structure& structure, const ShortBonds& bonds, const Place& source) {
     for (const VirtualSite& site : structure.topology.sites) {
-        const auto [id, a, b, c] = site.atoms;
-        const auto is_far = [&, a = a](std::uint32_t other, double weight) {
-            return (weight != 0 || site.across != 0) && !bonds.joins_nearest_images(a, other);
-        };
-        if (!is_far(b, site.along_b) && !is_far(c, site.along_c)) continue;
+        const auto is_near = [&](std::uint32_t parent) { return bonds.joins_nearest_images(site.atoms[1], parent); };
+        if (std::ranges::all_of(site.parents(), is_near)) continue;
         source.refuse(fmt::format("a virtual site whose parents are over half the box apart, such as {},",
-                                  structure.labels.describe(id)));
+                                  structure.labels.describe(site.atoms[0])));
     }
 }
 
@@ -87,7 +84,7 @@ void choose_imaging(Structure& structure, const Place& source) {
     if (!structure.box.any_periodic() || (!topology.has_non_periodic_terms() && topology.sites.empty())) return;
 
     const ShortBonds bonds(topology, structure.box, structure.positions);
-    refuse_far_parents(structure, bonds, source);
+    if (structure.places_sites_unwrapped) refuse_far_parents(structure, bonds, source);
     if (bonds.split_count() > 0) {
         structure.notes.push_back(source.say(fmt::format(
             "molecules are split across the faces of the box, at {} bonds, and count as whole", bonds.split_count())));

@@ -42,11 +42,13 @@ public:
 
         field.shift = stated_.shift.value;
         field.tail_correction = stated_.tail_correction.value;
+        field.tail_kind = stated_.tail_kind;
         if (stated_.switch_distance) {
             field.switch_distance = stated_.switch_distance->value;
             field.switch_shape = stated_.switch_shape;
             if (field.shift)
                 stated_.switch_distance->place.fail("switch and shift exclude each other; set shift = false");
+            if (switches_force(field.switch_shape)) check_force_switch(field, stated_.switch_distance->place);
         }
         if (field.tail_correction && !box_.fully_periodic()) {
             stated_.tail_correction.place.fail("a tail correction needs a box that is periodic along all three axes");
@@ -57,6 +59,18 @@ public:
     }
 
 private:
+    /// A force switch is defined for powers of r, and the kernels hold its constants for one cutoff.
+    void check_force_switch(const ForceField& field, const Place& place) const {
+        constexpr const char* cure = R"(take switch_function = "potential")";
+        if (!stated_.curves.empty()) place.refuse("a force switch on a formula or a table", cure);
+        std::optional<double> cutoff;
+        for (const LennardJones& pair : field.pairs) {
+            if (!pair.acts()) continue;
+            if (cutoff.value_or(pair.cutoff) != pair.cutoff) place.refuse("a force switch with several cutoffs", cure);
+            cutoff = pair.cutoff;
+        }
+    }
+
     /// The cutoff of something that acts.
     [[nodiscard]] double fit_to_box(const Cutoff& cutoff, std::string_view user) const {
         if (!cutoff) {
@@ -165,7 +179,9 @@ private:
 
     [[nodiscard]] Coulomb coulomb(const Units& units, std::vector<std::string>& notes) const {
         Coulomb result;
-        result.constant = stated_.coulomb_constant.value_or(units.coulomb);
+        result.constant = stated_.coulomb_constant.value_or(units.coulomb) / stated_.permittivity;
+        result.permittivity = stated_.permittivity;
+        result.reacts_to_all = stated_.reacts_to_all;
         const bool reaction_field = stated_.coulomb && stated_.coulomb->value == CoulombMethod::reaction_field;
         if (stated_.dielectric) {
             if (!reaction_field)

@@ -55,7 +55,7 @@ void respect_molecules(const System& system, const std::vector<double>& masses, 
     for (const HarmonicBond& bond : system.topology.bonds) {
         double inverse_mass = 0;
         for (const std::uint32_t id : bond.atoms) inverse_mass += masses[id] > 0 ? 1 / masses[id] : 0;
-        const double period = 2 * std::numbers::pi / std::sqrt(std::abs(bond.stiffness) * inverse_mass);
+        const double period = 2 * std::numbers::pi / std::sqrt(std::abs(bond.curvature()) * inverse_mass);
         limits.respect(period, 0.1, 0.2);
     }
     if (system.units != md_units) return;

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "md/input/builders/nested_sites.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
 #include "quadrel/error.hpp"
 
@@ -69,8 +70,9 @@ private:
         require("CMAP torsion", std::span(t.atoms).last<4>(), has_map);
     }
     void check(const VirtualSite& t) const {
-        require("virtual site", std::span(t.atoms).first(t.atoms[2] == t.atoms[3] ? 3 : 4),
-                finite(t.along_b, t.along_c, t.across));
+        const auto is_sound = [](const VirtualSite::Weights& w) { return finite(w.origin, w.b, w.c); };
+        require("virtual site", t.atoms,
+                finite(t.across) && is_finite(t.local) && std::ranges::all_of(t.weights, is_sound));
     }
 
     void require_atoms(std::string_view term, std::span<const std::uint32_t> ids) const {
@@ -114,11 +116,6 @@ private:
             if (is_site[site.atoms[0]]) fail("virtual site", site.atoms, "is defined twice");
             is_site[site.atoms[0]] = true;
         }
-        for (const VirtualSite& site : topology.sites) {
-            if (names_site(std::span(site.atoms).last<3>())) {
-                fail("virtual site", site.atoms, "hangs on another site, which is not supported");
-            }
-        }
         for (const Constraint& constraint : topology.constraints) {
             if (names_site(constraint.atoms)) fail("constraint", constraint.atoms, "holds a virtual site");
         }
@@ -136,7 +133,9 @@ void tidy_pairs(std::vector<AtomIds<2>>& pairs) {
 
 void tidy_exclusions(Topology& topology) {
     std::vector<AtomIds<2>>& exclusions = topology.exclusions;
-    for (const ScaledPair& pair : topology.scaled_pairs) exclusions.push_back(pair.atoms);
+    for (const ScaledPair& pair : topology.scaled_pairs) {
+        if (pair.excludes) exclusions.push_back(pair.atoms);
+    }
     for (const WeightedPair& pair : topology.weighted_pairs) exclusions.push_back(pair.atoms);
     tidy_pairs(exclusions);
     tidy_pairs(topology.non_periodic_exclusions);
@@ -186,7 +185,20 @@ void check_restrained_axes(const System& system, const Place& place) {
     }
 }
 
-void check_constraints(const System& system, const Place& place) {
+/// The pressure takes a network as one particle, so it must have a centre.
+void require_finite(const ConstraintNetwork& network, const System& system, std::span<const Vec3> positions) {
+    const Images images(system.box);
+    const std::vector<Vec3> whole = whole_positions(network, images, positions);
+    for (const auto& [ends, length] : network.links) {
+        if (images.laps_in(whole[ends[1]] - whole[ends[0]]) == Vec3{}) continue;
+        throw InputError(
+            fmt::format("the constraints on {} join it to its own periodic image, which is not supported; "
+                        R"(take constraints = "h-bonds")",
+                        system.labels.describe(network.atoms[ends[0]])));
+    }
+}
+
+void check_constraints(const System& system, std::span<const Vec3> positions, const Place& place) {
     const double longest = system.box.narrowest_period() / 2;
     std::vector<int> anchors(system.size());
     for (const auto& [atoms, length] : system.topology.constraints) {
@@ -202,6 +214,8 @@ void check_constraints(const System& system, const Place& place) {
     }
     try {
         find_constraint_groups(system);
+        for (const ConstraintNetwork& network : find_constraint_networks(system))
+            require_finite(network, system, positions);
     } catch (const InputError& error) {
         place.fail(error.what());
     }
@@ -211,6 +225,7 @@ void check_constraints(const System& system, const Place& place) {
 
 void settle_topology(Structure& structure, const Place& file) {
     TopologyCheck(structure, file).run();
+    build_sites_on_atoms(structure, file);
     tidy_exclusions(structure.topology);
     tidy_constraints(structure, file);
 }
@@ -221,7 +236,7 @@ void check_molecules(const System& system, std::span<const Vec3> positions, cons
         place.fail(fmt::format("{} is a virtual site, so its mass must be 0", system.labels.describe(site.atoms[0])));
     }
     check_combination(system, place);
-    check_constraints(system, place);
+    check_constraints(system, positions, place);
     check_restrained_axes(system, place);
 
     const Images images(system.box);

@@ -26,14 +26,15 @@ void add_constraints(Topology& topology, const std::vector<Constraint>& added) {
     constraints.erase(std::unique(constraints.begin(), constraints.end(), is_same_pair), constraints.end());
 }
 
-void constrain_bonds_to_hydrogen(const Setting& choice, const Hydrogens& hydrogens, Structure& structure) {
+/// Those to a hydrogen, or all.
+void constrain_bonds(const Setting& choice, bool takes_all, const Hydrogens& hydrogens, Structure& structure) {
     const std::vector<bool> is_site = structure.topology.site_flags(structure.size());
     const std::vector<AtomIds<2>> chemical = chemical_bonds(structure.topology);
     const TermGeometry geometry(structure.topology, structure.box, structure.positions);
     std::vector<Constraint> added;
     for (const HarmonicBond& bond : structure.topology.bonds) {
         const auto [a, b] = bond.atoms;
-        if (is_site[a] || is_site[b] || (!hydrogens.is_hydrogen[a] && !hydrogens.is_hydrogen[b])) continue;
+        if (is_site[a] || is_site[b] || !(takes_all || hydrogens.is_hydrogen[a] || hydrogens.is_hydrogen[b])) continue;
         const bool is_urey_bradley = !std::ranges::binary_search(chemical, ordered(bond.atoms));
         if (is_urey_bradley && !hydrogens.is_water[a]) continue;
         if (bond.length <= 0) {
@@ -116,15 +117,26 @@ void drop_constrained_terms(Topology& topology) {
 
 }  // namespace
 
+std::string read_constraint_choice(const Setting& choice) {
+    return choice.choice("none h-bonds all-bonds", "h-angles all-angles");
+}
+
 void choose_constraints(const Setting& system, const Hydrogens& hydrogens, Structure& structure) {
     const Setting* choice = system.find("constraints");
     if (choice == nullptr) {
         if (structure.constraints_replace_terms) drop_constrained_terms(structure.topology);
-    } else if (choice->choice("none h-bonds", "all-bonds h-angles") == "none") {
+        return;
+    }
+    const std::string name = read_constraint_choice(*choice);
+    if (structure.has_chosen_constraints) return;
+    if (name == "none") {
         release_constraints(*choice, structure);
     } else {
-        if (hydrogens.bonds.empty()) structure.notes.push_back(choice->place().say("no bond is to a hydrogen"));
-        constrain_bonds_to_hydrogen(*choice, hydrogens, structure);
+        if (name == "h-bonds" && hydrogens.bonds.empty())
+            structure.notes.push_back(choice->place().say("no bond is to a hydrogen"));
+        if (name == "all-bonds" && !structure.topology.fene_bonds.empty())
+            choice->fail("cannot hold a FENE bond, which has no length of its own");
+        constrain_bonds(*choice, name == "all-bonds", hydrogens, structure);
         make_water_rigid(*choice, hydrogens, structure);
         drop_constrained_terms(structure.topology);
     }

@@ -1,6 +1,6 @@
 #include "md/input/keys/force_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <map>
@@ -59,12 +59,22 @@ void override_tolerance(const Setting& setting, Structure& structure) {
     structure.notes.push_back(setting.place().say(R"(this tolerance is not used: it is that of coulomb = "pme")"));
 }
 
+void override_switch(const Setting& table, StatedForces& forces) {
+    if (const Setting* start = table.find("switch")) forces.switch_distance = read_length(*start);
+    const Setting* function = table.find("switch_function");
+    if (function == nullptr) return;
+    const std::string name = function->choice(fmt::format("{}", fmt::join(switch_shape_names, " ")));
+    forces.switch_shape =
+        static_cast<SwitchShape>(std::ranges::find(switch_shape_names, name) - switch_shape_names.begin());
+    if (!forces.switch_distance) function->fail("needs `switch`, the distance at which the switch starts");
+}
+
 void apply_forces(const Setting& table, Structure& structure) {
     StatedForces& forces = structure.forces;
     if (const Setting* method = table.find("coulomb")) override_coulomb(*method, structure);
     if (const Setting* tolerance = table.find("tolerance")) override_tolerance(*tolerance, structure);
     if (const Setting* cutoff = table.find("cutoff")) override_cutoffs(*cutoff, structure);
-    if (const Setting* start = table.find("switch")) forces.switch_distance = read_length(*start);
+    override_switch(table, forces);
     if (const Setting* shift = table.find("shift")) forces.shift = {shift->flag(), shift->place()};
     if (const Setting* tail = table.find("tail_correction")) forces.tail_correction = {tail->flag(), tail->place()};
     if (const Setting* dielectric = table.find("dielectric")) {

@@ -14,14 +14,16 @@ constexpr TableKeys top_keys{
     "the top level",
     "units seed precision device threads system forces type pair restraint collisions wall field "
     "stage output analysis" QUADREL_PLUGIN_NAMES};
-constexpr TableKeys system_keys{"[system]",
-                                "file coordinates state lattice pack water dimensions periodic replicate temperature "
-                                "constraints hydrogen_mass frozen"};
+constexpr TableKeys system_keys{
+    "[system]",
+    "file coordinates state lattice pack water dimensions periodic replicate temperature "
+    "constraints hydrogen_mass frozen format coordinates_format settings parameters box index"};
 constexpr TableKeys water_keys{"water", "model molecules density"};
-constexpr TableKeys restraint_keys{"[[restraint]]", "name kind atoms stiffness axes centre flat_bottom"};
+constexpr TableKeys restraint_keys{"[[restraint]]", "name kind atoms stiffness axes centre flat_bottom defines"};
 constexpr TableKeys lattice_keys{"lattice", "kind cells density packing"};
 constexpr TableKeys pack_keys{"pack", "counts fraction aspect"};
-constexpr TableKeys forces_keys{"[forces]", "cutoff switch shift tail_correction coulomb dielectric tolerance"};
+constexpr TableKeys forces_keys{"[forces]",
+                                "cutoff switch switch_function shift tail_correction coulomb dielectric tolerance"};
 constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter"};
 constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table"};
 constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
@@ -72,14 +74,13 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"top", "replicas exchange", "replicas and their exchange are not supported by this version"},
     {"top", "variable bias alchemy", "collective variables, biases and alchemy are not supported by this version"},
     {"forces", "implicit gbsa", "implicit solvent is not supported by this version"},
-    {"forces", "switch_function", "a choice of the switching function is not supported by this version"},
-    {"system", "settings parameters",
-     "GROMACS's and CHARMM's settings and parameter files are not supported by this version"},
-    {"system", "box cell",
-     "a box in the run file is not supported by this version; it comes from `file` or `coordinates`"},
     {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
+    {"system", "cell", R"(did you mean "box"?)"},
+    {"system", "mdp", R"(did you mean "settings"?)"},
+    {"system", "ndx", R"(did you mean "index"?)"},
+    {"system", "toppar", R"(did you mean "parameters"?)"},
     {"stage", "timestep time_step step_size", R"(did you mean "dt"?)"},
     {"stage", "nsteps n_steps num_steps", R"(did you mean "steps"?)"},
     {"stage", "time duration length", R"(a stage lasts for "steps" times "dt")"},

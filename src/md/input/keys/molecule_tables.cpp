@@ -1,9 +1,12 @@
 #include "md/input/keys/molecule_tables.hpp"
 
+#include <fmt/core.h>
+
 #include "md/input/keys/constraint_choice.hpp"
 #include "md/input/keys/restraint_tables.hpp"
 #include "md/input/selection/selection.hpp"
 #include "md/physics/bonded/restraints.hpp"
+#include "md/physics/constraints/constraint_networks.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -13,6 +16,22 @@ void drop_constraints_between_frozen_atoms(Structure& structure) {
     std::erase_if(structure.topology.constraints, [&](const Constraint& constraint) {
         return structure.masses[constraint.atoms[0]] == 0 && structure.masses[constraint.atoms[1]] == 0;
     });
+}
+
+void drop_redundant_constraints(const Place& place, Structure& structure) {
+    std::vector<AtomIds<2>> redundant;
+    for (const ConstraintNetwork& network : find_constraint_networks(structure.topology, structure.size())) {
+        for (const Constraint& link :
+             redundant_links(network, whole_positions(network, Images(structure.box), structure.positions)))
+            redundant.push_back(link.atoms);
+    }
+    if (redundant.empty()) return;
+    std::ranges::sort(redundant);
+    std::erase_if(structure.topology.constraints, [&](const Constraint& constraint) {
+        return std::ranges::binary_search(redundant, constraint.atoms);
+    });
+    structure.notes.push_back(
+        place.say(fmt::format("{} constraints follow from the others, and are left out", redundant.size())));
 }
 
 }  // namespace
@@ -30,6 +49,7 @@ void apply_molecule_tables(const Setting& run_file, const Hydrogens& hydrogens, 
         if (structure.frozen[id]) structure.masses[id] = 0;
     }
     drop_constraints_between_frozen_atoms(structure);
+    drop_redundant_constraints(system.place(), structure);
 }
 
 void make_restraints_rigid(const Structure& structure, const std::vector<Vec3>& positions, System& system) {

@@ -50,11 +50,10 @@ OutputRequest read_output(const Setting& table, OutputRequest output, const Hydr
 }
 
 FinalFormat read_final_format(const Setting* stated, const Structure& structure, const Units& units) {
-    const bool is_from_amber = structure.family != ForceFieldFamily::unknown;
-    if (stated == nullptr) return is_from_amber ? FinalFormat::rst7 : FinalFormat::none;
-    const std::string name = stated->choice("gro rst7 none");
+    const std::string name = stated != nullptr ? stated->choice("gro rst7 none") : structure.usual_final_format;
     if (name == "none") return FinalFormat::none;
-    if (units != md_units) stated->fail(R"(needs units = "md"; final.xyz has the last state in any units)");
+    if (stated != nullptr && units != md_units)
+        stated->fail(R"(needs units = "md"; final.xyz has the last state in any units)");
     return name == "gro" ? FinalFormat::gro : FinalFormat::rst7;
 }
 

@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numbers>
 
 #include "base/words.hpp"
 #include "md/input/keys/axes_and_ramps.hpp"
 #include "md/input/selection/selection.hpp"
+#include "md/io/common/term_forms.hpp"
 
 namespace quadrel::md {
 namespace {
-
-constexpr double radians_per_degree = std::numbers::pi / 180;
 
 class RestraintTable {
 public:
@@ -132,9 +130,28 @@ std::vector<RestraintSet> read_restraint_sets(const Setting& run_file) {
     return sets;
 }
 
+std::vector<DefinedRestraints> read_defined_restraints(const Setting& run_file) {
+    std::vector<DefinedRestraints> all;
+    std::uint32_t set = 0;
+    for (const Setting& table : run_file.tables("restraint")) {
+        if (const Setting* defines = table.find("defines")) {
+            for (const Setting& entry : table.entries()) {
+                if (!is_one_of(entry.key(), "name defines stiffness"))
+                    entry.fail("does not go with `defines`, by which the topology gives the restraints");
+            }
+            if (table.find("name") == nullptr) table.fail("has `defines`, so it needs a `name`");
+            all.push_back({{defines->text(), defines->place()}, set});
+        }
+        if (table.find("name") != nullptr) ++set;
+    }
+    return all;
+}
+
 void apply_restraint_tables(const Setting& run_file, const Hydrogens& hydrogens, Structure& structure) {
     structure.topology.restraint_sets = read_restraint_sets(run_file);
-    for (const Setting& table : run_file.tables("restraint")) RestraintTable(table, hydrogens, structure).apply();
+    for (const Setting& table : run_file.tables("restraint")) {
+        if (table.find("defines") == nullptr) RestraintTable(table, hydrogens, structure).apply();
+    }
 }
 
 }  // namespace quadrel::md

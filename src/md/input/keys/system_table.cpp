@@ -10,13 +10,16 @@
 #include "md/input/builders/replication.hpp"
 #include "md/input/builders/term_imaging.hpp"
 #include "md/input/checks/topology_check.hpp"
+#include "md/input/keys/constraint_choice.hpp"
 #include "md/input/keys/dimensions.hpp"
 #include "md/input/keys/lattice_table.hpp"
 #include "md/input/keys/output_tables.hpp"
 #include "md/input/keys/pack_table.hpp"
+#include "md/input/keys/restraint_tables.hpp"
 #include "md/input/keys/water_table.hpp"
+#include "md/io/common/cell.hpp"
 #include "md/io/coordinates.hpp"
-#include "md/io/openmm/reader.hpp"
+#include "md/io/gromacs/reader.hpp"
 #include "md/io/structure_reader.hpp"
 
 namespace quadrel::md {
@@ -42,19 +45,43 @@ std::ptrdiff_t count_sources(const Setting& system) {
                                  [&](const char* key) { return system.find(key) != nullptr; });
 }
 
-/// The forces of an OpenMM System depend on the global parameters that its States were saved with.
-Structure read_file(const Setting& system, const std::filesystem::path& folder, const Units& units) {
-    const std::filesystem::path path = find_file(system.at("file"), folder);
-    if (units != md_units || identify_format(path) != FileFormat::openmm_xml) return read_structure(path, units);
+Stated<std::filesystem::path> stated_file(const Setting& name, const std::filesystem::path& folder) {
+    return {find_file(name, folder), name.place()};
+}
 
-    std::vector<std::filesystem::path> states;
+Structure read_file(const Setting& run_file, const std::filesystem::path& folder, const Units& units) {
+    const Setting& system = run_file.at("system");
+    const std::filesystem::path path = find_file(system.at("file"), folder);
+    const FileFormat format = identify_format(path, system.find("format"));
+    Companions companions{.restraints = read_defined_restraints(run_file)};
     for (const char* key : {"coordinates", "state"}) {
         const Setting* named = system.find(key);
-        if (named == nullptr) continue;
+        if (named == nullptr || format != FileFormat::openmm_xml) continue;
         const std::filesystem::path frame = find_file(*named, folder);
-        if (identify_format(frame) == FileFormat::openmm_xml) states.push_back(frame);
+        const Setting* stated = named->key() == "state" ? nullptr : system.find("coordinates_format");
+        if (identify_format(frame, stated) == FileFormat::openmm_xml) companions.states.push_back(frame);
     }
-    return read_openmm_system(path, states);
+    if (const Setting* settings = system.find("settings")) companions.settings = stated_file(*settings, folder);
+    if (const Setting* choice = system.find("constraints")) companions.constraints = read_constraint_choice(*choice);
+    if (const Setting* files = system.find("parameters")) {
+        for (const Setting& name : files->is_array() ? files->items() : std::span(files, 1))
+            companions.parameters.push_back(stated_file(name, folder));
+    }
+    return read_structure(path, format, units, companions);
+}
+
+void refuse_keys_of_a_file(const Setting& run_file) {
+    for (const char* key : {"format", "settings", "parameters"}) {
+        if (const Setting* stray = run_file.at("system").find(key)) stray->fail("needs a `file` to go with");
+    }
+    for (const DefinedRestraints& set : read_defined_restraints(run_file))
+        set.defines.place.fail("`defines` needs a GROMACS topology in `file`");
+}
+
+Box read_box(const Setting& box) {
+    std::vector<double> numbers;
+    for (const Setting& item : box.items()) numbers.push_back(item.positive());
+    return box_of_numbers(numbers, box.place());
 }
 
 /// What `file`, `lattice`, `pack` or `water` gives.
@@ -67,7 +94,7 @@ Structure read_or_generate(const Setting& run_file, const std::filesystem::path&
     const Setting* water = system.find("water");
     if (count_sources(system) != 1) system.fail(R"(needs exactly one of "file", "lattice", "pack" and "water")");
     if (water != nullptr) return build_water(*water, units, seed);
-    if (file != nullptr) return read_file(system, folder, units);
+    if (file != nullptr) return read_file(run_file, folder, units);
 
     const int dimensions = read_dimensions(system);
     if (pack != nullptr) return unplaced_spheres(*pack, run_file, dimensions);
@@ -92,17 +119,29 @@ Structure build_structure(const Setting& run_file, const std::filesystem::path& 
                           std::uint64_t seed, const comm::Communicator& communicator, const Atoms* atoms) {
     const Setting& system = run_file.at("system");
     const bool is_given = atoms != nullptr && count_sources(system) == 0;
+    if (system.find("file") == nullptr) refuse_keys_of_a_file(run_file);
     Structure structure =
         is_given ? structure_of(*atoms) : read_or_generate(run_file, folder, units, seed, communicator);
     const Place source = structure.files.empty() ? system.place() : Place{structure.files.front().string()};
     settle_topology(structure, source);
     const Setting* coordinates = system.find("coordinates");
+    const Setting* box = system.find("box");
+    if (box != nullptr) structure.box_lacks_angles.reset();
     if (coordinates != nullptr)
-        take_coordinates(structure, find_file(*coordinates, folder), units, coordinates->place());
+        take_coordinates(structure, find_file(*coordinates, folder), units, coordinates->place(),
+                         system.find("coordinates_format"));
     if (atoms != nullptr && !is_given) take_given_coordinates(structure, *atoms, units);
     const bool is_placed = coordinates != nullptr || atoms != nullptr;
     if (const Setting* file = system.find("file"); file != nullptr && structure.positions.empty()) {
-        file->fail("has no positions; name a PDB or restart file with `coordinates`");
+        file->fail("has no positions; name a PDB, .gro, .crd or restart file with `coordinates`");
+    }
+    if (box != nullptr) {
+        if (system.find("file") == nullptr) box->fail("needs a `file` to go with");
+        structure.box = read_box(*box);
+    }
+    if (structure.restrains_to_coordinates) {
+        for (Restraint& restraint : structure.topology.restraints)
+            restraint.position = structure.positions[restraint.atoms[0]];
     }
     apply_dimensions(system, structure);
     choose_imaging(structure, source);
@@ -127,6 +166,10 @@ Structure build_structure(const Setting& run_file, const std::filesystem::path& 
         apply_periodicity(system, structure);
     }
     drop_imaging_in_open_space(structure);
+    if (const Setting* index = system.find("index")) {
+        structure.files.push_back(find_file(*index, folder));
+        structure.groups = read_index_groups(structure.files.back(), structure.size());
+    }
     return structure;
 }
 

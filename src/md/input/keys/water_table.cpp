@@ -117,7 +117,7 @@ private:
 
         add_atom(site, "M", 0, -2 * charge, position + model_.site_distance * bisector);
         const double weight = model_.site_distance / (2 * height);
-        topology.sites.push_back({{o + 3, o, o + 1, o + 2}, weight, weight, 0});
+        topology.sites.push_back(VirtualSite::on_triangle({o + 3, o, o + 1, o + 2}, weight, weight));
     }
 
     const WaterModel& model_;

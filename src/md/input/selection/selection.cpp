@@ -15,7 +15,7 @@ namespace quadrel::md {
 namespace {
 
 constexpr std::string_view keywords =
-    "all protein backbone nucleic lipid water ions hydrogen atom type name resname resid chain segid within same";
+    "all protein backbone nucleic lipid water ions hydrogen atom type name resname resid chain segid group within same";
 constexpr std::string_view connectives = "and or not ( )";
 constexpr int max_selection_depth = 32;
 constexpr std::size_t max_words = 10'000;
@@ -133,6 +133,7 @@ private:
         }
         if (take("atom")) return in_ranges([](std::size_t id) { return static_cast<std::int64_t>(id) + 1; });
         if (take("resid")) return in_ranges([&](std::size_t id) { return residue(id).number; });
+        if (take("group")) return in_groups();
         if (take("type")) return named([&](std::size_t id) { return structure_.species[structure_.types[id]].name; });
         if (take("name")) return named([&](std::size_t id) { return label(id).name; });
         if (take("resname")) return named([&](std::size_t id) { return residue(id).name; });
@@ -142,6 +143,25 @@ private:
                 [&](std::size_t id) { return residue(id).segment.empty() ? residue(id).chain : residue(id).segment; });
         }
         expected(fmt::format("one of these words: {}", keywords));
+    }
+
+    /// Names of groups may be any words, such as Protein. Of two with one name, the first counts, as in GROMACS.
+    Mask in_groups() {
+        const std::vector<IndexGroup>& groups = structure_.groups;
+        if (groups.empty()) setting_.fail("names a group, so [system] needs an `index`, which is a GROMACS .ndx file");
+        Mask mask(structure_.size());
+        for (const std::string_view name : values()) {
+            const auto found =
+                std::ranges::find(groups, name, [](const IndexGroup& group) { return lower_case(group.name); });
+            if (found == groups.end()) {
+                Words names;
+                for (const IndexGroup& group : groups) names.emplace_back(group.name);
+                setting_.fail(fmt::format("names the group {}, and the index has only {}", quote(name),
+                                          quote_list(names, "and")));
+            }
+            for (const std::uint32_t id : found->ids) mask[id] = true;
+        }
+        return mask;
     }
 
     [[nodiscard]] Mask in_residues(const Mask& by_residue) const {

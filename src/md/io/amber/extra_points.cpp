@@ -109,8 +109,8 @@ private:
         for (const Neighbour& point : host.points) {
             const double along = forward * point.distance / (2 * height);
             const double across = sideways * point.distance / (host.span * height);
-            topology_.sites.push_back(
-                {{point.atom, oxygen, host.atoms[0].atom, host.atoms[1].atom}, along, along, across});
+            topology_.sites.push_back(VirtualSite::on_triangle(
+                {point.atom, oxygen, host.atoms[0].atom, host.atoms[1].atom}, along, along, across));
             labels_.atoms[point.atom].atomic_number = 0;
             sideways = -sideways;
         }

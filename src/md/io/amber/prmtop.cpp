@@ -215,6 +215,7 @@ Structure read_amber_prmtop(const std::filesystem::path& path) {
     Structure structure;
     structure.files = {path};
     structure.family = family_of(sections);
+    structure.usual_final_format = "rst7";
     read_atoms(sections, structure);
     read_residues(sections, structure.labels);
     name_species(sections, structure);

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "md/io/common/term_forms.hpp"
+
 namespace quadrel::md {
 namespace {
 
@@ -108,18 +110,10 @@ void read_impropers(const AmberSections& sections, Topology& topology) {
     }
 }
 
-/// Amber's grid starts at -180 degrees, and psi runs fastest.
 CorrectionMap read_map(const AmberSections& sections, const std::string& name, std::size_t size) {
     const AmberSection& grid = sections.numbers(name, size * size);
     if (size < 4 || size % 2 != 0) grid.place.refuse(fmt::format("a CMAP grid of {} points a side", size));
-    CorrectionMap map{size, {}};
-    const auto turned = [&](std::size_t i) { return (i + size / 2) % size; };
-    for (std::size_t psi = 0; psi < size; ++psi) {
-        for (std::size_t phi = 0; phi < size; ++phi) {
-            map.energies.push_back(amber_units::energy * grid.numbers[size * turned(phi) + turned(psi)]);
-        }
-    }
-    return map;
+    return map_from_grid(grid.numbers, size, amber_units::energy);
 }
 
 void read_maps(const AmberSections& sections, const std::string& prefix, Topology& topology) {

@@ -31,4 +31,12 @@ Box box_of_cell(Vec3 lengths, Vec3 degrees, const Place& place) {
     return box;
 }
 
+Box box_of_numbers(std::span<const double> numbers, const Place& place) {
+    if (numbers.size() != 3 && numbers.size() != 6)
+        place.fail("a box must be three lengths, or those and the angles alpha, beta and gamma in degrees");
+    std::array<Vec3, 2> cell{Vec3{}, Vec3{90, 90, 90}};
+    for (std::size_t k = 0; k < numbers.size(); ++k) cell.at(k / 3)[k % 3] = numbers[k];
+    return box_of_cell(cell[0], cell[1], place);
+}
+
 }  // namespace quadrel::md

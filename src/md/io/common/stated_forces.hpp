@@ -62,12 +62,15 @@ struct StatedForces {
     SwitchShape switch_shape = SwitchShape::quintic;
     Stated<bool> shift;
     Stated<bool> tail_correction;
+    TailKind tail_kind = TailKind::textbook;
 
     std::optional<Stated<CoulombMethod>> coulomb;
     Cutoff coulomb_cutoff;                     ///< none: `cutoff`
     std::optional<double> coulomb_constant;    ///< none: that of the units
     std::optional<Stated<double>> dielectric;  ///< of a reaction field
     std::optional<Stated<double>> tolerance;   ///< of PME
+    double permittivity = 1;                   ///< these two are as in Coulomb
+    bool reacts_to_all = false;
 
     /// What the file has for a reaction field although it asks for another method. It serves if the run file asks for
     /// one.

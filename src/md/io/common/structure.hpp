@@ -24,18 +24,25 @@ struct Species {
     std::optional<double> mass;
 };
 
+/// A group of a GROMACS index file.
+struct IndexGroup {
+    std::string name;
+    std::vector<std::uint32_t> ids;
+};
+
 /// Whose conventions a force field was fitted with, where its file shows that and states no cutoffs of its own.
 enum class ForceFieldFamily {
     unknown,
     amber,   ///< a prmtop from LEaP or ParmEd
-    charmm,  ///< a prmtop from chamber
+    charmm,  ///< a PSF, or a prmtop from chamber
 };
 
 /// What a reader finds in a file, converted to the run's units. The run file supplies the rest.
 struct Structure {
     Box box;
     std::optional<Place> box_lacks_angles;  ///< where a prmtop gives one angle of a box that has three of its own
-    Vec3 corner;                            ///< where the box's vectors start; it matters only to walls at its faces
+    bool lacks_box = false;  ///< the format has none, so any box that the coordinates have is the system's
+    Vec3 corner;             ///< where the box's vectors start; it matters only to walls at its faces
     std::optional<Stated<int>> stated_dimensions;
     std::vector<Species> species;
     std::vector<std::uint32_t> types;  ///< each atom's index into `species`
@@ -55,12 +62,21 @@ struct Structure {
 
     std::vector<VelocityCommand> velocity_commands;  ///< they act on `velocities`, in this order
 
+    /// The file's position restraints hold the atoms where the coordinates have them, which it cannot know.
+    bool restrains_to_coordinates = false;
+
+    std::string usual_final_format = "none";  ///< for the last state: that of the program that the file is from
+    std::vector<IndexGroup> groups;
+
     StatedForces forces;
     ForceFieldFamily family = ForceFieldFamily::unknown;
 
     /// With every term that the file has, constrained or not. Exclusions may be in any order, and repeat.
     Topology topology;
     bool constraints_replace_terms = false;  ///< as under LAMMPS's fix shake; OpenMM evaluates all that its file has
+    bool places_sites_unwrapped =
+        false;  ///< from their parents as they stand, as OpenMM does, and not from nearest images
+    bool has_chosen_constraints = false;  ///< the reader has already done what the key `constraints` asks for
     Labels labels;
 
     // What an OpenMM System asks of every stage that does not say otherwise.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "md/io/common/term_forms.hpp"
 #include "md/io/openmm/forces.hpp"
 
 namespace quadrel::md {
@@ -33,20 +34,12 @@ void read_periodic_torsions(const XmlElement& force, Structure& structure) {
     }
 }
 
-/// Ryckaert and Bellemans' sum of c_n cos^n(phi - pi), rewritten as a sum of a_n (1 + cos(n phi)).
 void read_rb_torsions(const XmlElement& force, Structure& structure) {
     const Imaging imaging = imaging_by(force);
     for (const XmlElement& torsion : force.items("Torsions")) {
         std::array<double, 6> c{};
         for (std::size_t n = 0; n < c.size(); ++n) c[n] = torsion.real(fmt::format("c{}", n).c_str());
-        std::array<double, 6> a{
-            0, -c[1] - 3 * c[3] / 4 - 5 * c[5] / 8, (c[2] + c[4]) / 2, -c[3] / 4 - 5 * c[5] / 16, c[4] / 8, -c[5] / 16};
-        a[0] = (c[0] + c[2] / 2 + 3 * c[4] / 8 - (a[1] + a[2] + a[3] + a[4] + a[5])) / 2;
-
-        const AtomIds<4> atoms = particles_of<4>(torsion, structure);
-        for (std::size_t n = 0; n < a.size(); ++n) {
-            if (a[n] != 0) structure.topology.torsions.push_back({atoms, a[n], static_cast<int>(n), 0, imaging});
-        }
+        add_ryckaert_bellemans(particles_of<4>(torsion, structure), c, imaging, structure.topology.torsions);
     }
 }
 

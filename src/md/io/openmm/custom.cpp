@@ -35,15 +35,17 @@ bool add_walls(const CustomEnergy& energy, double largest, AtomIds<count> atoms,
 }  // namespace
 
 void read_custom_bonds(const XmlElement& force, Structure& structure) {
-    const CustomClass kind{"PerBondParameters", "r", "A/r^12 - B/r^6, or k*(r - r0)^2 with or without a flat bottom"};
+    const CustomClass kind{"PerBondParameters", "r",
+                           "A/r^12 - B/r^6 + Q/r, or k*(r - r0)^2 with or without a flat bottom"};
     for_each_term(force, structure, "Bonds", kind, [&](const XmlElement& bond, const CustomEnergy& energy) {
         const AtomIds<2> atoms = particles_of<2>(bond, structure);
         if (energy.is_piecewise()) {
             return add_walls(energy, std::numeric_limits<double>::infinity(), atoms, imaging_by(force),
                              structure.topology.distance_restraints);
         }
-        if (const auto pair = as_lennard_jones(energy)) {
-            structure.topology.scaled_pairs.push_back({atoms, pair->repulsion, pair->attraction, 0, imaging_by(force)});
+        if (const std::optional<ChargedPair> pair = as_charged_pair(energy)) {
+            structure.topology.scaled_pairs.push_back({atoms, pair->core.repulsion, pair->core.attraction,
+                                                       pair->coulomb / md_units.coulomb, imaging_by(force)});
             return true;
         }
         const auto well = as_harmonic(energy);

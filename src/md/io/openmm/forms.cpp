@@ -65,6 +65,15 @@ bool is_sum_of(const auto& energy, const std::vector<Restraint>& restraints, Vec
     return true;
 }
 
+bool has_form(const CustomEnergy& energy, const ChargedPair& pair) {
+    return std::ranges::all_of(trial_distances, [&](double r) {
+        const double repulsion = pair.core.repulsion / std::pow(r, 12);
+        const double attraction = pair.core.attraction / std::pow(r, 6);
+        return std::abs(energy.at({r}) - (repulsion - attraction + pair.coulomb / r)) <=
+               form_tolerance * (std::abs(repulsion) + std::abs(attraction) + std::abs(pair.coulomb / r));
+    });
+}
+
 }  // namespace
 
 std::optional<PairCoefficients> as_lennard_jones(const CustomEnergy& energy) {
@@ -78,12 +87,24 @@ std::optional<PairCoefficients> as_lennard_jones(const CustomEnergy& energy) {
 }
 
 bool has_form(const CustomEnergy& energy, const PairCoefficients& pair) {
-    return std::ranges::all_of(trial_distances, [&](double r) {
-        const double repulsion = pair.repulsion / std::pow(r, 12);
-        const double attraction = pair.attraction / std::pow(r, 6);
-        return std::abs(energy.at({r}) - (repulsion - attraction)) <=
-               form_tolerance * (std::abs(repulsion) + std::abs(attraction));
-    });
+    return has_form(energy, ChargedPair{pair});
+}
+
+std::optional<ChargedPair> as_charged_pair(const CustomEnergy& energy) {
+    if (const std::optional<PairCoefficients> core = as_lennard_jones(energy)) return ChargedPair{*core};
+
+    // Coulomb's term is all that is left far out. Without it, r^12 U is a straight line in r^6, which two distances
+    // within the core give to many digits.
+    const double coulomb = energy.at({0x1p20}) * 0x1p20;
+    const auto line_at = [&](double r) { return (energy.at({r}) - coulomb / r) * std::pow(r, 12); };
+    const double inner = 0x1p-5;
+    const double outer = 0x1p-2;
+    const double attraction = (line_at(inner) - line_at(outer)) / (std::pow(outer, 6) - std::pow(inner, 6));
+    for (const PairCoefficients core :
+         {PairCoefficients{}, {line_at(inner) + attraction * std::pow(inner, 6), attraction}}) {
+        if (has_form(energy, ChargedPair{core, coulomb})) return ChargedPair{core, coulomb};
+    }
+    return std::nullopt;
 }
 
 std::optional<Well> as_harmonic(const CustomEnergy& energy) {

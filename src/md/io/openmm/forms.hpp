@@ -14,6 +14,14 @@ namespace quadrel::md {
 std::optional<PairCoefficients> as_lennard_jones(const CustomEnergy& energy);
 bool has_form(const CustomEnergy& energy, const PairCoefficients& pair);
 
+/// U = that of `core`, plus coulomb / r.
+struct ChargedPair {
+    PairCoefficients core;
+    double coulomb = 0;
+};
+
+std::optional<ChargedPair> as_charged_pair(const CustomEnergy& energy);
+
 /// U = stiffness / 2 (x - centre)^2. The stiffness may be zero.
 struct Well {
     double stiffness = 0;

@@ -12,6 +12,7 @@ BEGIN_KERNELS
 typedef struct {
     double stiffness;
     double length;
+    int is_quartic;
 } BondParams;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     double c0;
     double c1;
     double c2;
+    int is_restricted;
 } CosineAngleParams;
 
 // An angle, as a point on the unit circle.
@@ -101,6 +103,10 @@ FUNCTION TermResult central_forces(double energy, double force_over_r, Vec3 ab) 
 
 FUNCTION TermResult bond_forces(BondParams params, Vec3 ab) {
     const double r2 = dot(ab, ab);
+    if (params.is_quartic) {
+        const double excess = r2 - params.length * params.length;
+        return central_forces(0.25 * params.stiffness * excess * excess, -params.stiffness * excess, ab);
+    }
     const double inverse_r = finite_rsqrt(r2);
     const double stretch = r2 * inverse_r - params.length;
     return central_forces(0.5 * params.stiffness * stretch * stretch, -params.stiffness * stretch * inverse_r, ab);
@@ -160,9 +166,15 @@ FUNCTION TermResult cosine_angle_forces(CosineAngleParams params, Vec3 ab, Vec3 
     const Vec3 to_a = -inverse_ab * ab;
     const Vec3 to_c = inverse_bc * bc;
     const double cosine = dot(to_a, to_c);
-    const double slope = params.c1 + 2 * params.c2 * cosine;
-    return bending_forces(params.c0 + cosine * (params.c1 + cosine * params.c2),
-                          (slope * inverse_ab) * (cosine * to_a - to_c), (slope * inverse_bc) * (cosine * to_c - to_a));
+    double energy = params.c0 + cosine * (params.c1 + cosine * params.c2);
+    double slope = params.c1 + 2 * params.c2 * cosine;  // by the cosine
+    if (params.is_restricted) {
+        const double inverse_sine_squared = 1 / (1 - cosine * cosine);
+        energy *= inverse_sine_squared;
+        slope = (slope + 2 * cosine * energy) * inverse_sine_squared;
+    }
+    return bending_forces(energy, (slope * inverse_ab) * (cosine * to_a - to_c),
+                          (slope * inverse_bc) * (cosine * to_c - to_a));
 }
 
 // Four atoms.

@@ -72,7 +72,7 @@ void append_patches(const CorrectionMap& map, std::vector<kernels::MapPatch>& pa
 }  // namespace
 
 kernels::BondParams params_of(const HarmonicBond& bond) {
-    return {bond.stiffness, bond.length};
+    return {bond.stiffness, bond.length, bond.is_quartic ? 1 : 0};
 }
 
 kernels::FeneParams params_of(const FeneBond& bond) {
@@ -84,7 +84,7 @@ kernels::AngleParams params_of(const HarmonicAngle& angle) {
 }
 
 kernels::CosineAngleParams params_of(const CosineAngle& angle) {
-    return {angle.coefficients[0], angle.coefficients[1], angle.coefficients[2]};
+    return {angle.coefficients[0], angle.coefficients[1], angle.coefficients[2], angle.is_restricted ? 1 : 0};
 }
 
 kernels::TorsionParams params_of(const PeriodicTorsion& torsion) {

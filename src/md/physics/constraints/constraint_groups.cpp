@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "md/physics/constraints/virtual_site.kernel.h"
+#include "md/physics/constraints/virtual_sites.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
@@ -23,7 +23,12 @@ struct Link {
 class ConstraintGroupFinder {
 public:
     explicit ConstraintGroupFinder(const System& system) : system_(system) {
+        std::vector<bool> is_in_network(system.topology.constraints.empty() ? 0 : system.size());
+        for (const ConstraintNetwork& network : find_constraint_networks(system)) {
+            for (const std::uint32_t id : network.atoms) is_in_network[id] = true;
+        }
         for (const auto& [atoms, length] : system.topology.constraints) {
+            if (is_in_network[atoms[0]]) continue;
             links_.push_back({atoms[0], atoms[1], length});
             links_.push_back({atoms[1], atoms[0], length});
         }
@@ -55,18 +60,9 @@ private:
                 std::ranges::upper_bound(links_, atom, {}, &Link::from)};
     }
 
-    [[noreturn]] void refuse_shape(std::uint32_t atom) const {
-        throw InputError(
-            fmt::format("the constraints on {} form a chain, a ring or a star of more than {}, which is not supported. "
-                        "Rigid triangles and bonds to hydrogen are",
-                        system_.labels.describe(atom), static_cast<int>(kernels::MOST_LINKS)));
-    }
-
-    [[nodiscard]] ConstraintGroup star(std::span<const Link> links) const {
-        if (links.size() > kernels::MOST_LINKS) refuse_shape(links.front().from);
+    static ConstraintGroup star(std::span<const Link> links) {
         ConstraintGroup constraint_group{{}, {links.front().from}, static_cast<kernels::Shape>(links.size())};
         for (std::size_t k = 0; k < links.size(); ++k) {
-            if (links_of(links[k].to).size() != 1) refuse_shape(links[k].from);
             constraint_group.atoms[k + 1] = links[k].to;
             constraint_group.lengths[k] = links[k].length;
         }
@@ -76,14 +72,12 @@ private:
     /// The triangle that has the two `links` of one corner. The result is the same whichever corner is given, so that
     /// `all` can list it once: a water's first atom is its apex, and any other triangle's is its lowest id.
     [[nodiscard]] ConstraintGroup triangle(std::span<const Link> links) const {
-        if (links.size() != 2) refuse_shape(links.front().from);
         AtomIds<3> corners{links[0].from, links[0].to, links[1].to};
         std::ranges::sort(corners);
         const auto from_corner = [&](std::uint32_t apex) {
             const std::span<const Link> legs = links_of(apex);
             const std::span<const Link> others = links_of(legs.front().to);
             const auto base = std::ranges::find(others, legs.back().to, &Link::to);
-            if (legs.size() != 2 || base == others.end()) refuse_shape(apex);
             return ConstraintGroup{
                 {legs[0].length, legs[1].length, base->length}, {apex, legs[0].to, legs[1].to}, kernels::TRIANGLE};
         };
@@ -92,7 +86,7 @@ private:
         const auto [a, b, c, unused] = chosen.lengths;
         if (a + b + c < 2.000001 * std::max({a, b, c})) {
             throw InputError(fmt::format("the constraints between {} make no triangle: their lengths are {}, {} and {}",
-                                         describe(system_.labels, chosen), a, b, c));
+                                         describe(system_.labels, atoms_of(chosen)), a, b, c));
         }
         for (const std::uint32_t apex : corners) {
             const ConstraintGroup constraint_group = from_corner(apex);
@@ -142,10 +136,12 @@ std::vector<ConstraintGroup> find_constraint_groups(const System& system) {
 }
 
 ConstraintSolver::ConstraintSolver(const System& system)
-    : system_(system), constraint_groups_(find_constraint_groups(system)) {}
+    : system_(system),
+      constraint_groups_(find_constraint_groups(system)),
+      networks_(find_constraint_networks(system)) {}
 
-const ConstraintGroup* ConstraintSolver::constrain(const Box& box, const std::vector<Vec3>& reference,
-                                                   std::vector<Vec3>& positions) const {
+std::vector<std::uint32_t> ConstraintSolver::constrain(const Box& box, const std::vector<Vec3>& reference,
+                                                       std::vector<Vec3>& positions) const {
     const Images images(box);
     for (const ConstraintGroup& constraint_group : constraint_groups_) {
         const kernels::Body body = body_of(system_, images, constraint_group, reference);
@@ -154,11 +150,23 @@ const ConstraintGroup* ConstraintSolver::constrain(const Box& box, const std::ve
             moves.of[k++] = positions[id] - reference[id];
 
         // Waters take SHAKE here too, and never SETTLE, so that the result is an independent check of SETTLE.
-        if (!kernels::shake(constraint_group.shape, &body, &moves)) return &constraint_group;
+        if (!kernels::shake(constraint_group.shape, &body, &moves))
+            return {atoms_of(constraint_group).begin(), atoms_of(constraint_group).end()};
         for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group))
             positions[id] = reference[id] + moves.of[k++];
     }
-    return nullptr;
+    for (const ConstraintNetwork& network : networks_) {
+        const NetworkSolver solver(network, system_, box, reference);
+        std::vector<Vec3> wanted;
+        for (const std::uint32_t id : network.atoms) wanted.push_back(positions[id] - reference[id]);
+        std::vector<Vec3> moves = wanted;
+        if (!solver.shake(moves)) {
+            const auto [a, b] = worst_link(network, solver.positions(), wanted);
+            return {a, b};
+        }
+        for (std::size_t k = 0; const std::uint32_t id : network.atoms) positions[id] = reference[id] + moves[k++];
+    }
+    return {};
 }
 
 void ConstraintSolver::project(const Box& box, const std::vector<Vec3>& positions,
@@ -170,22 +178,26 @@ void ConstraintSolver::project(const Box& box, const std::vector<Vec3>& position
         kernels::project_velocities(constraint_group.shape, &body, &own);
         set_members(constraint_group, own, velocities);
     }
+    for (const ConstraintNetwork& network : networks_) {
+        std::vector<Vec3> own = members_of(network, velocities);
+        NetworkSolver(network, system_, box, positions).project(own);
+        set_members(network, own, velocities);
+    }
 }
 
 void ConstraintSolver::place_sites(const Box& box, std::vector<Vec3>& positions) const {
     const Images images(box);
     for (const VirtualSite& site : system_.topology.sites) {
-        const auto [id, a, b, c] = site.atoms;
-        positions[id] = positions[a] + kernels::site_offset({site.along_b, site.along_c, site.across},
-                                                            images.nearest(positions[b] - positions[a]),
-                                                            images.nearest(positions[c] - positions[a]));
+        positions[site.atoms[0]] =
+            positions[site.atoms[1]] + kernels::site_offset(place_of(site), frame_of(site, images, positions));
     }
 }
 
 void ConstraintSolver::prepare(const Box& box, State& state) const {
-    if (const ConstraintGroup* failed = constrain(box, std::vector(state.positions), state.positions)) {
+    const std::vector<std::uint32_t> failed = constrain(box, std::vector(state.positions), state.positions);
+    if (!failed.empty()) {
         throw InputError(fmt::format("the constraints between {} cannot be met: the atoms start too far from them",
-                                     describe(system_.labels, *failed)));
+                                     describe(system_.labels, failed)));
     }
     place_sites(box, state.positions);
     for (std::size_t id = 0; id < system_.size(); ++id) {
@@ -194,16 +206,14 @@ void ConstraintSolver::prepare(const Box& box, State& state) const {
     project(box, state.positions, state.velocities);
 }
 
-std::string describe(const Labels& labels, const ConstraintGroup& constraint_group) {
+std::string describe(const Labels& labels, std::span<const std::uint32_t> ids) {
     std::vector<std::string> names;
-    for (const std::uint32_t id : atoms_of(constraint_group)) names.push_back(labels.describe(id));
+    for (const std::uint32_t id : ids) names.push_back(labels.describe(id));
     return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
-void report_broken_constraints(std::int64_t step, const Labels& labels, const ConstraintGroup& constraint_group) {
-    const std::span<const std::uint32_t> ids = atoms_of(constraint_group);
-    throw BlowUp(fmt::format("the constraints between {} did not converge in step {}",
-                             describe(labels, constraint_group), step + 1),
+void report_broken_constraints(std::int64_t step, const Labels& labels, std::span<const std::uint32_t> ids) {
+    throw BlowUp(fmt::format("the constraints between {} did not converge in step {}", describe(labels, ids), step + 1),
                  ". Atoms clash there, or dt is too long: minimise first, or take shorter steps", step,
                  {ids.begin(), ids.end()});
 }

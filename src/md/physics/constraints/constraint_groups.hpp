@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "md/model/system.hpp"
+#include "md/physics/constraints/constraint_networks.hpp"
 #include "md/physics/constraints/constraints.kernel.h"
 
 namespace quadrel::md {
 
 /// Sorts the constraints into constraint groups, in the order of their first atoms. A group is a triangle, or a centre
-/// with up to four atoms on it. Throws InputError, naming an atom, for constraints of any other shape, or for three
-/// lengths that make no triangle.
+/// with up to four atoms on it; constraints of any other shape are left to `find_constraint_networks`. Throws
+/// InputError, naming the atoms, for three lengths that make no triangle.
 std::vector<kernels::ConstraintGroup> find_constraint_groups(const System& system);
 
 std::span<const std::uint32_t> atoms_of(const kernels::ConstraintGroup& constraint_group);
@@ -33,9 +34,9 @@ public:
     explicit ConstraintSolver(const System& system);
 
     /// Moves `positions` onto the constraints by SHAKE, along the bonds as they lie in `reference`, and keeps each
-    /// group's centre of mass. Returns the first constraint group for which that fails, or null.
-    const kernels::ConstraintGroup* constrain(const Box& box, const std::vector<Vec3>& reference,
-                                              std::vector<Vec3>& positions) const;
+    /// group's centre of mass. Returns nothing, or the atoms of the first constraints for which that fails.
+    std::vector<std::uint32_t> constrain(const Box& box, const std::vector<Vec3>& reference,
+                                         std::vector<Vec3>& positions) const;
 
     /// Removes the part of `velocities` that would change the length of a constraint, and keeps each group's momentum.
     void project(const Box& box, const std::vector<Vec3>& positions, std::vector<Vec3>& velocities) const;
@@ -47,17 +48,19 @@ public:
     void prepare(const Box& box, State& state) const;
 
     [[nodiscard]] const std::vector<kernels::ConstraintGroup>& constraint_groups() const { return constraint_groups_; }
+    [[nodiscard]] const std::vector<ConstraintNetwork>& networks() const { return networks_; }
 
 private:
     const System& system_;
     std::vector<kernels::ConstraintGroup> constraint_groups_;
+    std::vector<ConstraintNetwork> networks_;
 };
 
-/// Names a group's atoms for a message: "atom 1 (OW of HOH 1), atom 2 (H1 of HOH 1) and atom 3 (H2 of HOH 1)".
-std::string describe(const Labels& labels, const kernels::ConstraintGroup& constraint_group);
+/// Names two or more atoms for a message: "atom 1 (OW of HOH 1), atom 2 (H1 of HOH 1) and atom 3 (H2 of HOH 1)".
+std::string describe(const Labels& labels, std::span<const std::uint32_t> ids);
 
 /// Throws the BlowUp for constraints that could not be met in the step from `step`.
 [[noreturn]] void report_broken_constraints(std::int64_t step, const Labels& labels,
-                                            const kernels::ConstraintGroup& constraint_group);
+                                            std::span<const std::uint32_t> ids);
 
 }  // namespace quadrel::md

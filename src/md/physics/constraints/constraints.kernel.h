@@ -199,13 +199,18 @@ FUNCTION bool constrain_moves(Shape shape, const Body* body, Members* moves) {
     return shape == WATER ? settle(body, moves) : shape == LONE_ATOM || shake(shape, body, moves);
 }
 
-// The mass-weighted mean of the members' vectors. A frozen atom counts as all but infinitely heavy, so it is the centre
-// of mass of its group.
+// An atom's weight in a centre of mass. A frozen atom counts as all but infinitely heavy, so it is the centre of its
+// group.
+FUNCTION double mass_for_centre(double inverse_mass) {
+    return 1 / max(inverse_mass, 1e-100);
+}
+
+// The mass-weighted mean of the members' vectors.
 FUNCTION Vec3 mean_by_mass(Shape shape, const Body* body, const Members* vectors) {
     Vec3 sum = vec3(0, 0, 0);
     double total = 0;
     FOR_EACH_MEMBER (k, shape) {
-        const double mass = 1 / max(body->inverse_masses[k], 1e-100);
+        const double mass = mass_for_centre(body->inverse_masses[k]);
         sum = sum + mass * vectors->of[k];
         total += mass;
     }

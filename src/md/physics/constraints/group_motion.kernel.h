@@ -20,26 +20,33 @@ typedef struct {
     bool is_constrained;  // false if the constraints could not be met
 } ConstraintGroupMove;
 
+// An atom ends the drift with its mean velocity, displacement / dt, plus a gain, which is half of the bath's change to
+// its velocity. The displacements are constrained and the gains projected, and the two give the new velocities. `rate`
+// is 1 / dt.
+FUNCTION Vec3 gain_in(IntegratorParams integrator, double rate, Move move) {
+    return integrator.scheme != SCHEME_VERLET ? move.velocity - rate * move.displacement : vec3(0, 0, 0);
+}
+
+FUNCTION Move joined_move(double rate, Vec3 displacement, Vec3 gain) {
+    const Move move = {displacement, rate * displacement + gain};
+    return move;
+}
+
 // Corrects `move`, which holds the moves that the members would make if they were free, so that it keeps the
 // constraints.
 FUNCTION ConstraintGroupMove constrain_step(Shape shape, IntegratorParams integrator, const Body* body,
                                             ConstraintGroupMove move) {
-    // An atom ends the drift with its mean velocity, displacement / dt, plus a gain, which is half of the bath's change
-    // to its velocity. The displacements are constrained and the gains projected, and the two give the new velocities.
     const double rate = fast_divide(1, integrator.dt);
     const bool has_gains = integrator.scheme != SCHEME_VERLET;
     Members displacements;
     Members gains;
     FOR_EACH_MEMBER (k, shape) {
         displacements.of[k] = move.of[k].displacement;
-        gains.of[k] = has_gains ? move.of[k].velocity - rate * move.of[k].displacement : vec3(0, 0, 0);
+        gains.of[k] = gain_in(integrator, rate, move.of[k]);
     }
     if (has_gains) project_velocities(shape, body, &gains);
     move.is_constrained = constrain_moves(shape, body, &displacements);
-    FOR_EACH_MEMBER (k, shape) {
-        move.of[k].displacement = displacements.of[k];
-        move.of[k].velocity = rate * displacements.of[k] + gains.of[k];
-    }
+    FOR_EACH_MEMBER (k, shape) move.of[k] = joined_move(rate, displacements.of[k], gains.of[k]);
     return move;
 }
 
@@ -93,6 +100,24 @@ typedef struct {
     Symmetric centre_forces;
 } ConstraintGroupSums;
 
+// An atom's offset, velocity and acceleration under the constraints; or those of the centre of mass of its group.
+typedef struct {
+    Vec3 position;
+    Vec3 velocity;
+    Vec3 acceleration;
+} Motion;
+
+// Adds one atom of a group to `sums`.
+FUNCTION void add_member(ConstraintGroupSums* sums, double inverse_mass, Vec3 force, Motion own, Motion centre) {
+    const double mass = inverse_mass > 0 ? 1 / inverse_mass : 0;
+    const Vec3 inner_velocity = own.velocity - centre.velocity;
+    sums->kinetic += 0.5 * mass * dot(own.velocity, own.velocity);
+    sums->force_squares += mass * dot(own.acceleration, own.acceleration);
+    add_product(&sums->centre_forces, mass * centre.acceleration, centre.acceleration);
+    add_product(&sums->constraint_group_virial, centre.position - own.position, force);
+    add_product(&sums->constraint_group_motion, mass * inner_velocity, inner_velocity);
+}
+
 // `velocities` must be on the step, as `constraint_group_velocities_on_step` gives them, and not at the half step.
 FUNCTION ConstraintGroupSums measure_constraint_group(Shape shape, const Body* body, const Members* velocities,
                                                       const Members* forces) {
@@ -100,19 +125,12 @@ FUNCTION ConstraintGroupSums measure_constraint_group(Shape shape, const Body* b
     FOR_EACH_MEMBER (k, shape) accelerations.of[k] = body->inverse_masses[k] * forces->of[k];
     project_velocities(shape, body, &accelerations);
 
-    const Vec3 centre = mean_by_mass(shape, body, &body->offsets);
-    const Vec3 drift = mean_by_mass(shape, body, velocities);
-    const Vec3 pull = mean_by_mass(shape, body, &accelerations);
+    const Motion centre = {mean_by_mass(shape, body, &body->offsets), mean_by_mass(shape, body, velocities),
+                           mean_by_mass(shape, body, &accelerations)};
     ConstraintGroupSums sums = ALL_ZERO;
     FOR_EACH_MEMBER (k, shape) {
-        const double mass = body->inverse_masses[k] > 0 ? 1 / body->inverse_masses[k] : 0;
-        sums.kinetic += 0.5 * mass * dot(velocities->of[k], velocities->of[k]);
-        sums.force_squares += mass * dot(accelerations.of[k], accelerations.of[k]);
-        add_product(&sums.centre_forces, mass * pull, pull);
-        if (shape != LONE_ATOM) {
-            add_product(&sums.constraint_group_virial, centre - body->offsets.of[k], forces->of[k]);
-            add_product(&sums.constraint_group_motion, mass * (velocities->of[k] - drift), velocities->of[k] - drift);
-        }
+        const Motion own = {body->offsets.of[k], velocities->of[k], accelerations.of[k]};
+        add_member(&sums, body->inverse_masses[k], forces->of[k], own, shape == LONE_ATOM ? own : centre);
     }
     return sums;
 }

@@ -13,12 +13,15 @@
 namespace quadrel::md {
 namespace {
 
-/// The number of points that a scaling of the box moves. A constraint group moves as one, by its centre of mass.
+/// The number of points that a scaling of the box moves. A constraint group or a network moves as one, by its centre of
+/// mass.
 double count_particles(const System& system) {
     auto particles = std::ranges::count_if(system.masses, [](double mass) { return mass > 0; });
     if (system.topology.constraints.empty()) return static_cast<double>(particles);
     for (const kernels::ConstraintGroup& constraint_group : find_constraint_groups(system))
         particles -= kernels::member_count(constraint_group.shape) - 1;
+    for (const ConstraintNetwork& network : find_constraint_networks(system))
+        particles -= std::ssize(network.atoms) - 1;
     return static_cast<double>(particles);
 }
 

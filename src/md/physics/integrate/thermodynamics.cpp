@@ -18,55 +18,101 @@ double energy_beyond(const kernels::LennardJonesTerms& terms, double from) {
     return terms.repulsion / (108 * std::pow(from, 9)) - terms.attraction / (18 * std::pow(from, 3));
 }
 
-/// The integral of r^2 U(r) (1 - S(r)) over the range of the switching function S, by Simpson's rule.
-double energy_lost_to_switch(const kernels::PairRules& rules, const kernels::LennardJonesTerms& terms, double cutoff) {
-    constexpr int intervals = 1000;
-    const double width = (cutoff - rules.switch_start) / intervals;
-    double sum = 0;
-    for (int point = 1; point <= intervals; ++point) {  // nothing is lost at the start
-        const double r = rules.switch_start + point * width;
-        const int weight = point == intervals ? 1 : 2 + 2 * (point % 2);
-        const double kept = kernels::interact(rules, terms, 0, r * r).lennard_jones;
-        sum += weight * r * r * (kernels::lennard_jones_energy(terms, 1 / (r * r)) - kept);
-    }
-    return sum * width / 3;
+/// What the shift or the switch takes from the energy at the distance r, which is within the cutoff.
+double lost_at(const kernels::PairRules& rules, const kernels::LennardJonesTerms& terms, double r) {
+    return kernels::lennard_jones_energy(terms, 1 / (r * r)) - kernels::interact(rules, terms, 0, r * r).lennard_jones;
 }
 
-/// The integrals of r^2 U and of r^3 f, over what is left out of one pair's potential U with force f.
-TailCorrection left_out(const ForceField& force_field, const LennardJones& pair) {
-    const kernels::LennardJonesTerms terms = lennard_jones_terms(force_field, pair);
-    // By parts, the second integral is three times the first, plus a term from the jump where U is cut.
-    if (force_field.switch_distance) {
-        const double energy =
-            energy_beyond(terms, pair.cutoff) + energy_lost_to_switch(pair_rules(force_field), terms, pair.cutoff);
-        return {energy, 3 * energy};
+/// The integral of r^2 times that, from 0 to the cutoff. The loss is constant up to `start`, and Simpson's rule takes
+/// the rest.
+double energy_lost(const kernels::PairRules& rules, const kernels::LennardJonesTerms& terms, double start,
+                   double cutoff) {
+    constexpr int intervals = 1000;
+    const double width = (cutoff - start) / intervals;
+    double sum = 0;
+    for (int point = 0; point <= intervals; ++point) {
+        const double r = start + point * width;
+        sum += (point % intervals == 0 ? 1 : 2 + 2 * (point % 2)) * r * r * lost_at(rules, terms, r);
     }
-    const double energy = energy_beyond(terms, pair.cutoff);
-    const double jump = kernels::lennard_jones_energy(terms, 1 / terms.cutoff_squared);
-    return {energy, 3 * energy + std::pow(pair.cutoff, 3) * jump};
+    return sum * width / 3 + std::pow(start, 3) / 3 * lost_at(rules, terms, start);
 }
+
+/// The integrals of r^2 U and of r^3 f, over what is left out of one pair's potential U with force f. `constant` is
+/// what is left out of U at short distances.
+TailCorrection left_out(const ForceField& force_field, const kernels::PairRules& rules,
+                        const kernels::LennardJonesTerms& terms, double cutoff) {
+    // By parts, the second integral is three times the first, plus a term from the jump where U is cut.
+    const double beyond = energy_beyond(terms, cutoff);
+    if (const std::optional<double> start = force_field.switch_distance) {
+        const double energy = beyond + energy_lost(rules, terms, *start, cutoff);
+        return {energy, 3 * energy, lost_at(rules, terms, *start)};
+    }
+    const double jump = kernels::lennard_jones_energy(terms, 1 / terms.cutoff_squared);
+    const double virial = 3 * beyond + std::pow(cutoff, 3) * jump;
+    if (force_field.shift && force_field.tail_kind == TailKind::gromacs) return {virial / 3, virial, jump};
+    return {beyond, virial};
+}
+
+/// The sum of the integrals `left_out` over pairs of atoms, and the number of those pairs.
+struct SumOverPairs {
+    TailCorrection integrals;
+    double pairs = 0;
+
+    void add(double count, const TailCorrection& each) {
+        integrals = {integrals.energy + count * each.energy, integrals.virial + count * each.virial,
+                     integrals.constant + count * each.constant};
+        pairs += count;
+    }
+};
 
 }  // namespace
 
 TailCorrection tail_correction(const System& system) {
     const ForceField& force_field = system.force_field;
     if (!force_field.tail_correction) return {};
+    const bool is_gromacs = force_field.tail_kind == TailKind::gromacs;
 
-    std::vector<double> counts(force_field.type_count());
+    // The number of pairs of atoms for each pair of types, the lower first. The textbook counts each atom with itself.
+    const std::size_t types = force_field.type_count();
+    std::vector<double> counts(types);
     for (const std::uint32_t type : system.types) ++counts[type];
+    std::vector<double> excluded(is_gromacs ? types * types : 0);
+    if (is_gromacs) {
+        for (const auto& [i, j] : system.topology.exclusions) {
+            const auto [a, b] = ordered({system.types[i], system.types[j]});
+            ++excluded[a * types + b];
+        }
+        for (std::size_t a = 0; a < types; ++a) excluded[a * types + a] += counts[a] / 2;
+    }
 
-    TailCorrection total;
-    for (std::size_t a = 0; a < counts.size(); ++a) {
-        for (std::size_t b = a; b < counts.size(); ++b) {
-            const double pairs = counts[a] * counts[b] * (a == b ? 0.5 : 1);
-            if (pairs == 0 || !force_field.pair(a, b).acts()) continue;
-            const TailCorrection integrals = left_out(force_field, force_field.pair(a, b));
-            const double weight = 4 * std::numbers::pi * pairs / system.box.volume();
-            total.energy += weight * integrals.energy;
-            total.virial += weight * integrals.virial;
+    const kernels::PairRules rules = pair_rules(force_field);
+    SumOverPairs sum;
+    for (std::size_t a = 0; a < types; ++a) {
+        for (std::size_t b = a; b < types; ++b) {
+            const double pairs =
+                counts[a] * counts[b] * (a == b ? 0.5 : 1) - (is_gromacs ? excluded[a * types + b] : 0);
+            const LennardJones& pair = force_field.pair(a, b);
+            kernels::LennardJonesTerms terms = lennard_jones_terms(force_field, pair);
+            if (is_gromacs) terms.repulsion = 0;
+            sum.add(pairs,
+                    pairs > 0 && pair.acts() ? left_out(force_field, rules, terms, pair.cutoff) : TailCorrection{});
         }
     }
-    return total;
+    if (sum.pairs == 0) return {};
+
+    // The mean pair stands for all N^2 / 2. GROMACS then takes out the N / 2 pairs of an atom with itself.
+    const auto atoms = static_cast<double>(system.size());
+    const double weight = 2 * std::numbers::pi * atoms * atoms / sum.pairs / system.box.volume();
+    return {weight * sum.integrals.energy, weight * sum.integrals.virial,
+            is_gromacs ? -atoms / 2 * sum.integrals.constant / sum.pairs : 0};
+}
+
+double reaction_self_energy(const System& system) {
+    const Coulomb& coulomb = system.force_field.coulomb;
+    if (coulomb.method != CoulombMethod::reaction_field || !coulomb.reacts_to_all) return 0;
+    double squares = 0;
+    for (const double charge : system.charges) squares += charge * charge;
+    return coulomb.constant * squares / 2 * kernels::reaction_at(reaction_field_of(coulomb), 0).energy;
 }
 
 double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& velocities) {

@@ -15,12 +15,16 @@ namespace quadrel::md {
 /// for a uniform fluid.
 struct TailCorrection {
     double energy = 0;
-    double virial = 0;  ///< adds to the trace: P = (2 K + trace W + virial) / 3 V
+    double virial = 0;    ///< adds to the trace: P = (2 K + trace W + virial) / 3 V
+    double constant = 0;  ///< an energy that does not depend on the volume
 };
 
-/// The correction for the volume of `system.box`; both of its numbers go as one over the volume. It is zero unless the
-/// force field asks for it.
+/// The correction for the volume of `system.box`; its first two numbers go as one over the volume. It is zero unless
+/// the force field asks for it.
 TailCorrection tail_correction(const System& system);
+
+/// The constant energy of each charge in its own reaction field; zero unless `Coulomb::reacts_to_all`.
+double reaction_self_energy(const System& system);
 
 double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& velocities);
 

@@ -6,15 +6,21 @@
 
 BEGIN_KERNELS
 
-enum { NO_SWITCH = 0, QUINTIC_SWITCH, CHARMM_SWITCH };
+// After the first, in the order of md::SwitchShape.
+enum { NO_SWITCH = 0, QUINTIC_SWITCH, CHARMM_SWITCH, CHARMM_FORCE_SWITCH, GROMACS_FORCE_SWITCH };
 
 // The numbers of terms that the correction polynomial may have: FLAT for plain Coulomb or a reaction field, SHORT for
 // Ewald at the usual tolerances, and LONG for Ewald at any tolerance.
 enum { FLAT_CORRECTION = 1, SHORT_CORRECTION = 10, LONG_CORRECTION = 18 };
 
-// PairRules::correction holds the polynomial's coefficients, by rising power of u. After them come 2 / cutoff^2 at
-// CORRECTION_SCALE, and cutoff^2 at CORRECTION_END. The cutoff is that of the charges.
-enum { CORRECTION_SCALE = LONG_CORRECTION, CORRECTION_END, CORRECTION_NUMBERS };
+// The indices of PairRules::constants. They start with the polynomial's coefficients, by rising power of u.
+enum {
+    CORRECTION_SCALE = LONG_CORRECTION,  // 2 / cutoff^2, for the cutoff of the charges
+    CORRECTION_END,                      // cutoff^2
+    SWITCHED_REPULSION,                  // three constants of a force switch for r^-12; see pair_potential.kernel.h
+    SWITCHED_ATTRACTION = SWITCHED_REPULSION + 3,  // and three for r^-6
+    RULE_CONSTANTS = SWITCHED_ATTRACTION + 3
+};
 
 // The number of independent chains of multiply-adds in which the polynomial is evaluated. One long chain would keep a
 // CPU waiting for each result. A GPU has other threads to run meanwhile, and one chain saves it a product.
@@ -35,10 +41,10 @@ typedef struct {
     double switch_start;     // the distance at which the switch starts; squared for CHARMM_SWITCH
     double correction_span;  // cutoff^2 / 4, or zero for plain Coulomb
     double correction_offset;
-    double correction[CORRECTION_NUMBERS];
-    float correction_fp32[CORRECTION_NUMBERS];  // `correction` in fp32, which spares kernels the conversions
+    double constants[RULE_CONSTANTS];
+    float constants_fp32[RULE_CONSTANTS];  // the same in fp32, which spares kernels the conversions
     uint type_count;
-    int switched;   // NO_SWITCH, QUINTIC_SWITCH or CHARMM_SWITCH
+    int switched;   // NO_SWITCH or another
     int charged;    // the number of terms in the correction polynomial, or zero if charges do not act
     int tabulated;  // whether any pair has a spline
 } PairRules;

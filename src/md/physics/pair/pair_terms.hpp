@@ -2,6 +2,7 @@
 #pragma once
 
 #include "md/model/system.hpp"
+#include "md/physics/pair/reaction_field.kernel.h"
 #include "md/physics/pair/scalar_pair_potential.kernel.h"
 
 namespace quadrel::md {
@@ -15,5 +16,8 @@ std::vector<kernels::LennardJonesTerms> lennard_jones_table(const ForceField& fo
 
 /// The parameters that all pairs share: the shift or switch, and the treatment of charges.
 kernels::PairRules pair_rules(const ForceField& force_field);
+
+/// The constants of the reaction field for two unit charges, without Coulomb's constant.
+kernels::ReactionField reaction_field_of(const Coulomb& coulomb);
 
 }  // namespace quadrel::md

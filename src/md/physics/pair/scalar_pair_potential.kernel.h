@@ -16,8 +16,8 @@ FUNCTION real if_below(real left, real right, real value) {
     return left < right ? value : 0;
 }
 
-FUNCTION real correction_term(const PairRules* rules, int index) {
-    return sizeof(real) == sizeof(float) ? (real)rules->correction_fp32[index] : (real)rules->correction[index];
+FUNCTION real rule_constant(const PairRules* rules, int index) {
+    return sizeof(real) == sizeof(float) ? (real)rules->constants_fp32[index] : (real)rules->constants[index];
 }
 
 #include "md/physics/pair/pair_potential.kernel.h"

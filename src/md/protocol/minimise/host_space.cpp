@@ -55,7 +55,7 @@ public:
 
     std::optional<AtomVectors> moved(const AtomVectors& from, const AtomVectors& move) override {
         std::vector<Vec3> positions = values_of(combine(1, from, 1, move));
-        if (constraint_solver_.constrain(engine_.box(), values_of(from), positions) != nullptr) return {};
+        if (!constraint_solver_.constrain(engine_.box(), values_of(from), positions).empty()) return {};
         return upload(std::move(positions));
     }
 

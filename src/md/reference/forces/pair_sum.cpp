@@ -16,6 +16,16 @@ void add_pairs(const System& system, const std::vector<Vec3>& positions, Evaluat
                       });
 
     const Images images(system.box);
+    const Coulomb& coulomb = system.force_field.coulomb;
+    if (coulomb.method == CoulombMethod::reaction_field && coulomb.reacts_to_all) {
+        for (const auto& [i, j] : system.topology.exclusions) {
+            const Vec3 separation = images.nearest(positions[i] - positions[j]);
+            const kernels::Reaction unit =
+                kernels::reaction_at(reaction_field_of(coulomb), dot(separation, separation));
+            total.add_repulsion(i, j, separation, evaluator.charges(i, j) * unit.force_over_r);
+            total.sums.coulomb += evaluator.charges(i, j) * unit.energy;
+        }
+    }
     for (const WeightedPair& weights : system.topology.weighted_pairs) {
         const auto [i, j] = weights.atoms;
         const Vec3 separation = images.nearest(positions[i] - positions[j]);

@@ -10,6 +10,7 @@
 #include "md/input/run_spec.hpp"
 #include "md/tools/init/draft_forces.hpp"
 #include "md/tools/init/draft_input.hpp"
+#include "md/tools/init/draft_mdp.hpp"
 #include "md/tools/init/draft_protocol.hpp"
 #include "md/tools/init/draft_stages.hpp"
 #include "md/tools/init/draft_text.hpp"
@@ -22,9 +23,14 @@ public:
     Draft(DraftInput& input, std::filesystem::path path)
         : input_(input), structure_(input.structure), path_(std::move(path)) {
         add_given("units", toml_string(std::string(input.units.name)), input.units_are_guessed, input.customs().units);
-        text_.add("# seed", 1, "by default drawn at random, and reported");
+        const std::optional<std::int64_t> seed = series_ ? series_->seed() : std::nullopt;
+        text_.add(seed ? "seed" : "# seed", seed.value_or(1), "by default drawn at random, and reported");
         text_.add("# precision", R"("double")", R"(by default "mixed")");
         add_system();
+        if (series_) {
+            series_->write_stages(text_);
+            return;
+        }
         draft_forces(input, text_);
         draft_stages(input, parse_run_file(text_.text(), path_, {0}), text_);
         protocol_ ? protocol_->write_output(text_) : add_output();
@@ -53,6 +59,26 @@ private:
         return toml_string((way / file.filename()).lexically_normal().string());
     }
 
+    void add_companions() {
+        const Companions& companions = input_.companions;
+        if (companions.settings)
+            text_.add("settings", as_seen_from_draft(companions.settings->value),
+                      "gives the forces and the constraints");
+        if (!input_.index.empty())
+            text_.add("index", as_seen_from_draft(input_.index), R"(for selections such as "group Protein")");
+        std::vector<std::string> names;
+        for (const auto& file : companions.parameters) names.push_back(as_seen_from_draft(file.value));
+        if (!names.empty()) {
+            add_given("parameters", fmt::format("[{}]", fmt::join(names, ", ")), input_.parameters_are_guessed,
+                      input_.parameters_are_guessed ? "found beside the file" : "");
+        }
+        if (!input_.box.empty()) text_.add("box", fmt::format("[{}]", fmt::join(input_.box, ", ")));
+        if (input_.format == FileFormat::gromacs_topology && !series_)
+            text_.doubt(
+                "with no .mdp, the forces and the stages are guesses, which suit an atomistic force field; --settings "
+                "names some");
+    }
+
     void add_system() {
         text_.start_table("[system]");
         text_.add("file", as_seen_from_draft(input_.file), "paths start from this file's folder");
@@ -60,6 +86,8 @@ private:
             add_given("coordinates", as_seen_from_draft(input_.coordinates), input_.coordinates_are_guessed,
                       input_.coordinates_are_guessed ? "found beside the file" : "");
         }
+        add_companions();
+        if (series_) return series_->write_velocities(text_);
         if (input_.plane_is_guessed) text_.guess("dimensions", 2, "the atoms lie in a plane, in a thin box");
         if (input_.format == FileFormat::lammps_data) {
             text_.remark("a data file states no boundaries, and all are taken as periodic; see `periodic`");
@@ -67,11 +95,12 @@ private:
                 text_.remark(R"(the file is taken to be in real units; if not, add "units = metal" to its title)");
             }
         }
-        if (input_.format == FileFormat::amber_prmtop) {
+        const bool lacks_constraints = input_.format == FileFormat::amber_prmtop || structure_.lacks_box;
+        if (lacks_constraints) {
             text_.guess("constraints", R"("h-bonds")", "holds bonds to hydrogen, and makes water rigid");
         }
         if (!protocol_) return add_temperature();
-        if (input_.format == FileFormat::amber_prmtop || !structure_.topology.constraints.empty()) {
+        if (lacks_constraints || !structure_.topology.constraints.empty()) {
             text_.add("# hydrogen_mass", 3,
                       "HMR, for steps of 4 fs: then set dt = 0.004 in production, and halve its steps");
         }
@@ -117,6 +146,7 @@ private:
     std::filesystem::path path_;
     DraftText text_;
     std::optional<BiomoleculeProtocol> protocol_ = BiomoleculeProtocol::for_input(input_);
+    std::unique_ptr<MdpSeries> series_ = input_.settings.empty() ? nullptr : std::make_unique<MdpSeries>(input_);
 };
 
 }  // namespace

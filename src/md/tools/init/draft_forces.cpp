@@ -68,6 +68,8 @@ void draft_cutoffs(const DraftInput& input, bool has_coulomb, DraftText& text) {
     if (is_charmm) {
         text.guess("switch", fmt::format("{:.3g}", std::max(cutoff - charmm_switch_width, cutoff / 2)),
                    "CHARMM turns Lennard-Jones forces off from here, with no tail correction");
+        text.guess("switch_function", structure.family == ForceFieldFamily::charmm ? R"("force")" : R"("charmm")",
+                   R"(CHARMM's vfswitch is "force", and its vswitch "charmm")");
     } else if (input.format == FileFormat::amber_prmtop) {
         text.guess("tail_correction", true, "Amber's default, for the Lennard-Jones forces beyond the cutoff");
     } else {

@@ -8,6 +8,7 @@
 #include "base/file_names.hpp"
 #include "base/text_file.hpp"
 #include "md/input/checks/topology_check.hpp"
+#include "md/io/common/cell.hpp"
 #include "md/io/common/elements.hpp"
 #include "md/io/coordinates.hpp"
 #include "md/io/lammps/input.hpp"
@@ -40,7 +41,10 @@ bool looks_like_matter(const Structure& structure) {
 
 /// Of the files with the ending of coordinates, the one that has the input's name, or else the only one.
 std::filesystem::path coordinates_beside(const std::filesystem::path& input, FileFormat format) {
-    const char* endings = format == FileFormat::amber_prmtop ? ".inpcrd .rst7 .rst .restrt .ncrst .crd" : ".pdb";
+    const char* endings = format == FileFormat::amber_prmtop       ? ".inpcrd .rst7 .rst .restrt .ncrst .crd"
+                          : format == FileFormat::gromacs_topology ? ".gro"
+                          : format == FileFormat::psf              ? ".crd .cor .pdb"
+                                                                   : ".pdb";
     std::vector<std::filesystem::path> all, namesakes;
     std::error_code ignored;
     for (const auto& entry :
@@ -57,6 +61,26 @@ std::filesystem::path coordinates_beside(const std::filesystem::path& input, Fil
                     found.empty() ? "no file that has them is" : "several files that may have them are"));
 }
 
+/// CHARMM-GUI's toppar.str, which names all its files in their order. Or else the files beside the PSF, with the
+/// streams last, since they add to the others.
+std::vector<std::filesystem::path> parameters_beside(const std::filesystem::path& psf) {
+    const std::filesystem::path folder = psf.parent_path();
+    if (exists(folder / "toppar.str")) return {folder / "toppar.str"};
+    std::vector<std::filesystem::path> files;
+    for (const char* ending : {".rtf", ".prm", ".str"}) {
+        const auto earlier = std::ssize(files);
+        for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder)) {
+            if (lower_case(without_gz(entry.path()).extension().string()) == ending)
+                files.push_back(folder / entry.path().filename());
+        }
+        std::sort(files.begin() + earlier, files.end());
+    }
+    if (files.empty())
+        Place{psf.string()}.fail(
+            "has no force field, and no .prm or .str file is beside it; name them with --parameters");
+    return files;
+}
+
 /// LAMMPS writes the same data file in two dimensions as in three. A sheet in three has room above and below it.
 bool looks_like_a_plane(const Structure& structure, const Customs& customs) {
     return structure.dimensions() == 3 && structure.box.widths().z < 2 * customs.cutoff && structure.size() > 3 &&
@@ -66,35 +90,47 @@ bool looks_like_a_plane(const Structure& structure, const Customs& customs) {
            std::ranges::all_of(structure.velocities, [](Vec3 velocity) { return velocity.z == 0; });
 }
 
+constexpr std::size_t fewest_molecules_of_a_solvent = 10;
+
+/// A bead that is a molecule by itself, as Martini's water is, counts only in a GROMACS or CHARMM topology.
+std::size_t count_small_molecules(const Structure& structure) {
+    constexpr std::size_t largest_solvent = 30;  // atoms
+    const Molecules molecules(structure.topology, structure.size());
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < molecules.size(); ++index) {
+        const std::size_t atoms = molecules.atoms_of(index).size();
+        if ((atoms > 1 || structure.lacks_box) && atoms <= largest_solvent) ++count;
+    }
+    return count;
+}
+
 /// A solvent is many small molecules, of whatever kind. A vapour or a slab in vacuum is far less dense than even a
 /// fresh box, which LEaP leaves at 0.5 to 0.9 g/cm^3.
 std::optional<Solution> find_solution(const Structure& structure, const Units& units) {
-    constexpr std::size_t largest_solvent = 30;  // atoms
-    constexpr std::size_t least_molecules = 10;
     constexpr double least_density = 0.4;
     constexpr double water_with_solute = 1.05;
     if (units != md_units || !structure.box.fully_periodic() || structure.dimensions() == 2) return std::nullopt;
 
-    const Molecules molecules(structure.topology, structure.size());
-    std::size_t small_molecules = 0;
-    for (std::size_t index = 0; index < molecules.size(); ++index) {
-        const std::size_t atoms = molecules.atoms_of(index).size();
-        if (atoms > 1 && atoms <= largest_solvent) ++small_molecules;
-    }
     double mass = 0;
     for (std::size_t id = 0; id < structure.size(); ++id) {
         mass +=
             structure.masses.empty() ? structure.species[structure.types[id]].mass.value_or(0) : structure.masses[id];
     }
     const double density = units.density * mass / structure.box.volume();
-    if (small_molecules < least_molecules || density < least_density) return std::nullopt;
+    if (count_small_molecules(structure) < fewest_molecules_of_a_solvent || density < least_density)
+        return std::nullopt;
     return Solution{density, structure.box.narrowest_period() * std::cbrt(std::min(1.0, density / water_with_solute))};
 }
 
 }  // namespace
 
 DraftInput::DraftInput(const std::filesystem::path& input, const DraftOptions& options)
-    : file(input), coordinates(options.coordinates), format(identify_format(input)) {
+    : file(input),
+      coordinates(options.coordinates),
+      format(identify_format(input)),
+      settings(options.settings),
+      index(options.index),
+      box(options.box) {
     if (format == FileFormat::lammps_data) hints = read_lammps_hints(file);
     if (options.units) {
         units = units_named(*options.units);
@@ -103,14 +139,22 @@ DraftInput::DraftInput(const std::filesystem::path& input, const DraftOptions& o
     } else if (!hints.units.empty()) {
         units = run_units_for(hints.units);
     } else if (format == FileFormat::xyz || format == FileFormat::lammps_data) {
-        units = looks_like_matter(read_structure(file, reduced_units)) ? md_units : reduced_units;
+        units = looks_like_matter(read_structure(file, format, reduced_units)) ? md_units : reduced_units;
         units_are_guessed = true;
         guesses.push_back(
             fmt::format(R"(the input states no units, and "{}" is a guess; --units sets them)", units.name));
     }
 
-    structure =
-        format == FileFormat::lammps_input ? read_lammps_input(file, units, &protocol) : read_structure(file, units);
+    const auto given = [](const std::filesystem::path& path) {
+        return Stated<std::filesystem::path>{existing_file(path, Place{path.string()}), Place{path.string()}};
+    };
+    for (const std::filesystem::path& path : settings) companions.settings = given(path);
+    parameters_are_guessed = format == FileFormat::psf && options.parameters.empty();
+    for (const std::filesystem::path& path : parameters_are_guessed ? parameters_beside(file) : options.parameters)
+        companions.parameters.push_back(given(path));
+    structure = format == FileFormat::lammps_input && settings.empty() && companions.parameters.empty()
+                    ? read_lammps_input(file, units, &protocol)
+                    : read_structure(file, format, units, companions);
     settle_topology(structure, Place{file.string()});
     if (coordinates.empty() && structure.positions.empty()) {
         coordinates = coordinates_beside(file, format);
@@ -118,6 +162,11 @@ DraftInput::DraftInput(const std::filesystem::path& input, const DraftOptions& o
         guesses.push_back(fmt::format("the coordinates are taken from {}", coordinates.string()));
     }
     if (!coordinates.empty()) take_coordinates(structure, coordinates, units, Place{coordinates.string()});
+    if (!box.empty()) structure.box = box_of_numbers(box, Place{"--box"});
+    if (structure.lacks_box && !structure.box.has_cell() &&
+        count_small_molecules(structure) >= fewest_molecules_of_a_solvent)
+        Place{coordinates.string()}.fail(
+            "has no box, and the system has a solvent; give the box's lengths in nm with --box");
 
     plane_is_guessed = format == FileFormat::lammps_data && looks_like_a_plane(structure, customs());
     if (plane_is_guessed) structure.stated_dimensions = {2, Place{file.string()}};

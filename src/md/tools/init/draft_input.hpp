@@ -37,6 +37,10 @@ struct DraftInput {
     std::filesystem::path file;
     std::filesystem::path coordinates;  ///< empty if `file` has them
     FileFormat format;
+    std::vector<std::filesystem::path> settings;  ///< the last gives the forces
+    std::filesystem::path index;
+    Companions companions;
+    std::vector<double> box;
     Units units = md_units;
     Structure structure;
     LammpsProtocol protocol;  ///< empty for any other format
@@ -45,6 +49,7 @@ struct DraftInput {
 
     bool units_are_guessed = false;
     bool coordinates_are_guessed = false;
+    bool parameters_are_guessed = false;
     bool plane_is_guessed = false;     ///< then `structure` has two dimensions, though its file does not say so
     std::vector<std::string> guesses;  ///< for the user to check
 };

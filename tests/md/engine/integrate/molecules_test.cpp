@@ -27,12 +27,12 @@ class Molecules : public EngineTest {
 protected:
     /// Takes an engine and the reference through the same story, and compares where they end.
     void expect_reference_story(const Sample& sample, const std::function<void(Engine&)>& story,
-                                const Tuning& tuning = {}) const {
+                                const Tuning& tuning = {}, double limit_in_double = 1e-8) const {
         const auto engine = engine_for(sample, tuning);
         const auto reference = make_reference_engine(sample.system, sample.state);
         story(*engine);
         story(*reference);
-        const double limit = is_mixed() || has_mesh(sample.system) ? 1e-3 : 1e-8;
+        const double limit = is_mixed() || has_mesh(sample.system) ? 1e-3 : limit_in_double;
         const std::vector<Vec3> positions = engine->state().positions;
         std::vector<Vec3> wanted = reference->state().positions;
         for (const VirtualSite& site : sample.system.topology.sites) {  // which may be at any image
@@ -61,6 +61,54 @@ TEST_P(Molecules, EveryTermMatchesTheReferenceInAnyBox) {
         expect_reference_forces(mixed_molecules(box, {.cutoff = 0.85, .restraints = true, .wrapped = true}));
         expect_reference_forces(mixed_molecules(box, {.cutoff = 0.85, .constraints = false, .frozen = true}));
     }
+}
+
+TEST_P(Molecules, ForceSwitchesAndAReactionFieldOnExcludedPairsMatchTheReference) {
+    Sample sample = mixed_molecules(large_box, {.wrapped = true});
+    ForceField& force_field = sample.system.force_field;
+    force_field.coulomb.reacts_to_all = true;
+    force_field.switch_distance = 0.5;
+    for (const SwitchShape shape : {SwitchShape::charmm_force, SwitchShape::gromacs_force}) {
+        force_field.switch_shape = shape;
+        expect_reference_forces(sample, {.has_cluster_lists = shape == SwitchShape::charmm_force});
+    }
+}
+
+/// Steps with and without a bath, a measurement between them, and a change of the box.
+void tell_story_of_networks(Engine& engine) {
+    engine.set_dynamics(langevin(0.001, 300, 5));
+    engine.advance(15);
+    engine.measure();
+    engine.scale_box({1.01, 0.99, 1.02});
+    engine.set_dynamics(verlet(0.001));
+    engine.advance(15);
+}
+
+TEST_P(Molecules, SmallConstraintNetworksStepLikeTheReference) {
+    const Sample sample = mixed_molecules(large_box, {.all_bonds = true, .wrapped = true});
+    expect_reference_story(sample, tell_story_of_networks, {.has_cluster_lists = true}, 1e-5);
+    const auto steps = [](Engine& engine) {
+        engine.set_dynamics(verlet(0.001));
+        engine.advance(10);
+    };
+    expect_reference_story(mixed_molecules(large_box, {.all_bonds = true, .frozen = true}), steps, {}, 1e-5);
+}
+
+TEST_P(Molecules, ANetworkOfManyBlocksThatWindsRoundTheBoxStepsLikeTheReference) {
+    MoleculeMaker maker(large_box, {.wrapped = true});
+    maker.add_polymer({}, 700);
+    maker.add_water({1, 1, 1}, 3);
+    expect_reference_story(maker.finish(), tell_story_of_networks, {}, 1e-5);
+}
+
+TEST_P(Molecules, ANetworkThatIsTornApartNamesTheLink) {
+    MoleculeMaker maker(large_box, {});
+    maker.add_polymer({}, 20);
+    Sample sample = maker.finish();
+    sample.state.velocities[11] = {500, 0, 0};
+    const auto engine = engine_for(sample);
+    engine->set_dynamics(verlet(0.001));
+    EXPECT_THAT([&] { engine->advance(2); }, ThrowsMessage<RunError>(HasSubstr("between atom 11 and atom 12")));
 }
 
 TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {

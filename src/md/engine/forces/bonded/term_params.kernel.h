@@ -1,11 +1,12 @@
 // The kinds of term that terms.kernel.h works out, and their parameters. Besides the bonded terms of
-// physics/bonded, and its restraints, there are two kinds for pairs that the neighbour lists exclude, whose formulas
-// are here: weighted pairs, and PME's corrections.
+// physics/bonded, and its restraints, there are three kinds for pairs that the neighbour lists exclude, whose
+// formulas are here: weighted pairs, PME's corrections, and a reaction field.
 #pragma once
 
 #include "md/engine/core/atoms.kernel.h"
 #include "md/physics/bonded/restraints.kernel.h"
 #include "md/physics/ewald/ewald.kernel.h"
+#include "md/physics/pair/reaction_field.kernel.h"
 #include "md/physics/pair/scalar_pair_potential.kernel.h"
 
 BEGIN_KERNELS
@@ -19,6 +20,7 @@ enum {
     TERM_SCALED_PAIR,
     TERM_WEIGHTED_PAIR,
     TERM_EXCLUDED_PAIR,
+    TERM_REACTION,
     TERM_DISTANCE_RESTRAINT,
     TERM_ANGLE,
     TERM_COSINE_ANGLE,
@@ -81,6 +83,7 @@ typedef union {
     ScaledPairParams scaled_pair;
     PairWeights weights;
     ExcludedPair excluded_pair;
+    ReactionField reaction;  // of an excluded pair; its k and c include the charges and Coulomb's constant
     AngleParams angle;
     CosineAngleParams cosine_angle;
     TorsionParams torsion;
@@ -103,6 +106,11 @@ FUNCTION TermResult weighted_pair_forces(PairWeights weights, PairRules rules, P
 FUNCTION TermResult excluded_pair_forces(ExcludedPair pair, Vec3 ab) {
     const SmoothPart part = smooth_part(pair.alpha, dot(ab, ab));
     return central_forces(-pair.charges * part.energy, -pair.charges * part.force_over_r, ab);
+}
+
+FUNCTION TermResult reaction_forces(ReactionField field, Vec3 ab) {
+    const Reaction reaction = reaction_at(field, dot(ab, ab));
+    return central_forces(reaction.energy, reaction.force_over_r, ab);
 }
 
 END_KERNELS

@@ -9,6 +9,7 @@
 
 #include "md/physics/bonded/bonded_terms.hpp"
 #include "md/physics/ewald/ewald.hpp"
+#include "md/physics/pair/pair_terms.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -29,8 +30,9 @@ public:
             }
         }
         for (const VirtualSite& site : system.topology.sites) {
-            const auto [id, a, b, c] = site.atoms;
-            if (triangles_[a] == triangles_[b] && triangles_[a] == triangles_[c]) triangles_[id] = triangles_[a];
+            const uint triangle = triangles_[site.atoms[1]];
+            if (std::ranges::all_of(site.parents(), [&](uint parent) { return triangles_[parent] == triangle; }))
+                triangles_[site.atoms[0]] = triangle;
         }
     }
 
@@ -103,18 +105,23 @@ std::vector<Draft> draft_terms(const System& system, const std::vector<MapParams
     return drafts;
 }
 
-/// PME's mesh acts between all charges, excluded pairs too. Adds a term that cancels that for each charged, excluded
-/// pair.
+/// Adds a term for each charged, excluded pair. Under PME it cancels the mesh, which acts between all charges. Under a
+/// reaction field it gives the pair that field.
 void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::vector<Draft>& drafts) {
     const Coulomb& coulomb = system.force_field.coulomb;
-    const double alpha = ewald_splitting(coulomb);
+    const bool has_mesh = coulomb.method == CoulombMethod::pme;
+    const double alpha = has_mesh ? ewald_splitting(coulomb) : 0;
+    const ReactionField field = reaction_field_of(coulomb);
     for (const AtomIds<2>& pair : system.topology.exclusions) {
         const auto [a, b] = pair;
         const double charges = coulomb.constant * system.charges[a] * system.charges[b];
         if (charges == 0) continue;
         const bool is_far = system.topology.imaging_of_exclusion(pair) != Imaging::nearest;
         const bool is_idle = !is_far && rigidity.holds(a, b);
-        drafts.push_back({{.excluded_pair = {charges, alpha}}, pair, TERM_EXCLUDED_PAIR, AS_COULOMB, is_far, is_idle});
+        const TermParams params =
+            has_mesh ? TermParams{.excluded_pair = {charges, alpha}}
+                     : TermParams{.reaction = {charges * field.k, charges * field.c, field.cutoff_squared}};
+        drafts.push_back({params, pair, has_mesh ? TERM_EXCLUDED_PAIR : TERM_REACTION, AS_COULOMB, is_far, is_idle});
     }
 }
 
@@ -123,7 +130,7 @@ void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::v
 TermTable make_term_table(const System& system, const std::vector<ConstraintGroup>& constraint_groups) {
     MapTable maps = map_table(system.topology.maps);
     std::vector<Draft> drafts = draft_terms(system, maps.all_params);
-    if (system.force_field.coulomb.method == CoulombMethod::pme) {
+    if (system.force_field.coulomb.acts_on_exclusions()) {
         draft_excluded_pairs(system, Rigidity(system, constraint_groups), drafts);
     }
     std::ranges::stable_sort(drafts, {}, &Draft::sort_key);

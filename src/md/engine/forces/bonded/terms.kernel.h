@@ -168,6 +168,9 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
         case TERM_EXCLUDED_PAIR:
             result = excluded_pair_forces(term.params.excluded_pair, ab);
             break;
+        case TERM_REACTION:
+            result = reaction_forces(term.params.reaction, ab);
+            break;
         case TERM_ANGLE:
             result = angle_forces(term.params.angle, ab, bc);
             break;

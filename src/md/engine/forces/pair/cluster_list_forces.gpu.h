@@ -109,7 +109,7 @@ FUNCTION JForce feel_any_atom(ClusterAccumulator* own, int first_coulomb_only, P
         const bool is_excluded = (word & FIRST_EXCLUSION_BIT << member) != 0;
         const real r2 = is_excluded ? (real)1e30 : separation.r2;  // out of range, like padding
         LennardJonesTerms terms = table[TYPED ? own->rows[member] + type_in(payload_in(other)) : 0];
-        if (ONE_CUTOFF) terms.cutoff_squared = correction_term(&rules, CORRECTION_END);
+        if (ONE_CUTOFF) terms.cutoff_squared = rule_constant(&rules, CORRECTION_END);
         const PairResult result = member < first_coulomb_only
                                       ? interact_with_splines(rules, table, terms, charges, r2)
                                       : interact_as_charges(rules, charges, r2, inverse_sqrt(r2));

@@ -26,9 +26,9 @@ template <class real>
 struct PairPotential {
     using PairRules = const kernels::PairRules&;  // by value, GCC would copy the rules for each cluster
 
-    static HWY_INLINE real correction_term(const kernels::PairRules* rules, int index) {
+    static HWY_INLINE real rule_constant(const kernels::PairRules* rules, int index) {
         using Number = typename real::Number;
-        return real::all(std::is_same_v<Number, float> ? rules->correction_fp32[index] : rules->correction[index]);
+        return real::all(std::is_same_v<Number, float> ? rules->constants_fp32[index] : rules->constants[index]);
     }
 
 #include "md/physics/pair/pair_potential.kernel.h"
