@@ -3,7 +3,7 @@
 
 crystal    The cell of a tetragonal alloy under the anisotropic barostat, beside LAMMPS's `fix npt aniso`.
            It needs `lmp`.
-bilayer    The area of a coarse-grained lipid bilayer, with and without a surface tension, beside OpenMM's
+bilayer    The area of a coarse-grained lipid bilayer, at a surface tension, beside OpenMM's
            MonteCarloMembraneBarostat. It needs the Python package `openmm`.
 """
 
@@ -80,20 +80,23 @@ def compare_crystal(arguments: argparse.Namespace) -> list[Comparison]:
 
 
 def compare_bilayer(arguments: argparse.Namespace) -> list[Comparison]:
-    steps, settling = 600_000, 250_000  # under a tension, the area takes long to settle
-    comparisons = []
-    for tension in (0, 300):  # in bar nm
-        theirs = coarse_bilayer.areas_in_openmm(arguments.out, tension, steps, every=100)[settling // 100 :]
-        run_file = BILAYER_RUN_FILE.format(steps=steps, dt=coarse_bilayer.DT, temperature=coarse_bilayer.TEMPERATURE)
-        rows = long_run.run(arguments, run_file, settling)
-        ours = [x * y / coarse_bilayer.LIPIDS_IN_LEAFLET for x, y in zip(rows["box_x"], rows["box_y"], strict=True)]
-        comparisons.append((f"nm^2 per lipid at {tension} bar nm", ours, theirs))
-    return comparisons
+    """Under a tension the area takes long to settle. So OpenMM goes on from where Quadrel ends, for as long as Quadrel
+    has sampled. If the two differed, it would leave that state."""
+    settling, sampling = 400_000, 300_000
+    coarse_bilayer.write_start(arguments.out, arguments.tension)
+    run_file = BILAYER_RUN_FILE.format(
+        steps=settling + sampling, dt=coarse_bilayer.DT, temperature=coarse_bilayer.TEMPERATURE
+    )
+    rows = long_run.run(arguments, run_file, settling)
+    ours = [x * y / coarse_bilayer.LIPIDS_IN_LEAFLET for x, y in zip(rows["box_x"], rows["box_y"], strict=True)]
+    theirs = coarse_bilayer.areas_in_openmm(arguments.out, sampling, every=100)
+    return [(f"nm^2 per lipid at {arguments.tension:g} bar nm", ours, theirs)]
 
 
 def main() -> int:
     parser = long_run.common_options(__doc__, "barostat-peers")
     parser.add_argument("system", choices=["crystal", "bilayer"])
+    parser.add_argument("--tension", type=float, default=0, help="of the bilayer, in bar nm")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     passed = True

@@ -68,18 +68,30 @@ def make_system(openmm: Any, types: list[int], tension: float) -> Any:
     return system
 
 
-def areas_in_openmm(folder: Path, tension: float, steps: int, every: int) -> list[float]:
-    """The area per lipid in nm^2, every so many steps. It saves the System and the minimised State in `folder`."""
+def write_start(folder: Path, tension: float) -> None:
+    """Saves the System and the minimised State."""
     import openmm
 
     types, positions = beads()
     system = make_system(openmm, types, tension)
-    integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, 1, DT)
-    context = openmm.Context(system, integrator)
+    context = openmm.Context(system, openmm.VerletIntegrator(DT))
     context.setPositions(positions)
     openmm.LocalEnergyMinimizer.minimize(context, 10, 200)
     (folder / "system.xml").write_text(openmm.XmlSerializer.serialize(system))
     (folder / "state.xml").write_text(openmm.XmlSerializer.serialize(context.getState(positions=True)))
+
+
+def areas_in_openmm(folder: Path, steps: int, every: int) -> list[float]:
+    """The area per lipid in nm^2, every so many steps from where Quadrel's run in `folder` has ended."""
+    import openmm
+
+    system = openmm.XmlSerializer.deserialize((folder / "system.xml").read_text())
+    integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, 1, DT)
+    context = openmm.Context(system, integrator)
+    final = folder / "run.out/final.xyz"  # in angstroms
+    lattice = final.read_text().split('Lattice="')[1].split('"')[0]
+    context.setPeriodicBoxVectors(*np.array(lattice.split(), float).reshape(3, 3) / 10)
+    context.setPositions(np.loadtxt(final, skiprows=2, usecols=(1, 2, 3)) / 10)
     context.setVelocitiesToTemperature(TEMPERATURE)
     areas = []
     for _ in range(steps // every):

@@ -86,6 +86,30 @@ def test_a_switch_has_its_formula_and_a_force_that_is_its_slope(quadrel, tmp_pat
     assert np.load(tmp_path / "f.npy")[0, 0] == pytest.approx((energy(r + 1e-6) - energy(r - 1e-6)) / 2e-6, rel=1e-6)
 
 
+STIFF = "read para card flex append\nBONDS\nH N 900 2\nEND\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "is_read"),
+    [
+        (STIFF, True),
+        (f"return\n{STIFF}", False),
+        (f"set model 1\nif model eq 1 then\nreturn\nendif\n{STIFF}", False),
+        (f"set model = 2\nif @model .eq. 1 then\nreturn\nelse\n{STIFF}endif", True),
+        (f"if @?model eq 1 then\nif 1 lt 2 then\n{STIFF}else\n{STIFF}endif\nendif", False),
+        ("set a 10\nif @a gt 9 stream stiff.str", True),
+        ("set a 10\nif @a lt 9 stream stiff.str", False),
+        (f'set nat ?NATC\nif "@NAT" ne "?NATC" if @nat ne 0 set app append\n{STIFF}', True),
+    ],
+)
+def test_a_stream_is_followed_as_a_script(quadrel, tmp_path, script, is_read):
+    texts = files() | {"stiff.str": STIFF, "c.str": ""}
+    write(tmp_path, texts)
+    plain = energies(quadrel)["bond"]
+    write(tmp_path, {"run.toml": texts["run.toml"].replace('"b.str"', '"b.str", "c.str"'), "c.str": script})
+    assert (energies(quadrel)["bond"] > plain + 100) == is_read
+
+
 def test_all_missing_parameters_are_listed_at_once(quadrel, tmp_path):
     lacking = charmm_files.PARAMETERS.replace("H N 400 1", "H H four 1").replace("X CT N X", "X N N X")
     write(tmp_path, files() | {"a.prm": lacking.replace("CL 0 -0.3 1.9\n", "")})
@@ -109,6 +133,8 @@ def test_all_missing_parameters_are_listed_at_once(quadrel, tmp_path):
         ("a.prm", "nbxmod 5", "nbxmod 3", "only NBXMOD 5"),
         ("a.prm", "N CT 8", "N CT 10", "has too few energies"),
         ("b.str", "return", "stream b.str", "reads itself"),
+        ("b.str", "return", "if ?NATC gt 0 stream a.prm", "only a running CHARMM can decide"),
+        ("a.prm", "CL 0 -0.3", "C* 0 -0.3", 'a pattern of types, such as "C*"'),
         ("a.crd", "  -1.20000", "9999.00000", "has no position"),
         ("run.toml", "parameters", "# parameters", "a PSF has no force field"),
         ("run.toml", "parameters", "box = [3, 3]\nparameters", "three lengths"),

@@ -53,6 +53,17 @@ def test_what_pdb2gmx_writes_is_read_with_the_installed_force_fields(quadrel, tm
         assert_agrees(quadrel, tmp_path)
 
 
+@pytest.mark.parametrize(("device", "settings"), [("reference", {}), ("cpu", {}), ("cpu", PME)])
+def test_sites_may_lie_on_beads(quadrel, tmp_path, device, settings):
+    """As in Martini's Go model. The last site is charged, and excluded from its bead."""
+    topology = """[ defaults ]\n1 2\n[ atomtypes ]\nB 72 0 A 0.47 3\nV 0 0 A 0 0\n[ nonbond_params ]\nV B 1 0 0
+    [ moleculetype ]\nM 1\n[ atoms ]\n1 B 1 M B 1 0.5\n2 V 1 M V 2 0\n3 V 1 M V 3 0\n4 V 1 M V 4 -0.5
+    [ bonds ]\n[ virtual_sitesn ]\n2 1 1\n3 1 1\n4 1 1\n[ exclusions ]\n1 4\n[ system ]\nx\n[ molecules ]\nM 2\n"""
+    rows = [f"{1 + k // 4:5}M    {'BVVV'[k % 4]:>5}{k + 1:5}{1 + k // 4 * 0.5:8.3f}{1:8.3f}{1:8.3f}" for k in range(8)]
+    write(tmp_path, files(**settings) | {"topol.top": topology, "conf.gro": "\n".join(["x", "8", *rows, "4 4 4\n"])})
+    assert_agrees(quadrel, tmp_path, device)
+
+
 def total(quadrel):
     return quadrel.json("energy", "run.toml", *ON_CPU)["energy"]["total"]
 
@@ -63,6 +74,7 @@ def test_files_as_users_save_them_give_the_same(quadrel, tmp_path, monkeypatch):
     expected = total(quadrel)
     untidy = {name: text.replace(" ", " \t") for name, text in clean.items() if name.endswith(("top", "mdp"))}
     untidy |= {"conf.gro": gromacs_files.gro(decimals=8), "grompp.mdp": untidy["grompp.mdp"].upper()}
+    untidy["topol.top"] = untidy["topol.top"].replace('forcefield.itp"', "forcefield.itp")
     write(tmp_path, {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in untidy.items()})
     (tmp_path / "library").mkdir()
     (tmp_path / "field").rename(tmp_path / "library/field")
@@ -109,7 +121,7 @@ def test_all_faults_are_listed_at_once_with_their_includes(quadrel, tmp_path):
         (("topol.top", "2 C2 1 AAA", "2 C9 1 AAA"), 'the atom type "C9" is in no'),
         (("topol.top", "Unused 0", "Unused 1"), "(Morse) is not supported"),
         (("topol.top", "SOL 2\nUnused", "WAT 2\nUnused"), 'has the name "WAT"'),
-        (("topol.top", "SOL 2\nUnused", "SOL 3\nUnused"), "this file has 40 atoms, but the system has 43"),
+        (("topol.top", "SOL 2\nUnused", "SOL 3\nUnused"), '"conf.gro" has 40 atoms, but the system has 43'),
         (("topol.top", "SOL 2\nUnused", "SOL 999999999999\nUnused"), "the system is too large"),
         (("topol.top", "[ exclusions ]\n1 2 3", "[ polarization ]\n1 2 1"), '"polarization" is not supported'),
         (("topol.top", "7 1 2 1 0.3", ""), "has no mass, and is no virtual site"),
@@ -156,9 +168,13 @@ def init(quadrel, folder, status=0, **changes):
     return quadrel("init", "topol.top", "--settings", *SERIES, "--overwrite", status=status).stderr
 
 
+def test_a_misspelt_define_is_named(quadrel, tmp_path):
+    assert re.search(r"heat\.mdp:\d+: -DPOSRE does nothing", init(quadrel, tmp_path, define="-DPOSRE"))
+
+
 def test_init_makes_stages_of_a_series_of_settings(quadrel, tmp_path):
     notes = init(quadrel, tmp_path)
-    assert "v-rescale takes the place of tcoupl = Nose-Hoover" in notes and "the last .mdp's rvdw" in notes
+    assert "v-rescale takes the place of tcoupl = Nose-Hoover" in notes and "its own rvdw" in notes
     draft = tomllib.loads((tmp_path / "run.toml").read_text())
     minimise, heat, held, production = draft["stage"]
     assert (draft["system"]["temperature"], minimise["minimize"]) == (10, {"max_force": 500, "max_iterations": 50})

@@ -135,6 +135,16 @@ public:
         maybe_restrain(e);
     }
 
+    /// An atom with many others around it, each held by a constraint.
+    void add_hub(Vec3 centre, std::uint32_t arms) {
+        begin(centre);
+        const std::uint32_t hub = add({}, bare, 60, 0);
+        for (std::uint32_t k = 0; k < arms; ++k) {
+            const Vec3 way{std::cos(2.4 * k), std::sin(2.4 * k), 2.0 * k / arms - 1};
+            fix(hub, add(0.2 * way / norm(way), bare, 12, 0), 0.2);
+        }
+    }
+
     /// A zigzag of carbons along x with a hydrogen on each, and all bonds constrained. Every tenth carbon bears sites
     /// that are no weighted means of their parents.
     void add_polymer(Vec3 start, std::uint32_t carbons) {

@@ -8,6 +8,7 @@
 #include "base/setting.hpp"
 #include "base/text_file.hpp"
 #include "comm/exchange.hpp"
+#include "md/input/builders/coincident_sites.hpp"
 #include "md/input/builders/velocity_commands.hpp"
 #include "md/input/checks/faulty_input.hpp"
 #include "md/input/checks/force_field_check.hpp"
@@ -143,6 +144,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.diameters = std::move(structure.diameters);
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
+    exclude_coincident_sites(system);
     spec.lipids = count_lipids(system.labels, system.topology);
     read_plugin_forces(run_file, spec.state.positions, system);
     if (input.force) add_callers_force(*input.force, system);

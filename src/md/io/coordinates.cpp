@@ -143,10 +143,11 @@ void take_coordinates(Structure& structure, const std::filesystem::path& path, c
     const FileFormat format = identify_format(path, stated_format);
     Structure frame = read_frame(path, format, units);
     if (frame.positions.size() != structure.size()) {
-        named_at.fail(
-            fmt::format("this file has {} atoms, but the system has {}; `coordinates` come before any `replicate`, and "
-                        "a `state` after it",
-                        frame.positions.size(), structure.size()));
+        named_at.fail(fmt::format("{} has {} atoms, but the system has {}; {}", quote(path.filename().string()),
+                                  frame.positions.size(), structure.size(),
+                                  structure.usual_final_format == "gro"
+                                      ? "check the numbers in the topology's [ molecules ]"
+                                      : "`coordinates` come before any `replicate`, and a `state` after it"));
     }
     check_same_species(structure, frame, named_at);
     check_same_hydrogens(structure, frame.labels, named_at);

@@ -94,7 +94,8 @@ private:
                       weights.lennard_jones * evaluator_.at(id, other, 0, r * r).force_over_r * r);
             }
             const double charges = weights.coulomb * evaluator_.charges(id, other);
-            if (charges != 0 && field.coulomb.method != CoulombMethod::none) {
+            const bool is_singular = r == 0 && weights.coulomb != 0;  // whatever the charges
+            if ((charges != 0 || is_singular) && field.coulomb.method != CoulombMethod::none) {
                 weigh(LargestForceTerm::Kind::coulomb, "Coulomb", {id, other},
                       evaluator_.coulomb_at(charges, r * r).force_over_r * r);
             }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "md/engine/driver/device_engine.hpp"
+#include "md/physics/constraints/constraint_networks.hpp"
 #include "md/reference/reference_engine.hpp"
 #include "support/devices.hpp"
 #include "support/systems.hpp"
@@ -85,7 +86,10 @@ protected:
             EXPECT_NEAR(got.bonded.*term, sums.bonded.*term, 1e-10 * scale);
         }
         EXPECT_NEAR(got.kinetic, sums.kinetic, 1e-12 * sums.kinetic);
-        EXPECT_NEAR(got.force_squares, sums.force_squares, 10 * share * (sums.force_squares + 1e-6));
+        // A large constraint network is solved in blocks, whose halos leak up to a millionth.
+        const auto is_cut = [](const ConstraintNetwork& network) { return network.atoms.size() > 256; };
+        const double leak = std::ranges::any_of(find_constraint_networks(system), is_cut) ? 1e-8 : 0;
+        EXPECT_NEAR(got.force_squares, sums.force_squares, (10 * share + leak) * (sums.force_squares + 1e-6));
         for (std::size_t row = 0; row < 3; ++row) {
             EXPECT_LE(norm(got.centre_forces[row] - sums.centre_forces[row]), 10 * share * (sums.force_squares + 1e-6));
         }

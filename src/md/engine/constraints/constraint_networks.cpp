@@ -8,6 +8,7 @@ namespace {
 
 /// A CPU takes a block with one thread, so its blocks are larger, and it loses less to their halos.
 constexpr std::size_t atoms_in_a_cpu_block = 1024;
+constexpr std::size_t atoms_in_a_gpu_block = 256;
 
 std::vector<kernels::NetworkMember> list_members(const std::vector<ConstraintNetwork>& networks, const System& system) {
     std::vector<kernels::NetworkMember> members;
@@ -29,12 +30,6 @@ std::vector<std::uint32_t> starts_of(const std::vector<ConstraintNetwork>& netwo
     return starts;
 }
 
-std::size_t local_bytes_for(const NetworkBlocks& tables, const device::Traits& traits) {
-    const std::size_t bytes =
-        sizeof(double) * kernels::doubles_of_work(std::ranges::max(tables.blocks, {}, kernels::doubles_of_work));
-    return !traits.is_host && bytes <= traits.local_bytes ? bytes : 0;
-}
-
 }  // namespace
 
 device::Source network_source(bool work_is_local) {
@@ -45,17 +40,16 @@ device::Source network_source(bool work_is_local) {
 ConstraintNetworks::ConstraintNetworks(const IndexedAtoms& indexed, const System& system,
                                        const std::vector<ConstraintNetwork>& networks,
                                        const std::vector<Vec3>& positions)
-    : ConstraintNetworks(indexed, system, networks,
-                         make_network_blocks(networks, system, positions,
-                                             indexed.device().traits().is_host ? atoms_in_a_cpu_block
-                                                                               : std::size_t{kernels::NETWORK_GROUP})) {
-}
+    : ConstraintNetworks(
+          indexed, system, networks,
+          make_network_blocks(networks, system, positions,
+                              indexed.device().traits().is_host ? atoms_in_a_cpu_block : atoms_in_a_gpu_block)) {}
 
 ConstraintNetworks::ConstraintNetworks(const IndexedAtoms& indexed, const System& system,
-                                       const std::vector<ConstraintNetwork>& networks, const NetworkBlocks& tables)
+                                       const std::vector<ConstraintNetwork>& networks, NetworkBlocks tables)
     : indexed_(indexed),
-      local_bytes_(local_bytes_for(tables, indexed.device().traits())),
-      program_(indexed.device().compile(network_source(local_bytes_ > 0))),
+      layout_(lay_out(tables.blocks, indexed.device().traits())),
+      program_(indexed.device().compile(network_source(layout_.global_doubles == 0))),
       members_(indexed.device().upload(list_members(networks, system))),
       network_starts_(indexed.device().upload(starts_of(networks))),
       laps_(indexed.device().allocate<Vec3>(members_.size())),
@@ -65,9 +59,30 @@ ConstraintNetworks::ConstraintNetworks(const IndexedAtoms& indexed, const System
       slots_(indexed.device().upload(tables.slots)),
       links_(indexed.device().upload(tables.links)),
       ends_(indexed.device().upload(tables.ends)),
-      global_work_(indexed.device().allocate<double>(
-          local_bytes_ > 0 ? 0 : tables.blocks.back().first_work + kernels::doubles_of_work(tables.blocks.back()))),
+      couplings_(indexed.device().upload(tables.couplings)),
+      global_work_(indexed.device().allocate<double>(layout_.global_doubles)),
       sums_(indexed.device(), members_.size()) {}
+
+ConstraintNetworks::Layout ConstraintNetworks::lay_out(std::vector<kernels::NetworkBlock>& blocks,
+                                                       const device::Traits& traits) {
+    constexpr std::size_t warp = 32;
+    std::size_t threads = 0;
+    std::size_t bytes = 0;
+    for (const kernels::NetworkBlock& block : blocks) {
+        threads = std::max(threads, (std::max(block.slot_count, block.link_count) + warp - 1) / warp * warp);
+        bytes = std::max(bytes, sizeof(double) * kernels::doubles_of_work(block, true));
+    }
+    const std::size_t most_threads = std::min<std::size_t>(traits.max_group_size, kernels::NETWORK_GROUP);
+    if (!traits.is_host && threads <= most_threads && bytes <= traits.local_bytes)
+        return {{blocks.size(), threads, bytes}};
+
+    std::uint32_t doubles = 0;
+    for (kernels::NetworkBlock& block : blocks) {
+        block.first_work = doubles;
+        doubles += kernels::doubles_of_work(block, false);
+    }
+    return {{blocks.size(), std::min(threads, most_threads), sizeof(double)}, doubles};
+}
 
 template <class Kernel, class... Arguments>
 device::Launch ConstraintNetworks::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
@@ -89,11 +104,12 @@ device::Launch ConstraintNetworks::find_laps() const {
         {bind(QUADREL_KERNEL(find_laps_from_anchors), thread_for_each_member()), std::move(adding)});
 }
 
-device::Launch ConstraintNetworks::solve(const TermForceArrays& arrays, const device::Buffer<double>& random_kicks,
-                                         std::uint32_t parity) const {
-    const device::Shape shape{blocks_.size(), kernels::NETWORK_GROUP, std::max(local_bytes_, sizeof(double))};
-    return bind(QUADREL_KERNEL(solve_networks), shape, arrays.first, arrays.second, arrays.count, random_kicks, blocks_,
-                static_cast<std::uint32_t>(blocks_.size()), slots_, links_, ends_, global_work_, parity);
+template <class Kernel, class... Arguments>
+device::Launch ConstraintNetworks::bind_solver(Kernel kernel, const TermForceArrays& arrays,
+                                               const Arguments&... rest) const {
+    return indexed_.bind(*program_, kernel, layout_.shape, arrays.first, arrays.second, arrays.count, blocks_,
+                         static_cast<std::uint32_t>(blocks_.size()), slots_, links_, ends_, couplings_, global_work_,
+                         solutions_, rest...);
 }
 
 device::Launch ConstraintNetworks::find_centres() const {
@@ -103,13 +119,12 @@ device::Launch ConstraintNetworks::find_centres() const {
 device::Launch ConstraintNetworks::step(const TermForceArrays& arrays, const device::Buffer<double>& random_kicks,
                                         std::uint32_t parity) const {
     return device::in_sequence(
-        {solve(arrays, random_kicks, parity),
+        {device::starting_early(bind_solver(QUADREL_KERNEL(solve_networks), arrays, random_kicks, parity)),
          device::starting_early(bind(QUADREL_KERNEL(move_networks), thread_for_each_member(), parity))});
 }
 
 device::Launch ConstraintNetworks::measure(const TermForceArrays& arrays, const DeviceTotals& totals) const {
-    const device::Buffer<double>& no_kicks = global_work_;  // a measurement reads none
-    return device::in_sequence({solve(arrays, no_kicks, kernels::MEASURING), find_centres(),
+    return device::in_sequence({bind_solver(QUADREL_KERNEL(project_networks), arrays), find_centres(),
                                 bind(QUADREL_KERNEL(measure_networks), sums_.shape(), arrays.first, arrays.second,
                                      arrays.count, sums_.parts(), sums_.count()),
                                 totals.add_up(sums_, offsetof(kernels::Totals, networks))});

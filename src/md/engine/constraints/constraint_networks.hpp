@@ -38,19 +38,32 @@ public:
     [[nodiscard]] std::size_t member_count() const { return members_.size(); }
 
 private:
+    /// Where the solver keeps its work, and so how it is launched.
+    struct Layout {
+        device::Shape shape;
+        std::size_t global_doubles = 0;  ///< zero if the work is in local memory
+    };
+
+    /// Sets each block's `first_work`.
+    static Layout lay_out(std::vector<kernels::NetworkBlock>& blocks, const device::Traits& traits);
+
     ConstraintNetworks(const IndexedAtoms& indexed, const System& system,
-                       const std::vector<ConstraintNetwork>& networks, const NetworkBlocks& tables);
+                       const std::vector<ConstraintNetwork>& networks, NetworkBlocks tables);
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
     [[nodiscard]] device::Shape thread_for_each_member() const;
-    [[nodiscard]] device::Launch solve(const TermForceArrays& arrays, const device::Buffer<double>& random_kicks,
-                                       std::uint32_t parity) const;
+
+    /// Binds a kernel that takes TERM_FORCE_PARAMETERS, SOLVER_PARAMETERS and the solutions before the `rest`.
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] device::Launch bind_solver(Kernel kernel, const TermForceArrays& arrays,
+                                             const Arguments&... rest) const;
+
     [[nodiscard]] device::Launch find_centres() const;
 
     const IndexedAtoms& indexed_;
-    std::size_t local_bytes_;  ///< of the largest block's work, or zero if that is in `global_work_`
+    Layout layout_;
     std::shared_ptr<device::Program> program_;
     device::Buffer<kernels::NetworkMember> members_;
     device::Buffer<std::uint32_t> network_starts_;
@@ -61,6 +74,7 @@ private:
     device::Buffer<kernels::NetworkSlot> slots_;
     device::Buffer<kernels::NetworkLink> links_;
     device::Buffer<std::uint32_t> ends_;
+    device::Buffer<kernels::Coupling> couplings_;
     device::Buffer<double> global_work_;
     PartialSums<kernels::UpdateGroupSums> sums_;
 };

@@ -1,5 +1,7 @@
 #include "md/engine/constraints/network_blocks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -41,12 +43,13 @@ struct MemberGraph {
     }
 };
 
-/// The least and the largest eigenvalue of a symmetric tridiagonal matrix whose eigenvalues lie from 0 to 64, by
-/// bisection. The number of negative pivots of the matrix less x is that of its eigenvalues below x.
+/// The least and the largest eigenvalue of a symmetric tridiagonal matrix whose eigenvalues lie from 0 to
+/// `most_links_on_an_atom`, by bisection. The number of negative pivots of the matrix less x is that of its eigenvalues
+/// below x.
 std::pair<double, double> extreme_eigenvalues(const std::vector<double>& diagonal, const std::vector<double>& beside) {
     const auto eigenvalue = [&](std::size_t index) {
         double low = 0;
-        double high = 64;
+        double high = most_links_on_an_atom;
         for (int halving = 0; halving < 24; ++halving) {
             const double x = std::midpoint(low, high);
             std::size_t below = 0;
@@ -77,39 +80,38 @@ public:
                 if (slot_of[head] == no_slot) continue;
                 ends_at[slot_of[tail]].push_back(static_cast<std::uint32_t>(2 * links_.size()));
                 ends_at[slot_of[head]].push_back(static_cast<std::uint32_t>(2 * links_.size() + 1));
-                links_.push_back({length, {slot_of[tail], slot_of[head]}, {graph.ids[tail], graph.ids[head]}});
+                links_.push_back({length, {slot_of[tail], slot_of[head]}, {graph.ids[tail], graph.ids[head]}, 0, 0});
             }
         }
         for (const std::uint32_t member : members) {
             const std::vector<std::uint32_t>& own_ends = ends_at[std::exchange(slot_of[member], no_slot)];
-            slots_.push_back({graph.ids[member], member, static_cast<std::uint32_t>(ends_.size()),
-                              static_cast<std::uint32_t>(own_ends.size())});
+            slots_.push_back({graph.inverse_masses[member], graph.ids[member], member,
+                              static_cast<std::uint32_t>(ends_.size()), static_cast<std::uint32_t>(own_ends.size())});
             std::ranges::copy(own_ends, std::back_inserter(ends_));
         }
         block_.slot_count = static_cast<std::uint32_t>(slots_.size());
         block_.own_count = static_cast<std::uint32_t>(own_count);
         block_.link_count = static_cast<std::uint32_t>(links_.size());
+        couple_links();
         tune();
     }
 
     /// Gives each atom that has lost a link to the cut a random velocity, projects, and returns the largest speed that
     /// reaches an own atom.
     [[nodiscard]] double leak(const Partners& partners) const {
-        std::vector<double> memory(kernels::doubles_of_work(block_));
+        std::vector<double> memory(kernels::doubles_of_work(block_, false));
         const kernels::BlockWork work = kernels::work_at(memory.data(), block_);
         for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
             const bool is_cut = slots_[slot].end_count < partners.of(slots_[slot].member).size();
-            work.slots[slot] = {{}, is_cut ? noise(slot) : Vec3{}, inverse_mass(slot)};
+            work.vectors[slot] = {{}, is_cut ? noise(slot) : Vec3{}};
         }
-        for (std::uint32_t index = 0; index < links_.size(); ++index) {
-            const kernels::NetworkLink& link = links_[index];
-            work.links[index] =
-                kernels::link_work(block_, link.length, link.length * direction_of(link), inverse_masses_of(link));
-        }
-        kernels::relax_block({block_, slots_.data(), links_.data(), ends_.data()}, work, 2 * block_.rounds, false);
+        for (std::uint32_t index = 0; index < links_.size(); ++index)
+            work.bonds[index] = links_[index].length * direction_of(links_[index]);
+        const kernels::BlockTables tables{block_, slots_.data(), links_.data(), ends_.data(), couplings_.data()};
+        const kernels::BlockImpulses found = kernels::find_impulses(tables, work, 2 * block_.rounds, false);
         double largest = 0;
         for (std::uint32_t slot = 0; slot < block_.own_count; ++slot)
-            largest = std::max(largest, norm(work.slots[slot].second));
+            largest = std::max(largest, norm(kernels::with_impulses(tables, work, found, slot).second));
         return largest;
     }
 
@@ -117,24 +119,45 @@ public:
         kernels::NetworkBlock block = block_;
         block.first_slot = static_cast<std::uint32_t>(all.slots.size());
         block.first_link = static_cast<std::uint32_t>(all.links.size());
-        if (!all.blocks.empty())
-            block.first_work = all.blocks.back().first_work + kernels::doubles_of_work(all.blocks.back());
         all.blocks.push_back(block);
         for (kernels::NetworkSlot slot : slots_) {
             slot.first_end += static_cast<std::uint32_t>(all.ends.size());
             all.slots.push_back(slot);
         }
-        std::ranges::copy(links_, std::back_inserter(all.links));
+        for (kernels::NetworkLink link : links_) {
+            link.first_coupling += static_cast<std::uint32_t>(all.couplings.size());
+            all.links.push_back(link);
+        }
+        std::ranges::copy(couplings_, std::back_inserter(all.couplings));
         std::ranges::copy(ends_, std::back_inserter(all.ends));
     }
 
 private:
     static Vec3 noise(std::uint32_t index) { return kernels::normal_noise(0, kernels::NOISE_FOR_VELOCITIES, 0, index); }
 
-    [[nodiscard]] double inverse_mass(std::uint32_t slot) const { return graph_.inverse_masses[slots_[slot].member]; }
+    [[nodiscard]] double inverse_mass(std::uint32_t slot) const { return slots_[slot].inverse_mass; }
 
     [[nodiscard]] double inverse_masses_of(const kernels::NetworkLink& link) const {
         return inverse_mass(link.slots[0]) + inverse_mass(link.slots[1]);
+    }
+
+    /// An impulse pushes a link's head along its bond, and its tail the other way. So the weight is positive where two
+    /// links meet with like ends.
+    void couple_links() {
+        for (std::uint32_t index = 0; index < links_.size(); ++index) {
+            kernels::NetworkLink& link = links_[index];
+            link.first_coupling = static_cast<std::uint32_t>(couplings_.size());
+            couplings_.push_back({inverse_masses_of(link), index});
+            for (const std::uint32_t side : {0U, 1U}) {
+                const kernels::NetworkSlot& slot = slots_[link.slots[side]];
+                for (const std::uint32_t end : std::span(ends_).subspan(slot.first_end, slot.end_count)) {
+                    if (end / 2 != index)
+                        couplings_.push_back({end % 2 == side ? slot.inverse_mass : -slot.inverse_mass, end / 2});
+                }
+            }
+            while (couplings_.size() < link.first_coupling + kernels::HELD_COUPLINGS) couplings_.push_back({0, index});
+            link.coupling_count = static_cast<std::uint32_t>(couplings_.size() - link.first_coupling);
+        }
     }
 
     /// Any direction will do for two atoms that the input has on top of each other.
@@ -198,12 +221,20 @@ private:
     std::vector<kernels::NetworkSlot> slots_;
     std::vector<kernels::NetworkLink> links_;
     std::vector<std::uint32_t> ends_;
+    std::vector<kernels::Coupling> couplings_;
 };
 
 class BlockCutter {
 public:
-    explicit BlockCutter(const MemberGraph& graph)
-        : graph_(graph), partners_(graph.pairs, graph.ids.size()), slot_of_(graph.ids.size(), no_slot) {}
+    BlockCutter(const MemberGraph& graph, const System& system)
+        : graph_(graph), partners_(graph.pairs, graph.ids.size()), slot_of_(graph.ids.size(), no_slot) {
+        for (std::uint32_t member = 0; member < graph.ids.size(); ++member) {
+            if (const std::size_t links = partners_.of(member).size(); links > most_links_on_an_atom) {
+                throw InputError(fmt::format("{} is in {} constraints; the limit is {}",
+                                             system.labels.describe(graph.ids[member]), links, most_links_on_an_atom));
+            }
+        }
+    }
 
     /// One block of the members from `first` up to `end`, which are whole networks.
     void pack(std::uint32_t first, std::uint32_t end, NetworkBlocks& all) {
@@ -290,13 +321,19 @@ private:
 NetworkBlocks make_network_blocks(const std::vector<ConstraintNetwork>& networks, const System& system,
                                   const std::vector<Vec3>& positions, std::size_t block_size) {
     const MemberGraph graph(networks, system, positions);
-    BlockCutter cutter(graph);
+    BlockCutter cutter(graph, system);
     NetworkBlocks all;
     std::uint32_t packed = 0;  // the first member that has no block yet
+    std::size_t load = 0;      // of the networks from there on: their atoms or their links, whichever are more
     std::uint32_t first = 0;
     for (const ConstraintNetwork& network : networks) {
         const auto end = static_cast<std::uint32_t>(first + network.atoms.size());
-        if (end - packed > block_size) cutter.pack(std::exchange(packed, first), first, all);
+        const std::size_t own_load = std::max(network.atoms.size(), network.links.size());
+        load += own_load;
+        if (load > block_size) {
+            cutter.pack(std::exchange(packed, first), first, all);
+            load = own_load;
+        }
         if (network.atoms.size() > block_size) {
             constexpr std::size_t usual_halo = 200;  // of a piece of a protein
             cutter.cut(first, end, block_size - usual_halo, all);

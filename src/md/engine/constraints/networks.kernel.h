@@ -22,10 +22,7 @@ typedef struct {
 
 // What the solver leaves for a member: in a step its displacement and its gain, and in a measurement its velocity on
 // the step and its acceleration.
-typedef struct {
-    StoredVec3 first;
-    StoredVec3 second;
-} Solution;
+typedef VectorPair Solution;
 
 // Of a network's centre of mass, as in Motion.
 typedef struct {
@@ -55,8 +52,8 @@ typedef struct {
 // Marks StepControl::broken_constraint_group as the index of a NetworkLink.
 #define BROKEN_LINK 0x80000000U
 
-// The threads in a group of `solve_networks`.
-enum { NETWORK_GROUP = 256 };
+// The most threads in a group of `solve_networks`.
+enum { NETWORK_GROUP = 512 };
 
 FUNCTION Vec3 unwrapped_position(Atoms atoms, uint atom) {
     return load(atoms.positions, atom) + image_offset(atoms, atom);
@@ -90,79 +87,104 @@ FUNCTION Vec3 whole_position(Atoms atoms, uint atom, StoredVec3 laps) {
 }
 
 // An atom's vectors as they would be with no constraints.
-FUNCTION SlotWork unconstrained(Atoms atoms, MoleculeBuffers molecules, TermForces terms, Vectors random_kicks,
-                                uint atom, bool measuring) {
+FUNCTION VectorPair unconstrained(Atoms atoms, MoleculeBuffers molecules, TermForces terms, Vectors random_kicks,
+                                  uint atom, double inverse_mass, bool measuring) {
     const IntegratorParams integrator = *atoms.integrator;
-    const double inverse_mass = class_of(atoms, atom).inverse_mass;
     const Vec3 stored = load(atoms.velocities, atom);
     const Vec3 force = force_on(atoms, molecules, terms, atom);
     if (measuring) {
         const Vec3 acceleration = inverse_mass * with_external(atoms, integrator, atom, force);
-        const SlotWork work = {pack(velocity_on_step(integrator, atoms.is_at_half_step, stored, acceleration)),
-                               pack(acceleration), inverse_mass};
-        return work;
+        const VectorPair vectors = {pack(velocity_on_step(integrator, atoms.is_at_half_step, stored, acceleration)),
+                                    pack(acceleration)};
+        return vectors;
     }
     const Vec3 random_kick = has_bath(integrator) ? load(random_kicks, atom) : vec3(0, 0, 0);
     const Move move = take_step(integrator, atoms.is_at_half_step, inverse_mass, stored, force, random_kick);
-    const SlotWork work = {pack(move.displacement), pack(gain_in(integrator, 1 / integrator.dt, move)), inverse_mass};
-    return work;
+    const VectorPair vectors = {pack(move.displacement), pack(gain_in(integrator, 1 / integrator.dt, move))};
+    return vectors;
 }
 
-// Fills `solutions`, for a step or a measurement.
-GROUP_KERNEL(NETWORK_GROUP)
-void solve_networks(ATOM_PARAMETERS, MOLECULE_PARAMETERS, NETWORK_PARAMETERS, TERM_FORCE_PARAMETERS,
-                    GLOBAL double* random_kicks, GLOBAL const NetworkBlock* blocks, uint block_count,
-                    GLOBAL const NetworkSlot* slots, GLOBAL const NetworkLink* links, GLOBAL const uint* ends,
-                    GLOBAL double* global_work, uint parity WITH_LOCAL_MEMORY) {
-    const Atoms atoms = ATOMS_AT_PARITY(parity);
-    const MoleculeBuffers molecules = MOLECULES;
-    const Networks networks = NETWORKS;
-    const TermForces terms = TERM_FORCES;
-    const Vectors kicks = {random_kicks, atom_count};
-    const bool measuring = parity == MEASURING;
-    FOR_EACH_PART(index, needs_forces(atoms, parity) ? block_count : 0) {
-        const NetworkBlock block = blocks[index];
-        const BlockTables tables = {block, slots + block.first_slot, links + block.first_link, ends};
+#define SOLVER_PARAMETERS                                                                           \
+    GLOBAL const NetworkBlock *blocks, uint block_count, GLOBAL const NetworkSlot *slots,           \
+        GLOBAL const NetworkLink *links, GLOBAL const uint *ends, GLOBAL const Coupling *couplings, \
+        GLOBAL double *global_work
+
+typedef struct {
+    GLOBAL const NetworkBlock* blocks;
+    uint block_count;
+    GLOBAL const NetworkSlot* slots;
+    GLOBAL const NetworkLink* links;
+    GLOBAL const uint* ends;
+    GLOBAL const Coupling* couplings;
+    WORK double* work;  // of this group if it is local, or else of all blocks
+} Solver;
+
 #if WORK_IS_LOCAL
-        const BlockWork work = work_at((LOCAL double*)local_memory, block);
+#define SOLVER \
+    { blocks, block_count, slots, links, ends, couplings, (LOCAL double*)local_memory }
 #else
-        const BlockWork work = work_at(global_work + block.first_work, block);
+#define SOLVER \
+    { blocks, block_count, slots, links, ends, couplings, global_work }
 #endif
+
+// Fills `solutions`.
+FUNCTION void solve_blocks(Atoms atoms, MoleculeBuffers molecules, TermForces terms, Vectors random_kicks,
+                           Solver solver, GLOBAL Solution* solutions, bool measuring) {
+    FOR_EACH_PART(index, solver.block_count) {
+        const NetworkBlock block = solver.blocks[index];
+        const BlockTables tables = {block, solver.slots + block.first_slot, solver.links + block.first_link,
+                                    solver.ends, solver.couplings};
+        const BlockWork work = work_at(solver.work + block.first_work, block);
         FOR_EACH_IN_GROUP (k, max(block.slot_count, block.link_count)) {
             // One loop, whose loads do not depend on a branch, so that a GPU has those of both kinds under way at once.
             const NetworkLink link = tables.links[min(k, block.link_count - 1)];
-            const uint atom = molecules.local_indices[tables.slots[min(k, block.slot_count - 1)].id];
+            const NetworkSlot slot = tables.slots[min(k, block.slot_count - 1)];
+            const uint atom = molecules.local_indices[slot.id];
             const uint tail = molecules.local_indices[link.ids[0]];
             const uint head = molecules.local_indices[link.ids[1]];
-            const double inverse_masses = class_of(atoms, tail).inverse_mass + class_of(atoms, head).inverse_mass;
-            const SlotWork of_slot = unconstrained(atoms, molecules, terms, kicks, atom, measuring);
+            const VectorPair vectors =
+                unconstrained(atoms, molecules, terms, random_kicks, atom, slot.inverse_mass, measuring);
             const Vec3 bond = way_to(atoms, position_in_box(atoms, tail), head);
-            if (k < block.slot_count) work.slots[k] = of_slot;
-            if (k < block.link_count) work.links[k] = link_work(block, link.length, bond, inverse_masses);
+            if (k < block.slot_count) work.vectors[k] = vectors;
+            if (k < block.link_count) work.bonds[k] = pack(bond);
         }
-        const bool is_met = relax_block(tables, work, measuring ? 2 * block.rounds : block.rounds, !measuring);
-        FOR_EACH_IN_GROUP (k, block.own_count) {
-            const Solution solution = {work.slots[k].first, work.slots[k].second};
-            networks.solutions[tables.slots[k].member] = solution;
-        }
-        // Once a block has diverged, all its links have. So the blame goes to the link that was strained most.
-        FOR_EACH_IN_GROUP (k, is_met ? 0 : 1) {
-            uint worst = 0;
-            double largest = -1;
-            for (uint link = 0; link < block.link_count; ++link) {
-                GLOBAL const uint* ids = tables.links[link].ids;
-                const Vec3 change =
-                    unpack(
-                        unconstrained(atoms, molecules, terms, kicks, molecules.local_indices[ids[1]], false).first) -
-                    unpack(unconstrained(atoms, molecules, terms, kicks, molecules.local_indices[ids[0]], false).first);
-                if (!(dot(change, change) <= largest) && isfinite(largest)) worst = link, largest = dot(change, change);
-            }
-            atomic_min(&control->broken_constraint_group, BROKEN_LINK + block.first_link + worst);
+        const BlockImpulses found =
+            find_impulses(tables, work, measuring ? 2 * block.rounds : block.rounds, !measuring);
+        FOR_EACH_IN_GROUP (k, block.own_count)
+            solutions[tables.slots[k].member] = with_impulses(tables, work, found, k);
+        FOR_EACH_IN_GROUP (k, found.is_met ? 0 : 1) {
+            const uint worst = most_strained_link(tables, work);
+            atomic_min(&atoms.control->broken_constraint_group, BROKEN_LINK + block.first_link + worst);
             report_blown(atoms, tables.links[worst].ids[0]);
         }
         sync_group();
     }
+}
+
+GROUP_KERNEL(NETWORK_GROUP)
+void solve_networks(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_FORCE_PARAMETERS, SOLVER_PARAMETERS,
+                    GLOBAL Solution* solutions, GLOBAL double* random_kicks, uint parity WITH_LOCAL_MEMORY) {
+    await_earlier();
+    let_next_start();
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const MoleculeBuffers molecules = MOLECULES;
+    const TermForces terms = TERM_FORCES;
+    const Vectors kicks = {random_kicks, atom_count};
+    const Solver solver = SOLVER;
+    if (may_step(atoms)) solve_blocks(atoms, molecules, terms, kicks, solver, solutions, false);
     leave_together();
+}
+
+// The same for a measurement.
+GROUP_KERNEL(NETWORK_GROUP)
+void project_networks(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_FORCE_PARAMETERS, SOLVER_PARAMETERS,
+                      GLOBAL Solution* solutions WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(MEASURING);
+    const MoleculeBuffers molecules = MOLECULES;
+    const TermForces terms = TERM_FORCES;
+    const Vectors no_kicks = ALL_ZERO;
+    const Solver solver = SOLVER;
+    solve_blocks(atoms, molecules, terms, no_kicks, solver, solutions, true);
 }
 
 // Moves the members by their solutions.

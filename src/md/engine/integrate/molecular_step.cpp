@@ -219,7 +219,7 @@ device::Launch MolecularStep::move_atoms(const TermForceArrays& arrays, std::uin
         indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_, update_group_layout_,
                       update_groups_, update_group_counts_, constraint_group_led_by_, parity);
     if (!networks_) return device::starting_early(std::move(groups));
-    return indexed_.device().concurrently({{networks_->step(arrays, random_kicks_, parity)}, {std::move(groups)}});
+    return indexed_.device().concurrently({{std::move(groups)}, {networks_->step(arrays, random_kicks_, parity)}});
 }
 
 device::Launch MolecularStep::draw_noise(std::uint32_t parity) const {

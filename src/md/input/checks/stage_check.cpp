@@ -32,6 +32,14 @@ std::vector<double> dragged_masses(const System& system) {
     return masses;
 }
 
+/// Molecules of beads that are all far heavier than a carbon. Such models, as Martini, are fitted at steps of 20 to 40
+/// fs, which is more than a simple liquid of the same beads would be given.
+bool is_coarse_grained(const System& system) {
+    constexpr double lightest_bead = 24;
+    return system.units == md_units && !system.topology.bonds.empty() &&
+           std::ranges::all_of(system.masses, [](double mass) { return mass == 0 || mass >= lightest_bead; });
+}
+
 void respect_pairs_and_walls(const System& system, const std::vector<double>& masses, StepLimits& limits) {
     const ForceField& field = system.force_field;
     std::vector<double> inverse_masses(field.type_count());  // of the lightest atom of each type
@@ -58,7 +66,7 @@ void respect_molecules(const System& system, const std::vector<double>& masses, 
         const double period = 2 * std::numbers::pi / std::sqrt(std::abs(bond.curvature()) * inverse_mass);
         limits.respect(period, 0.1, 0.2);
     }
-    if (system.units != md_units) return;
+    if (system.units != md_units || is_coarse_grained(system)) return;
 
     // A constrained hydrogen still swings: 2 fs is usual at its own mass, and 4 fs needs a mass of 1.5 or more. One
     // that two constraints hold, as in a rigid water, turns only with its molecule, and takes 4 fs as it is.
@@ -132,6 +140,7 @@ void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {
     StepLimits limits;
     const std::vector<double> masses = dragged_masses(spec.system);
     respect_pairs_and_walls(spec.system, masses, limits);
+    if (is_coarse_grained(spec.system)) limits = {{2.4 * limits.usual, 1.7 * limits.doubtful}};
     respect_molecules(spec.system, masses, limits);
     spec.time_steps = {limits.usual, limits.doubtful};
 

@@ -29,6 +29,9 @@ constexpr auto headings = std::to_array<std::pair<std::string_view, Part>>({
      Part::unused},  // for the analysis of hydrogen bonds, and for Drude particles, which a PSF would show
 });
 
+/// These set how much CHARMM prints and tolerates, and how it handles files.
+constexpr std::string_view idle_commands = "BOML WRNL PRNL CLOS IOFO";
+
 constexpr std::size_t max_streams = 10'000;
 
 class ParameterFile {
@@ -39,7 +42,7 @@ public:
     }
 
     void read() {
-        while (!faults_.is_full() && next_command()) {
+        while (!has_returned_ && !faults_.is_full() && next_command()) {
             try {
                 obey();
             } catch (const LineFault& fault) {
@@ -76,7 +79,18 @@ private:
         return grid_ != nullptr && grid_->energies.size() < grid_->size * grid_->size;
     }
 
+    /// Leaves in `words_` the command that the script's conditions let run. False if there is none.
+    bool follow_conditions() {
+        Conditions::Command command = words_;
+        const Truth runs = conditions_.follow(command);
+        words_.erase(words_.begin(), words_.end() - std::ssize(command));
+        if (runs == Truth::unknown && !is_one_of(words_[0].substr(0, 4), idle_commands))
+            throw LineFault("{} is under a condition that only a running CHARMM can decide", quote(words_[0]));
+        return runs == Truth::yes;
+    }
+
     void obey() {
+        if (part_ == Part::script && !follow_conditions()) return;
         const std::string_view command = words_[0].substr(0, 4);
         if (is_in_grid() && parse_real(words_[0])) return read_energies();
         if (is_in_grid()) {
@@ -86,6 +100,8 @@ private:
         if (words_[0] == "END") {
             part_ = Part::script;
             redefined_.clear();
+        } else if (is_one_of(command, "RETU STOP") && words_.size() == 1) {
+            has_returned_ = true;
         } else if (words_[0] == "MASS") {
             read_mass();
         } else if (part_ != Part::residues && !start_part(command)) {
@@ -117,7 +133,6 @@ private:
         }
     }
 
-    /// A script's conditions and variables only choose between READ and READ APPEND, or set how much is printed.
     void obey_script(std::string_view command) {
         const bool is_version = parse_integer(words_[0]) && words_.size() <= 2;  // as a topology file starts
         const auto name = std::ranges::find(words_, "NAME");
@@ -128,7 +143,7 @@ private:
             return read_other(0);
         if (is_version || is_one_of(command, "RESI PRES DECL DEFA AUTO")) {
             part_ = Part::residues;
-        } else if (!is_one_of(command, "READ SET IF ELSE ENDI BOML WRNL PRNL RETU CLOS IOFO STOP")) {
+        } else if (command != "READ" && !is_one_of(command, idle_commands)) {
             throw LineFault("{} is no heading of parameters, and no command that Quadrel follows", quote(words_[0]));
         }
     }
@@ -161,7 +176,13 @@ private:
     [[nodiscard]] Types types(std::size_t count, std::size_t numbers) const {
         if (words_.size() < count + numbers)
             throw LineFault("a line of this part needs {} types and {} numbers", count, numbers);
-        return {words_.begin(), words_.begin() + static_cast<std::ptrdiff_t>(count)};
+        Types found(words_.begin(), words_.begin() + static_cast<std::ptrdiff_t>(count));
+        for (const std::string& type : found) {
+            const bool takes_patterns = part_ == Part::nonbonded || part_ == Part::pair_fixes;
+            if (takes_patterns && type.find_first_of("*%#") != std::string::npos)
+                throw LineFault::unsupported(fmt::format("a pattern of types, such as {},", quote(type)));
+        }
+        return found;
     }
 
     [[nodiscard]] double number(std::size_t word) const { return real_from(words_[word], "a parameter"); }
@@ -230,6 +251,8 @@ private:
     std::string text_;
     std::string upper_;
     Words words_;  ///< of `upper_`
+    Conditions conditions_{parameters_.variables};
+    bool has_returned_ = false;
     Part part_ = Part::script;
     Grid* grid_ = nullptr;
     std::set<const std::vector<Twist>*> redefined_;  ///< by the present set of parameters

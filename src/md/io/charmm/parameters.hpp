@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "md/io/charmm/conditions.hpp"
 #include "md/io/common/fault_list.hpp"
 
 namespace quadrel::md::charmm {
@@ -65,6 +66,7 @@ struct Parameters {
     double coulomb_14 = 1;         ///< E14FAC
 
     std::vector<std::filesystem::path> files;
+    Variables variables;  ///< as the scripts so far have left them
 
     /// Adds a file's parameters, which replace earlier ones for the same types. Its faults go into the list.
     void read(const std::filesystem::path& path, FaultList& faults);

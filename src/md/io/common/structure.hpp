@@ -34,7 +34,7 @@ struct IndexGroup {
 enum class ForceFieldFamily {
     unknown,
     amber,   ///< a prmtop from LEaP or ParmEd
-    charmm,  ///< a PSF, or a prmtop from chamber
+    charmm,  ///< a PSF, a prmtop from chamber, or a GROMACS topology with Urey-Bradley terms
 };
 
 /// What a reader finds in a file, converted to the run's units. The run file supplies the rest.

@@ -108,6 +108,8 @@ bool is_known(const std::string& name) {
 }  // namespace
 
 Mdp::Mdp(const std::filesystem::path& path, FaultList& faults) : path_(path), faults_(&faults) {
+    if (lower_case(path.extension().string()) == ".tpr")
+        Place{path.string()}.refuse("a .tpr file", "name the .mdp that it was made from");
     TextFile file(path);
     while (file.next_line() && !faults.is_full())
         faults.look_for(file.place(),

@@ -53,7 +53,7 @@ Macros parse_defines(const Stated<std::string>& defines) {
 }
 
 Preprocessor::Preprocessor(const fs::path& topology, Macros macros, std::vector<fs::path> folders, FaultList& faults)
-    : macros_(std::move(macros)), folders_(std::move(folders)), faults_(faults) {
+    : macros_(std::move(macros)), unused_(macros_), folders_(std::move(folders)), faults_(faults) {
     folders_.insert(folders_.begin(), topology.parent_path());
     add_listed_folders("GMXLIB", ".", folders_);
     add_listed_folders("GMXDATA", "top", folders_);
@@ -133,6 +133,7 @@ bool Preprocessor::obey_condition(std::string_view name, std::string_view rest) 
             place().fail(fmt::format("conditions are nested over {} deep", most_nested));
         const bool was_active = is_active();
         const std::string_view macro = take_name(rest);
+        unused_.erase(std::string(macro));
         conditions.push_back({macros_.contains(macro) == (name == "ifdef"), false, place()});
         if (was_active && name == "if") throw LineFault("#if is not supported, nor by GROMACS; use #ifdef or #ifndef");
         if (was_active && macro.empty()) throw LineFault("#{} needs the name of a macro", name);
@@ -167,8 +168,8 @@ void Preprocessor::obey(std::string_view directive) {
 }
 
 void Preprocessor::include(std::string_view quoted_name) {
-    const std::size_t end = quoted_name.find_first_of("\">", 1);
-    if (!(quoted_name.starts_with('"') || quoted_name.starts_with('<')) || end == std::string_view::npos)
+    const std::size_t end = quoted_name.find_first_of("\">", 1);  // as in grompp, the line's end will do too
+    if (!quoted_name.starts_with('"') && !quoted_name.starts_with('<'))
         throw LineFault(R"(#include needs a file's name in quotes, as in #include "ions.itp")");
     const std::string name(quoted_name.substr(1, end - 1));
     std::vector<fs::path> folders{open_.back().path.parent_path()};
@@ -191,6 +192,7 @@ void Preprocessor::append_expanded(std::string_view text, int depth) {
         text.remove_prefix(word.size());
         const bool may_be_macro = length > 0 && std::isdigit(static_cast<unsigned char>(word.front())) == 0;
         const auto macro = may_be_macro ? macros_.find(word) : macros_.end();
+        if (macro != macros_.end()) unused_.erase(macro->first);
         if (macro == macros_.end() || macro->second.empty()) {
             line_ += word;
         } else if (depth == max_macro_depth || ++expansions_ > max_macros_in_a_line) {

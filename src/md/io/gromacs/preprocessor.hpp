@@ -41,6 +41,9 @@ public:
     /// Whether an include was not found, so that whatever is missing may be in it.
     [[nodiscard]] bool has_missed_a_file() const { return has_missed_a_file_; }
 
+    /// Of the macros that it was made with, those that no line has named so far.
+    [[nodiscard]] const Macros& unused_macros() const { return unused_; }
+
     /// Each once, the topology first.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
@@ -66,6 +69,7 @@ private:
     void append_expanded(std::string_view text, int depth);
 
     Macros macros_;
+    Macros unused_;
     std::vector<std::filesystem::path> folders_;
     FaultList& faults_;
     std::vector<OpenFile> open_;

@@ -33,6 +33,9 @@ public:
         std::vector<std::optional<Topology>> terms(file_.molecule_types.size());
         for (const auto& [type, count] : file_.blocks) {
             MoleculeType& molecule = file_.molecule_types[type];
+            const auto is_urey_bradley = [](const auto& item) { return item.form == gromacs::Form::urey_bradley; };
+            if (std::ranges::any_of(molecule.interactions, is_urey_bradley))
+                structure_.family = ForceFieldFamily::charmm;
             if (!terms[type]) terms[type] = terms_of(molecule, rules);
             for (std::size_t copy = 0; copy < count; ++copy) append(molecule, *terms[type]);
         }
@@ -143,8 +146,7 @@ Structure read_gromacs_topology(const std::filesystem::path& path, const Compani
 
     const auto read_under = [&](const Stated<std::string>& defines) {
         FaultList own;
-        TopologyFile file =
-            gromacs::read_topology_file(path, gromacs::parse_defines(defines), include_folders_in(mdp), own);
+        TopologyFile file = gromacs::read_topology_file(path, defines, include_folders_in(mdp), own);
         faults.add(own);
         if (!own.empty()) faults.report();
         return SystemBuilder(std::move(file), faults).build(rules, mass_factor);
@@ -157,6 +159,9 @@ Structure read_gromacs_topology(const std::filesystem::path& path, const Compani
     for (const DefinedRestraints& wanted : companions.restraints) {
         const Structure restrained = read_under(wanted.defines);
         add_restraint_set(restrained, wanted, structure);
+        for (const std::string& note : restrained.notes) {
+            if (std::ranges::count(structure.notes, note) == 0) structure.notes.push_back(note);
+        }
         for (const std::filesystem::path& file : restrained.files) {
             if (std::ranges::count(structure.files, file) == 0) structure.files.push_back(file);
         }

@@ -181,10 +181,15 @@ private:
 
 }  // namespace
 
-TopologyFile read_topology_file(const std::filesystem::path& path, Macros macros,
+TopologyFile read_topology_file(const std::filesystem::path& path, const Stated<std::string>& defines,
                                 std::vector<std::filesystem::path> include_folders, FaultList& faults) {
-    Preprocessor lines(path, std::move(macros), std::move(include_folders), faults);
-    return SectionReader(lines, faults).read();
+    Preprocessor lines(path, parse_defines(defines), std::move(include_folders), faults);
+    TopologyFile file = SectionReader(lines, faults).read();
+    for (const auto& [macro, value] : lines.unused_macros()) {
+        file.notes.push_back(
+            defines.place.say(fmt::format("-D{} does nothing, since the topology never names that macro", macro)));
+    }
+    return file;
 }
 
 }  // namespace quadrel::md::gromacs

@@ -27,7 +27,7 @@ struct TopologyFile {
 };
 
 /// Adds to `faults` all that is wrong with the force field, and with the molecules that the system has.
-TopologyFile read_topology_file(const std::filesystem::path& path, Macros macros,
+TopologyFile read_topology_file(const std::filesystem::path& path, const Stated<std::string>& defines,
                                 std::vector<std::filesystem::path> include_folders, FaultList& faults);
 
 }  // namespace quadrel::md::gromacs

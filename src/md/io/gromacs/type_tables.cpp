@@ -209,7 +209,7 @@ std::span<const Parameters> TypeTables::look_up(const Function& function, std::s
         if (wild == 0) break;
     }
     if (best == nullptr) fail_to_find(fmt::format("{} of function type {}", function.section, function.number), types);
-    return std::span(best->sets).first(function.number == 9 ? best->sets.size() : 1);
+    return best->sets;
 }
 
 std::uint32_t TypeTables::look_up_map(std::span<const std::uint32_t> types) const {

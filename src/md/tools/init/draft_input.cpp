@@ -104,19 +104,35 @@ std::size_t count_small_molecules(const Structure& structure) {
     return count;
 }
 
-/// A solvent is many small molecules, of whatever kind. A vapour or a slab in vacuum is far less dense than even a
-/// fresh box, which LEaP leaves at 0.5 to 0.9 g/cm^3.
-std::optional<Solution> find_solution(const Structure& structure, const Units& units) {
-    constexpr double least_density = 0.4;
-    constexpr double water_with_solute = 1.05;
-    if (units != md_units || !structure.box.fully_periodic() || structure.dimensions() == 2) return std::nullopt;
+/// In g/cm^3. A vapour or a slab in vacuum is far less dense than even a fresh box, which LEaP leaves at 0.5 to 0.9.
+constexpr double least_density = 0.4;
 
+double density_of(const Structure& structure, const Units& units) {
     double mass = 0;
     for (std::size_t id = 0; id < structure.size(); ++id) {
         mass +=
             structure.masses.empty() ? structure.species[structure.types[id]].mass.value_or(0) : structure.masses[id];
     }
-    const double density = units.density * mass / structure.box.volume();
+    return units.density * mass / structure.box.volume();
+}
+
+/// CHARMM's own files have the box in angstroms. Taken for nm, that leaves a solution a thousandth of its density.
+void refuse_box_in_angstroms(const Structure& structure, const Units& units) {
+    const double density = density_of(structure, units);
+    if (units == md_units && count_small_molecules(structure) >= fewest_molecules_of_a_solvent &&
+        1000 * density > least_density && 1000 * density < 2) {
+        Place{"--box"}.fail(fmt::format(
+            "this box leaves a density of {:.2g} g/cm^3; its lengths are in nm, so divide those in angstroms by 10",
+            density));
+    }
+}
+
+/// A solvent is many small molecules, of whatever kind.
+std::optional<Solution> find_solution(const Structure& structure, const Units& units) {
+    constexpr double water_with_solute = 1.05;
+    if (units != md_units || !structure.box.fully_periodic() || structure.dimensions() == 2) return std::nullopt;
+
+    const double density = density_of(structure, units);
     if (count_small_molecules(structure) < fewest_molecules_of_a_solvent || density < least_density)
         return std::nullopt;
     return Solution{density, structure.box.narrowest_period() * std::cbrt(std::min(1.0, density / water_with_solute))};
@@ -172,6 +188,7 @@ DraftInput::DraftInput(const std::filesystem::path& input, const DraftOptions& o
     if (plane_is_guessed) structure.stated_dimensions = {2, Place{file.string()}};
     if (structure.dimensions() == 2) structure.box = in_plane(structure.box);
     solution = find_solution(structure, units);
+    if (!box.empty()) refuse_box_in_angstroms(structure, units);
 }
 
 const Customs& DraftInput::customs() const {

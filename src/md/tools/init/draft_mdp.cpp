@@ -58,7 +58,7 @@ std::vector<std::string_view> differences(const Structure& a, const Structure& b
     compare("rvdw-switch", value(f.switch_distance), value(g.switch_distance));
     compare("DispCorr", f.tail_correction.value, g.tail_correction.value);
     compare("constraints", a.topology.constraints.size(), b.topology.constraints.size());
-    compare("mass-repartition-factor", a.masses, b.masses);
+    compare("the masses, by mass-repartition-factor or define", a.masses, b.masses);
     compare("define", std::pair(sizes(a.topology), a.charges), std::pair(sizes(b.topology), b.charges));
     return keys;
 }
@@ -123,7 +123,8 @@ void MdpSeries::compare_system(const File& file, const Structure& own, const Str
     const std::string listed = fmt::format("{}", fmt::join(keys, ", "));
     if (file.minimizes)
         return text.doubt(
-            fmt::format("the stage {} has the last .mdp's {}, as all stages have, and not its own", file.name, listed));
+            fmt::format("the stage {} has the forces and constraints of the last .mdp, and not those of its own {}",
+                        file.name, listed));
     faults_.add(file.mdp.stated(keys.front()).place,
                 fmt::format("all stages have the forces and constraints of the last .mdp, and this one differs in {}; "
                             "make them agree, or give it a run file of its own",
@@ -140,7 +141,13 @@ void MdpSeries::write_restraints(DraftText& text) {
     for (File& file : files_) {
         const Structure own = system_of(file);
         compare_system(file, own, last, text);
-        if (own.topology.restraints.empty() && own.topology.dihedral_restraints.empty()) continue;
+        if (own.topology.restraints.empty() && own.topology.dihedral_restraints.empty()) {
+            // The run file will not name these defines, so its check cannot find a slip in them.
+            for (const std::string& note : own.notes) {
+                if (std::ranges::count(last.notes, note) == 0) text.doubt(note);
+            }
+            continue;
+        }
         const std::string defines = file.mdp.stated("define").value;
         const auto [entry, is_new] =
             names.try_emplace(defines, names.empty() ? "posres" : fmt::format("posres{}", names.size() + 1));
@@ -184,7 +191,10 @@ void MdpSeries::write_dynamics(const File& file, DraftText& text) const {
     const double dt = mdp.real("dt", 0.001);
     if (dt <= 0) return mdp.fail("dt", "must be above 0");
     const MdpCoupling coupling(mdp, integrator_of(mdp) == "sd");
-    const bool removes_drift = mdp.choice("comm-mode", "Linear None") == "Linear" && file.restraints.empty();
+    const bool has_comm_mode = mdp.choice("comm-mode", "Linear None") == "Linear";
+    const bool removes_drift = has_comm_mode && file.restraints.empty();
+    if (has_comm_mode && !removes_drift)
+        text.doubt("stages with restraints pass over nstcomm, since the restraints hold the centre of mass");
 
     for (std::size_t part = 1;
          const MdpCoupling::Leg& leg : coupling.legs(stated_steps < 0 ? steps_for_no_end : stated_steps, dt)) {
@@ -199,8 +209,11 @@ void MdpSeries::write_dynamics(const File& file, DraftText& text) const {
         text.add("output", output_of(file, text));
         ++part;
     }
-    if (removes_drift && split_words(mdp.stated("comm-grps").value).size() > 1)
+    if (removes_drift && !is_one_of(lower_case(mdp.stated("comm-grps").value), "system") &&
+        !mdp.stated("comm-grps").value.empty())
         text.doubt("centre-of-mass motion is removed from the whole system, and not from each of comm-grps");
+    if (!file.restraints.empty() && lower_case(mdp.stated("refcoord-scaling").value) == "all")
+        text.doubt("the barostat keeps the shape of each molecule's restraints, in spite of refcoord-scaling = all");
     if (&file != first_with_dynamics() && draws_velocities(mdp))
         text.doubt(
             fmt::format("the stage {} keeps the velocities of the one before, in spite of its gen-vel", file.name));

@@ -20,7 +20,8 @@ MdpCoupling::MdpCoupling(const gromacs::Mdp& mdp, bool is_langevin)
         time_ = times.empty() ? 0 : std::ranges::min(times);
         if (time_ <= 0) mdp.fail("tau-t", "must be above 0 for every group, since the thermostat acts on all atoms");
     }
-    if (barostat_ != "no" && thermostat_ == "no") mdp.refuse("pcoupl", "without temperature coupling");
+    if (barostat_ != "no" && thermostat_ == "no")
+        mdp.refuse("pcoupl", "the barostat needs a temperature, so set tcoupl too");
     if (barostat_ != "no") read_barostat();
 }
 
@@ -129,7 +130,8 @@ void MdpCoupling::write(const Leg& leg, DraftText& text) const {
     if (!is_one_of(thermostat_, "sd V-rescale"))
         text.doubt(
             fmt::format("v-rescale takes the place of tcoupl = {}, and samples the canonical ensemble", thermostat_));
-    if (mdp_.reals("tau-t").size() > 1) text.doubt("one thermostat acts on all of tc-grps, at the same temperature");
+    if (mdp_.reals("tau-t").size() > 1)
+        text.doubt("one thermostat acts on all of tc-grps, with the least of their tau-t");
     if (barostat_keys_.empty()) return;
     text.add("barostat", fmt::format("{{ {} }}", barostat_keys_));
     text.doubt(

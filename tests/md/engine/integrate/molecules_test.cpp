@@ -101,6 +101,18 @@ TEST_P(Molecules, ANetworkOfManyBlocksThatWindsRoundTheBoxStepsLikeTheReference)
     expect_reference_story(maker.finish(), tell_story_of_networks, {}, 1e-5);
 }
 
+TEST_P(Molecules, ANetworkMayHaveManyLinksOnOneAtomUpToALimit) {
+    const auto hub = [](std::uint32_t arms) {
+        MoleculeMaker maker(large_box, {});
+        maker.add_hub({1, 1, 1}, arms);
+        maker.add_water({2, 1, 1}, 3);
+        return maker.finish();
+    };
+    expect_reference_story(hub(12), tell_story_of_networks, {}, 1e-5);
+    EXPECT_THAT([&] { return engine_for(hub(65)); },
+                ThrowsMessage<InputError>(HasSubstr("atom 1 is in 65 constraints")));
+}
+
 TEST_P(Molecules, ANetworkThatIsTornApartNamesTheLink) {
     MoleculeMaker maker(large_box, {});
     maker.add_polymer({}, 20);
