@@ -227,7 +227,7 @@ def external(energy):
 
 
 UNSUPPORTED = {
-    'the force "GBSAOBCForce"': with_forces(force("GBSAOBCForce")),
+    'the force "GayBerneForce"': with_forces(force("GayBerneForce")),
     'the force "DrudeForce"': system([force("DrudeForce")], virtual_site=site("LocalCoordinatesSite", p3=0)),
     'the force "AndersenThermostat"': with_forces(force("AndersenThermostat")),
     "the method LJPME": with_forces(method=xml.LJPME),

@@ -70,8 +70,8 @@ def test_it_steps_with_the_names_of_the_topology(water):
 def test_a_force_that_is_missing_is_refused_by_name(water):
     field, topology, positions = water
     system = field.createSystem(topology)
-    system.addForce(openmm.GBSAOBCForce())
-    with pytest.raises(InputError, match="GBSAOBCForce"):
+    system.addForce(openmm.GayBerneForce())
+    with pytest.raises(InputError, match="GayBerneForce"):
         from_system(system, positions, device="cpu")
 
 

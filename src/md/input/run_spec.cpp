@@ -18,6 +18,7 @@
 #include "md/input/keys/analysis_table.hpp"
 #include "md/input/keys/external_force_tables.hpp"
 #include "md/input/keys/force_tables.hpp"
+#include "md/input/keys/implicit_table.hpp"
 #include "md/input/keys/known_keys.hpp"
 #include "md/input/keys/molecule_tables.hpp"
 #include "md/input/keys/output_tables.hpp"
@@ -121,6 +122,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     select_for_analysis(run_file, hydrogens, structure, spec.analysis);
     inherit_stage_settings(run_file, structure, spec.stages);
     apply_force_tables(run_file, structure);
+    apply_implicit_table(run_file, structure);
     if (const Stated<bool>& tail = structure.forces.tail_correction; tail.value && structure.dimensions() == 2) {
         tail.place.refuse("a tail correction in two dimensions");
     }
@@ -145,6 +147,10 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
     exclude_coincident_sites(system);
+    if (structure.implicit_solvent) {
+        check_implicit_solvent(*structure.implicit_solvent, system);
+        system.implicit_solvent = std::move(structure.implicit_solvent->value);
+    }
     spec.lipids = count_lipids(system.labels, system.topology);
     read_plugin_forces(run_file, spec.state.positions, system);
     if (input.force) add_callers_force(*input.force, system);

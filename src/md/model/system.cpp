@@ -30,7 +30,7 @@ bool System::has_collisions() const {
 }
 
 bool System::has_varying_forces() const {
-    return force_field.range() > 0 || !topology.empty() || !plugin_forces.empty() ||
+    return force_field.range() > 0 || !topology.empty() || !plugin_forces.empty() || implicit_solvent ||
            !std::ranges::all_of(external_forces.walls, &Wall::is_hard);
 }
 

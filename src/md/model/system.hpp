@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/vec3.hpp"
 #include "md/model/box.hpp"
 #include "md/model/external_forces.hpp"
 #include "md/model/force_field.hpp"
+#include "md/model/implicit_solvent.hpp"
 #include "md/model/labels.hpp"
 #include "md/model/plugin_force.hpp"
 #include "md/model/topology.hpp"
@@ -40,6 +42,9 @@ struct System {
     Labels labels;
     ExternalForces external_forces;
     std::vector<std::shared_ptr<const PluginForce>> plugin_forces{};  ///< filled by `add_plugin`
+
+    /// Only in open space, with no cutoff and no collisions.
+    std::optional<ImplicitSolvent> implicit_solvent{};
 
     /// With 2, every z and its velocity are zero, as is the z of every wall's normal and field. A box with a cell then
     /// has its first two vectors in the plane and an open third of (0, 0, 1), so that its volume is the area.

@@ -179,6 +179,7 @@ Json describe_settings(const RunSpec& spec) {
             {"walls", describe(external_forces.walls)},
             {"field",
              {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},
+            {"implicit_solvent", spec.system.implicit_solvent ? Json(spec.system.implicit_solvent->model) : Json()},
             {"plugin_forces", plugin_forces},
             {"stages", describe_stages(spec.stages, spec.system.topology.restraint_sets)},
             {"analysis", describe(spec.analysis)},

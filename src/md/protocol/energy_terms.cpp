@@ -36,10 +36,13 @@ std::vector<Term> EnergyTerms::list(const Measurement& sums, const Box& box) con
     terms.push_back({"dispersion_correction", tail_in(box).energy});
     if (has_wall_energy(system_)) terms.push_back({"wall", sums.walls});
     if (has_field_energy(system_)) terms.push_back({"field", sums.fields});
-    for (const auto& force : system_.plugin_forces) {
-        const auto found = sums.other_energies.find(std::string(force->name()));
-        terms.push_back({std::string(force->name()), found != sums.other_energies.end() ? found->second : 0});
-    }
+    const auto add_other = [&](const std::string& name) {
+        const auto found = sums.other_energies.find(name);
+        terms.push_back({name, found != sums.other_energies.end() ? found->second : 0});
+    };
+    if (system_.implicit_solvent) add_other("solvation");
+    if (system_.implicit_solvent) add_other("surface");
+    for (const auto& force : system_.plugin_forces) add_other(std::string(force->name()));
     return terms;
 }
 

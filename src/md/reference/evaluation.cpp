@@ -7,6 +7,7 @@
 #include "md/reference/forces/bonded_sum.hpp"
 #include "md/reference/forces/ewald_sum.hpp"
 #include "md/reference/forces/pair_sum.hpp"
+#include "md/reference/forces/solvation_sum.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -66,6 +67,7 @@ Evaluation evaluate(const System& system, const MapTable& maps, const std::vecto
     add_pairs(system, positions, total);
     if (system.force_field.coulomb.method == CoulombMethod::pme) add_ewald_sum(system, positions, total);
     add_bonded_terms(system, maps, positions, total);
+    if (system.implicit_solvent) add_solvation(system, positions, total);
     for (const auto& force : system.plugin_forces) {
         total.sums.energy_named(std::string(force->name())) +=
             force->evaluate(system, positions, total.forces, total.sums.virial);

@@ -5,7 +5,6 @@
 #include "device/catalogue.hpp"
 #include "device/cpu/threads.hpp"
 #include "md/engine/core/pair_arithmetic.hpp"
-#include "md/engine/neighbour/plan.hpp"
 #include "md/run/workers.hpp"
 #include "quadrel/devices.hpp"
 
@@ -22,17 +21,11 @@ const char* obstacle_to_fp32(const RunSpec& spec) {
     const System& system = spec.system;
     const double range = system.force_field.range();
     if (range == 0) return nullptr;  // there are no pair forces
-    if (range == no_cutoff) return "there is no cutoff";
     if (PairArithmetic(system.force_field, Precision::mixed).double_precision || !atoms_suit_fp32(system))
         return "fp32 cannot hold these sizes, energies or charges";
-
-    // Only atoms in open space can all lie within the cutoff of each other. The test needs every position, and of a
-    // lattice a rank may have just its share.
-    if (system.box.any_periodic() || spec.state.positions.size() != system.size()) return nullptr;
-    const DistributedPositions all_positions{spec.state.positions, system.size(), comm::Communicator::alone()};
-    const bool has_lists =
-        torus_for_tiles(system.box, all_positions, std::max(range, system.largest_diameter())).list_radius > 0;
-    return has_lists ? nullptr : "the cutoff spans the whole system";
+    if (range == no_cutoff && (system.has_collisions() || !all_ranks().is_alone()))
+        return system.has_collisions() ? "there are collisions and no cutoff" : "there are several ranks and no cutoff";
+    return nullptr;
 }
 
 }  // namespace

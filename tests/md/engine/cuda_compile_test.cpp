@@ -6,7 +6,9 @@
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
 #include "md/engine/forces/pair/list_forces.hpp"
+#include "md/engine/forces/pair/staged/forces.hpp"
 #include "md/engine/forces/pme/particle_mesh.hpp"
+#include "md/engine/forces/solvation/solvation_forces.hpp"
 #include "md/engine/minimise/device_space.hpp"
 #include "md/engine/updaters/barostat_updater.hpp"
 #include "md/engine/updaters/sampler.hpp"
@@ -43,6 +45,15 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(barostat_source(), "try_volume_move");
     expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");
+}
+
+TEST_P(CudaCompiles, TheStagedLoop) {
+    ForceField force_field;
+    force_field.type_names.resize(2);
+    force_field.pairs.assign(4, {0.3, 1});
+    force_field.coulomb.method = CoulombMethod::plain;
+    expect_kernel(staged_forces_source({force_field, GetParam()}, 32), "step_staged_pairs");
+    expect_kernel(solvation_source({1, 1, 1, 1, 1, 1}, GetParam() == Precision::fp64, 32), "find_chain_forces");
 }
 
 TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {

@@ -85,6 +85,7 @@ protected:
               &BondedEnergies::cmap, &BondedEnergies::lj14, &BondedEnergies::coulomb14, &BondedEnergies::restraint}) {
             EXPECT_NEAR(got.bonded.*term, sums.bonded.*term, 1e-10 * scale);
         }
+        for (const auto& [name, energy] : sums.other_energies) EXPECT_NEAR(got.other_energies.at(name), energy, limit);
         EXPECT_NEAR(got.kinetic, sums.kinetic, 1e-12 * sums.kinetic);
         // A large constraint network is solved in blocks, whose halos leak up to a millionth.
         const auto is_cut = [](const ConstraintNetwork& network) { return network.atoms.size() > 256; };

@@ -49,7 +49,7 @@ std::vector<std::uint8_t> find_coulomb_only_types(const ForceField& force_field)
 }  // namespace
 
 bool is_molecular(const System& system) {
-    return !system.topology.empty() || !system.plugin_forces.empty() ||
+    return !system.topology.empty() || !system.plugin_forces.empty() || system.implicit_solvent ||
            system.force_field.coulomb.method == CoulombMethod::pme;
 }
 
@@ -94,6 +94,14 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
     control_ = device.allocate<kernels::StepControl>(1);
     momentum_parts_ = device.allocate<Vec3>(std::min<std::size_t>(system.size(), 4096));
     take_own_share();
+}
+
+std::vector<kernels::AtomClass> DeviceAtoms::classes_by_id() const {
+    const std::vector<kernels::AtomClass> distinct = atom_classes_.read();
+    std::vector<kernels::AtomClass> by_id;
+    by_id.reserve(atom_class_by_id_.size());
+    for (const std::uint32_t doubled : atom_class_by_id_) by_id.push_back(distinct[doubled / 2]);
+    return by_id;
 }
 
 void DeviceAtoms::set_integrator(const kernels::IntegratorParams& integrator) {

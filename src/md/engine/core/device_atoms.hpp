@@ -101,6 +101,9 @@ public:
         return communicator_.is_alone() ? frame.read() : by_id(frame.read(size()));
     }
 
+    /// The class of each atom in this rank's share of the ids.
+    [[nodiscard]] std::vector<kernels::AtomClass> classes_by_id() const;
+
     /// The id of the atom at each local index.
     [[nodiscard]] std::vector<std::uint32_t> ids() const;
 

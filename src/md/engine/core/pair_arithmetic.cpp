@@ -25,15 +25,16 @@ bool suits_fp32(const PairSpline& spline, double range) {
 
 bool suits_fp32(const ForceField& force_field) {
     const double range = force_field.range();
-    return range > 1e-2 && range < 1e3 &&
+    return range > 1e-2 && (range < 1e3 || range == no_cutoff) &&
            std::ranges::all_of(force_field.pairs, [&](const auto& pair) { return suits_fp32(pair); }) &&
            std::ranges::all_of(force_field.splines, [&](const auto& entry) { return suits_fp32(entry.second, range); });
 }
 
 /// A tile is several cutoffs wide, so fp32 coordinates within it are too coarse for atoms that come much closer than
 /// the cutoff. In molecules a small sigma does no harm, since such atoms hide inside large ones, which keep others
-/// away.
+/// away. With no cutoff there are no tiles.
 bool sizes_suit_fp32(const System& system) {
+    if (system.force_field.range() == no_cutoff) return true;
     const double least = system.force_field.range() / 30;
     const auto is_small = [&](const LennardJones& pair) { return pair.acts() && pair.sigma <= least; };
     const auto is_large = [&](const LennardJones& pair) { return pair.acts() && pair.sigma > least; };
@@ -64,23 +65,33 @@ bool shares_cutoff(const ForceField& force_field) {
 
 template <class Real>
 std::vector<std::byte> table_in(const ForceField& force_field) {
-    std::vector<Real> numbers;
-    for (const kernels::LennardJonesTerms& terms : lennard_jones_table(force_field)) {
-        for (const double number : {terms.repulsion, terms.attraction, terms.cutoff_squared, terms.switch_rate}) {
-            numbers.push_back(static_cast<Real>(number));
-        }
-    }
+    const std::vector<double> exact = pair_table_numbers(force_field);
+    const std::vector<Real> numbers(exact.begin(), exact.end());
     const auto bytes = std::as_bytes(std::span(numbers));
     return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
 
+std::vector<double> pair_table_numbers(const ForceField& force_field) {
+    std::vector<double> numbers;
+    for (const kernels::LennardJonesTerms& terms : lennard_jones_table(force_field))
+        numbers.insert(numbers.end(), {terms.repulsion, terms.attraction, terms.cutoff_squared, terms.switch_rate});
+    return numbers;
+}
+
 PairArithmetic::PairArithmetic(const ForceField& force_field, Precision precision)
     : double_precision(precision == Precision::fp64 || !suits_fp32(force_field)),
       has_one_cutoff(shares_cutoff(force_field)),
       rules(pair_rules(force_field)),
       table(double_precision ? table_in<double>(force_field) : table_in<float>(force_field)) {}
+
+std::map<std::string, int> PairArithmetic::defines() const {
+    return {{"TYPED", rules.type_count > 1},
+            {"SWITCHED", rules.switched},
+            {"TABULATED", rules.tabulated},
+            {"CHARGED", rules.charged}};
+}
 
 std::size_t halo_slot_bytes(std::size_t payload_fields, bool double_precision) {
     return std::max<std::size_t>(16, (3 + payload_fields) * (double_precision ? sizeof(double) : sizeof(float)));

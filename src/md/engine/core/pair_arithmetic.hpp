@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "md/model/engine.hpp"
@@ -10,6 +12,9 @@ namespace quadrel::md {
 
 /// The bytes of local memory that forces/pair/halo_buffer.gpu.h needs for each slot of a tile halo.
 std::size_t halo_slot_bytes(std::size_t payload_fields, bool double_precision);
+
+/// The table of LennardJonesTerms as one array.
+std::vector<double> pair_table_numbers(const ForceField& force_field);
 
 /// A force field's pair interactions in the form that the neighbour list kernels take, and the precision that they are
 /// computed in.
@@ -22,6 +27,9 @@ struct PairArithmetic {
     bool has_one_cutoff;  ///< whether all pairs act up to the cutoff of the charges, and none has a spline
     kernels::PairRules rules;
     std::vector<std::byte> table;  ///< LennardJonesTerms by pair of types, as doubles or floats by `double_precision`
+
+    /// Those of force_field_program.gpu.h.
+    [[nodiscard]] std::map<std::string, int> defines() const;
 
     /// For the payload of the force field's evaluator.
     [[nodiscard]] std::size_t halo_slot_bytes() const;

@@ -8,6 +8,7 @@
 #include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pme/mesh_forces.hpp"
+#include "md/engine/forces/solvation/solvation_forces.hpp"
 #include "md/engine/integrate/molecular_step.hpp"
 #include "md/engine/updaters/barostat_updater.hpp"
 #include "md/engine/updaters/velocity_updater.hpp"
@@ -25,6 +26,8 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
             std::make_unique<BondedForces>(indexed, system.force_field, make_term_table(system, constraint_groups)));
         if (system.force_field.coulomb.method == CoulombMethod::pme)
             terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
+        if (system.implicit_solvent)
+            terms.push_back(std::make_unique<SolvationForces>(indexed, system, parts.arithmetic.double_precision));
         if (parts.atoms.integrator().has_external_forces != 0)
             terms.push_back(std::make_unique<WallsAndFields>(indexed));
         for (const auto& force : system.plugin_forces) {

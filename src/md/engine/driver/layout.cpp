@@ -8,6 +8,7 @@
 #include "md/engine/decomposition/agreement.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
 #include "md/engine/forces/pair/list_forces.hpp"
+#include "md/engine/forces/pair/staged/forces.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -85,6 +86,8 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
         const bool has_charges = parts_.arithmetic.rules.charged != 0;
         lists_ = std::make_unique<NeighbourLists>(parts_.atoms, *cells_, exclusions_, *plan, has_charges);
         pairs_ = make_list_forces(*lists_, parts_.arithmetic, fixed_point);
+    } else if (!cells_ && !parts_.box.box().any_periodic() && force_field_.range() > 0) {
+        pairs_ = make_staged_forces(parts_.atoms, exclusions_, force_field_, parts_.arithmetic);
     } else {
         pairs_ = make_all_pairs(parts_.atoms, exclusions_, force_field_);
     }

@@ -22,8 +22,9 @@ constexpr TableKeys water_keys{"water", "model molecules density"};
 constexpr TableKeys restraint_keys{"[[restraint]]", "name kind atoms stiffness axes centre flat_bottom defines"};
 constexpr TableKeys lattice_keys{"lattice", "kind cells density packing"};
 constexpr TableKeys pack_keys{"pack", "counts fraction aspect"};
-constexpr TableKeys forces_keys{"[forces]",
-                                "cutoff switch switch_function shift tail_correction coulomb dielectric tolerance"};
+constexpr TableKeys forces_keys{
+    "[forces]", "cutoff switch switch_function shift tail_correction coulomb dielectric tolerance implicit"};
+constexpr TableKeys implicit_keys{"implicit", "model salt surface"};
 constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter"};
 constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table"};
 constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
@@ -45,10 +46,11 @@ constexpr TableKeys msd_keys{"msd", "every"};
 constexpr TableKeys rmsd_keys{"rmsd", "every atoms"};
 constexpr TableKeys gyration_keys{"gyration", "every atoms"};
 
-constexpr std::array every_table{
-    top_keys,   system_keys,     lattice_keys,  pack_keys,     forces_keys, type_keys,     pair_keys, collisions_keys,
-    stage_keys, thermostat_keys, wall_keys,     field_keys,    output_keys, analysis_keys, rdf_keys,  msd_keys,
-    water_keys, restraint_keys,  barostat_keys, minimize_keys, rmsd_keys,   gyration_keys};
+constexpr std::array every_table{top_keys,  system_keys,   lattice_keys,    pack_keys,     forces_keys,
+                                 type_keys, pair_keys,     collisions_keys, stage_keys,    thermostat_keys,
+                                 wall_keys, field_keys,    output_keys,     analysis_keys, rdf_keys,
+                                 msd_keys,  water_keys,    restraint_keys,  barostat_keys, minimize_keys,
+                                 rmsd_keys, gyration_keys, implicit_keys};
 
 /// Keys that mean one thing in one table, and would mean another elsewhere.
 constexpr std::string_view vague_keys =
@@ -73,10 +75,10 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"stage", "compress", "compressing hard spheres is not supported by this version"},
     {"top", "replicas exchange", "replicas and their exchange are not supported by this version"},
     {"top", "variable bias alchemy", "collective variables, biases and alchemy are not supported by this version"},
-    {"forces", "implicit gbsa", "implicit solvent is not supported by this version"},
     {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
+    {"forces", "gb gbsa igb solvent", R"(did you mean "implicit"?)"},
     {"system", "cell", R"(did you mean "box"?)"},
     {"system", "mdp", R"(did you mean "settings"?)"},
     {"system", "ndx", R"(did you mean "index"?)"},
@@ -137,7 +139,11 @@ void check_keys(const Setting& run_file) {
         check_table(table->find("pack"), pack_keys);
         check_table(table->find("water"), water_keys);
     }
-    check_table(run_file.find("forces"), forces_keys);
+    if (const Setting* table = run_file.find("forces")) {
+        check_table(table, forces_keys);
+        if (const Setting* solvent = table->find("implicit"); solvent != nullptr && !solvent->is_false())
+            check_table(solvent, implicit_keys);
+    }
     for (const Setting& table : run_file.tables("type")) check_table(&table, type_keys);
     for (const Setting& table : run_file.tables("pair")) check_table(&table, pair_keys);
     for (const Setting& table : run_file.tables("restraint")) check_table(&table, restraint_keys);

@@ -184,6 +184,18 @@ void name_species(const AmberSections& sections, Structure& structure) {
     }
 }
 
+void read_radii(const AmberSections& sections, Structure& structure) {
+    const AmberSection* radii = sections.find("RADII");
+    const AmberSection* screens = sections.find("SCREEN");
+    if (radii == nullptr || screens == nullptr || radii->numbers.size() != structure.size() ||
+        screens->numbers.size() != structure.size())
+        return;
+    const AmberSection* set = sections.find("RADIUS_SET");
+    structure.intrinsic_radii = {radii->place, set != nullptr && !set->texts.empty() ? set->texts.front() : "",
+                                 radii->numbers, screens->numbers};
+    for (double& radius : structure.intrinsic_radii->radii) radius *= amber_units::length;
+}
+
 /// Amber never takes the nearest image in a bonded term, a 1-4 pair or an exclusion.
 void make_non_periodic(Topology& topology) {
     Topology::for_each_imaged_term(topology, [](auto& term) { term.imaging = Imaging::none; });
@@ -224,6 +236,7 @@ Structure read_amber_prmtop(const std::filesystem::path& path) {
     make_extra_points_sites(sections.at("AMBER_ATOM_TYPE"), structure);
     make_non_periodic(structure.topology);
     read_box(sections, structure);
+    read_radii(sections, structure);
     check_unknown(sections, structure.notes);
     return structure;
 }

@@ -37,6 +37,14 @@ enum class ForceFieldFamily {
     charmm,  ///< a PSF, a prmtop from chamber, or a GROMACS topology with Urey-Bradley terms
 };
 
+/// What a prmtop has for implicit solvent.
+struct IntrinsicRadii {
+    Place place;
+    std::string set;  ///< as the file describes it
+    std::vector<double> radii;
+    std::vector<double> screens;
+};
+
 /// What a reader finds in a file, converted to the run's units. The run file supplies the rest.
 struct Structure {
     Box box;
@@ -69,6 +77,8 @@ struct Structure {
     std::vector<IndexGroup> groups;
 
     StatedForces forces;
+    std::optional<IntrinsicRadii> intrinsic_radii;
+    std::optional<Stated<ImplicitSolvent>> implicit_solvent;
     ForceFieldFamily family = ForceFieldFamily::unknown;
 
     /// With every term that the file has, constrained or not. Exclusions may be in any order, and repeat.

@@ -50,6 +50,13 @@ void read_custom_angles(const XmlElement& force, Structure& structure);
 void read_custom_torsions(const XmlElement& force, Structure& structure);
 void read_custom_external(const XmlElement& force, Structure& structure);
 
+// solvation.cpp
+void read_obc_force(const XmlElement& force, Structure& structure);
+void read_custom_born_force(const XmlElement& force, Structure& structure);
+
+/// Those of a force that must have one for each of the System's.
+std::vector<XmlElement> listed_particles(const XmlElement& force, const Structure& structure);
+
 /// The NonbondedForce and the CustomNonbondedForce together give the types, the charges, the exclusions and the
 /// settings. Returns whether they are periodic.
 bool read_pair_forces(const std::optional<XmlElement>& standard, const std::optional<XmlElement>& custom,

@@ -33,15 +33,6 @@ Cutoff cutoff_of(const XmlElement& force) {
     return method_of(force) == Method::no_cutoff ? Cutoff{} : positive(force, "cutoff");
 }
 
-std::vector<XmlElement> listed_particles(const XmlElement& force, const Structure& structure) {
-    std::vector<XmlElement> particles = force.items("Particles");
-    if (particles.size() != structure.size()) {
-        force.place().fail(fmt::format("the {} has {} particles, but the System has {}", force.text("type"),
-                                       particles.size(), structure.size()));
-    }
-    return particles;
-}
-
 /// Sorted.
 std::vector<AtomIds<2>> listed_pairs(const std::vector<XmlElement>& items, const Structure& structure) {
     std::vector<AtomIds<2>> pairs;
@@ -244,6 +235,15 @@ void merge_scaled_pairs(std::vector<ScaledPair>& pairs) {
 }
 
 }  // namespace
+
+std::vector<XmlElement> listed_particles(const XmlElement& force, const Structure& structure) {
+    std::vector<XmlElement> particles = force.items("Particles");
+    if (particles.size() != structure.size()) {
+        force.place().fail(fmt::format("the {} has {} particles, but the System has {}", force.text("type"),
+                                       particles.size(), structure.size()));
+    }
+    return particles;
+}
 
 bool read_pair_forces(const std::optional<XmlElement>& standard, const std::optional<XmlElement>& custom,
                       Structure& structure) {

@@ -52,7 +52,7 @@ struct ForceClass {
 
 constexpr std::string_view common_attributes = "type version name forceGroup";
 
-constexpr std::array<ForceClass, 15> force_classes{{
+constexpr std::array<ForceClass, 17> force_classes{{
     {"HarmonicBondForce", 2, read_harmonic_bonds, "usesPeriodic"},
     {"HarmonicAngleForce", 2, read_harmonic_angles, "usesPeriodic"},
     {"PeriodicTorsionForce", 2, read_periodic_torsions, "usesPeriodic"},
@@ -67,6 +67,8 @@ constexpr std::array<ForceClass, 15> force_classes{{
     {"CustomAngleForce", 3, read_custom_angles, "energy usesPeriodic"},
     {"CustomTorsionForce", 3, read_custom_torsions, "energy usesPeriodic"},
     {"CustomExternalForce", 1, read_custom_external, "energy"},
+    {"GBSAOBCForce", 2, read_obc_force, "method cutoff soluteDielectric solventDielectric surfaceAreaEnergy"},
+    {"CustomGBForce", 2, read_custom_born_force, "method cutoff"},
     {"CMMotionRemover", 1, read_com_motion_remover, "frequency"},
     {"MonteCarloBarostat", 1, read_isotropic_barostat, "pressure temperature frequency randomSeed rigidScaling"},
     {"MonteCarloMembraneBarostat", 1, read_membrane_barostat,

@@ -93,6 +93,10 @@ void draft_forces_table(const DraftInput& input, DraftText& text) {
     const Structure& structure = input.structure;
     const StatedForces& forces = structure.forces;
     const bool is_charged = any_set(structure.charges);
+    if (structure.intrinsic_radii && !structure.box.any_periodic()) {
+        text.start_table("[forces]");
+        text.add("# implicit", R"({ model = "obc2", salt = 0.15 })", "generalised Born solvent, in place of a vacuum");
+    }
     const bool are_bare_cores = forces.pairs.empty() && any_set(structure.diameters) && !is_charged;
     if (forces.cutoff || forces.coulomb || input.format == FileFormat::lammps_input || !structure.box.any_periodic() ||
         are_bare_cores) {

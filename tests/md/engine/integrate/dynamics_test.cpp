@@ -88,7 +88,7 @@ TEST_P(Steps, FollowTheReferenceWithNoCutoff) {
         each->set_dynamics(langevin(0.004, 1, 1));
         each->advance(77);
     }
-    EXPECT_LT(largest_difference(engine->state().positions, reference->state().positions), 1e-11);
+    EXPECT_LT(largest_difference(engine->state().positions, reference->state().positions), tolerance());
 }
 
 TEST_P(Steps, VerletIsOfSecondOrderAndEulerIsNot) {

@@ -123,6 +123,40 @@ TEST_P(Molecules, ANetworkThatIsTornApartNamesTheLink) {
     EXPECT_THAT([&] { engine->advance(2); }, ThrowsMessage<RunError>(HasSubstr("between atom 11 and atom 12")));
 }
 
+/// More atoms than a GPU stages at a time, with no cutoff, and so far from the origin that a float cannot place them.
+Sample distant_droplet() {
+    MoleculeMaker maker({}, {});
+    for (int k = 0; k < 8 * 8 * 6; ++k)
+        maker.add_water(Vec3{300, -200, 100} + 0.35 * Vec3{1.0 * (k % 8), 1.0 * (k / 8 % 8), std::floor(k / 64.0)}, 3);
+    maker.add_chain({299, -200, 100});
+    Sample sample = maker.finish();
+    for (LennardJones& pair : sample.system.force_field.pairs) pair.cutoff = no_cutoff;
+    sample.system.force_field.coulomb.method = CoulombMethod::plain;
+    sample.system.force_field.coulomb.cutoff = no_cutoff;
+    return sample;
+}
+
+void take_a_few_steps(Engine& engine) {
+    engine.set_dynamics(langevin(0.001, 300, 5));
+    engine.advance(2);
+}
+
+TEST_P(Molecules, WithNoCutoffAllPairsCount) {
+    expect_reference_story(distant_droplet(), take_a_few_steps);
+}
+
+TEST_P(Molecules, ImplicitSolventMatchesTheReference) {
+    Sample sample = distant_droplet();
+    ImplicitSolvent& solvent = sample.system.implicit_solvent.emplace();
+    solvent = {"gbn2", {}, obc_offset, {{0.27, 0.2}, {0.3, 0.25}, {0.31, 0.1}, {0.33, 0.15}}, 2, 0.68, 2, 60, 0.9, 28};
+    for (std::size_t id = 0; id < sample.system.size(); ++id) {
+        const bool is_heavy = sample.system.masses[id] > 2;
+        solvent.atoms.push_back(obc2_atom(sample.system.charges[id], is_heavy ? 0.17 : 0.1, id % 50 == 0 ? 1.3 : 0.8));
+        solvent.atoms.back().neck_class = is_heavy ? 1 : 0;
+    }
+    expect_reference_story(sample, take_a_few_steps);
+}
+
 TEST_P(Molecules, ExclusionsHoldWhenTheHaloIsNotStaged) {
     for (const bool has_cluster_lists : {false, true}) {
         expect_reference_forces(waters(water_box, {.wrapped = true}, 4), {{}, {}, 21000, has_cluster_lists});

@@ -12,8 +12,8 @@ namespace quadrel::md {
 device::Source all_pairs_source();
 
 /// Makes the pair method that has no neighbour lists: every atom visits every other, for O(N^2) work in each step. The
-/// engine uses it when there is no TilePlan, as when there is no cutoff or the cutoff spans the system. With no pair
-/// force at all it skips the loop over pairs. `atoms` and `exclusions` must outlive the result.
+/// engine uses it when there is no TilePlan, and a box, collisions or several ranks rule out the staged loop. With no
+/// pair force at all it skips the loop over pairs. `atoms` and `exclusions` must outlive the result.
 std::unique_ptr<PairMethod> make_all_pairs(const DeviceAtoms& atoms, const Exclusions& exclusions,
                                            const ForceField& force_field);
 

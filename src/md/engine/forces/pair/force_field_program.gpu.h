@@ -1,6 +1,6 @@
 // How a GPU program for the force field's pair forces starts: with the evaluator, made for the system's own rules.
 //
-// The host sets these defines in list_forces_source():
+// The host sets these defines in PairArithmetic::defines():
 //   TYPED                          whether there are several atom types
 //   SWITCHED, CHARGED, TABULATED   the fields of PairRules with those names
 #pragma once

@@ -111,11 +111,8 @@ private:
 
 device::Source list_forces_source(const TilePlan& plan, const PairArithmetic& arithmetic) {
     std::map<std::string, int> defines = list_defines(plan);
-    defines.insert({{"TYPED", arithmetic.rules.type_count > 1},
-                    {"ONE_CUTOFF", plan.has_cluster_lists && arithmetic.has_one_cutoff},
-                    {"SWITCHED", arithmetic.rules.switched},
-                    {"TABULATED", arithmetic.rules.tabulated},
-                    {"CHARGED", arithmetic.rules.charged}});
+    defines.merge(arithmetic.defines());
+    defines["ONE_CUTOFF"] = plan.has_cluster_lists && arithmetic.has_one_cutoff ? 1 : 0;
     return engine_source(plan.has_cluster_lists ? "md/engine/forces/pair/cluster_list_forces.gpu.h"
                                                 : "md/engine/forces/pair/atom_list_forces.gpu.h",
                          defines);

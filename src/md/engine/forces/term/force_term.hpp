@@ -29,8 +29,9 @@ struct TermPlan {
 /// fixed order, and their sums by the names of their energies.
 class ForceTerm {
 public:
-    /// `indexed` must outlive the term. `items` is the number of things that a measurement goes over, such as bonds.
-    ForceTerm(const IndexedAtoms& indexed, std::size_t items) : indexed_(indexed), sums_(indexed.device(), items) {
+    /// `indexed` must outlive the term. `items` is the number of things that a measurement goes over, such as bonds,
+    /// or else a PartCount.
+    ForceTerm(const IndexedAtoms& indexed, auto items) : indexed_(indexed), sums_(indexed.device(), items) {
         reserve();
     }
     ForceTerm(const ForceTerm&) = delete;
