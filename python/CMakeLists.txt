@@ -7,7 +7,7 @@ endif()
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # the linter is for the module, and not for the sources of nanobind
 nanobind_add_module(quadrel_python STABLE_ABI NB_SUPPRESS_WARNINGS
-    core/beamformer.cpp core/common.cpp core/force.cpp core/module.cpp core/simulation.cpp)
+    core/beamformer.cpp core/common.cpp core/force.cpp core/module.cpp core/replicas.cpp core/simulation.cpp)
 set_target_properties(quadrel_python PROPERTIES OUTPUT_NAME _core EXPORT_COMPILE_COMMANDS ON)
 target_link_libraries(quadrel_python PRIVATE quadrel_cli)
 target_link_options(quadrel_python PRIVATE LINKER:--exclude-libs,ALL)

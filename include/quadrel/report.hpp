@@ -26,9 +26,12 @@ struct StageMeans {
     /// By the columns of thermo.csv, rmsd.csv and gyration.csv, with "density" and "area_per_lipid" where they apply.
     /// Empty for a minimisation, and for a stage that has no row.
     std::map<std::string, Mean> means;
+
+    std::optional<std::size_t> replica{};  ///< its number, if the folder holds a set
 };
 
-/// For each stage of the run in `folder`, in their order. Throws InputError if the folder holds no run.
+/// For each stage of the run in `folder`, in their order; for a set, replica by replica. Throws InputError if the
+/// folder holds no run.
 std::vector<StageMeans> stage_means(const std::filesystem::path& folder);
 
 }  // namespace quadrel

@@ -13,6 +13,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "quadrel/error.hpp"
@@ -23,6 +24,7 @@ namespace quadrel::python {
 namespace nb = nanobind;
 
 void bind_simulation(nb::module_& module);
+void bind_replicas(nb::module_& module);
 void bind_beamformer(nb::module_& module);
 
 /// Bytes that are not UTF-8, as a path or a name may have, become escapes.
@@ -69,6 +71,11 @@ using Given = nb::ndarray<const Number, nb::c_contig, nb::device::cpu>;
 
 template <typename Number>
 using NumPy = nb::ndarray<nb::numpy, Number>;
+
+/// Empty for none.
+inline std::span<const double> span_of(const std::optional<Given<double>>& array) {
+    return array ? std::span(array->data(), array->size()) : std::span<const double>();
+}
 
 /// All its numbers, in C order.
 template <typename Number>

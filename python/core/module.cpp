@@ -68,6 +68,7 @@ NB_MODULE(_core, module) {
     bind_errors(module);
     bind_devices(module);
     bind_simulation(module);
+    bind_replicas(module);
     bind_beamformer(module);
     module.def("version", &quadrel::version);
     module.def("run_command", &run_command, nb::arg("words"));

@@ -34,10 +34,6 @@ std::map<std::string, NumPy<double>> fields_from(Held& self) {
     return arrays;
 }
 
-std::span<const double> span_of(const std::optional<Numbers>& array) {
-    return array ? std::span(array->data(), array->size()) : std::span<const double>();
-}
-
 void bind_input(nb::module_& module) {
     nb::class_<Atoms>(module, "Atoms")
         .def(

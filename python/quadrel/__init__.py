@@ -7,6 +7,7 @@ from quadrel import _core, ultrasound
 from quadrel._core import Device, Energy, Error, InputError, RunError, Thermo, devices, report
 from quadrel._force import Force
 from quadrel._input import Atoms, Settings
+from quadrel._replicas import Conformations, Replicas, evaluate
 from quadrel._simulation import RunResult, Simulation, run
 from quadrel.ultrasound import Beamformer, beamform
 
@@ -14,11 +15,13 @@ __version__ = _core.version()
 __all__ = [
     "Atoms",
     "Beamformer",
+    "Conformations",
     "Device",
     "Energy",
     "Error",
     "Force",
     "InputError",
+    "Replicas",
     "RunError",
     "RunResult",
     "Settings",
@@ -26,6 +29,7 @@ __all__ = [
     "Thermo",
     "beamform",
     "devices",
+    "evaluate",
     "report",
     "run",
     "ultrasound",

@@ -214,6 +214,43 @@ class Simulation:
 
 def run(input: Input, options: Options, folder: str | os.PathLike, overwrite: bool, time_limit: float | None, on_progress: Callable[[int, int], None] | None) -> tuple[pathlib.Path, str]: ...
 
+class Replicas:
+    def __init__(self, input: Input, options: Options) -> None: ...
+
+    def __len__(self) -> int: ...
+
+    @property
+    def atoms(self) -> int:
+        """How many each replica has."""
+
+    @property
+    def step(self) -> int:
+        """How many steps have been taken."""
+
+    def thermo(self) -> list[Thermo]:
+        """A row for each replica. It costs about a step."""
+
+    def walkers(self) -> list[int]:
+        """For each replica, the one that its present configuration started in."""
+
+    def acceptance(self) -> list[float]:
+        """The share of accepted exchanges for each pair of neighbours."""
+
+    def _positions(self) -> NDArray[numpy.float64]: ...
+
+    def _velocities(self) -> NDArray[numpy.float64]: ...
+
+    def _forces(self) -> NDArray[numpy.float64]: ...
+
+    def _boxes(self) -> list[list[list[float]]]: ...
+
+    def advance(self, steps: int) -> None:
+        """Takes steps as the stages say, with the exchanges that fall due."""
+
+    def _set_state(self, positions: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)] | None, velocities: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)] | None) -> None: ...
+
+def evaluate(input: Input, positions: Annotated[NDArray[numpy.float64], dict(order='C', device='cpu', writable=False)], with_forces: bool, options: Options) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64]]: ...
+
 def linear_probe(count: int, pitch: float) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64]]: ...
 
 def convex_probe(count: int, pitch: float, radius: float) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64]]: ...

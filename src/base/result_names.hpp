@@ -36,11 +36,13 @@ inline constexpr const char* rmsd = "rmsd.csv";
 inline constexpr const char* gyration = "gyration.csv";
 inline constexpr const char* final_gro = "final.gro";
 inline constexpr const char* final_rst7 = "final.rst7";
+inline constexpr const char* exchange = "exchange.csv";
+inline constexpr const char* exchange_state = "exchange.json";
 inline constexpr const char* trajectory_stem = "trajectory";  ///< of trajectory.EXT and trajectory-STAGE.EXT
 
 constexpr bool may_be_optional(std::string_view name) {
-    return name == rmsd || name == gyration || name == final_gro || name == final_rst7 ||
-           (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
+    return name == rmsd || name == gyration || name == final_gro || name == final_rst7 || name == exchange ||
+           name == exchange_state || (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
 }
 
 /// The empty file that a run holds a lock on. It is no result, and is never removed: two runs could otherwise each

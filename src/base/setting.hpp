@@ -72,6 +72,9 @@ public:
     /// TOML, or else plain text. Messages about it then name the assignment as its place.
     void assign(std::string_view assignment);
 
+    /// The same for a path and a value from a file, which keeps its place.
+    void assign(std::string_view path, Setting value);
+
     /// For a text that the user has not seen: from here on, places name only the file.
     void forget_lines();
 

@@ -48,10 +48,15 @@ void Setting::assign(std::string_view assignment) {
     const Place place{"--set " + quote(assignment)};
     if (sign == std::string_view::npos || path.empty() || path.ends_with('.'))
         place.fail("this must be KEY=VALUE, such as stage.heat.steps=1000");
+    Setting value = parse_value(trimmed(assignment.substr(sign + 1)), place);
+    value.place_ = place;
+    assign(path, std::move(value));
+}
+
+void Setting::assign(std::string_view path, Setting value) {
+    const Place place = value.place_;
     if (std::ranges::count(path, '.') >= most_keys_in_path)
         place.fail(fmt::format("a path may have at most {} keys", most_keys_in_path));
-
-    Setting value = parse_value(trimmed(assignment.substr(sign + 1)), place);
     Setting* target = this;
     while (!path.empty()) target = &target->step_into(path, place);
     value.rename(target->key_, target->name_, place);

@@ -73,6 +73,7 @@ std::string as_json(const WrittenReport& report) {
         for (const auto& [column, each] : stage.means)
             means[column] = {{"mean", each.mean}, {"error", each.error ? Json(*each.error) : Json()}};
         stages.push_back({{"name", stage.name}, {"means", means}});
+        if (stage.replica) stages.back()["replica"] = *stage.replica;
     }
     return dump({{"report", report.page.string()}, {"stages", stages}});
 }

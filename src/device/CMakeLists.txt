@@ -2,12 +2,14 @@ find_path(QUADREL_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/lo
 
 quadrel_module(device
     SOURCES catalogue.cpp choice.cpp device.cpp kernel_cache.cpp named_range.cpp program.cpp
+            batch/argument_table.cpp batch/batch.cpp batch/meeting.cpp batch/merger.cpp
             cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpu.cpp cpu/threads.cpp
             opencl/opencl_device.cpp opencl/fourier.cpp opencl/queues.cpp
             profile/limits.cpp profile/peaks.cpp profile/profiler.cpp profile/rig.cpp
     USES kernel)
 quadrel_embed(quadrel_device dialect kernel)
 quadrel_embed(quadrel_device profile_kernels device/profile)
+quadrel_embed(quadrel_device batch_kernels device/batch)
 quadrel_simd(quadrel_device)
 target_include_directories(quadrel_device SYSTEM PRIVATE "${QUADREL_OPENCL_HEADERS}" "${QUADREL_VKFFT_HEADERS}")
 target_link_libraries(quadrel_device PRIVATE PkgConfig::FFTW)
@@ -21,7 +23,7 @@ set_source_files_properties(opencl/fourier.cpp PROPERTIES COMPILE_OPTIONS "-O0;-
 
 if(QUADREL_CUDA_HEADERS)
     target_sources(quadrel_device PRIVATE cuda/compiler.cpp cuda/cuda_device.cpp cuda/fourier.cpp cuda/graphs.cpp
-        cuda/streams.cpp cuda/timer.cpp)
+        cuda/stacking.cpp cuda/streams.cpp cuda/timer.cpp)
     target_include_directories(quadrel_device SYSTEM PRIVATE "${QUADREL_CUDA_HEADERS}")
 else()
     message(STATUS "No CUDA headers found: building without the CUDA back end")

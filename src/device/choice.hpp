@@ -44,6 +44,9 @@ public:
     /// As `precision_name` before any such fall back.
     [[nodiscard]] std::string precision_asked_for() const { return why_double_.empty() ? precision_name() : "mixed"; }
 
+    /// For a member of a Batch that shares the present device.
+    void use_device(std::shared_ptr<Device> own) { device_ = std::move(own); }
+
     /// From now on `device` times its kernels. Throws InputError for the reference, which has none.
     Profiler& start_profiling();
 

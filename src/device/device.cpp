@@ -28,6 +28,10 @@ Launch Device::concurrently(std::vector<std::vector<Launch>> branches) {
     return whole;
 }
 
+Launch Device::stack(std::span<const Layer> /*layers*/, ArgumentTable& /*table*/) {
+    throw RunError(fmt::format("{} cannot stack launches", name()));
+}
+
 std::shared_ptr<Memory> Device::borrow(void* /*address*/) {
     throw InputError(fmt::format("{} cannot use memory by its address; let it allocate the array", name()));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -27,6 +28,7 @@ struct Traits {
     std::size_t cache_bytes = 0;   ///< of the last level, as far as a GPU's driver tells
     std::size_t vector_bytes = 0;  ///< of the host's SIMD registers
     std::size_t warp_size = 1;     ///< as in kernel/warps.h
+    bool stacks_launches = false;  ///< whether it has `Device::stack`, and its memory has addresses
 };
 
 /// Runs `start`, and then `body` for as long as the one word in `flag` is not zero. Those launches set the flag
@@ -37,6 +39,14 @@ struct Loop {
     Launch body{};
 };
 
+/// One of the launches that `Device::stack` makes into one.
+struct Layer {
+    const Launch* launch;
+    const std::uint32_t*
+        gate;  ///< the address of a word on the device that is zero while the layer is to rest; or null
+};
+
+class ArgumentTable;
 class Profiler;
 
 /// One in-order queue of work on a GPU or the CPU. Failures are RunErrors; lack of memory is an InputError.
@@ -56,8 +66,12 @@ public:
 
     template <class T>
     Buffer<T> allocate(std::size_t size) {
+        allocated_bytes_ += size * sizeof(T);
         return {allocate_bytes(std::max<std::size_t>(size, 1) * sizeof(T)), size};
     }
+
+    /// All that `allocate` has been asked for, even if it has been freed since.
+    [[nodiscard]] std::size_t allocated_bytes() const { return allocated_bytes_; }
 
     /// Leaves `buffer` with room for at least `size`. Its contents are lost if it had less.
     template <class T>
@@ -89,6 +103,14 @@ public:
     /// One launch that runs each branch in order, and the branches at the same time where the back end can. So none may
     /// write what another uses, except by atomics. An earlier branch has the first claim on the device.
     virtual Launch concurrently(std::vector<std::vector<Launch>> branches);
+
+    /// One launch in place of several that do not depend on each other, and for which `may_stack` holds. Their kernel
+    /// is from a stacked Source. Their arguments go into `table`, which must be uploaded before the result runs.
+    virtual Launch stack(std::span<const Layer> layers, ArgumentTable& table);
+
+    /// The members of a Batch run fastest if they all queue the same launches. So where each has its own best guess of
+    /// some numbers, this waits for the others, and replaces the guesses with their means. Any other device keeps them.
+    virtual void agree_on(std::span<double> /*guesses*/) {}
 
     /// Queues the launch, and may return before it has run.
     virtual void run(const Launch& launch) = 0;
@@ -145,6 +167,7 @@ protected:
 
 private:
     Traits traits_;
+    std::atomic<std::size_t> allocated_bytes_ = 0;
 };
 
 }  // namespace quadrel::device

@@ -24,6 +24,7 @@ struct Source {
     std::string main;
     std::vector<SourceFile> files;  ///< `main` and what it includes, apart from the dialect
     std::map<std::string, int> defines;
+    bool is_stacked = false;  ///< whether its kernels are for `Device::stack`, and for nothing else
 
     /// One text for a run-time compiler, with each #include of a known file resolved once.
     [[nodiscard]] std::string flattened() const;
@@ -34,6 +35,9 @@ struct Shape {
     std::size_t group_size = 1;
     std::size_t local_bytes = 0;  ///< not zero exactly if the kernel is declared WITH_LOCAL_MEMORY
     bool starts_early = false;    ///< only for a kernel that calls await_earlier() before it touches memory
+    std::size_t layers = 1;       ///< of a stacked launch, each with all the groups
+
+    bool operator==(const Shape&) const = default;
 };
 
 /// A kernel with its arguments, ready to run any number of times. It keeps its buffers alive.
@@ -50,6 +54,7 @@ struct Launch {
     std::function<void()> host_callback{};     ///< the host's work between two launches, such as messages
 
     const char* name = nullptr;  ///< of what a profile shows as one kernel
+    bool is_fork = false;        ///< whether `parts` may also run side by side; only a Batch asks
 };
 
 Launch in_sequence(std::vector<Launch> parts);

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "device/cuda/compiler.hpp"
+#include "device/cuda/stacking.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::device::testing {
@@ -22,6 +25,15 @@ protected:
 
     static void expect_kernel(const Source& source, const std::string& name) {
         EXPECT_NE(cuda::compile_to_cubin(source, hopper).find(name), std::string::npos);
+    }
+
+    /// Every kernel of the source must have been rewritten.
+    static void expect_stacked_kernel(const Source& plain_source, const std::string& name) {
+        Source source = plain_source;
+        source.is_stacked = true;
+        expect_kernel(source, name);
+        const std::regex plain(R"(\n *\w*KERNEL\b[^;{]*\bvoid \w+\((?!STACK_PARAMETERS))");
+        EXPECT_FALSE(std::regex_search(cuda::stacked_text(source), plain));
     }
 };
 

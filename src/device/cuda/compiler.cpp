@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/shared_library.hpp"
+#include "device/cuda/stacking.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "device/kernel_cache.hpp"
 #include "quadrel/error.hpp"
@@ -104,7 +105,7 @@ int compiler_version_for(int capability, std::optional<int> driver_major) {
 
 std::string compile_to_cubin(const Source& source, int capability, std::optional<int> driver_major) {
     const Nvrtc nvrtc = find_nvrtc(capability, driver_major);
-    const std::string text = source.flattened();
+    const std::string text = source.is_stacked ? stacked_text(source) : source.flattened();
     const std::string architecture = fmt::format("--gpu-architecture=sm_{}", capability);
     const std::array options{architecture.c_str(), "--generate-line-info"};
     const std::string recipe = fmt::format("{} {}\n{}", version_number(nvrtc), fmt::join(options, " "), text);

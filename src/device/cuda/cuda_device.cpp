@@ -8,6 +8,7 @@
 #include "device/cuda/context.hpp"
 #include "device/cuda/fourier.hpp"
 #include "device/cuda/graphs.hpp"
+#include "device/cuda/stacking.hpp"
 #include "device/cuda/streams.hpp"
 #include "device/cuda/timer.hpp"
 
@@ -44,6 +45,7 @@ public:
             .is_gpu = true,
             .cache_bytes = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)),
             .warp_size = static_cast<std::size_t>(attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)),
+            .stacks_launches = true,
         };
     }
 
@@ -162,6 +164,8 @@ public:
     Launch concurrently(std::vector<std::vector<Launch>> branches) override {
         return in_forked_streams(context_, std::move(branches));
     }
+
+    Launch stack(std::span<const Layer> layers, ArgumentTable& table) override { return stack_layers(layers, table); }
 
     void run(const Launch& launch) override { enqueue(launch, context_.work()); }
 

@@ -51,7 +51,8 @@ void enqueue(const Launch& launch, CUstream stream) {
     CUlaunchConfig config{};
     config.gridDimX = shape.groups;
     config.blockDimX = shape.group_size;
-    config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
+    config.gridDimY = shape.layers;
+    config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
     config.sharedMemBytes = shape.local_bytes;
     config.hStream = stream;
     config.attrs = &early;

@@ -36,6 +36,7 @@ public:
     [[nodiscard]] std::size_t free_bytes() const override { return device_->free_bytes(); }
     std::shared_ptr<Memory> borrow(void* address) override { return device_->borrow(address); }
     std::shared_ptr<Program> compile(const Source& source) override { return device_->compile(source); }
+    Launch stack(std::span<const Layer> layers, ArgumentTable& table) override { return device_->stack(layers, table); }
     std::unique_ptr<Timer> make_timer() override { return device_->make_timer(); }
     [[nodiscard]] bool runs_loops() const override { return device_->runs_loops(); }
     void finish() override { device_->finish(); }

@@ -1,11 +1,12 @@
 // The public function `run`: it reads the input, checks it against what the results folder holds, and hands the run to
-// `md::run_stages`.
+// `md::run_stages` or `md::run_replicas`.
 #include "quadrel/run.hpp"
 
 #include <fmt/core.h>
 
 #include "device/profile/profiler.hpp"
 #include "md/run/preflight.hpp"
+#include "md/run/replicas/set_runner.hpp"
 #include "md/run/restart_policy.hpp"
 #include "md/run/runner.hpp"
 #include "md/run/workers.hpp"
@@ -37,6 +38,13 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
     if (spec.stages.empty()) {
         throw InputError(fmt::format("{}: nothing to run; add a [[stage]] with `steps` and `dt`", run_file.string()));
     }
+    Ending ending = Ending::finished;
+    const auto asked_ending = [&] {
+        return ending = ending == Ending::finished ? md::ending_asked_for(run_options, since_call) : ending;
+    };
+    if (spec.replicas)
+        return md::run_replicas({input, spec, folder, restart_policy, options, run_options, asked_ending});
+
     md::Platform platform(spec, options);
     if (run_options.profile) platform.start_profiling();
     auto identity = md::RunIdentity::of(spec, platform.device_name(), platform.precision_asked_for());
@@ -52,8 +60,8 @@ RunResult run(const Input& input, const Options& options, const RunOptions& run_
     }
     md::check_host_memory(spec, platform);
     if (run_options.on_start) run_options.on_start();
-    RunResult result = md::run_stages({spec, identity, platform, folder, options, run_options, since_call},
-                                      restart_policy.take_resumption(identity, spec, md::log_of(options)));
+    RunResult result = md::run_stages({spec, identity, platform, folder, options, run_options.overwrite, asked_ending},
+                                      restart_policy.take_resumption(identity, spec, md::log_of(options)), run_options);
     if (run_options.profile) result.profile = platform.device()->profiler()->report("step");
     return result;
 }

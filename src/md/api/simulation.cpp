@@ -8,10 +8,7 @@
 #include <utility>
 
 #include "base/output_check.hpp"
-#include "md/input/builders/given_atoms.hpp"
-#include "md/input/builders/term_imaging.hpp"
-#include "md/input/checks/start_check.hpp"
-#include "md/input/keys/dimensions.hpp"
+#include "md/api/given_state.hpp"
 #include "md/io/state_writer.hpp"
 #include "md/protocol/pacer.hpp"
 #include "md/protocol/stepper.hpp"
@@ -23,22 +20,6 @@
 namespace quadrel {
 
 namespace {
-
-std::vector<double> flatten(const std::vector<Vec3>& vectors) {
-    std::vector<double> flat;
-    flat.reserve(3 * vectors.size());
-    for (const Vec3& vector : vectors) flat.insert(flat.end(), {vector.x, vector.y, vector.z});
-    return flat;
-}
-
-void check_state(const md::System& system, const md::State& state, const Place& place) {
-    if (system.dimensions == 2) {
-        md::require_flat(state.positions, "position", place);
-        md::require_flat(state.velocities, "velocity", place);
-    }
-    md::check_cores(system, state.positions, place);
-    for (const md::Wall& wall : system.external_forces.walls) md::check_clear_of(wall, system, state.positions, place);
-}
 
 /// Takes each of `positions` to its image that is nearest to where the atom is now. A recording follows atoms through
 /// the periodic faces, and would take a wrapped position for a jump across the box.
@@ -70,6 +51,7 @@ struct Simulation::Parts {
           log(md::log_of(options)),
           has_callers_force(input.force.has_value()) {
         spec.state = {};  // the engine has it now
+        if (spec.replicas) log("note: this takes only the first of the replicas");
         stepper.watch_minimizer([this] {
             if (watch) watch();
         });
@@ -80,7 +62,8 @@ struct Simulation::Parts {
         if (target > stepper.step() && !pending_warning.empty()) log(std::exchange(pending_warning, {}));
         const std::int64_t stop = recording ? std::min(target, recording->reporters().next_stop()) : target;
         const std::optional<md::Rows> rows = recording ? recording->reporters().rows() : std::nullopt;
-        is_paced ? pacer.advance_towards(stop, rows) : stepper.advance(stop - stepper.step(), rows);
+        const auto advance = [&](std::int64_t steps) { stepper.advance(steps, rows); };
+        is_paced ? pacer.take_chunk(stop - stepper.step(), advance) : advance(stop - stepper.step());
         if (recording) recording->reporters().record();
     }
 
@@ -97,7 +80,7 @@ struct Simulation::Parts {
     md::Log log;
     bool has_callers_force;
     std::string pending_warning = warning_of_unused_tables(spec);
-    md::Pacer pacer{stepper};
+    md::Pacer pacer;
     std::function<void()> watch;               ///< the callback of the latest `advance`, which the minimiser calls too
     std::unique_ptr<md::Recording> recording;  ///< after the stepper, which it must not outlive
 };
@@ -190,13 +173,9 @@ void Simulation::save(const std::filesystem::path& file) {
 }
 
 void Simulation::set_state(std::span<const double> positions, std::span<const double> velocities) {
-    const Place place{"the new state"};
-    md::State state = positions.empty() || velocities.empty() ? parts_->stepper.state() : md::State{{}, {}, step()};
-    if (!positions.empty()) state.positions = md::given_vectors(positions, atoms(), "position", place);
-    if (!velocities.empty()) state.velocities = md::given_vectors(velocities, atoms(), "velocity", place);
+    md::State state = md::given_state(parts_->stepper, positions, velocities);
     if (!positions.empty() && parts_->recording) follow_on(parts_->stepper, state.positions);
-    if (!positions.empty()) md::fit_to_laps(parts_->spec.system.topology, parts_->stepper.box(), state.positions);
-    check_state(parts_->spec.system, state, place);
+    md::check_given_state(parts_->stepper, !positions.empty(), state);
     parts_->stepper.set_state(std::move(state));
 }
 
@@ -237,15 +216,15 @@ std::vector<double> Simulation::charges() const {
 }
 
 std::vector<double> Simulation::positions() {
-    return flatten(parts_->stepper.engine().capture_positions().get());
+    return md::as_numbers(parts_->stepper.engine().capture_positions().get());
 }
 
 std::vector<double> Simulation::velocities() {
-    return flatten(parts_->stepper.engine().state().velocities);
+    return md::as_numbers(parts_->stepper.engine().state().velocities);
 }
 
 std::vector<double> Simulation::forces() {
-    return flatten(parts_->with_fresh_forces().engine().forces());
+    return md::as_numbers(parts_->with_fresh_forces().engine().forces());
 }
 
 std::map<std::string, Field> Simulation::fields() {

@@ -22,6 +22,7 @@
 #include "md/input/keys/known_keys.hpp"
 #include "md/input/keys/molecule_tables.hpp"
 #include "md/input/keys/output_tables.hpp"
+#include "md/input/keys/replica_table.hpp"
 #include "md/input/keys/stage_tables.hpp"
 #include "md/input/keys/system_table.hpp"
 #include "md/input/keys/type_tables.hpp"
@@ -195,15 +196,18 @@ RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRank
     for (const std::string& assignment : amendments.assignments) run_file.assign(assignment);
     if (input.atoms) run_file.ensure_table("system");
     check_keys(run_file);
+    RunSpec spec;
+    spec.replicas = apply_replica_table(run_file, amendments.replica);
+    if (spec.replicas) check_keys(run_file);
 
     // The system comes last, so that a slip elsewhere is reported before a large file is read.
-    RunSpec spec;
     spec.files = {path};
     spec.settings = run_file.flattened();
     if (input.force) spec.settings["force"] = "the caller's";
     std::uint64_t seed = amendments.drawn_seed ? *amendments.drawn_seed : draw_seed();
     comm::broadcast(readers.communicator, seed);
     read_top_level(run_file, seed, spec);
+    if (spec.replicas) spec.seed = seed_of_replica(*spec.replicas, spec.seed, amendments.replica);
     spec.stages = read_stages(run_file);
     read_system(run_file, input, readers, spec);
     if (!readers.communicator.is_first()) return spec;  // which does the checks

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/place.hpp"
 #include "comm/communicator.hpp"
 #include "md/io/trajectory/frame_content.hpp"
 #include "md/model/dynamics.hpp"
@@ -55,6 +56,13 @@ struct Stage {
     }
 };
 
+/// That of the stage's thermostat. Zero if nothing holds a temperature.
+inline Ramp held_temperature(const Stage& stage) {
+    if (stage.rescaling) return stage.rescaling->temperature;
+    const std::optional<Langevin>& bath = stage.dynamics.thermostat;
+    return bath && bath->friction > 0 ? bath->temperature : 0;
+}
+
 /// Another program's format, in which the last state is written beside final.xyz.
 enum class FinalFormat { none, gro, rst7 };
 
@@ -88,6 +96,21 @@ struct TimeSteps {
     double doubtful = std::numeric_limits<double>::infinity();
 };
 
+/// What [replicas] says of the whole set.
+struct ReplicaPlan {
+    /// A key of the run file, with its value in each replica as text.
+    struct Variation {
+        std::string key;  ///< "temperatures" stands for those of all thermostats
+        Place place;
+        std::vector<std::string> values;
+    };
+
+    Place place;
+    std::size_t count = 1;
+    std::int64_t exchange_every = 0;  ///< in steps; 0: never
+    std::vector<Variation> variations{};
+};
+
 /// Everything that a run file says, with the files that it names read and the whole checked.
 struct RunSpec {
     System system;
@@ -99,6 +122,9 @@ struct RunSpec {
     AnalysisRequest analysis;
     TimeSteps time_steps;
     std::size_t lipids = 0;  ///< how many molecules are lipids or sterols
+
+    /// With this, the rest is that of one replica: see `Amendments::replica`.
+    std::optional<ReplicaPlan> replicas;
 
     std::uint64_t seed = 0;
     bool seed_was_drawn = false;  ///< the file gave none, so `seed` came from the machine's entropy
@@ -123,6 +149,7 @@ struct ReadingRanks {
 struct Amendments {
     std::optional<std::uint64_t> drawn_seed{};  ///< serves if there is no `seed`; by default one is drawn
     std::vector<std::string> assignments{};     ///< for `Setting::assign`
+    std::size_t replica = 0;                    ///< which of those in [replicas] to read
 };
 
 /// Throws InputError, naming the file, the place and the cause.

@@ -1,6 +1,7 @@
 #include "md/output/checkpoint.hpp"
 
 #include <fmt/core.h>
+#include <mutex>
 
 #include <algorithm>
 
@@ -119,6 +120,9 @@ std::int64_t check_format(const hdf5::Reader& file, const Place& place) {
     return found;
 }
 
+/// Replicas write their checkpoints at the same time, and HDF5 is not thread-safe in every build.
+std::mutex hdf5_library;
+
 }  // namespace
 
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
@@ -127,6 +131,7 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
     for (const auto& [step, iterations, force, converged] : checkpoint.stepper.minima) {
         minima.push_back({static_cast<double>(step), static_cast<double>(iterations), force, converged ? 1.0 : 0.0});
     }
+    const std::scoped_lock lock(hdf5_library);
     hdf5::Writer::replace(path, [&](hdf5::Writer& file) {
         file.field("format", std::string(checkpoint_format));
         file.field("format_version", checkpoint_version);
@@ -144,6 +149,7 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
 }
 
 Checkpoint read_checkpoint(const std::filesystem::path& path) {
+    const std::scoped_lock lock(hdf5_library);
     const hdf5::Reader stored(path);
     const MigratingReader file(stored, check_format(stored, {path.string()}));
 

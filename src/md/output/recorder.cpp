@@ -20,7 +20,7 @@ Recorder::Recorder(const ResultsFolder& folder, const RunSpec& spec, const RunId
 
 void Recorder::record_start() {
     reporters_.record_start();
-    if (!stepper_.minima().empty() && checkpoint_every_ != 0) start_checkpoint();
+    is_checkpoint_due_ = !stepper_.minima().empty() && checkpoint_every_ != 0;
 }
 
 std::int64_t Recorder::next_checkpoint() const {
@@ -40,7 +40,7 @@ void Recorder::record() {
     checkpoint_writer_.check();
     reporters_.record();
     const bool is_time = !checkpoint_every_ && since_checkpoint_.seconds() > default_seconds_between_checkpoints;
-    if (is_time || next_checkpoint() == stepper_.step()) start_checkpoint();
+    is_checkpoint_due_ = is_time || next_checkpoint() == stepper_.step();
     recorded_step_ = stepper_.step();
 }
 
@@ -52,6 +52,7 @@ void Recorder::start_checkpoint() {
     checkpoint_writer_.submit(
         [checkpoint, path = folder_ / results::checkpoint] { write_checkpoint(path, *checkpoint); });
     saved_step_ = stepper_.step();
+    is_checkpoint_due_ = false;
     since_checkpoint_ = {};
 }
 

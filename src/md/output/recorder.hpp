@@ -23,8 +23,7 @@ public:
     Recorder(const ResultsFolder& folder, const RunSpec& spec, const RunIdentity& identity, Stepper& stepper,
              const Records& records, BeforeCheckpoint before_checkpoint);
 
-    /// Records step 0, with a checkpoint if a minimisation has led to it and checkpoints are on. A run that resumes
-    /// does not call this.
+    /// Records step 0. A run that resumes does not call this.
     void record_start();
 
     /// The first step after the present one at which the steps must stop for something to be written.
@@ -33,9 +32,15 @@ public:
     /// What is written on the way there. The runner must pass this to `Stepper::advance`.
     [[nodiscard]] std::optional<Rows> rows() const { return reporters_.rows(); }
 
-    /// Writes whatever is due at the present step. Call this after each series of steps, which must not have passed
-    /// `next_step`. Throws RunError if a write has failed.
+    /// Writes the rows and frames that are due at the present step. Call this after each series of steps, which must
+    /// not have passed `next_step`. Throws RunError if a write has failed.
     void record();
+
+    /// Whether the step that was recorded last should get a checkpoint. Step 0 does if a minimisation has led to it.
+    [[nodiscard]] bool is_checkpoint_due() const { return is_checkpoint_due_; }
+
+    /// The checkpoint is written in the background.
+    void start_checkpoint();
 
     /// Returns when all that is under way is on the disk.
     void wait();
@@ -49,7 +54,6 @@ public:
 
 private:
     [[nodiscard]] std::int64_t next_checkpoint() const;
-    void start_checkpoint();
 
     const ResultsFolder& folder_;
     const RunIdentity& identity_;
@@ -59,6 +63,7 @@ private:
     Reporters reporters_;
     std::int64_t recorded_step_;
     std::int64_t saved_step_ = -1;
+    bool is_checkpoint_due_ = false;
     Stopwatch since_checkpoint_;
     BackgroundWorker checkpoint_writer_{1};
 };

@@ -6,7 +6,15 @@
 BEGIN_KERNELS
 
 // Keeps apart the streams that one atom draws from at one step.
-enum { NOISE_FOR_THERMOSTAT = 0, NOISE_FOR_VELOCITIES, NOISE_FOR_RESCALING, NOISE_FOR_BAROSTAT, NOISE_FOR_MINIMIZER };
+enum {
+    NOISE_FOR_THERMOSTAT = 0,
+    NOISE_FOR_VELOCITIES,
+    NOISE_FOR_RESCALING,
+    NOISE_FOR_BAROSTAT,
+    NOISE_FOR_MINIMIZER,
+    NOISE_FOR_REPLICAS,
+    NOISE_FOR_EXCHANGE
+};
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
 FUNCTION uint4 philox(uint4 counter, uint64 key) {

@@ -13,10 +13,10 @@ constexpr double longest_chunk_seconds = 0.5;
 
 }  // namespace
 
-void Pacer::advance_towards(std::int64_t stop, const std::optional<Rows>& rows) {
-    const std::int64_t steps = std::min(chunk_, stop - stepper_.step());
+void Pacer::take_chunk(std::int64_t most_steps, const std::function<void(std::int64_t)>& advance) {
+    const std::int64_t steps = std::min(chunk_, most_steps);
     const Stopwatch clock;
-    stepper_.advance(steps, rows);
+    advance(steps);
     const double seconds = clock.seconds();
     if (seconds > longest_chunk_seconds) {
         chunk_ = std::max<std::int64_t>(steps / 2, 1);

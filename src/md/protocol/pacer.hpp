@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-
-#include "md/protocol/stepper.hpp"
+#include <functional>
 
 namespace quadrel::md {
 
@@ -11,13 +10,10 @@ namespace quadrel::md {
 /// trajectory, so wall-clock time may size the chunks without harm to reproducibility.
 class Pacer {
 public:
-    explicit Pacer(Stepper& stepper) : stepper_(stepper) {}
-
-    /// Takes one chunk, or less if the step `stop` comes first. `rows` is as for `Stepper::advance`.
-    void advance_towards(std::int64_t stop, const std::optional<Rows>& rows = {});
+    /// Has `advance` take one chunk of steps, or `most_steps` if that is less.
+    void take_chunk(std::int64_t most_steps, const std::function<void(std::int64_t steps)>& advance);
 
 private:
-    Stepper& stepper_;
     std::int64_t chunk_ = 8;
 };
 

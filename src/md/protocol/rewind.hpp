@@ -21,16 +21,20 @@ public:
     /// Takes a new state if one is due. Call this between steps.
     void keep_up();
 
+    /// Has `change` act on the stepper now, and again at this step of a replay.
+    void intervene(std::function<void(Stepper&)> change);
+
     /// Takes the stepper back to `step` by restoring a state and replaying from it. If `step` lies before both states,
-    /// the stepper is left at the older one.
+    /// the stepper is left at the older one. It is never left before an intervention.
     void go_to(std::int64_t step);
 
 private:
     void remember();
 
     Stepper& stepper_;
-    std::deque<StepperState> states_;  ///< at most two, the older first
-    double cost_ = 0;                  ///< the seconds that it took to make the newer state
+    std::deque<StepperState> states_;                                             ///< at most two, the older first
+    std::deque<std::pair<std::int64_t, std::function<void(Stepper&)>>> changes_;  ///< with their steps, since the older
+    double cost_ = 0;  ///< the seconds that it took to make the newer state
     Stopwatch since_last_;
 };
 

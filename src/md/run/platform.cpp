@@ -12,10 +12,6 @@ namespace quadrel::md {
 
 namespace {
 
-Options options_in(const RunSpec& spec) {
-    return {spec.device, spec.precision == Precision::fp64 ? "double" : "mixed", spec.threads, {}};
-}
-
 /// Why the engine would do its pair arithmetic in fp64 even in mixed precision; null if it would not.
 const char* obstacle_to_fp32(const RunSpec& spec) {
     const System& system = spec.system;
@@ -34,12 +30,15 @@ Log log_of(const Options& options) {
     return options.log ? options.log : Log(keep_quiet);
 }
 
+Options options_for(const RunSpec& spec, const Options& options) {
+    return overriding(options, {spec.device, spec.precision == Precision::fp64 ? "double" : "mixed", spec.threads, {}});
+}
+
 void tell_notes(const RunSpec& spec, const Options& options) {
     for (const std::string& note : spec.notes) tell(options, "note: " + note);
 }
 
-Platform::Platform(const RunSpec& spec, const Options& options)
-    : Choice(choose_for_rank(overriding(options, options_in(spec)))) {
+Platform::Platform(const RunSpec& spec, const Options& options) : Choice(choose_for_rank(options_for(spec, options))) {
     if (const char* obstacle = is_double() ? nullptr : obstacle_to_fp32(spec)) fall_back_to_double(obstacle);
 }
 
@@ -56,8 +55,8 @@ void Platform::introduce(const RunSpec& spec, const Options& options) const {
 }
 
 Stepper Platform::load(const RunSpec& spec, const Options& options) const {
-    return {spec.system, spec.state, Schedule(spec.stages),
-            start_on_all_ranks(spec, *this, overriding(options, options_in(spec))), log_of(options)};
+    return {spec.system, spec.state, Schedule(spec.stages), start_on_all_ranks(spec, *this, options_for(spec, options)),
+            log_of(options)};
 }
 
 Stepper Platform::start(const RunSpec& spec, const Options& options) const {

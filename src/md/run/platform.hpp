@@ -10,6 +10,9 @@ namespace quadrel::md {
 /// The log in `options`, or a silent one if there is none.
 Log log_of(const Options& options);
 
+/// The caller's options, with what they leave open as the run file has it.
+Options options_for(const RunSpec& spec, const Options& options);
+
 void tell_notes(const RunSpec& spec, const Options& options);
 
 /// What a run is computed on: the device, the precision and the threads, from the caller's options and the run file. It

@@ -10,12 +10,8 @@ namespace quadrel::md {
 
 namespace {
 
-/// Allows for four copies of the state on the host. `Rewind` keeps two to go back to after a blow-up, and a checkpoint
-/// takes a third and its image as a file.
 void require_room_for_states(const System& system, const Platform& platform) {
-    const double state_bytes = snapshot_bytes_per_atom(system.has_collisions());
-    const double system_bytes = (platform.device_name() == "cpu" ? 2 : 1) * host_bytes_per_atom;
-    const double needed = static_cast<double>(system.size()) * (system_bytes + 4 * state_bytes);
+    const double needed = host_bytes_for_run(system, platform);
     const auto present = static_cast<double>(host_memory_bytes());
     if (needed <= present) return;
     throw InputError(
@@ -30,6 +26,14 @@ void check_first_forces(const RunSpec& spec, Stepper& stepper, const Log& log) {
 }
 
 }  // namespace
+
+/// Allows for four copies of the state on the host. `Rewind` keeps two to go back to after a blow-up, and a checkpoint
+/// takes a third and its image as a file.
+double host_bytes_for_run(const System& system, const Platform& platform) {
+    const double state_bytes = snapshot_bytes_per_atom(system.has_collisions());
+    const double system_bytes = (platform.device_name() == "cpu" ? 2 : 1) * host_bytes_per_atom;
+    return static_cast<double>(system.size()) * (system_bytes + 4 * state_bytes);
+}
 
 void check_host_memory(const RunSpec& spec, const Platform& platform) {
     Problems problems;

@@ -7,6 +7,9 @@
 
 namespace quadrel::md {
 
+/// About how much of the host's memory a run takes.
+double host_bytes_for_run(const System& system, const Platform& platform);
+
 /// Throws InputError if the host has too little memory for the run.
 void check_host_memory(const RunSpec& spec, const Platform& platform);
 

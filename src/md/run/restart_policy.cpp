@@ -87,6 +87,12 @@ std::optional<std::string> RestartPolicy::finished_summary(const RunIdentity& ru
     return std::nullopt;
 }
 
+bool RestartPolicy::holds_set(const RunIdentity& run) const {
+    earlier_ ? refuse_changes(run.changes_from(*earlier_, true), Change::Kind::major) : folder_.refuse_strangers();
+    folder_.protect_users_files(run);
+    return earlier_.has_value();
+}
+
 void RestartPolicy::refuse_changes_to_the_past(std::vector<Change> changes, const RunSpec& spec) const {
     const std::int64_t step = checkpoint_->step();
     const std::size_t begun = checkpoint_->identity.stages_begun(step, checkpoint_->stepper.minima.size());

@@ -31,6 +31,10 @@ public:
     /// run. With `any_device`, a change of device does not make it another run.
     [[nodiscard]] std::optional<std::string> finished_summary(const RunIdentity& run, bool any_device) const;
 
+    /// For the folder of a set of replicas, whose own folders judge the rest. Returns whether it holds an earlier run
+    /// of this set. Throws InputError if it holds another run.
+    [[nodiscard]] bool holds_set(const RunIdentity& run) const;
+
     /// Hands over the checkpoint and the history to resume from; none if the run is to start from its beginning. Throws
     /// InputError if the checkpoint is damaged or another run's, if an output file has been cut or changed since the
     /// checkpoint, or if there is no checkpoint and a new start would destroy results. It adds the optional results of

@@ -13,30 +13,21 @@
 #include "md/input/bench_cases.hpp"
 #include "md/output/checksum.hpp"
 #include "md/reference/reference_engine.hpp"
+#include "md/run/replicas/set_runner.hpp"
 #include "quadrel/error.hpp"
 #include "quadrel/ranks.hpp"
 
 namespace quadrel::md {
 namespace {
 
-comm::Communicator* present_ranks = &comm::Communicator::alone();
+comm::Communicator* world_ranks = &comm::Communicator::alone();
+comm::Communicator* present_ranks = world_ranks;  ///< the same, unless they work apart
 
 /// Keeps the device alive until MPI has ended: MPI may have mapped the device's memory, and undoes that at its end.
 std::shared_ptr<device::Device> device_in_use;
 
 Precision precision_of(const device::Choice& choice) {
     return choice.is_double() ? Precision::fp64 : Precision::mixed;
-}
-
-/// Gives every rank the options of rank 0.
-Options share_options(const Options& options) {
-    std::string device = options.device.value_or("");
-    std::string precision = options.precision.value_or("");
-    std::optional<int> threads = options.threads;
-    comm::broadcast(all_ranks(), device);
-    comm::broadcast(all_ranks(), precision);
-    comm::broadcast(all_ranks(), threads);
-    return {device, precision, threads, {}};
 }
 
 /// Every rank must call this. A rank whose text differs from rank 0's throws InputError, which is handed to rank 0.
@@ -95,6 +86,8 @@ void worker_loop() {
             const device::Choice choice = choose_for_rank(share_options({}));
             engine.emplace(all_ranks(), choice.device(), precision_of(choice), spec.system, spec.state);
             spec = {};
+        } else if (command.operation == Operation::run_replicas) {
+            run_share_of_replicas();
         } else {
             device::with_threads_kept(*device_in_use, [&] { engine->dispatch(command); });
         }
@@ -105,6 +98,34 @@ void worker_loop() {
 
 comm::Communicator& all_ranks() {
     return *present_ranks;
+}
+
+Options share_options(const Options& options) {
+    std::string device = options.device.value_or("");
+    std::string precision = options.precision.value_or("");
+    std::optional<int> threads = options.threads;
+    comm::broadcast(all_ranks(), device);
+    comm::broadcast(all_ranks(), precision);
+    comm::broadcast(all_ranks(), threads);
+    std::size_t count = options.assignments.size();
+    comm::broadcast(all_ranks(), count);
+    Options shared{device, precision, threads, options.log, options.assignments};
+    shared.assignments.resize(count);
+    for (std::string& assignment : shared.assignments) comm::broadcast(all_ranks(), assignment);
+    return shared;
+}
+
+Options options_for_all_ranks(const device::Choice& choice, Options options) {
+    const std::string name = choice.device_name();
+    if (!choice.device_was_named()) options.device = name.substr(0, name.find(':'));
+    options.precision = choice.precision_asked_for();
+    return options;
+}
+
+RanksApart::RanksApart() : ranks_(*std::exchange(present_ranks, &comm::Communicator::alone())) {}
+
+RanksApart::~RanksApart() {
+    present_ranks = &ranks_;
 }
 
 RunSpec read_on_all_ranks(Reading reading, const std::string& subject, const Amendments& amendments) {
@@ -138,7 +159,7 @@ RunSpec read_on_all_ranks(const Input& input, const Amendments& amendments) {
 }
 
 device::Choice choose_for_rank(Options options) {
-    const comm::NodeShare& node_share = all_ranks().node_share();
+    const comm::NodeShare& node_share = world_ranks->node_share();
     if (!options.threads && node_share.threads > 0) options.threads = node_share.threads;
     device::Choice choice(options, node_share.local_rank);
     if (!all_ranks().is_alone()) device_in_use = choice.device();
@@ -153,13 +174,10 @@ std::unique_ptr<Engine> start_on_all_ranks(const RunSpec& spec, const device::Ch
     }
     if (choice.is_reference()) throw InputError("the reference runs on one rank only; choose another device");
 
-    // All ranks take the same back end, so that they plan alike.
-    const std::string name = choice.device_name();
     broadcast_command(all_ranks(), {Operation::start_engine});
-    share_options({choice.device_was_named() ? *options.device : name.substr(0, name.find(':')),
-                   choice.precision_name(),
-                   options.threads,
-                   {}});
+    Options shared = options_for_all_ranks(choice, options);
+    shared.precision = choice.precision_name();
+    share_options(shared);
     return std::make_unique<DistributedEngine>(all_ranks(), choice.device(), precision_of(choice), spec.system,
                                                spec.state);
 }
@@ -169,7 +187,7 @@ std::unique_ptr<Engine> start_on_all_ranks(const RunSpec& spec, const device::Ch
 int quadrel::on_all_ranks(const std::function<int()>& program, const std::vector<std::string>& arguments) {
     if (comm::launched_ranks() == 1) return program();
     std::unique_ptr<comm::WorldCommunicator> world = md::start_world_or_say_why_not();
-    md::present_ranks = world.get();
+    md::present_ranks = md::world_ranks = world.get();
     try {
         md::require_same("the arguments are", fmt::format("`{}`", fmt::join(arguments, " ")));
         if (!world->is_first()) {
@@ -184,7 +202,7 @@ int quadrel::on_all_ranks(const std::function<int()>& program, const std::vector
         fmt::print(stderr, "error: {}\n", error.what());
         world->abort(dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1);
     }
-    md::present_ranks = &comm::Communicator::alone();
+    md::present_ranks = md::world_ranks = &comm::Communicator::alone();
     world.reset();
     md::device_in_use.reset();
     return 0;

@@ -17,6 +17,27 @@ namespace quadrel::md {
 /// calls the functions below, and the workers join in on its command.
 comm::Communicator& all_ranks();
 
+/// While this lives, each rank has simulations of its own, and `all_ranks` is that rank alone.
+class RanksApart {
+public:
+    RanksApart();
+    RanksApart(const RanksApart&) = delete;
+    RanksApart& operator=(const RanksApart&) = delete;
+    ~RanksApart();
+
+    [[nodiscard]] comm::Communicator& ranks() const { return ranks_; }
+
+private:
+    comm::Communicator& ranks_;
+};
+
+/// `options`, which `choice` was made from, with nothing left to choose but a rank's own GPU. So all ranks take the
+/// same back end, and plan alike.
+Options options_for_all_ranks(const device::Choice& choice, Options options);
+
+/// Gives every rank the options of rank 0, but for the log.
+Options share_options(const Options& options);
+
 /// What the `subject` of `read_on_all_ranks` names, and how much of the state a rank needs.
 enum class Reading {
     run_file,        ///< a run file; of a lattice, a rank may get only its share of the state

@@ -1,3 +1,4 @@
+#include "device/batch/merger.hpp"
 #include "md/engine/analysis/analysis_program.hpp"
 #include "md/engine/collisions/collisions.hpp"
 #include "md/engine/constraints/constraint_networks.hpp"
@@ -29,7 +30,7 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(In, CudaCompiles, ::testing::Values(Precision::fp64, Precision::mixed));
 
-TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
+void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&, const std::string&)) {
     expect_kernel(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
@@ -45,6 +46,32 @@ TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
     expect_kernel(barostat_source(), "try_volume_move");
     expect_kernel(analysis_source("moments.kernel.h"), "add_up_parts");
     expect_kernel(analysis_source("pair_counts.kernel.h"), "count_near_pairs");
+}
+
+TEST_F(CudaCompiles, TheKernelsThatHaveNoVariants) {
+    check_kernels_with_no_variants(expect_kernel);
+    expect_kernel(device::merger_source(), "latch_flags");
+}
+
+TEST_F(CudaCompiles, TheKernelsOfStackedLaunches) {
+    check_kernels_with_no_variants(expect_stacked_kernel);
+    ForceField force_field;
+    force_field.type_names.resize(2);
+    force_field.pairs.assign(4, {0.3, 1, 1});
+    TilePlan plan;
+    plan.staged = true;
+    plan.warp_size = 32;
+    expect_stacked_kernel(search_source(plan, false), "list_neighbours");
+    expect_stacked_kernel(list_forces_source(plan, {force_field, Precision::mixed}), "step_tiles");
+
+    force_field.coulomb = {.method = CoulombMethod::pme, .cutoff = 1};
+    plan.molecular = plan.has_cluster_lists = plan.has_half_lists = true;
+    expect_stacked_kernel(search_source(plan, true), "list_neighbours");
+    expect_stacked_kernel(list_forces_source(plan, {force_field, Precision::mixed}), "step_i_clusters");
+    expect_stacked_kernel(mesh_source(kernels::USUAL_ORDER, false), "spread_patches");
+    expect_stacked_kernel(convolution_source({1, 1, {24, 24, 24}, kernels::USUAL_ORDER, 0}), "convolve_lines");
+    expect_stacked_kernel(staged_forces_source({force_field, Precision::mixed}, 32), "step_staged_pairs");
+    expect_stacked_kernel(solvation_source({}, false, 32), "find_chain_forces");
 }
 
 TEST_P(CudaCompiles, TheStagedLoop) {

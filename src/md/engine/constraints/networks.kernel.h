@@ -157,7 +157,9 @@ FUNCTION void solve_blocks(Atoms atoms, MoleculeBuffers molecules, TermForces te
             atomic_min(&atoms.control->broken_constraint_group, BROKEN_LINK + block.first_link + worst);
             report_blown(atoms, tables.links[worst].ids[0]);
         }
-        sync_group();
+#if WORK_IS_LOCAL
+        break;  // each block has a group of its own, and a compiler that knows so keeps less in registers
+#endif
     }
 }
 

@@ -14,6 +14,7 @@ enum class Operation {
     quit,
     read_input,
     start_engine,
+    run_replicas,
 
     // The rest stand for the member functions of DistributedEngine with these names.
     set_dynamics,

@@ -11,6 +11,7 @@
 // device the host guesses how many batches are needed, and waits at each of those steps.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <functional>
@@ -164,10 +165,29 @@ private:
     /// While the estimate of `list_life` rests on few batches, only a few are queued before the host looks again.
     [[nodiscard]] double most_batches() const { return 4 * rebuilds_seen_ + attempts_seen_ / longest_batch; }
 
+    /// What to queue for `steps` steps.
+    struct Choice {
+        std::int64_t length;   ///< of a batch
+        std::size_t batches;   ///< in an iteration of the loop
+        double life;           ///< the attempts with work in a batch
+        double most_batches;   ///< before the host looks again
+        double step_attempts;  ///< the attempts that a step takes
+    };
+
+    /// Replicas that share their launches come to one choice.
+    [[nodiscard]] Choice choose(std::int64_t steps) const {
+        std::array guesses{static_cast<double>(length_for(steps)), static_cast<double>(batches_in_iteration(steps)),
+                           std::min(list_life(), longest_batch), most_batches(), attempts_for(1)};
+        if (steps > 0) parts_.device.agree_on(guesses);
+        return {std::llround(guesses[0]), std::bit_floor<std::size_t>(std::llround(guesses[1])), guesses[2], guesses[3],
+                guesses[4]};
+    }
+
     void queue_loops() {
         kernels::StepControl& control = parts_.control;
         const std::int64_t steps = control.target_step - parts_.step();
-        const double most_steps = most_batches() * std::min(list_life(), longest_batch) / attempts_for(1);
+        const Choice choice = choose(steps);
+        const double most_steps = choice.most_batches * choice.life / choice.step_attempts;
         control.pause_step = parts_.step() + std::min<std::int64_t>(steps, std::llround(std::ceil(most_steps)));
 
         const std::vector<std::int64_t> stops =
@@ -176,10 +196,8 @@ private:
         const bool ends_at_stop = !stops.empty() && stops.back() == control.pause_step;
         parts_.write_control();
 
-        const std::int64_t length = length_for(steps);
-        const std::size_t batches = batches_in_iteration(steps);
-        std::function<void()>& queue = recorded_[{length, batches}];
-        if (!queue) queue = parts_.device.record_loops(loops(length, batches));
+        std::function<void()>& queue = recorded_[{choice.length, choice.batches}];
+        if (!queue) queue = parts_.device.record_loops(loops(choice.length, choice.batches));
         for (std::size_t count = stops.size() + (ends_at_stop ? 0 : 1); count > 0; --count) queue();
     }
 
@@ -189,12 +207,12 @@ private:
         const kernels::StepControl& control = parts_.control;
         const std::vector<std::int64_t> stop = parts_.updaters.next_steps(stopping(), control, control.target_step, 1);
         const std::int64_t steps = (stop.empty() ? control.target_step : stop.front()) - parts_.step();
-        const std::int64_t length = length_for(steps);
-        std::function<void()>& queue = recorded_[{length, 0}];
-        if (!queue) queue = parts_.device.record({batch(length)});
+        const Choice choice = choose(steps);
+        std::function<void()>& queue = recorded_[{choice.length, 0}];
+        if (!queue) queue = parts_.device.record({batch(choice.length)});
 
-        const double needed = std::ceil(attempts_for(steps) / std::min(list_life(), longest_batch));
-        for (auto count = std::llround(std::clamp(needed, 1.0, most_batches())); count > 0; --count) queue();
+        const double needed = std::ceil(static_cast<double>(steps) * choice.step_attempts / choice.life);
+        for (auto count = std::llround(std::clamp(needed, 1.0, choice.most_batches)); count > 0; --count) queue();
         parts_.device.run(parts_.updaters.launch(velocities));
     }
 

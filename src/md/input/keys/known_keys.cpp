@@ -13,7 +13,7 @@ namespace {
 constexpr TableKeys top_keys{
     "the top level",
     "units seed precision device threads system forces type pair restraint collisions wall field "
-    "stage output analysis" QUADREL_PLUGIN_NAMES};
+    "stage output analysis replicas" QUADREL_PLUGIN_NAMES};
 constexpr TableKeys system_keys{
     "[system]",
     "file coordinates state lattice pack water dimensions periodic replicate temperature "
@@ -41,6 +41,7 @@ constexpr TableKeys output_keys{"[output]",
 constexpr TableKeys stage_output_keys{
     "output", "thermo_every trajectory_every trajectory_format trajectory_atoms trajectory_centre trajectory_unwrap"};
 constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd rmsd gyration pressure_tensor"};
+constexpr TableKeys replicas_keys{"[replicas]", "count temperatures vary exchange_every"};
 constexpr TableKeys rdf_keys{"rdf", "every range bins"};
 constexpr TableKeys msd_keys{"msd", "every"};
 constexpr TableKeys rmsd_keys{"rmsd", "every atoms"};
@@ -50,7 +51,7 @@ constexpr std::array every_table{top_keys,  system_keys,   lattice_keys,    pack
                                  type_keys, pair_keys,     collisions_keys, stage_keys,    thermostat_keys,
                                  wall_keys, field_keys,    output_keys,     analysis_keys, rdf_keys,
                                  msd_keys,  water_keys,    restraint_keys,  barostat_keys, minimize_keys,
-                                 rmsd_keys, gyration_keys, implicit_keys};
+                                 rmsd_keys, gyration_keys, implicit_keys,   replicas_keys};
 
 /// Keys that mean one thing in one table, and would mean another elsewhere.
 constexpr std::string_view vague_keys =
@@ -73,11 +74,14 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"pair", "restitution",
      "a restitution for each pair is not supported by this version; [collisions] has one for all"},
     {"stage", "compress", "compressing hard spheres is not supported by this version"},
-    {"top", "replicas exchange", "replicas and their exchange are not supported by this version"},
     {"top", "variable bias alchemy", "collective variables, biases and alchemy are not supported by this version"},
     {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
+    {"top", "exchange remd", R"(did you mean "exchange_every" in [replicas]?)"},
+    {"replicas", "temperature", R"(did you mean "temperatures"?)"},
+    {"replicas", "exchange every replex", R"(did you mean "exchange_every"?)"},
+    {"replicas", "seeds", R"(did you mean "count", or vary = { seed = [...] }?)"},
     {"forces", "gb gbsa igb solvent", R"(did you mean "implicit"?)"},
     {"system", "cell", R"(did you mean "box"?)"},
     {"system", "mdp", R"(did you mean "settings"?)"},
@@ -113,7 +117,7 @@ void refuse_stray_ramps(const Setting& value, const std::string& path) {
     const bool takes_ramp =
         path.starts_with(".stage.restraints.") ||
         is_one_of(path, ".stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
-    if (takes_ramp || is_one_of(path, ".pair.parameters .system.pack.counts .stage.restraints")) return;
+    if (takes_ramp || is_one_of(path, ".replicas.vary .pair.parameters .system.pack.counts .stage.restraints")) return;
     if (path == ".restraint.stiffness" && is_ramp(value))
         value.fail(
             "takes no ramp here; name the restraint, and give a stage restraints = { NAME = { from = A, to = B } }");
@@ -166,6 +170,7 @@ void check_keys(const Setting& run_file) {
         check_table(table.find("output"), stage_output_keys);
     }
     check_table(run_file.find("output"), output_keys);
+    check_table(run_file.find("replicas"), replicas_keys);
     if (const Setting* table = run_file.find("analysis")) {
         check_table(table, analysis_keys);
         check_table(table->find("rdf"), rdf_keys);

@@ -33,13 +33,6 @@ void read_thermostat(const Setting& table, Stage& stage) {
     }
 }
 
-/// That of the stage's thermostat, so that the two cannot disagree. Zero if nothing holds a temperature.
-Ramp held_temperature(const Stage& stage) {
-    if (stage.rescaling) return stage.rescaling->temperature;
-    const std::optional<Langevin>& bath = stage.dynamics.thermostat;
-    return bath && bath->friction > 0 ? bath->temperature : 0;
-}
-
 /// Keys that the table leaves out keep their values in `barostat`.
 Barostat read_barostat(const Setting& table, const Stage& stage, Barostat barostat) {
     if (const Setting* pressure = table.find("pressure")) barostat.pressure = read_ramp(*pressure, &Setting::real);

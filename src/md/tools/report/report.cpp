@@ -10,6 +10,7 @@
 #include "md/tools/report/columns.hpp"
 #include "md/tools/report/frame_section.hpp"
 #include "md/tools/report/run_record.hpp"
+#include "md/tools/report/set_report.hpp"
 #include "md/tools/report/thermo_sections.hpp"
 
 namespace quadrel::md {
@@ -73,20 +74,30 @@ std::filesystem::path write_report(const std::filesystem::path& folder, const st
     if (const std::string ending = lower_case(page.extension().string());
         !page.empty() && !is_one_of(ending, ".html .htm"))
         Place{page.string()}.fail("the name of the page must end in .html");
-    const md::RunRecord record(folder);
+    const std::optional<md::SetRecord> set = md::SetRecord::of(folder);
+    const std::optional<md::RunRecord> record = set ? std::nullopt : std::optional(md::RunRecord(folder));
     std::filesystem::path path = page.empty() ? folder / results::report : page;
     std::error_code ignored;
     const bool is_the_runs_own =
         path.filename() == results::report && equivalent(absolute(path).parent_path(), folder, ignored);
-    if (!is_the_runs_own) check_output(path, html_format, record.inputs);
-    replace_file(path, md::report_of(record));
+    if (!is_the_runs_own)
+        check_output(path, html_format, record ? record->inputs : std::vector<std::filesystem::path>{});
+    replace_file(path, set ? md::report_of_set(*set) : md::report_of(*record));
     return path;
 }
 
 std::vector<StageMeans> stage_means(const std::filesystem::path& folder) {
+    std::vector<StageMeans> stages;
+    if (const std::optional<md::SetRecord> set = md::SetRecord::of(folder)) {
+        for (std::size_t number = 0; number < set->replicas.size(); ++number) {
+            if (!exists(set->replicas[number] / results::thermo)) continue;
+            for (StageMeans& stage : stage_means(set->replicas[number]))
+                stages.emplace_back(std::move(stage)).replica = number;
+        }
+        return stages;
+    }
     const md::RunRecord record(folder);
     const md::RunSeries all_series(record);
-    std::vector<StageMeans> stages;
     for (const md::RunRecord::ScheduledStage& period : record.periods) {
         StageMeans& stage = stages.emplace_back(StageMeans{period.name, {}});
         for (const md::TimeSeries& series : all_series.all()) {

@@ -19,19 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using json = nlohmann::ordered_json;
 
-fs::path find_summary(const fs::path& folder) {
-    const Place place{folder.string()};
-    std::error_code ignored;
-    if (!fs::is_directory(folder, ignored)) {
-        place.fail(fs::exists(folder, ignored) ? "this is a file; name the folder of a run's results, such as RUN.out"
-                                               : "there is no such folder");
-    }
-    for (const char* name : {results::summary, results::progress}) {
-        if (fs::exists(folder / name, ignored)) return folder / name;
-    }
-    place.fail(fmt::format("this folder holds no run: it has neither {} nor {}", results::summary, results::progress));
-}
-
 std::string count_in(const json& object, const char* key) {
     return with_commas(object.at(key).get<std::int64_t>());
 }
@@ -158,6 +145,19 @@ RunRecord::Facts settings_of(const json& settings, const fs::path& identity) {
 }
 
 }  // namespace
+
+fs::path find_summary(const fs::path& folder) {
+    const Place place{folder.string()};
+    std::error_code ignored;
+    if (!fs::is_directory(folder, ignored)) {
+        place.fail(fs::exists(folder, ignored) ? "this is a file; name the folder of a run's results, such as RUN.out"
+                                               : "there is no such folder");
+    }
+    for (const char* name : {results::summary, results::progress}) {
+        if (fs::exists(folder / name, ignored)) return folder / name;
+    }
+    place.fail(fmt::format("this folder holds no run: it has neither {} nor {}", results::summary, results::progress));
+}
 
 RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
     const fs::path source = find_summary(folder);

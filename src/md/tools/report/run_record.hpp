@@ -11,6 +11,9 @@
 
 namespace quadrel::md {
 
+/// The folder's summary.json, or else its progress.json. Throws InputError if it has neither.
+std::filesystem::path find_summary(const std::filesystem::path& folder);
+
 /// What a run has said of itself in its folder, whether or not it has finished.
 struct RunRecord {
     using Facts = std::vector<std::pair<std::string, std::string>>;

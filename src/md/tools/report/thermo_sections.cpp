@@ -11,38 +11,10 @@
 namespace quadrel::md {
 namespace {
 
-struct Quantity {
-    std::string title;  ///< with its unit
-    const TimeSeries& series;
-};
-
-/// With the digits that the error leaves meaningful.
-std::string with_error(const Estimate& estimate) {
-    const auto [mean, error, is_settled] = estimate;
-    if (!(error > 0) || !std::isfinite(error)) return rounded(mean, 6);
-    const double places = std::floor(std::log10(std::abs(mean))) - std::floor(std::log10(error));
-    const int digits = static_cast<int>(std::clamp(places + 2, 1.0, 15.0));
-    return fmt::format("{} ± {}{}", rounded(mean, digits), rounded(error, 2), is_settled ? "" : " *");
-}
-
 class ThermoSections {
 public:
     ThermoSections(Page& page, const RunRecord& record, const RunSeries& series)
-        : page_(page), record_(record), series_(series) {
-        const auto show = [&](const char* column, const char* title, const char* unit) {
-            if (const TimeSeries* found = series.find(column))
-                quantities_.push_back({record.with_unit(title, unit), *found});
-        };
-        show("potential", "Potential energy", "kJ/mol");
-        show("total", "Total energy", "kJ/mol");
-        show("temperature", "Temperature", "K");
-        if (std::ranges::min(series.find("volume")->values) > 0) show("pressure", "Pressure", "bar");
-        show("density", "Density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm");
-        show("restraint", "Restraint energy", "kJ/mol");
-        show("area_per_lipid", "Area per lipid", "nm²");
-        show("rmsd", "RMSD", "nm");
-        show("gyration", "Radius of gyration", "nm");
-    }
+        : page_(page), record_(record), series_(series), quantities_(quantities_of(record, series)) {}
 
     void add_history() const {
         std::vector<double> ends;
@@ -129,6 +101,32 @@ private:
 };
 
 }  // namespace
+
+std::string with_error(const Estimate& estimate) {
+    const auto [mean, error, is_settled] = estimate;
+    if (!(error > 0) || !std::isfinite(error)) return rounded(mean, 6);
+    const double places = std::floor(std::log10(std::abs(mean))) - std::floor(std::log10(error));
+    const int digits = static_cast<int>(std::clamp(places + 2, 1.0, 15.0));
+    return fmt::format("{} ± {}{}", rounded(mean, digits), rounded(error, 2), is_settled ? "" : " *");
+}
+
+std::vector<Quantity> quantities_of(const RunRecord& record, const RunSeries& series) {
+    std::vector<Quantity> quantities;
+    const auto show = [&](const char* column, const char* title, const char* unit) {
+        if (const TimeSeries* found = series.find(column))
+            quantities.push_back({record.with_unit(title, unit), *found});
+    };
+    show("potential", "Potential energy", "kJ/mol");
+    show("total", "Total energy", "kJ/mol");
+    show("temperature", "Temperature", "K");
+    if (std::ranges::min(series.find("volume")->values) > 0) show("pressure", "Pressure", "bar");
+    show("density", "Density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm");
+    show("restraint", "Restraint energy", "kJ/mol");
+    show("area_per_lipid", "Area per lipid", "nm²");
+    show("rmsd", "RMSD", "nm");
+    show("gyration", "Radius of gyration", "nm");
+    return quantities;
+}
 
 void add_thermo_sections(Page& page, const RunRecord& record, const RunSeries& series) {
     const ThermoSections sections(page, record, series);

@@ -1,0 +1,103 @@
+#include "md/input/keys/replica_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/words.hpp"
+#include "md/physics/random.kernel.h"
+
+namespace quadrel::md {
+namespace {
+
+/// A path into the run file, and the array of its values.
+using ValueList = std::pair<std::string, Setting>;
+
+/// A key with dots may be in quotes or not. If not, TOML makes tables of it.
+void collect_lists(const Setting& table, const std::string& start, std::vector<ValueList>& lists) {
+    for (const Setting& entry : table.entries()) {
+        const std::string path = start + entry.key();
+        if (entry.is_table()) {
+            collect_lists(entry, path + '.', lists);
+            continue;
+        }
+        if (!entry.is_array()) entry.fail("must be a list, with a value for each replica");
+        if (is_one_of(path.substr(0, path.find('.')), "units precision device threads replicas") || path.empty() ||
+            path == "output.checkpoint_every")
+            entry.fail("cannot differ between replicas");
+        lists.emplace_back(path, entry);
+    }
+}
+
+std::string as_text(const Setting& value) {
+    std::vector<std::string> parts;
+    for (const auto& [path, text] : value.flattened()) parts.push_back(value.is_table() ? path + " = " + text : text);
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::size_t count_replicas(const Setting& table, const std::vector<ValueList>& lists) {
+    const Setting* count = table.find("count");
+    if (count == nullptr && lists.empty()) table.fail("needs a `count`, `temperatures` or `vary`");
+    const std::size_t wanted = count != nullptr ? count->whole(1, max_replicas) : lists.front().second.items().size();
+    for (const auto& [path, list] : lists) {
+        const std::size_t size = list.items().size();
+        if (size < 1 || size > max_replicas) list.fail(fmt::format("must have from 1 to {} values", max_replicas));
+        if (size == wanted) continue;
+        list.fail(count != nullptr ? fmt::format("has {} values, but count is {}", size, wanted)
+                                   : fmt::format("has {} values, but {} has {}", size, lists.front().first, wanted));
+    }
+    return wanted;
+}
+
+void set_temperatures(const Setting& temperature, Setting& run_file) {
+    std::vector<std::string> paths;
+    for (std::size_t number = 1; const Setting& stage : run_file.tables("stage")) {
+        if (stage.find("thermostat") != nullptr)
+            paths.push_back(fmt::format("stage.{}.thermostat.temperature", number));
+        ++number;
+    }
+    if (paths.empty()) temperature.fail("takes the place of the thermostats', and no stage has a thermostat");
+    const Setting* system = run_file.find("system");
+    if (system != nullptr && system->find("temperature") != nullptr) paths.emplace_back("system.temperature");
+    for (const std::string& path : paths) run_file.assign(path, temperature);
+}
+
+}  // namespace
+
+std::optional<ReplicaPlan> apply_replica_table(Setting& run_file, std::size_t replica) {
+    const Setting* stated = run_file.find("replicas");
+    if (stated == nullptr) return {};
+    const Setting table = *stated;  // the assignments below may move it
+
+    std::vector<ValueList> lists;
+    const Setting* temperatures = table.find("temperatures");
+    if (temperatures != nullptr) lists.emplace_back("temperatures", *temperatures);
+    if (const Setting* vary = table.find("vary")) collect_lists(*vary, "", lists);
+
+    ReplicaPlan plan{table.place(), count_replicas(table, lists)};
+    if (const Setting* every = table.find("exchange_every")) {
+        plan.exchange_every = every->whole(0);
+        if (plan.exchange_every > 0 && plan.count < 2) every->fail("needs two replicas or more");
+    }
+    for (const auto& [path, list] : lists) {
+        ReplicaPlan::Variation& variation =
+            plan.variations.emplace_back(ReplicaPlan::Variation{path, list.place(), {}});
+        for (const Setting& value : list.items()) variation.values.push_back(as_text(value));
+        if (temperatures != nullptr && &path == &lists.front().first) {
+            for (const Setting& value : list.items()) std::ignore = value.non_negative();
+            set_temperatures(list.items()[replica], run_file);
+        } else {
+            run_file.assign(path, list.items()[replica]);
+        }
+    }
+    return plan;
+}
+
+std::uint64_t seed_of_replica(const ReplicaPlan& plan, std::uint64_t seed, std::size_t replica) {
+    if (replica == 0 || std::ranges::count(plan.variations, "seed", &ReplicaPlan::Variation::key) > 0) return seed;
+    const kernels::uint4 bits =
+        kernels::philox({static_cast<std::uint32_t>(replica), 0, 0, kernels::NOISE_FOR_REPLICAS}, seed);
+    return (std::uint64_t{bits.x} << 32 | bits.y) >> 11;  // 53 bits, as a drawn seed has
+}
+
+}  // namespace quadrel::md

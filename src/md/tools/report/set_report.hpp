@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace quadrel::md {
+
+/// What a set of replicas has said of itself in its folder, whether or not it has finished.
+struct SetRecord {
+    /// None if the folder holds a single run. Throws InputError if it holds none.
+    static std::optional<SetRecord> of(const std::filesystem::path& folder);
+
+    std::filesystem::path folder;
+    std::vector<std::filesystem::path> replicas;  ///< their folders
+    std::string state;
+    std::vector<std::size_t> failed;
+    std::vector<std::pair<std::string, std::string>> overview;
+    std::vector<std::pair<std::string, std::vector<std::string>>> varied;  ///< keys, with each replica's value
+    bool exchanges = false;
+};
+
+/// The page with the replicas' means side by side, and their exchanges.
+std::string report_of_set(const SetRecord& set);
+
+}  // namespace quadrel::md
