@@ -129,7 +129,11 @@ std::span<const Setting> Setting::tables(std::string_view key) const {
 
 std::map<std::string, std::string> Setting::flattened() const {
     std::map<std::string, std::string> values;
-    for (const Setting& entry : entries()) entry.flatten_into(values, entry.key_);
+    if (is_table()) {
+        for (const Setting& entry : entries()) entry.flatten_into(values, entry.key_);
+    } else {
+        flatten_into(values, "");  // a plain value has no path
+    }
     return values;
 }
 

@@ -54,7 +54,8 @@ def test_a_chamber_prmtop_gets_the_cutoffs_of_charmm(quadrel, tmp_path, width, c
     cell = [width, *CELL[1:]]
     prmtop = amber_files.prmtop(amber_files.sections(mixture.charmm(), cell))
     write(tmp_path, {"a.prmtop": prmtop, "a.rst7": amber_files.rst7(cell=cell)})
-    assert draft(quadrel, "a.prmtop")[0]["forces"] == {"cutoff": cutoff, "switch": switch, "coulomb": "pme"}
+    forces = {"cutoff": cutoff, "switch": switch, "switch_function": "force", "coulomb": "pme"}
+    assert draft(quadrel, "a.prmtop")[0]["forces"] == forces
 
 
 def test_a_prmtop_with_no_box_gets_no_pme_from_the_dummy_box_of_a_state(quadrel, tmp_path):

@@ -149,7 +149,7 @@ def test_the_cutoffs_of_a_data_file_s_pairs_stand(draft, tmp_path):
     ("style", "forces"),
     [
         ("lj/cut/coul/cut", {"cutoff": 0.864, "shift": True, "coulomb": "plain"}),
-        ("lj/charmm/coul/long", {"cutoff": 0.864, "switch": 0.664, "coulomb": "pme"}),
+        ("lj/charmm/coul/long", {"cutoff": 0.864, "switch": 0.664, "switch_function": "charmm", "coulomb": "pme"}),
     ],
 )
 def test_a_data_file_s_pair_style_is_followed(draft, tmp_path, style, forces):

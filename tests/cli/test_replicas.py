@@ -129,16 +129,16 @@ SPRINGS = '[[restraint]]\natoms = "all"\nstiffness = 4\n'
         (GAS + SPRINGS + GAS_STAGE, "temperatures = [1, 1.6, 2.5]", "potential", [6, 9.6, 15]),
         (GAS + SPRINGS + GAS_STAGE, "vary.restraint.1.stiffness = [2, 3, 5]", "potential", [6, 6, 6]),
         (
-            GAS + GAS_STAGE + "barostat = { pressure = 0.01, every = 2 }\n",
-            "temperatures = [1, 1.5, 1]\nvary.stage.1.barostat.pressure = [0.01, 0.01, 0.02]",
+            GAS.replace("[1, 1, 1]", "[2, 2, 2]") + GAS_STAGE + "barostat = { pressure = 0.01, every = 1 }\n",
+            "temperatures = [1, 1.2, 1]\nvary.stage.1.barostat.pressure = [0.01, 0.01, 0.011]",
             "volume",
-            [500, 750, 250],
+            [3300, 3960, 3000],
         ),
     ],
     ids=["temperature", "potential", "pressure"],
 )
 def test_each_state_keeps_its_own_ensemble(quadrel, tmp_path, text, replicas, column, expected):
-    """Four atoms on springs have the energy 6 kT, and four of an ideal gas the volume 5 kT / P."""
+    """Four atoms on springs have the energy 6 kT, and 32 of an ideal gas the volume 33 kT / P."""
     write(tmp_path, f"exchange_every = 10\n{replicas}", text)
     acceptance = quadrel.json("run", "run.toml", "--device", "cpu")["exchange"]["acceptance"]
     assert min(acceptance) > 0.1 and max(acceptance) < 0.9
@@ -194,7 +194,9 @@ def test_a_set_is_stopped_resumed_and_extended_by_one_command(quadrel, tmp_path,
     assert "finished already" in quadrel(*command).stderr
     quadrel(*command, "--set", "stage.run.steps=300")
     quadrel(*command, "--set", "stage.run.steps=300", "--seed", str(seed), "--out", "whole", "--threads", "1")
-    assert results(tmp_path / "run.out") == results(tmp_path / "whole")
+    # exchange.json names the checkpoint before the last, which only the run in legs has had.
+    legs, whole = (results(tmp_path / folder) | {"exchange.json": b""} for folder in ("run.out", "whole"))
+    assert legs == whole
     assert "a different run" in quadrel(*command, "--set", "replicas.temperatures=[1, 2, 3]", status=2).stderr
 
 
@@ -202,7 +204,7 @@ def test_a_set_is_stopped_resumed_and_extended_by_one_command(quadrel, tmp_path,
     ("replicas", "cause"),
     [
         ("", "needs a `count`"),
-        ("count = 1001", "from 1 to 1000"),
+        ("count = 1001", "at most 1000"),
         ("count = 3\ntemperatures = [1, 2]", "has 2 values, but count is 3"),
         ("temperatures = [1, 2]\nvary.forces.cutoff = [2, 2, 2]", "has 3 values, but temperatures has 2"),
         ("vary.system.lattice.cells = [[3, 3, 3], [4, 4, 4]]", '"system.lattice.cells" gives replica 1 another number'),

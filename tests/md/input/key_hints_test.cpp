@@ -17,7 +17,6 @@ TEST(KeyHints, AFeatureThatIsMissingIsNamed) {
     EXPECT_THAT(complaint_about("collisions.friction = 0.3"), HasSubstr("friction in contacts is not supported"));
     EXPECT_THAT(complaint_about("[[wall]]\namplitude = 1"), HasSubstr("a moving or shaking wall is not supported"));
     EXPECT_THAT(complaint_about("[[wall]]\ntemperature = 1"), HasSubstr("a thermal wall is not supported"));
-    EXPECT_THAT(complaint_about("[replicas]"), HasSubstr("replicas and their exchange are not supported"));
 }
 
 TEST(KeyHints, ASlipOrAnotherProgramsWordIsMended) {

@@ -262,7 +262,8 @@ TEST_F(MoleculeKeys, NamesThePlaceAndCauseOfAFault) {
     expect_refusals(
         molecule_run,
         {
-            {"# system", "constraints = 'hbond'", R"(run.toml:5:1: system.constraints must be "none" or "h-bonds")"},
+            {"# system", "constraints = 'hbond'",
+             R"(run.toml:5:1: system.constraints must be "none", "h-bonds" or "all-bonds")"},
             {"# system", "hydrogen_mass = 0", "system.hydrogen_mass must be positive"},
             {"# system", "hydrogen_mass = 8", "it leaves atom 1 (C of MOL 1) with a mass of -2"},
             {"# system", "frozen = [1, 2]", "system.frozen must be"},

@@ -32,6 +32,11 @@ double minus_slope(const std::function<double(double)>& energy) {
 Sample everything(CoulombMethod coulomb) {
     Sample sample = mixed_molecules(tilted, {.coulomb = coulomb, .cutoff = 0.85, .restraints = true, .wrapped = true});
     sample.system.force_field.switch_distance = 0.7;
+    Topology& topology = sample.system.topology;
+    const AtomIds<4> chain = topology.torsions.front().atoms;
+    topology.distance_restraints.push_back({{chain[0], chain[3]}, 100, 0.05, 0.1});
+    topology.angle_restraints.push_back({{chain[0], chain[1], chain[2]}, 10, 1, 1.2});
+    topology.dihedral_restraints.push_back({chain, 5, 0.3, 0.4});
     return sample;
 }
 
