@@ -134,3 +134,23 @@ def test_an_alloy_under_the_anisotropic_barostat_has_the_cell_that_lammps_gives_
     means = quadrel.json("report", "run.out")["stages"][0]["means"]
     # From `bench/barostat_peers.py crystal`, with errors of 0.002 to 0.003. This run's are 0.005 to 0.008.
     assert [means[f"box_{axis}"]["mean"] for axis in "xyz"] == pytest.approx([8.3733, 8.3732, 5.8951], abs=0.03)
+
+
+def test_a_surface_tension_stretches_an_ideal_gas_as_it_should(quadrel, tmp_path):
+    """At a fixed height h, here 4 nm, N atoms have the mean volume (N + 1) kT / (P - tension / h)."""
+    (tmp_path / "gas.toml").write_text("""units = "md"
+seed = 1
+system = { lattice = { kind = "fcc", cells = [2, 2, 2], density = 0.5 }, temperature = 300 }
+forces.cutoff = 0.1
+type = [{ name = "A", mass = 40, sigma = 0.3, epsilon = 0 }]
+output = { thermo_every = 10, checkpoint_every = 0 }
+[[stage]]
+steps = 100000
+dt = 0.01
+thermostat = { kind = "langevin", temperature = 300, friction = 1 }
+barostat = { kind = "semi-isotropic", axes = "xy", pressure = 40, surface_tension = 80, every = 1 }
+""")
+    quadrel("run", "gas.toml", "--device", "cpu", "--threads", "1")
+    volume = quadrel.json("report", "gas.out")["stages"][0]["means"]["volume"]["mean"]
+    boltzmann = 0.1380649  # bar nm^3 / K
+    assert volume == pytest.approx(33 * boltzmann * 300 / (40 - 80 / 4), rel=0.04)

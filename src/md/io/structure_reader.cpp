@@ -194,8 +194,8 @@ FileFormat identify_format(const std::filesystem::path& path) {
 
 FileFormat identify_format(const Path& path, const Setting* stated) {
     if (stated == nullptr) return identify_format(path);
-    std::vector<std::string_view> keys;
-    for (const Format& entry : formats) keys.push_back(entry.key);
+    std::vector<std::string_view> keys(std::size(formats));
+    std::ranges::transform(formats, keys.begin(), &Format::key);
     return std::ranges::find(formats, stated->choice(fmt::format("{}", fmt::join(keys, " "))), &Format::key)->format;
 }
 

@@ -220,8 +220,8 @@ std::optional<Resumption> RestartPolicy::take_resumption(RunIdentity& run, const
     check_fit(*checkpoint_, spec, folder_ / results::checkpoint);
 
     Records& records = checkpoint_->records;
-    std::vector<std::string> notes;
-    for (const Change& change : changes) notes.push_back(change.text);
+    std::vector<std::string> notes(changes.size());
+    std::ranges::transform(changes, notes.begin(), &Change::text);
     if (std::ranges::count(changes, Change::Kind::frames, &Change::kind) > 0) notes.push_back(complete_trajectories());
     run.results = optional_results(spec, records);
     folder_.protect_users_files(run);

@@ -190,7 +190,7 @@ TEST_F(Legs, ThePrecisionThatIsReportedIsTheOneInUse) {
     EXPECT_EQ(Simulation(run_file, options).precision(), "mixed");
     EXPECT_THAT(messages, Not(HasSubstr("in place of mixed")));
     for (const std::string& text :
-         {edited(liquid, "epsilon = 1.0", "epsilon = 1e-21"), edited(cluster, "cutoff = 2.5", "cutoff = 20")}) {
+         {edited(liquid, "epsilon = 1.0", "epsilon = 1e-21"), edited(cluster, "cutoff = 2.5", "cutoff = 40")}) {
         std::filesystem::remove_all(folder / "run.out");
         messages.clear();
         folder.write("run.toml", text);

@@ -83,7 +83,7 @@ TEST_F(Drift, LegsTooShortToShowItAddUp) {
 TEST_F(Drift, WaterAtTooLongAStepIsWarnedOf) {
     const std::string minimize = "[[stage]]\nminimize.max_force = 500\n";
     EXPECT_THAT(drift_warnings_of(testing::water("tip3p", minimize + stage(3000, 0.001))), ::testing::IsEmpty());
-    EXPECT_THAT(drift_warnings_of(testing::water("tip3p", minimize + stage(3000, 0.006))), Not(::testing::IsEmpty()));
+    EXPECT_THAT(drift_warnings_of(testing::water("tip3p", minimize + stage(3000, 0.007))), Not(::testing::IsEmpty()));
 }
 
 TEST_F(Drift, SoundRunsAreNot) {

@@ -48,8 +48,7 @@ void exclude_coincident_sites(System& system) {
         }
     }
     if (exclusions.size() == stated) return;
-    std::ranges::sort(exclusions);
-    exclusions.erase(std::ranges::unique(exclusions).begin(), exclusions.end());
+    sort_and_drop_repeats(exclusions);
 }
 
 }  // namespace quadrel::md

@@ -31,7 +31,8 @@ void collect_lists(const Setting& table, const std::string& start, std::vector<V
 
 std::string as_text(const Setting& value) {
     std::vector<std::string> parts;
-    for (const auto& [path, text] : value.flattened()) parts.push_back(value.is_table() ? path + " = " + text : text);
+    for (const auto& [path, text] : value.flattened())
+        parts.push_back(value.is_table() ? fmt::format("{} = {}", path, text) : text);
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 

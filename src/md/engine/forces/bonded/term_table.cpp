@@ -121,7 +121,8 @@ void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::v
         const TermParams params =
             has_mesh ? TermParams{.excluded_pair = {charges, alpha}}
                      : TermParams{.reaction = {charges * field.k, charges * field.c, field.cutoff_squared}};
-        drafts.push_back({params, pair, has_mesh ? TERM_EXCLUDED_PAIR : TERM_REACTION, AS_COULOMB, is_far, is_idle});
+        const std::uint16_t kind = has_mesh ? TERM_EXCLUDED_PAIR : TERM_REACTION;
+        drafts.push_back({params, pair, kind, AS_COULOMB, is_far, is_idle});
     }
 }
 
