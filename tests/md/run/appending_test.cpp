@@ -53,12 +53,14 @@ protected:
 };
 
 TEST_F(Appending, GivesTheBytesOfOneRunWithTheColumnsOfALaterBarostat) {
+    const std::string extended =
+        settings + heat + press + R"(output = { trajectory_format = "gsd", thermo_every = 7 })";
     for (const char* device : {"reference", "cpu"}) {
         options.device = device;
         std::filesystem::remove_all(folder / "run.out");
         write(settings + heat);
         go();
-        write(settings + heat + press + R"(output = { trajectory_format = "gsd", thermo_every = 7 })");
+        write(extended);
         go();
         EXPECT_THAT(messages, HasSubstr("resuming from the checkpoint of step 12"));
         EXPECT_THAT(steps_and_times(),
