@@ -1,4 +1,4 @@
-"""Whether the rows of NPT runs have their ensemble's distributions, as the package physical-validation judges it
+"""Whether the rows of NVT or NPT runs have their ensemble's distributions, as the package physical-validation judges it
 (Merz and Shirts, PLoS ONE 13, e0202764 (2018))."""
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ class Conditions:
     atoms: int
     constraints: int
     temperature: float
-    pressure: float
+    pressure: float | None  # None at constant volume
     is_reduced: bool = False
 
 
@@ -30,11 +30,12 @@ def as_simulation(columns: Columns, conditions: Conditions) -> pv.data.Simulatio
         pressure_conversion=16.605390671738466 if conditions.is_reduced else 1,
         time_conversion=1,
     )
+    held = {"volume": columns["volume"][0]} if conditions.pressure is None else {"pressure": conditions.pressure}
     return pv.data.SimulationData(
         units=units,
         system=pv.data.SystemData(conditions.atoms, conditions.constraints, ndof_reduction_tra=3, ndof_reduction_rot=0),
         ensemble=pv.data.EnsembleData(
-            "NPT", natoms=conditions.atoms, pressure=conditions.pressure, temperature=conditions.temperature
+            "NVT" if "volume" in held else "NPT", natoms=conditions.atoms, temperature=conditions.temperature, **held
         ),
         observables=pv.data.ObservableData(
             kinetic_energy=np.array(columns["kinetic"]),

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times the readers: on water of the size of dhfr and ten times that, and on files that are made to be too much.
+"""Times the readers: on water of 100,000 and a million atoms, and on files that are made to be too much.
 
-Exits with status 1 if ten times the atoms take over 15 times the time or the memory, or if a bad file is not refused
-with status 2 within 5 s. The program gets 6 GB of address space. GNU time measures its memory.
+Exits with status 1 if ten times the atoms take over 15 times the time or the memory, or over 10 s, or if a bad file is
+not refused with status 2 within 5 s. The program gets 6 GB of address space. GNU time measures its memory.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from long_run import BUILD
 
 ADDRESS_SPACE = 6 * 10**9
 MOST_SECONDS = 5
+MOST_SECONDS_FOR_A_MILLION = 10
 MOST_GROWTH = 15
 HUGE = 25_000_000  # atoms: about the most that this address space is taken to hold
 
@@ -79,6 +80,9 @@ def bad_inputs() -> dict[str, water_files.Files]:
         "endless XYZ frames": as_system(endless("", "1\n\nA 0 0 0\n")),
         "endless PDB atoms": as_system(endless("", f"{'ATOM      1  O   HOH A   1':30}   0.000   0.000   0.000\n")),
         "an endless prmtop section": as_system(endless("%FLAG POINTERS\n%FORMAT(10I8)\n", 10 * f"{1:8}" + "\n")),
+        "endless GROMACS atom types": as_system(endless("[ defaults ]\n1 2\n[ atomtypes ]\n", "A 1 0 A 0.3 1\n")),
+        "a GROMACS topology that includes itself": as_system('[ defaults ]\n1 2\n#include "input"\n'),
+        "a PSF count with no atoms": as_system(f"PSF\n\n0 !NTITLE\n\n{HUGE} !NATOM\n"),
         "endless XML elements": as_system(endless("<System>", "<a/>")),
         "endless XML nesting": as_system(endless("<System>", "<a>")),
         "endless LAMMPS commands": as_system(endless("units real\n", "thermo 1\n")),
@@ -104,12 +108,13 @@ def bad_inputs() -> dict[str, water_files.Files]:
 def check_growth(program: Path) -> bool:
     passed = True
     for name, write in water_files.FORMATS.items():
-        small, large = (read(program, write(water_files.Water(cells))) for cells in (20, 43))  # 24,000 and 238,521
+        small, large = (read(program, write(water_files.Water(cells))) for cells in (33, 70))  # 107,811 and 1,029,000
         is_read = all("nothing to run" in outcome.message for outcome in (small, large))
         is_linear = max(large.seconds / small.seconds, large.mebibytes / small.mebibytes) <= MOST_GROWTH
+        is_good = is_read and is_linear and large.seconds <= MOST_SECONDS_FOR_A_MILLION
         figures = " and ".join(f"{each.seconds:.2f} s in {each.mebibytes:.0f} MiB" for each in (small, large))
-        print(f"{'ok' if is_read and is_linear else 'FAILED':7}{name:38}{figures if is_read else small.message}")
-        passed &= is_read and is_linear
+        print(f"{'ok' if is_good else 'FAILED':7}{name:38}{figures if is_read else small.message}")
+        passed &= is_good
     return passed
 
 

@@ -110,10 +110,43 @@ def amber(water: Water) -> Files:
     return {"run.toml": run_file, "w.prmtop": text, "w.rst7": restart}
 
 
+def gromacs(water: Water) -> Files:
+    topology = f"""[ defaults ]; 1 2 yes 0.5 0.8333; [ atomtypes ]; O 8 16.0 0 A 0.315 0.636; H 1 1.008 0 A 0 0
+        [ moleculetype ]; SOL 2; [ atoms ]; 1 O 1 SOL OW 1 -0.834; 2 H 1 SOL HW1 1 0.417; 3 H 1 SOL HW2 1 0.417
+        [ settles ]; 1 1 0.09572 0.15139; [ exclusions ]; 1 2 3; 2 1 3; 3 1 2
+        [ system ]; Water; [ molecules ]; SOL {len(water.oxygens)}"""
+    coordinates = f"Water\n{len(water.atoms)}\n" + "".join(
+        f"{(i // 3 + 1) % 100000:5}SOL  {('OW', 'HW1', 'HW2')[i % 3]:>5}{(i + 1) % 100000:5}"
+        f"{x / 10:8.3f}{y / 10:8.3f}{z / 10:8.3f}\n"
+        for i, (_, _, _, (x, y, z)) in enumerate(water.atoms)
+    )
+    coordinates += 3 * f"{water.edge / 10:10.5f}" + "\n"
+    run_file = RUN + 'forces.coulomb = "pme"\nsystem = { file = "w.top", coordinates = "w.gro" }'
+    return {"run.toml": run_file, "w.top": topology.replace(";", "\n"), "w.gro": coordinates}
+
+
+def charmm(water: Water) -> Files:
+    psf = f"PSF EXT XPLOR\n\n1 !NTITLE\n* Water\n\n{len(water.atoms)} !NATOM\n" + "".join(
+        f"{i + 1} W {i // 3 + 1} TIP3 {('OH2', 'H1', 'H2')[i % 3]} {name}T {charge} {mass} 0\n"
+        for i, (name, mass, charge, _) in enumerate(water.atoms)
+    )
+    psf += f"\n{len(water.bonds)} !NBOND\n" + "".join(f"{i + 1} {j + 1}\n" for i, j in water.bonds)
+    psf += f"\n{len(water.oxygens)} !NTHETA\n" + "".join(f"{i + 2} {i + 1} {i + 3}\n" for i in water.oxygens)
+    psf += "\n0 !NPHI\n\n0 !NIMPHI\n"
+    parameters = """ATOMS; MASS -1 OT 16.0; MASS -1 HT 1.008; BONDS; OT HT 450 0.9572; ANGLES; HT OT HT 55 104.52
+        NONBONDED; OT 0 -0.1521 1.7682; HT 0 -0.046 0.2245; END"""
+    run_file = (
+        RUN + 'forces.coulomb = "pme"\nsystem = { file = "w.psf", coordinates = "w.xyz", parameters = ["w.prm"] }'
+    )
+    return {"run.toml": run_file, "w.psf": psf, "w.prm": parameters.replace(";", "\n"), "w.xyz": xyz_text(water)}
+
+
 FORMATS: dict[str, Callable[[Water], Files]] = {
     "XYZ": xyz,
     "PDB": pdb,
     "LAMMPS": lammps,
     "OpenMM": openmm,
     "Amber": amber,
+    "GROMACS": gromacs,
+    "CHARMM": charmm,
 }

@@ -130,6 +130,7 @@ def test_all_missing_parameters_are_listed_at_once(quadrel, tmp_path):
         ("a.psf", "PSF CMAP", "PSF DRUDE", "Drude force field is not supported"),
         ("a.psf", "12 !NBOND", "13 !NBOND", "has fewer entries than its count"),
         ("a.psf", "12 !NBOND", "11 !NBOND", "has more entries than its count"),
+        ("a.psf", "!NCRTERM", "!MOLNT", "the first line says CMAP"),
         ("a.prm", "nbxmod 5", "nbxmod 3", "only NBXMOD 5"),
         ("a.prm", "N CT 8", "N CT 10", "has too few energies"),
         ("b.str", "return", "stream b.str", "reads itself"),

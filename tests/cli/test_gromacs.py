@@ -135,6 +135,12 @@ def test_a_fault_is_named(quadrel, tmp_path, edit, cause):
     assert cause in refusal(quadrel, tmp_path, edit)
 
 
+def test_an_empty_settings_file_is_refused(quadrel, tmp_path):
+    write(tmp_path, files())
+    next(tmp_path.glob("*.mdp")).write_text("\n")
+    assert "this .mdp is empty" in quadrel("energy", "run.toml", status=2).stderr
+
+
 def test_index_groups_are_selections(quadrel, tmp_path):
     texts = files() | {"index.ndx": "[ System ]\n1 2 3\n[ Water_and_ions ] ; a comment\n18 19\n\n 20\n"}
     write(tmp_path, texts | {"run.toml": texts["run.toml"] + 'index = "index.ndx"\nfrozen = "group water_and_ions"\n'})

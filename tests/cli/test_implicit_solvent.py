@@ -123,6 +123,9 @@ def test_an_atom_inside_another_has_a_force_that_is_the_slope_of_the_energy(quad
         ({}, 'implicit = {}, cutoff = 1.2, coulomb = "plain"', "implicit solvent with a cutoff is not supported"),
         ({}, 'implicit = { model = "hct" }', '"obc2" or "gbn2"'),
         ({}, "implicit = { salt = -1 }", "salt"),
+        ({}, "implicit = { salt = 150 }", "is in mol/L"),
+        ({}, "implicit = true", '{ model = "obc2" }'),
+        ({}, "implicit = {}, cutoff = 2", "implicit solvent with a cutoff"),
         ({}, 'implicit = {}, coulomb = "none"', "implicit solvent"),
     ],
 )

@@ -212,6 +212,8 @@ def test_a_set_is_stopped_resumed_and_extended_by_one_command(quadrel, tmp_path,
         ("vary.forces.cutoff = [2, 20]", "replica 1: "),
         ("vary.stage.heat.dt = [1, 2]", 'there is no stage "heat"'),
         ('vary.device = ["cpu", "cuda"]', "cannot differ between replicas"),
+        ("temperatures = [1, 2]\nvary.stage.run.thermostat.temperature = [3, 4]", "does not go with `temperatures`"),
+        ("vary.seed = [1, 2, 1]", "two replicas would be the same"),
         ("count = 1\nexchange_every = 5", "needs two replicas"),
         ("exchange_every = 5\nvary.stage.run.steps = [5, 6]", "other numbers of steps"),
         ("exchange_every = 5\nvary.system.lattice.density = [0.7, 0.8]", "another box"),
@@ -222,6 +224,34 @@ def test_what_cannot_be_a_set_is_refused_before_anything_is_written(quadrel, tmp
     write(tmp_path, replicas)
     assert cause in quadrel("run", "run.toml", "--device", "cpu", status=2).stderr
     assert not (tmp_path / "run.out").exists()
+
+
+def test_a_temperature_on_the_command_line_is_not_lost_under_a_ladder(quadrel, tmp_path):
+    write(tmp_path, "temperatures = [1, 2]")
+    assert "no effect" in quadrel("run", "run.toml", "--set", "stage.run.thermostat.temperature=3", status=2).stderr
+
+
+def test_overwriting_a_set_leaves_none_of_its_replicas_but_spares_other_files(quadrel, tmp_path):
+    write(tmp_path, "count = 4")
+    command = ["run", "run.toml", "--device", "cpu", "--overwrite"]
+    quadrel(*command)
+    (tmp_path / "run.out/replica-003/mine.txt").write_text("notes")
+    own_input = "system.state=run.out/replica-002/final.xyz"
+    assert "its own input" in quadrel(*command, "--set", "replicas.count=2", "--set", own_input, status=2).stderr
+    quadrel(*command, "--set", "replicas.count=2")
+    assert [each.name[-1] for each in sorted(tmp_path.glob("run.out/replica-*"))] == ["0", "1", "3"]
+    (tmp_path / "run.toml").write_text(LIQUID)
+    quadrel(*command)
+    assert [each.name for each in tmp_path.glob("run.out/replica-*/*")] == ["mine.txt"]
+
+
+def test_a_replica_that_fails_at_once_does_not_block_the_report(quadrel, tmp_path):
+    (tmp_path / "run.toml").write_text(
+        WATER.replace("exchange_every = 4", "vary.stage.2.dt = [2e-3, 0.02, 2e-3, 2e-3]")
+    )
+    assert "note: replica 1: " in quadrel("run", "run.toml", "--device", "cpu", status=1).stderr
+    quadrel("report", "run.out")
+    assert "Replica 1 has failed" in (tmp_path / "run.out/report.html").read_text()
 
 
 def test_too_many_replicas_are_refused_with_the_number_that_fits(quadrel, tmp_path):

@@ -12,6 +12,7 @@
 #include "base/file_names.hpp"
 #include "base/output_file.hpp"
 #include "base/text_file.hpp"
+#include "md/input/keys/replica_table.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -30,7 +31,35 @@ bool is_taken(const fs::path& path) {
     return fs::exists(fs::symlink_status(path, ignored));
 }
 
+/// The optional results that the identity in a folder lists.
+std::set<std::string> listed_results(const fs::path& folder) try {
+    const fs::path file = folder / results::identity;
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) ? RunIdentity::from_text(read_whole(file), file).results
+                                              : std::set<std::string>{};
+} catch (const InputError&) {
+    return {};  // --overwrite is the cure for a damaged identity, so that must not stop it
+}
+
+/// Those, the ones in `optional`, and the ones that every run has; in the order of `results::all`.
+std::vector<std::string> results_in(const fs::path& folder, std::set<std::string> optional = {}) {
+    optional.merge(listed_results(folder));
+    std::vector<std::string> names(results::all.begin(), results::all.end());
+    names.insert(std::ranges::find(names, results::trajectory), optional.begin(), optional.end());
+    return names;
+}
+
+void remove_result(const fs::path& file) {
+    std::error_code error;
+    fs::remove(file, error);
+    if (error) cannot_use(file, error);
+}
+
 }  // namespace
+
+std::string replica_folder_name(std::size_t number) {
+    return fmt::format("replica-{:03}", number);
+}
 
 fs::path default_results_folder(fs::path run_file) {
     run_file = without_gz(run_file);
@@ -101,34 +130,28 @@ std::optional<std::string> ResultsFolder::earlier_text(const std::string& name) 
     return read_whole(path_ / name);
 }
 
-std::set<std::string> ResultsFolder::earlier_results() const try {
-    const fs::path file = path_ / results::identity;
-    std::error_code ignored;
-    return fs::is_regular_file(file, ignored) ? RunIdentity::from_text(read_whole(file), file).results
-                                              : std::set<std::string>{};
-} catch (const InputError&) {
-    return {};  // --overwrite is the cure for a damaged identity, so that must not stop it
-}
-
-std::vector<std::string> ResultsFolder::all_results(const RunIdentity& identity) const {
-    std::set<std::string> optional = earlier_results();
-    optional.insert(identity.results.begin(), identity.results.end());
-    std::vector<std::string> names(results::all.begin(), results::all.end());
-    names.insert(std::ranges::find(names, results::trajectory), optional.begin(), optional.end());
-    return names;
+std::vector<fs::path> ResultsFolder::earlier_replicas(std::size_t first) const {
+    std::vector<fs::path> folders;
+    if (!overwrite_ || !is_taken(path_ / results::identity)) return folders;
+    for (std::size_t number = first; number < max_replicas; ++number) {
+        if (fs::path folder = path_ / replica_folder_name(number); is_taken(folder / results::identity))
+            folders.push_back(std::move(folder));
+    }
+    return folders;
 }
 
 void ResultsFolder::protect(const std::vector<fs::path>& inputs, const RunIdentity& identity) const {
-    const std::vector<std::string> names = all_results(identity);
-    for (const fs::path& input : inputs) {
-        for (const std::string& name : names) {
+    const auto spare_inputs = [&](const fs::path& file) {
+        for (const fs::path& input : inputs) {
             std::error_code ignored;
-            if (!fs::equivalent(input, path_ / name, ignored) &&
-                !fs::equivalent(input, draft_of(path_ / name), ignored))
-                continue;
+            if (!fs::equivalent(input, file, ignored) && !fs::equivalent(input, draft_of(file), ignored)) continue;
             throw InputError(fmt::format("this run would overwrite its own input {}; choose another folder with --out",
                                          input.string()));
         }
+    };
+    for (const std::string& name : results_in(path_, identity.results)) spare_inputs(path_ / name);
+    for (const fs::path& folder : earlier_replicas(0)) {
+        for (const std::string& name : results_in(folder)) spare_inputs(folder / name);
     }
 }
 
@@ -139,7 +162,7 @@ void ResultsFolder::refuse_strangers() const {
 }
 
 void ResultsFolder::protect_users_files(const RunIdentity& identity) const {
-    const std::set<std::string> earlier = earlier_results();
+    const std::set<std::string> earlier = listed_results(path_);
     for (const std::string& name : identity.results) {
         if (!has_earlier(name) || earlier.contains(name) || std::ranges::count(results::all, name) > 0) continue;
         throw InputError(
@@ -152,8 +175,16 @@ void ResultsFolder::refuse(const std::string& reason) {
     throw InputError(reason + "; choose another folder with --out, or give --overwrite to start again");
 }
 
-void ResultsFolder::start(const RunIdentity& identity) {
-    take_over(all_results(identity), identity);
+void ResultsFolder::start(const RunIdentity& identity, std::size_t replicas) {
+    claim();
+    for (const fs::path& folder : earlier_replicas(replicas)) {
+        const ResultsFolder locked(folder, true);
+        for (const std::string& name : results_in(folder)) remove_result(folder / name);
+        remove_result(folder / results::lock);
+        std::error_code holds_users_files;
+        fs::remove(folder, holds_users_files);
+    }
+    take_over(results_in(path_, identity.results), identity);
 }
 
 void ResultsFolder::resume(const RunIdentity& identity, const Records& records) {
@@ -173,13 +204,8 @@ void ResultsFolder::finish(const std::string& summary) const {
 
 void ResultsFolder::take_over(const std::vector<std::string>& results_to_remove, const RunIdentity& identity) {
     claim();
-    const auto remove = [](const fs::path& file) {
-        std::error_code error;
-        fs::remove(file, error);
-        if (error) cannot_use(file, error);
-    };
-    for (const std::string& name : all_results(identity)) remove(draft_of(path_ / name));
-    for (const std::string& name : results_to_remove) remove(path_ / name);
+    for (const std::string& name : results_in(path_, identity.results)) remove_result(draft_of(path_ / name));
+    for (const std::string& name : results_to_remove) remove_result(path_ / name);
     replace_file(path_ / results::identity, identity.to_text());
 }
 

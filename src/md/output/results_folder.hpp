@@ -14,6 +14,9 @@ namespace quadrel::md {
 /// RUN.out, beside RUN.toml or RUN.toml.gz.
 std::filesystem::path default_results_folder(std::filesystem::path run_file);
 
+/// The name of a replica's results folder, within that of its set.
+std::string replica_folder_name(std::size_t number);
+
 /// The folder for a run's results, and the lock that keeps other runs out of it while this object lives. It checks,
 /// before anything is written, that the run overwrites neither its own input nor another run's results.
 class ResultsFolder {
@@ -45,8 +48,9 @@ public:
     /// Throws InputError if it cannot, or if another run has come first.
     void claim();
 
-    /// Claims the folder, removes earlier results and no other file, and marks the folder as this run's.
-    void start(const RunIdentity& identity);
+    /// Claims the folder, removes earlier results and no other file, and marks the folder as this run's. The folders
+    /// of the first `replicas` replicas are left for those to start.
+    void start(const RunIdentity& identity, std::size_t replicas = 0);
 
     /// Claims the folder for a run that resumes, and marks it as this run's. Of the results it removes only those that
     /// the end of a leg writes, and those that were begun after the checkpoint that has these `records`.
@@ -64,11 +68,8 @@ private:
 
     [[noreturn]] void refuse_as_taken() const;
 
-    /// The optional results that the folder's present identity lists, even with `overwrite`.
-    [[nodiscard]] std::set<std::string> earlier_results() const;
-
-    /// Those, the optional results of this run, and the ones that every run has; in the order of `results::all`.
-    [[nodiscard]] std::vector<std::string> all_results(const RunIdentity& identity) const;
+    /// With `overwrite`, the folders of an earlier set's replicas, from the number `first` on.
+    [[nodiscard]] std::vector<std::filesystem::path> earlier_replicas(std::size_t first) const;
 
     void take_over(const std::vector<std::string>& results_to_remove, const RunIdentity& identity);
 

@@ -1,14 +1,8 @@
 #include "md/output/set_summary.hpp"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 namespace quadrel::md {
-
-std::string replica_folder_name(std::size_t number) {
-    return fmt::format("replica-{:03}", number);
-}
 
 std::string summarize_set(const RunSpec& first, const SetStatus& status) {
     using Json = nlohmann::ordered_json;

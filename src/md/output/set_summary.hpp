@@ -9,9 +9,6 @@
 
 namespace quadrel::md {
 
-/// The name of a replica's results folder, within that of its set.
-std::string replica_folder_name(std::size_t number);
-
 /// Where a set of replicas stands.
 struct SetStatus {
     std::string state;  ///< "running", "stopped", "failed" or "finished"

@@ -225,7 +225,7 @@ std::string summary_with(const Json& particular, const RunSpec& spec, const Step
 }  // namespace
 
 std::optional<double> ns_per_day(const Units& units, double time, double seconds) {
-    if (units != md_units || time == 0) return std::nullopt;
+    if (units != md_units || time == 0 || seconds == 0) return std::nullopt;
     return time / 1000 * 86400 / seconds;
 }
 

@@ -41,6 +41,17 @@ ImplicitSolvent solvent_from_radii(const Setting& table, Structure& structure) {
     return solvent;
 }
 
+[[noreturn]] void refuse_cutoff(const Place& place) {
+    place.refuse("implicit solvent with a cutoff", "leave the cutoff out, so that all pairs count");
+}
+
+/// In mol/L. No salt dissolves beyond the limit, so a larger number is likely in mmol/L.
+double read_salt(const Setting& salt) {
+    constexpr double most = 20;
+    if (salt.non_negative() > most) salt.fail(fmt::format("is in mol/L, and must be at most {}", most));
+    return salt.real();
+}
+
 }  // namespace
 
 void apply_implicit_table(const Setting& run_file, Structure& structure) {
@@ -48,6 +59,9 @@ void apply_implicit_table(const Setting& run_file, Structure& structure) {
     const Setting* table = forces != nullptr ? forces->find("implicit") : nullptr;
     if (table == nullptr) return;
     if (table->is_false()) return structure.implicit_solvent.reset();
+    if (!table->is_table()) table->fail(R"(must be a table such as { model = "obc2" }, or false)");
+    if (const Setting* cutoff = forces->find("cutoff"); cutoff != nullptr && !cutoff->is_infinite())
+        refuse_cutoff(cutoff->place());
     if (!structure.implicit_solvent)
         structure.implicit_solvent = {solvent_from_radii(*table, structure), table->place()};
 
@@ -55,7 +69,7 @@ void apply_implicit_table(const Setting& run_file, Structure& structure) {
     if (const Setting* model = table->find("model"); model != nullptr && lower_case(model->text()) != solvent.model)
         model->fail(fmt::format("cannot replace that of the System, which is {}", quote(solvent.model)));
     if (const Setting* salt = table->find("salt"))
-        solvent.kappa = kappa_of(salt->non_negative(), solvent.solvent_dielectric);
+        solvent.kappa = kappa_of(read_salt(*salt), solvent.solvent_dielectric);
     if (const Setting* surface = table->find("surface")) solvent.surface = surface->flag() ? usual_surface : 0;
 }
 
@@ -64,8 +78,7 @@ void check_implicit_solvent(const Stated<ImplicitSolvent>& solvent, const System
     const ForceField& field = system.force_field;
     if (system.box.any_periodic())
         place.refuse("implicit solvent in a periodic box", "take the solute alone, with no box and no water");
-    if (field.range() != no_cutoff && field.range() != 0)
-        place.refuse("implicit solvent with a cutoff", "leave the cutoff out, so that all pairs count");
+    if (field.range() != no_cutoff && field.range() != 0) refuse_cutoff(place);
     if (solvent.value.atoms.size() != system.size()) place.refuse("implicit solvent after `replicate`");
     if (system.has_collisions()) place.refuse("implicit solvent with hard cores or hard walls");
     const bool is_charged = std::ranges::any_of(system.charges, [](double charge) { return charge != 0; });

@@ -145,7 +145,7 @@ void check_keys(const Setting& run_file) {
     }
     if (const Setting* table = run_file.find("forces")) {
         check_table(table, forces_keys);
-        if (const Setting* solvent = table->find("implicit"); solvent != nullptr && !solvent->is_false())
+        if (const Setting* solvent = table->find("implicit"); solvent != nullptr && solvent->is_table())
             check_table(solvent, implicit_keys);
     }
     for (const Setting& table : run_file.tables("type")) check_table(&table, type_keys);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/words.hpp"
 #include "md/physics/random.kernel.h"
@@ -53,14 +54,31 @@ std::size_t count_replicas(const Setting& table, const std::vector<ValueList>& l
 void set_temperatures(const Setting& temperature, Setting& run_file) {
     std::vector<std::string> paths;
     for (std::size_t number = 1; const Setting& stage : run_file.tables("stage")) {
-        if (stage.find("thermostat") != nullptr)
+        if (const Setting* bath = stage.find("thermostat")) {
             paths.push_back(fmt::format("stage.{}.thermostat.temperature", number));
+            const Setting* own = bath->find("temperature");
+            if (own != nullptr && own->place().file.starts_with("--set"))
+                own->fail("would have no effect, since `temperatures` in [replicas] takes its place");
+        }
         ++number;
     }
     if (paths.empty()) temperature.fail("takes the place of the thermostats', and no stage has a thermostat");
     const Setting* system = run_file.find("system");
     if (system != nullptr && system->find("temperature") != nullptr) paths.emplace_back("system.temperature");
     for (const std::string& path : paths) run_file.assign(path, temperature);
+}
+
+/// Refuses lists that would undo each other, or make two replicas the same.
+void check_lists(const std::vector<ValueList>& lists, bool has_temperatures) {
+    for (const auto& [path, list] : lists) {
+        if (has_temperatures && (path.ends_with(".thermostat") || path.ends_with(".thermostat.temperature")))
+            list.fail("does not go with `temperatures`, which sets those of all thermostats");
+        if (path != "seed" || lists.size() > 1) continue;
+        std::set<std::int64_t> seeds;
+        for (const Setting& seed : list.items()) {
+            if (!seeds.insert(seed.whole(0)).second) seed.fail("is there twice, so two replicas would be the same");
+        }
+    }
 }
 
 }  // namespace
@@ -76,6 +94,7 @@ std::optional<ReplicaPlan> apply_replica_table(Setting& run_file, std::size_t re
     if (const Setting* vary = table.find("vary")) collect_lists(*vary, "", lists);
 
     ReplicaPlan plan{table.place(), count_replicas(table, lists)};
+    check_lists(lists, temperatures != nullptr);
     if (const Setting* every = table.find("exchange_every")) {
         plan.exchange_every = every->whole(0);
         if (plan.exchange_every > 0 && plan.count < 2) every->fail("needs two replicas or more");

@@ -44,6 +44,7 @@ public:
             throw LineFault("a PSF must start with the word PSF");
         if (std::ranges::count(file_.words(), "DRUDE", upper_case) > 0)
             throw LineFault::unsupported("the polarisable Drude force field");
+        const bool has_maps = std::ranges::count(file_.words(), "CMAP", upper_case) > 0;
         while (file_.next_line()) {
             // A section starts with its counts, then ! and its name. Lines of other sections hold no such thing.
             const std::size_t mark = file_.line().find('!');
@@ -60,6 +61,11 @@ public:
         for (const char* name : {"NATOM", "NBOND", "NTHETA", "NPHI", "NIMPHI"}) {
             if (std::ranges::count(sections_, name) == 0)
                 throw LineFault("the file has no section !{}; is it cut short?", name);
+        }
+        if (has_maps && std::ranges::count(sections_, "NCRTERM") == 0) {
+            throw LineFault(
+                "the first line says CMAP, but there is no section !NCRTERM; is the file cut short? If it has no cross "
+                "terms, take that word out");
         }
         return std::move(psf_);
     } catch (const LineFault& fault) {

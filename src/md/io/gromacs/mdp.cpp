@@ -111,9 +111,13 @@ Mdp::Mdp(const std::filesystem::path& path, FaultList& faults) : path_(path), fa
     if (lower_case(path.extension().string()) == ".tpr")
         Place{path.string()}.refuse("a .tpr file", "name the .mdp that it was made from");
     TextFile file(path);
-    while (file.next_line() && !faults.is_full())
+    bool has_lines = false;
+    while (file.next_line() && !faults.is_full()) {
+        has_lines = has_lines || !trimmed(file.line()).empty();
         faults.look_for(file.place(),
                         [&] { read_line(trimmed(file.line().substr(0, file.line().find(';'))), file.place()); });
+    }
+    if (!has_lines) faults.add(Place{path.string()}, "this .mdp is empty");
     for (const auto& [key, off, advice] : features) {
         const auto is_off = [&, off = off](std::string_view word) {
             return parse_real(word) == 0.0 || is_one_of(lower_case(word), off);

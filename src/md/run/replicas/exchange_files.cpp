@@ -5,7 +5,6 @@
 #include "base/text_file.hpp"
 #include "comm/exchange.hpp"
 #include "md/output/results_folder.hpp"
-#include "md/output/set_summary.hpp"
 
 namespace quadrel::md {
 namespace {

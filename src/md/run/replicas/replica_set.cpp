@@ -66,6 +66,8 @@ ReplicaSet::ReplicaSet(const RunSpec& first, const Reader& read, const Options& 
     require_room(plan_, share_.size(), ranks.size(), files_for_each,
                  std::max(0.0, open_files_allowed() - files_to_spare), "the limit on open files (ulimit -Hn)");
 
+    for (const std::string& shared : first.notes) told_.insert("note: " + shared);
+
     // The readers of some formats are not thread-safe.
     for (std::size_t number = share_.first; number < share_.end; ++number) {
         naming_replica(number, [&] { specs_.push_back(read(number)); });
@@ -121,13 +123,15 @@ Profile ReplicaSet::profile(std::int64_t steps) const {
 }
 
 void ReplicaSet::note(std::size_t number, const std::string& line) {
-    constexpr std::string_view mark = "warning: ";
     const std::scoped_lock lock(logging_);
-    if (!line.starts_with(mark)) {
-        if (number == 0) lines_.push_back(line);
-    } else if (warnings_.insert(line).second) {
-        lines_.push_back(fmt::format("{}replica {}: {}", mark, number, line.substr(mark.size())));
+    const bool is_warning = line.starts_with("warning: ");
+    if (number == 0 && !is_warning) {
+        told_.insert(line);
+        return lines_.push_back(line);
     }
+    if ((!is_warning && !line.starts_with("note: ")) || !told_.insert(line).second) return;
+    const std::size_t text = line.find(' ') + 1;
+    lines_.push_back(fmt::format("{}replica {}: {}", line.substr(0, text), number, line.substr(text)));
 }
 
 void ReplicaSet::pass_on_log() {

@@ -38,7 +38,8 @@ public:
     [[nodiscard]] RunSpec& spec(std::size_t index) { return specs_[index]; }
     [[nodiscard]] const Platform& platform(std::size_t index) const { return platforms_[index]; }
 
-    /// Their log may be called from any thread. It passes on all that the first replica says, and the others' warnings.
+    /// Their log may be called from any thread. It passes on all that the first replica says, and the others' own notes
+    /// and warnings.
     [[nodiscard]] const Options& options(std::size_t index) const { return options_[index]; }
 
     /// Has `load` put each replica on its device. Throws InputError, with the number that would fit, if the first shows
@@ -72,7 +73,7 @@ private:
 
     std::mutex logging_;
     std::vector<std::string> lines_;  ///< that have not been passed on
-    std::set<std::string> warnings_;  ///< so far, so that each is given once
+    std::set<std::string> told_;      ///< so far, so that each note and warning is given once
 };
 
 }  // namespace quadrel::md

@@ -136,9 +136,8 @@ private:
                                                        : -1;
             if (step == exchange_->saved_step().value_or(-1)) continue;
             ResultsFolder::refuse(
-                fmt::format("{} is not at the step of the set's checkpoint, and replicas that exchange "
-                            "can only go on together",
-                            run.folder->path().string()));
+                fmt::format("{} {}, and these replicas can only go on together", run.folder->path().string(),
+                            step < 0 ? "has lost its checkpoint" : "is not at the step of the set's checkpoint"));
         }
     }
 
@@ -335,9 +334,11 @@ RunResult run_replicas(const SetJob& job) {
         return {job.folder.path(), *summary};
     }
     runner.load();
+    if (first.replicas->exchange_every >= Schedule(first.stages).last_step() && first.replicas->exchange_every > 0)
+        tell(options, "warning: the run ends before its first exchange; lower exchange_every");
     if (job.run_options.on_start) job.run_options.on_start();
     const Records kept{.files = {{results::exchange, {}}}, .rdf = {}, .origins = {}};
-    resumes ? job.folder.resume(identity, kept) : job.folder.start(identity);
+    resumes ? job.folder.resume(identity, kept) : job.folder.start(identity, first.replicas->count);
     return runner.run();
 }
 

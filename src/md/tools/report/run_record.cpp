@@ -40,7 +40,8 @@ std::string describe_status(const json& summary, const fs::path& source) {
 
 std::string describe_pace(const json& speed) {
     if (!speed.contains("us_per_step")) return "not yet known";
-    const std::string daily = speed.contains("ns_per_day") ? rounded(speed.at("ns_per_day"), 4) + " ns/day, " : "";
+    const std::string daily =
+        speed.value("ns_per_day", json()).is_number() ? rounded(speed.at("ns_per_day"), 4) + " ns/day, " : "";
     return fmt::format("{}{} µs a step, over {} steps in {}", daily, rounded(speed.at("us_per_step"), 4),
                        count_in(speed, "steps"), describe_duration(speed.at("seconds")));
 }

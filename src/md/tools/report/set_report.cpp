@@ -7,7 +7,8 @@
 #include "base/digits.hpp"
 #include "base/text_file.hpp"
 #include "md/input/keys/replica_table.hpp"
-#include "md/output/set_summary.hpp"
+#include "md/output/exchange_record.hpp"
+#include "md/output/results_folder.hpp"
 #include "md/tools/report/thermo_sections.hpp"
 
 namespace quadrel::md {
@@ -78,7 +79,7 @@ void add_exchanges(Page& page, const SetRecord& set, const Columns& rows) {
     for (std::size_t lower = 0; const double share : history.record.acceptance()) {
         const std::int64_t attempts = history.record.attempts[lower];
         const std::string name = fmt::format("{} and {}", lower, lower + 1);
-        pairs.push_back({name, with_commas(attempts), fmt::format("{:.1f}%", 100 * share)});
+        pairs.push_back({name, with_commas(attempts), attempts > 0 ? fmt::format("{:.1f}%", 100 * share) : ""});
         if (attempts >= 20 && share < least_acceptance)
             page.add_warning(fmt::format("Replicas {} seldom exchange; put another between them.", name));
         ++lower;
@@ -142,6 +143,10 @@ std::string report_of_set(const SetRecord& set) {
     page.add_facts(set.overview);
     for (const std::size_t number : set.failed)
         page.add_warning(fmt::format("Replica {} has failed. The report of its own folder says why.", number));
+    for (const std::filesystem::path& replica : set.replicas) {
+        if (set.state == "finished" && !exists(replica))
+            page.add_warning(fmt::format("The folder {} has gone.", replica.filename().string()));
+    }
     add_replica_means(page, set);
     if (const std::optional<Columns> rows = set.exchanges ? read_rows(set.folder / results::exchange) : std::nullopt)
         add_exchanges(page, set, *rows);

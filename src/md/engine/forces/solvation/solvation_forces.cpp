@@ -10,7 +10,7 @@ namespace {
 
 StagedLoop loop_over_necks(const DeviceAtoms& atoms, const ImplicitSolvent& solvent, bool is_double) {
     if (!atoms.communicator().is_alone())
-        throw InputError("implicit solvent is not supported on several ranks; use one, or give each [replicas]");
+        throw InputError("one system in implicit solvent cannot be split over several ranks; use one");
     std::vector<std::uint32_t> classes;
     classes.reserve(solvent.atoms.size());
     for (const BornAtom& atom : solvent.atoms) classes.push_back(atom.neck_class);
