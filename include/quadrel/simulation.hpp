@@ -21,10 +21,25 @@ namespace quadrel {
 /// The potential energy at one instant.
 struct Energy {
     /// "bond", "angle", "torsion", "improper", "cmap", "lj", "lj14", "coulomb", "coulomb14", "dispersion_correction",
-    /// "restraint", "wall" and "field"; an absent term is zero.
+    /// "restraint", "bias", "wall" and "field"; an absent term is zero.
     std::map<std::string, double> terms;
     double total = 0;
     Tensor virial{};  ///< the sum of r (x) f, without the tail correction and the forces of constraints
+};
+
+/// One state of [alchemy], and the energy that the present configuration has in it.
+struct AlchemicalState {
+    // The couplings, each of which is 1 at full strength.
+    double coulomb = 1;
+    double vdw = 1;
+    double restraint = 0;
+
+    double delta_u = 0;  ///< the potential energy, less that in the simulation's own state
+
+    // Its derivatives by the couplings.
+    double du_dcoulomb = 0;
+    double du_dvdw = 0;
+    double du_drestraint = 0;
 };
 
 /// A per-atom field: `width` numbers for every atom, in input order.
@@ -94,6 +109,12 @@ public:
 
     Thermo thermo();
     Energy energy();
+
+    /// The value of each [[variable]], by its name. Angles are in degrees.
+    std::map<std::string, double> variables();
+
+    /// Every state of [alchemy], of which the simulation is in the first; empty with no such table.
+    std::vector<AlchemicalState> alchemy();
 
     /// The mean of its diagonal, over the system's dimensions, is `Thermo::pressure`.
     Tensor pressure_tensor();

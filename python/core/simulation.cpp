@@ -88,6 +88,15 @@ void bind_measurements(nb::module_& module) {
             return nb::str("<step {}: temperature {:g}, potential {:g}, total {:g}, pressure {:g}>")
                 .format(row.step, row.temperature, row.potential, row.total, row.pressure);
         });
+    nb::class_<AlchemicalState>(module, "AlchemicalState", "One state of [alchemy], and the present energy in it.")
+        .def_ro("coulomb", &AlchemicalState::coulomb)
+        .def_ro("vdw", &AlchemicalState::vdw)
+        .def_ro("restraint", &AlchemicalState::restraint)
+        .def_ro("delta_u", &AlchemicalState::delta_u, "The potential energy, less that in the simulation's own state.")
+        .def_ro("du_dcoulomb", &AlchemicalState::du_dcoulomb)
+        .def_ro("du_dvdw", &AlchemicalState::du_dvdw)
+        .def_ro("du_drestraint", &AlchemicalState::du_drestraint);
+
     nb::class_<Energy>(module, "Energy", "The potential energy at one instant.")
         .def_ro("total", &Energy::total)
         .def_ro("terms", &Energy::terms, "By name, such as \"lj\", \"coulomb\" or \"bond\"; an absent one is zero.")
@@ -109,6 +118,8 @@ void bind_stepping(nb::module_& module) {
         .def_prop_ro("step", &Held::call<&Simulation::step>, "How many steps have been taken.")
         .def("thermo", &Held::call<&Simulation::thermo>, "Temperature, energies and pressure. It costs about a step.")
         .def("energy", &Held::call<&Simulation::energy>, "The potential energy by term, and the virial.")
+        .def("variables", &Held::call<&Simulation::variables>, "Each [[variable]] by name. Angles are in degrees.")
+        .def("alchemy", &Held::call<&Simulation::alchemy>, "Every state of [alchemy]; the simulation is in the first.")
         .def("pressure_tensor", &tensor_from<&Simulation::pressure_tensor>,
              "The 3 x 3 tensor behind `Thermo.pressure`.")
         .def("box", &tensor_from<&Simulation::box>, "Its three vectors, as rows; zero with no box.")

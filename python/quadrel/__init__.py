@@ -4,7 +4,7 @@ Messages go to the logger "quadrel": warnings and notes at the level WARNING, an
 """
 
 from quadrel import _core, ultrasound
-from quadrel._core import Device, Energy, Error, InputError, RunError, Thermo, devices, report
+from quadrel._core import AlchemicalState, Device, Energy, Error, InputError, RunError, Thermo, devices, report
 from quadrel._force import Force
 from quadrel._input import Atoms, Settings
 from quadrel._replicas import Conformations, Replicas, evaluate
@@ -13,6 +13,7 @@ from quadrel.ultrasound import Beamformer, beamform
 
 __version__ = _core.version()
 __all__ = [
+    "AlchemicalState",
     "Atoms",
     "Beamformer",
     "Conformations",

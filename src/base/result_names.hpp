@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -38,11 +39,17 @@ inline constexpr const char* final_gro = "final.gro";
 inline constexpr const char* final_rst7 = "final.rst7";
 inline constexpr const char* exchange = "exchange.csv";
 inline constexpr const char* exchange_state = "exchange.json";
+inline constexpr const char* variables = "variables.csv";
+inline constexpr const char* alchemy = "alchemy.csv";
+inline constexpr const char* profile = "free-energy.csv";
+inline constexpr const char* derivatives = "dhdl.xvg";
+inline constexpr const char* reduced_energies = "u_kn.npy";
+inline constexpr const char* sample_counts = "N_k.npy";
 inline constexpr const char* trajectory_stem = "trajectory";  ///< of trajectory.EXT and trajectory-STAGE.EXT
 
 constexpr bool may_be_optional(std::string_view name) {
-    return name == rmsd || name == gyration || name == final_gro || name == final_rst7 || name == exchange ||
-           name == exchange_state || (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
+    constexpr std::array fixed{rmsd, gyration, final_gro, final_rst7, exchange, exchange_state, variables, alchemy, profile, derivatives, reduced_energies, sample_counts};
+    return std::ranges::count(fixed, name) > 0 || (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
 }
 
 /// The empty file that a run holds a lock on. It is no result, and is never removed: two runs could otherwise each

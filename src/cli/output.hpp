@@ -23,6 +23,13 @@ struct WrittenFile {
 std::string as_text(const WrittenFile& file);
 std::string as_json(const WrittenFile& file);
 
+/// What `energy` finds.
+struct InputEnergy {
+    Energy energy;
+    std::map<std::string, double> variables;
+    std::vector<AlchemicalState> alchemy;
+};
+
 struct WrittenReport {
     std::filesystem::path page;
     std::vector<StageMeans> stages;
@@ -34,8 +41,8 @@ std::string as_json(const WrittenReport& report);
 std::string as_text(const RunResult& result);
 std::string as_json(const RunResult& result);
 
-std::string as_text(const Simulation& simulation, const Energy& energy);
-std::string as_json(const Simulation& simulation, const Energy& energy);
+std::string as_text(const Simulation& simulation, const InputEnergy& found);
+std::string as_json(const Simulation& simulation, const InputEnergy& found);
 
 std::string as_text(const Verification& verification);
 std::string as_json(const Verification& verification);

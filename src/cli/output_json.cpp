@@ -82,10 +82,17 @@ std::string as_json(const RunResult& result) {
     return result.summary;
 }
 
-std::string as_json(const Simulation& simulation, const Energy& energy) {
+std::string as_json(const Simulation& simulation, const InputEnergy& found) {
+    const Energy& energy = found.energy;
     Json terms = energy.terms;
     terms["total"] = energy.total;
-    return dump({{"atoms", simulation.atoms()}, {"energy", terms}, {"virial", energy.virial}});
+    Json object{{"atoms", simulation.atoms()}, {"energy", terms}, {"virial", energy.virial}};
+    if (!found.variables.empty()) object["variables"] = found.variables;
+    for (const AlchemicalState& state : found.alchemy) {
+        object["alchemy"].push_back({{"coulomb", state.coulomb}, {"vdw", state.vdw}, {"restraint", state.restraint}, {"delta_u", state.delta_u},
+                                     {"du_dcoulomb", state.du_dcoulomb}, {"du_dvdw", state.du_dvdw}, {"du_drestraint", state.du_drestraint}});
+    }
+    return dump(object);
 }
 
 std::string as_json(const Verification& verification) {

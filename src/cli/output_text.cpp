@@ -17,7 +17,8 @@ std::string as_text(const RunResult& result) {
                        result.folder.string());
 }
 
-std::string as_text(const Simulation& simulation, const Energy& energy) {
+std::string as_text(const Simulation& simulation, const InputEnergy& found) {
+    const Energy& energy = found.energy;
     std::string text = fmt::format("Energy of {} atoms ({})\n", simulation.atoms(),
                                    simulation.units() == "md" ? "kJ/mol" : "reduced units");
     const auto add_term = [&](const std::string& name, double value) {
@@ -27,6 +28,14 @@ std::string as_text(const Simulation& simulation, const Energy& energy) {
     add_term("total", energy.total);
     text += "Virial (the sum of r (x) f, without the tail correction)\n";
     for (const auto& row : energy.virial) text += fmt::format("  {:20.12g}\n", fmt::join(row, ""));
+    if (!found.variables.empty()) text += "Variables\n";
+    for (const auto& [name, value] : found.variables) add_term(name, value);
+    if (!found.alchemy.empty()) {
+        text += fmt::format("Alchemical states\n  {:>9}{:>9}{:>10}{:>16}{:>16}{:>16}\n", "coulomb", "vdw", "restraint", "delta_u", "du_dcoulomb", "du_dvdw");
+    }
+    for (const AlchemicalState& state : found.alchemy) {
+        text += fmt::format("  {:9g}{:9g}{:10g}{:16.8g}{:16.8g}{:16.8g}\n", state.coulomb, state.vdw, state.restraint, state.delta_u, state.du_dcoulomb, state.du_dvdw);
+    }
     return text;
 }
 

@@ -68,9 +68,9 @@ ExitStatus carry_out(Request request, Console& console) {
         case Command::energy: {
             Simulation simulation(request.subject, request.options);
             if (!request.forces.empty()) check_output(request.forces, npy_format, simulation.files());
-            const Energy energy = simulation.energy();
+            const InputEnergy found{simulation.energy(), simulation.variables(), simulation.alchemy()};
             if (!request.forces.empty()) write_npy(request.forces, simulation.forces(), {simulation.atoms(), 3});
-            present(simulation, energy);
+            present(simulation, found);
             break;
         }
         case Command::verify: {

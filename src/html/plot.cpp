@@ -40,6 +40,13 @@ std::vector<Canvas::Spot> outline(std::span<const double> x, std::span<const dou
     return spots;
 }
 
+/// The values plus `side` times their errors; empty if there are no errors.
+std::vector<double> edge_of_band(const Graph::Curve& curve, double side) {
+    std::vector<double> edge(curve.errors.size());
+    for (std::size_t k = 0; k < edge.size(); ++k) edge[k] = curve.values[k] + side * curve.errors[k];
+    return edge;
+}
+
 }  // namespace
 
 std::string Plot::svg() const {
@@ -70,6 +77,9 @@ std::string Graph::svg() const {
     ValueRange range;
     for (const Curve& curve : curves) {
         for (const double value : curve.values) range.include(std::min(value, ceiling));
+        for (const double side : {-1, 1}) {
+            for (const double value : edge_of_band(curve, side)) range.include(std::min(value, ceiling));
+        }
     }
     Canvas canvas(x_name, y_name, Scale::linear(range.least, range.most, 0.05), legend_of(curves));
 
@@ -81,6 +91,9 @@ std::string Graph::svg() const {
     for (std::size_t number = 0; number < curves.size(); ++number) {
         const std::vector<Canvas::Spot> spots = outline(x, curves[number].values, across);
         canvas.line(number, spots);
+        for (const double side : {-1, 1}) {
+            if (!curves[number].errors.empty()) canvas.line(number, outline(x, edge_of_band(curves[number], side), across), 0.3);
+        }
         if (spots.size() == 1) canvas.dot(number, spots.front());
     }
     return canvas.svg();

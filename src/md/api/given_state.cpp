@@ -2,6 +2,7 @@
 
 #include "md/input/builders/given_atoms.hpp"
 #include "md/input/builders/term_imaging.hpp"
+#include "md/input/builders/whole_groups.hpp"
 #include "md/input/checks/start_check.hpp"
 #include "md/input/keys/dimensions.hpp"
 
@@ -30,7 +31,10 @@ State given_state(Stepper& stepper, std::span<const double> positions, std::span
 void check_given_state(const Stepper& stepper, bool has_new_positions, State& state) {
     const System& system = stepper.system();
     const Place place{new_state};
-    if (has_new_positions) fit_to_laps(system.topology, stepper.box(), state.positions);
+    if (has_new_positions) {
+        put_groups_together(system, stepper.box(), state.positions);
+        fit_to_laps(system.topology, stepper.box(), state.positions);
+    }
     if (system.dimensions == 2) {
         require_flat(state.positions, "position", place);
         require_flat(state.velocities, "velocity", place);

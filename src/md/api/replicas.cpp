@@ -120,7 +120,10 @@ std::vector<double> Replicas::acceptance() const {
 
 Conformations evaluate(const Input& input, std::span<const double> positions, bool with_forces, const Options& options,
                        const std::function<void()>& watch) {
-    const std::size_t atoms = md::read_input(input, {0, options.assignments}).system.size();
+    const md::RunSpec spec = md::read_input(input, {0, options.assignments});
+    if (spec.replicas && spec.replicas->are_states)
+        spec.replicas->place.refuse("evaluating conformations under several states", "give one `centre`, or one pair of couplings");
+    const std::size_t atoms = spec.system.size();
     const std::size_t count = positions.size() / (3 * atoms);
     if (count * 3 * atoms != positions.size())
         throw InputError(fmt::format("each conformation must have the system's {} atoms", atoms));

@@ -187,6 +187,20 @@ Energy Simulation::energy() {
     return parts_->with_fresh_forces().energy();
 }
 
+std::map<std::string, double> Simulation::variables() {
+    const std::vector<md::CollectiveVariable>& list = parts_->spec.system.variables.list;
+    if (list.empty()) return {};
+    const std::vector<double> values = parts_->stepper.engine().observe(md::variables_observer, step()).back().values;
+    std::map<std::string, double> named;
+    for (std::size_t index = 0; index < list.size(); ++index) named[list[index].name] = values[index] / list[index].unit();
+    return named;
+}
+
+std::vector<AlchemicalState> Simulation::alchemy() {
+    if (!parts_->spec.system.alchemy) return {};
+    return parts_->stepper.state_energies().of_alchemy(parts_->stepper.engine());
+}
+
 Tensor Simulation::pressure_tensor() {
     return as_tensor(parts_->with_fresh_forces().pressure_tensor());
 }

@@ -18,6 +18,7 @@
 #include "md/input/keys/analysis_table.hpp"
 #include "md/input/keys/external_force_tables.hpp"
 #include "md/input/keys/force_tables.hpp"
+#include "md/input/keys/free_energy/free_energy_tables.hpp"
 #include "md/input/keys/implicit_table.hpp"
 #include "md/input/keys/known_keys.hpp"
 #include "md/input/keys/molecule_tables.hpp"
@@ -121,6 +122,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     apply_molecule_tables(run_file, hydrogens, structure);
     read_output_tables(run_file, hydrogens, structure, spec);
     select_for_analysis(run_file, hydrogens, structure, spec.analysis);
+    select_for_free_energy(run_file, input.run_file.parent_path(), hydrogens, structure, system);
     inherit_stage_settings(run_file, structure, spec.stages);
     apply_force_tables(run_file, structure);
     apply_implicit_table(run_file, structure);
@@ -189,6 +191,11 @@ void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
 
 }  // namespace
 
+double last_kt(const RunSpec& spec) {
+    if (std::ranges::all_of(spec.stages, [](const Stage& stage) { return stage.minimize.has_value(); })) return 0;
+    return spec.system.units.boltzmann * held_temperature(last_dynamics(spec.stages)).to;
+}
+
 RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRanks readers) {
     const std::filesystem::path& path = input.run_file;
     Setting run_file = Setting::parse(input.text ? *input.text : read_settings_text(path), path.string());
@@ -207,9 +214,11 @@ RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRank
     std::uint64_t seed = amendments.drawn_seed ? *amendments.drawn_seed : draw_seed();
     comm::broadcast(readers.communicator, seed);
     read_top_level(run_file, seed, spec);
-    if (spec.replicas) spec.seed = seed_of_replica(*spec.replicas, spec.seed, amendments.replica);
+    spec.seed = seed_of_replica(spec.replicas, spec.seed, amendments.replica);
     spec.stages = read_stages(run_file);
     read_system(run_file, input, readers, spec);
+    read_free_energy_tables(run_file, amendments.replica, spec);
+    if (spec.replicas) check_replica_count(run_file.find("replicas"), *spec.replicas);
     if (!readers.communicator.is_first()) return spec;  // which does the checks
 
     prepare_unwrapped_frames(spec);

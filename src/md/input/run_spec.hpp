@@ -43,6 +43,8 @@ struct Stage {
     std::string name{};                     ///< the user's, or else its number from 1; it suits the name of a file
     std::optional<OutputRequest> output{};  ///< in place of the run's; its frames go to a file of their own
 
+    bool moves_a_bias = false;  ///< whether the centre of a bias goes from one value to another over this stage
+
     /// Whether a restraint does work on the atoms, as its stiffness ramps.
     [[nodiscard]] bool ramps_a_stiffness() const {
         return std::ranges::any_of(dynamics.stiffnesses, [](const auto& ramp) { return ramp && ramp->changes(); });
@@ -50,7 +52,7 @@ struct Stage {
 
     /// Whether anything ramps, so that each step depends on the length of the stage.
     [[nodiscard]] bool has_ramp() const {
-        return ramps_a_stiffness() || (dynamics.thermostat && dynamics.thermostat->temperature.changes()) ||
+        return ramps_a_stiffness() || moves_a_bias || (dynamics.thermostat && dynamics.thermostat->temperature.changes()) ||
                (rescaling && rescaling->temperature.changes()) ||
                (barostat && (barostat->pressure.changes() || barostat->surface_tension.changes()));
     }
@@ -61,6 +63,11 @@ inline Ramp held_temperature(const Stage& stage) {
     if (stage.rescaling) return stage.rescaling->temperature;
     const std::optional<Langevin>& bath = stage.dynamics.thermostat;
     return bath && bath->friction > 0 ? bath->temperature : 0;
+}
+
+/// The last of the stages that take steps. There must be one.
+inline const Stage& last_dynamics(const std::vector<Stage>& stages) {
+    return *std::find_if(stages.rbegin(), stages.rend(), [](const Stage& stage) { return !stage.minimize; });
 }
 
 /// Another program's format, in which the last state is written beside final.xyz.
@@ -109,6 +116,13 @@ struct ReplicaPlan {
     std::size_t count = 1;
     std::int64_t exchange_every = 0;  ///< in steps; 0: never
     std::vector<Variation> variations{};
+
+    bool are_states = false;             ///< whether the replicas are the windows or alchemical states of a free energy
+    std::int64_t shared_hill_every = 0;  ///< in steps, if they are walkers of metadynamics on one grid; else 0
+    bool have_own_hills = false;         ///< whether each has a grid of metadynamics to itself
+
+    /// Whether one replica's steps depend on the others', so that they can only go on together.
+    [[nodiscard]] bool are_coupled() const { return exchange_every > 0 || shared_hill_every > 0; }
 };
 
 /// Everything that a run file says, with the files that it names read and the whole checked.
@@ -136,8 +150,12 @@ struct RunSpec {
 
     std::map<std::string, std::string> settings;  ///< as Setting::flattened gives them
     std::vector<std::filesystem::path> files;     ///< every file that was read, the run file first
-    std::vector<std::string> notes;               ///< for the user: warnings, and commands that were not used
+    std::vector<std::string> notes;               ///< for the user: doubts, and commands that were not used
+    std::vector<std::string> warnings;            ///< of what makes a result doubtful, and no setting can cure
 };
+
+/// The thermal energy that the last stage with steps ends at; zero if there is none, or it has no thermostat.
+double last_kt(const RunSpec& spec);
 
 /// The ranks that read a run file at the same time. They get the seed of the first.
 struct ReadingRanks {

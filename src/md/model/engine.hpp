@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/vec3.hpp"
@@ -97,6 +98,12 @@ struct Sampling {
     std::function<void(const MeasuredStep&)> take;
 };
 
+/// What a force reports of one step beside its energy, such as the values of collective variables.
+struct Observation {
+    std::int64_t step = 0;
+    std::vector<double> values;
+};
+
 /// Holds a system's state and moves it forward. Looking at the state never changes the trajectory, and neither does
 /// the way that steps are split over calls of `advance`.
 ///
@@ -155,7 +162,7 @@ public:
     /// the snapshot, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.
     virtual void restore(const Snapshot& snapshot, const Dynamics& dynamics) = 0;
 
-    /// `Snapshot::modules` alone, which costs next to nothing.
+    /// The updaters' part of `Snapshot::modules`, which costs next to nothing.
     [[nodiscard]] virtual ModuleStates module_states() const = 0;
 
     [[nodiscard]] virtual const Box& box() const = 0;
@@ -169,6 +176,14 @@ public:
     virtual void forget_measurement() {}
 
     virtual std::vector<Vec3> forces() = 0;
+
+    /// The observations of one of the system's observers, which the model names. The last is of the present step.
+    /// Before it come the samples that the observer has taken by itself since `after_step`, which must not be negative.
+    /// Only an engine on one rank has observers.
+    virtual std::vector<Observation> observe(std::string_view /*observer*/, std::int64_t /*after_step*/) { return {}; }
+
+    /// Replaces one array of `Snapshot::modules` by one of the same size. It is for those that the host builds up.
+    virtual void set_module_state(const std::string& /*name*/, const std::vector<double>& /*numbers*/) {}
 
     /// Positions are unwrapped: they run on from the initial ones with no jump at a periodic face.
     virtual State state() = 0;

@@ -29,8 +29,12 @@ bool System::has_collisions() const {
     return !diameters.empty() || std::ranges::any_of(external_forces.walls, &Wall::is_hard);
 }
 
+bool System::has_more_than_pairs() const {
+    return !topology.empty() || !plugin_forces.empty() || implicit_solvent || !variables.list.empty() || alchemy;
+}
+
 bool System::has_varying_forces() const {
-    return force_field.range() > 0 || !topology.empty() || !plugin_forces.empty() || implicit_solvent ||
+    return force_field.range() > 0 || has_more_than_pairs() ||
            !std::ranges::all_of(external_forces.walls, &Wall::is_hard);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/vec3.hpp"
+#include "md/model/alchemy.hpp"
 #include "md/model/box.hpp"
 #include "md/model/external_forces.hpp"
 #include "md/model/force_field.hpp"
@@ -15,6 +16,7 @@
 #include "md/model/plugin_force.hpp"
 #include "md/model/topology.hpp"
 #include "md/model/units.hpp"
+#include "md/model/variables.hpp"
 
 namespace quadrel::md {
 
@@ -46,6 +48,10 @@ struct System {
     /// Only in open space, with no cutoff and no collisions.
     std::optional<ImplicitSolvent> implicit_solvent{};
 
+    // Neither goes with collisions. With alchemy, the charges and the force field are still those at full coupling.
+    Variables variables{};
+    std::optional<Alchemy> alchemy{};
+
     /// With 2, every z and its velocity are zero, as is the z of every wall's normal and field. A box with a cell then
     /// has its first two vectors in the plane and an open third of (0, 0, 1), so that its volume is the area.
     int dimensions = 3;
@@ -67,6 +73,10 @@ struct System {
 
     /// With hard cores or hard walls. Such a system cannot take Euler steps.
     [[nodiscard]] bool has_collisions() const;
+
+    /// Whether there is more to work out than pairs, walls and fields: a topology, plugin forces, implicit solvent,
+    /// collective variables or alchemy.
+    [[nodiscard]] bool has_more_than_pairs() const;
 
     /// Whether any force depends on the positions: one of pairs, molecules, plugins or a Lennard-Jones wall.
     [[nodiscard]] bool has_varying_forces() const;

@@ -11,6 +11,7 @@
 #include "md/output/checkpoint_migration.hpp"
 #include "md/physics/collision/excess.hpp"
 #include "md/physics/integrate/barostat.hpp"
+#include "md/physics/variables/variable_arrays.hpp"
 #include "quadrel/version.hpp"
 
 namespace quadrel::md {
@@ -205,6 +206,7 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
                                      [&](const ExcessRow& row) { return is_sound(row, system); })),
             "atoms/collision_excess");
     require(has_sound_tuning(engine.modules), "modules/barostat");
+    require(system.variables.list.empty() || VariableArrays(system).can_restore(engine.modules), "modules/bias");
 
     const std::vector<ScheduledMinimization> minimizations = Schedule(spec.stages).minimizations();
     const std::size_t done = checkpoint.stepper.minima.size();

@@ -30,7 +30,7 @@ bool is_compared(std::string_view key) {
     return !is_one_of(key,
                       "seed device precision threads output.checkpoint_every system.file system.coordinates "
                       "system.state system.settings system.index") &&
-           !key.starts_with("system.parameters") && !key.ends_with(".table");
+           !key.starts_with("system.parameters") && !key.ends_with(".table") && !key.ends_with("].reference");
 }
 
 std::string value_in(const std::map<std::string, std::string>& settings, const std::string& key) {

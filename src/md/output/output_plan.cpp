@@ -79,6 +79,9 @@ std::set<std::string> optional_results(const RunSpec& spec, const Records& recor
     }
     if (spec.analysis.rmsd.every > 0) names.insert(results::rmsd);
     if (spec.analysis.gyration.every > 0) names.insert(results::gyration);
+    if (!spec.system.variables.list.empty()) names.insert(results::variables);
+    if (spec.system.variables.metadynamics) names.insert(results::profile);
+    if (spec.system.alchemy) names.insert({results::alchemy, results::derivatives});
     if (spec.final_format != FinalFormat::none) names.insert(final_name(spec.final_format));
     return names;
 }

@@ -162,6 +162,8 @@ Json describe_settings(const RunSpec& spec) {
     for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
     Json plugin_forces = Json::array();
     for (const auto& force : spec.system.plugin_forces) plugin_forces.push_back(force->name());
+    Json variables = Json::array();
+    for (const CollectiveVariable& variable : spec.system.variables.list) variables.push_back(variable.name);
     const ExternalForces& external_forces = spec.system.external_forces;
     return {{"files", files},
             {"units", spec.system.units.name},
@@ -181,6 +183,8 @@ Json describe_settings(const RunSpec& spec) {
              {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},
             {"implicit_solvent", spec.system.implicit_solvent ? Json(spec.system.implicit_solvent->model) : Json()},
             {"plugin_forces", plugin_forces},
+            {"variables", variables},
+            {"biases_do_work", spec.system.variables.are_driven()},
             {"stages", describe_stages(spec.stages, spec.system.topology.restraint_sets)},
             {"analysis", describe(spec.analysis)},
             {"output", describe(spec.output)}};

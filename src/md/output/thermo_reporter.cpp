@@ -56,8 +56,7 @@ std::unique_ptr<Reporter> make_thermo_reporter(const ResultsFolder& folder, cons
                                                const Records& records) {
     ThermoColumns columns{spec.system.has_collisions(), spec.analysis.pressure_tensor,
                           stepper.schedule().has_barostat()};
-    if (!spec.system.topology.empty() || !spec.system.plugin_forces.empty() || spec.system.implicit_solvent)
-        columns.terms = stepper.term_names();
+    if (spec.system.has_more_than_pairs()) columns.terms = stepper.term_names();
     return std::make_unique<ThermoReporter>(folder / results::thermo, columns, plan_rows(spec), records);
 }
 

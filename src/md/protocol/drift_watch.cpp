@@ -50,7 +50,7 @@ double drift_between(const EnergyReading& start, const EnergyReading& now, doubl
 DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::vector<EnergyBaseline>& baselines,
                        Log log)
     : stepper_(stepper), baselines_(baselines), log_(std::move(log)) {
-    if (!has_elastic_collisions_only(stepper.system())) return;
+    if (!has_elastic_collisions_only(stepper.system()) || stepper.system().variables.are_driven()) return;
     const std::vector<ScheduledMinimization>& minimizations = stepper.schedule().minimizations();
     std::int64_t end = 0;
     for (std::size_t index = 0; index < stages.size(); ++index) {

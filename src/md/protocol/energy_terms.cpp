@@ -42,6 +42,7 @@ std::vector<Term> EnergyTerms::list(const Measurement& sums, const Box& box) con
     };
     if (system_.implicit_solvent) add_other("solvation");
     if (system_.implicit_solvent) add_other("surface");
+    if (system_.variables.have_bias()) add_other("bias");
     for (const auto& force : system_.plugin_forces) add_other(std::string(force->name()));
     return terms;
 }

@@ -46,6 +46,8 @@ Stepper::Stepper(const System& system, const State& input, Schedule schedule, st
       engine_(std::move(engine)),
       log_(std::move(log)),
       terms_(system),
+      state_energies_(system),
+      hills_(system.variables),
       balance_(system) {
     const bool is_bound = !system.topology.constraints.empty() || std::ranges::count(system.masses, 0.0) > 0;
     if (is_bound || next_minimization() == input.step) input_ = input;
@@ -129,6 +131,7 @@ void Stepper::approach(std::int64_t target) {
     if (step() >= target) return;
     advance(target - step() - 1);
     enter_stage();
+    hills_.add_if_due(*engine_);
     try {
         engine_->advance(1);
     } catch (const BlowUp& blow_up) {
@@ -147,6 +150,7 @@ void Stepper::restore(const StepperState& state) {
     engine_->restore(state.engine, dynamics_at(at, state.minima.size()));
     const bool is_at_minimum = !state.minima.empty() && state.minima.back().step == at;
     dynamics_hold_until_ = at == 0 || is_at_minimum ? at : schedule_.stage_after(at - 1).end_step;
+    hills_.restore(state.engine);
     input_.reset();
     minima_ = state.minima;
     earlier_ = state.earlier;
@@ -173,7 +177,8 @@ void Stepper::remove_leftover_com_motion(const ScheduledStage& before, const Sch
 void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows) {
     const ScheduledStage& scheduled = enter_stage();
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
-    const std::int64_t steps = std::min({target, scheduled.end_step, next_minimization()}) - step();
+    hills_.add_if_due(*engine_);
+    const std::int64_t steps = std::min({target, scheduled.end_step, next_minimization(), hills_.next_step(step())}) - step();
     const auto take_row = [&](const MeasuredStep& reading) {
         rows->take(thermo_of(checked(reading)));
         if (scheduled.stage.barostat) look_at_widths(reading.step, reading.box);

@@ -9,8 +9,10 @@
 #include "md/model/engine.hpp"
 #include "md/physics/integrate/momentum.hpp"
 #include "md/protocol/energy_terms.hpp"
+#include "md/protocol/hill_builder.hpp"
 #include "md/protocol/minimise/minimizer.hpp"
 #include "md/protocol/schedule.hpp"
+#include "md/protocol/state_energies.hpp"
 #include "quadrel/simulation.hpp"
 
 namespace quadrel::md {
@@ -55,6 +57,8 @@ public:
     [[nodiscard]] ModuleStates module_states() const { return engine_->module_states(); }
     [[nodiscard]] std::vector<std::string> term_names() const;
     Engine& engine() { return *engine_; }
+    HillBuilder& hills() { return hills_; }
+    [[nodiscard]] const StateEnergies& state_energies() const { return state_energies_; }
 
     /// The engine's `Analysis`. It is made when first asked for, so a run without statistics pays nothing for them.
     Analysis& analysis();
@@ -115,7 +119,7 @@ public:
     Mat3 pressure_tensor();  ///< zero with no box
 
 private:
-    /// Takes steps up to `target`, the end of the stage or a minimisation, and minimises if that is due.
+    /// Takes steps up to `target`, the end of the stage, a hill or a minimisation, and minimises if that is due.
     void take_segment(std::int64_t target, const std::optional<Rows>& rows);
 
     /// A Langevin bath leaves the centre of mass moving, and so do restraints that are let go. A following stage
@@ -165,6 +169,8 @@ private:
     std::int64_t next_look_for_flow_ = 0;
     Watch watch_;
     EnergyTerms terms_;
+    StateEnergies state_energies_;
+    HillBuilder hills_;
     MomentumBalance balance_;
     std::vector<Minimum> minima_;
 

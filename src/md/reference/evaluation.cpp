@@ -2,15 +2,32 @@
 
 #include <algorithm>
 
+#include "md/physics/alchemy/solute.hpp"
 #include "md/physics/constraints/virtual_sites.hpp"
 #include "md/physics/external/external_forces.hpp"
 #include "md/reference/forces/bonded_sum.hpp"
 #include "md/reference/forces/ewald_sum.hpp"
 #include "md/reference/forces/pair_sum.hpp"
+#include "md/reference/forces/solute_sum.hpp"
 #include "md/reference/forces/solvation_sum.hpp"
 
 namespace quadrel::md {
 namespace {
+
+void add_non_bonded(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
+    add_pairs(system, positions, total);
+    if (system.force_field.coulomb.method == CoulombMethod::pme) add_ewald_sum(system, positions, total);
+}
+
+void add_biases(const VariableArrays& variables, const std::vector<Vec3>& positions, Evaluation& total) {
+    for (const kernels::GroupMember& member : variables.members) {
+        const Vec3 position = positions[member.id];
+        const Vec3 force = kernels::bias_force_on(variables.gradients.data(), &variables.state, member, position);
+        total.forces[member.id] += force;
+        total.add_virial(kernels::lever_at(&variables.gradients[member.group], position), force);
+    }
+    total.sums.energy_named("bias") += variables.state.reading[variables.table.variable_count + kernels::READING_BIAS];
+}
 
 void add_external_forces(const System& system, const std::vector<Vec3>& positions, Evaluation& total) {
     const kernels::ExternalParams external = make_external_params(system.external_forces);
@@ -62,10 +79,15 @@ void add_in_parts(Evaluation& total, std::size_t count, const std::function<void
     }
 }
 
-Evaluation evaluate(const System& system, const MapTable& maps, const std::vector<Vec3>& positions) {
+Evaluation evaluate(const System& system, const MapTable& maps, const std::vector<Vec3>& positions, const VariableArrays* variables) {
     Evaluation total{std::vector<Vec3>(system.size()), {}};
-    add_pairs(system, positions, total);
-    if (system.force_field.coulomb.method == CoulombMethod::pme) add_ewald_sum(system, positions, total);
+    if (system.alchemy) {
+        add_non_bonded(with_solute_apart(system, system.alchemy->couplings().coulomb), positions, total);
+        add_solute_forces(system, positions, total);
+    } else {
+        add_non_bonded(system, positions, total);
+    }
+    if (variables != nullptr && system.variables.have_bias()) add_biases(*variables, positions, total);
     add_bonded_terms(system, maps, positions, total);
     if (system.implicit_solvent) add_solvation(system, positions, total);
     for (const auto& force : system.plugin_forces) {

@@ -7,6 +7,7 @@
 
 #include "md/model/engine.hpp"
 #include "md/physics/bonded/bonded_terms.hpp"
+#include "md/physics/variables/variable_arrays.hpp"
 
 namespace quadrel::md {
 
@@ -35,7 +36,8 @@ struct Evaluation {
 void add_in_parts(Evaluation& total, std::size_t count, const std::function<void(std::size_t, Evaluation&)>& add);
 
 /// The forces, energies and virial at `positions`, in which the virtual sites must have been placed. The force on a
-/// site is passed to its parents.
-Evaluation evaluate(const System& system, const MapTable& maps, const std::vector<Vec3>& positions);
+/// site is passed to its parents. The biases count only with `variables`, which must have been evaluated there.
+Evaluation evaluate(const System& system, const MapTable& maps, const std::vector<Vec3>& positions,
+                    const VariableArrays* variables = nullptr);
 
 }  // namespace quadrel::md

@@ -10,6 +10,7 @@
 #include "md/physics/integrate/ramp.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
 #include "md/reference/evaluation.hpp"
+#include "md/reference/forces/solute_sum.hpp"
 #include "md/reference/network_motion.hpp"
 #include "md/reference/reference_analysis.hpp"
 #include "md/reference/reference_updaters.hpp"
@@ -54,6 +55,7 @@ Vec3 scaled_by(Vec3 factors, Vec3 v) {
 class ReferenceEngine final : public Engine {
 public:
     ReferenceEngine(System system, State state) : system_(std::move(system)), state_(std::move(state)) {
+        if (!system_.variables.list.empty()) variables_.emplace(system_);
         take_new_positions();
     }
 
@@ -102,6 +104,7 @@ public:
     Snapshot snapshot() override {
         Snapshot taken{state_, system_.box.vectors, box_scale_, {}, {}, module_states()};
         if (system_.has_collisions()) collisions_.save(taken);
+        if (variables_) variables_->save(taken.modules);
         return taken;
     }
 
@@ -113,6 +116,7 @@ public:
         box_scale_ = snapshot.box_scale;
         move_restraints();
         if (system_.has_collisions()) collisions_.restore(snapshot);
+        if (variables_) variables_->restore(snapshot);
         set_dynamics(dynamics);
         updaters_.restore(snapshot.modules);
     }
@@ -144,6 +148,17 @@ public:
     void forget_measurement() override { evaluation_.reset(); }
 
     std::vector<Vec3> forces() override { return evaluation().forces; }
+
+    std::vector<Observation> observe(std::string_view observer, std::int64_t after_step) override {
+        if (observer == alchemy_observer) return {{step(), observe_solute(system_, maps_, state_.positions)}};
+        evaluation();
+        return variables_->observations_after(after_step);
+    }
+
+    void set_module_state(const std::string& name, const std::vector<double>& numbers) override {
+        if (name == hills_name) variables_->hills = numbers;
+        evaluation_.reset();
+    }
 
     State state() override { return state_; }
 
@@ -189,6 +204,8 @@ private:
 
     void take_step() {
         if (!updaters_.update_box(*this)) throw BoxTooNarrow(state_.step, system_.box, system_.force_field.range());
+        evaluation();
+        if (variables_) variables_->report_fault();
         const kernels::IntegratorParams integrator =
             with_dynamics(integrator_at_rest(system_), dynamics_, system_.units, system_.has_collisions());
         const Images images(system_.box);
@@ -237,7 +254,8 @@ private:
         if (!evaluation_) {
             for (std::size_t set = 0; set < stiffnesses_.size(); ++set)
                 system_.topology.restraint_sets[set].stiffness = kernels::value_at(stiffnesses_[set], state_.step);
-            Evaluation fresh = evaluate(system_, maps_, state_.positions);
+            if (variables_) variables_->evaluate(system_.box, state_.positions, state_.step);
+            Evaluation fresh = evaluate(system_, maps_, state_.positions, variables_ ? &*variables_ : nullptr);
             const auto broken = std::ranges::find_if_not(fresh.forces, is_finite);
             if (broken != fresh.forces.end()) report_infinite_force(state_.step, broken - fresh.forces.begin());
             evaluation_ = std::move(fresh);
@@ -259,6 +277,7 @@ private:
     SerialCollisions collisions_{system_};
     Dynamics dynamics_;
     ReferenceUpdaters updaters_{system_};
+    std::optional<VariableArrays> variables_;
     std::optional<Evaluation> evaluation_;
 };
 

@@ -1,1 +1,1 @@
-quadrel_module(run USES engine output reference)
+quadrel_module(run USES engine free_energy output reference)

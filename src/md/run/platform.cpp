@@ -36,6 +36,7 @@ Options options_for(const RunSpec& spec, const Options& options) {
 
 void tell_notes(const RunSpec& spec, const Options& options) {
     for (const std::string& note : spec.notes) tell(options, "note: " + note);
+    for (const std::string& warning : spec.warnings) tell(options, "warning: " + warning);
 }
 
 Platform::Platform(const RunSpec& spec, const Options& options) : Choice(choose_for_rank(options_for(spec, options))) {

@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "base/progress.hpp"
+#include "md/free_energy/conclusion.hpp"
 #include "md/io/xyz/writer.hpp"
 #include "md/output/output_plan.hpp"
 #include "md/output/summary.hpp"
 #include "md/physics/integrate/barostat.hpp"
+#include "md/physics/variables/variable_arrays.hpp"
 #include "md/protocol/pacer.hpp"
 #include "md/run/diagnosis.hpp"
 #include "md/run/preflight.hpp"
@@ -105,6 +107,9 @@ void Runner::explaining_failures(const std::function<void()>& work) try { work()
     write_the_end();
     fail(fmt::format("{}. The last state is in {}", error.what(), (job_.folder / results::final_state).string()));
 } catch (const BoxTooWide& error) {
+    recorder_->wait();
+    fail(error.what());
+} catch (const VariableOutOfRange& error) {
     recorder_->wait();
     fail(error.what());
 }
@@ -272,7 +277,7 @@ RunResult Runner::finish() {
     write_the_end();
     update_history();
     history_.cut_back_to(stepper_.step());
-    const std::string summary = summarize(job_.spec, stepper_, history_, seconds_);
+    const std::string summary = with_free_energy_of_run(summarize(job_.spec, stepper_, history_, seconds_), job_.spec, job_.folder.path(), log_of(job_.options));
     job_.folder.finish(summary);
     const Schedule& schedule = stepper_.schedule();
     const double time = schedule.time_at(leg().last_step) - schedule.time_at(leg().first_step);

@@ -3,7 +3,7 @@
 // of the sorted atoms is left to chance; the pair counts do not depend on it.
 #pragma once
 
-#include "md/engine/core/lattice.kernel.h"
+#include "md/physics/lattice.kernel.h"
 
 BEGIN_KERNELS
 

@@ -55,10 +55,6 @@ typedef struct {
 // The most threads in a group of `solve_networks`.
 enum { NETWORK_GROUP = 512 };
 
-FUNCTION Vec3 unwrapped_position(Atoms atoms, uint atom) {
-    return load(atoms.positions, atom) + image_offset(atoms, atom);
-}
-
 // These two find the laps after the host has loaded the atoms. They then hold, since unwrapped positions do not jump.
 KERNEL void find_laps_from_anchors(ATOM_PARAMETERS, MOLECULE_PARAMETERS, NETWORK_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);

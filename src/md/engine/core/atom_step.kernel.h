@@ -33,7 +33,7 @@ typedef struct {
 
 FUNCTION ExternalResult external_force_on(Atoms atoms, uint atom) {
     const AtomClass atom_class = class_of(atoms, atom);
-    return external_force_at(&atoms.system_params->external, load(atoms.positions, atom) + image_offset(atoms, atom),
+    return external_force_at(&atoms.system_params->external, unwrapped_position(atoms, atom),
                              mass_of(atom_class), atom_class.charge);
 }
 

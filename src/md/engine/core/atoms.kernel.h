@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernel/dialect.h"
-#include "md/engine/core/lattice.kernel.h"
+#include "md/physics/lattice.kernel.h"
 #include "md/physics/external/external_forces.kernel.h"
 #include "md/physics/integrate/integrator.kernel.h"
 #include "md/physics/integrate/interval.kernel.h"
@@ -211,6 +211,10 @@ FUNCTION bool is_ghost(Atoms atoms, uint atom) {
 FUNCTION Vec3 image_offset(Atoms atoms, uint atom) {
     const Index3 image = atoms.images[atom];
     return lattice_point(atoms.system_params->periods, vec3(image.x, image.y, image.z));
+}
+
+FUNCTION Vec3 unwrapped_position(Atoms atoms, uint atom) {
+    return load(atoms.positions, atom) + image_offset(atoms, atom);
 }
 
 FUNCTION double mass_of(AtomClass atom_class) {

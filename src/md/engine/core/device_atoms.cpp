@@ -49,8 +49,7 @@ std::vector<std::uint8_t> find_coulomb_only_types(const ForceField& force_field)
 }  // namespace
 
 bool is_molecular(const System& system) {
-    return !system.topology.empty() || !system.plugin_forces.empty() || system.implicit_solvent ||
-           system.force_field.coulomb.method == CoulombMethod::pme;
+    return system.has_more_than_pairs() || system.force_field.coulomb.method == CoulombMethod::pme;
 }
 
 device::Source engine_source(const std::string& main, std::map<std::string, int> defines) {

@@ -16,7 +16,7 @@ namespace quadrel::md {
 /// The source of a device program made of the engine's embedded kernel files, starting from the file `main`.
 device::Source engine_source(const std::string& main, std::map<std::string, int> defines);
 
-/// Whether the system has a topology, PME or a plugin force. Its step then cannot be fused into the pair kernel, and is
+/// Whether the system has PME, or `has_more_than_pairs`. Its step then cannot be fused into the pair kernel, and is
 /// left to MolecularStep.
 bool is_molecular(const System& system);
 
@@ -68,8 +68,15 @@ public:
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS.
     template <class Kernel, class... Arguments>
     device::Launch bind(device::Program& program, Kernel kernel, device::Shape shape, const Arguments&... rest) const {
+        return bind_with(atom_classes_, program, kernel, shape, rest...);
+    }
+
+    /// The same with another table in place of `classes()`, such as one with other charges.
+    template <class Kernel, class... Arguments>
+    device::Launch bind_with(const device::Buffer<kernels::AtomClass>& classes, device::Program& program, Kernel kernel,
+                             device::Shape shape, const Arguments&... rest) const {
         return program.bind(kernel, shape, control_, positions_[0], positions_[1], velocities_, forces_, tags_, images_,
-                            atom_classes_, system_params_, integrator_, static_cast<std::uint32_t>(size()), rest...);
+                            classes, system_params_, integrator_, static_cast<std::uint32_t>(size()), rest...);
     }
 
     [[nodiscard]] const device::Buffer<kernels::StepControl>& control() const { return control_; }
@@ -100,6 +107,11 @@ public:
     [[nodiscard]] std::vector<Vec3> read(const Frame& frame) const {
         return communicator_.is_alone() ? frame.read() : by_id(frame.read(size()));
     }
+
+    [[nodiscard]] const device::Buffer<kernels::AtomClass>& classes() const { return atom_classes_; }
+
+    /// An atom's index into `classes()`, on one rank.
+    [[nodiscard]] std::uint32_t class_index_of(std::size_t id) const { return atom_class_by_id_[id] / 2; }
 
     /// The class of each atom in this rank's share of the ids.
     [[nodiscard]] std::vector<kernels::AtomClass> classes_by_id() const;

@@ -25,17 +25,17 @@ namespace {
 /// equals the device's.
 class DeviceEngine final : public Engine {
 public:
-    DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const System& system, const State& state,
+    DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const EngineSystem& system, const State& state,
                  const Tuning& tuning, comm::Communicator& communicator)
         : device_(std::move(device)),
           memory_budget_(static_cast<double>(device_->free_bytes())),
-          units_(system.units),
+          units_(system.whole().units),
           parts_(*device_, communicator, system, state, precision),
-          layout_(parts_, system, tuning, memory_budget_),
+          layout_(parts_, system.ordinary(), tuning, memory_budget_),
           launches_(parts_, layout_),
           loop_(parts_.needs_host_in_steps() ? make_lockstep_loop(parts_, layout_)
                                              : make_step_batches(parts_, layout_)) {
-        require_room_for_ranks(system, {state.positions, system.size(), communicator});
+        require_room_for_ranks(system.ordinary(), {state.positions, system.whole().size(), communicator});
         start_from(state);
     }
 
@@ -147,6 +147,22 @@ public:
     std::vector<Vec3> forces() override {
         measure();
         return parts_.atoms.read(parts_.atoms.measured_forces(free_frame()));
+    }
+
+    std::vector<Observation> observe(std::string_view observer, std::int64_t after_step) override {
+        throw_if_broken();
+        for (const auto& module : parts_.modules) {
+            std::vector<Observation> found = module->observe({observer, after_step, step(), box()});
+            if (!found.empty()) return found;
+        }
+        return {};
+    }
+
+    /// The half kick that is still owed belongs to the forces as they were, so it comes first.
+    void set_module_state(const std::string& name, const std::vector<double>& numbers) override {
+        synchronize_velocities();
+        measured_.reset();
+        for (const auto& module : parts_.modules) module->set_module_state(name, numbers);
     }
 
     State state() override {
@@ -411,7 +427,7 @@ private:
 std::unique_ptr<Engine> make_device_engine(std::shared_ptr<device::Device> device, Precision precision,
                                            const System& system, const State& state, const Tuning& tuning,
                                            comm::Communicator& communicator) {
-    return std::make_unique<DeviceEngine>(std::move(device), precision, system, state, tuning, communicator);
+    return std::make_unique<DeviceEngine>(std::move(device), precision, EngineSystem(system), state, tuning, communicator);
 }
 
 }  // namespace quadrel::md

@@ -4,6 +4,8 @@
 
 #include "md/engine/collisions/collisions.hpp"
 #include "md/engine/decomposition/agreement.hpp"
+#include "md/engine/forces/alchemy/solute_forces.hpp"
+#include "md/engine/forces/bias/bias_forces.hpp"
 #include "md/engine/forces/bonded/bonded_forces.hpp"
 #include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
@@ -18,7 +20,8 @@
 namespace quadrel::md {
 namespace {
 
-std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const System& system, const State& input) {
+std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const EngineSystem& given, const State& input) {
+    const System& system = given.ordinary();
     const std::vector<kernels::ConstraintGroup> constraint_groups = find_constraint_groups(system);
     const auto make_terms = [&](const IndexedAtoms& indexed) {
         ForceTerms::List terms;
@@ -28,6 +31,9 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
             terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
         if (system.implicit_solvent)
             terms.push_back(std::make_unique<SolvationForces>(indexed, system, parts.arithmetic.double_precision));
+        if (given.whole().alchemy)
+            terms.push_back(std::make_unique<SoluteForces>(indexed, given.whole(), parts.arithmetic.double_precision));
+        if (!system.variables.list.empty()) terms.push_back(std::make_unique<BiasForces>(indexed, system));
         if (parts.atoms.integrator().has_external_forces != 0)
             terms.push_back(std::make_unique<WallsAndFields>(indexed));
         for (const auto& force : system.plugin_forces) {
@@ -41,10 +47,11 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
                                            make_terms);
 }
 
-std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, const System& system,
+std::vector<std::unique_ptr<StepModule>> make_modules(const EngineParts& parts, const EngineSystem& given,
                                                       const State& input) {
+    const System& system = given.whole();
     std::vector<std::unique_ptr<StepModule>> modules;
-    if (is_molecular(system)) modules.push_back(make_molecular_step(parts, system, input));
+    if (is_molecular(system)) modules.push_back(make_molecular_step(parts, given, input));
     if (system.has_collisions())
         modules.push_back(std::make_unique<Collisions>(parts.atoms, parts.domain.get(), system));
     return modules;
@@ -62,20 +69,24 @@ std::vector<std::unique_ptr<Updater>> make_updaters(EngineParts& parts, const Sy
 
 }  // namespace
 
-EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, const State& input,
+EngineSystem::EngineSystem(const System& system) : whole_(system) {
+    if (system.alchemy) ordinary_ = with_solute_apart(system, system.alchemy->couplings().coulomb);
+}
+
+EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const EngineSystem& system, const State& input,
                          Precision precision)
     : device(on),
       communicator(ranks),
-      arithmetic(system.force_field, atoms_suit_fp32(system) ? precision : Precision::fp64),
-      atoms(device, communicator, system),
+      arithmetic(system.ordinary().force_field, atoms_suit_fp32(system.whole()) ? precision : Precision::fp64),
+      atoms(device, communicator, system.ordinary()),
       totals(atoms),
-      box(atoms, system.box),
+      box(atoms, system.whole().box),
       domain(communicator.is_alone() ? nullptr : std::make_unique<Domain>(atoms)),
       modules(make_modules(*this, system, input)),
-      is_fused(!is_molecular(system)),
+      is_fused(!is_molecular(system.whole())),
       drifts_apart(std::ranges::any_of(modules, &StepModule::does_the_drift)),
       updates_beside(!is_fused && !drifts_apart && !domain),
-      updaters(make_updaters(*this, system)) {}
+      updaters(make_updaters(*this, system.whole())) {}
 
 void EngineParts::start_clock(std::int64_t step, std::int64_t synchronized_step) {
     control = {};

@@ -12,10 +12,24 @@
 
 namespace quadrel::md {
 
+/// A system, and what the pair loops, the bonded terms and the mesh are to see of it. The two differ where a force term
+/// takes some interactions over. The system must outlive this.
+class EngineSystem {
+public:
+    explicit EngineSystem(const System& system);
+
+    [[nodiscard]] const System& whole() const { return whole_; }
+    [[nodiscard]] const System& ordinary() const { return ordinary_ ? *ordinary_ : whole_; }
+
+private:
+    const System& whole_;
+    std::optional<System> ordinary_;
+};
+
 /// The parts of a device engine that outlast a plan. Its constructor is the one place that chooses the modules, force
 /// terms and updaters of a system; the rest of the driver knows only their interfaces.
 struct EngineParts {
-    EngineParts(device::Device& on, comm::Communicator& ranks, const System& system, const State& input,
+    EngineParts(device::Device& on, comm::Communicator& ranks, const EngineSystem& system, const State& input,
                 Precision precision);
     EngineParts(const EngineParts&) = delete;
     EngineParts& operator=(const EngineParts&) = delete;

@@ -272,12 +272,34 @@ void MolecularStep::add_to(Measurement& measurement, const kernels::Totals& tota
     terms_.add_energies(measurement, totals);
 }
 
+std::vector<Observation> MolecularStep::observe(const ObservationRequest& request) {
+    for (const auto& term : terms_) {
+        if (std::vector<Observation> found = term->observe(request); !found.empty()) return found;
+    }
+    return {};
+}
+
 void MolecularStep::report_failure(const kernels::StepControl& control) const {
+    for (const auto& term : terms_) {
+        if (control.blown_atom != NO_ATOM) term->report_failure();
+    }
     const std::uint32_t broken = control.broken_constraint_group;
     if (broken == NO_ATOM) return;
     if (networks_ && broken >= BROKEN_LINK)
         report_broken_constraints(control.step[0] - 1, labels_, networks_->broken_link(broken));
     report_broken_constraints(control.step[0] - 1, labels_, atoms_of(constraint_groups_.read()[broken]));
+}
+
+void MolecularStep::save(Snapshot& snapshot) const {
+    for (const auto& term : terms_) term->save(snapshot);
+}
+
+void MolecularStep::restore(const Snapshot& snapshot, bool /*is_exact*/) {
+    for (const auto& term : terms_) term->restore(snapshot);
+}
+
+void MolecularStep::set_module_state(const std::string& name, const std::vector<double>& numbers) {
+    for (const auto& term : terms_) term->set_module_state(name, numbers);
 }
 
 void MolecularStep::count_in(WorkCounts& work_counts) const {

@@ -55,8 +55,13 @@ public:
                                          const DeviceTotals& totals) const override;
     void add_to(Measurement& measurement, const kernels::Totals& totals) const override;
 
-    /// Throws the BlowUp for constraints that could not be met.
+    std::vector<Observation> observe(const ObservationRequest& request) override;
+
+    /// Throws the BlowUp for constraints that could not be met, or a force term's own error.
     void report_failure(const kernels::StepControl& control) const override;
+    void save(Snapshot& snapshot) const override;
+    void restore(const Snapshot& snapshot, bool is_exact) override;
+    void set_module_state(const std::string& name, const std::vector<double>& numbers) override;
     void count_in(WorkCounts& work_counts) const override;
 
 private:

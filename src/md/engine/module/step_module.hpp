@@ -5,6 +5,7 @@
 
 #include "md/engine/core/device_totals.hpp"
 #include "md/engine/core/fixed_point_forces.hpp"
+#include "md/engine/core/observation_request.hpp"
 #include "md/engine/forces/pair/pair_loop.hpp"
 #include "md/engine/forces/pair/pair_method.hpp"
 #include "md/engine/neighbour/cells.hpp"
@@ -107,6 +108,9 @@ public:
     /// Whether `add_to` needs more than `totals`, so that it must be called at the step that was measured.
     [[nodiscard]] virtual bool measures_on_host() const { return false; }
 
+    /// The module's answer to `Engine::observe`; empty if the observer is not its own.
+    virtual std::vector<Observation> observe(const ObservationRequest& /*request*/) { return {}; }
+
     /// Throws the error of a failure of the module's own, if `control` reports one.
     virtual void report_failure(const kernels::StepControl& control) const = 0;
 
@@ -117,6 +121,9 @@ public:
 
     /// With `is_exact`, the snapshot's exact-restart state is used too.
     virtual void restore(const Snapshot& /*snapshot*/, bool /*is_exact*/) {}
+
+    /// See `Engine::set_module_state`. A module passes over the names of others.
+    virtual void set_module_state(const std::string& /*name*/, const std::vector<double>& /*numbers*/) {}
 
     virtual void count_in(WorkCounts& work_counts) const = 0;
 };

@@ -13,7 +13,7 @@ namespace {
 constexpr TableKeys top_keys{
     "the top level",
     "units seed precision device threads system forces type pair restraint collisions wall field "
-    "stage output analysis replicas" QUADREL_PLUGIN_NAMES};
+    "stage output analysis replicas variable bias alchemy" QUADREL_PLUGIN_NAMES};
 constexpr TableKeys system_keys{
     "[system]",
     "file coordinates state lattice pack water dimensions periodic replicate temperature "
@@ -42,6 +42,12 @@ constexpr TableKeys stage_output_keys{
     "output", "thermo_every trajectory_every trajectory_format trajectory_atoms trajectory_centre trajectory_unwrap"};
 constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd rmsd gyration pressure_tensor"};
 constexpr TableKeys replicas_keys{"[replicas]", "count temperatures vary exchange_every"};
+constexpr TableKeys variable_keys{"[[variable]]", "name kind groups atoms axes reference range bins sample_every"};
+constexpr TableKeys bias_keys{"[[bias]]", "variable kind stiffness centre centres flat_bottom stage ease_steps width height "
+                              "bias_factor hill_every sample_every"};
+constexpr TableKeys centres_keys{"centres", "from to count"};
+constexpr TableKeys alchemy_keys{"[alchemy]", "atoms coulomb vdw restraint sample_every"};
+constexpr TableKeys solute_restraint_keys{"restraint", "receptor ligand stiffness angle_stiffness couplings"};
 constexpr TableKeys rdf_keys{"rdf", "every range bins"};
 constexpr TableKeys msd_keys{"msd", "every"};
 constexpr TableKeys rmsd_keys{"rmsd", "every atoms"};
@@ -51,7 +57,7 @@ constexpr std::array every_table{top_keys,  system_keys,   lattice_keys,    pack
                                  type_keys, pair_keys,     collisions_keys, stage_keys,    thermostat_keys,
                                  wall_keys, field_keys,    output_keys,     analysis_keys, rdf_keys,
                                  msd_keys,  water_keys,    restraint_keys,  barostat_keys, minimize_keys,
-                                 rmsd_keys, gyration_keys, implicit_keys,   replicas_keys};
+                                 rmsd_keys, gyration_keys, implicit_keys,   replicas_keys, variable_keys, bias_keys, alchemy_keys};
 
 /// Keys that mean one thing in one table, and would mean another elsewhere.
 constexpr std::string_view vague_keys =
@@ -74,11 +80,22 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"pair", "restitution",
      "a restitution for each pair is not supported by this version; [collisions] has one for all"},
     {"stage", "compress", "compressing hard spheres is not supported by this version"},
-    {"top", "variable bias alchemy", "collective variables, biases and alchemy are not supported by this version"},
+    {"alchemy", "mutate state_b topology_b", "changing one molecule into another is not supported by this version"},
     {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
     {"top", "exchange remd", R"(did you mean "exchange_every" in [replicas]?)"},
+    {"top", "cv colvar colvars", "did you mean [[variable]]?"},
+    {"top", "umbrella metadynamics pull", "that is a [[bias]] on a [[variable]]"},
+    {"top", "fep free_energy lambdas", "did you mean [alchemy]?"},
+    {"variable", "axis", R"(did you mean "axes"?)"},
+    {"bias", "k kappa force_constant", R"(did you mean "stiffness"?)"},
+    {"bias", "center at", R"(did you mean "centre"?)"},
+    {"bias", "centers windows", R"(did you mean "centres"?)"},
+    {"bias", "sigma", R"(did you mean "width"?)"},
+    {"bias", "pace every", R"(did you mean "hill_every"?)"},
+    {"bias", "range bins", "that belongs in the [[variable]]"},
+    {"alchemy", "lambda lambdas", R"(did you mean "coulomb" and "vdw", in which 1 is fully there?)"},
     {"replicas", "temperature", R"(did you mean "temperatures"?)"},
     {"replicas", "exchange every replex", R"(did you mean "exchange_every"?)"},
     {"replicas", "seeds", R"(did you mean "count", or vary = { seed = [...] }?)"},
@@ -114,16 +131,17 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
 
 /// `path` has the keys down to `value`. The parameters of a formula and the counts of a packing have any names.
 void refuse_stray_ramps(const Setting& value, const std::string& path) {
+    if (path == ".bias.centres") return;
     const bool takes_ramp =
         path.starts_with(".stage.restraints.") ||
-        is_one_of(path, ".stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
+        is_one_of(path, ".bias.centre .stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
     if (takes_ramp || is_one_of(path, ".replicas.vary .pair.parameters .system.pack.counts .stage.restraints")) return;
     if (path == ".restraint.stiffness" && is_ramp(value))
         value.fail(
             "takes no ramp here; name the restraint, and give a stage restraints = { NAME = { from = A, to = B } }");
     if (is_ramp(value))
         value.fail(
-            "takes no ramp; give a number. Only a stage's temperature, pressure, surface tension and stiffnesses ramp");
+            "takes no ramp; give a number. Only a stage's temperature, pressure, surface tension and stiffnesses ramp, " "and the centre of a bias");
     if (value.is_array()) {
         for (const Setting& item : value.items()) refuse_stray_ramps(item, path);
     } else if (value.is_table()) {
@@ -171,6 +189,16 @@ void check_keys(const Setting& run_file) {
     }
     check_table(run_file.find("output"), output_keys);
     check_table(run_file.find("replicas"), replicas_keys);
+    for (const Setting& table : run_file.tables("variable")) check_table(&table, variable_keys);
+    for (const Setting& table : run_file.tables("bias")) {
+        check_table(&table, bias_keys);
+        if (const Setting* centres = table.find("centres"); centres != nullptr && centres->is_table())
+            check_table(centres, centres_keys);
+    }
+    if (const Setting* table = run_file.find("alchemy")) {
+        check_table(table, alchemy_keys);
+        check_table(table->find("restraint"), solute_restraint_keys);
+    }
     if (const Setting* table = run_file.find("analysis")) {
         check_table(table, analysis_keys);
         check_table(table->find("rdf"), rdf_keys);

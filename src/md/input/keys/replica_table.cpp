@@ -39,7 +39,7 @@ std::string as_text(const Setting& value) {
 
 std::size_t count_replicas(const Setting& table, const std::vector<ValueList>& lists) {
     const Setting* count = table.find("count");
-    if (count == nullptr && lists.empty()) table.fail("needs a `count`, `temperatures` or `vary`");
+    if (count == nullptr && lists.empty()) return 0;
     const std::size_t wanted = count != nullptr ? count->whole(1, max_replicas) : lists.front().second.items().size();
     for (const auto& [path, list] : lists) {
         const std::size_t size = list.items().size();
@@ -95,10 +95,7 @@ std::optional<ReplicaPlan> apply_replica_table(Setting& run_file, std::size_t re
 
     ReplicaPlan plan{table.place(), count_replicas(table, lists)};
     check_lists(lists, temperatures != nullptr);
-    if (const Setting* every = table.find("exchange_every")) {
-        plan.exchange_every = every->whole(0);
-        if (plan.exchange_every > 0 && plan.count < 2) every->fail("needs two replicas or more");
-    }
+    if (const Setting* every = table.find("exchange_every")) plan.exchange_every = every->whole(0);
     for (const auto& [path, list] : lists) {
         ReplicaPlan::Variation& variation =
             plan.variations.emplace_back(ReplicaPlan::Variation{path, list.place(), {}});
@@ -113,8 +110,14 @@ std::optional<ReplicaPlan> apply_replica_table(Setting& run_file, std::size_t re
     return plan;
 }
 
-std::uint64_t seed_of_replica(const ReplicaPlan& plan, std::uint64_t seed, std::size_t replica) {
-    if (replica == 0 || std::ranges::count(plan.variations, "seed", &ReplicaPlan::Variation::key) > 0) return seed;
+void check_replica_count(const Setting* table, const ReplicaPlan& plan) {
+    if (table == nullptr) return;
+    if (plan.count == 0) table->fail("needs a `count`, `temperatures` or `vary`");
+    if (plan.exchange_every > 0 && plan.count < 2) table->at("exchange_every").fail("needs two replicas or more");
+}
+
+std::uint64_t seed_of_replica(const std::optional<ReplicaPlan>& plan, std::uint64_t seed, std::size_t replica) {
+    if (replica == 0 || (plan && std::ranges::count(plan->variations, "seed", &ReplicaPlan::Variation::key) > 0)) return seed;
     const kernels::uint4 bits =
         kernels::philox({static_cast<std::uint32_t>(replica), 0, 0, kernels::NOISE_FOR_REPLICAS}, seed);
     return (std::uint64_t{bits.x} << 32 | bits.y) >> 11;  // 53 bits, as a drawn seed has

@@ -26,6 +26,13 @@ public:
     }
 
     void write_row(const CsvRow& cells) { file_.append(csv_line(cells)); }
+
+    void write_rows(const std::vector<CsvRow>& rows) {
+        std::string lines;
+        for (const CsvRow& cells : rows) lines += csv_line(cells);
+        file_.append(lines);
+    }
+
     FileMark mark() { return file_.mark(); }
     void close() { file_.close(); }
 

@@ -57,9 +57,14 @@ FUNCTION TermResult distance_restraint_forces(IntervalParams params, double fact
     return bond_forces(bond, ab);
 }
 
-FUNCTION TermResult angle_restraint_forces(IntervalParams params, double factor, Vec3 ab, Vec3 bc) {
+// The angle at b.
+FUNCTION double angle_between(Vec3 ab, Vec3 bc) {
     const Vec3 normal = cross(ab, bc);
-    const Spring spring = spring_at(params, factor, atan2(sqrt(dot(normal, normal)), -dot(ab, bc)));
+    return atan2(sqrt(dot(normal, normal)), -dot(ab, bc));
+}
+
+FUNCTION TermResult angle_restraint_forces(IntervalParams params, double factor, Vec3 ab, Vec3 bc) {
+    const Spring spring = spring_at(params, factor, angle_between(ab, bc));
     const AngleParams angle = {spring.stiffness, spring.rest};
     return angle_forces(angle, ab, bc);
 }

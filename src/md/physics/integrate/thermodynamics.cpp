@@ -6,6 +6,7 @@
 
 #include "base/assertion.hpp"
 #include "comm/exchange.hpp"
+#include "md/physics/alchemy/solute.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
 #include "md/physics/pair/pair_terms.hpp"
 #include "md/physics/random.kernel.h"
@@ -65,9 +66,8 @@ struct SumOverPairs {
     }
 };
 
-}  // namespace
-
-TailCorrection tail_correction(const System& system) {
+/// Of the force field as it stands, whatever the alchemy.
+TailCorrection plain_tail(const System& system) {
     const ForceField& force_field = system.force_field;
     if (!force_field.tail_correction) return {};
     const bool is_gromacs = force_field.tail_kind == TailKind::gromacs;
@@ -107,11 +107,31 @@ TailCorrection tail_correction(const System& system) {
             is_gromacs ? -atoms / 2 * sum.integrals.constant / sum.pairs : 0};
 }
 
+}  // namespace
+
+TailCorrection tail_correction(const System& system) {
+    const TailCorrection whole = plain_tail(system);
+    if (!system.alchemy) return whole;
+    const TailCorrection of_solute = solute_tail(system);
+    const double missing = 1 - system.alchemy->couplings().vdw;
+    return {whole.energy - missing * of_solute.energy, whole.virial - missing * of_solute.virial,
+            whole.constant - missing * of_solute.constant};
+}
+
+TailCorrection solute_tail(const System& system) {
+    if (!system.force_field.tail_correction) return {};
+    const TailCorrection whole = plain_tail(system);
+    const TailCorrection apart = plain_tail(with_solute_apart(system, 1));
+    return {whole.energy - apart.energy, whole.virial - apart.virial, whole.constant - apart.constant};
+}
+
 double reaction_self_energy(const System& system) {
     const Coulomb& coulomb = system.force_field.coulomb;
     if (coulomb.method != CoulombMethod::reaction_field || !coulomb.reacts_to_all) return 0;
     double squares = 0;
-    for (const double charge : system.charges) squares += charge * charge;
+    const std::vector<double>& charges =
+        system.alchemy ? with_solute_apart(system, system.alchemy->couplings().coulomb).charges : system.charges;
+    for (const double charge : charges) squares += charge * charge;
     return coulomb.constant * squares / 2 * kernels::reaction_at(reaction_field_of(coulomb), 0).energy;
 }
 

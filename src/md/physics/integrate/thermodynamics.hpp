@@ -23,6 +23,10 @@ struct TailCorrection {
 /// the force field asks for it.
 TailCorrection tail_correction(const System& system);
 
+/// The part of that between the solute of the system's alchemy and its environment, at full coupling. The tail has it
+/// in proportion to the coupling of the Lennard-Jones force.
+TailCorrection solute_tail(const System& system);
+
 /// The constant energy of each charge in its own reaction field; zero unless `Coulomb::reacts_to_all`.
 double reaction_self_energy(const System& system);
 

@@ -17,7 +17,7 @@ void find_container_forces(ATOM_PARAMETERS, GLOBAL const Container* container, G
     FOR_EACH_PART(part, part_count) {
         TermSums sums = ALL_ZERO;
         FOR_EACH_IN_PART (atom, part, part_count, atoms.count) {
-            const Vec3 position = load(atoms.positions, atom) + image_offset(atoms, atom);
+            const Vec3 position = unwrapped_position(atoms, atom);
             const ContainerResult result = container_force(*container, position);
             const bool counts = class_of(atoms, atom).inverse_mass > 0 && !is_ghost(atoms, atom);
             store(results, atom, counts ? result.force : vec3(0, 0, 0));

@@ -1,6 +1,7 @@
 #include "md/run/replicas/exchange.hpp"
 
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "comm/exchange.hpp"
@@ -17,6 +18,7 @@ struct Standing {
     double kt;
     double energy;
     Mat3 box;
+    double gain;  ///< what the energy would gain in the partner's state, if the states are those of a free energy
 };
 
 /// The value that a ramp has reached, in the stage that has led to the present step.
@@ -41,7 +43,7 @@ double enthalpy_in(const Stepper& stepper, double energy, const Mat3& box) {
 /// One round. It has a step of its own for each thing that the replicas do side by side.
 class Round {
 public:
-    Round(ReplicaSet& set, const ExchangeAccess& access)
+    Round(ReplicaSet& set, const RoundAccess& access)
         : set_(set),
           access_(access),
           count_(set.plan().count),
@@ -50,20 +52,21 @@ public:
           theirs_(set.size()) {}
 
     void play(ExchangeRecord& record) {
-        standings_ = from_all_states<Standing>([&](std::size_t index) {
+        standings_ = from_all_replicas<Standing>(set_, [&](std::size_t index) {
             Stepper& stepper = access_.stepper(index);
             return Standing{
                 stepper.system().units.boltzmann * value_now(stepper, held_temperature(last_stage(stepper))),
-                stepper.energy().total, stepper.box().vectors};
+                stepper.energy().total, stepper.box().vectors, gain_in_partner(index)};
         });
 
-        // Where the potentials differ, each state must have its partner's configuration to know its energy.
-        const bool tries_first = !share_a_potential(set_.plan());
+        // Where the potentials differ in any other way than a free energy's states do, each state must have its
+        // partner's configuration to know its energy.
+        const bool tries_first = !share_a_potential(set_.plan()) && !set_.plan().are_states;
         std::vector<bool> is_paired(count_);
         for (std::size_t state = 0; state < count_; ++state) is_paired[state] = partner_of(state).has_value();
         if (tries_first) swap_states(is_paired);
         const std::vector<double> changes =
-            from_all_states<double>([&](std::size_t index) { return change_of(index, tries_first); });
+            from_all_replicas<double>(set_, [&](std::size_t index) { return change_of(index, tries_first); });
 
         std::vector<bool> is_accepted(count_);
         for (std::size_t lower = 0; lower + 1 < count_; ++lower) {
@@ -83,20 +86,18 @@ private:
         return neighbour_in_round(step_ / set_.plan().exchange_every, state, count_);
     }
 
+    /// A window that is still being eased to its centre takes no part, as if the gain had no bound.
+    [[nodiscard]] double gain_in_partner(std::size_t index) const {
+        const std::size_t state = set_.number_of(index);
+        if (!set_.plan().are_states) return 0;
+        Stepper& stepper = access_.stepper(index);
+        return stepper.state_energies().gain_in(partner_of(state).value_or(state), state, stepper.engine()).value_or(std::numeric_limits<double>::infinity());
+    }
+
     [[nodiscard]] double draw(std::size_t lower) const {
         const kernels::uint4 counter{static_cast<std::uint32_t>(lower), static_cast<std::uint32_t>(step_),
                                      static_cast<std::uint32_t>(step_ >> 32), kernels::NOISE_FOR_EXCHANGE};
         return kernels::uniform(kernels::philox(counter, set_.seed()).x);
-    }
-
-    /// Every rank gets what `find` gives for each state. `T` has nothing but doubles.
-    template <class T>
-    std::vector<T> from_all_states(const std::function<T(std::size_t)>& find) {
-        std::vector<T> values(count_);
-        set_.for_each([&](std::size_t index) { values[set_.number_of(index)] = find(index); });
-        set_.ranks().allreduce_sum(std::span(reinterpret_cast<double*>(values.data()),
-                                             reinterpret_cast<double*>(values.data() + values.size())));
-        return values;
     }
 
     /// By how much a state's u would grow with its partner's configuration.
@@ -106,7 +107,7 @@ private:
         Stepper& stepper = access_.stepper(index);
         const Standing& own = standings_[set_.number_of(index)];
         const Standing& other = standings_[*partner];
-        return (enthalpy_in(stepper, has_it ? stepper.energy().total : other.energy, other.box) -
+        return (enthalpy_in(stepper, has_it ? stepper.energy().total : other.energy + other.gain, other.box) -
                 enthalpy_in(stepper, own.energy, own.box)) /
                own.kt;
     }
@@ -158,7 +159,7 @@ private:
     }
 
     ReplicaSet& set_;
-    const ExchangeAccess& access_;
+    const RoundAccess& access_;
     std::size_t count_;
     std::int64_t step_;
     std::vector<Standing> standings_;  ///< by state, from before the round
@@ -179,7 +180,7 @@ Vec3 scaling_between(const Box& from, const Box& to) {
     return factors;
 }
 
-void exchange_replicas(ReplicaSet& set, const ExchangeAccess& access, ExchangeRecord& record) {
+void exchange_replicas(ReplicaSet& set, const RoundAccess& access, ExchangeRecord& record) {
     Round(set, access).play(record);
 }
 

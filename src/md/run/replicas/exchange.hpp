@@ -6,31 +6,15 @@
 // kinetic energy drops out.
 #pragma once
 
-#include <functional>
-#include <vector>
-
 #include "md/output/exchange_record.hpp"
-#include "md/run/replicas/replica_set.hpp"
+#include "md/run/replicas/rounds.hpp"
 
 namespace quadrel::md {
 
 /// The factors along x, y and z that take one box to the other, as a barostat would.
 Vec3 scaling_between(const Box& from, const Box& to);
 
-/// How the exchange gets at a replica, by its index.
-struct ExchangeAccess {
-    std::function<Stepper&(std::size_t)> stepper;
-
-    /// Must have the change act on the stepper.
-    std::function<void(std::size_t, std::function<void(Stepper&)>)> intervene;
-};
-
-/// Whether a round of exchanges opens the step that starts at `step`.
-inline bool is_exchange_due(const ReplicaPlan& plan, std::int64_t step) {
-    return plan.exchange_every > 0 && step > 0 && step % plan.exchange_every == 0;
-}
-
-/// Does that round. All replicas must be at the step, and every rank must call this.
-void exchange_replicas(ReplicaSet& set, const ExchangeAccess& access, ExchangeRecord& record);
+/// Does a round of exchanges. All replicas must be at one step, and every rank must call this.
+void exchange_replicas(ReplicaSet& set, const RoundAccess& access, ExchangeRecord& record);
 
 }  // namespace quadrel::md

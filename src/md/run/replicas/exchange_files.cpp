@@ -19,21 +19,22 @@ void move_file(const std::filesystem::path& from, const std::filesystem::path& t
 
 }  // namespace
 
-ExchangeFiles::ExchangeFiles(std::filesystem::path folder, std::size_t replicas, bool resumes,
+ExchangeFiles::ExchangeFiles(std::filesystem::path folder, const ReplicaPlan& plan, bool resumes,
                              comm::Communicator& ranks)
     : folder_(std::move(folder)),
       ranks_(ranks),
-      share_(ranks.share_of(replicas)),
-      saved_{.record = ExchangeRecord(replicas)} {
+      share_(ranks.share_of(plan.count)),
+      has_rows_(plan.exchange_every > 0),
+      saved_{.record = ExchangeRecord(plan.count)} {
     const std::filesystem::path state = folder_ / results::exchange_state;
     std::string text = ranks.is_first() && resumes && exists(state) ? read_whole(state) : "";
     comm::broadcast(ranks, text);
-    if (!text.empty()) saved_ = ExchangeCheckpoint::from_text(text, replicas, state);
+    if (!text.empty()) saved_ = ExchangeCheckpoint::from_text(text, plan.count, state);
     record_ = saved_.record;
     if (resumes && text.empty() && exists(checkpoint_of(share_.first)))
         ResultsFolder::refuse(
             fmt::format("{} has gone, and the replicas cannot go on without it. Put it back", state.string()));
-    if (ranks.is_first() && saved_step() && !reaches(folder_ / results::exchange, saved_.rows)) {
+    if (ranks.is_first() && has_rows_ && saved_step() && !reaches(folder_ / results::exchange, saved_.rows)) {
         ResultsFolder::refuse(fmt::format("{} has been cut or changed since the checkpoint. Put it back",
                                           (folder_ / results::exchange).string()));
     }
@@ -59,9 +60,10 @@ void ExchangeFiles::recover(std::size_t number) const {
 
 void ExchangeFiles::open() {
     if (!ranks_.is_first()) return;
-    rows_.emplace(folder_ / results::exchange, saved_.rows.bytes);
+    if (has_rows_) rows_.emplace(folder_ / results::exchange, saved_.rows.bytes);
     if (saved_step()) return;
     replace_file(folder_ / results::exchange_state, saved_.to_text());
+    if (!rows_) return;
     std::string header = "step";
     for (std::size_t number = 0; number < record_.walkers.size(); ++number) header += ',' + replica_folder_name(number);
     rows_->append(header + '\n');
@@ -79,7 +81,7 @@ void ExchangeFiles::save(std::int64_t step, const std::function<void()>& save_re
     save_replicas();
     comm::sum(ranks_, 0);  // so all ranks have saved
     saved_ = {step, saved_.step, rows_ ? rows_->mark() : FileMark{}, record_};
-    if (rows_) replace_file(folder_ / results::exchange_state, saved_.to_text());
+    if (ranks_.is_first()) replace_file(folder_ / results::exchange_state, saved_.to_text());
     comm::sum(ranks_, 0);
     for (std::size_t number = share_.first; number < share_.end; ++number) recover(number);
 }

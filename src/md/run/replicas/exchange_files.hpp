@@ -5,11 +5,13 @@
 #include <optional>
 
 #include "comm/communicator.hpp"
+#include "md/input/run_spec.hpp"
 #include "md/output/exchange_record.hpp"
 
 namespace quadrel::md {
 
-/// exchange.csv and exchange.json, and the rule that keeps the checkpoints of an exchanging set at one step.
+/// exchange.csv and exchange.json, and the rule that keeps the checkpoints of a coupled set at one step. Walkers of
+/// metadynamics that do not exchange have only the second file.
 ///
 /// A kill may come when only some replicas have written a checkpoint. So each first sets its last one aside, under a
 /// name with its step. Once all have written, exchange.json names the new step, and only then do the old ones go.
@@ -18,7 +20,7 @@ namespace quadrel::md {
 class ExchangeFiles {
 public:
     /// Reads exchange.json if `resumes`. Throws InputError if that or exchange.csv is not as the set left it.
-    ExchangeFiles(std::filesystem::path folder, std::size_t replicas, bool resumes, comm::Communicator& ranks);
+    ExchangeFiles(std::filesystem::path folder, const ReplicaPlan& plan, bool resumes, comm::Communicator& ranks);
 
     /// The step of the set's checkpoint; none if it has had none.
     [[nodiscard]] std::optional<std::int64_t> saved_step() const;
@@ -46,6 +48,7 @@ private:
     std::filesystem::path folder_;
     comm::Communicator& ranks_;
     comm::Share share_;
+    bool has_rows_;
     ExchangeCheckpoint saved_;
     ExchangeRecord record_;
     std::optional<OutputFile> rows_;

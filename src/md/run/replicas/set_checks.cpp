@@ -114,7 +114,7 @@ void check_replica(const RunSpec& first, const RunSpec& replica, std::size_t num
 }
 
 bool share_a_potential(const ReplicaPlan& plan) {
-    return std::ranges::all_of(plan.variations, [](const ReplicaPlan::Variation& variation) {
+    return !plan.have_own_hills && std::ranges::all_of(plan.variations, [](const ReplicaPlan::Variation& variation) {
         const std::string& key = variation.key;
         const bool is_coupling =
             key.find(".thermostat") != std::string::npos || key.find(".barostat") != std::string::npos;

@@ -6,6 +6,7 @@
 
 #include "comm/exchange.hpp"
 #include "md/engine/driver/commands.hpp"
+#include "md/free_energy/conclusion.hpp"
 #include "md/output/set_summary.hpp"
 #include "md/protocol/pacer.hpp"
 #include "md/run/replicas/exchange.hpp"
@@ -67,8 +68,7 @@ public:
               job != nullptr && job->run_options.profile),
           ranks_(apart_.ranks()),
           runs_(set_.size()) {
-        if (set_.plan().exchange_every > 0)
-            exchange_.emplace(request.folder, set_.plan().count, request.resumes, ranks_);
+        if (set_.plan().are_coupled()) exchange_.emplace(request.folder, set_.plan(), request.resumes, ranks_);
         for (std::size_t index = 0; index < runs_.size(); ++index) look_into_folder(index);
     }
 
@@ -106,7 +106,7 @@ private:
         return read_input(request_.input, {request_.seed, request_.options.assignments, number});
     }
 
-    /// An exchanging set that has no checkpoint starts anew, even if some replicas got as far as writing theirs.
+    /// A coupled set that has no checkpoint starts anew, even if some replicas got as far as writing theirs.
     void look_into_folder(std::size_t index) {
         ReplicaRun& run = runs_[index];
         RunSpec& spec = set_.spec(index);
@@ -179,7 +179,7 @@ private:
         set_.gather_log();
     }
 
-    /// Whether an exchanging set has lost a replica, so that it can neither go on nor be saved.
+    /// Whether a coupled set has lost a replica, so that it can neither go on nor be saved.
     [[nodiscard]] bool is_broken() const {
         return exchange_ && on_any_rank([](const ReplicaRun& run) { return run.fate != Fate::running; });
     }
@@ -191,10 +191,10 @@ private:
         if (!is_broken()) save_if_due();
         while (next_step() != never && !is_broken()) {
             step_ = next_step();
-            if (is_exchange_due(set_.plan(), step_)) exchange();
+            play_rounds();
             const std::int64_t stop =
                 least_over_runs([](ReplicaRun& run) { return run.has_steps_left() ? run.runner->next_stop() : never; });
-            pacer.take_chunk(std::min(stop, next_multiple(step_, set_.plan().exchange_every)) - step_,
+            pacer.take_chunk(std::min(stop, next_round(set_.plan(), step_)) - step_,
                              [&](std::int64_t steps) {
                                  const std::int64_t target = comm::least(ranks_, step_ + steps);
                                  for_each_running([&](ReplicaRun& run) {
@@ -216,11 +216,12 @@ private:
         return ending_ = ending;
     }
 
-    void exchange() {
-        exchange_replicas(set_,
-                          {[&](std::size_t index) -> Stepper& { return runs_[index].runner->stepper(); },
-                           [&](std::size_t index, auto change) { runs_[index].runner->intervene(std::move(change)); }},
-                          exchange_->record());
+    void play_rounds() {
+        const RoundAccess access{[&](std::size_t index) -> Stepper& { return runs_[index].runner->stepper(); },
+                                 [&](std::size_t index, auto change) { runs_[index].runner->intervene(std::move(change)); }};
+        if (is_round_of(set_.plan().shared_hill_every, step_)) share_hills(set_, access);
+        if (!is_round_of(set_.plan().exchange_every, step_)) return;
+        exchange_replicas(set_, access, exchange_->record());
         exchange_->add_row(step_);
     }
 
@@ -261,7 +262,7 @@ private:
             on_any_rank([](const ReplicaRun& run) { return run.fate == Fate::abandoned; }) || has_steps_left;
         if (job_ == nullptr) return {};
         if (failed.empty() && !is_stopped) {
-            const std::string summary = status("finished", seconds, {});
+            const std::string summary = with_free_energy_of_set(status("finished", seconds, {}), first_, request_.folder, log_of(request_.options));
             job_->folder.finish(summary);
             return with_profile({request_.folder, summary});
         }
@@ -270,7 +271,7 @@ private:
         if (failed.empty()) return with_profile({request_.folder, summary, ending});
         throw RunError(fmt::format("of {} replicas, these have failed: {}. {}", set_.plan().count,
                                    fmt::join(failed, ", "),
-                                   exchange_    ? "The others cannot exchange without them"
+                                   exchange_    ? "The others cannot go on without them"
                                    : is_stopped ? "The others have stopped with checkpoints"
                                                 : "The others have finished"));
     }
@@ -285,7 +286,7 @@ private:
         leg.last_step = step_;
         leg.ranks = ranks_.size();
         return summarize_set(first_, {std::move(state), std::move(leg), last_step_, seconds,
-                                      exchange_ ? &exchange_->record() : nullptr, std::move(failed)});
+                                      set_.plan().exchange_every > 0 ? &exchange_->record() : nullptr, std::move(failed)});
     }
 
     void write_progress(std::string state) {
@@ -315,7 +316,8 @@ RunResult run_replicas(const SetJob& job) {
     Options options = options_for(first, job.options);
     RunIdentity identity = RunIdentity::of(first, "", "");
     if (job.input.atoms) identity.add(*job.input.atoms);
-    identity.results = {results::exchange, results::exchange_state};
+    identity.results = free_energy_results_of_set(first);
+    identity.results.insert({results::exchange, results::exchange_state});
     job.folder.protect(first.files, identity);
     const bool resumes = job.restart_policy.holds_set(identity);
     if (!all_ranks().is_alone()) options = options_for_all_ranks(choose_for_rank(options), options);

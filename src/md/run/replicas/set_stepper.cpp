@@ -27,14 +27,15 @@ void SetStepper::for_each(const std::function<void(std::size_t, Stepper&)>& job)
 
 void SetStepper::advance(std::int64_t steps) {
     const std::int64_t target = steppers_.front()->step_after(steps);
-    const ExchangeAccess access{[&](std::size_t index) -> Stepper& { return *steppers_[index]; },
+    const RoundAccess access{[&](std::size_t index) -> Stepper& { return *steppers_[index]; },
                                 [&](std::size_t index, const auto& change) { change(*steppers_[index]); }};
     do {
-        if (step() < target && is_exchange_due(set_.plan(), step())) {
+        if (step() < target && step() > 0 && next_round(set_.plan(), step() - 1) == step()) {
             for_each([](std::size_t /*index*/, Stepper& stepper) { stepper.begin(); });
-            exchange_replicas(set_, access, record_);
+            if (is_round_of(set_.plan().shared_hill_every, step())) share_hills(set_, access);
+            if (is_round_of(set_.plan().exchange_every, step())) exchange_replicas(set_, access, record_);
         }
-        const std::int64_t stop = std::min(target, next_multiple(step(), set_.plan().exchange_every));
+        const std::int64_t stop = std::min(target, next_round(set_.plan(), step()));
         for_each([&](std::size_t /*index*/, Stepper& stepper) { stepper.advance(stop - stepper.step()); });
     } while (step() < target);
 }

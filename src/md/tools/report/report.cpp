@@ -7,8 +7,9 @@
 #include "base/words.hpp"
 #include "html/page.hpp"
 #include "md/output/results_folder.hpp"
-#include "md/tools/report/columns.hpp"
+#include "md/io/tables/columns.hpp"
 #include "md/tools/report/frame_section.hpp"
+#include "md/tools/report/free_energy_section.hpp"
 #include "md/tools/report/run_record.hpp"
 #include "md/tools/report/set_report.hpp"
 #include "md/tools/report/thermo_sections.hpp"
@@ -45,12 +46,26 @@ void add_analysis_section(Page& page, const RunRecord& record) {
     page.add_graphs(graphs);
 }
 
+void add_variables_section(Page& page, const RunRecord& record) {
+    const std::optional<Columns> rows = record.has_variables ? read_rows(record.folder / results::variables) : std::nullopt;
+    if (!rows) return;
+    std::vector<Graph> graphs;
+    for (const std::string& name : rows->names()) {
+        if (is_one_of(name, "step time log_weight") || name.ends_with("_centre")) continue;
+        Graph& graph = graphs.emplace_back(Graph{record.with_unit("Time", "ps"), name, rows->rising("time"), {{"", (*rows)[name]}}});
+        if (rows->has(name + "_centre")) graph.curves = {{name, (*rows)[name]}, {"centre of the bias", (*rows)[name + "_centre"]}};
+    }
+    page.add_heading("Variables");
+    page.add_graphs(graphs);
+}
+
 std::string report_of(const RunRecord& record) {
     Page page("Quadrel run: " + std::filesystem::canonical(record.folder).filename().string());
     page.add_text(record.status);
     page.add_facts(record.overview);
     if (!record.warnings.empty()) page.add_heading("Warnings and notes");
     for (const std::string& warning : record.warnings) page.add_warning(warning);
+    add_free_energy_section(page, record.folder);
 
     if (const RunSeries series(record); series.find("total") != nullptr) {
         add_thermo_sections(page, record, series);
@@ -58,6 +73,7 @@ std::string report_of(const RunRecord& record) {
         page.add_warning(
             fmt::format("There is no row in {}, so there are no plots over time and no means.", results::thermo));
     }
+    add_variables_section(page, record);
     add_analysis_section(page, record);
     add_frame_section(page, record);
     page.add_heading("Settings");

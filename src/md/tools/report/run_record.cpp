@@ -106,7 +106,7 @@ RunRecord::Facts overview_of(const json& summary, const std::vector<RunLeg>& leg
 std::vector<RunRecord::ScheduledStage> periods_of(const json& settings, double last_step) {
     const auto is_elastic = [](const json& body) { return body.is_null() || body.value("restitution", 1.0) == 1; };
     const json& walls = settings.at("walls");
-    const bool loses_nothing =
+    const bool loses_nothing = !settings.value("biases_do_work", false) &&
         is_elastic(settings.at("collisions")) && std::all_of(walls.begin(), walls.end(), is_elastic);
 
     std::vector<RunRecord::ScheduledStage> periods;
@@ -172,6 +172,7 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         const json analysis = given.value("analysis", json::object());
         has_rmsd = analysis.value("rmsd_every", 0.0) > 0;
         has_gyration = analysis.value("gyration_every", 0.0) > 0;
+        has_variables = !given.value("variables", json::array()).empty();
         lipids = given.value("lipids", 0.0);
         degrees_of_freedom = summary.value("degrees_of_freedom", 0.0);
         for (std::size_t type = 0; const json& size : given.value("sizes", json::array()))

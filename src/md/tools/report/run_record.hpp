@@ -45,6 +45,7 @@ struct RunRecord {
     double lipids = 0;
     bool has_rmsd = false;  ///< if not, a file rmsd.csv is someone else's
     bool has_gyration = false;
+    bool has_variables = false;
     std::map<std::string, double> sizes;  ///< each type's sigma or largest diameter, by its name in final.xyz
     std::vector<ScheduledStage> periods;
     bool has_bare_cutoff = false;  ///< one with no shift or switch, at which the pair energy jumps

@@ -9,6 +9,7 @@
 #include "md/input/keys/replica_table.hpp"
 #include "md/output/exchange_record.hpp"
 #include "md/output/results_folder.hpp"
+#include "md/tools/report/free_energy_section.hpp"
 #include "md/tools/report/thermo_sections.hpp"
 
 namespace quadrel::md {
@@ -147,6 +148,7 @@ std::string report_of_set(const SetRecord& set) {
         if (set.state == "finished" && !exists(replica))
             page.add_warning(fmt::format("The folder {} has gone.", replica.filename().string()));
     }
+    add_free_energy_section(page, set.folder);
     add_replica_means(page, set);
     if (const std::optional<Columns> rows = set.exchanges ? read_rows(set.folder / results::exchange) : std::nullopt)
         add_exchanges(page, set, *rows);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "md/tools/report/columns.hpp"
+#include "md/io/tables/columns.hpp"
 #include "md/tools/report/run_record.hpp"
 #include "md/tools/report/statistics.hpp"
 

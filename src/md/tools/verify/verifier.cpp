@@ -205,7 +205,8 @@ public:
         if (has_field_energy(system_)) compare_energy("field energy", &Measurement::fields, around.fields);
         for (const auto& [name, wanted] : expected.sums.other_energies) {
             const double error = std::abs(got.sums.other_energies.at(name) - wanted);
-            note(name + " energy", relative(error, 0, std::abs(wanted)), limits_.sums);
+            constexpr double as_good_as_zero = 1e-20;  // as a bias is at its centre, but for round-off
+            note(name + " energy", relative(error, as_good_as_zero, std::abs(wanted)), limits_.sums);
         }
         compare_bonded(bonded_terms(system.topology, got.sums.bonded),
                        bonded_terms(system.topology, expected.sums.bonded));
@@ -358,6 +359,7 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     const System later_system = in_box(system, candidate.box());
     Stepper later_reference(later_system, later, schedule, make_reference_engine(later_system, later));
     later_reference.engine().set_dynamics(candidate.dynamics_in_force());
+    candidate.hills().supply(later_reference.engine());
     verifier.compare_forces(later_reference, later.positions);
     if (system.has_collisions()) verifier.look_for_overlaps(later.positions);
 

@@ -37,7 +37,7 @@ protected:
     Sample sample = crystal(5, 0.8, 2.5);
     std::vector<Vec3> vectors;
     EngineParts parts{*device::testing::shared_device(std::get<0>(GetParam())), comm::Communicator::alone(),
-                      sample.system, sample.state, std::get<1>(GetParam())};
+                      EngineSystem(sample.system), sample.state, std::get<1>(GetParam())};
     AtomFields& fields = parts.atoms.fields();
     const AtomField& field = fields.add<Vec3>({"spin", FieldSpec::Index::local, true, FieldSpec::Saved::with_state});
     Layout layout{parts, sample.system, {}, 1e9};

@@ -4,13 +4,13 @@ namespace quadrel::md {
 
 // A mesh has some four waves for each atom. The parts of the sums follow from the atoms, so that they outlast a mesh.
 MeshForces::MeshForces(const IndexedAtoms& indexed, const System& system, bool double_precision)
-    : ForceTerm(indexed, 2 * system.size()), charges_(system, double_precision) {}
+    : ForceTerm(indexed, 2 * system.size()), charges_(system.force_field.coulomb, system.charges, double_precision) {}
 
 void MeshForces::adopt(const TermPlan& plan) {
     const MeshSize size = choose_mesh(charges_.coulomb, plan.box);
     if (!mesh_ || mesh_->size().points != size.points) {
         mesh_.reset();  // first, so that both need not fit
-        mesh_ = std::make_unique<ParticleMesh>(indexed(), charges_, size);
+        mesh_ = std::make_unique<ParticleMesh>(indexed(), charges_, size, indexed().atoms().classes());
     }
     mesh_->use_cells(plan.cells);
 }

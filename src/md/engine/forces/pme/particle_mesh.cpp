@@ -57,9 +57,9 @@ device::Source mesh_source(int order, bool double_precision) {
                          {{"DOUBLE_PRECISION", double_precision}, {"ORDER", order}});
 }
 
-MeshCharges::MeshCharges(const System& system, bool in_double)
-    : coulomb(system.force_field.coulomb), double_precision(in_double) {
-    for (const double plain : system.charges) {
+MeshCharges::MeshCharges(const Coulomb& method, std::span<const double> charges, bool in_double)
+    : coulomb(method), double_precision(in_double) {
+    for (const double plain : charges) {
         const double charge = std::sqrt(coulomb.constant) * plain;
         net += charge;
         largest = std::max(largest, std::abs(charge));
@@ -76,9 +76,10 @@ double ParticleMesh::bytes_for(const MeshSize& size, bool double_precision) {
     return (reals + sizeof(std::uint64_t)) * size.points[0] * size.points[1] * size.points[2];
 }
 
-ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size)
+ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size, device::Buffer<kernels::AtomClass> classes)
     : indexed_(indexed),
       charges_(charges),
+      classes_(std::move(classes)),
       size_(size),
       mesh_(describe_mesh(charges, size)),
       program_(indexed.device().compile(mesh_source(size.order, charges.double_precision))) {
@@ -115,7 +116,7 @@ void ParticleMesh::use_cells(const Cells* cells) {
 
 template <class Kernel, class... Arguments>
 device::Launch ParticleMesh::bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
-    return indexed_.atoms().bind(*program_, kernel, indexed_.device().shape_for_items(items), mesh_, rest...);
+    return indexed_.atoms().bind_with(classes_, *program_, kernel, indexed_.device().shape_for_items(items), mesh_, rest...);
 }
 
 device::Launch ParticleMesh::follow_box() const {
@@ -129,7 +130,7 @@ device::Launch ParticleMesh::bind_to_patches(Kernel kernel, const Arguments&... 
     const std::size_t most = most_mesh_threads(mesh_, tiles, indexed_.device().traits().compute_units);
     const device::Shape shape{tiles, std::min({columns, most, program_->max_group_size(kernel.name)}),
                               patch_bytes(patch_size_)};
-    return indexed_.atoms().bind(*program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(), patch_size_,
+    return indexed_.atoms().bind_with(classes_, *program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(), patch_size_,
                                  rest...);
 }
 
@@ -154,15 +155,22 @@ device::Launch ParticleMesh::gather(std::uint32_t parity, const device::Buffer<d
 
 std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity, const device::Buffer<double>& forces,
                                                    const PartialSums<kernels::TermSums>& sums) const {
+    std::vector<device::Launch> launches = find_potential(parity, charges_, sums);
+    launches.push_back(gather(parity, forces));
+    return launches;
+}
+
+std::vector<device::Launch> ParticleMesh::find_potential(std::uint32_t parity, const MeshCharges& charges,
+                                                         const PartialSums<kernels::TermSums>& sums) const {
     const comm::Communicator& communicator = indexed_.atoms().communicator();
     device::Launch measuring;
     if (parity == kernels::MEASURING && communicator.is_first()) {
         measuring = indexed_.atoms().bind(*program_, QUADREL_KERNEL(measure_waves), sums.shape(), mesh_, influence_,
-                                          spectrum_, charges_.net, charges_.sum_of_squares, sums.parts(), sums.count());
+                                          spectrum_, charges.net, charges.sum_of_squares, sums.parts(), sums.count());
     }
     if (local_convolution_) {
         return {spread(parity), local_convolution_->launch({charge_sums_, influence_, values_, spectrum_}, parity),
-                measuring, gather(parity, forces)};
+                measuring};
     }
 
     std::vector<device::Launch> launches{spread(parity)};
@@ -172,7 +180,7 @@ std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity, const d
     if (!communicator.is_alone()) launches.push_back(device::host_callback([this] { allreduce_mesh(); }));
     launches.insert(launches.end(), {fourier_.forward, measuring,
                                      bind(QUADREL_KERNEL(convolve), wave_count(mesh_), influence_, spectrum_, parity),
-                                     fourier_.backward, gather(parity, forces)});
+                                     fourier_.backward});
     return launches;
 }
 

@@ -18,7 +18,7 @@ device::Source mesh_source(int order, bool double_precision);
 
 /// What PME needs to know of a system's charges. Each charge is multiplied by the square root of Coulomb's constant.
 struct MeshCharges {
-    MeshCharges(const System& system, bool in_double);
+    MeshCharges(const Coulomb& method, std::span<const double> charges, bool in_double);
 
     Coulomb coulomb;
     bool double_precision;
@@ -36,7 +36,9 @@ struct MeshCharges {
 /// of it. The pair kernels find the real-space part, and BondedForces the corrections for excluded pairs.
 class ParticleMesh {
 public:
-    ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size);
+    /// The atoms take their charges from `classes`. `charges` describes those, or larger ones.
+    ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size,
+                 device::Buffer<kernels::AtomClass> classes);
 
     /// An estimate of the device memory that a mesh of this size takes.
     static double bytes_for(const MeshSize& size, bool double_precision);
@@ -55,6 +57,10 @@ public:
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity, const device::Buffer<double>& forces,
                                                        const PartialSums<kernels::TermSums>& sums) const;
 
+    /// All of those but the gathering of the forces. `charges` describes what the classes hold at that time.
+    [[nodiscard]] std::vector<device::Launch> find_potential(std::uint32_t parity, const MeshCharges& charges,
+                                                             const PartialSums<kernels::TermSums>& sums) const;
+
 private:
     /// Sums the mesh over all ranks, by an allreduce on the host. Each rank spreads only its own charges, and then
     /// transforms the whole mesh.
@@ -71,6 +77,7 @@ private:
 
     const IndexedAtoms& indexed_;
     MeshCharges charges_;
+    device::Buffer<kernels::AtomClass> classes_;
     MeshSize size_;
     kernels::Mesh mesh_;
     std::shared_ptr<device::Program> program_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/core/observation_request.hpp"
 #include "md/engine/core/partial_sums.hpp"
 #include "md/engine/core/work_counts.hpp"
 #include "md/engine/decomposition/domain.hpp"
@@ -67,6 +68,17 @@ public:
 
     /// The launch that follows each change of the box.
     [[nodiscard]] virtual device::Launch follow_box() const { return {}; }
+
+    /// The part of `Engine::observe`, which may run launches and wait for them. Empty for another term's observer.
+    virtual std::vector<Observation> observe(const ObservationRequest& /*request*/) { return {}; }
+
+    /// Called when an atom has been reported as blown. Throws the term's own error if that was its way to end the steps.
+    virtual void report_failure() {}
+
+    // What the term carries from step to step, among `Snapshot::modules`.
+    virtual void save(Snapshot& /*snapshot*/) {}
+    virtual void restore(const Snapshot& /*snapshot*/) {}
+    virtual void set_module_state(const std::string& /*name*/, const std::vector<double>& /*numbers*/) {}
 
     /// The device memory that the term takes in this box, beside `forces()`.
     [[nodiscard]] virtual double bytes_for(const Box& /*box*/) const { return 0; }

@@ -1,4 +1,4 @@
-#include "md/tools/report/columns.hpp"
+#include "md/io/tables/columns.hpp"
 
 #include <fmt/core.h>
 

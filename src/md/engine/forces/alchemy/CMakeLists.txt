@@ -1,0 +1,1 @@
+quadrel_module(alchemy USES pme)

@@ -1,0 +1,187 @@
+// The forces of a solute that is being decoupled, beyond the ordinary ones; see physics/alchemy/solute.hpp.
+//
+// The solute is small, so it needs no neighbour list. Every other atom first checks whether it is near the solute at
+// all, and marks its block of local indices if so. Atoms are sorted by cell, so few blocks are marked, and the solute's
+// atoms then look at those alone. Each pair is worked out twice, and in return no sum needs atomics.
+#pragma once
+
+#include "md/engine/core/indexed_atoms.kernel.h"
+#include "md/physics/alchemy/soft_core.kernel.h"
+
+BEGIN_KERNELS
+
+enum { NEAR_BLOCK = SUM_GROUP };
+
+typedef struct {
+    PairRules soft_core_rules;
+    PairRules coulomb_rules;
+    double coupling;      // v
+    double vacuum_share;  // 1 - c^2
+    double range;         // of the force field
+    uint count;           // of the solute's atoms
+    uint other_types;     // how many types the environment may have; the solute's own come after them
+} SoluteParams;
+
+typedef struct {
+    double charge;  // at full strength, and times the square root of Coulomb's constant
+    uint id;
+    uint first_pair;  // its SoftPair with an atom of the type t is so many after this one
+    uint molecule;
+} SoluteAtom;
+
+// What one of the solute's atoms has with the environment, at one v. It holds nothing but doubles.
+typedef struct {
+    double soft_core;
+    double by_coupling;
+    double coulomb;  // at full strength, without PME's mesh
+} SoluteEnergies;
+
+// `places` has the solute's unwrapped positions. `reach` is how far from the first of them an atom can feel any.
+// `near_blocks` has the marks.
+#define SOLUTE_PARAMETERS                                                                                  \
+    GLOBAL const SoluteParams *params, GLOBAL const SoluteAtom *solute, GLOBAL const SoftPair *soft_pairs, \
+        GLOBAL StoredVec3 *places, GLOBAL double *reach, GLOBAL uint *near_blocks
+
+FUNCTION uint block_count(Atoms atoms) {
+    return (atoms.count + NEAR_BLOCK - 1) / NEAR_BLOCK;
+}
+
+// Shares the atoms of the marked blocks among the threads of a group.
+#define FOR_EACH_NEAR_ATOM(atom, atoms)                                                                    \
+    for (uint block = 0; block < block_count(atoms); ++block)                                              \
+        for (uint atom = block * NEAR_BLOCK + thread_in_group();                                           \
+             near_blocks[block] != 0 && atom < min((block + 1) * (uint)NEAR_BLOCK, (atoms).count); \
+             atom += group_size())
+
+// One group of threads runs this. It also clears the marks.
+GROUP_KERNEL(SUM_GROUP)
+void gather_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const bool is_needed = needs_forces(atoms, parity);
+    FOR_EACH_IN_GROUP (k, is_needed ? params->count : 0)
+        places[k] = pack(unwrapped_position(atoms, local_indices[solute[k].id]));
+    FOR_EACH_IN_GROUP (block, is_needed ? block_count(atoms) : 0) near_blocks[block] = 0;
+    sync_group();
+    if (!is_needed || !is_first_thread()) return;
+
+    double largest_square = 0;
+    for (uint k = 1; k < params->count; ++k) {
+        const Vec3 arm = unpack(places[k]) - unpack(places[0]);
+        largest_square = max(largest_square, dot(arm, arm));
+    }
+    *reach = sqrt(largest_square) + params->range;
+}
+
+// Whether all images of a separation are longer than `reach`, as seen across one pair of the box's faces. That holds in
+// a box of any shape, where the nearest image by rounding need not be the shortest.
+FUNCTION bool is_beyond(StoredVec3 to_fraction, Vec3 separation, double reach) {
+    const Vec3 normal = unpack(to_fraction);
+    const double fraction = dot(normal, separation) - rint(dot(normal, separation));
+    return fraction * fraction > reach * reach * dot(normal, normal);
+}
+
+// Stores the force on every atom of the environment, and marks the blocks.
+KERNEL void push_environment(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL double* term_forces,
+                             uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!needs_forces(atoms, parity)) return;
+    const Vectors results = {term_forces, atoms.count};
+    const Lattice box = system_params->box;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const Vec3 position = position_in_box(atoms, atom);
+        const Vec3 from_first = position - unpack(places[0]);
+        const uint type = class_of(atoms, atom).type;
+        const bool is_near = type < params->other_types && !is_beyond(box.to_a, from_first, *reach) &&
+                             !is_beyond(box.to_b, from_first, *reach) && !is_beyond(box.to_c, from_first, *reach);
+        if (is_near && near_blocks[atom / NEAR_BLOCK] == 0) atomic_max(near_blocks + atom / NEAR_BLOCK, 1U);
+
+        Vec3 force = vec3(0, 0, 0);
+        for (uint k = 0; is_near && params->coupling > 0 && k < params->count; ++k) {
+            GLOBAL const SoftPair* pair = soft_pairs + solute[k].first_pair + type;
+            if (pair->terms.cutoff_squared == 0) continue;
+            const Vec3 separation = nearest_image(box, position - unpack(places[k]));
+            const double r2 = dot(separation, separation);
+            force = force + soft_core(params->soft_core_rules, *pair, params->coupling, r2).force_over_r * separation;
+        }
+        store(results, atom, force);
+    }
+}
+
+// Stores the forces on the solute's atoms, with a group of threads for each. In a measurement, each also fills a part
+// of the sums, with the Lennard-Jones energy and the Coulomb energy.
+GROUP_KERNEL(SUM_GROUP)
+void push_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* vacuum_products,
+                 GLOBAL double* term_forces, GLOBAL TermSums* parts, uint parity WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    if (!needs_forces(atoms, parity)) return;
+    const Lattice box = system_params->box;
+    FOR_EACH_PART(own, params->count) {
+        const Vec3 position = unpack(places[own]);
+        TermSums sums = ALL_ZERO;
+        Vec3 total = vec3(0, 0, 0);
+        FOR_EACH_NEAR_ATOM (atom, atoms) {
+            const uint type = class_of(atoms, atom).type;
+            if (type >= params->other_types || params->coupling == 0) continue;
+            GLOBAL const SoftPair* pair = soft_pairs + solute[own].first_pair + type;
+            if (pair->terms.cutoff_squared == 0) continue;
+            const Vec3 separation = nearest_image(box, position - position_in_box(atoms, atom));
+            const SoftResult soft =
+                soft_core(params->soft_core_rules, *pair, params->coupling, dot(separation, separation));
+            total = total + soft.force_over_r * separation;
+            sums.energies[0] += soft.energy;
+            add_product(&sums.virial, separation, soft.force_over_r * separation);
+        }
+        FOR_EACH_IN_GROUP (other, params->count) {
+            const double product = params->vacuum_share * vacuum_products[own * params->count + other];
+            if (product == 0) continue;
+            const Vec3 unwrapped = position - unpack(places[other]);
+            const Vec3 separation =
+                solute[own].molecule == solute[other].molecule ? unwrapped : nearest_image(box, unwrapped);
+            const double inverse_r = rsqrt(dot(separation, separation));
+            const Vec3 force = product * inverse_r * inverse_r * inverse_r * separation;
+            total = total + force;
+            sums.energies[1] += 0.5 * product * inverse_r;
+            add_product(&sums.virial, 0.5 * separation, force);
+        }
+
+        const double components[SUMS_AT_ONCE] = {total.x, total.y, total.z, 0};
+        LOCAL double* shares = (LOCAL double*)local_memory;
+        add_up_in_group(components, 3, shares);
+        FOR_EACH_IN_GROUP (axis, SUMS_AT_ONCE) {
+            if (axis < 3) term_forces[axis * atoms.count + local_indices[solute[own].id]] = shares[axis * group_size()];
+        }
+        if (parity == MEASURING) STORE_GROUP_SUMS(sums, parts + own);
+    }
+    leave_together();
+}
+
+// Follows `push_environment` in a measurement. Part k has the solute's atom k % count at the v `couplings[k / count]`.
+// Only those of the first v have the Coulomb energy.
+GROUP_KERNEL(SUM_GROUP)
+void measure_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* couplings,
+                    GLOBAL SoluteEnergies* parts, uint part_count WITH_LOCAL_MEMORY) {
+    const Atoms atoms = ATOMS_AT_PARITY(MEASURING);
+    FOR_EACH_PART(part, part_count) {
+        const SoluteAtom own = solute[part % params->count];
+        const Vec3 position = unpack(places[part % params->count]);
+        const bool has_charges = part < params->count && params->coulomb_rules.charged;
+        SoluteEnergies sums = ALL_ZERO;
+        FOR_EACH_NEAR_ATOM (atom, atoms) {
+            const AtomClass other = class_of(atoms, atom);
+            if (other.type >= params->other_types) continue;
+            const SoftPair pair = soft_pairs[own.first_pair + other.type];
+            const double charges = has_charges ? own.charge * other.charge : 0;
+            if (pair.terms.cutoff_squared == 0 && charges == 0) continue;
+            const Vec3 separation = nearest_image(system_params->box, position - position_in_box(atoms, atom));
+            const double r2 = dot(separation, separation);
+            const SoftResult soft = soft_core(params->soft_core_rules, pair, couplings[part / params->count], r2);
+            sums.soft_core += soft.energy;
+            sums.by_coupling += soft.by_coupling;
+            if (charges != 0) sums.coulomb += interact_as_charges(params->coulomb_rules, charges, r2, rsqrt(r2)).coulomb;
+        }
+        STORE_GROUP_SUMS(sums, parts + part);
+    }
+    leave_together();
+}
+
+END_KERNELS

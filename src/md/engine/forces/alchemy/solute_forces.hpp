@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "md/engine/forces/alchemy/solute.kernel.h"
+#include "md/engine/forces/alchemy/solute_mesh.hpp"
+#include "md/engine/forces/term/force_term.hpp"
+#include "md/physics/alchemy/solute.hpp"
+
+namespace quadrel::md {
+
+device::Source solute_source();
+
+/// The force term of a solute that is being decoupled. The rest of the engine works on `with_solute_apart`, and so
+/// keeps its fast paths.
+class SoluteForces final : public ForceTerm {
+public:
+    /// `system` is the one that has the alchemy. Throws InputError on several ranks.
+    SoluteForces(const IndexedAtoms& indexed, const System& system, bool double_precision);
+
+    [[nodiscard]] std::vector<std::string> energy_names() const override { return {"lj", "coulomb"}; }
+    [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override;
+    void adopt(const TermPlan& plan) override;
+    std::vector<Observation> observe(const ObservationRequest& request) override;
+
+private:
+    void upload_solute(const System& system);
+
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
+
+    std::size_t count_;  ///< of the solute's atoms
+    SoluteCharges charges_;
+    std::optional<SoluteMesh> mesh_;
+
+    std::vector<double> distinct_couplings_;  ///< the v of all states, rising, and each once
+    std::vector<Couplings> states_;
+
+    std::shared_ptr<device::Program> program_;
+    device::Buffer<kernels::SoluteParams> params_;
+    device::Buffer<kernels::SoluteAtom> solute_;
+    device::Buffer<kernels::SoftPair> soft_pairs_;
+    device::Buffer<double> vacuum_products_;
+    device::Buffer<Vec3> places_;
+    device::Buffer<double> reach_;
+    device::Buffer<std::uint32_t> near_blocks_;
+    device::Buffer<double> couplings_;
+    device::Buffer<kernels::SoluteEnergies> energies_;
+};
+
+}  // namespace quadrel::md

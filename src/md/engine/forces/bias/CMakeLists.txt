@@ -1,0 +1,1 @@
+quadrel_module(bias USES force_term)

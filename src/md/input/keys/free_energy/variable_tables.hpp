@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "base/setting.hpp"
+#include "md/input/selection/hydrogens.hpp"
+#include "md/io/common/structure.hpp"
+#include "md/model/system.hpp"
+
+namespace quadrel::md {
+
+/// Reads every [[variable]]. `folder` is that of the run file.
+std::vector<CollectiveVariable> read_variables(const Setting& run_file, const std::filesystem::path& folder,
+                                               const Units& units, const Hydrogens& hydrogens, Structure& structure);
+
+/// The groups that a list of selections names, in a variable of this kind.
+std::vector<std::vector<std::uint32_t>> read_groups(std::span<const Setting> selections, const Hydrogens& hydrogens,
+                                                    Structure& structure);
+
+/// The values of all of the system's variables at these positions, in which the groups must be whole.
+std::vector<double> values_at(const System& system, const std::vector<Vec3>& positions);
+
+/// The bins of a profile along the variable of `table`: over its `range`, or else from `from` to `to`, and as many as its
+/// `bins`, or else about `width` wide. A dihedral's are 10 degrees wide by default, and go all the way round.
+Bins read_bins(const Setting& table, const CollectiveVariable& variable, double from, double to, double width);
+
+}  // namespace quadrel::md

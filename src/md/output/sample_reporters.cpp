@@ -1,0 +1,122 @@
+// The reporters of variables.csv and alchemy.csv, which hold the samples that a free energy is worked out from.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "md/io/tables/csv_writer.hpp"
+#include "md/output/reporter.hpp"
+#include "md/output/sample_columns.hpp"
+#include "md/physics/variables/variable_arrays.hpp"
+
+namespace quadrel::md {
+namespace {
+
+/// The steps take these samples by themselves, so this only fetches them, wherever the steps stop.
+class VariableReporter final : public TableReporter<CsvWriter> {
+public:
+    VariableReporter(const std::filesystem::path& csv, const Stepper& stepper, const Records& records)
+        : TableReporter(csv, header(columns_of(stepper.system().variables)), records),
+          stepper_(stepper),
+          variables_(stepper.system().variables),
+          columns_(columns_of(variables_)),
+          written_step_(records.bytes_of(csv.filename()) > 0 ? stepper.step() : stepper.step() - 1) {}
+
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return step + 1; }
+
+    /// The steps would sample a minimisation's step before it, so they stop there.
+    [[nodiscard]] std::int64_t next_stop(std::int64_t step) const override {
+        const std::int64_t room = std::min(variables_.sample_every, (never - step) / samples_kept) * (samples_kept - 1);
+        return std::min(step + room, stepper_.next_minimization());
+    }
+
+    void record(Stepper& stepper) override {
+        const std::int64_t since = std::exchange(written_step_, stepper.step());
+        if (since >= 0 && next_multiple(since, variables_.sample_every) > stepper.step()) return;
+        std::vector<CsvRow> rows;
+        for (const Observation& sample : stepper.engine().observe(variables_observer, std::max<std::int64_t>(since, 0))) {
+            if (sample.step % variables_.sample_every != 0) continue;
+            CsvRow& row = rows.emplace_back(CsvRow{fmt::to_string(sample.step), rounded_cell(stepper.schedule().time_at(sample.step))});
+            for (const Column& column : columns_) row.push_back(column.cell(sample));
+        }
+        write_later([rows = std::move(rows)](CsvWriter& writer) { writer.write_rows(rows); });
+    }
+
+private:
+    struct Column {
+        std::string name;
+        std::function<std::string(const Observation&)> cell;
+    };
+
+    static std::vector<Column> columns_of(const Variables& variables) {
+        std::vector<Column> columns;
+        const auto add = [&](std::string name, std::size_t index, double unit) {
+            columns.push_back({std::move(name), [=](const Observation& sample) { return fmt::to_string(sample.values[index] / unit); }});
+        };
+        const std::size_t count = variables.list.size();
+        for (std::size_t index = 0; index < count; ++index) add(variables.list[index].name, index, variables.list[index].unit());
+        for (const HarmonicBias& bias : variables.biases) {
+            if (bias.purpose != HarmonicBias::Purpose::window && bias.purpose != HarmonicBias::Purpose::pulling) continue;
+            const CollectiveVariable& variable = variables.list[bias.variable];
+            columns.push_back({centre_column(variable), [params = harmonic_params(variables, bias), unit = variable.unit()](const Observation& sample) {
+                                   return fmt::format("{:.12g}", kernels::centre_at(params, sample.step) / unit);
+                               }});
+        }
+        if (variables.have_bias()) add("bias", count + kernels::READING_BIAS, 1);
+        if (variables.have(HarmonicBias::Purpose::pulling)) add("work", count + kernels::READING_WORK, 1);
+        if (variables.metadynamics && variables.metadynamics->kt > 0)
+            add(log_weight_column, count + kernels::READING_EXCESS, variables.metadynamics->kt);
+        return columns;
+    }
+
+    static CsvRow header(const std::vector<Column>& columns) {
+        CsvRow names{"step", "time"};
+        for (const Column& column : columns) names.push_back(column.name);
+        return names;
+    }
+
+    const Stepper& stepper_;
+    const Variables& variables_;
+    std::vector<Column> columns_;
+    std::int64_t written_step_;  ///< the samples up to here are in the file
+};
+
+/// A row at each sample, with the derivatives in the run's own state and the energy in every state.
+class AlchemyReporter final : public TableReporter<CsvWriter> {
+public:
+    AlchemyReporter(const std::filesystem::path& csv, const System& system, const Records& records)
+        : TableReporter(csv, header(system), records), alchemy_(*system.alchemy), couplings_(couplings_of(system)) {}
+
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return next_multiple(step, alchemy_.sample_every); }
+
+    void record(Stepper& stepper) override {
+        const std::vector<AlchemicalState> states = stepper.state_energies().of_alchemy(stepper.engine());
+        CsvRow row{fmt::to_string(stepper.step()), rounded_cell(stepper.schedule().time_at(stepper.step()))};
+        for (const CouplingColumn& coupling : couplings_) row.push_back(fmt::to_string(states[alchemy_.own_state].*coupling.derivative));
+        for (const AlchemicalState& state : states) row.push_back(fmt::to_string(state.delta_u));
+        write_later([row = std::move(row)](CsvWriter& writer) { writer.write_row(row); });
+    }
+
+private:
+    static CsvRow header(const System& system) {
+        CsvRow names{"step", "time"};
+        for (const CouplingColumn& coupling : couplings_of(system)) names.push_back(coupling.column());
+        for (std::size_t state = 0; state < system.alchemy->states.size(); ++state) names.push_back(energy_column(state));
+        return names;
+    }
+
+    const Alchemy& alchemy_;
+    std::span<const CouplingColumn> couplings_;
+};
+
+}  // namespace
+
+ReporterList make_sample_reporters(const ResultsFolder& folder, const Stepper& stepper, const Records& records) {
+    ReporterList reporters;
+    const System& system = stepper.system();
+    if (!system.variables.list.empty())
+        reporters.push_back(std::make_unique<VariableReporter>(folder / results::variables, stepper, records));
+    if (system.alchemy) reporters.push_back(std::make_unique<AlchemyReporter>(folder / results::alchemy, system, records));
+    return reporters;
+}
+
+}  // namespace quadrel::md

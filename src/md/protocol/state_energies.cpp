@@ -1,0 +1,55 @@
+#include "md/protocol/state_energies.hpp"
+
+#include <algorithm>
+
+#include "md/physics/variables/variable_arrays.hpp"
+
+namespace quadrel::md {
+
+StateEnergies::StateEnergies(const System& system)
+    : system_(system), solute_tail_(system.alchemy ? solute_tail(system) : TailCorrection{}) {}
+
+std::vector<double> StateEnergies::values_in(Engine& engine) const {
+    if (system_.variables.list.empty()) return {};
+    return engine.observe(variables_observer, engine.step()).back().values;
+}
+
+std::vector<AlchemicalState> StateEnergies::of_alchemy(Engine& engine) const {
+    const Alchemy& alchemy = *system_.alchemy;
+    const std::vector<double> observed = engine.observe(alchemy_observer, engine.step()).back().values;
+    const double with_environment = observed[0];
+    const double with_itself = observed[1];
+    const double compression = system_.force_field.tail_correction ? system_.box.volume() / engine.box().volume() : 0;
+    const double tail = compression * solute_tail_.energy + solute_tail_.constant;
+
+    // The restraint is linear in its coupling, so the state that has most of it gives its slope.
+    const std::vector<double> values = values_in(engine);
+    const auto tightest = std::ranges::max_element(alchemy.states, {}, &Couplings::restraint);
+    const double restraint =
+        tightest->restraint > 0
+            ? bias_in_state(system_.variables, tightest - alchemy.states.begin(), values) / tightest->restraint
+            : 0;
+
+    // The parts are taken from their own state's one by one, since one of them may be huge where atoms overlap.
+    const Couplings& own = alchemy.couplings();
+    std::vector<AlchemicalState> states;
+    for (const auto& [c, v, r] : alchemy.states) {
+        const double* soft_core = &observed[2 + 2 * states.size()];
+        const double change = (c - own.coulomb) * (with_environment + (c + own.coulomb) * with_itself) +
+                              (soft_core[0] - observed[2 + 2 * alchemy.own_state]) + (v - own.vdw) * tail +
+                              (r - own.restraint) * restraint;
+        states.push_back({c, v, r, change, with_environment + 2 * c * with_itself, soft_core[1] + tail, restraint});
+    }
+    return states;
+}
+
+std::optional<double> StateEnergies::gain_in(std::size_t other, std::size_t own, Engine& engine) const {
+    const Variables& variables = system_.variables;
+    if (!variables.have(HarmonicBias::Purpose::window)) return of_alchemy(engine)[other].delta_u;
+    const auto is_eased = [&](const HarmonicBias& bias) { return engine.step() >= bias.moving_steps; };
+    if (!std::ranges::all_of(variables.biases, is_eased)) return {};
+    const std::vector<double> values = values_in(engine);
+    return bias_in_state(variables, other, values) - bias_in_state(variables, own, values);
+}
+
+}  // namespace quadrel::md
