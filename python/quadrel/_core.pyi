@@ -102,6 +102,31 @@ class Thermo:
 
     def __repr__(self) -> str: ...
 
+class AlchemicalState:
+    """One state of [alchemy], and the present energy in it."""
+
+    @property
+    def coulomb(self) -> float: ...
+
+    @property
+    def vdw(self) -> float: ...
+
+    @property
+    def restraint(self) -> float: ...
+
+    @property
+    def delta_u(self) -> float:
+        """The potential energy, less that in the simulation's own state."""
+
+    @property
+    def du_dcoulomb(self) -> float: ...
+
+    @property
+    def du_dvdw(self) -> float: ...
+
+    @property
+    def du_drestraint(self) -> float: ...
+
 class Energy:
     """The potential energy at one instant."""
 
@@ -150,6 +175,12 @@ class Simulation:
 
     def energy(self) -> Energy:
         """The potential energy by term, and the virial."""
+
+    def variables(self) -> dict[str, float]:
+        """Each [[variable]] by name. Angles are in degrees."""
+
+    def alchemy(self) -> list[AlchemicalState]:
+        """Every state of [alchemy]; the simulation is in the first."""
 
     def pressure_tensor(self) -> NDArray[numpy.float64]:
         """The 3 x 3 tensor behind `Thermo.pressure`."""

@@ -48,8 +48,10 @@ inline constexpr const char* sample_counts = "N_k.npy";
 inline constexpr const char* trajectory_stem = "trajectory";  ///< of trajectory.EXT and trajectory-STAGE.EXT
 
 constexpr bool may_be_optional(std::string_view name) {
-    constexpr std::array fixed{rmsd, gyration, final_gro, final_rst7, exchange, exchange_state, variables, alchemy, profile, derivatives, reduced_energies, sample_counts};
-    return std::ranges::count(fixed, name) > 0 || (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
+    constexpr std::array fixed{rmsd,      gyration, final_gro, final_rst7,  exchange,         exchange_state,
+                               variables, alchemy,  profile,   derivatives, reduced_energies, sample_counts};
+    return std::ranges::count(fixed, name) > 0 ||
+           (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
 }
 
 /// The empty file that a run holds a lock on. It is no result, and is never removed: two runs could otherwise each

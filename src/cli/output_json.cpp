@@ -89,8 +89,13 @@ std::string as_json(const Simulation& simulation, const InputEnergy& found) {
     Json object{{"atoms", simulation.atoms()}, {"energy", terms}, {"virial", energy.virial}};
     if (!found.variables.empty()) object["variables"] = found.variables;
     for (const AlchemicalState& state : found.alchemy) {
-        object["alchemy"].push_back({{"coulomb", state.coulomb}, {"vdw", state.vdw}, {"restraint", state.restraint}, {"delta_u", state.delta_u},
-                                     {"du_dcoulomb", state.du_dcoulomb}, {"du_dvdw", state.du_dvdw}, {"du_drestraint", state.du_drestraint}});
+        object["alchemy"].push_back({{"coulomb", state.coulomb},
+                                     {"vdw", state.vdw},
+                                     {"restraint", state.restraint},
+                                     {"delta_u", state.delta_u},
+                                     {"du_dcoulomb", state.du_dcoulomb},
+                                     {"du_dvdw", state.du_dvdw},
+                                     {"du_drestraint", state.du_drestraint}});
     }
     return dump(object);
 }

@@ -31,10 +31,12 @@ std::string as_text(const Simulation& simulation, const InputEnergy& found) {
     if (!found.variables.empty()) text += "Variables\n";
     for (const auto& [name, value] : found.variables) add_term(name, value);
     if (!found.alchemy.empty()) {
-        text += fmt::format("Alchemical states\n  {:>9}{:>9}{:>10}{:>16}{:>16}{:>16}\n", "coulomb", "vdw", "restraint", "delta_u", "du_dcoulomb", "du_dvdw");
+        text += fmt::format("Alchemical states\n  {:>9}{:>9}{:>10}{:>16}{:>16}{:>16}\n", "coulomb", "vdw", "restraint",
+                            "delta_u", "du_dcoulomb", "du_dvdw");
     }
     for (const AlchemicalState& state : found.alchemy) {
-        text += fmt::format("  {:9g}{:9g}{:10g}{:16.8g}{:16.8g}{:16.8g}\n", state.coulomb, state.vdw, state.restraint, state.delta_u, state.du_dcoulomb, state.du_dvdw);
+        text += fmt::format("  {:9g}{:9g}{:10g}{:16.8g}{:16.8g}{:16.8g}\n", state.coulomb, state.vdw, state.restraint,
+                            state.delta_u, state.du_dcoulomb, state.du_dvdw);
     }
     return text;
 }

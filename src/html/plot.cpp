@@ -92,7 +92,8 @@ std::string Graph::svg() const {
         const std::vector<Canvas::Spot> spots = outline(x, curves[number].values, across);
         canvas.line(number, spots);
         for (const double side : {-1, 1}) {
-            if (!curves[number].errors.empty()) canvas.line(number, outline(x, edge_of_band(curves[number], side), across), 0.3);
+            if (!curves[number].errors.empty())
+                canvas.line(number, outline(x, edge_of_band(curves[number], side), across), 0.3);
         }
         if (spots.size() == 1) canvas.dot(number, spots.front());
     }

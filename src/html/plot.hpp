@@ -32,7 +32,7 @@ struct Plot {
 struct Graph {
     struct Curve {
         std::string name;
-        std::span<const double> values;  ///< one for each x
+        std::span<const double> values;    ///< one for each x
         std::span<const double> errors{};  ///< likewise, for a pale line on either side; or none
     };
 

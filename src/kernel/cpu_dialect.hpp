@@ -42,8 +42,8 @@ using ushort = std::uint16_t;
 using int64 = std::int64_t;
 using uint64 = std::uint64_t;
 using StoredVec3 = Vec3;
-using std::atan2, std::cbrt, std::ceil, std::copysign, std::exp, std::expm1, std::fabs, std::floor, std::isfinite, std::log,
-    std::max, std::min, std::pow, std::rint, std::sqrt, std::tanh;
+using std::atan2, std::cbrt, std::ceil, std::copysign, std::exp, std::expm1, std::fabs, std::floor, std::isfinite,
+    std::log, std::max, std::min, std::pow, std::rint, std::sqrt, std::tanh;
 
 struct alignas(16) uint4 {
     uint x, y, z, w;

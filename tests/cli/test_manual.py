@@ -23,7 +23,8 @@ RUN_FILES = {
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/first-runs.md", "docs/python.md", "docs/protein.md", "docs/glass.md", "docs/lysozyme.md"],
+    ["README.md"]
+    + [f"docs/{name}.md" for name in ["first-runs", "python", "protein", "glass", "lysozyme", "ion-pair", "hydration"]],
 )
 def test_a_reader_can_follow_the_page(quadrel, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)

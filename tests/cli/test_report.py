@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import openmm
+import pair_files
 import pytest
 import scipy.signal
 from openmm import app
@@ -98,6 +99,28 @@ def test_it_has_every_part_fits_the_window_and_keeps_names_as_text(quadrel, tmp_
     assert MARKUP.replace(" ", "_") in page.locator("figcaption").text_content()
     assert page.locator("img").count() == 1
     assert page.evaluate("document.images[0].naturalWidth") > 500
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [1280, 340])
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        (pair_files.WINDOWS, ["Free energy by r", "Overlap of neighbours by Between replicas"]),
+        (pair_files.BINDING, ["Free energy from the first state by Replica", "Free energy by Share of the samples"]),
+        (
+            pair_files.HILLS,
+            ["Free energy by r", "RMS distance from the last profile by Share of the samples", "r by Time"],
+        ),
+    ],
+    ids=["windows", "alchemy", "metadynamics"],
+)
+def test_a_free_energy_is_shown_and_fits_the_window(quadrel, tmp_path, show, text, titles, width):
+    pair_files.write(tmp_path, text, steps=6000)
+    quadrel("run", "run.toml", "--device", "cpu")
+    quadrel("report", "run.out")
+    page = show(width=width)
+    assert set(titles) <= set(page.locator("svg title").all_text_contents())
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 

@@ -122,7 +122,8 @@ Conformations evaluate(const Input& input, std::span<const double> positions, bo
                        const std::function<void()>& watch) {
     const md::RunSpec spec = md::read_input(input, {0, options.assignments});
     if (spec.replicas && spec.replicas->are_states)
-        spec.replicas->place.refuse("evaluating conformations under several states", "give one `centre`, or one pair of couplings");
+        spec.replicas->place.refuse("evaluating conformations under several states",
+                                    "give one `centre`, or one pair of couplings");
     const std::size_t atoms = spec.system.size();
     const std::size_t count = positions.size() / (3 * atoms);
     if (count * 3 * atoms != positions.size())

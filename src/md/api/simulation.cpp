@@ -192,7 +192,8 @@ std::map<std::string, double> Simulation::variables() {
     if (list.empty()) return {};
     const std::vector<double> values = parts_->stepper.engine().observe(md::variables_observer, step()).back().values;
     std::map<std::string, double> named;
-    for (std::size_t index = 0; index < list.size(); ++index) named[list[index].name] = values[index] / list[index].unit();
+    for (std::size_t index = 0; index < list.size(); ++index)
+        named[list[index].name] = values[index] / list[index].unit();
     return named;
 }
 

@@ -44,11 +44,13 @@ std::string state_between(const System& system, std::size_t lower) {
     const std::vector<Couplings>& states = system.alchemy->states;
     const bool changes_charges = states[lower].coulomb != states[lower + 1].coulomb;
     Couplings middle{0, 1, std::midpoint(states[lower].restraint, states[lower + 1].restraint)};
-    if (!changes_charges || states[lower].vdw == states[lower + 1].vdw) {  // else the corner between the two comes first
+    if (!changes_charges ||
+        states[lower].vdw == states[lower + 1].vdw) {  // else the corner between the two comes first
         middle.coulomb = std::midpoint(states[lower].coulomb, states[lower + 1].coulomb);
         middle.vdw = std::midpoint(states[lower].vdw, states[lower + 1].vdw);
     }
-    for (const CouplingColumn& coupling : couplings_of(system)) parts.push_back(fmt::format("{} = {:.4g}", coupling.name, middle.*coupling.value));
+    for (const CouplingColumn& coupling : couplings_of(system))
+        parts.push_back(fmt::format("{} = {:.4g}", coupling.name, middle.*coupling.value));
     return fmt::format("a state between them, at {}", fmt::join(parts, ", "));
 }
 
@@ -58,8 +60,10 @@ void compare_halves(Findings& findings) {
     };
     const double gap = std::abs(half("forward", "value") - half("backward", "value"));
     if (gap <= 3.5 * std::hypot(half("forward", "error"), half("backward", "error"))) return;
-    findings.warnings.push_back(fmt::format("the first half of the samples gives {:.4g} and the second {:.4g}, which differ by more than their errors allow; raise `steps`",
-                                            half("forward", "value"), half("backward", "value")));
+    findings.warnings.push_back(
+        fmt::format("the first half of the samples gives {:.4g} and the second {:.4g}, which differ by more than their "
+                    "errors allow; raise `steps`",
+                    half("forward", "value"), half("backward", "value")));
 }
 
 /// The integral of exp(-U / kT) over one restrained variable, with the Jacobian of a point in space. The midpoint rule
@@ -70,7 +74,9 @@ double room_along(const Variables& variables, const HarmonicBias& bias, double k
     const auto [stiffness, centre] = bias.states.back();
     const double reach = 10 * std::sqrt(kt / stiffness);
     const double from = std::max(centre - reach, kind == VariableKind::dihedral ? centre - std::numbers::pi : 0);
-    const double limit = kind == VariableKind::dihedral ? centre + std::numbers::pi : kind == VariableKind::angle ? std::numbers::pi : no_cutoff;
+    const double limit = kind == VariableKind::dihedral ? centre + std::numbers::pi
+                         : kind == VariableKind::angle  ? std::numbers::pi
+                                                        : no_cutoff;
     const Bins grid{from, std::min(centre + reach, limit), points};
 
     kernels::HarmonicParams params = harmonic_params(variables, bias);
@@ -99,7 +105,8 @@ std::optional<double> standard_state_correction(const System& system, double kt)
         room *= room_along(system.variables, bias, kt);
         ++restrained;
     }
-    return -kt * std::log(room * (restrained == 1 ? 4 * std::numbers::pi : 1 / (8 * std::numbers::pi * std::numbers::pi)));
+    return -kt *
+           std::log(room * (restrained == 1 ? 4 * std::numbers::pi : 1 / (8 * std::numbers::pi * std::numbers::pi)));
 }
 
 Findings analyse_alchemy(const SampleSource& source) {
@@ -114,8 +121,9 @@ Findings analyse_alchemy(const SampleSource& source) {
         std::vector<std::span<const double>> energies;
         for (std::size_t other = 0; other < count; ++other) energies.push_back(rows[energy_column(other)]);
         const std::vector<double> terms = terms_of_integral(rows, system, state);
-        const Figure mean = mean_of_independent(
-            terms, pool.add(rows, {terms}, [&](std::size_t row, std::size_t other) { return energies[other][row] / kt; }));
+        const Figure mean = mean_of_independent(terms, pool.add(rows, {terms}, [&](std::size_t row, std::size_t other) {
+            return energies[other][row] / kt;
+        }));
         integral = {integral.value - mean.value, std::hypot(integral.error, mean.error)};
     }
     pool.write(source.folder);
@@ -123,13 +131,18 @@ Findings analyse_alchemy(const SampleSource& source) {
     const Mbar mbar(pool.samples());
     const Figure total = mbar.difference(0, count - 1).times(kt);
     const char* unit = system.units == md_units ? " kJ/mol" : "";
-    Findings findings{as_json(total), fmt::format("the free energy of the first state less that of the last is {:.3f} ± {:.3f}{}", total.value, total.error, unit), {}};
+    Findings findings{as_json(total),
+                      fmt::format("the free energy of the first state less that of the last is {:.3f} ± {:.3f}{}",
+                                  total.value, total.error, unit),
+                      {}};
     findings.figures["integration"] = as_json(integral);
     if (const std::optional<double> correction = standard_state_correction(system, kt)) {
-        findings.figures["standard_state"] = {{"correction", *correction}, {"value", total.value + *correction}, {"error", total.error}};
+        findings.figures["standard_state"] = {
+            {"correction", *correction}, {"value", total.value + *correction}, {"error", total.error}};
         findings.verdict += fmt::format(", or {:.3f} from the standard state", total.value + *correction);
     }
-    pool.describe(mbar, kt, [&](std::size_t lower) { return state_between(system, lower); }, findings);
+    pool.describe(
+        mbar, kt, [&](std::size_t lower) { return state_between(system, lower); }, findings);
     findings.figures["convergence"] = trace_convergence([&](SeriesPart part) {
         const StateSamples samples = pool.samples_in(part);
         return Mbar(samples).difference(0, count - 1).times(kt);
@@ -151,16 +164,20 @@ void write_derivatives(const RunSpec& spec, const std::filesystem::path& folder)
 
     const SampleRows rows(folder / results::alchemy, spec);
     const std::vector<double> own = lambdas_of(alchemy.couplings());
-    std::string text = fmt::format("@ title \"dH/d\\xl\\f{{}} and \\xD\\f{{}}H\"\n@ xaxis label \"Time (ps)\"\n@TYPE xy\n"
+    std::string text = fmt::format(
+        "@ title \"dH/d\\xl\\f{{}} and \\xD\\f{{}}H\"\n@ xaxis label \"Time (ps)\"\n@TYPE xy\n"
         "@ subtitle \"T = {:g} (K) \\xl\\f{{}} state {}: ({}) = ({:.6f})\"\n",
-        last_kt(spec) / spec.system.units.boltzmann, alchemy.own_state, fmt::join(std::span(names).first(own.size()), ", "), fmt::join(own, ", "));
+        last_kt(spec) / spec.system.units.boltzmann, alchemy.own_state,
+        fmt::join(std::span(names).first(own.size()), ", "), fmt::join(own, ", "));
     std::vector<std::pair<std::span<const double>, double>> columns;  // each with its sign
     for (const CouplingColumn& coupling : couplings) {
-        text += fmt::format("@ s{} legend \"dH/d\\xl\\f{{}} {} = {:.6f}\"\n", columns.size(), names[columns.size()], own[columns.size()]);
+        text += fmt::format("@ s{} legend \"dH/d\\xl\\f{{}} {} = {:.6f}\"\n", columns.size(), names[columns.size()],
+                            own[columns.size()]);
         columns.emplace_back(rows[coupling.column()], coupling.value == &Couplings::restraint ? 1 : -1);
     }
     for (std::size_t state = 0; state < alchemy.states.size(); ++state) {
-        text += fmt::format("@ s{} legend \"\\xD\\f{{}}H \\xl\\f{{}} to ({:.6f})\"\n", columns.size(), fmt::join(lambdas_of(alchemy.states[state]), ", "));
+        text += fmt::format("@ s{} legend \"\\xD\\f{{}}H \\xl\\f{{}} to ({:.6f})\"\n", columns.size(),
+                            fmt::join(lambdas_of(alchemy.states[state]), ", "));
         columns.emplace_back(rows[energy_column(state)], 1);
     }
     for (std::size_t row = 0; const double time : rows["time"]) {

@@ -16,7 +16,8 @@ bool shares_hills(const RunSpec& spec) {
     return spec.replicas && spec.replicas->shared_hill_every > 0;
 }
 
-std::string with_findings(const std::string& summary, Findings (*analyse)(const SampleSource&), const SampleSource& source, const Log& log) {
+std::string with_findings(const std::string& summary, Findings (*analyse)(const SampleSource&),
+                          const SampleSource& source, const Log& log) {
     Findings findings;
     try {
         findings = analyse(source);
@@ -37,7 +38,8 @@ std::string with_findings(const std::string& summary, Findings (*analyse)(const 
 
 }  // namespace
 
-std::string with_free_energy_of_run(const std::string& summary, const RunSpec& spec, const std::filesystem::path& folder, const Log& log) {
+std::string with_free_energy_of_run(const std::string& summary, const RunSpec& spec,
+                                    const std::filesystem::path& folder, const Log& log) {
     if (last_kt(spec) == 0) return summary;
     if (spec.system.alchemy) {
         try {
@@ -50,11 +52,17 @@ std::string with_free_energy_of_run(const std::string& summary, const RunSpec& s
     return with_findings(summary, analyse_metadynamics, {spec, folder, {folder}}, log);
 }
 
-std::string with_free_energy_of_set(const std::string& summary, const RunSpec& first, const std::filesystem::path& folder, const Log& log) {
+std::string with_free_energy_of_set(const std::string& summary, const RunSpec& first,
+                                    const std::filesystem::path& folder, const Log& log) {
     if (last_kt(first) == 0 || (!first.replicas->are_states && !shares_hills(first))) return summary;
     SampleSource source{first, folder, {}};
-    for (std::size_t number = 0; number < first.replicas->count; ++number) source.replicas.push_back(folder / replica_folder_name(number));
-    return with_findings(summary, shares_hills(first) ? analyse_metadynamics : has_windows(first) ? analyse_windows : analyse_alchemy, source, log);
+    for (std::size_t number = 0; number < first.replicas->count; ++number)
+        source.replicas.push_back(folder / replica_folder_name(number));
+    return with_findings(summary,
+                         shares_hills(first)  ? analyse_metadynamics
+                         : has_windows(first) ? analyse_windows
+                                              : analyse_alchemy,
+                         source, log);
 }
 
 std::set<std::string> free_energy_results_of_set(const RunSpec& first) {

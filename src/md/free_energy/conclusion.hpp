@@ -12,11 +12,14 @@
 
 namespace quadrel::md {
 
-/// For one run, which may be a replica. Returns the text of its summary, with "free_energy" added if it has one to itself.
-std::string with_free_energy_of_run(const std::string& summary, const RunSpec& spec, const std::filesystem::path& folder, const Log& log);
+/// For one run, which may be a replica. Returns the text of its summary, with "free_energy" added if it has one to
+/// itself.
+std::string with_free_energy_of_run(const std::string& summary, const RunSpec& spec,
+                                    const std::filesystem::path& folder, const Log& log);
 
 /// The same for a set of replicas, of which `first` is the first.
-std::string with_free_energy_of_set(const std::string& summary, const RunSpec& first, const std::filesystem::path& folder, const Log& log);
+std::string with_free_energy_of_set(const std::string& summary, const RunSpec& first,
+                                    const std::filesystem::path& folder, const Log& log);
 
 /// The names of the files that this may write in the set's own folder.
 std::set<std::string> free_energy_results_of_set(const RunSpec& first);

@@ -15,7 +15,8 @@ using Json = nlohmann::ordered_json;
 bool have_one_ensemble(const Stage& a, const Stage& b) {
     const auto barostat_of = [](const Stage& stage) {
         const Barostat barostat = stage.barostat.value_or(Barostat{});
-        return std::tuple(stage.barostat.has_value(), barostat.pressure, barostat.surface_tension, barostat.coupling, barostat.axes);
+        return std::tuple(stage.barostat.has_value(), barostat.pressure, barostat.surface_tension, barostat.coupling,
+                          barostat.axes);
     };
     return !a.minimize && held_temperature(a) == held_temperature(b) && barostat_of(a) == barostat_of(b) &&
            a.dynamics.stiffnesses == b.dynamics.stiffnesses;
@@ -49,7 +50,8 @@ SampleRows::SampleRows(const std::filesystem::path& csv, const RunSpec& spec) : 
 
 void SampleRows::require_enough(std::string_view cause) const {
     constexpr std::size_t fewest = 10;
-    if (size() < fewest) place_.fail(fmt::format("it has {} samples that count, and {} are the least: {}", size(), fewest, cause));
+    if (size() < fewest)
+        place_.fail(fmt::format("it has {} samples that count, and {} are the least: {}", size(), fewest, cause));
 }
 
 Json trace_convergence(const std::function<Figure(SeriesPart)>& estimate) {
@@ -95,7 +97,8 @@ StateSamples StatePool::samples_in(SeriesPart part) const {
     StateSamples chosen;
     for (const std::size_t count : samples_.counts) chosen.counts.push_back(part.size_in(count));
     for (const std::size_t index : indices_in(part))
-        std::ranges::copy(std::span(samples_.energies).subspan(index * states_, states_), std::back_inserter(chosen.energies));
+        std::ranges::copy(std::span(samples_.energies).subspan(index * states_, states_),
+                          std::back_inserter(chosen.energies));
     return chosen;
 }
 
@@ -115,12 +118,15 @@ void StatePool::describe(const Mbar& mbar, double kt, const std::function<std::s
         const double overlap = mbar.overlap(state, state + 1);
         findings.figures["overlap"].push_back(overlap);
         if (overlap >= least_overlap) continue;
-        findings.warnings.push_back(fmt::format("replicas {} and {} overlap by only {:.1f}%, so the free energy is not to be trusted; add {}",
-                                                state, state + 1, 100 * overlap, between(state)));
+        findings.warnings.push_back(
+            fmt::format("replicas {} and {} overlap by only {:.1f}%, so the free energy is not to be trusted; add {}",
+                        state, state + 1, 100 * overlap, between(state)));
     }
     if (sparse.empty()) return;
-    findings.warnings.push_back(fmt::format("the error may be larger than it seems, since these replicas have fewer than {} independent samples: {}. Raise `steps`, and run again to go on",
-                                            fewest_samples, fmt::join(sparse, ", ")));
+    findings.warnings.push_back(
+        fmt::format("the error may be larger than it seems, since these replicas have fewer than {} independent "
+                    "samples: {}. Raise `steps`, and run again to go on",
+                    fewest_samples, fmt::join(sparse, ", ")));
 }
 
 void StatePool::write(const std::filesystem::path& folder) const {
@@ -129,7 +135,8 @@ void StatePool::write(const std::filesystem::path& folder) const {
     for (std::size_t index = 0; index < by_state.size(); ++index)
         by_state[index] = samples_.energies[index % count * states_ + index / count];
     write_npy(folder / results::reduced_energies, by_state, {states_, count});
-    write_npy(folder / results::sample_counts, std::vector<double>(samples_.counts.begin(), samples_.counts.end()), {states_});
+    write_npy(folder / results::sample_counts, std::vector<double>(samples_.counts.begin(), samples_.counts.end()),
+              {states_});
 }
 
 }  // namespace quadrel::md

@@ -17,8 +17,8 @@ namespace quadrel::md {
 
 /// The results of a run or a set that has finished.
 struct SampleSource {
-    const RunSpec& spec;                           ///< of the first replica, which knows the states of all
-    std::filesystem::path folder;                  ///< where the analysis writes
+    const RunSpec& spec;                          ///< of the first replica, which knows the states of all
+    std::filesystem::path folder;                 ///< where the analysis writes
     std::vector<std::filesystem::path> replicas;  ///< the folders that have the samples
 };
 
@@ -37,7 +37,9 @@ public:
     /// Throws InputError if the file is damaged.
     SampleRows(const std::filesystem::path& csv, const RunSpec& spec);
 
-    [[nodiscard]] std::span<const double> operator[](std::string_view column) const { return columns_[column].subspan(first_, size()); }
+    [[nodiscard]] std::span<const double> operator[](std::string_view column) const {
+        return columns_[column].subspan(first_, size());
+    }
     [[nodiscard]] std::size_t size() const { return end_ - first_; }
 
     void leave_out(std::size_t count) { first_ += count; }
@@ -59,7 +61,9 @@ struct SeriesPart {
     std::size_t tenths = whole;
     bool is_at_end = false;
 
-    [[nodiscard]] std::size_t size_in(std::size_t length) const { return std::max<std::size_t>(1, length * tenths / whole); }
+    [[nodiscard]] std::size_t size_in(std::size_t length) const {
+        return std::max<std::size_t>(1, length * tenths / whole);
+    }
     [[nodiscard]] std::size_t start_in(std::size_t length) const { return is_at_end ? length - size_in(length) : 0; }
 };
 
@@ -85,7 +89,8 @@ public:
 
     /// Adds "states" and "overlap" to the findings, and warns of states with few samples and of gaps. `between` says
     /// where a state would lie between the one of that index and the next.
-    void describe(const Mbar& mbar, double kt, const std::function<std::string(std::size_t)>& between, Findings& findings) const;
+    void describe(const Mbar& mbar, double kt, const std::function<std::string(std::size_t)>& between,
+                  Findings& findings) const;
 
     /// Writes the samples as pymbar takes them.
     void write(const std::filesystem::path& folder) const;

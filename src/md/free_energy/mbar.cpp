@@ -104,8 +104,8 @@ void Mbar::solve() {
     }
 }
 
-/// The variance of a difference is d^T (1 - W^T N W)^+ d, whose matrix has a row for each sample. By Woodbury's identity
-/// that is d^2 + y^T M y, with y = W d and the kernel M = N^(1/2) (1 - N^(1/2) W W^T N^(1/2))^+ N^(1/2).
+/// The variance of a difference is d^T (1 - W^T N W)^+ d, whose matrix has a row for each sample. By Woodbury's
+/// identity that is d^2 + y^T M y, with y = W d and the kernel M = N^(1/2) (1 - N^(1/2) W W^T N^(1/2))^+ N^(1/2).
 ///
 /// One eigenvalue of the bracket is always zero, and is lifted out of the way. Any other that is near zero means that
 /// some states have nothing in common with the rest. That must show as a huge error, so it is not dropped.
@@ -117,8 +117,9 @@ void Mbar::find_kernel() {
                      roots.asDiagonal() * Matrix(weights * weights.transpose()) * roots.asDiagonal();
     bracket.diagonal().array() += 1;
     const Eigen::SelfAdjointEigenSolver<Matrix> solver(bracket);
-    const Matrix root_of_kernel = solver.eigenvalues().cwiseMax(least_eigenvalue).cwiseSqrt().cwiseInverse().asDiagonal() *
-                                  solver.eigenvectors().transpose() * roots.asDiagonal();
+    const Matrix root_of_kernel =
+        solver.eigenvalues().cwiseMax(least_eigenvalue).cwiseSqrt().cwiseInverse().asDiagonal() *
+        solver.eigenvectors().transpose() * roots.asDiagonal();
     const Matrix kernel = root_of_kernel.transpose() * root_of_kernel;
     kernel_.assign(kernel.data(), kernel.data() + kernel.size());
 }
@@ -153,10 +154,14 @@ double Mbar::overlap(std::size_t first, std::size_t second) const {
     return std::min(1.0, doubt * (1 / first_count + 1 / second_count));
 }
 
-/// A bin counts as one more state, which has the weights of the whole within it, and none outside.
+/// A bin counts as one more state, which has the weights of the whole within it, and none outside. The whole is all
+/// bins: beyond the last window, a few samples have huge weights, whose noise would otherwise be in every bin.
 std::vector<std::optional<Figure>> Mbar::profile(std::span<const std::size_t> bins, std::size_t bin_count) const {
     const auto weights = by_state(weights_, states_);
     Vector unbiased = -by_state(log_denominators_, bins.size());
+    for (Eigen::Index sample = 0; sample < unbiased.size(); ++sample) {
+        if (bins[sample] == bin_count) unbiased[sample] = -std::numeric_limits<double>::infinity();
+    }
     unbiased = (unbiased.array() - log_of_sum(unbiased)).exp();
     const Vector shared_by_whole = weights * unbiased;
     const double square_of_whole = unbiased.squaredNorm();

@@ -39,9 +39,10 @@ public:
     /// How much the distributions of two states have in common, from 0 to 1. It does not depend on the other states.
     [[nodiscard]] double overlap(std::size_t first, std::size_t second) const;
 
-    /// -ln p for each bin, in the state in which all reduced energies are zero; none for an empty bin. `bins` has each
-    /// sample's, or `bin_count` for a sample that lies in none.
-    [[nodiscard]] std::vector<std::optional<Figure>> profile(std::span<const std::size_t> bins, std::size_t bin_count) const;
+    /// -ln p for each bin, as a share of all bins, in the state in which all reduced energies are zero; none for an
+    /// empty bin. `bins` has each sample's, or `bin_count` for a sample that lies in none.
+    [[nodiscard]] std::vector<std::optional<Figure>> profile(std::span<const std::size_t> bins,
+                                                             std::size_t bin_count) const;
 
 private:
     void guess();

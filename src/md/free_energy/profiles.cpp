@@ -56,8 +56,11 @@ public:
         CsvRow header;
         for (const CollectiveVariable* axis : axes_) {
             header.push_back(axis->name);
-            findings.figures["variables"].push_back({{"name", axis->name}, {"is_angle", axis->unit() != 1},
-                                                     {"from", axis->bins.from / axis->unit()}, {"to", axis->bins.to / axis->unit()}, {"bins", axis->bins.count}});
+            findings.figures["variables"].push_back({{"name", axis->name},
+                                                     {"is_angle", axis->unit() != 1},
+                                                     {"from", axis->bins.from / axis->unit()},
+                                                     {"to", axis->bins.to / axis->unit()},
+                                                     {"bins", axis->bins.count}});
         }
         header.insert(header.end(), {"free_energy", "error"});
         std::string text = csv_line(header);
@@ -66,9 +69,11 @@ public:
             CsvRow row;
             for (std::size_t stride = size_; const CollectiveVariable* axis : axes_) {
                 stride /= axis->bins.count;
-                row.push_back(fmt::format("{:.10g}", axis->bins.middle(bin / stride % axis->bins.count) / axis->unit()));
+                row.push_back(
+                    fmt::format("{:.10g}", axis->bins.middle(bin / stride % axis->bins.count) / axis->unit()));
             }
-            row.insert(row.end(), {fmt::format("{:.6g}", kt * (profile[bin]->value - lowest)), fmt::format("{:.3g}", kt * profile[bin]->error)});
+            row.insert(row.end(), {fmt::format("{:.6g}", kt * (profile[bin]->value - lowest)),
+                                   fmt::format("{:.3g}", kt * profile[bin]->error)});
             text += csv_line(row);
         }
         replace_file(csv, text);
@@ -142,12 +147,13 @@ struct WeightedSamples {
 BinFigures reweighted_profile(const std::vector<WeightedSamples>& walkers, std::size_t bin_count, SeriesPart part) {
     constexpr std::size_t blocks = 8;
     using BlockSums = std::array<double, blocks>;
-    std::vector<BlockSums> sums(bin_count + 1);
+    std::vector<BlockSums> sums(bin_count);
     BlockSums totals{};
     for (const auto& [bins, weights] : walkers) {
         const std::size_t start = part.start_in(bins.size());
         const std::size_t size = part.size_in(bins.size());
         for (std::size_t k = 0; k < size; ++k) {
+            if (bins[start + k] == bin_count) continue;
             sums[bins[start + k]][k * blocks / size] += weights[start + k];
             totals[k * blocks / size] += weights[start + k];
         }
@@ -159,7 +165,9 @@ BinFigures reweighted_profile(const std::vector<WeightedSamples>& walkers, std::
 
     BinFigures profile(bin_count);
     for (std::size_t bin = 0; bin < bin_count; ++bin) {
-        const auto value_without = [&](std::size_t block) { return std::log(sum_without(totals, block) / sum_without(sums[bin], block)); };
+        const auto value_without = [&](std::size_t block) {
+            return std::log(sum_without(totals, block) / sum_without(sums[bin], block));
+        };
         double mean = 0, squares = 0;
         for (std::size_t block = 0; block < blocks; ++block) mean += value_without(block) / blocks;
         for (std::size_t block = 0; block < blocks; ++block) squares += std::pow(value_without(block) - mean, 2);
@@ -189,7 +197,9 @@ Findings analyse_windows(const SampleSource& source) {
             }
         }
         const std::vector<std::size_t> bins_of_rows = grid.bins_of(rows);
-        const auto energy = [&](std::size_t row, std::size_t other) { return bias_in_state(variables, other, values[row]) / kt; };
+        const auto energy = [&](std::size_t row, std::size_t other) {
+            return bias_in_state(variables, other, values[row]) / kt;
+        };
         for (const std::size_t row : pool.add(rows, offsets, energy)) bins.push_back(bins_of_rows[row]);
     }
     pool.write(source.folder);
@@ -197,7 +207,8 @@ Findings analyse_windows(const SampleSource& source) {
     const Mbar mbar(pool.samples());
     const BinFigures profile = mbar.profile(bins, grid.size());
     Findings findings = grid.write(profile, kt, source.folder);
-    pool.describe(mbar, kt, [&](std::size_t lower) { return window_between(variables, lower); }, findings);
+    pool.describe(
+        mbar, kt, [&](std::size_t lower) { return window_between(variables, lower); }, findings);
     findings.figures["convergence"] = trace_convergence([&](SeriesPart part) {
         std::vector<std::size_t> chosen = pool.indices_in(part);
         for (std::size_t& index : chosen) index = bins[index];
@@ -228,7 +239,10 @@ Findings analyse_metadynamics(const SampleSource& source) {
     const BinFigures first_half = reweighted_profile(walkers, grid.size(), {SeriesPart::whole / 2, false});
     const BinFigures second_half = reweighted_profile(walkers, grid.size(), {SeriesPart::whole / 2, true});
     if (const double gap = distance_between(first_half, second_half).value; gap > 1) {
-        findings.warnings.push_back(fmt::format("the profiles of the first and the second half of the samples differ by {:.2g} kT on average, so the bias has not settled; raise `steps`", gap));
+        findings.warnings.push_back(
+            fmt::format("the profiles of the first and the second half of the samples differ by {:.2g} kT on average, "
+                        "so the bias has not settled; raise `steps`",
+                        gap));
     }
     return findings;
 }

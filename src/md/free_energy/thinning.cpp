@@ -31,7 +31,8 @@ double statistical_inefficiency(std::span<const double> series) {
 
 std::vector<std::size_t> Thinning::indices(std::size_t length) const {
     std::vector<std::size_t> kept;
-    for (std::size_t next = first; next < length; next = first + std::llround(stride * static_cast<double>(kept.size())))
+    for (std::size_t next = first; next < length;
+         next = first + std::llround(stride * static_cast<double>(kept.size())))
         kept.push_back(next);
     return kept;
 }

@@ -52,7 +52,8 @@ struct Stage {
 
     /// Whether anything ramps, so that each step depends on the length of the stage.
     [[nodiscard]] bool has_ramp() const {
-        return ramps_a_stiffness() || moves_a_bias || (dynamics.thermostat && dynamics.thermostat->temperature.changes()) ||
+        return ramps_a_stiffness() || moves_a_bias ||
+               (dynamics.thermostat && dynamics.thermostat->temperature.changes()) ||
                (rescaling && rescaling->temperature.changes()) ||
                (barostat && (barostat->pressure.changes() || barostat->surface_tension.changes()));
     }

@@ -30,9 +30,10 @@ struct CouplingColumn {
 };
 
 inline std::span<const CouplingColumn> couplings_of(const System& system) {
-    static constexpr std::array all{CouplingColumn{"coulomb", &Couplings::coulomb, &AlchemicalState::du_dcoulomb},
-                                    CouplingColumn{"vdw", &Couplings::vdw, &AlchemicalState::du_dvdw},
-                                    CouplingColumn{"restraint", &Couplings::restraint, &AlchemicalState::du_drestraint}};
+    static constexpr std::array all{
+        CouplingColumn{"coulomb", &Couplings::coulomb, &AlchemicalState::du_dcoulomb},
+        CouplingColumn{"vdw", &Couplings::vdw, &AlchemicalState::du_dvdw},
+        CouplingColumn{"restraint", &Couplings::restraint, &AlchemicalState::du_drestraint}};
     return std::span(all).first(system.variables.have(HarmonicBias::Purpose::restraint) ? 3 : 2);
 }
 

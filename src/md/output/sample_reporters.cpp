@@ -19,7 +19,7 @@ public:
           stepper_(stepper),
           variables_(stepper.system().variables),
           columns_(columns_of(variables_)),
-          written_step_(records.bytes_of(csv.filename()) > 0 ? stepper.step() : stepper.step() - 1) {}
+          written_step_(stepper.step()) {}
 
     [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return step + 1; }
 
@@ -31,11 +31,13 @@ public:
 
     void record(Stepper& stepper) override {
         const std::int64_t since = std::exchange(written_step_, stepper.step());
-        if (since >= 0 && next_multiple(since, variables_.sample_every) > stepper.step()) return;
+        const bool is_first_row = since == stepper.step();
+        if (!is_first_row && next_multiple(since, variables_.sample_every) > stepper.step()) return;
         std::vector<CsvRow> rows;
-        for (const Observation& sample : stepper.engine().observe(variables_observer, std::max<std::int64_t>(since, 0))) {
+        for (const Observation& sample : stepper.engine().observe(variables_observer, since)) {
             if (sample.step % variables_.sample_every != 0) continue;
-            CsvRow& row = rows.emplace_back(CsvRow{fmt::to_string(sample.step), rounded_cell(stepper.schedule().time_at(sample.step))});
+            CsvRow& row = rows.emplace_back(
+                CsvRow{fmt::to_string(sample.step), rounded_cell(stepper.schedule().time_at(sample.step))});
             for (const Column& column : columns_) row.push_back(column.cell(sample));
         }
         write_later([rows = std::move(rows)](CsvWriter& writer) { writer.write_rows(rows); });
@@ -50,14 +52,18 @@ private:
     static std::vector<Column> columns_of(const Variables& variables) {
         std::vector<Column> columns;
         const auto add = [&](std::string name, std::size_t index, double unit) {
-            columns.push_back({std::move(name), [=](const Observation& sample) { return fmt::to_string(sample.values[index] / unit); }});
+            columns.push_back({std::move(name),
+                               [=](const Observation& sample) { return fmt::to_string(sample.values[index] / unit); }});
         };
         const std::size_t count = variables.list.size();
-        for (std::size_t index = 0; index < count; ++index) add(variables.list[index].name, index, variables.list[index].unit());
+        for (std::size_t index = 0; index < count; ++index)
+            add(variables.list[index].name, index, variables.list[index].unit());
         for (const HarmonicBias& bias : variables.biases) {
-            if (bias.purpose != HarmonicBias::Purpose::window && bias.purpose != HarmonicBias::Purpose::pulling) continue;
+            if (bias.purpose != HarmonicBias::Purpose::window && bias.purpose != HarmonicBias::Purpose::pulling)
+                continue;
             const CollectiveVariable& variable = variables.list[bias.variable];
-            columns.push_back({centre_column(variable), [params = harmonic_params(variables, bias), unit = variable.unit()](const Observation& sample) {
+            columns.push_back({centre_column(variable), [params = harmonic_params(variables, bias),
+                                                         unit = variable.unit()](const Observation& sample) {
                                    return fmt::format("{:.12g}", kernels::centre_at(params, sample.step) / unit);
                                }});
         }
@@ -77,7 +83,7 @@ private:
     const Stepper& stepper_;
     const Variables& variables_;
     std::vector<Column> columns_;
-    std::int64_t written_step_;  ///< the samples up to here are in the file
+    std::int64_t written_step_;  ///< the samples up to here are in the file, or from before its start
 };
 
 /// A row at each sample, with the derivatives in the run's own state and the energy in every state.
@@ -86,12 +92,15 @@ public:
     AlchemyReporter(const std::filesystem::path& csv, const System& system, const Records& records)
         : TableReporter(csv, header(system), records), alchemy_(*system.alchemy), couplings_(couplings_of(system)) {}
 
-    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return next_multiple(step, alchemy_.sample_every); }
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override {
+        return next_multiple(step, alchemy_.sample_every);
+    }
 
     void record(Stepper& stepper) override {
         const std::vector<AlchemicalState> states = stepper.state_energies().of_alchemy(stepper.engine());
         CsvRow row{fmt::to_string(stepper.step()), rounded_cell(stepper.schedule().time_at(stepper.step()))};
-        for (const CouplingColumn& coupling : couplings_) row.push_back(fmt::to_string(states[alchemy_.own_state].*coupling.derivative));
+        for (const CouplingColumn& coupling : couplings_)
+            row.push_back(fmt::to_string(states[alchemy_.own_state].*coupling.derivative));
         for (const AlchemicalState& state : states) row.push_back(fmt::to_string(state.delta_u));
         write_later([row = std::move(row)](CsvWriter& writer) { writer.write_row(row); });
     }
@@ -100,7 +109,8 @@ private:
     static CsvRow header(const System& system) {
         CsvRow names{"step", "time"};
         for (const CouplingColumn& coupling : couplings_of(system)) names.push_back(coupling.column());
-        for (std::size_t state = 0; state < system.alchemy->states.size(); ++state) names.push_back(energy_column(state));
+        for (std::size_t state = 0; state < system.alchemy->states.size(); ++state)
+            names.push_back(energy_column(state));
         return names;
     }
 
@@ -115,7 +125,8 @@ ReporterList make_sample_reporters(const ResultsFolder& folder, const Stepper& s
     const System& system = stepper.system();
     if (!system.variables.list.empty())
         reporters.push_back(std::make_unique<VariableReporter>(folder / results::variables, stepper, records));
-    if (system.alchemy) reporters.push_back(std::make_unique<AlchemyReporter>(folder / results::alchemy, system, records));
+    if (system.alchemy)
+        reporters.push_back(std::make_unique<AlchemyReporter>(folder / results::alchemy, system, records));
     return reporters;
 }
 

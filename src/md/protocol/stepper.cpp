@@ -178,7 +178,8 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
     const ScheduledStage& scheduled = enter_stage();
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
     hills_.add_if_due(*engine_);
-    const std::int64_t steps = std::min({target, scheduled.end_step, next_minimization(), hills_.next_step(step())}) - step();
+    const std::int64_t steps =
+        std::min({target, scheduled.end_step, next_minimization(), hills_.next_step(step())}) - step();
     const auto take_row = [&](const MeasuredStep& reading) {
         rows->take(thermo_of(checked(reading)));
         if (scheduled.stage.barostat) look_at_widths(reading.step, reading.box);

@@ -79,7 +79,8 @@ void add_in_parts(Evaluation& total, std::size_t count, const std::function<void
     }
 }
 
-Evaluation evaluate(const System& system, const MapTable& maps, const std::vector<Vec3>& positions, const VariableArrays* variables) {
+Evaluation evaluate(const System& system, const MapTable& maps, const std::vector<Vec3>& positions,
+                    const VariableArrays* variables) {
     Evaluation total{std::vector<Vec3>(system.size()), {}};
     if (system.alchemy) {
         add_non_bonded(with_solute_apart(system, system.alchemy->couplings().coulomb), positions, total);

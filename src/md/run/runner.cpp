@@ -277,7 +277,8 @@ RunResult Runner::finish() {
     write_the_end();
     update_history();
     history_.cut_back_to(stepper_.step());
-    const std::string summary = with_free_energy_of_run(summarize(job_.spec, stepper_, history_, seconds_), job_.spec, job_.folder.path(), log_of(job_.options));
+    const std::string summary = with_free_energy_of_run(summarize(job_.spec, stepper_, history_, seconds_), job_.spec,
+                                                        job_.folder.path(), log_of(job_.options));
     job_.folder.finish(summary);
     const Schedule& schedule = stepper_.schedule();
     const double time = schedule.time_at(leg().last_step) - schedule.time_at(leg().first_step);

@@ -3,6 +3,8 @@
 #include "md/engine/collisions/collisions.hpp"
 #include "md/engine/constraints/constraint_networks.hpp"
 #include "md/engine/core/indexed_atoms.hpp"
+#include "md/engine/forces/alchemy/solute_forces.hpp"
+#include "md/engine/forces/bias/bias_forces.hpp"
 #include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
@@ -72,6 +74,13 @@ TEST_F(CudaCompiles, TheKernelsOfStackedLaunches) {
     expect_stacked_kernel(convolution_source({1, 1, {24, 24, 24}, kernels::USUAL_ORDER, 0}), "convolve_lines");
     expect_stacked_kernel(staged_forces_source({force_field, Precision::mixed}, 32), "step_staged_pairs");
     expect_stacked_kernel(solvation_source({}, false, 32), "find_chain_forces");
+    expect_stacked_kernel(bias_source(), "find_variables");
+    expect_stacked_kernel(solute_source(), "push_solute");
+}
+
+TEST_P(CudaCompiles, BiasesAndAlchemy) {
+    expect_kernel(bias_source(), "find_variables");
+    expect_kernel(solute_source(), "push_solute");
 }
 
 TEST_P(CudaCompiles, TheStagedLoop) {

@@ -33,8 +33,8 @@ typedef struct {
 
 FUNCTION ExternalResult external_force_on(Atoms atoms, uint atom) {
     const AtomClass atom_class = class_of(atoms, atom);
-    return external_force_at(&atoms.system_params->external, unwrapped_position(atoms, atom),
-                             mass_of(atom_class), atom_class.charge);
+    return external_force_at(&atoms.system_params->external, unwrapped_position(atoms, atom), mass_of(atom_class),
+                             atom_class.charge);
 }
 
 FUNCTION Vec3 with_external(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {

@@ -6,10 +6,10 @@
 #pragma once
 
 #include "kernel/dialect.h"
-#include "md/physics/lattice.kernel.h"
 #include "md/physics/external/external_forces.kernel.h"
 #include "md/physics/integrate/integrator.kernel.h"
 #include "md/physics/integrate/interval.kernel.h"
+#include "md/physics/lattice.kernel.h"
 
 BEGIN_KERNELS
 

@@ -157,8 +157,7 @@ KERNEL void copy_on_step_velocities(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
 
 KERNEL void unwrap_by_id(ATOM_PARAMETERS, GLOBAL StoredVec3* by_id) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (atom, atoms.count)
-        by_id[index_in_frame(atoms, atom)] = pack(unwrapped_position(atoms, atom));
+    FOR_EACH_ITEM (atom, atoms.count) by_id[index_in_frame(atoms, atom)] = pack(unwrapped_position(atoms, atom));
 }
 
 END_KERNELS

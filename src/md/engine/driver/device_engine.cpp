@@ -25,8 +25,8 @@ namespace {
 /// equals the device's.
 class DeviceEngine final : public Engine {
 public:
-    DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const EngineSystem& system, const State& state,
-                 const Tuning& tuning, comm::Communicator& communicator)
+    DeviceEngine(std::shared_ptr<device::Device> device, Precision precision, const EngineSystem& system,
+                 const State& state, const Tuning& tuning, comm::Communicator& communicator)
         : device_(std::move(device)),
           memory_budget_(static_cast<double>(device_->free_bytes())),
           units_(system.whole().units),
@@ -427,7 +427,8 @@ private:
 std::unique_ptr<Engine> make_device_engine(std::shared_ptr<device::Device> device, Precision precision,
                                            const System& system, const State& state, const Tuning& tuning,
                                            comm::Communicator& communicator) {
-    return std::make_unique<DeviceEngine>(std::move(device), precision, EngineSystem(system), state, tuning, communicator);
+    return std::make_unique<DeviceEngine>(std::move(device), precision, EngineSystem(system), state, tuning,
+                                          communicator);
 }
 
 }  // namespace quadrel::md

@@ -20,7 +20,8 @@
 namespace quadrel::md {
 namespace {
 
-std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const EngineSystem& given, const State& input) {
+std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const EngineSystem& given,
+                                                const State& input) {
     const System& system = given.ordinary();
     const std::vector<kernels::ConstraintGroup> constraint_groups = find_constraint_groups(system);
     const auto make_terms = [&](const IndexedAtoms& indexed) {

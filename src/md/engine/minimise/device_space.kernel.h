@@ -1,9 +1,9 @@
 // The minimiser's arithmetic on arrays with a vector for each atom, by id. device_space.cpp is the host's side.
 #pragma once
 
-#include "md/physics/lattice.kernel.h"
 #include "md/engine/core/reduction.kernel.h"
 #include "md/physics/constraints/constraints.kernel.h"
+#include "md/physics/lattice.kernel.h"
 
 BEGIN_KERNELS
 

@@ -43,7 +43,8 @@ constexpr TableKeys stage_output_keys{
 constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd rmsd gyration pressure_tensor"};
 constexpr TableKeys replicas_keys{"[replicas]", "count temperatures vary exchange_every"};
 constexpr TableKeys variable_keys{"[[variable]]", "name kind groups atoms axes reference range bins sample_every"};
-constexpr TableKeys bias_keys{"[[bias]]", "variable kind stiffness centre centres flat_bottom stage ease_steps width height "
+constexpr TableKeys bias_keys{"[[bias]]",
+                              "variable kind stiffness centre centres flat_bottom stage ease_steps width height "
                               "bias_factor hill_every sample_every"};
 constexpr TableKeys centres_keys{"centres", "from to count"};
 constexpr TableKeys alchemy_keys{"[alchemy]", "atoms coulomb vdw restraint sample_every"};
@@ -53,11 +54,11 @@ constexpr TableKeys msd_keys{"msd", "every"};
 constexpr TableKeys rmsd_keys{"rmsd", "every atoms"};
 constexpr TableKeys gyration_keys{"gyration", "every atoms"};
 
-constexpr std::array every_table{top_keys,  system_keys,   lattice_keys,    pack_keys,     forces_keys,
-                                 type_keys, pair_keys,     collisions_keys, stage_keys,    thermostat_keys,
-                                 wall_keys, field_keys,    output_keys,     analysis_keys, rdf_keys,
-                                 msd_keys,  water_keys,    restraint_keys,  barostat_keys, minimize_keys,
-                                 rmsd_keys, gyration_keys, implicit_keys,   replicas_keys, variable_keys, bias_keys, alchemy_keys};
+constexpr std::array every_table{
+    top_keys,        system_keys,   lattice_keys,    pack_keys,      forces_keys,   type_keys,     pair_keys,
+    collisions_keys, stage_keys,    thermostat_keys, wall_keys,      field_keys,    output_keys,   analysis_keys,
+    rdf_keys,        msd_keys,      water_keys,      restraint_keys, barostat_keys, minimize_keys, rmsd_keys,
+    gyration_keys,   implicit_keys, replicas_keys,   variable_keys,  bias_keys,     alchemy_keys};
 
 /// Keys that mean one thing in one table, and would mean another elsewhere.
 constexpr std::string_view vague_keys =
@@ -134,14 +135,17 @@ void refuse_stray_ramps(const Setting& value, const std::string& path) {
     if (path == ".bias.centres") return;
     const bool takes_ramp =
         path.starts_with(".stage.restraints.") ||
-        is_one_of(path, ".bias.centre .stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
+        is_one_of(
+            path,
+            ".bias.centre .stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
     if (takes_ramp || is_one_of(path, ".replicas.vary .pair.parameters .system.pack.counts .stage.restraints")) return;
     if (path == ".restraint.stiffness" && is_ramp(value))
         value.fail(
             "takes no ramp here; name the restraint, and give a stage restraints = { NAME = { from = A, to = B } }");
     if (is_ramp(value))
         value.fail(
-            "takes no ramp; give a number. Only a stage's temperature, pressure, surface tension and stiffnesses ramp, " "and the centre of a bias");
+            "takes no ramp; give a number. Only a stage's temperature, pressure, surface tension and stiffnesses ramp, "
+            "and the centre of a bias");
     if (value.is_array()) {
         for (const Setting& item : value.items()) refuse_stray_ramps(item, path);
     } else if (value.is_table()) {

@@ -117,7 +117,8 @@ void check_replica_count(const Setting* table, const ReplicaPlan& plan) {
 }
 
 std::uint64_t seed_of_replica(const std::optional<ReplicaPlan>& plan, std::uint64_t seed, std::size_t replica) {
-    if (replica == 0 || (plan && std::ranges::count(plan->variations, "seed", &ReplicaPlan::Variation::key) > 0)) return seed;
+    if (replica == 0 || (plan && std::ranges::count(plan->variations, "seed", &ReplicaPlan::Variation::key) > 0))
+        return seed;
     const kernels::uint4 bits =
         kernels::philox({static_cast<std::uint32_t>(replica), 0, 0, kernels::NOISE_FOR_REPLICAS}, seed);
     return (std::uint64_t{bits.x} << 32 | bits.y) >> 11;  // 53 bits, as a drawn seed has

@@ -14,7 +14,8 @@ inline constexpr std::size_t max_replicas = 1000;
 /// does not tell how many there are, the count is zero, for the states of a free energy to fill in.
 std::optional<ReplicaPlan> apply_replica_table(Setting& run_file, std::size_t replica);
 
-/// Throws InputError if nothing has filled it in, or if it is too small for an exchange. `table` is [replicas], or null.
+/// Throws InputError if nothing has filled it in, or if it is too small for an exchange. `table` is [replicas], or
+/// null.
 void check_replica_count(const Setting* table, const ReplicaPlan& plan);
 
 /// The first replica has the run's seed. The others have seeds that follow from it at random, so that two sets with

@@ -111,7 +111,8 @@ bool is_plain_lattice(const Setting& run_file) {
     const auto minimizes = [](const Setting& stage) { return stage.find("minimize") != nullptr; };
     return in_system("lattice") &&
            std::ranges::none_of(std::array{"coordinates", "state", "replicate", "frozen"}, in_system) &&
-           run_file.tables("wall").empty() && run_file.tables("restraint").empty() && run_file.tables("variable").empty() && run_file.find("alchemy") == nullptr &&
+           run_file.tables("wall").empty() && run_file.tables("restraint").empty() &&
+           run_file.tables("variable").empty() && run_file.find("alchemy") == nullptr &&
            std::ranges::none_of(run_file.tables("stage"), minimizes) && !output_selects_atoms(run_file);
 }
 

@@ -14,7 +14,8 @@ std::vector<double> hill_shape(const Variables& variables, std::size_t axis, dou
     std::vector<double> shape(hill_axes(variables)[axis].points);
     for (std::size_t point = 0; point < shape.size(); ++point) {
         const double plain = grid.from + (static_cast<double>(point) - 1) * grid.width() - place;
-        const double widths = (variables.list[variable].is_periodic() ? kernels::short_way_round(plain) : plain) / width;
+        const double widths =
+            (variables.list[variable].is_periodic() ? kernels::short_way_round(plain) : plain) / width;
         shape[point] = std::abs(widths) < 6 ? std::exp(-widths * widths / 2) : 0;
     }
     return shape;
@@ -61,7 +62,8 @@ void add_hills(const Variables& variables, const std::vector<HillPlace>& places,
     const std::span<double> coefficients = std::span(hills).subspan(kernels::HILL_COEFFICIENTS);
     for (const HillPlace& place : places) {
         const double bias = kernels::grid_bias(first, second, coefficients.data(), place[0], place[1]).energy;
-        const double height = metadynamics.height * std::exp(-bias / ((metadynamics.bias_factor - 1) * metadynamics.kt));
+        const double height =
+            metadynamics.height * std::exp(-bias / ((metadynamics.bias_factor - 1) * metadynamics.kt));
         const std::vector<double> along_first = hill_shape(variables, 0, place[0]);
         const std::vector<double> along_second = hill_shape(variables, 1, place[1]);
         for (std::size_t row = 0; row < second.points; ++row) {

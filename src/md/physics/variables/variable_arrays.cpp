@@ -39,7 +39,8 @@ VariableArrays::VariableArrays(const System& system) : hills(no_hills(system.var
     table.sample_every = variables.sample_every;
     for (const CollectiveVariable& variable : variables.list) {
         names_and_units_.emplace_back(variable.name, variable.unit());
-        table.variables[table.variable_count] = {static_cast<int>(variable.kind), table.group_count, variable.axes, 0, 0};
+        table.variables[table.variable_count] = {static_cast<int>(variable.kind), table.group_count, variable.axes, 0,
+                                                 0};
         for (const std::vector<std::uint32_t>& ids : variable.groups) add_group(system, variable, ids);
         ++table.variable_count;
     }

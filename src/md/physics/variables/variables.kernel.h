@@ -39,7 +39,7 @@ typedef struct {
     double work;
     uint fault;  // IN_RANGE or another, at the last evaluation
     uint faulty_variable;
-    double reading[MOST_VARIABLES + READING_EXTRAS];
+    double reading[(int)MOST_VARIABLES + READING_EXTRAS];
     double slopes[MOST_VARIABLES];  // of the bias energy, by each variable
 } VariableState;
 
@@ -63,7 +63,8 @@ FUNCTION double add_harmonic_biases(GLOBAL const VariableTable* table, int64 ste
         const BiasResult result = harmonic_bias(bias, step, value);
         energy += result.energy;
         state->slopes[bias.variable] += result.slopes[0];
-        if (bias.pulls && step > state->step) state->work += result.energy - harmonic_bias(bias, step - 1, value).energy;
+        if (bias.pulls && step > state->step)
+            state->work += result.energy - harmonic_bias(bias, step - 1, value).energy;
     }
     return energy;
 }

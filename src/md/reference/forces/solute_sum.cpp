@@ -62,12 +62,12 @@ std::vector<double> observe_solute(const System& system, const MapTable& maps, c
     std::vector<double> values{(coupled - negated) / 2, (coupled + negated) / 2 - coulomb_energy_at(0)};
     for (const Couplings& state : system.alchemy->states) {
         kernels::SoftResult sum{};
-        visit_soft_pairs(system, positions, state.vdw,
-                         [&](std::uint32_t /*own*/, std::uint32_t /*other*/, Vec3 /*separation*/,
-                             const kernels::SoftResult& soft) {
-                             sum.energy += soft.energy;
-                             sum.by_coupling += soft.by_coupling;
-                         });
+        visit_soft_pairs(
+            system, positions, state.vdw,
+            [&](std::uint32_t /*own*/, std::uint32_t /*other*/, Vec3 /*separation*/, const kernels::SoftResult& soft) {
+                sum.energy += soft.energy;
+                sum.by_coupling += soft.by_coupling;
+            });
         values.insert(values.end(), {sum.energy, sum.by_coupling});
     }
     return values;

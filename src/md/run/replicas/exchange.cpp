@@ -91,7 +91,9 @@ private:
         const std::size_t state = set_.number_of(index);
         if (!set_.plan().are_states) return 0;
         Stepper& stepper = access_.stepper(index);
-        return stepper.state_energies().gain_in(partner_of(state).value_or(state), state, stepper.engine()).value_or(std::numeric_limits<double>::infinity());
+        return stepper.state_energies()
+            .gain_in(partner_of(state).value_or(state), state, stepper.engine())
+            .value_or(std::numeric_limits<double>::infinity());
     }
 
     [[nodiscard]] double draw(std::size_t lower) const {

@@ -24,8 +24,8 @@ inline std::int64_t next_round(const ReplicaPlan& plan, std::int64_t step) {
     return std::min(next_multiple(step, plan.exchange_every), next_multiple(step, plan.shared_hill_every));
 }
 
-/// Every rank gets what `find` gives for the replicas of all ranks, by number. `find` takes an index, and `T` has nothing
-/// but doubles.
+/// Every rank gets what `find` gives for the replicas of all ranks, by number. `find` takes an index, and `T` has
+/// nothing but doubles.
 template <class T>
 std::vector<T> from_all_replicas(ReplicaSet& set, const std::function<T(std::size_t)>& find) {
     std::vector<T> values(set.plan().count);
@@ -36,7 +36,8 @@ std::vector<T> from_all_replicas(ReplicaSet& set, const std::function<T(std::siz
 }
 
 /// Multiple walkers of metadynamics (Raiteri and others, J. Phys. Chem. B 110, 3533). Each adds the hills of all to its
-/// grid, in the same order, so the grids stay the same. All replicas must be at one step, and every rank must call this.
+/// grid, in the same order, so the grids stay the same. All replicas must be at one step, and every rank must call
+/// this.
 void share_hills(ReplicaSet& set, const RoundAccess& access);
 
 }  // namespace quadrel::md

@@ -194,15 +194,14 @@ private:
             play_rounds();
             const std::int64_t stop =
                 least_over_runs([](ReplicaRun& run) { return run.has_steps_left() ? run.runner->next_stop() : never; });
-            pacer.take_chunk(std::min(stop, next_round(set_.plan(), step_)) - step_,
-                             [&](std::int64_t steps) {
-                                 const std::int64_t target = comm::least(ranks_, step_ + steps);
-                                 for_each_running([&](ReplicaRun& run) {
-                                     const std::int64_t own = run.runner->stepper().step();
-                                     if (run.has_steps_left() && own < target) run.runner->advance(target - own);
-                                 });
-                                 step_ = target;
-                             });
+            pacer.take_chunk(std::min(stop, next_round(set_.plan(), step_)) - step_, [&](std::int64_t steps) {
+                const std::int64_t target = comm::least(ranks_, step_ + steps);
+                for_each_running([&](ReplicaRun& run) {
+                    const std::int64_t own = run.runner->stepper().step();
+                    if (run.has_steps_left() && own < target) run.runner->advance(target - own);
+                });
+                step_ = target;
+            });
             if (!is_broken()) save_if_due();
             progress.tell(step_);
             if (agreed_ending() != Ending::finished) return;
@@ -217,8 +216,9 @@ private:
     }
 
     void play_rounds() {
-        const RoundAccess access{[&](std::size_t index) -> Stepper& { return runs_[index].runner->stepper(); },
-                                 [&](std::size_t index, auto change) { runs_[index].runner->intervene(std::move(change)); }};
+        const RoundAccess access{
+            [&](std::size_t index) -> Stepper& { return runs_[index].runner->stepper(); },
+            [&](std::size_t index, auto change) { runs_[index].runner->intervene(std::move(change)); }};
         if (is_round_of(set_.plan().shared_hill_every, step_)) share_hills(set_, access);
         if (!is_round_of(set_.plan().exchange_every, step_)) return;
         exchange_replicas(set_, access, exchange_->record());
@@ -262,7 +262,8 @@ private:
             on_any_rank([](const ReplicaRun& run) { return run.fate == Fate::abandoned; }) || has_steps_left;
         if (job_ == nullptr) return {};
         if (failed.empty() && !is_stopped) {
-            const std::string summary = with_free_energy_of_set(status("finished", seconds, {}), first_, request_.folder, log_of(request_.options));
+            const std::string summary = with_free_energy_of_set(status("finished", seconds, {}), first_,
+                                                                request_.folder, log_of(request_.options));
             job_->folder.finish(summary);
             return with_profile({request_.folder, summary});
         }
@@ -285,8 +286,9 @@ private:
         RunLeg leg = new_leg(first_, set_.platform(), first_step_);
         leg.last_step = step_;
         leg.ranks = ranks_.size();
-        return summarize_set(first_, {std::move(state), std::move(leg), last_step_, seconds,
-                                      set_.plan().exchange_every > 0 ? &exchange_->record() : nullptr, std::move(failed)});
+        return summarize_set(first_,
+                             {std::move(state), std::move(leg), last_step_, seconds,
+                              set_.plan().exchange_every > 0 ? &exchange_->record() : nullptr, std::move(failed)});
     }
 
     void write_progress(std::string state) {

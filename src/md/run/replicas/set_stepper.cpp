@@ -28,7 +28,7 @@ void SetStepper::for_each(const std::function<void(std::size_t, Stepper&)>& job)
 void SetStepper::advance(std::int64_t steps) {
     const std::int64_t target = steppers_.front()->step_after(steps);
     const RoundAccess access{[&](std::size_t index) -> Stepper& { return *steppers_[index]; },
-                                [&](std::size_t index, const auto& change) { change(*steppers_[index]); }};
+                             [&](std::size_t index, const auto& change) { change(*steppers_[index]); }};
     do {
         if (step() < target && step() > 0 && next_round(set_.plan(), step() - 1) == step()) {
             for_each([](std::size_t /*index*/, Stepper& stepper) { stepper.begin(); });

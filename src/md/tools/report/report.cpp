@@ -6,8 +6,8 @@
 #include "base/output_file.hpp"
 #include "base/words.hpp"
 #include "html/page.hpp"
-#include "md/output/results_folder.hpp"
 #include "md/io/tables/columns.hpp"
+#include "md/output/results_folder.hpp"
 #include "md/tools/report/frame_section.hpp"
 #include "md/tools/report/free_energy_section.hpp"
 #include "md/tools/report/run_record.hpp"
@@ -47,13 +47,16 @@ void add_analysis_section(Page& page, const RunRecord& record) {
 }
 
 void add_variables_section(Page& page, const RunRecord& record) {
-    const std::optional<Columns> rows = record.has_variables ? read_rows(record.folder / results::variables) : std::nullopt;
+    const std::optional<Columns> rows =
+        record.has_variables ? read_rows(record.folder / results::variables) : std::nullopt;
     if (!rows) return;
     std::vector<Graph> graphs;
     for (const std::string& name : rows->names()) {
         if (is_one_of(name, "step time log_weight") || name.ends_with("_centre")) continue;
-        Graph& graph = graphs.emplace_back(Graph{record.with_unit("Time", "ps"), name, rows->rising("time"), {{"", (*rows)[name]}}});
-        if (rows->has(name + "_centre")) graph.curves = {{name, (*rows)[name]}, {"centre of the bias", (*rows)[name + "_centre"]}};
+        Graph& graph = graphs.emplace_back(
+            Graph{record.with_unit("Time", "ps"), name, rows->rising("time"), {{"", (*rows)[name]}}});
+        if (rows->has(name + "_centre"))
+            graph.curves = {{name, (*rows)[name]}, {"centre of the bias", (*rows)[name + "_centre"]}};
     }
     page.add_heading("Variables");
     page.add_graphs(graphs);

@@ -106,8 +106,8 @@ RunRecord::Facts overview_of(const json& summary, const std::vector<RunLeg>& leg
 std::vector<RunRecord::ScheduledStage> periods_of(const json& settings, double last_step) {
     const auto is_elastic = [](const json& body) { return body.is_null() || body.value("restitution", 1.0) == 1; };
     const json& walls = settings.at("walls");
-    const bool loses_nothing = !settings.value("biases_do_work", false) &&
-        is_elastic(settings.at("collisions")) && std::all_of(walls.begin(), walls.end(), is_elastic);
+    const bool loses_nothing = !settings.value("biases_do_work", false) && is_elastic(settings.at("collisions")) &&
+                               std::all_of(walls.begin(), walls.end(), is_elastic);
 
     std::vector<RunRecord::ScheduledStage> periods;
     RunRecord::ScheduledStage period;

@@ -120,6 +120,25 @@ TEST(Batch, ManyMembersTakeFewMoreLaunchesThanTwo) {
     EXPECT_LT(launches_for(12), 1.6 * launches_for(2));
 }
 
+TEST(Batch, AlchemicalStatesShareTheirLaunchesAndKeepTheirBits) {
+    const std::vector<Couplings> states{{1, 1}, {0.5, 1}, {0, 1}, {0, 0.6}, {0, 0.3}, {0, 0}};
+    const auto samples_of = [&](const std::shared_ptr<device::Device>& device, std::size_t state) {
+        Sample sample = waters(Box::orthorhombic({1.3, 1.3, 1.3}), {.coulomb = CoulombMethod::pme, .cutoff = 0.6});
+        sample.system.alchemy = {{0, 1, 2}, states, state};
+        const auto engine = make_device_engine(device, Precision::mixed, sample.system, sample.state);
+        engine->set_dynamics(langevin(0.001, 300, 1, state + 1));
+        engine->advance(20);
+        return engine->observe(alchemy_observer, 0).back().values;
+    };
+    const auto device = std::make_shared<StackingDevice>();
+    std::vector<std::vector<double>> together(states.size());
+    device::Batch batch(device, states.size());
+    batch.for_each([&](std::size_t state) { together[state] = samples_of(batch.device_of(state), state); });
+    const double stacked_launches = std::exchange(device->launches, 0);
+    for (std::size_t state = 0; state < states.size(); ++state) EXPECT_EQ(together[state], samples_of(device, state));
+    EXPECT_LT(stacked_launches, 0.7 * device->launches);  // the host's Fourier transforms do not stack
+}
+
 TEST(Batch, AMemberThatFailsLeavesTheOthersTheirResults) {
     device::Batch batch(std::make_shared<StackingDevice>(), 3);
     const Sample sample = small_liquid();

@@ -36,40 +36,51 @@ typedef struct {
     double coulomb;  // at full strength, without PME's mesh
 } SoluteEnergies;
 
-// `places` has the solute's unwrapped positions. `reach` is how far from the first of them an atom can feel any.
-// `near_blocks` has the marks.
-#define SOLUTE_PARAMETERS                                                                                  \
-    GLOBAL const SoluteParams *params, GLOBAL const SoluteAtom *solute, GLOBAL const SoftPair *soft_pairs, \
-        GLOBAL StoredVec3 *places, GLOBAL double *reach, GLOBAL uint *near_blocks
+#define SOLUTE_PARAMETERS                                                                                        \
+    GLOBAL const SoluteParams *params, GLOBAL const SoluteAtom *solute_atoms, GLOBAL const SoftPair *soft_pairs, \
+        GLOBAL StoredVec3 *places, GLOBAL double *solute_reach, GLOBAL uint *near_blocks
+
+typedef struct {
+    GLOBAL const SoluteAtom* atoms;
+    GLOBAL const SoftPair* soft_pairs;
+    GLOBAL StoredVec3* places;  // the unwrapped positions of its atoms
+    GLOBAL double* reach;       // how far from the first of them an atom can feel any
+    GLOBAL uint* near_blocks;   // the marks
+} Solute;
+
+#define SOLUTE \
+    { solute_atoms, soft_pairs, places, solute_reach, near_blocks }
 
 FUNCTION uint block_count(Atoms atoms) {
     return (atoms.count + NEAR_BLOCK - 1) / NEAR_BLOCK;
 }
 
 // Shares the atoms of the marked blocks among the threads of a group.
-#define FOR_EACH_NEAR_ATOM(atom, atoms)                                                                    \
-    for (uint block = 0; block < block_count(atoms); ++block)                                              \
-        for (uint atom = block * NEAR_BLOCK + thread_in_group();                                           \
-             near_blocks[block] != 0 && atom < min((block + 1) * (uint)NEAR_BLOCK, (atoms).count); \
+#define FOR_EACH_NEAR_ATOM(atom, atoms, solute)                                                             \
+    for (uint block = 0; block < block_count(atoms); ++block)                                               \
+        for (uint atom = block * NEAR_BLOCK + thread_in_group();                                            \
+             (solute).near_blocks[block] != 0 && atom < min((block + 1) * (uint)NEAR_BLOCK, (atoms).count); \
              atom += group_size())
 
 // One group of threads runs this. It also clears the marks.
 GROUP_KERNEL(SUM_GROUP)
 void gather_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const MoleculeBuffers molecules = MOLECULES;
+    const Solute solute = SOLUTE;
     const bool is_needed = needs_forces(atoms, parity);
     FOR_EACH_IN_GROUP (k, is_needed ? params->count : 0)
-        places[k] = pack(unwrapped_position(atoms, local_indices[solute[k].id]));
-    FOR_EACH_IN_GROUP (block, is_needed ? block_count(atoms) : 0) near_blocks[block] = 0;
+        solute.places[k] = pack(unwrapped_position(atoms, molecules.local_indices[solute.atoms[k].id]));
+    FOR_EACH_IN_GROUP (block, is_needed ? block_count(atoms) : 0) solute.near_blocks[block] = 0;
     sync_group();
     if (!is_needed || !is_first_thread()) return;
 
     double largest_square = 0;
     for (uint k = 1; k < params->count; ++k) {
-        const Vec3 arm = unpack(places[k]) - unpack(places[0]);
+        const Vec3 arm = unpack(solute.places[k]) - unpack(solute.places[0]);
         largest_square = max(largest_square, dot(arm, arm));
     }
-    *reach = sqrt(largest_square) + params->range;
+    *solute.reach = sqrt(largest_square) + params->range;
 }
 
 // Whether all images of a separation are longer than `reach`, as seen across one pair of the box's faces. That holds in
@@ -81,25 +92,27 @@ FUNCTION bool is_beyond(StoredVec3 to_fraction, Vec3 separation, double reach) {
 }
 
 // Stores the force on every atom of the environment, and marks the blocks.
-KERNEL void push_environment(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL double* term_forces,
-                             uint parity) {
+KERNEL void push_environment(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL double* term_forces, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const Solute solute = SOLUTE;
     if (!needs_forces(atoms, parity)) return;
     const Vectors results = {term_forces, atoms.count};
     const Lattice box = system_params->box;
     FOR_EACH_ITEM (atom, atoms.count) {
         const Vec3 position = position_in_box(atoms, atom);
-        const Vec3 from_first = position - unpack(places[0]);
+        const Vec3 from_first = position - unpack(solute.places[0]);
         const uint type = class_of(atoms, atom).type;
-        const bool is_near = type < params->other_types && !is_beyond(box.to_a, from_first, *reach) &&
-                             !is_beyond(box.to_b, from_first, *reach) && !is_beyond(box.to_c, from_first, *reach);
-        if (is_near && near_blocks[atom / NEAR_BLOCK] == 0) atomic_max(near_blocks + atom / NEAR_BLOCK, 1U);
+        const bool is_near = type < params->other_types && !is_beyond(box.to_a, from_first, *solute.reach) &&
+                             !is_beyond(box.to_b, from_first, *solute.reach) &&
+                             !is_beyond(box.to_c, from_first, *solute.reach);
+        if (is_near && solute.near_blocks[atom / NEAR_BLOCK] == 0)
+            atomic_max(solute.near_blocks + atom / NEAR_BLOCK, 1U);
 
         Vec3 force = vec3(0, 0, 0);
         for (uint k = 0; is_near && params->coupling > 0 && k < params->count; ++k) {
-            GLOBAL const SoftPair* pair = soft_pairs + solute[k].first_pair + type;
+            GLOBAL const SoftPair* pair = solute.soft_pairs + solute.atoms[k].first_pair + type;
             if (pair->terms.cutoff_squared == 0) continue;
-            const Vec3 separation = nearest_image(box, position - unpack(places[k]));
+            const Vec3 separation = nearest_image(box, position - unpack(solute.places[k]));
             const double r2 = dot(separation, separation);
             force = force + soft_core(params->soft_core_rules, *pair, params->coupling, r2).force_over_r * separation;
         }
@@ -113,16 +126,18 @@ GROUP_KERNEL(SUM_GROUP)
 void push_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* vacuum_products,
                  GLOBAL double* term_forces, GLOBAL TermSums* parts, uint parity WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const MoleculeBuffers molecules = MOLECULES;
+    const Solute solute = SOLUTE;
     if (!needs_forces(atoms, parity)) return;
     const Lattice box = system_params->box;
     FOR_EACH_PART(own, params->count) {
-        const Vec3 position = unpack(places[own]);
+        const Vec3 position = unpack(solute.places[own]);
         TermSums sums = ALL_ZERO;
         Vec3 total = vec3(0, 0, 0);
-        FOR_EACH_NEAR_ATOM (atom, atoms) {
+        FOR_EACH_NEAR_ATOM (atom, atoms, solute) {
             const uint type = class_of(atoms, atom).type;
             if (type >= params->other_types || params->coupling == 0) continue;
-            GLOBAL const SoftPair* pair = soft_pairs + solute[own].first_pair + type;
+            GLOBAL const SoftPair* pair = solute.soft_pairs + solute.atoms[own].first_pair + type;
             if (pair->terms.cutoff_squared == 0) continue;
             const Vec3 separation = nearest_image(box, position - position_in_box(atoms, atom));
             const SoftResult soft =
@@ -134,9 +149,9 @@ void push_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL
         FOR_EACH_IN_GROUP (other, params->count) {
             const double product = params->vacuum_share * vacuum_products[own * params->count + other];
             if (product == 0) continue;
-            const Vec3 unwrapped = position - unpack(places[other]);
+            const Vec3 unwrapped = position - unpack(solute.places[other]);
             const Vec3 separation =
-                solute[own].molecule == solute[other].molecule ? unwrapped : nearest_image(box, unwrapped);
+                solute.atoms[own].molecule == solute.atoms[other].molecule ? unwrapped : nearest_image(box, unwrapped);
             const double inverse_r = rsqrt(dot(separation, separation));
             const Vec3 force = product * inverse_r * inverse_r * inverse_r * separation;
             total = total + force;
@@ -148,7 +163,9 @@ void push_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL
         LOCAL double* shares = (LOCAL double*)local_memory;
         add_up_in_group(components, 3, shares);
         FOR_EACH_IN_GROUP (axis, SUMS_AT_ONCE) {
-            if (axis < 3) term_forces[axis * atoms.count + local_indices[solute[own].id]] = shares[axis * group_size()];
+            if (axis < 3)
+                term_forces[axis * atoms.count + molecules.local_indices[solute.atoms[own].id]] =
+                    shares[axis * group_size()];
         }
         if (parity == MEASURING) STORE_GROUP_SUMS(sums, parts + own);
     }
@@ -158,18 +175,19 @@ void push_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL
 // Follows `push_environment` in a measurement. Part k has the solute's atom k % count at the v `couplings[k / count]`.
 // Only those of the first v have the Coulomb energy.
 GROUP_KERNEL(SUM_GROUP)
-void measure_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* couplings,
-                    GLOBAL SoluteEnergies* parts, uint part_count WITH_LOCAL_MEMORY) {
+void measure_solute(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* couplings, GLOBAL SoluteEnergies* parts,
+                    uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(MEASURING);
+    const Solute solute = SOLUTE;
     FOR_EACH_PART(part, part_count) {
-        const SoluteAtom own = solute[part % params->count];
-        const Vec3 position = unpack(places[part % params->count]);
+        const SoluteAtom own = solute.atoms[part % params->count];
+        const Vec3 position = unpack(solute.places[part % params->count]);
         const bool has_charges = part < params->count && params->coulomb_rules.charged;
         SoluteEnergies sums = ALL_ZERO;
-        FOR_EACH_NEAR_ATOM (atom, atoms) {
+        FOR_EACH_NEAR_ATOM (atom, atoms, solute) {
             const AtomClass other = class_of(atoms, atom);
             if (other.type >= params->other_types) continue;
-            const SoftPair pair = soft_pairs[own.first_pair + other.type];
+            const SoftPair pair = solute.soft_pairs[own.first_pair + other.type];
             const double charges = has_charges ? own.charge * other.charge : 0;
             if (pair.terms.cutoff_squared == 0 && charges == 0) continue;
             const Vec3 separation = nearest_image(system_params->box, position - position_in_box(atoms, atom));
@@ -177,7 +195,8 @@ void measure_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLO
             const SoftResult soft = soft_core(params->soft_core_rules, pair, couplings[part / params->count], r2);
             sums.soft_core += soft.energy;
             sums.by_coupling += soft.by_coupling;
-            if (charges != 0) sums.coulomb += interact_as_charges(params->coulomb_rules, charges, r2, rsqrt(r2)).coulomb;
+            if (charges != 0)
+                sums.coulomb += interact_as_charges(params->coulomb_rules, charges, r2, rsqrt(r2)).coulomb;
         }
         STORE_GROUP_SUMS(sums, parts + part);
     }

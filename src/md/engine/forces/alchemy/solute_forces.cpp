@@ -61,16 +61,17 @@ void SoluteForces::upload_solute(const System& system) {
 }
 
 template <class Kernel, class... Arguments>
-device::Launch SoluteForces::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-    return indexed().bind(*program_, kernel, shape, params_, solute_, soft_pairs_, places_, reach_, near_blocks_,
-                          rest...);
+device::Launch SoluteForces::bind(const auto& owner, Kernel kernel, device::Shape shape,
+                                  const Arguments&... rest) const {
+    return owner.bind(*program_, kernel, shape, params_, solute_, soft_pairs_, places_, reach_, near_blocks_, rest...);
 }
 
 std::vector<device::Launch> SoluteForces::launches(std::uint32_t parity) const {
     const device::Shape by_atom = indexed().device().shape_for_items(indexed().atoms().size());
-    return {bind(QUADREL_KERNEL(gather_solute), {1, kernels::SUM_GROUP}, parity),
-            bind(QUADREL_KERNEL(push_environment), by_atom, forces(), parity),
-            bind(QUADREL_KERNEL(push_solute), sums().shape(), vacuum_products_, forces(), sums().parts(), parity)};
+    return {bind(indexed(), QUADREL_KERNEL(gather_solute), {1, kernels::SUM_GROUP}, parity),
+            bind(indexed().atoms(), QUADREL_KERNEL(push_environment), by_atom, forces(), parity),
+            bind(indexed(), QUADREL_KERNEL(push_solute), sums().shape(), vacuum_products_, forces(), sums().parts(),
+                 parity)};
 }
 
 void SoluteForces::adopt(const TermPlan& plan) {
@@ -80,8 +81,8 @@ void SoluteForces::adopt(const TermPlan& plan) {
 std::vector<Observation> SoluteForces::observe(const ObservationRequest& request) {
     if (request.observer != alchemy_observer) return {};
     std::vector<device::Launch> measuring = launches(kernels::MEASURING);
-    measuring.push_back(bind(QUADREL_KERNEL(measure_solute), summing_shape(energies_.size()), couplings_, energies_,
-                             static_cast<std::uint32_t>(energies_.size())));
+    measuring.push_back(bind(indexed().atoms(), QUADREL_KERNEL(measure_solute), summing_shape(energies_.size()),
+                             couplings_, energies_, static_cast<std::uint32_t>(energies_.size())));
     indexed().device().run(device::in_sequence(std::move(measuring)));
     const SoluteMesh::Energies of_mesh = mesh_ ? mesh_->measure() : SoluteMesh::Energies{};
 

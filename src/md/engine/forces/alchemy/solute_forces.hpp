@@ -26,8 +26,10 @@ public:
 private:
     void upload_solute(const System& system);
 
+    /// `owner` supplies the parameters before SOLUTE_PARAMETERS: it is the IndexedAtoms, or only their DeviceAtoms.
     template <class Kernel, class... Arguments>
-    [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
+    [[nodiscard]] device::Launch bind(const auto& owner, Kernel kernel, device::Shape shape,
+                                      const Arguments&... rest) const;
 
     std::size_t count_;  ///< of the solute's atoms
     SoluteCharges charges_;

@@ -7,7 +7,7 @@
 
 BEGIN_KERNELS
 
-#define BIAS_PARAMETERS                                                                                      \
+#define BIAS_PARAMETERS                                                                                    \
     GLOBAL const VariableTable *table, GLOBAL const GroupMember *members, GLOBAL GroupGradient *gradients, \
         GLOBAL VariableState *state, uint parity
 
@@ -19,15 +19,17 @@ FUNCTION bool needs_variables(Atoms atoms, GLOBAL const VariableTable* table, ui
 
 // A large group is cut into parts. Part k has the members from `part_starts[k]` to the next start.
 GROUP_KERNEL(SUM_GROUP)
-void sum_group_moments(ATOM_PARAMETERS, MOLECULE_PARAMETERS, BIAS_PARAMETERS, GLOBAL const uint* part_starts,
+void sum_group_moments(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const VariableTable* table,
+                       GLOBAL const GroupMember* members, uint parity, GLOBAL const uint* part_starts,
                        GLOBAL GroupMoments* parts, uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const MoleculeBuffers molecules = MOLECULES;
     if (!needs_variables(atoms, table, parity)) return;
     FOR_EACH_PART(part, part_count) {
         GroupMoments sums = ALL_ZERO;
         FOR_EACH_IN_GROUP (k, part_starts[part + 1] - part_starts[part]) {
             const GroupMember member = members[part_starts[part] + k];
-            add_to_moments(&sums, member, unwrapped_position(atoms, local_indices[member.id]));
+            add_to_moments(&sums, member, unwrapped_position(atoms, molecules.local_indices[member.id]));
         }
         STORE_GROUP_SUMS(sums, parts + part);
     }
@@ -36,9 +38,8 @@ void sum_group_moments(ATOM_PARAMETERS, MOLECULE_PARAMETERS, BIAS_PARAMETERS, GL
 
 // One group of threads runs this. Group g of atoms has the parts from `first_parts[g]` to the next.
 GROUP_KERNEL(SUM_GROUP)
-void find_variables(ATOM_PARAMETERS, MOLECULE_PARAMETERS, BIAS_PARAMETERS, GLOBAL const uint* first_parts,
-                    GLOBAL const GroupMoments* parts, GLOBAL GroupMoments* moments, GLOBAL const double* hills,
-                    GLOBAL double* samples) {
+void find_variables(ATOM_PARAMETERS, BIAS_PARAMETERS, GLOBAL const uint* first_parts, GLOBAL const GroupMoments* parts,
+                    GLOBAL GroupMoments* moments, GLOBAL const double* hills, GLOBAL double* samples) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const bool is_needed = needs_variables(atoms, table, parity);
     const uint width = NUMBERS_IN(GroupMoments);
@@ -58,7 +59,7 @@ void find_variables(ATOM_PARAMETERS, MOLECULE_PARAMETERS, BIAS_PARAMETERS, GLOBA
 // Stores the force on every atom. By id, `membership_starts` says where `memberships` lists an atom's places among the
 // members.
 GROUP_KERNEL(SUM_GROUP)
-void find_bias_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, BIAS_PARAMETERS, GLOBAL const uint* membership_starts,
+void find_bias_forces(ATOM_PARAMETERS, BIAS_PARAMETERS, GLOBAL const uint* membership_starts,
                       GLOBAL const uint* memberships, GLOBAL double* term_forces, GLOBAL TermSums* parts,
                       uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);

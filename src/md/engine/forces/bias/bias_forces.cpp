@@ -61,14 +61,14 @@ std::vector<std::string> BiasForces::energy_names() const {
 template <class Kernel, class... Arguments>
 device::Launch BiasForces::bind(Kernel kernel, device::Shape shape, std::uint32_t parity,
                                 const Arguments&... rest) const {
-    return indexed().bind(*program_, kernel, shape, table_, members_, gradients_, state_, parity, rest...);
+    return indexed().atoms().bind(*program_, kernel, shape, table_, members_, gradients_, state_, parity, rest...);
 }
 
 std::vector<device::Launch> BiasForces::find_variables(std::uint32_t parity) const {
-    return {bind(QUADREL_KERNEL(sum_group_moments), summing_shape(parts_.size()), parity, part_starts_, parts_,
-                 static_cast<std::uint32_t>(parts_.size())),
-            bind(QUADREL_KERNEL(find_variables), {1, kernels::SUM_GROUP}, parity, first_parts_, parts_, moments_, hills_,
-                 samples_)};
+    return {indexed().bind(*program_, QUADREL_KERNEL(sum_group_moments), summing_shape(parts_.size()), table_, members_,
+                           parity, part_starts_, parts_, static_cast<std::uint32_t>(parts_.size())),
+            bind(QUADREL_KERNEL(find_variables), {1, kernels::SUM_GROUP}, parity, first_parts_, parts_, moments_,
+                 hills_, samples_)};
 }
 
 std::vector<device::Launch> BiasForces::launches(std::uint32_t parity) const {

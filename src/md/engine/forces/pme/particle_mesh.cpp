@@ -76,7 +76,8 @@ double ParticleMesh::bytes_for(const MeshSize& size, bool double_precision) {
     return (reals + sizeof(std::uint64_t)) * size.points[0] * size.points[1] * size.points[2];
 }
 
-ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size, device::Buffer<kernels::AtomClass> classes)
+ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charges, const MeshSize& size,
+                           device::Buffer<kernels::AtomClass> classes)
     : indexed_(indexed),
       charges_(charges),
       classes_(std::move(classes)),
@@ -116,7 +117,8 @@ void ParticleMesh::use_cells(const Cells* cells) {
 
 template <class Kernel, class... Arguments>
 device::Launch ParticleMesh::bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
-    return indexed_.atoms().bind_with(classes_, *program_, kernel, indexed_.device().shape_for_items(items), mesh_, rest...);
+    return indexed_.atoms().bind_with(classes_, *program_, kernel, indexed_.device().shape_for_items(items), mesh_,
+                                      rest...);
 }
 
 device::Launch ParticleMesh::follow_box() const {
@@ -130,8 +132,8 @@ device::Launch ParticleMesh::bind_to_patches(Kernel kernel, const Arguments&... 
     const std::size_t most = most_mesh_threads(mesh_, tiles, indexed_.device().traits().compute_units);
     const device::Shape shape{tiles, std::min({columns, most, program_->max_group_size(kernel.name)}),
                               patch_bytes(patch_size_)};
-    return indexed_.atoms().bind_with(classes_, *program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(), patch_size_,
-                                 rest...);
+    return indexed_.atoms().bind_with(classes_, *program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(),
+                                      patch_size_, rest...);
 }
 
 device::Launch ParticleMesh::spread(std::uint32_t parity) const {

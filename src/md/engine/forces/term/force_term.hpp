@@ -72,7 +72,8 @@ public:
     /// The part of `Engine::observe`, which may run launches and wait for them. Empty for another term's observer.
     virtual std::vector<Observation> observe(const ObservationRequest& /*request*/) { return {}; }
 
-    /// Called when an atom has been reported as blown. Throws the term's own error if that was its way to end the steps.
+    /// Called when an atom has been reported as blown. Throws the term's own error if that was its way to end the
+    /// steps.
     virtual void report_failure() {}
 
     // What the term carries from step to step, among `Snapshot::modules`.

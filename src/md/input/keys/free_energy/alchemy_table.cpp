@@ -33,7 +33,8 @@ void add_restrained_variables(const Setting& table, const Hydrogens& hydrogens, 
             return std::ranges::binary_search(system.alchemy->solute, id) != (k >= count);
         };
         if (std::ranges::any_of(groups[k], is_misplaced))
-            chain[k].fail(k < count ? "must have no atom that is decoupled" : "must have only atoms that are decoupled");
+            chain[k].fail(k < count ? "must have no atom that is decoupled"
+                                    : "must have only atoms that are decoupled");
     }
 
     std::vector<CollectiveVariable>& variables = system.variables.list;
@@ -68,13 +69,14 @@ void check_chain_is_bent(const Setting& table, const RunSpec& spec) {
     for (std::size_t k = 0; k < probe.variables.list.size(); ++k) {
         const double degrees = angles[k] / probe.variables.list[k].unit();
         if (degrees > least_degrees && degrees < 180 - least_degrees) continue;
-        table.fail(fmt::format("has three groups nearly in a line, at {:.0f} degrees, so {} has no firm value; choose others",
-                               degrees, probe.variables.list[k].name));
+        table.fail(
+            fmt::format("has three groups nearly in a line, at {:.0f} degrees, so {} has no firm value; choose others",
+                        degrees, probe.variables.list[k].name));
     }
 }
 
-/// The restraint holds each of its variables at the input's value. The default stiffnesses are the usual 10 kcal/mol for
-/// each square angstrom and each square radian.
+/// The restraint holds each of its variables at the input's value. The default stiffnesses are the usual 10 kcal/mol
+/// for each square angstrom and each square radian.
 void add_restraint(const Setting& table, RunSpec& spec) {
     System& system = spec.system;
     check_chain_is_bent(table, spec);
@@ -122,9 +124,11 @@ std::vector<Couplings> read_states(const Setting& table, bool has_charges) {
     for (const auto& [list, member] : lists) {
         if (list == nullptr) continue;
         const std::span<const Setting> items = list->items();
-        if (items.empty() || items.size() > max_states) list->fail(fmt::format("must have from 1 to {} values", max_states));
+        if (items.empty() || items.size() > max_states)
+            list->fail(fmt::format("must have from 1 to {} values", max_states));
         if (!states.empty() && items.size() != states.size())
-            list->fail(fmt::format("has {} values, but an earlier list of couplings has {}", items.size(), states.size()));
+            list->fail(
+                fmt::format("has {} values, but an earlier list of couplings has {}", items.size(), states.size()));
         states.resize(items.size(), {has_charges ? 1.0 : 0.0, 1, restraint != nullptr ? 1.0 : 0.0});
         for (std::size_t k = 0; k < items.size(); ++k) {
             if (items[k].non_negative() > 1) items[k].fail("must be from 0 to 1, which is fully there");
@@ -153,7 +157,8 @@ void check_solute(const Setting& atoms, const System& system) {
     };
     const Molecules molecules(system.topology, system.size());
     for (std::size_t molecule = 0; molecule < molecules.size(); ++molecule) {
-        for (const std::uint32_t id : molecules.atoms_of(molecule)) require_same_side(molecules.atoms_of(molecule).front(), id);
+        for (const std::uint32_t id : molecules.atoms_of(molecule))
+            require_same_side(molecules.atoms_of(molecule).front(), id);
     }
     for (const auto& [a, b] : system.topology.exclusions) require_same_side(a, b);
 
@@ -162,8 +167,11 @@ void check_solute(const Setting& atoms, const System& system) {
     if (system.force_field.type_count() + kinds.size() > max_types)
         atoms.fail(fmt::format("has so many pairs of a type and a charge that the types would be over {}", max_types));
     for (const auto& [types, spline] : system.force_field.splines) {
-        const auto has_spline = [&, types = types](const auto& kind) { return kind.first == types.first || kind.first == types.second; };
-        if (std::ranges::any_of(kinds, has_spline)) atoms.place().refuse("decoupling atoms that have a pair formula or a table");
+        const auto has_spline = [&, types = types](const auto& kind) {
+            return kind.first == types.first || kind.first == types.second;
+        };
+        if (std::ranges::any_of(kinds, has_spline))
+            atoms.place().refuse("decoupling atoms that have a pair formula or a table");
     }
 }
 
@@ -179,7 +187,8 @@ void select_solute(const Setting& table, const Hydrogens& hydrogens, Structure& 
     system.alchemy = {select_atoms(table.at("atoms"), structure, hydrogens, Massless::included), {}};
     if (system.alchemy->solute.size() == structure.size())
         table.at("atoms").fail("selects every atom, so there is nothing to decouple them from");
-    if (const Setting* restraint = table.find("restraint")) add_restrained_variables(*restraint, hydrogens, structure, system);
+    if (const Setting* restraint = table.find("restraint"))
+        add_restrained_variables(*restraint, hydrogens, structure, system);
 }
 
 void read_alchemy(const Setting& table, std::size_t replica, RunSpec& spec) {
@@ -192,15 +201,24 @@ void read_alchemy(const Setting& table, std::size_t replica, RunSpec& spec) {
     bool has_charges = false;
     for (const std::uint32_t id : alchemy.solute) {
         net_charge += system.charges[id];
-        has_charges = has_charges || (system.charges[id] != 0 && system.force_field.coulomb.method != CoulombMethod::none);
+        has_charges =
+            has_charges || (system.charges[id] != 0 && system.force_field.coulomb.method != CoulombMethod::none);
     }
     alchemy.states = read_states(table, has_charges);
     alchemy.own_state = alchemy.states.size() > 1 ? replica : 0;
     if (const Setting* restraint = table.find("restraint")) add_restraint(*restraint, spec);
 
+    const bool rescales = last_kt(spec) > 0 && last_dynamics(spec.stages).rescaling;
+    if (rescales && std::ranges::count(alchemy.states, 0.0, &Couplings::vdw) > 0 && alchemy.states.size() > 1) {
+        table.fail(
+            R"(needs kind = "langevin" for the last stage's thermostat: a decoupled solute meets no other atom, so )"
+            "rescaling cannot bring it to the temperature");
+    }
+
     constexpr double most_round_off = 0.05;
     const auto [least, most] = std::ranges::minmax(alchemy.states, {}, &Couplings::coulomb);
-    if (has_charges && std::abs(net_charge) > most_round_off && least.coulomb != most.coulomb && system.box.any_periodic()) {
+    if (has_charges && std::abs(net_charge) > most_round_off && least.coulomb != most.coulomb &&
+        system.box.any_periodic()) {
         spec.warnings.push_back(table.at("atoms").place().say(fmt::format(
             "the solute has a net charge of {:.3g}, so its free energy depends on the size of the box and on how "
             "charges are summed. No finite-size correction is made; see Rocklin and others, J. Chem. Phys. 139, 184103",

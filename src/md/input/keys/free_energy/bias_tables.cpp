@@ -26,7 +26,11 @@ std::span<const Setting> one_or_more(const Setting& value) {
 class BiasTable {
 public:
     BiasTable(const Setting& run_file, const Setting& table, const std::vector<double>& start_values, RunSpec& spec)
-        : run_file_(run_file), table_(table), start_values_(start_values), spec_(spec), variables_(spec.system.variables) {}
+        : run_file_(run_file),
+          table_(table),
+          start_values_(start_values),
+          spec_(spec),
+          variables_(spec.system.variables) {}
 
     void read(std::size_t replica) {
         const std::string kind = table_.at("kind").choice("harmonic flat-bottom metadynamics", "abf awh opes linear");
@@ -35,7 +39,8 @@ public:
             table_.fail(fmt::format("is one too many: a run may have at most {} biases", max_biases));
 
         HarmonicBias bias{index_of(table_.at("variable")), table_.at("stiffness").positive()};
-        if (kind == "flat-bottom") bias.flat_bottom = variables_.list[bias.variable].unit() * table_.at("flat_bottom").non_negative();
+        if (kind == "flat-bottom")
+            bias.flat_bottom = variables_.list[bias.variable].unit() * table_.at("flat_bottom").non_negative();
         const std::string common = kind == "flat-bottom" ? "stiffness flat_bottom " : "stiffness ";
         if (table_.find("centres") != nullptr) {
             allow_only(common + "centres ease_steps", "windows of kind = " + quote(kind));
@@ -71,7 +76,8 @@ private:
         const CollectiveVariable& variable = variables_.list[bias.variable];
         const double value = centre.real();
         const bool has_sign = variable.is_periodic() || letters_of(variable.axes).size() == 1;
-        if (value < 0 && !has_sign) centre.fail(fmt::format("must not be negative, as {} never is", quote(variable.name)));
+        if (value < 0 && !has_sign)
+            centre.fail(fmt::format("must not be negative, as {} never is", quote(variable.name)));
         if (variable.kind == VariableKind::angle && value > 180) centre.fail("must be from 0 to 180 degrees");
         if (variable.kind == VariableKind::distance) {
             const Box& box = spec_.system.box;
@@ -97,12 +103,14 @@ private:
             if (!stage.minimize && (name == nullptr || name->text() == stage.name)) {
                 bias.moving_steps = stage.steps;
                 stage.moves_a_bias = true;
-                spec_.notes.push_back(centre.place().say(fmt::format("the centre moves in the stage {}", quote(stage.name))));
+                spec_.notes.push_back(
+                    centre.place().say(fmt::format("the centre moves in the stage {}", quote(stage.name))));
                 return;
             }
             bias.first_step += stage.steps;
         }
-        if (name != nullptr) name->fail(fmt::format("= {} is not the name of a stage that takes steps", quote(name->text())));
+        if (name != nullptr)
+            name->fail(fmt::format("= {} is not the name of a stage that takes steps", quote(name->text())));
         bias.moving_steps = 1;  // with no stages, the centre is at its start
     }
 
@@ -132,7 +140,8 @@ private:
             if (other.variable == bias.variable || ++dimensions > most_dimensions)
                 stated.fail("is one too many: windows go along one variable or two, with a bias on each");
             if (other.states.size() != centres.size())
-                stated.fail(fmt::format("has {} values, but an earlier bias has {}", centres.size(), other.states.size()));
+                stated.fail(
+                    fmt::format("has {} values, but an earlier bias has {}", centres.size(), other.states.size()));
         }
         bias.purpose = HarmonicBias::Purpose::window;
         for (const double centre : centres) bias.states.push_back({bias.stiffness, centre});
@@ -144,7 +153,8 @@ private:
         const auto [lowest, highest] = std::ranges::minmax(centres);
         const double margin = lowest == highest ? std::max(spread, bias.flat_bottom) : 0;
         const double spacing = (highest - lowest + 2 * margin) / static_cast<double>(centres.size() - 1);
-        variable.bins = read_bins(run_file_.tables("variable")[bias.variable], variable, lowest - margin, highest + margin, spacing / 2);
+        variable.bins = read_bins(run_file_.tables("variable")[bias.variable], variable, lowest - margin,
+                                  highest + margin, spacing / 2);
 
         const double centre = centres.at(replica);
         const double plain = centre - start_values_[bias.variable];
@@ -169,7 +179,9 @@ private:
             stated_width.fail(fmt::format("must be from 1/100000 to 1/4 of the range of {}{}", quote(variable.name),
                                           variable.unit() == 1 ? "" : ", and is in degrees"));
         }
-        return {index, width, {variable.bins.from, variable.bins.to, static_cast<std::size_t>(std::ceil(points_in_width * widths))}};
+        return {index,
+                width,
+                {variable.bins.from, variable.bins.to, static_cast<std::size_t>(std::ceil(points_in_width * widths))}};
     }
 
     void read_metadynamics() {
@@ -178,7 +190,8 @@ private:
         if (variables_.metadynamics) table_.fail("is a second bias of metadynamics; one takes up to two variables");
         const std::span<const Setting> names = one_or_more(table_.at("variable"));
         const std::span<const Setting> widths = one_or_more(table_.at("width"));
-        if (names.empty() || names.size() > most_dimensions) table_.at("variable").fail("must name one variable or two");
+        if (names.empty() || names.size() > most_dimensions)
+            table_.at("variable").fail("must name one variable or two");
         if (names.size() == 2 && names.front().text() == names.back().text()) names.back().fail("is there twice");
         if (widths.size() != names.size()) table_.at("width").fail("must have a value for each variable");
 
@@ -190,8 +203,8 @@ private:
             points *= static_cast<double>(metadynamics.dimensions.back().grid.count);
         }
         if (points > most_points) {
-            table_.at("width").fail(fmt::format("is so small that the grid would have {:.0f} points, over the limit of {:.0f}",
-                                                points, most_points));
+            table_.at("width").fail(fmt::format(
+                "is so small that the grid would have {:.0f} points, over the limit of {:.0f}", points, most_points));
         }
         if (const Setting* height = table_.find("height")) metadynamics.height = height->positive();
         if (const Setting* every = table_.find("hill_every")) metadynamics.hill_every = every->whole(1);
@@ -201,9 +214,12 @@ private:
         }
         for (const Stage& stage : spec_.stages) {
             const Ramp held = held_temperature(stage);
-            if (stage.minimize || (kt > 0 && held == held_temperature(last_dynamics(spec_.stages)) && !held.changes())) continue;
-            table_.fail(fmt::format("needs one fixed temperature in all stages, which the stage {} breaks; heat the system in a run of its own",
-                                    quote(stage.name)));
+            if (stage.minimize || (kt > 0 && held == held_temperature(last_dynamics(spec_.stages)) && !held.changes()))
+                continue;
+            table_.fail(
+                fmt::format("needs one fixed temperature in all stages, which the stage {} breaks; heat the system in "
+                            "a run of its own",
+                            quote(stage.name)));
         }
         variables_.metadynamics = std::move(metadynamics);
     }

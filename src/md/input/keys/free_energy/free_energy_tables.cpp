@@ -84,8 +84,10 @@ void make_replicas_of_states(const Place& place, std::vector<ReplicaPlan::Variat
     if (!spec.replicas) spec.replicas = ReplicaPlan{place, count};
     ReplicaPlan& plan = *spec.replicas;
     if (plan.count != 0 && plan.count != count)
-        plan.place.fail(fmt::format("[replicas] has {}, but there are {} states, and each is a replica", plan.count, count));
-    if (const auto stray = std::ranges::find_if_not(plan.variations, changes_only_the_start); stray != plan.variations.end())
+        plan.place.fail(
+            fmt::format("[replicas] has {}, but there are {} states, and each is a replica", plan.count, count));
+    if (const auto stray = std::ranges::find_if_not(plan.variations, changes_only_the_start);
+        stray != plan.variations.end())
         stray->place.fail(fmt::format("{} cannot differ between the states of one free energy", quote(stray->key)));
     plan.count = count;
     plan.are_states = true;
@@ -95,7 +97,8 @@ void make_replicas_of_states(const Place& place, std::vector<ReplicaPlan::Variat
     if (!takes_steps) return;
     const Stage& last = last_dynamics(spec.stages);
     if (last_kt(spec) == 0 || last.has_ramp()) {
-        place.fail(fmt::format("a free energy needs a thermostat and no ramp in the last stage, which is {}", quote(last.name)));
+        place.fail(fmt::format("a free energy needs a thermostat and no ramp in the last stage, which is {}",
+                               quote(last.name)));
     }
 }
 

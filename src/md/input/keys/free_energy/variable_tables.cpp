@@ -25,7 +25,9 @@ std::string read_variable_name(const Setting& name, const std::vector<Collective
     constexpr std::size_t longest = 64;
     const std::string& text = name.text();
     const auto is_letter = [](unsigned char c) { return c >= 0x80 || std::isalpha(c) != 0; };
-    const auto is_allowed = [&](unsigned char c) { return is_letter(c) || std::isdigit(c) != 0 || c == '_' || c == '-'; };
+    const auto is_allowed = [&](unsigned char c) {
+        return is_letter(c) || std::isdigit(c) != 0 || c == '_' || c == '-';
+    };
     if (text.empty() || text.size() > longest || !is_letter(text.front()) || !std::ranges::all_of(text, is_allowed)) {
         name.fail(fmt::format("= {} must start with a letter, and have at most {} letters, digits, _ or -", quote(text),
                               longest));
@@ -126,7 +128,8 @@ Bins read_bins(const Setting& table, const CollectiveVariable& variable, double 
     }
     const Setting* bins = table.find("bins");
     const double usual = std::clamp<double>(std::round((to - from) / width), 1, most_bins);
-    return {from, to, bins != nullptr ? static_cast<std::size_t>(bins->whole(1, most_bins)) : static_cast<std::size_t>(usual)};
+    return {from, to,
+            bins != nullptr ? static_cast<std::size_t>(bins->whole(1, most_bins)) : static_cast<std::size_t>(usual)};
 }
 
 }  // namespace quadrel::md

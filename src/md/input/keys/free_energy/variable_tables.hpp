@@ -21,8 +21,8 @@ std::vector<std::vector<std::uint32_t>> read_groups(std::span<const Setting> sel
 /// The values of all of the system's variables at these positions, in which the groups must be whole.
 std::vector<double> values_at(const System& system, const std::vector<Vec3>& positions);
 
-/// The bins of a profile along the variable of `table`: over its `range`, or else from `from` to `to`, and as many as its
-/// `bins`, or else about `width` wide. A dihedral's are 10 degrees wide by default, and go all the way round.
+/// The bins of a profile along the variable of `table`: over its `range`, or else from `from` to `to`, and as many as
+/// its `bins`, or else about `width` wide. A dihedral's are 10 degrees wide by default, and go all the way round.
 Bins read_bins(const Setting& table, const CollectiveVariable& variable, double from, double to, double width);
 
 }  // namespace quadrel::md
