@@ -56,7 +56,7 @@ std::string state_between(const System& system, std::size_t lower) {
 
 void compare_halves(Findings& findings) {
     const auto half = [&](const char* direction, const char* key) {
-        return findings.figures["convergence"][direction][SeriesPart::whole / 2 - 1][key].get<double>();
+        return findings.figures["convergence"][direction][SeriesPart::blocks / 2 - 1][key].get<double>();
     };
     const double gap = std::abs(half("forward", "value") - half("backward", "value"));
     if (gap <= 3.5 * std::hypot(half("forward", "error"), half("backward", "error"))) return;
@@ -145,7 +145,7 @@ Findings analyse_alchemy(const SampleSource& source) {
         mbar, kt, [&](std::size_t lower) { return state_between(system, lower); }, findings);
     findings.figures["convergence"] = trace_convergence([&](SeriesPart part) {
         const StateSamples samples = pool.samples_in(part);
-        return Mbar(samples).difference(0, count - 1).times(kt);
+        return Mbar(samples, &mbar).difference(0, count - 1).times(kt);
     });
     compare_halves(findings);
     return findings;

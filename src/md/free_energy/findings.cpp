@@ -54,12 +54,20 @@ void SampleRows::require_enough(std::string_view cause) const {
         place_.fail(fmt::format("it has {} samples that count, and {} are the least: {}", size(), fewest, cause));
 }
 
+std::vector<std::size_t> SeriesPart::indices(std::size_t length) const {
+    std::vector<std::size_t> chosen;
+    for (std::size_t index = 0; index < length; ++index) {
+        if (mask_[index * blocks / length]) chosen.push_back(index);
+    }
+    return chosen.empty() ? std::vector{length - 1} : chosen;
+}
+
 Json trace_convergence(const std::function<Figure(SeriesPart)>& estimate) {
     Json trace;
-    for (std::size_t tenths = 1; tenths <= SeriesPart::whole; ++tenths) {
-        trace["share"].push_back(static_cast<double>(tenths) / SeriesPart::whole);
-        trace["forward"].push_back(as_json(estimate({tenths, false})));
-        trace["backward"].push_back(as_json(estimate({tenths, true})));
+    for (std::size_t count = 1; count <= SeriesPart::blocks; ++count) {
+        trace["share"].push_back(static_cast<double>(count) / SeriesPart::blocks);
+        trace["forward"].push_back(as_json(estimate(SeriesPart::first(count))));
+        trace["backward"].push_back(as_json(estimate(SeriesPart::last(count))));
     }
     return trace;
 }
@@ -87,7 +95,7 @@ std::vector<std::size_t> StatePool::add(const SampleRows& rows, const std::vecto
 std::vector<std::size_t> StatePool::indices_in(SeriesPart part) const {
     std::vector<std::size_t> indices;
     for (std::size_t start = 0; const std::size_t count : samples_.counts) {
-        for (std::size_t k = 0; k < part.size_in(count); ++k) indices.push_back(start + part.start_in(count) + k);
+        for (const std::size_t index : part.indices(count)) indices.push_back(start + index);
         start += count;
     }
     return indices;
@@ -95,7 +103,7 @@ std::vector<std::size_t> StatePool::indices_in(SeriesPart part) const {
 
 StateSamples StatePool::samples_in(SeriesPart part) const {
     StateSamples chosen;
-    for (const std::size_t count : samples_.counts) chosen.counts.push_back(part.size_in(count));
+    for (const std::size_t count : samples_.counts) chosen.counts.push_back(part.indices(count).size());
     for (const std::size_t index : indices_in(part))
         std::ranges::copy(std::span(samples_.energies).subspan(index * states_, states_),
                           std::back_inserter(chosen.energies));

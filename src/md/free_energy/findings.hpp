@@ -1,6 +1,7 @@
 // What the analyses of alchemy, of windows and of metadynamics have in common.
 #pragma once
 
+#include <bitset>
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -54,17 +55,23 @@ private:
     std::size_t end_ = 0;
 };
 
-/// The first or the last so many tenths of a series, and one sample at least.
-struct SeriesPart {
-    static constexpr std::size_t whole = 10;
+/// Some of the ten equal blocks of a time series.
+class SeriesPart {
+public:
+    static constexpr std::size_t blocks = 10;
 
-    std::size_t tenths = whole;
-    bool is_at_end = false;
+    static SeriesPart first(std::size_t count) { return SeriesPart(~Mask() >> (blocks - count)); }
+    static SeriesPart last(std::size_t count) { return SeriesPart(~Mask() << (blocks - count)); }
+    static SeriesPart all_but(std::size_t block) { return SeriesPart(~Mask().set(block)); }
 
-    [[nodiscard]] std::size_t size_in(std::size_t length) const {
-        return std::max<std::size_t>(1, length * tenths / whole);
-    }
-    [[nodiscard]] std::size_t start_in(std::size_t length) const { return is_at_end ? length - size_in(length) : 0; }
+    /// Its indices in a series of this length. There is one at least, even if a block holds less than a sample.
+    [[nodiscard]] std::vector<std::size_t> indices(std::size_t length) const;
+
+private:
+    using Mask = std::bitset<blocks>;
+    explicit SeriesPart(Mask mask) : mask_(mask) {}
+
+    Mask mask_;
 };
 
 /// What `estimate` gives for ever larger parts of the samples, from their start and from their end. The two series

@@ -24,6 +24,12 @@ Vector counts_of(const StateSamples& samples) {
     return counts;
 }
 
+/// W W^T, of which only one half needs to be worked out.
+Matrix products_of(const Eigen::Map<const Matrix>& weights) {
+    Matrix lower = Matrix::Zero(weights.rows(), weights.rows());
+    return lower.selfadjointView<Eigen::Lower>().rankUpdate(weights);
+}
+
 /// The logarithm of the sum of exp(x), which would overflow as it stands.
 double log_of_sum(const Vector& exponents) {
     const double largest = exponents.maxCoeff();
@@ -32,13 +38,13 @@ double log_of_sum(const Vector& exponents) {
 
 }  // namespace
 
-Mbar::Mbar(const StateSamples& samples)
+Mbar::Mbar(const StateSamples& samples, const Mbar* like)
     : samples_(samples),
       states_(samples.counts.size()),
-      free_energies_(states_),
+      free_energies_(like != nullptr ? like->free_energies_ : std::vector<double>(states_)),
       weights_(samples.energies.size()),
       log_denominators_(samples.size()) {
-    guess();
+    if (like == nullptr) guess();
     solve();
     find_kernel();
 }
@@ -61,12 +67,17 @@ double Mbar::weigh() {
     const auto energies = by_state(samples_.energies, states_);
     const Vector free_energies = by_state(free_energies_, states_);
     const Vector counts = counts_of(samples_);
-    const Vector log_counts = counts.array().log();
     Eigen::Map<Matrix> weights(weights_.data(), energies.rows(), energies.cols());
     for (Eigen::Index sample = 0; sample < energies.cols(); ++sample) {
-        const Vector exponents = free_energies - energies.col(sample);
-        log_denominators_[sample] = log_of_sum(exponents + log_counts);
-        weights.col(sample) = (exponents.array() - log_denominators_[sample]).exp();
+        // Factors far under the largest count for nothing, and would be slow to work with as subnormal numbers.
+        constexpr double lowest_exponent = -300;
+        auto own = weights.col(sample);
+        own = free_energies - energies.col(sample);
+        const double largest = own.maxCoeff();
+        own = (own.array() - largest).max(lowest_exponent).exp();
+        const double denominator = counts.dot(own);
+        own /= denominator;
+        log_denominators_[sample] = largest + std::log(denominator);
     }
     return std::accumulate(log_denominators_.begin(), log_denominators_.end(), -counts.dot(free_energies));
 }
@@ -86,7 +97,7 @@ void Mbar::solve() {
         if ((sums.array() - 1).abs().maxCoeff() < tolerance) return;
 
         // A constant added to all f changes nothing, so the Hessian needs a term that holds their mean.
-        Matrix hessian = -(counts.asDiagonal() * Matrix(weights * weights.transpose()) * counts.asDiagonal());
+        Matrix hessian = -(counts.asDiagonal() * products_of(weights) * counts.asDiagonal());
         hessian.diagonal() += counts.cwiseProduct(sums);
         hessian.array() += 1;
         const Vector step = hessian.ldlt().solve(Vector(counts - counts.cwiseProduct(sums)));
@@ -114,7 +125,7 @@ void Mbar::find_kernel() {
     const Vector roots = counts_of(samples_).cwiseSqrt();
     const auto weights = by_state(weights_, states_);
     Matrix bracket = roots * roots.transpose() / roots.squaredNorm() -
-                     roots.asDiagonal() * Matrix(weights * weights.transpose()) * roots.asDiagonal();
+                     roots.asDiagonal() * products_of(weights) * roots.asDiagonal();
     bracket.diagonal().array() += 1;
     const Eigen::SelfAdjointEigenSolver<Matrix> solver(bracket);
     const Matrix root_of_kernel =

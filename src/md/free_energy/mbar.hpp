@@ -30,8 +30,8 @@ struct StateSamples {
 
 class Mbar {
 public:
-    /// `samples` must outlive this.
-    explicit Mbar(const StateSamples& samples);
+    /// `samples` must outlive this. The solution of `like`, for other samples of the same states, shortens the search.
+    explicit Mbar(const StateSamples& samples, const Mbar* like = nullptr);
 
     /// f of the first state less that of the second.
     [[nodiscard]] Figure difference(std::size_t first, std::size_t second) const;

@@ -85,17 +85,17 @@ private:
     std::size_t size_ = 1;
 };
 
-/// How far the profile of a part of the samples lies from that of all, as a root mean square over the bins that both
-/// have, and apart from a constant. Its error is the part's own, likewise.
-Figure distance_between(const BinFigures& part, const BinFigures& whole) {
-    double count = 0, sum = 0, squares = 0, variances = 0;
-    for (std::size_t bin = 0; bin < whole.size(); ++bin) {
-        if (!part[bin] || !whole[bin]) continue;
-        const double gap = part[bin]->value - whole[bin]->value;
-        count += 1, sum += gap, squares += gap * gap, variances += std::pow(part[bin]->error, 2);
+/// The root mean square difference of two profiles, over the bins that both have, and apart from a constant.
+double distance_between(const BinFigures& a, const BinFigures& b) {
+    std::vector<double> gaps;
+    for (std::size_t bin = 0; bin < a.size(); ++bin) {
+        if (a[bin] && b[bin]) gaps.push_back(a[bin]->value - b[bin]->value);
     }
-    count = std::max(count, 1.0);
-    return {std::sqrt(std::max(0.0, squares / count - std::pow(sum / count, 2))), std::sqrt(variances / count)};
+    const auto count = static_cast<double>(gaps.size());
+    double mean = 0, mean_square = 0;
+    for (const double gap : gaps) mean += gap / count;
+    for (const double gap : gaps) mean_square += (gap - mean) * (gap - mean) / count;
+    return std::sqrt(mean_square);
 }
 
 std::vector<const HarmonicBias*> windows_in(const Variables& variables) {
@@ -143,37 +143,60 @@ struct WeightedSamples {
     std::vector<double> weights;
 };
 
-/// The jackknife: the spread of the profiles that each lack one block of time gives the error of that of all.
+/// With no errors.
 BinFigures reweighted_profile(const std::vector<WeightedSamples>& walkers, std::size_t bin_count, SeriesPart part) {
-    constexpr std::size_t blocks = 8;
-    using BlockSums = std::array<double, blocks>;
-    std::vector<BlockSums> sums(bin_count);
-    BlockSums totals{};
+    std::vector<double> sums(bin_count + 1);
     for (const auto& [bins, weights] : walkers) {
-        const std::size_t start = part.start_in(bins.size());
-        const std::size_t size = part.size_in(bins.size());
-        for (std::size_t k = 0; k < size; ++k) {
-            if (bins[start + k] == bin_count) continue;
-            sums[bins[start + k]][k * blocks / size] += weights[start + k];
-            totals[k * blocks / size] += weights[start + k];
-        }
+        for (const std::size_t sample : part.indices(bins.size())) sums[bins[sample]] += weights[sample];
     }
-    const auto sum_without = [](BlockSums of, std::size_t block) {
-        if (block < blocks) of[block] = 0;
-        return std::accumulate(of.begin(), of.end(), 0.0);
-    };
-
+    const double total = std::accumulate(sums.begin(), sums.end() - 1, 0.0);
     BinFigures profile(bin_count);
     for (std::size_t bin = 0; bin < bin_count; ++bin) {
-        const auto value_without = [&](std::size_t block) {
-            return std::log(sum_without(totals, block) / sum_without(sums[bin], block));
-        };
-        double mean = 0, squares = 0;
-        for (std::size_t block = 0; block < blocks; ++block) mean += value_without(block) / blocks;
-        for (std::size_t block = 0; block < blocks; ++block) squares += std::pow(value_without(block) - mean, 2);
-        if (std::isfinite(squares)) profile[bin] = {value_without(blocks), std::sqrt(squares * (blocks - 1) / blocks)};
+        if (sums[bin] > 0) profile[bin] = {std::log(total / sums[bin]), 0};
     }
     return profile;
+}
+
+using ProfileOfPart = std::function<BinFigures(SeriesPart)>;
+
+/// The profile of all samples. The jackknife gives each bin an error, from the spread of the profiles that each lack
+/// one block of time. That also feels slow motions which the variable does not follow, so it replaces a smaller error.
+/// A bin that is left with no error, as all its samples are from one block, is dropped.
+BinFigures with_jackknife(const ProfileOfPart& estimate) {
+    constexpr double blocks = SeriesPart::blocks;
+    std::vector<BinFigures> parts;
+    for (std::size_t block = 0; block < SeriesPart::blocks; ++block)
+        parts.push_back(estimate(SeriesPart::all_but(block)));
+    BinFigures whole = estimate(SeriesPart::first(SeriesPart::blocks));
+    for (std::size_t bin = 0; bin < whole.size(); ++bin) {
+        if (std::ranges::all_of(parts, [&](const BinFigures& part) { return part[bin].has_value(); })) {
+            double mean = 0, squares = 0;
+            for (const BinFigures& part : parts) mean += part[bin]->value / blocks;
+            for (const BinFigures& part : parts) squares += std::pow(part[bin]->value - mean, 2);
+            whole[bin]->error = std::max(whole[bin]->error, std::sqrt(squares * (blocks - 1) / blocks));
+        } else if (whole[bin] && whole[bin]->error == 0) {
+            whole[bin].reset();
+        }
+    }
+    return whole;
+}
+
+Findings conclude_profile(const ProfileGrid& grid, const ProfileOfPart& estimate, const SampleSource& source) {
+    const double kt = last_kt(source.spec);
+    const BinFigures profile = with_jackknife(estimate);
+    Findings findings = grid.write(profile, kt, source.folder);
+    findings.figures["convergence"] =
+        trace_convergence([&](SeriesPart part) { return Figure{kt * distance_between(estimate(part), profile)}; });
+
+    constexpr std::size_t half = SeriesPart::blocks / 2;
+    if (const double gap = distance_between(estimate(SeriesPart::first(half)), estimate(SeriesPart::last(half)));
+        gap > 1) {
+        findings.warnings.push_back(
+            fmt::format("the profiles of the first and the second half of the samples differ by {:.2g} kT on average; "
+                        "raise `steps`",
+                        gap));
+    }
+    return findings;
 }
 
 }  // namespace
@@ -205,21 +228,19 @@ Findings analyse_windows(const SampleSource& source) {
     pool.write(source.folder);
 
     const Mbar mbar(pool.samples());
-    const BinFigures profile = mbar.profile(bins, grid.size());
-    Findings findings = grid.write(profile, kt, source.folder);
-    pool.describe(
-        mbar, kt, [&](std::size_t lower) { return window_between(variables, lower); }, findings);
-    findings.figures["convergence"] = trace_convergence([&](SeriesPart part) {
+    const auto estimate = [&](SeriesPart part) {
         std::vector<std::size_t> chosen = pool.indices_in(part);
         for (std::size_t& index : chosen) index = bins[index];
         const StateSamples samples = pool.samples_in(part);
-        return distance_between(Mbar(samples).profile(chosen, grid.size()), profile).times(kt);
-    });
+        return Mbar(samples, &mbar).profile(chosen, grid.size());
+    };
+    Findings findings = conclude_profile(grid, estimate, source);
+    pool.describe(
+        Mbar(pool.samples()), kt, [&](std::size_t lower) { return window_between(variables, lower); }, findings);
     return findings;
 }
 
 Findings analyse_metadynamics(const SampleSource& source) {
-    const double kt = last_kt(source.spec);
     const ProfileGrid grid(source.spec.system.variables);
     std::vector<WeightedSamples> walkers;
     for (const std::filesystem::path& replica : source.replicas) {
@@ -230,21 +251,8 @@ Findings analyse_metadynamics(const SampleSource& source) {
         WeightedSamples& walker = walkers.emplace_back(WeightedSamples{grid.bins_of(rows), {}});
         for (const double logarithm : rows[log_weight_column]) walker.weights.push_back(std::exp(logarithm));
     }
-
-    const BinFigures profile = reweighted_profile(walkers, grid.size(), {});
-    Findings findings = grid.write(profile, kt, source.folder);
-    findings.figures["convergence"] = trace_convergence([&](SeriesPart part) {
-        return distance_between(reweighted_profile(walkers, grid.size(), part), profile).times(kt);
-    });
-    const BinFigures first_half = reweighted_profile(walkers, grid.size(), {SeriesPart::whole / 2, false});
-    const BinFigures second_half = reweighted_profile(walkers, grid.size(), {SeriesPart::whole / 2, true});
-    if (const double gap = distance_between(first_half, second_half).value; gap > 1) {
-        findings.warnings.push_back(
-            fmt::format("the profiles of the first and the second half of the samples differ by {:.2g} kT on average, "
-                        "so the bias has not settled; raise `steps`",
-                        gap));
-    }
-    return findings;
+    return conclude_profile(
+        grid, [&](SeriesPart part) { return reweighted_profile(walkers, grid.size(), part); }, source);
 }
 
 }  // namespace quadrel::md

@@ -9,7 +9,7 @@ namespace quadrel::md {
 /// By MBAR.
 Findings analyse_windows(const SampleSource& source);
 
-/// By the weight that each sample was written with. The errors are from leaving out one block of time after another.
+/// By the weight that each sample was written with.
 Findings analyse_metadynamics(const SampleSource& source);
 
 }  // namespace quadrel::md

@@ -29,12 +29,13 @@ Sample biased_waters() {
     variables.list = {{"r", distance, {ids_from(0, 4), ids_from(4, 8)}},
                       {"height", distance, {ids_from(0, 8), {5}}, z_axis},
                       {"across", distance, {{1}, ids_from(4, 4)}, x_axis | y_axis},
-                      {"angle", angle, {{1}, ids_from(0, 4), ids_from(4, 4)}},
+                      {"angle", angle, {{1}, {0}, ids_from(4, 4)}},
                       {"dihedral", dihedral, {{1}, {0}, ids_from(4, 4), {6}}},
                       {"rmsd", rmsd, {ids_from(4, 40)}, all_axes, reference},
                       {"gyration", gyration, {ids_from(0, 600)}}};
     for (std::size_t index = 0; index < variables.list.size(); ++index)
-        variables.biases.push_back({index, 300, index % 2 == 0 ? 0.0 : 0.01, 0.1});
+        variables.biases.push_back(
+            {index, variables.list[index].unit() == 1 ? 300.0 : 10.0, index % 2 == 0 ? 0.0 : 0.01, 0.1});
     variables.biases.push_back({0, 500, 0, {0.3, 0.5}, 5, 30, HarmonicBias::Purpose::pulling});
     variables.metadynamics = {
         {{4, 0.4, {-std::numbers::pi, std::numbers::pi, 60}}, {0, 0.1, {0, 1, 40}}}, 20, 10, 2.5, 10};
