@@ -98,6 +98,41 @@ def test_a_gap_between_states_is_a_warning_that_says_where_to_add_one(quadrel, t
     assert json.loads(done.stdout)["free_energy"]["states"][2]["free_energy"]["error"] > 3
 
 
+def test_neighbours_that_other_states_link_are_no_gap(quadrel, tmp_path):
+    pair_files.write(tmp_path, WINDOWS.replace("{ from = 1, to = 3, count = 9 }", "[1.2, 2.4, 2.1, 1.8, 1.5]"), 10_000)
+    found = quadrel.json(*RUN)["free_energy"]
+    assert found["overlap"][0] < 0.01 and found["warnings"] == []
+
+
+def test_a_finished_run_takes_other_bins_without_a_step(quadrel, tmp_path):
+    pair_files.write(tmp_path, WINDOWS + EXCHANGE, 5000)
+    quadrel(*RUN)
+    assert quadrel.json(*RUN, "--set", "variable.r.bins=5")["speed"]["steps"] == 0
+    assert list(profile(tmp_path)["r"]) == pytest.approx([1.2, 1.6, 2, 2.4, 2.8])
+
+
+def test_starts_may_differ_only_where_that_leaves_the_potential_alone(quadrel, tmp_path):
+    two_windows = WINDOWS.replace("count = 9", "count = 2")
+    pair_files.write(tmp_path, two_windows + 'restraint = [{ atoms = "atom 1", stiffness = 5 }]', 10)
+    (tmp_path / "other.xyz").write_text((tmp_path / "pair.xyz").read_text().replace("A 0.5", "A 2.3"))
+    starts = '["pair.xyz", "other.xyz"]'
+    message = quadrel(*RUN, "--set", f"replicas.vary.system.coordinates={starts}", status=2).stderr
+    assert "other places for its restraints" in message and "system.state" in message
+    quadrel(*RUN, "--set", f"replicas.vary.system.state={starts}")
+
+
+def test_the_states_of_a_built_box_share_one_restraint(quadrel, tmp_path):
+    (tmp_path / "run.toml").write_text("""units = "md"
+        seed = 1
+        system.water = { model = "tip3p", molecules = 64 }
+        forces = { cutoff = 0.5, coulomb = "reaction-field" }
+        alchemy = { atoms = "resid 1", coulomb = [1, 0.5, 0], restraint = { receptor = "atom 5", ligand = "atom 2" } }
+        stage = [{ steps = 1, dt = 0.001, thermostat = { kind = "langevin", temperature = 300, friction = 1 } }]""")
+    quadrel(*RUN)
+    assert len({file.read_text() for file in tmp_path.glob("run.out/replica-*/variables.csv")}) == 1
+    assert "another geometry" in quadrel(*RUN, "--out", "b", "--set", "replicas.vary.seed=[1, 2, 3]", status=2).stderr
+
+
 def test_a_run_that_is_too_short_says_so_and_can_be_extended(quadrel, tmp_path):
     pair_files.write(tmp_path, WINDOWS, 600)
     assert "still being eased" in quadrel(*RUN).stderr

@@ -51,6 +51,9 @@ def test_what_pdb2gmx_writes_is_read_with_the_installed_force_fields(quadrel, tm
     for constraints in ("all-bonds", "h-bonds"):
         write(tmp_path, {"grompp.mdp": mdp(gromacs_files.MDP | {"constraints": constraints, "dt": 1e-4})})
         assert_agrees(quadrel, tmp_path)
+    names = [line[10:15].strip() for line in (tmp_path / "conf.gro").read_text().splitlines()[2:-1]]
+    notes = quadrel("energy", "run.toml", "--device", "cpu", "--set", "output.trajectory_atoms=hydrogen").stderr
+    assert f"selects {sum(name.startswith('H') for name in names)} of" in notes
 
 
 @pytest.mark.parametrize(("device", "settings"), [("reference", {}), ("cpu", {}), ("cpu", PME)])

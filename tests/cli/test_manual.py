@@ -38,7 +38,7 @@ def test_a_reader_can_follow_the_page(quadrel, tmp_path, monkeypatch, page):
             Path(name).write_text(text)
         elif language == "python":
             exec(text, names)
-        elif not text.startswith("make "):
+        elif language != "toml" and not text.startswith("make "):
             subprocess.run(["bash", "-ec", text], check=True)
     assert list(tmp_path.glob("*.out/report.html"))
 

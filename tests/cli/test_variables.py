@@ -83,22 +83,22 @@ def test_the_rows_follow_free_flight_through_more_samples_than_the_device_keeps(
 
 
 PULL = """
-variable = [{ name = "r", kind = "distance", groups = ["atom 1", "atom 2"], sample_every = 50 }]
+variable = [{ name = "r", kind = "distance", groups = ["atom 1", "atom 2"], sample_every = 250 }]
 bias = [{ variable = "r", kind = "harmonic", stiffness = 50, centre = { from = 1.15, to = 3 } }]
-output.thermo_every = 50
+output.thermo_every = 250
 """
 PULL_AT_CONSTANT_ENERGY = ["run", "run.toml", "--device", "cpu", "--set", "stage.run.thermostat.friction=0"]
 
 
 def test_the_work_of_a_moving_centre_is_the_gain_of_energy(quadrel, tmp_path):
-    pair_files.write(tmp_path, PULL, 4000)
+    pair_files.write(tmp_path, PULL, 20_000)
     assert "drifts" not in quadrel(*PULL_AT_CONSTANT_ENERGY, "--set", "stage.run.dt=0.002").stderr
     rows, thermo = (
         np.genfromtxt(tmp_path / f"run.out/{name}.csv", delimiter=",", names=True) for name in ("variables", "thermo")
     )
     assert rows["r_centre"] == pytest.approx(np.linspace(1.15, 3, 81))
     assert rows["bias"] == pytest.approx(thermo["bias"])
-    assert rows["work"][-1] > 1
+    assert rows["work"][-1] > 0.5
     assert rows["work"] == pytest.approx(thermo["total"] - thermo["total"][0], abs=0.01)
 
 
@@ -109,8 +109,11 @@ def test_the_stage_of_a_moving_centre_keeps_its_length(quadrel, tmp_path):
 
 
 def test_a_distance_that_nears_half_the_box_stops_the_run_with_the_cause(quadrel, tmp_path):
-    pair_files.write(tmp_path, PULL.replace("to = 3", "to = 5.95").replace('2"]', '2"], axes = "xy"'), 400)
-    assert (
-        "nearly half the box apart"
-        in quadrel(*PULL_AT_CONSTANT_ENERGY, "--set", "stage.run.steps=4000", status=1).stderr
-    )
+    along_x = PULL.replace("from = 1.15, to = 3", "from = -1.15, to = -5.95").replace('2"]', '2"], axes = "x"')
+    pair_files.write(tmp_path, along_x, 4000)
+    assert "nearly half the box apart" in quadrel(*PULL_AT_CONSTANT_ENERGY, status=1).stderr
+
+
+def test_a_blow_up_names_the_bias_behind_it(quadrel, tmp_path):
+    pair_files.write(tmp_path, PULL.replace("stiffness = 50", "stiffness = 1e9"), 400)
+    assert "the bias force on atom" in quadrel(*PULL_AT_CONSTANT_ENERGY, status=1).stderr

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/result_names.hpp"
 #include "formats/npy.hpp"
@@ -32,6 +33,22 @@ double start_of_last_ensemble(const std::vector<Stage>& stages) {
         if (!have_one_ensemble(stage, last)) start = step;
     }
     return static_cast<double>(start);
+}
+
+/// A number for each state, which is the same for all that good overlaps link, directly or through others. The limit
+/// is that of Klimovich and others (J. Comput.-Aided Mol. Des. 29, 397), on whose scale like states have one half.
+std::vector<std::size_t> find_islands(const Mbar& mbar, std::size_t states) {
+    constexpr double least_overlap = 0.06;
+    std::vector<std::size_t> islands(states);
+    std::iota(islands.begin(), islands.end(), 0);
+    for (std::size_t gap = 1; gap < states; ++gap) {
+        for (std::size_t lower = 0; lower + gap < states; ++lower) {
+            const auto [kept, merged] = std::pair(islands[lower], islands[lower + gap]);
+            if (kept != merged && mbar.overlap(lower, lower + gap) >= least_overlap)
+                std::ranges::replace(islands, merged, kept);
+        }
+    }
+    return islands;
 }
 
 }  // namespace
@@ -112,8 +129,7 @@ StateSamples StatePool::samples_in(SeriesPart part) const {
 
 void StatePool::describe(const Mbar& mbar, double kt, const std::function<std::string(std::size_t)>& between,
                          Findings& findings) const {
-    // The limit of Klimovich and others (J. Comput.-Aided Mol. Des. 29, 397), on whose scale like states have one half.
-    constexpr double least_overlap = 0.06;
+    const std::vector<std::size_t> islands = find_islands(mbar, states_);
     constexpr std::size_t fewest_samples = 20;
     std::vector<std::size_t> sparse;
     for (std::size_t state = 0; state < states_; ++state) {
@@ -125,7 +141,7 @@ void StatePool::describe(const Mbar& mbar, double kt, const std::function<std::s
 
         const double overlap = mbar.overlap(state, state + 1);
         findings.figures["overlap"].push_back(overlap);
-        if (overlap >= least_overlap) continue;
+        if (islands[state] == islands[state + 1]) continue;
         findings.warnings.push_back(
             fmt::format("replicas {} and {} overlap by only {:.1f}%, so the free energy is not to be trusted; add {}",
                         state, state + 1, 100 * overlap, between(state)));

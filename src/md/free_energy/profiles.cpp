@@ -236,7 +236,7 @@ Findings analyse_windows(const SampleSource& source) {
     };
     Findings findings = conclude_profile(grid, estimate, source);
     pool.describe(
-        Mbar(pool.samples()), kt, [&](std::size_t lower) { return window_between(variables, lower); }, findings);
+        mbar, kt, [&](std::size_t lower) { return window_between(variables, lower); }, findings);
     return findings;
 }
 
@@ -251,8 +251,11 @@ Findings analyse_metadynamics(const SampleSource& source) {
         WeightedSamples& walker = walkers.emplace_back(WeightedSamples{grid.bins_of(rows), {}});
         for (const double logarithm : rows[log_weight_column]) walker.weights.push_back(std::exp(logarithm));
     }
-    return conclude_profile(
+    Findings findings = conclude_profile(
         grid, [&](SeriesPart part) { return reweighted_profile(walkers, grid.size(), part); }, source);
+    if (std::ranges::all_of(walkers.front().weights, [](double weight) { return weight == 1; }))
+        findings.warnings.emplace_back("the run has ended before its first hill; raise `steps`, or lower `hill_every`");
+    return findings;
 }
 
 }  // namespace quadrel::md

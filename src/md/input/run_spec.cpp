@@ -103,7 +103,9 @@ void add_callers_force(const CustomForce& force, System& system) {
     system.add_plugin(std::make_shared<CallersForce>(force));
 }
 
-void read_system(const Setting& run_file, const Input& input, ReadingRanks readers, RunSpec& spec) {
+/// `building_seed` is for atoms that are placed at random.
+void read_system(const Setting& run_file, const Input& input, ReadingRanks readers, std::uint64_t building_seed,
+                 RunSpec& spec) {
     const Setting* table = run_file.find("system");
     if (table == nullptr) run_file.fail("needs a [system] table, with a `file`, a `lattice`, a `pack` or `water`");
     std::optional<double> temperature;
@@ -112,7 +114,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     System& system = spec.system;
     comm::Communicator& makers =
         readers.share_a_lattice && is_plain_lattice(run_file) ? readers.communicator : comm::Communicator::alone();
-    Structure structure = build_structure(run_file, input.run_file.parent_path(), system.units, spec.seed, makers,
+    Structure structure = build_structure(run_file, input.run_file.parent_path(), system.units, building_seed, makers,
                                           input.atoms ? &*input.atoms : nullptr);
     apply_type_tables(run_file, structure);
     const std::uint64_t key = noise_key(spec.seed, structure);
@@ -214,9 +216,12 @@ RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRank
     std::uint64_t seed = amendments.drawn_seed ? *amendments.drawn_seed : draw_seed();
     comm::broadcast(readers.communicator, seed);
     read_top_level(run_file, seed, spec);
+    const std::uint64_t common_seed = spec.seed;
     spec.seed = seed_of_replica(spec.replicas, spec.seed, amendments.replica);
     spec.stages = read_stages(run_file);
-    read_system(run_file, input, readers, spec);
+
+    // The replicas of one free energy start alike, since restraints and variables take their references from the start.
+    read_system(run_file, input, readers, asks_for_free_energy(run_file) ? common_seed : spec.seed, spec);
     read_free_energy_tables(run_file, amendments.replica, spec);
     if (spec.replicas) check_replica_count(run_file.find("replicas"), *spec.replicas);
     if (!readers.communicator.is_first()) return spec;  // which does the checks

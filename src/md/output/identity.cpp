@@ -49,6 +49,7 @@ std::size_t stage_in(std::string_view key) {
 Change::Kind kind_of_change(std::string_view key) {
     using enum Change::Kind;
     if (key.ends_with("output.thermo_every") || key == "output.final_format") return minor;
+    if (key.starts_with("variable[") && key.ends_with("].bins")) return analysis;
     if (stage_in(key) > 0) return key.ends_with("].steps") ? length : stage;
     return key.starts_with("output.trajectory_") ? frames : major;
 }

@@ -15,10 +15,11 @@ namespace quadrel::md {
 struct Change {
     /// From the least serious to the most, an order that `RestartPolicy` relies on.
     enum class Kind {
-        minor,   ///< a change that a run may always resume with: precision, device, `thermo_every` or `final_format`
-        length,  ///< the number of steps of a stage
-        stage,   ///< any other change in a stage, or in the number of stages
-        frames,  ///< a trajectory key of [output]
+        analysis,  ///< the bins of a profile, which a finished run works out anew
+        minor,     ///< a change that a run may always resume with: precision, device, `thermo_every` or `final_format`
+        length,    ///< the number of steps of a stage
+        stage,     ///< any other change in a stage, or in the number of stages
+        frames,    ///< a trajectory key of [output]
         major,
     };
 

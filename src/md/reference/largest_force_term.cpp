@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "md/model/term_geometry.hpp"
+#include "md/physics/alchemy/solute.hpp"
 #include "md/physics/external/external_forces.hpp"
 #include "md/reference/forces/bonded_sum.hpp"
 #include "md/reference/pair_evaluator.hpp"
@@ -51,6 +52,28 @@ public:
             total_.forces[id] = {};
             plugin->evaluate(system_, positions_, total_.forces, total_.sums.virial);
             weigh(LargestForceTerm::Kind::external, plugin->name(), {id}, norm(total_.forces[id]));
+        }
+    }
+
+    /// `whole` has the solute's own types, which the system of this search has replaced.
+    void examine_soft_cores(const System& whole, std::uint32_t id) {
+        const std::vector<std::uint32_t>& solute = whole.alchemy->solute;
+        const kernels::PairRules rules = soft_core_rules(whole.force_field);
+        for (std::uint32_t other = 0; other < whole.size(); ++other) {
+            if (std::ranges::binary_search(solute, id) == std::ranges::binary_search(solute, other)) continue;
+            const double r = distance(id, other);
+            const kernels::SoftPair pair = soft_pair(whole.force_field, whole.types[id], whole.types[other]);
+            weigh(LargestForceTerm::Kind::lennard_jones, "Lennard-Jones", {id, other},
+                  kernels::soft_core(rules, pair, whole.alchemy->couplings().vdw, r * r).force_over_r * r);
+        }
+    }
+
+    void examine_biases(const VariableArrays& variables, std::uint32_t id) {
+        for (const kernels::GroupMember& member : variables.members) {
+            if (member.id != id) continue;
+            const Vec3 force =
+                kernels::bias_force_on(variables.gradients.data(), &variables.state, member, positions_[id]);
+            weigh(LargestForceTerm::Kind::external, "bias", {id}, norm(force));
         }
     }
 
@@ -129,12 +152,21 @@ private:
 }  // namespace
 
 LargestForceTerm find_largest_force_term(const System& system, const Box& box, const std::vector<Vec3>& positions,
-                                         std::vector<std::uint32_t> suspects) {
+                                         std::vector<std::uint32_t> suspects, std::int64_t step) {
     for (const VirtualSite& site : system.topology.sites) {
         if (std::ranges::find_first_of(site.atoms, suspects) != site.atoms.end()) suspects.push_back(site.atoms[0]);
     }
-    TermSearch term_search(system, box, positions);
-    for (const std::uint32_t id : suspects) term_search.examine(id);
+    std::optional<System> apart;
+    if (system.alchemy) apart = with_solute_apart(system, system.alchemy->couplings().coulomb);
+    std::optional<VariableArrays> variables;
+    if (system.variables.have_bias()) variables.emplace(system).evaluate(box, positions, step);
+
+    TermSearch term_search(apart ? *apart : system, box, positions);
+    for (const std::uint32_t id : suspects) {
+        term_search.examine(id);
+        if (apart) term_search.examine_soft_cores(system, id);
+        if (variables) term_search.examine_biases(*variables, id);
+    }
     return term_search.strongest();
 }
 

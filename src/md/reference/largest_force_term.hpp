@@ -23,8 +23,8 @@ struct LargestForceTerm {
 
 /// The term that exerts the largest force on any of the atoms with the ids `suspects`, or on a virtual site of which
 /// one is a parent. The time for each suspect is linear in the size of the system. Under PME, a pair of charges counts
-/// with its plain Coulomb force, with no periodic sum.
+/// with its plain Coulomb force, with no periodic sum. The biases are those of this step, without any hills.
 LargestForceTerm find_largest_force_term(const System& system, const Box& box, const std::vector<Vec3>& positions,
-                                         std::vector<std::uint32_t> suspects);
+                                         std::vector<std::uint32_t> suspects, std::int64_t step = 0);
 
 }  // namespace quadrel::md

@@ -24,7 +24,7 @@ double shove_per_acceleration(const System& system, double dt) {
 
 LargestForceTerm largest_term_for(Stepper& stepper, const std::vector<std::uint32_t>& suspects) {
     return find_largest_force_term(stepper.system(), stepper.box(), stepper.engine().capture_positions().get(),
-                                   suspects);
+                                   suspects, stepper.step());
 }
 
 std::string describe_largest_term(const Labels& labels, const LargestForceTerm& largest_term) {

@@ -75,14 +75,17 @@ std::optional<std::string> RestartPolicy::finished_summary(const RunIdentity& ru
 
     std::optional<std::string> summary = folder_.earlier_text(results::summary);
     if (!summary) return std::nullopt;
-    if (std::ranges::all_of(
-            changes, [](const Change& change) { return change.kind == Change::Kind::minor || change.stage == 0; })) {
+    const auto leaves_it_finished = [](const Change& change) {
+        return change.kind != Change::Kind::analysis && (change.kind == Change::Kind::minor || change.stage == 0);
+    };
+    if (std::ranges::all_of(changes, leaves_it_finished)) {
         refuse_changes(changes, Change::Kind::minor);
         return summary;
     }
     if (!has_checkpoint) {
         ResultsFolder::refuse(fmt::format(
-            "{} holds a finished run of another length, and no checkpoint to extend it from", folder_.path().string()));
+            "{} holds a finished run of another length or with other bins, and no checkpoint to extend it from",
+            folder_.path().string()));
     }
     return std::nullopt;
 }

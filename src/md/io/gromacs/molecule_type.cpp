@@ -7,6 +7,15 @@
 #include "md/io/common/elements.hpp"
 
 namespace quadrel::md::gromacs {
+namespace {
+
+/// A virtual site is no atom, unless it stands for a hydrogen, as those of `pdb2gmx -vsite h` do.
+int element_of(std::optional<int> stated, std::string_view name, double mass) {
+    if (mass == 0) return stated == 1 ? 1 : 0;
+    return stated.value_or(guess_element(name, mass));
+}
+
+}  // namespace
 
 void MoleculeType::read_atom(const Words& words, const TypeTables& tables) {
     types.push_back(unknown_type);
@@ -29,9 +38,8 @@ void MoleculeType::read_atom(const Words& words, const TypeTables& tables) {
     charges.back() = words.size() > 6 ? real_from(words[6], "the charge") : type.charge;
     masses.back() = words.size() > 7 ? real_from(words[7], "the mass") : type.mass;
     if (masses.back() < 0) throw LineFault("a mass must not be negative");
-    labels.atoms.back() = {
-        std::string(words[4]), static_cast<std::uint32_t>(labels.residues.size() - 1),
-        masses.back() == 0 ? 0 : type.atomic_number.value_or(guess_element(words[4], masses.back()))};
+    labels.atoms.back() = {std::string(words[4]), static_cast<std::uint32_t>(labels.residues.size() - 1),
+                           element_of(type.atomic_number, words[4], masses.back())};
     types.back() = index;
 }
 

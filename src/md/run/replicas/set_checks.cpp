@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/words.hpp"
+#include "md/physics/bonded/restraints.hpp"
 #include "md/run/replicas/exchange.hpp"
 
 namespace quadrel::md {
@@ -103,6 +104,45 @@ void check_for_exchange(const RunSpec& first, const RunSpec& replica, std::size_
     }
 }
 
+/// Those of a `state` have followed its box.
+bool have_same_restraints(const System& first, const System& replica) {
+    std::vector<Restraint> restraints = replica.topology.restraints;
+    if (first.box.vectors != replica.box.vectors && first.box.any_periodic())
+        follow_box(replica.box, first.box, restraints);
+    return std::ranges::equal(first.topology.restraints, restraints, [&](const Restraint& a, const Restraint& b) {
+        return a.atoms == b.atoms && norm(along(a.axes, a.position - b.position)) < 1e-4 * first.units.angstrom;
+    });
+}
+
+/// The samples of all replicas are pooled, so the start must leave no mark on what they sample.
+void check_for_one_free_energy(const RunSpec& first, const RunSpec& replica, std::size_t number) {
+    const auto refuse = [&](std::string_view what, std::string_view cure = "") {
+        blame(*first.replicas, "system seed",
+              fmt::format("gives replica {} {} than replica 0, so their samples cannot make one free energy{}", number,
+                          what, cure));
+    };
+    const System& a = first.system;
+    const System& b = replica.system;
+    if (a.types != b.types) refuse("other atom types");
+    if (!have_same_restraints(a, b))
+        refuse("other places for its restraints", R"(; vary "system.state", which leaves those as the input has them)");
+    if (!have_same_frozen_atoms(first, replica)) refuse("other places for its frozen atoms");
+    const bool frees_box = last_kt(first) == 0 || last_dynamics(first.stages).barostat;
+    if (a.box.vectors != b.box.vectors && !frees_box) refuse("another box", "; add a barostat");
+    if (!std::ranges::equal(a.variables.list, b.variables.list, {}, &CollectiveVariable::reference,
+                            &CollectiveVariable::reference))
+        refuse("another reference for an RMSD", "; give that variable a `reference`");
+    const auto agree = [](const HarmonicBias& one, const HarmonicBias& other) {
+        return one.purpose != HarmonicBias::Purpose::restraint || one.centre == other.centre;
+    };
+    if (!std::ranges::equal(a.variables.biases, b.variables.biases, agree))
+        refuse("another geometry for the restraint of [alchemy]");
+    if (!std::ranges::equal(a.alchemy.value_or(Alchemy{}).solute, b.alchemy.value_or(Alchemy{}).solute) ||
+        !std::ranges::equal(a.variables.list, b.variables.list, {}, &CollectiveVariable::groups,
+                            &CollectiveVariable::groups))
+        refuse("other atoms in a selection");
+}
+
 }  // namespace
 
 void check_replica(const RunSpec& first, const RunSpec& replica, std::size_t number) {
@@ -110,6 +150,8 @@ void check_replica(const RunSpec& first, const RunSpec& replica, std::size_t num
         blame(*first.replicas, "system",
               fmt::format("gives replica {} {} than replica 0, and all must have one topology", number, difference));
     }
+    if (first.replicas->are_states || first.replicas->shared_hill_every > 0)
+        check_for_one_free_energy(first, replica, number);
     if (first.replicas->exchange_every > 0) check_for_exchange(first, replica, number);
 }
 

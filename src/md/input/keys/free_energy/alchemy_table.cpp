@@ -22,11 +22,13 @@ constexpr std::string_view restraint_prefix = "restraint_";
 /// J. Phys. Chem. B 107, 9535). They lie along the chain c b a A B C. With one group on each side there is only the
 /// distance.
 void add_restrained_variables(const Setting& table, const Hydrogens& hydrogens, Structure& structure, System& system) {
-    const Setting& receptor = table.at("receptor");
-    const std::size_t count = receptor.items().size();
-    if (count != 1 && count != 3) receptor.fail("must have three selections, or one for a distance alone");
-    std::vector<Setting> chain(receptor.items().rbegin(), receptor.items().rend());
-    std::ranges::copy(table.at("ligand").items(count), std::back_inserter(chain));
+    const std::span<const Setting> receptor = one_or_more(table.at("receptor"));
+    const std::span<const Setting> ligand = one_or_more(table.at("ligand"));
+    const std::size_t count = receptor.size();
+    if (count != 1 && count != 3) table.at("receptor").fail("must have three selections, or one for a distance alone");
+    if (ligand.size() != count) table.at("ligand").fail("must have as many selections as `receptor`");
+    std::vector<Setting> chain(receptor.rbegin(), receptor.rend());
+    chain.insert(chain.end(), ligand.begin(), ligand.end());
     const std::vector<std::vector<std::uint32_t>> groups = read_groups(chain, hydrogens, structure);
     for (std::size_t k = 0; k < groups.size(); ++k) {
         const auto is_misplaced = [&](std::uint32_t id) {

@@ -18,11 +18,6 @@ namespace {
 /// A profile has at most so many variables.
 constexpr std::size_t most_dimensions = 2;
 
-/// A value, or a list of them.
-std::span<const Setting> one_or_more(const Setting& value) {
-    return value.is_array() ? value.items() : std::span(&value, 1);
-}
-
 class BiasTable {
 public:
     BiasTable(const Setting& run_file, const Setting& table, const std::vector<double>& start_values, RunSpec& spec)

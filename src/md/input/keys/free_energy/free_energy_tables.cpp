@@ -66,19 +66,6 @@ bool changes_only_the_start(const ReplicaPlan::Variation& variation) {
            variation.key.starts_with("output.");
 }
 
-/// Where the starts differ, so would the reference of an RMSD and the centres of an alchemical restraint.
-void check_starts_may_differ(const Setting& run_file, const ReplicaPlan& plan, const System& system) {
-    const auto moves_atoms = [](const auto& each) { return is_one_of(each.key, "system.coordinates system.state"); };
-    const auto starts = std::ranges::find_if(plan.variations, moves_atoms);
-    if (starts == plan.variations.end()) return;
-    if (system.variables.have(HarmonicBias::Purpose::restraint))
-        starts->place.refuse("different starts beside the restraint of [alchemy], which holds the input's geometry,");
-    for (std::size_t index = 0; const Setting& table : run_file.tables("variable")) {
-        if (system.variables.list[index++].kind == VariableKind::rmsd && table.find("reference") == nullptr)
-            table.fail("needs a `reference`, since the replicas start from different coordinates");
-    }
-}
-
 void make_replicas_of_states(const Place& place, std::vector<ReplicaPlan::Variation> lists, RunSpec& spec) {
     const std::size_t count = lists.front().values.size();
     if (!spec.replicas) spec.replicas = ReplicaPlan{place, count};
@@ -127,6 +114,13 @@ void check_start_is_in_range(const Place& place, const RunSpec& spec) {
 
 }  // namespace
 
+bool asks_for_free_energy(const Setting& run_file) {
+    const auto gives_profile = [](const Setting& bias) {
+        return bias.find("centres") != nullptr || bias.find("width") != nullptr;
+    };
+    return run_file.find("alchemy") != nullptr || std::ranges::any_of(run_file.tables("bias"), gives_profile);
+}
+
 void select_for_free_energy(const Setting& run_file, const std::filesystem::path& folder, const Hydrogens& hydrogens,
                             Structure& structure, System& system) {
     system.variables.list = read_variables(run_file, folder, system.units, hydrogens, structure);
@@ -149,7 +143,6 @@ void read_free_energy_tables(const Setting& run_file, std::size_t replica, RunSp
     check_combination(run_file, system);
     check_start_is_in_range(first->place(), spec);
 
-    if (spec.replicas) check_starts_may_differ(run_file, *spec.replicas, system);
     const Place& place = (alchemy != nullptr ? alchemy : first)->place();
     if (std::vector<ReplicaPlan::Variation> lists = lists_of_states(place, system); !lists.empty())
         make_replicas_of_states(place, std::move(lists), spec);

@@ -9,6 +9,9 @@
 
 namespace quadrel::md {
 
+/// Whether there are windows, metadynamics or alchemy.
+bool asks_for_free_energy(const Setting& run_file);
+
 /// `folder` is that of the run file.
 void select_for_free_energy(const Setting& run_file, const std::filesystem::path& folder, const Hydrogens& hydrogens,
                             Structure& structure, System& system);

@@ -14,7 +14,12 @@ namespace quadrel::md {
 std::vector<CollectiveVariable> read_variables(const Setting& run_file, const std::filesystem::path& folder,
                                                const Units& units, const Hydrogens& hydrogens, Structure& structure);
 
-/// The groups that a list of selections names, in a variable of this kind.
+/// The items of a list, or else the one value.
+inline std::span<const Setting> one_or_more(const Setting& value) {
+    return value.is_array() ? value.items() : std::span(&value, 1);
+}
+
+/// The groups of atoms that these selections name.
 std::vector<std::vector<std::uint32_t>> read_groups(std::span<const Setting> selections, const Hydrogens& hydrogens,
                                                     Structure& structure);
 
