@@ -145,6 +145,7 @@ private:
             }
         }
         std::vector<Page::Swatch> legend;
+        legend.reserve(colours.size() + 1);
         for (const Rgb& colour : colours)
             legend.push_back({"up to " + rounded(band * static_cast<double>(legend.size() + 1), 2), colour});
         legend.push_back({"too few samples", unsampled});
