@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "md/io/common/structure.hpp"
-#include "md/io/lammps/molecules.hpp"
+#include "md/io/lammps/bonded/molecules.hpp"
 #include "md/io/lammps/styles.hpp"
 
 namespace quadrel::md {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "md/io/lammps/bonded/shake.hpp"
 #include "md/io/lammps/commands.hpp"
 #include "md/io/lammps/data.hpp"
 #include "md/io/lammps/data_layout.hpp"
@@ -12,7 +13,6 @@
 #include "md/io/lammps/pairs.hpp"
 #include "md/io/lammps/running.hpp"
 #include "md/io/lammps/script.hpp"
-#include "md/io/lammps/shake.hpp"
 #include "md/io/lammps/velocity.hpp"
 
 namespace quadrel::md {

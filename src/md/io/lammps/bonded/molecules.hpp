@@ -4,8 +4,8 @@
 
 #include "md/io/common/structure.hpp"
 #include "md/io/lammps/atoms.hpp"
-#include "md/io/lammps/special_bonds.hpp"
-#include "md/io/lammps/term_table.hpp"
+#include "md/io/lammps/bonded/special_bonds.hpp"
+#include "md/io/lammps/bonded/term_table.hpp"
 
 namespace quadrel::md {
 

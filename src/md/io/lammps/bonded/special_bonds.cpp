@@ -1,4 +1,4 @@
-#include "md/io/lammps/special_bonds.hpp"
+#include "md/io/lammps/bonded/special_bonds.hpp"
 
 #include <fmt/core.h>
 

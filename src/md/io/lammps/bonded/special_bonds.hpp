@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "md/io/common/structure.hpp"
-#include "md/io/lammps/term_table.hpp"
+#include "md/io/lammps/bonded/term_table.hpp"
 
 namespace quadrel::md {
 

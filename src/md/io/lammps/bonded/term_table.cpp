@@ -1,4 +1,4 @@
-#include "md/io/lammps/term_table.hpp"
+#include "md/io/lammps/bonded/term_table.hpp"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "md/io/lammps/molecules.hpp"
+#include "md/io/lammps/bonded/molecules.hpp"
 
 namespace quadrel::md {
 

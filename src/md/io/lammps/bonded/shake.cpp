@@ -1,4 +1,4 @@
-#include "md/io/lammps/shake.hpp"
+#include "md/io/lammps/bonded/shake.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "md/io/lammps/molecules.hpp"
+#include "md/io/lammps/bonded/molecules.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "md/io/lammps/bonded/term_styles.hpp"
 #include "md/io/lammps/data_layout.hpp"
-#include "md/io/lammps/term_styles.hpp"
 
 namespace quadrel::md {
 

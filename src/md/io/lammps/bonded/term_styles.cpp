@@ -1,4 +1,4 @@
-#include "md/io/lammps/term_styles.hpp"
+#include "md/io/lammps/bonded/term_styles.hpp"
 
 #include <fmt/core.h>
 
