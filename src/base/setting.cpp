@@ -170,7 +170,7 @@ std::string read_settings_text(const std::filesystem::path& path) {
     TextFile file(path);
     std::string text;
     while (file.next_line()) {
-        text.append(file.line()).push_back('\n');
+        text.append(file.line_as_written()).push_back('\n');
         if (text.size() > max_bytes)
             file.place().fail(fmt::format("a TOML file may hold at most {} MiB", max_bytes >> 20));
     }

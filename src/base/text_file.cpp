@@ -11,6 +11,7 @@ namespace {
 
 constexpr unsigned block_bytes = 1U << 16;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view no_break_space = "\u00a0";
 
 std::string describe_errno() {
     return std::generic_category().message(errno);
@@ -18,6 +19,16 @@ std::string describe_errno() {
 
 bool ends_text(char c) {
     return c <= '\r' && (c == '\n' || c == '\r' || c == '\0');
+}
+
+std::string with_plain_spaces(std::string_view text) {
+    std::string plain;
+    while (!text.empty()) {
+        const bool is_no_break = text.starts_with(no_break_space);
+        plain += is_no_break ? ' ' : text.front();
+        text.remove_prefix(is_no_break ? no_break_space.size() : 1);
+    }
+    return plain;
 }
 
 using Stream = std::unique_ptr<gzFile_s, int (*)(gzFile_s*)>;
@@ -100,7 +111,8 @@ bool TextFile::next_line() {
     ++place_.line;
     if (length > max_line_bytes) place_.fail(fmt::format("the line is over the limit of {} bytes", max_line_bytes));
 
-    line_ = rest.substr(0, length);
+    line_ = line_as_written_ = rest.substr(0, length);
+    if (line_.find(no_break_space) != std::string_view::npos) line_ = plain_line_ = with_plain_spaces(line_);
     const std::string_view ending = rest.substr(length, 2);
     if (ending.starts_with('\0')) place_.fail("this is binary data or UTF-16, not text; save the file as UTF-8");
     line_has_end_ = !ending.empty();

@@ -42,8 +42,11 @@ public:
     /// Moves to the next line that holds more than blanks and a # comment, and splits it into `words`.
     bool next_words();
 
+    /// Text that is pasted from a web page or a PDF has no-break spaces, which nobody can tell from plain ones. In
+    /// `line` and `words` they are plain. `line_as_written` keeps them, for a format that has quoted strings.
     [[nodiscard]] std::string_view line() const { return line_; }
     [[nodiscard]] const Words& words() const { return words_; }
+    [[nodiscard]] std::string_view line_as_written() const { return line_as_written_; }
 
     /// False for a last line that just stops, as in a file that was cut.
     [[nodiscard]] bool line_has_end() const { return line_has_end_; }
@@ -67,7 +70,9 @@ private:
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
     std::string buffer_;
     std::size_t unread_ = 0;  ///< where the next line starts in `buffer_`
+    std::string_view line_as_written_;
     std::string_view line_;
+    std::string plain_line_;  ///< what `line_` shows if the line has no-break spaces
     bool line_has_end_ = false;
     Words words_;
 };

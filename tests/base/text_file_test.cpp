@@ -38,6 +38,16 @@ TEST_F(TextFileTest, TakesEveryLineEnding) {
     EXPECT_THAT(lines_of(""), ElementsAre());
 }
 
+TEST_F(TextFileTest, TakesANoBreakSpaceForOneColumnOfBlank) {
+    // The last byte of "à" is that of a no-break space, and the first of "µ" is too.
+    constexpr std::string_view line = "\u00a0N\u00a0\u00a0à µ\u00a0";
+    TextFile file(folder_.write("text", line));
+    ASSERT_TRUE(file.next_words());
+    EXPECT_EQ(file.line(), " N  à µ ");
+    EXPECT_THAT(file.words(), ElementsAre("N", "à", "µ"));
+    EXPECT_EQ(file.line_as_written(), line);
+}
+
 TEST_F(TextFileTest, JoinsALineEndingThatStraddlesTwoBlocks) {
     for (std::size_t length = 65533; length < 65538; ++length) {
         const std::string line(length, 'x');
