@@ -39,16 +39,6 @@ def write(tmp_path):
     return run_file
 
 
-@pytest.fixture
-def evaluate(quadrel, write):
-    return lambda *files, **keys: quadrel.json("energy", *write(*files, **keys))["energy"]
-
-
-@pytest.fixture
-def refusal(quadrel, write):
-    return lambda *files, **keys: quadrel("energy", *write(*files, **keys), status=2).stderr
-
-
 FORCE_FIELDS = {
     "plain": ForceField(),
     "CMAP": ForceField(has_map=True),

@@ -32,16 +32,6 @@ def write(tmp_path):
     return run_file
 
 
-@pytest.fixture
-def evaluate(quadrel, write):
-    return lambda *files, **keys: quadrel.json("energy", *write(*files, **keys))["energy"]
-
-
-@pytest.fixture
-def refusal(quadrel, write):
-    return lambda *files, **keys: quadrel("energy", *write(*files, **keys), status=2).stderr
-
-
 def with_forces(*added, method=xml.NO_CUTOFF, **settings):
     return system([*standard_bonded(), nonbonded(method=method, **settings), *added], BOX)
 
