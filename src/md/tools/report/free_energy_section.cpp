@@ -23,12 +23,9 @@ class FreeEnergySection {
 public:
     using Json = nlohmann::ordered_json;
 
-    FreeEnergySection(Page& page, const std::filesystem::path& folder, const Json& summary)
-        : page_(page),
-          folder_(folder),
-          summary_(summary),
-          found_(summary.at("free_energy")),
-          is_md_(found_.at("units") == "md") {}
+    FreeEnergySection(Page& page, const std::filesystem::path& folder, const Json& found,
+                      const SetRecord::Varied& varied)
+        : page_(page), folder_(folder), found_(found), varied_(varied), is_md_(found_.at("units") == "md") {}
 
     void add() {
         page_.add_heading("Free energy");
@@ -178,14 +175,17 @@ private:
 
     void add_states() {
         Page::Cells cells{{"Replica"}};
-        for (const auto& [key, values] : summary_.at("varied").items()) cells.front().push_back(key);
+        for (const auto& [key, values] : varied_) cells.front().push_back(key);
         cells.front().insert(cells.front().end(),
                              {energy("Free energy"), "Overlap with next", "First step used", "Independent samples"});
         for (std::size_t number = 0; const Json& state : found_.at("states")) {
             std::vector<std::string>& row = cells.emplace_back(std::vector{std::to_string(number)});
-            for (const Json& values : summary_.at("varied"))
-                row.push_back(values.at(number).is_string() ? values.at(number).get<std::string>()
-                                                            : values.at(number).dump());
+            for (const auto& [key, values] : varied_) {
+                if (number == values.size())
+                    Place{find_summary(folder_).string()}.fail(
+                        "this is not what a run writes: it has more states than replicas");
+                row.push_back(values[number]);
+            }
             const Json& overlaps = found_.at("overlap");
             row.insert(row.end(),
                        {text_of(state.at("free_energy")),
@@ -198,8 +198,8 @@ private:
 
     Page& page_;
     const std::filesystem::path& folder_;
-    const Json& summary_;
     const Json& found_;
+    const SetRecord::Varied& varied_;
     bool is_md_;
     std::optional<Columns> profile_;
     std::deque<std::vector<double>> numbers_;
@@ -208,11 +208,11 @@ private:
 
 }  // namespace
 
-void add_free_energy_section(Page& page, const std::filesystem::path& folder) {
+void add_free_energy_section(Page& page, const std::filesystem::path& folder, const SetRecord::Varied& varied) {
     const std::filesystem::path source = find_summary(folder);
     const auto summary = nlohmann::ordered_json::parse(read_whole(source), nullptr, false);
     try {
-        if (summary.contains("free_energy")) FreeEnergySection(page, folder, summary).add();
+        if (summary.contains("free_energy")) FreeEnergySection(page, folder, summary.at("free_energy"), varied).add();
     } catch (const nlohmann::json::exception& error) {
         Place{source.string()}.fail(fmt::format("this is not what a run writes: {}", error.what()));
     }

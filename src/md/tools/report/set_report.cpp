@@ -148,7 +148,7 @@ std::string report_of_set(const SetRecord& set) {
         if (set.state == "finished" && !exists(replica))
             page.add_warning(fmt::format("The folder {} has gone.", replica.filename().string()));
     }
-    add_free_energy_section(page, set.folder);
+    add_free_energy_section(page, set.folder, set.varied);
     add_replica_means(page, set);
     if (const std::optional<Columns> rows = set.exchanges ? read_rows(set.folder / results::exchange) : std::nullopt)
         add_exchanges(page, set, *rows);

@@ -9,6 +9,8 @@ namespace quadrel::md {
 
 /// What a set of replicas has said of itself in its folder, whether or not it has finished.
 struct SetRecord {
+    using Varied = std::vector<std::pair<std::string, std::vector<std::string>>>;  ///< keys, with each replica's value
+
     /// None if the folder holds a single run. Throws InputError if it holds none.
     static std::optional<SetRecord> of(const std::filesystem::path& folder);
 
@@ -17,7 +19,7 @@ struct SetRecord {
     std::string state;
     std::vector<std::size_t> failed;
     std::vector<std::pair<std::string, std::string>> overview;
-    std::vector<std::pair<std::string, std::vector<std::string>>> varied;  ///< keys, with each replica's value
+    Varied varied;
     bool exchanges = false;
 };
 
