@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
+constexpr std::string_view draft_ending = ".partial";
+
 [[noreturn]] void fail_to_write(const fs::path& path, const std::error_code& cause) {
     throw RunError(fmt::format("cannot write {}: {}", path.string(), cause.message()));
 }
@@ -146,7 +148,18 @@ void adopt_draft(const fs::path& path) {
 }
 
 fs::path draft_of(const fs::path& path) {
-    return fs::path(path) += ".partial";
+    return fs::path(path) += draft_ending;
+}
+
+std::vector<fs::path> drafts_in(const fs::path& folder, std::span<const std::string> names) {
+    std::vector<fs::path> drafts;
+    std::error_code no_folder;
+    for (const fs::path& file : fs::directory_iterator(folder, no_folder)) {
+        std::string ending = file.extension();
+        ending.erase(ending.find_last_not_of("0123456789") + 1);
+        if (ending == draft_ending && std::ranges::count(names, file.stem().string()) > 0) drafts.push_back(file);
+    }
+    return drafts;
 }
 
 }  // namespace quadrel

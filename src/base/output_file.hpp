@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace quadrel {
 
@@ -59,6 +61,10 @@ void replace_file(const std::filesystem::path& path, std::string_view contents);
 
 /// Where `replace_file` writes first, unless a file of that name exists. Only a killed process leaves it behind.
 std::filesystem::path draft_of(const std::filesystem::path& path);
+
+/// The drafts in `folder` of the files with these names: `draft_of` each, and the numbered ones that `replace_file`
+/// takes when that exists.
+std::vector<std::filesystem::path> drafts_in(const std::filesystem::path& folder, std::span<const std::string> names);
 
 /// Puts the complete file `draft_of(path)` in the place of `path`, in one step.
 void adopt_draft(const std::filesystem::path& path);

@@ -10,6 +10,7 @@ import numpy as np
 import pair_files
 import pytest
 from pair_files import BINDING, HILLS, WINDOWS, lennard_jones, room
+from results_folders import results
 
 RUN = ["run", "run.toml", "--device", "cpu"]
 EXCHANGE = "replicas.exchange_every = 50\n"
@@ -151,13 +152,6 @@ def test_only_the_stages_in_the_last_ensemble_count(quadrel, tmp_path):
     assert {state["samples"] for state in quadrel.json(*RUN)["free_energy"]["states"]} == {200}
 
 
-def results(folder):
-    files = [
-        file for file in folder.rglob("*") if file.is_file() and file.name not in ("summary.json", "exchange.json")
-    ]
-    return {str(file.relative_to(folder)): file.read_bytes() for file in files}
-
-
 @pytest.mark.parametrize(
     ("tables", "steps"),
     [(HILLS, 60_000), (HILLS + WALKERS, 30_000), (WINDOWS + EXCHANGE, 10_000), (BINDING + EXCHANGE, 3000)],
@@ -175,10 +169,10 @@ def test_kills_and_ranks_change_no_byte(quadrel, tmp_path, tables, steps):
         process.kill()
         assert "error:" not in process.communicate()[1]
     quadrel(*RUN)
-    assert results(tmp_path / "run.out") == results(tmp_path / "whole")
+    assert results(tmp_path / "run.out", "exchange.json") == results(tmp_path / "whole", "exchange.json")
     if "replicas" in tables:
         launcher.start(quadrel, 2, *RUN, "--out", "ranks").communicate()
-        assert results(tmp_path / "ranks") == results(tmp_path / "whole")
+        assert results(tmp_path / "ranks", "exchange.json") == results(tmp_path / "whole", "exchange.json")
 
 
 @pytest.mark.parametrize(

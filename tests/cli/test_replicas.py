@@ -10,6 +10,7 @@ import time
 import launcher
 import numpy as np
 import pytest
+from results_folders import results
 
 LIQUID = """units = "reduced"
 seed = 3
@@ -50,11 +51,6 @@ def rows(folder):
 
 def summary(folder):
     return json.loads((folder / "summary.json").read_text())
-
-
-def results(folder):
-    files = [file for file in folder.rglob("*") if file.is_file() and file.name != "summary.json"]
-    return {str(file.relative_to(folder)): file.read_bytes() for file in files}
 
 
 def require(quadrel, device):
@@ -195,7 +191,7 @@ def test_a_set_is_stopped_resumed_and_extended_by_one_command(quadrel, tmp_path,
     quadrel(*command, "--set", "stage.run.steps=300")
     quadrel(*command, "--set", "stage.run.steps=300", "--seed", str(seed), "--out", "whole", "--threads", "1")
     # exchange.json names the checkpoint before the last, which only the run in legs has had.
-    legs, whole = (results(tmp_path / folder) | {"exchange.json": b""} for folder in ("run.out", "whole"))
+    legs, whole = (results(tmp_path / folder, "exchange.json") for folder in ("run.out", "whole"))
     assert legs == whole
     assert "a different run" in quadrel(*command, "--set", "replicas.temperatures=[1, 2, 3]", status=2).stderr
 

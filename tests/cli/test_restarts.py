@@ -9,6 +9,7 @@ import time
 import MDAnalysis
 import numpy as np
 import pytest
+from results_folders import results
 
 WATER = """
 units = "md"
@@ -25,10 +26,6 @@ dt = 0.002
 thermostat = { kind = "langevin", temperature = 300, friction = 20 }
 barostat = { pressure = 1, every = 5 }
 """
-
-
-def results(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != "summary.json"}
 
 
 def start(quadrel, *words, env=None):

@@ -49,6 +49,13 @@ std::vector<std::string> results_in(const fs::path& folder, std::set<std::string
     return names;
 }
 
+/// The files with these names in a folder, and the drafts of them that killed runs have left.
+std::vector<fs::path> with_drafts(const fs::path& folder, const std::vector<std::string>& names) {
+    std::vector<fs::path> files = drafts_in(folder, names);
+    for (const std::string& name : names) files.push_back(folder / name);
+    return files;
+}
+
 void remove_result(const fs::path& file) {
     std::error_code error;
     fs::remove(file, error);
@@ -144,15 +151,14 @@ void ResultsFolder::protect(const std::vector<fs::path>& inputs, const RunIdenti
     const auto spare_inputs = [&](const fs::path& file) {
         for (const fs::path& input : inputs) {
             std::error_code ignored;
-            if (!fs::equivalent(input, file, ignored) && !fs::equivalent(input, draft_of(file), ignored)) continue;
+            if (!fs::equivalent(input, file, ignored)) continue;
             throw InputError(fmt::format("this run would overwrite its own input {}; choose another folder with --out",
                                          input.string()));
         }
     };
-    for (const std::string& name : results_in(path_, identity.results)) spare_inputs(path_ / name);
-    for (const fs::path& folder : earlier_replicas(0)) {
-        for (const std::string& name : results_in(folder)) spare_inputs(folder / name);
-    }
+    std::ranges::for_each(with_drafts(path_, results_in(path_, identity.results)), spare_inputs);
+    for (const fs::path& folder : earlier_replicas(0))
+        std::ranges::for_each(with_drafts(folder, results_in(folder)), spare_inputs);
 }
 
 void ResultsFolder::refuse_strangers() const {
@@ -179,7 +185,7 @@ void ResultsFolder::start(const RunIdentity& identity, std::size_t replicas) {
     claim();
     for (const fs::path& folder : earlier_replicas(replicas)) {
         const ResultsFolder locked(folder, true);
-        for (const std::string& name : results_in(folder)) remove_result(folder / name);
+        std::ranges::for_each(with_drafts(folder, results_in(folder)), remove_result);
         remove_result(folder / results::lock);
         std::error_code holds_users_files;
         fs::remove(folder, holds_users_files);
@@ -204,7 +210,7 @@ void ResultsFolder::finish(const std::string& summary) const {
 
 void ResultsFolder::take_over(const std::vector<std::string>& results_to_remove, const RunIdentity& identity) {
     claim();
-    for (const std::string& name : results_in(path_, identity.results)) remove_result(draft_of(path_ / name));
+    std::ranges::for_each(drafts_in(path_, results_in(path_, identity.results)), remove_result);
     for (const std::string& name : results_to_remove) remove_result(path_ / name);
     replace_file(path_ / results::identity, identity.to_text());
 }

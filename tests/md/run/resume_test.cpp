@@ -156,6 +156,17 @@ TEST_F(Resumed, WhatWasWrittenAfterTheCheckpointIsWrittenAgain) {
     expect_the_bytes_of_one_run();
 }
 
+TEST_F(Resumed, TheDraftsThatKillsHaveLeftAreRemovedAndNoOtherFile) {
+    go_and_stop();
+    const std::array drafts{"progress.json.partial", "progress.json.partial1", "checkpoint.h5.partial12"};
+    const std::array others{"notes.partial1", "progress.json.partial-mine", "progress.json.1"};
+    for (const std::string name : drafts) folder.write("run.out/" + name, "half");
+    for (const std::string name : others) folder.write("run.out/" + name, "mine");
+    go();
+    for (const char* name : drafts) EXPECT_FALSE(std::filesystem::exists(folder / "run.out" / name)) << name;
+    for (const std::string name : others) EXPECT_EQ(folder.read("run.out/" + name), "mine");
+}
+
 TEST_F(Resumed, RaisingTheLastStepsExtendsAFinishedRun) {
     go();
     folder.write("run.toml", crystal(edited(two_stages, "steps = 13", "steps = 31")));
