@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 import rank_cases
 from launcher import launch
+from results_folders import results
 from test_ranks import assert_close, final_state
-from test_restarts import results
 
 
 def write(folder, case, steps=None):
