@@ -21,6 +21,7 @@ struct DraftOptions {
     std::filesystem::path index{};                    ///< and its .ndx
     std::vector<std::filesystem::path> parameters{};  ///< for a PSF; by default the files beside it
     std::vector<double> box{};                        ///< as the key `box` has it, for coordinates that have none
+    std::vector<std::string> variables{};             ///< for a LAMMPS input, each as NAME=VALUE; they act as its -var
 };
 
 /// Writes a commented run file for `input`, which Quadrel accepts as it is, and returns its path. Throws InputError.

@@ -25,6 +25,7 @@ struct Thermo {
     double density = 0;                     ///< of mass, in g/cm^3 under "md"; zero with no box
     std::map<std::string, double> terms{};  ///< of `potential`, as in `Energy`
     std::array<double, 3> box_lengths{};    ///< of the box's three vectors; zero with no box
+    double rotational = 0;                  ///< the energy of the grains' spins; it is in `total`, and not in `kinetic`
 };
 
 }  // namespace quadrel

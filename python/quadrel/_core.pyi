@@ -93,6 +93,10 @@ class Thermo:
         """Of the box's three vectors."""
 
     @property
+    def rotational(self) -> float:
+        """Of the grains' spins; in `total`, and not in `kinetic`."""
+
+    @property
     def collisions(self) -> int:
         """Between atoms, since step 0."""
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "quadrel/error.hpp"
-
 namespace quadrel {
 
 std::string Place::say(std::string_view text) const {
@@ -17,7 +15,8 @@ void Place::fail(std::string_view cause) const {
 }
 
 void Place::refuse(std::string_view feature, std::string_view advice) const {
-    fail(fmt::format("{} is not supported by this version{}{}", feature, advice.empty() ? "" : "; ", advice));
+    throw Unsupported(
+        say(fmt::format("{} is not supported by this version{}{}", feature, advice.empty() ? "" : "; ", advice)));
 }
 
 }  // namespace quadrel

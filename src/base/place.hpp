@@ -4,7 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "quadrel/error.hpp"
+
 namespace quadrel {
+
+/// The input is valid, but asks for something that Quadrel cannot do.
+class Unsupported : public InputError {
+public:
+    using InputError::InputError;
+};
 
 /// A spot in an input file, kept so that a fault found later can still point at its source.
 struct Place {
@@ -18,7 +26,7 @@ struct Place {
     /// Throws InputError.
     [[noreturn]] void fail(std::string_view cause) const;
 
-    /// Throws InputError for something that is valid, but that Quadrel cannot do.
+    /// Throws Unsupported.
     [[noreturn]] void refuse(std::string_view feature, std::string_view advice = {}) const;
 };
 

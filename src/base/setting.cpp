@@ -82,6 +82,13 @@ const std::string& Setting::text() const {
     return std::get<std::string>(value_);
 }
 
+std::string Setting::as_word() const {
+    if (const auto* whole = std::get_if<std::int64_t>(&value_)) return fmt::to_string(*whole);
+    if (std::holds_alternative<double>(value_)) return fmt::to_string(real());
+    if (!std::holds_alternative<std::string>(value_)) must_be("a number or a text");
+    return text();
+}
+
 std::string Setting::choice(std::string_view choices, std::string_view unsupported) const {
     const auto* text = std::get_if<std::string>(&value_);
     std::string chosen = text == nullptr ? "" : lower_case(*text);

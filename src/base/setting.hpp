@@ -39,6 +39,9 @@ public:
     [[nodiscard]] bool is_false() const;
     [[nodiscard]] const std::string& text() const;
 
+    /// A text as it is, or a number in the fewest digits that give it exactly.
+    [[nodiscard]] std::string as_word() const;
+
     /// The text in lower case, which must be among `choices`. One among `unsupported` is refused by name.
     /// Both are lists of words separated by spaces.
     [[nodiscard]] std::string choice(std::string_view choices, std::string_view unsupported = {}) const;

@@ -103,10 +103,11 @@ ExitStatus carry_out(Request request, Console& console) {
         case Command::init:
             protect_inputs(request.out.empty() ? "run.toml" : request.out,
                            std::vector<std::filesystem::path>{request.subject, request.coordinates});
-            present(WrittenFile{"run_file",
-                                write_draft(request.subject, {request.coordinates, request.units, request.out,
-                                                              request.overwrite, request.options.log, request.settings,
-                                                              request.index, request.parameters, request.box})});
+            present(WrittenFile{
+                "run_file",
+                write_draft(request.subject,
+                            {request.coordinates, request.units, request.out, request.overwrite, request.options.log,
+                             request.settings, request.index, request.parameters, request.box, request.variables})});
             break;
         case Command::report:
             present(WrittenReport{write_report(request.subject, request.out), stage_means(request.subject)});

@@ -158,6 +158,9 @@ private:
         init->add_option("--box", request_.box, "Three lengths in nm, and perhaps three angles")
             ->expected(3, 6)
             ->type_name("N");
+        init->add_option("--var", request_.variables, "Sets a variable of a LAMMPS input, as its -var does")
+            ->allow_extra_args(false)
+            ->type_name("NAME=VALUE");
         init->add_option("--units", request_.units, "md or reduced [as the input suggests]")->type_name("NAME");
         init->add_option("--out", request_.out, "The run file [run.toml]")
             ->type_name("RUN.toml")

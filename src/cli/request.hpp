@@ -27,6 +27,7 @@ struct Request {
     std::filesystem::path index;
     std::vector<std::filesystem::path> parameters;
     std::vector<double> box;
+    std::vector<std::string> variables;
     std::filesystem::path forces;
     std::filesystem::path picture;
     std::optional<double> f_number;

@@ -12,7 +12,7 @@ from launcher import launch
 CASES = [
     *("tilted_liquid", "colliding_crystal", "falling_disks", "flying_droplet", "imploding_cloud"),
     *("ions_in_vacuum", "long_chains", "colliding_chains", "solvated_peptide", "minimised_water"),
-    "crowded_liquid",
+    *("crowded_liquid", "hot_alloy", "poured_grains"),
 ]
 
 

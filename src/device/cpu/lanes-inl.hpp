@@ -132,6 +132,55 @@ HWY_INLINE Lanes<T> sum_each(const Lanes<T>* vectors) {
     }
 }
 
+/// A vector whose k-th block of 16 bytes is loaded from `table + offsets[k * stride]`.
+template <std::size_t stride, class Tag, class T>
+HWY_INLINE hn::Vec<Tag> load_blocks(Tag d, const T* table, const std::int32_t* offsets) {
+    constexpr std::size_t blocks = hn::MaxLanes(Tag{}) * sizeof(T) / 16;
+    if constexpr (blocks == 1) {
+        return hn::LoadU(d, table + *offsets);
+    } else {
+        const hn::Half<Tag> half;
+        return Combine(d, load_blocks<stride>(half, table, offsets + blocks / 2 * stride),
+                       load_blocks<stride>(half, table, offsets));
+    }
+}
+
+/// The four columns of a table's rows, one row for each lane. `rows` holds their indices. Whole rows are loaded and
+/// transposed, which takes a fraction of the time of four gathers.
+template <class T>
+HWY_INLINE std::array<Lanes<T>, 4> rows_at(const T* table, Lanes<T> rows) {
+    const typename Lanes<T>::Tag d;
+    const hn::Rebind<std::int32_t, typename Lanes<T>::Tag> index_tag;
+    alignas(64) std::array<std::int32_t, Lanes<T>::width> offsets;
+    if constexpr (std::is_same_v<T, float>) {
+        hn::Store(hn::ShiftLeft<2>(hn::ConvertTo(index_tag, rows.values)), index_tag, offsets.data());
+    } else {
+        hn::Store(hn::ShiftLeft<2>(hn::DemoteTo(index_tag, rows.values)), index_tag, offsets.data());
+    }
+    if constexpr (Lanes<T>::width == 1) {
+        return {table[offsets[0]], table[offsets[0] + 1], table[offsets[0] + 2], table[offsets[0] + 3]};
+    } else {
+        constexpr std::size_t in_block = 16 / sizeof(T);
+        const auto load = [&](std::size_t lane, std::size_t column) HWY_ATTR __attribute__((always_inline)) {
+            return load_blocks<in_block>(d, table + column, offsets.data() + lane);
+        };
+        const auto zip = [&](auto a, auto b) HWY_ATTR __attribute__((always_inline)) {
+            return std::array<Lanes<T>, 2>{InterleaveLower(d, a, b), InterleaveUpper(d, a, b)};
+        };
+        if constexpr (in_block == 2) {
+            const auto [first, second] = zip(load(0, 0), load(1, 0));
+            const auto [third, fourth] = zip(load(0, 2), load(1, 2));
+            return {first, second, third, fourth};
+        } else {
+            const auto [even_front, even_back] = zip(load(0, 0), load(2, 0));
+            const auto [odd_front, odd_back] = zip(load(1, 0), load(3, 0));
+            const auto [first, second] = zip(even_front.values, odd_front.values);
+            const auto [third, fourth] = zip(even_back.values, odd_back.values);
+            return {first, second, third, fourth};
+        }
+    }
+}
+
 template <class Tag>
 HWY_INLINE std::uint32_t bits_of(Tag d, hn::Mask<Tag> mask) {
     std::array<std::uint8_t, 8> bytes{};

@@ -19,6 +19,7 @@
 #include "md/input/keys/external_force_tables.hpp"
 #include "md/input/keys/force_tables.hpp"
 #include "md/input/keys/free_energy/free_energy_tables.hpp"
+#include "md/input/keys/grain_table.hpp"
 #include "md/input/keys/implicit_table.hpp"
 #include "md/input/keys/known_keys.hpp"
 #include "md/input/keys/molecule_tables.hpp"
@@ -30,6 +31,7 @@
 #include "md/input/selection/residue_kinds.hpp"
 #include "md/model/callers_force.hpp"
 #include "md/physics/integrate/thermodynamics.hpp"
+#include "md/plugins/eam/force.hpp"
 #include "md/plugins/readers.hpp"
 
 namespace quadrel::md {
@@ -86,15 +88,23 @@ std::uint64_t noise_key(std::uint64_t seed, const Structure& structure) {
     return seed ^ hash;
 }
 
-void read_plugin_forces(const Setting& run_file, std::span<const Vec3> positions, System& system) {
+/// Those of the system's file, unless the run file has a table of the same name, and those of the run file.
+void read_plugin_forces(const Setting& run_file, const Structure& structure, RunSpec& spec) {
+    const auto add = [&](std::shared_ptr<const PluginForce> force, const Place& place) {
+        const double limit = spec.system.box.narrowest_period() / 2;
+        if (force->pair_range() > limit) {
+            place.fail(fmt::format(
+                "[{}] reaches {:g}, but half of the box's narrowest width is {:g}; `replicate` in [system] enlarges it",
+                force->name(), force->pair_range(), limit));
+        }
+        std::ranges::copy(force->files(), std::back_inserter(spec.files));
+        spec.system.add_plugin(std::move(force));
+    };
+    if (structure.eam && run_file.find("eam") == nullptr)
+        add(std::make_shared<eam::Force>(structure.eam->value), structure.eam->place);
     for (const PluginReader& plugin : plugin_readers()) {
-        const Setting* table = run_file.find(plugin.name);
-        if (table == nullptr) continue;
-        system.add_plugin(plugin.read(*table, system, positions));
-        const double range = system.plugin_forces.back()->pair_range();
-        const double limit = system.box.narrowest_period() / 2;
-        if (range > limit)
-            table->fail(fmt::format("reaches {:g}, but half of the box's narrowest width is {:g}", range, limit));
+        if (const Setting* table = run_file.find(plugin.name))
+            add(plugin.read(*table, spec.system, spec.state.positions), table->place());
     }
 }
 
@@ -103,9 +113,9 @@ void add_callers_force(const CustomForce& force, System& system) {
     system.add_plugin(std::make_shared<CallersForce>(force));
 }
 
-/// `building_seed` is for atoms that are placed at random.
-void read_system(const Setting& run_file, const Input& input, ReadingRanks readers, std::uint64_t building_seed,
-                 RunSpec& spec) {
+/// `building_seed` is for atoms that are placed at random. Returns the walls, for `check_start`.
+std::vector<Stated<Wall>> read_system(const Setting& run_file, const Input& input, ReadingRanks readers,
+                                      std::uint64_t building_seed, RunSpec& spec) {
     const Setting* table = run_file.find("system");
     if (table == nullptr) run_file.fail("needs a [system] table, with a `file`, a `lattice`, a `pack` or `water`");
     std::optional<double> temperature;
@@ -116,6 +126,7 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
         readers.share_a_lattice && is_plain_lattice(run_file) ? readers.communicator : comm::Communicator::alone();
     Structure structure = build_structure(run_file, input.run_file.parent_path(), system.units, building_seed, makers,
                                           input.atoms ? &*input.atoms : nullptr);
+    apply_grain_table(run_file, structure);
     apply_type_tables(run_file, structure);
     const std::uint64_t key = noise_key(spec.seed, structure);
     for (Stage& stage : spec.stages) stage.dynamics.seed = key;
@@ -126,6 +137,8 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     select_for_analysis(run_file, hydrogens, structure, spec.analysis);
     select_for_free_energy(run_file, input.run_file.parent_path(), hydrogens, structure, system);
     inherit_stage_settings(run_file, structure, spec.stages);
+    system.external_forces = read_external_forces(run_file, structure);
+    system.grains = take_grains(structure);
     apply_force_tables(run_file, structure);
     apply_implicit_table(run_file, structure);
     if (const Stated<bool>& tail = structure.forces.tail_correction; tail.value && structure.dimensions() == 2) {
@@ -140,7 +153,6 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
         structure.notes.push_back(coulomb->place.say("there are no Coulomb forces, since no atom has a charge"));
     }
 
-    system.external_forces = read_external_forces(run_file, structure);
     system.dimensions = structure.dimensions();
     spec.state.positions = std::move(structure.positions);
     system.box = structure.box;
@@ -157,7 +169,8 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
         system.implicit_solvent = std::move(structure.implicit_solvent->value);
     }
     spec.lipids = count_lipids(system.labels, system.topology);
-    read_plugin_forces(run_file, spec.state.positions, system);
+    read_plugin_forces(run_file, structure, spec);
+    if (system.grains) check_grains(system, spec.state.positions, structure.grains->place);
     if (input.force) add_callers_force(*input.force, system);
     check_molecules(system, spec.state.positions, table->place());
     make_restraints_rigid(structure, spec.state.positions, system);
@@ -167,9 +180,10 @@ void read_system(const Setting& run_file, const Input& input, ReadingRanks reade
     spec.files.insert(spec.files.end(), structure.files.begin(), structure.files.end());
     spec.notes = std::move(structure.notes);
     follow_velocity_commands(structure.velocity_commands, temperature.has_value(), spec);
+    return std::move(structure.walls);
 }
 
-void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
+void check_start(const Setting& run_file, std::span<const Stated<Wall>> walls, RunSpec& spec, Problems& problems) {
     const System& system = spec.system;
     const Setting& table = run_file.at("system");
     const Setting* source = &table;
@@ -180,11 +194,8 @@ void check_start(const Setting& run_file, RunSpec& spec, Problems& problems) {
     if (const std::string charge = describe_net_charge(system); !charge.empty())
         spec.notes.push_back(table.place().say(charge));
 
-    const std::span<const Setting> walls = run_file.tables("wall");
-    for (std::size_t i = 0; i < walls.size(); ++i) {
-        problems.look_for(
-            [&] { check_clear_of(system.external_forces.walls[i], system, spec.state.positions, walls[i].place()); });
-    }
+    for (const Stated<Wall>& wall : walls)
+        problems.look_for([&] { check_clear_of(wall.value, system, spec.state.positions, wall.place); });
     if (const Setting* collisions = run_file.find("collisions"); collisions != nullptr && !system.has_collisions()) {
         spec.notes.push_back(
             collisions->place().say("nothing collides: no atom has a diameter, and there is no hard wall"));
@@ -221,7 +232,8 @@ RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRank
     spec.stages = read_stages(run_file);
 
     // The replicas of one free energy start alike, since restraints and variables take their references from the start.
-    read_system(run_file, input, readers, asks_for_free_energy(run_file) ? common_seed : spec.seed, spec);
+    const std::vector<Stated<Wall>> walls =
+        read_system(run_file, input, readers, asks_for_free_energy(run_file) ? common_seed : spec.seed, spec);
     read_free_energy_tables(run_file, amendments.replica, spec);
     if (spec.replicas) check_replica_count(run_file.find("replicas"), *spec.replicas);
     if (!readers.communicator.is_first()) return spec;  // which does the checks
@@ -231,7 +243,7 @@ RunSpec read_input(const Input& input, const Amendments& amendments, ReadingRank
     check_stages(run_file, spec, problems);
     if (const Setting* analysis = run_file.find("analysis")) problems.look_for([&] { read_analysis(*analysis, spec); });
     const std::size_t problems_elsewhere = problems.count();
-    check_start(run_file, spec, problems);
+    check_start(run_file, walls, spec, problems);
     if (problems.count() == 0) return spec;
     throw FaultyInput({std::move(spec), problems, problems.count() == problems_elsewhere});
 }

@@ -174,6 +174,7 @@ void take_frame(Structure& structure, Structure frame, FileFormat format, const 
     structure.positions = std::move(frame.positions);
     structure.velocities = std::move(frame.velocities);
     structure.momenta = std::move(frame.momenta);
+    structure.spins = std::move(frame.spins);
     if (!structure.velocities.empty() || !structure.momenta.empty()) structure.velocity_commands.clear();
     if (!frame.diameters.empty()) structure.diameters = std::move(frame.diameters);
     if (structure.labels.atoms.empty() && !frame.labels.atoms.empty()) take_labels(structure, std::move(frame.labels));

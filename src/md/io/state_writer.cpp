@@ -18,8 +18,8 @@ void write_state(const std::filesystem::path& path, const System& system, Frame 
     if (is_one_of(ending, ".gro .rst7") && system.units != md_units)
         place.fail(R"(this format needs units = "md"; .xyz takes any)");
     if (ending == ".xyz")
-        return write_xyz(path, system, unwrapped.box,
-                         {std::move(unwrapped.positions), std::move(unwrapped.velocities)});
+        return write_xyz(path, system, unwrapped.box, {std::move(unwrapped.positions), std::move(unwrapped.velocities)},
+                         unwrapped.spins);
 
     Frame frame = FrameMaker(system).arrange(std::move(unwrapped));
     if (ending == ".pdb") return write_pdb(path, system, std::move(frame));

@@ -59,8 +59,8 @@ Structure with_companions(const Path& path, const Units& /*units*/, const Compan
     return read(path, companions);
 }
 
-Structure read_script(const Path& path, const Units& units) {
-    return read_lammps_input(path, units);
+Structure read_script(const Path& path, const Units& units, const Companions& companions) {
+    return read_lammps_input(path, units, companions.variables);
 }
 
 Structure read_data(const Path& path, const Units& units) {
@@ -87,8 +87,7 @@ constexpr auto formats = std::to_array<Format>({
     {FileFormat::pdb, "pdb", "a PDB file", ".pdb .ent", false, without_companions<read_pdb>, read_pdb_frame},
     {FileFormat::lammps_data, "lammps-data", "a LAMMPS data file", ".data", false, without_companions<read_data>,
      nullptr},
-    {FileFormat::lammps_input, "lammps-input", "a LAMMPS input", ".lmp .in", false, without_companions<read_script>,
-     nullptr},
+    {FileFormat::lammps_input, "lammps-input", "a LAMMPS input", ".lmp .in", false, read_script, nullptr},
     {FileFormat::amber_prmtop, "prmtop", "an Amber prmtop", ".prmtop .parm7", true,
      without_companions<in_own_units<read_amber_prmtop>>, nullptr},
     {FileFormat::amber_restart, "rst7", "an Amber restart", ".inpcrd .rst7 .rst .restrt", true, nullptr,
@@ -163,7 +162,7 @@ std::optional<FileFormat> judge_by_content(const std::filesystem::path& path) {
         const bool counts_types =
             words.size() == 3 && lower_case(words[1]) == "atom" && lower_case(words[2]) == "types";
         if (counts_types) return FileFormat::lammps_data;
-        if (!format && is_one_of(words[0], "units atom_style read_data pair_style include")) {
+        if (!format && is_one_of(words[0], "units atom_style read_data pair_style include create_box")) {
             format = FileFormat::lammps_input;
         }
         if (!format && is_one_of(words[0], "ATOM HETATM CRYST1 REMARK")) format = FileFormat::pdb;
@@ -211,6 +210,8 @@ Structure read_structure(const Path& path, FileFormat format, const Units& units
     for (const DefinedRestraints& set : companions.restraints)
         require(FileFormat::gromacs_topology, set.defines.place, "a GROMACS topology");
     for (const auto& file : companions.parameters) require(FileFormat::psf, file.place, "a CHARMM PSF");
+    for (const auto& variable : companions.variables)
+        require(FileFormat::lammps_input, variable.place, "a LAMMPS input");
     return entry.read_system(path, units, companions);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -10,9 +11,13 @@
 namespace quadrel::md {
 
 enum class Integrator {
-    verlet,  ///< velocity Verlet; BAOAB under a thermostat
-    euler,   ///< explicit Euler, for comparison; takes no thermostat
+    verlet,    ///< velocity Verlet; BAOAB under a thermostat
+    euler,     ///< explicit Euler, for comparison; takes no thermostat
+    brownian,  ///< overdamped, with the temperature and the friction of a Langevin thermostat
 };
+
+/// As a run file has them, in the order of `Integrator`.
+inline constexpr std::array integrator_names{"verlet", "euler", "brownian"};
 
 /// A temperature, a pressure or a stiffness that changes linearly over a stage, and then stays at `to`.
 struct Ramp {
@@ -90,6 +95,13 @@ struct Dynamics {
 
     /// Every Ramp runs over so many steps, from `updates.first_step` on.
     std::int64_t ramp_steps = 0;
+
+    /// The time step of the kicks and the drifts. A Brownian step is a BAOAB step of length h in which the bath draws
+    /// the velocities anew (Leimkuhler and Matthews, Appl. Math. Res. Express 2013, 34). A force F then moves an atom
+    /// by h^2 F / 2 m, which must equal dt F / (m friction).
+    [[nodiscard]] double inertial_dt() const {
+        return integrator == Integrator::brownian ? std::sqrt(2 * dt / thermostat->friction) : dt;
+    }
 };
 
 }  // namespace quadrel::md

@@ -18,7 +18,8 @@ double& Measurement::energy_named(const std::string& name) {
                                                             {"coulomb14", &bonded.coulomb14},
                                                             {"restraint", &bonded.restraint},
                                                             {"wall", &walls},
-                                                            {"field", &fields}};
+                                                            {"field", &fields},
+                                                            {"rotational", &rotational}};
     for (const auto& [known, member] : members) {
         if (known == name) return *member;
     }

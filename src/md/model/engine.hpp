@@ -68,6 +68,8 @@ struct Measurement {
     /// the pressure uses the velocities at the half steps, as `midstep_kinetic` does.
     Mat3 centre_forces{};
 
+    double rotational = 0;  ///< the kinetic energy of the grains' spins, which is not in `kinetic`
+
     /// The energies of force terms that have no member here, by the names that the user sees.
     std::map<std::string, double> other_energies{};
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -9,19 +10,32 @@ namespace quadrel::md {
 
 inline constexpr std::size_t max_walls = 16;
 
+/// The energy U(h) of an atom at the height h over a soft wall. md/physics/external/external_forces.kernel.h has the
+/// formulas.
+enum class WallShape {
+    nine_three,  ///< a half space of Lennard-Jones matter
+    twelve_six,  ///< the Lennard-Jones potential of the height
+    steele,      ///< 10-4-3: a stack of Lennard-Jones planes
+    harmonic,
+};
+
+/// As a run file has them, in the order of `WallShape`.
+inline constexpr std::array wall_shape_names{"lennard-jones", "12-6", "10-4-3", "harmonic"};
+
 /// A fixed plane, parallel to every periodic vector of the box.
 /// An atom's height over it is `dot(normal, position) - offset`.
 struct Wall {
     Vec3 normal;  ///< of unit length, towards the atoms
     double offset = 0;
 
-    /// Zero for a hard wall, which turns an atom back when its height equals its radius. Otherwise the wall is a half
-    /// space of Lennard-Jones matter: U(h) = epsilon (2/15 (sigma / h)^9 - (sigma / h)^3) - U(cutoff), for h < cutoff.
+    /// Zero for a hard wall, which turns an atom back when its height equals its radius. A soft wall has the energy
+    /// U(h) - U(cutoff), for h < cutoff.
     double epsilon = 0;
     double sigma = 0;
     double cutoff = 0;
 
     double restitution = 1;  ///< of a hard wall
+    WallShape shape = WallShape::nine_three;
 
     [[nodiscard]] bool is_hard() const { return epsilon == 0; }
     [[nodiscard]] double height_of(Vec3 position) const { return dot(normal, position) - offset; }

@@ -30,8 +30,8 @@ void ForceField::set_spline(std::size_t a, std::size_t b, PairSpline value) {
     splines[std::minmax(a, b)] = std::move(value);
 }
 
-double ForceField::range() const {
-    double longest = std::max(plugin_range, coulomb.method == CoulombMethod::none ? 0 : coulomb.cutoff);
+double ForceField::own_range() const {
+    double longest = coulomb.method == CoulombMethod::none ? 0 : coulomb.cutoff;
     for (const LennardJones& pair : pairs) {
         if (pair.acts()) longest = std::max(longest, pair.cutoff);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <limits>
@@ -132,8 +133,11 @@ struct ForceField {
     /// Turns the pair's Lennard-Jones force off.
     void set_spline(std::size_t a, std::size_t b, PairSpline value);
 
-    /// The longest cutoff of anything that acts; zero if nothing does. At most half of `Box::narrowest_period`.
-    [[nodiscard]] double range() const;
+    /// The longest cutoff of Lennard-Jones, Coulomb and the splines; zero if none acts.
+    [[nodiscard]] double own_range() const;
+
+    /// That, or the plugins' if it is longer. At most half of `Box::narrowest_period`.
+    [[nodiscard]] double range() const { return std::max(own_range(), plugin_range); }
 };
 
 }  // namespace quadrel::md

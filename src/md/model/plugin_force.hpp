@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,9 @@ public:
     /// The distance up to which it acts between atoms, or zero for a force on single atoms. The neighbour lists, the
     /// ghosts of a rank and the barostat's narrowest box all follow it.
     [[nodiscard]] virtual double pair_range() const = 0;
+
+    /// The files that its table has named. A run does not resume if one has changed.
+    [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {}; }
 
     /// The plain version, for the reference engine and `verify`. It adds the forces at the unwrapped `positions` to
     /// `forces`, both by id, and its sum of r (x) f to `virial`, and returns its energy.

@@ -18,7 +18,8 @@ std::size_t System::frozen_count() const {
 }
 
 bool System::is_held_by_more_than_restraints() const {
-    return frozen_count() > 0 || !std::ranges::all_of(plugin_forces, &PluginForce::conserves_momentum);
+    return frozen_count() > 0 || (grains && !grains->walls.empty()) ||
+           !std::ranges::all_of(plugin_forces, &PluginForce::conserves_momentum);
 }
 
 bool System::conserves_momentum() const {
@@ -30,7 +31,8 @@ bool System::has_collisions() const {
 }
 
 bool System::has_more_than_pairs() const {
-    return !topology.empty() || !plugin_forces.empty() || implicit_solvent || !variables.list.empty() || alchemy;
+    return !topology.empty() || !plugin_forces.empty() || implicit_solvent || grains || !variables.list.empty() ||
+           alchemy;
 }
 
 bool System::has_varying_forces() const {

@@ -11,6 +11,7 @@
 #include "md/model/box.hpp"
 #include "md/model/external_forces.hpp"
 #include "md/model/force_field.hpp"
+#include "md/model/grains.hpp"
 #include "md/model/implicit_solvent.hpp"
 #include "md/model/labels.hpp"
 #include "md/model/plugin_force.hpp"
@@ -48,6 +49,9 @@ struct System {
     /// Only in open space, with no cutoff and no collisions.
     std::optional<ImplicitSolvent> implicit_solvent{};
 
+    /// With no hard cores or walls, constraints or virtual sites. Each grain is under half of `Box::narrowest_period`.
+    std::optional<Grains> grains{};
+
     // Neither goes with collisions. With alchemy, the charges and the force field are still those at full coupling.
     Variables variables{};
     std::optional<Alchemy> alchemy{};
@@ -63,9 +67,14 @@ struct System {
     [[nodiscard]] double radius(std::size_t id) const { return diameters.empty() ? 0 : diameters[id] / 2; }
     [[nodiscard]] double inverse_mass(std::size_t id) const { return masses[id] > 0 ? 1 / masses[id] : 0; }
     [[nodiscard]] double largest_diameter() const;
+
+    /// Those of the hard cores or of the grains, for output.
+    [[nodiscard]] const std::vector<double>& drawn_diameters() const { return grains ? grains->diameters : diameters; }
+
     [[nodiscard]] std::size_t frozen_count() const;
 
-    /// Whether frozen atoms or a plugin force hold the centre of mass back, which they do in every direction.
+    /// Whether frozen atoms, a granular wall or a plugin force hold the centre of mass back, which they do in every
+    /// direction.
     [[nodiscard]] bool is_held_by_more_than_restraints() const;
 
     /// False with those, with walls or fields, or with a position restraint in any stage. MomentumBalance tells more.
@@ -75,7 +84,7 @@ struct System {
     [[nodiscard]] bool has_collisions() const;
 
     /// Whether there is more to work out than pairs, walls and fields: a topology, plugin forces, implicit solvent,
-    /// collective variables or alchemy.
+    /// grains, collective variables or alchemy.
     [[nodiscard]] bool has_more_than_pairs() const;
 
     /// Whether any force depends on the positions: one of pairs, molecules, plugins or a Lennard-Jones wall.

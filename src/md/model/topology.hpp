@@ -37,6 +37,8 @@ enum class Imaging : std::uint8_t {
 };
 
 /// U = stiffness / 2 (r - length)^2. If it `is_quartic`, as GROMOS's bond is, U = stiffness / 4 (r^2 - length^2)^2.
+/// With a `steepness` a, it is Morse's bond of that stiffness at rest: U = stiffness / (2 a^2) (1 - exp(-a (r -
+/// length)))^2.
 struct HarmonicBond {
     AtomIds<2> atoms{};
     double stiffness = 0;
@@ -44,6 +46,7 @@ struct HarmonicBond {
     Imaging imaging = Imaging::nearest;
     bool is_quartic = false;
     bool is_chemical = true;  ///< false for a spring of an elastic network or a Urey-Bradley term, if the file tells
+    double steepness = 0;
 
     /// The second derivative of U at rest.
     [[nodiscard]] double curvature() const { return is_quartic ? 2 * stiffness * length * length : stiffness; }

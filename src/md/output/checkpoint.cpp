@@ -10,6 +10,7 @@
 #include "md/io/common/structure.hpp"
 #include "md/output/checkpoint_migration.hpp"
 #include "md/physics/collision/excess.hpp"
+#include "md/physics/grains/contact.kernel.h"
 #include "md/physics/integrate/barostat.hpp"
 #include "md/physics/variables/variable_arrays.hpp"
 #include "quadrel/version.hpp"
@@ -205,6 +206,11 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
                  std::ranges::all_of(records_of<ExcessRow>(engine.fields, collision_excess_field),
                                      [&](const ExcessRow& row) { return is_sound(row, system); })),
             "atoms/collision_excess");
+    require(
+        !system.grains || (has_width(engine.fields, spin_field, 3) &&
+                           has_width(engine.fields, contacts_field,
+                                     AtomArray::width_of<kernels::ContactHistory> * system.grains->contact_capacity())),
+        "atoms/contacts");
     require(has_sound_tuning(engine.modules), "modules/barostat");
     require(system.variables.list.empty() || VariableArrays(system).can_restore(engine.modules), "modules/bias");
 

@@ -74,8 +74,10 @@ void write_final_state(const ResultsFolder& folder, const RunSpec& spec, Stepper
 
 Frame frame_of(Stepper& stepper) {
     State state = stepper.state();
-    return {stepper.box(), std::move(state.positions), std::move(state.velocities), state.step,
-            stepper.schedule().time_at(state.step)};
+    Frame frame{stepper.box(), std::move(state.positions), std::move(state.velocities), state.step,
+                stepper.schedule().time_at(state.step)};
+    if (stepper.system().grains) frame.spins = records_of<Vec3>(stepper.engine().snapshot().fields, spin_field);
+    return frame;
 }
 
 }  // namespace quadrel::md

@@ -49,7 +49,7 @@ Json describe(const ScheduledStage& scheduled) {
     const Stage& stage = scheduled.stage;
     Json entry{{"steps", stage.steps},
                {"dt", stage.dynamics.dt},
-               {"integrator", stage.dynamics.integrator == Integrator::euler ? "euler" : "verlet"},
+               {"integrator", integrator_names.at(static_cast<std::size_t>(stage.dynamics.integrator))},
                {"remove_drift_every", stage.remove_drift_every}};
     if (const std::optional<Langevin>& bath = stage.dynamics.thermostat) {
         entry["thermostat"] = {
@@ -112,7 +112,7 @@ Json describe(Vec3 vector) {
 }
 
 Json describe(const Wall& wall) {
-    Json entry{{"kind", wall.is_hard() ? "hard" : "lennard-jones"},
+    Json entry{{"kind", wall.is_hard() ? "hard" : wall_shape_names.at(static_cast<std::size_t>(wall.shape))},
                {"normal", describe(wall.normal)},
                {"offset", wall.offset}};
     if (wall.is_hard()) {
@@ -148,12 +148,25 @@ Json describe_cores(const System& system) {
     return {{"restitution", system.restitution}, {"smallest_diameter", smallest}, {"largest_diameter", largest}};
 }
 
+/// Null if there are none.
+Json describe_grains(const System& system) {
+    if (!system.grains) return {};
+    const ContactLaw& law = system.grains->law;
+    return {{"model", law.is_hertzian ? "hertz" : "hooke"},
+            {"stiffness", law.stiffness},
+            {"tangential_stiffness", law.tangential_stiffness},
+            {"damping", law.damping},
+            {"tangential_damping", law.tangential_damping},
+            {"friction", law.friction},
+            {"walls", system.grains->walls.size()}};
+}
+
 /// For each type, its sigma or the largest of its diameters.
 std::vector<double> sizes_of_types(const System& system) {
     std::vector<double> sizes(system.force_field.type_count());
     for (std::uint32_t type = 0; type < sizes.size(); ++type) sizes[type] = system.force_field.pair(type, type).sigma;
-    for (std::size_t id = 0; id < system.diameters.size(); ++id)
-        sizes[system.types[id]] = std::max(sizes[system.types[id]], system.diameters[id]);
+    for (std::size_t id = 0; id < system.drawn_diameters().size(); ++id)
+        sizes[system.types[id]] = std::max(sizes[system.types[id]], system.drawn_diameters()[id]);
     return sizes;
 }
 
@@ -178,6 +191,7 @@ Json describe_settings(const RunSpec& spec) {
             {"frozen_atoms", spec.system.frozen_count()},
             {"lipids", spec.lipids},
             {"collisions", describe_cores(spec.system)},
+            {"grains", describe_grains(spec.system)},
             {"walls", describe(external_forces.walls)},
             {"field",
              {{"gravity", describe(external_forces.gravity)}, {"electric", describe(external_forces.electric_field)}}},

@@ -57,6 +57,7 @@ std::unique_ptr<Reporter> make_thermo_reporter(const ResultsFolder& folder, cons
     ThermoColumns columns{spec.system.has_collisions(), spec.analysis.pressure_tensor,
                           stepper.schedule().has_barostat()};
     if (spec.system.has_more_than_pairs()) columns.terms = stepper.term_names();
+    columns.rotational = spec.system.grains.has_value();
     return std::make_unique<ThermoReporter>(folder / results::thermo, columns, plan_rows(spec), records);
 }
 

@@ -24,7 +24,7 @@ constexpr std::int64_t least_steps_between_readings = 250;
 
 bool has_elastic_collisions_only(const System& system) {
     const auto is_elastic = [](const Wall& wall) { return !wall.is_hard() || wall.restitution == 1; };
-    return (system.diameters.empty() || system.restitution == 1) &&
+    return !system.grains && (system.diameters.empty() || system.restitution == 1) &&
            std::ranges::all_of(system.external_forces.walls, is_elastic);
 }
 

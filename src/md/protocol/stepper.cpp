@@ -251,7 +251,8 @@ Thermo Stepper::thermo_of(const MeasuredStep& reading) {
     row.kinetic = sums.midstep_kinetic(midstep_dt(at));
     row.temperature = freedoms > 0 ? 2 * row.kinetic / (freedoms * system_.units.boltzmann) : 0;
     row.potential = terms_.total(sums, cell);
-    row.total = row.potential + row.kinetic;
+    row.rotational = sums.rotational;
+    row.total = row.potential + row.kinetic + row.rotational;
     row.collisions = sums.collisions;
     row.terms = by_name(terms_.list(sums, cell));
     if (cell.has_cell()) {
@@ -292,8 +293,10 @@ MeasuredStep Stepper::read() {
 double Stepper::midstep_dt(std::int64_t at) const {
     if (at == 0) return 0;
     const ScheduledStage& scheduled = schedule_.stage_after(at - 1);
-    const bool is_leapfrog = scheduled.stage.rescaling || (scheduled.has_langevin_bath() && !system_.topology.empty());
-    return is_leapfrog ? scheduled.stage.dynamics.dt : 0;
+    const Dynamics& dynamics = scheduled.stage.dynamics;
+    const bool is_leapfrog = scheduled.stage.rescaling || dynamics.integrator == Integrator::brownian ||
+                             (scheduled.has_langevin_bath() && !system_.topology.empty());
+    return is_leapfrog ? dynamics.inertial_dt() : 0;
 }
 
 Mat3 Stepper::whole_virial(const MeasuredStep& reading) {

@@ -15,6 +15,7 @@
 #include "md/reference/reference_analysis.hpp"
 #include "md/reference/reference_updaters.hpp"
 #include "md/reference/serial_collisions.hpp"
+#include "md/reference/serial_grains.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -56,7 +57,9 @@ class ReferenceEngine final : public Engine {
 public:
     ReferenceEngine(System system, State state) : system_(std::move(system)), state_(std::move(state)) {
         if (!system_.variables.list.empty()) variables_.emplace(system_);
+        if (system_.grains) grains_.emplace(system_);
         take_new_positions();
+        take_new_velocities();
     }
 
     void set_dynamics(const Dynamics& dynamics) override {
@@ -64,6 +67,7 @@ public:
         updaters_.set_dynamics(dynamics);
         stiffnesses_ = stiffness_ramps(first_sets_, dynamics);
         evaluation_.reset();
+        take_new_velocities();
     }
 
     void advance(std::int64_t steps) override {
@@ -76,6 +80,7 @@ public:
         for (std::size_t id = 0; id < system_.size(); ++id) {
             if (system_.masses[id] > 0) state_.velocities[id] = factor * state_.velocities[id] + shift;
         }
+        take_new_velocities();
     }
 
     void scale_box(Vec3 factors) override {
@@ -99,12 +104,14 @@ public:
         state_ = state;
         if (system_.has_collisions()) collisions_.forget_excess();
         take_new_positions();
+        take_new_velocities();
     }
 
     Snapshot snapshot() override {
         Snapshot taken{state_, system_.box.vectors, box_scale_, {}, {}, module_states()};
         if (system_.has_collisions()) collisions_.save(taken);
         if (variables_) variables_->save(taken.modules);
+        if (grains_) grains_->save(taken);
         return taken;
     }
 
@@ -119,6 +126,7 @@ public:
         if (variables_) variables_->restore(snapshot);
         set_dynamics(dynamics);
         updaters_.restore(snapshot.modules);
+        if (grains_) grains_->restore(snapshot);
     }
 
     [[nodiscard]] const Box& box() const override { return system_.box; }
@@ -140,6 +148,7 @@ public:
             add(kernels::measure_constraint_group(constraint_group.shape, &body, &velocities, &forces));
         }
         for (const NetworkMotion& network : networks()) add(network.measure(evaluation().forces));
+        if (grains_) sums.rotational = grains_->rotational_energy();
         sums.collisions = collisions_.count();
         sums.impulse_virial = collisions_.impulse_virial();
         return sums;
@@ -202,6 +211,13 @@ private:
         evaluation_.reset();
     }
 
+    /// Only the forces of grains depend on the velocities. `elapsed` is the time since they were last found.
+    void take_new_velocities(double elapsed = 0) {
+        if (!grains_) return;
+        grains_->find_loads(state_, elapsed);
+        evaluation_.reset();
+    }
+
     void take_step() {
         if (!updaters_.update_box(*this)) throw BoxTooNarrow(state_.step, system_.box, system_.force_field.range());
         evaluation();
@@ -212,10 +228,12 @@ private:
         for (const ConstraintGroup& constraint_group : constraint_groups_) move(integrator, images, constraint_group);
         for (NetworkMotion& network : networks()) network.move(integrator, evaluation().forces);
         if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, integrator.dt);
+        if (grains_) grains_->kick_spins(integrator.dt / 2);
         ++state_.step;
         take_new_positions();
 
         updaters_.update_velocities(system_.masses, state_);
+        take_new_velocities(integrator.dt);
         close_step(integrator);
     }
 
@@ -230,6 +248,7 @@ private:
                         state_.velocities);
         }
         for (NetworkMotion& network : networks()) network.close_step(integrator, evaluation().forces);
+        if (grains_) grains_->kick_spins(integrator.dt / 2);
     }
 
     void move(const kernels::IntegratorParams& integrator, const Images& images,
@@ -256,6 +275,7 @@ private:
                 system_.topology.restraint_sets[set].stiffness = kernels::value_at(stiffnesses_[set], state_.step);
             if (variables_) variables_->evaluate(system_.box, state_.positions, state_.step);
             Evaluation fresh = evaluate(system_, maps_, state_.positions, variables_ ? &*variables_ : nullptr);
+            if (grains_) grains_->add_to(fresh);
             const auto broken = std::ranges::find_if_not(fresh.forces, is_finite);
             if (broken != fresh.forces.end()) report_infinite_force(state_.step, broken - fresh.forces.begin());
             evaluation_ = std::move(fresh);
@@ -278,6 +298,7 @@ private:
     Dynamics dynamics_;
     ReferenceUpdaters updaters_{system_};
     std::optional<VariableArrays> variables_;
+    std::optional<SerialGrains> grains_;
     std::optional<Evaluation> evaluation_;
 };
 

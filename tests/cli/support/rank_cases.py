@@ -2,6 +2,7 @@
 
 import itertools
 
+import lammps_scripts
 import numpy as np
 import openmm_files
 import small_mixture
@@ -35,6 +36,30 @@ def tilted_liquid(folder):
 def crowded_liquid(folder):
     """A force in two passes, between which the ghosts need their densities."""
     return tilted_liquid(folder) + "\nlocal_density = { cutoff = 2, strength = 5 }"
+
+
+def hot_alloy(folder):
+    """EAM, whose ghosts need their elements and the slopes of their embedding energies."""
+    potential = "pair_style eam/fs; pair_coeff * * ab.eam.fs Aa Bb"
+    lammps_scripts.write_script(folder, f"{lammps_scripts.METAL}; replicate 3 3 3; {potential}")
+    system = 'system = { file = "in.case", temperature = 9000 }'
+    return f'units = "md"\nseed = 1\n{system}\nstage = [{{ steps = 100, dt = 0.002 }}]'
+
+
+def poured_grains(_folder):
+    """They slide down a slope, so that spins and the histories of contacts migrate."""
+    return """
+        units = "reduced"
+        seed = 1
+        system.pack = { counts = { A = 500, B = 300 }, fraction = 0.55 }
+        system.periodic = [true, true, false]
+        system.temperature = 1
+        type = [{ name = "A", mass = 1, diameter = 1 }, { name = "B", mass = 2, diameter = 1.3 }]
+        grains = { stiffness = 5e3, damping = 20, friction = 0.5 }
+        wall = [{ kind = "granular", face = "z-", velocity = [0, 3, 0] }]
+        field.gravity = [20, 0, -10]
+        stage = [{ steps = 200, dt = 0.002 }]
+    """
 
 
 def colliding_crystal(_folder):

@@ -7,6 +7,7 @@
 #include "md/engine/forces/bias/bias_forces.hpp"
 #include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
+#include "md/engine/forces/grains/grain_forces.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
 #include "md/engine/forces/pair/list_forces.hpp"
 #include "md/engine/forces/pair/staged/forces.hpp"
@@ -41,6 +42,7 @@ void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&,
     expect_kernel(molecule_source(), "step_update_groups");
     for (const bool work_is_local : {false, true}) expect_kernel(network_source(work_is_local), "solve_networks");
     expect_kernel(walls_and_fields_source(), "find_external_forces");
+    expect_kernel(grain_source(), "step_grains");
     expect_kernel(callers_term_source(), "take_forces_by_id");
     expect_kernel(velocity_updater_source(), "update_velocities");
     expect_kernel(sampler_source(), "take_sample");

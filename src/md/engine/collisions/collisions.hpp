@@ -24,7 +24,7 @@ public:
     /// `domain` is null on a single rank.
     Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system);
 
-    [[nodiscard]] std::optional<double> cell_range() const override { return largest_diameter_; }
+    [[nodiscard]] std::optional<CellRequest> cell_request() const override { return CellRequest{largest_diameter_}; }
     void release() override;
     void adopt(const ModulePlan& plan) override;
 

@@ -4,7 +4,7 @@
 
 namespace quadrel::md {
 
-const AtomField& AtomFields::add(FieldSpec spec, std::uint32_t width) {
+const AtomField& AtomFields::add_words(FieldSpec spec, std::uint32_t width) {
     QUADREL_ASSERT(spec.is_carried || spec.saved == FieldSpec::Saved::no);
     for (const AtomField& field : fields_) QUADREL_ASSERT(field.spec.name != spec.name);
     const std::size_t records = spec.index == FieldSpec::Index::id ? atoms_.id_count() : atoms_.capacity();

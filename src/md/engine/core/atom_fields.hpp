@@ -50,8 +50,8 @@ struct AtomField {
     /// The array for kernels. On several ranks a rebuild may replace it.
     template <class Record>
     [[nodiscard]] device::Buffer<Record> records() const {
-        QUADREL_ASSERT(sizeof(Record) == width * sizeof(std::uint64_t));
-        return {words.memory(), words.size() / width};
+        QUADREL_ASSERT(width * sizeof(std::uint64_t) % sizeof(Record) == 0);
+        return {words.memory(), words.size() * sizeof(std::uint64_t) / sizeof(Record)};
     }
 
     /// The same array as plain numbers, record after record, as a PairLoop takes its payloads.
@@ -66,11 +66,11 @@ public:
     explicit AtomFields(const DeviceAtoms& atoms) : atoms_(atoms) {}
 
     /// Declares a field, with all its records zero. Call this before the first plan. The result lasts as long as the
-    /// atoms.
+    /// atoms. Each atom has `count` records in a row.
     template <class Record>
-    const AtomField& add(FieldSpec spec) {
+    const AtomField& add(FieldSpec spec, std::size_t count = 1) {
         static_assert(sizeof(Record) % sizeof(std::uint64_t) == 0);
-        return add(std::move(spec), sizeof(Record) / sizeof(std::uint64_t));
+        return add_words(std::move(spec), count * sizeof(Record) / sizeof(std::uint64_t));
     }
 
     [[nodiscard]] std::vector<const AtomField*> carried() const;
@@ -110,7 +110,7 @@ public:
     void restore(const Snapshot& snapshot, bool is_exact) const;
 
 private:
-    const AtomField& add(FieldSpec spec, std::uint32_t width);
+    const AtomField& add_words(FieldSpec spec, std::uint32_t width);
     [[nodiscard]] std::vector<std::uint64_t> read_words(const AtomField& field) const;
     void write_words(const AtomField& field, const std::vector<std::uint64_t>& share) const;
 

@@ -363,6 +363,7 @@ private:
         throw_if_broken();
         if (step() == parts_.control.first_step) return;
         measure();
+        for (const auto& module : parts_.modules) module->finish_half_kick();
         parts_.atoms.finish_half_kick();
         parts_.control.first_step = step();
         parts_.write_control();

@@ -9,6 +9,7 @@
 #include "md/engine/forces/bonded/bonded_forces.hpp"
 #include "md/engine/forces/external/callers_term.hpp"
 #include "md/engine/forces/external/walls_and_fields.hpp"
+#include "md/engine/forces/grains/grain_forces.hpp"
 #include "md/engine/forces/pme/mesh_forces.hpp"
 #include "md/engine/forces/solvation/solvation_forces.hpp"
 #include "md/engine/integrate/molecular_step.hpp"
@@ -26,8 +27,11 @@ std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const 
     const std::vector<kernels::ConstraintGroup> constraint_groups = find_constraint_groups(system);
     const auto make_terms = [&](const IndexedAtoms& indexed) {
         ForceTerms::List terms;
-        terms.push_back(
-            std::make_unique<BondedForces>(indexed, system.force_field, make_term_table(system, constraint_groups)));
+        if (!system.topology.empty()) {
+            terms.push_back(std::make_unique<BondedForces>(indexed, system.force_field,
+                                                           make_term_table(system, constraint_groups)));
+        }
+        if (system.grains) terms.push_back(std::make_unique<GrainForces>(indexed, *system.grains));
         if (system.force_field.coulomb.method == CoulombMethod::pme)
             terms.push_back(std::make_unique<MeshForces>(indexed, system, parts.arithmetic.double_precision));
         if (system.implicit_solvent)
@@ -86,7 +90,7 @@ EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const En
       modules(make_modules(*this, system, input)),
       is_fused(!is_molecular(system.whole())),
       drifts_apart(std::ranges::any_of(modules, &StepModule::does_the_drift)),
-      updates_beside(!is_fused && !drifts_apart && !domain),
+      updates_beside(!is_fused && !drifts_apart && !domain && !system.whole().grains),
       updaters(make_updaters(*this, system.whole())) {}
 
 void EngineParts::start_clock(std::int64_t step, std::int64_t synchronized_step) {

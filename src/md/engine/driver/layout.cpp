@@ -21,12 +21,14 @@ Layout::Layout(EngineParts& parts, const System& system, const Tuning& tuning, d
       force_field_(system.force_field),
       fixed_point_unit_(parts.communicator.is_alone() ? fixed_point_unit_for(system) : 0),
       exclusions_(parts.device, system) {
-    for (const auto& module : parts.modules) cell_range_ = std::max(cell_range_, module->cell_range());
+    for (const auto& module : parts.modules) {
+        if (!cell_request_) cell_request_ = module->cell_request();
+    }
     if (force_field_.plugin_range > 0) tuning_.has_cluster_lists = false;  // a PairLoop cannot walk those
 }
 
 double Layout::list_range() const {
-    return force_field_.range() > 0 ? std::max(force_field_.range(), cell_range_.value_or(0)) : 0;
+    return force_field_.range() > 0 ? std::max(force_field_.range(), cell_request_.value_or(CellRequest{}).range) : 0;
 }
 
 std::optional<TilePlan> Layout::plan_tiles_on(const Torus& torus) const {
@@ -41,7 +43,8 @@ void Layout::plan_afresh(const State& stored, double least_density) {
     grid_parameters.for_tiles.density = std::max(grid_parameters.for_tiles.density, least_density);
     const std::optional<TilePlan> plan = plan_tiles_on(grid_parameters.for_tiles);
     if (!plan) grid_parameters.for_tiles = {};
-    if (!plan && needs_cells()) grid_parameters.for_cells = torus_for_cells(box, positions, cell_range_.value_or(0));
+    if (!plan && needs_cells())
+        grid_parameters.for_cells = torus_for_cells(box, positions, cell_request_.value_or(CellRequest{}));
     adopt(grid_parameters, plan, {1, 1, 1});
     parts_.atoms.load(stored);
     parts_.control.is_wrapped = 0;
@@ -74,7 +77,8 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
 
     std::optional<CellPlan> cell_plan = plan;
     if (!plan && needs_cells())
-        cell_plan = plan_cells(grid_parameters.for_cells, cell_range_.value_or(0), parts_.domain != nullptr);
+        cell_plan =
+            plan_cells(grid_parameters.for_cells, cell_request_.value_or(CellRequest{}), parts_.domain != nullptr);
     if (cell_plan) {
         check_memory(cell_plan->grid, plan, {});
         cells_ = std::make_unique<Cells>(parts_.atoms, *cell_plan);
@@ -85,8 +89,11 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
     if (plan) {
         const bool has_charges = parts_.arithmetic.rules.charged != 0;
         lists_ = std::make_unique<NeighbourLists>(parts_.atoms, *cells_, exclusions_, *plan, has_charges);
+    }
+    const bool has_pair_forces = force_field_.own_range() > 0;  // the lists may be only for a plugin
+    if (plan && has_pair_forces) {
         pairs_ = make_list_forces(*lists_, parts_.arithmetic, fixed_point);
-    } else if (!cells_ && !parts_.box.box().any_periodic() && force_field_.range() > 0) {
+    } else if (!cells_ && !parts_.box.box().any_periodic() && has_pair_forces) {
         pairs_ = make_staged_forces(parts_.atoms, exclusions_, force_field_, parts_.arithmetic);
     } else {
         pairs_ = make_all_pairs(parts_.atoms, exclusions_, force_field_);
@@ -98,7 +105,8 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
                                  {parts_.atoms, exclusions_, lists_.get()},
                                  fixed_point};
     for (const auto& module : parts_.modules) module->adopt(for_modules);
-    parts_.box.adopt(cell_plan, plan.has_value(), scale_since_plan);
+    const bool has_verlet_lists = plan || (cell_request_ && cell_request_->skin);
+    parts_.box.adopt(cell_plan, has_verlet_lists, scale_since_plan);
     parts_.device.run(follow_box());
 }
 

@@ -55,7 +55,7 @@ public:
 
 private:
     /// Whether the atoms must be sorted into cells even if the pair forces use no tiles.
-    [[nodiscard]] bool needs_cells() const { return cell_range_ || parts_.domain; }
+    [[nodiscard]] bool needs_cells() const { return cell_request_ || parts_.domain; }
 
     /// Whether the sort may use the neighbour lists' memory as scratch, since the lists are stale by then. Not on
     /// several ranks: the decomposition still reads the sort's output after the lists are rebuilt.
@@ -79,8 +79,8 @@ private:
     Tuning tuning_;
     double memory_budget_;
     ForceField force_field_;
-    double fixed_point_unit_;           ///< zero if half lists are ruled out
-    std::optional<double> cell_range_;  ///< the longest of the modules'
+    double fixed_point_unit_;  ///< zero if half lists are ruled out
+    std::optional<CellRequest> cell_request_;
     Exclusions exclusions_;
 
     GridParameters grid_parameters_;

@@ -137,8 +137,22 @@ void MolecularStep::start(const Dynamics& dynamics) {
 void MolecularStep::adopt(const ModulePlan& plan) {
     QUADREL_ASSERT(plan.fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
     indexed_.use_fixed_point_forces(plan.fixed_point);
-    for (const auto& term : terms_)
-        term->adopt({plan.box, plan.pairs.lists != nullptr ? plan.cells : nullptr, plan.pairs, domain_});
+    for (const auto& term : terms_) term->adopt({plan.box, plan.cells, plan.pairs, domain_});
+}
+
+std::optional<CellRequest> MolecularStep::cell_request() const {
+    for (const auto& term : terms_) {
+        if (std::optional<CellRequest> request = term->cell_request()) return request;
+    }
+    return {};
+}
+
+void MolecularStep::reserve(const kernels::StepControl& control) {
+    for (const auto& term : terms_) term->answer_overflow(control);
+}
+
+void MolecularStep::finish_half_kick() {
+    for (const auto& term : terms_) term->finish_half_kick();
 }
 
 double MolecularStep::bytes_for(const Box& box, const kernels::StepControl& /*control*/) const {
@@ -156,11 +170,17 @@ device::Launch MolecularStep::bind_to(const device::Buffer<Item>& list, Kernel k
 }
 
 void MolecularStep::after_loading() {
-    if (domain_ == nullptr) indexed_.device().run(after_sort());
+    if (domain_ == nullptr) indexed_.device().run(index_atoms());
     if (networks_) indexed_.device().run(networks_->find_laps());
 }
 
 device::Launch MolecularStep::after_sort() {
+    std::vector launches{index_atoms()};
+    for (const auto& term : terms_) launches.push_back(term->after_sort());
+    return device::in_sequence(std::move(launches));
+}
+
+device::Launch MolecularStep::index_atoms() {
     const std::size_t atoms = indexed_.atoms().size();
     const device::Shape listing{atoms / kernels::LISTING_GROUP + 1, kernels::LISTING_GROUP, sizeof(kernels::Listing)};
     std::vector launches{
@@ -281,7 +301,7 @@ std::vector<Observation> MolecularStep::observe(const ObservationRequest& reques
 
 void MolecularStep::report_failure(const kernels::StepControl& control) const {
     for (const auto& term : terms_) {
-        if (control.blown_atom != NO_ATOM) term->report_failure();
+        if (control.blown_atom != NO_ATOM) term->report_failure(control);
     }
     const std::uint32_t broken = control.broken_constraint_group;
     if (broken == NO_ATOM) return;
@@ -294,8 +314,8 @@ void MolecularStep::save(Snapshot& snapshot) const {
     for (const auto& term : terms_) term->save(snapshot);
 }
 
-void MolecularStep::restore(const Snapshot& snapshot, bool /*is_exact*/) {
-    for (const auto& term : terms_) term->restore(snapshot);
+void MolecularStep::restore(const Snapshot& snapshot, bool is_exact) {
+    for (const auto& term : terms_) term->restore(snapshot, is_exact);
 }
 
 void MolecularStep::set_module_state(const std::string& name, const std::vector<double>& numbers) {

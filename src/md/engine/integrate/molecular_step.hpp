@@ -28,14 +28,15 @@ public:
 
     [[nodiscard]] bool has_host_callbacks() const override { return terms_.has_host_callbacks(); }
     void start(const Dynamics& dynamics) override;
+    [[nodiscard]] std::optional<CellRequest> cell_request() const override;
     void adopt(const ModulePlan& plan) override;
+    void reserve(const kernels::StepControl& control) override;
     [[nodiscard]] double bytes_for(const Box& box, const kernels::StepControl& control) const override;
 
     /// On a single rank, renews the local indices and the update groups, since there may be no rebuild to do so.
     void after_loading() override;
 
-    /// Renews the table from ids to local indices, and lists the update groups. On several ranks it also checks that
-    /// no bonded partner is missing.
+    /// The launch of `index_atoms`, and then those of the force terms.
     [[nodiscard]] device::Launch after_sort() override;
 
     /// Puts the virtual sites where their parents' positions require.
@@ -49,6 +50,7 @@ public:
     [[nodiscard]] device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
                                          std::uint32_t parity, std::int64_t step) override;
     [[nodiscard]] device::Launch step_from_measurement() const override;
+    void finish_half_kick() override;
 
     /// The measurement leaves each atom's total force and its on-step velocity, as `measure_atom` does.
     [[nodiscard]] device::Launch measure(device::Launch so_far, const device::Launch& after_pairs,
@@ -66,6 +68,10 @@ public:
 
 private:
     [[nodiscard]] bool has_sites() const { return sites_.size() > 0; }
+
+    /// Renews the table from ids to local indices, and lists the update groups. On several ranks it also checks that
+    /// no bonded partner is missing.
+    [[nodiscard]] device::Launch index_atoms();
 
     /// Binds a kernel whose own parameters start with `list` and its length. `shape` may be a number of items.
     template <class Kernel, class Item, class... Arguments>

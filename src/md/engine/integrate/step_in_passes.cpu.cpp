@@ -13,6 +13,7 @@
 #include <span>
 
 #include "kernel/cpu_team.hpp"
+#include "md/engine/core/vec3_batch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "md/engine/integrate/step_in_passes.cpu.cpp"
@@ -25,20 +26,7 @@ namespace {
 
 constexpr uint waters_at_once = 16;  // whole vectors on any CPU, so that a water's lane does not change its bits
 
-/// One Vec3 for each water of a batch, as a structure of arrays, so that the compiler can give each water a SIMD lane.
-class ByWater {
-public:
-    [[nodiscard]] HWY_INLINE Vec3 at(uint lane) const { return {x_[lane], y_[lane], z_[lane]}; }
-
-    HWY_INLINE void set(uint lane, Vec3 vector) {
-        x_[lane] = vector.x;
-        y_[lane] = vector.y;
-        z_[lane] = vector.z;
-    }
-
-private:
-    std::array<double, waters_at_once> x_{}, y_{}, z_{};
-};
+using ByWater = Vec3Batch<waters_at_once>;
 
 /// A batch of waters and their moves, for SETTLE in SIMD.
 class Waters {

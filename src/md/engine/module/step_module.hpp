@@ -37,8 +37,8 @@ public:
 
     // The plan, and memory.
 
-    /// The distance within which the module looks for neighbours in the cells; none if it needs no cells.
-    [[nodiscard]] virtual std::optional<double> cell_range() const { return {}; }
+    /// None if the module needs no cells. At most one module has a request.
+    [[nodiscard]] virtual std::optional<CellRequest> cell_request() const { return {}; }
 
     /// Called before a plan is made, and with the plan.
     virtual void release() {}
@@ -94,6 +94,10 @@ public:
     /// The rest of a step attempt of parity 0 on one rank, for a module that does the kick, when a measurement has left
     /// the total forces in `Atoms::forces`.
     [[nodiscard]] virtual device::Launch step_from_measurement() const { return {}; }
+
+    /// Called after a measurement, just before the velocities are brought from the half step to the full one. The
+    /// module does the same with whatever else it keeps half a step behind.
+    virtual void finish_half_kick() {}
 
     /// Wraps the launches of a measurement as `attempt` does those of a step. `after_pairs` is a host callback or
     /// nothing. A module that uses the pair forces runs it first, once they are found.

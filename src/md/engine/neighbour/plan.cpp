@@ -376,7 +376,8 @@ std::size_t TilePlan::search_bytes() const {
            (kernels::cells_in_halo(grid) + 1) * sizeof(std::uint32_t);
 }
 
-Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, double largest_diameter) {
+Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, CellRequest request) {
+    const double largest_diameter = request.range;
     const double extent = radius_about_first(all_positions);
     const double widest = 0.99 * box.narrowest_period();
 
@@ -387,7 +388,7 @@ Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions,
 
     // In a thin gas, a longer list radius allows longer collision windows, and adds next to no contacts.
     const auto atoms_in_list_cube = [](const Torus& of) { return of.density * std::pow(of.list_radius, 3); };
-    while (largest_diameter > 0 && atoms_in_list_cube(torus) < 1.5 &&
+    while (largest_diameter > 0 && !request.skin && atoms_in_list_cube(torus) < 1.5 &&
            3 * torus.list_radius < std::min(widest, extent)) {
         const Torus wider = fit_torus(box, all_positions, 3 * torus.list_radius);
         if (atoms_in_list_cube(wider) > 8) break;
@@ -396,9 +397,10 @@ Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions,
     return torus;
 }
 
-CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split) {
-    const double skin = std::min(0.5 / std::cbrt(torus.density), torus.list_radius - largest_diameter);
-    const double list_radius = largest_diameter + skin;
+CellPlan plan_cells(const Torus& torus, CellRequest request, bool is_split) {
+    const double skin =
+        std::min(request.skin.value_or(0.5 / std::cbrt(torus.density)), torus.list_radius - request.range);
+    const double list_radius = request.range + skin;
     // A cell is about as wide as the list radius. Where small spheres fill the gaps between large ones, a cell is
     // narrower, and holds about eight spheres.
     const double cell_width = std::min(list_radius, std::cbrt(8 / torus.density));

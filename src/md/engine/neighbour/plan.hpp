@@ -82,10 +82,17 @@ Torus torus_for_tiles(const Box& box, const DistributedPositions& all_positions,
 /// is small enough for 16-bit slots and for the search's local memory.
 std::optional<TilePlan> plan_tiles(const PlanRequest& request);
 
-// These two plan cells without tile halos or pair lists, for collisions or domain decomposition in a system whose pair
-// forces use no tiles. `largest_diameter` is that of the hard spheres, and may be zero. `is_split` says whether there
-// are several ranks.
-Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, double largest_diameter);
-CellPlan plan_cells(const Torus& torus, double largest_diameter, bool is_split);
+/// What a module asks of the cells in which it finds its own neighbours.
+struct CellRequest {
+    double range = 0;  ///< the largest diameter of its spheres, which may be zero
+
+    /// That of the module's lists, where the pair forces have none. By default it is half the distance between atoms.
+    std::optional<double> skin{};
+};
+
+// These two plan cells without tile halos or pair lists, for collisions, grains or domain decomposition in a system
+// whose pair forces use no tiles. `is_split` says whether there are several ranks.
+Torus torus_for_cells(const Box& box, const DistributedPositions& all_positions, CellRequest request);
+CellPlan plan_cells(const Torus& torus, CellRequest request, bool is_split);
 
 }  // namespace quadrel::md

@@ -137,6 +137,7 @@ void replicate(Structure& structure, const Repeats& repeats, const Place& place,
     repeat(structure.masses, copies);
     repeat(structure.charges, copies);
     repeat(structure.diameters, copies);
+    repeat(structure.spins, copies);
     repeat(structure.optional_cores, copies);
     repeat(structure.frozen, copies);
     const std::vector<Vec3> single = std::exchange(structure.positions, {});

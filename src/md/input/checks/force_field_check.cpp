@@ -7,6 +7,7 @@
 
 #include "base/words.hpp"
 #include "md/input/keys/pair_curves.hpp"
+#include "md/physics/pair/tabulation.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -116,21 +117,34 @@ private:
         return result;
     }
 
-    /// Needs the shift and the switch in `field`.
+    /// The sum of a pair's curves, with the shift and the switch of `field`.
+    [[nodiscard]] PairSpline spline_of(const TypePair& types, const ForceField& field,
+                                       std::vector<std::string>& notes) const {
+        ForceField ending;
+        ending.switch_distance = field.switch_distance;
+        ending.switch_shape = field.switch_shape;
+        std::vector<PairSpline> splines;
+        for (const StatedCurve& curve : stated_.curves.at(types)) {
+            const double cutoff =
+                std::min(pair_cutoff(types, "the " + curve.kind), curve.cutoff ? curve.cutoff->value : no_cutoff);
+            ending.shift = field.shift && curve.takes_shift;
+            splines.push_back(spline_for(curve, least_contact(types), cutoff, ending, notes));
+            if (splines.back().pieces.empty()) splines.pop_back();
+        }
+        return splines.empty() ? PairSpline{} : overlay(splines);
+    }
+
     void add_splines(ForceField& field, std::vector<std::string>& notes) const {
         std::size_t pieces = 0;
-        for (const auto& [types, curve] : stated_.curves) {
+        for (const auto& [types, curves] : stated_.curves) {
             if (!occurs(types)) continue;
-            if (field.tail_correction) {
-                curve.place.refuse("tail_correction with a formula or a table", "set tail_correction = false");
-            }
-            const double cutoff = pair_cutoff(types, "the " + curve.kind);
-            PairSpline spline = spline_for(curve, least_contact(types), cutoff, field, notes);
+            const Place& place = curves.front().place;
+            if (field.tail_correction)
+                place.refuse("tail_correction with a formula or a table", "set tail_correction = false");
+            PairSpline spline = spline_of(types, field, notes);
             pieces += spline.pieces.size();
-            if (pieces > max_pieces_in_all) {
-                curve.place.fail(
-                    fmt::format("the formulas and tables need over {} cubic pieces in all", max_pieces_in_all));
-            }
+            if (pieces > max_pieces_in_all)
+                place.fail(fmt::format("the formulas and tables need over {} cubic pieces in all", max_pieces_in_all));
             if (!spline.pieces.empty()) field.set_spline(types.first, types.second, std::move(spline));
         }
     }

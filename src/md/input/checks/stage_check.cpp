@@ -55,7 +55,19 @@ void respect_pairs_and_walls(const System& system, const std::vector<double>& ma
         }
     }
     for (const Wall& wall : system.external_forces.walls) {
-        if (!wall.is_hard()) limits.respect_lennard_jones(wall.sigma, wall.epsilon, std::ranges::max(inverse_masses));
+        if (!wall.is_hard() && wall.shape != WallShape::harmonic)
+            limits.respect_lennard_jones(wall.sigma, wall.epsilon, std::ranges::max(inverse_masses));
+    }
+}
+
+/// A collision of two grains lasts half a period of its spring, and is usually given 50 steps. Hertz's spring is taken
+/// at an overlap of a thousandth of the diameter.
+void respect_grains(const System& system, StepLimits& limits) {
+    const ContactLaw& law = system.grains->law;
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        const double spring =
+            law.stiffness * (law.is_hertzian ? 1.5 * std::sqrt(1e-3 / 4) * system.grains->diameters[id] : 1);
+        limits.respect(std::numbers::pi / std::sqrt(2 * system.inverse_mass(id) * spring), 0.02, 0.1);
     }
 }
 
@@ -85,18 +97,22 @@ void respect_molecules(const System& system, const std::vector<double>& masses, 
 void note_high_friction(const Setting& table, const Dynamics& dynamics, std::vector<std::string>& notes) {
     constexpr double most_friction_in_step = 0.8;  // which is 5% too fast
     const double product = dynamics.thermostat ? dynamics.thermostat->friction * dynamics.dt : 0;
-    if (product <= most_friction_in_step) return;
+    if (dynamics.integrator == Integrator::brownian || product <= most_friction_in_step) return;
     notes.push_back(table.at("dt").place().say(fmt::format(
         "the time step {} looks too long for the friction {}: atoms diffuse up to {:.3g} times too fast; keep friction "
         "x dt under {}",
         dynamics.dt, dynamics.thermostat->friction, product / 2 / std::tanh(product / 2), most_friction_in_step)));
 }
 
-void check_euler(const Setting& integrator, const System& system) {
-    if (system.has_collisions()) {
-        integrator.fail(R"(must be "verlet" with hard cores or hard walls; "euler" takes no collisions)");
-    }
-    if (!system.topology.constraints.empty()) integrator.fail(R"(must be "verlet" with constraints)");
+void check_integrator(const Setting& table, Integrator integrator, const System& system) {
+    if (integrator == Integrator::verlet) return;
+    const Setting& name = table.at("integrator");
+    if (system.has_collisions())
+        name.fail(fmt::format(R"(must be "verlet" with hard cores or hard walls; {} takes no collisions)",
+                              quote(name.text())));
+    if (system.grains) name.fail(R"(must be "verlet" with grains)");
+    if (integrator == Integrator::euler && !system.topology.constraints.empty())
+        name.fail(R"(must be "verlet" with constraints)");
 }
 
 /// A surface tension trades the area of the xy plane against the height, or against a fixed height.
@@ -113,7 +129,9 @@ void check_stage(const Setting& table, const Stage& stage, const System& system)
     if (stage.minimize && system.has_collisions()) {
         table.at("minimize").place().refuse("minimising with hard cores or hard walls");
     }
-    if (stage.dynamics.integrator == Integrator::euler) check_euler(table.at("integrator"), system);
+    if (stage.minimize && system.grains)
+        table.at("minimize").place().refuse("minimising with grains", "let their damping settle them");
+    check_integrator(table, stage.dynamics.integrator, system);
     if (stage.barostat) {
         const Setting* own = table.find("barostat");
         const Place& place = (own != nullptr ? *own : table).place();
@@ -132,6 +150,7 @@ void check_box_can_change(const Place& place, const std::string& means, const Sy
     if (system.dimensions == 2) place.refuse(means + " in two dimensions");
     if (!system.box.fully_periodic()) place.fail(means + " needs a box that is periodic along all three axes");
     if (system.has_collisions()) place.refuse(means + " with hard cores");
+    if (system.grains) place.refuse(means + " with grains");
     if (system.external_forces.act()) place.refuse(means + " with a field");
     if (system.frozen_count() > 0) place.refuse(means + " with frozen atoms", "hold them with a [[restraint]]");
 }
@@ -142,16 +161,20 @@ void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {
     respect_pairs_and_walls(spec.system, masses, limits);
     if (is_coarse_grained(spec.system)) limits = {{2.4 * limits.usual, 1.7 * limits.doubtful}};
     respect_molecules(spec.system, masses, limits);
+    if (spec.system.grains) respect_grains(spec.system, limits);
     spec.time_steps = {limits.usual, limits.doubtful};
 
     const std::span<const Setting> tables = run_file.tables("stage");
     for (std::size_t i = 0; i < tables.size(); ++i) {
         problems.look_for([&] { check_stage(tables[i], spec.stages[i], spec.system); });
         note_high_friction(tables[i], spec.stages[i].dynamics, spec.notes);
-        const double dt = spec.stages[i].dynamics.dt;
-        if (dt <= limits.doubtful) continue;
+        const Dynamics& dynamics = spec.stages[i].dynamics;
+        if (dynamics.inertial_dt() <= limits.doubtful) continue;
+        const bool is_brownian = dynamics.integrator == Integrator::brownian;
+        const double usual =
+            is_brownian ? dynamics.thermostat->friction * limits.usual * limits.usual / 2 : limits.usual;
         spec.notes.push_back(tables[i].at("dt").place().say(fmt::format(
-            "the time step {} looks too long: about {:.2g} is usual for these masses and forces", dt, limits.usual)));
+            "the time step {} looks too long: about {:.2g} is usual for these masses and forces", dynamics.dt, usual)));
     }
 }
 

@@ -69,31 +69,58 @@ Vec3 read_normal(const Setting& setting, const Structure& structure) {
     return normal / norm(normal);
 }
 
-void place_wall(const Setting& table, const Structure& structure, Wall& wall) {
+Wall place_wall(const Setting& table, const Structure& structure) {
     const Setting* face = table.find("face");
     const bool has_plane = table.find("normal") != nullptr || table.find("point") != nullptr;
     if ((face != nullptr) == has_plane) table.fail(R"(needs either "face", or "normal" and "point")");
-    if (face != nullptr) return place_at_face(*face, structure, wall);
-    wall.normal = read_normal(table.at("normal"), structure);
-    wall.offset = dot(wall.normal, read_vector(table.at("point"), structure.dimensions()));
+    Wall wall;
+    if (face != nullptr) {
+        place_at_face(*face, structure, wall);
+    } else {
+        wall.normal = read_normal(table.at("normal"), structure);
+        wall.offset = dot(wall.normal, read_vector(table.at("point"), structure.dimensions()));
+    }
+    return wall;
+}
+
+/// Also refuses the keys that the kind does not take.
+std::string read_wall_kind(const Setting& table) {
+    std::string kind = table.at("kind").choice("hard lennard-jones 12-6 10-4-3 harmonic granular");
+    const char* own_keys = kind == "hard"       ? "restitution"
+                           : kind == "granular" ? "friction velocity"
+                           : kind == "harmonic" ? "epsilon cutoff"
+                                                : "epsilon sigma cutoff";
+    for (const Setting& entry : table.entries()) {
+        if (!is_one_of(entry.key(), "kind face normal point") && !is_one_of(entry.key(), own_keys))
+            entry.fail(fmt::format("is not for kind = {}, which takes {}", quote(kind),
+                                   quote_list(split_words(own_keys), "and")));
+    }
+    return kind;
 }
 
 Wall read_wall(const Setting& table, const Structure& structure, double restitution) {
-    const bool is_hard = table.at("kind").choice("hard lennard-jones") == "hard";
-    for (const std::string_view key : split_words(is_hard ? "epsilon sigma cutoff" : "restitution")) {
-        if (const Setting* stray = table.find(key)) {
-            stray->fail(fmt::format("applies only to kind = {}", quote(is_hard ? "lennard-jones" : "hard")));
-        }
-    }
-    Wall wall;
-    place_wall(table, structure, wall);
-    if (is_hard) {
+    const std::string kind = read_wall_kind(table);
+    Wall wall = place_wall(table, structure);
+    if (is_one_of(kind, "hard granular")) {
         wall.restitution = restitution_in(table, restitution);
-    } else {
-        wall.epsilon = table.at("epsilon").positive();
-        wall.sigma = table.at("sigma").positive();
-        const Setting* cutoff = table.find("cutoff");
-        wall.cutoff = cutoff != nullptr ? cutoff->positive() : default_cutoff_in_sigmas * wall.sigma;
+        return wall;
+    }
+    wall.shape = static_cast<WallShape>(std::ranges::find(wall_shape_names, kind) - wall_shape_names.begin());
+    wall.epsilon = table.at("epsilon").positive();
+    if (wall.shape != WallShape::harmonic) wall.sigma = table.at("sigma").positive();
+    const bool has_cutoff = wall.shape == WallShape::harmonic || table.find("cutoff") != nullptr;
+    wall.cutoff = has_cutoff ? table.at("cutoff").positive() : default_cutoff_in_sigmas * wall.sigma;
+    return wall;
+}
+
+GranularWall read_granular_wall(const Setting& table, const Wall& plane, const ContactLaw& law, int dimensions) {
+    GranularWall wall{plane.normal, plane.offset, law};
+    if (const Setting* friction = table.find("friction")) wall.law.friction = friction->non_negative();
+    if (const Setting* velocity = table.find("velocity")) {
+        wall.velocity = read_vector(*velocity, dimensions);
+        if (std::abs(dot(wall.velocity, wall.normal)) > parallel_within * norm(wall.velocity))
+            velocity->place().refuse("a wall that moves out of its plane",
+                                     "`velocity` is that of its surface, as of a belt");
     }
     return wall;
 }
@@ -108,15 +135,28 @@ double read_restitution(const Setting& run_file) {
 std::vector<Wall> read_walls(const Setting& run_file, const Structure& structure) {
     std::vector<Wall> walls;
     for (const Setting& table : run_file.tables("wall")) {
-        if (walls.size() == max_walls) table.fail(fmt::format("is given more often than the limit of {}", max_walls));
+        if (structure.walls.size() + walls.size() >= max_walls)
+            table.fail(fmt::format("is given more often than the limit of {}", max_walls));
         walls.push_back(read_wall(table, structure, read_restitution(run_file)));
     }
     return walls;
 }
 
 ExternalForces read_external_forces(const Setting& run_file, Structure& structure) {
-    ExternalForces external_forces;
-    external_forces.walls = read_walls(run_file, structure);
+    const std::span<const Setting> tables = run_file.tables("wall");
+    for (std::size_t index = 0; const Wall& wall : read_walls(run_file, structure)) {
+        const Setting& table = tables[index++];
+        if (read_wall_kind(table) != "granular") {
+            structure.walls.push_back({wall, table.place()});
+        } else if (structure.grains) {
+            Grains& grains = structure.grains->value;
+            grains.walls.push_back(read_granular_wall(table, wall, grains.law, structure.dimensions()));
+        } else {
+            table.at("kind").fail(R"(= "granular" needs [grains], whose contacts it shares)");
+        }
+    }
+    ExternalForces external_forces{{}, structure.gravity, {}};
+    for (const Stated<Wall>& wall : structure.walls) external_forces.walls.push_back(wall.value);
     const Setting* field = run_file.find("field");
     if (field == nullptr) return external_forces;
 
@@ -135,7 +175,9 @@ ExternalForces read_external_forces(const Setting& run_file, Structure& structur
 
 double resting_height(const Wall& wall, double radius) {
     if (wall.is_hard()) return radius;
-    const double minimum = std::pow(0.4, 1.0 / 6) * wall.sigma;  // of the 9-3 potential
+    if (wall.shape == WallShape::harmonic) return std::max(radius, wall.cutoff);
+    const double sixth_power = wall.shape == WallShape::nine_three ? 0.4 : wall.shape == WallShape::twelve_six ? 2 : 1;
+    const double minimum = std::pow(sixth_power, 1.0 / 6) * wall.sigma;
     return std::max(radius, std::min(minimum, wall.cutoff));
 }
 

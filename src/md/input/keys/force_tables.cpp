@@ -27,6 +27,9 @@ void override_cutoffs(const Setting& cutoff, Structure& structure) {
         pair.cutoff.reset();
         pair.coulomb_cutoff.reset();
     }
+    for (auto& [types, curves] : forces.curves) {
+        for (StatedCurve& curve : curves) curve.cutoff.reset();
+    }
     if (replaced)
         structure.notes.push_back(
             cutoff.place().say("this cutoff replaces those of single pairs in the system's file"));
@@ -137,7 +140,10 @@ void apply_pairs(const Setting& run_file, Structure& structure) {
         StatedPair& pair = a && b ? structure.forces.pairs.at(type_pair(*a, *b)) : dropped;
         override_pair(table, pair);
         std::optional<StatedCurve> curve = read_curve(table, pair, units, structure);
-        if (curve && a && b) structure.forces.curves[type_pair(*a, *b)] = std::move(*curve);
+        if (!a || !b) continue;
+        if (curve || table.find("epsilon") != nullptr || table.find("sigma") != nullptr)
+            structure.forces.curves.erase(type_pair(*a, *b));
+        if (curve) structure.forces.curves[type_pair(*a, *b)] = {std::move(*curve)};
     }
 }
 

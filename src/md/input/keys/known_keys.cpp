@@ -12,12 +12,12 @@ namespace {
 // These include the keys of features that are refused by name where their table is read.
 constexpr TableKeys top_keys{
     "the top level",
-    "units seed precision device threads system forces type pair restraint collisions wall field "
+    "units seed precision device threads system forces type pair restraint collisions grains wall field "
     "stage output analysis replicas variable bias alchemy" QUADREL_PLUGIN_NAMES};
 constexpr TableKeys system_keys{
     "[system]",
     "file coordinates state lattice pack water dimensions periodic replicate temperature "
-    "constraints hydrogen_mass frozen format coordinates_format settings parameters box index"};
+    "constraints hydrogen_mass frozen format coordinates_format settings parameters box index variables"};
 constexpr TableKeys water_keys{"water", "model molecules density"};
 constexpr TableKeys restraint_keys{"[[restraint]]", "name kind atoms stiffness axes centre flat_bottom defines"};
 constexpr TableKeys lattice_keys{"lattice", "kind cells density packing"};
@@ -28,7 +28,8 @@ constexpr TableKeys implicit_keys{"implicit", "model salt surface"};
 constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter"};
 constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table"};
 constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
-constexpr TableKeys wall_keys{"[[wall]]", "kind face normal point restitution epsilon sigma cutoff"};
+constexpr TableKeys wall_keys{"[[wall]]", "kind face normal point restitution epsilon sigma cutoff friction velocity"};
+constexpr TableKeys grains_keys{"[grains]", "model stiffness tangential_stiffness damping tangential_damping friction"};
 constexpr TableKeys field_keys{"[field]", "gravity electric"};
 constexpr TableKeys stage_keys{
     "[[stage]]", "name steps dt integrator remove_drift_every thermostat barostat minimize restraints output"};
@@ -58,7 +59,7 @@ constexpr std::array every_table{
     top_keys,        system_keys,   lattice_keys,    pack_keys,      forces_keys,   type_keys,     pair_keys,
     collisions_keys, stage_keys,    thermostat_keys, wall_keys,      field_keys,    output_keys,   analysis_keys,
     rdf_keys,        msd_keys,      water_keys,      restraint_keys, barostat_keys, minimize_keys, rmsd_keys,
-    gyration_keys,   implicit_keys, replicas_keys,   variable_keys,  bias_keys,     alchemy_keys};
+    gyration_keys,   implicit_keys, replicas_keys,   variable_keys,  bias_keys,     alchemy_keys,  grains_keys};
 
 /// Keys that mean one thing in one table, and would mean another elsewhere.
 constexpr std::string_view vague_keys =
@@ -69,9 +70,14 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     // Features that other programs have, and Quadrel has not.
     {"collisions type pair wall",
      "friction static_friction rolling_friction tangential_restitution roughness mu rotation spin",
-     "friction in contacts is not supported by this version: spheres and walls are smooth, and spheres do not spin"},
+     "friction between hard spheres is not supported by this version; soft [grains] have it, and spin"},
     {"collisions", "stiffness damping kn kt youngs_modulus poisson_ratio",
-     "soft contacts with damping are not supported by this version; a [[pair]] takes a formula for an elastic one"},
+     "hard spheres have no springs; [grains] makes the contacts soft"},
+    {"grains", "kn k", R"(did you mean "stiffness"?)"},
+    {"grains", "kt", R"(did you mean "tangential_stiffness"?)"},
+    {"grains", "gamma gamma_n restitution", R"(did you mean "damping", which is per unit of time?)"},
+    {"grains", "mu xmu", R"(did you mean "friction"?)"},
+    {"grains", "rolling_friction cohesion", "rolling friction and cohesion are not supported by this version"},
     {"wall collisions", "shake amplitude frequency period oscillate velocity speed",
      "a moving or shaking wall is not supported by this version"},
     {"field", "amplitude frequency period", "a field that changes in time is not supported by this version"},
@@ -82,7 +88,6 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
      "a restitution for each pair is not supported by this version; [collisions] has one for all"},
     {"stage", "compress", "compressing hard spheres is not supported by this version"},
     {"alchemy", "mutate state_b topology_b", "changing one molecule into another is not supported by this version"},
-    {"system", "variables", "setting a LAMMPS input's variables is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
     {"top", "exchange remd", R"(did you mean "exchange_every" in [replicas]?)"},
@@ -138,7 +143,9 @@ void refuse_stray_ramps(const Setting& value, const std::string& path) {
         is_one_of(
             path,
             ".bias.centre .stage.thermostat.temperature .stage.barostat.pressure .stage.barostat.surface_tension");
-    if (takes_ramp || is_one_of(path, ".replicas.vary .pair.parameters .system.pack.counts .stage.restraints")) return;
+    if (takes_ramp ||
+        is_one_of(path, ".replicas.vary .pair.parameters .system.pack.counts .system.variables .stage.restraints"))
+        return;
     if (path == ".restraint.stiffness" && is_ramp(value))
         value.fail(
             "takes no ramp here; name the restraint, and give a stage restraints = { NAME = { from = A, to = B } }");
@@ -174,6 +181,7 @@ void check_keys(const Setting& run_file) {
     for (const Setting& table : run_file.tables("pair")) check_table(&table, pair_keys);
     for (const Setting& table : run_file.tables("restraint")) check_table(&table, restraint_keys);
     check_table(run_file.find("collisions"), collisions_keys);
+    check_table(run_file.find("grains"), grains_keys);
     for (const Setting& table : run_file.tables("wall")) check_table(&table, wall_keys);
     check_table(run_file.find("field"), field_keys);
     for (const PluginReader& plugin : plugin_readers()) {

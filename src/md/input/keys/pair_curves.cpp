@@ -62,13 +62,7 @@ StatedCurve read_table(const Setting& name, const Units& units, Structure& struc
     std::vector<std::filesystem::path>& files = structure.files;
     if (std::ranges::find(files, path) == files.end()) files.push_back(path);
 
-    const SampledPotential samples = read_pair_table(path, units, structure.notes);
-    return {.place = name.place(),
-            .kind = "table " + quote(name.text()),
-            .energy = [samples](double r) { return samples.energy(r); },
-            .first = samples.distances().front(),
-            .last = samples.distances().back(),
-            .rows = samples.distances().size()};
+    return curve_of_table(read_pair_table(path, units, structure.notes), name.text(), name.place());
 }
 
 /// Comes in from the cutoff until the energy is out of reach, the cores touch, or the curve ends.
@@ -160,7 +154,7 @@ PairSpline spline_for(const StatedCurve& curve, double contact, double cutoff, c
     const bool cores_keep_pairs_out = contact > 0 && from <= contact + contact_margin * cutoff;
     if (cores_keep_pairs_out) {
         add_contact_margin(spline, contact, cutoff);
-    } else if (!curve.from && from > curve.first) {
+    } else if (curve.is_in_run_file && !curve.from && from > curve.first) {
         notes.push_back(curve.place.say(
             fmt::format("the {} is tabulated from r = {:.4g}, and a closer pair stops the run; `from` changes that",
                         curve.kind, from)));

@@ -100,7 +100,9 @@ Stage read_stage(const Setting& table) {
     stage.dynamics.dt = table.at("dt").positive();
     if (const Setting* interval = table.find("remove_drift_every")) stage.remove_drift_every = interval->whole(0);
     if (const Setting* integrator = table.find("integrator")) {
-        if (integrator->choice("verlet euler") == "euler") stage.dynamics.integrator = Integrator::euler;
+        const std::string name = integrator->choice("verlet euler brownian");
+        stage.dynamics.integrator =
+            static_cast<Integrator>(std::ranges::find(integrator_names, name) - integrator_names.begin());
     }
     if (const Setting* thermostat = table.find("thermostat")) {
         if (stage.dynamics.integrator == Integrator::euler) {
@@ -108,6 +110,9 @@ Stage read_stage(const Setting& table) {
         }
         read_thermostat(*thermostat, stage);
     }
+    if (stage.dynamics.integrator == Integrator::brownian &&
+        stage.dynamics.thermostat.value_or(Langevin{}).friction == 0)
+        table.at("integrator").fail(R"(= "brownian" needs a thermostat of kind = "langevin", with a friction above 0)");
     if (const Setting* barostat = table.find("barostat"); barostat != nullptr && !barostat->is_false()) {
         stage.barostat = read_barostat(*barostat, stage, {});  // until the system is known
     }

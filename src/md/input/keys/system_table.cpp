@@ -67,11 +67,15 @@ Structure read_file(const Setting& run_file, const std::filesystem::path& folder
         for (const Setting& name : files->is_array() ? files->items() : std::span(files, 1))
             companions.parameters.push_back(stated_file(name, folder));
     }
+    if (const Setting* variables = system.find("variables")) {
+        for (const Setting& entry : variables->entries())
+            companions.variables.push_back({{entry.key(), entry.as_word()}, entry.place()});
+    }
     return read_structure(path, format, units, companions);
 }
 
 void refuse_keys_of_a_file(const Setting& run_file) {
-    for (const char* key : {"format", "settings", "parameters"}) {
+    for (const char* key : {"format", "settings", "parameters", "variables"}) {
         if (const Setting* stray = run_file.at("system").find(key)) stray->fail("needs a `file` to go with");
     }
     for (const DefinedRestraints& set : read_defined_restraints(run_file))

@@ -174,7 +174,7 @@ void apply_type_tables(const Setting& run_file, Structure& structure) {
     const bool file_has_pairs = !pairs.empty();
     const bool has_cores = !structure.diameters.empty();
     const bool needs_no_types = types.empty() && !file_has_pairs && (has_cores || !structure.charges.empty());
-    if (needs_no_types) {
+    if (needs_no_types && !structure.grains) {
         structure.notes.push_back(
             run_file.place().say(fmt::format("there is no [[type]], so atoms are {} with no Lennard-Jones forces",
                                              has_cores ? "hard spheres" : "bare charges")));

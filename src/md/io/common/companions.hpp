@@ -16,6 +16,12 @@ struct DefinedRestraints {
     std::uint32_t set = 0;
 };
 
+/// A variable that is set from outside, as by LAMMPS's -var.
+struct GivenVariable {
+    std::string name;
+    std::string value;
+};
+
 /// What the reader of a system's file may need beside that file. Each serves one format.
 struct Companions {
     /// OpenMM States: the forces of a System depend on the global parameters that they were saved with.
@@ -30,6 +36,8 @@ struct Companions {
     std::vector<DefinedRestraints> restraints{};
 
     std::vector<Stated<std::filesystem::path>> parameters{};  ///< CHARMM's, in the order in which they are read
+
+    std::vector<Stated<GivenVariable>> variables{};  ///< for a LAMMPS input
 };
 
 }  // namespace quadrel::md

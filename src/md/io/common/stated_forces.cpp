@@ -3,7 +3,6 @@
 #include <cmath>
 
 namespace quadrel::md {
-namespace {
 
 double mix_lengths(Mixing rule, double a, double b) {
     if (a == b) return a;
@@ -11,6 +10,8 @@ double mix_lengths(Mixing rule, double a, double b) {
     if (rule == Mixing::geometric) return std::sqrt(a * b);
     return std::pow((std::pow(a, 6) + std::pow(b, 6)) / 2, 1.0 / 6);
 }
+
+namespace {
 
 /// Only LAMMPS files have given like pairs their own cutoffs at this point, and LAMMPS mixes those as it does sigma.
 Cutoff mix_cutoffs(Mixing rule, const Cutoff& a, const Cutoff& b, const Cutoff& common) {

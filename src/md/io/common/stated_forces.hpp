@@ -42,6 +42,9 @@ struct StatedCurve {
     double last = no_cutoff;
     std::size_t rows = 0;
     std::optional<Stated<double>> from{};
+    Cutoff cutoff{};             ///< if it ends before its pair's cutoff
+    bool takes_shift = true;     ///< whether `StatedForces::shift` applies to it
+    bool is_in_run_file = true;  ///< or else in the system's file, where nothing can set `from`
 };
 
 /// Two indices of species, the lower first.
@@ -55,7 +58,9 @@ inline TypePair type_pair(std::uint32_t a, std::uint32_t b) {
 /// its file says, and the run file then overrides that.
 struct StatedForces {
     std::map<TypePair, StatedPair> pairs;
-    std::map<TypePair, StatedCurve> curves;  ///< in place of Lennard-Jones; their cutoffs are in `pairs`
+
+    /// The sum of a pair's curves takes the place of its Lennard-Jones force. Its cutoff is in `pairs`.
+    std::map<TypePair, std::vector<StatedCurve>> curves;
     Mixing mixing = Mixing::lorentz_berthelot;
     Cutoff cutoff;
     std::optional<Stated<double>> switch_distance;
@@ -76,6 +81,9 @@ struct StatedForces {
     /// one.
     std::optional<Stated<double>> idle_dielectric;
 };
+
+/// The rule's mean of two lengths.
+double mix_lengths(Mixing rule, double a, double b);
 
 /// An unlike pair from two like ones, by the rule of `forces`.
 StatedPair mix(const StatedForces& forces, const StatedPair& a, const StatedPair& b);

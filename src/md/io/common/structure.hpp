@@ -13,6 +13,7 @@
 #include "md/io/common/velocity_command.hpp"
 #include "md/model/box.hpp"
 #include "md/model/dynamics.hpp"
+#include "md/model/eam_potential.hpp"
 #include "md/model/labels.hpp"
 #include "md/model/topology.hpp"
 
@@ -61,7 +62,8 @@ struct Structure {
     std::vector<Vec3> momenta;  ///< in place of velocities, which follow once the masses are known
     std::vector<double> masses;
     std::vector<double> charges;
-    std::vector<double> diameters;
+    std::vector<double> diameters;          ///< of hard cores, or with `grains` of those
+    std::vector<Vec3> spins;                ///< angular velocities, which only grains keep
     std::vector<Vec3> reference_positions;  ///< where restraints hold the atoms, if not at `positions`
     std::optional<Box>
         box_of_input;  ///< if a `state` has another, to which `reference_positions` and the restraints were scaled
@@ -77,6 +79,10 @@ struct Structure {
     std::vector<IndexGroup> groups;
 
     StatedForces forces;
+    std::optional<Stated<EamPotential>> eam;
+    std::optional<Stated<Grains>> grains;  ///< without their diameters and spins
+    std::vector<Stated<Wall>> walls;
+    Vec3 gravity;
     std::optional<IntrinsicRadii> intrinsic_radii;
     std::optional<Stated<ImplicitSolvent>> implicit_solvent;
     ForceFieldFamily family = ForceFieldFamily::unknown;

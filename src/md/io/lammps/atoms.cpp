@@ -68,13 +68,12 @@ std::vector<AtomStyle> likely_styles(std::size_t width, bool has_terms) {
     return {atomic};
 }
 
-/// As in LAMMPS, the density of a point is its mass, and a disc weighs as much as a sphere.
 void read_sphere(const TextFile& file, const LammpsUnits& units, AtomRow& row) {
     const double diameter = file.real(2, "a diameter");
     const double density = file.real(3, "a density");
     if (diameter < 0) file.place_of(2).fail(fmt::format("a diameter must be zero or positive, not {}", diameter));
     row.diameter = units.length * diameter;
-    row.mass = diameter > 0 ? density * std::numbers::pi / 6 * std::pow(diameter, 3) : density;
+    row.mass = units.mass * mass_of_sphere(diameter, density);
     if (row.mass <= 0 || !std::isfinite(row.mass)) {
         file.place_of(3).fail(fmt::format("a density must give a positive, finite mass, and {} does not", density));
     }
@@ -90,7 +89,7 @@ AtomRow read_row(const TextFile& file, const Layout& layout, const LammpsUnits& 
         file.place_of(1).fail(fmt::format("a molecule's id must be zero or positive, not {}", row.molecule));
     row.type = require_lammps_type(file.words()[layout.has_molecules() ? 2 : 1], structure.species, file.place());
     if (layout.style == AtomStyle::charge || layout.style == AtomStyle::full)
-        row.charge = file.real(layout.position - 1, "a charge");
+        row.charge = units.charge * file.real(layout.position - 1, "a charge");
     if (layout.style == AtomStyle::sphere) read_sphere(file, units, row);
     row.as_written = file.vector(layout.position, "a coordinate");
     row.position = units.length * row.as_written;
@@ -151,20 +150,6 @@ void sort_by_id(std::vector<AtomRow>& rows, const std::string& file) {
     }
 }
 
-/// An atom that is in the box keeps its coordinates to the last bit, since it may lie on the surface of a region.
-std::vector<Vec3> wrapped_positions(const std::vector<AtomRow>& rows, const DataHeader& header,
-                                    const std::array<bool, 3>& periodic) {
-    const Images images(Box{header.vectors, periodic});
-    std::vector<Vec3> positions;
-    positions.reserve(rows.size());
-    for (const AtomRow& row : rows) {
-        const Vec3 s = project(images.to_fractions(), row.as_written - header.corner);
-        positions.push_back(row.as_written -
-                            combine(header.vectors, {std::floor(s.x), std::floor(s.y), std::floor(s.z)}));
-    }
-    return positions;
-}
-
 std::optional<std::size_t> index_of(std::int64_t id, const std::vector<std::int64_t>& ids) {
     if (id < ids.front() || id > ids.back()) return std::nullopt;
     const bool has_gaps = ids.back() - ids.front() >= std::ssize(ids);
@@ -176,8 +161,12 @@ std::optional<std::size_t> index_of(std::int64_t id, const std::vector<std::int6
 
 }  // namespace
 
-LammpsIds read_lammps_atoms(TextFile& file, DataSection& section, const DataHeader& header,
-                            std::optional<AtomStyle> style, const LammpsUnits& units, Structure& structure) {
+double mass_of_sphere(double diameter, double density) {
+    return diameter > 0 ? density * std::numbers::pi / 6 * std::pow(diameter, 3) : density;
+}
+
+void read_lammps_atoms(TextFile& file, DataSection& section, const DataHeader& header, std::optional<AtomStyle> style,
+                       const LammpsUnits& units, Structure& structure, LammpsIds& ids) {
     auto [layout, rows] = read_rows(file, section, header, stated_style(section, style), units, structure);
     if (header.has_terms() && !layout.has_molecules()) {
         section.place().fail(fmt::format(
@@ -186,12 +175,15 @@ LammpsIds read_lammps_atoms(TextFile& file, DataSection& section, const DataHead
     sort_by_id(rows, file.place().file);
 
     const std::size_t count = rows.size();
-    LammpsIds ids{std::vector<std::int64_t>(count), std::vector<std::int64_t>(layout.has_molecules() ? count : 0)};
+    ids.atoms.resize(count);
+    ids.ranks.resize(count);
+    ids.molecules.resize(layout.has_molecules() ? count : 0);
     structure.types.resize(count);
     structure.charges.resize(count);
     structure.positions.resize(count);
     for (std::size_t i = count; i-- > 0;) {  // backwards, so that a species ends up with the line of its first atom
         ids.atoms[i] = rows[i].id;
+        ids.ranks[i] = rows[i].line;
         if (layout.has_molecules()) ids.molecules[i] = rows[i].molecule;
         structure.types[i] = rows[i].type;
         structure.charges[i] = rows[i].charge;
@@ -204,8 +196,14 @@ LammpsIds read_lammps_atoms(TextFile& file, DataSection& section, const DataHead
             structure.masses.push_back(row.mass);
         }
     }
-    if (!header.is_general) ids.positions = wrapped_positions(rows, header, structure.box.periodic);
-    return ids;
+    if (header.is_general) return;
+
+    // An atom that is in the box keeps its coordinates to the last bit, since it may lie on the surface of a region.
+    const Images images(Box{header.vectors, structure.box.periodic});
+    ids.positions.reserve(count);
+    for (const AtomRow& row : rows)
+        ids.positions.push_back(row.as_written -
+                                combine(header.vectors, ids.box.laps_of(row.as_written, images.to_fractions())));
 }
 
 std::uint32_t atom_in_row(const TextFile& file, const DataSection& section, std::size_t word,
@@ -222,6 +220,7 @@ void read_lammps_velocities(TextFile& file, DataSection& section, const std::vec
     if (ids.empty()) section.place().fail("the section Velocities must come after Atoms");
     const bool has_spin = !structure.diameters.empty();
     structure.velocities.resize(ids.size());
+    structure.spins.resize(has_spin ? ids.size() : 0);
     std::vector<bool> given(ids.size());
     while (section.next_row(ids.size())) {
         section.require_width(has_spin ? 7 : 4, has_spin ? "id vx vy vz wx wy wz" : "id vx vy vz");
@@ -229,6 +228,7 @@ void read_lammps_velocities(TextFile& file, DataSection& section, const std::vec
         if (given[index]) section.fail_row(fmt::format("is the second one for the id {}", ids[index]));
         given[index] = true;
         structure.velocities[index] = units.velocity * file.vector(1, "a velocity");
+        if (has_spin) structure.spins[index] = file.vector(4, "an angular velocity") / units.time();
     }
 }
 

@@ -1,12 +1,13 @@
 #include "md/io/lammps/commands.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace quadrel::md {
 namespace {
 
 constexpr std::string_view about_running =
-    "atom_modify balance comm_modify comm_style fix_modify label min_modify min_style minimize neigh_modify neighbor "
+    "atom_modify balance comm_modify comm_style fix_modify min_modify min_style minimize neigh_modify neighbor "
     "newton package processors reset_timestep run run_style timer timestep";
 
 constexpr std::string_view about_output =
@@ -18,9 +19,8 @@ constexpr std::string_view without_effect = "box kspace_modify";
 
 /// For a command that does no harm but for some of its `keywords`, and those only with another value than `harmless`.
 /// A variable that is not known might be such a keyword, unless it stands as the value of one that `takes_a_value`.
-void refuse_keywords(LammpsScript& script, std::string_view keywords, std::string_view harmless,
-                     std::string_view takes_a_value) {
-    const auto words = script.lenient_arguments();
+void refuse_keywords(const LammpsScript& script, std::span<const std::string_view> words, std::string_view keywords,
+                     std::string_view harmless, std::string_view takes_a_value) {
     int values_left = 0;
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string word = lower_case(words[i]);
@@ -39,38 +39,58 @@ void refuse_commands_in_run(LammpsScript& script) {
     const auto words = script.lenient_arguments();
     const auto every = static_cast<std::size_t>(std::ranges::find(words, "every") - words.begin());
     for (const std::string_view command : words.subspan(std::min(every + 2, words.size()))) {
-        const Words parts = split_words(command);
-        if (parts.empty() || parts[0] == "NULL" || is_one_of(parts[0], about_output)) continue;
-        script.place().refuse("run every with the command " + quote(parts[0]), "it takes only commands about output");
+        if (command == "NULL" || is_about_output(command)) continue;
+        script.place().refuse("run every with the command " + quote(split_words(command)[0]),
+                              "it takes only commands about output");
     }
 }
 
 std::string_view advice_for(std::string_view command) {
-    if (command == "replicate") return "set `replicate` in the run file's [system]";
-    if (is_one_of(command,
-                  "create_box create_atoms read_restart read_dump displace_atoms delete_atoms change_box "
-                  "molecule create_bonds delete_bonds")) {
-        return advice_to_write_data;
+    if (is_one_of(command, "shell python plugin")) return "an input is never allowed to run other programs";
+    return is_one_of(command, "read_restart read_dump molecule create_bonds delete_bonds reset_atoms")
+               ? advice_to_write_data
+               : "";
+}
+
+/// Takes each `exclude group A B` out of the words of neigh_modify, and returns the groups.
+std::vector<std::string> take_excluded_groups(Words& words) {
+    constexpr std::array<std::string_view, 2> opening{"exclude", "group"};
+    std::vector<std::string> groups;
+    for (auto at = std::ranges::search(words, opening).begin(); words.end() - at >= 4;
+         at = std::ranges::search(words, opening).begin()) {
+        groups.insert(groups.end(), at + 2, at + 4);
+        words.erase(at, at + 4);
     }
-    return {};
+    return groups;
 }
 
 }  // namespace
 
-void require_harmless(LammpsScript& script) {
+bool is_about_output(std::string_view command) {
+    const Words words = split_words(command);
+    return words.empty() || is_one_of(words[0], about_output);
+}
+
+std::vector<std::string> require_harmless(LammpsScript& script) {
     const std::string& name = script.name();
     if (!is_one_of(name, about_running) && !is_one_of(name, about_output) && !is_one_of(name, without_effect)) {
         script.place().refuse("the LAMMPS command " + quote(name), advice_for(name));
     }
+    if (name == "run") refuse_commands_in_run(script);
+    if (!is_one_of(name, "neigh_modify kspace_modify comm_modify")) return {};
+
+    const std::span<const std::string_view> given = script.lenient_arguments();
+    Words words(given.begin(), given.end());
+    std::vector<std::string> excluded = take_excluded_groups(words);
     if (name == "neigh_modify") {
-        refuse_keywords(script, "exclude include", "none all", "every delay check once page one binsize cluster");
+        refuse_keywords(script, words, "exclude include", "none all",
+                        "every delay check once page one binsize cluster");
     } else if (name == "kspace_modify") {
-        refuse_keywords(script, "slab wire compute", "yes on true", "order minorder force gewald diff overlap");
-    } else if (name == "comm_modify") {  // only the group's atoms would act through the faces of the box
-        refuse_keywords(script, "group", "all", "mode cutoff vel");
-    } else if (name == "run") {
-        refuse_commands_in_run(script);
+        refuse_keywords(script, words, "slab wire compute", "yes on true", "order minorder force gewald diff overlap");
+    } else {  // only the group's atoms would act through the faces of the box
+        refuse_keywords(script, words, "group", "all", "mode cutoff vel");
     }
+    return excluded;
 }
 
 }  // namespace quadrel::md

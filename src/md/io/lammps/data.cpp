@@ -9,6 +9,7 @@
 
 #include "md/io/lammps/atoms.hpp"
 #include "md/io/lammps/data_layout.hpp"
+#include "md/io/lammps/pairs/pairs.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -23,6 +24,7 @@ public:
           header_(read_data_header(file_)),
           units_(choose_units(run_units)) {
         structure_.files = {path};
+        molecules_.ids.box = {header_.corner, header_.upper, header_.vectors};
         structure_.corner = units_.length * header_.corner;
         structure_.box.periodic = context.periodic;
         for (std::size_t axis = 0; axis < 3; ++axis)
@@ -89,7 +91,7 @@ private:
 
     void read_section(const std::string& name, DataSection& section) {
         if (name == "atoms") {
-            molecules_.ids = read_lammps_atoms(file_, section, header_, context_.atom_style, units_, structure_);
+            read_lammps_atoms(file_, section, header_, context_.atom_style, units_, structure_, molecules_.ids);
         } else if (name == "velocities") {
             read_lammps_velocities(file_, section, molecules_.ids.atoms, units_, structure_);
         } else if (name == "masses") {
@@ -138,7 +140,7 @@ private:
             section.require_width(2, "type mass");
             std::optional<double>& mass = structure_.species[type_at(0)].mass;
             if (mass) section.fail_row("repeats a type");
-            mass = parse_lammps_mass(file_.words()[1], file_.place());
+            mass = units_.mass * parse_lammps_mass(file_.words()[1], file_.place());
         }
     }
 
@@ -149,18 +151,20 @@ private:
         }
     }
 
-    PairStyle choose_pair_style(const DataSection& section) {
-        if (section.hint().empty()) {
-            if (!context_.pair_style)
-                note(section.place(), "no pair style is named, so these are taken as epsilon and sigma");
-            return context_.pair_style.value_or(find_pair_style("lj/cut", section.place()));
+    /// For a file whose input has no pair style yet, or that has no input.
+    PairStyle choose_pair_style(const DataSection& section, std::size_t like_pairs) {
+        if (section.hint().empty())
+            note(section.place(), "no pair style is named, so these are taken as epsilon and sigma");
+        const PairStyle style = find_pair_style(section.hint().empty() ? "lj/cut" : section.hint(), section.place());
+        if (!style.is_built_in()) {
+            section.place().fail(fmt::format(
+                "coefficients for {} need an input, with that pair_style before its read_data", style.name));
         }
-        if (!context_.pair_style) return find_pair_style(section.hint(), section.place());
-        if (!context_.pair_style->is_hybrid && !section.hint().starts_with(context_.pair_style->name)) {
-            note(section.place(), fmt::format("marked {}, but read for the input's pair style {}",
-                                              quote(section.hint()), context_.pair_style->name));
-        }
-        return *context_.pair_style;
+        molecules_.has_charmm_pairs = style.is_charmm;
+        if (style.is_charmm) structure_.forces.switch_shape = SwitchShape::charmm;
+        if (!context_.units && !style.is_charmm && like_pairs > 1)
+            note(section.place(), "unlike pairs mix by Lorentz-Berthelot here; LAMMPS's own default is geometric");
+        return style;
     }
 
     /// Each row starts with `type_columns` types: one for a like pair, or two.
@@ -169,11 +173,11 @@ private:
             while (section.next_row(rows)) continue;
             return;
         }
-        const PairStyle style = choose_pair_style(section);
-        molecules_.has_charmm_pairs = style.is_charmm;
-        if (style.is_charmm) structure_.forces.switch_shape = SwitchShape::charmm;
-        if (!context_.units && !style.is_charmm && type_columns == 1 && rows > 1) {
-            note(section.place(), "unlike pairs mix by Lorentz-Berthelot here; LAMMPS's own default is geometric");
+        std::optional<PairStyle> style;
+        if (context_.pairs == nullptr) {
+            style = choose_pair_style(section, type_columns == 1 ? rows : 0);
+        } else if (!section.hint().empty() && !context_.pairs->fits_hint(section.hint())) {
+            note(section.place(), fmt::format("marked {}, but read for the input's pair style", quote(section.hint())));
         }
         std::set<TypePair> seen;
         while (section.next_row(rows)) {
@@ -181,11 +185,15 @@ private:
             const TypePair types = type_pair(type_at(0), type_at(type_columns - 1));
             if (!seen.insert(types).second) section.fail_row("repeats a pair of types");
             const auto numbers = std::span(file_.words()).subspan(type_columns);
+            if (!style) {
+                context_.pairs->set_row(types, numbers, file_.place());
+                continue;
+            }
             // Morse's and Buckingham's styles have three numbers, which would pass for epsilon, sigma and a cutoff.
-            if (section.hint().empty() && !context_.pair_style && type_columns == 1 && numbers.size() > 2) {
+            if (section.hint().empty() && type_columns == 1 && numbers.size() > 2) {
                 section.fail_row(R"(has more than epsilon and sigma; name its style, as in "Pair Coeffs # lj/cut")");
             }
-            structure_.forces.pairs[types] = parse_pair_numbers(numbers, style, units_, file_.place());
+            structure_.forces.pairs[types] = parse_pair_numbers(numbers, *style, units_, file_.place()).pair;
         }
     }
 
@@ -207,12 +215,12 @@ Structure read_lammps_sections(const std::filesystem::path& path, const Units& u
 }
 
 void settle_spheres(bool has_pair_style, const Place& place, Structure& structure) {
-    if (structure.diameters.empty()) return;
+    if (structure.diameters.empty() || structure.grains) return;
     if (has_pair_style) {
         structure.optional_cores = std::exchange(structure.diameters, {});
     } else {
-        structure.notes.push_back(
-            place.say("there is no pair style, so these spheres are taken as hard cores that neither spin nor rub"));
+        structure.notes.push_back(place.say(
+            "there is no pair style, so these spheres are taken as hard cores, unless the run file has [grains]"));
     }
 }
 

@@ -6,15 +6,17 @@
 
 #include "md/io/common/structure.hpp"
 #include "md/io/lammps/bonded/molecules.hpp"
-#include "md/io/lammps/styles.hpp"
+#include "md/io/lammps/pairs/styles.hpp"
 
 namespace quadrel::md {
+
+class LammpsPairs;
 
 /// What an input has said by the time it reads a data file. What it has not said is taken from the file's own hints.
 struct LammpsContext {
     std::optional<LammpsUnits> units;
     std::optional<AtomStyle> atom_style;
-    std::optional<PairStyle> pair_style;
+    LammpsPairs* pairs = nullptr;  ///< takes the pair coefficients, if the input has a pair style
     std::optional<int> dimensions;
     std::array<bool, 3> periodic{true, true, true};
     bool skip_coefficients = false;
@@ -25,8 +27,8 @@ struct LammpsContext {
 Structure read_lammps_sections(const std::filesystem::path& path, const Units& units, const LammpsContext& context,
                                LammpsMolecules& molecules);
 
-/// In LAMMPS the diameter of a sphere gives its mass, and only a granular pair style makes spheres touch. So under a
-/// pair style that Quadrel takes they have no cores, unless the run file asks. With no pair style they are hard
+/// In LAMMPS the diameter of a sphere gives its mass, and only a granular pair style makes spheres touch. So under any
+/// other they have no cores, unless the run file asks. With no pair style they are hard
 /// spheres.
 void settle_spheres(bool has_pair_style, const Place& place, Structure& structure);
 

@@ -9,9 +9,6 @@
 namespace quadrel::md {
 namespace {
 
-/// Of each kind. Some programs give every term a type of its own.
-constexpr std::int64_t max_term_types = 1'000'000;
-
 bool starts_with_letter(std::string_view word) {
     return (word[0] >= 'A' && word[0] <= 'Z') || (word[0] >= 'a' && word[0] <= 'z');
 }
@@ -75,6 +72,7 @@ private:
             edge[axis] = length;
             set_edge(axis, edge);
             header_.corner[axis] = file_.real(0, "a bound of the box");
+            header_.upper[axis] = file_.real(1, "a bound of the box");
         } else if (numbers == 3 && is_one_of(keyword, "avec bvec cvec")) {
             header_.is_general = true;
             set_edge(static_cast<std::size_t>(keyword[0] - 'a'), file_.vector(0, "an edge of the box"));
@@ -127,6 +125,7 @@ private:
         if (header_.lacks_z) {
             edges_[2] = Vec3{0, 0, 1};
             header_.corner.z = -0.5;
+            header_.upper.z = 0.5;
         }
         for (std::size_t axis = 0; axis < 3; ++axis) {
             if (!edges_[axis]) place.fail(fmt::format(R"(the header has no line "{0}lo {0}hi")", "xyz"[axis]));
@@ -203,7 +202,7 @@ std::optional<std::uint32_t> find_lammps_type(std::string_view word, const std::
 
 std::uint32_t require_lammps_type(std::string_view word, const std::vector<Species>& types, const Place& place) {
     if (const auto type = find_lammps_type(word, types)) return *type;
-    place.fail(fmt::format("there is no atom type {}; the data file has types 1 to {}", quote(word), types.size()));
+    place.fail(fmt::format("there is no atom type {}; the system has types 1 to {}", quote(word), types.size()));
 }
 
 TypeRange parse_type_range(std::string_view word, bool is_label, std::size_t count,

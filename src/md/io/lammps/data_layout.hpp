@@ -15,6 +15,9 @@
 
 namespace quadrel::md {
 
+/// Of each kind. Some programs give every term a type of its own.
+inline constexpr std::int64_t max_term_types = 1'000'000;
+
 struct DataHeader {
     std::size_t atoms = 0;
     std::size_t types = 0;
@@ -22,6 +25,7 @@ struct DataHeader {
     std::map<std::string, std::size_t> term_counts;  ///< by their words: "bonds", "angle types" and so on
     Mat3 vectors{};                                  ///< in the file's units
     Vec3 corner;                                     ///< likewise
+    Vec3 upper;                                      ///< xhi, yhi and zhi
     std::string units;                               ///< as `write_data` puts them in the title; empty if it has none
     bool lacks_z = false;     ///< as a file for two dimensions may; the box then runs from -0.5 to 0.5, as in LAMMPS
     bool is_general = false;  ///< with avec, bvec and cvec, which LAMMPS turns so that the first lies along x

@@ -22,12 +22,14 @@ struct LammpsThermostat {
     std::optional<double> temperature;  ///< at the end of the run
     std::optional<double> time;         ///< in which the temperature or the velocities relax
     bool time_is_in_steps = false;
+    std::optional<double> drag;  ///< of fix brownian: a mass per time, which gives the `time` once the masses are known
     std::string doubt;
 };
 
 struct LammpsBarostat {
     std::string style;
-    std::optional<double> pressure;
+    std::optional<double> first_pressure;
+    std::optional<double> pressure;  ///< at the end of the run
     Coupling coupling = Coupling::isotropic;
     Axes axes = all_axes;
     std::string doubt;
@@ -37,6 +39,15 @@ struct LammpsTimeStep {
     std::optional<double> value;
     bool is_stated = false;  ///< if not, it is LAMMPS's default for the units
     std::string doubt;
+};
+
+/// What `thermo` and the first `dump` ask for.
+struct LammpsOutput {
+    std::optional<std::int64_t> thermo_every;
+    std::optional<std::int64_t> dump_every;
+    std::string dump_style;
+
+    bool operator==(const LammpsOutput&) const = default;
 };
 
 /// A `run` or a `minimize`, with the fixes that are in force.
@@ -49,6 +60,7 @@ struct LammpsStage {
     std::optional<LammpsThermostat> thermostat;
     std::optional<LammpsBarostat> barostat;
     std::int64_t remove_drift_every = 0;
+    LammpsOutput output;
     std::vector<std::string> doubts;
 };
 
@@ -56,8 +68,7 @@ struct LammpsProtocol {
     LammpsUnits units{};
     std::vector<LammpsStage> stages;  ///< if the input never runs, the last may be one that it only sets up
     LammpsTimeStep last_time_step;
-    std::optional<std::int64_t> thermo_every;
-    std::optional<std::int64_t> dump_every;
+    LammpsOutput output;  ///< in the last run, or else at the end of the input
 };
 
 }  // namespace quadrel::md

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
+#include "md/io/lammps/commands.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -55,32 +57,51 @@ void append_continued(TextFile& file, std::string& text) {
 
 }  // namespace
 
-LammpsScript::LammpsScript(const std::filesystem::path& path) : files_{path} {
+LammpsScript::LammpsScript(const std::filesystem::path& path, std::span<const Stated<GivenVariable>> given)
+    : files_{path}, variables_(given) {
     open_files_.push_back(std::make_unique<TextFile>(path));
 }
 
 bool LammpsScript::next() {
     while (read_command()) {
-        if (name_ == "variable") {
+        if (sought_label_) {
+            if (name_ == "label" && lenient_arguments().size() == 1 && words_[0] == sought_label_->value)
+                sought_label_.reset();
+        } else if (name_ == "variable") {
             define_variable();
         } else if (name_ == "include") {
             include();
+        } else if (name_ == "if") {
+            branch();
+        } else if (name_ == "jump") {
+            jump();
+        } else if (name_ == "next") {
+            advance_variables();
         } else if (name_ == "suffix") {
             set_suffix();
-        } else if (!name_.empty()) {
+        } else if (!name_.empty() && name_ != "label") {
             return true;
         }
     }
+    if (sought_label_) sought_label_->place.fail("there is no label " + quote(sought_label_->value));
     return false;
 }
 
 bool LammpsScript::read_command() {
-    while (!open_files_.empty() && !open_files_.back()->next_line()) open_files_.pop_back();
-    if (open_files_.empty()) return false;
-    place_ = open_files_.back()->place();
-    if (++commands_ > max_commands) place_.fail(fmt::format("the input is over the limit of {} lines", max_commands));
     std::string text;
-    append_continued(*open_files_.back(), text);
+    if (pending_.empty()) {
+        while (!open_files_.empty() && !open_files_.back()->next_line()) open_files_.pop_back();
+        if (open_files_.empty()) return false;
+        place_ = open_files_.back()->place();
+        append_continued(*open_files_.back(), text);
+    } else {
+        text = std::move(pending_.front());
+        pending_.pop_front();
+    }
+    if (++commands_ > max_commands) {
+        place_.fail(
+            fmt::format("the input is over the limit of {} lines, with those that its loops repeat", max_commands));
+    }
 
     std::string_view rest = without_comment(text);
     skip_blanks(rest);
@@ -131,14 +152,14 @@ std::span<const std::string_view> LammpsScript::split(std::string text) {
 
 void LammpsScript::define_variable() {
     if (lenient_arguments().size() < 2) place_.fail("variable needs a name, a style and a value");
-    if (words_[1] == "timer") return variables_.define_unknown(words_[0], words_[1]);
+    if (words_[1] == "timer") return variables_.define_unknown(words_[0], words_[1], place_);
     const std::string name(words_[0]);
     const std::string style(words_[1]);
     try {
         arguments();
     } catch (const InputError&) {
         // It depends on the state of a run, as in `variable start equal $(pe)`. That matters only if it is used.
-        variables_.define_unknown(name, style);
+        variables_.define_unknown(name, style, place_);
         return;
     }
     variables_.define(words_, place_);
@@ -146,11 +167,58 @@ void LammpsScript::define_variable() {
 
 void LammpsScript::include() {
     if (arguments().size() != 1) place_.fail("include takes one file");
-    if (open_files_.size() == max_open_files || files_.size() == max_files) {
-        place_.fail(fmt::format("includes are nested over {} deep, or number over {}", max_open_files, max_files));
+    if (open_files_.size() == max_open_files)
+        place_.fail(fmt::format("includes are nested over {} deep", max_open_files));
+    if (!pending_.empty()) place_.refuse("an include before other commands of the same `if`", "put it last");
+    open_files_.push_back(std::make_unique<TextFile>(note_file(find_file(words_[0]))));
+}
+
+const std::filesystem::path& LammpsScript::note_file(std::filesystem::path path) {
+    if (const auto known = std::ranges::find(files_, path); known != files_.end()) return *known;
+    if (files_.size() == max_files) place_.fail(fmt::format("the input names over {} files", max_files));
+    return files_.emplace_back(std::move(path));
+}
+
+/// `if condition then commands... elif condition commands... else commands...`. A condition that depends on a run does
+/// no harm if only output depends on it.
+void LammpsScript::branch() {
+    const std::span<const std::string_view> words = lenient_arguments();
+    if (words.size() < 3 || words[1] != "then") place_.fail("if takes a condition, `then`, and commands in quotes");
+    const auto starts_branch = [](std::string_view word) { return is_one_of(word, "elif else"); };
+    std::vector<std::pair<std::string_view, std::vector<std::string>>> branches;
+    bool is_output = true;
+    for (auto first = words.begin() + 2; true;) {
+        const auto end = std::find_if(first, words.end(), starts_branch);
+        branches.emplace_back(first[-1] == "else" ? "1"
+                              : branches.empty()  ? words[0]
+                                                  : first[-1],
+                              std::vector<std::string>(first, end));
+        is_output = is_output && std::all_of(first, end, is_about_output);
+        if (end == words.end()) break;
+        first = end + (*end == "elif" ? 2 : 1);
+        if (first >= words.end()) place_.fail(fmt::format("a command must follow {}", *end));
     }
-    files_.push_back(find_file(words_[0]));
-    open_files_.push_back(std::make_unique<TextFile>(files_.back()));
+    for (const auto& [condition, commands] : branches) {
+        if (is_output || !variables_.holds(condition, place_)) continue;
+        pending_.insert(pending_.begin(), commands.begin(), commands.end());
+        return;
+    }
+}
+
+/// `jump file [label]`
+void LammpsScript::jump() {
+    if (std::exchange(skips_jump_, false)) return;
+    if (arguments().empty() || words_.size() > 2) place_.fail("jump takes a file or SELF, and perhaps a label");
+    if (!pending_.empty()) place_.refuse("a jump before other commands of the same `if`", "put it last");
+    const std::filesystem::path file =
+        words_[0] == "SELF" ? std::filesystem::path(place_.file) : note_file(find_file(words_[0]));
+    open_files_.back() = std::make_unique<TextFile>(file);
+    if (words_.size() == 2) sought_label_ = {std::string(words_[1]), place_};
+}
+
+void LammpsScript::advance_variables() {
+    if (arguments().empty()) place_.fail("next needs a variable");
+    for (const std::string_view name : words_) skips_jump_ = !variables_.advance(name, place_) || skips_jump_;
 }
 
 void LammpsScript::set_suffix() {
@@ -162,6 +230,16 @@ void LammpsScript::set_suffix() {
 
 std::filesystem::path LammpsScript::find_file(std::string_view name) const {
     return existing_file(files_.front().parent_path() / name, place_);
+}
+
+std::filesystem::path LammpsScript::take_potential(std::string_view name) {
+    std::error_code ignored;
+    const char* folder = std::getenv("LAMMPS_POTENTIALS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+    const std::filesystem::path installed =
+        std::filesystem::path(folder != nullptr ? folder : "") / std::filesystem::path(name).filename();
+    const bool is_installed =
+        folder != nullptr && !exists(files_.front().parent_path() / name, ignored) && exists(installed, ignored);
+    return note_file(is_installed ? installed : find_file(name));
 }
 
 }  // namespace quadrel::md

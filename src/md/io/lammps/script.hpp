@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -12,11 +13,12 @@
 
 namespace quadrel::md {
 
-/// The commands of a LAMMPS input, one by one. Deals with comments, continued lines and quotes, and carries out
-/// `variable`, `include` and `suffix` itself, which are what outlasts a `clear`.
+/// The commands of a LAMMPS input, one by one. Deals with comments, continued lines and quotes. It carries out
+/// `variable` and `suffix` itself, which are what outlasts a `clear`, and those that choose the next command:
+/// `include`, `if`, `label`, `jump` and `next`.
 class LammpsScript {
 public:
-    explicit LammpsScript(const std::filesystem::path& path);
+    LammpsScript(const std::filesystem::path& path, std::span<const Stated<GivenVariable>> given);
 
     /// False after the last command.
     bool next();
@@ -41,8 +43,7 @@ public:
     /// The same for a count of steps: a whole number, zero or positive.
     [[nodiscard]] std::optional<std::int64_t> count(std::string_view word) const;
 
-    /// See LammpsVariables::set_time_step.
-    void set_time_step(std::optional<double> step) { variables_.set_time_step(step); }
+    LammpsVariables& variables() { return variables_; }
 
     /// What the command `suffix` adds to the names of styles, such as "/omp"; or nothing.
     [[nodiscard]] std::string suffix() const { return uses_suffix_ ? suffix_ : ""; }
@@ -50,7 +51,11 @@ public:
     /// A file that the command names. LAMMPS looks from the folder it runs in, which is taken to be the input's.
     [[nodiscard]] std::filesystem::path find_file(std::string_view name) const;
 
-    /// The input and all that it has included.
+    /// The same for the file of a potential, which may also be in the folder that LAMMPS_POTENTIALS names. It is added
+    /// to `files`.
+    std::filesystem::path take_potential(std::string_view name);
+
+    /// The input, all that it has included, and its potentials.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
 private:
@@ -58,12 +63,19 @@ private:
     std::span<const std::string_view> split(std::string text);
     void define_variable();
     void include();
+    void branch();
+    void jump();
+    void advance_variables();
+    const std::filesystem::path& note_file(std::filesystem::path path);
     void set_suffix();
 
     std::vector<std::filesystem::path> files_;
     std::vector<std::unique_ptr<TextFile>> open_files_;  ///< the innermost last
     LammpsVariables variables_;
-    std::int64_t commands_ = 0;  ///< so far, blank lines included
+    std::int64_t commands_ = 0;        ///< so far, blank lines included
+    std::deque<std::string> pending_;  ///< the commands that an `if` has chosen, which come before the next line
+    std::optional<Stated<std::string>> sought_label_;  ///< of a `jump`; the commands up to it are passed over
+    bool skips_jump_ = false;                          ///< since a `next` has used up its variable
     std::string suffix_;
     bool uses_suffix_ = false;
 

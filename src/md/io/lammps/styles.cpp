@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <span>
 
 #include "base/words.hpp"
 
@@ -12,59 +13,36 @@ namespace {
 constexpr double kilocalorie = 4.184;               // kJ
 constexpr double electronvolt = 96.48533212331002;  // kJ/mol
 
-// The Coulomb constants are LAMMPS's, so that energies match its own. They differ from CODATA's by parts in 10^8.
-constexpr std::array<LammpsUnits, 3> supported_units{{
-    {"lj", 1, 1, 1, 1, 1, 0.005},
-    {"real", 0.1, 100, kilocalorie, 332.06371 * kilocalorie * 0.1, 1.01325, 1},   // Å, Å/fs, kcal/mol, atm
-    {"metal", 0.1, 0.1, electronvolt, 14.399645 * electronvolt * 0.1, 1, 0.001},  // Å, Å/ps, eV, bar
+constexpr double avogadro = 6.02214076e23;
+constexpr double kt_in_md_units = 300 * md_units.boltzmann;
+
+// The Coulomb and Boltzmann constants are LAMMPS's, so that energies match its own. They differ from CODATA's by parts
+// in 10^8 under real and metal, and in 10^5 under si.
+constexpr double si_coulomb = 8.9876e9;
+constexpr double si_boltzmann = 1.3806504e-23;
+constexpr double cgs_boltzmann = 1.3806504e-16;
+
+constexpr double joule = avogadro / 1e3;  // kJ/mol
+constexpr double erg = joule / 1e7;
+constexpr double coulomb_in_e = 1 / 1.602176634e-19;
+constexpr double statcoulomb_in_e = coulomb_in_e / 2'997'924'580;
+
+constexpr std::array<LammpsUnits, 4> converted_units{{
+    {"real", 0.1, 100, kilocalorie, 332.06371 * kilocalorie * 0.1, 1.01325, 1,
+     kt_in_md_units},  // Å, Å/fs, kcal/mol, atm
+    {"metal", 0.1, 0.1, electronvolt, 14.399645 * electronvolt * 0.1, 1, 0.001, kt_in_md_units},  // Å, Å/ps, eV, bar
+    {"si", 1e9, 1e-3, joule, si_coulomb* joule * 1e9 / (coulomb_in_e * coulomb_in_e), 1e-5, 1e-8, kt_in_md_units,
+     1e3 * avogadro, coulomb_in_e},
+    {"cgs", 1e7, 1e-5, erg, erg * 1e7 / (statcoulomb_in_e * statcoulomb_in_e), 1e-6, 1e-8, kt_in_md_units, avogadro,
+     statcoulomb_in_e},
 }};
 
-constexpr std::array<PairStyle, 6> supported_pair_styles{{
-    {"lj/cut", true, CoulombMethod::none},
-    {"lj/cut/coul/cut", true, CoulombMethod::plain},
-    {"lj/cut/coul/long", true, CoulombMethod::pme},
-    {"lj/charmm/coul/long", true, CoulombMethod::pme, true},
-    {"coul/cut", false, CoulombMethod::plain},
-    {"coul/long", false, CoulombMethod::pme},
+/// Under "reduced" a temperature is an energy, kT.
+constexpr std::array<LammpsUnits, 3> units_as_written{{
+    {"lj", 1, 1, 1, 1, 1, 0.005, 1},
+    {"si", 1, 1, 1, si_coulomb, 1, 1e-8, 300 * si_boltzmann, 1, 1, si_boltzmann},
+    {"cgs", 1, 1, 1, 1, 1, 1e-8, 300 * cgs_boltzmann, 1, 1, cgs_boltzmann},
 }};
-
-double parse_coefficient(std::string_view word, std::string_view meaning, const Place& place) {
-    const std::optional<double> value = parse_real(word);
-    if (!value || *value < 0)
-        place.fail(fmt::format("{} must be a number, zero or positive, not {}", meaning, quote(word)));
-    return *value;
-}
-
-Stated<double> parse_cutoff(std::string_view word, const LammpsUnits& units, const Place& place) {
-    return {units.length * parse_coefficient(word, "a cutoff", place), place};
-}
-
-[[noreturn]] void fail_count(const PairStyle& style, std::string_view wanted, std::size_t found, const Place& place) {
-    place.fail(fmt::format("{} takes {} here, but there are {} numbers", style.name, wanted, found));
-}
-
-std::string_view describe_cutoffs(std::size_t most) {
-    return most == 0 ? "no cutoff" : most == 1 ? "at most one cutoff" : "up to two cutoffs";
-}
-
-StatedPair parse_epsilon_and_sigma(std::span<const std::string_view> words, const LammpsUnits& units,
-                                   const Place& place) {
-    StatedPair pair;
-    pair.epsilon = units.energy * parse_coefficient(words[0], "epsilon", place);
-    pair.sigma = units.length * parse_coefficient(words[1], "sigma", place);
-    return pair;
-}
-
-StatedPair parse_charmm_numbers(std::span<const std::string_view> words, const PairStyle& style,
-                                const LammpsUnits& units, const Place& place) {
-    if (words.size() != 2 && words.size() != 4)
-        fail_count(style, "epsilon and sigma, once or twice,", words.size(), place);
-    StatedPair pair = parse_epsilon_and_sigma(words, units, place);
-    const StatedPair ends = parse_epsilon_and_sigma(words.last(2), units, place);
-    pair.sigma_14 = ends.sigma;
-    pair.epsilon_14 = ends.epsilon;
-    return pair;
-}
 
 }  // namespace
 
@@ -81,19 +59,20 @@ bool parse_lammps_flag(std::string_view word, const Place& place) {
     return is_one_of(lower, "yes on true 1");
 }
 
-const Units& run_units_for(std::string_view lammps_units) {
-    return lower_case(lammps_units) == "lj" ? reduced_units : md_units;
+const Units& run_units_for(std::string_view lammps_units, bool has_spheres) {
+    return is_one_of(lower_case(lammps_units), has_spheres ? "lj si cgs" : "lj") ? reduced_units : md_units;
 }
 
 LammpsUnits find_lammps_units(std::string_view name, const Units& run_units, const Place& place) {
-    for (const LammpsUnits& units : supported_units) {
-        if (units.name != lower_case(name)) continue;
-        const Units& needed = run_units_for(units.name);
-        if (needed == run_units) return units;
-        place.fail(fmt::format(R"(the LAMMPS units are {}, so the run file needs units = "{}", not "{}")", units.name,
-                               needed.name, run_units.name));
+    const std::string lower = lower_case(name);
+    if (!is_one_of(lower, "lj real metal si cgs"))
+        place.refuse("units " + quote(name), "it takes lj, real, metal, si or cgs");
+    for (const LammpsUnits& units :
+         run_units == md_units ? std::span<const LammpsUnits>(converted_units) : units_as_written) {
+        if (units.name == lower) return units;
     }
-    place.refuse("units " + quote(name), "it takes lj, real or metal");
+    place.fail(fmt::format(R"(the LAMMPS units are {}, so the run file needs units = "{}", not "{}")", lower,
+                           run_units_for(lower).name, run_units.name));
 }
 
 bool names_atom_style(std::string_view name) {
@@ -111,59 +90,6 @@ AtomStyle find_atom_style(std::string_view name, const Place& place) {
     if (is_one_of(without_accelerator(style), "bond angle molecular")) return AtomStyle::molecular;
     if (without_accelerator(style) == "full") return AtomStyle::full;
     place.refuse("the atom style " + quote(name), "it takes atomic, charge, sphere, bond, angle, molecular or full");
-}
-
-PairStyle find_pair_style(std::string_view name, const Place& place) {
-    Words known;
-    for (const PairStyle& style : supported_pair_styles) {
-        if (style.name == without_accelerator(lower_case(name))) return style;
-        known.push_back(style.name);
-    }
-    place.refuse("the pair style " + quote(name), "it takes " + quote_list(known, "or"));
-}
-
-void set_pair_cutoffs(std::span<const std::string_view> words, const PairStyle& style, const LammpsUnits& units,
-                      const Place& place, StatedForces& forces) {
-    const bool has_coulomb = style.coulomb != CoulombMethod::none;
-    const std::size_t switches = style.is_charmm ? 1 : 0;
-    const std::size_t most = style.lennard_jones && has_coulomb ? 2 : 1;
-    if (words.size() <= switches || words.size() > switches + most) {
-        fail_count(style,
-                   fmt::format("{}{}", style.is_charmm ? "the start of the switch, and " : "",
-                               most == 2 ? "one or two cutoffs" : "one cutoff"),
-                   words.size(), place);
-    }
-    if (style.is_charmm) {
-        forces.switch_distance = parse_cutoff(words[0], units, place);
-        forces.switch_shape = SwitchShape::charmm;
-    }
-    forces.cutoff = parse_cutoff(words[switches], units, place);
-    forces.coulomb_cutoff = has_coulomb ? Cutoff(parse_cutoff(words.back(), units, place)) : std::nullopt;
-}
-
-StatedPair parse_pair_numbers(std::span<const std::string_view> words, const PairStyle& style, const LammpsUnits& units,
-                              const Place& place) {
-    if (style.is_hybrid) {
-        if (words.empty() || without_accelerator(lower_case(words[0])) != style.name)
-            place.fail(fmt::format("under this hybrid pair style, {} must follow the types", style.name));
-        words = words.subspan(1);
-    }
-    if (style.is_charmm) return parse_charmm_numbers(words, style, units, place);
-    const bool has_coulomb_cutoff = style.coulomb == CoulombMethod::plain;
-    const std::size_t coefficients = style.lennard_jones ? 2 : 0;
-    const std::size_t cutoffs = (style.lennard_jones ? 1 : 0) + (has_coulomb_cutoff ? 1 : 0);
-    if (words.size() < coefficients || words.size() > coefficients + cutoffs) {
-        fail_count(style,
-                   fmt::format("{}{}", style.lennard_jones ? "epsilon, sigma and " : "", describe_cutoffs(cutoffs)),
-                   words.size(), place);
-    }
-    StatedPair pair = style.lennard_jones ? parse_epsilon_and_sigma(words, units, place) : StatedPair{};
-    if (words.size() == coefficients) return pair;
-
-    // A single cutoff serves for both terms.
-    if (style.lennard_jones) pair.cutoff = parse_cutoff(words[coefficients], units, place);
-    if (has_coulomb_cutoff) pair.coulomb_cutoff = parse_cutoff(words.back(), units, place);
-    return pair;
 }
 
 }  // namespace quadrel::md

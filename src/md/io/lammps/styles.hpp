@@ -1,18 +1,15 @@
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string_view>
 
 #include "base/place.hpp"
-#include "md/io/common/stated_forces.hpp"
 #include "md/model/units.hpp"
 
-// The units, atom styles and pair styles that LAMMPS data and input files share.
+// The units and atom styles that LAMMPS data and input files share.
 
 namespace quadrel::md {
 
-/// What one LAMMPS unit is in the run's units. Masses and charges need no conversion.
+/// What one LAMMPS unit is in the run's units.
 struct LammpsUnits {
     std::string_view name;
     double length;
@@ -21,12 +18,18 @@ struct LammpsUnits {
     double coulomb;  ///< LAMMPS's own constant, in the run's units
     double pressure;
     double default_time_step;  ///< in LAMMPS's unit of time
+    double usual_kt;           ///< a scale for energies: 1 under lj, and else kT at 300 K
+    double mass = 1;
+    double charge = 1;
+    double temperature = 1;
 
     [[nodiscard]] double time() const { return length / velocity; }
+    [[nodiscard]] double force() const { return energy / length; }
 };
 
-/// "md" or "reduced": those that go with LAMMPS's units of this name.
-const Units& run_units_for(std::string_view lammps_units);
+/// "md" or "reduced": those that suit LAMMPS's units of this name. Under si and cgs, either will do. Spheres are then
+/// taken for grains or colloids, and keep their numbers as written, while atoms are converted.
+const Units& run_units_for(std::string_view lammps_units, bool has_spheres = false);
 
 /// Throws InputError if the units are unsupported, or do not go with the run's.
 LammpsUnits find_lammps_units(std::string_view name, const Units& run_units, const Place& place);
@@ -45,25 +48,5 @@ bool names_atom_style(std::string_view name);
 
 /// Refuses any other by name.
 AtomStyle find_atom_style(std::string_view name, const Place& place);
-
-struct PairStyle {
-    std::string_view name;
-    bool lennard_jones;
-    CoulombMethod coulomb;
-    bool is_charmm = false;  ///< with a switch, and a second epsilon and sigma for the ends of dihedrals
-    bool is_hybrid = false;  ///< the only part of a hybrid style, so its name comes before its coefficients
-};
-
-/// Drops an accelerator's suffix, and refuses any other style by name.
-PairStyle find_pair_style(std::string_view name, const Place& place);
-
-/// From the numbers after the style's name in `pair_style`.
-void set_pair_cutoffs(std::span<const std::string_view> words, const PairStyle& style, const LammpsUnits& units,
-                      const Place& place, StatedForces& forces);
-
-/// From `[epsilon sigma] [cutoff [Coulomb cutoff]]` as far as the style has them, or for CHARMM from
-/// `epsilon sigma [epsilon_14 sigma_14]`.
-StatedPair parse_pair_numbers(std::span<const std::string_view> words, const PairStyle& style, const LammpsUnits& units,
-                              const Place& place);
 
 }  // namespace quadrel::md

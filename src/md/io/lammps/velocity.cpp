@@ -55,7 +55,7 @@ private:
     double next_temperature() {
         const double temperature = constant(next_word());
         if (temperature < 0) place_.fail(fmt::format("a temperature must be zero or positive, not {}", temperature));
-        return temperature;
+        return frame_.units.temperature * temperature;
     }
 
     void read_style() {
@@ -117,7 +117,7 @@ private:
             if (!spacing) place_.refuse("a velocity in the units of this lattice", "give it with `units box`");
             if (frame_.has_general_box) place_.refuse("velocity set in a general triclinic box");
             if (axis == 2 && frame_.dimensions == 2) place_.fail("in two dimensions a velocity must have z = 0");
-            *component *= frame_.unit * (is_variable_[axis] ? 1 : (*spacing)[axis]);
+            *component *= frame_.units.velocity * (is_variable_[axis] ? 1 : (*spacing)[axis]);
         }
     }
 

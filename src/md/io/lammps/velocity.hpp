@@ -3,15 +3,15 @@
 #include <optional>
 
 #include "md/io/common/velocity_command.hpp"
-#include "md/io/lammps/computes.hpp"
-#include "md/io/lammps/groups.hpp"
+#include "md/io/lammps/building/groups.hpp"
+#include "md/io/lammps/running/computes.hpp"
 #include "md/io/lammps/script.hpp"
 
 namespace quadrel::md {
 
 /// What the components of `velocity set` are measured against.
 struct VelocityFrame {
-    double unit;                          ///< LAMMPS's, in the run's units
+    LammpsUnits units;
     std::optional<Vec3> lattice_spacing;  ///< none if it is not known
     int dimensions;
     bool has_general_box;  ///< then LAMMPS's axes are not the data file's

@@ -102,8 +102,23 @@ class PairTableReader {
 public:
     PairTableReader(const std::filesystem::path& path, const Units& units) : file_(path), run_units_(units) {}
 
+    /// Moves past the line that opens a section, of which then no more than its own rows are read. False if there is
+    /// none.
+    bool find_section(const std::string& keyword, TableUnits given) {
+        units_ = std::move(given);
+        may_have_more_sections_ = true;
+        while (file_.next_line()) {
+            const Words words = split_words(file_.line());
+            if (file_.place().line == 1 && std::ranges::count(words, "UNITS:") > 0)
+                units_.read(file_.line(), run_units_, file_.place());
+            if (!words.empty() && words[0] == keyword) return true;
+        }
+        return false;
+    }
+
     SampledPotential read(std::vector<std::string>& notes) && {
-        while (file_.next_line()) read_line();
+        const auto is_complete = [&] { return may_have_more_sections_ && section_ && rows_seen_ == section_->rows; };
+        while (!is_complete() && file_.next_line()) read_line();
         if (section_ && rows_seen_ != section_->rows) {
             section_->place.fail(fmt::format("N is {}, but {} rows follow", section_->rows, rows_seen_));
         }
@@ -259,6 +274,7 @@ private:
     Words fields_;
     std::optional<Stated<std::size_t>> faulty_heading_;  ///< its columns; with others than the rows', it is mere text
     std::optional<LammpsSection> section_;
+    bool may_have_more_sections_ = false;
     std::size_t rows_seen_ = 0;
     std::size_t columns_ = 0;
     std::vector<double> distances_;
@@ -273,6 +289,26 @@ SampledPotential read_pair_table(const std::filesystem::path& path, const Units&
                                  std::vector<std::string>& notes) {
     refuse_binary_file(path);
     return PairTableReader(path, units).read(notes);
+}
+
+SampledPotential read_pair_table_section(const std::filesystem::path& path, const std::string& keyword,
+                                         TableUnits given, const Units& units, const Place& named_at) {
+    refuse_binary_file(path);
+    PairTableReader reader(path, units);
+    if (!reader.find_section(keyword, std::move(given)))
+        named_at.fail(fmt::format("{} has no section {}", path.filename().string(), quote(keyword)));
+    std::vector<std::string> notes_on_units;  // which the input has settled
+    return std::move(reader).read(notes_on_units);
+}
+
+StatedCurve curve_of_table(const SampledPotential& samples, std::string_view name, const Place& place) {
+    return {
+        .place = place,
+        .kind = "table " + quote(name),
+        .energy = [shared = std::make_shared<const SampledPotential>(samples)](double r) { return shared->energy(r); },
+        .first = samples.distances().front(),
+        .last = samples.distances().back(),
+        .rows = samples.distances().size()};
 }
 
 }  // namespace quadrel::md

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "md/io/common/stated_forces.hpp"
 #include "md/io/tables/sampled_potential.hpp"
+#include "md/io/tables/table_units.hpp"
 #include "md/model/units.hpp"
 
 namespace quadrel::md {
@@ -17,5 +19,13 @@ inline constexpr std::size_t max_table_rows = 1'000'000;
 /// Units that the file states are converted into the run's, and `notes` is told.
 SampledPotential read_pair_table(const std::filesystem::path& path, const Units& units,
                                  std::vector<std::string>& notes);
+
+/// The section with this keyword of a file for LAMMPS's `pair_style table`. It is in the `given` units, unless the file
+/// states its own. Throws InputError at `named_at` if there is no such section.
+SampledPotential read_pair_table_section(const std::filesystem::path& path, const std::string& keyword,
+                                         TableUnits given, const Units& units, const Place& named_at);
+
+/// `name` is the table's, for messages.
+StatedCurve curve_of_table(const SampledPotential& samples, std::string_view name, const Place& place);
 
 }  // namespace quadrel::md

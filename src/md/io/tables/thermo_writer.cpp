@@ -19,6 +19,7 @@ constexpr std::string_view leading_columns =
 CsvRow header(const ThermoColumns& columns) {
     CsvRow names{"step", "time", "temperature", "potential", "kinetic", "total", "pressure", "volume"};
     if (columns.collisions) names.emplace_back("collisions");
+    if (columns.rotational) names.emplace_back("rotational");
     if (columns.pressure_tensor) names.insert(names.end(), {"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"});
     if (columns.box) names.emplace_back("density");
     names.insert(names.end(), columns.terms.begin(), columns.terms.end());
@@ -53,6 +54,7 @@ void ThermoWriter::write_row(const Thermo& row, const Mat3& pressure_tensor) {
     measured.insert({{"temperature", row.temperature},
                      {"potential", row.potential},
                      {"kinetic", row.kinetic},
+                     {"rotational", row.rotational},
                      {"total", row.total},
                      {"pressure", row.pressure},
                      {"volume", row.volume},

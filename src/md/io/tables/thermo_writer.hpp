@@ -16,6 +16,7 @@ struct ThermoColumns {
     bool pressure_tensor = false;
     bool box = false;                  ///< the density before the terms, and the lengths of the box after them
     std::vector<std::string> terms{};  ///< keys of `Thermo::terms`
+    bool rotational = false;
 };
 
 /// Writes thermo.csv. A row is in the file, whole, as soon as `write_row` returns.

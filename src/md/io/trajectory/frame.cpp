@@ -45,6 +45,7 @@ System part_of(const System& whole, const std::vector<std::uint32_t>& ids) {
     System part = whole;
     [&](auto&... lists) { (keep_only(ids, lists), ...); }(part.types, part.masses, part.charges, part.diameters,
                                                           part.labels.atoms);
+    if (part.grains) keep_only(ids, part.grains->diameters);
     drop_empty_residues(part.labels);
 
     part.topology = {};

@@ -94,7 +94,7 @@ std::vector<float> drawn_diameters(const System& system) {
     std::vector<float> diameters;
     for (std::size_t id = 0; id < system.size(); ++id) {
         const LennardJones& own = system.force_field.pair(system.types[id], system.types[id]);
-        const double core = 2 * system.radius(id);
+        const double core = system.drawn_diameters().empty() ? 0 : system.drawn_diameters()[id];
         diameters.push_back(static_cast<float>(core > 0 ? core : own.acts() ? own.sigma : of_a_point));
     }
     return diameters;

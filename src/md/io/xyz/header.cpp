@@ -181,6 +181,7 @@ XyzColumns find_columns(std::vector<XyzProperty> properties, const Place& place)
     columns.velocity = take("velo vel velocities velocity", 3);
     if (columns.velocity) columns.velocity_name = last_taken;
     if (!columns.velocity) columns.momentum = take("momenta", 3);
+    columns.spin = take("omega angular_velocity", 3);
     columns.mass = take("masses mass", 1);
     columns.charge = take("charges charge initial_charges q", 1);
     columns.diameter = take("diameter diameters", 1);

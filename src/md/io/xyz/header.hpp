@@ -24,6 +24,7 @@ struct XyzColumns {
     std::optional<std::size_t> position;  ///< always there
     std::optional<std::size_t> velocity;
     std::optional<std::size_t> momentum;
+    std::optional<std::size_t> spin;
     std::optional<std::size_t> mass;
     std::optional<std::size_t> charge;
     std::optional<std::size_t> diameter;

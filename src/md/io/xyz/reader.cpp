@@ -97,8 +97,8 @@ private:
         std::ranges::sort(order, {}, id_of);
         if (std::ranges::adjacent_find(order, {}, id_of) != order.end()) return;  // they identify something else
         [&](auto&... columns) { (reorder(columns, order), ...); }(frame_.types, frame_.positions, frame_.velocities,
-                                                                  frame_.momenta, frame_.masses, frame_.charges,
-                                                                  frame_.diameters, frame_.frozen);
+                                                                  frame_.momenta, frame_.spins, frame_.masses,
+                                                                  frame_.charges, frame_.diameters, frame_.frozen);
         frame_.notes.push_back(header_place_.say("the atoms are put in the order of their ids"));
     }
 
@@ -155,6 +155,7 @@ private:
             const double scale = units_ == md_units ? ase_velocity * units_.angstrom : 1;
             frame_.momenta.push_back(scale * file_.vector(*columns.momentum, "a momentum"));
         }
+        if (columns.spin) frame_.spins.push_back(file_.vector(*columns.spin, "an angular velocity"));
         if (columns.charge) frame_.charges.push_back(file_.real(*columns.charge, "a charge"));
         if (columns.mass) {
             const double mass = file_.real(*columns.mass, "a mass");

@@ -77,18 +77,20 @@ std::string describe_box(const Box& box, Vec3 corner, double angstrom) {
 
 }  // namespace
 
-void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state) {
+void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state,
+               std::span<const Vec3> spins) {
     const SpeciesColumn species(system);
     const bool by_element = species.is_by_element();
     const bool with_masses = !by_element && varies_within_a_species(system, system.masses);
     const bool with_charges = !by_element && varies_within_a_species(system, system.charges);
-    const bool with_diameters = varies_within_a_species(system, system.diameters);
+    const bool with_diameters = varies_within_a_species(system, system.drawn_diameters());
     const double angstrom = system.units.angstrom;
     Wrapping(system).apply(box, state.positions);
     replace_file(path, [&](OutputFile& file) {
-        file.append(fmt::format("{}\n{} Properties=species:S:1:pos:R:3:velo:R:3{}{}{}\n", system.size(),
+        file.append(fmt::format("{}\n{} Properties=species:S:1:pos:R:3:velo:R:3{}{}{}{}\n", system.size(),
                                 describe_box(box, system.corner, angstrom), with_masses ? ":masses:R:1" : "",
-                                with_charges ? ":charges:R:1" : "", with_diameters ? ":diameter:R:1" : ""));
+                                with_charges ? ":charges:R:1" : "", with_diameters ? ":diameter:R:1" : "",
+                                spins.empty() ? "" : ":omega:R:3"));
         write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t atom) {
             const Vec3 r = state.positions[atom] / angstrom;
             const Vec3 v = state.velocities[atom] / angstrom;
@@ -96,7 +98,8 @@ void write_xyz(const std::filesystem::path& path, const System& system, const Bo
             fmt::format_to(out, FMT_COMPILE("{} {} {} {} {} {} {}"), species[atom], r.x, r.y, r.z, v.x, v.y, v.z);
             if (with_masses) fmt::format_to(out, " {}", system.masses[atom]);
             if (with_charges) fmt::format_to(out, " {}", system.charges[atom]);
-            if (with_diameters) fmt::format_to(out, " {}", system.diameters[atom] / angstrom);
+            if (with_diameters) fmt::format_to(out, " {}", system.drawn_diameters()[atom] / angstrom);
+            if (!spins.empty()) fmt::format_to(out, " {} {} {}", spins[atom].x, spins[atom].y, spins[atom].z);
             text.push_back('\n');
         });
     });
@@ -104,7 +107,7 @@ void write_xyz(const std::filesystem::path& path, const System& system, const Bo
 
 std::string xyz_frame(const System& system, const Frame& frame) {
     const SpeciesColumn species(system);
-    const bool with_diameters = varies_within_a_species(system, system.diameters);
+    const bool with_diameters = varies_within_a_species(system, system.drawn_diameters());
     const double angstrom = system.units.angstrom;
     const auto in_file = [&](double length) { return static_cast<float>(length / angstrom); };
 
@@ -115,7 +118,7 @@ std::string xyz_frame(const System& system, const Frame& frame) {
     for (std::size_t atom = 0; atom < system.size(); ++atom) {
         const Vec3 r = frame.positions[atom];
         fmt::format_to(out, FMT_COMPILE("{} {} {} {}"), species[atom], in_file(r.x), in_file(r.y), in_file(r.z));
-        if (with_diameters) fmt::format_to(out, " {}", in_file(system.diameters[atom]));
+        if (with_diameters) fmt::format_to(out, " {}", in_file(system.drawn_diameters()[atom]));
         text.push_back('\n');
     }
     return text;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "md/io/trajectory/frame.hpp"
@@ -12,7 +13,8 @@ namespace quadrel::md {
 ///
 /// The species are the elements if the labels know them all. Otherwise they are the types, and masses and charges get a
 /// column if the type does not tell them. So do diameters.
-void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state);
+void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state,
+               std::span<const Vec3> spins = {});
 
 /// The text of one frame of a trajectory: the species and the positions, in single precision, with the step and the
 /// time.

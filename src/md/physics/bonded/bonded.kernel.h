@@ -12,6 +12,7 @@ BEGIN_KERNELS
 typedef struct {
     double stiffness;
     double length;
+    double steepness;  // of a Morse bond, and else zero
     int is_quartic;
 } BondParams;
 
@@ -109,6 +110,12 @@ FUNCTION TermResult bond_forces(BondParams params, Vec3 ab) {
     }
     const double inverse_r = finite_rsqrt(r2);
     const double stretch = r2 * inverse_r - params.length;
+    if (params.steepness != 0) {
+        // Morse's bond is a harmonic one in this measure of the stretch, which levels off at 1 / steepness.
+        const double levelled = -expm1(-params.steepness * stretch) / params.steepness;
+        return central_forces(0.5 * params.stiffness * levelled * levelled,
+                              -params.stiffness * levelled * (1 - params.steepness * levelled) * inverse_r, ab);
+    }
     return central_forces(0.5 * params.stiffness * stretch * stretch, -params.stiffness * stretch * inverse_r, ab);
 }
 

@@ -72,7 +72,7 @@ void append_patches(const CorrectionMap& map, std::vector<kernels::MapPatch>& pa
 }  // namespace
 
 kernels::BondParams params_of(const HarmonicBond& bond) {
-    return {bond.stiffness, bond.length, bond.is_quartic ? 1 : 0};
+    return {bond.stiffness, bond.length, bond.steepness, bond.is_quartic ? 1 : 0};
 }
 
 kernels::FeneParams params_of(const FeneBond& bond) {

@@ -53,7 +53,7 @@ FUNCTION Spring spring_at(IntervalParams params, double factor, double value) {
 
 FUNCTION TermResult distance_restraint_forces(IntervalParams params, double factor, Vec3 ab) {
     const Spring spring = spring_at(params, factor, sqrt(dot(ab, ab)));
-    const BondParams bond = {spring.stiffness, spring.rest, 0};
+    const BondParams bond = {spring.stiffness, spring.rest, 0, 0};
     return bond_forces(bond, ab);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "md/physics/integrate/ramp.hpp"
 #include "quadrel/error.hpp"
@@ -29,19 +30,23 @@ kernels::IntegratorParams integrator_at_rest(const System& system) {
     const bool is_free = range == 0 && system.topology.empty();
     integrator.longest_jump =
         is_exact ? no_cutoff : std::min(system.box.narrowest_period(), is_free ? no_cutoff : beyond_forces);
+    if (system.grains) integrator.longest_jump = std::ranges::max(system.grains->diameters);
     return integrator;
 }
 
 kernels::IntegratorParams with_dynamics(kernels::IntegratorParams integrator, const Dynamics& dynamics,
                                         const Units& units, bool has_collisions) {
-    integrator.dt = dynamics.dt;
+    integrator.dt = dynamics.inertial_dt();
     integrator.seed = dynamics.seed;
     integrator.scheme = dynamics.integrator == Integrator::euler ? kernels::SCHEME_EULER : kernels::SCHEME_VERLET;
     if (const auto& bath = dynamics.thermostat) {
         integrator.scheme = has_collisions ? kernels::SCHEME_OBAB : kernels::SCHEME_BAOAB;
-        integrator.velocity_decay = std::exp(-bath->friction * dynamics.dt);
+        const double decay_exponent = dynamics.integrator == Integrator::brownian
+                                          ? std::numeric_limits<double>::infinity()
+                                          : bath->friction * dynamics.dt;
+        integrator.velocity_decay = std::exp(-decay_exponent);
         integrator.noise_variance = on_clock(bath->temperature, dynamics, [&](double temperature) {
-            return -units.boltzmann * temperature * std::expm1(-2 * bath->friction * dynamics.dt);
+            return -units.boltzmann * temperature * std::expm1(-2 * decay_exponent);
         });
     }
     return integrator;
@@ -59,6 +64,12 @@ void report_jam(std::int64_t step, std::uint32_t id) {
         fmt::format("the spheres are jammed in step {}: atom {} and others collide without end while no time "
                     "passes. Spheres that touch all the way round the box, or from wall to wall, need a gap",
                     step + 1, id + 1));
+}
+
+void report_crowded_grain(std::int64_t step, std::uint32_t id, std::size_t capacity) {
+    throw BlowUp(fmt::format("at step {} grain {} touches more than {} others", step, id + 1, capacity),
+                 ". The grains overlap too deeply: they start inside each other, or are too soft for their load", step,
+                 {id});
 }
 
 void report_infinite_force(std::int64_t step, std::uint32_t id) {

@@ -45,6 +45,9 @@ public:
 /// Throws the StateError for collisions that go on without end in the step from `step`.
 [[noreturn]] void report_jam(std::int64_t step, std::uint32_t id);
 
+/// Throws the BlowUp for a grain that has more contacts than its history has room for.
+[[noreturn]] void report_crowded_grain(std::int64_t step, std::uint32_t id, std::size_t capacity);
+
 /// Throws the BlowUp for an atom whose force or energy at `step` is not finite.
 [[noreturn]] void report_infinite_force(std::int64_t step, std::uint32_t id);
 

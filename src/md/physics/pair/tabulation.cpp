@@ -70,10 +70,9 @@ std::vector<PairSpline::Piece> join_with_cubics(const std::vector<double>& energ
                                                 const std::vector<double>& slopes) {
     std::vector<PairSpline::Piece> pieces;
     for (std::size_t i = 0; i + 1 < energies.size(); i += samples_per_piece) {
-        const double rise = energies[i + samples_per_piece] - energies[i];
-        const double first = samples_per_piece * slopes[i];
-        const double second = samples_per_piece * slopes[i + samples_per_piece];
-        pieces.push_back({energies[i], first, 3 * rise - 2 * first - second, first + second - 2 * rise});
+        const std::size_t next = i + samples_per_piece;
+        pieces.push_back(hermite_piece({energies[i], energies[next]},
+                                       {samples_per_piece * slopes[i], samples_per_piece * slopes[next]}));
     }
     return pieces;
 }
@@ -129,6 +128,57 @@ Tabulation tabulate(const EnergyCurve& energy, double from, double cutoff, const
         const double error = std::max(result.energy_error.size, result.force_error.size);
         if (error <= error_to_aim_for || pieces >= max_spline_pieces) return result;
     }
+}
+
+namespace {
+
+/// A length of at most `longest` that goes a whole number of times into each of the `spans`, as nearly as any above
+/// `shortest` does. The first span is the longest.
+double common_piece_length(std::span<const double> spans, double longest, double shortest, double tolerance) {
+    double best = longest;
+    double least_miss = no_cutoff;
+    for (auto count = static_cast<std::int64_t>(std::ceil(spans[0] / longest)); least_miss > tolerance; ++count) {
+        const double length = spans[0] / static_cast<double>(count);
+        if (length < shortest && least_miss < no_cutoff) break;
+        double miss = 0;
+        for (const double span : spans) miss = std::max(miss, std::abs(std::remainder(span, length)));
+        if (miss < least_miss) std::tie(best, least_miss) = std::pair(length, miss);
+    }
+    return best;
+}
+
+}  // namespace
+
+PairSpline overlay(std::span<const PairSpline> splines) {
+    if (splines.size() == 1) return splines.front();
+    const double from = std::ranges::max(splines, {}, &PairSpline::from).from;
+    const double cutoff = std::ranges::max(splines, {}, &PairSpline::cutoff).cutoff;
+    const double shortest = (cutoff - from) / max_spline_pieces;
+    const double tolerance = 1e-7 * cutoff;
+    double length = std::max(shortest, std::ranges::min(splines, {}, &PairSpline::piece_length).piece_length());
+    std::vector<double> spans;  // from each shorter cutoff to the longest
+    for (const PairSpline& spline : splines) {
+        if (spline.cutoff > from && cutoff - spline.cutoff > shortest) spans.push_back(cutoff - spline.cutoff);
+    }
+    std::ranges::sort(spans, std::greater{});
+    if (!spans.empty()) length = common_piece_length(spans, length, shortest, tolerance);
+
+    const double count = std::ceil((cutoff - from) / length);
+    PairSpline sum{cutoff - count * length, cutoff, std::vector<PairSpline::Piece>(static_cast<std::size_t>(count))};
+    for (std::size_t index = 0; index < sum.pieces.size(); ++index) {
+        const double start = sum.from + static_cast<double>(index) * length;
+        std::array<double, 2> energies{};
+        std::array<double, 2> slopes{};
+        for (const PairSpline& spline : splines) {
+            for (std::size_t end = 0; end < 2 && start + length / 2 < spline.cutoff; ++end) {
+                const PairSpline::Point point = spline.at(start + static_cast<double>(end) * length);
+                energies[end] += point.energy;
+                slopes[end] += length * point.slope;
+            }
+        }
+        sum.pieces[index] = hermite_piece(energies, slopes);
+    }
+    return sum;
 }
 
 void continue_down_to(double distance, PairSpline& spline) {

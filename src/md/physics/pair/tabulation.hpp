@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 
 #include "md/model/force_field.hpp"
 
@@ -30,6 +31,12 @@ struct Tabulation {
     SplineError force_error;
 };
 
+/// The cubic that has these values and slopes at t = 0 and t = 1. The slopes are by t.
+inline PairSpline::Piece hermite_piece(std::array<double, 2> values, std::array<double, 2> slopes) {
+    const double rise = values[1] - values[0];
+    return {values[0], slopes[0], 3 * rise - 2 * slopes[0] - slopes[1], slopes[0] + slopes[1] - 2 * rise};
+}
+
 /// Fits a spline to `energy`, with the shift or the switch of `force_field` built in. The number of pieces doubles
 /// until the errors are under `spline_error_bound` or `max_spline_pieces` is reached, so the caller must check the
 /// errors. If the energy falls or jumps to zero before `cutoff` and stays there, the spline ends at that distance, so
@@ -37,6 +44,11 @@ struct Tabulation {
 /// or more.
 Tabulation tabulate(const EnergyCurve& energy, double from, double cutoff, const ForceField& force_field,
                     std::size_t least_samples = 0);
+
+/// The sum of several splines, from the highest of their starts to the longest of their cutoffs. A piece ends at each
+/// shorter cutoff, so a jump of the energy or the force there stays a jump. With three or more different cutoffs, that
+/// holds within 10^-7 of the longest, or as nearly as `max_spline_pieces` allow.
+PairSpline overlay(std::span<const PairSpline> splines);
 
 /// Extends the spline down to `distance` by extrapolating its first cubic. It adds whole pieces, and at most
 /// `max_spline_pieces` of them.

@@ -3,9 +3,11 @@
 #include "md/plugins/local_density/params.kernel.h"
 
 enum { PAYLOAD_FIELDS = 1, OUTPUTS = 3 };
-typedef LocalDensity Evaluator;
+typedef LocalDensity Parameters;
 
-FUNCTION PairShare evaluate_pair(Evaluator params, Payload own, Payload other, Separation separation) {
+FUNCTION PairShare share_of_pair(Parameters params, CubicTable table, Payload own, Payload other,
+                                 Separation separation) {
+    (void)table;
     // Soft atoms may coincide. Their force then has no direction, and is zero.
     const real inverse_r = if_below((real)1e-37, separation.r2, inverse_sqrt(separation.r2));
     const real overlap = 1 - (real)params.inverse_cutoff * (separation.r2 * inverse_r);

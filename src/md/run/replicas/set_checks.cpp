@@ -93,6 +93,8 @@ void check_for_exchange(const RunSpec& first, const RunSpec& replica, std::size_
     if (first.system.diameters != replica.system.diameters ||
         (first.system.has_collisions() && std::ranges::any_of(plan.variations, moves_cores)))
         refuse("system type wall", "other hard cores or walls");
+    if (replica.system.grains)
+        plan.place.refuse("exchange with grains", "they lose energy, and so have no Boltzmann weight");
     if (replica.analysis.msd_every > 0)
         plan.place.refuse("msd with exchange", "an exchange puts other atoms in a replica's place");
     for (const Stage& stage : replica.stages) {

@@ -41,9 +41,11 @@ public:
 private:
     void add_output() {
         text_.start_table("[output]");
-        text_.add("thermo_every", input_.protocol.thermo_every.value_or(100), "steps between rows of thermo.csv");
-        text_.add("trajectory_every", input_.protocol.dump_every.value_or(1000),
-                  "steps between frames of trajectory.dcd");
+        const LammpsOutput& output = input_.protocol.output;
+        const std::string format = is_one_of(output.dump_style, "xtc xyz") ? output.dump_style : "dcd";
+        text_.add("thermo_every", thermo_interval(output), "steps between rows of thermo.csv");
+        text_.add("trajectory_every", frame_interval(output), "steps between frames of trajectory." + format);
+        if (format != "dcd") text_.add("trajectory_format", toml_string(format), "as the input's dump");
     }
 
     void add_given(std::string_view key, const std::string& value, bool is_guessed, std::string_view comment) {
@@ -71,6 +73,13 @@ private:
         if (!names.empty()) {
             add_given("parameters", fmt::format("[{}]", fmt::join(names, ", ")), input_.parameters_are_guessed,
                       input_.parameters_are_guessed ? "found beside the file" : "");
+        }
+        std::vector<std::string> variables;
+        for (const auto& [variable, place] : companions.variables)
+            variables.push_back(fmt::format("{} = {}", toml_string(variable.name), toml_string(variable.value)));
+        if (!variables.empty()) {
+            text_.add("variables", fmt::format("{{ {} }}", fmt::join(variables, ", ")),
+                      "they change the system, and not the stages below");
         }
         if (!input_.box.empty()) text_.add("box", fmt::format("[{}]", fmt::join(input_.box, ", ")));
         if (input_.format == FileFormat::gromacs_topology && !series_)
@@ -170,7 +179,7 @@ std::filesystem::path write_draft(const std::filesystem::path& input, const Draf
             fmt::format("not taken from the input as they stand, so check: {}", fmt::join(draft.guessed_keys(), ", ")));
     }
     if (options.log) {
-        for (const auto& lines : {checked.notes, draft.doubts(), given.guesses}) {
+        for (const auto& lines : {checked.notes, draft.other_methods(), draft.doubts(), given.guesses}) {
             for (const std::string& line : lines) options.log("note: " + line);
         }
     }

@@ -147,11 +147,19 @@ DraftInput::DraftInput(const std::filesystem::path& input, const DraftOptions& o
       settings(options.settings),
       index(options.index),
       box(options.box) {
+    for (const std::string& assignment : options.variables) {
+        const std::size_t sign = assignment.find('=');
+        if (sign == 0 || sign == std::string::npos)
+            throw InputError("--var takes NAME=VALUE, not " + quote(assignment));
+        std::erase_if(companions.variables,
+                      [&](const auto& earlier) { return earlier.value.name == assignment.substr(0, sign); });
+        companions.variables.push_back({{assignment.substr(0, sign), assignment.substr(sign + 1)}, Place{"--var"}});
+    }
     if (format == FileFormat::lammps_data) hints = read_lammps_hints(file);
     if (options.units) {
         units = units_named(*options.units);
     } else if (format == FileFormat::lammps_input) {
-        units = run_units_of_lammps_input(file);
+        units = run_units_of_lammps_input(file, companions.variables);
     } else if (!hints.units.empty()) {
         units = run_units_for(hints.units);
     } else if (format == FileFormat::xyz || format == FileFormat::lammps_data) {
@@ -169,7 +177,7 @@ DraftInput::DraftInput(const std::filesystem::path& input, const DraftOptions& o
     for (const std::filesystem::path& path : parameters_are_guessed ? parameters_beside(file) : options.parameters)
         companions.parameters.push_back(given(path));
     structure = format == FileFormat::lammps_input && settings.empty() && companions.parameters.empty()
-                    ? read_lammps_input(file, units, &protocol)
+                    ? read_lammps_input(file, units, companions.variables, &protocol)
                     : read_structure(file, format, units, companions);
     settle_topology(structure, Place{file.string()});
     if (coordinates.empty() && structure.positions.empty()) {
@@ -202,7 +210,8 @@ std::optional<double> DraftInput::stated_temperature() const {
         if (command.kind == VelocityCommand::Kind::draw && command.fault.empty()) return command.temperature;
     }
     for (const LammpsStage& stage : protocol.stages) {
-        if (stage.thermostat && stage.thermostat->first_temperature >= 0) return stage.thermostat->first_temperature;
+        if (stage.thermostat && stage.thermostat->first_temperature >= 0)
+            return protocol.units.temperature * *stage.thermostat->first_temperature;
     }
     return std::nullopt;
 }

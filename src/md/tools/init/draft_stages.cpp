@@ -1,5 +1,7 @@
 #include "md/tools/init/draft_stages.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -46,7 +48,11 @@ private:
     }
 
     void add_minimization(const LammpsStage& stage) {
-        if (system_.has_collisions()) return;
+        if (system_.has_collisions() || system_.grains) {
+            if (stage.minimizes)
+                text_.doubt("the input's minimize is left out, as here it does not go with hard walls or grains");
+            return;
+        }
         const bool has_tolerance = stage.force_tolerance > 0;
         const double max_force =
             has_tolerance ? *stage.force_tolerance * units_.energy / units_.length : input_.customs().max_force;
@@ -58,8 +64,9 @@ private:
                     : has_tolerance  ? "the input's ftol, but here it bounds each atom's force, and there is no etol"
                                      : "the input minimises, but states no limit for the force");
         if (stage.minimizes && !input_.structure.frozen.empty()) {
-            text_.doubt("LAMMPS's minimize moves every atom; here those that no fix integrates stay");
+            text_.doubt("LAMMPS's minimize moves every atom that has a force; here those that no fix integrates stay");
         }
+        for (const std::string& doubt : stage.doubts) text_.doubt(doubt);
     }
 
     void add_steps(std::optional<std::int64_t> steps) {
@@ -78,26 +85,41 @@ private:
         return dt;
     }
 
-    /// Returns its temperature.
+    /// A number, or a ramp if the two differ.
+    static std::string ramp_text(double first, double last) {
+        if (first == last) return draft_number(last);
+        return fmt::format("{{ from = {}, to = {} }}", draft_number(first), draft_number(last));
+    }
+
+    /// Returns its highest temperature.
     double add_thermostat(const LammpsThermostat& thermostat, double dt) {
-        const bool is_known = thermostat.first_temperature && thermostat.temperature >= 0 && thermostat.time > 0;
-        const double temperature = thermostat.temperature >= 0
-                                       ? *thermostat.temperature
-                                       : input_.stated_temperature().value_or(input_.customs().temperature);
+        const bool is_known = thermostat.first_temperature >= 0 && thermostat.temperature >= 0 && thermostat.time > 0;
+        const double last = thermostat.temperature >= 0
+                                ? units_.temperature * *thermostat.temperature
+                                : input_.stated_temperature().value_or(input_.customs().temperature);
+        const double first = is_known ? units_.temperature * *thermostat.first_temperature : last;
         const double time =
             thermostat.time > 0 ? *thermostat.time * (thermostat.time_is_in_steps ? dt : units_.time()) : 100 * dt;
         const std::string value = fmt::format(
             fmt::runtime(thermostat.is_langevin ? R"({{ kind = "langevin", temperature = {}, friction = {} }})"
                                                 : R"({{ kind = "rescale", temperature = {}, time = {} }})"),
-            draft_number(temperature), draft_number(thermostat.is_langevin ? 1 / time : time));
+            ramp_text(first, last), draft_number(thermostat.is_langevin ? 1 / time : time));
+        if (thermostat.drag) text_.add("integrator", R"("brownian")", "the friction is gamma_t over the mass");
         follow("thermostat", value, "for fix " + thermostat.style, is_known ? thermostat.doubt : unknown_variable);
-        return temperature;
+        if (!thermostat.is_langevin && thermostat.style != "temp/csvr") {
+            text_.note_other_method(
+                fmt::format("the thermostat of fix {} becomes stochastic velocity rescaling, {}", thermostat.style,
+                            thermostat.style.starts_with("temp/") ? "which adds the canonical fluctuations"
+                                                                  : "for the same ensemble as Nosé-Hoover's"));
+        }
+        return std::max(first, last);
     }
 
     /// Why the system can have no barostat; empty if it can.
     [[nodiscard]] std::string_view obstacle_to_barostat() const {
         if (system_.dimensions == 2 || !system_.box.fully_periodic()) return "it needs three periodic axes";
         if (system_.has_collisions()) return "it does not go with hard cores";
+        if (system_.grains || system_.external_forces.act()) return "it does not go with grains or a field";
         return system_.frozen_count() > 0 ? "it does not go with frozen atoms" : "";
     }
 
@@ -106,12 +128,17 @@ private:
         if (!obstacle.empty()) {
             return text_.doubt(fmt::format("the barostat of fix {} is left out, as here {}", barostat.style, obstacle));
         }
-        std::string keys = "pressure = " + draft_number(barostat.pressure ? *barostat.pressure * units_.pressure : 1);
+        const double last = barostat.pressure ? *barostat.pressure * units_.pressure : 1;
+        std::string keys = "pressure = " +
+                           ramp_text(barostat.first_pressure ? *barostat.first_pressure * units_.pressure : last, last);
+        text_.note_other_method(fmt::format(
+            "the barostat of fix {} becomes a Monte Carlo one, at the same pressure and with no time of its own",
+            barostat.style));
         if (barostat.coupling != Coupling::isotropic)
             keys += fmt::format(R"(, kind = "{}")", name_of(barostat.coupling));
         if (barostat.axes != all_axes) keys += fmt::format(R"(, axes = "{}")", letters_of(barostat.axes));
         follow("barostat", fmt::format("{{ {} }}", keys), "for fix " + barostat.style,
-               barostat.pressure ? barostat.doubt : unknown_variable);
+               barostat.pressure && barostat.first_pressure ? barostat.doubt : unknown_variable);
     }
 
     void add_run(const LammpsStage& stage) {
@@ -121,7 +148,20 @@ private:
         const double temperature = stage.thermostat ? add_thermostat(*stage.thermostat, dt) : 0;
         if (stage.barostat) add_barostat(*stage.barostat, temperature);
         if (stage.remove_drift_every > 0) text_.add("remove_drift_every", stage.remove_drift_every, "for fix momentum");
+        add_own_output(stage.output);
         for (const std::string& doubt : stage.doubts) text_.doubt(doubt);
+    }
+
+    /// Where it differs from that of the last run, which [output] has. A run before the first dump has no frames.
+    void add_own_output(const LammpsOutput& own) {
+        const LammpsOutput& common = input_.protocol.output;
+        const std::int64_t frames = own.dump_every || !common.dump_every ? frame_interval(own) : 0;
+        std::vector<std::string> keys;
+        if (thermo_interval(own) != thermo_interval(common))
+            keys.push_back(fmt::format("thermo_every = {}", thermo_interval(own)));
+        if (frames != frame_interval(common)) keys.push_back(fmt::format("trajectory_every = {}", frames));
+        if (!keys.empty())
+            text_.add("output", fmt::format("{{ {} }}", fmt::join(keys, ", ")), "for the input's thermo and dump");
     }
 
     /// A builder leaves gaps around the solute and at the faces. At constant volume they would gather into a cavity.

@@ -11,4 +11,12 @@ namespace quadrel::md {
 /// so far comes to.
 void draft_stages(const DraftInput& input, const RunSpec& spec, DraftText& text);
 
+// The steps between rows of thermo.csv and between frames: those that a LAMMPS input asks for, or else the usual ones.
+inline std::int64_t thermo_interval(const LammpsOutput& output) {
+    return output.thermo_every.value_or(100);
+}
+inline std::int64_t frame_interval(const LammpsOutput& output) {
+    return output.dump_every.value_or(1000);
+}
+
 }  // namespace quadrel::md

@@ -36,6 +36,12 @@ public:
         if (std::ranges::find(doubts_, comment) == doubts_.end()) doubts_.emplace_back(comment);
     }
 
+    /// Notes, for the user's information, that a stage has another method than the input for the same ensemble.
+    void note_other_method(const std::string& text) {
+        if (std::ranges::find(other_methods_, text) == other_methods_.end()) other_methods_.push_back(text);
+    }
+
+    [[nodiscard]] const std::vector<std::string>& other_methods() const { return other_methods_; }
     [[nodiscard]] const std::string& text() const { return text_; }
     [[nodiscard]] const std::vector<std::string>& guessed_keys() const { return guessed_keys_; }
     [[nodiscard]] const std::vector<std::string>& doubts() const { return doubts_; }
@@ -45,6 +51,7 @@ private:
         "# Check it with `quadrel energy`, and start it with `quadrel run`. The manual's run-file.md has the keys.\n";
     std::vector<std::string> guessed_keys_;
     std::vector<std::string> doubts_;
+    std::vector<std::string> other_methods_;
 };
 
 /// A number that came through a change of units, without the round-off of that.

@@ -15,6 +15,7 @@ ExternalForceSizes external_force_sizes(const System& system, const std::vector<
         for (const Wall& wall : around.walls) {
             const double height = wall.height_of(positions[id]);
             if (wall.is_hard() || height >= wall.cutoff) continue;
+            if (wall.shape == WallShape::harmonic) continue;  // nothing cancels in it
             const double attraction = wall.epsilon * std::pow(wall.sigma / height, 3);
             sizes.walls += attraction;
             sizes.force += 3 * attraction / height;

@@ -355,10 +355,13 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     verifier.compare_motion(reference, start, segment);
 
     candidate.advance(last_step - candidate.step());
+    // The forces of grains depend on the velocities, which both engines must therefore have at the full step.
+    if (system.grains) candidate.engine().set_dynamics(candidate.dynamics_in_force());
     const State later = candidate.engine().state();
     const System later_system = in_box(system, candidate.box());
     Stepper later_reference(later_system, later, schedule, make_reference_engine(later_system, later));
     later_reference.engine().set_dynamics(candidate.dynamics_in_force());
+    if (system.grains) later_reference.engine().restore(candidate.engine().snapshot(), candidate.dynamics_in_force());
     candidate.hills().supply(later_reference.engine());
     verifier.compare_forces(later_reference, later.positions);
     if (system.has_collisions()) verifier.look_for_overlaps(later.positions);

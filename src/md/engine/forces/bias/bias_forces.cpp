@@ -88,7 +88,7 @@ std::vector<Observation> BiasForces::observe(const ObservationRequest& request) 
     return host_.observations_after(request.after_step);
 }
 
-void BiasForces::report_failure() {
+void BiasForces::report_failure(const kernels::StepControl& /*control*/) {
     host_.state = state_.read().front();
     host_.report_fault();
 }
@@ -102,7 +102,7 @@ void BiasForces::save(Snapshot& snapshot) {
     host_.save(snapshot.modules);
 }
 
-void BiasForces::restore(const Snapshot& snapshot) {
+void BiasForces::restore(const Snapshot& snapshot, bool /*is_exact*/) {
     host_.restore(snapshot);
     state_.write({&host_.state, 1});
     hills_.write(host_.hills);

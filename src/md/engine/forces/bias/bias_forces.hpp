@@ -20,10 +20,10 @@ public:
     [[nodiscard]] bool fills_forces(std::uint32_t /*parity*/) const override { return has_bias_; }
 
     std::vector<Observation> observe(const ObservationRequest& request) override;
-    void report_failure() override;
+    void report_failure(const kernels::StepControl& control) override;
     void set_module_state(const std::string& name, const std::vector<double>& numbers) override;
     void save(Snapshot& snapshot) override;
-    void restore(const Snapshot& snapshot) override;
+    void restore(const Snapshot& snapshot, bool is_exact) override;
 
 private:
     void cut_groups();

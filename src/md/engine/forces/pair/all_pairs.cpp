@@ -13,7 +13,7 @@ public:
           program_(atoms.device().compile(all_pairs_source())),
           exclusions_(exclusions),
           rules_(pair_rules(force_field)),
-          acts_(force_field.range() > 0),
+          acts_(force_field.own_range() > 0),
           table_(atoms.device().upload(lennard_jones_table(force_field))),
           sums_(atoms.device().allocate<kernels::Sums>(std::min<std::size_t>(atoms.id_count(), 8192))) {}
 

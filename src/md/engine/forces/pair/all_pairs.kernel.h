@@ -22,7 +22,7 @@ KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, uint parity) {
     if (!begin_pairs(atoms, system_params->molecular, parity)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
-        const Vec3 force = outputs_of(PAIRS_OF(atom));
+        const Vec3 force = partners > 0 ? outputs_of(PAIRS_OF(atom)) : vec3(0, 0, 0);
         if (system_params->molecular) {
             leave_pair_force(atoms, atom, force);
         } else {

@@ -25,6 +25,16 @@ namespace {
 /// The evaluator, with a SIMD vector as `real`.
 template <class real>
 struct OnLanes {
+    struct Cubic {
+        real c0, c1, c2, c3;
+    };
+    using CubicTable = const typename real::Number*;
+
+    static HWY_INLINE Cubic cubic_at(CubicTable table, real index) {
+        const auto [c0, c1, c2, c3] = rows_at(table, index);
+        return {c0, c1, c2, c3};
+    }
+
 #include "md/engine/forces/pair/pair_share.kernel.h"
 
 #include QUADREL_EVALUATOR_FILE
@@ -38,8 +48,10 @@ public:
     using Formula = OnLanes<V>;
     using Loop = TileLoop<T, Formula::OUTPUTS>;
 
-    TileEvaluator(const Loop& loop, const double* evaluator, const double* payloads)
-        : evaluator_(*reinterpret_cast<const typename Formula::Evaluator*>(evaluator)), slots_(loop.entries().size()) {
+    TileEvaluator(const Loop& loop, const double* parameters, const double* table, const double* payloads)
+        : parameters_(*reinterpret_cast<const typename Formula::Parameters*>(parameters)),
+          table_(reinterpret_cast<const T*>(table)),
+          slots_(loop.entries().size()) {
         thread_local Column<T> memory;
         payloads_ = memory.reserve(fields * slots_);
         for (std::size_t slot = 0; slot < slots_; ++slot) {
@@ -58,7 +70,7 @@ public:
             typename Formula::Payload other{};
             for (int field = 0; field < fields; ++field) other.of[field] = V::load(payloads_ + field * slots_ + slot);
             const std::array way = viewpoint.from(slot);
-            return Formula::evaluate_pair(evaluator_, own, other, {way[0], way[1], way[2], r2});
+            return Formula::share_of_pair(parameters_, table_, own, other, {way[0], way[1], way[2], r2});
         };
         return sums != nullptr ? loop.template walk_list<true, false>(own_slot, words, sums, evaluate)
                                : loop.template walk_list<false, false>(own_slot, words, sums, evaluate);
@@ -67,7 +79,8 @@ public:
 private:
     static constexpr int fields = Formula::PAYLOAD_FIELDS;
 
-    typename Formula::Evaluator evaluator_;
+    typename Formula::Parameters parameters_;
+    const T* table_;
     std::size_t slots_;
     T* payloads_;  ///< an array of `slots_` numbers for each field
 };
@@ -77,7 +90,7 @@ void evaluate_tiles_as(const Atoms& atoms, const Grid& grid, const Lists& lists,
     const auto walk = [&](uint index, HaloForces<T>& halo_outputs) HWY_ATTR {
         const typename TileEvaluator<T>::Loop loop(atoms, grid, lists, index, false, halo_outputs);
         Sums sums{};
-        loop.walk_lists(TileEvaluator<T>(loop, evaluator, payloads), parity == MEASURING ? &sums : nullptr);
+        loop.walk_lists(TileEvaluator<T>(loop, parameters, table, payloads), parity == MEASURING ? &sums : nullptr);
         if (parity == MEASURING) parts[index] = as_term_sums(sums);
     };
     const auto use = [&](uint index, std::span<const Vec3> totals) HWY_ATTR {
@@ -91,7 +104,7 @@ void evaluate_tiles_as(const Atoms& atoms, const Grid& grid, const Lists& lists,
 
 void evaluate_lists(const Atoms& atoms, const Grid& grid, const Lists& lists, TERM_LOOP_PARAMETERS) {
     const auto evaluate = grid.double_precision != 0 ? evaluate_tiles_as<double> : evaluate_tiles_as<float>;
-    evaluate(atoms, grid, lists, evaluator, payloads, outputs, parts, parity);
+    evaluate(atoms, grid, lists, parameters, table, payloads, outputs, parts, parity);
 }
 
 }  // namespace
@@ -107,7 +120,7 @@ HWY_EXPORT(evaluate_lists);
 void evaluate_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, TERM_LOOP_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!needs_forces(atoms, parity)) return;
-    HWY_DYNAMIC_DISPATCH(evaluate_lists)(atoms, grid, LISTS, evaluator, payloads, outputs, parts, parity);
+    HWY_DYNAMIC_DISPATCH(evaluate_lists)(atoms, grid, LISTS, parameters, table, payloads, outputs, parts, parity);
 }
 
 // The evaluator again, for one pair at a time in fp64.
@@ -122,7 +135,7 @@ void evaluate_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, TERM_LOOP_PARAM
 
 namespace quadrel::md {
 
-extern const CompiledEvaluator QUADREL_EVALUATOR{QUADREL_EVALUATOR_FILE,  sizeof(kernels::Evaluator),
+extern const CompiledEvaluator QUADREL_EVALUATOR{QUADREL_EVALUATOR_FILE,  sizeof(kernels::Parameters),
                                                  kernels::PAYLOAD_FIELDS, kernels::OUTPUTS,
                                                  kernels::evaluate_tiles, kernels::evaluate_all_pairs};
 

@@ -5,6 +5,17 @@
 #include "md/engine/core/housekeeping.kernel.h"
 
 namespace quadrel::md {
+namespace {
+
+/// The kernels of both precisions have one signature, so the buffer counts as one of doubles whatever it holds.
+template <class Real>
+device::Buffer<double> upload_table(device::Device& device, std::span<const PairSpline::Piece> table) {
+    std::vector<Real> numbers;
+    for (const PairSpline::Piece& piece : table) numbers.insert(numbers.end(), piece.begin(), piece.end());
+    return {device.upload(numbers).memory(), numbers.size() * sizeof(Real) / sizeof(double)};
+}
+
+}  // namespace
 
 device::Source pair_loop_source(const CompiledEvaluator& evaluator, const TilePlan* plan) {
     device::Source source =
@@ -16,10 +27,13 @@ device::Source pair_loop_source(const CompiledEvaluator& evaluator, const TilePl
     return source;
 }
 
-PairLoop::PairLoop(const CompiledEvaluator& evaluator, const PairSearch& search)
+PairLoop::PairLoop(const CompiledEvaluator& evaluator, const PairSearch& search,
+                   std::span<const PairSpline::Piece> table)
     : evaluator_(evaluator), search_(search) {
     constexpr std::size_t most_parts = 8192;
     device::Device& device = search.atoms.device();
+    const bool is_double = search.lists == nullptr || search.lists->plan().grid.double_precision != 0;
+    table_ = is_double ? upload_table<double>(device, table) : upload_table<float>(device, table);
     if (search.lists == nullptr) {
         program_ = device.compile(pair_loop_source(evaluator, nullptr));
         parts_ = device.allocate<kernels::TermSums>(std::min(search.atoms.id_count(), most_parts));
@@ -49,19 +63,18 @@ device::Launch PairLoop::bind(const device::Buffer<double>& parameters, const de
     if (search_.lists == nullptr) {
         return atoms.bind(*program_, device::Kernel{"evaluate_all_pairs", evaluator_.over_all_pairs},
                           atoms.device().shape_for_items(parts_.size()), search_.exclusions.exclusion_ranges,
-                          search_.exclusions.ids, static_cast<std::uint32_t>(parts_.size()), parameters, payloads,
-                          outputs, parts_, parity);
+                          search_.exclusions.ids, static_cast<std::uint32_t>(parts_.size()), parameters, table_,
+                          payloads, outputs, parts_, parity);
     }
     const TilePlan plan = own_plan();
     const bool measures = parity == kernels::MEASURING;
     const device::Kernel kernel{measures ? "evaluate_and_sum_tiles" : "evaluate_tiles", evaluator_.over_lists};
     return search_.lists->bind(*program_, kernel, AtomsCovered::all, plan.group_size,
                                measures ? plan.measuring_bytes(slot_bytes()) : plan.halo_buffer_bytes(slot_bytes()),
-                               parameters, payloads, outputs, parts_, parity);
+                               parameters, table_, payloads, outputs, parts_, parity);
 }
 
 device::Launch PairLoop::add_up(const PartialSums<kernels::TermSums>& sums) const {
-    QUADREL_ASSERT(sums.count() == 1);
     constexpr int width = NUMBERS_IN(kernels::TermSums);
     const std::size_t count = search_.lists != nullptr ? search_.lists->plan().grid.end_tile : parts_.size();
     return search_.atoms.housekeeping().bind(

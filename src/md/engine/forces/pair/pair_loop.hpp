@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "md/engine/core/partial_sums.hpp"
 #include "md/engine/forces/pair/term_loop.kernel.h"
@@ -20,7 +21,7 @@ namespace quadrel::md {
 /// and the CPU's kernels.
 struct CompiledEvaluator {
     const char* file;
-    std::size_t parameter_bytes;  ///< of its Evaluator struct
+    std::size_t parameter_bytes;  ///< of its struct Parameters
     std::size_t payload_fields;
     std::size_t outputs;
     kernels::TermListKernel* over_lists;
@@ -41,20 +42,22 @@ device::Source pair_loop_source(const CompiledEvaluator& evaluator, const TilePl
 /// excluded ones. It lasts as long as the plan, which has no cluster lists if any plugin has a `pair_range`.
 class PairLoop {
 public:
-    PairLoop(const CompiledEvaluator& evaluator, const PairSearch& search);
+    /// The evaluator gets `table` in the precision of the loop.
+    PairLoop(const CompiledEvaluator& evaluator, const PairSearch& search,
+             std::span<const PairSpline::Piece> table = {});
 
     /// The launch that stores the evaluator's `outputs` for this rank's own atoms, for a step attempt of this parity
-    /// or for MEASURING. `parameters` holds its Evaluator struct, and `payloads` what it needs of each atom, ghosts
+    /// or for MEASURING. `parameters` holds its struct of that name, and `payloads` what it needs of each atom, ghosts
     /// included. term_evaluator.kernel.h has the layout of both arrays.
-    template <class Evaluator>
-    [[nodiscard]] device::Launch launch(const device::Buffer<Evaluator>& parameters,
+    template <class Parameters>
+    [[nodiscard]] device::Launch launch(const device::Buffer<Parameters>& parameters,
                                         const device::Buffer<double>& payloads, const device::Buffer<double>& outputs,
                                         std::uint32_t parity) const {
-        QUADREL_ASSERT(sizeof(Evaluator) == evaluator_.parameter_bytes);
-        return bind({parameters.memory(), NUMBERS_IN(Evaluator)}, payloads, outputs, parity);
+        QUADREL_ASSERT(sizeof(Parameters) == evaluator_.parameter_bytes);
+        return bind({parameters.memory(), NUMBERS_IN(Parameters)}, payloads, outputs, parity);
     }
 
-    /// The launch that follows one for MEASURING, and leaves its energy and virial in `sums`, which has one part.
+    /// The launch that follows one for MEASURING, and leaves its energy and virial in the first part of `sums`.
     [[nodiscard]] device::Launch add_up(const PartialSums<kernels::TermSums>& sums) const;
 
 private:
@@ -68,6 +71,7 @@ private:
     const CompiledEvaluator& evaluator_;
     PairSearch search_;
     std::shared_ptr<device::Program> program_;
+    device::Buffer<double> table_;
     device::Buffer<kernels::TermSums> parts_;
 };
 

@@ -41,12 +41,8 @@ struct PairPotential {
     }
 
     static HWY_INLINE LennardJonesTerms row_at(PairTable table, real index) {
-        if constexpr (std::is_same_v<typename real::Number, float>) {
-            return gather(table, hn::ConvertTo(IndexTag{}, index.values));
-        } else {  // by way of 32 bits, since only AVX-512 converts to 64 at once
-            const hn::Rebind<std::int32_t, IndexTag> narrow;
-            return gather(table, hn::PromoteTo(IndexTag{}, hn::DemoteTo(narrow, index.values)));
-        }
+        const auto [repulsion, attraction, cutoff_squared, switch_rate] = rows_at(table, index);
+        return {repulsion, attraction, cutoff_squared, switch_rate};
     }
 
 #include "md/physics/pair/pair_spline.kernel.h"

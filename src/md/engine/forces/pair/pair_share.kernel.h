@@ -9,7 +9,12 @@
 //   Evaluator        a struct of its parameters
 //   PairShare evaluate_pair(Evaluator evaluator, Payload own, Payload other, Separation separation)
 //
-// `evaluate_pair` also gets pairs beyond its cutoff, and padding with an r2 of up to 1e30, and must give zeros for
+// A force term's evaluator has a struct `Parameters` in place of `Evaluator`, and its function also gets the table
+// that the term has given its PairLoop:
+//
+//   PairShare share_of_pair(Parameters parameters, CubicTable table, Payload own, Payload other, Separation separation)
+//
+// Either function also gets pairs beyond its cutoff, and padding with an r2 of up to 1e30, and must give zeros for
 // them. A full list has each pair from both of its atoms and uses only `PairShare::to_own`, so the two views must
 // agree.
 //
@@ -20,6 +25,8 @@
 //   sqrt, exp, log                   as in C
 //   reciprocal, inverse_sqrt         1 / x and 1 / sqrt(x), which are quicker than a division
 //   if_below(left, right, value)     `value`, which must be a `real`, if left < right, and else 0
+//   floor                            as in C
+//   cubic_at(table, index)           the row of a CubicTable, as a `Cubic`; `index` is a whole number, as a `real`
 
 enum { MOST_PAYLOAD_FIELDS = 4, MOST_OUTPUTS = 3 };
 

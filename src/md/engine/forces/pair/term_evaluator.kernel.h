@@ -1,6 +1,20 @@
 // What a force term's evaluator gets beside its own file: its payload comes from an array, and its outputs go to one.
 // This follows the evaluator, and like it has no include guard.
 
+typedef struct {
+    Parameters parameters;
+    CubicTable table;
+} Evaluator;
+
+FUNCTION Evaluator evaluator_for(GLOBAL const double* parameters, GLOBAL const double* table) {
+    const Evaluator evaluator = {*(GLOBAL const Parameters*)parameters, (CubicTable)table};
+    return evaluator;
+}
+
+FUNCTION PairShare evaluate_pair(Evaluator evaluator, Payload own, Payload other, Separation separation) {
+    return share_of_pair(evaluator.parameters, evaluator.table, own, other, separation);
+}
+
 // `payloads` has PAYLOAD_FIELDS numbers for each atom, by local index.
 FUNCTION Payload payload_of(Atoms atoms, GLOBAL const double* payloads, uint atom) {
     (void)atoms;

@@ -8,11 +8,22 @@
 
 BEGIN_KERNELS
 
-// `evaluator` points to the Evaluator struct. A measurement fills `parts`: one for each tile, or a fixed number of them
-// if there are no lists.
-#define TERM_LOOP_PARAMETERS                                                                                       \
-    GLOBAL const double *evaluator, GLOBAL const double *payloads, GLOBAL double *outputs, GLOBAL TermSums *parts, \
-        uint parity
+// A piece of a spline: c0 + c1 t + c2 t^2 + c3 t^3.
+typedef struct ALIGNED(16) {
+    real c0, c1, c2, c3;
+} Cubic;
+
+typedef GLOBAL const Cubic* CubicTable;
+
+FUNCTION Cubic cubic_at(CubicTable table, real index) {
+    return table[(uint)index];
+}
+
+// `parameters` points to the evaluator's struct, and `table` to Cubics in the loop's precision. A measurement fills
+// `parts`: one for each tile, or a fixed number of them if there are no lists.
+#define TERM_LOOP_PARAMETERS                                                                    \
+    GLOBAL const double *parameters, GLOBAL const double *table, GLOBAL const double *payloads, \
+        GLOBAL double *outputs, GLOBAL TermSums *parts, uint parity
 
 // A pair loop's sums, which count each pair twice, as those of a term with one energy.
 FUNCTION TermSums as_term_sums(Sums doubled) {

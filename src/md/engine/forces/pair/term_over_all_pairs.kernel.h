@@ -16,7 +16,7 @@ KERNEL void evaluate_all_pairs(ATOM_PARAMETERS, EXCLUSION_PARAMETERS, uint part_
         for (uint atom = part; atom < atoms.count; atom += part_count) {
             if (is_ghost(atoms, atom)) continue;
             const PairTotals totals = sum_over_all(atoms, partner_exclusion_ranges, partner_ids, atoms.count,
-                                                   *(GLOBAL const Evaluator*)evaluator, payloads, atom);
+                                                   evaluator_for(parameters, table), payloads, atom);
             store_outputs(atoms, outputs, atom, outputs_of(totals));
             add_sums(&sums, totals);
         }

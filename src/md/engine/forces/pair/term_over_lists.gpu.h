@@ -28,8 +28,7 @@ void evaluate_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, TERM_LOOP_PARAM
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
     const Lists lists = LISTS;
-    evaluate_tile(atoms, grid, lists, *(GLOBAL const Evaluator*)evaluator, payloads, outputs,
-                  (LOCAL Front*)local_memory);
+    evaluate_tile(atoms, grid, lists, evaluator_for(parameters, table), payloads, outputs, (LOCAL Front*)local_memory);
     leave_together();
 }
 
@@ -37,7 +36,7 @@ GROUP_KERNEL(1024)
 void evaluate_and_sum_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, TERM_LOOP_PARAMETERS WITH_LOCAL_MEMORY) {
     const Lists lists = LISTS;
     const TermSums sums =
-        as_term_sums(evaluate_tile(ATOMS_AT_PARITY(parity), grid, lists, *(GLOBAL const Evaluator*)evaluator, payloads,
+        as_term_sums(evaluate_tile(ATOMS_AT_PARITY(parity), grid, lists, evaluator_for(parameters, table), payloads,
                                    outputs, (LOCAL Front*)local_memory));
     STORE_GROUP_SUMS(sums, parts + group_index());
 }

@@ -12,7 +12,7 @@ void MeshForces::adopt(const TermPlan& plan) {
         mesh_.reset();  // first, so that both need not fit
         mesh_ = std::make_unique<ParticleMesh>(indexed(), charges_, size, indexed().atoms().classes());
     }
-    mesh_->use_cells(plan.cells);
+    mesh_->use_cells(plan.pairs.lists != nullptr ? plan.cells : nullptr);
 }
 
 double MeshForces::bytes_for(const Box& box) const {

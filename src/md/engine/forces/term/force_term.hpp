@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace quadrel::md {
 /// What a new plan gives the force terms. It all lasts until the next plan.
 struct TermPlan {
     Box box;             ///< the box that the plan was made for
-    const Cells* cells;  ///< null if the pair forces use no tiles
+    const Cells* cells;  ///< null if nothing needs cells
     PairSearch pairs;    ///< to make PairLoops with
     Domain* domain;      ///< to bring values to the ghosts between two of those; null on one rank
 };
@@ -60,11 +61,24 @@ public:
     /// Takes the parameters that change from one stage to the next.
     virtual void start(const Dynamics& /*dynamics*/) {}
 
+    /// What a term asks of the cells, if it finds its own neighbours in them.
+    [[nodiscard]] virtual std::optional<CellRequest> cell_request() const { return {}; }
+
     /// Takes a new plan. The engine has dropped all earlier launches, so the term may replace its buffers.
     virtual void adopt(const TermPlan& /*plan*/) {}
 
     /// The launch that follows each sort on several ranks, once the table of local indices is renewed.
     [[nodiscard]] virtual device::Launch after_migration() const { return {}; }
+
+    /// The launch that follows each sort, on any number of ranks. It should do nothing unless the clock is
+    /// `rebuilding`.
+    [[nodiscard]] virtual device::Launch after_sort() { return {}; }
+
+    /// Enlarges the buffers that `control` reports as too small.
+    virtual void answer_overflow(const kernels::StepControl& /*control*/) {}
+
+    /// See `StepModule::finish_half_kick`.
+    virtual void finish_half_kick() {}
 
     /// The launch that follows each change of the box.
     [[nodiscard]] virtual device::Launch follow_box() const { return {}; }
@@ -74,11 +88,11 @@ public:
 
     /// Called when an atom has been reported as blown. Throws the term's own error if that was its way to end the
     /// steps.
-    virtual void report_failure() {}
+    virtual void report_failure(const kernels::StepControl& /*control*/) {}
 
     // What the term carries from step to step, among `Snapshot::modules`.
     virtual void save(Snapshot& /*snapshot*/) {}
-    virtual void restore(const Snapshot& /*snapshot*/) {}
+    virtual void restore(const Snapshot& /*snapshot*/, bool /*is_exact*/) {}
     virtual void set_module_state(const std::string& /*name*/, const std::vector<double>& /*numbers*/) {}
 
     /// The device memory that the term takes in this box, beside `forces()`.

@@ -40,7 +40,7 @@ std::vector<Constraint> held_bonds(const Stated<Shake>& stated, const TermTable&
 }  // namespace
 
 Shake parse_shake(std::span<const std::string_view> words, std::vector<bool> group, const LammpsMolecules& molecules,
-                  const Structure& structure, const Place& place) {
+                  const Structure& structure, const LammpsUnits& units, const Place& place) {
     constexpr std::size_t solver_settings = 3;
     if (words.size() < solver_settings + 2 || !is_one_of(words[solver_settings], "b a t m")) {
         place.fail("fix shake takes three numbers, and then lists that start with b, a, t or m");
@@ -57,7 +57,7 @@ Shake parse_shake(std::span<const std::string_view> words, std::vector<bool> gro
         if (list == "b") shake.bond_types.insert(molecules.bonds().require_type(word, place));
         if (list == "a") shake.angle_types.insert(molecules.angles().require_type(word, place));
         if (list == "t") shake.atom_types.insert(require_lammps_type(word, structure.species, place));
-        if (list == "m") shake.masses.insert(parse_lammps_mass(word, place));
+        if (list == "m") shake.masses.insert(units.mass * parse_lammps_mass(word, place));
     }
     return shake;
 }

@@ -22,7 +22,7 @@ struct Shake {
 
 /// From the words after the fix's style.
 Shake parse_shake(std::span<const std::string_view> words, std::vector<bool> group, const LammpsMolecules& molecules,
-                  const Structure& structure, const Place& place);
+                  const Structure& structure, const LammpsUnits& units, const Place& place);
 
 /// Adds the constraints to the structure's topology.
 void add_constraints(const Stated<Shake>& shake, const LammpsMolecules& molecules, Structure& structure);

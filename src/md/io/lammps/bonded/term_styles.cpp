@@ -27,6 +27,7 @@ public:
     }
     double energy() { return units_.energy * number(); }
     double length() { return units_.length * number(); }
+    double inverse_length() { return number() / units_.length; }
     double angle() { return pi / 180 * number(); }
     double stiffness() { return energy() / (units_.length * units_.length); }
 
@@ -75,6 +76,17 @@ private:
 void harmonic_bond(Coefficients& next, TermType& type) {
     type.terms.bonds = {{{0, 1}, 2 * next.stiffness(), next.length()}};
     type.rest = type.terms.bonds[0].length;
+}
+
+/// D (1 - exp(-alpha (r - r0)))^2.
+void morse_bond(Coefficients& next, TermType& type) {
+    const double depth = next.energy();
+    const double steepness = next.inverse_length();
+    type.rest = next.length();
+    type.terms.bonds = {{.atoms = {0, 1},
+                         .stiffness = 2 * depth * steepness * steepness,
+                         .length = *type.rest,
+                         .steepness = steepness}};
 }
 
 void fene_bond(Coefficients& next, TermType& type) {
@@ -180,9 +192,10 @@ struct TermStyle {
     void (*read)(Coefficients&, TermType&);
 };
 
-constexpr std::array<TermStyle, 17> styles{{
+constexpr std::array<TermStyle, 18> styles{{
     {"bond", "harmonic", "K and r0", harmonic_bond},
     {"bond", "fene", "K, R0, epsilon and sigma", fene_bond},
+    {"bond", "morse", "D, alpha and r0", morse_bond},
     {"bond", "zero", "a length or nothing", zero_bond},
     {"angle", "harmonic", "K and theta0", harmonic_angle},
     {"angle", "charmm", "K, theta0, K_ub and r_ub", charmm_angle},

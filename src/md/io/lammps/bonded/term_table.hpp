@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] const TermKind& kind() const { return kind_; }
     [[nodiscard]] const std::vector<TermRow>& rows() const { return rows_; }
+    [[nodiscard]] std::vector<TermRow>& rows() { return rows_; }
     [[nodiscard]] bool has_style() const { return !style_.empty(); }
 
     /// From the words after bond_style and the like. As in LAMMPS, it clears the coefficients.

@@ -16,6 +16,7 @@ struct LammpsFix {
     Place place;
 
     bool integrates = false;
+    bool spins_discs = false;  ///< or else spheres, if its style ends in /sphere
     std::optional<LammpsThermostat> thermostat;
     std::string target_variable;  ///< such as "v_T", if the thermostat follows one
 
@@ -28,8 +29,7 @@ struct LammpsFix {
     std::string doubt;          ///< as in protocol.hpp
 };
 
-/// Reads the `fix` at which the script stands. Any other than these would add a force or hold atoms, and is refused by
-/// name.
+/// Reads the `fix` at which the script stands. It refuses any other than these by name.
 LammpsFix read_lammps_fix(LammpsScript& script);
 
 }  // namespace quadrel::md

@@ -8,7 +8,7 @@
 
 #include "md/io/common/structure.hpp"
 #include "md/io/lammps/atoms.hpp"
-#include "md/io/lammps/regions.hpp"
+#include "md/io/lammps/building/regions.hpp"
 
 namespace quadrel::md {
 
@@ -25,6 +25,9 @@ public:
     /// From the words after `group`.
     void define(Arguments words);
 
+    /// Follows `LammpsSystem::rearrange`.
+    void rearrange(std::span<const std::uint32_t> sources);
+
     /// After a run or a minimisation, only LAMMPS knows which atoms a region has.
     void forget_positions() { atoms_have_moved_ = true; }
 
@@ -38,6 +41,9 @@ public:
     [[nodiscard]] bool is_rest_of(std::string_view rest, std::string_view name) const;
 
     [[nodiscard]] std::size_t atom_count() const { return structure_.size(); }
+
+    /// Those that the region has now. Throws InputError if that is not known.
+    [[nodiscard]] Members members_of_region(std::string_view name, const Place& place) const;
 
     /// The atoms that a set command is for, from its first two words, such as "type 3*5".
     [[nodiscard]] Members named_by_set(std::string_view style, std::string_view word, const Place& place) const;
@@ -56,8 +62,23 @@ private:
     bool atoms_have_moved_ = false;
 };
 
+/// Among the `sources` of a rearrangement, an atom that did not exist before.
+inline constexpr std::uint32_t new_atom = 0xFFFFFFFF;
+
+/// Gives each atom the value that the atom `sources[id]` had, or else `fresh`.
+template <class Value>
+void rearrange_values(std::vector<Value>& values, std::span<const std::uint32_t> sources, Value fresh = {}) {
+    std::vector<Value> moved;
+    moved.reserve(sources.size());
+    for (const std::uint32_t source : sources) moved.push_back(source == new_atom ? fresh : Value(values[source]));
+    values = std::move(moved);
+}
+
 /// Adds the atoms of `other`, which has the same size.
 void unite(LammpsGroups::Members& group, const LammpsGroups::Members& other);
+
+/// The atoms that share a molecule with one of the group. The molecule id 0 stands for none.
+LammpsGroups::Members whole_molecules(const LammpsGroups::Members& group, const std::vector<std::int64_t>& molecules);
 
 /// Whether `group` has every atom of `other`.
 bool covers(const LammpsGroups::Members& group, const LammpsGroups::Members& other);

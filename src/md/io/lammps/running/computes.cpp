@@ -1,4 +1,4 @@
-#include "md/io/lammps/computes.hpp"
+#include "md/io/lammps/running/computes.hpp"
 
 #include "md/io/lammps/styles.hpp"
 

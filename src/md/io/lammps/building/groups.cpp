@@ -1,8 +1,9 @@
-#include "md/io/lammps/groups.hpp"
+#include "md/io/lammps/building/groups.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <tuple>
 
 namespace quadrel::md {
 namespace {
@@ -64,7 +65,7 @@ std::optional<LammpsGroups::Members> select(std::string_view by, const std::vect
                                             const LammpsIds& ids, const Structure& structure) {
     const bool by_type = by == "type";
     const std::vector<std::int64_t>& numbers = by == "id" ? ids.atoms : ids.molecules;
-    if (!by_type && numbers.empty()) return std::nullopt;
+    if (!by_type && numbers.size() != structure.size()) return std::nullopt;
 
     const auto number_of = [&](std::size_t i) { return by_type ? std::int64_t{structure.types[i]} + 1 : numbers[i]; };
 
@@ -96,7 +97,8 @@ std::optional<LammpsGroups::Members> select(Arguments words, const LammpsIds& id
     return intervals ? select(words[0], *intervals, ids, structure) : std::nullopt;
 }
 
-/// The atoms that share a molecule with one of the group. The molecule id 0 stands for none.
+}  // namespace
+
 LammpsGroups::Members whole_molecules(const LammpsGroups::Members& group, const std::vector<std::int64_t>& molecules) {
     std::set<std::int64_t> touched;
     for (std::size_t i = 0; i < molecules.size(); ++i) {
@@ -106,8 +108,6 @@ LammpsGroups::Members whole_molecules(const LammpsGroups::Members& group, const 
     for (std::size_t i = 0; i < molecules.size(); ++i) members[i] = touched.contains(molecules[i]);
     return members;
 }
-
-}  // namespace
 
 void unite(LammpsGroups::Members& group, const LammpsGroups::Members& other) {
     for (std::size_t i = 0; i < group.size(); ++i) group[i] = group[i] || other[i];
@@ -139,7 +139,7 @@ std::optional<LammpsGroups::Members> LammpsGroups::combine(Arguments words) cons
 
 std::optional<LammpsGroups::Members> LammpsGroups::in_region(std::string_view name) const {
     const auto region = regions_.find(name);
-    if (!region || atoms_have_moved_ || ids_.positions.empty()) return std::nullopt;
+    if (!region || atoms_have_moved_ || ids_.positions.size() != structure_.size()) return std::nullopt;
     Members members(structure_.size());
     for (std::size_t i = 0; i < members.size(); ++i) members[i] = region->contains(ids_.positions[i]);
     return members;
@@ -170,7 +170,7 @@ std::optional<LammpsGroups::Members> LammpsGroups::apply(std::string_view own_na
 }
 
 void LammpsGroups::define(Arguments words) {
-    if (words.size() < 2 || structure_.size() == 0) return;
+    if (words.size() < 2) return;
     const std::string name(words[0]);
     std::erase_if(rest_of_, [&](const auto& pair) { return pair.first == name || pair.second == name; });
     if (is_one_of(words[1], "delete clear")) groups_.erase(name);
@@ -187,7 +187,20 @@ LammpsGroups::Members LammpsGroups::members(std::string_view name, const Place& 
     if (std::optional<Members> found = find(name)) return std::move(*found);
     place.refuse("the group " + quote(name),
                  "define it earlier and with constants: by type, id or molecule, from other such groups, or before "
-                 "any run by a fixed block, sphere, cylinder or plane");
+                 "any run by a region that is fixed");
+}
+
+LammpsGroups::Members LammpsGroups::members_of_region(std::string_view name, const Place& place) const {
+    std::ignore = regions_.require(name, place);
+    if (std::optional<Members> found = in_region(name)) return std::move(*found);
+    place.refuse("a region's atoms in a general triclinic box");
+}
+
+void LammpsGroups::rearrange(std::span<const std::uint32_t> sources) {
+    if (std::ranges::count(sources, new_atom) > 0) rest_of_.clear();
+    for (auto& [name, members] : groups_) {
+        if (members) rearrange_values(*members, sources);
+    }
 }
 
 bool LammpsGroups::is_rest_of(std::string_view rest, std::string_view name) const {
@@ -198,6 +211,7 @@ bool LammpsGroups::is_rest_of(std::string_view rest, std::string_view name) cons
 LammpsGroups::Members LammpsGroups::named_by_set(std::string_view style, std::string_view word,
                                                  const Place& place) const {
     if (style == "group") return members(word, place);
+    if (style == "region") return members_of_region(word, place);
     std::optional<Members> found;
     if (style == "type") {
         const TypeRange types = parse_atom_types(word, structure_.species, place);
@@ -205,7 +219,7 @@ LammpsGroups::Members LammpsGroups::named_by_set(std::string_view style, std::st
     } else if (is_one_of(style, "atom mol")) {
         found = select(style == "atom" ? "id" : "molecule", {parse_id_range(word, place)}, ids_, structure_);
     } else {
-        place.refuse("set " + quote(style), "it takes atom, type, mol or group");
+        place.refuse("set " + quote(style), "it takes atom, type, mol, group or region");
     }
     if (!found) place.fail("set mol needs an atom style with molecules");
     return std::move(*found);

@@ -1,15 +1,16 @@
-#include "md/io/lammps/fixes.hpp"
+#include "md/io/lammps/running/fixes.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace quadrel::md {
 namespace {
 
-/// None of the pair styles that Quadrel takes exerts a torque, so spheres move under theirs as points do.
-constexpr std::string_view integrating_fixes = "nve nve/limit nvt npt nph nve/sphere nvt/sphere npt/sphere nph/sphere";
+constexpr std::string_view integrating_fixes =
+    "nve nve/limit nvt npt nph nve/sphere nvt/sphere npt/sphere nph/sphere brownian";
 
 constexpr std::string_view thermostat_fixes = "langevin temp/berendsen temp/csld temp/csvr temp/rescale";
 
@@ -17,13 +18,7 @@ constexpr std::string_view other_fixes_about_running = "press/berendsen momentum
 
 constexpr std::string_view fixes_that_only_watch =
     "ave/atom ave/chunk ave/correlate ave/correlate/long ave/grid ave/histo ave/histo/weight ave/moments ave/time "
-    "balance print store/force store/state tune/kspace vector";
-
-std::string_view advice_for_fix(std::string_view style) {
-    if (style == "setforce") return "to hold atoms still, set `frozen` in the run file's [system]";
-    if (style == "spring/self") return "use a [[restraint]] in the run file";
-    return {};
-}
+    "balance phonon print saed/vtk store/force store/state tune/kspace vector";
 
 class FixReader {
 public:
@@ -50,7 +45,7 @@ public:
         } else if (fix_.style == "halt") {
             fix_.doubt = "fix halt may end the input's run sooner";
         } else if (!is_one_of(fix_.style, fixes_that_only_watch)) {
-            fix_.place.refuse("fix " + quote(written), advice_for_fix(fix_.style));
+            fix_.place.refuse("fix " + quote(written));
         }
         return std::move(fix_);
     }
@@ -84,9 +79,6 @@ private:
         }
         thermostat.first_temperature = number(first);
         thermostat.temperature = number(first + 1);
-        if (thermostat.first_temperature && thermostat.first_temperature != thermostat.temperature) {
-            thermostat.doubt = fmt::format("it ramps the temperature from {:g}", *thermostat.first_temperature);
-        }
         return thermostat;
     }
 
@@ -94,6 +86,19 @@ private:
         if (fix_.style == "nve/limit") fix_.doubt = "fix nve/limit caps each move, and a stage does not";
         if (fix_.style.starts_with("nvt") || fix_.style.starts_with("npt")) read_thermostat(find("temp") + 1);
         if (fix_.style.starts_with("np")) read_barostat();
+        if (fix_.style == "brownian") read_brownian();
+        fix_.spins_discs = has("disc");
+    }
+
+    /// `T seed gamma_t drag [rng kind]`
+    void read_brownian() {
+        LammpsThermostat& bath = fix_.thermostat.emplace();
+        bath.style = fix_.style;
+        bath.is_langevin = true;
+        bath.first_temperature = bath.temperature = word(find("rng") + 1) == "none" ? 0 : number(0);
+        bath.drag = number(find("gamma_t") + 1);
+        if (bath.drag.value_or(0) <= 0) fix_.place.fail("fix brownian needs gamma_t, and a constant above 0 for it");
+        fix_.measured_group = fix_.group;
     }
 
     void read_thermostat_fix() {
@@ -102,6 +107,8 @@ private:
             thermostat.time_is_in_steps = true;
             thermostat.time = number(0) && number(4) > 0 ? std::optional(*number(0) / *number(4)) : std::nullopt;
         }
+        if (has("omega") && word(find("omega") + 1) == "yes")
+            fix_.doubt = "fix langevin acts on the spins too, and a stage does not";
         if (has("scale")) thermostat.doubt = "it gives some types another friction";
         if (has("zero") && is_one_of(word(find("zero") + 1), "yes on true")) {
             fix_.doubt = "fix langevin keeps the total momentum at rest; see remove_drift_every";
@@ -112,13 +119,13 @@ private:
     void read_barostat() {
         LammpsBarostat& barostat = fix_.barostat.emplace();
         barostat.style = fix_.style;
-        std::vector<std::optional<double>> pressures;
+        std::set<std::array<std::optional<double>, 2>> pressures;
         for (const std::string_view keyword : {"iso", "aniso", "tri", "x", "y", "z"}) {
             if (!has(keyword)) continue;
-            pressures.push_back(number(find(keyword) + 1));
-            pressures.push_back(number(find(keyword) + 2));
+            barostat.first_pressure = number(find(keyword) + 1);
+            barostat.pressure = number(find(keyword) + 2);
+            pressures.insert({barostat.first_pressure, barostat.pressure});
         }
-        if (!pressures.empty()) barostat.pressure = pressures.back();
 
         const std::string_view coupled = has("couple") ? word(find("couple") + 1) : has("iso") ? "xyz" : "none";
         const bool tilts = has("tri") || has("xy") || has("xz") || has("yz");
@@ -130,8 +137,8 @@ private:
         if (barostat.axes == 0 || tilts || !is_one_of(coupled, "xyz xy none")) {
             if (barostat.axes == 0) barostat.axes = all_axes;
             barostat.doubt = "it changes the shape of the box in a way that no barostat here does";
-        } else if (std::ranges::count(pressures, barostat.pressure) != std::ssize(pressures)) {
-            barostat.doubt = "its pressure differs between the axes, or changes during the run";
+        } else if (pressures.size() > 1) {
+            barostat.doubt = "its pressure differs between the axes";
         }
     }
 

@@ -1,28 +1,38 @@
-#include "md/io/lammps/running.hpp"
+#include "md/io/lammps/running/running.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
+#include <set>
 #include <utility>
+
+#include "md/io/lammps/commands.hpp"
 
 namespace quadrel::md {
 namespace {
 
-/// Each run goes through all the fixes.
-constexpr std::size_t max_fixes = 1000;
+/// Each goes through all the atoms.
+constexpr std::size_t max_runs = 10'000;
+
+/// `run ... start N1 stop N2` spreads each ramp over the steps from N1 to N2. This cuts one down to a part of it, given
+/// as shares.
+void take_part_of_ramp(std::optional<double>& first, std::optional<double>& last, std::array<double, 2> shares) {
+    if (first && last)
+        std::tie(first, last) = std::pair(std::lerp(*first, *last, shares[0]), std::lerp(*first, *last, shares[1]));
+}
 
 }  // namespace
 
 void LammpsRunning::set_units(const LammpsUnits& units) {
-    protocol_.units = units;
     set_time_step(units.default_time_step);
     time_step_.is_stated = false;
 }
 
 void LammpsRunning::set_time_step(std::optional<double> step) {
     time_step_ = {step > 0 ? step : std::nullopt, true, {}};
-    script_.set_time_step(time_step_.value);
 }
 
 /// Under rRESPA the time step is that of the slowest forces. Here all forces take the innermost step.
@@ -56,7 +66,8 @@ void LammpsRunning::remove_fix(std::string_view id) {
 
 void LammpsRunning::follow() {
     const std::string& name = script_.name();
-    if (!is_one_of(name, "timestep reset_timestep run_style compute fix_modify minimize run thermo dump")) return;
+    if (!is_one_of(name, "timestep reset_timestep run_style compute fix_modify minimize run thermo dump undump"))
+        return;
     const Arguments words = script_.lenient_arguments();
     if (words.empty()) script_.place().fail(name + " needs an argument");
     if (name == "timestep") set_time_step(script_.number(words[0]));
@@ -66,8 +77,25 @@ void LammpsRunning::follow() {
     if (name == "fix_modify") modify_fix(words);
     if (name == "minimize") minimize(words);
     if (name == "run") run(words);
-    if (name == "thermo" && script_.count(words[0]) > 0) protocol_.thermo_every = script_.count(words[0]);
-    if (name == "dump" && words.size() > 3 && !protocol_.dump_every) protocol_.dump_every = script_.count(words[3]);
+    if (is_one_of(name, "thermo dump undump")) follow_output(words);
+    if (protocol_.stages.size() > max_runs)
+        script_.place().fail(fmt::format("there are over {} runs and minimisations", max_runs));
+}
+
+/// `thermo N`, `dump ID group style N file` and `undump ID`. Dumps of pictures and of bonds are no trajectories.
+void LammpsRunning::follow_output(Arguments words) {
+    LammpsOutput& output = protocol_.output;
+    if (script_.name() == "thermo") {
+        output.thermo_every = script_.count(words[0]) > 0 ? script_.count(words[0]) : std::nullopt;
+    } else if (script_.name() == "undump" && words[0] == dump_id_) {
+        dump_id_.clear();
+        output.dump_every = 0;
+    } else if (script_.name() == "dump" && words.size() > 3 && dump_id_.empty() &&
+               !is_one_of(words[2], "image movie local grid")) {
+        dump_id_ = words[0];
+        output.dump_every = script_.count(words[3]);
+        output.dump_style = words[2];
+    }
 }
 
 /// `fix_modify ID keyword value ...`. Of the keywords, only `temp` changes what a fix does to the atoms.
@@ -86,6 +114,7 @@ void LammpsRunning::minimize(Arguments words) {
         stage.force_tolerance = script_.number(words[1]);
         stage.steps = script_.count(words[2]);
     }
+    force_fixes_.note_run(false);
     if (stage.steps == 0) return;
     protocol_.stages.push_back(std::move(stage));
     clock_.reset();
@@ -101,13 +130,34 @@ void LammpsRunning::run(Arguments words) {
         const bool is_known = steps && start && *steps <= std::numeric_limits<std::int64_t>::max() - *start;
         clock_ = is_known ? std::optional(*start + *steps) : std::nullopt;
     }
-    if (steps != 0) add_stage(steps);
+    const bool moves = steps != 0 && add_stage(steps);
+    force_fixes_.note_run(moves);
+    if (!moves) return;
+
+    const auto step_after = [&](std::string_view keyword, std::optional<std::int64_t> otherwise) {
+        const auto found = std::ranges::find(words, keyword);
+        return words.end() - found > 1 ? script_.count(found[1]) : otherwise;
+    };
+    const std::optional<std::int64_t> first = step_after("start", start);
+    const std::optional<std::int64_t> last = step_after("stop", clock_);
+    if (first == start && last == clock_) return;
+    LammpsStage& stage = protocol_.stages.back();
+    if (!first || !last || !start || !clock_ || *last <= *first) {
+        stage.doubts.emplace_back("any ramp of the input goes on over several runs, by a share that is not known");
+        return;
+    }
+    const auto share_at = [&](std::int64_t step) {
+        return static_cast<double>(step - *first) / static_cast<double>(*last - *first);
+    };
+    const std::array shares{share_at(*start), share_at(*clock_)};
+    if (stage.thermostat) take_part_of_ramp(stage.thermostat->first_temperature, stage.thermostat->temperature, shares);
+    if (stage.barostat) take_part_of_ramp(stage.barostat->first_pressure, stage.barostat->pressure, shares);
 }
 
-void LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
+bool LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
     LammpsStage stage;
     std::optional<Members> moving = integrated_atoms(stage);
-    if (!moving) return;
+    if (!moving) return false;
     if (late_push_) {
         late_push_->refuse("setting atoms on a course with velocity after a run",
                            "save the state with write_data, and start another input from that");
@@ -117,11 +167,14 @@ void LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
     }
     stage.steps = steps;
     stage.time_step = time_step();
-    choose_thermostat(*moving, stage);
-    Place integrator;
+    stage.output = protocol_.output;
+    Members free = force_fixes_.held();
+    for (std::size_t id = 0; id < free.size(); ++id) free[id] = !free[id] && (*moving)[id];
+    choose_thermostat(free, stage);
+    integrators_.clear();
     for (const auto& [id, fix] : fixes_) {
-        refuse_holding(fix, *moving);
-        if (fix.integrates) integrator = fix.place;
+        refuse_holding(fix, free);
+        if (fix.integrates) integrators_.push_back(fix);
         if (fix.barostat) stage.barostat = fix.barostat;
         if (fix.remove_drift_every > 0) stage.remove_drift_every = fix.remove_drift_every;
         if (!fix.doubt.empty()) stage.doubts.push_back(fix.doubt);
@@ -130,7 +183,8 @@ void LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
         stage.doubts.emplace_back("the input resets the velocities before this run, and a stage does not");
     }
     protocol_.stages.push_back(std::move(stage));
-    moving_ = {std::move(*moving), integrator};
+    moving_ = {std::move(*moving), integrators_.back().place};
+    return true;
 }
 
 /// If one fix integrates a group that cannot be worked out, and another all the other atoms, it does not matter where
@@ -180,10 +234,15 @@ LammpsThermostat LammpsRunning::thermostat_of(const LammpsFix& fix, const Member
         thermostat.first_temperature = thermostat.temperature = script_.number(fix.target_variable);
     if (!fix.measured_group) {
         thermostat.doubt = "fix_modify makes it leave out a flow, an axis or some atoms, and here it acts on all";
-    } else if (const std::optional<Members> measured = groups_.find(*fix.measured_group);
-               measured && !thermostat.is_langevin && !covers(moving, *measured)) {
-        thermostat.doubt = "its temperature counts atoms that do not move, so in LAMMPS the others are hotter";
+        return thermostat;
     }
+    const std::optional<Members> measured = groups_.find(*fix.measured_group);
+    if (measured && !thermostat.is_langevin && !covers(moving, *measured))
+        thermostat.doubt = "its temperature counts atoms that do not move, so in LAMMPS the others are hotter";
+    Members unheld = force_fixes_.held();
+    unheld.flip();
+    if (measured && fix.style == "langevin" && !covers(unheld, *measured))
+        thermostat.doubt = "if it follows the fix that holds some of its atoms, LAMMPS shakes those too";
     return thermostat;
 }
 
@@ -209,10 +268,13 @@ void LammpsRunning::choose_thermostat(const Members& moving, LammpsStage& stage)
                                          chosen->style, quote(chosen->group)),
                              "a stage has one thermostat for all atoms");
         }
+        if (one.drag != other.drag) fix.place.refuse("fix brownian beside another thermostat or another drag");
         are_alike = are_alike && has_same_temperature && one.style == other.style && one.time == other.time;
         if (one.doubt.empty()) one.doubt = other.doubt;
     }
     if (chosen == nullptr) return;
+    if (stage.thermostat->drag && !covers(reached, moving))
+        chosen->place.refuse("fix brownian on only some of the atoms that move");
     if (!covers(reached, moving)) stage.doubts.emplace_back("the input's thermostat acts on only some of the atoms");
     if (!are_alike) stage.doubts.emplace_back("the input has several thermostats at once");
 }
@@ -226,8 +288,42 @@ void LammpsRunning::add_late_velocity(const VelocityCommand& command) {
     velocities_were_reset_ = true;
 }
 
-LammpsProtocol LammpsRunning::finish(Structure& structure) && {
-    if (!moving_) add_stage(std::nullopt);
+/// Grains spin only under an integrator for spheres.
+void LammpsRunning::settle_spins(Structure& structure) {
+    for (const LammpsFix& fix : integrators_) {
+        if (fix.style != "nve/sphere")
+            fix.place.refuse(fmt::format("fix {} on grains", fix.style), "they take nve/sphere");
+        if (fix.spins_discs) structure.grains->value.inertia = 0.5;
+    }
+}
+
+/// A stage's friction is a rate, so it gives all atoms the same drag only if they have the same mass.
+void LammpsRunning::settle_drag(const Structure& structure) {
+    for (LammpsStage& stage : protocol_.stages) {
+        if (!stage.thermostat || !stage.thermostat->drag) continue;
+        std::set<double> masses;
+        for (std::size_t id = 0; id < structure.size(); ++id) {
+            if (!moving_->value[id]) continue;
+            masses.insert(structure.masses.empty() ? structure.species[structure.types[id]].mass.value_or(1)
+                                                   : structure.masses[id]);
+        }
+        if (masses.size() != 1)
+            moving_->place.refuse("fix brownian on atoms of different masses",
+                                  "the masses do not matter there, so make them equal");
+        stage.thermostat->time = *masses.begin() / protocol_.units.mass / *stage.thermostat->drag;
+    }
+}
+
+LammpsProtocol LammpsRunning::finish(const LammpsUnits& units, Structure& structure) && {
+    if (!moving_ && add_stage(std::nullopt) && protocol_.stages.size() == 1) force_fixes_.note_run(true);
+    protocol_.units = units;
+    if (structure.grains) settle_spins(structure);
+    settle_drag(structure);
+    for (LammpsStage& stage : protocol_.stages) {
+        if (!stage.minimizes) protocol_.output = stage.output;
+        if (stage.minimizes && force_fixes_.differ_in_a_minimization())
+            stage.doubts.emplace_back("the input minimises with other walls, fields or held atoms than it runs with");
+    }
     protocol_.last_time_step = time_step();
     const std::ptrdiff_t frozen = moving_ ? std::ranges::count(moving_->value, false) : 0;
     if (frozen > 0) {

@@ -6,21 +6,21 @@
 #include <vector>
 
 #include "md/io/common/velocity_command.hpp"
-#include "md/io/lammps/computes.hpp"
-#include "md/io/lammps/fixes.hpp"
-#include "md/io/lammps/groups.hpp"
+#include "md/io/lammps/building/groups.hpp"
 #include "md/io/lammps/protocol.hpp"
+#include "md/io/lammps/running/computes.hpp"
+#include "md/io/lammps/running/fixes.hpp"
+#include "md/io/lammps/running/force_fixes.hpp"
 #include "md/io/lammps/script.hpp"
 
 namespace quadrel::md {
-
-inline constexpr std::string_view advice_on_changes = "a system stays the same through all its stages";
 
 /// Follows the commands about running, for two ends. They say which atoms move, which is part of the system; and they
 /// make the protocol. What would drive the system from equilibrium, or hold a part of it, is refused.
 class LammpsRunning {
 public:
-    LammpsRunning(LammpsScript& script, const LammpsGroups& groups) : script_(script), groups_(groups) {}
+    LammpsRunning(LammpsScript& script, const LammpsGroups& groups, LammpsForceFixes& force_fixes)
+        : script_(script), groups_(groups), force_fixes_(force_fixes) {}
 
     /// As the command `units` does, this also resets the time step.
     void set_units(const LammpsUnits& units);
@@ -36,10 +36,12 @@ public:
     void add_late_velocity(const VelocityCommand& command);
 
     [[nodiscard]] const LammpsComputes& computes() const { return computes_; }
+    [[nodiscard]] std::optional<double> timestep() const { return time_step_.value; }
     [[nodiscard]] bool has_moved_atoms() const { return moving_.has_value(); }
 
     /// At the end of the input. Freezes the atoms that no fix integrates, unless none is integrated at all.
-    LammpsProtocol finish(Structure& structure) &&;
+    /// `units` are those that the system was built in.
+    LammpsProtocol finish(const LammpsUnits& units, Structure& structure) &&;
 
 private:
     using Arguments = std::span<const std::string_view>;
@@ -50,7 +52,13 @@ private:
     void modify_fix(Arguments words);
     void minimize(Arguments words);
     void run(Arguments words);
-    void add_stage(std::optional<std::int64_t> steps);
+    void follow_output(Arguments words);
+
+    /// False if no fix integrates, so that the run moves nothing.
+    bool add_stage(std::optional<std::int64_t> steps);
+
+    void settle_spins(Structure& structure);
+    void settle_drag(const Structure& structure);
 
     [[nodiscard]] Members members_of_integrator(const LammpsFix& fix) const;
 
@@ -63,10 +71,13 @@ private:
 
     LammpsScript& script_;
     const LammpsGroups& groups_;
+    LammpsForceFixes& force_fixes_;
     LammpsComputes computes_;
     LammpsProtocol protocol_;
     std::map<std::string, LammpsFix, std::less<>> fixes_;
     std::optional<Stated<Members>> moving_;  ///< in every run so far
+    std::vector<LammpsFix> integrators_;     ///< of the last of those runs
+    std::string dump_id_;                    ///< of the dump in `protocol_.output`
 
     LammpsTimeStep time_step_;
     double inner_steps_ = 1;                 ///< in each outer one of rRESPA; zero if that is not known

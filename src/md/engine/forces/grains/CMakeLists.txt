@@ -1,0 +1,2 @@
+quadrel_module(grains USES force_term)
+quadrel_simd(quadrel_grains)
