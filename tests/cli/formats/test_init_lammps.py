@@ -61,6 +61,18 @@ def rescale(temperature, time):
         ),
         (
             "lj",
+            "fix 1 all npt temp 3 1 0.5 iso 1 5 5; run 10 start 0 stop 20",
+            [
+                {
+                    "steps": 10,
+                    "dt": 0.005,
+                    "thermostat": rescale({"from": 3, "to": 2}, 0.5),
+                    "barostat": {"pressure": {"from": 1, "to": 3}},
+                }
+            ],
+        ),
+        (
+            "lj",
             "fix 1 all nve; fix 2 all temp/rescale 10 2 2 0.1 0.5; run 100; unfix 2; timestep 0.001; run 250 upto",
             [{"steps": 100, "dt": 0.005, "thermostat": rescale(2, 0.1)}, {"steps": 150, "dt": 0.001}],
         ),
@@ -90,8 +102,6 @@ def test_velocities_and_output_are_followed(draft, tmp_path):
         ("", ["temperature", "minimize", "steps", "dt", "thermostat"]),
         ("timestep 0.001; velocity all create 2 1", ["minimize", "steps", "thermostat"]),
         ("minimize 0 1e-3 50 500; fix 1 all nve", ["minimize", "steps"]),
-        ("fix 1 all nvt temp 2 1 0.5; run 9", ["thermostat"]),
-        ("fix 1 all npt temp 1 1 0.5 iso 1 2 5; run 9", ["barostat"]),
         ("fix 1 all npt temp 1 1 0.5 tri 1 1 5; run 9", ["barostat"]),
         ("fix 1 all npt temp 1 1 0.5 z 0 0 5 x 1 1 5; run 9", ["barostat"]),
         ("fix 1 all nph iso 1 1 5; run 9", ["the barostat of fix nph is left out"]),

@@ -161,7 +161,7 @@ def test_spheres_under_a_pair_style_have_cores_only_on_request(
         ("group g dynamic all every 1; fix 1 g nve", 'in.fluid:7: the group "g" is not supported'),
         (f"minimize 0 1 9 9; {WALL}; fix 1 mobile nve", 'the group "mobile" is not supported'),
         ("region r sphere 0 0 0 2 move v_x NULL NULL; group g region r; fix 1 g nve", 'the group "g" is not'),
-        ("lattice sc 1 spacing 2 2 2; region r sphere 0 0 0 2; group g region r; fix 1 g nve", 'the group "g" is not'),
+        ("lattice sc $a; region r sphere 0 0 0 2; group g region r; fix 1 g nve", 'the group "g" is not'),
         (f"{WALL}; fix 1 all nve; fix 2 wall momentum 1 linear 1 1 1", 'fix momentum on the group "wall" is not'),
         (f"{WALL}; fix 1 all nve; fix 2 wall recenter INIT INIT INIT", 'fix recenter on the group "wall" is not'),
         (
@@ -180,7 +180,7 @@ def test_spheres_under_a_pair_style_have_cores_only_on_request(
         ("run 1; clear", "clear after a run is not supported"),
         ("velocity all ramp vx 0 1 z 0 5", 'velocity "ramp" is not supported'),
         ("variable u atom x; velocity all set v_u 0 0", 'velocity with "v_u" is not supported'),
-        ("velocity all create ${T} 1", "define it in the input with `variable`; or set `temperature` in [system]"),
+        ("velocity all create ${T} 1", "or with --var for init; or set `temperature` in [system]"),
         ("velocity all scale 1", "these atoms are at rest"),
         ("fix 1 all nve; run 1; velocity all set 1 0 0; run 1", "with velocity after a run is not supported"),
         ("compute t all temp/com; velocity all create 1 1 temp t", 'velocity with the temperature "t" is not'),

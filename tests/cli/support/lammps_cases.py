@@ -37,6 +37,10 @@ CASES = {
     "harmonic": {},
     "metal units": {"units": "units metal; atom_style full"},
     "bond fene": {"bond": "bond_style fene; bond_coeff 1 30 2.2 1 1.4; bond_coeff 2*3 25 1.6 0.5 0.8"},
+    "bond morse": {"bond": "bond_style morse; bond_coeff 1 80 2 1.4; bond_coeff 2*3 110 1.7 1"},
+    "overlay with charges": {
+        "pair": "pair_style hybrid/overlay lj/cut 6 coul/cut 8; pair_coeff * * lj/cut 0.1 2.5; pair_coeff * * coul/cut"
+    },
     "bond hybrid": {
         "bond": "bond_style hybrid harmonic fene; bond_coeff *2 harmonic 300 1.4; bond_coeff 3 fene 30 1.5 1 1"
     },

@@ -59,6 +59,8 @@ SCRIPTS = {
     },
     "colloid": f"{MIXTURE}; pair_style colloid 1.7; pair_coeff 1 1 30 0.9 0 0; pair_coeff 1 2 60 0.8 0 0.7; "
     f"pair_coeff 2 2 40 0.9 0.7 0.7; {GO}",
+    "table": f"{MIXTURE}; pair_style table spline 9000; pair_coeff * * soft.table BUMP; "
+    f"pair_coeff 2 2 soft.table BUMP 1.5; {GO}",
     "overlay": f"{MIXTURE}; pair_style hybrid/overlay lj/cut 1.5 yukawa 2 1.7; pair_coeff * * lj/cut 1 1; "
     f"pair_coeff 1 2 yukawa 5; pair_modify shift yes; {GO}",
     "hybrid": f"{MIXTURE}; pair_style hybrid lj/cut 1.5 morse 1.6; pair_coeff 1 1 lj/cut 1 1; "
@@ -113,6 +115,10 @@ def write_potentials(folder):
 
 def write_script(folder, script):
     write_potentials(folder)
+    rows = (
+        f"{k + 1} {r} {9 * (1.7 - r) ** 3} {27 * (1.7 - r) ** 2}\n" for k, r in enumerate(np.linspace(0.5, 1.7, 200))
+    )
+    (folder / "soft.table").write_text("BUMP\nN 200\n\n" + "".join(rows))
     (folder / "in.case").write_text(script.replace("; ", "\n") + "\n")
 
 

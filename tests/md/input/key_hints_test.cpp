@@ -14,7 +14,8 @@ std::string complaint_about(const std::string& text) {
 }
 
 TEST(KeyHints, AFeatureThatIsMissingIsNamed) {
-    EXPECT_THAT(complaint_about("collisions.friction = 0.3"), HasSubstr("friction in contacts is not supported"));
+    EXPECT_THAT(complaint_about("collisions.friction = 0.3"),
+                HasSubstr("friction between hard spheres is not supported"));
     EXPECT_THAT(complaint_about("[[wall]]\namplitude = 1"), HasSubstr("a moving or shaking wall is not supported"));
     EXPECT_THAT(complaint_about("[[wall]]\ntemperature = 1"), HasSubstr("a thermal wall is not supported"));
 }

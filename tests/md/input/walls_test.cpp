@@ -96,7 +96,7 @@ TEST_F(Walls, FaultsAreNamed) {
              "0.3583742189, and must be at 0.5 or more; atoms at fault: 32 of 256"},
             {floor, "normal = [0, 0, -1]\npoint = [0, 0, 0]", "a wall's normal points towards the atoms"},
             {R"(face = "z+")", "normal = [0, 0, 1]\npoint = [0, 0, 1]", "is behind this wall"},
-            {floor, "face = 'z-'\nsigma = 1", R"(wall.sigma applies only to kind = "lennard-jones")"},
+            {floor, "face = 'z-'\nsigma = 1", R"(wall.sigma is not for kind = "hard")"},
             {floor, "face = 'z-'\nrestitution = 2", "wall.restitution must be from 0 to 1"},
             {"epsilon = 2", "epsilon = 0", "wall.epsilon must be positive"},
             {"[field]", many, "more often than the limit of 16"},

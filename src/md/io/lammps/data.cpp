@@ -219,8 +219,9 @@ void settle_spheres(bool has_pair_style, const Place& place, Structure& structur
     if (has_pair_style) {
         structure.optional_cores = std::exchange(structure.diameters, {});
     } else {
-        structure.notes.push_back(place.say(
-            "there is no pair style, so these spheres are taken as hard cores, unless the run file has [grains]"));
+        structure.notes.push_back(
+            place.say("there is no pair style, so these spheres are taken as hard cores that neither spin nor rub, "
+                      "unless the run file has [grains]"));
     }
 }
 

@@ -119,7 +119,7 @@ TEST(LammpsData, NamesThePlaceAndCauseOfAFault) {
             {"6 1 0 -1", "6 1.5 0 -1", "an image flag must be a whole number"},
             {"Velocities", "Ellipsoids", R"(the section "Ellipsoids" is not supported)"},
             {"Velocities", "Masses", "the section Masses is given twice"},
-            {"Masses", "Pair Coeffs # buck", R"(the pair style "buck" is not supported)"},
+            {"Masses", "Pair Coeffs # dpd", R"(the pair style "dpd" is not supported)"},
             {"Masses", "Pair Coeffs\n1 0.3 1.4 2.8\n2 0.3 1.4 2.8\nMasses",
              "has more than epsilon and sigma; name its"},
             {"Masses", "Pair Coeffs", "lj/cut takes epsilon, sigma and at most one cutoff"},

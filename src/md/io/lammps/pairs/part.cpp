@@ -65,6 +65,7 @@ private:
             if (forces_.coulomb->value != CoulombMethod::none && forces_.coulomb->value != style.coulomb)
                 part.place.refuse("a hybrid of coul/cut and coul/long");
             forces_.coulomb = {style.coulomb, part.place};
+            forces_.coulomb_cutoff = part.forces.coulomb_cutoff;
         }
         if (style.kind == PairStyle::Kind::eam) {
             if (structure_.eam) part.place.refuse("a hybrid of several EAM styles");
