@@ -163,8 +163,18 @@ const ScheduledStage& Stepper::enter_stage() {
         engine_->set_dynamics(scheduled.stage.dynamics);
         dynamics_hold_until_ = scheduled.end_step;
         if (step() > 0) remove_leftover_com_motion(schedule_.stage_after(step() - 1), scheduled);
+        forget_inertia(scheduled);
     }
     return scheduled;
+}
+
+/// Brownian dynamics uses the velocities to carry one step's noise into the next, so it must not inherit true ones.
+void Stepper::forget_inertia(const ScheduledStage& now) {
+    const auto is_brownian = [](const ScheduledStage& each) {
+        return each.stage.dynamics.integrator == Integrator::brownian;
+    };
+    if (is_brownian(now) && (step() == 0 || !is_brownian(schedule_.stage_after(step() - 1))))
+        engine_->scale_velocities(0, {});
 }
 
 void Stepper::remove_leftover_com_motion(const ScheduledStage& before, const ScheduledStage& now) {

@@ -127,6 +127,8 @@ private:
     /// where that stage starts.
     void remove_leftover_com_motion(const ScheduledStage& before, const ScheduledStage& now);
 
+    void forget_inertia(const ScheduledStage& now);
+
     /// Warns, once, of a flow of the whole system that rescaling leaves alone. Looking costs a measurement, so it is
     /// done only at the stage's start and end, and each time that its age has doubled.
     void look_for_flow(const ScheduledStage& scheduled);

@@ -5,7 +5,7 @@ import tomllib
 
 import numpy as np
 import pytest
-from lammps_scripts import ANSWERS, BOX, CUBES, GO, METAL, SCRIPTS, SOFTLY, write_script
+from lammps_scripts import ANSWERS, BOX, CUBES, GO, IMPACT, METAL, ROLL, SCRIPTS, SOFTLY, write_script
 
 ELECTRONVOLT = 96.48533212331002  # kJ/mol
 
@@ -53,8 +53,11 @@ def test_a_loop_of_runs_gives_a_stage_for_each(draft):
 
 
 def test_brownian_atoms_diffuse_as_einstein_says(quadrel, draft, tmp_path):
-    """D = kT / gamma, whatever the mass."""
-    draft(f"{CUBES}; replicate 6 6 6; mass * 7; fix go all brownian 2 1 gamma_t 4; timestep 0.01; run 50")
+    """D = kT / gamma, whatever the mass and the velocities."""
+    draft(
+        f"{CUBES}; replicate 6 6 6; mass * 7; velocity all set 9 0 0; "
+        "fix go all brownian 2 1 gamma_t 4; timestep 0.01; run 50"
+    )
     quadrel("run", "run.toml", "--device", "cpu", "--seed", "1", "--set", "analysis.msd={ every = 50 }")
     assert np.genfromtxt(tmp_path / "run.out/msd.csv", delimiter=",", names=True)["msd"][-1] == pytest.approx(1.5, 0.05)
 
@@ -77,6 +80,10 @@ def test_all_that_is_unsupported_is_listed_at_once_and_nothing_is_run(draft, tmp
         (f"{CUBES}; {SOFTLY}; create_atoms 1 single 1 1 1", "create_atoms after a run is not supported"),
         (f"{CUBES}; fix 1 all setforce 0 NULL 0; {SOFTLY}", "a component other than 0"),
         (f"{CUBES}; group g id 1; fix 1 g gravity 1 vector 0 0 1; {SOFTLY}", "on only some of the atoms that move"),
+        (f"{CUBES}; group g id 1; fix 1 g setforce 0 0 0; fix 2 all gravity 1 chute 0; {SOFTLY}", "put that fix last"),
+        (f"{IMPACT}; group g id 2; fix 1 g freeze; pair_style gran/hooke 9 9 9 9 1 1; {ROLL}", "that have a spin"),
+        (f"{CUBES}; fix 1 mobile nve; {SOFTLY}", 'there is no group "mobile"'),
+        (f"{CUBES}; pair_coef * * 1", 'did you mean "pair_coeff"?'),
         (f"{CUBES}; fix 1 all wall/lj93 zlo -1 1 1 2; {SOFTLY}", "a wall across a periodic axis"),
         (f"{METAL}; pair_style eam/fs; pair_coeff * * ab.eam.fs Aa Cc", 'has no element "Cc", only "Aa" and "Bb"'),
         (f"{METAL}; pair_style eam/fs; pair_coeff * * ab.eam.alloy Aa Bb", "ab.eam.alloy:"),

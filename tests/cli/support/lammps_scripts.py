@@ -39,7 +39,7 @@ SCRIPTS = {
     f"{SKEW}; replicate 2 3 1; {SOFTLY}",
     "another box": f"{CUBES}; displace_atoms all rotate 1 1 1 1 2 3 10; "
     f"change_box all triclinic x scale 1.1 y delta -0.1 0.2 xy final 0.3 remap; {SOFTLY}",
-    "a loop": f"{BOX}; variable i loop 6; label top; variable x equal 0.45*v_i; "
+    "a loop": f"{BOX}; variable i loop 6; label top; variable x equal 0.45*(v_i+2+round(-2.5)); "
     """if "$(v_i%2) == 0 && $i != 4" then "create_atoms 1 single $x 1 1" else "create_atoms 2 single $x 1.5 1"; """
     f"next i; jump SELF top; {SOFTLY}",
     **{
@@ -68,6 +68,10 @@ SCRIPTS = {
     "eam": f"{METAL}; pair_style eam; pair_coeff 1 1 a.eam; pair_coeff 2 2 b.eam; {GO}",
     "eam/alloy": f"{METAL}; pair_style eam/alloy; pair_coeff * * ab.eam.alloy Bb Aa; {GO}",
     "eam/fs": f"{METAL}; pair_style eam/fs; pair_coeff * * ab.eam.fs Aa Bb; {GO}",
+    "eam with another cross term": f"{METAL}; pair_style hybrid eam morse 4.5; pair_coeff 1 1 eam a.eam; "
+    f"pair_coeff 2 2 eam a.eam; pair_coeff 1 2 morse 0.1 1.5 2.6; {GO}",
+    "eam taken from a type": f"{METAL}; pair_style hybrid eam/alloy morse 4.5; "
+    f"pair_coeff * * eam/alloy ab.eam.alloy Aa Bb; pair_coeff * 2 morse 0.1 1.5 2.6; {GO}",
     "eam beside lj": f"{METAL}; pair_style hybrid eam/fs lj/cut 4.5; pair_coeff * * eam/fs ab.eam.fs Bb NULL; "
     f"pair_coeff * 2 lj/cut 0.1 2.4; mass 2 40; {GO}",
     **{

@@ -204,13 +204,25 @@ EamChoice choose_element(const EamFile& file, std::string_view name, const Place
                            quote_list(names, "and")));
 }
 
-EamPotential combine_elements(std::span<const EamChoice> by_type, EamUnits units, const Place& place) {
+EamPotential combine_elements(std::span<const EamChoice> by_type, EamUnits units, const Place& place,
+                              const std::function<bool(std::uint32_t, std::uint32_t)>& are_apart) {
+    // Types share an element only if they are apart from the same others.
     EamPotential potential;
     std::vector<EamChoice> elements;
-    for (const EamChoice& choice : by_type) {
-        const auto index = static_cast<std::uint32_t>(std::ranges::find(elements, choice) - elements.begin());
-        potential.element_of_type.push_back(choice.file != nullptr ? index : EamPotential::no_element);
-        if (choice.file != nullptr && index == elements.size()) elements.push_back(choice);
+    std::vector<std::uint32_t> first_types;
+    for (std::uint32_t type = 0; type < by_type.size(); ++type) {
+        const auto is_alike = [&](std::uint32_t first) {
+            bool is_same = by_type[first] == by_type[type];
+            for (std::uint32_t other = 0; is_same && are_apart && other < by_type.size(); ++other)
+                is_same = are_apart(first, other) == are_apart(type, other);
+            return is_same;
+        };
+        const auto index =
+            static_cast<std::uint32_t>(std::ranges::find_if(first_types, is_alike) - first_types.begin());
+        potential.element_of_type.push_back(by_type[type].file != nullptr ? index : EamPotential::no_element);
+        if (by_type[type].file == nullptr || index < elements.size()) continue;
+        elements.push_back(by_type[type]);
+        first_types.push_back(type);
     }
     if (elements.empty()) place.fail("no type of atom is an element of the EAM potential");
 
@@ -234,6 +246,11 @@ EamPotential combine_elements(std::span<const EamChoice> by_type, EamUnits units
             potential.densities.push_back(resampled(element.densities[which], file.distance_step, by_distance, 1));
             potential.pairs.push_back(pair_of(from, to, by_distance, units));
         }
+    }
+    for (std::size_t index = 0; are_apart && index < potential.pairs.size(); ++index) {
+        if (!are_apart(first_types[index / elements.size()], first_types[index % elements.size()])) continue;
+        std::ranges::fill(potential.densities[index], 0);
+        std::ranges::fill(potential.pairs[index], 0);
     }
     return potential;
 }

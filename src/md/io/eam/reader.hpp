@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,6 +66,8 @@ struct EamUnits {
 inline constexpr EamUnits metal_in_md_units{0.1, 96.48533212331002};
 
 /// The potential of the elements that are chosen, for each type. They are all of one file, or all of funcfl files.
-EamPotential combine_elements(std::span<const EamChoice> by_type, EamUnits units, const Place& place);
+/// Two types that `are_apart`, if that is given, add nothing to each other's density, and have no pair energy.
+EamPotential combine_elements(std::span<const EamChoice> by_type, EamUnits units, const Place& place,
+                              const std::function<bool(std::uint32_t, std::uint32_t)>& are_apart = {});
 
 }  // namespace quadrel::md

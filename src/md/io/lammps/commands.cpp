@@ -1,7 +1,6 @@
 #include "md/io/lammps/commands.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace quadrel::md {
 namespace {
@@ -45,21 +44,24 @@ void refuse_commands_in_run(LammpsScript& script) {
     }
 }
 
-std::string_view advice_for(std::string_view command) {
+std::string advice_for(std::string_view command) {
+    static const Words usual = split_words(
+        "atom_style boundary create_atoms create_box dimension group lattice minimize neigh_modify neighbor pair_coeff "
+        "pair_modify pair_style read_data region thermo thermo_style timestep units variable velocity");
     if (is_one_of(command, "shell python plugin")) return "an input is never allowed to run other programs";
-    return is_one_of(command, "read_restart read_dump molecule create_bonds delete_bonds reset_atoms")
-               ? advice_to_write_data
-               : "";
+    if (is_one_of(command, "read_restart read_dump molecule create_bonds delete_bonds reset_atoms"))
+        return std::string(advice_to_write_data);
+    const std::optional<std::string_view> meant = likely_meant(command, usual);
+    return meant ? "did you mean " + quote(*meant) + "?" : "";
 }
 
 /// Takes each `exclude group A B` out of the words of neigh_modify, and returns the groups.
 std::vector<std::string> take_excluded_groups(Words& words) {
-    constexpr std::array<std::string_view, 2> opening{"exclude", "group"};
     std::vector<std::string> groups;
-    for (auto at = std::ranges::search(words, opening).begin(); words.end() - at >= 4;
-         at = std::ranges::search(words, opening).begin()) {
-        groups.insert(groups.end(), at + 2, at + 4);
-        words.erase(at, at + 4);
+    for (auto at = words.begin(); words.end() - at >= 4;) {
+        const bool excludes = at[0] == "exclude" && at[1] == "group";
+        if (excludes) groups.insert(groups.end(), at + 2, at + 4);
+        at = excludes ? words.erase(at, at + 4) : at + 1;
     }
     return groups;
 }

@@ -324,11 +324,11 @@ private:
         if (words.empty()) place().fail(script_.name() + " needs the id of a fix");
         if (words[0] == shake_id_) shake_.reset();
         running_.remove_fix(words[0]);
-        force_fixes_.remove(words[0]);
-        if (script_.name() == "unfix") return;
+        if (script_.name() == "unfix") return force_fixes_.remove(words[0]);
         const std::string style(words.size() > 2 ? without_accelerator(lower_case(words[2])) : "");
-        if (is_one_of(style, "shake rattle")) return take_shake();
         if (force_fixes_.add(style, has_run_)) return;
+        force_fixes_.remove(words[0]);
+        if (is_one_of(style, "shake rattle")) return take_shake();
 
         const LammpsFix& fix = running_.add_fix();
         if (fix.style == "enforce2d" && structure_.dimensions() == 3) place().fail("fix enforce2d needs dimension 2");

@@ -70,7 +70,7 @@ constexpr std::array<MathFunction, 14> math_functions{{
     {"atan(", [](double x) { return std::atan(x); }},
     {"ceil(", [](double x) { return std::ceil(x); }},
     {"floor(", [](double x) { return std::floor(x); }},
-    {"round(", [](double x) { return std::round(x); }},
+    {"round(", [](double x) { return std::floor(x + 0.5); }},  // LAMMPS rounds a half up, even below zero
 }};
 
 }  // namespace

@@ -13,7 +13,7 @@ using Arguments = std::span<const std::string_view>;
 /// As in LAMMPS.
 constexpr std::size_t max_groups = 32;
 
-constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t highest_id = std::numeric_limits<std::int64_t>::max();
 
 struct Interval {
     std::int64_t first;
@@ -28,11 +28,11 @@ std::optional<std::vector<Interval>> parse_intervals(Arguments words, const Pars
         return {{{*parse(words[1]), *parse(words[2])}}};
     }
     if (words.size() == 2 && is_one_of(words[0], "< <= > >= == !=") && parse(words[1])) {
-        const std::int64_t bound = std::clamp<std::int64_t>(*parse(words[1]), -1, highest - 1);
+        const std::int64_t bound = std::clamp<std::int64_t>(*parse(words[1]), -1, highest_id - 1);
         const bool differs = words[0] == "!=";
         std::vector<Interval> intervals;
         if (differs || words[0].starts_with('<')) intervals.push_back({0, bound - 1});
-        if (differs || words[0].starts_with('>')) intervals.push_back({bound + 1, highest});
+        if (differs || words[0].starts_with('>')) intervals.push_back({bound + 1, highest_id});
         if (!differs && words[0].ends_with('=')) intervals.push_back({bound, bound});
         return intervals;
     }
@@ -55,7 +55,8 @@ Interval parse_id_range(std::string_view word, const Place& place) {
     const std::size_t star = word.find('*');
     const auto first = star == 0 ? 0 : parse_integer(word.substr(0, star));
     auto last = first;
-    if (star != std::string_view::npos) last = star + 1 == word.size() ? highest : parse_integer(word.substr(star + 1));
+    if (star != std::string_view::npos)
+        last = star + 1 == word.size() ? highest_id : parse_integer(word.substr(star + 1));
     if (!first || !last) place.fail("expected an id, or a range such as 5*20, not " + quote(word));
     return {*first, *last};
 }
@@ -185,6 +186,7 @@ void LammpsGroups::define(Arguments words) {
 
 LammpsGroups::Members LammpsGroups::members(std::string_view name, const Place& place) const {
     if (std::optional<Members> found = find(name)) return std::move(*found);
+    if (!groups_.contains(name)) place.fail("there is no group " + quote(name));
     place.refuse("the group " + quote(name),
                  "define it earlier and with constants: by type, id or molecule, from other such groups, or before "
                  "any run by a region that is fixed");

@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t max_shapes = 1000;
 
 /// What INF stands for.
-constexpr double far = 1e20;
-constexpr Extent all_space{{-far, -far, -far}, {far, far, far}};
+constexpr double boundless = 1e20;
+constexpr Extent all_space{{-boundless, -boundless, -boundless}, {boundless, boundless, boundless}};
 
 class ShapeReader {
 public:

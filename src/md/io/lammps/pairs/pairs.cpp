@@ -201,7 +201,8 @@ std::vector<TypePair> LammpsPairs::read_eam(PairPart& part, std::vector<TypePair
                        : fmt::format("{} takes the types * *, a file, and an element or NULL for each of the {} types",
                                      part.style.name, types));
     }
-    if (system_.run_units != md_units) place.refuse(fmt::format("EAM in the units {}", system_.units().name));
+    if (system_.run_units != md_units)
+        place.refuse(fmt::format("EAM in the units {}", system_.units().name), "begin the input with units metal");
 
     const std::filesystem::path path = script_.take_potential(words[0]);
     auto file = std::ranges::find(part.eam_files, path, &EamFile::path);

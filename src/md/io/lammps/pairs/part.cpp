@@ -39,6 +39,7 @@ public:
 
         StatedPair& pair = forces_.pairs[types] = without_forces();
         for (const PartOfPair& each : found) take_coulomb(each, pair);
+        if (std::ranges::count(found, eam_part_, &PartOfPair::part) > 0) eam_pairs_.insert(types);
         std::erase_if(found, [](const PartOfPair& each) {
             return !each.cutoff() || each.cutoff()->value == 0 || each.part->style.kind == PairStyle::Kind::nothing;
         });
@@ -50,6 +51,27 @@ public:
             const StatedCurve& curve = forces_.curves[types].emplace_back(curve_of(each, types));
             if (!pair.cutoff || curve.cutoff->value > pair.cutoff->value) pair.cutoff = curve.cutoff;
         }
+    }
+
+    /// After all pairs are taken. As in LAMMPS, a type with none that EAM acts on has no embedding energy either.
+    void take_eam() {
+        if (eam_part_ == nullptr || eam_pairs_.empty()) return;
+        const PairPart& part = *eam_part_;
+        std::vector<EamChoice> by_type(part.eam_elements.size());
+        for (const auto& [a, b] : eam_pairs_) {
+            by_type[a] = part.eam_elements[a];
+            by_type[b] = part.eam_elements[b];
+            if (by_type[a].file == nullptr || by_type[b].file == nullptr)
+                part.place.fail("eam between two types needs a file for each, from its pair_coeff with itself");
+        }
+        const std::string& stated = part.eam_files.front()->units;
+        const LammpsUnits of_file =
+            stated.empty() ? units_ : find_lammps_units(stated, run_units_for(units_.name), part.place);
+        const auto are_apart = [&](std::uint32_t a, std::uint32_t b) {
+            return !eam_pairs_.contains(std::minmax(a, b));
+        };
+        structure_.eam = {combine_elements(by_type, {of_file.length, of_file.energy}, part.place, are_apart),
+                          part.place};
     }
 
     [[nodiscard]] StatedPair without_forces() const {
@@ -68,14 +90,10 @@ private:
             forces_.coulomb_cutoff = part.forces.coulomb_cutoff;
         }
         if (style.kind == PairStyle::Kind::eam) {
-            if (structure_.eam) part.place.refuse("a hybrid of several EAM styles");
+            if (eam_part_ != nullptr) part.place.refuse("a hybrid of several EAM styles");
             if (part.eam_files.empty())
                 part.place.fail(fmt::format("{} needs a pair_coeff with its potential's file", style.name));
-            const std::string& stated = part.eam_files.front()->units;
-            const LammpsUnits of_file =
-                stated.empty() ? units_ : find_lammps_units(stated, run_units_for(units_.name), part.place);
-            structure_.eam = {combine_elements(part.eam_elements, {of_file.length, of_file.energy}, part.place),
-                              part.place};
+            eam_part_ = &part;
         }
         if (style.kind == PairStyle::Kind::grains) {
             const std::size_t types = structure_.species.size();
@@ -105,9 +123,9 @@ private:
         const bool mixes =
             formula != nullptr ? formula->mixing != PairFormula::Mix::never : part.style.kind != PairStyle::Kind::table;
         if (a.size() > 1 || b.size() > 1 || b[0].part != &part || !mixes) {
-            part.place.fail(
-                fmt::format("the types {} and {} need a pair_coeff of their own, since their styles do not mix",
-                            quote(structure_.species[types.first].name), quote(structure_.species[types.second].name)));
+            part.place.fail(fmt::format(
+                "the types {} and {} need a pair_coeff of their own, since Quadrel does not mix their styles",
+                quote(structure_.species[types.first].name), quote(structure_.species[types.second].name)));
         }
         PairNumbers mixed{mix(part.forces, a[0].numbers.pair, b[0].numbers.pair)};
         if (formula != nullptr)
@@ -148,6 +166,8 @@ private:
     const LammpsUnits& units_;
     Structure& structure_;
     StatedForces& forces_;
+    const PairPart* eam_part_ = nullptr;
+    std::set<TypePair> eam_pairs_;
 };
 
 }  // namespace
@@ -164,6 +184,7 @@ void combine_parts(std::span<const PairPart> parts, const std::set<TypePair>& sw
             }
         }
     }
+    combiner.take_eam();
 }
 
 }  // namespace quadrel::md

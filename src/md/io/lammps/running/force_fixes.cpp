@@ -33,6 +33,8 @@ bool LammpsForceFixes::add(std::string_view style, bool has_run) {
         fix.walls = read_wall_fix(style, words, system_);
     }
     words.finish();
+    const auto earlier = fixes_.find(given[0]);
+    fix.rank = earlier != fixes_.end() ? earlier->second.rank : ++fixes_so_far_;
     fixes_[std::string(given[0])] = std::move(fix);
     return true;
 }
@@ -89,10 +91,10 @@ bool LammpsForceFixes::knows_positions() const {
     return std::ranges::any_of(fixes_, [](const auto& entry) { return !entry.second.springs.empty(); });
 }
 
-LammpsForceFixes::Members LammpsForceFixes::held_by(const Fixes& fixes, std::string_view styles) const {
+LammpsForceFixes::Members LammpsForceFixes::held_by(const Fixes& fixes, std::string_view fix_styles) const {
     Members held(system_.size());
     for (const auto& [id, fix] : fixes) {
-        if (is_one_of(fix.style, styles)) unite(held, system_.groups.members(fix.group, fix.place));
+        if (is_one_of(fix.style, fix_styles)) unite(held, system_.groups.members(fix.group, fix.place));
     }
     return held;
 }
@@ -106,21 +108,57 @@ void LammpsForceFixes::note_run(bool takes_steps) {
     has_taken_steps_ = has_taken_steps_ || takes_steps;
 }
 
-/// An atom with no force keeps its velocity, so it stays only if that is zero, or if nothing integrates it.
+/// Whether a fix has a force on an atom where it starts.
+bool LammpsForceFixes::pushes(const Fix& fix, std::size_t id) const {
+    const Structure& structure = system_.structure;
+    const auto height_over = [&](const auto& wall) { return dot(wall.normal, structure.positions[id]) - wall.offset; };
+    return fix.gravity != Vec3{} ||
+           std::ranges::any_of(fix.walls,
+                               [&](const Wall& wall) { return !wall.is_hard() && height_over(wall) < wall.cutoff; }) ||
+           (structure.grains && std::ranges::any_of(fix.granular_walls, [&](const GranularWall& wall) {
+                return height_over(wall) < structure.diameters[id] / 2;
+            }));
+}
+
+/// `holder` takes the force off an atom. That atom keeps its velocity, and still feels the fixes that come later, so it
+/// stays only if it has neither, or if nothing integrates it. A grain's contacts feel its velocity even then.
+void LammpsForceFixes::require_stillness(const Fix& holder, std::size_t id, const Pushers& pushers) const {
+    const Structure& structure = system_.structure;
+    const bool is_integrated = !structure.frozen[id];
+    const bool spins = structure.grains && !structure.spins.empty() && structure.spins[id] != Vec3{};
+    if ((is_integrated || structure.grains) && (spins || system_.starts_moving(id))) {
+        holder.place.refuse(fmt::format("fix {} on atoms that have a {}", holder.style, spins ? "spin" : "velocity"),
+                            "they would keep it; to hold them, set it to 0");
+    }
+    for (const auto& [fix, members] : pushers) {
+        if (is_integrated && fix.rank > holder.rank && members[id] && pushes(fix, id)) {
+            fix.place.refuse(
+                fmt::format("fix {} after the fix {} that holds some of its atoms", fix.style, holder.style),
+                "LAMMPS would move them; to hold them, put that fix last");
+        }
+    }
+}
+
 void LammpsForceFixes::freeze(const Fixes& fixes) {
     std::vector<bool>& frozen = system_.structure.frozen;
     frozen.resize(system_.size());
+    Pushers pushers;
+    std::vector<const Fix*> last_holders(system_.size());
     for (const auto& [name, fix] : fixes) {
-        if (!is_one_of(fix.style, "setforce freeze")) continue;
         const Members members = system_.groups.members(fix.group, fix.place);
-        for (std::size_t id = 0; id < members.size(); ++id) {
-            if (members[id] && !frozen[id] && has_taken_steps_ && system_.starts_moving(id)) {
-                fix.place.refuse(fmt::format("fix {} on atoms that have a velocity", fix.style),
-                                 "they would drift on; to hold them, set their velocity to 0");
-            }
+        if (!is_one_of(fix.style, "setforce freeze")) {
+            pushers.emplace_back(fix, members);
+            continue;
         }
-        unite(frozen, members);
+        for (std::size_t id = 0; id < members.size(); ++id) {
+            if (members[id] && (last_holders[id] == nullptr || last_holders[id]->rank < fix.rank))
+                last_holders[id] = &fix;
+        }
     }
+    for (std::size_t id = 0; id < last_holders.size() && has_taken_steps_; ++id) {
+        if (last_holders[id] != nullptr) require_stillness(*last_holders[id], id, pushers);
+    }
+    unite(frozen, held_by(fixes, "setforce freeze"));
     if (system_.structure.grains && !covers(held_by(fixes, "freeze"), frozen)) {
         system_.structure.grains->place.refuse("a grain that stands still without fix freeze",
                                                "only that fix gives it an infinite mass in its contacts");

@@ -45,6 +45,7 @@ private:
         std::string group;
         Place place;
         std::vector<std::string> words;  ///< from the group on
+        std::size_t rank = 0;            ///< in the order in which LAMMPS applies the fixes
 
         Vec3 gravity{};
         std::vector<Wall> walls{};
@@ -54,16 +55,20 @@ private:
         bool operator==(const Fix& other) const { return words == other.words; }
     };
     using Fixes = std::map<std::string, Fix, std::less<>>;
+    using Pushers = std::vector<std::pair<const Fix&, Members>>;  ///< the fixes that add forces, with their groups
 
-    [[nodiscard]] Members held_by(const Fixes& fixes, std::string_view styles) const;
+    [[nodiscard]] Members held_by(const Fixes& fixes, std::string_view fix_styles) const;
     void read_set_forces(CommandWords& words) const;
     void read_gravity(CommandWords& words, Fix& fix);
     void read_springs(CommandWords& words, Fix& fix);
+    [[nodiscard]] bool pushes(const Fix& fix, std::size_t id) const;
+    void require_stillness(const Fix& holder, std::size_t id, const Pushers& pushers) const;
     void freeze(const Fixes& fixes);
 
     LammpsScript& script_;
     LammpsSystem& system_;
     Fixes fixes_;
+    std::size_t fixes_so_far_ = 0;
     std::optional<Fixes> in_runs_;
     bool has_taken_steps_ = false;
     bool differ_without_steps_ = false;
