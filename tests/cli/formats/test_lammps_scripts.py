@@ -40,6 +40,11 @@ def test_the_first_energy_and_the_last_state_are_those_of_lammps(quadrel, draft,
     np.testing.assert_allclose(found[:, : wanted.shape[1]], wanted, rtol=0, atol=1e-6)
 
 
+def test_verify_passes_a_perfect_metal_whose_forces_cancel(quadrel, draft):
+    draft(f"units metal; lattice bcc 3.1; {BOX}; create_atoms 1 box; pair_style eam; pair_coeff * * a.eam; {GO}")
+    assert b"FAILED" not in quadrel("verify", "run.toml", "--device", "cpu").stdout
+
+
 def test_a_variable_from_the_command_line_stays_with_the_run_file(quadrel, draft):
     script = f"variable n index 1; {CUBES}; replicate $n 1 1; {SOFTLY}"
     assert draft(script, "--var", "n=3")["system"]["variables"] == {"n": "3"}

@@ -71,6 +71,28 @@ double rms_difference(Vectors a, Vectors b, std::size_t excused) {
     return rms(Vectors(errors).subspan(excused));
 }
 
+/// The sizes of the terms of the plugins that act between atoms. Those terms cannot be seen one by one, and in a
+/// perfect crystal their sums vanish. So this takes the forces after moving each atom by about 1% of the range, as heat
+/// would.
+TermSizes plugin_term_sizes(const System& system, const std::vector<Vec3>& positions) {
+    TermSizes sizes;
+    for (const auto& plugin : system.plugin_forces) {
+        const double range = plugin->pair_range();
+        if (range == 0) continue;
+        std::vector<Vec3> shaken = positions;
+        for (double phase = 0; Vec3 & position : shaken) {
+            for (int axis = 0; axis < system.dimensions; ++axis, ++phase)
+                position[axis] += 0.01 * range * std::sin(phase * phase);
+        }
+        std::vector<Vec3> forces(positions.size());
+        Mat3 virial{};
+        plugin->evaluate(system, shaken, forces, virial);
+        sizes.force += rms(forces);
+        sizes.virial += rms(forces) * range * static_cast<double>(positions.size());
+    }
+    return sizes;
+}
+
 /// What an engine says of one configuration.
 struct Answer {
     explicit Answer(Engine& engine) : sums(engine.measure()), forces(engine.forces()) {}
@@ -176,6 +198,7 @@ public:
         const ExternalForceSizes around = external_force_sizes(system_, positions);
         sizes_ = estimate_term_sizes(system, positions);
         sizes_.force += around.force;
+        sizes_.add(plugin_term_sizes(system, positions), 1);
 
         // Forces jump at a plain cutoff, so pairs that sit on it earn an allowance for error. Finding them takes
         // another pass over all pairs, which is made only if a comparison fails without the allowances.
