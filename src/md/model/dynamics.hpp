@@ -59,6 +59,8 @@ inline const char* name_of(Coupling coupling) {
     return coupling_names.at(static_cast<std::size_t>(coupling));
 }
 
+inline constexpr std::int64_t usual_steps_between_trials = 100;
+
 /// The Monte Carlo barostat.
 struct Barostat {
     Ramp pressure{};  ///< in the reported unit

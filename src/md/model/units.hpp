@@ -23,4 +23,6 @@ inline constexpr Units reduced_units{"reduced", 1, 1, 1, 1, 1};
 inline constexpr Units md_units{"md", 0.00831446261815324, 138.93545764438198, 16.605390671738466,
                                 0.1,  1.66053906660e-3};
 
+inline constexpr double electronvolt = 96.48533212331002;  ///< in kJ/mol
+
 }  // namespace quadrel::md

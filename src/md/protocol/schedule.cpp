@@ -23,7 +23,6 @@ std::int64_t rescaling_interval(const Rescaling& bath, double dt) {
 /// no end, and so never shortens it: the user may extend that stage later, and the steps that are taken by then must
 /// not have depended on its length.
 Updates updates_in(const ScheduledStage& scheduled) {
-    constexpr std::int64_t usual_steps_between_trials = 100;
     const auto fitted = [&](std::int64_t interval) {
         return std::clamp<std::int64_t>(scheduled.end_step - scheduled.first_step, 1, interval);
     };

@@ -31,8 +31,8 @@ def rescale(temperature, time):
     [
         (
             "lj",
-            "timestep 0.002; fix 1 all npt temp 0.45 0.45 $(100*dt) iso 2 2 5; run 300",
-            [{"steps": 300, "dt": 0.002, "thermostat": rescale(0.45, 0.2), "barostat": {"pressure": 2}}],
+            "timestep 0.002; fix 1 all npt temp 0.45 0.45 $(100*dt) iso 2 2 5; run 50000",
+            [{"steps": 50000, "dt": 0.002, "thermostat": rescale(0.45, 0.2), "barostat": {"pressure": 2}}],
         ),
         (
             "real",
@@ -42,7 +42,7 @@ def rescale(temperature, time):
                     "steps": 9,
                     "dt": 0.0005,
                     "thermostat": rescale(310, 0.1),
-                    "barostat": {"pressure": 2.0265, "kind": "semi-isotropic"},
+                    "barostat": {"pressure": 2.0265, "kind": "semi-isotropic", "every": 10},
                 }
             ],
         ),
@@ -54,20 +54,20 @@ def rescale(temperature, time):
                     "steps": 9,
                     "dt": 0.001,
                     "thermostat": {"kind": "langevin", "temperature": 80, "friction": 4},
-                    "barostat": {"pressure": 5},
+                    "barostat": {"pressure": 5, "every": 10},
                     "remove_drift_every": 50,
                 }
             ],
         ),
         (
             "lj",
-            "fix 1 all npt temp 3 1 0.5 iso 1 5 5; run 10 start 0 stop 20",
+            "fix 1 all npt temp 3 1 0.5 iso 1 5 5; run 10000 start 0 stop 20000",
             [
                 {
-                    "steps": 10,
+                    "steps": 10000,
                     "dt": 0.005,
                     "thermostat": rescale({"from": 3, "to": 2}, 0.5),
-                    "barostat": {"pressure": {"from": 1, "to": 3}},
+                    "barostat": {"pressure": {"from": 1, "to": 3}, "every": 20},
                 }
             ],
         ),
@@ -190,4 +190,4 @@ def test_a_flat_data_file_runs_in_two_dimensions(draft, quadrel, tmp_path, bound
 def test_a_barostat_keeps_its_axes(draft, tmp_path, words, keys):
     fluid.write(tmp_path, f"fix 1 all npt temp 1 1 0.5 {words}; run 9")
     written, marked = draft()
-    assert (written["stage"][0]["barostat"], marked) == ({"pressure": 1} | keys, [])
+    assert (written["stage"][0]["barostat"], marked) == ({"pressure": 1, "every": 10} | keys, [])

@@ -187,7 +187,7 @@ void Collisions::reserve_contacts(std::size_t capacity) {
 device::Launch Collisions::after_sort() {
     const Cells& cells = *cells_;
     reserve_contacts(contact_capacity_);
-    const double skin = 2.0001 * cells.half_skin();  // the margin covers the round-off of a cell's width in fp32
+    const double skin = cells.search_skin();
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), hulls_, skin),

@@ -59,6 +59,9 @@ public:
     [[nodiscard]] const kernels::Grid& grid() const { return grid_; }
     [[nodiscard]] double half_skin() const { return half_skin_; }
 
+    /// The skin for a search of the cells. Its margin covers the round-off of a cell's width in fp32.
+    [[nodiscard]] double search_skin() const { return 2.0001 * half_skin_; }
+
     /// Each cell's first atom, and after the last cell the number of atoms.
     [[nodiscard]] const device::Buffer<std::uint32_t>& starts() const { return starts_; }
 

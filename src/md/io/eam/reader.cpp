@@ -116,6 +116,7 @@ private:
 
     /// A function starts on a line of its own. As in LAMMPS, what is left of its last line is passed over.
     EamPotential::Samples read_samples(std::size_t count, const std::string& what) {
+        const std::string meaning = "a value of " + what;
         EamPotential::Samples samples;
         while (samples.size() < count) {
             if (!text_.next_words()) {
@@ -124,7 +125,7 @@ private:
                                 samples.size(), count, what));
             }
             for (std::size_t word = 0; word < text_.words().size() && samples.size() < count; ++word)
-                samples.push_back(text_.real(word, "a value of " + what));
+                samples.push_back(text_.real(word, meaning));
         }
         return samples;
     }

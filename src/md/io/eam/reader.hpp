@@ -10,6 +10,7 @@
 
 #include "base/place.hpp"
 #include "md/model/eam_potential.hpp"
+#include "md/model/units.hpp"
 
 namespace quadrel::md {
 
@@ -63,7 +64,7 @@ struct EamUnits {
     double energy;
 };
 
-inline constexpr EamUnits metal_in_md_units{0.1, 96.48533212331002};
+inline constexpr EamUnits metal_in_md_units{0.1, electronvolt};
 
 /// The potential of the elements that are chosen, for each type. They are all of one file, or all of funcfl files.
 /// Two types that `are_apart`, if that is given, add nothing to each other's density, and have no pair energy.

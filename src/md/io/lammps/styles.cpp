@@ -10,8 +10,7 @@
 namespace quadrel::md {
 namespace {
 
-constexpr double kilocalorie = 4.184;               // kJ
-constexpr double electronvolt = 96.48533212331002;  // kJ/mol
+constexpr double kilocalorie = 4.184;  // kJ
 
 constexpr double avogadro = 6.02214076e23;
 constexpr double kt_in_md_units = 300 * md_units.boltzmann;

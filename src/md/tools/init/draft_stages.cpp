@@ -123,7 +123,16 @@ private:
         return system_.frozen_count() > 0 ? "it does not go with frozen atoms" : "";
     }
 
-    void add_barostat(const LammpsBarostat& barostat, double temperature) {
+    /// LAMMPS's barostats settle within a few thousand steps. A Monte Carlo one takes some hundreds of trials, so a
+    /// short run needs them more often than usual.
+    static std::int64_t steps_between_trials(std::optional<std::int64_t> steps) {
+        constexpr std::int64_t trials = 500;
+        constexpr std::int64_t fewest_steps = 10;
+        return steps ? std::clamp(*steps / trials, fewest_steps, usual_steps_between_trials)
+                     : usual_steps_between_trials;
+    }
+
+    void add_barostat(const LammpsBarostat& barostat, double temperature, std::optional<std::int64_t> steps) {
         const std::string_view obstacle = temperature > 0 ? obstacle_to_barostat() : "it needs a thermostat";
         if (!obstacle.empty()) {
             return text_.doubt(fmt::format("the barostat of fix {} is left out, as here {}", barostat.style, obstacle));
@@ -137,7 +146,12 @@ private:
         if (barostat.coupling != Coupling::isotropic)
             keys += fmt::format(R"(, kind = "{}")", name_of(barostat.coupling));
         if (barostat.axes != all_axes) keys += fmt::format(R"(, axes = "{}")", letters_of(barostat.axes));
-        follow("barostat", fmt::format("{{ {} }}", keys), "for fix " + barostat.style,
+        std::string reason = "for fix " + barostat.style;
+        if (const std::int64_t every = steps_between_trials(steps); every != usual_steps_between_trials) {
+            keys += fmt::format(", every = {}", every);
+            reason += "; a long run is faster with no `every`";
+        }
+        follow("barostat", fmt::format("{{ {} }}", keys), reason,
                barostat.pressure && barostat.first_pressure ? barostat.doubt : unknown_variable);
     }
 
@@ -146,7 +160,7 @@ private:
         add_steps(stage.steps);
         const double dt = add_time_step(stage.time_step);
         const double temperature = stage.thermostat ? add_thermostat(*stage.thermostat, dt) : 0;
-        if (stage.barostat) add_barostat(*stage.barostat, temperature);
+        if (stage.barostat) add_barostat(*stage.barostat, temperature, stage.steps);
         if (stage.remove_drift_every > 0) text_.add("remove_drift_every", stage.remove_drift_every, "for fix momentum");
         add_own_output(stage.output);
         for (const std::string& doubt : stage.doubts) text_.doubt(doubt);

@@ -23,8 +23,9 @@ namespace {
 
 constexpr uint grains_in_run = 64;
 constexpr uint neighbours_at_once = 16;
-constexpr uint contacts_at_once =
-    72;  // whole vectors; and no power of two, or the arrays would share sets of the cache
+
+/// Whole SIMD vectors, and no power of two, or the arrays of a batch would share sets of the cache.
+constexpr uint contacts_at_once = 72;
 
 /// Steps one run of grains after another. A batch of contacts never spans two runs, so no bit depends on the threads.
 class GrainRun {

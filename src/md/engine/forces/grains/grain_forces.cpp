@@ -81,9 +81,8 @@ device::Launch GrainForces::after_sort() {
     const DeviceAtoms& atoms = indexed().atoms();
     atoms.device().grow(neighbours_, list_capacity_ * atoms.capacity());
     atoms.device().grow(neighbour_counts_, atoms.capacity());
-    const double skin = 2.0001 * cells_->half_skin();  // the margin covers the round-off of a cell's width in fp32
     return bind(QUADREL_KERNEL(list_grains), by_atom(), atoms.anchors(), cells_->grid(), cells_->starts(),
-                static_cast<std::uint32_t>(list_capacity_), skin);
+                static_cast<std::uint32_t>(list_capacity_), cells_->search_skin());
 }
 
 void GrainForces::answer_overflow(const kernels::StepControl& control) {

@@ -55,7 +55,7 @@ public:
 
     /// After all pairs are taken. As in LAMMPS, a type with none that EAM acts on has no embedding energy either.
     void take_eam() {
-        if (eam_part_ == nullptr || eam_pairs_.empty()) return;
+        if (eam_part_ == nullptr) return;
         const PairPart& part = *eam_part_;
         std::vector<EamChoice> by_type(part.eam_elements.size());
         for (const auto& [a, b] : eam_pairs_) {
