@@ -113,6 +113,12 @@ inline double multiply_add(double a, double b, double c) {
 inline uint highest_bit(uint word) {
     return std::bit_width(word) - 1;
 }
+inline uint count_bits(uint word) {
+    return std::popcount(word);
+}
+inline void prefetch_line(const void* address) {
+    __builtin_prefetch(address);
+}
 inline float approx_sqrt(float x) {
     return std::sqrt(x);
 }

@@ -26,6 +26,7 @@
 //                               That pays in a chain of short kernels, which leave room for each other
 //   atomic_add(), atomic_min(), atomic_max(), atomic_swap()
 //   atomic_add_64()             adds to an int64 or a uint64 in device memory, and wraps round on overflow
+//   prefetch_line()             a hint that an address will be read
 //
 // Numbers:
 //   uint, int64, uint64
@@ -33,6 +34,7 @@
 //   StoredVec3                  a Vec3 in a buffer or a struct; unpack() and pack() convert
 //   multiply_high()             the upper 32 bits of the product of two uints
 //   highest_bit()               the index of the highest bit that is set in a uint
+//   count_bits()                how many bits are set in a uint
 //   multiply_add()              a * b + c of doubles, rounded the same way wherever it stands
 //   sinpi(), cospi()            the sine and cosine of pi times a double
 //   rsqrt()                     one over the square root of a double, to an ulp or two
@@ -47,8 +49,7 @@
 //   real                        float or double, as DOUBLE_PRECISION says; with reciprocal() and inverse_sqrt()
 //   cos_turns(), sin_turns()    of 2 pi times a `real` from -1/2 to 1/2; for a float they are good to 1e-6
 //   load_once()                 a load of data that will not be needed again soon
-//   prefetch_line()             a hint that an address will be read
-//   count_bits(), atomic_or()
+//   atomic_or()
 //
 // Warp operations are in kernel/warps.h. Code that C++ also compiles sits between BEGIN_KERNELS and END_KERNELS, which
 // there open and close the namespace quadrel::kernels.

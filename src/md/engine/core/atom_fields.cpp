@@ -1,5 +1,7 @@
 #include "md/engine/core/atom_fields.hpp"
 
+#include <algorithm>
+
 #include "md/engine/core/device_atoms.hpp"
 
 namespace quadrel::md {
@@ -34,7 +36,8 @@ void AtomFields::reserve() {
     }
 }
 
-// The collective operations take one value for each atom, so these two functions go through a record word by word.
+// The collective operations take one value for each atom, so on several ranks these two functions go through a record
+// word by word.
 
 std::vector<std::uint64_t> AtomFields::read_words(const AtomField& field) const {
     std::vector<std::uint64_t> words = field.words.read();
@@ -42,6 +45,11 @@ std::vector<std::uint64_t> AtomFields::read_words(const AtomField& field) const 
 
     const std::vector<std::uint32_t> ids = atoms_.ids();
     std::vector<std::uint64_t> share(field.width * atoms_.communicator().share_of(atoms_.id_count()).size());
+    if (atoms_.communicator().is_alone()) {
+        for (std::size_t atom = 0; atom < ids.size(); ++atom)
+            std::copy_n(&words[atom * field.width], field.width, &share[std::size_t{ids[atom]} * field.width]);
+        return share;
+    }
     std::vector<std::uint64_t> column(ids.size());
     for (std::size_t word = 0; word < field.width; ++word) {
         for (std::size_t atom = 0; atom < ids.size(); ++atom)
@@ -59,6 +67,11 @@ void AtomFields::write_words(const AtomField& field, const std::vector<std::uint
 
     const std::vector<std::uint32_t> ids = atoms_.ids();
     std::vector<std::uint64_t> words(field.words.size());
+    if (communicator.is_alone()) {
+        for (std::size_t atom = 0; atom < ids.size(); ++atom)
+            std::copy_n(&share[std::size_t{ids[atom]} * field.width], field.width, &words[atom * field.width]);
+        return field.words.write(words);
+    }
     std::vector<std::uint64_t> column(share.size() / field.width);
     for (std::size_t word = 0; word < field.width; ++word) {
         for (std::size_t index = 0; index < column.size(); ++index) column[index] = share[index * field.width + word];

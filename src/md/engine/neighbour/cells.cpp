@@ -68,10 +68,12 @@ std::vector<device::Launch> Cells::sort(const SortScratch& scratch) const {
     for (const AtomField* field : atoms_.fields().carried()) {
         if (!field->is_sorted()) continue;
         const device::Buffer<std::uint64_t>& spare = atoms_.fields().spare();
+        constexpr std::uint32_t most_lanes = 8;  // 64 bytes
+        const std::uint32_t lanes = atoms_.device().traits().is_gpu ? std::min(field->width, most_lanes) : 1;
         launches.push_back(
-            atoms_.bind(program, QUADREL_KERNEL(set_field_aside), by_atom, field->words, field->width, spare));
+            atoms_.bind(program, QUADREL_KERNEL(set_field_aside), by_atom, field->words, field->width, lanes, spare));
         launches.push_back(atoms_.bind(program, QUADREL_KERNEL(order_field), by_atom, starts_, scratch.cell_slots,
-                                       scratch.sort_entries, field->words, field->width, spare));
+                                       scratch.sort_entries, field->words, field->width, lanes, spare));
     }
     for (device::Launch& launch : launches) launch.shape.starts_early = true;
     return launches;

@@ -22,10 +22,15 @@ typedef struct ALIGNED(8) {
     uint old_index;  // the atom's local index before the sort
 } SortEntry;
 
-// Copies one record of `width` words from one array of them to another.
-FUNCTION void copy_record(GLOBAL const uint64* from, uint from_index, GLOBAL uint64* to, uint to_index, uint width) {
-    for (uint word = 0; word < width; ++word)
+// Copies one record of `width` words from one array of them to another. This thread is one of `lanes` that share it.
+FUNCTION void copy_share(GLOBAL const uint64* from, uint from_index, GLOBAL uint64* to, uint to_index, uint width,
+                         uint lane, uint lanes) {
+    for (uint word = lane; word < width; word += lanes)
         to[(uint64)to_index * width + word] = from[(uint64)from_index * width + word];
+}
+
+FUNCTION void copy_record(GLOBAL const uint64* from, uint from_index, GLOBAL uint64* to, uint to_index, uint width) {
+    copy_share(from, from_index, to, to_index, width, 0, 1);
 }
 
 // Tabulates the periodic shift vector for each code of a halo entry.
@@ -144,24 +149,26 @@ KERNEL void order_cells(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL 
     }
 }
 
-// These two follow for each per-atom field that is sorted (core/atom_fields.hpp). Its records have `width` words.
-KERNEL void set_field_aside(ATOM_PARAMETERS, GLOBAL const uint64* field, uint width, GLOBAL uint64* spare) {
+// These two follow for each per-atom field that is sorted (core/atom_fields.hpp). Its records have `width` words, and
+// each is shared among `lanes` threads in a row, so that a GPU's warp touches neighbouring words.
+KERNEL void set_field_aside(ATOM_PARAMETERS, GLOBAL const uint64* field, uint width, uint lanes, GLOBAL uint64* spare) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
-    FOR_EACH_ITEM (atom, atoms.count) copy_record(field, atom, spare, atom, width);
+    FOR_EACH_ITEM (item, atoms.count * lanes)
+        copy_share(field, item / lanes, spare, item / lanes, width, item % lanes, lanes);
 }
 
 KERNEL void order_field(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const CellSlot* cell_slots,
-                        GLOBAL const SortEntry* sort_entries, GLOBAL uint64* field, uint width,
+                        GLOBAL const SortEntry* sort_entries, GLOBAL uint64* field, uint width, uint lanes,
                         GLOBAL const uint64* spare) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!control->rebuilding) return;
-    FOR_EACH_ITEM (arrived, atoms.count) {
-        const SortEntry sort_entry = sort_entries[arrived];
-        copy_record(spare, sort_entry.old_index, field,
-                    sorted_index_of(sort_entry, cell_starts, cell_slots, sort_entries), width);
+    FOR_EACH_ITEM (item, atoms.count * lanes) {
+        const SortEntry sort_entry = sort_entries[item / lanes];
+        const uint atom = sorted_index_of(sort_entry, cell_starts, cell_slots, sort_entries);
+        copy_share(spare, sort_entry.old_index, field, atom, width, item % lanes, lanes);
     }
 }
 

@@ -211,26 +211,49 @@ FUNCTION void add_walls(Atoms atoms, GrainArrays grains, uint atom, HistoryRow* 
     if (row->is_written) close_row(atoms, grains, atom, row);
 }
 
+enum { NEIGHBOURS_IN_MASK = 32 };
+
+FUNCTION uint neighbour_of(Atoms atoms, GrainArrays grains, uint atom, uint index) {
+    return grains.neighbours[(uint64)index * atoms.count + atom];
+}
+
+// A bit for each of a grain's neighbours from `first` on, which is set if they touch. Finding these first lets a GPU
+// overlap the neighbours' loads, and keeps the lanes of a warp together in the costly part that follows.
+FUNCTION uint touching_mask(Atoms atoms, GrainArrays grains, uint atom, uint first) {
+    const Vec3 position = load(atoms.positions, atom);
+    const double radius = grains.bodies[atom].radius;
+    const uint count = min(grains.neighbour_counts[atom] - first, (uint)NEIGHBOURS_IN_MASK);
+    uint mask = 0;
+    for (uint k = 0; k < count; ++k) {
+        const uint entry = neighbour_of(atoms, grains, atom, first + k);
+        const Vec3 way = way_from(atoms, grains, entry, position);
+        mask |= (touches(grains, radius, atom_in(entry), way) ? 1U : 0U) << k;
+    }
+    return mask;
+}
+
 // With `renews_history`, the contacts' histories move on to this step.
 FUNCTION GrainLoad load_on(Atoms atoms, GrainArrays grains, uint atom, bool renews_history) {
     GrainLoad total = ALL_ZERO;
     HistoryRow row = row_of(grains, atom, renews_history);
+    prefetch_line(row.entries);
+    prefetch_line(row.entries + 4);  // four entries fill a line of the cache, and few grains have over eight contacts
     const Vec3 position = load(atoms.positions, atom);
-    const double radius = grains.bodies[atom].radius;
-    for (uint index = 0; index < grains.neighbour_counts[atom]; ++index) {
-        const uint entry = grains.neighbours[(uint64)index * atoms.count + atom];
-        const uint other = atom_in(entry);
-        const Vec3 way = way_from(atoms, grains, entry, position);
-        if (!touches(grains, radius, other, way)) continue;
+    for (uint first = 0; first < grains.neighbour_counts[atom]; first += NEIGHBOURS_IN_MASK) {
+        for (uint mask = touching_mask(atoms, grains, atom, first); mask != 0; mask &= mask - 1) {
+            const uint lowest = count_bits(~mask & (mask - 1));
+            const uint entry = neighbour_of(atoms, grains, atom, first + lowest);
+            const uint other = atom_in(entry);
+            const Vec3 way = way_from(atoms, grains, entry, position);
+            const Touch touch = touch_of_grains(pair_of_grains(atoms, grains, atom, other, way));
+            const ContactResult contact =
+                follow_contact(&row, atoms.tags[other].id + 1.0, grains.params.law, touch, time_since_renewal(atoms));
+            total.force = total.force + contact.force;
+            total.twist = total.twist + contact.twist;
 
-        const Touch touch = touch_of_grains(pair_of_grains(atoms, grains, atom, other, way));
-        const ContactResult contact =
-            follow_contact(&row, atoms.tags[other].id + 1.0, grains.params.law, touch, time_since_renewal(atoms));
-        total.force = total.force + contact.force;
-        total.twist = total.twist + contact.twist;
-
-        // The other grain counts the other half, unless it is frozen.
-        add_product(&total.virial, (grains.bodies[other].inverse_mass > 0 ? 0.5 : 1.0) * way, contact.force);
+            // The other grain counts the other half, unless it is frozen.
+            add_product(&total.virial, (grains.bodies[other].inverse_mass > 0 ? 0.5 : 1.0) * way, contact.force);
+        }
     }
     add_walls(atoms, grains, atom, &row, &total);
     return total;
