@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "device/buffer.hpp"
@@ -29,6 +30,7 @@ struct Traits {
     std::size_t vector_bytes = 0;  ///< of the host's SIMD registers
     std::size_t warp_size = 1;     ///< as in kernel/warps.h
     bool stacks_launches = false;  ///< whether it has `Device::stack`, and its memory has addresses
+    std::size_t layers = 1;        ///< for a member of a Batch: how many members' launches are stacked
 };
 
 /// Runs `start`, and then `body` for as long as the one word in `flag` is not zero. Those launches set the flag
@@ -86,6 +88,18 @@ public:
         Buffer<T> buffer = allocate<T>(values.size());
         buffer.write(values);
         return buffer;
+    }
+
+    /// Reads several buffers. A member of a Batch waits for the others only once for all of them.
+    template <class... T>
+    std::tuple<std::vector<T>...> read_together(const Buffer<T>&... buffers) {
+        std::tuple<std::vector<T>...> all{std::vector<T>(buffers.size())...};
+        const auto queue_read = [](const auto& buffer, auto& values) {
+            if (!values.empty()) buffer.memory()->queue_read(values.data(), std::span(values).size_bytes());
+        };
+        std::apply([&](auto&... values) { (queue_read(buffers, values), ...); }, all);
+        finish();
+        return all;
     }
 
     /// Memory of the caller's, by its address on this device. Throws InputError where a back end has no addresses.

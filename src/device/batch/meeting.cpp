@@ -17,8 +17,12 @@ public:
         meeting_.queues_[member_].emplace_back(Write{memory_, {first, first + bytes}});
     }
 
-    void read(void* target, std::size_t bytes) const override {
+    void queue_read(void* target, std::size_t bytes) const override {
         meeting_.queues_[member_].emplace_back(Read{memory_, {static_cast<std::byte*>(target), bytes}});
+    }
+
+    void read(void* target, std::size_t bytes) const override {
+        queue_read(target, bytes);
         meeting_.wait(member_);
     }
 
@@ -89,6 +93,7 @@ std::shared_ptr<Device> Meeting::make_device(std::size_t member) {
     Traits traits = device_->traits();
     traits.compute_units = std::max<std::size_t>(1, traits.compute_units / seats_.size());
     traits.stacks_launches = false;
+    traits.layers = seats_.size();
     return std::make_shared<MemberDevice>(*this, member, std::move(traits));
 }
 

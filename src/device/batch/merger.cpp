@@ -178,27 +178,35 @@ const Merger::MergedRecording& Merger::merged(const std::vector<Recording>& reco
 }
 
 Launch Merger::merge(const std::vector<Layer>& layers, ArgumentTable& table, bool keeps_forks) {
-    Launch whole;
-    for (const std::vector<Layer>& alike : classes_of(layers, have_one_form)) {
-        const Launch& model = *alike.front().launch;
-        QUADREL_ASSERT(!model.host_callback);
-        if (is_kernel(model) || is_opaque(model)) {
-            whole.parts.push_back(is_kernel(model) ? device_.stack(alike, table) : model);
-            continue;
-        }
-        std::vector<std::vector<Launch>> branches;
-        for (std::size_t part = 0; part < model.parts.size(); ++part) {
-            std::vector<Layer> inner = alike;
-            for (Layer& layer : inner) layer.launch = &layer.launch->parts[part];
-            branches.push_back(merge(inner, table, keeps_forks).parts);
-        }
-        if (model.is_fork && keeps_forks) {
-            whole.parts.push_back(device_.concurrently(std::move(branches)));
-            continue;
-        }
-        for (std::vector<Launch>& branch : branches) std::ranges::move(branch, std::back_inserter(whole.parts));
+    std::vector<std::vector<Launch>> by_class;
+    for (const std::vector<Layer>& alike : classes_of(layers, have_one_form))
+        by_class.push_back(merge_alike(alike, table, keeps_forks));
+
+    // Members whose launches differ, as after a new plan, may each fill only a part of the device.
+    const bool forks = keeps_forks && by_class.size() > 1;
+    return in_sequence(join(std::move(by_class), forks));
+}
+
+std::vector<Launch> Merger::merge_alike(const std::vector<Layer>& alike, ArgumentTable& table, bool keeps_forks) {
+    const Launch& model = *alike.front().launch;
+    QUADREL_ASSERT(!model.host_callback);
+    if (is_kernel(model)) return {device_.stack(alike, table)};
+    if (is_opaque(model)) return {model};
+
+    std::vector<std::vector<Launch>> branches;
+    for (std::size_t part = 0; part < model.parts.size(); ++part) {
+        std::vector<Layer> inner = alike;
+        for (Layer& layer : inner) layer.launch = &layer.launch->parts[part];
+        branches.push_back(merge(inner, table, keeps_forks).parts);
     }
-    return whole;
+    return join(std::move(branches), model.is_fork && keeps_forks);
+}
+
+std::vector<Launch> Merger::join(std::vector<std::vector<Launch>> branches, bool side_by_side) {
+    if (side_by_side) return {device_.concurrently(std::move(branches))};
+    std::vector<Launch> launches;
+    for (std::vector<Launch>& branch : branches) std::ranges::move(branch, std::back_inserter(launches));
+    return launches;
 }
 
 }  // namespace quadrel::device

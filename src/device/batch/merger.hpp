@@ -61,6 +61,8 @@ private:
 
     /// With `keeps_forks`, branches still run side by side, which takes longer to set up.
     Launch merge(const std::vector<Layer>& layers, ArgumentTable& table, bool keeps_forks);
+    std::vector<Launch> merge_alike(const std::vector<Layer>& alike, ArgumentTable& table, bool keeps_forks);
+    std::vector<Launch> join(std::vector<std::vector<Launch>> branches, bool side_by_side);
 
     Device& device_;
     std::shared_ptr<Program> program_;

@@ -1,5 +1,7 @@
 #include <array>
 #include <bit>
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "base/memory.hpp"
@@ -113,8 +115,10 @@ public:
 
 protected:
     void* find(const char* kernel) override {
-        CUfunction function = nullptr;
         context_.enter();
+        const std::scoped_lock lock(mutex_);
+        CUfunction& function = functions_[kernel];
+        if (function != nullptr) return function;
         check(driver().cuModuleGetFunction(&function, module_, kernel), "find a kernel");
         check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, local_bytes_),
               "raise a kernel's shared memory");
@@ -125,6 +129,8 @@ private:
     const Context& context_;
     int local_bytes_;
     CUmodule module_ = nullptr;
+    std::mutex mutex_;  ///< the members of a Batch share their programs
+    std::map<std::string, CUfunction> functions_;
 };
 
 class CudaDevice final : public Device {

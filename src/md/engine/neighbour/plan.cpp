@@ -183,6 +183,7 @@ public:
         if (!best) return best;
         describe_geometry(*best);
         share_lists(*best);
+        if (has_cluster_lists_ && request_.device.layers > 1) leave_room(*best);
         return best;
     }
 
@@ -332,6 +333,15 @@ private:
             plan.list_lanes = lanes;
             plan.group_size = std::max(plan.group_size, threads_for(lanes));
         }
+    }
+
+    /// One replica's overflow holds up all that share its launches. So their lists start with room for the scatter
+    /// among many, and for a barostat's first compression.
+    static void leave_room(TilePlan& plan) {
+        kernels::Grid& grid = plan.grid;
+        grid.halo_capacity =
+            std::max<std::size_t>(grid.halo_capacity, std::min(plan.halo_limit, wanted_halo_slots(grid)));
+        grid.chunk_capacity = round_up(1.5 * grid.chunk_capacity, line_chunks);
     }
 
     const PlanRequest& request_;
