@@ -165,9 +165,14 @@ void Runner::update_history() {
 }
 
 void Runner::write_progress(std::string_view state) {
+    const Stopwatch writing;
     update_history();
     replace_file(job_.folder / results::progress, summarize_progress(job_.spec, stepper_, history_, seconds_, state));
-    next_update_ = seconds_ + std::clamp(seconds_, first_update_seconds, most_seconds_between_updates);
+
+    // The steps wait meanwhile, which is long on a slow file system, or when hundreds of replicas write at once.
+    constexpr double most_share_of_time = 0.005;
+    const double wanted = std::max(seconds_, writing.seconds() / most_share_of_time);
+    next_update_ = seconds_ + std::clamp(wanted, first_update_seconds, most_seconds_between_updates);
 }
 
 /// Records the failure in progress.json and throws it. The user must hear of this failure, and not of a full disk
