@@ -33,8 +33,11 @@ struct Alchemy {
     [[nodiscard]] const Couplings& couplings() const { return states[own_state]; }
 };
 
-/// The name under which an engine gives the observation of the solute. It has A and B, and then S and dS/dv at the v of
-/// each state in turn.
+/// The name under which an engine gives the observation of the solute. It has A and B, then S and dS/dv at the v of
+/// each state in turn, and last the volume.
 inline constexpr const char* alchemy_observer = "alchemy";
+
+/// The steps take a sample at each multiple of `Alchemy::sample_every`, and an engine keeps the last so many.
+inline constexpr std::int64_t alchemy_samples_kept = 64;
 
 }  // namespace quadrel::md

@@ -71,7 +71,10 @@ public:
     }
 
     void advance(std::int64_t steps) override {
-        for (std::int64_t done = 0; done < steps; ++done) take_step();
+        for (std::int64_t done = 0; done < steps; ++done) {
+            take_step();
+            sample_solute_if_due();
+        }
     }
 
     Vec3 centre_velocity() override { return md::centre_velocity(system_.masses, state_.velocities); }
@@ -159,7 +162,7 @@ public:
     std::vector<Vec3> forces() override { return evaluation().forces; }
 
     std::vector<Observation> observe(std::string_view observer, std::int64_t after_step) override {
-        if (observer == alchemy_observer) return {{step(), observe_solute(system_, maps_, state_.positions)}};
+        if (observer == alchemy_observer) return solute_observations(after_step);
         evaluation();
         return variables_->observations_after(after_step);
     }
@@ -182,6 +185,22 @@ public:
     }
 
 private:
+    void sample_solute_if_due() {
+        const std::int64_t every = system_.alchemy ? system_.alchemy->sample_every : 0;
+        if (every == 0 || step() % every != 0) return;
+        solute_samples_[step()] = observe_solute(system_, maps_, state_.positions);
+        if (std::ssize(solute_samples_) > alchemy_samples_kept) solute_samples_.erase(solute_samples_.begin());
+    }
+
+    [[nodiscard]] std::vector<Observation> solute_observations(std::int64_t after_step) const {
+        std::vector<Observation> found;
+        for (const auto& [at, values] : solute_samples_) {
+            if (at > after_step && at < step()) found.push_back({at, values});
+        }
+        found.push_back({step(), observe_solute(system_, maps_, state_.positions)});
+        return found;
+    }
+
     struct ConstraintGroupView {
         Body body;
         Members velocities;
@@ -298,6 +317,7 @@ private:
     Dynamics dynamics_;
     ReferenceUpdaters updaters_{system_};
     std::optional<VariableArrays> variables_;
+    std::map<std::int64_t, std::vector<double>> solute_samples_;  ///< by step
     std::optional<SerialGrains> grains_;
     std::optional<Evaluation> evaluation_;
 };

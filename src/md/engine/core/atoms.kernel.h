@@ -297,6 +297,11 @@ FUNCTION bool may_update(GLOBAL const StepControl* control, int64 step) {
     return control->stale_step > step && control->plan_wanted == 0;
 }
 
+// Whether one of `updaters`, which need only the positions, is due and may act.
+FUNCTION bool wants_sample(GLOBAL const StepControl* control, uint updaters) {
+    return is_update_due(control, updaters) && may_update(control, control->step[0]) && !has_failed(control);
+}
+
 // Whether one of `updaters` is due, and a measurement can be made for it. Such updaters open the step that starts here:
 // they follow all others, and wait while no further step is asked for.
 FUNCTION bool wants_measurement(GLOBAL const StepControl* control, uint updaters) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
+#include "device/device.hpp"
 #include "md/model/engine.hpp"
 
 namespace quadrel::md {
@@ -13,6 +15,12 @@ struct ObservationRequest {
     std::int64_t after_step;
     std::int64_t step;  ///< the present one
     const Box& box;
+};
+
+/// Launches that keep a sample on the device for a later `Engine::observe`, at each multiple of `interval` steps.
+struct PeriodicSample {
+    std::int64_t interval;
+    std::function<device::Launch()> make_launch;  ///< for the present plan
 };
 
 }  // namespace quadrel::md

@@ -251,7 +251,8 @@ private:
     [[nodiscard]] bool has_work_left() const {
         const kernels::StepControl& control = parts_.control;
         return step() < control.target_step || control.stale_step <= step() || kernels::has_overflowed(&control) ||
-               parts_.updaters.is_due(Updater::Needs::velocities, control);
+               parts_.updaters.is_due(Updater::Needs::velocities, control) ||
+               parts_.updaters.is_due(Updater::Needs::positions, control);
     }
 
     /// Starts the clock and makes a plan, for a state whose velocities are on the step.

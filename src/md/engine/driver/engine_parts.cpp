@@ -14,6 +14,7 @@
 #include "md/engine/forces/solvation/solvation_forces.hpp"
 #include "md/engine/integrate/molecular_step.hpp"
 #include "md/engine/updaters/barostat_updater.hpp"
+#include "md/engine/updaters/observer_updater.hpp"
 #include "md/engine/updaters/velocity_updater.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
 #include "md/plugins/terms.hpp"
@@ -69,6 +70,10 @@ std::vector<std::unique_ptr<Updater>> make_updaters(EngineParts& parts, const Sy
     updaters.push_back(std::move(sampler));
     updaters.push_back(std::make_unique<VelocityUpdater>(parts.atoms, system, !parts.updates_beside));
     updaters.push_back(std::make_unique<BarostatUpdater>(parts.atoms, parts.totals, parts.box, system));
+    for (const auto& module : parts.modules) {
+        for (PeriodicSample& sample : module->periodic_samples())
+            updaters.push_back(std::make_unique<ObserverUpdater>(parts.atoms, std::move(sample)));
+    }
     return updaters;
 }
 

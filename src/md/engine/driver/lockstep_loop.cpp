@@ -7,13 +7,14 @@ class LockstepLoop final : public StepLoop {
 public:
     LockstepLoop(EngineParts& parts, Layout& layout) : parts_(parts), layout_(layout), launches_(parts, layout) {}
 
-    /// The order is that of step batches: a rebuild, updates of the velocities, updates that measure, and the next
-    /// step.
+    /// The order is that of step batches: a rebuild, updates of the velocities, samples, updates that measure, and
+    /// the next step.
     void go_on() override {
         using enum Updater::Needs;
         const kernels::StepControl& control = parts_.control;
         if (control.stale_step <= parts_.step()) return rebuild();
         if (parts_.updaters.is_due(velocities, control)) return run(parts_.updaters.launch(velocities));
+        if (parts_.updaters.is_due(positions, control)) return run(parts_.updaters.launch(positions));
         if (kernels::wants_measurement(&control, parts_.updaters.mask_of(measurement)))
             return run(launches_.measured_update());
         parts_.device.run_with_host_callbacks(launches_.attempt(0));

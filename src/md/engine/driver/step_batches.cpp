@@ -6,15 +6,16 @@
 // nothing while the lists are valid. So the length of a batch changes the time that is wasted on idle launches, and
 // never the trajectory. BatchLength chooses it.
 //
-// A device that runs loops by itself repeats the batch up to the next step at which an updater needs a measurement, and
-// then measures and updates in a second loop. The host queues that pair of loops once for each such step. For any other
-// device the host guesses how many batches are needed, and waits at each of those steps.
+// A device that runs loops by itself repeats the batch up to the next step at which an updater takes a sample or needs
+// a measurement, and then does that in a further loop. The host queues one pass through those loops for each such step.
+// For any other device the host guesses how many batches are needed, and waits at each of those steps.
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 
 #include "md/engine/core/housekeeping.kernel.h"
@@ -27,6 +28,16 @@ namespace {
 constexpr double longest_batch = kernels::LONGEST_BATCH;  ///< in step attempts
 constexpr double batches_remembered = 200;
 
+// Replicas whose launches are stacked share one graph, which is recorded anew whenever one of them has outgrown its
+// lists or its plan. That takes time in proportion to the attempts of all replicas together, so for molecules, whose
+// attempts have many launches, those are limited. Many replicas fill the device, and a short batch then costs nothing.
+constexpr double most_stacked_attempts = 256;
+constexpr double shortest_stacked_batch = 4;
+
+// A replica that has outgrown its lists waits for the host while the others go on, and has to catch up by itself
+// later. So while that happens, the host looks after about this many steps.
+constexpr double steps_between_overflows = 500;
+
 class StepBatches final : public StepLoop {
 public:
     StepBatches(EngineParts& parts, Layout& layout)
@@ -36,6 +47,8 @@ public:
         const kernels::StepControl before = parts_.control;
         if (parts_.device.runs_loops()) {
             queue_loops();
+        } else if (kernels::wants_sample(&before, observing())) {
+            parts_.device.run(parts_.updaters.launch(positions));
         } else if (kernels::wants_measurement(&before, measuring())) {
             parts_.device.run(measured_update());
         } else {
@@ -43,6 +56,7 @@ public:
         }
         parts_.read_control();
         learn(before, parts_.control);
+        has_overflowed_ = kernels::has_overflowed(&parts_.control);
     }
 
     void forget() override { recorded_.clear(); }
@@ -51,6 +65,16 @@ private:
     using enum Updater::Needs;
 
     [[nodiscard]] std::uint32_t measuring() const { return parts_.updaters.mask_of(measurement); }
+    [[nodiscard]] std::uint32_t observing() const { return parts_.updaters.mask_of(positions); }
+
+    [[nodiscard]] bool is_stacked() const { return parts_.device.traits().layers > 1; }
+    [[nodiscard]] bool has_costly_graph() const { return is_stacked() && !parts_.is_fused; }
+
+    /// The most attempts in a batch.
+    [[nodiscard]] double length_limit() const {
+        const double share = std::floor(most_stacked_attempts / static_cast<double>(parts_.device.traits().layers));
+        return has_costly_graph() ? std::clamp(share, shortest_stacked_batch, longest_batch) : longest_batch;
+    }
 
     /// How many attempts there are for each launch of the updaters of velocities, where those run in sequence with the
     /// attempts. If the spacing is a short interval itself, the steps fall in with it after one wait, until the next
@@ -73,7 +97,7 @@ private:
 
     /// The updaters at whose steps the batches stop.
     [[nodiscard]] std::uint32_t stopping() const {
-        return measuring() | (stops_for_velocities() ? parts_.updaters.mask_of(velocities) : 0);
+        return measuring() | observing() | (stops_for_velocities() ? parts_.updaters.mask_of(velocities) : 0);
     }
 
     /// The interval of the updaters of velocities, if they run in sequence with a batch's attempts.
@@ -112,22 +136,28 @@ private:
         const device::Launch ask_for_steps = on_clock(QUADREL_KERNEL(ask_for_steps), stopping(), flag_);
         std::vector body(batches, batch(attempts));
         body.push_back(ask_for_steps);
-        const device::Loop steps{ask_for_steps, flag_, device::in_sequence(std::move(body))};
+        std::vector<device::Loop> all{{ask_for_steps, flag_, device::in_sequence(std::move(body))}};
+        const auto add_loop = [&](const device::Launch& ask, const device::Launch& work) {
+            all.push_back({ask, flag_, device::in_sequence({work, ask})});
+        };
 
         // The last step may have left an update of the velocities that no later attempt has done.
-        const device::Launch last_update = parts_.updaters.launch(velocities);
-        if (measuring() == 0) return {steps, {last_update}};
-        const device::Launch ask = on_clock(QUADREL_KERNEL(ask_for_measurement), measuring(), flag_);
-        return {steps, {device::in_sequence({last_update, ask}), flag_, device::in_sequence({measured_update(), ask})}};
+        all.push_back({parts_.updaters.launch(velocities)});
+        if (observing() != 0)
+            add_loop(on_clock(QUADREL_KERNEL(ask_for_sample), observing(), flag_), parts_.updaters.launch(positions));
+        if (measuring() != 0)
+            add_loop(on_clock(QUADREL_KERNEL(ask_for_measurement), measuring(), flag_), measured_update());
+        return all;
     }
 
     [[nodiscard]] double attempts_for(std::int64_t steps) const {
         return static_cast<double>(steps) * attempts_seen_ / std::max(1.0, steps_seen_);
     }
 
-    /// The attempts for `steps` steps, or for the interval of an updater that measures if that is shorter.
+    /// The attempts for `steps` steps, or for the interval of an updater that stops the batches if that is shorter.
     [[nodiscard]] double attempts_without_stop(std::int64_t steps) const {
-        return attempts_for(std::min(steps, parts_.updaters.interval(measurement).value_or(steps)));
+        return attempts_for(std::min({steps, parts_.updaters.interval(measurement).value_or(steps),
+                                      parts_.updaters.interval(positions).value_or(steps)}));
     }
 
     /// The mean number of attempts between rebuilds.
@@ -144,7 +174,7 @@ private:
     /// life. The costs count the launches that an attempt has in sequence.
     [[nodiscard]] std::int64_t length_for(std::int64_t steps) const {
         const double attempt = parts_.drifts_apart ? 15 : parts_.is_fused ? 1 : 8;
-        const double most = std::min({1.5 * list_life() + 1, longest_batch, attempts_without_stop(steps)});
+        const double most = std::min({1.5 * list_life() + 1, length_limit(), attempts_without_stop(steps)});
         if (most == 0) return 0;
         return batch_length_.best({attempt, 10, parts_.drifts_apart ? 0.0 : 1.0}, stretch(),
                                   std::llround(std::ceil(most)));
@@ -156,7 +186,7 @@ private:
     /// are faster than one or four. A batch with collisions is too long to notice.
     [[nodiscard]] std::size_t batches_in_iteration(std::int64_t steps) const {
         constexpr double most = 8;
-        if (parts_.drifts_apart) return 1;
+        if (parts_.drifts_apart || has_costly_graph()) return 1;
         const double batches = attempts_without_stop(steps) / std::min(list_life(), longest_batch);
         if (!parts_.is_fused) return batches < 4 ? 1 : 2;
         return std::bit_floor(static_cast<std::size_t>(std::clamp(std::sqrt(batches), 1.0, most)));
@@ -165,40 +195,68 @@ private:
     /// While the estimate of `list_life` rests on few batches, only a few are queued before the host looks again.
     [[nodiscard]] double most_batches() const { return 4 * rebuilds_seen_ + attempts_seen_ / longest_batch; }
 
+    /// How many of `steps` steps to take before the host looks again.
+    [[nodiscard]] std::int64_t steps_to_look(std::int64_t steps) const {
+        const double known = most_batches() * std::min(list_life(), longest_batch) / attempts_for(1);
+        return std::llround(std::ceil(std::min({static_cast<double>(steps), known, trusted_steps_})));
+    }
+
+    /// The passes through the loops that `steps` steps take: one for each stop, and one for any steps after the last.
+    [[nodiscard]] std::size_t passes_for(std::int64_t steps) const {
+        const std::int64_t end = parts_.step() + steps;
+        const std::vector<std::int64_t> stops =
+            parts_.updaters.next_steps(stopping(), parts_.control, end, Sampler::capacity);
+        const bool ends_at_stop = stops.size() == Sampler::capacity || (!stops.empty() && stops.back() == end);
+        return stops.size() + (ends_at_stop ? 0 : 1);
+    }
+
     /// What to queue for `steps` steps.
     struct Choice {
         std::int64_t length;   ///< of a batch
         std::size_t batches;   ///< in an iteration of the loop
+        std::int64_t steps;    ///< before the host looks again
+        std::size_t passes;    ///< through the loops, likewise
         double life;           ///< the attempts with work in a batch
-        double most_batches;   ///< before the host looks again
+        double most_batches;   ///< before the host looks again, on a device with no loops
         double step_attempts;  ///< the attempts that a step takes
     };
 
-    /// Replicas that share their launches come to one choice.
-    [[nodiscard]] Choice choose(std::int64_t steps) const {
-        std::array guesses{static_cast<double>(length_for(steps)), static_cast<double>(batches_in_iteration(steps)),
-                           std::min(list_life(), longest_batch), most_batches(), attempts_for(1)};
+    /// Replicas that share their launches come to one choice, so that one graph serves them all.
+    [[nodiscard]] Choice choose(std::int64_t steps) {
+        const std::int64_t own_steps = steps_to_look(steps);
+        std::array guesses{static_cast<double>(length_for(steps)),
+                           static_cast<double>(batches_in_iteration(steps)),
+                           static_cast<double>(own_steps),
+                           static_cast<double>(passes_for(own_steps)),
+                           std::min(list_life(), length_limit()),
+                           most_batches(),
+                           attempts_for(1),
+                           has_overflowed_ ? 1.0 : 0.0};
         if (steps > 0) parts_.device.agree_on(guesses);
-        return {std::llround(guesses[0]), std::bit_floor<std::size_t>(std::llround(guesses[1])), guesses[2], guesses[3],
-                guesses[4]};
+        const auto [length, batches, common_steps, passes, life, most, step_attempts, overflows] = guesses;
+        if (steps > 0 && is_stacked()) trusted_steps_ = overflows > 0 ? steps_between_overflows : 1.5 * trusted_steps_;
+        return {std::llround(length),
+                std::bit_floor<std::size_t>(std::llround(batches)),
+                std::min<std::int64_t>(steps, std::llround(std::ceil(common_steps))),
+                static_cast<std::size_t>(std::ceil(passes)),
+                life,
+                most,
+                step_attempts};
     }
 
+    /// A replica may need fewer passes than were agreed on. The rest then find nothing to do.
     void queue_loops() {
         kernels::StepControl& control = parts_.control;
-        const std::int64_t steps = control.target_step - parts_.step();
-        const Choice choice = choose(steps);
-        const double most_steps = choice.most_batches * choice.life / choice.step_attempts;
-        control.pause_step = parts_.step() + std::min<std::int64_t>(steps, std::llround(std::ceil(most_steps)));
-
+        const Choice choice = choose(control.target_step - parts_.step());
+        control.pause_step = parts_.step() + choice.steps;
         const std::vector<std::int64_t> stops =
-            parts_.updaters.next_steps(stopping(), control, control.pause_step, Sampler::capacity);
-        if (stops.size() == Sampler::capacity) control.pause_step = stops.back();
-        const bool ends_at_stop = !stops.empty() && stops.back() == control.pause_step;
+            parts_.updaters.next_steps(stopping(), control, control.pause_step, choice.passes);
+        if (stops.size() == choice.passes) control.pause_step = stops.back();
         parts_.write_control();
 
         std::function<void()>& queue = recorded_[{choice.length, choice.batches}];
         if (!queue) queue = parts_.device.record_loops(loops(choice.length, choice.batches));
-        for (std::size_t count = stops.size() + (ends_at_stop ? 0 : 1); count > 0; --count) queue();
+        for (std::size_t pass = 0; pass < choice.passes; ++pass) queue();
     }
 
     /// Queues batches that are likely to get to the target or the next measurement, or a share of them if they are
@@ -240,6 +298,11 @@ private:
     std::map<std::pair<std::int64_t, std::size_t>, std::function<void()>> recorded_;
 
     BatchLength batch_length_;
+
+    bool has_overflowed_ = false;  ///< when the host last looked
+
+    /// The steps for which no replica's lists are expected to overflow. It grows each time that none do.
+    double trusted_steps_ = std::numeric_limits<double>::infinity();
 
     // Running totals in which old batches fade, so that their ratios follow the run. The first values are a guess.
     double steps_seen_ = 8;

@@ -299,6 +299,14 @@ std::vector<Observation> MolecularStep::observe(const ObservationRequest& reques
     return {};
 }
 
+std::vector<PeriodicSample> MolecularStep::periodic_samples() {
+    std::vector<PeriodicSample> samples;
+    for (const auto& term : terms_) {
+        if (std::optional<PeriodicSample> sample = term->periodic_sample()) samples.push_back(std::move(*sample));
+    }
+    return samples;
+}
+
 void MolecularStep::report_failure(const kernels::StepControl& control) const {
     for (const auto& term : terms_) {
         if (control.blown_atom != NO_ATOM) term->report_failure(control);

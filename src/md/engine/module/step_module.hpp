@@ -115,6 +115,9 @@ public:
     /// The module's answer to `Engine::observe`; empty if the observer is not its own.
     virtual std::vector<Observation> observe(const ObservationRequest& /*request*/) { return {}; }
 
+    /// The samples that the steps are to take for its observers.
+    virtual std::vector<PeriodicSample> periodic_samples() { return {}; }
+
     /// Throws the error of a failure of the module's own, if `control` reports one.
     virtual void report_failure(const kernels::StepControl& control) const = 0;
 

@@ -20,6 +20,9 @@ public:
         /// Only the half-step velocities, which are all that it may change. It acts as the clock reaches its
         /// step, before anything else sees that state, and can run beside the force kernels.
         velocities,
+        /// Only the positions, and it changes nothing. It acts as the clock reaches its step. Its launches are run only
+        /// then, so they need not look at the clock.
+        positions,
         /// The kernels::Totals of the present state. It may ask for a scaling of the box, through `BoxState::scaling`.
         /// Until it calls `finish_update`, the engine measures again and runs it again. It acts as the clock is about
         /// to leave its step, so the host never sees a state that it has changed and no step has followed.

@@ -18,7 +18,8 @@ void Updaters::start(const Dynamics& dynamics, bool run_beside_forces, kernels::
         control.update_steps[index] = updater.start(dynamics, control.step[0]);
         if (updater.interval() > 0) masks_[static_cast<std::size_t>(updater.needs())] |= 1U << index;
     }
-    control.awaited_updaters = mask_of(Needs::measurement) | (run_beside_forces ? 0 : mask_of(Needs::velocities));
+    control.awaited_updaters =
+        mask_of(Needs::positions) | mask_of(Needs::measurement) | (run_beside_forces ? 0 : mask_of(Needs::velocities));
 }
 
 std::optional<std::int64_t> Updaters::interval(Needs needs) const {

@@ -19,7 +19,7 @@ public:
     explicit Updaters(std::vector<std::unique_ptr<Updater>> updaters);
 
     /// Gives the updaters their parameters, and enters their next steps in `control`. The steps wait for those that
-    /// need a measurement; and for the others too, unless those `run_beside_forces` in every step attempt.
+    /// need the positions or a measurement; and for the others too, unless those `run_beside_forces` in every attempt.
     void start(const Dynamics& dynamics, bool run_beside_forces, kernels::StepControl& control);
 
     /// The shortest interval among the updaters of this kind; none if all of them are idle.
@@ -52,7 +52,7 @@ public:
 
 private:
     std::vector<std::unique_ptr<Updater>> updaters_;
-    std::array<std::uint32_t, 2> masks_{};
+    std::array<std::uint32_t, 3> masks_{};
 };
 
 }  // namespace quadrel::md

@@ -70,6 +70,7 @@ std::vector<double> observe_solute(const System& system, const MapTable& maps, c
             });
         values.insert(values.end(), {sum.energy, sum.by_coupling});
     }
+    values.push_back(system.box.volume());
     return values;
 }
 

@@ -53,6 +53,26 @@ TEST_P(Solutes, HaveTheReferencesForcesAndObservationsInEveryState) {
     }
 }
 
+TEST_P(Solutes, SamplesOnTheWayHaveTheBitsOfObservationsAtAStop) {
+    for (const Sample& solvent : solvents()) {
+        Sample sample = with_solute(solvent, 2);
+        sample.system.alchemy->sample_every = 3;
+        const auto stopping = engine_for(sample);
+        const auto going = engine_for(sample);
+        stopping->set_dynamics(verlet(0.0005));
+        going->set_dynamics(verlet(0.0005));
+        going->advance(13);
+
+        const std::vector<Observation> found = going->observe(alchemy_observer, 3);
+        ASSERT_EQ(found.size(), 4);
+        for (std::size_t k = 0; const std::int64_t step : {6, 9, 12, 13}) {
+            stopping->advance(step - stopping->step());
+            EXPECT_EQ(found[k].step, step);
+            EXPECT_EQ(found[k++].values, stopping->observe(alchemy_observer, step).back().values) << step;
+        }
+    }
+}
+
 TEST_P(Solutes, AtFullCouplingAreThePlainSystem) {
     const Sample sample = with_solute(solvents().front(), 0);
     System plain = sample.system;

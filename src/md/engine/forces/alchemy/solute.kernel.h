@@ -91,7 +91,24 @@ FUNCTION bool is_beyond(StoredVec3 to_fraction, Vec3 separation, double reach) {
     return fraction * fraction > reach * reach * dot(normal, normal);
 }
 
-// Stores the force on every atom of the environment, and marks the blocks.
+// Whether an atom is of the environment, and may be within range of the solute.
+FUNCTION bool is_near_solute(Atoms atoms, Solute solute, GLOBAL const SoluteParams* params, Lattice box, uint atom) {
+    const Vec3 from_first = position_in_box(atoms, atom) - unpack(solute.places[0]);
+    return class_of(atoms, atom).type < params->other_types && !is_beyond(box.to_a, from_first, *solute.reach) &&
+           !is_beyond(box.to_b, from_first, *solute.reach) && !is_beyond(box.to_c, from_first, *solute.reach);
+}
+
+KERNEL void mark_near_blocks(ATOM_PARAMETERS, SOLUTE_PARAMETERS, uint parity) {
+    const Atoms atoms = ATOMS_AT_PARITY(parity);
+    const Solute solute = SOLUTE;
+    if (!needs_forces(atoms, parity)) return;
+    FOR_EACH_ITEM (atom, atoms.count) {
+        GLOBAL uint* mark = solute.near_blocks + atom / NEAR_BLOCK;
+        if (is_near_solute(atoms, solute, params, system_params->box, atom) && *mark == 0) atomic_max(mark, 1U);
+    }
+}
+
+// Stores the force on every atom of the environment. It needs no marks, and runs beside the two kernels that do.
 KERNEL void push_environment(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL double* term_forces, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const Solute solute = SOLUTE;
@@ -99,15 +116,10 @@ KERNEL void push_environment(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL double* 
     const Vectors results = {term_forces, atoms.count};
     const Lattice box = system_params->box;
     FOR_EACH_ITEM (atom, atoms.count) {
-        const Vec3 position = position_in_box(atoms, atom);
-        const Vec3 from_first = position - unpack(solute.places[0]);
         const uint type = class_of(atoms, atom).type;
-        const bool is_near = type < params->other_types && !is_beyond(box.to_a, from_first, *solute.reach) &&
-                             !is_beyond(box.to_b, from_first, *solute.reach) &&
-                             !is_beyond(box.to_c, from_first, *solute.reach);
-        if (is_near && solute.near_blocks[atom / NEAR_BLOCK] == 0)
-            atomic_max(solute.near_blocks + atom / NEAR_BLOCK, 1U);
-
+        if (type >= params->other_types) continue;
+        const Vec3 position = position_in_box(atoms, atom);
+        const bool is_near = is_near_solute(atoms, solute, params, box, atom);
         Vec3 force = vec3(0, 0, 0);
         for (uint k = 0; is_near && params->coupling > 0 && k < params->count; ++k) {
             GLOBAL const SoftPair* pair = solute.soft_pairs + solute.atoms[k].first_pair + type;
@@ -172,7 +184,7 @@ void push_solute(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL
     leave_together();
 }
 
-// Follows `push_environment` in a measurement. Part k has the solute's atom k % count at the v `couplings[k / count]`.
+// Follows `mark_near_blocks` in a measurement. Part k has the solute's atom k % count at the v `couplings[k / count]`.
 // Only those of the first v have the Coulomb energy.
 GROUP_KERNEL(SUM_GROUP)
 void measure_solute(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* couplings, GLOBAL SoluteEnergies* parts,
@@ -201,6 +213,58 @@ void measure_solute(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const double* cou
         STORE_GROUP_SUMS(sums, parts + part);
     }
     leave_together();
+}
+
+// A sample is a row of doubles. It starts with this, and goes on with a SoluteEnergies for each v, and then with the
+// places of the solute's atoms.
+typedef struct {
+    double step;
+    StoredVec3 box[3];
+    double with_environment;  // the mesh's parts of A and B
+    double with_itself;
+} SampleHead;
+
+FUNCTION uint sample_width(uint coupling_count, uint atom_count) {
+    return NUMBERS_IN(SampleHead) + NUMBERS_IN(SoluteEnergies) * coupling_count + NUMBERS_IN(StoredVec3) * atom_count;
+}
+
+FUNCTION double mesh_energy(GLOBAL const TermSums* parts, uint part_count) {
+    double energy = 0;
+    for (uint part = 0; part < part_count; ++part) energy += parts[part].energies[0];
+    return energy;
+}
+
+// Follows `measure_solute` and the passes of SoluteMesh, and adds up their parts. `samples` is a ring of `capacity`
+// rows, one for each `interval` steps.
+KERNEL void keep_solute_sample(ATOM_PARAMETERS, SOLUTE_PARAMETERS, GLOBAL const SoluteEnergies* parts,
+                               uint coupling_count, GLOBAL const TermSums* beside_solute,
+                               GLOBAL const TermSums* beside_negative, GLOBAL const TermSums* solute_alone,
+                               uint mesh_parts, GLOBAL double* samples, int64 interval, uint capacity) {
+    const Atoms atoms = ATOMS_AT_PARITY(MEASURING);
+    const Solute solute = SOLUTE;
+    const int64 step = atoms.step;
+    GLOBAL SampleHead* head =
+        (GLOBAL SampleHead*)(samples + step / interval % capacity * sample_width(coupling_count, params->count));
+    GLOBAL SoluteEnergies* by_coupling = (GLOBAL SoluteEnergies*)(head + 1);
+    GLOBAL StoredVec3* kept_places = (GLOBAL StoredVec3*)(by_coupling + coupling_count);
+
+    FOR_EACH_ITEM (k, params->count) kept_places[k] = solute.places[k];
+    FOR_EACH_ITEM (coupling, coupling_count) {
+        SoluteEnergies sum = ALL_ZERO;
+        for (uint part = coupling * params->count; part < (coupling + 1) * params->count; ++part) {
+            sum.soft_core += parts[part].soft_core;
+            sum.by_coupling += parts[part].by_coupling;
+            sum.coulomb += parts[part].coulomb;
+        }
+        by_coupling[coupling] = sum;
+    }
+    if (!is_first_thread()) return;
+    head->step = (double)step;
+    head->box[0] = system_params->box.a;
+    head->box[1] = system_params->box.b;
+    head->box[2] = system_params->box.c;
+    head->with_environment = (mesh_energy(beside_solute, mesh_parts) - mesh_energy(beside_negative, mesh_parts)) / 2;
+    head->with_itself = mesh_energy(solute_alone, mesh_parts);
 }
 
 END_KERNELS

@@ -18,6 +18,7 @@ SoluteForces::SoluteForces(const IndexedAtoms& indexed, const System& system, bo
       count_(system.alchemy->solute.size()),
       charges_(system),
       states_(system.alchemy->states),
+      sample_every_(system.alchemy->sample_every),
       program_(indexed.device().compile(solute_source())),
       vacuum_products_(indexed.device().upload(charges_.vacuum_products())),
       places_(indexed.device().allocate<Vec3>(count_)),
@@ -32,6 +33,8 @@ SoluteForces::SoluteForces(const IndexedAtoms& indexed, const System& system, bo
     sort_and_drop_repeats(distinct_couplings_);
     couplings_ = indexed.device().upload(distinct_couplings_);
     energies_ = indexed.device().allocate<kernels::SoluteEnergies>(count_ * distinct_couplings_.size());
+    samples_ = indexed.device().upload(std::vector<double>(alchemy_samples_kept * row_width()));
+    present_ = indexed.device().allocate<double>(row_width());
 }
 
 void SoluteForces::upload_solute(const System& system) {
@@ -68,36 +71,77 @@ device::Launch SoluteForces::bind(const auto& owner, Kernel kernel, device::Shap
 
 std::vector<device::Launch> SoluteForces::launches(std::uint32_t parity) const {
     const device::Shape by_atom = indexed().device().shape_for_items(indexed().atoms().size());
+    const device::Launch on_environment =
+        bind(indexed().atoms(), QUADREL_KERNEL(push_environment), by_atom, forces(), parity);
+    const device::Launch marking = bind(indexed().atoms(), QUADREL_KERNEL(mark_near_blocks), by_atom, parity);
+    const device::Launch on_solute = bind(indexed(), QUADREL_KERNEL(push_solute), sums().shape(), vacuum_products_,
+                                          forces(), sums().parts(), parity);
     return {bind(indexed(), QUADREL_KERNEL(gather_solute), {1, kernels::SUM_GROUP}, parity),
-            bind(indexed().atoms(), QUADREL_KERNEL(push_environment), by_atom, forces(), parity),
-            bind(indexed(), QUADREL_KERNEL(push_solute), sums().shape(), vacuum_products_, forces(), sums().parts(),
-                 parity)};
+            indexed().device().concurrently({{marking, on_solute}, {on_environment}})};
 }
 
 void SoluteForces::adopt(const TermPlan& plan) {
     if (mesh_) mesh_->adopt(plan.box);
 }
 
-std::vector<Observation> SoluteForces::observe(const ObservationRequest& request) {
-    if (request.observer != alchemy_observer) return {};
-    std::vector<device::Launch> measuring = launches(kernels::MEASURING);
-    measuring.push_back(bind(indexed().atoms(), QUADREL_KERNEL(measure_solute), summing_shape(energies_.size()),
-                             couplings_, energies_, static_cast<std::uint32_t>(energies_.size())));
-    indexed().device().run(device::in_sequence(std::move(measuring)));
-    const SoluteMesh::Energies of_mesh = mesh_ ? mesh_->measure() : SoluteMesh::Energies{};
+std::size_t SoluteForces::row_width() const {
+    return kernels::sample_width(distinct_couplings_.size(), count_);
+}
 
-    std::vector<kernels::SoluteEnergies> by_coupling(distinct_couplings_.size());
-    for (std::size_t index = 0; const kernels::SoluteEnergies& part : energies_.read()) {
-        kernels::SoluteEnergies& sum = by_coupling[index++ / count_];
-        sum = {sum.soft_core + part.soft_core, sum.by_coupling + part.by_coupling, sum.coulomb + part.coulomb};
-    }
-    std::vector<double> values{of_mesh.with_environment + by_coupling.front().coulomb,
-                               of_mesh.with_itself + charges_.excess_over_vacuum(request.box, places_.read())};
+device::Launch SoluteForces::take_sample(const device::Buffer<double>& ring) {
+    std::vector<device::Launch> of_pairs = launches(kernels::MEASURING);
+    of_pairs.push_back(bind(indexed().atoms(), QUADREL_KERNEL(measure_solute), summing_shape(energies_.size()),
+                            couplings_, energies_, static_cast<std::uint32_t>(energies_.size())));
+
+    // With no mesh the kernel reads no parts, but still takes buffers.
+    const auto [beside_solute, beside_negative, solute_alone] =
+        mesh_ ? mesh_->sums() : std::array{sums().parts(), sums().parts(), sums().parts()};
+    return device::in_sequence(
+        {indexed().device().concurrently({{mesh_ ? mesh_->launch() : device::Launch{}}, std::move(of_pairs)}),
+         bind(indexed().atoms(), QUADREL_KERNEL(keep_solute_sample), indexed().device().shape_for_items(count_),
+              energies_, static_cast<std::uint32_t>(distinct_couplings_.size()), beside_solute, beside_negative,
+              solute_alone, static_cast<std::uint32_t>(mesh_ ? solute_alone.size() : 0), ring,
+              std::max<std::int64_t>(sample_every_, 1), static_cast<std::uint32_t>(ring.size() / row_width()))});
+}
+
+std::optional<PeriodicSample> SoluteForces::periodic_sample() {
+    if (sample_every_ == 0) return {};
+    return PeriodicSample{sample_every_, [this] { return take_sample(samples_); }};
+}
+
+/// `box` says which axes are periodic.
+Observation SoluteForces::observation_in(const double* row, Box box) const {
+    const auto* head = reinterpret_cast<const kernels::SampleHead*>(row);
+    const auto* by_coupling = reinterpret_cast<const kernels::SoluteEnergies*>(head + 1);
+    const auto* places = reinterpret_cast<const Vec3*>(by_coupling + distinct_couplings_.size());
+    box.vectors = std::to_array(head->box);
+
+    std::vector values{head->with_environment + by_coupling[0].coulomb,
+                       head->with_itself + charges_.excess_over_vacuum(box, std::vector(places, places + count_))};
     for (const Couplings& state : states_) {
         const auto& sum = by_coupling[std::ranges::find(distinct_couplings_, state.vdw) - distinct_couplings_.begin()];
         values.insert(values.end(), {sum.soft_core, sum.by_coupling});
     }
-    return {{request.step, std::move(values)}};
+    values.push_back(box.volume());
+    return {std::llround(head->step), std::move(values)};
+}
+
+std::vector<Observation> SoluteForces::observe(const ObservationRequest& request) {
+    if (request.observer != alchemy_observer) return {};
+    indexed().device().run(take_sample(present_));
+    const bool wants_earlier = request.after_step + 1 < request.step;
+    const auto [ring, present] =
+        indexed().device().read_together(wants_earlier ? samples_ : device::Buffer<double>{}, present_);
+
+    std::vector<Observation> found;
+    for (std::size_t start = 0; start < ring.size(); start += row_width()) {
+        const std::int64_t step = std::llround(ring[start]);
+        if (step > request.after_step && step < request.step)
+            found.push_back(observation_in(&ring[start], request.box));
+    }
+    std::ranges::sort(found, {}, &Observation::step);
+    found.push_back(observation_in(present.data(), request.box));
+    return found;
 }
 
 }  // namespace quadrel::md

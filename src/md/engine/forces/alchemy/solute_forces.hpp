@@ -22,9 +22,15 @@ public:
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override;
     void adopt(const TermPlan& plan) override;
     std::vector<Observation> observe(const ObservationRequest& request) override;
+    std::optional<PeriodicSample> periodic_sample() override;
 
 private:
     void upload_solute(const System& system);
+
+    /// The launches that take a sample, and keep it in a row of `ring`.
+    device::Launch take_sample(const device::Buffer<double>& ring);
+    [[nodiscard]] Observation observation_in(const double* row, Box box) const;
+    [[nodiscard]] std::size_t row_width() const;
 
     /// `owner` supplies the parameters before SOLUTE_PARAMETERS: it is the IndexedAtoms, or only their DeviceAtoms.
     template <class Kernel, class... Arguments>
@@ -37,6 +43,7 @@ private:
 
     std::vector<double> distinct_couplings_;  ///< the v of all states, rising, and each once
     std::vector<Couplings> states_;
+    std::int64_t sample_every_;
 
     std::shared_ptr<device::Program> program_;
     device::Buffer<kernels::SoluteParams> params_;
@@ -48,6 +55,8 @@ private:
     device::Buffer<std::uint32_t> near_blocks_;
     device::Buffer<double> couplings_;
     device::Buffer<kernels::SoluteEnergies> energies_;
+    device::Buffer<double> samples_;  ///< the ring of those that the steps take
+    device::Buffer<double> present_;  ///< the one that `observe` takes
 };
 
 }  // namespace quadrel::md

@@ -7,8 +7,7 @@ namespace quadrel::md {
 SoluteMesh::SoluteMesh(const IndexedAtoms& indexed, const System& system, bool double_precision)
     : indexed_(indexed),
       passes_{make_pass(system, double_precision, 1, 1), make_pass(system, double_precision, 1, -1),
-              make_pass(system, double_precision, 0, 1)},
-      classes_(indexed.device().upload(passes_.front().classes)) {}
+              make_pass(system, double_precision, 0, 1)} {}
 
 /// `environment` and `solute` are the factors on their charges. Atoms of one class have one charge at full strength,
 /// since `with_solute_apart` has parted the solute's types by charge.
@@ -23,28 +22,30 @@ SoluteMesh::Pass SoluteMesh::make_pass(const System& system, bool double_precisi
     std::vector<kernels::AtomClass> classes = atoms.classes().read();
     for (std::size_t id = 0; id < charges.size(); ++id)
         classes[atoms.class_index_of(id)].charge = std::sqrt(coulomb.constant) * charges[id];
-    return {{coulomb, charges, double_precision}, std::move(classes), {indexed_.device(), 2 * system.size()}};
+    return {{coulomb, charges, double_precision},
+            indexed_.device().upload(classes),
+            {indexed_.device(), 2 * system.size()}};
 }
 
 void SoluteMesh::adopt(const Box& planned) {
-    size_ = choose_mesh(passes_.front().charges.coulomb, planned);
-    if (mesh_ && mesh_->size().points != size_.points) mesh_.reset();
+    const Pass& first = passes_.front();
+    const MeshSize size = choose_mesh(first.charges.coulomb, planned);
+    if (mesh_ && mesh_->size().points == size.points) return;
+    mesh_.reset();  // first, so that both need not fit
+    mesh_ = std::make_unique<ParticleMesh>(indexed_, first.charges, size, first.classes);
 }
 
-SoluteMesh::Energies SoluteMesh::measure() {
-    if (!mesh_) mesh_ = std::make_unique<ParticleMesh>(indexed_, passes_.front().charges, size_, classes_);
-    indexed_.device().run(mesh_->follow_box());
+device::Launch SoluteMesh::launch() {
+    std::vector launches{mesh_->follow_box()};
     for (const Pass& pass : passes_) {
-        classes_.write(pass.classes);
-        indexed_.device().run(device::in_sequence(mesh_->find_potential(kernels::MEASURING, pass.charges, pass.sums)));
+        mesh_->use_classes(pass.classes);
+        launches.push_back(device::in_sequence(mesh_->find_potential(kernels::MEASURING, pass.charges, pass.sums)));
     }
-    const auto energy_of = [](const Pass& pass) {
-        double energy = 0;
-        for (const kernels::TermSums& part : pass.sums.parts().read()) energy += part.energies[0];
-        return energy;
-    };
-    const auto& [beside_solute, beside_negative, solute_alone] = passes_;
-    return {(energy_of(beside_solute) - energy_of(beside_negative)) / 2, energy_of(solute_alone)};
+    return device::in_sequence(std::move(launches));
+}
+
+std::array<device::Buffer<kernels::TermSums>, 3> SoluteMesh::sums() const {
+    return {passes_[0].sums.parts(), passes_[1].sums.parts(), passes_[2].sums.parts()};
 }
 
 }  // namespace quadrel::md

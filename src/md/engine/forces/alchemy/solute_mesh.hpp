@@ -14,24 +14,22 @@ namespace quadrel::md {
 /// the environment beside the solute and beside its negative.
 class SoluteMesh {
 public:
-    struct Energies {
-        double with_environment;  ///< of A
-        double with_itself;       ///< of B
-    };
-
     /// `system` has the alchemy, and the atoms of `indexed` are those of `with_solute_apart`.
     SoluteMesh(const IndexedAtoms& indexed, const System& system, bool double_precision);
 
     /// The mesh must be as fine as that of the steps, which follows from the box of their plan.
     void adopt(const Box& planned);
 
-    /// At the present positions.
-    Energies measure();
+    /// The three passes, at the positions that the launch finds.
+    device::Launch launch();
+
+    /// The parts of their energies: beside the solute, beside its negative, and of the solute alone.
+    [[nodiscard]] std::array<device::Buffer<kernels::TermSums>, 3> sums() const;
 
 private:
     struct Pass {
         MeshCharges charges;
-        std::vector<kernels::AtomClass> classes;
+        device::Buffer<kernels::AtomClass> classes;
         PartialSums<kernels::TermSums> sums;
     };
 
@@ -39,9 +37,7 @@ private:
 
     const IndexedAtoms& indexed_;
     std::array<Pass, 3> passes_;
-    device::Buffer<kernels::AtomClass> classes_;  ///< those of the pass under way
-    MeshSize size_;
-    std::unique_ptr<ParticleMesh> mesh_;  ///< made when it is first needed
+    std::unique_ptr<ParticleMesh> mesh_;
 };
 
 }  // namespace quadrel::md

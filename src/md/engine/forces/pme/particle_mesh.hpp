@@ -49,6 +49,9 @@ public:
     /// tile in local memory (patches.gpu.h). Launches made before this call must be dropped.
     void use_cells(const Cells* cells);
 
+    /// Launches that are made from now on take the atoms' charges from `classes`.
+    void use_classes(device::Buffer<kernels::AtomClass> classes) { classes_ = std::move(classes); }
+
     /// The launch that recomputes the influence function, which depends on the box.
     [[nodiscard]] device::Launch follow_box() const;
 
