@@ -93,9 +93,11 @@ void read_plugin_forces(const Setting& run_file, const Structure& structure, Run
     const auto add = [&](std::shared_ptr<const PluginForce> force, const Place& place) {
         const double limit = spec.system.box.narrowest_period() / 2;
         if (force->pair_range() > limit) {
-            place.fail(fmt::format(
-                "[{}] reaches {:g}, but half of the box's narrowest width is {:g}; `replicate` in [system] enlarges it",
-                force->name(), force->pair_range(), limit));
+            place.fail(
+                fmt::format("[{0}] reaches {1:g}{3}, but half of the box's narrowest width is {2:g}{3}; make the box "
+                            "larger, as with "
+                            "`replicate` in [system]",
+                            force->name(), force->pair_range(), limit, spec.system.units == md_units ? " nm" : ""));
         }
         std::ranges::copy(force->files(), std::back_inserter(spec.files));
         spec.system.add_plugin(std::move(force));
