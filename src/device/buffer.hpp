@@ -19,9 +19,6 @@ public:
     virtual void write(const void* source, std::size_t bytes) = 0;
     virtual void read(void* target, std::size_t bytes) const = 0;
 
-    /// A read that may not be done until `Device::finish`; see `Device::read_together`.
-    virtual void queue_read(void* target, std::size_t bytes) const { read(target, bytes); }
-
     /// Reads beside the queued work, from any thread. What wrote the block must have finished.
     virtual void read_aside(void* target, std::size_t bytes) const = 0;
 

@@ -7,7 +7,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "device/buffer.hpp"
@@ -88,18 +87,6 @@ public:
         Buffer<T> buffer = allocate<T>(values.size());
         buffer.write(values);
         return buffer;
-    }
-
-    /// Reads several buffers. A member of a Batch waits for the others only once for all of them.
-    template <class... T>
-    std::tuple<std::vector<T>...> read_together(const Buffer<T>&... buffers) {
-        std::tuple<std::vector<T>...> all{std::vector<T>(buffers.size())...};
-        const auto queue_read = [](const auto& buffer, auto& values) {
-            if (!values.empty()) buffer.memory()->queue_read(values.data(), std::span(values).size_bytes());
-        };
-        std::apply([&](auto&... values) { (queue_read(buffers, values), ...); }, all);
-        finish();
-        return all;
     }
 
     /// Memory of the caller's, by its address on this device. Throws InputError where a back end has no addresses.

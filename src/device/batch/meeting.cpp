@@ -17,12 +17,8 @@ public:
         meeting_.queues_[member_].emplace_back(Write{memory_, {first, first + bytes}});
     }
 
-    void queue_read(void* target, std::size_t bytes) const override {
-        meeting_.queues_[member_].emplace_back(Read{memory_, {static_cast<std::byte*>(target), bytes}});
-    }
-
     void read(void* target, std::size_t bytes) const override {
-        queue_read(target, bytes);
+        meeting_.queues_[member_].emplace_back(Read{memory_, {static_cast<std::byte*>(target), bytes}});
         meeting_.wait(member_);
     }
 

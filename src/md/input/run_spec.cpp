@@ -95,8 +95,7 @@ void read_plugin_forces(const Setting& run_file, const Structure& structure, Run
         if (force->pair_range() > limit) {
             place.fail(
                 fmt::format("[{0}] reaches {1:g}{3}, but half of the box's narrowest width is {2:g}{3}; make the box "
-                            "larger, as with "
-                            "`replicate` in [system]",
+                            "larger, as with `replicate` in [system]",
                             force->name(), force->pair_range(), limit, spec.system.units == md_units ? " nm" : ""));
         }
         std::ranges::copy(force->files(), std::back_inserter(spec.files));

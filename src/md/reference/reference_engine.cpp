@@ -130,6 +130,7 @@ public:
         set_dynamics(dynamics);
         updaters_.restore(snapshot.modules);
         if (grains_) grains_->restore(snapshot);
+        solute_samples_.clear();
     }
 
     [[nodiscard]] const Box& box() const override { return system_.box; }

@@ -298,7 +298,7 @@ FUNCTION bool may_update(GLOBAL const StepControl* control, int64 step) {
 }
 
 // Whether one of `updaters`, which need only the positions, is due and may act.
-FUNCTION bool wants_sample(GLOBAL const StepControl* control, uint updaters) {
+FUNCTION bool wants_observation(GLOBAL const StepControl* control, uint updaters) {
     return is_update_due(control, updaters) && may_update(control, control->step[0]) && !has_failed(control);
 }
 

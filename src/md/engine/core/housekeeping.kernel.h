@@ -105,13 +105,14 @@ KERNEL void ask_for_steps(GLOBAL const StepControl* control, uint stopping_updat
     *flag = (has_steps_left || control->stale_step <= step) && !has_overflowed(control) && !has_failed(control);
 }
 
-KERNEL void ask_for_sample(GLOBAL const StepControl* control, uint observing_updaters, GLOBAL uint* flag) {
-    if (is_first_thread()) *flag = wants_sample(control, observing_updaters);
+KERNEL void ask_for_observation(GLOBAL const StepControl* control, uint observing_updaters, GLOBAL uint* flag) {
+    if (is_first_thread()) *flag = wants_observation(control, observing_updaters);
 }
 
-// Ends the work of an updater that acts every `interval` steps.
-KERNEL void finish_sample(GLOBAL StepControl* control, uint updater, int64 interval) {
-    if (is_first_thread()) finish_update(control, updater, control->step[0] + interval);
+// Ends the work of an observer's updater, which acts at the multiples of `interval`.
+KERNEL void finish_observation(GLOBAL StepControl* control, uint updater, int64 interval) {
+    const Interval multiples = {0, interval};
+    if (is_first_thread()) finish_update(control, updater, next_step_of(multiples, control->step[0]));
 }
 
 KERNEL void ask_for_measurement(GLOBAL const StepControl* control, uint measuring_updaters, GLOBAL uint* flag) {

@@ -17,8 +17,8 @@ struct ObservationRequest {
     const Box& box;
 };
 
-/// Launches that keep a sample on the device for a later `Engine::observe`, at each multiple of `interval` steps.
-struct PeriodicSample {
+/// Launches that keep an observation on the device for a later `Engine::observe`, at each multiple of `interval` steps.
+struct PeriodicObservation {
     std::int64_t interval;
     std::function<device::Launch()> make_launch;  ///< for the present plan
 };

@@ -71,8 +71,8 @@ std::vector<std::unique_ptr<Updater>> make_updaters(EngineParts& parts, const Sy
     updaters.push_back(std::make_unique<VelocityUpdater>(parts.atoms, system, !parts.updates_beside));
     updaters.push_back(std::make_unique<BarostatUpdater>(parts.atoms, parts.totals, parts.box, system));
     for (const auto& module : parts.modules) {
-        for (PeriodicSample& sample : module->periodic_samples())
-            updaters.push_back(std::make_unique<ObserverUpdater>(parts.atoms, std::move(sample)));
+        for (PeriodicObservation& observation : module->periodic_observations())
+            updaters.push_back(std::make_unique<ObserverUpdater>(parts.atoms, std::move(observation)));
     }
     return updaters;
 }

@@ -11,7 +11,6 @@
 // For any other device the host guesses how many batches are needed, and waits at each of those steps.
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <functional>
@@ -47,7 +46,7 @@ public:
         const kernels::StepControl before = parts_.control;
         if (parts_.device.runs_loops()) {
             queue_loops();
-        } else if (kernels::wants_sample(&before, observing())) {
+        } else if (kernels::wants_observation(&before, observing())) {
             parts_.device.run(parts_.updaters.launch(positions));
         } else if (kernels::wants_measurement(&before, measuring())) {
             parts_.device.run(measured_update());
@@ -144,7 +143,8 @@ private:
         // The last step may have left an update of the velocities that no later attempt has done.
         all.push_back({parts_.updaters.launch(velocities)});
         if (observing() != 0)
-            add_loop(on_clock(QUADREL_KERNEL(ask_for_sample), observing(), flag_), parts_.updaters.launch(positions));
+            add_loop(on_clock(QUADREL_KERNEL(ask_for_observation), observing(), flag_),
+                     parts_.updaters.launch(positions));
         if (measuring() != 0)
             add_loop(on_clock(QUADREL_KERNEL(ask_for_measurement), measuring(), flag_), measured_update());
         return all;
@@ -210,67 +210,68 @@ private:
         return stops.size() + (ends_at_stop ? 0 : 1);
     }
 
-    /// What to queue for `steps` steps.
-    struct Choice {
-        std::int64_t length;   ///< of a batch
-        std::size_t batches;   ///< in an iteration of the loop
-        std::int64_t steps;    ///< before the host looks again
-        std::size_t passes;    ///< through the loops, likewise
-        double life;           ///< the attempts with work in a batch
-        double most_batches;   ///< before the host looks again, on a device with no loops
-        double step_attempts;  ///< the attempts that a step takes
-    };
-
-    /// Replicas that share their launches come to one choice, so that one graph serves them all.
-    [[nodiscard]] Choice choose(std::int64_t steps) {
-        const std::int64_t own_steps = steps_to_look(steps);
-        std::array guesses{static_cast<double>(length_for(steps)),
-                           static_cast<double>(batches_in_iteration(steps)),
-                           static_cast<double>(own_steps),
-                           static_cast<double>(passes_for(own_steps)),
-                           std::min(list_life(), length_limit()),
-                           most_batches(),
-                           attempts_for(1),
-                           has_overflowed_ ? 1.0 : 0.0};
-        if (steps > 0) parts_.device.agree_on(guesses);
-        const auto [length, batches, common_steps, passes, life, most, step_attempts, overflows] = guesses;
-        if (steps > 0 && is_stacked()) trusted_steps_ = overflows > 0 ? steps_between_overflows : 1.5 * trusted_steps_;
-        return {std::llround(length),
-                std::bit_floor<std::size_t>(std::llround(batches)),
-                std::min<std::int64_t>(steps, std::llround(std::ceil(common_steps))),
-                static_cast<std::size_t>(std::ceil(passes)),
-                life,
-                most,
-                step_attempts};
+    /// Replicas that share their launches come to one choice of what to queue, so that one graph serves them all. This
+    /// returns the means of their guesses. For zero steps, not all of them need be asking.
+    template <class Guesses>
+    [[nodiscard]] Guesses agreed(Guesses guesses, std::int64_t steps) const {
+        if (steps > 0) parts_.device.agree_on({reinterpret_cast<double*>(&guesses), sizeof guesses / sizeof(double)});
+        return guesses;
     }
 
     /// A replica may need fewer passes than were agreed on. The rest then find nothing to do.
     void queue_loops() {
+        struct Guesses {
+            double length;     ///< of a batch
+            double batches;    ///< in an iteration of the loop
+            double steps;      ///< before the host looks again
+            double passes;     ///< through the loops, likewise
+            double overflows;  ///< 1 if the lists had overflowed when the host last looked
+        };
         kernels::StepControl& control = parts_.control;
-        const Choice choice = choose(control.target_step - parts_.step());
-        control.pause_step = parts_.step() + choice.steps;
+        const std::int64_t steps = control.target_step - parts_.step();
+        const std::int64_t own_steps = steps_to_look(steps);
+        const Guesses mean = agreed(Guesses{.length = static_cast<double>(length_for(steps)),
+                                            .batches = static_cast<double>(batches_in_iteration(steps)),
+                                            .steps = static_cast<double>(own_steps),
+                                            .passes = static_cast<double>(passes_for(own_steps)),
+                                            .overflows = has_overflowed_ ? 1.0 : 0.0},
+                                    steps);
+        if (steps > 0 && is_stacked())
+            trusted_steps_ = mean.overflows > 0 ? steps_between_overflows : 1.5 * trusted_steps_;
+
+        const auto passes = static_cast<std::size_t>(std::ceil(mean.passes));
+        control.pause_step = parts_.step() + std::min<std::int64_t>(steps, std::llround(std::ceil(mean.steps)));
         const std::vector<std::int64_t> stops =
-            parts_.updaters.next_steps(stopping(), control, control.pause_step, choice.passes);
-        if (stops.size() == choice.passes) control.pause_step = stops.back();
+            parts_.updaters.next_steps(stopping(), control, control.pause_step, passes);
+        if (stops.size() == passes) control.pause_step = stops.back();
         parts_.write_control();
 
-        std::function<void()>& queue = recorded_[{choice.length, choice.batches}];
-        if (!queue) queue = parts_.device.record_loops(loops(choice.length, choice.batches));
-        for (std::size_t pass = 0; pass < choice.passes; ++pass) queue();
+        const std::int64_t length = std::llround(mean.length);
+        const std::size_t batches = std::bit_floor<std::size_t>(std::llround(mean.batches));
+        std::function<void()>& queue = recorded_[{length, batches}];
+        if (!queue) queue = parts_.device.record_loops(loops(length, batches));
+        for (std::size_t pass = 0; pass < passes; ++pass) queue();
     }
 
     /// Queues batches that are likely to get to the target or the next measurement, or a share of them if they are
     /// many. For zero steps it queues only a rebuild.
     void queue_batches() {
+        struct Guesses {
+            double length;   ///< of a batch
+            double batches;  ///< before the host looks again
+        };
         const kernels::StepControl& control = parts_.control;
         const std::vector<std::int64_t> stop = parts_.updaters.next_steps(stopping(), control, control.target_step, 1);
         const std::int64_t steps = (stop.empty() ? control.target_step : stop.front()) - parts_.step();
-        const Choice choice = choose(steps);
-        std::function<void()>& queue = recorded_[{choice.length, 0}];
-        if (!queue) queue = parts_.device.record({batch(choice.length)});
+        const double needed = std::ceil(attempts_for(steps) / std::min(list_life(), length_limit()));
+        const Guesses mean = agreed(Guesses{.length = static_cast<double>(length_for(steps)),
+                                            .batches = std::clamp(needed, 1.0, most_batches())},
+                                    steps);
 
-        const double needed = std::ceil(static_cast<double>(steps) * choice.step_attempts / choice.life);
-        for (auto count = std::llround(std::clamp(needed, 1.0, choice.most_batches)); count > 0; --count) queue();
+        const std::int64_t length = std::llround(mean.length);
+        std::function<void()>& queue = recorded_[{length, 0}];
+        if (!queue) queue = parts_.device.record({batch(length)});
+        for (auto count = std::llround(mean.batches); count > 0; --count) queue();
         parts_.device.run(parts_.updaters.launch(velocities));
     }
 

@@ -299,12 +299,12 @@ std::vector<Observation> MolecularStep::observe(const ObservationRequest& reques
     return {};
 }
 
-std::vector<PeriodicSample> MolecularStep::periodic_samples() {
-    std::vector<PeriodicSample> samples;
+std::vector<PeriodicObservation> MolecularStep::periodic_observations() {
+    std::vector<PeriodicObservation> all;
     for (const auto& term : terms_) {
-        if (std::optional<PeriodicSample> sample = term->periodic_sample()) samples.push_back(std::move(*sample));
+        if (std::optional<PeriodicObservation> own = term->periodic_observation()) all.push_back(std::move(*own));
     }
-    return samples;
+    return all;
 }
 
 void MolecularStep::report_failure(const kernels::StepControl& control) const {

@@ -58,7 +58,7 @@ public:
     void add_to(Measurement& measurement, const kernels::Totals& totals) const override;
 
     std::vector<Observation> observe(const ObservationRequest& request) override;
-    std::vector<PeriodicSample> periodic_samples() override;
+    std::vector<PeriodicObservation> periodic_observations() override;
 
     /// Throws the BlowUp for constraints that could not be met, or a force term's own error.
     void report_failure(const kernels::StepControl& control) const override;

@@ -115,8 +115,8 @@ public:
     /// The module's answer to `Engine::observe`; empty if the observer is not its own.
     virtual std::vector<Observation> observe(const ObservationRequest& /*request*/) { return {}; }
 
-    /// The samples that the steps are to take for its observers.
-    virtual std::vector<PeriodicSample> periodic_samples() { return {}; }
+    /// The observations that the steps are to make for its observers.
+    virtual std::vector<PeriodicObservation> periodic_observations() { return {}; }
 
     /// Throws the error of a failure of the module's own, if `control` reports one.
     virtual void report_failure(const kernels::StepControl& control) const = 0;

@@ -104,9 +104,9 @@ device::Launch SoluteForces::take_sample(const device::Buffer<double>& ring) {
               std::max<std::int64_t>(sample_every_, 1), static_cast<std::uint32_t>(ring.size() / row_width()))});
 }
 
-std::optional<PeriodicSample> SoluteForces::periodic_sample() {
+std::optional<PeriodicObservation> SoluteForces::periodic_observation() {
     if (sample_every_ == 0) return {};
-    return PeriodicSample{sample_every_, [this] { return take_sample(samples_); }};
+    return PeriodicObservation{sample_every_, [this] { return take_sample(samples_); }};
 }
 
 /// `box` says which axes are periodic.
@@ -130,8 +130,7 @@ std::vector<Observation> SoluteForces::observe(const ObservationRequest& request
     if (request.observer != alchemy_observer) return {};
     indexed().device().run(take_sample(present_));
     const bool wants_earlier = request.after_step + 1 < request.step;
-    const auto [ring, present] =
-        indexed().device().read_together(wants_earlier ? samples_ : device::Buffer<double>{}, present_);
+    const std::vector<double> ring = samples_.read(wants_earlier ? samples_.size() : 0);
 
     std::vector<Observation> found;
     for (std::size_t start = 0; start < ring.size(); start += row_width()) {
@@ -140,7 +139,7 @@ std::vector<Observation> SoluteForces::observe(const ObservationRequest& request
             found.push_back(observation_in(&ring[start], request.box));
     }
     std::ranges::sort(found, {}, &Observation::step);
-    found.push_back(observation_in(present.data(), request.box));
+    found.push_back(observation_in(present_.read().data(), request.box));
     return found;
 }
 

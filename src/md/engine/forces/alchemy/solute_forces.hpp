@@ -22,7 +22,7 @@ public:
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override;
     void adopt(const TermPlan& plan) override;
     std::vector<Observation> observe(const ObservationRequest& request) override;
-    std::optional<PeriodicSample> periodic_sample() override;
+    std::optional<PeriodicObservation> periodic_observation() override;
 
 private:
     void upload_solute(const System& system);

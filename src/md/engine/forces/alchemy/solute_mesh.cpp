@@ -28,11 +28,7 @@ SoluteMesh::Pass SoluteMesh::make_pass(const System& system, bool double_precisi
 }
 
 void SoluteMesh::adopt(const Box& planned) {
-    const Pass& first = passes_.front();
-    const MeshSize size = choose_mesh(first.charges.coulomb, planned);
-    if (mesh_ && mesh_->size().points == size.points) return;
-    mesh_.reset();  // first, so that both need not fit
-    mesh_ = std::make_unique<ParticleMesh>(indexed_, first.charges, size, first.classes);
+    ParticleMesh::fit(mesh_, planned, indexed_, passes_.front().charges, passes_.front().classes);
 }
 
 device::Launch SoluteMesh::launch() {

@@ -7,11 +7,7 @@ MeshForces::MeshForces(const IndexedAtoms& indexed, const System& system, bool d
     : ForceTerm(indexed, 2 * system.size()), charges_(system.force_field.coulomb, system.charges, double_precision) {}
 
 void MeshForces::adopt(const TermPlan& plan) {
-    const MeshSize size = choose_mesh(charges_.coulomb, plan.box);
-    if (!mesh_ || mesh_->size().points != size.points) {
-        mesh_.reset();  // first, so that both need not fit
-        mesh_ = std::make_unique<ParticleMesh>(indexed(), charges_, size, indexed().atoms().classes());
-    }
+    ParticleMesh::fit(mesh_, plan.box, indexed(), charges_, indexed().atoms().classes());
     mesh_->use_cells(plan.pairs.lists != nullptr ? plan.cells : nullptr);
 }
 

@@ -69,6 +69,14 @@ MeshCharges::MeshCharges(const Coulomb& method, std::span<const double> charges,
     }
 }
 
+void ParticleMesh::fit(std::unique_ptr<ParticleMesh>& mesh, const Box& planned, const IndexedAtoms& indexed,
+                       const MeshCharges& charges, const device::Buffer<kernels::AtomClass>& classes) {
+    const MeshSize size = choose_mesh(charges.coulomb, planned);
+    if (mesh && mesh->size().points == size.points) return;
+    mesh.reset();  // first, so that both need not fit
+    mesh = std::make_unique<ParticleMesh>(indexed, charges, size, classes);
+}
+
 double ParticleMesh::bytes_for(const MeshSize& size, bool double_precision) {
     // Per grid point: one real for the mesh, one each for the spectrum and for LocalConvolution's half-transformed
     // waves, and half of one for the influence function.

@@ -43,6 +43,10 @@ public:
     /// An estimate of the device memory that a mesh of this size takes.
     static double bytes_for(const MeshSize& size, bool double_precision);
 
+    /// Leaves `mesh` with the size that suits the box of a plan. It is kept if it has that already.
+    static void fit(std::unique_ptr<ParticleMesh>& mesh, const Box& planned, const IndexedAtoms& indexed,
+                    const MeshCharges& charges, const device::Buffer<kernels::AtomClass>& classes);
+
     [[nodiscard]] const MeshSize& size() const { return size_; }
 
     /// Sets the cells of the present plan, or null if it has none. Where it can, a GPU then spreads and gathers tile by

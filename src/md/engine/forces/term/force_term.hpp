@@ -86,8 +86,8 @@ public:
     /// The part of `Engine::observe`, which may run launches and wait for them. Empty for another term's observer.
     virtual std::vector<Observation> observe(const ObservationRequest& /*request*/) { return {}; }
 
-    /// For an observer whose samples take launches beyond those of its forces.
-    virtual std::optional<PeriodicSample> periodic_sample() { return {}; }
+    /// For an observer whose observations take launches beyond those of its forces.
+    virtual std::optional<PeriodicObservation> periodic_observation() { return {}; }
 
     /// Called when an atom has been reported as blown. Throws the term's own error if that was its way to end the
     /// steps.
