@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::size_t copying_threads = 256;
 
+/// Each choice of members that run their recordings together has a merged one, and the choices have no end.
+constexpr std::size_t most_recordings = 64;
+
 /// Whether a transfer goes together with others. A long one is as fast alone.
 bool is_small(std::size_t bytes) {
     constexpr std::size_t longest = std::size_t{1} << 18;
@@ -68,6 +71,7 @@ void Merger::run(std::span<const std::vector<Order>> queues) {
     std::erase_if(recordings_, [](const auto& entry) {
         return std::ranges::any_of(entry.second.sources, [](const auto& source) { return source.expired(); });
     });
+    if (recordings_.size() > most_recordings) recordings_.clear();
     table_.clear();
     collected_.clear();
     collected_bytes_ = 0;

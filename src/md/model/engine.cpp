@@ -39,6 +39,25 @@ double Measurement::potential_size() const {
     return size;
 }
 
+std::shared_ptr<const HeldState> hold_on_host(State state) {
+    class StateOnHost final : public HeldState {
+    public:
+        explicit StateOnHost(State state) : state_(std::move(state)) {}
+        [[nodiscard]] State read() const override { return state_; }
+
+    private:
+        State state_;
+    };
+    return std::make_shared<StateOnHost>(std::move(state));
+}
+
+void Engine::take_state(const HeldState& held, Vec3 box_factors, double velocity_factor) {
+    State state = held.read();
+    for (Vec3& velocity : state.velocities) velocity = velocity_factor * velocity;
+    if (box_factors != Vec3{1, 1, 1}) scale_box(box_factors);
+    set_state(state);
+}
+
 void Engine::advance_and_sample(std::int64_t steps, const Sampling& sampling) {
     const std::int64_t target = step() + steps;
     for (std::int64_t ahead = sampling.every - step() % sampling.every; ahead < target - step();

@@ -106,6 +106,20 @@ struct Observation {
     std::vector<double> values;
 };
 
+/// Positions and velocities that an engine has set aside, in its device's memory if it has one.
+class HeldState {
+public:
+    HeldState() = default;
+    HeldState(const HeldState&) = delete;
+    HeldState& operator=(const HeldState&) = delete;
+    virtual ~HeldState() = default;
+
+    /// Copies them to the host. Any thread may call this.
+    [[nodiscard]] virtual State read() const = 0;
+};
+
+std::shared_ptr<const HeldState> hold_on_host(State state);
+
 /// Holds a system's state and moves it forward. Looking at the state never changes the trajectory, and neither does
 /// the way that steps are split over calls of `advance`.
 ///
@@ -152,6 +166,13 @@ public:
     /// copy and a rebuild of the neighbour lists. It also clears the RunError of a force that was not finite, so a
     /// minimiser may try any point.
     virtual void set_state(const State& state) = 0;
+
+    /// Like `state`, but with no copy to the host. The result must not outlive the engine's device.
+    virtual std::shared_ptr<const HeldState> hold_state() { return hold_on_host(state()); }
+
+    /// Goes on from the state of an engine with the same atoms, at the same step and on the same device, as in replica
+    /// exchange. It has the effect of `scale_box`, and then of `set_state` with the velocities scaled.
+    virtual void take_state(const HeldState& held, Vec3 box_factors, double velocity_factor);
 
     /// Returns all that `restore` needs to go on from this step. Costs a copy of the state and about a step.
     virtual Snapshot snapshot() = 0;

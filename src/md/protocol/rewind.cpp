@@ -11,8 +11,7 @@ Rewind::Rewind(Stepper& stepper) : stepper_(stepper) {
 void Rewind::keep_up() {
     constexpr double most_share_of_time = 0.005;
     const bool replaces_none_in_reach = stepper_.step() - states_.back().engine.state.step >= steps_in_reach;
-    constexpr std::size_t most_changes = 16;  // each may hold a state
-    if (changes_.size() > most_changes ||
+    if (changes_.size() >= most_changes ||
         (replaces_none_in_reach && cost_ < most_share_of_time * since_last_.seconds()))
         remember();
 }

@@ -15,6 +15,9 @@ public:
     /// `go_to` can always go back this many steps, unless fewer have been taken since the constructor.
     static constexpr std::int64_t steps_in_reach = 100;
 
+    /// The most interventions that are kept for a replay, since each may hold a state.
+    static constexpr std::size_t most_changes = 16;
+
     /// `stepper` must have begun, and outlive this.
     explicit Rewind(Stepper& stepper);
 

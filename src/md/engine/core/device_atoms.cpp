@@ -146,6 +146,11 @@ void DeviceAtoms::put_at_rest(const device::Buffer<Vec3>& by_id) const {
     run(QUADREL_KERNEL(put_at_rest), by_id);
 }
 
+void DeviceAtoms::put_in_motion(const HeldFrames& held, double velocity_factor) const {
+    QUADREL_ASSERT(communicator_.is_alone());
+    run(QUADREL_KERNEL(put_in_motion), held.positions(), held.velocities(), velocity_factor);
+}
+
 void DeviceAtoms::put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const {
     positions_[step % 2].write(as_planes(comm::fetch(communicator_, by_id, id_count(), ids())));
 }

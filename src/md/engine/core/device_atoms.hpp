@@ -9,6 +9,7 @@
 #include "device/device.hpp"
 #include "md/engine/core/atom_fields.hpp"
 #include "md/engine/core/atoms.kernel.h"
+#include "md/engine/core/held_frames.hpp"
 #include "md/model/snapshot.hpp"
 
 namespace quadrel::md {
@@ -57,6 +58,9 @@ public:
 
     /// On one rank, puts the atoms at rest at unwrapped positions that are already on the device.
     void put_at_rest(const device::Buffer<Vec3>& by_id) const;
+
+    /// Likewise, with the held velocities times a factor.
+    void put_in_motion(const HeldFrames& held, double velocity_factor) const;
 
     /// Overwrites the stored positions, and keeps the atoms' local order.
     void put_positions(std::int64_t step, const std::vector<Vec3>& by_id) const;

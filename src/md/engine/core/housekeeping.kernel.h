@@ -149,14 +149,26 @@ KERNEL void copy_by_id(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL StoredVec
     FOR_EACH_ITEM (atom, atoms.count) by_id[index_in_frame(atoms, atom)] = pack(load(vectors, atom));
 }
 
-// Puts the atoms at rest at the unwrapped positions `by_id`, and keeps their local order. Only for one rank.
-KERNEL void put_at_rest(ATOM_PARAMETERS, GLOBAL const StoredVec3* by_id) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
+// Replaces an atom's state, with an unwrapped position.
+FUNCTION void put_atom(Atoms atoms, uint atom, Vec3 position, Vec3 velocity) {
     const Index3 no_image = {0, 0, 0};
+    store(atoms.positions, atom, position);
+    store(atoms.velocities, atom, velocity);
+    atoms.images[atom] = no_image;
+}
+
+// These two take arrays by id, and keep the atoms' local order. They are only for one rank.
+KERNEL void put_at_rest(ATOM_PARAMETERS, GLOBAL const StoredVec3* positions) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (atom, atoms.count) put_atom(atoms, atom, unpack(positions[atoms.tags[atom].id]), vec3(0, 0, 0));
+}
+
+KERNEL void put_in_motion(ATOM_PARAMETERS, GLOBAL const StoredVec3* positions, GLOBAL const StoredVec3* held_velocities,
+                          double velocity_factor) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
-        store(atoms.positions, atom, unpack(by_id[atoms.tags[atom].id]));
-        store(atoms.velocities, atom, vec3(0, 0, 0));
-        atoms.images[atom] = no_image;
+        const uint id = atoms.tags[atom].id;
+        put_atom(atoms, atom, unpack(positions[id]), velocity_factor * unpack(held_velocities[id]));
     }
 }
 

@@ -80,11 +80,7 @@ public:
     }
 
     void scale_box(Vec3 factors) override {
-        synchronize_velocities();
-        measured_.reset();
-        parts_.box.ask_for_scaling(factors);
-        device_->run_with_host_callbacks(device::in_sequence({launches_.refresh_ghosts(), launches_.scaling()}));
-        parts_.read_control();
+        scale_without_rebuild(factors);
         advance(0);
     }
 
@@ -98,6 +94,19 @@ public:
             communicator, stray != state.positions.end() ? first_id + (stray - state.positions.begin()) : NO_ATOM);
         if (stray_id != NO_ATOM) report_infinite_force(step(), stray_id);
         replace_state([&] { parts_.atoms.load(state); });
+    }
+
+    std::shared_ptr<const HeldState> hold_state() override {
+        QUADREL_ASSERT(parts_.communicator.is_alone());
+        device::Buffer<Vec3> velocities = velocity_frame();  // first, since `position_frame` waits for the device
+        return std::make_shared<HeldFrames>(position_frame(), std::move(velocities), step());
+    }
+
+    void take_state(const HeldState& held, Vec3 box_factors, double velocity_factor) override {
+        const auto* frames = dynamic_cast<const HeldFrames*>(&held);
+        if (frames == nullptr) return take_state(*upload(held.read()), box_factors, velocity_factor);
+        if (box_factors != Vec3{1, 1, 1}) scale_without_rebuild(box_factors);
+        replace_state([&] { parts_.atoms.put_in_motion(*frames, velocity_factor); });
     }
 
     Snapshot snapshot() override {
@@ -283,6 +292,14 @@ private:
         return layout_.plans_made() == plans;
     }
 
+    void scale_without_rebuild(Vec3 factors) {
+        synchronize_velocities();
+        measured_.reset();
+        parts_.box.ask_for_scaling(factors);
+        device_->run_with_host_callbacks(device::in_sequence({launches_.refresh_ghosts(), launches_.scaling()}));
+        parts_.read_control();
+    }
+
     /// Clears the failure of a force that was not finite, which a new state may not have, and throws any other.
     void forgive_forces() {
         parts_.control.singular_atom = NO_ATOM;
@@ -385,6 +402,13 @@ private:
     device::Buffer<Vec3> velocity_frame() {
         measure();
         return parts_.atoms.measured_velocities(free_frame());
+    }
+
+    std::unique_ptr<HeldFrames> upload(const State& state) {
+        auto held = std::make_unique<HeldFrames>(free_frame(), free_frame(), state.step);
+        held->positions().write(state.positions);
+        held->velocities().write(state.velocities);
+        return held;
     }
 
     /// The state with the velocities as they are stored, which may be at the half step.

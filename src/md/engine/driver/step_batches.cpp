@@ -44,7 +44,11 @@ public:
 
     void go_on() override {
         const kernels::StepControl before = parts_.control;
-        if (parts_.device.runs_loops()) {
+        if (is_stacked() && before.target_step == parts_.step() && before.stale_step <= parts_.step()) {
+            // Only some replicas may need this rebuild, as after an exchange, and each choice of them would take a
+            // graph of its own.
+            parts_.device.run(layout_.rebuild());
+        } else if (parts_.device.runs_loops()) {
             queue_loops();
         } else if (kernels::wants_observation(&before, observing())) {
             parts_.device.run(parts_.updaters.launch(positions));

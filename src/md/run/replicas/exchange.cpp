@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <map>
 #include <optional>
 
 #include "comm/exchange.hpp"
@@ -40,20 +41,17 @@ double enthalpy_in(const Stepper& stepper, double energy, const Mat3& box) {
     return energy + work / stepper.system().units.pressure;
 }
 
-/// One round. It has a step of its own for each thing that the replicas do side by side.
+/// One round. It has a step of its own for each thing that the replicas do side by side. The host sees their energies,
+/// and the configurations stay on the device, but for those that go to another rank.
 class Round {
 public:
     Round(ReplicaSet& set, const RoundAccess& access)
-        : set_(set),
-          access_(access),
-          count_(set.plan().count),
-          step_(access.stepper(0).step()),
-          own_(set.size()),
-          theirs_(set.size()) {}
+        : set_(set), access_(access), count_(set.plan().count), step_(access.stepper(0).step()), own_(set.size()) {}
 
     void play(ExchangeRecord& record) {
         standings_ = from_all_replicas<Standing>(set_, [&](std::size_t index) {
             Stepper& stepper = access_.stepper(index);
+            own_[index] = stepper.engine().hold_state();
             return Standing{
                 stepper.system().units.boltzmann * value_now(stepper, held_temperature(last_stage(stepper))),
                 stepper.energy().total, stepper.box().vectors, gain_in_partner(index)};
@@ -65,8 +63,7 @@ public:
         std::vector<bool> is_paired(count_);
         for (std::size_t state = 0; state < count_; ++state) is_paired[state] = partner_of(state).has_value();
         if (tries_first) swap_states(is_paired);
-        const std::vector<double> changes =
-            from_all_replicas<double>(set_, [&](std::size_t index) { return change_of(index, tries_first); });
+        const std::vector<double> changes = changes_of_all(tries_first);
 
         std::vector<bool> is_accepted(count_);
         for (std::size_t lower = 0; lower + 1 < count_; ++lower) {
@@ -77,11 +74,13 @@ public:
         if (!tries_first) return swap_states(is_accepted);
         set_.for_each([&](std::size_t index) {
             const std::size_t state = set_.number_of(index);
-            if (is_paired[state] && !is_accepted[state]) load(index, std::move(own_[index]), standings_[state].box);
+            if (is_paired[state] && !is_accepted[state]) load(index, own_[index], standings_[state]);
         });
     }
 
 private:
+    using Held = std::shared_ptr<const HeldState>;
+
     [[nodiscard]] std::optional<std::size_t> partner_of(std::size_t state) const {
         return neighbour_in_round(step_ / set_.plan().exchange_every, state, count_);
     }
@@ -102,61 +101,85 @@ private:
         return kernels::uniform(kernels::philox(counter, set_.seed()).x);
     }
 
-    /// By how much a state's u would grow with its partner's configuration.
-    double change_of(std::size_t index, bool has_it) {
-        const std::optional<std::size_t> partner = partner_of(set_.number_of(index));
-        if (!partner) return 0;
-        Stepper& stepper = access_.stepper(index);
-        const Standing& own = standings_[set_.number_of(index)];
-        const Standing& other = standings_[*partner];
-        return (enthalpy_in(stepper, has_it ? stepper.energy().total : other.energy + other.gain, other.box) -
-                enthalpy_in(stepper, own.energy, own.box)) /
-               own.kt;
+    /// By state: by how much its u would grow with its partner's configuration, which it `has_it` or knows the energy
+    /// of.
+    std::vector<double> changes_of_all(bool has_it) {
+        if (has_it) set_.for_each([&](std::size_t index) { access_.stepper(index).energy(); });  // side by side
+        std::vector<double> changes(count_);
+        for (std::size_t index = 0; index < set_.size(); ++index) {
+            const std::size_t state = set_.number_of(index);
+            if (!partner_of(state)) continue;
+            Stepper& stepper = access_.stepper(index);
+            const Standing& own = standings_[state];
+            const Standing& other = standings_[*partner_of(state)];
+            changes[state] =
+                (enthalpy_in(stepper, has_it ? stepper.energy().total : other.energy + other.gain, other.box) -
+                 enthalpy_in(stepper, own.energy, own.box)) /
+                own.kt;
+        }
+        set_.ranks().allreduce_sum(changes);
+        return changes;
     }
 
     void swap_states(const std::vector<bool>& is_chosen) {
-        set_.for_each([&](std::size_t index) {
-            if (is_chosen[set_.number_of(index)]) own_[index] = access_.stepper(index).engine().state();
-        });
-        trade_states(is_chosen);
+        const std::map<std::size_t, State> from_other_ranks = trade_with_other_ranks(is_chosen);
         set_.for_each([&](std::size_t index) {
             const std::size_t state = set_.number_of(index);
             if (!is_chosen[state]) return;
-            const Standing& other = standings_[*partner_of(state)];
-            for (Vec3& velocity : theirs_[index].velocities)
-                velocity = std::sqrt(standings_[state].kt / other.kt) * velocity;
-            load(index, std::move(theirs_[index]), other.box);
+            const std::size_t partner = *partner_of(state);
+            const Standing& other = standings_[partner];
+            if (from_other_ranks.contains(partner))
+                return load(index, fitted(index, from_other_ranks.at(partner), other), other);
+            const std::size_t neighbour = partner - set_.number_of(0);
+            const bool is_split_alike = topology_of(index).laps == topology_of(neighbour).laps;
+            load(index, is_split_alike ? own_[neighbour] : fitted(index, own_[neighbour]->read(), other), other);
         });
     }
 
-    /// Fills `theirs_`. Ranks have neighbouring states, so two ranks trade at most one.
-    void trade_states(const std::vector<bool>& is_chosen) {
+    /// Returns the configurations of the partners on other ranks, by state. Ranks have neighbouring states, so two
+    /// ranks trade at most one.
+    std::map<std::size_t, State> trade_with_other_ranks(const std::vector<bool>& is_chosen) {
         comm::Communicator& ranks = set_.ranks();
+        std::map<std::size_t, State> sent;
+        std::map<std::size_t, State> received;
         std::vector<comm::Message> sends;
         std::vector<comm::Message> receives;
         for (std::size_t index = 0; index < set_.size(); ++index) {
             if (!is_chosen[set_.number_of(index)]) continue;
             const std::size_t partner = *partner_of(set_.number_of(index));
             const int holder = ranks.holder_of(partner, count_);
-            theirs_[index] = own_[holder == ranks.rank() ? partner - set_.number_of(0) : index];
             if (holder == ranks.rank()) continue;
+            received[partner] = sent[partner] = own_[index]->read();
             for (const auto vectors : {&State::positions, &State::velocities}) {
-                const std::size_t bytes = std::span(own_[index].*vectors).size_bytes();
-                sends.push_back({holder, (own_[index].*vectors).data(), bytes});
-                receives.push_back({holder, (theirs_[index].*vectors).data(), bytes});
+                const std::size_t bytes = std::span(sent[partner].*vectors).size_bytes();
+                sends.push_back({holder, (sent[partner].*vectors).data(), bytes});
+                receives.push_back({holder, (received[partner].*vectors).data(), bytes});
             }
         }
         ranks.start(sends, receives);
         ranks.wait();
+        return received;
     }
 
-    void load(std::size_t index, State state, const Mat3& vectors) const {
-        const System& system = access_.stepper(index).system();
-        const Box box{vectors, system.box.periodic};
-        if (!share_a_potential(set_.plan())) fit_to_laps(system.topology, box, state.positions);
-        access_.intervene(index, [state = std::move(state), box](Stepper& stepper) {
-            if (box.vectors != stepper.box().vectors) stepper.scale_box(scaling_between(stepper.box(), box));
-            stepper.engine().set_state(state);
+    [[nodiscard]] const Topology& topology_of(std::size_t index) const {
+        return access_.stepper(index).system().topology;
+    }
+
+    [[nodiscard]] Box box_of(const Standing& standing) const {
+        return {standing.box, access_.stepper(0).box().periodic};
+    }
+
+    /// For replicas with other starting coordinates, whose molecules may be split otherwise over the faces of the box.
+    [[nodiscard]] Held fitted(std::size_t index, State state, const Standing& from) const {
+        if (!share_a_potential(set_.plan())) fit_to_laps(topology_of(index), box_of(from), state.positions);
+        return hold_on_host(std::move(state));
+    }
+
+    /// Gives a replica a configuration that was in the state `from`.
+    void load(std::size_t index, Held held, const Standing& from) const {
+        const double velocity_factor = std::sqrt(standings_[set_.number_of(index)].kt / from.kt);
+        access_.intervene(index, [held = std::move(held), box = box_of(from), velocity_factor](Stepper& stepper) {
+            stepper.engine().take_state(*held, scaling_between(stepper.box(), box), velocity_factor);
         });
     }
 
@@ -165,8 +188,7 @@ private:
     std::size_t count_;
     std::int64_t step_;
     std::vector<Standing> standings_;  ///< by state, from before the round
-    std::vector<State> own_;           ///< by index, for those that swap
-    std::vector<State> theirs_;
+    std::vector<Held> own_;            ///< by index, likewise
 };
 
 }  // namespace

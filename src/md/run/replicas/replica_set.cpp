@@ -8,6 +8,7 @@
 #include "base/memory.hpp"
 #include "comm/exchange.hpp"
 #include "device/profile/profiler.hpp"
+#include "md/protocol/rewind.hpp"
 #include "md/run/preflight.hpp"
 #include "md/run/replicas/set_checks.hpp"
 
@@ -95,7 +96,10 @@ void ReplicaSet::load_each(const std::function<void(std::size_t)>& load) {
     for_each([&](std::size_t index) {
         if (index == 0) load(index);
     });
-    require_room(plan_, size(), ranks_.size(), growth * static_cast<double>(own.allocated_bytes() - before), room,
+    const std::size_t held_states = plan_.exchange_every > 0 ? Rewind::most_changes + 2 : 0;
+    const auto held_bytes = static_cast<double>(held_states * 2 * sizeof(Vec3) * specs_.front().system.size());
+    require_room(plan_, size(), ranks_.size(),
+                 growth * static_cast<double>(own.allocated_bytes() - before) + held_bytes, room,
                  fmt::format("the {} that {} has free", describe_bytes(room), platform_.device_name()));
     for_each([&](std::size_t index) {
         if (index > 0) load(index);

@@ -177,6 +177,35 @@ TEST_P(Batches, OfWaterUnderPmeFollowEnginesAlone) {
     expect_like_engines_alone(sample, under_a_barostat(0.001, 300, 100, 20));
 }
 
+TEST_P(Batches, HandStatesOnWithinTheDeviceAsTheyDoThroughTheHost) {
+    const auto& [name, precision] = GetParam();
+    const Sample sample = waters(Box::orthorhombic({2.1, 2.1, 2.2}), {.wrapped = true}, 4);
+    device::Batch batch(device::testing::shared_device(name), 3);
+    std::vector<std::unique_ptr<Engine>> engines(batch.size());
+    batch.for_each([&](std::size_t member) {
+        engines[member] = make_device_engine(batch.device_of(member), precision, sample.system, sample.state);
+        under_a_barostat(0.001, 300, 100, 12)(*engines[member], member);
+        engines[member]->advance(15 - engines[member]->step());
+    });
+    const std::shared_ptr<const HeldState> held = engines[0]->hold_state();
+    const State given = engines[0]->state();
+    const double width = engines[0]->box().vectors[0].x;
+
+    batch.for_each([&](std::size_t member) {
+        Engine& engine = *engines[member];
+        const double factor = width / engine.box().vectors[0].x;
+        if (member == 1) engine.take_state(*held, {factor, factor, factor}, 1.5);
+        if (member == 2) engine.Engine::take_state(*held, {factor, factor, factor}, 1.5);
+    });
+    for (const std::size_t member : {1, 2}) {
+        State taken = engines[member]->state();
+        for (Vec3& velocity : taken.velocities) velocity = velocity / 1.5;
+        EXPECT_LT(largest_difference(taken.positions, given.positions), 1e-12);
+        EXPECT_LT(largest_difference(taken.velocities, given.velocities), 1e-9);
+        EXPECT_NEAR(engines[member]->measure().potential() / engines[0]->measure().potential(), 1, 1e-5);
+    }
+}
+
 TEST_P(Batches, OfHardSpheresUnderForcesFollowEnginesAlone) {
     Sample sample = small_liquid();
     sample.system.diameters.assign(sample.system.size(), 1);
