@@ -137,6 +137,7 @@ std::vector<Stated<Wall>> read_system(const Setting& run_file, const Input& inpu
     read_output_tables(run_file, hydrogens, structure, spec);
     select_for_analysis(run_file, hydrogens, structure, spec.analysis);
     select_for_free_energy(run_file, input.run_file.parent_path(), hydrogens, structure, system);
+    select_for_thermostats(run_file, hydrogens, structure, spec);
     inherit_stage_settings(run_file, structure, spec.stages);
     system.external_forces = read_external_forces(run_file, structure);
     system.grains = take_grains(structure);
@@ -161,6 +162,7 @@ std::vector<Stated<Wall>> read_system(const Setting& run_file, const Input& inpu
     system.types = std::move(structure.types);
     system.masses = std::move(structure.masses);
     system.charges = std::move(structure.charges);
+    system.coasting_axes = std::move(structure.coasting_axes);
     system.diameters = std::move(structure.diameters);
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);

@@ -43,6 +43,7 @@ struct Rescaling {
     Ramp temperature;
     double time = 0;         ///< in which the kinetic energy relaxes
     std::int64_t every = 0;  ///< steps; 0 until `Schedule` has chosen it
+    Axes axes = all_axes;    ///< the components that it measures and scales
 };
 
 /// Which of the box's axes a barostat scales by the same factor.
@@ -95,8 +96,16 @@ struct Dynamics {
     /// By the index of a restraint set, its stiffness. One that is left out has that of its RestraintSet.
     std::array<std::optional<Ramp>, max_restraint_sets> stiffnesses{};
 
+    /// The bit of `System::thermostat_groups` that the atoms of either kind of thermostat have; 0 if it acts on all.
+    std::uint32_t thermostat_group = 0;
+
     /// Every Ramp runs over so many steps, from `updates.first_step` on.
     std::int64_t ramp_steps = 0;
+
+    /// Whether a thermostat leaves out some atoms or some axes.
+    [[nodiscard]] bool has_partial_thermostat() const {
+        return thermostat_group != 0 || (updates.rescaling && updates.rescaling->axes != all_axes);
+    }
 
     /// The time step of the kicks and the drifts. A Brownian step is a BAOAB step of length h in which the bath draws
     /// the velocities anew (Leimkuhler and Matthews, Appl. Math. Res. Express 2013, 34). A force F then moves an atom

@@ -18,7 +18,7 @@ std::size_t System::frozen_count() const {
 }
 
 bool System::is_held_by_more_than_restraints() const {
-    return frozen_count() > 0 || (grains && !grains->walls.empty()) ||
+    return frozen_count() > 0 || !coasting_axes.empty() || (grains && !grains->walls.empty()) ||
            !std::ranges::all_of(plugin_forces, &PluginForce::conserves_momentum);
 }
 

@@ -35,6 +35,14 @@ struct System {
     std::vector<double> masses;   ///< zero for a virtual site, and for a frozen atom, which never moves
     std::vector<double> charges;  ///< one per atom, zero where there is none
 
+    /// For each atom, the Axes along which it coasts: no force acts on it there, as under LAMMPS's `fix setforce 0`.
+    /// Empty if none does. Such an atom has no constraint, and the system no collisions or grains.
+    std::vector<std::uint8_t> coasting_axes{};
+
+    /// For each atom, a bit for each selection that a stage's thermostat is confined to; see
+    /// `Dynamics::thermostat_group`. Empty if there are none. No constraint leads out of such a selection.
+    std::vector<std::uint8_t> thermostat_groups{};
+
     /// Of hard cores, which add: two atoms touch at the mean of theirs. An atom of diameter zero meets only walls.
     /// Empty if none has one. Each is under half of `Box::narrowest_period`, and no two overlap beyond round-off.
     std::vector<double> diameters;
@@ -67,14 +75,20 @@ struct System {
     [[nodiscard]] double radius(std::size_t id) const { return diameters.empty() ? 0 : diameters[id] / 2; }
     [[nodiscard]] double inverse_mass(std::size_t id) const { return masses[id] > 0 ? 1 / masses[id] : 0; }
     [[nodiscard]] double largest_diameter() const;
+    [[nodiscard]] Axes forced_axes(std::size_t id) const {
+        return all_axes & ~(coasting_axes.empty() ? 0U : coasting_axes[id]);
+    }
+    [[nodiscard]] std::uint8_t thermostat_groups_of(std::size_t id) const {
+        return thermostat_groups.empty() ? 0 : thermostat_groups[id];
+    }
 
     /// Those of the hard cores or of the grains, for output.
     [[nodiscard]] const std::vector<double>& drawn_diameters() const { return grains ? grains->diameters : diameters; }
 
     [[nodiscard]] std::size_t frozen_count() const;
 
-    /// Whether frozen atoms, a granular wall or a plugin force hold the centre of mass back, which they do in every
-    /// direction.
+    /// Whether frozen or coasting atoms, a granular wall or a plugin force hold the centre of mass back, which they do
+    /// in every direction.
     [[nodiscard]] bool is_held_by_more_than_restraints() const;
 
     /// False with those, with walls or fields, or with a position restraint in any stage. MomentumBalance tells more.

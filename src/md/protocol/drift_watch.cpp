@@ -50,7 +50,9 @@ double drift_between(const EnergyReading& start, const EnergyReading& now, doubl
 DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::vector<EnergyBaseline>& baselines,
                        Log log)
     : stepper_(stepper), baselines_(baselines), log_(std::move(log)) {
-    if (!has_elastic_collisions_only(stepper.system()) || stepper.system().variables.are_driven()) return;
+    const System& system = stepper.system();
+    const bool may_be_driven = system.variables.are_driven() || !system.coasting_axes.empty();
+    if (!has_elastic_collisions_only(system) || may_be_driven) return;
     const std::vector<ScheduledMinimization>& minimizations = stepper.schedule().minimizations();
     std::int64_t end = 0;
     for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -65,7 +67,7 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
 
         // Where momentum is conserved, only the first removal of centre-of-mass motion takes any energy, and that does
         // not matter if it comes by the baseline's step.
-        const bool may_lose_energy = stage.remove_drift_every > (stepper.system().conserves_momentum() ? settling : 0);
+        const bool may_lose_energy = stage.remove_drift_every > (system.conserves_momentum() ? settling : 0);
         stages_.push_back(
             {index + 1, stage.dynamics.dt, start + settling, ends_in_minimum ? end - 1 : end, may_lose_energy});
     }

@@ -102,6 +102,8 @@ Evaluation evaluate(const System& system, const MapTable& maps, const std::vecto
     add_external_forces(system, positions, total);
     pass_site_forces_on(system, positions, total);
     total.sums.virial = internal_virial;
+    for (std::size_t id = 0; id < system.size(); ++id)
+        total.forces[id] = along(system.forced_axes(id), total.forces[id]);
     return total;
 }
 

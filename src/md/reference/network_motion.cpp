@@ -12,9 +12,9 @@ void NetworkMotion::move(const kernels::IntegratorParams& integrator, const std:
     std::vector<Vec3> gains;
     for (const std::uint32_t id : network_.atoms) {
         const double inverse_mass = system_.inverse_mass(id);
-        const kernels::Move move =
-            kernels::take_step(integrator, false, inverse_mass, state_.velocities[id], forces[id],
-                               kernels::random_kick_for(integrator, state_.step, id, inverse_mass));
+        const kernels::IntegratorParams own = kernels::integrator_for(integrator, system_.thermostat_groups_of(id));
+        const kernels::Move move = kernels::take_step(own, false, inverse_mass, state_.velocities[id], forces[id],
+                                                      kernels::random_kick_for(own, state_.step, id, inverse_mass));
         unconstrained.push_back(move.displacement);
         gains.push_back(kernels::gain_in(integrator, 1 / integrator.dt, move));
     }

@@ -252,7 +252,7 @@ private:
         ++state_.step;
         take_new_positions();
 
-        updaters_.update_velocities(system_.masses, state_);
+        updaters_.update_velocities(system_, state_);
         take_new_velocities(integrator.dt);
         close_step(integrator);
     }
@@ -271,8 +271,8 @@ private:
         if (grains_) grains_->kick_spins(integrator.dt / 2);
     }
 
-    void move(const kernels::IntegratorParams& integrator, const Images& images,
-              const ConstraintGroup& constraint_group) {
+    void move(kernels::IntegratorParams integrator, const Images& images, const ConstraintGroup& constraint_group) {
+        integrator = kernels::integrator_for(integrator, system_.thermostat_groups_of(constraint_group.atoms[0]));
         const auto [body, velocities, forces] = look_at(images, constraint_group);
         kernels::Members random_kicks{};
         for (int k = 0; k < kernels::member_count(constraint_group.shape); ++k)

@@ -27,14 +27,19 @@ void ReferenceUpdaters::set_dynamics(const Dynamics& dynamics) {
     barostat_ = with_dynamics(barostat_, dynamics, units_);
 }
 
-void ReferenceUpdaters::update_velocities(const std::vector<double>& masses, State& state) const {
+void ReferenceUpdaters::update_velocities(const System& system, State& state) const {
     if (kernels::next_velocity_update(velocities_, state.step - 1) != state.step) return;
-    const kernels::MotionSums sums{velocities_.total_mass * centre_velocity(masses, state.velocities),
-                                   kinetic_energy(masses, state.velocities)};
-    const auto [factor, shift] =
+    const auto axes_of = [&](std::size_t id) {
+        return kernels::updated_axes(velocities_, system.thermostat_groups_of(id));
+    };
+    std::vector<Vec3> counted = state.velocities;
+    for (std::size_t id = 0; id < system.size(); ++id) counted[id] = along(axes_of(id), counted[id]);
+    const kernels::MotionSums sums{velocities_.total_mass * centre_velocity(system.masses, counted),
+                                   kinetic_energy(system.masses, counted)};
+    const kernels::VelocityMap map =
         kernels::velocity_map(velocities_, state.step, sums, kernels::rescaling_noise(velocities_, state.step));
-    for (std::size_t id = 0; id < masses.size(); ++id) {
-        if (masses[id] > 0) state.velocities[id] = factor * state.velocities[id] + shift;
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        if (system.masses[id] > 0) state.velocities[id] = kernels::mapped(map, axes_of(id), state.velocities[id]);
     }
 }
 

@@ -17,7 +17,7 @@ public:
     void set_dynamics(const Dynamics& dynamics);
 
     /// Applies what falls on `state.step` to the half-step velocities.
-    void update_velocities(const std::vector<double>& masses, State& state) const;
+    void update_velocities(const System& system, State& state) const;
 
     /// Makes the barostat's trial, if one falls on the engine's step, through `Engine::measure` and
     /// `Engine::scale_box`. Returns false, and changes nothing, if the box would no longer hold the cutoff.

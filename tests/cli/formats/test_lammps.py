@@ -144,7 +144,7 @@ class TestColumnsAndCells:
         ("kspace_modify order 5 slab 3", 'kspace_modify "slab" is not supported'),
         ("special_bonds amber one/five yes", 'special_bonds "one/five" is not supported'),
         ("fix 1 all rigid molecule", 'fix "rigid" is not supported'),
-        ("fix 1 all setforce 0 0 1", "a component other than 0"),
+        ("fix 1 all setforce 0 0 1", "a force other than 0 or NULL"),
         ("delete_bonds all bond 1", 'the LAMMPS command "delete_bonds" is not supported'),
         ("set region top charge 1", 'there is no region "top"'),
         ("set type 1 charge 1 spin 2", '"spin" is not supported'),

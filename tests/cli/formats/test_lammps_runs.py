@@ -178,7 +178,7 @@ def test_spheres_under_a_pair_style_have_cores_only_on_request(
         ("comm_modify group some", 'comm_modify "group" is not supported'),
         ("variable s string 1 2; mass 1 $s", 'the definition of the variable "s" is not supported'),
         ("run 1; clear", "clear after a run is not supported"),
-        ("velocity all ramp vx 0 1 z 0 5", 'velocity "ramp" is not supported'),
+        ("velocity all ramp vx 0 1 z 5 5", "the two ends of a velocity ramp must differ"),
         ("variable u atom x; velocity all set v_u 0 0", 'velocity with "v_u" is not supported'),
         ("velocity all create ${T} 1", "or with --var for init; or set `temperature` in [system]"),
         ("velocity all scale 1", "these atoms are at rest"),

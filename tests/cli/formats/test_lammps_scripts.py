@@ -8,6 +8,7 @@ import pytest
 from lammps_scripts import ANSWERS, BOX, CUBES, GO, IMPACT, METAL, ROLL, SCRIPTS, SOFTLY, write_script
 
 ELECTRONVOLT = 96.48533212331002  # kJ/mol
+BATH = "fix b all langevin 1 1 1 1"
 
 
 @pytest.fixture
@@ -57,6 +58,25 @@ def test_a_loop_of_runs_gives_a_stage_for_each(draft):
     assert [stage["thermostat"]["temperature"] for stage in stages[1:]] == [{"from": T, "to": 1} for T in (3, 2)]
 
 
+@pytest.mark.parametrize(
+    ("bath", "axes"),
+    [
+        ("langevin 2 2 0.01 1", "xyz"),
+        ("temp/csvr 2 2 0.01 1; compute t hot temp/partial 1 0 1; fix_modify b temp t", "xz"),
+    ],
+)
+def test_a_thermostat_keeps_to_its_group_and_its_axes(quadrel, draft, tmp_path, bath, axes):
+    """The atoms do not interact, so the others keep their speed of 1 along each axis."""
+    gas = f"{CUBES}; replicate 4 4 4; mass * 1; velocity all set 1 1 1 units box"
+    keys = draft(f"{gas}; group hot id 1:9999:2; fix b hot {bath}; {GO}")
+    assert keys["stage"][0]["thermostat"]["atoms"] == "group hot"
+    quadrel("run", "run.toml", "--device", "cpu", "--seed", "1")
+    velocities = np.loadtxt(tmp_path / "run.out/final.xyz", skiprows=2, usecols=(4, 5, 6))
+    is_heated = np.outer(np.arange(len(velocities)) % 2 == 0, [axis in axes for axis in "xyz"])
+    assert np.all(velocities[~is_heated] == 1)
+    assert np.mean(velocities[is_heated] ** 2) == pytest.approx(2, rel=0.15)
+
+
 def test_brownian_atoms_diffuse_as_einstein_says(quadrel, draft, tmp_path):
     """D = kT / gamma, whatever the mass and the velocities."""
     draft(
@@ -83,7 +103,17 @@ def test_all_that_is_unsupported_is_listed_at_once_and_nothing_is_run(draft, tmp
         (f"{CUBES}; replicate 9999 9999 9999", "134217728"),
         (f"{BOX}; create_atoms 1 box", "needs a lattice"),
         (f"{CUBES}; {SOFTLY}; create_atoms 1 single 1 1 1", "create_atoms after a run is not supported"),
-        (f"{CUBES}; fix 1 all setforce 0 NULL 0; {SOFTLY}", "a component other than 0"),
+        (f"{CUBES}; fix 1 all setforce 0 NULL 2; {SOFTLY}", "a force other than 0 or NULL"),
+        (f"{CUBES}; mass * 1; velocity all create 1 1; fix 1 all setforce 0 NULL 0; {GO}", "a random velocity"),
+        (
+            f"{CUBES}; fix 1 all setforce NULL NULL 0; {BATH}; {SOFTLY}",
+            "a Langevin thermostat on atoms under fix setforce",
+        ),
+        (
+            f"{CUBES}; compute t all temp/profile 1 1 1 z 3; {BATH}; fix_modify b temp t; {SOFTLY}",
+            "that fix_modify gives",
+        ),
+        (f"{CUBES}; group g id 1:9; fix b g langevin 1 1 1 1; {SOFTLY}; group g id 10", "a group that changes later"),
         (f"{CUBES}; group g id 1; fix 1 g gravity 1 vector 0 0 1; {SOFTLY}", "on only some of the atoms that move"),
         (f"{CUBES}; group g id 1; fix 1 g setforce 0 0 0; fix 2 all gravity 1 chute 0; {SOFTLY}", "put that fix last"),
         (f"{IMPACT}; group g id 2; fix 1 g freeze; pair_style gran/hooke 9 9 9 9 1 1; {ROLL}", "that have a spin"),

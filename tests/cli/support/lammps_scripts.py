@@ -80,6 +80,10 @@ SCRIPTS = {
     },
     "springs and a floor": f"{SLAB}; group floor id 1:9; fix f floor setforce 0 0 0; group top id 19:27; "
     f"fix s top spring/self 20 xz; {GO}",
+    "a sheared slab": f"{SLAB}; group floor id 1:9; group top id 19:27; velocity all ramp vx -1 2 z 0.4 1.7; "
+    f"velocity top set NULL 0.5 0; fix f floor setforce 0 0 0; fix t top setforce NULL 0 0; {GO}",
+    "a metal held in its planes": f"{METAL}; pair_style eam/alloy; pair_coeff * * ab.eam.alloy Bb Aa; "
+    f"velocity all ramp vy 0 30 x 1 7 sum yes units box; fix f odd setforce NULL 0 NULL; {GO}",
     "hooke impact": f"{IMPACT}; pair_style gran/hooke/history 2e4 NULL 30 NULL 0.2 1; {ROLL}",
     "hertz impact": f"{IMPACT}; pair_style gran/hertz/history 2e5 1e5 300 200 0.6 1; {ROLL}",
     "impact with no history": f"{IMPACT}; pair_style gran/hooke 2e4 NULL 30 NULL 0.5 1; {ROLL}",

@@ -95,7 +95,8 @@ FUNCTION VectorPair unconstrained(Atoms atoms, MoleculeBuffers molecules, TermFo
         return vectors;
     }
     const Vec3 random_kick = has_bath(integrator) ? load(random_kicks, atom) : vec3(0, 0, 0);
-    const Move move = take_step(integrator, atoms.is_at_half_step, inverse_mass, stored, force, random_kick);
+    const Move move = take_step(integrator_of(atoms, integrator, atom), atoms.is_at_half_step, inverse_mass, stored,
+                                force, random_kick);
     const VectorPair vectors = {pack(move.displacement), pack(gain_in(integrator, 1 / integrator.dt, move))};
     return vectors;
 }

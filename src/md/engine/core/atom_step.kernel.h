@@ -37,8 +37,18 @@ FUNCTION ExternalResult external_force_on(Atoms atoms, uint atom) {
                              atom_class.charge);
 }
 
+// What is left of an atom's total force, if it coasts along some axes.
+FUNCTION Vec3 felt_by(Atoms atoms, uint atom, Vec3 force) {
+    return along_axes(class_of(atoms, atom).forced_axes, force);
+}
+
+// An atom's total force, from that of the other atoms.
 FUNCTION Vec3 with_external(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
-    return integrator.has_external_forces ? force + external_force_on(atoms, atom).force : force;
+    return integrator.has_external_forces ? felt_by(atoms, atom, force + external_force_on(atoms, atom).force) : force;
+}
+
+FUNCTION IntegratorParams integrator_of(Atoms atoms, IntegratorParams integrator, uint atom) {
+    return integrator_for(integrator, class_of(atoms, atom).thermostat_groups);
 }
 
 // Stores the outcome of an atom's step, reports a blow-up, and returns the new position. With collisions, that position
@@ -59,6 +69,7 @@ FUNCTION void keep_force(Atoms atoms, IntegratorParams integrator, uint atom, Ve
 // Takes one atom's step under its total force, and returns its new position.
 FUNCTION Vec3 step_under(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force) {
     keep_force(atoms, integrator, atom, force);
+    integrator = integrator_of(atoms, integrator, atom);
     const double inverse_mass = class_of(atoms, atom).inverse_mass;
     const Vec3 random_kick = random_kick_for(integrator, atoms.step, atoms.tags[atom].id, inverse_mass);
     return move_atom(
@@ -85,13 +96,13 @@ FUNCTION void leave_pair_force(Atoms atoms, uint atom, Vec3 force) {
     store(atoms.forces, atom, force);
 }
 
-// Returns `force` plus the external forces on the atom, and adds their energies to `sums`.
+// Like `with_external`, and also adds the energies of the external forces to `sums`.
 FUNCTION Vec3 measure_external(Atoms atoms, IntegratorParams integrator, uint atom, Vec3 force, Sums* sums) {
     if (!integrator.has_external_forces) return force;
     const ExternalResult external = external_force_on(atoms, atom);
     sums->of[SUM_WALLS] += 2 * external.wall_energy;
     sums->of[SUM_FIELDS] += 2 * external.field_energy;
-    return force + external.force;
+    return felt_by(atoms, atom, force + external.force);
 }
 
 // Leaves an atom's total force and its velocity at the full step where the host can fetch them. The stored velocity

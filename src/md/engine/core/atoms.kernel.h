@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernel/dialect.h"
+#include "md/physics/axes.kernel.h"
 #include "md/physics/external/external_forces.kernel.h"
 #include "md/physics/integrate/integrator.kernel.h"
 #include "md/physics/integrate/interval.kernel.h"
@@ -29,8 +30,10 @@ typedef struct {
     double charge;        // times the square root of Coulomb's constant
     double radius;        // of the hard core
     uint type;
-    ushort role;
-    ushort is_coulomb_only;  // its type has no Lennard-Jones or spline force, like the hydrogens of most waters
+    uchar role;
+    uchar is_coulomb_only;    // its type has no Lennard-Jones or spline force, like the hydrogens of most waters
+    uchar forced_axes;        // a bit each for x, y and z; along the others it coasts
+    uchar thermostat_groups;  // as in md::System
 } AtomClass;
 
 // The parameters of the whole system. Those of its geometry follow from the BoxState of box_state.kernel.h.

@@ -64,18 +64,24 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
       id_count_(system.size()) {
     const std::vector<std::uint8_t> roles = roles_in(system);
     const std::vector<std::uint8_t> coulomb_only_types = find_coulomb_only_types(system.force_field);
-    std::map<std::tuple<std::uint32_t, double, double, double, std::uint8_t>, std::uint32_t> known;
+    std::map<std::tuple<std::uint32_t, double, double, double, std::array<std::uint8_t, 3>>, std::uint32_t> known;
     std::vector<kernels::AtomClass> atom_classes;
     const double charge_scale = std::sqrt(system.force_field.coulomb.constant);
     const comm::Share share = communicator.share_of(system.size());
     atom_class_by_id_.reserve(share.size());
     for (std::size_t id = 0; id < system.size(); ++id) {
-        const auto [atom_class, is_new] =
-            known.try_emplace({system.types[id], system.masses[id], system.charges[id], system.radius(id), roles[id]},
-                              atom_classes.size());
+        const auto forced_axes = static_cast<std::uint8_t>(system.forced_axes(id));
+        const std::uint8_t groups = system.thermostat_groups_of(id);
+        const auto [atom_class, is_new] = known.try_emplace({system.types[id],
+                                                             system.masses[id],
+                                                             system.charges[id],
+                                                             system.radius(id),
+                                                             {roles[id], forced_axes, groups}},
+                                                            atom_classes.size());
         if (is_new) {
             atom_classes.push_back({system.inverse_mass(id), charge_scale * system.charges[id], system.radius(id),
-                                    system.types[id], roles[id], coulomb_only_types[system.types[id]]});
+                                    system.types[id], roles[id], coulomb_only_types[system.types[id]], forced_axes,
+                                    groups});
         }
         if (id >= share.first && id < share.end) atom_class_by_id_.push_back(2 * atom_class->second);
     }

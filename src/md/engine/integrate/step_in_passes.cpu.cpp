@@ -95,10 +95,10 @@ public:
             const AtomClass atom_class = class_of(atoms_, atom);
             if (!is_in_update_group(atom_class)) continue;
             const Vec3 random_kick = has_bath(integrator_) ? load(inputs_.random_kicks, atom) : Vec3{};
-            const Vec3 force = force_on(atoms_, inputs_.molecules, inputs_.terms, atom);
+            const Vec3 force = felt_by(atoms_, atom, force_on(atoms_, inputs_.molecules, inputs_.terms, atom));
             keep_force(atoms_, integrator_, atom, force);
-            set_move(atom, take_step(integrator_, atoms_.is_at_half_step, atom_class.inverse_mass,
-                                     load(atoms_.velocities, atom), force, random_kick));
+            set_move(atom, take_step(integrator_of(atoms_, integrator_, atom), atoms_.is_at_half_step,
+                                     atom_class.inverse_mass, load(atoms_.velocities, atom), force, random_kick));
         }
     }
 

@@ -45,8 +45,9 @@ KERNEL void draw_random_kicks(ATOM_PARAMETERS, GLOBAL double* random_kicks, uint
     const Vectors kicks = {random_kicks, atoms.count};
     FOR_EACH_ITEM (atom, atoms.count) {
         const AtomClass atom_class = class_of(atoms, atom);
-        if (atom_class.role != ROLE_SITE)
-            store(kicks, atom, random_kick_for(integrator, atoms.step, atoms.tags[atom].id, atom_class.inverse_mass));
+        if (atom_class.role == ROLE_SITE) continue;
+        const IntegratorParams own = integrator_for(integrator, atom_class.thermostat_groups);
+        store(kicks, atom, random_kick_for(own, atoms.step, atoms.tags[atom].id, atom_class.inverse_mass));
     }
 }
 
@@ -89,8 +90,12 @@ FUNCTION bool step_constraint_group(Shape shape, Atoms atoms, StepInputs inputs,
         velocities.of[k] = load(atoms.velocities, update_group.atoms[k]);
         forces.of[k] = force_on(atoms, molecules, inputs.terms, update_group.atoms[k]);
     }
-    // Only collisions need the force kept, and a system with collisions has no constraints.
-    if (shape == LONE_ATOM) keep_force(atoms, integrator, update_group.atoms[0], forces.of[0]);
+    // An atom with a constraint does not coast. Only collisions need the force kept, and they have no constraints.
+    if (shape == LONE_ATOM) {
+        forces.of[0] = felt_by(atoms, update_group.atoms[0], forces.of[0]);
+        keep_force(atoms, integrator, update_group.atoms[0], forces.of[0]);
+    }
+    integrator = integrator_of(atoms, integrator, update_group.atoms[0]);
     const Gathered own = gather_update_group(shape, atoms, update_group);
     const ConstraintGroupMove move = take_constraint_group_step(shape, integrator, atoms.is_at_half_step, &own.body,
                                                                 &velocities, &forces, &random_kicks);

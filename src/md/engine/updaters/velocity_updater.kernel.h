@@ -35,8 +35,10 @@ void sum_motion(ATOM_PARAMETERS, VELOCITY_UPDATE_PARAMETERS WITH_LOCAL_MEMORY) {
         Vec3 momentum = vec3(0, 0, 0);
         double kinetic = 0;
         FOR_EACH_IN_PART (atom, part, part_count, atoms.count) {
-            const Vec3 velocity = load(atoms.velocities, atom);
-            const double mass = is_ghost(atoms, atom) ? 0 : mass_of(class_of(atoms, atom));
+            const AtomClass atom_class = class_of(atoms, atom);
+            const Vec3 velocity =
+                along_axes(updated_axes(*params, atom_class.thermostat_groups), load(atoms.velocities, atom));
+            const double mass = is_ghost(atoms, atom) ? 0 : mass_of(atom_class);
             momentum = momentum + mass * velocity;
             kinetic += 0.5 * mass * dot(velocity, velocity);
         }
@@ -66,8 +68,9 @@ void update_velocities(ATOM_PARAMETERS, VELOCITY_UPDATE_PARAMETERS WITH_LOCAL_ME
     const VelocityMap map = velocity_map(*params, atoms.step, sums, update->noise);
     FOR_EACH_ITEM (atom, atoms.count) {
         const Vec3 velocity = load(atoms.velocities, atom);
-        if (class_of(atoms, atom).inverse_mass > 0)
-            store(atoms.velocities, atom, map.factor * velocity + unpack(map.shift));
+        const AtomClass atom_class = class_of(atoms, atom);
+        if (atom_class.inverse_mass > 0)
+            store(atoms.velocities, atom, mapped(map, updated_axes(*params, atom_class.thermostat_groups), velocity));
     }
     if (is_first_thread()) finish_update(control, updater, next_velocity_update(*params, atoms.step));
     leave_together();

@@ -140,6 +140,11 @@ void replicate(Structure& structure, const Repeats& repeats, const Place& place,
     repeat(structure.spins, copies);
     repeat(structure.optional_cores, copies);
     repeat(structure.frozen, copies);
+    repeat(structure.coasting_axes, copies);
+    for (auto& [name, ids] : structure.groups) {
+        const std::size_t in_one_copy = ids.size();
+        for (std::size_t k = 0; k < in_one_copy * (copies - 1); ++k) ids.push_back(ids[k] + count);
+    }
     const std::vector<Vec3> single = std::exchange(structure.positions, {});
     const comm::Share ids = communicator.share_of(single.size() * copies);
     structure.positions.reserve(ids.size());

@@ -81,7 +81,8 @@ void follow_velocity_command(const VelocityCommand& command, std::uint64_t seed,
     if (command.kind == set) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
             if (!command.components[axis] && !command.adds) continue;
-            for (const std::size_t id : group.ids()) made[id][axis] = command.components[axis].value_or(0);
+            for (const std::size_t id : group.ids())
+                made[id][axis] = command.share_of(id) * command.components[axis].value_or(0);
         }
     }
     if (command.zeroes_momentum) group.zero_momentum(made);

@@ -1,5 +1,7 @@
 #include "md/input/checks/stage_check.hpp"
 
+#include "md/physics/integrate/integrator.kernel.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -115,6 +117,35 @@ void check_integrator(const Setting& table, Integrator integrator, const System&
         name.fail(R"(must be "verlet" with constraints)");
 }
 
+void check_thermostat(const Setting& table, const Stage& stage, const System& system) {
+    const Place& place = table.at("thermostat").place();
+    const std::uint32_t group = stage.dynamics.thermostat_group;
+    const auto is_inside = [&](std::size_t id) {
+        return kernels::is_in_thermostat(group, system.thermostat_groups_of(id));
+    };
+    for (std::size_t id = 0; id < system.coasting_axes.size() && stage.dynamics.thermostat; ++id) {
+        if (system.coasting_axes[id] != 0 && system.masses[id] > 0 && is_inside(id))
+            place.refuse("a Langevin thermostat on atoms under fix setforce", "leave them out with `atoms`");
+    }
+
+    const bool has_some_axes = stage.rescaling && stage.rescaling->axes != all_axes;
+    if (group == 0 && !has_some_axes) return;
+    const std::string what = group != 0 ? "a thermostat on some of the atoms" : "a thermostat along some axes";
+    if (system.has_collisions()) place.refuse(what + " with hard cores or hard walls");
+    if (stage.dynamics.integrator == Integrator::brownian) place.refuse(what + " in Brownian dynamics");
+    if (stage.rescaling && stage.remove_drift_every > 0)
+        place.refuse(what + " that rescales beside drift removal", "set remove_drift_every = 0");
+    if (has_some_axes && system.dimensions == 2 && stage.rescaling->axes == z_axis)
+        place.fail("in two dimensions nothing moves along z");
+    for (const auto& [atoms, length] : system.topology.constraints) {
+        if (has_some_axes && (is_inside(atoms[0]) || is_inside(atoms[1])))
+            place.refuse("a thermostat along some axes on atoms with constraints");
+        if (is_inside(atoms[0]) == is_inside(atoms[1])) continue;
+        place.fail(fmt::format("a constraint joins {} and {}, so the thermostat must have both or neither",
+                               system.labels.describe(atoms[0]), system.labels.describe(atoms[1])));
+    }
+}
+
 /// A surface tension trades the area of the xy plane against the height, or against a fixed height.
 void check_surface_tension(const Place& place, const Barostat& barostat) {
     if (barostat.surface_tension == 0) return;
@@ -132,6 +163,7 @@ void check_stage(const Setting& table, const Stage& stage, const System& system)
     if (stage.minimize && system.grains)
         table.at("minimize").place().refuse("minimising with grains", "let their damping settle them");
     check_integrator(table, stage.dynamics.integrator, system);
+    if (stage.rescaling || stage.dynamics.thermostat) check_thermostat(table, stage, system);
     if (stage.barostat) {
         const Setting* own = table.find("barostat");
         const Place& place = (own != nullptr ? *own : table).place();
@@ -153,6 +185,7 @@ void check_box_can_change(const Place& place, const std::string& means, const Sy
     if (system.grains) place.refuse(means + " with grains");
     if (system.external_forces.act()) place.refuse(means + " with a field");
     if (system.frozen_count() > 0) place.refuse(means + " with frozen atoms", "hold them with a [[restraint]]");
+    if (!system.coasting_axes.empty()) place.refuse(means + " with atoms under fix setforce");
 }
 
 void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {

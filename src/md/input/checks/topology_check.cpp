@@ -163,6 +163,13 @@ void check_combination(const System& system, const Place& place) {
         if (!topology.sites.empty()) place.refuse("a virtual site beside hard cores or hard walls");
         if (system.frozen_count() > 0) place.refuse("a frozen atom beside hard cores or hard walls");
     }
+    const auto coasts = [&](std::uint32_t id) { return system.forced_axes(id) != all_axes; };
+    if (!system.coasting_axes.empty() && system.has_collisions())
+        place.refuse("fix setforce beside hard cores or hard walls");
+    for (const Constraint& constraint : topology.constraints) {
+        if (std::ranges::any_of(constraint.atoms, coasts))
+            place.refuse("fix setforce on a moving atom that has a constraint");
+    }
     if (system.dimensions == 3) return;
     if (!topology.torsions.empty() || !topology.impropers.empty() || !topology.torsion_pairs.empty() ||
         !topology.dihedral_restraints.empty()) {

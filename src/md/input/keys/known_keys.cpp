@@ -33,7 +33,7 @@ constexpr TableKeys grains_keys{"[grains]", "model stiffness tangential_stiffnes
 constexpr TableKeys field_keys{"[field]", "gravity electric"};
 constexpr TableKeys stage_keys{
     "[[stage]]", "name steps dt integrator remove_drift_every thermostat barostat minimize restraints output"};
-constexpr TableKeys thermostat_keys{"thermostat", "kind temperature friction time"};
+constexpr TableKeys thermostat_keys{"thermostat", "kind temperature friction time atoms axes"};
 constexpr TableKeys barostat_keys{"barostat", "pressure kind axes surface_tension every"};
 constexpr TableKeys minimize_keys{"minimize", "max_force max_iterations"};
 constexpr TableKeys output_keys{"[output]",

@@ -10,6 +10,7 @@
 #include "base/words.hpp"
 #include "md/input/keys/axes_and_ramps.hpp"
 #include "md/input/keys/restraint_tables.hpp"
+#include "md/input/selection/selection.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -26,9 +27,13 @@ void read_thermostat(const Setting& table, Stage& stage) {
         stray->fail(fmt::format("is not for kind = {}, which takes `{}`", quote(name), rescales ? "time" : "friction"));
     }
     const Ramp temperature = read_ramp(table.at("temperature"), &Setting::non_negative);
+    const Setting* axes = table.find("axes");
     if (rescales) {
         stage.rescaling = {temperature, table.at("time").positive()};
+        if (axes != nullptr) stage.rescaling->axes = read_axes(*axes);
     } else {
+        if (axes != nullptr)
+            axes->place().refuse("a Langevin thermostat along some axes", R"(kind = "rescale" takes them)");
         stage.dynamics.thermostat = {temperature, table.at("friction").non_negative()};
     }
 }
@@ -157,6 +162,26 @@ std::vector<Stage> read_stages(const Setting& run_file) {
         steps_left -= stages.back().steps;
     }
     return stages;
+}
+
+void select_for_thermostats(const Setting& run_file, const Hydrogens& hydrogens, Structure& structure, RunSpec& spec) {
+    constexpr std::size_t most_groups = 8;  // the bits of System::thermostat_groups
+    std::vector<std::string> selections;
+    const std::span<const Setting> tables = run_file.tables("stage");
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        const Setting* thermostat = tables[i].find("thermostat");
+        const Setting* atoms = thermostat != nullptr ? thermostat->find("atoms") : nullptr;
+        if (atoms == nullptr) continue;
+        const auto index = static_cast<std::size_t>(std::ranges::find(selections, atoms->text()) - selections.begin());
+        if (index == most_groups)
+            atoms->fail(fmt::format("is one selection too many; thermostats may have {}", most_groups));
+        const std::uint32_t group = spec.stages[i].dynamics.thermostat_group = 1U << index;
+        if (index < selections.size()) continue;
+        selections.push_back(atoms->text());
+        spec.system.thermostat_groups.resize(structure.size());
+        for (const std::uint32_t id : select_atoms(*atoms, structure, hydrogens, Massless::included))
+            spec.system.thermostat_groups[id] |= group;
+    }
 }
 
 void inherit_stage_settings(const Setting& run_file, Structure& structure, std::vector<Stage>& stages) {

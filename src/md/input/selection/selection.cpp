@@ -148,7 +148,10 @@ private:
     /// Names of groups may be any words, such as Protein. Of two with one name, the first counts, as in GROMACS.
     Mask in_groups() {
         const std::vector<IndexGroup>& groups = structure_.groups;
-        if (groups.empty()) setting_.fail("names a group, so [system] needs an `index`, which is a GROMACS .ndx file");
+        if (groups.empty())
+            setting_.fail(
+                "names a group, so [system] needs an `index`, which is a GROMACS .ndx file, or a LAMMPS input with "
+                "groups");
         Mask mask(structure_.size());
         for (const std::string_view name : values()) {
             const auto found =
@@ -156,8 +159,8 @@ private:
             if (found == groups.end()) {
                 Words names;
                 for (const IndexGroup& group : groups) names.emplace_back(group.name);
-                setting_.fail(fmt::format("names the group {}, and the index has only {}", quote(name),
-                                          quote_list(names, "and")));
+                setting_.fail(
+                    fmt::format("names the group {}, and there are only {}", quote(name), quote_list(names, "and")));
             }
             for (const std::uint32_t id : found->ids) mask[id] = true;
         }

@@ -25,7 +25,7 @@ struct Species {
     std::optional<double> mass;
 };
 
-/// A group of a GROMACS index file.
+/// A group of a GROMACS index file, or of a LAMMPS input.
 struct IndexGroup {
     std::string name;
     std::vector<std::uint32_t> ids;
@@ -69,6 +69,7 @@ struct Structure {
         box_of_input;  ///< if a `state` has another, to which `reference_positions` and the restraints were scaled
     std::vector<double> optional_cores;  ///< diameters that become hard cores only if the run file asks for collisions
     std::vector<bool> frozen;  ///< by the file; they lose their masses once the run file's selections are made
+    std::vector<std::uint8_t> coasting_axes;  ///< as in System
 
     std::vector<VelocityCommand> velocity_commands;  ///< they act on `velocities`, in this order
 

@@ -29,12 +29,15 @@ struct VelocityCommand {
     double temperature = 0;
     std::uint64_t seed = 0;
     std::array<std::optional<double>, 3> components;  ///< none: that one stays as it is
-    bool adds = false;                                ///< to the velocities so far, in place of replacing them
+    std::vector<double> ramp;  ///< like `group`: what each atom's components are multiplied by; empty if that is 1
+    bool adds = false;         ///< to the velocities so far, in place of replacing them
     bool zeroes_momentum = false;
     bool zeroes_angular_momentum = false;
 
     /// Why it cannot be carried out; empty if it can. That does no harm if the run file gives other velocities.
     std::string fault;
+
+    [[nodiscard]] double share_of(std::size_t id) const { return ramp.empty() ? 1 : ramp[id % ramp.size()]; }
 };
 
 }  // namespace quadrel::md

@@ -89,7 +89,6 @@ public:
         settle_lack_of_pair_style();
         settle_molecules();
         protocol = std::move(running_).finish(system_.units(), structure_);
-        force_fixes_.finish();
         refuse_exclusions_that_matter();
 
         structure_.files.insert(structure_.files.begin(), script_.files().begin(), script_.files().end());
@@ -308,7 +307,8 @@ private:
         const LammpsRegions& regions = system_.regions;
         const VelocityFrame frame{system_.units(),
                                   regions.knows_lattice() ? std::optional(regions.lattice().spacing()) : std::nullopt,
-                                  structure_.dimensions(), has_general_box()};
+                                  structure_.dimensions(), has_general_box(),
+                                  system_.groups.knows_positions() ? system_.ids().positions : std::span<const Vec3>{}};
         VelocityCommand command = read_velocity_command(script_, system_.groups, running_.computes(), frame);
         if (!running_.has_moved_atoms()) {
             if (system_.size() > 0) system_.add_velocity_command(std::move(command));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/place.hpp"
 #include "md/io/lammps/styles.hpp"
 #include "md/model/dynamics.hpp"
 
@@ -23,7 +24,14 @@ struct LammpsThermostat {
     std::optional<double> time;         ///< in which the temperature or the velocities relax
     bool time_is_in_steps = false;
     std::optional<double> drag;  ///< of fix brownian: a mass per time, which gives the `time` once the masses are known
+    Axes axes = all_axes;        ///< of its compute temp/partial
+
+    /// Those of the fixes, by names that a selection takes. Empty if they have all the atoms that move.
+    std::vector<std::string> groups;
     std::string doubt;
+
+    /// What it does that no stage can. That is no fault of the system, which a run file may give stages of its own.
+    std::optional<Stated<std::string>> unsupported;
 };
 
 struct LammpsBarostat {

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "md/io/lammps/styles.hpp"
 #include "quadrel/error.hpp"
 
@@ -26,6 +29,7 @@ public:
             read_style();
             command_.group = groups_.members(group, place_);
             while (!words_.empty()) read_keyword();
+            if (ramp_) lay_out_ramp();
             if (command_.kind == VelocityCommand::Kind::set) convert_components();
         } catch (const InputError& error) {
             command_.fault = error.what();
@@ -58,6 +62,14 @@ private:
         return frame_.units.temperature * temperature;
     }
 
+    std::size_t next_axis(std::string_view prefix) {
+        const std::string_view word = next_word();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (word == fmt::format("{}{}", prefix, "xyz"[axis])) return axis;
+        }
+        place_.fail(fmt::format("velocity ramp takes {0}x, {0}y or {0}z here, not {1}", prefix, quote(word)));
+    }
+
     void read_style() {
         using enum VelocityCommand::Kind;
         const std::string style = lower_case(next_word());
@@ -73,9 +85,15 @@ private:
             const std::string_view what = next_word();
             if (!is_one_of(what, "linear angular")) place_.fail("velocity zero takes linear or angular");
             (what == "linear" ? command_.zeroes_momentum : command_.zeroes_angular_momentum) = true;
+        } else if (style == "ramp") {
+            command_.kind = set;
+            command_.components[next_axis("v")] = 1;
+            ramp_ = {{constant(next_word()), constant(next_word())},
+                     next_axis(""),
+                     {constant(next_word()), constant(next_word())}};
         } else {
             command_.kind = set;
-            if (style != "set") place_.refuse("velocity " + quote(style), "it takes create, set, scale or zero");
+            if (style != "set") place_.refuse("velocity " + quote(style), "it takes create, set, ramp, scale or zero");
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 const std::string_view word = next_word();
                 if (word != "NULL") command_.components[axis] = constant(word);
@@ -103,10 +121,25 @@ private:
         }
     }
 
+    /// A draw has the same temperature along every axis, so there a compute temp/partial changes nothing.
     void require_plain_temperature(std::string_view compute) const {
-        const std::optional<std::string> group = computes_.group_of_plain_temperature(compute);
-        if (group && groups_.find(*group) == command_.group) return;
+        const std::optional<LammpsTemperature> measured = computes_.temperature(compute);
+        const bool is_plain = measured && !measured->leaves_out_flow &&
+                              (measured->axes == all_axes || command_.kind == VelocityCommand::Kind::draw);
+        if (is_plain && groups_.find(measured->group) == command_.group) return;
         place_.refuse("velocity with the temperature " + quote(compute), "it takes a compute temp of the same atoms");
+    }
+
+    /// Beyond either end, the velocity stays as it is at that end.
+    void lay_out_ramp() {
+        if (frame_.positions.size() != command_.group.size()) place_.refuse("velocity ramp after the atoms have moved");
+        const double unit = counts_in_cells_ ? frame_.lattice_spacing.value_or(Vec3{1, 1, 1})[ramp_->axis] : 1;
+        const auto [first, last] = ramp_->coordinates;
+        if (first == last) place_.fail("the two ends of a velocity ramp must differ");
+        for (const Vec3& position : frame_.positions) {
+            const double share = std::clamp((position[ramp_->axis] / unit - first) / (last - first), 0.0, 1.0);
+            command_.ramp.push_back(std::lerp(ramp_->velocities[0], ramp_->velocities[1], share));
+        }
     }
 
     void convert_components() {
@@ -121,6 +154,12 @@ private:
         }
     }
 
+    struct VelocityRamp {
+        std::array<double, 2> velocities;
+        std::size_t axis;  ///< along which they change
+        std::array<double, 2> coordinates;
+    };
+
     const LammpsScript& script_;
     const Place& place_;
     std::span<const std::string_view> words_;  ///< those that are left
@@ -128,6 +167,7 @@ private:
     const LammpsComputes& computes_;
     const VelocityFrame& frame_;
     VelocityCommand command_;
+    std::optional<VelocityRamp> ramp_;
     bool counts_in_cells_ = true;        ///< LAMMPS's default, `units lattice`
     std::array<bool, 3> is_variable_{};  ///< a component that is given as v_name never counts in cells
 };

@@ -2,6 +2,7 @@
 // defines the potentials. `factor` is the present stiffness of the restraint's set, or 1 if it has none.
 #pragma once
 
+#include "md/physics/axes.kernel.h"
 #include "md/physics/bonded/bonded.kernel.h"
 
 BEGIN_KERNELS
@@ -18,10 +19,6 @@ typedef struct {
     double lower;
     double upper;
 } IntervalParams;
-
-FUNCTION Vec3 along_axes(uint axes, Vec3 vector) {
-    return vec3(axes & 1 ? vector.x : 0, axes & 2 ? vector.y : 0, axes & 4 ? vector.z : 0);
-}
 
 // A position restraint. `offset` runs from the reference position to the atom.
 FUNCTION TermResult restraint_forces(RestraintParams params, double factor, Vec3 offset) {

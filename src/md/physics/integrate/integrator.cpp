@@ -16,10 +16,9 @@ kernels::IntegratorParams integrator_at_rest(const System& system) {
     const double range = system.force_field.range();
     kernels::IntegratorParams integrator{};
     integrator.flat = system.dimensions == 2 ? 1 : 0;
-    integrator.has_external_forces = around.gravity != Vec3{} || around.electric_field != Vec3{} ||
-                                             !std::ranges::all_of(around.walls, &Wall::is_hard)
-                                         ? 1
-                                         : 0;
+    const bool has_fields = around.gravity != Vec3{} || around.electric_field != Vec3{};
+    const bool has_soft_walls = !std::ranges::all_of(around.walls, &Wall::is_hard);
+    integrator.has_external_forces = has_fields || has_soft_walls || !system.coasting_axes.empty() ? 1 : 0;
     integrator.keeps_forces = system.has_collisions() && system.has_forces() ? 1 : 0;
 
     // A move longer than `longest_jump` counts as a blow-up. Hard spheres with no pair force have no such limit, since
@@ -38,6 +37,7 @@ kernels::IntegratorParams with_dynamics(kernels::IntegratorParams integrator, co
                                         const Units& units, bool has_collisions) {
     integrator.dt = dynamics.inertial_dt();
     integrator.seed = dynamics.seed;
+    integrator.thermostat_group = dynamics.thermostat_group;
     integrator.scheme = dynamics.integrator == Integrator::euler ? kernels::SCHEME_EULER : kernels::SCHEME_VERLET;
     if (const auto& bath = dynamics.thermostat) {
         integrator.scheme = has_collisions ? kernels::SCHEME_OBAB : kernels::SCHEME_BAOAB;

@@ -24,8 +24,9 @@ typedef struct {
     uint64 seed;
     int scheme;
     int flat;                 // the system is two-dimensional, so the bath leaves z alone
-    int has_external_forces;  // there are fields or Lennard-Jones walls
+    int has_external_forces;  // there are fields, Lennard-Jones walls or atoms that coast
     int keeps_forces;         // a step stores each atom's total force, for the collisions that follow the kick
+    uint thermostat_group;    // as in md::Dynamics
 } IntegratorParams;
 
 typedef struct {
@@ -43,10 +44,22 @@ FUNCTION bool has_bath(IntegratorParams integrator) {
     return integrator.scheme == SCHEME_BAOAB || integrator.scheme == SCHEME_OBAB;
 }
 
+// Whether a thermostat that is confined to `group` acts on an atom that is in `groups`; see
+// md::System::thermostat_groups.
+FUNCTION bool is_in_thermostat(uint group, uint groups) {
+    return (groups & group) == group;
+}
+
+// The integrator as an atom in these thermostat groups has it. Outside the bath there is no friction, and so no noise.
+FUNCTION IntegratorParams integrator_for(IntegratorParams integrator, uint groups) {
+    if (!is_in_thermostat(integrator.thermostat_group, groups)) integrator.velocity_decay = 1;
+    return integrator;
+}
+
 // The random kick that the Langevin bath adds to an atom's velocity, beside its friction. It depends on the seed, the
 // step and the atom's id, and so not on the order of the atoms or on which rank has them.
 FUNCTION Vec3 random_kick_for(IntegratorParams integrator, int64 step, uint id, double inverse_mass) {
-    if (!has_bath(integrator)) return vec3(0, 0, 0);
+    if (!has_bath(integrator) || integrator.velocity_decay == 1) return vec3(0, 0, 0);
     const double variance = value_at(integrator.noise_variance, step) * inverse_mass;
     Vec3 random_kick = sqrt(variance) * normal_noise(integrator.seed, NOISE_FOR_THERMOSTAT, step, id);
     if (integrator.flat) random_kick.z = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "md/physics/integrate/integrator.kernel.h"
 #include "md/physics/integrate/thermodynamics.hpp"
 
 namespace quadrel::md {
@@ -37,10 +38,15 @@ MomentumBalance::MomentumBalance(const System& system)
       freedoms_at_fixed_momentum_(md::degrees_of_freedom(system, true)) {
     for (const Restraint& restraint : system.topology.restraints)
         (restraint.set == no_restraint_set ? always_held_ : held_by_set_[restraint.set]) |= restraint.axes;
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        freedoms_by_groups_[system.thermostat_groups_of(id)] += along(moving_axes(system, id), {1, 1, 1});
+    }
+    for (const auto& [atoms, length] : system.topology.constraints)
+        freedoms_by_groups_[system.thermostat_groups_of(atoms[0]) | system.thermostat_groups_of(atoms[1])].x -= 1;
 }
 
 Axes MomentumBalance::held_axes(const Dynamics& dynamics) const {
-    Axes held = always_held_;
+    Axes held = dynamics.has_partial_thermostat() ? all_axes : always_held_;
     for (std::size_t set = 0; set < sets_.size(); ++set) {
         if (dynamics.stiffnesses[set].value_or(sets_[set].stiffness).highest() > 0) held |= held_by_set_[set];
     }
@@ -67,6 +73,17 @@ Directions MomentumBalance::conserved_directions(const Dynamics& dynamics) const
 double MomentumBalance::degrees_of_freedom(const Dynamics& dynamics, bool steps_conserve_it) const {
     const bool is_fixed = steps_conserve_it && !external_forces_.act() && held_axes(dynamics) == 0;
     return is_fixed ? freedoms_at_fixed_momentum_ : all_freedoms_;
+}
+
+/// Rescaling never stands beside a Langevin bath, so only the system can keep the momentum from being fixed.
+double MomentumBalance::rescaled_freedoms(const Dynamics& dynamics) const {
+    if (!dynamics.has_partial_thermostat()) return degrees_of_freedom(dynamics, true);
+    double freedoms = 0;
+    for (const auto& [groups, by_axis] : freedoms_by_groups_) {
+        if (kernels::is_in_thermostat(dynamics.thermostat_group, groups))
+            freedoms += dot(by_axis, along(dynamics.updates.rescaling->axes, {1, 1, 1}));
+    }
+    return freedoms;
 }
 
 }  // namespace quadrel::md

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "md/model/dynamics.hpp"
@@ -16,7 +17,8 @@ public:
 
     [[nodiscard]] double total_mass() const { return total_mass_; }
 
-    /// The axes along which position restraints, frozen atoms or a plugin force hold the centre of mass back.
+    /// The axes along which position restraints, frozen atoms, a plugin force or a partial thermostat hold the centre
+    /// of mass back.
     [[nodiscard]] Axes held_axes(const Dynamics& dynamics) const;
 
     /// The directions in which nothing holds the centre of mass back, so that centre-of-mass motion along them is not
@@ -30,6 +32,9 @@ public:
     /// too, as those under a Langevin thermostat do not.
     [[nodiscard]] double degrees_of_freedom(const Dynamics& dynamics, bool steps_conserve_it) const;
 
+    /// Those that the rescaling of these dynamics acts on.
+    [[nodiscard]] double rescaled_freedoms(const Dynamics& dynamics) const;
+
 private:
     [[nodiscard]] std::vector<Vec3> held_directions(const Dynamics& dynamics) const;
 
@@ -41,6 +46,9 @@ private:
     std::vector<Axes> held_by_set_;
     double all_freedoms_;
     double freedoms_at_fixed_momentum_;
+
+    /// Along each axis, by the thermostat groups that their atoms are in. Constraints are taken off those along x.
+    std::map<std::uint32_t, Vec3> freedoms_by_groups_;
 };
 
 }  // namespace quadrel::md

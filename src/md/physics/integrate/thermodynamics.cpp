@@ -1,6 +1,7 @@
 #include "md/physics/integrate/thermodynamics.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -141,9 +142,14 @@ double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& v
     return twice / 2;
 }
 
+Axes moving_axes(const System& system, std::size_t id) {
+    if (system.masses[id] == 0) return 0;
+    return system.forced_axes(id) & (system.dimensions == 2 ? x_axis | y_axis : all_axes);
+}
+
 double degrees_of_freedom(const System& system, bool momentum_is_fixed) {
-    const auto moving = static_cast<double>(system.size() - std::ranges::count(system.masses, 0.0));
-    const double freedoms = system.dimensions * moving - static_cast<double>(system.topology.constraints.size());
+    auto freedoms = -static_cast<double>(system.topology.constraints.size());
+    for (std::size_t id = 0; id < system.size(); ++id) freedoms += std::popcount(moving_axes(system, id));
     return momentum_is_fixed && freedoms > system.dimensions ? freedoms - system.dimensions : freedoms;
 }
 
@@ -184,6 +190,8 @@ std::vector<Vec3> draw_velocities(const System& system, const std::vector<Vec3>&
         if (system.dimensions == 2) velocities[k].z = 0;
     }
     remove_com_motion(masses, velocities, communicator);
+    for (std::uint32_t k = 0; k < ids.size(); ++k)
+        velocities[k] = along(system.forced_axes(ids.first + k), velocities[k]);
     if (communicator.is_alone()) ConstraintSolver(system).project(system.box, positions, velocities);
 
     const double wanted =

@@ -32,6 +32,9 @@ double reaction_self_energy(const System& system);
 
 double kinetic_energy(std::span<const double> masses, const std::vector<Vec3>& velocities);
 
+/// The axes along which forces can move an atom.
+Axes moving_axes(const System& system, std::size_t id);
+
 /// In d dimensions, each atom that has a mass gives d degrees of freedom, and each constraint takes one. A fixed total
 /// momentum takes d more, unless that would leave none.
 double degrees_of_freedom(const System& system, bool momentum_is_fixed);

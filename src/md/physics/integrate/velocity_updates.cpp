@@ -19,15 +19,16 @@ kernels::VelocityUpdateParams velocity_update_params(const MomentumBalance& bala
         params.to_free_directions[axis] = free.part_of(unit);
     }
 
-    // Rescaling never stands beside a Langevin bath, so only the system can keep the momentum from being fixed.
-    params.degrees_of_freedom = balance.degrees_of_freedom(dynamics, true);
-
     const Updates& updates = dynamics.updates;
     params.removals = {updates.first_step, params.total_mass > 0 ? updates.remove_com_every : 0};
     params.rescalings = {updates.first_step, 0};
     params.seed = dynamics.seed;
+    params.axes = all_axes;
     if (const std::optional<Rescaling>& bath = updates.rescaling; bath && params.total_mass > 0) {
         params.rescalings.every = bath->every;
+        params.thermostat_group = dynamics.thermostat_group;
+        params.axes = bath->axes;
+        params.degrees_of_freedom = balance.rescaled_freedoms(dynamics);
         params.kt =
             on_clock(bath->temperature, dynamics, [&](double temperature) { return units.boltzmann * temperature; });
         params.memory = std::exp(-static_cast<double>(bath->every) * dynamics.dt / bath->time);

@@ -6,6 +6,8 @@
 // positions, while the ones on the step are colder by (omega dt / 2)^2.
 #pragma once
 
+#include "md/physics/axes.kernel.h"
+#include "md/physics/integrate/integrator.kernel.h"
 #include "md/physics/integrate/interval.kernel.h"
 #include "md/physics/integrate/ramp.kernel.h"
 #include "md/physics/random.kernel.h"
@@ -21,9 +23,14 @@ typedef struct {
     StepRamp kt;
     double memory;  // exp(-t / time), for the time t between two rescalings
     uint64 seed;
+
+    // Rescaling may be confined to some atoms and some axes. There are then no removals, and no free directions.
+    uint thermostat_group;
+    uint axes;
 } VelocityUpdateParams;
 
-// Sums over all atoms. It must hold nothing but doubles, since it is added up as an array of them.
+// Sums over the velocities that the updates act on. It must hold nothing but doubles, since it is added up as an array
+// of them.
 typedef struct {
     StoredVec3 momentum;
     double kinetic;
@@ -41,6 +48,15 @@ typedef struct {
     double factor;
     StoredVec3 shift;
 } VelocityMap;
+
+// The components of an atom's velocity that the updates act on. `groups` are its thermostat groups.
+FUNCTION uint updated_axes(VelocityUpdateParams params, uint groups) {
+    return is_in_thermostat(params.thermostat_group, groups) ? params.axes : 0;
+}
+
+FUNCTION Vec3 mapped(VelocityMap map, uint axes, Vec3 velocity) {
+    return along_axes(axes, map.factor * velocity + unpack(map.shift)) + along_axes(~axes, velocity);
+}
 
 FUNCTION int64 next_velocity_update(VelocityUpdateParams params, int64 step) {
     return min(next_step_of(params.removals, step), next_step_of(params.rescalings, step));

@@ -93,6 +93,7 @@ void check_for_exchange(const RunSpec& first, const RunSpec& replica, std::size_
     if (first.system.diameters != replica.system.diameters ||
         (first.system.has_collisions() && std::ranges::any_of(plan.variations, moves_cores)))
         refuse("system type wall", "other hard cores or walls");
+    if (!replica.system.coasting_axes.empty()) plan.place.refuse("exchange with atoms under fix setforce");
     if (replica.system.grains)
         plan.place.refuse("exchange with grains", "they lose energy, and so have no Boltzmann weight");
     if (replica.analysis.msd_every > 0)

@@ -93,6 +93,7 @@ private:
 
     /// Returns its highest temperature.
     double add_thermostat(const LammpsThermostat& thermostat, double dt) {
+        if (const auto& unsupported = thermostat.unsupported) unsupported->place.refuse(unsupported->value);
         const bool is_known = thermostat.first_temperature >= 0 && thermostat.temperature >= 0 && thermostat.time > 0;
         const double last = thermostat.temperature >= 0
                                 ? units_.temperature * *thermostat.temperature
@@ -100,12 +101,16 @@ private:
         const double first = is_known ? units_.temperature * *thermostat.first_temperature : last;
         const double time =
             thermostat.time > 0 ? *thermostat.time * (thermostat.time_is_in_steps ? dt : units_.time()) : 100 * dt;
-        const std::string value = fmt::format(
-            fmt::runtime(thermostat.is_langevin ? R"({{ kind = "langevin", temperature = {}, friction = {} }})"
-                                                : R"({{ kind = "rescale", temperature = {}, time = {} }})"),
-            ramp_text(first, last), draft_number(thermostat.is_langevin ? 1 / time : time));
+        std::string keys =
+            fmt::format(fmt::runtime(thermostat.is_langevin ? R"(kind = "langevin", temperature = {}, friction = {})"
+                                                            : R"(kind = "rescale", temperature = {}, time = {})"),
+                        ramp_text(first, last), draft_number(thermostat.is_langevin ? 1 / time : time));
+        if (!thermostat.groups.empty())
+            keys += fmt::format(R"(, atoms = "group {}")", fmt::join(thermostat.groups, " or group "));
+        if (thermostat.axes != all_axes) keys += fmt::format(R"(, axes = "{}")", letters_of(thermostat.axes));
         if (thermostat.drag) text_.add("integrator", R"("brownian")", "the friction is gamma_t over the mass");
-        follow("thermostat", value, "for fix " + thermostat.style, is_known ? thermostat.doubt : unknown_variable);
+        follow("thermostat", fmt::format("{{ {} }}", keys), "for fix " + thermostat.style,
+               is_known ? thermostat.doubt : unknown_variable);
         if (!thermostat.is_langevin && thermostat.style != "temp/csvr") {
             text_.note_other_method(
                 fmt::format("the thermostat of fix {} becomes stochastic velocity rescaling, {}", thermostat.style,
@@ -120,6 +125,7 @@ private:
         if (system_.dimensions == 2 || !system_.box.fully_periodic()) return "it needs three periodic axes";
         if (system_.has_collisions()) return "it does not go with hard cores";
         if (system_.grains || system_.external_forces.act()) return "it does not go with grains or a field";
+        if (!system_.coasting_axes.empty()) return "it does not go with fix setforce";
         return system_.frozen_count() > 0 ? "it does not go with frozen atoms" : "";
     }
 

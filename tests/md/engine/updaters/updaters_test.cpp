@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
+
 #include "md/engine/engine_fixture.hpp"
 #include "md/physics/integrate/barostat.hpp"
 #include "support/molecules.hpp"
@@ -106,6 +108,65 @@ TEST_P(Updating, ALiquidFollowsTheReference) {
 TEST_P(Updating, WaterFollowsTheReference) {
     expect_the_references_path(four_site_water(), water_npt, 21);
     expect_the_references_path(four_site_water(), with_updates(verlet(0.001), {0, 4, Rescaling{400, 0.01, 3}}), 12);
+}
+
+/// The second group has every other molecule.
+Sample with_thermostat_groups(Sample sample, std::size_t atoms_in_molecule) {
+    for (std::size_t id = 0; id < sample.system.size(); ++id)
+        sample.system.thermostat_groups.push_back(id / atoms_in_molecule % 2 == 0 ? 3 : 1);
+    return sample;
+}
+
+Dynamics on_second_group(Dynamics dynamics) {
+    dynamics.thermostat_group = 2;
+    return dynamics;
+}
+
+TEST_P(Updating, ThermostatsOnAGroupFollowTheReference) {
+    const Dynamics along_xz = with_updates(verlet(0.001), {0, 0, Rescaling{4, 0.01, 3, x_axis | z_axis}});
+    for (const Dynamics& dynamics : {along_xz, langevin(0.004, 4, 5)})
+        expect_the_references_path(with_thermostat_groups(drifting_liquid(), 1), on_second_group(dynamics), 20);
+    expect_the_references_path(with_thermostat_groups(four_site_water(), 4), on_second_group(langevin(0.001, 300, 50)),
+                               10);
+}
+
+TEST_P(Updating, AThermostatHeatsItsOwnAtomsAndAxesAndNoOthers) {
+    Sample gas = with_thermostat_groups(crystal(8, 0.8, 2.5), 1);
+    gas.system.force_field = empty_sample({}, 0).system.force_field;
+    gas.system.force_field.pairs = {{}};
+    gas.heat(1);
+    for (const auto& [dynamics, axes] : {std::pair{langevin(0.01, 3, 20), all_axes},
+                                         {with_updates(verlet(0.01), {0, 0, Rescaling{3, 0.05, 1, y_axis}}), y_axis}}) {
+        const auto engine = engine_for(gas);
+        engine->set_dynamics(on_second_group(dynamics));
+        engine->advance(50);
+        double squares = 0;
+        double freedoms = 0;
+        for (std::size_t id = 0; const Vec3& velocity : engine->state().velocities) {
+            const Axes heated = id % 2 == 0 ? axes : 0;
+            ASSERT_EQ(along(~heated, velocity), along(~heated, gas.state.velocities[id++]));
+            squares += dot(velocity, along(heated, velocity));
+            freedoms += std::popcount(heated);
+        }
+        EXPECT_NEAR(squares / freedoms, 3, 4 * 3 * std::sqrt(2 / freedoms));
+    }
+}
+
+TEST_P(Updating, CoastingAtomsKeepTheirVelocitiesAlongThoseAxes) {
+    for (const bool is_molecular : {false, true}) {
+        Sample sample = drifting_liquid();
+        if (is_molecular) sample.system.topology.exclusions = {{0, 1}};
+        for (std::size_t id = 0; id < sample.system.size(); ++id) sample.system.coasting_axes.push_back(id % 8);
+        expect_the_references_path(sample, verlet(0.004), 20);
+
+        const auto engine = engine_for(sample);
+        engine->set_dynamics(verlet(0.004));
+        engine->advance(20);
+        for (std::size_t id = 0; const Vec3& velocity : engine->state().velocities) {
+            ASSERT_EQ(along(id % 8, velocity), along(id % 8, sample.state.velocities[id]));
+            ++id;
+        }
+    }
 }
 
 TEST_P(Updating, HardSpheresFollowTheReference) {

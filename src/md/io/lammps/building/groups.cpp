@@ -184,6 +184,18 @@ void LammpsGroups::define(Arguments words) {
     if (group && words[1] != "clear") group = apply(name, words.subspan(1), *group);
 }
 
+std::vector<IndexGroup> LammpsGroups::known() const {
+    std::vector<IndexGroup> all;
+    for (const auto& [name, members] : groups_) {
+        if (!members) continue;
+        IndexGroup& group = all.emplace_back(IndexGroup{name, {}});
+        for (std::uint32_t id = 0; id < members->size(); ++id) {
+            if ((*members)[id]) group.ids.push_back(id);
+        }
+    }
+    return all;
+}
+
 LammpsGroups::Members LammpsGroups::members(std::string_view name, const Place& place) const {
     if (std::optional<Members> found = find(name)) return std::move(*found);
     if (!groups_.contains(name)) place.fail("there is no group " + quote(name));

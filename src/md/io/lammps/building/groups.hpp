@@ -30,12 +30,16 @@ public:
 
     /// After a run or a minimisation, only LAMMPS knows which atoms a region has.
     void forget_positions() { atoms_have_moved_ = true; }
+    [[nodiscard]] bool knows_positions() const { return !atoms_have_moved_; }
 
     /// None if the group is not known.
     [[nodiscard]] std::optional<Members> find(std::string_view name) const;
 
     /// The same, but throws InputError at `place`.
     [[nodiscard]] Members members(std::string_view name, const Place& place) const;
+
+    /// All that are known, for a run file's selections.
+    [[nodiscard]] std::vector<IndexGroup> known() const;
 
     /// Whether `group rest subtract all NAME` has made the one from the other, and neither has changed since.
     [[nodiscard]] bool is_rest_of(std::string_view rest, std::string_view name) const;

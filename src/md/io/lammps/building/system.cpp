@@ -87,6 +87,7 @@ void LammpsSystem::rearrange(std::span<const std::uint32_t> sources) {
     }
     for (VelocityCommand& command : structure.velocity_commands) {
         if (!command.group.empty()) follow(command.group);
+        if (!command.ramp.empty()) follow(command.ramp);
     }
     groups.rearrange(sources);
 }
@@ -104,19 +105,20 @@ void LammpsSystem::add_velocity_command(VelocityCommand command) {
     structure.velocity_commands.push_back(std::move(command));
 }
 
-bool LammpsSystem::starts_moving(std::size_t id) const {
+Vec3 LammpsSystem::first_velocity(std::size_t id) const {
     Vec3 velocity = structure.velocities.empty() ? Vec3{} : structure.velocities[id];
     for (const VelocityCommand& command : structure.velocity_commands) {
         if (!command.group.empty() && !command.group[id]) continue;
         const bool draws = command.kind == VelocityCommand::Kind::draw;
-        if (!command.fault.empty() || (draws && command.temperature > 0)) velocity = {1, 1, 1};
+        if (!command.fault.empty() || (draws && command.temperature > 0)) velocity = {NAN, NAN, NAN};
         if (draws && command.temperature == 0 && !command.adds && command.fault.empty()) velocity = {};
         for (std::size_t axis = 0; axis < 3 && command.fault.empty(); ++axis) {
             if (command.components[axis])
-                velocity[axis] = (command.adds ? velocity[axis] : 0) + *command.components[axis];
+                velocity[axis] = (command.adds ? velocity[axis] : 0) + command.share_of(id) * *command.components[axis];
         }
     }
-    return velocity.x != 0 || velocity.y != 0 || (velocity.z != 0 && structure.dimensions() == 3);
+    if (structure.dimensions() == 2) velocity.z = 0;
+    return velocity;
 }
 
 void LammpsSystem::outdate_velocities(const Place& place) {

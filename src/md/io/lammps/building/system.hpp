@@ -67,8 +67,9 @@ public:
 
     void add_velocity_command(VelocityCommand command);
 
-    /// Whether the data file or a command may have given the atom a velocity.
-    [[nodiscard]] bool starts_moving(std::size_t id) const;
+    /// What the data file and the `velocity` commands leave an atom with, but for their scaling and their removal of
+    /// momentum. A component that is drawn at random, or is not known, is NaN.
+    [[nodiscard]] Vec3 first_velocity(std::size_t id) const;
 
     /// LAMMPS carries out each `velocity` with the masses of its moment, and Quadrel with the last ones.
     void outdate_velocities(const Place& place);

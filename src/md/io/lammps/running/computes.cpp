@@ -1,18 +1,26 @@
 #include "md/io/lammps/running/computes.hpp"
 
+#include "base/words.hpp"
 #include "md/io/lammps/styles.hpp"
 
 namespace quadrel::md {
 
 void LammpsComputes::define(std::span<const std::string_view> words) {
     if (words.size() < 3) return;
-    groups_.erase(std::string(words[0]));
-    if (without_accelerator(words[2]) == "temp") groups_.emplace(words[0], words[1]);
+    temperatures_.erase(std::string(words[0]));
+    const std::string style(without_accelerator(words[2]));
+    if (!is_one_of(style, "temp temp/com temp/partial")) return;
+    LammpsTemperature found{.group = std::string(words[1]), .leaves_out_flow = style == "temp/com"};
+    for (std::size_t axis = 0; axis < 3 && style == "temp/partial"; ++axis) {
+        if (words.size() < 6 || !is_one_of(words[3 + axis], "0 1")) return;
+        if (words[3 + axis] == "0") found.axes &= ~(x_axis << axis);
+    }
+    if (found.axes != 0) temperatures_.emplace(words[0], std::move(found));
 }
 
-std::optional<std::string> LammpsComputes::group_of_plain_temperature(std::string_view id) const {
-    const auto found = groups_.find(id);
-    return found == groups_.end() ? std::nullopt : std::optional(found->second);
+std::optional<LammpsTemperature> LammpsComputes::temperature(std::string_view id) const {
+    const auto found = temperatures_.find(id);
+    return found == temperatures_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace quadrel::md

@@ -72,7 +72,7 @@ private:
         thermostat.style = fix_.style;
         thermostat.is_langevin = is_one_of(fix_.style, "langevin temp/csld");
         thermostat.time = number(first + 2);
-        fix_.measured_group = fix_.style.starts_with("npt") ? "all" : fix_.group;
+        fix_.measured = {fix_.style.starts_with("npt") ? "all" : fix_.group};
         if (word(first).starts_with("v_")) {  // LAMMPS then ignores Tstop
             fix_.target_variable = word(first);
             return thermostat;
@@ -98,7 +98,7 @@ private:
         bath.first_temperature = bath.temperature = word(find("rng") + 1) == "none" ? 0 : number(0);
         bath.drag = number(find("gamma_t") + 1);
         if (bath.drag.value_or(0) <= 0) fix_.place.fail("fix brownian needs gamma_t, and a constant above 0 for it");
-        fix_.measured_group = fix_.group;
+        fix_.measured = {fix_.group};
     }
 
     void read_thermostat_fix() {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "md/io/lammps/protocol.hpp"
+#include "md/io/lammps/running/computes.hpp"
 #include "md/io/lammps/script.hpp"
 
 namespace quadrel::md {
@@ -20,8 +21,8 @@ struct LammpsFix {
     std::optional<LammpsThermostat> thermostat;
     std::string target_variable;  ///< such as "v_T", if the thermostat follows one
 
-    /// The atoms whose temperature the thermostat goes by. None if fix_modify has given it a compute with a bias.
-    std::optional<std::string> measured_group;
+    /// What the thermostat goes by. None if fix_modify has given it a compute that Quadrel has no counterpart of.
+    std::optional<LammpsTemperature> measured;
 
     std::optional<LammpsBarostat> barostat;
     std::int64_t remove_drift_every = 0;

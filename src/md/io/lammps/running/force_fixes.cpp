@@ -20,7 +20,8 @@ bool LammpsForceFixes::add(std::string_view style, bool has_run) {
     Fix fix{std::string(style), std::string(given[1]), place, {given.begin() + 1, given.end()}};
 
     CommandWords words("fix " + fix.style, given.subspan(3), place);
-    if (style == "setforce") read_set_forces(words);
+    if (style == "setforce") fix.cleared_axes = read_set_forces(words);
+    if (style == "freeze") fix.cleared_axes = all_axes;
     if (style == "gravity") read_gravity(words, fix);
     if (style == "spring/self") {
         if (has_run)
@@ -39,14 +40,15 @@ bool LammpsForceFixes::add(std::string_view style, bool has_run) {
     return true;
 }
 
-/// `fx fy fz`. Only a force of zero along every axis has a counterpart, in frozen atoms.
-void LammpsForceFixes::read_set_forces(CommandWords& words) const {
+/// `fx fy fz`, each 0 or NULL. Returns the axes with a 0; in two dimensions, z always counts among them.
+Axes LammpsForceFixes::read_set_forces(CommandWords& words) const {
+    Axes cleared = system_.structure.dimensions() == 2 ? z_axis : 0;
     for (int axis = 0; axis < 3; ++axis) {
-        const bool is_zero = !words.take("NULL") && words.number("a force") == 0;
-        if (!is_zero && axis < system_.structure.dimensions())
-            words.place().refuse("fix setforce with a component other than 0",
-                                 "a [[restraint]] with `axes` holds atoms along some axes");
+        if (words.take("NULL")) continue;
+        if (words.number("a force") != 0) words.place().refuse("fix setforce with a force other than 0 or NULL");
+        cleared |= x_axis << axis;
     }
+    return cleared;
 }
 
 /// `magnitude`, and then `chute angle`, `spherical phi theta` or `vector x y z`. The chute slopes down along x.
@@ -91,12 +93,20 @@ bool LammpsForceFixes::knows_positions() const {
     return std::ranges::any_of(fixes_, [](const auto& entry) { return !entry.second.springs.empty(); });
 }
 
-LammpsForceFixes::Members LammpsForceFixes::held_by(const Fixes& fixes, std::string_view fix_styles) const {
-    Members held(system_.size());
-    for (const auto& [id, fix] : fixes) {
-        if (is_one_of(fix.style, fix_styles)) unite(held, system_.groups.members(fix.group, fix.place));
+std::vector<std::uint8_t> LammpsForceFixes::cleared_by(const Fixes& fixes, std::size_t first_rank) const {
+    std::vector<std::uint8_t> cleared(system_.size());
+    for (const auto& [name, fix] : fixes) {
+        if (fix.cleared_axes == 0 || fix.rank < first_rank) continue;
+        const Members members = system_.groups.members(fix.group, fix.place);
+        for (std::size_t id = 0; id < members.size(); ++id) cleared[id] |= members[id] ? fix.cleared_axes : 0;
     }
-    return held;
+    return cleared;
+}
+
+LammpsForceFixes::Members LammpsForceFixes::held_by(const Fixes& fixes) const {
+    Members members;
+    for (const Axes cleared : cleared_by(fixes)) members.push_back(cleared == all_axes);
+    return members;
 }
 
 void LammpsForceFixes::note_run(bool takes_steps) {
@@ -108,60 +118,80 @@ void LammpsForceFixes::note_run(bool takes_steps) {
     has_taken_steps_ = has_taken_steps_ || takes_steps;
 }
 
-/// Whether a fix has a force on an atom where it starts.
-bool LammpsForceFixes::pushes(const Fix& fix, std::size_t id) const {
+/// Whether a fix has a force along these axes on an atom where it starts.
+bool LammpsForceFixes::pushes(const Fix& fix, std::size_t id, Axes axes) const {
     const Structure& structure = system_.structure;
-    const auto height_over = [&](const auto& wall) { return dot(wall.normal, structure.positions[id]) - wall.offset; };
-    return fix.gravity != Vec3{} ||
+    const auto reaches = [&](const auto& wall, double range) {
+        return along(axes, wall.normal) != Vec3{} && dot(wall.normal, structure.positions[id]) - wall.offset < range;
+    };
+    return along(axes, fix.gravity) != Vec3{} ||
            std::ranges::any_of(fix.walls,
-                               [&](const Wall& wall) { return !wall.is_hard() && height_over(wall) < wall.cutoff; }) ||
+                               [&](const Wall& wall) { return !wall.is_hard() && reaches(wall, wall.cutoff); }) ||
            (structure.grains && std::ranges::any_of(fix.granular_walls, [&](const GranularWall& wall) {
-                return height_over(wall) < structure.diameters[id] / 2;
+                return reaches(wall, structure.diameters[id] / 2);
             }));
 }
 
-/// `holder` takes the force off an atom. That atom keeps its velocity, and still feels the fixes that come later, so it
-/// stays only if it has neither, or if nothing integrates it. A grain's contacts feel its velocity even then.
-void LammpsForceFixes::require_stillness(const Fix& holder, std::size_t id, const Pushers& pushers) const {
-    const Structure& structure = system_.structure;
-    const bool is_integrated = !structure.frozen[id];
-    const bool spins = structure.grains && !structure.spins.empty() && structure.spins[id] != Vec3{};
-    if ((is_integrated || structure.grains) && (spins || system_.starts_moving(id))) {
-        holder.place.refuse(fmt::format("fix {} on atoms that have a {}", holder.style, spins ? "spin" : "velocity"),
-                            "they would keep it; to hold them, set it to 0");
-    }
-    for (const auto& [fix, members] : pushers) {
-        if (is_integrated && fix.rank > holder.rank && members[id] && pushes(fix, id)) {
-            fix.place.refuse(
-                fmt::format("fix {} after the fix {} that holds some of its atoms", fix.style, holder.style),
-                "LAMMPS would move them; to hold them, put that fix last");
+/// In LAMMPS an atom still feels the fixes that come after the one that clears its force.
+void LammpsForceFixes::require_clearing_last(const Fixes& fixes) const {
+    const std::vector<std::uint8_t> in_all = cleared_by(fixes);
+    for (const auto& [name, pusher] : fixes) {
+        if (pusher.cleared_axes != 0) continue;
+        const std::vector<std::uint8_t> afterwards = cleared_by(fixes, pusher.rank);
+        const Members members = system_.groups.members(pusher.group, pusher.place);
+        for (std::size_t id = 0; id < members.size(); ++id) {
+            const Axes exposed = in_all[id] & ~afterwards[id];
+            if (exposed == 0 || !members[id] || system_.structure.frozen[id]) continue;
+            const bool is_stretched = !pusher.springs.empty() && along(exposed, system_.first_velocity(id)) != Vec3{};
+            if (!pushes(pusher, id, exposed) && !is_stretched) continue;
+            pusher.place.refuse(fmt::format("fix {} after the fix that holds some of its atoms", pusher.style),
+                                "LAMMPS would move them; to hold them, put that fix last");
         }
     }
 }
 
+/// An atom with no force keeps its velocity. That is no use for a grain, whose contacts feel the velocity even if
+/// nothing integrates it. And a velocity that was drawn at random is more likely an oversight than a wish.
+void LammpsForceFixes::check_velocities(const Fix& holder) const {
+    const Structure& structure = system_.structure;
+    if (structure.grains && holder.style == "setforce" && holder.cleared_axes != all_axes)
+        holder.place.refuse("fix setforce on grains along some axes");
+    const Members members = system_.groups.members(holder.group, holder.place);
+    for (std::size_t id = 0; id < members.size() && has_taken_steps_; ++id) {
+        if (!members[id] || (structure.frozen[id] && !structure.grains)) continue;
+        const Vec3 velocity = along(holder.cleared_axes, system_.first_velocity(id));
+        const bool spins = structure.grains && !structure.spins.empty() && structure.spins[id] != Vec3{};
+        if (!spins && (structure.grains ? velocity == Vec3{} : is_finite(velocity))) continue;
+        holder.place.refuse(fmt::format("fix {} on atoms that have a {}", holder.style,
+                                        spins                 ? "spin"
+                                        : is_finite(velocity) ? "velocity"
+                                                              : "random velocity"),
+                            "they would keep it; to hold them, set it to 0");
+    }
+}
+
+/// Atoms that have no force and no velocity are frozen, which is the faster. The others coast.
 void LammpsForceFixes::freeze(const Fixes& fixes) {
-    std::vector<bool>& frozen = system_.structure.frozen;
-    frozen.resize(system_.size());
-    Pushers pushers;
-    std::vector<const Fix*> last_holders(system_.size());
+    Structure& structure = system_.structure;
+    structure.frozen.resize(system_.size());
+    if (has_taken_steps_) require_clearing_last(fixes);
+    Members under_fix_freeze(system_.size());
     for (const auto& [name, fix] : fixes) {
-        const Members members = system_.groups.members(fix.group, fix.place);
-        if (!is_one_of(fix.style, "setforce freeze")) {
-            pushers.emplace_back(fix, members);
-            continue;
-        }
-        for (std::size_t id = 0; id < members.size(); ++id) {
-            if (members[id] && (last_holders[id] == nullptr || last_holders[id]->rank < fix.rank))
-                last_holders[id] = &fix;
-        }
+        if (fix.cleared_axes != 0) check_velocities(fix);
+        if (fix.style == "freeze") unite(under_fix_freeze, system_.groups.members(fix.group, fix.place));
     }
-    for (std::size_t id = 0; id < last_holders.size() && has_taken_steps_; ++id) {
-        if (last_holders[id] != nullptr) require_stillness(*last_holders[id], id, pushers);
+
+    std::vector<std::uint8_t> coasting = cleared_by(fixes);
+    for (std::size_t id = 0; id < coasting.size(); ++id) {
+        if (coasting[id] == all_axes && (!has_taken_steps_ || system_.first_velocity(id) == Vec3{}))
+            structure.frozen[id] = true;
+        if (structure.dimensions() == 2) coasting[id] &= ~z_axis;
+        if (structure.frozen[id]) coasting[id] = 0;
     }
-    unite(frozen, held_by(fixes, "setforce freeze"));
-    if (system_.structure.grains && !covers(held_by(fixes, "freeze"), frozen)) {
-        system_.structure.grains->place.refuse("a grain that stands still without fix freeze",
-                                               "only that fix gives it an infinite mass in its contacts");
+    if (std::ranges::any_of(coasting, std::identity{})) structure.coasting_axes = std::move(coasting);
+    if (structure.grains && !covers(under_fix_freeze, structure.frozen)) {
+        structure.grains->place.refuse("a grain that stands still without fix freeze",
+                                       "only that fix gives it an infinite mass in its contacts");
     }
 }
 
@@ -175,6 +205,7 @@ void LammpsForceFixes::finish() {
 
         Members reached = system_.groups.members(fix.group, fix.place);
         unite(reached, structure.frozen);
+        unite(reached, held_by(fixes));
         if (std::ranges::count(reached, false) > 0)
             fix.place.refuse(fmt::format("fix {} on only some of the atoms that move", fix.style));
         if (!fix.granular_walls.empty() && !structure.grains)

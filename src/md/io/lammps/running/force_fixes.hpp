@@ -26,8 +26,8 @@ public:
     /// Whether a fix has noted where the atoms are, so that no command may change them any more.
     [[nodiscard]] bool knows_positions() const;
 
-    /// The atoms that `setforce` and `freeze` hold.
-    [[nodiscard]] Members held() const { return held_by(fixes_, "setforce freeze"); }
+    /// The atoms that `setforce` and `freeze` leave no force at all.
+    [[nodiscard]] Members held() const { return held_by(fixes_); }
 
     /// For a run that takes steps, or else for a minimisation or a `run 0`.
     void note_run(bool takes_steps);
@@ -47,6 +47,7 @@ private:
         std::vector<std::string> words;  ///< from the group on
         std::size_t rank = 0;            ///< in the order in which LAMMPS applies the fixes
 
+        Axes cleared_axes = 0;  ///< along which it sets the force to zero
         Vec3 gravity{};
         std::vector<Wall> walls{};
         std::vector<GranularWall> granular_walls{};
@@ -55,14 +56,16 @@ private:
         bool operator==(const Fix& other) const { return words == other.words; }
     };
     using Fixes = std::map<std::string, Fix, std::less<>>;
-    using Pushers = std::vector<std::pair<const Fix&, Members>>;  ///< the fixes that add forces, with their groups
 
-    [[nodiscard]] Members held_by(const Fixes& fixes, std::string_view fix_styles) const;
-    void read_set_forces(CommandWords& words) const;
+    /// For each atom, the Axes along which the fixes from this rank on set its force to zero.
+    [[nodiscard]] std::vector<std::uint8_t> cleared_by(const Fixes& fixes, std::size_t first_rank = 0) const;
+    [[nodiscard]] Members held_by(const Fixes& fixes) const;
+    [[nodiscard]] Axes read_set_forces(CommandWords& words) const;
     void read_gravity(CommandWords& words, Fix& fix);
     void read_springs(CommandWords& words, Fix& fix);
-    [[nodiscard]] bool pushes(const Fix& fix, std::size_t id) const;
-    void require_stillness(const Fix& holder, std::size_t id, const Pushers& pushers) const;
+    [[nodiscard]] bool pushes(const Fix& fix, std::size_t id, Axes axes) const;
+    void require_clearing_last(const Fixes& fixes) const;
+    void check_velocities(const Fix& holder) const;
     void freeze(const Fixes& fixes);
 
     LammpsScript& script_;

@@ -102,7 +102,7 @@ void LammpsRunning::follow_output(Arguments words) {
 void LammpsRunning::modify_fix(Arguments words) {
     const auto fix = fixes_.find(words[0]);
     for (std::size_t k = 1; fix != fixes_.end() && k + 1 < words.size(); ++k) {
-        if (words[k] == "temp") fix->second.measured_group = computes_.group_of_plain_temperature(words[++k]);
+        if (words[k] == "temp") fix->second.measured = computes_.temperature(words[++k]);
     }
 }
 
@@ -170,7 +170,12 @@ bool LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
     stage.output = protocol_.output;
     Members free = force_fixes_.held();
     for (std::size_t id = 0; id < free.size(); ++id) free[id] = !free[id] && (*moving)[id];
-    choose_thermostat(free, stage);
+    std::vector<LammpsThermostats::Acting> with_thermostats;
+    for (const auto& [id, fix] : fixes_) {
+        if (fix.thermostat)
+            with_thermostats.push_back({fix, fix.integrates ? members_of_integrator(fix) : groups_.find(fix.group)});
+    }
+    thermostats_.choose(with_thermostats, {free, force_fixes_.held()}, protocol_.stages.size(), stage);
     integrators_.clear();
     for (const auto& [id, fix] : fixes_) {
         refuse_holding(fix, free);
@@ -227,58 +232,6 @@ void LammpsRunning::refuse_holding(const LammpsFix& fix, const Members& moving) 
     }
 }
 
-/// As it acts in a run that starts now.
-LammpsThermostat LammpsRunning::thermostat_of(const LammpsFix& fix, const Members& moving) const {
-    LammpsThermostat thermostat = *fix.thermostat;
-    if (!fix.target_variable.empty())
-        thermostat.first_temperature = thermostat.temperature = script_.number(fix.target_variable);
-    if (!fix.measured_group) {
-        thermostat.doubt = "fix_modify makes it leave out a flow, an axis or some atoms, and here it acts on all";
-        return thermostat;
-    }
-    const std::optional<Members> measured = groups_.find(*fix.measured_group);
-    if (measured && !thermostat.is_langevin && !covers(moving, *measured))
-        thermostat.doubt = "its temperature counts atoms that do not move, so in LAMMPS the others are hotter";
-    Members unheld = force_fixes_.held();
-    unheld.flip();
-    if (measured && fix.style == "langevin" && !covers(unheld, *measured))
-        thermostat.doubt = "if it follows the fix that holds some of its atoms, LAMMPS shakes those too";
-    return thermostat;
-}
-
-/// Thermostats at one temperature give one ensemble, whichever atoms they act on. At two, they drive a flow of heat.
-void LammpsRunning::choose_thermostat(const Members& moving, LammpsStage& stage) const {
-    const LammpsFix* chosen = nullptr;
-    Members reached(moving.size());
-    bool are_alike = true;
-    for (const auto& [id, fix] : fixes_) {
-        if (!fix.thermostat) continue;
-        if (const std::optional<Members> members = groups_.find(fix.group)) unite(reached, *members);
-        const LammpsThermostat other = thermostat_of(fix, moving);
-        if (chosen == nullptr) {
-            chosen = &fix;
-            stage.thermostat = other;
-        }
-        LammpsThermostat& one = *stage.thermostat;
-        const bool has_same_temperature =
-            one.first_temperature == other.first_temperature && one.temperature == other.temperature;
-        const bool has_same_atoms = fix.group == chosen->group && fix.measured_group && chosen->measured_group;
-        if (!has_same_temperature && !has_same_atoms) {
-            fix.place.refuse(fmt::format("fix {} at another temperature than the fix {} on the group {}", fix.style,
-                                         chosen->style, quote(chosen->group)),
-                             "a stage has one thermostat for all atoms");
-        }
-        if (one.drag != other.drag) fix.place.refuse("fix brownian beside another thermostat or another drag");
-        are_alike = are_alike && has_same_temperature && one.style == other.style && one.time == other.time;
-        if (one.doubt.empty()) one.doubt = other.doubt;
-    }
-    if (chosen == nullptr) return;
-    if (stage.thermostat->drag && !covers(reached, moving))
-        chosen->place.refuse("fix brownian on only some of the atoms that move");
-    if (!covers(reached, moving)) stage.doubts.emplace_back("the input's thermostat acts on only some of the atoms");
-    if (!are_alike) stage.doubts.emplace_back("the input has several thermostats at once");
-}
-
 void LammpsRunning::add_late_velocity(const VelocityCommand& command) {
     const auto is_push = [](const std::optional<double>& component) { return component.value_or(0) != 0; };
     if (command.kind == VelocityCommand::Kind::set &&
@@ -333,6 +286,9 @@ LammpsProtocol LammpsRunning::finish(const LammpsUnits& units, Structure& struct
             fmt::format("no fix integrates {} of the {} atoms, so as in LAMMPS they stay where they are", frozen,
                         structure.size())));
     }
+    force_fixes_.finish();
+    structure.groups = groups_.known();
+    thermostats_.settle_groups(structure, protocol_.stages);
     return std::move(protocol_);
 }
 

@@ -11,12 +11,13 @@
 #include "md/io/lammps/running/computes.hpp"
 #include "md/io/lammps/running/fixes.hpp"
 #include "md/io/lammps/running/force_fixes.hpp"
+#include "md/io/lammps/running/thermostats.hpp"
 #include "md/io/lammps/script.hpp"
 
 namespace quadrel::md {
 
 /// Follows the commands about running, for two ends. They say which atoms move, which is part of the system; and they
-/// make the protocol. What would drive the system from equilibrium, or hold a part of it, is refused.
+/// make the protocol. What a stage has no counterpart of is refused.
 class LammpsRunning {
 public:
     LammpsRunning(LammpsScript& script, const LammpsGroups& groups, LammpsForceFixes& force_fixes)
@@ -39,8 +40,8 @@ public:
     [[nodiscard]] std::optional<double> timestep() const { return time_step_.value; }
     [[nodiscard]] bool has_moved_atoms() const { return moving_.has_value(); }
 
-    /// At the end of the input. Freezes the atoms that no fix integrates, unless none is integrated at all.
-    /// `units` are those that the system was built in.
+    /// At the end of the input. Freezes the atoms that no fix integrates, unless none is integrated at all, and
+    /// finishes the force fixes. `units` are those that the system was built in.
     LammpsProtocol finish(const LammpsUnits& units, Structure& structure) &&;
 
 private:
@@ -65,14 +66,13 @@ private:
     /// None if no fix integrates.
     [[nodiscard]] std::optional<Members> integrated_atoms(LammpsStage& stage) const;
     void refuse_holding(const LammpsFix& fix, const Members& moving) const;
-    [[nodiscard]] LammpsThermostat thermostat_of(const LammpsFix& fix, const Members& moving) const;
-    void choose_thermostat(const Members& moving, LammpsStage& stage) const;
     [[nodiscard]] LammpsTimeStep time_step() const;
 
     LammpsScript& script_;
     const LammpsGroups& groups_;
     LammpsForceFixes& force_fixes_;
     LammpsComputes computes_;
+    LammpsThermostats thermostats_{script_, groups_};
     LammpsProtocol protocol_;
     std::map<std::string, LammpsFix, std::less<>> fixes_;
     std::optional<Stated<Members>> moving_;  ///< in every run so far
