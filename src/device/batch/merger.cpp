@@ -84,7 +84,10 @@ void Merger::run(std::span<const std::vector<Order>> queues) {
             if (read != nullptr && is_small(read->target.size())) read_bytes += read->target.size();
         }
     }
-    device_.grow(outbox_, read_bytes);
+    if (!inbox_ || outbox_.size() < read_bytes) {
+        device_.grow(outbox_, read_bytes);
+        inbox_ = device_.allocate_pinned(std::max<std::size_t>(read_bytes, 1));
+    }
 
     Steps steps;
     for (std::size_t round = 0; round < rounds; ++round) {
@@ -98,8 +101,8 @@ void Merger::run(std::span<const std::vector<Order>> queues) {
     for (const auto& step : steps) step();
     device_.finish();
 
-    const std::vector<std::byte> bytes = outbox_.read(collected_bytes_);
-    for (const std::byte* next = bytes.data(); const std::span<std::byte> target : collected_) {
+    if (collected_bytes_ > 0) outbox_.memory()->read(inbox_.get(), collected_bytes_);
+    for (const std::byte* next = inbox_.get(); const std::span<std::byte> target : collected_) {
         std::memcpy(target.data(), next, target.size());
         next += target.size();
     }

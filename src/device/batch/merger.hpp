@@ -70,6 +70,7 @@ private:
 
     // Small reads are collected on the device, and come back in one copy.
     Buffer<std::byte> outbox_;
+    std::shared_ptr<std::byte[]> inbox_;  ///< on the host, and as large
     std::vector<std::span<std::byte>> collected_;
     std::size_t collected_bytes_ = 0;
 

@@ -44,7 +44,7 @@ struct Replicas::Parts {
     }
 
     md::SetStepper set;
-    md::Pacer pacer;
+    md::Pacer pacer{set.set().size()};
 };
 
 Replicas::Replicas(const Input& input, const Options& options) : parts_(std::make_unique<Parts>(input, options)) {}

@@ -45,10 +45,7 @@ public:
     }
 
     /// Also leaves the neighbour lists valid, so `advance(0)` rebuilds them if they are stale.
-    void advance(std::int64_t steps) override {
-        std::vector<MeasuredStep> none;
-        take_steps(steps, NEVER, none);
-    }
+    void advance(std::int64_t steps) override { take_steps(steps, NEVER); }
 
     void advance_and_sample(std::int64_t steps, const Sampling& sampling) override {
         if (!parts_.communicator.is_alone() || std::ranges::any_of(parts_.modules, &StepModule::measures_on_host))
@@ -60,14 +57,14 @@ public:
 
         // The readings are handed over once the engine is at rest, since `take` may throw. Those from before a
         // failure are handed over too.
-        std::vector<MeasuredStep> readings;
+        readings_.clear();
         std::exception_ptr failure;
         try {
-            take_steps(steps, kernels::next_step_of({0, sampling.every}, step()), readings);
+            take_steps(steps, kernels::next_step_of({0, sampling.every}, step()));
         } catch (const RunError&) {
             failure = std::current_exception();
         }
-        std::ranges::for_each(readings, sampling.take);
+        std::ranges::for_each(readings_, sampling.take);
         if (failure) std::rethrow_exception(failure);
     }
 
@@ -204,8 +201,8 @@ public:
     }
 
 private:
-    /// Takes the steps, and adds to `readings` the sampler's, from the step `first_sample` on.
-    void take_steps(std::int64_t steps, std::int64_t first_sample, std::vector<MeasuredStep>& readings) {
+    /// Takes the steps, and adds to `readings_` the sampler's, from the step `first_sample` on.
+    void take_steps(std::int64_t steps, std::int64_t first_sample) {
         const device::NamedRange range(steps > 0 ? "steps" : "lists");
         throw_if_broken();
         kernels::StepControl& control = parts_.control;
@@ -217,7 +214,7 @@ private:
             measured_.reset();
             if (kernels::has_overflowed(&control)) answer_overflow();
             loop_->go_on();
-            fetch_samples(readings);
+            fetch_samples();
             throw_if_broken();
             throw_if_halted();
         }
@@ -227,10 +224,10 @@ private:
         tell_profiler(done);
     }
 
-    void fetch_samples(std::vector<MeasuredStep>& readings) {
+    void fetch_samples() {
         if (parts_.control.samples == 0) return;
         for (const auto& [totals, vectors, at] : parts_.sampler->fetch(std::exchange(parts_.control.samples, 0)))
-            readings.push_back({at, {std::to_array(vectors), box().periodic}, measurement_of(totals)});
+            readings_.push_back({at, {std::to_array(vectors), box().periodic}, measurement_of(totals)});
         parts_.write_control();
     }
 
@@ -442,6 +439,7 @@ private:
 
     std::optional<device::Launch> measuring_;  ///< the launches of a measurement, kept since they are slow to make
     std::optional<Measurement> measured_;      ///< kept while the device holds its forces and on-step velocities
+    std::vector<MeasuredStep> readings_;       ///< of the present `advance_and_sample`
     FramePool frames_{*device_};
     std::exception_ptr overflow_error_;  ///< why `answer_overflow` failed, which leaves no lists to go on with
     WorkCounts work_counts_;

@@ -12,6 +12,12 @@ void Sampler::set_interval(std::int64_t every) {
     atoms_.device().grow(samples_, capacity);
 }
 
+std::span<const kernels::SampledTotals> Sampler::fetch(std::size_t count) {
+    fetched_.resize(count);
+    samples_.memory()->read(fetched_.data(), std::span(fetched_).size_bytes());
+    return fetched_;
+}
+
 device::Launch Sampler::launch(std::uint32_t index, std::uint32_t /*parity*/) const {
     return program_->bind(QUADREL_KERNEL(take_sample), {1, kernels::SUM_GROUP}, atoms_.control(), totals_.buffer(),
                           box_.buffer(), samples_, every_, index);

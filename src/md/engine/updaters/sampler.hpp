@@ -32,8 +32,8 @@ public:
     /// Launches that were made before must be dropped, and the updaters started anew.
     void set_interval(std::int64_t every);
 
-    /// The first `count` samples.
-    [[nodiscard]] std::vector<kernels::SampledTotals> fetch(std::size_t count) const { return samples_.read(count); }
+    /// The first `count` samples. They last until the next call.
+    std::span<const kernels::SampledTotals> fetch(std::size_t count);
 
     [[nodiscard]] Needs needs() const override { return Needs::measurement; }
     std::int64_t start(const Dynamics& /*dynamics*/, std::int64_t /*step*/) override { return NEVER; }
@@ -47,6 +47,7 @@ private:
     std::int64_t every_ = 0;
     std::shared_ptr<device::Program> program_;  ///< compiled when it is first needed
     device::Buffer<kernels::SampledTotals> samples_;
+    std::vector<kernels::SampledTotals> fetched_;  ///< kept, since fresh pages are slow when hundreds of replicas ask
 };
 
 }  // namespace quadrel::md

@@ -187,7 +187,7 @@ private:
     void take_steps() {
         const RunOptions silent;
         ProgressTeller progress(job_ != nullptr ? job_->run_options : silent, first_step_, last_step_);
-        Pacer pacer;
+        Pacer pacer(runs_.size());
         if (!is_broken()) save_if_due();
         while (next_step() != never && !is_broken()) {
             step_ = next_step();
