@@ -26,7 +26,7 @@ include(cmake/EmbedKernels.cmake)
 # From the bottom up: each uses only those before it.
 foreach(module
         base formats html kernel comm device
-        md/model md/physics md/reference md/engine md/plugins md/io md/input md/protocol md/output md/free_energy
+        md/model md/physics md/reference md/engine md/plugins md/io md/input md/protocol md/averages md/output md/free_energy
         md/run md/tools/init md/tools/verify md/tools/bench md/tools/report md/api
         beamform probe)
     add_subdirectory(src/${module})

@@ -35,6 +35,10 @@ inline constexpr std::array of_an_end{summary, final_state, final_pdb, last_good
 // identity lists it.
 inline constexpr const char* rmsd = "rmsd.csv";
 inline constexpr const char* gyration = "gyration.csv";
+inline constexpr const char* structure_factor = "structure-factor.csv";
+inline constexpr const char* relaxation = "relaxation.csv";
+inline constexpr const char* axis_profile = "profile.csv";
+inline constexpr const char* viscosity = "viscosity.csv";
 inline constexpr const char* final_gro = "final.gro";
 inline constexpr const char* final_rst7 = "final.rst7";
 inline constexpr const char* exchange = "exchange.csv";
@@ -48,8 +52,10 @@ inline constexpr const char* sample_counts = "N_k.npy";
 inline constexpr const char* trajectory_stem = "trajectory";  ///< of trajectory.EXT and trajectory-STAGE.EXT
 
 constexpr bool may_be_optional(std::string_view name) {
-    constexpr std::array fixed{rmsd,      gyration, final_gro, final_rst7,  exchange,         exchange_state,
-                               variables, alchemy,  profile,   derivatives, reduced_energies, sample_counts};
+    constexpr std::array fixed{
+        rmsd,         gyration, final_gro,   final_rst7,       exchange,      exchange_state,   variables,
+        alchemy,      profile,  derivatives, reduced_energies, sample_counts, structure_factor, relaxation,
+        axis_profile, viscosity};
     return std::ranges::count(fixed, name) > 0 ||
            (name.starts_with(trajectory_stem) && name.find('/') == std::string_view::npos);
 }

@@ -71,7 +71,7 @@ Scale Scale::logarithmic(double least, double most) {
     scale.least_ = scale.most_ = std::pow(10, std::floor(std::log10(least)));
     for (;; scale.most_ *= 10) {
         scale.ticks_.push_back({scale.most_, rounded(scale.most_, 3)});
-        if (scale.most_ >= most) return scale;
+        if (scale.most_ >= most && scale.most_ > scale.least_) return scale;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "html/plot.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "html/canvas.hpp"
@@ -13,6 +14,7 @@ struct ValueRange {
     double most = std::numeric_limits<double>::lowest();
 
     void include(double value) {
+        if (std::isnan(value)) return;
         least = std::min(least, value);
         most = std::max(most, value);
     }
@@ -33,7 +35,9 @@ std::vector<Canvas::Spot> outline(std::span<const double> x, std::span<const dou
         const double limit = across.share_of(x[first]) + strip;
         while (end < x.size() && across.share_of(x[end]) < limit) ++end;
         const auto [lowest, highest] = std::minmax_element(values.begin() + first, values.begin() + end);
-        const auto add = [&](auto value) { spots.push_back({across.share_of(x[value - values.begin()]), *value}); };
+        const auto add = [&](auto value) {
+            if (!std::isnan(*value)) spots.push_back({across.share_of(x[value - values.begin()]), *value});
+        };
         add(std::min(lowest, highest));
         if (lowest != highest) add(std::max(lowest, highest));
     }
@@ -78,12 +82,18 @@ std::string Graph::svg() const {
     for (const Curve& curve : curves) {
         for (const double value : curve.values) range.include(std::min(value, ceiling));
         for (const double side : {-1, 1}) {
-            for (const double value : edge_of_band(curve, side)) range.include(std::min(value, ceiling));
+            for (const double value : edge_of_band(curve, side)) {
+                if (value > 0 || !is_logarithmic_in_y) range.include(std::min(value, ceiling));
+            }
         }
     }
-    Canvas canvas(x_name, y_name, Scale::linear(range.least, range.most, 0.05), legend_of(curves));
+    if (range.least > range.most) range = {0, 0};
+    const Scale upwards = is_logarithmic_in_y && range.least > 0 ? Scale::logarithmic(range.least, range.most)
+                                                                 : Scale::linear(range.least, range.most, 0.05);
+    Canvas canvas(x_name, y_name, upwards, legend_of(curves));
 
-    const Scale across = Scale::linear(x.front(), x.back());
+    const Scale across = is_logarithmic_in_x && x.front() > 0 ? Scale::logarithmic(x.front(), x.back())
+                                                              : Scale::linear(x.front(), x.back());
     for (const auto& [value, text] : across.ticks()) canvas.label(across.share_of(value), text);
     for (const double division : divisions) {
         if (division > x.front() && division < x.back()) canvas.divide(across.share_of(division));

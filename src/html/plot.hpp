@@ -32,7 +32,7 @@ struct Plot {
 struct Graph {
     struct Curve {
         std::string name;
-        std::span<const double> values;    ///< one for each x
+        std::span<const double> values;    ///< one for each x; a NaN is left out
         std::span<const double> errors{};  ///< likewise, for a pale line on either side; or none
     };
 
@@ -42,6 +42,8 @@ struct Graph {
     std::vector<Curve> curves;
     std::vector<double> divisions{};                           ///< values of x that get a dashed line
     double ceiling = std::numeric_limits<double>::infinity();  ///< higher peaks are cut off
+    bool is_logarithmic_in_x = false;                          ///< unless some x is not positive
+    bool is_logarithmic_in_y = false;                          ///< likewise
 
     [[nodiscard]] std::string svg() const;
 };

@@ -82,6 +82,25 @@ struct ShapeRequest {
     std::vector<Vec3> laps{};             ///< the box vectors that this has added to each, as fractional coordinates
 };
 
+struct StructureFactorRequest {
+    std::int64_t every = 0;
+    double range = 0;         ///< of the wave number
+    std::size_t bins = 0;     ///< shells of equal width
+    std::size_t vectors = 0;  ///< the most wave vectors in a shell
+};
+
+struct RelaxationRequest {
+    std::int64_t every = 0;  ///< which is the shortest lag
+    double k = 0;            ///< the wave number of the scattering function
+};
+
+struct ProfileRequest {
+    std::int64_t every = 0;
+    std::size_t axis = 0;  ///< the box vector that the slabs lie across
+    std::size_t bins = 0;
+    std::optional<std::array<double, 2>> range{};  ///< of heights along an open axis; none for the whole box
+};
+
 /// Statistics to gather during a run. Intervals are in steps; 0 means never.
 struct AnalysisRequest {
     std::int64_t start = 0;  ///< the first step that is sampled, and the origin of displacements
@@ -94,6 +113,11 @@ struct AnalysisRequest {
 
     ShapeRequest rmsd{};
     ShapeRequest gyration{};
+
+    StructureFactorRequest structure_factor{};
+    RelaxationRequest relaxation{};
+    ProfileRequest profile{};
+    std::int64_t viscosity_every = 0;
 
     bool pressure_tensor = false;  ///< as columns of thermo.csv
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -51,7 +52,21 @@ struct Displacements {
     double squares = 0;  ///< of d . d
     Vec3 plain;          ///< of d
     Vec3 by_mass;        ///< of m d
+
+    /// The sum of (d - centre)^2, if these are the sums of so many atoms. Round-off could take it below zero.
+    [[nodiscard]] double squares_about(Vec3 centre, double atoms) const {
+        return std::max(0.0, squares - dot(centre, 2 * plain - atoms * centre));
+    }
 };
+
+/// Positions in the box `from`, as a barostat would have taken them to the box `to`. Displacements count from origins
+/// that are scaled so, or an atom far from (0, 0, 0) would seem to move whenever the box does.
+inline std::vector<Vec3> scaled_with_box(std::vector<Vec3> positions, const Mat3& from, const Mat3& to) {
+    if (from == to) return positions;
+    const Mat3 to_fractions = reciprocal(from);
+    for (Vec3& position : positions) position = combine(to, project(to_fractions, position));
+    return positions;
+}
 
 /// Statistics of an engine's present state. They never change it, and one state always gives the same bits.
 class Analysis {
@@ -70,6 +85,12 @@ public:
 
     /// For each component. Needs the origins.
     virtual std::vector<Displacements> sum_displacements() = 0;
+
+    enum class Of { positions, displacements };
+
+    /// The sums of exp(i k . r) over the atoms' positions or displacements: for each component at the first wave
+    /// vector, then at the next.
+    virtual std::vector<std::complex<double>> sum_waves(const std::vector<Vec3>& wave_vectors, Of of) = 0;
 
     /// The sum of m v (x) v, whose trace is twice the kinetic energy.
     virtual Mat3 kinetic_tensor() = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "md/averages/average.hpp"
 #include "md/io/tables/csv_writer.hpp"
 #include "md/output/mean_squared_displacement.hpp"
 #include "md/output/reporter.hpp"
@@ -39,6 +40,26 @@ private:
     std::filesystem::path csv_;
     Samples samples_;
     RadialDistribution distribution_;
+};
+
+/// Likewise for any Average.
+class AverageReporter final : public Reporter {
+public:
+    AverageReporter(const ResultsFolder& folder, std::int64_t start, AskedAverage asked, const Records& records)
+        : csv_(folder / asked.file), samples_{start, asked.every}, average_(std::move(asked.average)) {
+        if (!records.averages.empty()) std::ignore = average_->restore(records.averages);  // `check_fit` has tried it
+    }
+
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
+    void record(Stepper& stepper) override { average_->sample(stepper); }
+    void note_in(Records& records) override { average_->save(records.averages); }
+    void finish(Stepper& /*stepper*/) override { replace_file(csv_, average_->to_csv()); }
+
+private:
+    std::filesystem::path csv_;
+    Samples samples_;
+    std::unique_ptr<Average> average_;
 };
 
 /// A row of msd.csv at each sample. Displacements are measured from the positions at the first sample, the origins.
@@ -78,15 +99,9 @@ public:
     }
 
 private:
-    /// Gives the analysis the origins, scaled to the present box. Otherwise an atom far from (0, 0, 0) would seem to
-    /// move whenever a barostat scales the box.
     void send_origins(Stepper& stepper) {
-        const Mat3& box = box_in_analysis_.emplace(stepper.box().vectors);
-        if (box == box_at_origins_) return stepper.analysis().set_origins(origins_);
-        const Mat3 to_fractions = reciprocal(box_at_origins_);
-        std::vector<Vec3> scaled_origins = origins_;
-        for (Vec3& origin : scaled_origins) origin = combine(box, project(to_fractions, origin));
-        stepper.analysis().set_origins(scaled_origins);
+        box_in_analysis_ = stepper.box().vectors;
+        stepper.analysis().set_origins(scaled_with_box(origins_, box_at_origins_, *box_in_analysis_));
     }
 
     static CsvRow header(const MeanSquaredDisplacement& columns) {
@@ -148,6 +163,8 @@ ReporterList make_analysis_reporters(const ResultsFolder& folder, const RunSpec&
                                                           Samples{analysis.start, analysis.msd_every},
                                                           MeanSquaredDisplacement(spec.system), records));
     }
+    for (AskedAverage& asked : make_averages(spec))
+        reporters.push_back(std::make_unique<AverageReporter>(folder, analysis.start, std::move(asked), records));
 
     const auto add_shape = [&](const char* name, const ShapeRequest& shape, ShapeReporter::Measure measure) {
         if (shape.every == 0) return;

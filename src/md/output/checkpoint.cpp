@@ -7,6 +7,7 @@
 
 #include "base/place.hpp"
 #include "formats/hdf5.hpp"
+#include "md/averages/average.hpp"
 #include "md/io/common/structure.hpp"
 #include "md/output/checkpoint_migration.hpp"
 #include "md/physics/collision/excess.hpp"
@@ -61,6 +62,8 @@ void decomposition_fields(auto& file, auto& decomposition) {
 // The groups that have a dataset for each per-atom field.
 constexpr const char* state_fields = "atoms";
 constexpr const char* exact_fields = "exact_restart/atoms";
+
+constexpr const char* average_fields = "averages";
 
 void write_atom_arrays(hdf5::Writer& file, const std::string& group, const AtomArrays& arrays) {
     for (const auto& [name, array] : arrays) file.rows(fmt::format("{}/{}", group, name), array.numbers, array.width);
@@ -145,6 +148,7 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
             if (exact_restart->decomposition.ranks > 1) decomposition_fields(file, exact_restart->decomposition);
         }
         for (const auto& [name, numbers] : checkpoint.stepper.engine.modules) file.field("modules/" + name, numbers);
+        write_atom_arrays(file, average_fields, checkpoint.records.averages);
         for (const auto& [name, mark] : checkpoint.records.files) mark_fields(file, "files/" + name, mark);
         if (checkpoint.records.frames_from_step > 0) changed_output_fields(file, checkpoint.records);
     });
@@ -167,6 +171,7 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
     }
     checkpoint.stepper.engine.modules = file.module_states();
     checkpoint.records.files = file.file_marks();
+    checkpoint.records.averages = file.atom_arrays(average_fields);
     if (file.has_member("changed_output")) changed_output_fields(file, checkpoint.records);
     checkpoint.identity = RunIdentity::from_text(identity, path);
     for (const auto& [step, iterations, force, converged] : minima) {
@@ -237,6 +242,8 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
             "rdf");
     const bool has_origins = spec.analysis.msd_every > 0 && spec.analysis.start <= checkpoint.step();
     require(has_origins ? is_by_atom(records.origins) : records.origins.empty(), "msd/origins");
+    for (const AskedAverage& asked : make_averages(spec))
+        require(asked.average->restore(records.averages), average_fields);
 }
 
 }  // namespace quadrel::md

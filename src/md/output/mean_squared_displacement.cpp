@@ -18,18 +18,10 @@ MeanSquaredDisplacement::MeanSquaredDisplacement(const System& system)
 }
 
 std::vector<double> MeanSquaredDisplacement::values(const std::vector<Displacements>& sums) const {
-    double mean_square = 0;
-    Vec3 mean;
-    Vec3 centre;
-    for (const Displacements& sum : sums) {
-        mean_square += sum.squares / atoms_;
-        mean += sum.plain / atoms_;
-        centre += sum.by_mass / mass_;
-    }
-    // The mean of (d - centre)^2, multiplied out. Round-off can take it below zero.
-    const double about_centre = std::max(0.0, mean_square - dot(centre, 2 * mean - centre));
-
-    std::vector<double> row{mean_square, about_centre};
+    Displacements all;
+    for (const Displacements& sum : sums)
+        all = {all.squares + sum.squares, all.plain + sum.plain, all.by_mass + sum.by_mass};
+    std::vector<double> row{all.squares / atoms_, all.squares_about(all.by_mass / mass_, atoms_) / atoms_};
     for (const std::size_t component : listed_) row.push_back(sums[component].squares / sizes_[component]);
     return row;
 }

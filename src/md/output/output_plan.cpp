@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/result_names.hpp"
+#include "md/averages/average.hpp"
 
 namespace quadrel::md {
 
@@ -79,6 +80,7 @@ std::set<std::string> optional_results(const RunSpec& spec, const Records& recor
     }
     if (spec.analysis.rmsd.every > 0) names.insert(results::rmsd);
     if (spec.analysis.gyration.every > 0) names.insert(results::gyration);
+    for (const AskedAverage& asked : make_averages(spec)) names.insert(asked.file);
     if (!spec.system.variables.list.empty()) names.insert(results::variables);
     if (spec.system.variables.metadynamics) names.insert(results::profile);
     if (spec.system.alchemy) names.insert({results::alchemy, results::derivatives});

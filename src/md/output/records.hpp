@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/output_file.hpp"
+#include "md/model/atom_arrays.hpp"
 #include "md/output/radial_distribution.hpp"
 
 namespace quadrel::md {
@@ -26,6 +27,7 @@ struct Records {
     RadialDistribution::Sums rdf;
     std::vector<Vec3> origins;  ///< the positions that msd.csv measures from; empty until its first sample
     Mat3 box_at_origins{};
+    AtomArrays averages{};  ///< what each Average has saved
 
     [[nodiscard]] std::uint64_t bytes_of(const std::string& name) const {
         return files.contains(name) ? files.at(name).bytes : 0;

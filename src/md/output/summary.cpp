@@ -131,6 +131,11 @@ Json describe(const AnalysisRequest& analysis) {
             {"msd_every", analysis.msd_every},
             {"rmsd_every", analysis.rmsd.every},
             {"gyration_every", analysis.gyration.every},
+            {"structure_factor_every", analysis.structure_factor.every},
+            {"relaxation_every", analysis.relaxation.every},
+            {"relaxation_k", analysis.relaxation.k},
+            {"profile_every", analysis.profile.every},
+            {"viscosity_every", analysis.viscosity_every},
             {"pressure_tensor", analysis.pressure_tensor}};
 }
 

@@ -254,12 +254,11 @@ Thermo Stepper::thermo() {
 
 Thermo Stepper::thermo_of(const MeasuredStep& reading) {
     const auto& [at, cell, sums] = reading;
-    const double freedoms = degrees_of_freedom_at(at);
     Thermo row;
     row.step = at;
     row.time = schedule_.time_at(at);
     row.kinetic = sums.midstep_kinetic(midstep_dt(at));
-    row.temperature = freedoms > 0 ? 2 * row.kinetic / (freedoms * system_.units.boltzmann) : 0;
+    row.temperature = temperature_of(reading);
     row.potential = terms_.total(sums, cell);
     row.rotational = sums.rotational;
     row.total = row.potential + row.kinetic + row.rotational;
@@ -282,6 +281,23 @@ Mat3 Stepper::pressure_tensor() {
     for (std::size_t row = 0; row < 3; ++row) {
         tensor[row] = system_.units.pressure / box().volume() * (kinetic[row] + tensor[row]);
     }
+    return tensor;
+}
+
+double Stepper::temperature() {
+    return temperature_of(read());
+}
+
+double Stepper::temperature_of(const MeasuredStep& reading) const {
+    const double freedoms = degrees_of_freedom_at(reading.step);
+    const double kinetic = reading.sums.midstep_kinetic(midstep_dt(reading.step));
+    return freedoms > 0 ? 2 * kinetic / (freedoms * system_.units.boltzmann) : 0;
+}
+
+Mat3 Stepper::stress_without_collisions() {
+    Mat3 tensor = virial_without_collisions(read());
+    const Mat3 kinetic = analysis().kinetic_tensor();
+    for (std::size_t row = 0; row < 3; ++row) tensor[row] += kinetic[row];
     return tensor;
 }
 
@@ -309,17 +325,22 @@ double Stepper::midstep_dt(std::int64_t at) const {
     return is_leapfrog ? dynamics.inertial_dt() : 0;
 }
 
-Mat3 Stepper::whole_virial(const MeasuredStep& reading) {
+Mat3 Stepper::virial_without_collisions(const MeasuredStep& reading) const {
     const auto& [at, cell, sums] = reading;
-    const double now = schedule_.time_at(at);
-    if (now > latest_.time) earlier_ = std::exchange(latest_, {now, sums.impulse_virial});
+    Mat3 virial = terms_.virial_of_centres(sums, cell);
+    for (int axis = 0; axis < system_.dimensions; ++axis)
+        virial[axis] += std::pow(midstep_dt(at) / 2, 2) * sums.centre_forces[axis] - sums.constraint_group_motion[axis];
+    return virial;
+}
+
+Mat3 Stepper::whole_virial(const MeasuredStep& reading) {
+    const double now = schedule_.time_at(reading.step);
+    if (now > latest_.time) earlier_ = std::exchange(latest_, {now, reading.sums.impulse_virial});
     const double span = latest_.time - earlier_.time;
 
-    Mat3 virial = terms_.virial_of_centres(sums, cell);
-    for (int axis = 0; axis < system_.dimensions; ++axis) {
-        virial[axis] += std::pow(midstep_dt(at) / 2, 2) * sums.centre_forces[axis] - sums.constraint_group_motion[axis];
-        if (span > 0) virial[axis] += (latest_.impulse_virial[axis] - earlier_.impulse_virial[axis]) / span;
-    }
+    Mat3 virial = virial_without_collisions(reading);
+    for (int axis = 0; axis < system_.dimensions && span > 0; ++axis)
+        virial[axis] += (latest_.impulse_virial[axis] - earlier_.impulse_virial[axis]) / span;
     return virial;
 }
 

@@ -118,6 +118,10 @@ public:
     Thermo thermo();
     Mat3 pressure_tensor();  ///< zero with no box
 
+    // These two leave the mean over the collisions as it is.
+    double temperature();
+    Mat3 stress_without_collisions();  ///< that part of the pressure tensor, times the volume, as an energy
+
 private:
     /// Takes steps up to `target`, the end of the stage, a hill or a minimisation, and minimises if that is due.
     void take_segment(std::int64_t target, const std::optional<Rows>& rows);
@@ -160,6 +164,8 @@ private:
     /// virial of the forces and of the collisions, and the corrections for constraint groups and for half-step
     /// velocities.
     Mat3 whole_virial(const MeasuredStep& reading);
+    [[nodiscard]] Mat3 virial_without_collisions(const MeasuredStep& reading) const;
+    [[nodiscard]] double temperature_of(const MeasuredStep& reading) const;
 
     const System& system_;
     Schedule schedule_;

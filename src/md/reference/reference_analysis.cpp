@@ -37,6 +37,17 @@ public:
         return sums;
     }
 
+    std::vector<std::complex<double>> sum_waves(const std::vector<Vec3>& wave_vectors, Of of) override {
+        std::vector<std::complex<double>> sums(wave_vectors.size() * components_.count());
+        for (std::size_t k = 0; k < wave_vectors.size(); ++k) {
+            for (std::size_t id = 0; id < system_.size(); ++id) {
+                const Vec3 way = state_.positions[id] - (of == Of::displacements ? origins_[id] : Vec3{});
+                sums[k * components_.count() + component_of(id)] += std::polar(1.0, dot(wave_vectors[k], way));
+            }
+        }
+        return sums;
+    }
+
     Mat3 kinetic_tensor() override {
         Mat3 tensor{};
         for (std::size_t id = 0; id < system_.size(); ++id) {

@@ -97,19 +97,70 @@ TEST_F(Pack, JammingIsRefusedWithTheFractionReachedAtAnySize) {
     }
 }
 
+TEST_F(Pack, FractionsGiveTheNearestCountsAtADensity) {
+    const System system = read(edited(mixture, "counts = { B = 800, A = 200 }, fraction = 0.6",
+                                      "fractions = { B = 0.667, A = 0.333 }, atoms = 100, density = 0.4"))
+                              .system;
+    EXPECT_EQ(std::ranges::count(system.diameters, 1.4), 33);
+    EXPECT_NEAR(system.box.volume(), 250, 1e-10);
+}
+
+TEST_F(Pack, AtomsWithNoCoresStartApart) {
+    const RunSpec spec = read(R"(units = "reduced"
+        system.pack = { fractions = { A = 0.8, B = 0.2 }, atoms = 500, density = 1.2 }
+        forces.cutoff = 2.5
+        type = [{ name = "A", mass = 1, sigma = 1, epsilon = 1 }, { name = "B", mass = 1, sigma = 0.88, epsilon = 0.5 }]
+    )");
+    const Images images(spec.system.box);
+    const std::vector<Vec3>& positions = spec.state.positions;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        for (std::size_t j = 0; j < i; ++j) ASSERT_GT(norm(images.nearest(positions[i] - positions[j])), 0.8);
+    }
+    EXPECT_FALSE(spec.system.has_collisions());
+}
+
+TEST_F(Pack, DiametersHaveTheirStatedMeanAndSpreadWhateverTheSeed) {
+    for (const std::string shape : {"normal", "uniform", "log-normal"}) {
+        const std::string text = edited(mixture, "1.4", "1.4\npolydispersity = 0.2\ndistribution = '" + shape + "'");
+        const std::vector<double> diameters = expect_packed(text, 0.6).system.diameters;
+        double sum = 0;
+        double squares = 0;
+        for (const double diameter : std::span(diameters).subspan(800)) {
+            sum += diameter;
+            squares += (diameter - 1.4) * (diameter - 1.4);
+        }
+        EXPECT_NEAR(sum / 200, 1.4, 1e-12) << shape;
+        EXPECT_NEAR(std::sqrt(squares / 200), 0.2 * 1.4, 1e-12) << shape;
+        EXPECT_EQ(read(edited(text, "seed = 1", "seed = 2")).system.diameters, diameters);
+    }
+}
+
+TEST_F(Pack, AMixtureTakesALatticesSitesAtRandom) {
+    const System system =
+        expect_packed(
+            edited(mixture, "pack = { counts = { B = 800, A = 200 }, fraction = 0.6 }",
+                   "lattice = { kind = 'fcc', cells = [5, 5, 5], packing = 0.3, fractions = { A = 0.2, B = 0.8 } }"),
+            0.3)
+            .system;
+    EXPECT_EQ(std::ranges::count(system.diameters, 1.4), 100);
+    EXPECT_NEAR(static_cast<double>(std::ranges::count(std::span(system.diameters).first(250), 1.4)), 50, 15);
+}
+
 TEST_F(Pack, FaultsAreNamed) {
-    expect_refusals(mixture,
-                    {
-                        {"0.6", "1", "system.pack.fraction must be under 1"},
-                        {"0.6", "0", "system.pack.fraction must be positive"},
-                        {"0.6", "0.5, aspect = [1, 2]", "aspect must be an array of 3"},
-                        {"B = 800, A = 200", "A = 0", "must ask for at least 1 sphere"},
-                        {"B = 800", "B = 1e12", "the system is too large"},
-                        {"B = 800", "C = 800", R"(run.toml:4:21: a packing fraction needs a [[type]] with name = "C")"},
-                        {"B = 800, A = 200", "A = 2", "must be under half the box"},
-                        {"fraction", "fractoin", R"(did you mean "fraction"?)"},
-                        {"[system]", "[system]\nfile = 'a.xyz'", "needs exactly one of"},
-                    });
+    expect_refusals(
+        mixture, {
+                     {"0.6", "1", "system.pack.fraction must be under 1"},
+                     {"0.6", "0", "system.pack.fraction must be positive"},
+                     {"0.6", "0.5, aspect = [1, 2]", "aspect must be an array of 3"},
+                     {"B = 800, A = 200", "A = 0", "must ask for at least 1 sphere"},
+                     {"B = 800", "B = 1e12", "the system is too large"},
+                     {"B = 800", "C = 800", R"(run.toml:4:41: a packing fraction needs a [[type]] with name = "C")"},
+                     {"B = 800, A = 200", "A = 2", "must be under half the box"},
+                     {"counts = { B = 800, A = 200 }", "fractions = { B = 0.8, A = 0.3 }, atoms = 99", "add up to 1"},
+                     {"1.4", "1.4\npolydispersity = 20", "must be at most 0.3"},
+                     {"fraction", "fractoin", R"(did you mean "fraction"?)"},
+                     {"[system]", "[system]\nfile = 'a.xyz'", "needs exactly one of"},
+                 });
 }
 
 }  // namespace

@@ -57,6 +57,25 @@ public:
         return sums;
     }
 
+    std::vector<std::complex<double>> sum_waves(const std::vector<Vec3>& wave_vectors, Of of) override {
+        constexpr std::uint32_t threads_wanted = 1 << 18;
+        const auto count = static_cast<std::uint32_t>(wave_vectors.size() * component_count_);
+        const std::uint32_t parts = std::clamp(threads_wanted / count, 1U, std::min(part_count_, atom_count_ / 16 + 1));
+        device_.grow(wave_vectors_, wave_vectors.size());
+        device_.grow(totals_, count);
+        device_.grow(parts_, std::size_t{count} * parts);
+        wave_vectors_.write(wave_vectors);
+
+        const device::Buffer<Vec3> positions = frames_.positions();
+        const bool has_origins = of == Of::displacements;
+        program_.run(QUADREL_KERNEL(sum_waves), std::size_t{count} * parts, positions,
+                     has_origins ? origins_ : positions, has_origins ? 1.0 : 0.0, wave_vectors_, count, components_,
+                     component_count_, atom_count_, parts_, parts);
+        std::vector<std::complex<double>> sums;
+        for (const Vec3& total : add_up_vectors(count, parts)) sums.emplace_back(total.x, total.y);
+        return sums;
+    }
+
     Mat3 kinetic_tensor() override {
         program_.run(QUADREL_KERNEL(sum_kinetic_tensor), part_count_, frames_.velocities(), masses_, atom_count_,
                      parts_, part_count_);
@@ -64,11 +83,16 @@ public:
     }
 
 private:
-    /// The records of three vectors that the last kernel wrote, each summed over the parts.
+    /// The vectors that the last kernel wrote, each summed over the parts.
+    std::vector<Vec3> add_up_vectors(std::uint32_t count, std::uint32_t parts) {
+        program_.run(QUADREL_KERNEL(add_up_parts), count, parts_, parts, totals_, count);
+        return totals_.read(count);
+    }
+
+    /// Likewise, for records of three vectors.
     std::vector<Mat3> add_up(std::uint32_t record_count) {
         const std::uint32_t vector_count = kernels::VECTORS_IN_RECORD * record_count;
-        program_.run(QUADREL_KERNEL(add_up_parts), vector_count, parts_, part_count_, totals_, vector_count);
-        const std::vector<Vec3> totals = totals_.read();
+        const std::vector<Vec3> totals = add_up_vectors(vector_count, part_count_);
         std::vector<Mat3> records;
         for (std::size_t first = 0; first < vector_count; first += kernels::VECTORS_IN_RECORD) {
             records.push_back({totals[first], totals[first + 1], totals[first + 2]});
@@ -90,6 +114,7 @@ private:
     device::Buffer<Vec3> totals_;
     device::Buffer<Vec3> parts_;
     device::Buffer<Vec3> origins_;
+    device::Buffer<Vec3> wave_vectors_;
     std::optional<PairCounter> pair_counter_;  ///< made when it is first needed, as it takes 48 bytes for each atom
 };
 

@@ -1,6 +1,6 @@
-// Sums over the atoms, for the kinetic tensor and the mean squared displacement. They have a fixed order, so one state
-// always gives the same bits: each part sums every part_count-th atom by id, and add_up_parts then adds the parts. A
-// part writes its sums as a record of three vectors.
+// Sums over the atoms, for the kinetic tensor, the mean squared displacement and scattering. They have a fixed order,
+// so one state always gives the same bits: each part sums every part_count-th atom by id, and add_up_parts then adds
+// the parts. A part writes its sums as a record of three vectors.
 #pragma once
 
 #include "kernel/dialect.h"
@@ -53,6 +53,29 @@ KERNEL void sum_displacements(GLOBAL const StoredVec3* positions, GLOBAL const S
             by_mass = by_mass + masses[id] * d;
         }
         write_record(parts, part_count, wanted, part, squares, plain, by_mass);
+    }
+}
+
+// Writes one vector for each wave vector k and each component, with the sums of cos(k . r) and sin(k . r) as its x and
+// y. An atom's r is its position less `origin_share` times its origin.
+KERNEL void sum_waves(GLOBAL const StoredVec3* positions, GLOBAL const StoredVec3* origins, double origin_share,
+                      GLOBAL const StoredVec3* wave_vectors, uint sum_count, GLOBAL const uint* components,
+                      uint component_count, uint atom_count, GLOBAL StoredVec3* parts, uint part_count) {
+    const uint item_count = sum_count * part_count;
+    FOR_EACH_ITEM (item, item_count) {
+        // Neighbouring threads have the same atoms and component, so that they take the same branches.
+        const uint wave_count = sum_count / component_count;
+        const uint wave = item % wave_count;
+        const uint wanted = item / wave_count % component_count;
+        const uint part = item / sum_count;
+        const Vec3 k = unpack(wave_vectors[wave]);
+        Vec3 sum = vec3(0, 0, 0);
+        for (uint id = part; id < atom_count; id += part_count) {
+            if (components[id] != wanted) continue;
+            const double phase = dot(k, unpack(positions[id]) - origin_share * unpack(origins[id]));
+            sum = sum + vec3(cos(phase), sin(phase), 0);
+        }
+        parts[(wave * component_count + wanted) * part_count + part] = pack(sum);
     }
 }
 

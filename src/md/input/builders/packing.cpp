@@ -14,11 +14,6 @@ namespace {
 /// In packing fraction.
 constexpr double growth_per_stage = 0.02;
 
-/// A packing fraction well below jamming, at which growth starts.
-double loose_fraction(int dimensions) {
-    return dimensions == 2 ? 0.7 : 0.54;
-}
-
 std::vector<Wall> walls_and_open_faces(const Container& container) {
     std::vector<Wall> walls = container.walls;
     for (int axis = 0; axis < container.dimensions; ++axis) {

@@ -21,6 +21,11 @@ struct Packing {
     double fraction_reached = 0;
 };
 
+/// A packing fraction well below jamming, which is quick to reach.
+inline double loose_fraction(int dimensions) {
+    return dimensions == 2 ? 0.7 : 0.54;
+}
+
 /// In two dimensions, the area of a disc.
 double sphere_volume(double diameter, int dimensions);
 

@@ -20,12 +20,12 @@ constexpr TableKeys system_keys{
     "constraints hydrogen_mass frozen format coordinates_format settings parameters box index variables"};
 constexpr TableKeys water_keys{"water", "model molecules density"};
 constexpr TableKeys restraint_keys{"[[restraint]]", "name kind atoms stiffness axes centre flat_bottom defines"};
-constexpr TableKeys lattice_keys{"lattice", "kind cells density packing"};
-constexpr TableKeys pack_keys{"pack", "counts fraction aspect"};
+constexpr TableKeys lattice_keys{"lattice", "kind cells density packing fractions"};
+constexpr TableKeys pack_keys{"pack", "counts fractions atoms fraction density aspect"};
 constexpr TableKeys forces_keys{
     "[forces]", "cutoff switch switch_function shift tail_correction coulomb dielectric tolerance implicit"};
 constexpr TableKeys implicit_keys{"implicit", "model salt surface"};
-constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter"};
+constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter polydispersity distribution"};
 constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table"};
 constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
 constexpr TableKeys wall_keys{"[[wall]]", "kind face normal point restitution epsilon sigma cutoff friction velocity"};
@@ -41,7 +41,8 @@ constexpr TableKeys output_keys{"[output]",
                                 "trajectory_unwrap checkpoint_every final_format"};
 constexpr TableKeys stage_output_keys{
     "output", "thermo_every trajectory_every trajectory_format trajectory_atoms trajectory_centre trajectory_unwrap"};
-constexpr TableKeys analysis_keys{"[analysis]", "start rdf msd rmsd gyration pressure_tensor"};
+constexpr TableKeys analysis_keys{
+    "[analysis]", "start rdf msd rmsd gyration structure_factor relaxation profile viscosity pressure_tensor"};
 constexpr TableKeys replicas_keys{"[replicas]", "count temperatures vary exchange_every"};
 constexpr TableKeys variable_keys{"[[variable]]", "name kind groups atoms axes reference range bins sample_every"};
 constexpr TableKeys bias_keys{"[[bias]]",
@@ -52,6 +53,10 @@ constexpr TableKeys alchemy_keys{"[alchemy]", "atoms coulomb vdw restraint sampl
 constexpr TableKeys solute_restraint_keys{"restraint", "receptor ligand stiffness angle_stiffness couplings"};
 constexpr TableKeys rdf_keys{"rdf", "every range bins"};
 constexpr TableKeys msd_keys{"msd", "every"};
+constexpr TableKeys structure_factor_keys{"structure_factor", "every range bins vectors"};
+constexpr TableKeys relaxation_keys{"relaxation", "every k"};
+constexpr TableKeys profile_keys{"profile", "every axis bins range"};
+constexpr TableKeys viscosity_keys{"viscosity", "every"};
 constexpr TableKeys rmsd_keys{"rmsd", "every atoms"};
 constexpr TableKeys gyration_keys{"gyration", "every atoms"};
 
@@ -130,6 +135,8 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"output", "centre center", R"(did you mean "trajectory_centre"?)"},
     {"output", "unwrap", R"(did you mean "trajectory_unwrap"?)"},
     {"output", "checkpoint_every final_format", "that is for the whole run, so it belongs in the top level's [output]"},
+    {"analysis", "sk sq s_k ssf", R"(did you mean "structure_factor"?)"},
+    {"analysis", "fs isf fskt self_scattering intermediate_scattering diffusion", R"(did you mean "relaxation"?)"},
     {"analysis", "rg radius_of_gyration", R"(did you mean "gyration"?)"},
     {"forces pair wall", "rc rcut r_cut", R"(did you mean "cutoff"?)"},
     {"type", "radius", R"(a hard core is given by its "diameter")"},
@@ -213,10 +220,9 @@ void check_keys(const Setting& run_file) {
     }
     if (const Setting* table = run_file.find("analysis")) {
         check_table(table, analysis_keys);
-        check_table(table->find("rdf"), rdf_keys);
-        check_table(table->find("msd"), msd_keys);
-        check_table(table->find("rmsd"), rmsd_keys);
-        check_table(table->find("gyration"), gyration_keys);
+        for (const TableKeys& keys : {rdf_keys, msd_keys, rmsd_keys, gyration_keys, structure_factor_keys,
+                                      relaxation_keys, profile_keys, viscosity_keys})
+            check_table(table->find(keys.title), keys);
     }
     check_table.report();
 }

@@ -30,7 +30,20 @@ TypeTable read_type(const Setting& table) {
     if (const Setting* sigma = table.find("sigma")) type.sigma = sigma->non_negative();
     if (const Setting* epsilon = table.find("epsilon")) type.epsilon = epsilon->non_negative();
     if (const Setting* diameter = table.find("diameter")) type.diameter = diameter->non_negative();
+    if (const Setting* shape = table.find("distribution"); shape != nullptr && table.find("polydispersity") == nullptr)
+        shape->fail("needs a `polydispersity` to go with");
     return type;
+}
+
+/// `lattice` and `pack` have drawn the diameters of a polydisperse type, so its own has been used.
+void settle_polydispersity(const Setting& system, std::vector<TypeTable>& matched) {
+    for (TypeTable& type : matched) {
+        const Setting* spread = type.table != nullptr ? type.table->find("polydispersity") : nullptr;
+        if (spread == nullptr) continue;
+        if (system.find("lattice") == nullptr && system.find("pack") == nullptr)
+            spread->fail("needs a `lattice` or a `pack`; a file can give each atom its diameter");
+        type.diameter.reset();
+    }
 }
 
 std::vector<TypeTable> read_types(const Setting& run_file) {
@@ -160,7 +173,8 @@ void choose_optional_cores(const Setting& run_file, const std::vector<TypeTable>
 
 void apply_type_tables(const Setting& run_file, Structure& structure) {
     const std::vector<TypeTable> types = read_types(run_file);
-    const std::vector<TypeTable> matched = match_types(types, structure);
+    std::vector<TypeTable> matched = match_types(types, structure);
+    settle_polydispersity(run_file.at("system"), matched);
 
     choose_optional_cores(run_file, types, structure);
 
@@ -190,13 +204,12 @@ void apply_type_tables(const Setting& run_file, Structure& structure) {
     drop_if_all_zero(structure.diameters);
 }
 
-double diameter_of_type(const Setting& run_file, const std::string& name, const Place& needed_at) {
+const Setting* table_of_type(const Setting& run_file, const std::string& name) {
     const std::vector<TypeTable> types = read_types(run_file);
-    std::vector<Species> species{{name, needed_at, std::nullopt}};
+    std::vector<Species> species{{name, run_file.place(), std::nullopt}};
     adopt_letter_case(types, species);
     const auto found = std::ranges::find(types, species[0].name, &TypeTable::name);
-    if (found != types.end() && found->diameter.value_or(0) > 0) return *found->diameter;
-    needed_at.fail(fmt::format("a packing fraction needs a [[type]] with name = {} and a diameter", quote(name)));
+    return found != types.end() ? found->table : nullptr;
 }
 
 }  // namespace quadrel::md

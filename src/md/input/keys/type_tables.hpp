@@ -10,7 +10,7 @@ namespace quadrel::md {
 /// atom has one.
 void apply_type_tables(const Setting& run_file, Structure& structure);
 
-/// For placing spheres, which comes before the above. Throws InputError at `needed_at` unless it is positive.
-double diameter_of_type(const Setting& run_file, const std::string& name, const Place& needed_at);
+/// For placing spheres, which comes before the above. Null if there is none of this name.
+const Setting* table_of_type(const Setting& run_file, const std::string& name);
 
 }  // namespace quadrel::md

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text_file.hpp"
 
@@ -35,7 +36,7 @@ std::vector<std::string> read_column_names(TextFile& file) {
 
 }  // namespace
 
-Columns::Columns(const std::filesystem::path& path) : place_{path.string()} {
+Columns::Columns(const std::filesystem::path& path, Gaps gaps) : place_{path.string()} {
     TextFile file(path);
     names_ = read_column_names(file);
     columns_.resize(names_.size());
@@ -46,7 +47,8 @@ Columns::Columns(const std::filesystem::path& path) : place_{path.string()} {
             file.place().fail(fmt::format("this row has {} cells, and the header {}", cells, names_.size()));
         for (std::size_t column = 0; column < names_.size(); ++column) {
             const std::string_view cell = rest.substr(0, rest.find(','));
-            const std::optional<double> value = parse_real(trimmed(cell));
+            const std::optional<double> value =
+                gaps == Gaps::allowed && cell == "nan" ? NAN : parse_real(trimmed(cell));
             if (!value)
                 file.place().fail(
                     fmt::format("{} must be a finite number, not {}", quote(names_[column]), quote(cell)));
@@ -76,9 +78,9 @@ std::span<const double> Columns::rising(std::string_view name) const {
     return values;
 }
 
-std::optional<Columns> read_rows(const std::filesystem::path& path) {
+std::optional<Columns> read_rows(const std::filesystem::path& path, Columns::Gaps gaps) {
     if (!std::filesystem::exists(path)) return std::nullopt;
-    Columns columns(path);
+    Columns columns(path, gaps);
     return columns.rows() > 0 ? std::optional(std::move(columns)) : std::nullopt;
 }
 

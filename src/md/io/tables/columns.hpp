@@ -14,8 +14,11 @@ namespace quadrel::md {
 /// The numbers in a CSV file that a run has written, or is writing. Every fault is an InputError.
 class Columns {
 public:
+    /// Whether a cell may say "nan", as a mean does that has had no sample.
+    enum class Gaps { refused, allowed };
+
     /// A last row that is not complete is left out.
-    explicit Columns(const std::filesystem::path& path);
+    explicit Columns(const std::filesystem::path& path, Gaps gaps = Gaps::refused);
 
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
     [[nodiscard]] std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
@@ -34,6 +37,6 @@ private:
 };
 
 /// None if the file is not there, or has no row.
-std::optional<Columns> read_rows(const std::filesystem::path& path);
+std::optional<Columns> read_rows(const std::filesystem::path& path, Columns::Gaps gaps = Columns::Gaps::refused);
 
 }  // namespace quadrel::md

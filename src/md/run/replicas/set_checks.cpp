@@ -96,8 +96,13 @@ void check_for_exchange(const RunSpec& first, const RunSpec& replica, std::size_
     if (!replica.system.coasting_axes.empty()) plan.place.refuse("exchange with atoms under fix setforce");
     if (replica.system.grains)
         plan.place.refuse("exchange with grains", "they lose energy, and so have no Boltzmann weight");
-    if (replica.analysis.msd_every > 0)
-        plan.place.refuse("msd with exchange", "an exchange puts other atoms in a replica's place");
+    for (const auto& [name, every] : {std::pair{"msd", replica.analysis.msd_every},
+                                      {"relaxation", replica.analysis.relaxation.every},
+                                      {"viscosity", replica.analysis.viscosity_every}}) {
+        if (every > 0)
+            plan.place.refuse(fmt::format("{} with exchange", name),
+                              "an exchange puts other atoms in a replica's place");
+    }
     for (const Stage& stage : replica.stages) {
         const Ramp held = held_temperature(stage);
         if (stage.minimize || (held.from >= 0 && held.to > 0)) continue;

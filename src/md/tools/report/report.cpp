@@ -8,6 +8,7 @@
 #include "html/page.hpp"
 #include "md/io/tables/columns.hpp"
 #include "md/output/results_folder.hpp"
+#include "md/tools/report/analysis_section.hpp"
 #include "md/tools/report/frame_section.hpp"
 #include "md/tools/report/free_energy_section.hpp"
 #include "md/tools/report/run_record.hpp"
@@ -16,35 +17,6 @@
 
 namespace quadrel::md {
 namespace {
-
-/// The column `main`, and those named after it. Only as many as there are colours.
-std::vector<Graph::Curve> family_of(const Columns& columns, const std::string& main) {
-    constexpr std::size_t most_curves = 8;
-    std::vector<Graph::Curve> curves{{main, columns[main]}};
-    for (const std::string& name : columns.names()) {
-        if (name.starts_with(main + '_') && curves.size() < most_curves) curves.push_back({name, columns[name]});
-    }
-    if (curves.size() == 1) curves.front().name.clear();
-    return curves;
-}
-
-void add_analysis_section(Page& page, const RunRecord& record) {
-    const std::optional<Columns> rdf = read_rows(record.folder / results::rdf);
-    const std::optional<Columns> msd = read_rows(record.folder / results::msd);
-    std::vector<Graph> graphs;
-    if (rdf) graphs.push_back({record.with_unit("r", "nm"), "g(r)", rdf->rising("r"), family_of(*rdf, "g")});
-    if (rdf && std::filesystem::exists(record.folder / results::final_pdb)) {
-        graphs.back().ceiling = 5;
-        graphs.back().y_name += ", with the peaks of bonds cut off";
-    }
-    if (msd) {
-        graphs.push_back({record.with_unit("Elapsed time", "ps"), record.with_unit("Mean squared displacement", "nm²"),
-                          msd->rising("elapsed"), family_of(*msd, "msd")});
-    }
-    if (graphs.empty()) return;
-    page.add_heading("Structure and motion");
-    page.add_graphs(graphs);
-}
 
 void add_variables_section(Page& page, const RunRecord& record) {
     const std::optional<Columns> rows =

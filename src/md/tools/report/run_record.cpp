@@ -170,8 +170,10 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
         periodic = given.value("periodic", periodic);
         mass = given.value("mass", 0.0);
         const json analysis = given.value("analysis", json::object());
-        has_rmsd = analysis.value("rmsd_every", 0.0) > 0;
-        has_gyration = analysis.value("gyration_every", 0.0) > 0;
+        for (const auto& [key, value] : analysis.items()) {
+            if (key.ends_with("_every") && value > 0) analyses.insert(key.substr(0, key.rfind('_')));
+        }
+        relaxation_k = analysis.value("relaxation_k", 0.0);
         has_variables = !given.value("variables", json::array()).empty();
         lipids = given.value("lipids", 0.0);
         degrees_of_freedom = summary.value("degrees_of_freedom", 0.0);

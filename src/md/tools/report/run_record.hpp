@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -43,8 +44,8 @@ struct RunRecord {
     double mass = 0;
     double degrees_of_freedom = 0;
     double lipids = 0;
-    bool has_rmsd = false;  ///< if not, a file rmsd.csv is someone else's
-    bool has_gyration = false;
+    std::set<std::string> analyses;  ///< the keys of `[analysis]` that were on; the files of others are someone else's
+    double relaxation_k = 0;
     bool has_variables = false;
     std::map<std::string, double> sizes;  ///< each type's sigma or largest diameter, by its name in final.xyz
     std::vector<ScheduledStage> periods;

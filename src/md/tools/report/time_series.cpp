@@ -24,8 +24,9 @@ std::span<const double> TimeSeries::settled_in(const RunRecord::ScheduledStage& 
 
 RunSeries::RunSeries(const RunRecord& record) : thermo_(read_rows(record.folder / results::thermo)) {
     if (thermo_) add_columns(*thermo_);
-    if (record.has_rmsd && (rmsd_ = read_rows(record.folder / results::rmsd))) add_columns(*rmsd_);
-    if (record.has_gyration && (gyration_ = read_rows(record.folder / results::gyration))) add_columns(*gyration_);
+    if (record.analyses.contains("rmsd") && (rmsd_ = read_rows(record.folder / results::rmsd))) add_columns(*rmsd_);
+    if (record.analyses.contains("gyration") && (gyration_ = read_rows(record.folder / results::gyration)))
+        add_columns(*gyration_);
     if (!thermo_) return;
 
     for (const char* name : {"potential", "total", "temperature", "pressure"}) thermo_->require(name);

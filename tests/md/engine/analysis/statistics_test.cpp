@@ -138,6 +138,34 @@ TEST_P(Statistics, FreeFlightRunsOnThroughTheFaces) {
     }
 }
 
+TEST_P(Statistics, SumsOfWavesAreThoseOfTheirDefinition) {
+    Sample sample = ideal_gas({skewed, {true, true, true}}, 3000, 2, 2);
+    sample.heat(2);
+    const auto engine = engine_for(sample);
+    const auto analysis = engine->analyse(sample.system);
+    analysis->set_origins(sample.state.positions);
+    engine->set_dynamics(verlet(0.25));
+    engine->advance(40);
+
+    // These do not fit the box, so a position in the wrong image would show.
+    Dice dice(1);
+    std::vector<Vec3> vectors(70);
+    for (Vec3& k : vectors) k = dice.point(-3, 3);
+    for (const Analysis::Of of : {Analysis::Of::positions, Analysis::Of::displacements}) {
+        std::vector<std::complex<double>> wanted(2 * vectors.size());
+        for (std::size_t id = 0; id < sample.system.size(); ++id) {
+            const Vec3 origin = of == Analysis::Of::positions ? sample.state.positions[id] : Vec3{};
+            for (std::size_t k = 0; k < vectors.size(); ++k) {
+                wanted[2 * k + sample.system.types[id]] +=
+                    std::polar(1.0, dot(vectors[k], origin + 10 * sample.state.velocities[id]));
+            }
+        }
+        const std::vector<std::complex<double>> got = analysis->sum_waves(vectors, of);
+        ASSERT_EQ(got.size(), wanted.size());
+        for (std::size_t index = 0; index < got.size(); ++index) EXPECT_LE(std::abs(got[index] - wanted[index]), 1e-9);
+    }
+}
+
 TEST_P(Statistics, LangevinAtomsDiffuseAsTheyShould) {
     constexpr double temperature = 1.5;
     constexpr double friction = 2;

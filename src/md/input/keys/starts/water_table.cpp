@@ -1,4 +1,4 @@
-#include "md/input/keys/water_table.hpp"
+#include "md/input/keys/starts/water_table.hpp"
 
 #include <algorithm>
 #include <array>

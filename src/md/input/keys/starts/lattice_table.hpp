@@ -6,7 +6,7 @@
 
 namespace quadrel::md {
 
-/// The periodic crystal of species "A" that `lattice` in [system] asks for. It is refused at once if `later_repeats`
+/// The periodic crystal that `lattice` in [system] asks for. It is refused at once if `later_repeats`
 /// of it would be too large. A rank gets only its share of the positions.
 Structure build_lattice(const Setting& lattice, const Setting& run_file, int dimensions, const Repeats& later_repeats,
                         const comm::Communicator& group);

@@ -1,4 +1,4 @@
-#include "md/input/keys/lattice_table.hpp"
+#include "md/input/keys/starts/lattice_table.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include "md/input/builders/packing.hpp"
 #include "md/input/checks/start_check.hpp"
 #include "md/input/keys/external_force_tables.hpp"
-#include "md/input/keys/type_tables.hpp"
+#include "md/input/keys/starts/mixture.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -45,7 +45,16 @@ UnitCell read_cell(const Setting& lattice, int dimensions) {
     return cell;
 }
 
-double read_density(const Setting& lattice, const Setting& run_file, const UnitCell& cell) {
+/// Exact where all are alike.
+double mean_volume(const std::vector<double>& diameters, int dimensions) {
+    const double first = sphere_volume(diameters.front(), dimensions);
+    double excess = 0;
+    for (const double diameter : diameters) excess += sphere_volume(diameter, dimensions) - first;
+    return first + excess / static_cast<double>(diameters.size());
+}
+
+/// `diameters` are needed only for a packing fraction.
+double read_density(const Setting& lattice, const UnitCell& cell, const std::vector<double>& diameters) {
     const Setting* density = lattice.find("density");
     const Setting* packing = lattice.find("packing");
     if ((density == nullptr) == (packing == nullptr))
@@ -58,13 +67,20 @@ double read_density(const Setting& lattice, const Setting& run_file, const UnitC
         packing->fail(fmt::format("must be at most {:.10g}, where the spheres of this lattice touch, not {}",
                                   rounded_down, packing->real()));
     }
-    const double diameter = diameter_of_type(run_file, "A", packing->place());
-    return std::min(packing->real(), highest) / sphere_volume(diameter, cell.dimensions);
+    return std::min(packing->real(), highest) / mean_volume(diameters, cell.dimensions);
 }
 
-double read_edge(const Setting& lattice, const Setting& run_file, const UnitCell& cell) {
-    const double scale_of_volume = cell.density() / read_density(lattice, run_file, cell);
+double read_edge(const Setting& lattice, const UnitCell& cell, const std::vector<double>& diameters) {
+    const double scale_of_volume = cell.density() / read_density(lattice, cell, diameters);
     return cell.dimensions == 2 ? std::sqrt(scale_of_volume) : std::cbrt(scale_of_volume);
+}
+
+Mixture fill_sites(const Setting& lattice, std::size_t sites) {
+    const Setting* fractions = lattice.find("fractions");
+    if (fractions == nullptr) return {{{"A", lattice.place(), std::nullopt}}, std::vector<std::uint32_t>(sites)};
+    Mixture mixture = mixture_by_fractions(*fractions, sites);
+    shuffle_atoms(mixture);
+    return mixture;
 }
 
 }  // namespace
@@ -73,21 +89,31 @@ Structure build_lattice(const Setting& lattice, const Setting& run_file, int dim
                         const comm::Communicator& group) {
     const UnitCell cell = read_cell(lattice, dimensions);
     const Repeats cells = read_repeats(lattice.at("cells"), dimensions);
-    const double edge = read_edge(lattice, run_file, cell);
-
-    auto atoms = static_cast<double>(cell.basis.size());
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        atoms *= static_cast<double>(cells[axis]) * static_cast<double>(later_repeats[axis]);
-    }
+    auto sites = static_cast<double>(cell.basis.size());
+    for (const std::int64_t count : cells) sites *= static_cast<double>(count);
+    double atoms = sites;
+    for (const std::int64_t copies : later_repeats) atoms *= static_cast<double>(copies);
     require_room_for(atoms, lattice.place());
+
+    Mixture mixture = fill_sites(lattice, static_cast<std::size_t>(sites));
+    if (const Setting* packing = lattice.find("packing"); packing != nullptr && lattice.find("density") == nullptr)
+        require_diameters(run_file, mixture, packing->place());
+    const auto has_diameter = [](const Setting& type) {
+        return type.find("diameter") != nullptr || type.find("polydispersity") != nullptr;
+    };
+    std::vector<double> diameters;
+    if (std::ranges::any_of(run_file.tables("type"), has_diameter)) diameters = draw_diameters(run_file, mixture);
+    const double edge = read_edge(lattice, cell, diameters);
 
     Structure crystal;
     crystal.box = Box::orthorhombic({edge, edge * cell.height, edge});
     if (dimensions == 2) crystal.box = in_plane(crystal.box);
-    crystal.species = {{"A", lattice.place(), std::nullopt}};
     crystal.types.assign(cell.basis.size(), 0);
     for (const Vec3 site : cell.basis) crystal.positions.push_back(edge * site);
     replicate(crystal, cells, lattice.place(), group);
+    crystal.species = std::move(mixture.species);
+    crystal.types = std::move(mixture.types);
+    crystal.diameters = std::move(diameters);
     return crystal;
 }
 
@@ -95,7 +121,7 @@ void make_room_for_walls(const Setting& lattice, const Setting& run_file, Struct
     const std::vector<Wall> walls = read_walls(run_file, crystal);
     if (walls.empty()) return;
     const UnitCell cell = read_cell(lattice, crystal.dimensions());
-    const double largest_radius = read_edge(lattice, run_file, cell) * cell.neighbour_distance / 2;
+    const double largest_radius = read_edge(lattice, cell, crystal.diameters) * cell.neighbour_distance / 2;
     double margin = 0;
     for (const Wall& wall : walls) margin = std::max(margin, resting_height(wall, largest_radius));
 

@@ -1,0 +1,1 @@
+quadrel_module(averages USES protocol)
