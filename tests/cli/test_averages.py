@@ -194,3 +194,20 @@ def test_the_report_plots_them(run, quadrel, tmp_path, steps):
 def test_what_cannot_be_measured_is_refused(run, analysis, cause):
     stage = 'stage = [{ steps = 5, dt = 1, thermostat = { kind = "langevin", temperature = 2, friction = 2 } }]'
     assert cause in run(f"{stage}\nanalysis.{analysis}\n{GAS}", status=2).stderr
+
+
+def test_frozen_atoms_do_not_relax_and_take_no_thermostat(run, tmp_path):
+    pinned = f'system.frozen = "type B"\n{mixture(60)}'
+    run(pinned)
+    rows = table(tmp_path / "run.out/relaxation.csv")
+    assert (rows["msd_B"] == 0).all() and (rows["msd_A"] > 0).all()
+    on_frozen = 'stage.1.thermostat={ kind = "rescale", temperature = 1, time = 1, atoms = "type B" }'
+    assert "thermostat are frozen" in run(pinned, "--overwrite", "--set", on_frozen, status=2).stderr
+
+
+def test_samples_that_are_too_far_apart_get_a_note(run):
+    assert "too high" not in run(mixture(30)).stderr
+    notes = run(
+        mixture(30).replace("every = 2", "every = 100").replace("every = 3", "every = 50"), "--overwrite"
+    ).stderr
+    assert "the viscosity will be too high" in notes and "relaxation.csv will have no rows" in notes

@@ -89,7 +89,14 @@ def test_it_has_every_part_fits_the_window_and_keeps_names_as_text(quadrel, tmp_
     quadrel("run", "run.toml", "--device", "cpu")
     assert quadrel.json("report", "run.out")["report"] == "run.out/report.html"
     page = show(width=width)
-    names = ["Potential energy", "Total energy", "Temperature", "Pressure", "Density", "Change of the total energy"]
+    names = [
+        "Potential energy",
+        "Total energy",
+        "Temperature",
+        "Pressure",
+        "Mass density",
+        "Change of the total energy",
+    ]
     titles = [f"{name} by Time" for name in names] + ["g(r) by r", "Mean squared displacement by Elapsed time"]
     assert page.locator("svg title").all_text_contents() == titles
     text = page.locator("body").text_content()
@@ -140,7 +147,7 @@ def test_a_million_correlated_rows_give_their_known_error_and_drift(quadrel, cry
     [(mean, error)] = means(page)["Pressure"]
     assert mean == pytest.approx(pressure[count // 5 :].mean(), abs=1e-3)
     assert error == pytest.approx(1 / (1 - memory) / np.sqrt(0.8 * count), rel=0.15)
-    assert means(page)["Density"] == [[256]]
+    assert means(page)["Mass density"] == [[256]]
     assert f"slope of 0.3 per unit of time: {0.3 / 768:.2g} kT" in page.locator("body").text_content()
     points = page.locator("polyline").first.get_attribute("points").split()
     assert np.ptp([float(point.split(",")[1]) for point in points]) > 150, "the spike is lost"

@@ -38,7 +38,7 @@ double BlockedMean::error() const {
 }
 
 void BlockedMean::add_cells(CsvRow& row) const {
-    row.insert(row.end(), {fmt::to_string(mean()), fmt::to_string(error())});
+    for (const double value : {mean(), error()}) row.push_back(std::isnan(value) ? "" : fmt::to_string(value));
 }
 
 void add_names_with_error(const std::string& name, CsvRow& header) {

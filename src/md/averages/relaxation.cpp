@@ -48,7 +48,8 @@ public:
           vectors_(spread_wave_vectors(request.k, system.dimensions)),
           sizes_(Components(system).sizes(system.types)),
           listed_(listed_components(system)),
-          mass_(std::reduce(system.masses.begin(), system.masses.end())) {}
+          mass_(std::reduce(system.masses.begin(), system.masses.end())),
+          has_frozen_atoms_(system.frozen_count() > 0) {}
 
     void sample(Stepper& stepper) override {
         if (!analysis_) analysis_ = stepper.engine().analyse(system_);
@@ -142,8 +143,8 @@ private:
         analysis_->set_origins(scaled_with_box(origin.positions, origin.moment.box, stepper.box().vectors));
         const std::vector<Displacements> sums = analysis_->sum_displacements();
         const std::vector<std::complex<double>> waves = analysis_->sum_waves(vectors_, Analysis::Of::displacements);
-        Vec3 centre;
-        for (const Displacements& sum : sums) centre += sum.by_mass / mass_;
+        Vec3 centre;  // frozen atoms fix the frame of reference
+        for (const Displacements& sum : sums) centre += has_frozen_atoms_ ? Vec3{} : sum.by_mass / mass_;
 
         // By component, the sums over its atoms.
         std::vector<double> squares;
@@ -173,6 +174,7 @@ private:
     std::vector<double> sizes_;
     std::vector<ListedComponent> listed_;
     double mass_;
+    bool has_frozen_atoms_;
     std::unique_ptr<Analysis> analysis_;  ///< not the stepper's, whose origins are those of msd.csv
 
     std::int64_t samples_ = 0;

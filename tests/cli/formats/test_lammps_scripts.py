@@ -107,8 +107,14 @@ def test_all_that_is_unsupported_is_listed_at_once_and_nothing_is_run(draft, tmp
         (f"{CUBES}; mass * 1; velocity all create 1 1; fix 1 all setforce 0 NULL 0; {GO}", "a random velocity"),
         (
             f"{CUBES}; fix 1 all setforce NULL NULL 0; {BATH}; {SOFTLY}",
-            "a Langevin thermostat on atoms under fix setforce",
+            "fix langevin on atoms that coast under fix setforce",
         ),
+        (
+            f"{CUBES}; fix 1 all setforce NULL NULL 0; fix 2 all momentum 9 linear 1 1 1; {SOFTLY}",
+            "fix momentum beside",
+        ),
+        (f"{CUBES}; fix b flwo langevin 1 1 1 1; {SOFTLY}", 'there is no group "flwo"'),
+        (f"{CUBES}; {BATH}; fix_modify b temp t; {SOFTLY}", 'there is no compute "t"'),
         (
             f"{CUBES}; compute t all temp/profile 1 1 1 z 3; {BATH}; fix_modify b temp t; {SOFTLY}",
             "that fix_modify gives",
@@ -127,3 +133,15 @@ def test_all_that_is_unsupported_is_listed_at_once_and_nothing_is_run(draft, tmp
 )
 def test_a_fault_is_named(draft, script, message):
     assert message in draft(script, status=2)
+
+
+@pytest.mark.parametrize(
+    ("commands", "doubt"),
+    [
+        ("fix 1 all setforce NULL NULL 0", "fix setforce holds its atoms"),
+        ("compute_modify b_temp extra/dof 20", "compute_modify changes"),
+    ],
+)
+def test_a_thermostat_that_lammps_counts_otherwise_is_marked(draft, tmp_path, commands, doubt):
+    draft(f"{CUBES}; fix b all temp/berendsen 1 1 1; {commands}; {SOFTLY}")
+    assert any("CHECK" in line and doubt in line for line in (tmp_path / "run.toml").read_text().splitlines())

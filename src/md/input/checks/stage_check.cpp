@@ -123,10 +123,14 @@ void check_thermostat(const Setting& table, const Stage& stage, const System& sy
     const auto is_inside = [&](std::size_t id) {
         return kernels::is_in_thermostat(group, system.thermostat_groups_of(id));
     };
-    for (std::size_t id = 0; id < system.coasting_axes.size() && stage.dynamics.thermostat; ++id) {
-        if (system.coasting_axes[id] != 0 && system.masses[id] > 0 && is_inside(id))
+    bool has_moving_atom = false;
+    for (std::size_t id = 0; id < system.size(); ++id) {
+        if (system.masses[id] == 0 || !is_inside(id)) continue;
+        has_moving_atom = true;
+        if (stage.dynamics.thermostat && system.forced_axes(id) != all_axes)
             place.refuse("a Langevin thermostat on atoms under fix setforce", "leave them out with `atoms`");
     }
+    if (!has_moving_atom) place.fail("all the atoms of the thermostat are frozen");
 
     const bool has_some_axes = stage.rescaling && stage.rescaling->axes != all_axes;
     if (group == 0 && !has_some_axes) return;
@@ -162,6 +166,9 @@ void check_stage(const Setting& table, const Stage& stage, const System& system)
     }
     if (stage.minimize && system.grains)
         table.at("minimize").place().refuse("minimising with grains", "let their damping settle them");
+    if (stage.remove_drift_every > 0 && !system.coasting_axes.empty())
+        table.place().refuse("drift removal with atoms under fix setforce",
+                             "it would change the velocity that they keep");
     check_integrator(table, stage.dynamics.integrator, system);
     if (stage.rescaling || stage.dynamics.thermostat) check_thermostat(table, stage, system);
     if (stage.barostat) {

@@ -100,20 +100,39 @@ void read_viscosity(const Setting& table, RunSpec& spec) {
     spec.analysis.viscosity_every = table.at("every").whole(0);
     if (std::ranges::count(system.box.periodic, true) < system.dimensions)
         table.fail("needs a box that is periodic along every axis");
+    double longest_interval = 0;
     for (std::int64_t end = 0; const Stage& stage : spec.stages) {
         end += stage.steps;
         const bool is_sampled = end > spec.analysis.start && stage.steps > 0 && spec.analysis.viscosity_every > 0;
-        if (!is_sampled || stage.dynamics.thermostat.value_or(Langevin{}).friction == 0) continue;
+        if (!is_sampled) continue;
+        longest_interval =
+            std::max(longest_interval, stage.dynamics.dt * static_cast<double>(spec.analysis.viscosity_every));
+        if (stage.dynamics.thermostat.value_or(Langevin{}).friction == 0) continue;
         table.fail(
             fmt::format("cannot be measured in the stage {}, whose Langevin thermostat has a friction of its own; "
                         R"(use kind = "rescale" or none, or a later `start`)",
                         stage.name));
     }
+
+    // The stress of continuous forces first decays in some 15 steps of the usual size. The trapezoid rule takes it to
+    // last from one sample to the next.
+    constexpr double usual_steps_of_decay = 15;
+    if (longest_interval > usual_steps_of_decay * spec.time_steps.usual) {
+        spec.notes.push_back(
+            table.at("every").place().say(fmt::format("the viscosity will be too high: the stress decays between "
+                                                      "samples, which should be about {:.2g} apart in time",
+                                                      usual_steps_of_decay / 3 * spec.time_steps.usual)));
+    }
+}
+
+std::int64_t last_step_of(const std::vector<Stage>& stages) {
+    std::int64_t last_step = 0;
+    for (const Stage& stage : stages) last_step += stage.steps;
+    return last_step;
 }
 
 void check_start(const Setting& start, const std::vector<Stage>& stages) {
-    std::int64_t last_step = 0;
-    for (const Stage& stage : stages) last_step += stage.steps;
+    const std::int64_t last_step = last_step_of(stages);
     if (stages.empty() || start.whole(0) <= last_step) return;
     start.fail(
         fmt::format("is {}, but the run ends at step {}, so nothing would be sampled", start.whole(0), last_step));
@@ -155,7 +174,12 @@ void read_analysis(const Setting& table, RunSpec& spec) {
     if (const Setting* gyration = table.find("gyration")) read_shape(*gyration, spec, analysis.gyration);
     if (const Setting* asked = table.find("structure_factor"))
         analysis.structure_factor = read_structure_factor(*asked, spec.system);
-    if (const Setting* asked = table.find("relaxation")) analysis.relaxation = read_relaxation(*asked, spec.system);
+    if (const Setting* asked = table.find("relaxation")) {
+        analysis.relaxation = read_relaxation(*asked, spec.system);
+        if (!spec.stages.empty() && analysis.relaxation.every > last_step_of(spec.stages) - analysis.start)
+            spec.notes.push_back(
+                asked->place().say("the run ends before the second sample, so relaxation.csv will have no rows"));
+    }
     if (const Setting* asked = table.find("profile")) analysis.profile = read_profile(*asked, spec.system);
     if (const Setting* asked = table.find("viscosity")) read_viscosity(*asked, spec);
     if (const Setting* tensor = table.find("pressure_tensor")) {

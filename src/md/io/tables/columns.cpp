@@ -47,8 +47,7 @@ Columns::Columns(const std::filesystem::path& path, Gaps gaps) : place_{path.str
             file.place().fail(fmt::format("this row has {} cells, and the header {}", cells, names_.size()));
         for (std::size_t column = 0; column < names_.size(); ++column) {
             const std::string_view cell = rest.substr(0, rest.find(','));
-            const std::optional<double> value =
-                gaps == Gaps::allowed && cell == "nan" ? NAN : parse_real(trimmed(cell));
+            const std::optional<double> value = gaps == Gaps::allowed && cell.empty() ? NAN : parse_real(trimmed(cell));
             if (!value)
                 file.place().fail(
                     fmt::format("{} must be a finite number, not {}", quote(names_[column]), quote(cell)));

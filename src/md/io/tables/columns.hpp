@@ -14,7 +14,7 @@ namespace quadrel::md {
 /// The numbers in a CSV file that a run has written, or is writing. Every fault is an InputError.
 class Columns {
 public:
-    /// Whether a cell may say "nan", as a mean does that has had no sample.
+    /// Whether a cell may be empty, as that of a mean is that has had no sample.
     enum class Gaps { refused, allowed };
 
     /// A last row that is not complete is left out.

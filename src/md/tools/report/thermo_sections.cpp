@@ -120,7 +120,7 @@ std::vector<Quantity> quantities_of(const RunRecord& record, const RunSeries& se
     show("total", "Total energy", "kJ/mol");
     show("temperature", "Temperature", "K");
     if (std::ranges::min(series.find("volume")->values) > 0) show("pressure", "Pressure", "bar");
-    show("density", "Density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm");
+    show("density", "Mass density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm");
     show("restraint", "Restraint energy", "kJ/mol");
     show("area_per_lipid", "Area per lipid", "nm²");
     show("rmsd", "RMSD", "nm");

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,12 +25,23 @@ public:
     /// From the words after `compute`: an id, a group and a style.
     void define(std::span<const std::string_view> words);
 
+    /// From the words after `compute_modify`: an id, and keywords with their values.
+    void modify(std::span<const std::string_view> words);
+
+    /// Whether a `compute` command has defined it.
+    [[nodiscard]] bool has(std::string_view id) const { return temperatures_.contains(id); }
+
+    /// Whether it leaves out more degrees of freedom than those of the total momentum.
+    [[nodiscard]] bool has_other_freedoms(std::string_view id) const { return with_other_freedoms_.contains(id); }
+
     /// None if the compute is no temperature, or has a bias that depends on where the atoms are, as a region or the
     /// profile of a flow does.
     [[nodiscard]] std::optional<LammpsTemperature> temperature(std::string_view id) const;
 
 private:
-    std::map<std::string, LammpsTemperature, std::less<>> temperatures_{{"thermo_temp", {"all"}}};
+    std::map<std::string, std::optional<LammpsTemperature>, std::less<>> temperatures_{
+        {"thermo_temp", LammpsTemperature{"all"}}};
+    std::set<std::string, std::less<>> with_other_freedoms_;
 };
 
 }  // namespace quadrel::md

@@ -31,6 +31,7 @@ public:
         const std::string written = lower_case(words_[2]);
         fix_.style = without_accelerator(written);
         fix_.group = words_[1];
+        fix_.compute = fmt::format("{}_temp", words_[0]);
         fix_.integrates = is_one_of(fix_.style, integrating_fixes);
         words_ = words_.subspan(3);
 

@@ -23,6 +23,7 @@ struct LammpsFix {
 
     /// What the thermostat goes by. None if fix_modify has given it a compute that Quadrel has no counterpart of.
     std::optional<LammpsTemperature> measured;
+    std::string compute;  ///< the id of that compute
 
     std::optional<LammpsBarostat> barostat;
     std::int64_t remove_drift_every = 0;

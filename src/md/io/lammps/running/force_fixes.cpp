@@ -109,6 +109,15 @@ LammpsForceFixes::Members LammpsForceFixes::held_by(const Fixes& fixes) const {
     return members;
 }
 
+std::vector<std::uint8_t> LammpsForceFixes::coasting_under(const Fixes& fixes) const {
+    std::vector<std::uint8_t> coasting = cleared_by(fixes);
+    for (std::size_t id = 0; id < coasting.size(); ++id) {
+        if (coasting[id] == all_axes && system_.first_velocity(id) == Vec3{}) coasting[id] = 0;
+        if (system_.structure.dimensions() == 2) coasting[id] &= ~z_axis;
+    }
+    return coasting;
+}
+
 void LammpsForceFixes::note_run(bool takes_steps) {
     const bool differ = in_runs_ && *in_runs_ != fixes_;
     if (differ && takes_steps && has_taken_steps_)
@@ -181,11 +190,10 @@ void LammpsForceFixes::freeze(const Fixes& fixes) {
         if (fix.style == "freeze") unite(under_fix_freeze, system_.groups.members(fix.group, fix.place));
     }
 
-    std::vector<std::uint8_t> coasting = cleared_by(fixes);
+    const Members held = held_by(fixes);
+    std::vector<std::uint8_t> coasting = coasting_under(fixes);
     for (std::size_t id = 0; id < coasting.size(); ++id) {
-        if (coasting[id] == all_axes && (!has_taken_steps_ || system_.first_velocity(id) == Vec3{}))
-            structure.frozen[id] = true;
-        if (structure.dimensions() == 2) coasting[id] &= ~z_axis;
+        if (held[id] && (!has_taken_steps_ || coasting[id] == 0)) structure.frozen[id] = true;
         if (structure.frozen[id]) coasting[id] = 0;
     }
     if (std::ranges::any_of(coasting, std::identity{})) structure.coasting_axes = std::move(coasting);

@@ -29,6 +29,9 @@ public:
     /// The atoms that `setforce` and `freeze` leave no force at all.
     [[nodiscard]] Members held() const { return held_by(fixes_); }
 
+    /// For each atom, the Axes along which it keeps its velocity, and is not simply frozen.
+    [[nodiscard]] std::vector<std::uint8_t> coasting_axes() const { return coasting_under(fixes_); }
+
     /// For a run that takes steps, or else for a minimisation or a `run 0`.
     void note_run(bool takes_steps);
 
@@ -60,6 +63,7 @@ private:
     /// For each atom, the Axes along which the fixes from this rank on set its force to zero.
     [[nodiscard]] std::vector<std::uint8_t> cleared_by(const Fixes& fixes, std::size_t first_rank = 0) const;
     [[nodiscard]] Members held_by(const Fixes& fixes) const;
+    [[nodiscard]] std::vector<std::uint8_t> coasting_under(const Fixes& fixes) const;
     [[nodiscard]] Axes read_set_forces(CommandWords& words) const;
     void read_gravity(CommandWords& words, Fix& fix);
     void read_springs(CommandWords& words, Fix& fix);

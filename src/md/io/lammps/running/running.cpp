@@ -66,7 +66,9 @@ void LammpsRunning::remove_fix(std::string_view id) {
 
 void LammpsRunning::follow() {
     const std::string& name = script_.name();
-    if (!is_one_of(name, "timestep reset_timestep run_style compute fix_modify minimize run thermo dump undump"))
+    if (!is_one_of(
+            name,
+            "timestep reset_timestep run_style compute compute_modify fix_modify minimize run thermo dump undump"))
         return;
     const Arguments words = script_.lenient_arguments();
     if (words.empty()) script_.place().fail(name + " needs an argument");
@@ -74,6 +76,7 @@ void LammpsRunning::follow() {
     if (name == "reset_timestep") clock_ = script_.count(words[0]);
     if (name == "run_style") set_run_style(words);
     if (name == "compute") computes_.define(words);
+    if (name == "compute_modify") computes_.modify(words);
     if (name == "fix_modify") modify_fix(words);
     if (name == "minimize") minimize(words);
     if (name == "run") run(words);
@@ -102,7 +105,12 @@ void LammpsRunning::follow_output(Arguments words) {
 void LammpsRunning::modify_fix(Arguments words) {
     const auto fix = fixes_.find(words[0]);
     for (std::size_t k = 1; fix != fixes_.end() && k + 1 < words.size(); ++k) {
-        if (words[k] == "temp") fix->second.measured = computes_.temperature(words[++k]);
+        if (words[k] != "temp") continue;
+        const std::string_view compute = words[++k];
+        const bool is_of_a_fix = compute.ends_with("_temp");
+        if (!computes_.has(compute) && !is_of_a_fix) script_.place().fail("there is no compute " + quote(compute));
+        fix->second.compute = compute;
+        fix->second.measured = computes_.temperature(compute);
     }
 }
 
@@ -173,9 +181,11 @@ bool LammpsRunning::add_stage(std::optional<std::int64_t> steps) {
     std::vector<LammpsThermostats::Acting> with_thermostats;
     for (const auto& [id, fix] : fixes_) {
         if (fix.thermostat)
-            with_thermostats.push_back({fix, fix.integrates ? members_of_integrator(fix) : groups_.find(fix.group)});
+            with_thermostats.push_back(
+                {fix, fix.integrates ? members_of_integrator(fix) : groups_.members(fix.group, fix.place)});
     }
-    thermostats_.choose(with_thermostats, {free, force_fixes_.held()}, protocol_.stages.size(), stage);
+    thermostats_.choose(with_thermostats, {free, force_fixes_.held(), force_fixes_.coasting_axes()},
+                        protocol_.stages.size(), stage);
     integrators_.clear();
     for (const auto& [id, fix] : fixes_) {
         refuse_holding(fix, free);
@@ -226,6 +236,8 @@ void LammpsRunning::refuse_holding(const LammpsFix& fix, const Members& moving) 
         fix.place.refuse(fmt::format("fix {} on the group {}", fix.style, quote(group)),
                          "it would hold those atoms against the others; use a [[restraint]] in the run file");
     };
+    if (fix.style == "momentum" && std::ranges::any_of(force_fixes_.coasting_axes(), std::identity{}))
+        fix.place.refuse("fix momentum beside atoms that coast under fix setforce");
     if (fix.style == "momentum" && !covers(groups_.members(fix.group, fix.place), moving)) refuse(fix.group);
     if (fix.style == "recenter" && std::ranges::count(groups_.members(fix.shifted_group, fix.place), false) > 0) {
         refuse(fix.shifted_group);

@@ -72,7 +72,7 @@ private:
     const LammpsGroups& groups_;
     LammpsForceFixes& force_fixes_;
     LammpsComputes computes_;
-    LammpsThermostats thermostats_{script_, groups_};
+    LammpsThermostats thermostats_{script_, groups_, computes_};
     LammpsProtocol protocol_;
     std::map<std::string, LammpsFix, std::less<>> fixes_;
     std::optional<Stated<Members>> moving_;  ///< in every run so far

@@ -26,14 +26,9 @@ LammpsThermostat LammpsThermostats::thermostat_of(const Acting& acting, const At
     LammpsThermostat thermostat = *fix.thermostat;
     if (!fix.target_variable.empty())
         thermostat.first_temperature = thermostat.temperature = script_.number(fix.target_variable);
-    if (!members) {
-        thermostat.unsupported = {fmt::format("fix {} on a group that is not known before the run", fix.style),
-                                  fix.place};
-        return thermostat;
-    }
 
     // Rescaling of all atoms leaves out their flow by itself.
-    const bool has_all = covers(*members, atoms.free);
+    const bool has_all = covers(members, atoms.free);
     const bool has_bias = fix.measured && (fix.measured->axes != all_axes || fix.measured->leaves_out_flow);
     if (!fix.measured || (has_bias && thermostat.is_langevin) || (fix.measured->leaves_out_flow && !has_all)) {
         thermostat.unsupported = {fmt::format("fix {} with the temperature that fix_modify gives it", fix.style),
@@ -44,14 +39,26 @@ LammpsThermostat LammpsThermostats::thermostat_of(const Acting& acting, const At
 
     const std::optional<Members> measured = groups_.find(fix.measured->group);
     if (measured && !thermostat.is_langevin) {
-        if (*measured != *members && !(has_all && covers(*measured, atoms.free)))
+        if (*measured != members && !(has_all && covers(*measured, atoms.free)))
             thermostat.doubt = "it goes by the temperature of other atoms than it acts on, and here by their own";
         if (!covers(atoms.free, *measured))
             thermostat.doubt = "its temperature counts atoms that do not move, so in LAMMPS the others are hotter";
+        if (computes_.has_other_freedoms(fix.compute))
+            thermostat.doubt = "compute_modify changes the degrees of freedom that its temperature counts";
+    }
+    for (std::size_t id = 0; id < members.size(); ++id) {
+        if (!members[id] || (atoms.coasting_axes[id] & thermostat.axes) == 0) continue;
+        if (thermostat.is_langevin) {
+            thermostat.unsupported = {fmt::format("fix {} on atoms that coast under fix setforce", fix.style),
+                                      fix.place};
+            break;
+        }
+        thermostat.doubt =
+            "it acts along axes on which fix setforce holds its atoms, and LAMMPS counts those otherwise";
     }
     Members unheld = atoms.held;
     unheld.flip();
-    if (fix.style == "langevin" && !covers(unheld, *members))
+    if (fix.style == "langevin" && !covers(unheld, members))
         thermostat.doubt = "if it follows the fix that holds some of its atoms, LAMMPS shakes those too";
     return thermostat;
 }
@@ -80,12 +87,14 @@ void LammpsThermostats::choose(const std::vector<Acting>& fixes, const Atoms& at
         if (!one.unsupported) one.unsupported = other.unsupported;
         if (one.doubt.empty()) one.doubt = other.doubt;
         if (std::ranges::count(one.groups, fix.group) == 0) one.groups.push_back(fix.group);
-        if (acting.members) unite(reached, *acting.members);
+        unite(reached, acting.members);
         are_alike = are_alike && has_same_temperature && one.style == other.style && one.time == other.time;
     }
     if (one.drag && !covers(reached, atoms.free))
         first.place.refuse("fix brownian on only some of the atoms that move");
-    if (!are_alike) stage.doubts.emplace_back("the input has several thermostats at once");
+    if (!are_alike)
+        stage.doubts.emplace_back(fmt::format(
+            "the input has several thermostats at once, and here the fix {} acts on the atoms of all", first.style));
     reached_[index] = {std::move(reached), first.place};
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <vector>
 
 #include "md/io/lammps/building/groups.hpp"
@@ -15,19 +14,21 @@ class LammpsThermostats {
 public:
     using Members = LammpsGroups::Members;
 
-    /// A fix with a thermostat, and its atoms if they are known.
+    /// A fix with a thermostat, and its atoms.
     struct Acting {
         const LammpsFix& fix;
-        std::optional<Members> members;
+        Members members;
     };
 
     /// How the atoms stand in a run.
     struct Atoms {
         Members free;  ///< that a fix integrates, and forces move
         Members held;  ///< by `setforce` or `freeze`
+        std::vector<std::uint8_t> coasting_axes;
     };
 
-    LammpsThermostats(const LammpsScript& script, const LammpsGroups& groups) : script_(script), groups_(groups) {}
+    LammpsThermostats(const LammpsScript& script, const LammpsGroups& groups, const LammpsComputes& computes)
+        : script_(script), groups_(groups), computes_(computes) {}
 
     /// For a run that starts now, and will be the stage with this index. Thermostats at one temperature become one, on
     /// all their atoms. At two they drive a flow of heat, which is refused.
@@ -41,6 +42,7 @@ private:
 
     const LammpsScript& script_;
     const LammpsGroups& groups_;
+    const LammpsComputes& computes_;
     std::map<std::size_t, Stated<Members>> reached_;  ///< by the index of the stage
 };
 
