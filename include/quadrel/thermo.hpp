@@ -25,7 +25,8 @@ struct Thermo {
     double density = 0;                     ///< of mass, in g/cm^3 under "md"; zero with no box
     std::map<std::string, double> terms{};  ///< of `potential`, as in `Energy`
     std::array<double, 3> box_lengths{};    ///< of the box's three vectors; zero with no box
-    double rotational = 0;                  ///< the energy of the grains' spins; it is in `total`, and not in `kinetic`
+    double rotational = 0;                  ///< the energy of spin; it is in `total`, and not in `kinetic`
+    double packing = 0;                     ///< the share of the box that hard cores fill
 };
 
 }  // namespace quadrel

@@ -82,7 +82,8 @@ void bind_measurements(nb::module_& module) {
         .def_ro("volume", &Thermo::volume, "An area in two dimensions; zero with no box.")
         .def_ro("density", &Thermo::density, "Of mass; in g/cm^3 under \"md\".")
         .def_ro("box_lengths", &Thermo::box_lengths, "Of the box's three vectors.")
-        .def_ro("rotational", &Thermo::rotational, "Of the grains' spins; in `total`, and not in `kinetic`.")
+        .def_ro("rotational", &Thermo::rotational, "The energy of spin; in `total`, and not in `kinetic`.")
+        .def_ro("packing", &Thermo::packing, "The share of the box that hard cores fill.")
         .def_ro("collisions", &Thermo::collisions, "Between atoms, since step 0.")
         .def_ro("terms", &Thermo::terms, "The parts of `potential`.")
         .def("__repr__", [](const Thermo& row) {

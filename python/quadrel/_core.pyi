@@ -94,7 +94,11 @@ class Thermo:
 
     @property
     def rotational(self) -> float:
-        """Of the grains' spins; in `total`, and not in `kinetic`."""
+        """The energy of spin; in `total`, and not in `kinetic`."""
+
+    @property
+    def packing(self) -> float:
+        """The share of the box that hard cores fill."""
 
     @property
     def collisions(self) -> int:

@@ -10,12 +10,14 @@
 #include "comm/exchange.hpp"
 #include "md/input/builders/coincident_sites.hpp"
 #include "md/input/builders/velocity_commands.hpp"
+#include "md/input/checks/core_check.hpp"
 #include "md/input/checks/faulty_input.hpp"
 #include "md/input/checks/force_field_check.hpp"
 #include "md/input/checks/stage_check.hpp"
 #include "md/input/checks/start_check.hpp"
 #include "md/input/checks/topology_check.hpp"
 #include "md/input/keys/analysis_table.hpp"
+#include "md/input/keys/collision_tables.hpp"
 #include "md/input/keys/external_force_tables.hpp"
 #include "md/input/keys/force_tables.hpp"
 #include "md/input/keys/free_energy/free_energy_tables.hpp"
@@ -45,14 +47,8 @@ std::uint64_t draw_seed() {
     return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53) - 1)(entropy);
 }
 
-Units read_units(const Setting& run_file) {
-    const Setting* units = run_file.find("units");
-    if (units == nullptr) run_file.fail(R"(must start with units = "md" (nm, ps, amu, kJ/mol) or units = "reduced")");
-    return units->choice("md reduced") == "md" ? md_units : reduced_units;
-}
-
 void read_top_level(const Setting& run_file, std::uint64_t drawn_seed, RunSpec& spec) {
-    spec.system.units = read_units(run_file);
+    spec.system.units = units_of(run_file);
     const Setting* seed = run_file.find("seed");
     spec.seed_was_drawn = seed == nullptr;
     spec.seed = spec.seed_was_drawn ? drawn_seed : static_cast<std::uint64_t>(seed->whole(0));
@@ -62,7 +58,9 @@ void read_top_level(const Setting& run_file, std::uint64_t drawn_seed, RunSpec& 
     if (const Setting* device = run_file.find("device")) spec.device = device->text();
     if (const Setting* threads = run_file.find("threads"))
         spec.threads = static_cast<int>(threads->whole(1, max_threads));
-    spec.system.restitution = read_restitution(run_file);
+    const Bounce bounce = read_usual_bounce(run_file);
+    spec.system.restitution = bounce.restitution;
+    spec.system.roughness = bounce.roughness;
 }
 
 /// The file's velocities, or else zero. The structure has its masses.
@@ -167,6 +165,7 @@ std::vector<Stated<Wall>> read_system(const Setting& run_file, const Input& inpu
     system.topology = std::move(structure.topology);
     system.labels = std::move(structure.labels);
     exclude_coincident_sites(system);
+    settle_cores(run_file, structure, spec);
     if (structure.implicit_solvent) {
         check_implicit_solvent(*structure.implicit_solvent, system);
         system.implicit_solvent = std::move(structure.implicit_solvent->value);
@@ -194,11 +193,14 @@ void check_start(const Setting& run_file, std::span<const Stated<Wall>> walls, R
         if (const Setting* named = table.find(key)) source = named;
     }
     problems.look_for([&] { check_cores(system, spec.state.positions, source->place()); });
+    problems.look_for([&] { check_edges(system, spec.state.positions, source->place()); });
     if (const std::string charge = describe_net_charge(system); !charge.empty())
         spec.notes.push_back(table.place().say(charge));
 
-    for (const Stated<Wall>& wall : walls)
+    for (const Stated<Wall>& wall : walls) {
         problems.look_for([&] { check_clear_of(wall.value, system, spec.state.positions, wall.place); });
+        problems.look_for([&] { check_stroke(wall.value, system, wall.place); });
+    }
     if (const Setting* collisions = run_file.find("collisions"); collisions != nullptr && !system.has_collisions()) {
         spec.notes.push_back(
             collisions->place().say("nothing collides: no atom has a diameter, and there is no hard wall"));

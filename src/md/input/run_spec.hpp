@@ -32,6 +32,16 @@ struct OutputRequest {
     FrameContent frames{};
 };
 
+/// Lubachevsky and Stillinger's compression of hard cores.
+struct Compression {
+    double rate = 0;     ///< d ln(diameter / box) / dt
+    double packing = 1;  ///< at which it ends
+    double jammed = 0;   ///< the compressibility factor P V / (N kT) at which it ends sooner
+
+    std::int64_t most_steps = 0;  ///< the run file's; `Stage::steps` is cut down to those taken once it has ended
+    bool has_ended = false;
+};
+
 /// With `minimize` it takes no steps, and has nothing else but its name and `dynamics.stiffnesses`.
 struct Stage {
     std::int64_t steps = 0;
@@ -44,6 +54,11 @@ struct Stage {
     std::optional<OutputRequest> output{};  ///< in place of the run's; its frames go to a file of their own
 
     bool moves_a_bias = false;  ///< whether the centre of a bias goes from one value to another over this stage
+
+    std::optional<Compression> compression{};
+
+    [[nodiscard]] bool is_compressing() const { return compression && !compression->has_ended; }
+    [[nodiscard]] bool has_core_barostat() const { return barostat && barostat->grows_cores; }
 
     /// Whether a restraint does work on the atoms, as its stiffness ramps.
     [[nodiscard]] bool ramps_a_stiffness() const {

@@ -62,7 +62,9 @@ inline const char* name_of(Coupling coupling) {
 
 inline constexpr std::int64_t usual_steps_between_trials = 100;
 
-/// The Monte Carlo barostat.
+inline constexpr std::int64_t usual_steps_between_core_growths = 10;
+
+/// The Monte Carlo barostat, or that of hard cores.
 struct Barostat {
     Ramp pressure{};  ///< in the reported unit
     Ramp temperature{};
@@ -70,6 +72,10 @@ struct Barostat {
     std::int64_t every = 0;  ///< steps; in a stage as it was read, 0 stands for the default
     Axes axes = all_axes;    ///< those along which the box may change
     Ramp surface_tension{};  ///< of the xy plane, for all its surfaces together; a pressure times a length
+
+    /// A trial that shrinks the box would nearly always make hard cores overlap. So theirs is no updater of the engine,
+    /// but md/protocol/core_barostat.hpp.
+    bool grows_cores = false;
 };
 
 /// What updaters do between steps. With an interval of n, those of the velocities act on reaching the steps
@@ -101,6 +107,12 @@ struct Dynamics {
 
     /// Every Ramp runs over so many steps, from `updates.first_step` on.
     std::int64_t ramp_steps = 0;
+
+    double start_time = 0;  ///< the run's time at `updates.first_step`
+
+    [[nodiscard]] double time_at(std::int64_t step) const {
+        return start_time + static_cast<double>(step - updates.first_step) * dt;
+    }
 
     /// Whether a thermostat leaves out some atoms or some axes.
     [[nodiscard]] bool has_partial_thermostat() const {

@@ -68,7 +68,7 @@ struct Measurement {
     /// the pressure uses the velocities at the half steps, as `midstep_kinetic` does.
     Mat3 centre_forces{};
 
-    double rotational = 0;  ///< the kinetic energy of the grains' spins, which is not in `kinetic`
+    double rotational = 0;  ///< the kinetic energy of the spins of grains or rough spheres, which is not in `kinetic`
 
     /// The energies of force terms that have no member here, by the names that the user sees.
     std::map<std::string, double> other_energies{};
@@ -159,8 +159,13 @@ public:
     /// Scales the box about the origin by a factor along each of x, y and z, as a barostat does in NPT. Lone atoms and
     /// the centres of constraint groups move with it, and the reference positions of restraints move with the centres
     /// of their bodies. Velocities do not change. The box must remain twice as wide as the cutoff, and there must be no
-    /// collisions, walls, fields or frozen atoms. Costs about a step and a rebuild of the neighbour lists.
+    /// hard cores, walls, fields or frozen atoms. Costs about a step and a rebuild of the neighbour lists.
     virtual void scale_box(Vec3 factors) = 0;
+
+    /// Takes one step in which all hard cores swell steadily by `factor`, or shrink if it is under 1. Then scales the
+    /// box by 1 / `factor`, so that they have their own diameters again. The system must have `cores_may_grow`, and
+    /// the factor be within `most_core_growth` of 1.
+    virtual void squeeze(double factor) = 0;
 
     /// Replaces positions and velocities, and places the virtual sites. `state.step` must be the present step. Costs a
     /// copy and a rebuild of the neighbour lists. It also clears the RunError of a force that was not finite, so a

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/vec3.hpp"
+#include "md/model/cores.hpp"
 
 namespace quadrel::md {
 
@@ -22,7 +23,7 @@ enum class WallShape {
 /// As a run file has them, in the order of `WallShape`.
 inline constexpr std::array wall_shape_names{"lennard-jones", "12-6", "10-4-3", "harmonic"};
 
-/// A fixed plane, parallel to every periodic vector of the box.
+/// A plane, parallel to every periodic vector of the box.
 /// An atom's height over it is `dot(normal, position) - offset`.
 struct Wall {
     Vec3 normal;  ///< of unit length, towards the atoms
@@ -37,6 +38,17 @@ struct Wall {
     double restitution = 1;  ///< of a hard wall
     WallShape shape = WallShape::nine_three;
 
+    Roughness roughness{};  ///< of a hard wall
+
+    // A hard wall may shake: at the run's time t it stands amplitude sin(2 pi frequency t) further in.
+    double amplitude = 0;
+    double frequency = 0;
+
+    double kt = 0;  ///< of a thermal wall, which sends atoms back with the velocities of that temperature; else zero
+
+    [[nodiscard]] bool conserves_energy() const {
+        return !is_hard() || (restitution == 1 && roughness.conserves_energy() && amplitude == 0 && kt == 0);
+    }
     [[nodiscard]] bool is_hard() const { return epsilon == 0; }
     [[nodiscard]] double height_of(Vec3 position) const { return dot(normal, position) - offset; }
 };

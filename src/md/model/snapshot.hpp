@@ -2,6 +2,7 @@
 // serves any engine. ExactRestartState adds what a device engine needs to repeat its round-off bit for bit.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -69,6 +70,11 @@ inline constexpr const char* collision_excess_field = "collision_excess";  ///< 
 inline constexpr const char* collision_totals_field = "collision_totals";  ///< Impacts, for the exact restart
 inline constexpr std::size_t collision_totals_width = 8;
 
+/// With friction, wells or thermal walls, a sphere has its `spin_field`, and the rest of its kernels::InternalState in
+/// this one: the number from 1 of the atom that it last crossed an edge with or else 0, the level, and the hits.
+inline constexpr const char* collision_notes_field = "collision_notes";
+using CollisionNotes = std::array<double, 3>;
+
 /// A sphere's account of the excess energy of its collisions: the energy, the three components of the moment, and the
 /// partner. These are the fields of Excess in md/physics/collision/excess.kernel.h.
 using ExcessRow = std::array<double, 5>;
@@ -83,6 +89,16 @@ struct CollisionHistory {
 /// "module/array". Snapshots, ranks and checkpoints pass them on without knowing what they mean. A module whose arrays
 /// are absent starts afresh.
 using ModuleStates = std::map<std::string, std::vector<double>>;
+
+/// The array of this name; none if it is absent, or has another size.
+template <std::size_t Size>
+std::optional<std::array<double, Size>> saved_numbers(const ModuleStates& states, const std::string& name) {
+    const auto found = states.find(name);
+    if (found == states.end() || found->second.size() != Size) return std::nullopt;
+    std::array<double, Size> numbers{};
+    std::ranges::copy(found->second, numbers.begin());
+    return numbers;
+}
 
 /// All that an engine needs to go on. Any engine can restore a snapshot that any other has taken of the same system.
 struct Snapshot {

@@ -30,6 +30,33 @@ bool System::has_collisions() const {
     return !diameters.empty() || std::ranges::any_of(external_forces.walls, &Wall::is_hard);
 }
 
+double System::collision_range() const {
+    double range = largest_diameter();
+    for (const auto& [pair, steps] : wells) range = std::max(range, steps.back().distance);
+    return range;
+}
+
+std::span<const WellStep> System::well_between(std::uint32_t a, std::uint32_t b) const {
+    const auto found = wells.find({std::min(a, b), std::max(a, b)});
+    return found != wells.end() ? found->second : std::span<const WellStep>{};
+}
+
+double System::core_volume() const {
+    double filled = 0;
+    for (const double diameter : diameters) filled += sphere_volume(diameter, dimensions);
+    return filled;
+}
+
+bool System::has_rough_cores() const {
+    const auto is_rough = [](const Wall& wall) { return wall.is_hard() && wall.roughness.acts(); };
+    return !diameters.empty() && (roughness.acts() || std::ranges::any_of(external_forces.walls, is_rough));
+}
+
+bool System::collisions_conserve_energy() const {
+    return (diameters.empty() || (restitution == 1 && roughness.conserves_energy())) &&
+           std::ranges::all_of(external_forces.walls, &Wall::conserves_energy);
+}
+
 bool System::has_more_than_pairs() const {
     return !topology.empty() || !plugin_forces.empty() || implicit_solvent || grains || !variables.list.empty() ||
            alchemy;
@@ -42,6 +69,12 @@ bool System::has_varying_forces() const {
 
 bool System::has_forces() const {
     return has_varying_forces() || external_forces.gravity != Vec3{} || external_forces.electric_field != Vec3{};
+}
+
+double most_core_growth(const System& system) {
+    const double mean_over_largest = system.core_volume() / static_cast<double>(system.size()) /
+                                     sphere_volume(system.largest_diameter(), system.dimensions);
+    return 0.01 * std::pow(mean_over_largest, 1.0 / system.dimensions);
 }
 
 double atom_size(const System& system) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/vec3.hpp"
@@ -47,6 +48,13 @@ struct System {
     /// Empty if none has one. Each is under half of `Box::narrowest_period`, and no two overlap beyond round-off.
     std::vector<double> diameters;
     double restitution = 1;  ///< from 0 to 1
+    Roughness roughness{};
+    std::vector<Vec3> spins{};  ///< of rough cores, at the start; empty if none spins
+
+    /// Only between types whose atoms all have cores. Each lies beyond those, and within half of the narrowest period.
+    Wells wells{};
+
+    bool cores_may_grow = false;  ///< whether `Engine::squeeze` may be called, which needs a system without wells
 
     /// With hard cores or hard walls there are no constraints, virtual sites or frozen atoms.
     Topology topology;
@@ -75,6 +83,13 @@ struct System {
     [[nodiscard]] double radius(std::size_t id) const { return diameters.empty() ? 0 : diameters[id] / 2; }
     [[nodiscard]] double inverse_mass(std::size_t id) const { return masses[id] > 0 ? 1 / masses[id] : 0; }
     [[nodiscard]] double largest_diameter() const;
+    [[nodiscard]] double collision_range() const;  ///< that, or the widest well
+
+    /// Empty if the two types have none.
+    [[nodiscard]] std::span<const WellStep> well_between(std::uint32_t a, std::uint32_t b) const;
+
+    [[nodiscard]] double core_volume() const;  ///< of all cores together; over that of the box, it is the packing
+
     [[nodiscard]] Axes forced_axes(std::size_t id) const {
         return all_axes & ~(coasting_axes.empty() ? 0U : coasting_axes[id]);
     }
@@ -97,6 +112,13 @@ struct System {
     /// With hard cores or hard walls. Such a system cannot take Euler steps.
     [[nodiscard]] bool has_collisions() const;
 
+    /// Whether they have friction with each other or with a wall, and so spin.
+    [[nodiscard]] bool has_rough_cores() const;
+    [[nodiscard]] bool has_spins() const { return grains || has_rough_cores(); }
+
+    /// False if a collision can take energy out, or a wall put it in.
+    [[nodiscard]] bool collisions_conserve_energy() const;
+
     /// Whether there is more to work out than pairs, walls and fields: a topology, plugin forces, implicit solvent,
     /// grains, collective variables or alchemy.
     [[nodiscard]] bool has_more_than_pairs() const;
@@ -107,6 +129,15 @@ struct System {
     /// Those, or a uniform field. Collisions do not count.
     [[nodiscard]] bool has_forces() const;
 };
+
+/// The largest share by which the cores may grow in one step. They must stay well inside the skin of their lists,
+/// which goes by the spacing of the atoms and so, in a dense mixture, by their mean size.
+double most_core_growth(const System& system);
+
+/// The scaling of the box that follows a growth of the cores by `factor`.
+inline Vec3 scaling_after_growth(double factor, int dimensions) {
+    return {1 / factor, 1 / factor, dimensions == 2 ? 1 : 1 / factor};
+}
 
 /// The largest sigma, or else a guess from the cutoff or the units.
 double atom_size(const System& system);

@@ -11,6 +11,7 @@
 #include "md/io/common/structure.hpp"
 #include "md/output/checkpoint_migration.hpp"
 #include "md/physics/collision/excess.hpp"
+#include "md/physics/collision/laws.hpp"
 #include "md/physics/grains/contact.kernel.h"
 #include "md/physics/integrate/barostat.hpp"
 #include "md/physics/variables/variable_arrays.hpp"
@@ -216,6 +217,10 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
                            has_width(engine.fields, contacts_field,
                                      AtomArray::width_of<kernels::ContactHistory> * system.grains->contact_capacity())),
         "atoms/contacts");
+    require((collision_features(system) & kernels::WITH_INTERNAL_STATES) == 0 ||
+                (has_width(engine.fields, spin_field, 3) &&
+                 has_width(engine.fields, collision_notes_field, AtomArray::width_of<CollisionNotes>)),
+            "atoms/collision_notes");
     require(has_sound_tuning(engine.modules), "modules/barostat");
     require(system.variables.list.empty() || VariableArrays(system).can_restore(engine.modules), "modules/bias");
 

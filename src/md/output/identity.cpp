@@ -97,12 +97,15 @@ std::string RunIdentity::to_text() const {
     return stored.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
-std::size_t RunIdentity::stages_begun(std::int64_t steps, std::size_t minimizations) const {
+std::size_t RunIdentity::stages_begun(std::int64_t steps, std::size_t minimizations,
+                                      const std::vector<Stage>& as_taken) const {
     std::size_t begun = 0;
     std::size_t earlier_minimizations = 0;
     std::optional<double> first_step;
     for (std::size_t number = 1; number <= stages; ++number) {
-        const std::optional<double> length = parse_real(value_in(settings, fmt::format("stage[{}].steps", number)));
+        std::optional<double> length = parse_real(value_in(settings, fmt::format("stage[{}].steps", number)));
+        if (number <= as_taken.size() && as_taken[number - 1].compression.value_or(Compression{}).has_ended)
+            length = static_cast<double>(as_taken[number - 1].steps);
         if (length ? !first_step || *first_step < static_cast<double>(steps) : earlier_minimizations++ < minimizations)
             begun = number;
         if (length) first_step = first_step.value_or(0) + *length;

@@ -57,8 +57,10 @@ struct RunIdentity {
     [[nodiscard]] std::string to_text() const;
 
     /// How many of the stages have begun, once so many steps and minimisations are done. The first stage that takes
-    /// steps has begun from the start, since step 0 is recorded under its settings.
-    [[nodiscard]] std::size_t stages_begun(std::int64_t steps, std::size_t minimizations) const;
+    /// steps has begun from the start, since step 0 is recorded under its settings. `as_taken` tells which compressions
+    /// ended early.
+    [[nodiscard]] std::size_t stages_begun(std::int64_t steps, std::size_t minimizations,
+                                           const std::vector<Stage>& as_taken) const;
 
     /// With `any_device`, as under "auto", another device is no change.
     [[nodiscard]] std::vector<Change> changes_from(const RunIdentity& earlier, bool any_device) const;

@@ -15,6 +15,13 @@ std::int64_t next_output_step(const std::vector<OutputSpan>& spans, std::int64_t
     return never;
 }
 
+void bring_forward(std::vector<OutputSpan>& spans, std::int64_t step, std::int64_t saved) {
+    for (OutputSpan& span : spans) {
+        span.first_step = brought_forward(span.first_step, step, saved);
+        span.end_step = brought_forward(span.end_step, step, saved);
+    }
+}
+
 std::vector<OutputSpan> plan_rows(const RunSpec& spec) {
     std::vector<OutputSpan> spans;
     const Schedule schedule(spec.stages);

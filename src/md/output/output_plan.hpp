@@ -22,6 +22,9 @@ struct OutputSpan {
 /// The first of those steps after `step`, or `never`. The spans are in order.
 std::int64_t next_output_step(const std::vector<OutputSpan>& spans, std::int64_t step);
 
+/// See `brought_forward`.
+void bring_forward(std::vector<OutputSpan>& spans, std::int64_t step, std::int64_t saved);
+
 /// The rows of thermo.csv. Stages in a row that have the same interval share a span.
 std::vector<OutputSpan> plan_rows(const RunSpec& spec);
 

@@ -33,6 +33,9 @@ public:
     /// The first step after `step` at which the steps must stop for this reporter.
     [[nodiscard]] virtual std::int64_t next_stop(std::int64_t step) const { return next_step(step); }
 
+    /// A compression has ended at `step` with `saved` steps to spare, so the later stages come that much sooner.
+    virtual void bring_forward(std::int64_t /*step*/, std::int64_t /*saved*/) {}
+
     /// Throws RunError if a write has failed so far.
     virtual void check() {}
 

@@ -12,7 +12,8 @@ namespace quadrel::md {
 Reporters::Reporters(const ResultsFolder& folder, const RunSpec& spec, Stepper& stepper, const Records& records)
     : stepper_(stepper),
       earlier_{records.files, records.frames_from_step, records.main_trajectory_is_complete, {}, {}},
-      recorded_step_(stepper.step()) {
+      recorded_step_(stepper.step()),
+      planned_last_step_(stepper.schedule().last_step()) {
     reporters_.push_back(make_thermo_reporter(folder, spec, stepper, records));
     reporters_.push_back(make_trajectory_reporter(folder, spec, stepper, records));
     std::ranges::move(make_analysis_reporters(folder, spec, records), std::back_inserter(reporters_));
@@ -31,7 +32,7 @@ void Reporters::record_start() {
 }
 
 std::int64_t Reporters::next_stop() const {
-    std::int64_t step = never;
+    std::int64_t step = stepper_.schedule().next_possible_end(stepper_.step());
     for (const auto& reporter : reporters_) step = std::min(step, reporter->next_stop(stepper_.step()));
     return step;
 }
@@ -44,7 +45,10 @@ std::optional<Rows> Reporters::rows() const {
 }
 
 void Reporters::record() {
+    const std::int64_t saved = planned_last_step_ - stepper_.schedule().last_step();
+    planned_last_step_ -= saved;
     for (const auto& reporter : reporters_) {
+        if (saved > 0) reporter->bring_forward(stepper_.step(), saved);
         reporter->check();
         if (stepper_.step() > recorded_step_ && is_due(*reporter)) reporter->record(stepper_);
     }
@@ -76,7 +80,7 @@ Frame frame_of(Stepper& stepper) {
     State state = stepper.state();
     Frame frame{stepper.box(), std::move(state.positions), std::move(state.velocities), state.step,
                 stepper.schedule().time_at(state.step)};
-    if (stepper.system().grains) frame.spins = records_of<Vec3>(stepper.engine().snapshot().fields, spin_field);
+    if (stepper.system().has_spins()) frame.spins = records_of<Vec3>(stepper.engine().snapshot().fields, spin_field);
     return frame;
 }
 

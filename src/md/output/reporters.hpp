@@ -39,6 +39,7 @@ private:
     Records earlier_;  ///< with the files that are complete, which no reporter knows of
     ReporterList reporters_;
     std::int64_t recorded_step_;
+    std::int64_t planned_last_step_;  ///< that the reporters' plans go by
 };
 
 /// Writes the present state as final.xyz, and in the other formats that the run has.

@@ -61,7 +61,10 @@ Json describe(const ScheduledStage& scheduled) {
                                {"time", bath->time},
                                {"every", bath->every}};
     }
-    if (const std::optional<Barostat>& bath = stage.dynamics.updates.barostat) {
+    if (const std::optional<Compression>& goal = stage.compression)
+        entry["compress"] = {{"rate", goal->rate}, {"packing", goal->packing}, {"jammed", goal->jammed}};
+    if (const std::optional<Barostat>& bath =
+            stage.has_core_barostat() ? stage.barostat : stage.dynamics.updates.barostat) {
         entry["barostat"] = {{"kind", name_of(bath->coupling)},
                              {"axes", letters_of(bath->axes)},
                              {"pressure", describe(bath->pressure)},
@@ -77,11 +80,10 @@ Json describe(const Minimization& goal) {
     return {{"minimize", {{"max_force", goal.max_force}, {"max_iterations", goal.max_iterations}}}};
 }
 
-Json describe_stages(const std::vector<Stage>& stages, const std::vector<RestraintSet>& sets) {
-    const Schedule schedule(stages);
+Json describe_stages(const Schedule& schedule, const std::vector<RestraintSet>& sets) {
     auto scheduled = schedule.dynamics_stages().begin();
     Json list = Json::array();
-    for (const Stage& stage : stages) {
+    for (const Stage& stage : schedule.stages()) {
         Json entry{{"name", stage.name}};
         entry.update(stage.minimize ? describe(*stage.minimize) : describe(*scheduled++));
         for (std::size_t set = 0; set < sets.size(); ++set)
@@ -99,9 +101,9 @@ Json describe(const Minimum& minimum) {
             {"converged", minimum.converged}};
 }
 
-/// Null if the run has no barostat.
+/// Null if the run has no Monte Carlo barostat.
 Json describe_barostat(const Stepper& stepper) {
-    if (!stepper.schedule().has_barostat()) return {};
+    if (!stepper.schedule().has_barostat() || stepper.system().cores_may_grow) return {};
     const kernels::BarostatTuning tuning = saved_tuning({}, stepper.module_states());
     return {{"trials", std::llround(std::reduce(std::begin(tuning.trials), std::end(tuning.trials)))},
             {"accepted", std::llround(tuning.accepted)}};
@@ -111,12 +113,21 @@ Json describe(Vec3 vector) {
     return {vector.x, vector.y, vector.z};
 }
 
+/// JSON has no infinity, so such a friction is the text "inf".
+Json describe(const Roughness& roughness) {
+    return {{"friction", std::isinf(roughness.friction) ? Json("inf") : Json(roughness.friction)},
+            {"tangential_restitution", roughness.tangential_restitution}};
+}
+
 Json describe(const Wall& wall) {
     Json entry{{"kind", wall.is_hard() ? "hard" : wall_shape_names.at(static_cast<std::size_t>(wall.shape))},
                {"normal", describe(wall.normal)},
                {"offset", wall.offset}};
     if (wall.is_hard()) {
         entry["restitution"] = wall.restitution;
+        if (wall.roughness.acts()) entry.update(describe(wall.roughness));
+        if (wall.amplitude > 0) entry["shake"] = {{"amplitude", wall.amplitude}, {"frequency", wall.frequency}};
+        if (wall.kt > 0) entry["kt"] = wall.kt;
     } else {
         entry.update({{"sigma", wall.sigma}, {"epsilon", wall.epsilon}, {"cutoff", wall.cutoff}});
     }
@@ -150,7 +161,10 @@ Json describe(const std::vector<Item>& items) {
 Json describe_cores(const System& system) {
     if (system.diameters.empty()) return {};
     const auto [smallest, largest] = std::ranges::minmax(system.diameters);
-    return {{"restitution", system.restitution}, {"smallest_diameter", smallest}, {"largest_diameter", largest}};
+    Json cores{{"restitution", system.restitution}, {"smallest_diameter", smallest}, {"largest_diameter", largest}};
+    if (system.roughness.acts()) cores.update(describe(system.roughness));
+    if (!system.wells.empty()) cores["widest_well"] = system.collision_range();
+    return cores;
 }
 
 /// Null if there are none.
@@ -175,7 +189,7 @@ std::vector<double> sizes_of_types(const System& system) {
     return sizes;
 }
 
-Json describe_settings(const RunSpec& spec) {
+Json describe_settings(const RunSpec& spec, const Schedule& schedule) {
     Json files = Json::array();
     for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
     Json plugin_forces = Json::array();
@@ -196,6 +210,7 @@ Json describe_settings(const RunSpec& spec) {
             {"frozen_atoms", spec.system.frozen_count()},
             {"lipids", spec.lipids},
             {"collisions", describe_cores(spec.system)},
+            {"collisions_conserve_energy", spec.system.collisions_conserve_energy()},
             {"grains", describe_grains(spec.system)},
             {"walls", describe(external_forces.walls)},
             {"field",
@@ -204,7 +219,7 @@ Json describe_settings(const RunSpec& spec) {
             {"plugin_forces", plugin_forces},
             {"variables", variables},
             {"biases_do_work", spec.system.variables.are_driven()},
-            {"stages", describe_stages(spec.stages, spec.system.topology.restraint_sets)},
+            {"stages", describe_stages(schedule, spec.system.topology.restraint_sets)},
             {"analysis", describe(spec.analysis)},
             {"output", describe(spec.output)}};
 }
@@ -238,7 +253,7 @@ std::string summary_with(const Json& particular, const RunSpec& spec, const Step
                     {"minimizations", describe(stepper.minima())},
                     {"barostat", describe_barostat(stepper)},
                     {"speed", describe_speed(spec, stepper.schedule(), leg, seconds)},
-                    {"settings", describe_settings(spec)},
+                    {"settings", describe_settings(spec, stepper.schedule())},
                     {"notes", history.notes()},
                     {"warnings", history.warnings()}});
     add_history(summary, history);

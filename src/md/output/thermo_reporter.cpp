@@ -16,6 +16,8 @@ public:
 
     [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return next_output_step(spans_, step); }
 
+    void bring_forward(std::int64_t step, std::int64_t saved) override { md::bring_forward(spans_, step, saved); }
+
     void finish(Stepper& stepper) override {
         const std::int64_t step = stepper.step();
         if (step > 0 && step == stepper.schedule().last_step() && next_step(step - 1) != step) record(stepper);
@@ -55,9 +57,10 @@ private:
 std::unique_ptr<Reporter> make_thermo_reporter(const ResultsFolder& folder, const RunSpec& spec, const Stepper& stepper,
                                                const Records& records) {
     ThermoColumns columns{spec.system.has_collisions(), spec.analysis.pressure_tensor,
-                          stepper.schedule().has_barostat()};
+                          stepper.schedule().changes_box()};
     if (spec.system.has_more_than_pairs()) columns.terms = stepper.term_names();
-    columns.rotational = spec.system.grains.has_value();
+    columns.rotational = spec.system.has_spins();
+    columns.packing = spec.system.cores_may_grow;
     return std::make_unique<ThermoReporter>(folder / results::thermo, columns, plan_rows(spec), records);
 }
 

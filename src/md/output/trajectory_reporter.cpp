@@ -86,6 +86,11 @@ public:
         });
     }
 
+    void bring_forward(std::int64_t step, std::int64_t saved) override {
+        worker_.wait();
+        for (TrajectoryPlan& plan : plans_) md::bring_forward(plan.spans, step, saved);
+    }
+
     void check() override { worker_.check(); }
     void wait() override { worker_.wait(); }
 

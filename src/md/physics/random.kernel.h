@@ -13,7 +13,8 @@ enum {
     NOISE_FOR_BAROSTAT,
     NOISE_FOR_MINIMIZER,
     NOISE_FOR_REPLICAS,
-    NOISE_FOR_EXCHANGE
+    NOISE_FOR_EXCHANGE,
+    NOISE_FOR_WALLS  // with a count of the draws in the higher bytes
 };
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).

@@ -22,16 +22,10 @@ constexpr std::int64_t settling_steps = 100;
 
 constexpr std::int64_t least_steps_between_readings = 250;
 
-bool has_elastic_collisions_only(const System& system) {
-    const auto is_elastic = [](const Wall& wall) { return !wall.is_hard() || wall.restitution == 1; };
-    return !system.grains && (system.diameters.empty() || system.restitution == 1) &&
-           std::ranges::all_of(system.external_forces.walls, is_elastic);
-}
-
 /// True for NVE with Verlet's method. Euler's method gains energy by its nature, and is only chosen to show that. A
 /// restraint whose stiffness ramps does work.
 bool should_conserve_energy(const Stage& stage) {
-    return !stage.minimize && !stage.dynamics.thermostat && !stage.rescaling && !stage.barostat &&
+    return !stage.minimize && !stage.dynamics.thermostat && !stage.rescaling && !stage.barostat && !stage.compression &&
            !stage.ramps_a_stiffness() && stage.dynamics.integrator == Integrator::verlet;
 }
 
@@ -52,7 +46,7 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
     : stepper_(stepper), baselines_(baselines), log_(std::move(log)) {
     const System& system = stepper.system();
     const bool may_be_driven = system.variables.are_driven() || !system.coasting_axes.empty();
-    if (!has_elastic_collisions_only(system) || may_be_driven) return;
+    if (system.grains || !system.collisions_conserve_energy() || may_be_driven) return;
     const std::vector<ScheduledMinimization>& minimizations = stepper.schedule().minimizations();
     std::int64_t end = 0;
     for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -75,6 +69,14 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
 
 void DriftWatch::look() {
     const std::int64_t step = stepper_.step();
+    if (const std::int64_t saved = planned_last_step_ - stepper_.schedule().last_step(); saved > 0) {
+        planned_last_step_ -= saved;
+        for (Watched& stage : stages_) {
+            for (std::int64_t* planned : {&stage.baseline_step, &stage.last_step})
+                *planned = brought_forward(*planned, step, saved);
+        }
+        next_step_ = step;
+    }
     if (step < next_step_) return;
     for (const Watched& stage : stages_) {
         if (step < stage.baseline_step || step > stage.last_step) continue;
@@ -111,7 +113,7 @@ EnergyReading DriftWatch::read(const Watched& stage) {
     constexpr double relative_round_off = 1e-5;  // of sums in mixed precision, with a wide margin
     const Measurement sums = stepper_.engine().measure();
     return {stepper_.step(),
-            sums.potential() + sums.kinetic,
+            sums.potential() + sums.kinetic + sums.rotational,
             sums.kinetic,
             sums.midstep_kinetic(stage.dt) - sums.kinetic,
             relative_round_off * sums.potential_size(),

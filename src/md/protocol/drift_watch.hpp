@@ -66,6 +66,7 @@ private:
     Log log_;
     std::vector<Watched> stages_;
     std::int64_t next_step_ = 0;
+    std::int64_t planned_last_step_ = stepper_.schedule().last_step();  ///< a compression may end sooner
 };
 
 }  // namespace quadrel::md

@@ -40,6 +40,7 @@ std::vector<Term> EnergyTerms::list(const Measurement& sums, const Box& box) con
         const auto found = sums.other_energies.find(name);
         terms.push_back({name, found != sums.other_energies.end() ? found->second : 0});
     };
+    if (!system_.wells.empty()) add_other(wells_term);
     if (system_.implicit_solvent) add_other("solvation");
     if (system_.implicit_solvent) add_other("surface");
     if (system_.variables.have_bias()) add_other("bias");

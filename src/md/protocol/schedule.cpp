@@ -29,13 +29,14 @@ Updates updates_in(const ScheduledStage& scheduled) {
     const Stage& stage = scheduled.stage;
     Updates updates{scheduled.first_step, stage.remove_drift_every, stage.rescaling, stage.barostat};
     if (auto& bath = updates.rescaling) bath->every = fitted(rescaling_interval(*bath, stage.dynamics.dt));
+    if (stage.has_core_barostat()) updates.barostat.reset();
     if (auto& bath = updates.barostat; bath && bath->every == 0) bath->every = usual_steps_between_trials;
     return updates;
 }
 
 }  // namespace
 
-Schedule::Schedule(const std::vector<Stage>& stages) {
+Schedule::Schedule(const std::vector<Stage>& stages) : stages_(stages) {
     double time = 0;
     for (const Stage& stage : stages) {
         if (stage.minimize) {
@@ -51,12 +52,25 @@ Schedule::Schedule(const std::vector<Stage>& stages) {
     for (ScheduledStage& scheduled : dynamics_stages_) {
         scheduled.stage.dynamics.updates = updates_in(scheduled);
         scheduled.stage.dynamics.ramp_steps = scheduled.stage.steps;
+        scheduled.stage.dynamics.start_time = scheduled.start_time;
     }
 }
 
 bool Schedule::has_barostat() const {
     return std::ranges::any_of(dynamics_stages_,
                                [](const ScheduledStage& scheduled) { return scheduled.stage.barostat.has_value(); });
+}
+
+bool Schedule::has_compression() const {
+    return std::ranges::any_of(stages_, [](const Stage& stage) { return stage.compression.has_value(); });
+}
+
+std::int64_t Schedule::next_possible_end(std::int64_t step) const {
+    for (const ScheduledStage& scheduled : dynamics_stages_) {
+        if (scheduled.stage.is_compressing() && scheduled.end_step > step)
+            return std::max(step, scheduled.first_step) + 1;
+    }
+    return never;
 }
 
 const ScheduledStage& Schedule::stage_after(std::int64_t step) const {

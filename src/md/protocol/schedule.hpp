@@ -20,12 +20,23 @@ inline std::int64_t next_multiple(std::int64_t step, std::int64_t interval) {
     return previous > never - interval ? never : previous + interval;
 }
 
+/// Where a step of the plan lies after a compression has ended at the step `now`, with `saved` steps to spare.
+inline std::int64_t brought_forward(std::int64_t step, std::int64_t now, std::int64_t saved) {
+    return step > now && step != never ? step - saved : step;
+}
+
 /// A stage of dynamics, with the steps and the time at which it lies in the whole run.
 struct ScheduledStage {
     Stage stage;                  ///< with `dynamics.updates` filled in, and with their intervals
     std::int64_t first_step = 0;  ///< the steps that are done when it starts
     std::int64_t end_step = 0;    ///< where the next stage takes over; `never` for the last
     double start_time = 0;
+
+    [[nodiscard]] double value_of(Ramp ramp, std::int64_t step) const {
+        const auto done = static_cast<double>(step - first_step);
+        return step - first_step < stage.steps ? std::lerp(ramp.from, ramp.to, done / static_cast<double>(stage.steps))
+                                               : ramp.to;
+    }
 
     [[nodiscard]] bool has_langevin_bath() const {
         return stage.dynamics.thermostat && stage.dynamics.thermostat->friction > 0;
@@ -45,10 +56,16 @@ class Schedule {
 public:
     explicit Schedule(const std::vector<Stage>& stages);
 
+    [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
     [[nodiscard]] const std::vector<ScheduledStage>& dynamics_stages() const { return dynamics_stages_; }
     [[nodiscard]] const std::vector<ScheduledMinimization>& minimizations() const { return minimizations_; }
     [[nodiscard]] std::int64_t last_step() const { return last_step_; }
     [[nodiscard]] bool has_barostat() const;
+    [[nodiscard]] bool has_compression() const;
+    [[nodiscard]] bool changes_box() const { return has_barostat() || has_compression(); }
+
+    /// The first step after this one at which a compression could end, and so move all that follows; `never` if none.
+    [[nodiscard]] std::int64_t next_possible_end(std::int64_t step) const;
 
     /// The stage that takes the step from `step` to `step + 1`. There must be at least one stage of dynamics.
     [[nodiscard]] const ScheduledStage& stage_after(std::int64_t step) const;
@@ -62,6 +79,7 @@ public:
     [[nodiscard]] bool momentum_is_fixed_at(std::int64_t step) const;
 
 private:
+    std::vector<Stage> stages_;
     std::vector<ScheduledStage> dynamics_stages_;
     std::vector<ScheduledMinimization> minimizations_;
     std::int64_t last_step_ = 0;

@@ -75,8 +75,8 @@ Dynamics Stepper::dynamics_at(std::int64_t at, std::size_t minima) const {
     return {.stiffnesses = first.stiffnesses, .ramp_steps = first.ramp_steps};
 }
 
-void Stepper::reschedule(Schedule schedule) {
-    schedule_ = std::move(schedule);
+void Stepper::reschedule(const std::vector<Stage>& stages) {
+    schedule_ = Schedule(compressor_.as_taken(stages));
     engine_->set_dynamics(dynamics_in_force());
     dynamics_hold_until_ = step();
 }
@@ -140,10 +140,16 @@ void Stepper::approach(std::int64_t target) {
 }
 
 StepperState Stepper::state_with(Snapshot snapshot) const {
+    compressor_.save(snapshot.modules);
+    core_barostat_.save(snapshot.modules);
     return {std::move(snapshot), minima_, earlier_, latest_};
 }
 
 void Stepper::restore(const StepperState& state) {
+    compressor_.restore(state.engine.modules);
+    core_barostat_.restore(state.engine.modules);
+    schedule_ = Schedule(compressor_.as_taken(schedule_.stages()));
+
     // The saved velocities may be at the half step (leapfrog), and synchronising them needs the dynamics of the step
     // before. So that step's stage stays in force until the next step.
     const std::int64_t at = state.engine.state.step;
@@ -188,8 +194,12 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
     const ScheduledStage& scheduled = enter_stage();
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
     hills_.add_if_due(*engine_);
+    if (scheduled.stage.is_compressing()) return compress(scheduled);
+    const std::int64_t next_growth = CoreBarostat::next_step(scheduled, step());
+    if (next_growth == step()) return core_barostat_.take_step(*engine_, scheduled);
+
     const std::int64_t steps =
-        std::min({target, scheduled.end_step, next_minimization(), hills_.next_step(step())}) - step();
+        std::min({target, scheduled.end_step, next_minimization(), hills_.next_step(step()), next_growth}) - step();
     const auto take_row = [&](const MeasuredStep& reading) {
         rows->take(thermo_of(checked(reading)));
         if (scheduled.stage.barostat) look_at_widths(reading.step, reading.box);
@@ -204,6 +214,15 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
     if (scheduled.stage.rescaling) look_for_flow(scheduled);
     if (scheduled.stage.barostat) look_at_widths(step(), box());
     minimize_if_due();
+}
+
+void Stepper::compress(const ScheduledStage& scheduled) {
+    std::optional<double> kinetic;
+    if (const double held = scheduled.value_of(held_temperature(scheduled.stage), step() + 1); held > 0)
+        kinetic = degrees_of_freedom_at(step() + 1) * system_.units.boltzmann * held / 2;
+    if (!compressor_.take_step(*engine_, scheduled, kinetic, log_)) return;
+    schedule_ = Schedule(compressor_.as_taken(schedule_.stages()));
+    dynamics_hold_until_ = schedule_.stage_after(step() - 1).end_step;
 }
 
 void Stepper::look_for_flow(const ScheduledStage& scheduled) {
@@ -267,6 +286,7 @@ Thermo Stepper::thermo_of(const MeasuredStep& reading) {
     if (cell.has_cell()) {
         row.volume = cell.volume();
         row.density = system_.units.density * balance_.total_mass() / row.volume;
+        row.packing = core_volume_ / row.volume;
         row.box_lengths = {norm(cell.vectors[0]), norm(cell.vectors[1]), norm(cell.vectors[2])};
         row.pressure = system_.units.pressure * (2 * sums.kinetic + trace(whole_virial(reading))) /
                        (system_.dimensions * row.volume);

@@ -8,6 +8,8 @@
 
 #include "md/model/engine.hpp"
 #include "md/physics/integrate/momentum.hpp"
+#include "md/protocol/compressor.hpp"
+#include "md/protocol/core_barostat.hpp"
 #include "md/protocol/energy_terms.hpp"
 #include "md/protocol/hill_builder.hpp"
 #include "md/protocol/minimise/minimizer.hpp"
@@ -48,7 +50,7 @@ public:
             Log log = keep_quiet);
 
     [[nodiscard]] const System& system() const { return system_; }
-    [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+    [[nodiscard]] const Schedule& schedule() const { return schedule_; }  ///< it shortens when a compression ends
     [[nodiscard]] std::int64_t step() const { return engine_->step(); }
     [[nodiscard]] const Box& box() const { return engine_->box(); }
     [[nodiscard]] std::int64_t next_minimization() const;  ///< the step of the next minimisation, or `never`
@@ -86,9 +88,8 @@ public:
     /// Scales the box and what is in it; see `Engine::scale_box`.
     void scale_box(Vec3 factors);
 
-    /// Goes on under a schedule that has the same stages at the same steps, with other temperatures, pressures or
-    /// stiffnesses.
-    void reschedule(Schedule schedule);
+    /// Goes on under the same stages with other temperatures, pressures or stiffnesses.
+    void reschedule(const std::vector<Stage>& stages);
 
     /// Those of the step or the minimisation that led here. Before either, they have the stiffnesses that the first
     /// stage starts with. The restraints' energy at the present step is measured under these.
@@ -125,6 +126,9 @@ public:
 private:
     /// Takes steps up to `target`, the end of the stage, a hill or a minimisation, and minimises if that is due.
     void take_segment(std::int64_t target, const std::optional<Rows>& rows);
+
+    /// Takes one step of a compression. If that ends it, the later stages move forward.
+    void compress(const ScheduledStage& scheduled);
 
     /// A Langevin bath leaves the centre of mass moving, and so do restraints that are let go. A following stage
     /// without such a bath would keep that velocity for ever, and it would show in every displacement, so it is removed
@@ -179,7 +183,10 @@ private:
     EnergyTerms terms_;
     StateEnergies state_energies_;
     HillBuilder hills_;
+    Compressor compressor_{system_};
+    CoreBarostat core_barostat_{system_};
     MomentumBalance balance_;
+    double core_volume_ = system_.core_volume();
     std::vector<Minimum> minima_;
 
     /// A host copy of the state that is still to be constrained or minimised. It is kept until `begin`, if `begin` is

@@ -103,6 +103,11 @@ public:
         take_new_positions();
     }
 
+    void squeeze(double factor) override {
+        take_step(factor);
+        scale_box(scaling_after_growth(factor, system_.dimensions));
+    }
+
     void set_state(const State& state) override {
         state_ = state;
         if (system_.has_collisions()) collisions_.forget_excess();
@@ -153,8 +158,7 @@ public:
         }
         for (const NetworkMotion& network : networks()) add(network.measure(evaluation().forces));
         if (grains_) sums.rotational = grains_->rotational_energy();
-        sums.collisions = collisions_.count();
-        sums.impulse_virial = collisions_.impulse_virial();
+        collisions_.add_to(sums, state_);
         return sums;
     }
 
@@ -238,7 +242,7 @@ private:
         evaluation_.reset();
     }
 
-    void take_step() {
+    void take_step(double core_growth = 1) {
         if (!updaters_.update_box(*this)) throw BoxTooNarrow(state_.step, system_.box, system_.force_field.range());
         evaluation();
         if (variables_) variables_->report_fault();
@@ -247,7 +251,7 @@ private:
         const Images images(system_.box);
         for (const ConstraintGroup& constraint_group : constraint_groups_) move(integrator, images, constraint_group);
         for (NetworkMotion& network : networks()) network.move(integrator, evaluation().forces);
-        if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, integrator.dt);
+        if (system_.has_collisions()) collisions_.drift(state_, evaluation().forces, dynamics_, core_growth);
         if (grains_) grains_->kick_spins(integrator.dt / 2);
         ++state_.step;
         take_new_positions();

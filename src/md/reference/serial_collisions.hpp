@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "md/model/snapshot.hpp"
+#include "md/model/engine.hpp"
 #include "md/physics/collision/excess.kernel.h"
+#include "md/physics/collision/laws.hpp"
 
 namespace quadrel::md {
 
@@ -16,12 +17,12 @@ public:
     /// Keeps a reference to `system`.
     explicit SerialCollisions(const System& system);
 
-    /// Flies all atoms through one step of length `dt`, after the step's opening kick. `forces` are those at the start
-    /// of the step.
-    void drift(State& state, const std::vector<Vec3>& forces, double dt);
+    /// Flies all atoms through one step, after the step's opening kick. `forces` are those at the start of the step.
+    /// The cores swell by the factor `growth` in it.
+    void drift(State& state, const std::vector<Vec3>& forces, const Dynamics& dynamics, double growth);
 
-    [[nodiscard]] std::int64_t count() const { return history_.count; }
-    [[nodiscard]] const Mat3& impulse_virial() const { return history_.impulse_virial; }
+    /// Adds the totals of the collisions, and the energies of the spins and of the wells.
+    void add_to(Measurement& measurement, const State& state) const;
 
     void save(Snapshot& snapshot) const;
     void restore(const Snapshot& snapshot);
@@ -40,18 +41,26 @@ private:
     [[nodiscard]] kernels::Moment next_collision_of(const kernels::Sphere& own, double horizon) const;
     void collide(const kernels::Moment& moment);
 
-    /// Bounces the sphere `own` onto its next leg, and books the collision in its account of excess energy. `other` is
-    /// the partner's account, and `other_leg` its leg, both from before the collision. Returns the whole impulse on
-    /// `own`, with the part that is deferred to the end of the flight.
-    Vec3 turn(const kernels::Sphere& own, const kernels::Obstacle& obstacle, const kernels::Moment& moment,
-              const kernels::Excess& other, const kernels::Leg& other_leg);
+    [[nodiscard]] std::vector<kernels::Sphere> spheres_of(const State& state) const;
+
+    /// The terms on which `own` meets a partner that has the account `other` and is on `other_leg`.
+    [[nodiscard]] kernels::Impact impact_on(const kernels::Sphere& own, const kernels::Moment& moment,
+                                            const kernels::Excess& other, const kernels::Leg& other_leg) const;
+
+    /// Puts the sphere `own` on its next leg, and books the collision in its account of excess energy. `other` is the
+    /// partner's account from before the collision. Returns the whole impulse on `own`, with the part that is deferred
+    /// to the end of the flight.
+    Vec3 turn(const kernels::Sphere& own, const kernels::Rebound& rebound, const kernels::Excess& other);
     void add_to_virial(Vec3 arm, Vec3 impulse);
 
     const System& system_;
     Images images_;
     kernels::ExternalParams external_;
     std::vector<kernels::Sphere> spheres_;
-    bool forces_vary_;
+    WellArrays wells_;
+    kernels::Laws laws_{};
+    bool defers_;
+    std::vector<kernels::InternalState> states_;
     kernels::StepTime step_{};
     std::vector<kernels::Excess> excesses_;
     CollisionHistory history_;

@@ -98,7 +98,7 @@ bool RestartPolicy::holds_set(const RunIdentity& run) const {
 
 void RestartPolicy::refuse_changes_to_the_past(std::vector<Change> changes, const RunSpec& spec) const {
     const std::int64_t step = checkpoint_->step();
-    const std::size_t begun = checkpoint_->identity.stages_begun(step, checkpoint_->stepper.minima.size());
+    const std::size_t begun = checkpoint_->identity.stages_begun(step, checkpoint_->stepper.minima.size(), spec.stages);
     const Schedule schedule(spec.stages);
     const bool starts_a_stage =
         step > 0 && std::ranges::count(schedule.dynamics_stages(), step, &ScheduledStage::first_step) > 0;
@@ -166,14 +166,15 @@ std::vector<std::string> RestartPolicy::forget_lost_files(const RunSpec& spec) {
 void RestartPolicy::widen_thermo(const RunSpec& spec) {
     const std::filesystem::path csv = folder_ / results::thermo;
     Records& records = checkpoint_->records;
-    if (!records.files.contains(results::thermo) || !Schedule(spec.stages).has_barostat() || has_box_columns(csv))
+    if (!records.files.contains(results::thermo) || !Schedule(spec.stages).changes_box() || has_box_columns(csv))
         return;
     const System& system = spec.system;
     const double density =
         system.units.density * std::reduce(system.masses.begin(), system.masses.end()) / system.box.volume();
     folder_.claim();
     records.files[results::thermo] =
-        copy_with_box_columns(csv, records.bytes_of(results::thermo), draft_of(csv), density, system.box);
+        copy_with_box_columns(csv, records.bytes_of(results::thermo), draft_of(csv), density, system.box,
+                              system.core_volume() / system.box.volume());
     write_checkpoint(folder_ / results::checkpoint, *checkpoint_);
     adopt_draft(csv);
 }
@@ -210,13 +211,17 @@ History RestartPolicy::history_up_to_checkpoint() const {
     return history;
 }
 
-std::optional<Resumption> RestartPolicy::take_resumption(RunIdentity& run, const RunSpec& spec, const Log& log) {
+std::optional<Resumption> RestartPolicy::take_resumption(RunIdentity& run, RunSpec& spec, const Log& log) {
     if (!folder_.has_earlier(results::checkpoint)) {
         folder_.protect_users_files(run);
         check_new_start(log);
         return std::nullopt;
     }
     load_checkpoint();
+    Compressor compressor(spec.system);
+    compressor.restore(checkpoint_->stepper.engine.modules);
+    spec.stages = compressor.as_taken(spec.stages);
+
     const std::vector<Change> changes = run.changes_from(checkpoint_->identity, false);
     refuse_changes_to_the_past(changes, spec);
     refit_checkpoint(*checkpoint_, spec.system, log);

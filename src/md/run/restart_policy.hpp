@@ -39,7 +39,7 @@ public:
     /// InputError if the checkpoint is damaged or another run's, if an output file has been cut or changed since the
     /// checkpoint, or if there is no checkpoint and a new start would destroy results. It adds the optional results of
     /// the earlier legs to those of `run`.
-    std::optional<Resumption> take_resumption(RunIdentity& run, const RunSpec& spec, const Log& log);
+    std::optional<Resumption> take_resumption(RunIdentity& run, RunSpec& spec, const Log& log);
 
 private:
     void load_checkpoint();

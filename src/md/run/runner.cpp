@@ -308,10 +308,10 @@ Ending ending_asked_for(const RunOptions& options, const Stopwatch& since_call) 
     return options.time_limit && since_call.seconds() >= *options.time_limit ? Ending::time_limit : Ending::finished;
 }
 
-void ProgressTeller::tell(std::int64_t step) {
+void ProgressTeller::tell(std::int64_t step, std::int64_t last_step) {
     const double now = clock_.seconds();
-    if (!options_.on_progress || (now - last_time_ <= seconds_between_progress && step != last_step_)) return;
-    options_.on_progress({step, last_step_, now, first_step_});
+    if (!options_.on_progress || (now - last_time_ <= seconds_between_progress && step != last_step)) return;
+    options_.on_progress({step, last_step, now, first_step_});
     last_time_ = now;
 }
 
@@ -339,14 +339,14 @@ RunResult run_stages(const Job& job, std::optional<Resumption> resumption, const
         try {
             runner.begin();
             save_if_due();
-            ProgressTeller progress(run_options, stepper.step(), stepper.schedule().last_step());
+            ProgressTeller progress(run_options, stepper.step());
             Pacer pacer;
             Ending ending = Ending::finished;
             while (!runner.is_at_end() && ending == Ending::finished) {
                 pacer.take_chunk(runner.next_stop() - stepper.step(),
                                  [&](std::int64_t steps) { runner.advance(steps); });
                 save_if_due();
-                progress.tell(stepper.step());
+                progress.tell(stepper.step(), stepper.schedule().last_step());
                 if (!runner.is_at_end()) ending = job.asked_ending();
             }
             result = runner.end(ending);

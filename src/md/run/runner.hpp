@@ -101,15 +101,13 @@ Ending ending_asked_for(const RunOptions& options, const Stopwatch& since_call);
 /// Calls `RunOptions::on_progress` a few times a second, and at the last step.
 class ProgressTeller {
 public:
-    ProgressTeller(const RunOptions& options, std::int64_t first_step, std::int64_t last_step)
-        : options_(options), first_step_(first_step), last_step_(last_step) {}
+    ProgressTeller(const RunOptions& options, std::int64_t first_step) : options_(options), first_step_(first_step) {}
 
-    void tell(std::int64_t step);
+    void tell(std::int64_t step, std::int64_t last_step);
 
 private:
     const RunOptions& options_;
     std::int64_t first_step_;
-    std::int64_t last_step_;
     Stopwatch clock_;
     double last_time_ = 0;
 };

@@ -24,7 +24,7 @@ void require_non_negative(const char* name, double value) {
 
 void change_stages(RunSpec& spec, Stepper& stepper, const std::function<void(Stage&)>& change) {
     std::ranges::for_each(spec.stages, change);
-    stepper.reschedule(Schedule(spec.stages));
+    stepper.reschedule(spec.stages);
 }
 
 }  // namespace
@@ -45,6 +45,7 @@ void set_temperature(double temperature, RunSpec& spec, Stepper& stepper) {
 void set_pressure(double pressure, RunSpec& spec, Stepper& stepper) {
     if (!std::isfinite(pressure)) throw InputError(fmt::format("the pressure must be finite, not {}", pressure));
     if (!next_stage(stepper).barostat) throw InputError("cannot set a pressure: the present stage has no barostat");
+    if (pressure <= 0 && spec.system.cores_may_grow) throw InputError("hard cores need a pressure above 0");
     change_stages(spec, stepper, [&](Stage& stage) {
         if (stage.barostat) stage.barostat->pressure = pressure;
     });

@@ -67,6 +67,7 @@ public:
     Vec3 centre_velocity() override { return inner_->centre_velocity(); }
     void scale_velocities(double factor, Vec3 shift) override { inner_->scale_velocities(factor, shift); }
     void scale_box(Vec3 factors) override { inner_->scale_box(factors); }
+    void squeeze(double factor) override { inner_->squeeze(factor); }
     void set_state(const md::State& state) override { inner_->set_state(state); }
     md::Snapshot snapshot() override { return inner_->snapshot(); }
     void restore(const md::Snapshot& snapshot, const md::Dynamics& dynamics) override {

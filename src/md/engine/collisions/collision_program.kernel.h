@@ -2,6 +2,7 @@
 #pragma once
 
 #include "md/engine/collisions/contacts.kernel.h"
+#include "md/engine/collisions/energies.kernel.h"
 #include "md/engine/collisions/first_bounces.kernel.h"
 #include "md/engine/collisions/ghosts.kernel.h"
 #include "md/engine/collisions/repayment.kernel.h"

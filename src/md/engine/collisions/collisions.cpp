@@ -6,6 +6,8 @@
 
 #include "base/assertion.hpp"
 #include "md/engine/collisions/collision_program.kernel.h"
+#include "md/engine/collisions/flight_rules.hpp"
+#include "md/physics/collision/laws.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
@@ -59,27 +61,36 @@ double path_budget_for(const DeviceAtoms& atoms) {
 
 }  // namespace
 
-device::Source collision_source(bool has_forces) {
+device::Source collision_source(std::uint32_t features) {
     return engine_source("md/engine/collisions/collision_program.kernel.h",
-                         {{"DOUBLE_PRECISION", 1}, {"HAS_FORCES", has_forces}});
+                         {{"DOUBLE_PRECISION", 1}, {"FEATURES", features}});
 }
 
 Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system)
     : atoms_(atoms),
       domain_(domain),
-      path_budget_(path_budget_for(atoms)),
-      largest_diameter_(system.largest_diameter()),
-      restitution_(system.restitution),
-      has_walls_(!system.external_forces.walls.empty()),
-      is_elastic_(restitution_ == 1 && std::ranges::all_of(system.external_forces.walls,
-                                                           [](const Wall& wall) { return wall.restitution == 1; })),
-      forces_vary_(system.has_varying_forces()),
-      needs_lists_(largest_diameter_ > 0 || system.force_field.range() > 0),
-      program_(atoms.device().compile(collision_source(system.has_forces()))),
+      rules_(flight_rules_of(system)),
+      range_(system.collision_range()),
+      well_reach_(reach_of_wells(system)),
+      needs_lists_(range_ > 0 || system.force_field.range() > 0),
+      program_(atoms.device().compile(collision_source(rules_.features))),
       impacts_(atoms.fields().add<Impacts>({collision_totals_field,
                                             domain != nullptr ? FieldSpec::Index::local : FieldSpec::Index::id, true,
                                             FieldSpec::Saved::for_exact_restart})) {
     device::Device& device = atoms.device();
+    rules_.path_budget = path_budget_for(atoms);
+    rules_.is_split = domain != nullptr ? 1 : 0;
+    if ((rules_.features & WITH_INTERNAL_STATES) != 0) {
+        states_ = &atoms.fields().add<InternalState>({"internal_state", impacts_.spec.index, true});
+        const comm::Share share = atoms.communicator().share_of(system.size());
+        atoms.fields().write(*states_, first_internal_states(system, share.first, share.end));
+    }
+    const WellArrays wells(system);
+    edges_ = device.upload<Edge>(wells.edges);
+    well_starts_ = device.upload<std::uint32_t>(wells.starts);
+    aftermaths_ = device.allocate<Aftermath>(0);
+    constexpr std::size_t most_energy_parts = 16384;  // enough threads to fill a GPU, and few enough to read back
+    energy_parts_ = device.allocate<CoreEnergies>(states_ != nullptr ? std::min(system.size(), most_energy_parts) : 0);
     if (system.has_forces()) accounts_.emplace(atoms, domain, program_, system);
     excesses_ = accounts_ ? accounts_->excesses() : device.allocate<Excess>(0);
     window_ = device.allocate<Window>(1);
@@ -98,6 +109,21 @@ void Collisions::adopt(const ModulePlan& plan) {
     QUADREL_ASSERT(plan.cells != nullptr);
     cells_ = plan.cells;
     has_tiles_ = plan.pairs.lists != nullptr;
+    rules_.half_skin = needs_lists_ ? cells_->half_skin() : no_cutoff;
+}
+
+void Collisions::start(const Dynamics& dynamics) {
+    rules_.dt = dynamics.dt;
+    rules_.start_time = dynamics.start_time;
+    rules_.first_step = dynamics.updates.first_step;
+    rules_.seed = dynamics.seed;
+}
+
+void Collisions::grow_cores(double factor) {
+    QUADREL_ASSERT((rules_.features & WITH_GROWTH) != 0);
+    Window window = window_.read().front();
+    window.growth = factor - 1;
+    window_.write({&window, 1});
 }
 
 bool Collisions::has_outgrown_plan(const StepControl& control) {
@@ -130,10 +156,12 @@ void Collisions::save(Snapshot& snapshot) const {
     for (const Impacts& impacts : records_of<Impacts>(exact_restart.fields, collision_totals_field))
         ages.push_back(window.clock - impacts.last_time);
     if (accounts_) snapshot.fields[collision_excess_field] = AtomArray::of(accounts_->rows());
+    if (states_ != nullptr) save_internal_states(atoms_.fields().read<InternalState>(*states_), snapshot.fields);
 }
 
 void Collisions::restore(const Snapshot& snapshot, bool is_exact) {
     if (accounts_) accounts_->restore(records_of<ExcessRow>(snapshot.fields, collision_excess_field));
+    if (states_ != nullptr) atoms_.fields().write(*states_, saved_internal_states(snapshot.fields));
     if (!is_exact || !snapshot.exact_restart)
         return start_from(snapshot.collisions, records_of<double>(snapshot.fields, collision_age_field));
     contact_limit_ = static_cast<std::uint32_t>(snapshot.exact_restart->contact_limit);
@@ -163,8 +191,9 @@ void Collisions::open_window(double clock, double span) const {
 
 double Collisions::bytes_for(const Box& /*box*/, const StepControl& control) const {
     const std::size_t contacts = std::max(contacts_for(control), contact_capacity_);
-    const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + sizeof(Leg) * 2 * MOST_LEGS +
-                             (2 + contacts) * sizeof(std::uint32_t);
+    const std::size_t leg = sizeof(Leg) + (states_ != nullptr ? sizeof(Aftermath) : 0);
+    const std::size_t each =
+        sizeof(Path) + sizeof(Progress) + sizeof(Hull) + leg * 2 * MOST_LEGS + (2 + contacts) * sizeof(std::uint32_t);
     return static_cast<double>(each * atoms_.size());
 }
 
@@ -181,76 +210,76 @@ void Collisions::reserve_contacts(std::size_t capacity) {
     device.grow(progress_, atoms_.capacity());
     device.grow(hulls_, atoms_.capacity());
     device.grow(legs_, 2 * MOST_LEGS * atoms_.capacity());
+    if (states_ != nullptr) device.grow(aftermaths_, 2 * MOST_LEGS * atoms_.capacity());
     device.grow(queues_, 2 * atoms_.capacity());
 }
 
 device::Launch Collisions::after_sort() {
     const Cells& cells = *cells_;
     reserve_contacts(contact_capacity_);
-    const double skin = cells.search_skin();
+    const double skin = cells.search_skin() + well_reach_;
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), hulls_, skin),
          atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
                      cells.shifts(), hulls_, paths_, contacts_, static_cast<std::uint32_t>(contact_capacity_),
-                     largest_diameter_ / 2, skin)});
+                     rules_.largest_radius, skin)});
 }
 
 template <class Kernel, class... Arguments>
-device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Cells& cells, const FlightRules& rules,
-                                const Arguments&... rest) const {
+device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
     shape.starts_early = true;
+    const device::Buffer<InternalState> states =
+        states_ != nullptr ? states_->records<InternalState>() : device::Buffer<InternalState>{};
     return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_,
-                       impacts_.records<Impacts>(), excesses_, contacts_, cells.shifts(), atoms_.anchors(), rules,
-                       rest...);
+                       impacts_.records<Impacts>(), excesses_, contacts_, cells_->shifts(), atoms_.anchors(), states,
+                       aftermaths_, edges_, well_starts_, rules_, rest...);
 }
 
 device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& /*beside_forces*/,
                                    std::uint32_t /*parity*/, std::int64_t /*step*/) {
-    const Cells& cells = *cells_;
-    const double dt = atoms_.integrator().dt;
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
-    const FlightRules rules{dt,
-                            restitution_,
-                            path_budget_,
-                            has_walls_ ? 1 : 0,
-                            is_elastic_ ? 1 : 0,
-                            domain_ != nullptr ? 1 : 0,
-                            accounts_ ? 1 : 0,
-                            forces_vary_ ? 1 : 0,
-                            needs_lists_ ? cells.half_skin() : no_cutoff};
-
     std::vector launches{std::move(so_far)};
-    if (accounts_) launches.push_back(accounts_->repay(cells, dt, largest_diameter_, impacts_.records<Impacts>()));
+    // A box that shrinks takes up to 30% of the skin; see `suits_plan`.
+    const double surely_listed = range_ + ((rules_.features & WITH_GROWTH) != 0 ? 1.4 : 2) * cells_->half_skin();
+    if (accounts_) launches.push_back(accounts_->repay(rules_.dt, surely_listed, impacts_.records<Impacts>()));
     if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
     const auto share_before = [&](std::uint32_t slot) {
-        if (domain_ != nullptr)
-            launches.push_back(device::host_callback([=, this, &cells] { share_paths(cells, rules, slot); }));
+        if (domain_ != nullptr) launches.push_back(device::host_callback([this, slot] { share_paths(slot); }));
     };
-    launches.push_back(bind(QUADREL_KERNEL(outline_flights), by_atom, cells, rules));
-    launches.push_back(bind(QUADREL_KERNEL(find_bounces), by_atom, cells, rules));
+    launches.push_back(bind(QUADREL_KERNEL(outline_flights), by_atom));
+    launches.push_back(bind(QUADREL_KERNEL(find_bounces), by_atom));
     share_before(0);
-    launches.push_back(bind(QUADREL_KERNEL(check_bounces), by_atom, cells, rules, check_parts(atoms_)));
+    launches.push_back(bind(QUADREL_KERNEL(check_bounces), by_atom, check_parts(atoms_)));
     for (std::uint32_t slot = 0; slot < SWEEPS_IN_ATTEMPT; ++slot) {
-        launches.push_back(bind(QUADREL_KERNEL(sweep_paths), sweep_shape(atoms_, slot), cells, rules, slot));
+        launches.push_back(bind(QUADREL_KERNEL(sweep_paths), sweep_shape(atoms_, slot), slot));
         share_before(slot + 1);
     }
-    launches.push_back(bind(QUADREL_KERNEL(find_cut), cut_shape(atoms_), cells, rules));
+    launches.push_back(bind(QUADREL_KERNEL(find_cut), cut_shape(atoms_)));
     if (domain_ != nullptr) launches.push_back(device::host_callback([this] { agree_on_window(); }));
-    launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom, cells, rules));
-    launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}, cells, rules));
+    launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom));
+    launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}));
     return device::in_sequence(std::move(launches));
 }
 
-void Collisions::share_paths(const Cells& cells, const FlightRules& rules, std::uint32_t next_slot) {
+void Collisions::share_paths(std::uint32_t next_slot) {
     device::Device& device = atoms_.device();
     const std::uint32_t links = domain_->outward_link_count();
     domain_->exchanger().exchange(path_messages_, [&](const auto&... packing) {
-        return bind(QUADREL_KERNEL(pack_paths), device.shape_for_items(links), cells, rules, cells.starts(),
+        return bind(QUADREL_KERNEL(pack_paths), device.shape_for_items(links), cells_->starts(),
                     domain_->outward_links(), links, next_slot, packing...);
     });
+    if (states_ != nullptr) {
+        domain_->exchanger().exchange(aftermath_messages_, [&](const auto&... packing) {
+            return bind(QUADREL_KERNEL(pack_aftermaths), device.shape_for_items(links), cells_->starts(),
+                        domain_->outward_links(), links, next_slot, packing...);
+        });
+        const auto received = static_cast<std::uint32_t>(aftermath_messages_.received.foreign());
+        device.run(bind(QUADREL_KERNEL(unpack_aftermaths), device.shape_for_items(received),
+                        aftermath_messages_.receive_buffer, received));
+    }
     const auto count = static_cast<std::uint32_t>(path_messages_.received.foreign());
-    device.run(bind(QUADREL_KERNEL(unpack_paths), {sweep_groups(device, count), SWEEP_GROUP}, cells, rules,
+    device.run(bind(QUADREL_KERNEL(unpack_paths), {sweep_groups(device, count), SWEEP_GROUP},
                     path_messages_.receive_buffer, count, next_slot));
 }
 
@@ -284,6 +313,21 @@ void Collisions::add_to(Measurement& measurement, const Totals& /*totals*/) cons
     measurement.collisions = std::llround(sum.count) / 2;
     measurement.impulse_virial = {Vec3{sum.xx, sum.xy, sum.xz}, Vec3{sum.xy, sum.yy, sum.yz},
                                   Vec3{sum.xz, sum.yz, sum.zz}};
+    if (states_ != nullptr) add_core_energies(measurement);
+}
+
+void Collisions::add_core_energies(Measurement& measurement) const {
+    device::Device& device = atoms_.device();
+    const auto parts = static_cast<std::uint32_t>(energy_parts_.size());
+    device.run(bind(QUADREL_KERNEL(sum_core_energies), device.shape_for_items(parts), energy_parts_, parts));
+    const auto sum_of = [](const std::vector<CoreEnergies>& energies) {
+        CoreEnergies sum{};
+        for (const auto& [rotational, wells] : energies) sum = {sum.rotational + rotational, sum.wells + wells};
+        return sum;
+    };
+    const CoreEnergies sum = sum_of(comm::from_all(atoms_.communicator(), sum_of(energy_parts_.read())));
+    measurement.rotational += sum.rotational;
+    if ((rules_.features & WITH_WELLS) != 0) measurement.other_energies[wells_term] = sum.wells;
 }
 
 }  // namespace quadrel::md

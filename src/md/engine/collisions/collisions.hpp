@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "md/engine/collisions/energies.kernel.h"
 #include "md/engine/collisions/excess_accounts.hpp"
 #include "md/engine/collisions/ghosts.kernel.h"
 #include "md/engine/decomposition/domain.hpp"
@@ -11,8 +12,8 @@
 
 namespace quadrel::md {
 
-/// The source of the collision kernels. Without `has_forces`, a GPU's kernels leave out all that forces need.
-device::Source collision_source(bool has_forces);
+/// The source of the collision kernels. A GPU's kernels have only the `features` of kernels::Laws that are asked for.
+device::Source collision_source(std::uint32_t features);
 
 /// Event-driven dynamics of hard spheres and hard walls: the drift of a step, with every collision in it exact. It
 /// follows a force launch that has only kicked the velocities.
@@ -24,7 +25,7 @@ public:
     /// `domain` is null on a single rank.
     Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system);
 
-    [[nodiscard]] std::optional<CellRequest> cell_request() const override { return CellRequest{largest_diameter_}; }
+    [[nodiscard]] std::optional<CellRequest> cell_request() const override { return CellRequest{range_}; }
     void release() override;
     void adopt(const ModulePlan& plan) override;
 
@@ -39,6 +40,9 @@ public:
     /// Builds the contact lists, which are the Verlet lists of the hard cores.
     [[nodiscard]] device::Launch after_sort() override;
 
+    void start(const Dynamics& dynamics) override;
+    void grow_cores(double factor) override;
+
     [[nodiscard]] bool does_the_drift() const override { return true; }
 
     /// The launches work on the present window, and close it if its paths settle; otherwise the next attempt goes on
@@ -46,14 +50,16 @@ public:
     [[nodiscard]] device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
                                          std::uint32_t parity, std::int64_t step) override;
 
-    /// Fills in the number of collisions so far and the virial of their impulses, both summed over all ranks.
+    /// Fills in the number of collisions so far and the virial of their impulses, and the energies of spins and wells,
+    /// all summed over the ranks.
     void add_to(Measurement& measurement, const kernels::Totals& totals) const override;
     [[nodiscard]] bool measures_on_host() const override { return true; }
 
     /// Throws the StateError for spheres that are jammed.
     void report_failure(const kernels::StepControl& control) const override;
 
-    /// Saves the time since each atom's last collision, the excess energies, and the window's clock.
+    /// Saves the time since each atom's last collision, the excess energies, the internal states and the window's
+    /// clock.
     void save(Snapshot& snapshot) const override;
     void restore(const Snapshot& snapshot, bool is_exact) override;
 
@@ -74,28 +80,27 @@ private:
     /// Gives all ranks the same cut, unsettled mark and count of redone paths, so that all close the window alike.
     void agree_on_window() const;
     /// Sends the paths that have changed to their ghosts, before the sweep at `next_slot`.
-    void share_paths(const Cells& cells, const kernels::FlightRules& rules, std::uint32_t next_slot);
+    void share_paths(std::uint32_t next_slot);
+
+    void add_core_energies(Measurement& measurement) const;
 
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS and FLIGHT_PARAMETERS.
     template <class Kernel, class... Arguments>
-    [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Cells& cells,
-                                      const kernels::FlightRules& rules, const Arguments&... rest) const;
+    [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
     const DeviceAtoms& atoms_;
     Domain* domain_;
     const Cells* cells_ = nullptr;  ///< of the present plan
     bool has_tiles_ = false;
-    double path_budget_;
     std::size_t contact_capacity_ = 0;
     std::uint32_t contact_limit_ = 64;  ///< without tiles, a longer list of contacts calls for new cells
-    double largest_diameter_;
-    double restitution_;
-    bool has_walls_;
-    bool is_elastic_;
-    bool forces_vary_;
-    bool needs_lists_;  ///< false if only walls are hit and no pair force needs lists
+    kernels::FlightRules rules_;
+    double range_;       ///< of the cores and the wells
+    double well_reach_;  ///< see `reach_of_wells`
+    bool needs_lists_;   ///< false if only walls are hit and no pair force needs lists
     std::shared_ptr<device::Program> program_;
     const AtomField& impacts_;
+    const AtomField* states_ = nullptr;       ///< only with kernels::WITH_INTERNAL_STATES
     std::optional<ExcessAccounts> accounts_;  ///< only if there are forces
 
     device::Buffer<kernels::Window> window_;
@@ -108,6 +113,13 @@ private:
     device::Buffer<kernels::Impacts> impact_parts_;
     device::Buffer<kernels::Excess> excesses_;  ///< the buffer of `accounts_`; empty without forces
     SendRecvBuffers<kernels::PathMessage> path_messages_;
+
+    // These are empty without internal states.
+    device::Buffer<kernels::Aftermath> aftermaths_;
+    device::Buffer<kernels::Edge> edges_;
+    device::Buffer<std::uint32_t> well_starts_;
+    device::Buffer<kernels::CoreEnergies> energy_parts_;
+    SendRecvBuffers<kernels::AftermathMessage> aftermath_messages_;
 };
 
 }  // namespace quadrel::md

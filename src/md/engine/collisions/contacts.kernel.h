@@ -19,8 +19,8 @@ FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_ato
     return found;
 }
 
-// Gives each atom a hull that holds its sphere anywhere within the half skin of its anchor. This runs after the sort,
-// and borrows the flight's hulls, which are scratch between windows.
+// Gives each atom a hull that holds its sphere anywhere within the half skin of its anchor. `skin` also has the room
+// for any wells. This runs after the sort, and borrows the flight's hulls, which are scratch between windows.
 KERNEL void outline_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
     if (!control->rebuilding) return;
     const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);

@@ -1,5 +1,5 @@
 // What an atom runs into next, a wall or a contact, and the leg on which it then flies. These functions apply the
-// formulas of md/physics/collision/collision.kernel.h to paths, for the first bounces and for the sweeps.
+// formulas of md/physics/collision/events.kernel.h to paths, for the first bounces and for the sweeps.
 #pragma once
 
 #include "md/engine/collisions/paths.kernel.h"
@@ -17,7 +17,7 @@ FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
 FUNCTION Moment next_wall(Flight flight, uint atom, Sphere own) {
     Moment first = no_moment();
     for (uint index = 0; flight.rules.has_walls && index < flight.atoms.system_params->external.wall_count; ++index) {
-        const Moment moment = meet_wall(own, wall_for(flight.atoms, atom, index), index, flight.length);
+        const Moment moment = meet_wall(flight.laws, own, wall_for(flight.atoms, atom, index), index, flight.length);
         if (is_before(moment, first)) first = moment;
     }
     return first;
@@ -56,7 +56,7 @@ typedef struct {
 FUNCTION Segment segment_of(Flight flight, uint entry, Version path, uint leg, uint asking_id) {
     const uint atom = atom_in(entry);
     Sphere sphere = sphere_at_start(flight, atom);
-    if (leg > 0) sphere.leg = path.legs[leg - 1];
+    if (leg > 0) sphere = on_leg(flight, sphere, path.legs + (leg - 1));
     const Moment end = leg < path.count ? start_of(path.legs[leg], sphere.id) : no_moment();
     const Segment segment = {sphere,
                              pack(shift_of(flight, entry)),
@@ -83,7 +83,7 @@ FUNCTION bool ends_on(Segment segment, uint id) {
 // When `own` meets a contact within a segment that agrees with its path. Whether the two collide is the very question,
 // so a segment that ends on `own` is taken to go on. This saves a sweep for each false bounce.
 FUNCTION Moment meet_segment(Flight flight, Sphere own, Segment segment) {
-    const Moment moment = meet_sphere(own, segment.sphere, unpack(segment.shift), flight.length);
+    const Moment moment = meet_sphere(flight.laws, own, segment.sphere, unpack(segment.shift), flight.length);
     if (moment.time == NO_TIME || ends_on(segment, own.id)) return moment;
     return is_before(start_of(own.leg, own.id), segment.end) && !is_before(segment.end, moment) ? moment : no_moment();
 }
@@ -119,23 +119,22 @@ FUNCTION Forcing forcing_on(Flight flight, Sphere own, uint partner, Leg other_l
     const Forcing none = ALL_ZERO;
     if (!has_forces(flight)) return none;
     return forcing_of(flight.excesses[own.id], own.leg, excess_of(flight, partner), other_leg, step_time_of(flight),
-                      flight.rules.forces_vary);
+                      flight.rules.defers);
 }
 
-FUNCTION Leg leg_off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
-    const Plane wall = wall_for(flight.atoms, atom, partner_in(moment, own.id) - FIRST_WALL_ID);
-    return bounce(own, flight.paths[atom].inverse_mass,
-                  wall_as_obstacle(own, wall, last_collision_of(flight, atom, own)), moment,
-                  forcing_on(flight, own, FIRST_WALL_ID, no_leg()));
+FUNCTION Rebound off_wall(Flight flight, uint atom, Sphere own, Moment moment) {
+    const Impact impact = {moment, flight.paths[atom].inverse_mass, last_collision_of(flight, atom, own),
+                           forcing_on(flight, own, FIRST_WALL_ID, no_leg())};
+    return rebound_off_wall(flight.laws, own, wall_for(flight.atoms, atom, partner_in(moment, own.id) - FIRST_WALL_ID),
+                            impact);
 }
 
-FUNCTION Leg leg_off_sphere(Flight flight, uint atom, Sphere own, Segment segment, Moment moment) {
+FUNCTION Rebound off_segment(Flight flight, uint atom, Sphere own, Segment segment, Moment moment) {
     const double last_collision =
         max(last_collision_of(flight, atom, own), last_collision_of(flight, segment.atom, segment.sphere));
-    const Obstacle obstacle = sphere_as_obstacle(own, segment.sphere, unpack(segment.shift), moment.time,
-                                                 segment.inverse_mass, flight.rules.restitution, last_collision);
-    return bounce(own, flight.paths[atom].inverse_mass, obstacle, moment,
-                  forcing_on(flight, own, segment.sphere.id, segment.sphere.leg));
+    const Impact impact = {moment, flight.paths[atom].inverse_mass, last_collision,
+                           forcing_on(flight, own, segment.sphere.id, segment.sphere.leg)};
+    return rebound_off_sphere(flight.laws, own, segment.sphere, unpack(segment.shift), segment.inverse_mass, impact);
 }
 
 END_KERNELS

@@ -13,15 +13,14 @@ ExcessAccounts::ExcessAccounts(const DeviceAtoms& atoms, Domain* domain, std::sh
       excesses_(atoms.fields().add<kernels::Excess>({"excess_account", FieldSpec::Index::id, true})),
       offers_(atoms.fields().add<kernels::Offer>({"excess_offer", FieldSpec::Index::id})) {}
 
-device::Launch ExcessAccounts::repay(const Cells& cells, double dt, double largest_diameter,
-                                     const device::Buffer<kernels::Impacts>& impacts) {
+device::Launch ExcessAccounts::repay(double dt, double listed_range, const device::Buffer<kernels::Impacts>& impacts) {
     device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     by_atom.starts_early = true;
 
     // On several ranks, a pair repays only if each sphere's rank has a ghost of the other. Two spheres only move apart
     // after their last collision. So if they are within the range of the contact lists at present, they were within it
     // at every rebuild since the collision, and those rebuilds made the ghosts.
-    const double longest_line = domain_ != nullptr ? largest_diameter + 2 * cells.half_skin() : no_cutoff;
+    const double longest_line = domain_ != nullptr ? listed_range : no_cutoff;
     const device::Buffer<kernels::Offer> offers = offers_.records<kernels::Offer>();
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses(), offers, dt),

@@ -24,9 +24,8 @@ public:
     [[nodiscard]] device::Buffer<kernels::Excess> excesses() const { return excesses_.records<kernels::Excess>(); }
 
     /// The launches that repay the last step's excess, between the kick and the flight. The virial of their impulses is
-    /// added to `impacts`.
-    [[nodiscard]] device::Launch repay(const Cells& cells, double dt, double largest_diameter,
-                                       const device::Buffer<kernels::Impacts>& impacts);
+    /// added to `impacts`. The contact lists have every pair that was within `listed_range` when they were made.
+    [[nodiscard]] device::Launch repay(double dt, double listed_range, const device::Buffer<kernels::Impacts>& impacts);
 
     /// The accounts of this rank's share of the ids, as a snapshot holds them. They are read and restored only between
     /// steps. Restoring no rows means that no sphere owes anything.

@@ -16,7 +16,8 @@ FUNCTION bool opens_window(Flight flight) {
 FUNCTION Hull hull_of_flight(Flight flight, Leg first, double radius, Vec3 end) {
     const Vec3 half_way = flight.length / 2 * unpack(first.velocity);
     const Vec3 middle = unpack(first.position) + half_way;
-    return hull_around(middle, radius, sqrt(max(dot(half_way, half_way), dot(end - middle, end - middle))));
+    const double scale = max(1.0, scale_at(flight.laws.growth, flight.length));
+    return hull_around(middle, scale * radius, sqrt(max(dot(half_way, half_way), dot(end - middle, end - middle))));
 }
 
 // Widens an atom's hull to hold the leg after its first bounce too. Other threads may be reading the hull, but they
@@ -37,8 +38,12 @@ KERNEL void outline_flights(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     }
 }
 
-// Bit k is set if the hull of contact `first + k` overlaps the atom's. This tests up to 32 contacts, and none from
-// `end` on.
+FUNCTION bool may_meet(Flight flight, Hull a, Hull b) {
+    return overlap(a, b) | (has(flight.laws, WITH_WELLS) && may_reach(flight.rules.shell, a, b));
+}
+
+// Bit k is set if the atom may meet contact `first + k`, to judge by their hulls. This tests up to 32 contacts, and
+// none from `end` on.
 FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
     const Hull own = flight.hulls[atom];
     const uint last = min(end - first, 32U) - 1;
@@ -59,7 +64,8 @@ FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
                 others[k] = shifted(others[k], unpack(flight.shifts[entries[k] >> ATOM_BITS]));
         }
         UNROLLED
-        for (uint k = 0; k < HULLS_AT_ONCE; ++k) suspects |= (uint)overlap(own, others[k]) << min(done + k, last);
+        for (uint k = 0; k < HULLS_AT_ONCE; ++k)
+            suspects |= (uint)may_meet(flight, own, others[k]) << min(done + k, last);
     }
     return suspects;
 }
@@ -72,19 +78,19 @@ FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
         for (uint suspects = suspects_among(flight, atom, base, count); suspects != 0;
              suspects ^= 1U << highest_bit(suspects)) {
             const uint entry = contact_of(flight, atom, base + highest_bit(suspects));
-            const Encounter encounter = {
-                meet_sphere(own, sphere_at_start(flight, atom_in(entry)), shift_of(flight, entry), flight.length),
-                entry, 0};
+            const Encounter encounter = {meet_sphere(flight.laws, own, sphere_at_start(flight, atom_in(entry)),
+                                                     shift_of(flight, entry), flight.length),
+                                         entry, 0};
             if (is_before(encounter.moment, first.moment)) first = encounter;
         }
     }
     return first;
 }
 
-FUNCTION Leg first_bounce(Flight flight, uint atom, Sphere own, Encounter first) {
-    if (is_wall(partner_in(first.moment, own.id))) return leg_off_wall(flight, atom, own, first.moment);
+FUNCTION Rebound first_bounce(Flight flight, uint atom, Sphere own, Encounter first) {
+    if (is_wall(partner_in(first.moment, own.id))) return off_wall(flight, atom, own, first.moment);
     const Version straight = {flight.legs, 0, 0};
-    return leg_off_sphere(flight, atom, own, segment_of(flight, first.entry, straight, 0, own.id), first.moment);
+    return off_segment(flight, atom, own, segment_of(flight, first.entry, straight, 0, own.id), first.moment);
 }
 
 // Queues an atom that has bounced for check_bounces. This uses queue 1, since check_bounces fills queue 0 for the first
@@ -109,10 +115,10 @@ KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
             fresh.stop = half_skin_mark(flight, anchor, own.leg, min(first.moment.time, flight.length));
             bounces = first.moment.time != NO_TIME && fresh.stop == NO_MARK;
             if (bounces) {
-                const Leg second = first_bounce(flight, atom, own, first);
-                fresh.stop = half_skin_mark(flight, anchor, second, flight.length);
-                *legs_of(flight, atom, 0) = second;
-                submit_for_check(flight, atom, own, second);
+                const Rebound second = first_bounce(flight, atom, own, first);
+                fresh.stop = half_skin_mark(flight, anchor, second.leg, flight.length);
+                store_rebound(flight, legs_of(flight, atom, 0), second);
+                submit_for_check(flight, atom, own, second.leg);
             }
         }
         if (bounces || had_legs) {  // most paths stay straight, and need not be written
@@ -147,7 +153,7 @@ KERNEL void check_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS, uint parts) {
     FOR_EACH_ITEM (item, items) {
         const uint atom = queue_of(flight, 1)[item / parts];
         const uint part = item % parts;
-        const Sphere own = {*legs_of(flight, atom, 0), paths[atom].radius, paths[atom].id};
+        const Sphere own = on_leg(flight, sphere_at_start(flight, atom), legs_of(flight, atom, 0));
         const uint end = paths[atom].contact_count * (part + 1) / parts;
         for (uint base = paths[atom].contact_count * part / parts; base < end; base += 32) {
             for (uint suspects = suspects_among(flight, atom, base, end); suspects != 0;

@@ -23,25 +23,67 @@ FUNCTION uint sweep_before(Flight flight, uint next_slot) {
     return flight.sweeps + next_slot;
 }
 
+// The aftermaths of its legs. They travel apart, so that a system without internal states sends none.
+typedef struct {
+    Aftermath aftermaths[MOST_LEGS];
+    uint ghost;
+    uint count;
+    uint version;
+} AftermathMessage;
+
+// Whether the sweep before the one at `next_slot` wrote this version, which is the newest of the atom's path.
+FUNCTION bool is_news(Flight flight, uint atom, Version path, uint next_slot) {
+    const uint sweep = sweep_before(flight, next_slot);
+    const uint head = flight.paths[atom].heads[path.index];
+    return (next_slot > 0 || sweep == 0) && head / 256 == sweep && head != 0;
+}
+
 // Packs each path that the last sweep wrote, once for each ghost of its atom.
 KERNEL void pack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* cell_starts,
                        GLOBAL const GhostLink* links, uint link_count, uint next_slot, PACK_PARAMETERS(PathMessage)) {
     const Flight flight = FLIGHT;
-    const uint sweep = sweep_before(flight, next_slot);
-    if (!flight.active || (next_slot == 0 && sweep > 0)) return;
+    if (!flight.active) return;
     FOR_EACH_ITEM (index, link_count) {
         const GhostLink link = links[index];
         const uint atom = original_of(link, cell_starts);
-        const Version path = version_before(flight, atom, sweep + 1);
-        const uint head = paths[atom].heads[path.index];
-        if (head / 256 != sweep || head == 0) continue;
+        const Version path = version_before(flight, atom, sweep_before(flight, next_slot) + 1);
+        if (!is_news(flight, atom, path, next_slot)) continue;
 
-        const uint record_index = atomic_add(cursors + link.rank, 1);
+        const uint place = atomic_add(cursors + link.rank, 1);
         if (!is_filling) continue;
-        for (uint leg = 0; leg < path.count; ++leg) records[record_index].legs[leg] = path.legs[leg];
-        records[record_index].ghost = link.ghost;
-        records[record_index].head = head;
-        records[record_index].version = path.index;
+        for (uint leg = 0; leg < path.count; ++leg) records[place].legs[leg] = path.legs[leg];
+        records[place].ghost = link.ghost;
+        records[place].head = paths[atom].heads[path.index];
+        records[place].version = path.index;
+    }
+}
+
+// Likewise for their aftermaths.
+KERNEL void pack_aftermaths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* cell_starts,
+                            GLOBAL const GhostLink* links, uint link_count, uint next_slot,
+                            PACK_PARAMETERS(AftermathMessage)) {
+    const Flight flight = FLIGHT;
+    if (!flight.active) return;
+    FOR_EACH_ITEM (index, link_count) {
+        const uint atom = original_of(links[index], cell_starts);
+        const Version path = version_before(flight, atom, sweep_before(flight, next_slot) + 1);
+        if (!is_news(flight, atom, path, next_slot)) continue;
+
+        GLOBAL AftermathMessage* message = records + atomic_add(cursors + links[index].rank, 1);
+        if (!is_filling) continue;
+        for (uint leg = 0; leg < path.count; ++leg) message->aftermaths[leg] = *aftermath_of(flight, path.legs + leg);
+        message->ghost = links[index].ghost;
+        message->count = path.count;
+        message->version = path.index;
+    }
+}
+
+KERNEL void unpack_aftermaths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const AftermathMessage* records, uint count) {
+    const Flight flight = FLIGHT;
+    FOR_EACH_ITEM (index, count) {
+        GLOBAL const AftermathMessage* message = records + index;
+        GLOBAL Aftermath* stored = aftermath_of(flight, legs_of(flight, message->ghost, message->version));
+        for (uint leg = 0; leg < message->count; ++leg) stored[leg] = message->aftermaths[leg];
     }
 }
 

@@ -30,14 +30,35 @@ FUNCTION Hull shifted(Hull hull, Vec3 shift) {
     return image;
 }
 
-// Whether two hulls overlap. The comparison is negated so that the answer is also yes for numbers beyond the range of
-// fp32.
-FUNCTION bool overlap(Hull a, Hull b) {
+FUNCTION float distance_squared_between(Hull a, Hull b) {
     const float x = a.x - b.x;
     const float y = a.y - b.y;
     const float z = a.z - b.z;
+    return x * x + y * y + z * z;
+}
+
+// Whether two hulls overlap. The comparison is negated so that the answer is also yes for numbers beyond the range of
+// fp32.
+FUNCTION bool overlap(Hull a, Hull b) {
     const float extent = a.radius + b.radius;
-    return !(x * x + y * y + z * z > extent * extent);
+    return !(distance_squared_between(a, b) > extent * extent);
+}
+
+// The distances between which the edges of all wells lie, each moved by the least diameter d towards the safe side:
+// `inner` is the least edge plus d, and `outer` the largest less d. The radius of a hull, less d / 2, bounds how far
+// its sphere strays from its centre.
+typedef struct {
+    float inner;
+    float outer;
+} Shell;
+
+// Whether the spheres in two hulls may come to an edge. Most pairs in a well are too far from any.
+FUNCTION bool may_reach(Shell shell, Hull a, Hull b) {
+    const float extent = a.radius + b.radius;
+    const float nearest = max(0.0f, shell.inner - extent);
+    const float farthest = shell.outer + extent;
+    const float squared = distance_squared_between(a, b);
+    return !(squared < nearest * nearest) & !(squared > farthest * farthest);
 }
 
 END_KERNELS

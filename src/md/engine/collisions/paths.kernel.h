@@ -15,6 +15,7 @@
 
 #include "md/engine/collisions/hulls.kernel.h"
 #include "md/engine/neighbour/grid.kernel.h"
+#include "md/physics/collision/events.kernel.h"
 #include "md/physics/collision/excess.kernel.h"
 
 BEGIN_KERNELS
@@ -39,6 +40,7 @@ typedef struct {
     double clock;                        // the time at which the window starts
     double time_left;                    // in the step, if StepControl::mid_step is set
     double span;                         // the longest window worth trying
+    double growth;                       // the share by which the cores swell in this step; see Engine::squeeze
     double paths_redone;                 // by the sweeps of this window
     uint sweeps;                         // that this window has had in earlier step attempts
     uint bounced;                        // atoms with a first bounce to check
@@ -74,32 +76,45 @@ typedef struct {
     double count;                   // of its collisions with spheres; walls are not counted
 } Impacts;
 
-// Few atoms collide between two sorts, so on one rank their totals go by id, and no sort moves them. On several ranks
-// they go by local index, so that a rank keeps only those of its own atoms and ghosts.
-FUNCTION GLOBAL Impacts* impacts_of(GLOBAL Impacts* impacts, bool is_split, uint atom, uint id) {
-    return impacts + (is_split ? atom : id);
+// Few atoms collide between two sorts, so on one rank their totals and internal states go by id, and no sort moves
+// them. On several ranks they go by local index, so that a rank keeps only those of its own atoms and ghosts.
+FUNCTION uint record_index(bool is_split, uint atom, uint id) {
+    return is_split ? atom : id;
 }
 
-// Adds arm (x) impulse to an atom's virial. `arm` runs from the point of contact to the sphere's centre.
+FUNCTION GLOBAL Impacts* impacts_of(GLOBAL Impacts* impacts, bool is_split, uint atom, uint id) {
+    return impacts + record_index(is_split, atom, id);
+}
+
+// Adds arm (x) impulse to an atom's virial. `arm` runs from the point of contact to the sphere's centre. Only
+// the symmetric part counts; the rest is the torque that goes into the spins.
 FUNCTION void add_impulse(GLOBAL Impacts* total, Vec3 arm, Vec3 impulse) {
     total->xx += arm.x * impulse.x;
     total->yy += arm.y * impulse.y;
     total->zz += arm.z * impulse.z;
-    total->xy += arm.x * impulse.y;
-    total->xz += arm.x * impulse.z;
-    total->yz += arm.y * impulse.z;
+    total->xy += (arm.x * impulse.y + arm.y * impulse.x) / 2;
+    total->xz += (arm.x * impulse.z + arm.z * impulse.x) / 2;
+    total->yz += (arm.y * impulse.z + arm.z * impulse.y) / 2;
 }
 
 typedef struct {
     double dt;
     double restitution;
+    Surface surface;
     double path_budget;  // a window that redoes more paths is too long
+    double half_skin;    // the lists hold until an atom is this far from its anchor, in the box of their plan
+    double largest_radius;
+    double start_time;  // the run's time at `first_step`
+    int64 first_step;
+    uint64 seed;
+    Shell shell;    // in which the edges of all wells lie
+    uint features;  // as in Laws
+    uint type_count;
+    int is_flat;
     int has_walls;
-    int is_elastic;    // every restitution is 1, the walls' included
-    int is_split;      // the system is split over several ranks
-    int has_forces;    // from System::has_forces
-    int forces_vary;   // from System::has_varying_forces
-    double half_skin;  // the lists hold until an atom is this far from its anchor
+    int is_elastic;  // every restitution is 1, the walls' included
+    int is_split;    // the system is split over several ranks
+    int defers;      // from md::defers_impulses
 } FlightRules;
 
 // The parameters of the flight's kernels, after ATOM_PARAMETERS. `contacts` holds the contact lists, interleaved: the
@@ -108,7 +123,8 @@ typedef struct {
 #define FLIGHT_PARAMETERS                                                                                       \
     GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs, \
         GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *contacts,     \
-        GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors, FlightRules rules
+        GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors, GLOBAL InternalState *states,                  \
+        GLOBAL Aftermath *aftermaths, GLOBAL const Edge *edges, GLOBAL const uint *well_starts, FlightRules rules
 
 // A kernel's arguments in one value, with what follows from them for the present window.
 typedef struct {
@@ -124,12 +140,28 @@ typedef struct {
     GLOBAL const uint* contacts;
     GLOBAL const StoredVec3* shifts;
     Vectors anchors;
+
+    // Only with WITH_INTERNAL_STATES: each atom's at the start of the window, with the index of `record_index`, and an
+    // aftermath for each element of `legs`.
+    GLOBAL InternalState* states;
+    GLOBAL Aftermath* aftermaths;
+
     FlightRules rules;
+    Laws laws;
+    double half_skin;  // what is left of that of the rules
     double time_left;
     double length;  // of the window
     uint sweeps;    // a copy of Window::sweeps
     bool active;    // a step is due, the lists hold and no atom has blown up
 } Flight;
+
+FUNCTION uint features_in(FlightRules rules) {
+#ifdef KERNELS_ON_HOST
+    return rules.features;
+#else
+    return FEATURES;
+#endif
+}
 
 // Splits the rest of the step into equal windows no longer than Window::span. No read here depends on another, so a GPU
 // waits for memory only once.
@@ -141,9 +173,29 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     const double time_left = control->mid_step ? rest : rules.dt;
     const double length = time_left <= span ? time_left : time_left / ceil(time_left / span);
     const bool active = (atoms.step < min(control->last_step, control->stale_step)) & (control->blown_atom == NO_ATOM);
-    const Flight flight = {atoms,  window,    paths,    progress, hulls,  legs,
-                           queues, impacts,   excesses, contacts, shifts, {anchors, atoms.count},
-                           rules,  time_left, length,   sweeps,   active};
+
+    const uint features = features_in(rules);
+    const double elapsed = rules.dt - time_left;
+    const double growth = features & WITH_GROWTH ? window->growth : 0;
+    const double rate = features & WITH_GROWTH ? growth / rules.dt : 0;
+    const Laws laws = {features,
+                       rules.is_flat != 0,
+                       rules.restitution,
+                       rules.surface,
+                       {edges, well_starts, rules.type_count},
+                       {1 + rate * elapsed, rate},
+                       rules.start_time + (double)(atoms.step - rules.first_step) * rules.dt + elapsed,
+                       rules.seed,
+                       atoms.step};
+
+    // A box that has shrunk since the plan has thinned the skin, and cores that swell take up some of it.
+    const double half_skin = features & WITH_GROWTH
+                                 ? atoms.system_params->half_skin - max(0.0, growth) * rules.largest_radius
+                                 : rules.half_skin;
+    const Flight flight = {atoms,  window,     paths,    progress, hulls,     legs,
+                           queues, impacts,    excesses, contacts, shifts,    {anchors, atoms.count},
+                           states, aftermaths, rules,    laws,     half_skin, time_left,
+                           length, sweeps,     active};
     return flight;
 }
 
@@ -151,15 +203,14 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
 // before the previous launch has ended (Shape::starts_early).
 #define FLIGHT                                                                                                         \
     (await_earlier(), open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
-                                  contacts, shifts, anchors, rules))
+                                  contacts, shifts, anchors, states, aftermaths, edges, well_starts, rules))
 
-// A GPU's kernels are compiled with or without forces, so that pure hard spheres spend no registers on them.
 FUNCTION bool has_forces(Flight flight) {
-#ifdef KERNELS_ON_HOST
-    return flight.rules.has_forces != 0;
-#else
-    return HAS_FORCES;
-#endif
+    return has(flight.laws, WITH_FORCES);
+}
+
+FUNCTION bool has_states(Flight flight) {
+    return has(flight.laws, WITH_INTERNAL_STATES);
 }
 
 FUNCTION StepTime step_time_of(Flight flight) {
@@ -220,10 +271,33 @@ FUNCTION Leg no_leg() {
     return leg;
 }
 
+FUNCTION GLOBAL InternalState* state_at_start(Flight flight, uint atom) {
+    return flight.states + record_index(flight.rules.is_split, atom, flight.paths[atom].id);
+}
+
 FUNCTION Sphere sphere_at_start(Flight flight, uint atom) {
-    const Sphere sphere = {first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom)),
-                           flight.paths[atom].radius, flight.paths[atom].id};
+    Sphere sphere = {first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom)),
+                     flight.paths[atom].radius, flight.paths[atom].id, 0, flight.states};
+    if (has(flight.laws, WITH_WELLS)) sphere.type = class_of(flight.atoms, atom).type;
+    if (has_states(flight)) sphere.state = state_at_start(flight, atom);
     return sphere;
+}
+
+// That of the collision which starts an element of Flight::legs.
+FUNCTION GLOBAL Aftermath* aftermath_of(Flight flight, GLOBAL const Leg* leg) {
+    return flight.aftermaths + (leg - flight.legs);
+}
+
+// The sphere on a later leg of its path.
+FUNCTION Sphere on_leg(Flight flight, Sphere sphere, GLOBAL const Leg* leg) {
+    sphere.leg = *leg;
+    if (has_states(flight)) sphere.state = &aftermath_of(flight, leg)->state;
+    return sphere;
+}
+
+FUNCTION void store_rebound(Flight flight, GLOBAL Leg* place, Rebound rebound) {
+    *place = rebound.leg;
+    if (has_states(flight)) *aftermath_of(flight, place) = rebound.aftermath;
 }
 
 // Whether the atom is a ghost, whose path another rank works out.
@@ -246,7 +320,7 @@ FUNCTION Vec3 shift_of(Flight flight, uint entry) {
 // The mark at which a leg takes its atom more than the half skin from its anchor, after which the contact lists may
 // miss a collision. Returns NO_MARK if the atom is still within the half skin at `end`.
 FUNCTION uint half_skin_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
-    const double half_skin_squared = flight.rules.half_skin * flight.rules.half_skin;
+    const double half_skin_squared = flight.half_skin * flight.half_skin;
     const Vec3 last = position_at(leg, end) - anchor;
     if (dot(last, last) <= half_skin_squared) return NO_MARK;
 

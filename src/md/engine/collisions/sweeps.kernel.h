@@ -63,16 +63,25 @@ FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Ver
     return name;
 }
 
-// The leg that starts with the earliest of the `count` bounces in `notes` and a bounce off a wall, or else no_leg().
-FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* notes, uint count) {
+// The leg that starts with the earliest of the `count` bounces in `notes` and a bounce off a wall, or else no_leg(). If
+// it is the wall's, that bounce takes the place of `found`.
+FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* notes, uint count, Rebound* found) {
     Leg next = count > 0 ? notes[0].bounce : no_leg();
     for (uint note_index = 1; note_index < count; ++note_index) {
         if (is_before(start_of(notes[note_index].bounce, own.id), start_of(next, own.id)))
             next = notes[note_index].bounce;
     }
     const Moment wall = next_wall(flight, atom, own);
-    if (wall.time != NO_TIME && is_before(wall, start_of(next, own.id))) next = leg_off_wall(flight, atom, own, wall);
-    return next;
+    if (wall.time == NO_TIME || !is_before(wall, start_of(next, own.id))) return next;
+    *found = off_wall(flight, atom, own, wall);
+    return found->leg;
+}
+
+// Stores the leg `next` of a path. Only the thread that has found it knows its aftermath; for a wall, all do.
+FUNCTION void store_leg(Flight flight, GLOBAL Leg* place, Leg next, Rebound found) {
+    if (thread_in_group() == 0) *place = next;
+    const bool is_finder = is_wall(next.partner) ? thread_in_group() == 0 : are_same(found.leg, next);
+    if (has_states(flight) && is_finder) *aftermath_of(flight, place) = found.aftermath;
 }
 
 // The mark at which a path of `count` collisions must stop on its leg `last`, because the atom goes beyond the half
@@ -99,8 +108,11 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
                      1 - old.index};
     const Vec3 anchor = load(flight.anchors, atom);
     Sphere own = sphere_at_start(flight, atom);
-    if (fresh.count > 0) own.leg = old.legs[fresh.count - 1];
-    FOR_EACH_IN_GROUP (leg, fresh.count) fresh.legs[leg] = old.legs[leg];
+    if (fresh.count > 0) own = on_leg(flight, own, old.legs + (fresh.count - 1));
+    FOR_EACH_IN_GROUP (leg, fresh.count) {
+        fresh.legs[leg] = old.legs[leg];
+        if (has_states(flight)) *aftermath_of(flight, fresh.legs + leg) = *aftermath_of(flight, old.legs + leg);
+    }
 
     const uint segment_count = deal_segments(flight, atom, sweep, notes);
     const bool is_crowded = segment_count >= group_size();
@@ -119,13 +131,14 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
             segment = named_segment(flight, name, sweep, own.id);
         }
         const Moment moment = is_valid ? meet_segment(flight, own, segment) : no_moment();
+        Rebound found = ALL_ZERO;
         if (moment.time != NO_TIME) {
-            const Leg leg = leg_off_sphere(flight, atom, own, segment, moment);
-            notes[atomic_add(&notes->bounce_count, 1) - bounces_seen].bounce = leg;
+            found = off_segment(flight, atom, own, segment, moment);
+            notes[atomic_add(&notes->bounce_count, 1) - bounces_seen].bounce = found.leg;
         }
         sync_group();
 
-        const Leg next = next_leg(flight, atom, own, notes, notes->bounce_count - bounces_seen);
+        const Leg next = next_leg(flight, atom, own, notes, notes->bounce_count - bounces_seen, &found);
         bounces_seen = notes->bounce_count;
         stop = stop_before(flight, anchor, own.leg, next, fresh.count);
         flies_on = next.time != NO_TIME && stop == NO_MARK;
@@ -133,7 +146,8 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
         own.leg = next;
         if (!flies_on) own.leg.time = NO_TIME;  // a leg beyond a stop is left out
         change = or_change(change, old, fresh.count, own.leg);
-        if (flies_on && thread_in_group() == 0) fresh.legs[fresh.count] = next;
+        if (flies_on) store_leg(flight, fresh.legs + fresh.count, next, found);
+        if (flies_on && has_states(flight)) own.state = &aftermath_of(flight, fresh.legs + fresh.count)->state;
         fresh.count += flies_on ? 1 : 0;
         sync_group();
     }

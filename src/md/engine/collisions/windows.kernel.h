@@ -45,15 +45,18 @@ FUNCTION Vec3 book_excess(Flight flight, uint id, Leg after, Vec3 impulse) {
     return deferred;
 }
 
-// Adds the collision that starts the leg `after` to the atom's totals and, under forces, to its account.
-FUNCTION void record_impact(Flight flight, uint atom, Sphere before, Leg after) {
+// Adds the collision that starts `leg` to the atom's totals and, under forces, to its account.
+FUNCTION void record_impact(Flight flight, uint atom, Sphere before, GLOBAL const Leg* leg) {
+    const Leg after = *leg;
     const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
     const Vec3 deferred = has_forces(flight) ? book_excess(flight, before.id, after, impulse) : vec3(0, 0, 0);
 
     GLOBAL Impacts* total = impacts_of(flight.impacts, flight.rules.is_split, atom, before.id);
     total->last_time = flight.window->clock + after.time;
     if (is_wall(after.partner)) return;
-    add_impulse(total, arm_of(impulse, before.radius), impulse + deferred);
+    const Vec3 arm = has_states(flight) ? unpack(aftermath_of(flight, leg)->arm)
+                                        : arm_of(impulse, scale_at(flight.laws.growth, after.time) * before.radius);
+    add_impulse(total, arm, impulse + deferred);
     total->count += 1;
 }
 
@@ -79,11 +82,12 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         Sphere own = sphere_at_start(flight, atom);
         const Version path = version_before(flight, atom, flight.sweeps + SWEEPS_IN_ATTEMPT + 1);
         for (uint leg = 0; leg < path.count && starts_before_mark(flight, path.legs[leg], cut); ++leg) {
-            record_impact(flight, atom, own, path.legs[leg]);
-            own.leg = path.legs[leg];
+            record_impact(flight, atom, own, path.legs + leg);
+            own = on_leg(flight, own, path.legs + leg);
         }
         store(new_positions, atom, position_at(own.leg, end));
         if (own.leg.depth > 0) store(flight.atoms.velocities, atom, unpack(own.leg.velocity));
+        if (own.leg.depth > 0 && has_states(flight)) *state_at_start(flight, atom) = *own.state;
         if (has_forces(flight) && ends_step(flight)) add_deferred_velocity(flight, atom, own);
 
         // Ask for a rebuild if the atom nears the half skin, or would within one more window. A rebuild at this point
@@ -91,7 +95,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         const Vec3 anchor = load(flight.anchors, atom);
         const Vec3 now = position_at(own.leg, end) - anchor;
         const Vec3 soon = position_at(own.leg, end + flight.length) - anchor;
-        if (max(dot(now, now), dot(soon, soon)) > 0.9 * rules.half_skin * rules.half_skin) window->wants_rebuild = 1;
+        if (max(dot(now, now), dot(soon, soon)) > 0.9 * flight.half_skin * flight.half_skin) window->wants_rebuild = 1;
     }
 }
 
@@ -129,6 +133,7 @@ KERNEL void close_window(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 
     window->stalled_attempts = step_is_done || flown > LEAST_GAIN * rules.dt ? 0 : window->stalled_attempts + 1;
     window->clock += flown;
+    if (step_is_done) window->growth = 0;
     window->time_left = flight.time_left - flown;
     window->sweeps = settled ? 0 : window->sweeps + SWEEPS_IN_ATTEMPT;
     window->queued[0] = settled || jammed ? 0 : window->queued[SWEEPS_IN_ATTEMPT];

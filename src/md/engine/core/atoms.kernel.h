@@ -42,6 +42,7 @@ typedef struct {
     Lattice periods;       // of the torus that the cells cover; images count these; zero with no cells
     StoredVec3 box_scale;  // the scaling of the box along x, y and z since the start
     double volume;
+    double half_skin;         // of the cells, in this box; see `half_skin_in`
     ExternalParams external;  // its electric field is scaled to multiply AtomClass::charge
     float half_skin_squared;  // the lists hold until an atom is this far from its anchor: half the skin
     int folded;               // whether space is folded onto the torus; see neighbour/grid.kernel.h

@@ -68,7 +68,7 @@ FUNCTION bool holds_on_trial(GLOBAL const BoxState* box, Vec3 position, Vec3 anc
 FUNCTION bool suits_plan(GLOBAL const BoxState* box) {
     const Vec3 factors = unpack(box->shape.since_plan);
     const bool has_grown = max(factors.x, max(factors.y, factors.z)) > 1.03;
-    return !has_grown && (!box->has_lists || half_skin_in(box, box->shape) >= 0.7 * box->planned_half_skin);
+    return !has_grown && (!box->has_cells || half_skin_in(box, box->shape) >= 0.7 * box->planned_half_skin);
 }
 
 // The lattice of three vectors, each scaled by `factors`. An axis whose element of `kept` is 0 is left out of nearest

@@ -68,6 +68,7 @@ KERNEL void renew_box(GLOBAL StepControl* control, GLOBAL BoxState* box, GLOBAL 
     system_params->volume = fabs(dot(unpack(lattice.a), cross(unpack(lattice.b), unpack(lattice.c))));
     system_params->periods = scaled_lattice(box->planned_torus, unpack(shape->since_plan), ones);
     system_params->box_scale = shape->since_start;
+    system_params->half_skin = half_skin;
     system_params->half_skin_squared = box->has_lists ? (float)(half_skin * half_skin) : INFINITY;
     system_params->folded = box->is_folded;
     control->atoms_were_moved = is_scaled;

@@ -50,7 +50,7 @@ void require_room_for_ranks(const System& system, const DistributedPositions& al
     if (ranks > atoms)
         throw InputError(fmt::format("{} ranks are too many for {} atoms; use at most {}", ranks, atoms, atoms));
 
-    const double range = std::max(system.force_field.range(), system.largest_diameter());
+    const double range = std::max(system.force_field.range(), system.collision_range());
     if (range == 0 || !std::isfinite(range)) return;
     const Box frame = system.box.any_periodic() ? system.box : Box::orthorhombic({1, 1, 1});
     double domains = 1;

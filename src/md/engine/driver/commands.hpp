@@ -22,6 +22,7 @@ enum class Operation {
     centre_velocity,
     scale_velocities,
     scale_box,
+    squeeze,
     set_state,
     snapshot,
     local_snapshot,

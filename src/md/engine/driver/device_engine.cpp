@@ -30,6 +30,7 @@ public:
         : device_(std::move(device)),
           memory_budget_(static_cast<double>(device_->free_bytes())),
           units_(system.whole().units),
+          dimensions_(system.whole().dimensions),
           parts_(*device_, communicator, system, state, precision),
           layout_(parts_, system.ordinary(), tuning, memory_budget_),
           launches_(parts_, layout_),
@@ -79,6 +80,12 @@ public:
     void scale_box(Vec3 factors) override {
         scale_without_rebuild(factors);
         advance(0);
+    }
+
+    void squeeze(double factor) override {
+        for (const auto& module : parts_.modules) module->grow_cores(factor);
+        advance(1);
+        scale_box(scaling_after_growth(factor, dimensions_));
     }
 
     void set_state(const State& state) override {
@@ -431,6 +438,7 @@ private:
     std::shared_ptr<device::Device> device_;
     double memory_budget_;  ///< the device's free bytes before any of the engine's were taken
     Units units_;
+    int dimensions_;
     Dynamics dynamics_;
     EngineParts parts_;
     Layout layout_;

@@ -96,6 +96,8 @@ void DistributedEngine::dispatch(const Command& command) try {
             return scale_velocities(command.factor, command.vector);
         case Operation::scale_box:
             return scale_box(command.vector);
+        case Operation::squeeze:
+            return squeeze(command.factor);
         case Operation::set_state:
             return set_state({});
         case Operation::snapshot:
@@ -140,6 +142,10 @@ void DistributedEngine::scale_velocities(double factor, Vec3 shift) {
 
 void DistributedEngine::scale_box(Vec3 factors) {
     together({.operation = Operation::scale_box, .vector = factors}, [&] { own_->scale_box(factors); });
+}
+
+void DistributedEngine::squeeze(double factor) {
+    together({.operation = Operation::squeeze, .factor = factor}, [&] { own_->squeeze(factor); });
 }
 
 void DistributedEngine::set_state(const State& state) {

@@ -26,6 +26,7 @@ public:
     Vec3 centre_velocity() override;
     void scale_velocities(double factor, Vec3 shift) override;
     void scale_box(Vec3 factors) override;
+    void squeeze(double factor) override;
     void set_state(const State& state) override;
     Snapshot snapshot() override;
     Snapshot local_snapshot() override;

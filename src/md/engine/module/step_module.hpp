@@ -78,6 +78,9 @@ public:
     /// Takes the parameters that change from one stage to the next.
     virtual void start(const Dynamics& /*dynamics*/) {}
 
+    /// Has the hard cores swell by `factor` over the next step; see `Engine::squeeze`.
+    virtual void grow_cores(double /*factor*/) {}
+
     /// Whether its launches have host callbacks even on one rank; see `ForceTerm::has_host_callbacks`.
     [[nodiscard]] virtual bool has_host_callbacks() const { return false; }
 

@@ -74,10 +74,6 @@ double grow(SoftSpheres& spheres, double target, int dimensions) {
 
 }  // namespace
 
-double sphere_volume(double diameter, int dimensions) {
-    return std::numbers::pi / (2 * dimensions) * std::pow(diameter, dimensions);
-}
-
 Packing pack_spheres(const Container& container, std::span<const double> diameters, std::uint64_t seed) {
     const std::vector<Vec3> points = scatter(container, diameters.size(), seed);
     const double spacing =

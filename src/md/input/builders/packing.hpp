@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "md/model/box.hpp"
+#include "md/model/cores.hpp"
 #include "md/model/external_forces.hpp"
 
 namespace quadrel::md {
@@ -25,9 +26,6 @@ struct Packing {
 inline double loose_fraction(int dimensions) {
     return dimensions == 2 ? 0.7 : 0.54;
 }
-
-/// In two dimensions, the area of a disc.
-double sphere_volume(double diameter, int dimensions);
 
 /// Places spheres at random, and grows them to their diameters while pushing overlaps apart.
 Packing pack_spheres(const Container& container, std::span<const double> diameters, std::uint64_t seed);

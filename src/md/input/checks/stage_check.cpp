@@ -1,5 +1,6 @@
 #include "md/input/checks/stage_check.hpp"
 
+#include "md/input/checks/core_check.hpp"
 #include "md/physics/integrate/integrator.kernel.h"
 
 #include <fmt/core.h>
@@ -174,6 +175,7 @@ void check_stage(const Setting& table, const Stage& stage, const System& system)
     if (stage.barostat) {
         const Setting* own = table.find("barostat");
         const Place& place = (own != nullptr ? *own : table).place();
+        if (stage.has_core_barostat()) return check_core_barostat(place, *stage.barostat, system);
         check_box_can_change(place, "a barostat", system);
         check_surface_tension(place, *stage.barostat);
         for (const auto& force : system.plugin_forces) {
@@ -205,8 +207,13 @@ void check_stages(const Setting& run_file, RunSpec& spec, Problems& problems) {
     spec.time_steps = {limits.usual, limits.doubtful};
 
     const std::span<const Setting> tables = run_file.tables("stage");
+    bool has_first_box = true;
     for (std::size_t i = 0; i < tables.size(); ++i) {
-        problems.look_for([&] { check_stage(tables[i], spec.stages[i], spec.system); });
+        const Stage& stage = spec.stages[i];
+        problems.look_for([&] { check_stage(tables[i], stage, spec.system); });
+        if (stage.compression)
+            problems.look_for([&] { check_compression(tables[i].at("compress"), stage, spec.system, has_first_box); });
+        has_first_box = has_first_box && !stage.compression && !stage.barostat;
         note_high_friction(tables[i], spec.stages[i].dynamics, spec.notes);
         const Dynamics& dynamics = spec.stages[i].dynamics;
         if (dynamics.inertial_dt() <= limits.doubtful) continue;

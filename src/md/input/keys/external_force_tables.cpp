@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "base/words.hpp"
+#include "md/input/keys/collision_tables.hpp"
+#include "md/input/keys/known_keys.hpp"
 
 namespace quadrel::md {
 namespace {
@@ -14,14 +16,6 @@ namespace {
 constexpr double parallel_within = 1e-6;
 
 constexpr double default_cutoff_in_sigmas = 2.5;
-
-double restitution_in(const Setting& table, double fallback) {
-    const Setting* setting = table.find("restitution");
-    if (setting == nullptr) return fallback;
-    const double value = setting->real();
-    if (value < 0 || value > 1) setting->fail(fmt::format("must be from 0 to 1, not {}", value));
-    return value;
-}
 
 Vec3 read_vector(const Setting& setting, int dimensions) {
     const std::span<const Setting> items = setting.items(dimensions);
@@ -86,7 +80,7 @@ Wall place_wall(const Setting& table, const Structure& structure) {
 /// Also refuses the keys that the kind does not take.
 std::string read_wall_kind(const Setting& table) {
     std::string kind = table.at("kind").choice("hard lennard-jones 12-6 10-4-3 harmonic granular");
-    const char* own_keys = kind == "hard"       ? "restitution"
+    const char* own_keys = kind == "hard"       ? "restitution friction tangential_restitution shake temperature"
                            : kind == "granular" ? "friction velocity"
                            : kind == "harmonic" ? "epsilon cutoff"
                                                 : "epsilon sigma cutoff";
@@ -98,13 +92,30 @@ std::string read_wall_kind(const Setting& table) {
     return kind;
 }
 
-Wall read_wall(const Setting& table, const Structure& structure, double restitution) {
+void read_hard_surface(const Setting& table, const Setting& run_file, Wall& wall) {
+    if (const Setting* shake = table.find("shake")) {
+        wall.amplitude = shake->at("amplitude").non_negative();
+        wall.frequency = shake->at("frequency").positive();
+    }
+    const Setting* temperature = table.find("temperature");
+    if (temperature == nullptr) {
+        const Bounce bounce = read_bounce(table, read_usual_bounce(run_file));
+        wall.restitution = bounce.restitution;
+        wall.roughness = bounce.roughness;
+        return;
+    }
+    wall.kt = units_of(run_file).boltzmann * temperature->positive();
+    for (const char* key : {"restitution", "friction", "tangential_restitution"}) {
+        if (const Setting* stray = table.find(key))
+            stray->fail("does not go with `temperature`: a thermal wall draws each velocity anew");
+    }
+}
+
+Wall read_wall(const Setting& table, const Structure& structure, const Setting& run_file) {
     const std::string kind = read_wall_kind(table);
     Wall wall = place_wall(table, structure);
-    if (is_one_of(kind, "hard granular")) {
-        wall.restitution = restitution_in(table, restitution);
-        return wall;
-    }
+    if (kind == "hard") read_hard_surface(table, run_file, wall);
+    if (is_one_of(kind, "hard granular")) return wall;
     wall.shape = static_cast<WallShape>(std::ranges::find(wall_shape_names, kind) - wall_shape_names.begin());
     wall.epsilon = table.at("epsilon").positive();
     if (wall.shape != WallShape::harmonic) wall.sigma = table.at("sigma").positive();
@@ -127,17 +138,12 @@ GranularWall read_granular_wall(const Setting& table, const Wall& plane, const C
 
 }  // namespace
 
-double read_restitution(const Setting& run_file) {
-    const Setting* table = run_file.find("collisions");
-    return table != nullptr ? restitution_in(*table, 1) : 1;
-}
-
 std::vector<Wall> read_walls(const Setting& run_file, const Structure& structure) {
     std::vector<Wall> walls;
     for (const Setting& table : run_file.tables("wall")) {
         if (structure.walls.size() + walls.size() >= max_walls)
             table.fail(fmt::format("is given more often than the limit of {}", max_walls));
-        walls.push_back(read_wall(table, structure, read_restitution(run_file)));
+        walls.push_back(read_wall(table, structure, run_file));
     }
     return walls;
 }

@@ -6,9 +6,6 @@
 
 namespace quadrel::md {
 
-/// What the run file's [collisions] table gives, or else 1.
-double read_restitution(const Setting& run_file);
-
 /// The run file's [[wall]] tables, in order. Of the structure, only the box and the dimensions are used. A granular
 /// wall counts as a hard one here, which keeps new spheres clear of it.
 std::vector<Wall> read_walls(const Setting& run_file, const Structure& structure);

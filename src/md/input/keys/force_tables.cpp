@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/words.hpp"
+#include "md/input/keys/collision_tables.hpp"
+#include "md/input/keys/known_keys.hpp"
 #include "md/input/keys/pair_curves.hpp"
 
 namespace quadrel::md {
@@ -125,7 +127,7 @@ void apply_pairs(const Setting& run_file, Structure& structure) {
                               quote_list(known, "and")));
     };
 
-    const Units& units = lower_case(run_file.at("units").text()) == md_units.name ? md_units : reduced_units;
+    const Units& units = units_of(run_file);
     std::map<std::set<std::string_view>, std::int64_t> line_of;
     for (const Setting& table : run_file.tables("pair")) {
         const std::span<const Setting> names = table.at("types").items(2);
@@ -140,7 +142,10 @@ void apply_pairs(const Setting& run_file, Structure& structure) {
         StatedPair& pair = a && b ? structure.forces.pairs.at(type_pair(*a, *b)) : dropped;
         override_pair(table, pair);
         std::optional<StatedCurve> curve = read_curve(table, pair, units, structure);
+        const Setting* wells = table.find("wells");
+        const std::vector<WellStep> steps = wells != nullptr ? read_wells(*wells) : std::vector<WellStep>{};
         if (!a || !b) continue;
+        if (wells != nullptr) structure.wells[{std::min(*a, *b), std::max(*a, *b)}] = {steps, wells->place()};
         if (curve || table.find("epsilon") != nullptr || table.find("sigma") != nullptr)
             structure.forces.curves.erase(type_pair(*a, *b));
         if (curve) structure.forces.curves[type_pair(*a, *b)] = {std::move(*curve)};

@@ -26,13 +26,17 @@ constexpr TableKeys forces_keys{
     "[forces]", "cutoff switch switch_function shift tail_correction coulomb dielectric tolerance implicit"};
 constexpr TableKeys implicit_keys{"implicit", "model salt surface"};
 constexpr TableKeys type_keys{"[[type]]", "name mass sigma epsilon charge diameter polydispersity distribution"};
-constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table"};
-constexpr TableKeys collisions_keys{"[collisions]", "restitution"};
-constexpr TableKeys wall_keys{"[[wall]]", "kind face normal point restitution epsilon sigma cutoff friction velocity"};
+constexpr TableKeys pair_keys{"[[pair]]", "types sigma epsilon cutoff formula parameters from table wells"};
+constexpr TableKeys collisions_keys{"[collisions]", "restitution friction tangential_restitution"};
+constexpr TableKeys shake_keys{"shake", "amplitude frequency"};
+constexpr TableKeys compress_keys{"compress", "rate packing jammed"};
+constexpr TableKeys wall_keys{"[[wall]]",
+                              "kind face normal point restitution friction tangential_restitution shake temperature "
+                              "epsilon sigma cutoff velocity"};
 constexpr TableKeys grains_keys{"[grains]", "model stiffness tangential_stiffness damping tangential_damping friction"};
 constexpr TableKeys field_keys{"[field]", "gravity electric"};
 constexpr TableKeys stage_keys{
-    "[[stage]]", "name steps dt integrator remove_drift_every thermostat barostat minimize restraints output"};
+    "[[stage]]", "name steps dt integrator remove_drift_every thermostat barostat compress minimize restraints output"};
 constexpr TableKeys thermostat_keys{"thermostat", "kind temperature friction time atoms axes"};
 constexpr TableKeys barostat_keys{"barostat", "pressure kind axes surface_tension every"};
 constexpr TableKeys minimize_keys{"minimize", "max_force max_iterations"};
@@ -73,9 +77,10 @@ constexpr std::string_view vague_keys =
 
 constexpr auto key_advice = std::to_array<KeyAdvice>({
     // Features that other programs have, and Quadrel has not.
-    {"collisions type pair wall",
-     "friction static_friction rolling_friction tangential_restitution roughness mu rotation spin",
-     "friction between hard spheres is not supported by this version; soft [grains] have it, and spin"},
+    {"collisions wall", "static_friction mu roughness rotation spin", R"(did you mean "friction"?)"},
+    {"collisions wall", "rolling_friction", "rolling friction is not supported by this version"},
+    {"type pair", "friction tangential_restitution",
+     "a friction for each type or pair is not supported by this version; [collisions] has one for all"},
     {"collisions", "stiffness damping kn kt youngs_modulus poisson_ratio",
      "hard spheres have no springs; [grains] makes the contacts soft"},
     {"grains", "kn k", R"(did you mean "stiffness"?)"},
@@ -83,15 +88,16 @@ constexpr auto key_advice = std::to_array<KeyAdvice>({
     {"grains", "gamma gamma_n restitution", R"(did you mean "damping", which is per unit of time?)"},
     {"grains", "mu xmu", R"(did you mean "friction"?)"},
     {"grains", "rolling_friction cohesion", "rolling friction and cohesion are not supported by this version"},
-    {"wall collisions", "shake amplitude frequency period oscillate velocity speed",
-     "a moving or shaking wall is not supported by this version"},
+    {"wall", "amplitude frequency period oscillate wiggle",
+     "a hard wall takes shake = { amplitude = A, frequency = F }"},
+    {"shake", "period omega", R"(did you mean "frequency", in cycles per unit of time?)"},
+    {"wall", "speed", "a wall that moves steadily along its normal is not supported by this version"},
     {"field", "amplitude frequency period", "a field that changes in time is not supported by this version"},
     {"field", "magnetic", "a magnetic field is not supported by this version"},
-    {"wall", "temperature", "a thermal wall is not supported by this version"},
-    {"pair collisions", "well wells", "square wells are not supported by this version"},
+    {"pair collisions type", "well wells depth width", "a square well is a [[pair]] with wells = [[DISTANCE, ENERGY]]"},
     {"pair", "restitution",
      "a restitution for each pair is not supported by this version; [collisions] has one for all"},
-    {"stage", "compress", "compressing hard spheres is not supported by this version"},
+    {"compress", "fraction density", R"(did you mean "packing"?)"},
     {"alchemy", "mutate state_b topology_b", "changing one molecule into another is not supported by this version"},
 
     // Other programs' words for what Quadrel has.
@@ -169,6 +175,12 @@ void refuse_stray_ramps(const Setting& value, const std::string& path) {
 
 }  // namespace
 
+const Units& units_of(const Setting& run_file) {
+    const Setting* units = run_file.find("units");
+    if (units == nullptr) run_file.fail(R"(must start with units = "md" (nm, ps, amu, kJ/mol) or units = "reduced")");
+    return units->choice("md reduced") == "md" ? md_units : reduced_units;
+}
+
 void check_keys(const Setting& run_file) {
     refuse_stray_ramps(run_file, "");
     KeyCheck check_table(every_table, key_advice, vague_keys);
@@ -189,7 +201,10 @@ void check_keys(const Setting& run_file) {
     for (const Setting& table : run_file.tables("restraint")) check_table(&table, restraint_keys);
     check_table(run_file.find("collisions"), collisions_keys);
     check_table(run_file.find("grains"), grains_keys);
-    for (const Setting& table : run_file.tables("wall")) check_table(&table, wall_keys);
+    for (const Setting& table : run_file.tables("wall")) {
+        check_table(&table, wall_keys);
+        check_table(table.find("shake"), shake_keys);
+    }
     check_table(run_file.find("field"), field_keys);
     for (const PluginReader& plugin : plugin_readers()) {
         check_table(run_file.find(plugin.name), {plugin.title, plugin.keys});
@@ -203,6 +218,7 @@ void check_keys(const Setting& run_file) {
             check_table(bath, thermostat_keys);
         if (const Setting* piston = table.find("barostat"); piston != nullptr && !piston->is_false())
             check_table(piston, barostat_keys);
+        check_table(table.find("compress"), compress_keys);
         check_table(table.find("minimize"), minimize_keys);
         check_table(table.find("output"), stage_output_keys);
     }

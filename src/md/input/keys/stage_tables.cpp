@@ -9,6 +9,7 @@
 
 #include "base/words.hpp"
 #include "md/input/keys/axes_and_ramps.hpp"
+#include "md/input/keys/collision_tables.hpp"
 #include "md/input/keys/restraint_tables.hpp"
 #include "md/input/selection/selection.hpp"
 
@@ -118,6 +119,7 @@ Stage read_stage(const Setting& table) {
     if (stage.dynamics.integrator == Integrator::brownian &&
         stage.dynamics.thermostat.value_or(Langevin{}).friction == 0)
         table.at("integrator").fail(R"(= "brownian" needs a thermostat of kind = "langevin", with a friction above 0)");
+    if (const Setting* compress = table.find("compress")) stage.compression = read_compression(*compress, stage.steps);
     if (const Setting* barostat = table.find("barostat"); barostat != nullptr && !barostat->is_false()) {
         stage.barostat = read_barostat(*barostat, stage, {});  // until the system is known
     }

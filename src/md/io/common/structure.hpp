@@ -63,7 +63,7 @@ struct Structure {
     std::vector<double> masses;
     std::vector<double> charges;
     std::vector<double> diameters;          ///< of hard cores, or with `grains` of those
-    std::vector<Vec3> spins;                ///< angular velocities, which only grains keep
+    std::vector<Vec3> spins;                ///< angular velocities, which only grains and rough spheres keep
     std::vector<Vec3> reference_positions;  ///< where restraints hold the atoms, if not at `positions`
     std::optional<Box>
         box_of_input;  ///< if a `state` has another, to which `reference_positions` and the restraints were scaled
@@ -81,7 +81,8 @@ struct Structure {
 
     StatedForces forces;
     std::optional<Stated<EamPotential>> eam;
-    std::optional<Stated<Grains>> grains;  ///< without their diameters and spins
+    std::map<std::array<std::uint32_t, 2>, Stated<std::vector<WellStep>>> wells;  ///< as in md::Wells
+    std::optional<Stated<Grains>> grains;                                         ///< without their diameters and spins
     std::vector<Stated<Wall>> walls;
     Vec3 gravity;
     std::optional<IntrinsicRadii> intrinsic_radii;

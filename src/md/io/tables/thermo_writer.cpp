@@ -14,7 +14,7 @@ namespace {
 
 /// All columns that can stand before the density, in their order.
 constexpr std::string_view leading_columns =
-    "step time temperature potential kinetic total pressure volume collisions pxx pyy pzz pxy pxz pyz";
+    "step time temperature potential kinetic total pressure volume collisions rotational pxx pyy pzz pxy pxz pyz";
 
 CsvRow header(const ThermoColumns& columns) {
     CsvRow names{"step", "time", "temperature", "potential", "kinetic", "total", "pressure", "volume"};
@@ -24,6 +24,7 @@ CsvRow header(const ThermoColumns& columns) {
     if (columns.box) names.emplace_back("density");
     names.insert(names.end(), columns.terms.begin(), columns.terms.end());
     if (columns.box) names.insert(names.end(), {"box_x", "box_y", "box_z"});
+    if (columns.packing) names.emplace_back("packing");
     return names;
 }
 
@@ -59,6 +60,7 @@ void ThermoWriter::write_row(const Thermo& row, const Mat3& pressure_tensor) {
                      {"pressure", row.pressure},
                      {"volume", row.volume},
                      {"density", row.density},
+                     {"packing", row.packing},
                      {"pxx", px.x},
                      {"pyy", py.y},
                      {"pzz", pz.z},
@@ -83,14 +85,18 @@ bool has_box_columns(const std::filesystem::path& csv) {
 }
 
 FileMark copy_with_box_columns(const std::filesystem::path& from, std::uint64_t bytes, const std::filesystem::path& to,
-                               double density, const Box& box) {
+                               double density, const Box& box, double packing) {
     const CsvRow names = stored_header(from);
     const auto density_place =
         std::ranges::count_if(names, [](const std::string& name) { return is_one_of(name, leading_columns); });
     const Vec3 lengths = box.lengths();
-    const CsvRow new_names{"density", "box_x", "box_y", "box_z"};
-    const CsvRow values{fmt::to_string(density), fmt::to_string(lengths.x), fmt::to_string(lengths.y),
-                        fmt::to_string(lengths.z)};
+    CsvRow new_names{"density", "box_x", "box_y", "box_z"};
+    CsvRow values{fmt::to_string(density), fmt::to_string(lengths.x), fmt::to_string(lengths.y),
+                  fmt::to_string(lengths.z)};
+    if (packing > 0) {
+        new_names.emplace_back("packing");
+        values.push_back(fmt::to_string(packing));
+    }
 
     std::ifstream source(from);
     OutputFile copy(to);

@@ -17,6 +17,7 @@ struct ThermoColumns {
     bool box = false;                  ///< the density before the terms, and the lengths of the box after them
     std::vector<std::string> terms{};  ///< keys of `Thermo::terms`
     bool rotational = false;
+    bool packing = false;  ///< last of all
 };
 
 /// Writes thermo.csv. A row is in the file, whole, as soon as `write_row` returns.
@@ -39,8 +40,8 @@ private:
 bool has_box_columns(const std::filesystem::path& csv);
 
 /// Copies the first `bytes` of a thermo.csv that lacks those columns to a file that has them, as they are for a box
-/// that never changed. Returns the mark of the copy, which is then on the disk.
+/// that never changed. A `packing` above 0 gets a column too. Returns the mark of the copy, which is then on the disk.
 FileMark copy_with_box_columns(const std::filesystem::path& from, std::uint64_t bytes, const std::filesystem::path& to,
-                               double density, const Box& box);
+                               double density, const Box& box, double packing = 0);
 
 }  // namespace quadrel::md

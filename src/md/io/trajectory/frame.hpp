@@ -16,7 +16,7 @@ struct Frame {
     std::vector<Vec3> velocities{};  ///< empty in a trajectory
     std::int64_t step = 0;
     double time = 0;
-    std::vector<Vec3> spins{};  ///< only of grains, and not in a trajectory
+    std::vector<Vec3> spins{};  ///< only of grains and rough spheres, and not in a trajectory
 };
 
 /// Most formats keep only a cell's lengths and angles, or a triangular matrix, and readers take a along x and b in the

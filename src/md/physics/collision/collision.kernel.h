@@ -1,4 +1,5 @@
-// Hard spheres in straight flight: when they meet, and how they part.
+// Smooth hard spheres in straight flight: when they meet, and how they part. events.kernel.h adds the other kinds of
+// event.
 //
 // Both atoms of a pair may work out their collision on their own. They get the same bits for its time, because every
 // step below only changes sign when the two are swapped.
@@ -89,11 +90,37 @@ FUNCTION double taxicab_length(StoredVec3 v) {
     return fabs(v.x) + fabs(v.y) + fabs(v.z);
 }
 
+// What a sphere carries from one collision to the next, beside its position and its velocity. Only rough spheres, wells
+// and thermal walls need it.
+typedef struct ALIGNED(32) {
+    StoredVec3 spin;  // the angular velocity
+
+    // The partner with which it last crossed the edge of a well, or NO_PARTNER, and the level that this left them on;
+    // see wells.kernel.h.
+    uint crossed_with;
+    ushort level;
+
+    ushort thermal_hits;  // of thermal walls, so that each draws other random numbers; it may wrap round
+} InternalState;
+
 typedef struct {
     Leg leg;
     double radius;
     uint id;
+    uint type;                          // only with wells
+    GLOBAL const InternalState* state;  // on this leg; only if the system needs it
 } Sphere;
+
+// All cores may swell or shrink at a steady rate during a step, as in Lubachevsky and Stillinger's compression. At the
+// time t of the legs, a radius is `scale + rate t` times its own.
+typedef struct {
+    double scale;
+    double rate;
+} Growth;
+
+FUNCTION double scale_at(Growth growth, double time) {
+    return growth.rate == 0 ? 1 : multiply_add(growth.rate, time, growth.scale);
+}
 
 FUNCTION Moment moment_after(Leg a, Leg b, double time, uint id, uint partner) {
     return moment_of(time, 1 + max(a.time == time ? a.depth : 0U, b.time == time ? b.depth : 0U), id, partner);
@@ -102,48 +129,62 @@ FUNCTION Moment moment_after(Leg a, Leg b, double time, uint id, uint partner) {
 // Two spheres from the later start of their legs, with the other at the image that `shift` leads to.
 typedef struct {
     double start;
-    double closing;        // -r . v
-    double excess;         // r^2 - contact^2
-    double speed_squared;  // v^2
+    double closing;           // -r . v
+    double distance_squared;  // r^2
+    double speed_squared;     // v^2
 } Approach;
 
 FUNCTION Approach approach_of(Sphere own, Sphere other, Vec3 shift) {
     const double start = max(own.leg.time, other.leg.time);
     const Vec3 r = position_at(own.leg, start) - position_at(other.leg, start) - shift;
     const Vec3 v = unpack(own.leg.velocity) - unpack(other.leg.velocity);
-    const double contact = own.radius + other.radius;
-    const Approach approach = {start, -fixed_dot(r, v), multiply_add(-contact, contact, fixed_dot(r, r)),
-                               fixed_dot(v, v)};
+    const Approach approach = {start, -fixed_dot(r, v), fixed_dot(r, r), fixed_dot(v, v)};
     return approach;
 }
 
-// A quick test that most pairs fail.
-FUNCTION bool may_meet(Approach approach, double horizon) {
-    return (approach.closing > 0) & (approach.excess <= 2.001 * approach.closing * (horizon - approach.start));
+FUNCTION Moment meeting_before(Sphere own, Sphere other, double time, double horizon) {
+    return time < horizon ? moment_after(own.leg, other.leg, time, own.id, other.id) : no_moment();
 }
 
-// When the two meet, if that is before `horizon`. Spheres that touch or overlap, and approach, meet at once.
-FUNCTION Moment meet_sphere(Sphere own, Sphere other, Vec3 shift, double horizon) {
-    const Approach approach = approach_of(own, other, shift);
-    if (!may_meet(approach, horizon)) return no_moment();
-
-    // The earlier root of |r + v t|^2 = contact^2 is excess / (closing + root), which suffers no cancellation.
+// When the two come within `contact` of each other, if that is before `horizon`. Those that are so near already, and
+// approach, do so at once.
+FUNCTION Moment close_in(Sphere own, Sphere other, Approach approach, double contact, double horizon) {
     const double start = approach.start;
     const double closing = approach.closing;
-    const double excess = approach.excess;
-    const double contact = own.radius + other.radius;
+    const double excess = multiply_add(-contact, contact, approach.distance_squared);
+    const bool may_meet = (closing > 0) & (excess <= 2.001 * closing * (horizon - start));  // most pairs fail this
+    if (!may_meet) return no_moment();
+
+    // The earlier root of |r + v t|^2 = contact^2 is excess / (closing + root), which suffers no cancellation.
     const double discriminant = multiply_add(-approach.speed_squared, excess, closing * closing);
     const double least_closing =
         ROUND_OFF * contact * (taxicab_length(own.leg.velocity) + taxicab_length(other.leg.velocity));
     if (discriminant < 0 || closing <= least_closing) return no_moment();
 
     const double extent = contact + (taxicab_length(own.leg.position) + taxicab_length(other.leg.position));
-    const double time =
-        excess <= 2 * ROUND_OFF * contact * extent ? start : start + excess / (closing + sqrt(discriminant));
-    return time < horizon ? moment_after(own.leg, other.leg, time, own.id, other.id) : no_moment();
+    const bool touch = excess <= 2 * ROUND_OFF * contact * extent;
+    return meeting_before(own, other, touch ? start : start + excess / (closing + sqrt(discriminant)), horizon);
 }
 
-FUNCTION Moment meet_wall(Sphere own, Plane wall, uint index, double horizon) {
+// When two cores meet, if that is before `horizon`.
+FUNCTION Moment meet_core(Sphere own, Sphere other, Approach approach, Growth growth, double horizon) {
+    const double radii = own.radius + other.radius;
+    if (growth.rate == 0) return close_in(own, other, approach, radii, horizon);
+
+    // With a contact distance of c + s t, the equation is the same quadratic with other coefficients.
+    const double contact = radii * scale_at(growth, approach.start);
+    const double swelling = radii * growth.rate;
+    approach.closing = multiply_add(contact, swelling, approach.closing);
+    approach.speed_squared = multiply_add(-swelling, swelling, approach.speed_squared);
+    if (swelling < 0 || approach.speed_squared >= 0) return close_in(own, other, approach, contact, horizon);
+
+    // Cores that swell faster than they move meet even if they move apart.
+    const double excess = max(0.0, multiply_add(-contact, contact, approach.distance_squared));
+    const double root = sqrt(multiply_add(-approach.speed_squared, excess, approach.closing * approach.closing));
+    return meeting_before(own, other, approach.start + excess / (approach.closing + root), horizon);
+}
+
+FUNCTION Moment meet_fixed_wall(Sphere own, Plane wall, uint index, double horizon) {
     const double closing = -dot(unpack(wall.normal), unpack(own.leg.velocity));
     if (wall.epsilon != 0 || closing <= ROUND_OFF * taxicab_length(own.leg.velocity)) return no_moment();
     const double gap = dot(unpack(wall.normal), unpack(own.leg.position)) - wall.offset - own.radius;
@@ -155,28 +196,12 @@ FUNCTION Moment meet_wall(Sphere own, Plane wall, uint index, double horizon) {
 // What an atom runs into.
 typedef struct {
     Vec3 towards_atom;  // along the line of centres, or a wall's normal; of any length
-    Vec3 velocity;
+    Vec3 velocity;      // of its surface, but for its spin
     double inverse_mass;
     double contact;  // the distance at which they touch
     double restitution;
     double last_collision;  // of either of the two
 } Obstacle;
-
-FUNCTION Obstacle sphere_as_obstacle(Sphere own, Sphere other, Vec3 shift, double time, double inverse_mass,
-                                     double restitution, double last_collision) {
-    const Obstacle obstacle = {position_at(own.leg, time) - position_at(other.leg, time) - shift,
-                               unpack(other.leg.velocity),
-                               inverse_mass,
-                               own.radius + other.radius,
-                               restitution,
-                               last_collision};
-    return obstacle;
-}
-
-FUNCTION Obstacle wall_as_obstacle(Sphere own, Plane wall, double last_collision) {
-    const Obstacle obstacle = {unpack(wall.normal), vec3(0, 0, 0), 0, own.radius, wall.restitution, last_collision};
-    return obstacle;
-}
 
 FUNCTION uint partner_in(Moment moment, uint id) {
     return moment.low_id == id ? moment.high_id : moment.low_id;
@@ -195,6 +220,22 @@ typedef struct {
     StepTime step;
     bool may_defer;  // part of the impulse
 } Forcing;
+
+// From the middle of the step to a time of the legs.
+FUNCTION double past_midstep(StepTime step, double time) {
+    return step.elapsed + time - step.dt / 2;
+}
+
+FUNCTION Leg leg_from(Sphere own, Moment moment, Forcing forcing, unsigned char rule, Vec3 velocity) {
+    const Leg leg = {moment.time,
+                     (ushort)moment.depth,
+                     rule,
+                     (unsigned char)forcing.ordinal,
+                     partner_in(moment, own.id),
+                     pack(position_at(own.leg, moment.time)),
+                     pack(velocity)};
+    return leg;
+}
 
 // The leg that starts with the collision. The speed along the line of centres is reversed and scaled by the
 // restitution.
@@ -222,23 +263,17 @@ FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment m
 
     const double push = fixed_dot(line, forcing.acceleration);
     const double time = forcing.step.elapsed + moment.time;
-    const double gain = push * ((forcing.may_defer ? time : 0) - (1 + restitution) * (time - forcing.step.dt / 2));
+    const double gain =
+        push * ((forcing.may_defer ? time : 0) - (1 + restitution) * past_midstep(forcing.step, moment.time));
     const bool is_plain = forcing.ordinal == 0 || (gain < 0 && restitution * closing + gain <= 0);
     const unsigned char rule = is_plain ? BOUNCE_PLAIN : forcing.may_defer ? BOUNCE_IN_TWO_PARTS : BOUNCE_AT_ONCE;
 
     const double change = is_plain ? (1 + restitution) * closing : (1 + restitution) * closing + gain;
     const double kick = inverse_mass * change / ((inverse_mass + obstacle.inverse_mass) * length_squared);
-    const Leg leg = {moment.time,
-                     (ushort)moment.depth,
-                     rule,
-                     (unsigned char)forcing.ordinal,
-                     partner_in(moment, own.id),
-                     pack(position_at(own.leg, moment.time)),
-                     pack(unpack(own.leg.velocity) + kick * line)};
-    return leg;
+    return leg_from(own, moment, forcing, rule, unpack(own.leg.velocity) + kick * line);
 }
 
-// One atom's part of r (x) impulse is `arm` (x) impulse: the arm runs from the point of contact to its centre.
+// One smooth atom's part of r (x) impulse is `arm` (x) impulse: the arm runs from the point of contact to its centre.
 FUNCTION Vec3 arm_of(Vec3 impulse, double radius) {
     const double size = sqrt(dot(impulse, impulse));
     return (size > 0 ? radius / size : 0) * impulse;

@@ -38,11 +38,11 @@ FUNCTION uint collisions_so_far(Excess excess, Leg leg) {
     return leg.depth > 0 ? leg.ordinal : excess.collisions;
 }
 
-// For a collision of two spheres on these legs, with these accounts. Under uniform fields nothing is deferred, since
-// BOUNCE_AT_ONCE is exact there.
-FUNCTION Forcing forcing_of(Excess own, Leg own_leg, Excess other, Leg other_leg, StepTime step, bool forces_vary) {
+// For a collision of two spheres on these legs, with these accounts. `defers` is false under uniform fields, since
+// BOUNCE_AT_ONCE is exact there, and for rough spheres.
+FUNCTION Forcing forcing_of(Excess own, Leg own_leg, Excess other, Leg other_leg, StepTime step, bool defers) {
     const uint earlier = collisions_so_far(own, own_leg);
-    const bool may_defer = forces_vary && max(earlier, collisions_so_far(other, other_leg)) < MOST_DEFERRALS;
+    const bool may_defer = defers && max(earlier, collisions_so_far(other, other_leg)) < MOST_DEFERRALS;
     const Forcing forcing = {min(earlier + 1, 255U), unpack(own.acceleration) - unpack(other.acceleration), step,
                              may_defer};
     return forcing;

@@ -94,6 +94,13 @@ void check_for_exchange(const RunSpec& first, const RunSpec& replica, std::size_
         (first.system.has_collisions() && std::ranges::any_of(plan.variations, moves_cores)))
         refuse("system type wall", "other hard cores or walls");
     if (!replica.system.coasting_axes.empty()) plan.place.refuse("exchange with atoms under fix setforce");
+    if (replica.system.cores_may_grow)
+        plan.place.refuse("exchange of hard cores that are compressed, or under a barostat");
+    if (replica.system.has_rough_cores())
+        plan.place.refuse("exchange with rough spheres", "their spins are not swapped");
+    if (std::ranges::any_of(replica.system.external_forces.walls,
+                            [](const Wall& wall) { return wall.amplitude > 0 || wall.kt > 0; }))
+        plan.place.refuse("exchange with a shaking or a thermal wall");
     if (replica.system.grains)
         plan.place.refuse("exchange with grains", "they lose energy, and so have no Boltzmann weight");
     for (const auto& [name, every] : {std::pair{"msd", replica.analysis.msd_every},

@@ -186,7 +186,7 @@ private:
 
     void take_steps() {
         const RunOptions silent;
-        ProgressTeller progress(job_ != nullptr ? job_->run_options : silent, first_step_, last_step_);
+        ProgressTeller progress(job_ != nullptr ? job_->run_options : silent, first_step_);
         Pacer pacer(runs_.size());
         if (!is_broken()) save_if_due();
         while (next_step() != never && !is_broken()) {
@@ -203,7 +203,7 @@ private:
                 step_ = target;
             });
             if (!is_broken()) save_if_due();
-            progress.tell(step_);
+            progress.tell(step_, last_step_);
             if (agreed_ending() != Ending::finished) return;
         }
     }

@@ -106,8 +106,9 @@ RunRecord::Facts overview_of(const json& summary, const std::vector<RunLeg>& leg
 std::vector<RunRecord::ScheduledStage> periods_of(const json& settings, double last_step) {
     const auto is_elastic = [](const json& body) { return body.is_null() || body.value("restitution", 1.0) == 1; };
     const json& walls = settings.at("walls");
-    const bool loses_nothing = !settings.value("biases_do_work", false) && is_elastic(settings.at("collisions")) &&
-                               std::all_of(walls.begin(), walls.end(), is_elastic);
+    const bool loses_nothing =
+        !settings.value("biases_do_work", false) && settings.value("collisions_conserve_energy", true) &&
+        is_elastic(settings.at("collisions")) && std::all_of(walls.begin(), walls.end(), is_elastic);
 
     std::vector<RunRecord::ScheduledStage> periods;
     RunRecord::ScheduledStage period;
@@ -125,7 +126,8 @@ std::vector<RunRecord::ScheduledStage> periods_of(const json& settings, double l
         period.first_step = period.last_step;
         period.last_step += steps;
         if (steps > 0) period.end_time += steps * stage.at("dt").get<double>();
-        period.conserves_energy = loses_nothing && !stage.contains("thermostat") && !ramps;
+        period.conserves_energy =
+            loses_nothing && !stage.contains("thermostat") && !stage.contains("compress") && !ramps;
         periods.push_back(period);
     }
     return periods;
@@ -196,7 +198,7 @@ RunRecord::RunRecord(const fs::path& results_folder) : folder(results_folder) {
 }
 
 std::string RunRecord::with_unit(const std::string& name, const char* unit) const {
-    return units == md_units ? fmt::format("{} ({})", name, unit) : name;
+    return units == md_units && *unit != 0 ? fmt::format("{} ({})", name, unit) : name;
 }
 
 }  // namespace quadrel::md

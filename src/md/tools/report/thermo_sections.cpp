@@ -121,6 +121,8 @@ std::vector<Quantity> quantities_of(const RunRecord& record, const RunSeries& se
     show("temperature", "Temperature", "K");
     if (std::ranges::min(series.find("volume")->values) > 0) show("pressure", "Pressure", "bar");
     show("density", "Mass density", record.dimensions == 3 ? "g/cm³" : "g/cm³ × nm");
+    show("packing", "Packing fraction", "");
+    show("rotational", "Rotational energy", "kJ/mol");
     show("restraint", "Restraint energy", "kJ/mol");
     show("area_per_lipid", "Area per lipid", "nm²");
     show("rmsd", "RMSD", "nm");

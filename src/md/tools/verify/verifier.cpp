@@ -332,11 +332,6 @@ private:
     std::vector<Comparison> comparisons_;
 };
 
-bool is_elastic(const System& system) {
-    return system.restitution == 1 &&
-           std::ranges::all_of(system.external_forces.walls, [](const Wall& wall) { return wall.restitution == 1; });
-}
-
 std::int64_t affordable_steps(const System& system) {
     const double pairs = 0.5 * std::pow(static_cast<double>(system.size()), 2);
     return static_cast<std::int64_t>(std::clamp<double>(pairs_to_spend_on_steps / pairs, 1, most_steps_side_by_side));
@@ -392,7 +387,9 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     // Atoms that start on a lattice may not have met in the first segment, so the motion is compared again. That works
     // only for elastic collisions: the rule against inelastic collapse goes by each atom's last collision, of which a
     // new reference knows nothing.
-    if (system.has_collisions() && is_elastic(system)) {
+    // Nor does it know of spins, or of how far a compression has come.
+    if (system.has_collisions() && system.collisions_conserve_energy() && !system.has_rough_cores() &&
+        !system.cores_may_grow) {
         candidate.engine().set_state(later);  // this clears the spheres' accounts of excess energy
         verifier.compare_motion(later_reference, later, segment);
     }

@@ -1,0 +1,84 @@
+#include "md/protocol/core_barostat.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "md/physics/integrate/barostat.hpp"
+#include "md/physics/random.kernel.h"
+
+namespace quadrel::md {
+namespace {
+
+constexpr const char* impulses_name = "core_barostat/impulses";
+
+/// How the volume answers the force. It depends on the settings alone, since a mobility that changed with the volume
+/// would shift the distribution.
+struct Response {
+    double mobility;     ///< the step of ln V under a force of kT
+    double most_growth;  ///< of the cores in one step
+};
+
+Response response_of(const System& system, double pressure, double kt, double dt, double interval) {
+    // The stiffness V B / kT, with the bulk modulus B, is about N Z (1 + Z / d). Z = P V / (N kT) is within a third of
+    // 1 + 2 P v / kT from the gas to close packing, where v is the mean volume of a core.
+    const auto atoms = static_cast<double>(system.size());
+    const double z = 1 + 2 * pressure / kt * system.core_volume() / atoms;
+    const double stiffness = atoms * z * (1 + z / system.dimensions);
+
+    // Cores that swell about as fast as they move would heat the fluid, so the noise keeps to a fifth of that limit.
+    const double speed = std::sqrt(kt * atoms / std::reduce(system.masses.begin(), system.masses.end()));
+    const double crossing_time = system.largest_diameter() / speed;
+    const double most_growth = std::min(most_core_growth(system), 0.5 * dt / crossing_time);
+    const double noise = system.dimensions * most_growth / 5;
+
+    // The volume relaxes over 20 intervals or more, and takes longer than the stress does.
+    const double share = std::min(1.0 / 20, interval / (5 * crossing_time));
+    return {std::min(share / stiffness, noise * noise / 2), most_growth};
+}
+
+}  // namespace
+
+std::int64_t CoreBarostat::next_step(const ScheduledStage& scheduled, std::int64_t step) {
+    if (!scheduled.stage.has_core_barostat()) return never;
+    const std::int64_t age = step - scheduled.first_step;
+    return scheduled.first_step + (age == 0 ? 0 : next_multiple(age - 1, scheduled.stage.barostat->every));
+}
+
+void CoreBarostat::take_step(Engine& engine, const ScheduledStage& scheduled) {
+    const std::int64_t step = engine.step();
+    const double impulses = trace(engine.measure().impulse_virial);
+    const std::optional<double> earlier = std::exchange(impulses_, impulses);
+    if (!earlier || step == scheduled.first_step) return engine.advance(1);
+
+    const Barostat& bath = scheduled.stage.barostat.value();
+    const Dynamics& dynamics = scheduled.stage.dynamics;
+    const double kt = system_.units.boltzmann * scheduled.value_of(bath.temperature, step);
+    const double pressure = scheduled.value_of(bath.pressure, step) / system_.units.pressure;
+    const double interval = static_cast<double>(bath.every) * dynamics.dt;
+    const auto [mobility, most_growth] = response_of(system_, pressure, kt, dynamics.dt, interval);
+
+    const auto atoms = static_cast<double>(system_.size());
+    const double push = atoms + 1 + (impulses - *earlier) / (interval * system_.dimensions * kt);
+    const double noise = kernels::normal_noise(dynamics.seed, kernels::NOISE_FOR_BAROSTAT, step, 0).x;
+    const double change = mobility * (push - pressure * engine.box().volume() / kt) + std::sqrt(2 * mobility) * noise;
+
+    // Like a compression, it takes no more than a fifth of the room that is left before a jam, which is 1 / Z.
+    const double factor =
+        std::exp(std::clamp(-change / system_.dimensions, -most_growth, std::min(most_growth, 0.2 * atoms / push)));
+    if (engine.box().narrowest_period() <= 2 * factor * system_.largest_diameter())
+        throw BoxTooNarrow(step, engine.box(), system_.largest_diameter());
+    engine.squeeze(factor);
+}
+
+void CoreBarostat::save(ModuleStates& states) const {
+    if (impulses_) states[impulses_name] = {*impulses_};
+}
+
+void CoreBarostat::restore(const ModuleStates& states) {
+    const auto saved = saved_numbers<1>(states, impulses_name);
+    impulses_ = saved ? std::optional(saved->front()) : std::nullopt;
+}
+
+}  // namespace quadrel::md
