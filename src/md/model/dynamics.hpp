@@ -111,7 +111,7 @@ struct Dynamics {
     double start_time = 0;  ///< the run's time at `updates.first_step`
 
     [[nodiscard]] double time_at(std::int64_t step) const {
-        return start_time + static_cast<double>(step - updates.first_step) * dt;
+        return std::fma(static_cast<double>(step - updates.first_step), dt, start_time);
     }
 
     /// Whether a thermostat leaves out some atoms or some axes.

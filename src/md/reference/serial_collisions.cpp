@@ -83,10 +83,12 @@ void SerialCollisions::drift(State& state, const std::vector<Vec3>& forces, cons
     const double dt = step_.dt = dynamics.dt;
     laws_.seed = dynamics.seed;
     laws_.step = state.step;
+    laws_.start = dynamics.time_at(state.step);
+    images_ = Images(system_.box);  // which a squeeze may have scaled
     repay_excess(state, forces);
     for (double left = dt; left > 0;) {
         step_.elapsed = dt - left;
-        laws_.origin = dynamics.time_at(state.step) + step_.elapsed;
+        laws_.elapsed = step_.elapsed;
         laws_.growth = {1 + (growth - 1) / dt * step_.elapsed, (growth - 1) / dt};
         left -= fly(state, left);
     }

@@ -88,6 +88,7 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
     const WellArrays wells(system);
     edges_ = device.upload<Edge>(wells.edges);
     well_starts_ = device.upload<std::uint32_t>(wells.starts);
+    no_states_ = device.allocate<InternalState>(0);
     aftermaths_ = device.allocate<Aftermath>(0);
     constexpr std::size_t most_energy_parts = 16384;  // enough threads to fill a GPU, and few enough to read back
     energy_parts_ = device.allocate<CoreEnergies>(states_ != nullptr ? std::min(system.size(), most_energy_parts) : 0);
@@ -229,8 +230,7 @@ device::Launch Collisions::after_sort() {
 template <class Kernel, class... Arguments>
 device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const {
     shape.starts_early = true;
-    const device::Buffer<InternalState> states =
-        states_ != nullptr ? states_->records<InternalState>() : device::Buffer<InternalState>{};
+    const device::Buffer<InternalState> states = states_ != nullptr ? states_->records<InternalState>() : no_states_;
     return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_,
                        impacts_.records<Impacts>(), excesses_, contacts_, cells_->shifts(), atoms_.anchors(), states,
                        aftermaths_, edges_, well_starts_, rules_, rest...);

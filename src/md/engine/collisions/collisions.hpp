@@ -114,6 +114,8 @@ private:
     device::Buffer<kernels::Excess> excesses_;  ///< the buffer of `accounts_`; empty without forces
     SendRecvBuffers<kernels::PathMessage> path_messages_;
 
+    device::Buffer<kernels::InternalState> no_states_;  ///< what the kernels get without `states_`
+
     // These are empty without internal states.
     device::Buffer<kernels::Aftermath> aftermaths_;
     device::Buffer<kernels::Edge> edges_;

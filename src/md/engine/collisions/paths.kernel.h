@@ -184,7 +184,8 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
                        rules.surface,
                        {edges, well_starts, rules.type_count},
                        {1 + rate * elapsed, rate},
-                       rules.start_time + (double)(atoms.step - rules.first_step) * rules.dt + elapsed,
+                       multiply_add((double)(atoms.step - rules.first_step), rules.dt, rules.start_time),
+                       elapsed,
                        rules.seed,
                        atoms.step};
 

@@ -22,19 +22,24 @@ FUNCTION double top_speed_of(Plane wall) {
     return TWO_PI * wall.frequency * wall.amplitude;
 }
 
-// At the time `time` of legs whose time 0 is the run's time `origin`. Whole cycles are taken out of that first, so that
-// the phase keeps its digits in a long run.
-FUNCTION Stroke stroke_of(Plane wall, double origin, double time) {
-    const double cycles = wall.frequency * origin;
-    const double half_turns = 2 * (cycles - floor(cycles) + wall.frequency * time);
+// The part of a cycle that the wall has done at `elapsed` after the run's time `start`. Whole cycles are taken out of
+// that first, so that the phase keeps its digits in a long run.
+FUNCTION double phase_of(Plane wall, double start, double elapsed) {
+    return multiply_add(wall.frequency, start, -floor(wall.frequency * start)) + wall.frequency * elapsed;
+}
+
+// At `time` after the wall has had this phase.
+FUNCTION Stroke stroke_of(Plane wall, double phase, double time) {
+    const double half_turns = 2 * (phase + wall.frequency * time);
     const Stroke stroke = {wall.amplitude * sinpi(half_turns), top_speed_of(wall) * cospi(half_turns)};
     return stroke;
 }
 
-// When a sphere meets a shaking wall, if that is before `horizon`. The gap between a straight line and a sine has no
-// root in closed form. But its second derivative is bounded by the wall's top acceleration, so it stays above a
-// parabola. Going to the root of one such parabola after another never passes a hit, and converges quadratically.
-FUNCTION Moment meet_shaking_wall(Sphere own, Plane wall, uint index, double origin, double horizon) {
+// When a sphere meets a shaking wall that has `phase` at time 0, if that is before `horizon`. The gap between a
+// straight line and a sine has no root in closed form. But its second derivative is bounded by the wall's top
+// acceleration, so it stays above a parabola. Going to the root of one such parabola after another never passes a hit,
+// and converges quadratically.
+FUNCTION Moment meet_shaking_wall(Sphere own, Plane wall, uint index, double phase, double horizon) {
     const double rise = dot(unpack(wall.normal), unpack(own.leg.velocity));
     const double height = dot(unpack(wall.normal), unpack(own.leg.position)) - wall.offset - own.radius;
     if (min(height, height + rise * (horizon - own.leg.time)) > wall.amplitude) return no_moment();
@@ -43,12 +48,16 @@ FUNCTION Moment meet_shaking_wall(Sphere own, Plane wall, uint index, double ori
     const double round_off = ROUND_OFF * (own.radius + fabs(wall.offset) + taxicab_length(own.leg.position) +
                                           wall.amplitude + (fabs(rise) + top_speed_of(wall)) * horizon);
     for (double time = own.leg.time; time < horizon;) {
-        const Stroke stroke = stroke_of(wall, origin, time);
-        const double gap = max(round_off, height + rise * (time - own.leg.time) - stroke.height);
+        const Stroke stroke = stroke_of(wall, phase, time);
+        const double gap = height + rise * (time - own.leg.time) - stroke.height;
         const double parting = rise - stroke.speed;
-        if (gap == round_off && parting < 0) return moment_after(own.leg, own.leg, time, own.id, FIRST_WALL_ID + index);
-        const double root = sqrt(parting * parting + 2 * acceleration * gap);
-        time += parting > 0 ? (parting + root) / acceleration : 2 * gap / (root - parting);
+        const bool hits = gap <= round_off && parting < 0;
+
+        // A sphere that leaves the wall is taken to be clear of it by round-off, so that each iteration gains time.
+        const double clear = max(gap, hits ? 0 : round_off);
+        const double root = sqrt(parting * parting + 2 * acceleration * clear);
+        time += parting > 0 ? (parting + root) / acceleration : 2 * clear / (root - parting);
+        if (hits && time < horizon) return moment_after(own.leg, own.leg, time, own.id, FIRST_WALL_ID + index);
     }
     return no_moment();
 }

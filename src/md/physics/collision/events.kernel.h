@@ -31,7 +31,8 @@ typedef struct {
 
     // Of the present flight.
     Growth growth;
-    double origin;  // the run's time at time 0 of the legs
+    double start;    // the run's time at the start of the step
+    double elapsed;  // from then to time 0 of the legs
     uint64 seed;
     int64 step;
 } Laws;
@@ -73,7 +74,7 @@ FUNCTION bool shakes(Laws laws, Plane wall) {
 }
 
 FUNCTION Moment meet_wall(Laws laws, Sphere own, Plane wall, uint index, double horizon) {
-    return shakes(laws, wall) ? meet_shaking_wall(own, wall, index, laws.origin, horizon)
+    return shakes(laws, wall) ? meet_shaking_wall(own, wall, index, phase_of(wall, laws.start, laws.elapsed), horizon)
                               : meet_fixed_wall(own, wall, index, horizon);
 }
 
@@ -178,7 +179,8 @@ FUNCTION Rebound rebound_off_thermal_wall(Laws laws, Sphere own, Obstacle wall, 
 // How `own` goes on from the moment that `meet_wall` has given.
 FUNCTION Rebound rebound_off_wall(Laws laws, Sphere own, Plane wall, Impact impact) {
     const Vec3 normal = unpack(wall.normal);
-    const double wall_speed = shakes(laws, wall) ? stroke_of(wall, laws.origin, impact.moment.time).speed : 0;
+    const double wall_speed =
+        shakes(laws, wall) ? stroke_of(wall, phase_of(wall, laws.start, laws.elapsed), impact.moment.time).speed : 0;
     const Obstacle obstacle = {normal, wall_speed * normal, 0, own.radius, wall.restitution, impact.last_collision};
     if (has(laws, WITH_THERMAL_WALLS) && wall.kt > 0)
         return rebound_off_thermal_wall(laws, own, obstacle, wall.kt, impact);
