@@ -10,8 +10,9 @@
 namespace quadrel::md {
 namespace {
 
-/// The mean gap between spheres that press on each other is then 1e-5 of a diameter.
-constexpr double usual_jammed = 1e5;
+/// The mean gap between spheres that press on each other is then 3e-5 of a diameter, and the packing within 2e-4 of its
+/// limit. The time to get there grows in proportion.
+constexpr double usual_jammed = 3e4;
 
 double read_within(const Setting& setting, double least, double most) {
     const double value = setting.real();
