@@ -21,6 +21,7 @@
 #define END_KERNELS }
 #define KERNEL inline
 #define FUNCTION [[gnu::always_inline]] static inline
+#define IN(Type) const Type&
 #define GROUP_KERNEL(threads) inline
 #define BOUNDED_KERNEL(threads, groups) inline
 #define UNROLLED _Pragma("GCC unroll 32")

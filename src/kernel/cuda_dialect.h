@@ -6,6 +6,7 @@
 #define GROUP_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
 #define BOUNDED_KERNEL(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
 #define FUNCTION static __device__ __forceinline__
+#define IN(Type) const Type
 #define ALL_ZERO \
     {}
 #define GLOBAL

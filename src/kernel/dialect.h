@@ -8,6 +8,8 @@
 //   BOUNDED_KERNEL(n, groups)   a GROUP_KERNEL(n) that may use as many registers as still let so many groups share a
 //                               compute unit; CUDA's __launch_bounds__(n, groups)
 //   FUNCTION                    an inlined helper
+//   IN(Type)                    a FUNCTION's parameter of a large struct that it only reads. It is a reference on the
+//                               CPU, whose compilers would copy the struct at each call, inlined or not.
 //   GLOBAL, LOCAL               the address space that a pointer points into: device memory or local memory
 //   WITH_LOCAL_MEMORY           ends a kernel's parameter list; `local_memory` then points to the group's local bytes
 //   UNROLLED                    stands before a loop that is to be unrolled

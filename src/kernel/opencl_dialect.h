@@ -8,6 +8,7 @@
 #define GROUP_KERNEL(threads) __kernel
 #define BOUNDED_KERNEL(threads, groups) __kernel
 #define FUNCTION static inline __attribute__((always_inline))
+#define IN(Type) const Type
 #define ALL_ZERO \
     { 0 }
 #define GLOBAL __global

@@ -11,7 +11,7 @@ typedef struct {
 } CoreEnergies;
 
 // Half of the energy of each of the atom's pairs, from their distances.
-FUNCTION double energy_in_wells(Flight flight, uint atom, Sphere own) {
+FUNCTION double energy_in_wells(IN(Flight) flight, uint atom, IN(Sphere) own) {
     double energy = 0;
     for (uint index = 0; index < flight.paths[atom].contact_count; ++index) {
         const uint entry = contact_of(flight, atom, index);

@@ -8,12 +8,12 @@
 
 BEGIN_KERNELS
 
-FUNCTION bool opens_window(Flight flight) {
+FUNCTION bool opens_window(IN(Flight) flight) {
     return flight.active && flight.sweeps == 0;
 }
 
 // The hull, for this window, of an atom that starts on the leg `first`, and may turn off it and go straight to `end`.
-FUNCTION Hull hull_of_flight(Flight flight, Leg first, double radius, Vec3 end) {
+FUNCTION Hull hull_of_flight(IN(Flight) flight, IN(Leg) first, double radius, Vec3 end) {
     const Vec3 half_way = flight.length / 2 * unpack(first.velocity);
     const Vec3 middle = unpack(first.position) + half_way;
     const double scale = max(1.0, scale_at(flight.laws.growth, flight.length));
@@ -22,7 +22,7 @@ FUNCTION Hull hull_of_flight(Flight flight, Leg first, double radius, Vec3 end) 
 
 // Widens an atom's hull to hold the leg after its first bounce too. Other threads may be reading the hull, but they
 // only test the straight flight, for which the old radius and the new are equally good.
-FUNCTION void widen_hull(Flight flight, uint atom, Sphere own, Leg second) {
+FUNCTION void widen_hull(IN(Flight) flight, uint atom, IN(Sphere) own, IN(Leg) second) {
     flight.hulls[atom].radius = hull_of_flight(flight, own.leg, own.radius, position_at(second, flight.length)).radius;
 }
 
@@ -38,13 +38,9 @@ KERNEL void outline_flights(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
     }
 }
 
-FUNCTION bool may_meet(Flight flight, Hull a, Hull b) {
-    return overlap(a, b) | (has(flight.laws, WITH_WELLS) && may_reach(flight.rules.shell, a, b));
-}
-
 // Bit k is set if the atom may meet contact `first + k`, to judge by their hulls. This tests up to 32 contacts, and
 // none from `end` on.
-FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
+FUNCTION uint suspects_among(IN(Flight) flight, uint atom, uint first, uint end) {
     const Hull own = flight.hulls[atom];
     const uint last = min(end - first, 32U) - 1;
     uint suspects = 0;
@@ -63,15 +59,20 @@ FUNCTION uint suspects_among(Flight flight, uint atom, uint first, uint end) {
             for (uint k = 0; k < HULLS_AT_ONCE; ++k)
                 others[k] = shifted(others[k], unpack(flight.shifts[entries[k] >> ATOM_BITS]));
         }
+        uint found = 0;
         UNROLLED
-        for (uint k = 0; k < HULLS_AT_ONCE; ++k)
-            suspects |= (uint)may_meet(flight, own, others[k]) << min(done + k, last);
+        for (uint k = 0; k < HULLS_AT_ONCE; ++k) found |= (uint)overlap(own, others[k]) << k;
+        if (has(flight.laws, WITH_WELLS)) {
+            UNROLLED
+            for (uint k = 0; k < HULLS_AT_ONCE; ++k) found |= (uint)may_reach(flight.rules.shell, own, others[k]) << k;
+        }
+        suspects |= found << done;
     }
-    return suspects;
+    return suspects & ((2U << last) - 1);  // past the end, the last contact was tested again
 }
 
 // The atom's first encounter with a wall or with a contact, if every contact flies straight.
-FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
+FUNCTION Encounter first_encounter(IN(Flight) flight, uint atom, IN(Sphere) own) {
     Encounter first = {next_wall(flight, atom, own), 0, 0};
     const uint count = flight.paths[atom].contact_count;
     for (uint base = 0; base < count; base += 32) {
@@ -81,13 +82,13 @@ FUNCTION Encounter first_encounter(Flight flight, uint atom, Sphere own) {
             const Encounter encounter = {meet_sphere(flight.laws, own, sphere_at_start(flight, atom_in(entry)),
                                                      shift_of(flight, entry), flight.length),
                                          entry, 0};
-            if (is_before(encounter.moment, first.moment)) first = encounter;
+            if (encounter.moment.time != NO_TIME && is_before(encounter.moment, first.moment)) first = encounter;
         }
     }
     return first;
 }
 
-FUNCTION Rebound first_bounce(Flight flight, uint atom, Sphere own, Encounter first) {
+FUNCTION Rebound first_bounce(IN(Flight) flight, uint atom, IN(Sphere) own, Encounter first) {
     if (is_wall(partner_in(first.moment, own.id))) return off_wall(flight, atom, own, first.moment);
     const Version straight = {flight.legs, 0, 0};
     return off_segment(flight, atom, own, segment_of(flight, first.entry, straight, 0, own.id), first.moment);
@@ -95,7 +96,7 @@ FUNCTION Rebound first_bounce(Flight flight, uint atom, Sphere own, Encounter fi
 
 // Queues an atom that has bounced for check_bounces. This uses queue 1, since check_bounces fills queue 0 for the first
 // sweep.
-FUNCTION void submit_for_check(Flight flight, uint atom, Sphere own, Leg second) {
+FUNCTION void submit_for_check(IN(Flight) flight, uint atom, IN(Sphere) own, IN(Leg) second) {
     widen_hull(flight, atom, own, second);
     queue_of(flight, 1)[atomic_add(&flight.window->bounced, 1)] = atom;
 }
@@ -117,8 +118,9 @@ KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
             if (bounces) {
                 const Rebound second = first_bounce(flight, atom, own, first);
                 fresh.stop = half_skin_mark(flight, anchor, second.leg, flight.length);
-                store_rebound(flight, legs_of(flight, atom, 0), second);
+                // In this order, since a CPU's atomic operation would wait for the leg to reach the cache.
                 submit_for_check(flight, atom, own, second.leg);
+                store_rebound(flight, legs_of(flight, atom, 0), second);
             }
         }
         if (bounces || had_legs) {  // most paths stay straight, and need not be written
@@ -132,7 +134,7 @@ KERNEL void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 
 // Checks an atom's first bounce against one contact; `own` is on the leg after that bounce. The bounce is false if the
 // contact is its partner and has an earlier bounce. It is not the atom's last if `own` meets the contact.
-FUNCTION void check_contact(Flight flight, uint atom, Sphere own, uint entry) {
+FUNCTION void check_contact(IN(Flight) flight, uint atom, IN(Sphere) own, uint entry) {
     const uint other = atom_in(entry);
     const Version path = version_before(flight, other, 1);
     const Version own_path = {legs_of(flight, atom, 0), 1, 0};
@@ -153,7 +155,8 @@ KERNEL void check_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS, uint parts) {
     FOR_EACH_ITEM (item, items) {
         const uint atom = queue_of(flight, 1)[item / parts];
         const uint part = item % parts;
-        const Sphere own = on_leg(flight, sphere_at_start(flight, atom), legs_of(flight, atom, 0));
+        Sphere own = sphere_at_start(flight, atom);
+        put_on_leg(flight, &own, legs_of(flight, atom, 0));
         const uint end = paths[atom].contact_count * (part + 1) / parts;
         for (uint base = paths[atom].contact_count * part / parts; base < end; base += 32) {
             for (uint suspects = suspects_among(flight, atom, base, end); suspects != 0;

@@ -19,7 +19,7 @@ typedef struct {
 } PathMessage;
 
 // The number of the sweep before the one at `next_slot`. Sweep 0 is find_bounces, which opens a window.
-FUNCTION uint sweep_before(Flight flight, uint next_slot) {
+FUNCTION uint sweep_before(IN(Flight) flight, uint next_slot) {
     return flight.sweeps + next_slot;
 }
 
@@ -32,7 +32,7 @@ typedef struct {
 } AftermathMessage;
 
 // Whether the sweep before the one at `next_slot` wrote this version, which is the newest of the atom's path.
-FUNCTION bool is_news(Flight flight, uint atom, Version path, uint next_slot) {
+FUNCTION bool is_news(IN(Flight) flight, uint atom, Version path, uint next_slot) {
     const uint sweep = sweep_before(flight, next_slot);
     const uint head = flight.paths[atom].heads[path.index];
     return (next_slot > 0 || sweep == 0) && head / 256 == sweep && head != 0;

@@ -206,20 +206,20 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     (await_earlier(), open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
                                   contacts, shifts, anchors, states, aftermaths, edges, well_starts, rules))
 
-FUNCTION bool has_forces(Flight flight) {
+FUNCTION bool has_forces(IN(Flight) flight) {
     return has(flight.laws, WITH_FORCES);
 }
 
-FUNCTION bool has_states(Flight flight) {
+FUNCTION bool has_states(IN(Flight) flight) {
     return has(flight.laws, WITH_INTERNAL_STATES);
 }
 
-FUNCTION StepTime step_time_of(Flight flight) {
+FUNCTION StepTime step_time_of(IN(Flight) flight) {
     const StepTime step = {flight.rules.dt, flight.rules.dt - flight.time_left};
     return step;
 }
 
-FUNCTION Excess excess_of(Flight flight, uint partner) {
+FUNCTION Excess excess_of(IN(Flight) flight, uint partner) {
     if (is_wall(partner)) return no_excess();
     return flight.excesses[partner];
 }
@@ -230,16 +230,16 @@ FUNCTION Excess excess_of(Flight flight, uint partner) {
 #define FIRST_TIME_MARK 0x10000U
 #define NO_MARK 0xFFFFFFFFU
 
-FUNCTION uint mark_of(Flight flight, double time, uint depth) {
+FUNCTION uint mark_of(IN(Flight) flight, double time, uint depth) {
     if (time == 0) return min(depth, FIRST_TIME_MARK - 1);
     return FIRST_TIME_MARK - 1 + max(1U, (uint)(time / flight.length * 0x1p31));
 }
 
-FUNCTION double time_of_mark(Flight flight, uint mark) {
+FUNCTION double time_of_mark(IN(Flight) flight, uint mark) {
     return mark == NO_MARK ? flight.length : (max(mark, FIRST_TIME_MARK) - FIRST_TIME_MARK) * 0x1p-31 * flight.length;
 }
 
-FUNCTION bool starts_before_mark(Flight flight, Leg leg, uint mark) {
+FUNCTION bool starts_before_mark(IN(Flight) flight, IN(Leg) leg, uint mark) {
     return leg.time == 0 ? leg.depth < mark : leg.time < time_of_mark(flight, mark);
 }
 
@@ -251,13 +251,13 @@ typedef struct {
     uint index;
 } Version;
 
-FUNCTION GLOBAL Leg* legs_of(Flight flight, uint atom, uint version) {
+FUNCTION GLOBAL Leg* legs_of(IN(Flight) flight, uint atom, uint version) {
     return flight.legs + ((uint64)atom * 2 + version) * MOST_LEGS;
 }
 
 // The newest version of an atom's path that was written before `sweep`. Another thread may be changing the other
 // version's head, but that version is chosen neither with its old head nor with its new one.
-FUNCTION Version version_before(Flight flight, uint atom, uint sweep) {
+FUNCTION Version version_before(IN(Flight) flight, uint atom, uint sweep) {
     const uint first = flight.paths[atom].heads[0];
     const uint second = flight.paths[atom].heads[1];
     const uint index = first / 256 >= sweep || (second / 256 < sweep && second > first) ? 1 : 0;
@@ -272,11 +272,11 @@ FUNCTION Leg no_leg() {
     return leg;
 }
 
-FUNCTION GLOBAL InternalState* state_at_start(Flight flight, uint atom) {
+FUNCTION GLOBAL InternalState* state_at_start(IN(Flight) flight, uint atom) {
     return flight.states + record_index(flight.rules.is_split, atom, flight.paths[atom].id);
 }
 
-FUNCTION Sphere sphere_at_start(Flight flight, uint atom) {
+FUNCTION Sphere sphere_at_start(IN(Flight) flight, uint atom) {
     Sphere sphere = {first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom)),
                      flight.paths[atom].radius, flight.paths[atom].id, 0, flight.states};
     if (has(flight.laws, WITH_WELLS)) sphere.type = class_of(flight.atoms, atom).type;
@@ -285,28 +285,27 @@ FUNCTION Sphere sphere_at_start(Flight flight, uint atom) {
 }
 
 // That of the collision which starts an element of Flight::legs.
-FUNCTION GLOBAL Aftermath* aftermath_of(Flight flight, GLOBAL const Leg* leg) {
+FUNCTION GLOBAL Aftermath* aftermath_of(IN(Flight) flight, GLOBAL const Leg* leg) {
     return flight.aftermaths + (leg - flight.legs);
 }
 
-// The sphere on a later leg of its path.
-FUNCTION Sphere on_leg(Flight flight, Sphere sphere, GLOBAL const Leg* leg) {
-    sphere.leg = *leg;
-    if (has_states(flight)) sphere.state = &aftermath_of(flight, leg)->state;
-    return sphere;
+// Puts a sphere on a later leg of its path.
+FUNCTION void put_on_leg(IN(Flight) flight, Sphere* sphere, GLOBAL const Leg* leg) {
+    sphere->leg = *leg;
+    if (has_states(flight)) sphere->state = &aftermath_of(flight, leg)->state;
 }
 
-FUNCTION void store_rebound(Flight flight, GLOBAL Leg* place, Rebound rebound) {
+FUNCTION void store_rebound(IN(Flight) flight, GLOBAL Leg* place, IN(Rebound) rebound) {
     *place = rebound.leg;
     if (has_states(flight)) *aftermath_of(flight, place) = rebound.aftermath;
 }
 
 // Whether the atom is a ghost, whose path another rank works out.
-FUNCTION bool is_elsewhere(Flight flight, uint atom) {
+FUNCTION bool is_elsewhere(IN(Flight) flight, uint atom) {
     return flight.rules.is_split && is_ghost(flight.atoms, atom);
 }
 
-FUNCTION uint contact_of(Flight flight, uint atom, uint index) {
+FUNCTION uint contact_of(IN(Flight) flight, uint atom, uint index) {
     return flight.contacts[(uint64)index * flight.atoms.count + atom];
 }
 
@@ -314,13 +313,13 @@ FUNCTION bool is_shifted(uint entry) {
     return entry >> ATOM_BITS != UNSHIFTED;
 }
 
-FUNCTION Vec3 shift_of(Flight flight, uint entry) {
+FUNCTION Vec3 shift_of(IN(Flight) flight, uint entry) {
     return is_shifted(entry) ? unpack(flight.shifts[entry >> ATOM_BITS]) : vec3(0, 0, 0);
 }
 
 // The mark at which a leg takes its atom more than the half skin from its anchor, after which the contact lists may
 // miss a collision. Returns NO_MARK if the atom is still within the half skin at `end`.
-FUNCTION uint half_skin_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
+FUNCTION uint half_skin_mark(IN(Flight) flight, Vec3 anchor, IN(Leg) leg, double end) {
     const double half_skin_squared = flight.half_skin * flight.half_skin;
     const Vec3 last = position_at(leg, end) - anchor;
     if (dot(last, last) <= half_skin_squared) return NO_MARK;
@@ -333,7 +332,7 @@ FUNCTION uint half_skin_mark(Flight flight, Vec3 anchor, Leg leg, double end) {
     return mark_of(flight, min(end, leg.time + delay), leg.depth);
 }
 
-FUNCTION void note_stop(Flight flight, uint atom, uint stop) {
+FUNCTION void note_stop(IN(Flight) flight, uint atom, uint stop) {
     flight.progress[atom].stop = stop;
     if (stop != NO_MARK) flight.window->has_stops = 1;
 }

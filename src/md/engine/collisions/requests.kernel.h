@@ -7,17 +7,17 @@
 BEGIN_KERNELS
 
 // The number of a sweep within its window, counted from 1. `slot` is the sweep's index within the step attempt.
-FUNCTION uint sweep_at(Flight flight, uint slot) {
+FUNCTION uint sweep_at(IN(Flight) flight, uint slot) {
     return flight.sweeps + slot + 1;
 }
 
-FUNCTION GLOBAL uint* queue_of(Flight flight, uint slot) {
+FUNCTION GLOBAL uint* queue_of(IN(Flight) flight, uint slot) {
     return flight.queues + (uint64)(slot % 2) * flight.atoms.count;
 }
 
 // Queues an atom for the sweep at `slot`, once however many threads ask. The first `kept` collisions of its path stand,
 // unless another request keeps fewer: the encoding lets the atomic maximum pick the latest sweep and the fewest kept.
-FUNCTION void request_redo(Flight flight, uint slot, uint atom, uint kept) {
+FUNCTION void request_redo(IN(Flight) flight, uint slot, uint atom, uint kept) {
     if (is_elsewhere(flight, atom)) return;
     const uint sweep = sweep_at(flight, slot);
     atomic_max(&flight.progress[atom].requests[slot % 2], sweep * 256 + 255 - kept);
@@ -25,7 +25,7 @@ FUNCTION void request_redo(Flight flight, uint slot, uint atom, uint kept) {
         queue_of(flight, slot)[atomic_add(&flight.window->queued[slot], 1)] = atom;
 }
 
-FUNCTION uint legs_to_keep(Flight flight, uint slot, uint atom) {
+FUNCTION uint legs_to_keep(IN(Flight) flight, uint slot, uint atom) {
     return 255 - flight.progress[atom].requests[slot % 2] % 256;
 }
 
@@ -45,14 +45,14 @@ FUNCTION bool has_changed(Change change) {
     return change.time != NO_TIME;
 }
 
-FUNCTION bool are_same(Leg a, Leg b) {
+FUNCTION bool are_same(IN(Leg) a, IN(Leg) b) {
     return (a.time == b.time) & (a.depth == b.depth) & (a.partner == b.partner) & (a.velocity.x == b.velocity.x) &
            (a.velocity.y == b.velocity.y) & (a.velocity.z == b.velocity.z);
 }
 
 // Returns `change` if a difference has been found already, and otherwise compares `fresh` with the leg of `old` at
 // `index`. Call it for the new legs in order, and last of all for one that starts at NO_TIME.
-FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
+FUNCTION Change or_change(Change change, Version old, uint index, IN(Leg) fresh) {
     if (has_changed(change)) return change;
     Change parting = {fresh.time, fresh.depth, index};
     if (index == old.count) return parting;
@@ -67,7 +67,7 @@ FUNCTION Change or_change(Change change, Version old, uint index, Leg fresh) {
 
 // Whether a change in the path of the sphere `id` affects a segment of a contact. It does if the new path, `fresh`,
 // meets the contact by the end of the segment, or if the segment ends on that sphere no earlier than the change.
-FUNCTION bool upsets(Change change, Version fresh, uint id, Segment segment) {
+FUNCTION bool upsets(Change change, Version fresh, uint id, IN(Segment) segment) {
     bool meets = ends_on(segment, id) & (segment.end.time >= change.time);
     for (uint leg = change.leg; leg < fresh.count && !meets; ++leg)
         meets = (fresh.legs[leg].partner == segment.sphere.id) & (fresh.legs[leg].time <= segment.end.time);
@@ -75,7 +75,7 @@ FUNCTION bool upsets(Change change, Version fresh, uint id, Segment segment) {
 }
 
 // Queues for the next sweep the contacts that a change in the sweep at `slot` affects. A whole group calls this.
-FUNCTION void spread_change(Flight flight, uint atom, Version fresh, Change change, uint slot) {
+FUNCTION void spread_change(IN(Flight) flight, uint atom, Version fresh, Change change, uint slot) {
     const uint id = flight.paths[atom].id;
     FOR_EACH_IN_GROUP (index, flight.paths[atom].contact_count) {
         const uint entry = contact_of(flight, atom, index);

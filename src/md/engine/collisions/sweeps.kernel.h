@@ -30,7 +30,7 @@ typedef struct {
 // Deals the segments of the atom's contacts out to the first threads of the group, one each, and returns their number.
 // Unless that leaves a thread to spare, the path is crowded: the names in `notes` are of no use, and each thread has to
 // loop over contacts instead.
-FUNCTION uint deal_segments(Flight flight, uint atom, uint sweep, LOCAL Note* notes) {
+FUNCTION uint deal_segments(IN(Flight) flight, uint atom, uint sweep, LOCAL Note* notes) {
     const uint contact_count = flight.paths[atom].contact_count;
     if (thread_in_group() == 0) {
         notes->segment_count = contact_count;
@@ -49,13 +49,13 @@ FUNCTION uint deal_segments(Flight flight, uint atom, uint sweep, LOCAL Note* no
     return notes->segment_count;
 }
 
-FUNCTION Segment named_segment(Flight flight, SegmentName name, uint sweep, uint asking_id) {
+FUNCTION Segment named_segment(IN(Flight) flight, SegmentName name, uint sweep, uint asking_id) {
     return segment_of(flight, name.entry, version_before(flight, atom_in(name.entry), sweep), name.leg, asking_id);
 }
 
 // For a crowded path: the first segment that `own` meets among this thread's share of the contacts. If there is none,
 // the result names the atom itself.
-FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Version so_far, uint sweep) {
+FUNCTION SegmentName first_segment_met(IN(Flight) flight, uint atom, IN(Sphere) own, Version so_far, uint sweep) {
     Encounter first = {no_moment(), (uint)UNSHIFTED << ATOM_BITS | atom, 0};
     FOR_EACH_IN_GROUP (index, flight.paths[atom].contact_count)
         first = or_contact(first, flight, own, so_far, contact_of(flight, atom, index), sweep);
@@ -65,7 +65,8 @@ FUNCTION SegmentName first_segment_met(Flight flight, uint atom, Sphere own, Ver
 
 // The leg that starts with the earliest of the `count` bounces in `notes` and a bounce off a wall, or else no_leg(). If
 // it is the wall's, that bounce takes the place of `found`.
-FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* notes, uint count, Rebound* found) {
+FUNCTION Leg next_leg(IN(Flight) flight, uint atom, IN(Sphere) own, LOCAL const Note* notes, uint count,
+                      Rebound* found) {
     Leg next = count > 0 ? notes[0].bounce : no_leg();
     for (uint note_index = 1; note_index < count; ++note_index) {
         if (is_before(start_of(notes[note_index].bounce, own.id), start_of(next, own.id)))
@@ -78,7 +79,7 @@ FUNCTION Leg next_leg(Flight flight, uint atom, Sphere own, LOCAL const Note* no
 }
 
 // Stores the leg `next` of a path. Only the thread that has found it knows its aftermath; for a wall, all do.
-FUNCTION void store_leg(Flight flight, GLOBAL Leg* place, Leg next, Rebound found) {
+FUNCTION void store_leg(IN(Flight) flight, GLOBAL Leg* place, IN(Leg) next, IN(Rebound) found) {
     if (thread_in_group() == 0) *place = next;
     const bool is_finder = is_wall(next.partner) ? thread_in_group() == 0 : are_same(found.leg, next);
     if (has_states(flight) && is_finder) *aftermath_of(flight, place) = found.aftermath;
@@ -86,14 +87,14 @@ FUNCTION void store_leg(Flight flight, GLOBAL Leg* place, Leg next, Rebound foun
 
 // The mark at which a path of `count` collisions must stop on its leg `last`, because the atom goes beyond the half
 // skin or because the path is full and cannot hold `next`. Returns NO_MARK if the path may go on.
-FUNCTION uint stop_before(Flight flight, Vec3 anchor, Leg last, Leg next, uint count) {
+FUNCTION uint stop_before(IN(Flight) flight, Vec3 anchor, IN(Leg) last, IN(Leg) next, uint count) {
     const uint stop = half_skin_mark(flight, anchor, last, min(next.time, flight.length));
     return count == MOST_LEGS && next.time != NO_TIME ? min(stop, mark_of(flight, next.time, next.depth)) : stop;
 }
 
 // Makes the new version of a path visible to later sweeps. A change in the last sweep of a step attempt leaves the
 // window unsettled from that moment on.
-FUNCTION void publish(Flight flight, uint atom, Version fresh, Change change, uint slot) {
+FUNCTION void publish(IN(Flight) flight, uint atom, Version fresh, Change change, uint slot) {
     flight.paths[atom].heads[fresh.index] = sweep_at(flight, slot) * 256 + fresh.count;
     if (slot == SWEEPS_IN_ATTEMPT - 1)
         atomic_min(&flight.window->unsettled, mark_of(flight, change.time, change.depth));
@@ -101,14 +102,14 @@ FUNCTION void publish(Flight flight, uint atom, Version fresh, Change change, ui
 
 // Works out an atom's path again, from its first doubtful leg on. If the path changes, the atoms that this affects are
 // queued for the next sweep. A whole group calls this, and each iteration of the loop finds the next leg.
-FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) {
+FUNCTION void redo_path(IN(Flight) flight, uint atom, uint slot, LOCAL Note* notes) {
     const uint sweep = sweep_at(flight, slot);
     const Version old = version_before(flight, atom, sweep);
     Version fresh = {legs_of(flight, atom, 1 - old.index), min(old.count, legs_to_keep(flight, slot, atom)),
                      1 - old.index};
     const Vec3 anchor = load(flight.anchors, atom);
     Sphere own = sphere_at_start(flight, atom);
-    if (fresh.count > 0) own = on_leg(flight, own, old.legs + (fresh.count - 1));
+    if (fresh.count > 0) put_on_leg(flight, &own, old.legs + (fresh.count - 1));
     FOR_EACH_IN_GROUP (leg, fresh.count) {
         fresh.legs[leg] = old.legs[leg];
         if (has_states(flight)) *aftermath_of(flight, fresh.legs + leg) = *aftermath_of(flight, old.legs + leg);
@@ -124,6 +125,7 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
     Change change = no_change();
     uint stop = NO_MARK;
     uint bounces_seen = 0;
+    Rebound found = ALL_ZERO;  // by this thread, on the present leg
     for (bool flies_on = true; flies_on;) {
         if (is_crowded) {
             const SegmentName name = first_segment_met(flight, atom, own, fresh, sweep);
@@ -131,7 +133,7 @@ FUNCTION void redo_path(Flight flight, uint atom, uint slot, LOCAL Note* notes) 
             segment = named_segment(flight, name, sweep, own.id);
         }
         const Moment moment = is_valid ? meet_segment(flight, own, segment) : no_moment();
-        Rebound found = ALL_ZERO;
+        found.leg.time = NO_TIME;
         if (moment.time != NO_TIME) {
             found = off_segment(flight, atom, own, segment, moment);
             notes[atomic_add(&notes->bounce_count, 1) - bounces_seen].bounce = found.leg;

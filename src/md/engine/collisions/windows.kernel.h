@@ -11,12 +11,12 @@ BEGIN_KERNELS
 // touch, a collision that never happened can echo for ever, each echo a moment later than the last. All that comes
 // before the earliest change is final, so after enough sweeps the window is cut there, provided that this makes any
 // progress.
-FUNCTION bool has_settled(Flight flight) {
+FUNCTION bool has_settled(IN(Flight) flight) {
     const uint unsettled = flight.window->unsettled;
     return flight.active && (unsettled == NO_MARK || (flight.sweeps >= PATIENT_SWEEPS && unsettled > 1));
 }
 
-FUNCTION bool ends_step(Flight flight) {
+FUNCTION bool ends_step(IN(Flight) flight) {
     return flight.window->cut == NO_MARK && flight.length == flight.time_left;
 }
 
@@ -37,7 +37,7 @@ KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 }
 
 // Books a collision under forces in the sphere's account. Returns the part of its impulse that is deferred.
-FUNCTION Vec3 book_excess(Flight flight, uint id, Leg after, Vec3 impulse) {
+FUNCTION Vec3 book_excess(IN(Flight) flight, uint id, IN(Leg) after, Vec3 impulse) {
     const Excess own = flight.excesses[id];
     const Excess other = excess_of(flight, after.partner);
     const Vec3 deferred = deferred_impulse(own, other, after, impulse, step_time_of(flight));
@@ -46,7 +46,7 @@ FUNCTION Vec3 book_excess(Flight flight, uint id, Leg after, Vec3 impulse) {
 }
 
 // Adds the collision that starts `leg` to the atom's totals and, under forces, to its account.
-FUNCTION void record_impact(Flight flight, uint atom, Sphere before, GLOBAL const Leg* leg) {
+FUNCTION void record_impact(IN(Flight) flight, uint atom, IN(Sphere) before, GLOBAL const Leg* leg) {
     const Leg after = *leg;
     const Vec3 impulse = (1 / flight.paths[atom].inverse_mass) * (unpack(after.velocity) - unpack(before.leg.velocity));
     const Vec3 deferred = has_forces(flight) ? book_excess(flight, before.id, after, impulse) : vec3(0, 0, 0);
@@ -62,7 +62,7 @@ FUNCTION void record_impact(Flight flight, uint atom, Sphere before, GLOBAL cons
 
 // Applies the change of velocity that this step's collisions have deferred (see BOUNCE_IN_TWO_PARTS). It is due at the
 // end of the step's flight, which may have taken several windows.
-FUNCTION void add_deferred_velocity(Flight flight, uint atom, Sphere own) {
+FUNCTION void add_deferred_velocity(IN(Flight) flight, uint atom, IN(Sphere) own) {
     const bool may_have_collided = own.leg.depth > 0 || flight.atoms.control->mid_step;
     if (!may_have_collided) return;
     store(flight.atoms.velocities, atom, unpack(own.leg.velocity) + unpack(flight.excesses[own.id].deferred));
@@ -83,7 +83,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
         const Version path = version_before(flight, atom, flight.sweeps + SWEEPS_IN_ATTEMPT + 1);
         for (uint leg = 0; leg < path.count && starts_before_mark(flight, path.legs[leg], cut); ++leg) {
             record_impact(flight, atom, own, path.legs + leg);
-            own = on_leg(flight, own, path.legs + leg);
+            put_on_leg(flight, &own, path.legs + leg);
         }
         store(new_positions, atom, position_at(own.leg, end));
         if (own.leg.depth > 0) store(flight.atoms.velocities, atom, unpack(own.leg.velocity));
@@ -102,7 +102,7 @@ KERNEL void follow_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 // The limit on the length of the next window. Work beyond a cut is lost, and a long window makes paths change many
 // times before they settle. So windows shrink after a cut or too many redone paths, and otherwise grow back. A cut at
 // time 0 is not caused by the length, and leaves the limit as it is.
-FUNCTION double next_span(Flight flight, double flown) {
+FUNCTION double next_span(IN(Flight) flight, double flown) {
     GLOBAL const Window* window = flight.window;
     if (window->cut < FIRST_TIME_MARK) return window->span;
     if (window->cut != NO_MARK) return max(flown, 0.6 * flight.length);

@@ -70,11 +70,11 @@ FUNCTION Leg first_leg(Vec3 position, Vec3 velocity) {
     return leg;
 }
 
-FUNCTION Moment start_of(Leg leg, uint id) {
+FUNCTION Moment start_of(IN(Leg) leg, uint id) {
     return moment_of(leg.time, leg.depth, id, leg.partner);
 }
 
-FUNCTION Vec3 position_at(Leg leg, double time) {
+FUNCTION Vec3 position_at(IN(Leg) leg, double time) {
     const double flown = time - leg.time;
     return vec3(multiply_add(flown, leg.velocity.x, leg.position.x),
                 multiply_add(flown, leg.velocity.y, leg.position.y),
@@ -122,7 +122,7 @@ FUNCTION double scale_at(Growth growth, double time) {
     return growth.rate == 0 ? 1 : multiply_add(growth.rate, time, growth.scale);
 }
 
-FUNCTION Moment moment_after(Leg a, Leg b, double time, uint id, uint partner) {
+FUNCTION Moment moment_after(IN(Leg) a, IN(Leg) b, double time, uint id, uint partner) {
     return moment_of(time, 1 + max(a.time == time ? a.depth : 0U, b.time == time ? b.depth : 0U), id, partner);
 }
 
@@ -134,7 +134,7 @@ typedef struct {
     double speed_squared;     // v^2
 } Approach;
 
-FUNCTION Approach approach_of(Sphere own, Sphere other, Vec3 shift) {
+FUNCTION Approach approach_of(IN(Sphere) own, IN(Sphere) other, Vec3 shift) {
     const double start = max(own.leg.time, other.leg.time);
     const Vec3 r = position_at(own.leg, start) - position_at(other.leg, start) - shift;
     const Vec3 v = unpack(own.leg.velocity) - unpack(other.leg.velocity);
@@ -142,13 +142,13 @@ FUNCTION Approach approach_of(Sphere own, Sphere other, Vec3 shift) {
     return approach;
 }
 
-FUNCTION Moment meeting_before(Sphere own, Sphere other, double time, double horizon) {
+FUNCTION Moment meeting_before(IN(Sphere) own, IN(Sphere) other, double time, double horizon) {
     return time < horizon ? moment_after(own.leg, other.leg, time, own.id, other.id) : no_moment();
 }
 
 // When the two come within `contact` of each other, if that is before `horizon`. Those that are so near already, and
 // approach, do so at once.
-FUNCTION Moment close_in(Sphere own, Sphere other, Approach approach, double contact, double horizon) {
+FUNCTION Moment close_in(IN(Sphere) own, IN(Sphere) other, Approach approach, double contact, double horizon) {
     const double start = approach.start;
     const double closing = approach.closing;
     const double excess = multiply_add(-contact, contact, approach.distance_squared);
@@ -167,7 +167,7 @@ FUNCTION Moment close_in(Sphere own, Sphere other, Approach approach, double con
 }
 
 // When two cores meet, if that is before `horizon`.
-FUNCTION Moment meet_core(Sphere own, Sphere other, Approach approach, Growth growth, double horizon) {
+FUNCTION Moment meet_core(IN(Sphere) own, IN(Sphere) other, Approach approach, Growth growth, double horizon) {
     const double radii = own.radius + other.radius;
     if (growth.rate == 0) return close_in(own, other, approach, radii, horizon);
 
@@ -184,7 +184,7 @@ FUNCTION Moment meet_core(Sphere own, Sphere other, Approach approach, Growth gr
     return meeting_before(own, other, approach.start + excess / (approach.closing + root), horizon);
 }
 
-FUNCTION Moment meet_fixed_wall(Sphere own, Plane wall, uint index, double horizon) {
+FUNCTION Moment meet_fixed_wall(IN(Sphere) own, IN(Plane) wall, uint index, double horizon) {
     const double closing = -dot(unpack(wall.normal), unpack(own.leg.velocity));
     if (wall.epsilon != 0 || closing <= ROUND_OFF * taxicab_length(own.leg.velocity)) return no_moment();
     const double gap = dot(unpack(wall.normal), unpack(own.leg.position)) - wall.offset - own.radius;
@@ -226,7 +226,7 @@ FUNCTION double past_midstep(StepTime step, double time) {
     return step.elapsed + time - step.dt / 2;
 }
 
-FUNCTION Leg leg_from(Sphere own, Moment moment, Forcing forcing, unsigned char rule, Vec3 velocity) {
+FUNCTION Leg leg_from(IN(Sphere) own, Moment moment, IN(Forcing) forcing, unsigned char rule, Vec3 velocity) {
     const Leg leg = {moment.time,
                      (ushort)moment.depth,
                      rule,
@@ -252,7 +252,7 @@ FUNCTION Leg leg_from(Sphere own, Moment moment, Forcing forcing, unsigned char 
 // BOUNCE_PLAIN.
 //
 // excess.kernel.h books what each of the three does to the energy.
-FUNCTION Leg bounce(Sphere own, double inverse_mass, Obstacle obstacle, Moment moment, Forcing forcing) {
+FUNCTION Leg bounce(IN(Sphere) own, double inverse_mass, IN(Obstacle) obstacle, Moment moment, IN(Forcing) forcing) {
     // `closing`, `push` and `gain` are times the length of the line.
     const Vec3 line = obstacle.towards_atom;
     const double length_squared = fixed_dot(line, line);

@@ -18,18 +18,18 @@ typedef struct {
     double speed;
 } Stroke;
 
-FUNCTION double top_speed_of(Plane wall) {
+FUNCTION double top_speed_of(IN(Plane) wall) {
     return TWO_PI * wall.frequency * wall.amplitude;
 }
 
 // The part of a cycle that the wall has done at `elapsed` after the run's time `start`. Whole cycles are taken out of
 // that first, so that the phase keeps its digits in a long run.
-FUNCTION double phase_of(Plane wall, double start, double elapsed) {
+FUNCTION double phase_of(IN(Plane) wall, double start, double elapsed) {
     return multiply_add(wall.frequency, start, -floor(wall.frequency * start)) + wall.frequency * elapsed;
 }
 
 // At `time` after the wall has had this phase.
-FUNCTION Stroke stroke_of(Plane wall, double phase, double time) {
+FUNCTION Stroke stroke_of(IN(Plane) wall, double phase, double time) {
     const double half_turns = 2 * (phase + wall.frequency * time);
     const Stroke stroke = {wall.amplitude * sinpi(half_turns), top_speed_of(wall) * cospi(half_turns)};
     return stroke;
@@ -39,7 +39,7 @@ FUNCTION Stroke stroke_of(Plane wall, double phase, double time) {
 // straight line and a sine has no root in closed form. But its second derivative is bounded by the wall's top
 // acceleration, so it stays above a parabola. Going to the root of one such parabola after another never passes a hit,
 // and converges quadratically.
-FUNCTION Moment meet_shaking_wall(Sphere own, Plane wall, uint index, double phase, double horizon) {
+FUNCTION Moment meet_shaking_wall(IN(Sphere) own, IN(Plane) wall, uint index, double phase, double horizon) {
     const double rise = dot(unpack(wall.normal), unpack(own.leg.velocity));
     const double height = dot(unpack(wall.normal), unpack(own.leg.position)) - wall.offset - own.radius;
     if (min(height, height + rise * (horizon - own.leg.time)) > wall.amplitude) return no_moment();
@@ -63,14 +63,14 @@ FUNCTION Moment meet_shaking_wall(Sphere own, Plane wall, uint index, double pha
 }
 
 // One of the three sets of normal numbers for a sphere's next hit of a thermal wall.
-FUNCTION Vec3 noise_at_wall(Sphere own, uint64 seed, int64 step, uint set) {
+FUNCTION Vec3 noise_at_wall(IN(Sphere) own, uint64 seed, int64 step, uint set) {
     return normal_noise(seed, NOISE_FOR_WALLS + 256 * (3 * own.state->thermal_hits + set), step, own.id);
 }
 
 // The velocity with which a sphere leaves a thermal wall, in units of sqrt(kT / m): that of one which comes through a
 // hole from a gas at the wall's temperature. Along the wall it has Maxwell's distribution. Fast spheres come more
 // often, so along the normal it has Rayleigh's, which is that of the length of two normal numbers.
-FUNCTION Vec3 effusion_velocity(Sphere own, Vec3 normal, bool is_flat, uint64 seed, int64 step) {
+FUNCTION Vec3 effusion_velocity(IN(Sphere) own, Vec3 normal, bool is_flat, uint64 seed, int64 step) {
     Vec3 drawn = noise_at_wall(own, seed, step, 0);
     if (is_flat) drawn.z = 0;
     const double first = dot(drawn, normal);

@@ -37,7 +37,7 @@ typedef struct {
     int64 step;
 } Laws;
 
-FUNCTION bool has(Laws laws, uint features) {
+FUNCTION bool has(IN(Laws) laws, uint features) {
     return (laws.features & features) != 0;
 }
 
@@ -63,33 +63,32 @@ typedef struct {
 } Impact;
 
 // When two spheres meet, if that is before `horizon`. `shift` leads to the other's periodic image.
-FUNCTION Moment meet_sphere(Laws laws, Sphere own, Sphere other, Vec3 shift, double horizon) {
+FUNCTION Moment meet_sphere(IN(Laws) laws, IN(Sphere) own, IN(Sphere) other, Vec3 shift, double horizon) {
     const Approach approach = approach_of(own, other, shift);
     return has(laws, WITH_WELLS) ? meet_in_well(well_between(laws.wells, own, other), own, other, approach, horizon)
                                  : meet_core(own, other, approach, laws.growth, horizon);
 }
 
-FUNCTION bool shakes(Laws laws, Plane wall) {
+FUNCTION bool shakes(IN(Laws) laws, IN(Plane) wall) {
     return has(laws, WITH_SHAKING_WALLS) && wall.amplitude > 0;
 }
 
-FUNCTION Moment meet_wall(Laws laws, Sphere own, Plane wall, uint index, double horizon) {
+FUNCTION Moment meet_wall(IN(Laws) laws, IN(Sphere) own, IN(Plane) wall, uint index, double horizon) {
     return shakes(laws, wall) ? meet_shaking_wall(own, wall, index, phase_of(wall, laws.start, laws.elapsed), horizon)
                               : meet_fixed_wall(own, wall, index, horizon);
 }
 
 // A rebound on `leg` that leaves the internal state as it was.
-FUNCTION Rebound rebound_on(Laws laws, Sphere own, Leg leg, Vec3 arm) {
-    Rebound rebound = ALL_ZERO;
-    rebound.leg = leg;
-    if (has(laws, WITH_INTERNAL_STATES)) rebound.aftermath.state = *own.state;
-    rebound.aftermath.arm = pack(arm);
+FUNCTION Rebound rebound_on(IN(Laws) laws, IN(Sphere) own, IN(Leg) leg, Vec3 arm) {
+    InternalState state = ALL_ZERO;
+    if (has(laws, WITH_INTERNAL_STATES)) state = *own.state;
+    const Rebound rebound = {leg, {state, pack(arm)}};
     return rebound;
 }
 
 // Adds friction to a rebound off a smooth obstacle. `other_spin` is the obstacle's spin times its radius.
-FUNCTION Rebound with_friction(Rebound rebound, Laws laws, Sphere own, Obstacle obstacle, Surface surface,
-                               Vec3 other_spin, Impact impact) {
+FUNCTION Rebound with_friction(Rebound rebound, IN(Laws) laws, IN(Sphere) own, IN(Obstacle) obstacle, Surface surface,
+                               Vec3 other_spin, IN(Impact) impact) {
     if (surface.friction == 0 || own.radius == 0) return rebound;
     const Vec3 normal = (1 / sqrt(dot(obstacle.towards_atom, obstacle.towards_atom))) * obstacle.towards_atom;
     const Vec3 before = unpack(own.leg.velocity);
@@ -110,8 +109,8 @@ FUNCTION Rebound with_friction(Rebound rebound, Laws laws, Sphere own, Obstacle 
 
 // For a pair that is `line` apart, on this level, at an edge of its well. Under forces this takes the velocities as
 // they are, and the accounts of excess energy make up for that.
-FUNCTION Rebound rebound_off_edge(Laws laws, Sphere own, Sphere other, Vec3 line, uint level, bool is_outward,
-                                  double other_inverse_mass, Impact impact) {
+FUNCTION Rebound rebound_off_edge(IN(Laws) laws, IN(Sphere) own, IN(Sphere) other, Vec3 line, uint level,
+                                  bool is_outward, double other_inverse_mass, IN(Impact) impact) {
     const Vec3 normal = (1 / sqrt(fixed_dot(line, line))) * line;
     const Vec3 velocity = unpack(own.leg.velocity);
     const double inverse_masses = impact.inverse_mass + other_inverse_mass;
@@ -128,8 +127,8 @@ FUNCTION Rebound rebound_off_edge(Laws laws, Sphere own, Sphere other, Vec3 line
 }
 
 // How `own` goes on from the moment that `meet_sphere` has given.
-FUNCTION Rebound rebound_off_sphere(Laws laws, Sphere own, Sphere other, Vec3 shift, double other_inverse_mass,
-                                    Impact impact) {
+FUNCTION Rebound rebound_off_sphere(IN(Laws) laws, IN(Sphere) own, IN(Sphere) other, Vec3 shift,
+                                    double other_inverse_mass, IN(Impact) impact) {
     const double time = impact.moment.time;
     const Vec3 line = position_at(own.leg, time) - position_at(other.leg, time) - shift;
     if (has(laws, WITH_WELLS)) {
@@ -158,7 +157,8 @@ FUNCTION Rebound rebound_off_sphere(Laws laws, Sphere own, Sphere other, Vec3 sh
 
 // A thermal wall forgets how the sphere came, and draws its velocity and its spin anew. Under forces that is the true
 // velocity, unless the straight flight that goes with it would run into the wall.
-FUNCTION Rebound rebound_off_thermal_wall(Laws laws, Sphere own, Obstacle wall, double kt, Impact impact) {
+FUNCTION Rebound rebound_off_thermal_wall(IN(Laws) laws, IN(Sphere) own, IN(Obstacle) wall, double kt,
+                                          IN(Impact) impact) {
     const double speed = sqrt(kt * impact.inverse_mass);
     const Vec3 drawn = speed * effusion_velocity(own, wall.towards_atom, laws.is_flat, laws.seed, laws.step);
     const Vec3 flown = drawn - past_midstep(impact.forcing.step, impact.moment.time) * impact.forcing.acceleration;
@@ -177,7 +177,7 @@ FUNCTION Rebound rebound_off_thermal_wall(Laws laws, Sphere own, Obstacle wall, 
 }
 
 // How `own` goes on from the moment that `meet_wall` has given.
-FUNCTION Rebound rebound_off_wall(Laws laws, Sphere own, Plane wall, Impact impact) {
+FUNCTION Rebound rebound_off_wall(IN(Laws) laws, IN(Sphere) own, IN(Plane) wall, IN(Impact) impact) {
     const Vec3 normal = unpack(wall.normal);
     const double wall_speed =
         shakes(laws, wall) ? stroke_of(wall, phase_of(wall, laws.start, laws.elapsed), impact.moment.time).speed : 0;

@@ -34,13 +34,13 @@ FUNCTION Excess no_excess() {
 enum { MOST_DEFERRALS = 3 };
 
 // In this step, for a sphere on this leg. A device books a window's collisions only when it closes.
-FUNCTION uint collisions_so_far(Excess excess, Leg leg) {
+FUNCTION uint collisions_so_far(Excess excess, IN(Leg) leg) {
     return leg.depth > 0 ? leg.ordinal : excess.collisions;
 }
 
 // For a collision of two spheres on these legs, with these accounts. `defers` is false under uniform fields, since
 // BOUNCE_AT_ONCE is exact there, and for rough spheres.
-FUNCTION Forcing forcing_of(Excess own, Leg own_leg, Excess other, Leg other_leg, StepTime step, bool defers) {
+FUNCTION Forcing forcing_of(Excess own, IN(Leg) own_leg, Excess other, IN(Leg) other_leg, StepTime step, bool defers) {
     const uint earlier = collisions_so_far(own, own_leg);
     const bool may_defer = defers && max(earlier, collisions_so_far(other, other_leg)) < MOST_DEFERRALS;
     const Forcing forcing = {min(earlier + 1, 255U), unpack(own.acceleration) - unpack(other.acceleration), step,
@@ -50,7 +50,7 @@ FUNCTION Forcing forcing_of(Excess own, Leg own_leg, Excess other, Leg other_leg
 
 // The part of the leg's impulse that is left for the end of the flight. `impulse` is the part in the flight itself, and
 // `other` is the partner's account.
-FUNCTION Vec3 deferred_impulse(Excess own, Excess other, Leg leg, Vec3 impulse, StepTime step) {
+FUNCTION Vec3 deferred_impulse(Excess own, Excess other, IN(Leg) leg, Vec3 impulse, StepTime step) {
     const double impulse_squared = dot(impulse, impulse);
     if (leg.rule != BOUNCE_IN_TWO_PARTS || impulse_squared == 0) return vec3(0, 0, 0);
     const double push = dot(impulse, unpack(own.acceleration) - unpack(other.acceleration));
@@ -58,7 +58,7 @@ FUNCTION Vec3 deferred_impulse(Excess own, Excess other, Leg leg, Vec3 impulse, 
 }
 
 // The account after the collision that starts `leg`.
-FUNCTION Excess with_collision(Excess own, Excess other, Leg leg, Vec3 impulse, Vec3 deferred, StepTime step) {
+FUNCTION Excess with_collision(Excess own, Excess other, IN(Leg) leg, Vec3 impulse, Vec3 deferred, StepTime step) {
     const double time = step.elapsed + leg.time;
     const Vec3 moment = (time / 2) * impulse + (step.dt / 2) * deferred;
 

@@ -34,7 +34,7 @@ typedef struct {
     uint type_count;
 } WellTable;
 
-FUNCTION Well well_between(WellTable table, Sphere own, Sphere other) {
+FUNCTION Well well_between(WellTable table, IN(Sphere) own, IN(Sphere) other) {
     GLOBAL const uint* start = table.starts + own.type * table.type_count + other.type;
     const Well well = {table.edges + start[0], start[1] - start[0]};
     return well;
@@ -50,7 +50,7 @@ FUNCTION bool is_beyond(Edge edge, double half_widths, Approach approach) {
     return approach.distance_squared > distance * distance;
 }
 
-FUNCTION uint level_of(Well well, Sphere own, Sphere other, Approach approach) {
+FUNCTION uint level_of(Well well, IN(Sphere) own, IN(Sphere) other, Approach approach) {
     uint level = 0;
     while (level < well.count && is_beyond(well.edges[level], 3, approach)) ++level;
     if (level == well.count || !is_beyond(well.edges[level], -1, approach)) return level;
@@ -63,12 +63,12 @@ FUNCTION uint level_of(Well well, Sphere own, Sphere other, Approach approach) {
 }
 
 // The distance at which a pair on this level meets the edge within, or else its cores meet.
-FUNCTION double inner_bound(Well well, uint level, Sphere own, Sphere other) {
+FUNCTION double inner_bound(Well well, uint level, IN(Sphere) own, IN(Sphere) other) {
     return level > 0 ? well.edges[level - 1].distance * (1 + 2 * HALF_EDGE) : own.radius + other.radius;
 }
 
 // When two spheres part to `distance`, if that is before `horizon`: the later root of |r + v t|^2 = distance^2.
-FUNCTION Moment part_to(Sphere own, Sphere other, Approach approach, double distance, double horizon) {
+FUNCTION Moment part_to(IN(Sphere) own, IN(Sphere) other, Approach approach, double distance, double horizon) {
     const double closing = approach.closing;
     const double room = multiply_add(distance, distance, -approach.distance_squared);
     const double span = horizon - approach.start;
@@ -82,7 +82,7 @@ FUNCTION Moment part_to(Sphere own, Sphere other, Approach approach, double dist
 }
 
 // When a pair next comes to an edge or to its cores, if that is before `horizon`.
-FUNCTION Moment meet_in_well(Well well, Sphere own, Sphere other, Approach approach, double horizon) {
+FUNCTION Moment meet_in_well(Well well, IN(Sphere) own, IN(Sphere) other, Approach approach, double horizon) {
     const uint level = level_of(well, own, other, approach);
     const Moment inward = close_in(own, other, approach, inner_bound(well, level, own, other), horizon);
     if (inward.time != NO_TIME || level == well.count) return inward;

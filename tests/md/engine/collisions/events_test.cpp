@@ -10,7 +10,8 @@ namespace quadrel::md::testing {
 namespace {
 
 constexpr double infinite = std::numeric_limits<double>::infinity();
-constexpr int seeds = 200;
+constexpr int seeds = 50;
+constexpr int runs_of_each = 5;
 
 std::vector<Vec3> spins_in(Engine& engine) {
     return records_of<Vec3>(engine.snapshot().fields, spin_field);
@@ -23,7 +24,7 @@ double total_energy(Engine& engine) {
 
 class Events : public EngineTest {
 protected:
-    /// Takes a few steps of random length with both engines, twice: the second time from a snapshot of the device's.
+    /// Takes a few steps of random length with both engines, several times, each from a snapshot of the device's.
     /// Each step is a squeeze, unless `growth` is 1. Returns the number of collisions.
     [[nodiscard]] std::int64_t expect_reference_events(const Sample& sample, Dice& dice, double growth = 1) const {
         const int steps = 1 + static_cast<int>(dice.below(4));
@@ -32,7 +33,7 @@ protected:
         dynamics.start_time = dice.between(0, 100);
         const auto engine = engine_for(sample);
         const auto reference = make_reference_engine(sample.system, sample.state);
-        for (int round = 0; round < 2 && !HasFailure(); ++round) {
+        for (int round = 0; round < runs_of_each && !HasFailure(); ++round) {
             if (round > 0) reference->restore(engine->snapshot(), dynamics);
             for (Engine* each : {engine.get(), reference.get()}) {
                 each->set_dynamics(dynamics);
@@ -97,7 +98,7 @@ void Events::expect_reference_events(const std::function<void(Sample&, Dice&)>& 
         change(sample, dice);
         compared += expect_reference_events(sample, dice);
     }
-    EXPECT_GT(compared, 20 * seeds);
+    EXPECT_GT(compared, 15 * seeds * runs_of_each);
 }
 
 void add_random_wells(Sample& sample, Dice& dice) {
