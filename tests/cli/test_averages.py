@@ -211,3 +211,17 @@ def test_samples_that_are_too_far_apart_get_a_note(run):
         mixture(30).replace("every = 2", "every = 100").replace("every = 3", "every = 50"), "--overwrite"
     ).stderr
     assert "the viscosity will be too high" in notes and "relaxation.csv will have no rows" in notes
+
+
+def test_brownian_atoms_diffuse_at_kt_over_their_drag_and_have_boltzmanns_width_in_a_trap(run, tmp_path):
+    bath = 'integrator = "brownian", thermostat = { kind = "langevin", temperature = 2, friction = 4 }'
+    colloids = f"""
+        system.lattice = {{ kind = "sc", cells = [16, 16, 16], density = 0.01 }}
+        type = [{{ name = "A", mass = 3 }}]
+        stage = [{{ steps = 1000, dt = 0.05, {bath} }}]
+        analysis.msd.every = 20
+    """
+    run(colloids)
+    assert table(tmp_path / "run.out/msd.csv")["msd"][-1] == pytest.approx(6 * 2 / (3 * 4) * 50, rel=0.04)
+    run(colloids + 'restraint = [{ atoms = "all", stiffness = 24 }]', "--overwrite")
+    assert table(tmp_path / "run.out/msd.csv")["msd"][5:].mean() == pytest.approx(3 * 2 / 24, rel=0.01)

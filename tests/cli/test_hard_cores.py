@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 SPHERES = 'type = [{ name = "A", mass = 1, diameter = 1 }]'
 WELL = 'pair = [{ types = ["A", "A"], wells = [[1.5, -1.0]] }]'
 PERFECTLY_ROUGH = "collisions = { friction = inf, tangential_restitution = 1 }"
-RESCALE = 'thermostat = { kind = "rescale", temperature = 1, time = 1 }'
+RESCALE = 'thermostat = { kind = "rescale", temperature = 1, time = 0.5 }'
 
 
 def lattice(cells, packing, temperature=1, more=""):
@@ -144,7 +144,9 @@ def test_hard_spheres_at_constant_pressure_have_the_density_and_compressibility_
 
 
 def test_thermal_walls_bring_spheres_and_their_spins_to_their_temperature_under_gravity(run):
-    text = slit(", temperature = 3", ", temperature = 3") + "collisions = { friction = inf, tangential_restitution = 1 }"
+    text = (
+        slit(", temperature = 3", ", temperature = 3") + "collisions = { friction = inf, tangential_restitution = 1 }"
+    )
     rows = run(text + "\nfield.gravity = [0, 0, -0.5]" + stage(30000, 0.02, rows=50))[100:]
     assert rows["temperature"].mean() == pytest.approx(3, rel=0.02)
     assert rows["rotational"].mean() / (1.5 * 256) == pytest.approx(3, rel=0.02)
@@ -155,10 +157,11 @@ def test_a_sticky_ball_leaves_a_shaking_floor_when_that_falls_faster_than_gravit
     floor = "kind = 'hard', normal = [0, 0, 1], point = [0, 0, 0], restitution = 0"
     shake = f"shake = {{ amplitude = 2, frequency = {1 / (2 * np.pi)} }}"
     ball = f'system.file = "ball.xyz"\n{SPHERES}\nwall = [{{ {floor}, {shake} }}]\nfield.gravity = [0, 0, -4]'
-    run(ball + stage(10000, 1e-4))  # the floor pushes it off at a speed of 2, catches it at t = 0.0, and so on
+    run(ball + stage(10000, 1e-4))
     assert last_positions(tmp_path)[2] == pytest.approx(0.5 + 2 * np.sin(1), abs=1e-3)
-    run(ball.replace("-4", "-1") + stage(20000, 1e-4), "--overwrite")  # it leaves at once, and flies
-    assert last_positions(tmp_path)[2] == pytest.approx(0.5 + 2 * 2 - 2**2 / 2, abs=1e-2)
+    run(ball.replace("-4", "-1") + stage(20000, 1e-4), "--overwrite")
+    flight = 2 - np.pi / 6  # the floor's acceleration, -2 sin t, is -1 at pi / 6
+    assert last_positions(tmp_path)[2] == pytest.approx(1.5 + np.sqrt(3) * flight - flight**2 / 2, abs=5e-3)
 
 
 EVERYTHING = (
@@ -225,3 +228,10 @@ SHORT = stage(1, 0.01)
 def test_what_cannot_be_is_refused(run, text, cause):
     message = run(text, status=2)
     assert cause in message and re.search(r"run\.toml:\d+", message)
+
+
+@pytest.mark.parametrize("name", ["square-well", "rough", "jam", "shaken", "colloids"])
+def test_the_example_starts_with_no_note(quadrel, examples, name):
+    short = ["--set", "stage.1.steps=20", "--set", "analysis={}"]
+    done = quadrel("run", examples / f"{name}.toml", "--device", "cpu", "--out", "results", *short)
+    assert "warning" not in done.stderr and "note" not in done.stderr

@@ -24,7 +24,10 @@ RUN_FILES = {
 @pytest.mark.parametrize(
     "page",
     ["README.md"]
-    + [f"docs/{name}.md" for name in ["first-runs", "python", "protein", "glass", "lysozyme", "ion-pair", "hydration"]],
+    + [
+        f"docs/{name}.md"
+        for name in ["first-runs", "python", "protein", "glass", "jamming", "lysozyme", "ion-pair", "hydration"]
+    ],
 )
 def test_a_reader_can_follow_the_page(quadrel, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)

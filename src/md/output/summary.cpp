@@ -126,7 +126,7 @@ Json describe(const Wall& wall) {
     if (wall.is_hard()) {
         entry["restitution"] = wall.restitution;
         if (wall.roughness.acts()) entry.update(describe(wall.roughness));
-        if (wall.amplitude > 0) entry["shake"] = {{"amplitude", wall.amplitude}, {"frequency", wall.frequency}};
+        if (wall.amplitude != 0) entry["shake"] = {{"amplitude", wall.amplitude}, {"frequency", wall.frequency}};
         if (wall.kt > 0) entry["kt"] = wall.kt;
     } else {
         entry.update({{"sigma", wall.sigma}, {"epsilon", wall.epsilon}, {"cutoff", wall.cutoff}});

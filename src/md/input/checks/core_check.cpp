@@ -82,7 +82,9 @@ void check_stroke(const Wall& wall, const System& system, const Place& place) {
     for (const Wall& other : system.external_forces.walls) {
         if (dot(wall.normal, other.normal) > -1 + 1e-9) continue;
         const double width = -wall.offset - other.offset;
-        const double room = width - wall.amplitude - other.amplitude;
+        const bool in_time = wall.frequency == other.frequency;
+        const double room = width - (in_time ? std::abs(wall.amplitude + other.amplitude)
+                                             : std::abs(wall.amplitude) + std::abs(other.amplitude));
         if (room <= system.largest_diameter())
             refuse(
                 fmt::format("through the box: the opposite wall is {:g} away, and the atoms need room between", width));
@@ -90,7 +92,7 @@ void check_stroke(const Wall& wall, const System& system, const Place& place) {
     if (!system.box.has_cell()) return;
     double depth = 0;
     for (const Vec3& vector : system.box.vectors) depth += std::abs(dot(vector, wall.normal));
-    if (wall.amplitude >= depth) refuse(fmt::format("through the box, which is {:g} deep", depth));
+    if (std::abs(wall.amplitude) >= depth) refuse(fmt::format("through the box, which is {:g} deep", depth));
 }
 
 void check_compression(const Setting& setting, const Stage& stage, const System& system, bool is_first) {

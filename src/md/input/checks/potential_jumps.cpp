@@ -23,7 +23,7 @@ constexpr double outer_share = 0.1;
 constexpr double flat_change = 0.05;
 
 constexpr std::string_view why_jumps_are_refused =
-    "A jump exerts no force, so square wells and shoulders cannot be run";
+    "A jump exerts no force, so square wells and shoulders cannot be run this way; around hard cores they are `wells`";
 
 /// The highest energy less the lowest.
 double variation(const PairSpline& spline, double from, double to) {

@@ -94,7 +94,7 @@ std::string read_wall_kind(const Setting& table) {
 
 void read_hard_surface(const Setting& table, const Setting& run_file, Wall& wall) {
     if (const Setting* shake = table.find("shake")) {
-        wall.amplitude = shake->at("amplitude").non_negative();
+        wall.amplitude = shake->at("amplitude").real();
         wall.frequency = shake->at("frequency").positive();
     }
     const Setting* temperature = table.find("temperature");

@@ -19,7 +19,7 @@ typedef struct {
 } Stroke;
 
 FUNCTION double top_speed_of(IN(Plane) wall) {
-    return TWO_PI * wall.frequency * wall.amplitude;
+    return TWO_PI * wall.frequency * fabs(wall.amplitude);
 }
 
 // The part of a cycle that the wall has done at `elapsed` after the run's time `start`. Whole cycles are taken out of
@@ -31,7 +31,8 @@ FUNCTION double phase_of(IN(Plane) wall, double start, double elapsed) {
 // At `time` after the wall has had this phase.
 FUNCTION Stroke stroke_of(IN(Plane) wall, double phase, double time) {
     const double half_turns = 2 * (phase + wall.frequency * time);
-    const Stroke stroke = {wall.amplitude * sinpi(half_turns), top_speed_of(wall) * cospi(half_turns)};
+    const Stroke stroke = {wall.amplitude * sinpi(half_turns),
+                           TWO_PI * wall.frequency * wall.amplitude * cospi(half_turns)};
     return stroke;
 }
 
@@ -42,11 +43,11 @@ FUNCTION Stroke stroke_of(IN(Plane) wall, double phase, double time) {
 FUNCTION Moment meet_shaking_wall(IN(Sphere) own, IN(Plane) wall, uint index, double phase, double horizon) {
     const double rise = dot(unpack(wall.normal), unpack(own.leg.velocity));
     const double height = dot(unpack(wall.normal), unpack(own.leg.position)) - wall.offset - own.radius;
-    if (min(height, height + rise * (horizon - own.leg.time)) > wall.amplitude) return no_moment();
+    if (min(height, height + rise * (horizon - own.leg.time)) > fabs(wall.amplitude)) return no_moment();
 
     const double acceleration = TWO_PI * wall.frequency * top_speed_of(wall);
     const double round_off = ROUND_OFF * (own.radius + fabs(wall.offset) + taxicab_length(own.leg.position) +
-                                          wall.amplitude + (fabs(rise) + top_speed_of(wall)) * horizon);
+                                          fabs(wall.amplitude) + (fabs(rise) + top_speed_of(wall)) * horizon);
     for (double time = own.leg.time; time < horizon;) {
         const Stroke stroke = stroke_of(wall, phase, time);
         const double gap = height + rise * (time - own.leg.time) - stroke.height;

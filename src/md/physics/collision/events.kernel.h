@@ -70,7 +70,7 @@ FUNCTION Moment meet_sphere(IN(Laws) laws, IN(Sphere) own, IN(Sphere) other, Vec
 }
 
 FUNCTION bool shakes(IN(Laws) laws, IN(Plane) wall) {
-    return has(laws, WITH_SHAKING_WALLS) && wall.amplitude > 0;
+    return has(laws, WITH_SHAKING_WALLS) && wall.amplitude != 0;
 }
 
 FUNCTION Moment meet_wall(IN(Laws) laws, IN(Sphere) own, IN(Plane) wall, uint index, double horizon) {

@@ -11,7 +11,7 @@ std::uint32_t collision_features(const System& system) {
         bit_if(!system.wells.empty(), kernels::WITH_WELLS) | bit_if(system.cores_may_grow, kernels::WITH_GROWTH);
     for (const Wall& wall : system.external_forces.walls)
         features |=
-            bit_if(wall.amplitude > 0, kernels::WITH_SHAKING_WALLS) | bit_if(wall.kt > 0, kernels::WITH_THERMAL_WALLS);
+            bit_if(wall.amplitude != 0, kernels::WITH_SHAKING_WALLS) | bit_if(wall.kt > 0, kernels::WITH_THERMAL_WALLS);
     return features;
 }
 

@@ -99,7 +99,7 @@ void check_for_exchange(const RunSpec& first, const RunSpec& replica, std::size_
     if (replica.system.has_rough_cores())
         plan.place.refuse("exchange with rough spheres", "their spins are not swapped");
     if (std::ranges::any_of(replica.system.external_forces.walls,
-                            [](const Wall& wall) { return wall.amplitude > 0 || wall.kt > 0; }))
+                            [](const Wall& wall) { return wall.amplitude != 0 || wall.kt > 0; }))
         plan.place.refuse("exchange with a shaking or a thermal wall");
     if (replica.system.grains)
         plan.place.refuse("exchange with grains", "they lose energy, and so have no Boltzmann weight");

@@ -12,7 +12,7 @@ double deepest_overlap(const System& system, const std::vector<Vec3>& positions)
         size = std::max(size, 1e-3 * norm(positions[i]));
         for (const Wall& wall : system.external_forces.walls) {
             if (wall.is_hard())
-                depth = std::max(depth, system.radius(i) - wall.amplitude - wall.height_of(positions[i]));
+                depth = std::max(depth, system.radius(i) - std::abs(wall.amplitude) - wall.height_of(positions[i]));
         }
         if (system.radius(i) == 0) continue;
         for (std::size_t j = 0; j < i; ++j) {

@@ -84,6 +84,76 @@ TEST_P(LongCollisions, StickySpheresCoolWithoutCollapse) {
     }
 }
 
+struct WellFluid {
+    double compressibility;  ///< P / (rho k T)
+    double energy;           ///< of each sphere
+};
+
+/// Metropolis sampling of spheres with a well of depth 1 out to 1.5, in a cubic box. The pressure follows from the
+/// numbers of pairs at the cores and just inside the edge, each extrapolated from two thin shells.
+WellFluid sample_by_monte_carlo(std::vector<Vec3> at, double side, double kt) {
+    constexpr int sweeps = 40000;
+    constexpr int settling = 2000;
+    constexpr double shell = 0.01;
+    const auto distance = [&](Vec3 a, Vec3 b) {
+        Vec3 line = a - b;
+        for (std::size_t axis = 0; axis < 3; ++axis) line[axis] -= side * static_cast<int>(line[axis] * (2 / side));
+        return norm(line);
+    };
+    const auto energy_of = [&](std::size_t own, Vec3 place) {
+        double energy = 0;
+        for (std::size_t other = 0; other < at.size(); ++other) {
+            const double r = other == own ? side : distance(place, at[other]);
+            energy += r < 1 ? 1e9 : r < 1.5 ? -1 : 0;
+        }
+        return energy;
+    };
+    const auto wrapped = [&](Vec3 place) {
+        for (std::size_t axis = 0; axis < 3; ++axis) place[axis] -= side * std::floor(place[axis] / side);
+        return place;
+    };
+
+    std::ranges::transform(at, at.begin(), wrapped);
+    Dice dice(1);
+    std::array<double, 50> pairs{};  // by shell, from the cores to the edge
+    for (int sweep = 0; sweep < settling + sweeps; ++sweep) {
+        for (std::size_t own = 0; own < at.size(); ++own) {
+            const Vec3 place = wrapped(at[own] + dice.point(-0.12, 0.12));
+            if (dice.chance(std::exp((energy_of(own, at[own]) - energy_of(own, place)) / kt))) at[own] = place;
+            for (std::size_t other = 0; other < own && sweep >= settling; ++other) {
+                if (const double r = distance(at[own], at[other]); r < 1.5)
+                    ++pairs.at(static_cast<std::size_t>((r - 1) / shell));
+            }
+        }
+    }
+    const double samples = static_cast<double>(sweeps) * static_cast<double>(at.size());
+    const double at_cores = (1.5 * pairs[0] - 0.5 * pairs[1]) / shell;
+    const double at_edge = (1.5 * pairs[49] - 0.5 * pairs[48]) / shell;
+    return {1 + (at_cores + 1.5 * std::expm1(-1 / kt) * at_edge) / (3 * samples),
+            -std::reduce(pairs.begin(), pairs.end()) / samples};
+}
+
+TEST_P(LongCollisions, ADenseSquareWellFluidHasThePressureAndTheEnergyOfMonteCarlo) {
+    constexpr double kt = 3;
+    constexpr double time = 500;
+    Sample sample = sphere_fluid(4, 0.4);
+    static const WellFluid wanted = sample_by_monte_carlo(sample.state.positions, sample.system.box.vectors[0].x, kt);
+
+    sample.system.wells[{0, 0}] = {{1.5, -1}};
+    const auto engine = engine_for(sample);
+    engine->set_dynamics(langevin(0.1, kt, 1));
+    engine->advance(200);
+    const double before = trace(engine->measure().impulse_virial);
+    double energy = 0;
+    for (int reading = 0; reading < 1000; ++reading) {
+        engine->advance(5);
+        energy += engine->measure().potential() / (1000 * 256);
+    }
+    const double virial = (trace(engine->measure().impulse_virial) - before) / time;
+    EXPECT_NEAR(1 + virial / (3 * 256 * kt), wanted.compressibility, 0.01 * wanted.compressibility);
+    EXPECT_NEAR(energy, wanted.energy, 0.01);
+}
+
 TEST_P(LongCollisions, StickySpheresComeToRestOnAFloor) {
     Box box = Box::orthorhombic({5, 5, 8});
     box.periodic[2] = false;

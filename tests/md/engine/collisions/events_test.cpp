@@ -125,9 +125,9 @@ void make_rough(Sample& sample, Dice& dice) {
 void drive_walls(Sample& sample, Dice& dice) {
     sample = small_mixture(dice, true);
     for (Wall& wall : sample.system.external_forces.walls) {
-        wall.amplitude = dice.between(0.05, 0.4);
+        wall.amplitude = dice.between(-0.4, 0.4);
         wall.frequency = dice.between(0.3, 3);
-        wall.offset -= wall.amplitude;            // so that it starts clear of the spheres, at any phase
+        wall.offset -= std::abs(wall.amplitude);  // so that it starts clear of the spheres, at any phase
         wall.restitution = dice.between(0.5, 1);  // below that, a sphere may chatter, which amplifies round-off
     }
     sample.system.external_forces.walls.back().kt = dice.between(0.5, 5);
