@@ -32,10 +32,10 @@ def stage(steps, dt, more="", rows=10):
 def run(quadrel, tmp_path):
     """Gives the rows of thermo.csv; or the message, if the run file is refused."""
 
-    def call(text, *options, status=0):
+    def call(text, *options, status=0, warns=False):
         (tmp_path / "run.toml").write_text(f'units = "reduced"\nseed = 4\n{text}')
         done = quadrel("run", "run.toml", "--device", "cpu", *options, status=status)
-        assert "warning" not in done.stderr
+        assert ("warning" in done.stderr) == warns
         return done.stderr if status else np.genfromtxt(tmp_path / "run.out/thermo.csv", delimiter=",", names=True)
 
     return call
@@ -119,11 +119,30 @@ def test_a_compression_goes_on_from_a_checkpoint_before_or_after_its_end(run, tm
 
     run(DISCS + SQUEEZE + THEN)
     whole = results()
-    run(DISCS + SQUEEZE.replace("1000", "50"), "--overwrite")
+    run(DISCS + SQUEEZE.replace("1000", "50"), "--overwrite", warns=True)
     for stages in [SQUEEZE, SQUEEZE + THEN.replace("126", "30"), SQUEEZE + THEN]:
         run(DISCS + stages)
     assert results() == whole
     assert "stage[2].dt" in run(DISCS + SQUEEZE + THEN.replace("0.01", "0.02"), status=2)
+
+
+def test_the_start_of_the_analysis_moves_forward_with_its_stage(run, tmp_path):
+    text = DISCS + "analysis = { start = 1006, msd.every = 20 }\n" + SQUEEZE
+    run(text + THEN.replace("126", "30"))
+    run(text + THEN)
+    rows = np.genfromtxt(tmp_path / "run.out/msd.csv", delimiter=",", names=True)
+    assert list(rows["step"]) == list(range(180, 301, 20)) and rows["msd"][0] == 0
+
+
+def test_verify_looks_for_overlaps_in_the_box_that_a_compression_has_left(quadrel, tmp_path):
+    (tmp_path / "run.toml").write_text(f'units = "reduced"\nseed = 1\n{DISCS}{SQUEEZE}')
+    assert quadrel.json("verify", "run.toml", "--device", "cpu")["passed"]
+
+
+@pytest.mark.parametrize("pressure", [0.01, 100])
+def test_the_barostat_of_hard_cores_comes_from_far_away(run, pressure):
+    rows = run(lattice(4, 0.3) + stage(8000, 0.01, f"{RESCALE}, barostat.pressure = {pressure}", rows=100))
+    assert rows["pressure"][-20:].mean() == pytest.approx(pressure, rel=0.3)
 
 
 def test_a_compression_that_is_appended_adds_its_columns(run):
@@ -213,6 +232,7 @@ SHORT = stage(1, 0.01)
         (FLUID + "collisions.tangential_restitution = 1" + SHORT, "without a `friction`"),
         (FLUID + "collisions = { friction = 1, tangential_restitution = 2 }" + SHORT, "from -1 to 1"),
         (slit(", shake = { amplitude = 9.5, frequency = 1 }") + SHORT, "would sweep through the box"),
+        (slit(", shake = { amplitude = 8, frequency = 1 }") + SHORT, "crushes the cores"),
         (slit(", temperature = 1, restitution = 0.5") + SHORT, "does not go with `temperature`"),
         (slit("") + stage(1, 0.01, COMPRESS), "not periodic"),
         (FLUID + WELL + stage(1, 0.01, COMPRESS), "a compression with wells"),

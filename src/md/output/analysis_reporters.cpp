@@ -12,25 +12,30 @@
 namespace quadrel::md {
 namespace {
 
-/// The steps `start`, `start + interval` and so on.
+/// The steps `start()`, `start() + interval` and so on.
 struct Samples {
-    std::int64_t start;
+    const Schedule& schedule;
+    std::int64_t planned_start;
     std::int64_t interval;
 
+    [[nodiscard]] std::int64_t start() const { return schedule.step_as_taken(planned_start); }
+
     [[nodiscard]] std::int64_t after(std::int64_t step) const {
-        return step < start ? start : start + std::min(next_multiple(step - start, interval), never - start);
+        const std::int64_t first = start();
+        return step < first ? first : first + std::min(next_multiple(step - first, interval), never - first);
     }
 };
 
 /// Samples g(r) during the run, and writes the mean to rdf.csv at the end of the leg.
 class RdfReporter final : public Reporter {
 public:
-    RdfReporter(std::filesystem::path csv, const AnalysisRequest& request, const System& system, const Records& records)
+    RdfReporter(std::filesystem::path csv, Samples samples, const AnalysisRequest& request, const System& system,
+                const Records& records)
         : csv_(std::move(csv)),
-          samples_{request.start, request.rdf_every},
+          samples_(samples),
           distribution_(system, {request.rdf_range, request.rdf_bins}, records.rdf) {}
 
-    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start() == 0; }
     [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
     void record(Stepper& stepper) override { distribution_.sample(stepper.analysis(), stepper.box()); }
     void note_in(Records& records) override { records.rdf = distribution_.sums(); }
@@ -45,12 +50,12 @@ private:
 /// Likewise for any Average.
 class AverageReporter final : public Reporter {
 public:
-    AverageReporter(const ResultsFolder& folder, std::int64_t start, AskedAverage asked, const Records& records)
-        : csv_(folder / asked.file), samples_{start, asked.every}, average_(std::move(asked.average)) {
+    AverageReporter(const ResultsFolder& folder, Samples samples, AskedAverage asked, const Records& records)
+        : csv_(folder / asked.file), samples_(samples), average_(std::move(asked.average)) {
         if (!records.averages.empty()) std::ignore = average_->restore(records.averages);  // `check_fit` has tried it
     }
 
-    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start() == 0; }
     [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
     void record(Stepper& stepper) override { average_->sample(stepper); }
     void note_in(Records& records) override { average_->save(records.averages); }
@@ -73,18 +78,18 @@ public:
           origins_(records.origins),
           box_at_origins_(records.box_at_origins) {}
 
-    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start() == 0; }
     [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
 
     void record(Stepper& stepper) override {
         const std::int64_t step = stepper.step();
-        if (step == samples_.start) {
+        if (step == samples_.start()) {
             origins_ = stepper.engine().capture_positions().get();
             box_at_origins_ = stepper.box().vectors;
         }
         if (box_in_analysis_ != stepper.box().vectors) send_origins(stepper);
         const double time = stepper.schedule().time_at(step);
-        const double elapsed = time - stepper.schedule().time_at(samples_.start);
+        const double elapsed = time - stepper.schedule().time_at(samples_.start());
         CsvRow row{fmt::to_string(step), rounded_cell(time), rounded_cell(elapsed)};
         for (const double value : columns_.values(stepper.analysis().sum_displacements())) {
             row.push_back(fmt::to_string(value));
@@ -123,14 +128,14 @@ public:
     using Measure = std::function<double(const std::vector<Vec3>& positions)>;
 
     /// The column is called after the file. `shape` must outlive this.
-    ShapeReporter(const std::filesystem::path& csv, std::int64_t start, const ShapeRequest& shape, Measure measure,
+    ShapeReporter(const std::filesystem::path& csv, Samples samples, const ShapeRequest& shape, Measure measure,
                   const Records& records)
         : TableReporter(csv, CsvRow{"step", "time", csv.stem()}, records, most_pending_frames),
-          samples_{start, shape.every},
+          samples_(samples),
           shape_(shape),
           measure_(std::make_shared<Measure>(std::move(measure))) {}
 
-    [[nodiscard]] bool records_step_zero() const override { return samples_.start == 0; }
+    [[nodiscard]] bool records_step_zero() const override { return samples_.start() == 0; }
     [[nodiscard]] std::int64_t next_step(std::int64_t step) const override { return samples_.after(step); }
 
     void record(Stepper& stepper) override {
@@ -152,24 +157,28 @@ private:
 
 }  // namespace
 
-ReporterList make_analysis_reporters(const ResultsFolder& folder, const RunSpec& spec, const Records& records) {
+ReporterList make_analysis_reporters(const ResultsFolder& folder, const RunSpec& spec, const Stepper& stepper,
+                                     const Records& records) {
     const AnalysisRequest& analysis = spec.analysis;
+    const auto every = [&](std::int64_t interval) { return Samples{stepper.schedule(), analysis.start, interval}; };
     ReporterList reporters;
     if (analysis.rdf_every > 0) {
-        reporters.push_back(std::make_unique<RdfReporter>(folder / results::rdf, analysis, spec.system, records));
+        reporters.push_back(std::make_unique<RdfReporter>(folder / results::rdf, every(analysis.rdf_every), analysis,
+                                                          spec.system, records));
     }
     if (analysis.msd_every > 0) {
-        reporters.push_back(std::make_unique<MsdReporter>(folder / results::msd,
-                                                          Samples{analysis.start, analysis.msd_every},
+        reporters.push_back(std::make_unique<MsdReporter>(folder / results::msd, every(analysis.msd_every),
                                                           MeanSquaredDisplacement(spec.system), records));
     }
-    for (AskedAverage& asked : make_averages(spec))
-        reporters.push_back(std::make_unique<AverageReporter>(folder, analysis.start, std::move(asked), records));
+    for (AskedAverage& asked : make_averages(spec)) {
+        const Samples samples = every(asked.every);
+        reporters.push_back(std::make_unique<AverageReporter>(folder, samples, std::move(asked), records));
+    }
 
     const auto add_shape = [&](const char* name, const ShapeRequest& shape, ShapeReporter::Measure measure) {
         if (shape.every == 0) return;
         reporters.push_back(
-            std::make_unique<ShapeReporter>(folder / name, analysis.start, shape, std::move(measure), records));
+            std::make_unique<ShapeReporter>(folder / name, every(shape.every), shape, std::move(measure), records));
     };
     add_shape(results::rmsd, analysis.rmsd,
               [&input = analysis.rmsd.input_positions](const std::vector<Vec3>& positions) {

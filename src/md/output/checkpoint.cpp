@@ -245,7 +245,8 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
     require(records.rdf.samples.size() == shells && records.rdf.inverse_volumes.size() == shells &&
                 records.rdf.counts.size() == shells * Components(system).pair_count(),
             "rdf");
-    const bool has_origins = spec.analysis.msd_every > 0 && spec.analysis.start <= checkpoint.step();
+    const bool has_origins =
+        spec.analysis.msd_every > 0 && Schedule(spec.stages).step_as_taken(spec.analysis.start) <= checkpoint.step();
     require(has_origins ? is_by_atom(records.origins) : records.origins.empty(), "msd/origins");
     for (const AskedAverage& asked : make_averages(spec))
         require(asked.average->restore(records.averages), average_fields);

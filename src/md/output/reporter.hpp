@@ -98,6 +98,7 @@ std::unique_ptr<Reporter> make_thermo_reporter(const ResultsFolder& folder, cons
 std::unique_ptr<Reporter> make_trajectory_reporter(const ResultsFolder& folder, const RunSpec& spec,
                                                    const Stepper& stepper, const Records& records);
 ReporterList make_sample_reporters(const ResultsFolder& folder, const Stepper& stepper, const Records& records);
-ReporterList make_analysis_reporters(const ResultsFolder& folder, const RunSpec& spec, const Records& records);
+ReporterList make_analysis_reporters(const ResultsFolder& folder, const RunSpec& spec, const Stepper& stepper,
+                                     const Records& records);
 
 }  // namespace quadrel::md

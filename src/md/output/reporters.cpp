@@ -16,7 +16,7 @@ Reporters::Reporters(const ResultsFolder& folder, const RunSpec& spec, Stepper& 
       planned_last_step_(stepper.schedule().last_step()) {
     reporters_.push_back(make_thermo_reporter(folder, spec, stepper, records));
     reporters_.push_back(make_trajectory_reporter(folder, spec, stepper, records));
-    std::ranges::move(make_analysis_reporters(folder, spec, records), std::back_inserter(reporters_));
+    std::ranges::move(make_analysis_reporters(folder, spec, stepper, records), std::back_inserter(reporters_));
     std::ranges::move(make_sample_reporters(folder, stepper, records), std::back_inserter(reporters_));
 }
 

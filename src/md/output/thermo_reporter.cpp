@@ -58,7 +58,7 @@ std::unique_ptr<Reporter> make_thermo_reporter(const ResultsFolder& folder, cons
                                                const Records& records) {
     ThermoColumns columns{spec.system.has_collisions(), spec.analysis.pressure_tensor,
                           stepper.schedule().changes_box()};
-    if (spec.system.has_more_than_pairs()) columns.terms = stepper.term_names();
+    if (spec.system.has_more_than_pairs() || !spec.system.wells.empty()) columns.terms = stepper.term_names();
     columns.rotational = spec.system.has_spins();
     columns.packing = spec.system.cores_may_grow;
     return std::make_unique<ThermoReporter>(folder / results::thermo, columns, plan_rows(spec), records);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "md/physics/integrate/barostat.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::md {
@@ -31,6 +32,9 @@ bool Compressor::take_step(Engine& engine, const ScheduledStage& scheduled, std:
     const double at_rate = goal.rate * stage.dynamics.dt * (age < 2 ? 2 * static_cast<double>(age) : 1);
     const double left = std::log(goal.packing * engine.box().volume() / core_volume_) / system_.dimensions;
     const double growth = std::max(0.0, std::min({at_rate, left, most_share_of_room / compressibility_factor_}));
+    const double range = std::max(system_.force_field.range(), system_.largest_diameter());
+    if (engine.box().narrowest_period() <= 2 * std::exp(growth) * range)
+        throw BoxTooNarrow(engine.step(), engine.box(), range);
     engine.squeeze(std::exp(growth));
 
     const Measurement after = engine.measure();
@@ -41,10 +45,15 @@ bool Compressor::take_step(Engine& engine, const ScheduledStage& scheduled, std:
     const bool is_jammed = compressibility_factor_ >= goal.jammed;
     const bool has_ended = is_jammed || growth >= left;
     if (has_ended || age + 1 == stage.steps) {
-        log(fmt::format("the stage {} {} a packing of {:.6g} after {} steps, with P V / (N kT) = {:.3g}", stage.name,
-                        is_jammed   ? "has jammed at"
-                        : has_ended ? "has reached"
-                                    : "has run out of steps at",
+        constexpr double round_off = 1e-9;
+        const bool is_past = left < -round_off;
+        const bool falls_short = !has_ended && goal.packing < 1;
+        const char* outcome = is_past     ? "had nothing to compress, at"
+                              : is_jammed ? "has jammed at"
+                              : has_ended ? "has reached"
+                                          : "has run out of steps at";
+        log(fmt::format("{}the stage {} {} a packing of {:.6g} after {} steps, with P V / (N kT) = {:.3g}",
+                        is_past || falls_short ? "warning: " : "", stage.name, outcome,
                         core_volume_ / engine.box().volume(), age + 1, compressibility_factor_));
     }
     if (has_ended)

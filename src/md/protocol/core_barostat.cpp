@@ -18,14 +18,20 @@ constexpr const char* impulses_name = "core_barostat/impulses";
 struct Response {
     double mobility;     ///< the step of ln V under a force of kT
     double most_growth;  ///< of the cores in one step
+    double stiffness;    ///< V B / kT at the pressure that is asked for, with the bulk modulus B
+    double impulse;      ///< what one collision adds to the force, in kT
 };
 
+/// V B / kT for hard cores whose compressibility factor is `z`, roughly.
+double stiffness_at(const System& system, double z) {
+    return static_cast<double>(system.size()) * z * (1 + z / system.dimensions);
+}
+
 Response response_of(const System& system, double pressure, double kt, double dt, double interval) {
-    // The stiffness V B / kT, with the bulk modulus B, is about N Z (1 + Z / d). Z = P V / (N kT) is within a third of
-    // 1 + 2 P v / kT from the gas to close packing, where v is the mean volume of a core.
+    // Z = P V / (N kT) is within a third of 1 + 2 P v / kT from the gas to close packing, where v is the mean volume of
+    // a core.
     const auto atoms = static_cast<double>(system.size());
-    const double z = 1 + 2 * pressure / kt * system.core_volume() / atoms;
-    const double stiffness = atoms * z * (1 + z / system.dimensions);
+    const double stiffness = stiffness_at(system, 1 + 2 * pressure / kt * system.core_volume() / atoms);
 
     // Cores that swell about as fast as they move would heat the fluid, so the noise keeps to a fifth of that limit.
     const double speed = std::sqrt(kt * atoms / std::reduce(system.masses.begin(), system.masses.end()));
@@ -35,7 +41,8 @@ Response response_of(const System& system, double pressure, double kt, double dt
 
     // The volume relaxes over 20 intervals or more, and takes longer than the stress does.
     const double share = std::min(1.0 / 20, interval / (5 * crossing_time));
-    return {std::min(share / stiffness, noise * noise / 2), most_growth};
+    return {std::min(share / stiffness, noise * noise / 2), most_growth, stiffness,
+            2 * crossing_time / (system.dimensions * interval)};
 }
 
 }  // namespace
@@ -57,12 +64,20 @@ void CoreBarostat::take_step(Engine& engine, const ScheduledStage& scheduled) {
     const double kt = system_.units.boltzmann * scheduled.value_of(bath.temperature, step);
     const double pressure = scheduled.value_of(bath.pressure, step) / system_.units.pressure;
     const double interval = static_cast<double>(bath.every) * dynamics.dt;
-    const auto [mobility, most_growth] = response_of(system_, pressure, kt, dynamics.dt, interval);
+    const auto [mobility, most_growth, stiffness, impulse] = response_of(system_, pressure, kt, dynamics.dt, interval);
 
     const auto atoms = static_cast<double>(system_.size());
     const double push = atoms + 1 + (impulses - *earlier) / (interval * system_.dimensions * kt);
     const double noise = kernels::normal_noise(dynamics.seed, kernels::NOISE_FOR_BAROSTAT, step, 0).x;
-    const double change = mobility * (push - pressure * engine.box().volume() / kt) + std::sqrt(2 * mobility) * noise;
+    const double load = pressure * engine.box().volume() / kt;
+    const double force = push - load;
+
+    // Far from equilibrium that mobility would take very long. So what the force has beyond five times its standard
+    // deviation in equilibrium, from the volume and from the count of collisions, moves the volume far more.
+    const double ordinary = 5 * std::sqrt(stiffness + impulse * std::max(0.0, std::max(push, load) - atoms));
+    const double beyond = force - std::clamp(force, -ordinary, ordinary);
+    const double change =
+        mobility * force + std::sqrt(2 * mobility) * noise + beyond / (4 * stiffness_at(system_, push / atoms));
 
     // Like a compression, it takes no more than a fifth of the room that is left before a jam, which is 1 / Z.
     const double factor =

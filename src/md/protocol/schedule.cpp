@@ -73,6 +73,14 @@ std::int64_t Schedule::next_possible_end(std::int64_t step) const {
     return never;
 }
 
+std::int64_t Schedule::step_as_taken(std::int64_t planned) const {
+    for (const auto& [stage, first_step, end_step, start_time] : dynamics_stages_) {
+        if (stage.compression)
+            planned = brought_forward(planned, first_step + stage.steps, stage.compression->most_steps - stage.steps);
+    }
+    return planned;
+}
+
 const ScheduledStage& Schedule::stage_after(std::int64_t step) const {
     QUADREL_ASSERT(!dynamics_stages_.empty() && step < never);
     return *std::upper_bound(dynamics_stages_.begin(), dynamics_stages_.end(), step,

@@ -22,7 +22,7 @@ inline std::int64_t next_multiple(std::int64_t step, std::int64_t interval) {
 
 /// Where a step of the plan lies after a compression has ended at the step `now`, with `saved` steps to spare.
 inline std::int64_t brought_forward(std::int64_t step, std::int64_t now, std::int64_t saved) {
-    return step > now && step != never ? step - saved : step;
+    return step > now && step != never ? std::max(now, step - saved) : step;
 }
 
 /// A stage of dynamics, with the steps and the time at which it lies in the whole run.
@@ -66,6 +66,9 @@ public:
 
     /// The first step after this one at which a compression could end, and so move all that follows; `never` if none.
     [[nodiscard]] std::int64_t next_possible_end(std::int64_t step) const;
+
+    /// Where a step of the run file, which counts each compression in full, lies now that some have ended sooner.
+    [[nodiscard]] std::int64_t step_as_taken(std::int64_t planned) const;
 
     /// The stage that takes the step from `step` to `step + 1`. There must be at least one stage of dynamics.
     [[nodiscard]] const ScheduledStage& stage_after(std::int64_t step) const;

@@ -12,6 +12,10 @@
 namespace quadrel::md {
 namespace {
 
+double random_close_packing(int dimensions) {
+    return dimensions == 2 ? 0.84 : 0.64;
+}
+
 /// What a compression and a barostat both need.
 void check_cores_can_grow(const Place& place, const std::string& means, const System& system) {
     if (std::ranges::count(system.box.periodic, true) < system.dimensions)
@@ -26,6 +30,7 @@ void check_cores_can_grow(const Place& place, const std::string& means, const Sy
 
 void check_well(const System& system, std::array<std::uint32_t, 2> types, std::span<const WellStep> steps,
                 const Place& place) {
+    if (system.grains) place.refuse("a well between soft grains");
     double contact = 0;
     for (const std::uint32_t type : types) {
         double largest = 0;
@@ -79,6 +84,11 @@ void check_stroke(const Wall& wall, const System& system, const Place& place) {
     const auto refuse = [&](const std::string& what) {
         place.fail(fmt::format("with an amplitude of {:g}, this wall would sweep {}", wall.amplitude, what));
     };
+    double depth = 0;
+    for (const Vec3& vector : system.box.vectors) depth += std::abs(dot(vector, wall.normal));
+    if (system.box.has_cell() && std::abs(wall.amplitude) >= depth)
+        refuse(fmt::format("through the box, which is {:g} deep", depth));
+
     for (const Wall& other : system.external_forces.walls) {
         if (dot(wall.normal, other.normal) > -1 + 1e-9) continue;
         const double width = -wall.offset - other.offset;
@@ -88,15 +98,21 @@ void check_stroke(const Wall& wall, const System& system, const Place& place) {
         if (room <= system.largest_diameter())
             refuse(
                 fmt::format("through the box: the opposite wall is {:g} away, and the atoms need room between", width));
+        if (!system.box.has_cell()) continue;
+
+        // Between walls, a fluid jams a little sooner than in bulk. What starts denser than that is a crystal.
+        const double packing = system.core_volume() * depth / (system.box.volume() * room);
+        const double jam = random_close_packing(system.dimensions) - 0.04;
+        if (packing > (packing * room / width > jam ? jam + 0.1 : jam))
+            refuse(
+                fmt::format("so near to the opposite wall that it crushes the cores, to a packing of {:.2g}", packing));
     }
-    if (!system.box.has_cell()) return;
-    double depth = 0;
-    for (const Vec3& vector : system.box.vectors) depth += std::abs(dot(vector, wall.normal));
-    if (std::abs(wall.amplitude) >= depth) refuse(fmt::format("through the box, which is {:g} deep", depth));
 }
 
 void check_compression(const Setting& setting, const Stage& stage, const System& system, bool is_first) {
     const Compression& goal = stage.compression.value();
+    if (system.grains) setting.place().refuse("a compression of soft grains");
+    if (stage.has_ramp()) setting.fail("does not go with a ramp, since the length of its stage is not known");
     if (system.diameters.empty()) setting.fail("needs hard cores, and no atom has a `diameter`");
     if (stage.barostat) setting.fail("does not go with a barostat in the same stage");
     check_cores_can_grow(setting.place(), "a compression", system);
@@ -112,20 +128,25 @@ void check_compression(const Setting& setting, const Stage& stage, const System&
         setting.at("packing").fail(
             fmt::format("is {:g}, and the cores fill {:g} of the box already", goal.packing, packing));
 
-    const double width = system.box.narrowest_period() * std::pow(packing / goal.packing, 1.0 / system.dimensions);
+    const bool has_goal = setting.find("packing") != nullptr;
+    const double last = has_goal ? goal.packing : std::max(packing, random_close_packing(system.dimensions));
+    const double width = system.box.narrowest_period() * std::pow(packing / last, 1.0 / system.dimensions);
     const double cutoff = system.force_field.range();
     if (width > 2 * std::max(cutoff, system.largest_diameter())) return;
     const bool is_by_cutoff = cutoff > system.largest_diameter();
-    setting.fail(fmt::format(
-        "to a packing of {:g} would make the box {:g} wide, which is not over twice the {} of {:g}; "
-        "take more atoms, or a lower `packing`",
-        goal.packing, width, is_by_cutoff ? "cutoff" : "diameter", is_by_cutoff ? cutoff : system.largest_diameter()));
+    setting.fail(
+        fmt::format("to {} a packing of {:g} would make the box {:g} wide, which is not over twice the {} of {:g}; "
+                    "take more atoms, or a lower `packing`",
+                    has_goal ? "reach" : "a jam at about", last, width, is_by_cutoff ? "cutoff" : "diameter",
+                    is_by_cutoff ? cutoff : system.largest_diameter()));
 }
 
 void check_core_barostat(const Place& place, const Barostat& barostat, const System& system) {
     check_cores_can_grow(place, "a barostat", system);
     if (system.has_forces()) place.refuse("a barostat with both hard cores and continuous forces");
-    if (!system.collisions_conserve_energy()) place.refuse("a barostat with collisions that lose energy");
+    if (!system.collisions_conserve_energy())
+        place.refuse("a barostat with collisions that lose energy",
+                     "they do by a `restitution` under 1, and by any `friction` but that of perfectly rough spheres");
     if (barostat.coupling != Coupling::isotropic || barostat.axes != all_axes || barostat.surface_tension != 0)
         place.refuse("a barostat of hard cores that treats the axes apart");
     if (std::min(barostat.pressure.from, barostat.pressure.to) <= 0) place.fail("hard cores need a pressure above 0");

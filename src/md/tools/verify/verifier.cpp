@@ -266,8 +266,8 @@ public:
     }
 
     /// A collision that was missed at any time leaves two atoms, or an atom and a wall, inside each other for a while.
-    void look_for_overlaps(const std::vector<Vec3>& positions) {
-        note("overlap", deepest_overlap(system_, positions), double_limits.single_atoms);
+    void look_for_overlaps(const System& in_its_box, const std::vector<Vec3>& positions) {
+        note("overlap", deepest_overlap(in_its_box, positions), double_limits.single_atoms);
     }
 
     [[nodiscard]] const std::vector<Comparison>& comparisons() const { return comparisons_; }
@@ -382,7 +382,7 @@ std::vector<Comparison> compare_with_reference(Stepper& candidate, const State& 
     if (system.grains) later_reference.engine().restore(candidate.engine().snapshot(), candidate.dynamics_in_force());
     candidate.hills().supply(later_reference.engine());
     verifier.compare_forces(later_reference, later.positions);
-    if (system.has_collisions()) verifier.look_for_overlaps(later.positions);
+    if (system.has_collisions()) verifier.look_for_overlaps(later_system, later.positions);
 
     // Atoms that start on a lattice may not have met in the first segment, so the motion is compared again. That works
     // only for elastic collisions: the rule against inelastic collapse goes by each atom's last collision, of which a
