@@ -178,7 +178,8 @@ TEST_P(Batches, OfWaterUnderPmeFollowEnginesAlone) {
 }
 
 TEST_P(Batches, HandStatesOnWithinTheDeviceAsTheyDoThroughTheHost) {
-    const auto& [name, precision] = GetParam();
+    const std::string name = std::get<std::string>(GetParam());
+    const Precision precision = std::get<Precision>(GetParam());
     const Sample sample = waters(Box::orthorhombic({2.1, 2.1, 2.2}), {.wrapped = true}, 4);
     device::Batch batch(device::testing::shared_device(name), 3);
     std::vector<std::unique_ptr<Engine>> engines(batch.size());
