@@ -37,8 +37,7 @@ void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&,
     expect_kernel(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
-    for (const std::uint32_t features : {0U, 1U, 63U})
-        expect_kernel(collision_source(features), "sweep_paths");
+    for (const std::uint32_t features : {0U, 1U, 63U}) expect_kernel(collision_source(features), "sweep_paths");
     expect_kernel(domain_source(), "pack_atoms");
     expect_kernel(molecule_source(), "step_update_groups");
     for (const bool work_is_local : {false, true}) expect_kernel(network_source(work_is_local), "solve_networks");
