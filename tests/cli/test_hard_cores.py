@@ -98,7 +98,11 @@ DISCS = """
     output = { thermo_every = 10, checkpoint_every = 40 }
 """
 SQUEEZE = "[[stage]]\nsteps = 1000\ndt = 0.02\ncompress = { rate = 0.1, packing = 0.6 }\n"
-THEN = "[[stage]]\nsteps = 126\ndt = 0.01\noutput = { thermo_every = 25, trajectory_every = 50, trajectory_format = 'xyz' }\n"
+THEN = """[[stage]]
+    steps = 126
+    dt = 0.01
+    output = { thermo_every = 25, trajectory_every = 50, trajectory_format = "xyz" }
+"""
 
 
 def test_a_compression_keeps_its_rate_and_its_temperature_and_the_next_stage_follows_its_end(run, quadrel, tmp_path):
