@@ -14,10 +14,10 @@ std::string complaint_about(const std::string& text) {
 }
 
 TEST(KeyHints, AFeatureThatIsMissingIsNamed) {
-    EXPECT_THAT(complaint_about("collisions.friction = 0.3"),
-                HasSubstr("friction between hard spheres is not supported"));
-    EXPECT_THAT(complaint_about("[[wall]]\namplitude = 1"), HasSubstr("a moving or shaking wall is not supported"));
-    EXPECT_THAT(complaint_about("[[wall]]\ntemperature = 1"), HasSubstr("a thermal wall is not supported"));
+    EXPECT_THAT(complaint_about("collisions.rolling_friction = 0.3"), HasSubstr("rolling friction is not supported"));
+    EXPECT_THAT(complaint_about("[[pair]]\nfriction = 1"),
+                HasSubstr("a friction for each type or pair is not supported"));
+    EXPECT_THAT(complaint_about("field.magnetic = 1"), HasSubstr("a magnetic field is not supported"));
 }
 
 TEST(KeyHints, ASlipOrAnotherProgramsWordIsMended) {
@@ -30,11 +30,11 @@ TEST(KeyHints, ASlipOrAnotherProgramsWordIsMended) {
 TEST(KeyHints, AMisplacedKeyIsSentWhereItLikelyBelongs) {
     EXPECT_THAT(complaint_about("[[stage]]\ntemperature = 1"), EndsWith("it belongs in thermostat"));
     EXPECT_THAT(complaint_about("system.restitution = 1"), EndsWith("it belongs in [collisions] or [[wall]]"));
-    EXPECT_THAT(complaint_about("system.density = 1"), EndsWith("it belongs in lattice or water"));
+    EXPECT_THAT(complaint_about("system.density = 1"), EndsWith("it belongs in lattice or pack or water"));
 }
 
 TEST(KeyHints, OtherwiseTheKeysOfTheTableAreListed) {
-    EXPECT_THAT(complaint_about("collisions.colour = 1"), EndsWith(R"(in [collisions]; it takes "restitution")"));
+    EXPECT_THAT(complaint_about("field.colour = 1"), EndsWith(R"(in [field]; it takes "gravity" and "electric")"));
     EXPECT_THAT(complaint_about("output.every = 1"), HasSubstr(R"(it takes "thermo_every", )"));
     EXPECT_THAT(complaint_about("forces.friction = 1"), HasSubstr(R"(it takes "cutoff", )"));
 }
