@@ -82,6 +82,7 @@ private:
         add("Number density", record_.dimensions == 3 ? "1/nm³" : "1/nm²", family_of(rows, "density"));
         add("Temperature", "K", family_of(rows, "temperature"));
         std::vector<Graph::Curve> velocities;
+        velocities.reserve(record_.dimensions);
         for (int axis = 0; axis < record_.dimensions; ++axis)
             velocities.push_back(curve_of(rows, fmt::format("v{}", "xyz"[axis])));
         add("Flow velocity", "nm/ps", std::move(velocities));

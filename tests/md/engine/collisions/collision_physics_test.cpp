@@ -95,18 +95,21 @@ WellFluid sample_by_monte_carlo(std::vector<Vec3> at, double side, double kt) {
     constexpr int sweeps = 40000;
     constexpr int settling = 2000;
     constexpr double shell = 0.01;
-    const auto distance = [&](Vec3 a, Vec3 b) {
-        Vec3 line = a - b;
-        for (std::size_t axis = 0; axis < 3; ++axis) line[axis] -= side * static_cast<int>(line[axis] * (2 / side));
-        return norm(line);
+    const auto squared_distance = [side](const Vec3& a, const Vec3& b) {
+        const auto square = [side](double offset) {
+            const double nearest = std::min(std::abs(offset), side - std::abs(offset));
+            return nearest * nearest;
+        };
+        return square(a.x - b.x) + square(a.y - b.y) + square(a.z - b.z);
     };
     const auto energy_of = [&](std::size_t own, Vec3 place) {
-        double energy = 0;
+        int in_well = 0;
         for (std::size_t other = 0; other < at.size(); ++other) {
-            const double r = other == own ? side : distance(place, at[other]);
-            energy += r < 1 ? 1e9 : r < 1.5 ? -1 : 0;
+            const double squared = other == own ? side : squared_distance(place, at[other]);
+            if (squared < 1) return 1e9;
+            in_well += static_cast<int>(squared < 2.25);
         }
-        return energy;
+        return -1.0 * in_well;
     };
     const auto wrapped = [&](Vec3 place) {
         for (std::size_t axis = 0; axis < 3; ++axis) place[axis] -= side * std::floor(place[axis] / side);
@@ -121,8 +124,8 @@ WellFluid sample_by_monte_carlo(std::vector<Vec3> at, double side, double kt) {
             const Vec3 place = wrapped(at[own] + dice.point(-0.12, 0.12));
             if (dice.chance(std::exp((energy_of(own, at[own]) - energy_of(own, place)) / kt))) at[own] = place;
             for (std::size_t other = 0; other < own && sweep >= settling; ++other) {
-                if (const double r = distance(at[own], at[other]); r < 1.5)
-                    ++pairs.at(static_cast<std::size_t>((r - 1) / shell));
+                if (const double squared = squared_distance(at[own], at[other]); squared < 2.25)
+                    ++pairs.at(static_cast<std::size_t>((std::sqrt(squared) - 1) / shell));
             }
         }
     }
