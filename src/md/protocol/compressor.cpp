@@ -32,9 +32,8 @@ bool Compressor::take_step(Engine& engine, const ScheduledStage& scheduled, std:
     const double at_rate = goal.rate * stage.dynamics.dt * (age < 2 ? 2 * static_cast<double>(age) : 1);
     const double left = std::log(goal.packing * engine.box().volume() / core_volume_) / system_.dimensions;
     const double growth = std::max(0.0, std::min({at_rate, left, most_share_of_room / compressibility_factor_}));
-    const double range = std::max(system_.force_field.range(), system_.largest_diameter());
-    if (engine.box().narrowest_period() <= 2 * std::exp(growth) * range)
-        throw BoxTooNarrow(engine.step(), engine.box(), range);
+    if (engine.box().narrowest_period() <= 2 * std::exp(growth) * range_)
+        throw BoxTooNarrow(engine.step(), engine.box(), range_);
     engine.squeeze(std::exp(growth));
 
     const Measurement after = engine.measure();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "md/model/engine.hpp"
@@ -32,6 +33,7 @@ public:
 private:
     const System& system_;
     double core_volume_ = system_.core_volume();
+    double range_ = std::max(system_.force_field.range(), system_.largest_diameter());
     double compressibility_factor_ = 1;  ///< over the last step
 
     /// For each compression that has ended, two numbers: its first step, and the steps that it took.

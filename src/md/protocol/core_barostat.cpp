@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
 #include "md/physics/integrate/barostat.hpp"
+#include "md/physics/integrate/ramp.hpp"
 #include "md/physics/random.kernel.h"
 
 namespace quadrel::md {
@@ -27,16 +29,17 @@ double stiffness_at(const System& system, double z) {
     return static_cast<double>(system.size()) * z * (1 + z / system.dimensions);
 }
 
-Response response_of(const System& system, double pressure, double kt, double dt, double interval) {
+Response response_of(const System& system, const CoreSizes& sizes, double pressure, double kt, double dt,
+                     double interval) {
     // Z = P V / (N kT) is within a third of 1 + 2 P v / kT from the gas to close packing, where v is the mean volume of
     // a core.
     const auto atoms = static_cast<double>(system.size());
-    const double stiffness = stiffness_at(system, 1 + 2 * pressure / kt * system.core_volume() / atoms);
+    const double stiffness = stiffness_at(system, 1 + 2 * pressure / kt * sizes.volume / atoms);
 
     // Cores that swell about as fast as they move would heat the fluid, so the noise keeps to a fifth of that limit.
-    const double speed = std::sqrt(kt * atoms / std::reduce(system.masses.begin(), system.masses.end()));
-    const double crossing_time = system.largest_diameter() / speed;
-    const double most_growth = std::min(most_core_growth(system), 0.5 * dt / crossing_time);
+    const double speed = std::sqrt(kt * atoms / sizes.mass);
+    const double crossing_time = sizes.largest_diameter / speed;
+    const double most_growth = std::min(sizes.most_growth, 0.5 * dt / crossing_time);
     const double noise = system.dimensions * most_growth / 5;
 
     // The volume relaxes over 20 intervals or more, and takes longer than the stress does.
@@ -61,10 +64,16 @@ void CoreBarostat::take_step(Engine& engine, const ScheduledStage& scheduled) {
 
     const Barostat& bath = scheduled.stage.barostat.value();
     const Dynamics& dynamics = scheduled.stage.dynamics;
-    const double kt = system_.units.boltzmann * scheduled.value_of(bath.temperature, step);
-    const double pressure = scheduled.value_of(bath.pressure, step) / system_.units.pressure;
+    const auto now = [&](Ramp ramp) { return kernels::value_at(on_clock(ramp, dynamics, std::identity{}), step); };
+    const double kt = system_.units.boltzmann * now(bath.temperature);
+    const double pressure = now(bath.pressure) / system_.units.pressure;
+    if (!sizes_) {
+        sizes_ = {system_.core_volume(), std::reduce(system_.masses.begin(), system_.masses.end()),
+                  system_.largest_diameter(), most_core_growth(system_)};
+    }
     const double interval = static_cast<double>(bath.every) * dynamics.dt;
-    const auto [mobility, most_growth, stiffness, impulse] = response_of(system_, pressure, kt, dynamics.dt, interval);
+    const auto [mobility, most_growth, stiffness, impulse] =
+        response_of(system_, *sizes_, pressure, kt, dynamics.dt, interval);
 
     const auto atoms = static_cast<double>(system_.size());
     const double push = atoms + 1 + (impulses - *earlier) / (interval * system_.dimensions * kt);
@@ -82,8 +91,8 @@ void CoreBarostat::take_step(Engine& engine, const ScheduledStage& scheduled) {
     // Like a compression, it takes no more than a fifth of the room that is left before a jam, which is 1 / Z.
     const double factor =
         std::exp(std::clamp(-change / system_.dimensions, -most_growth, std::min(most_growth, 0.2 * atoms / push)));
-    if (engine.box().narrowest_period() <= 2 * factor * system_.largest_diameter())
-        throw BoxTooNarrow(step, engine.box(), system_.largest_diameter());
+    if (engine.box().narrowest_period() <= 2 * factor * sizes_->largest_diameter)
+        throw BoxTooNarrow(step, engine.box(), sizes_->largest_diameter);
     engine.squeeze(factor);
 }
 

@@ -7,6 +7,14 @@
 
 namespace quadrel::md {
 
+/// What the barostat needs of all atoms. Each takes a pass over them, so they are found once.
+struct CoreSizes {
+    double volume;  ///< of all cores together
+    double mass;    ///< likewise
+    double largest_diameter;
+    double most_growth;  ///< see `most_core_growth`
+};
+
 /// Constant pressure for hard cores, by stochastic cell rescaling (Bernetti and Bussi, J. Chem. Phys. 153, 114107).
 /// At intervals, the logarithm of the volume takes a step of Brownian motion under the force
 ///
@@ -29,6 +37,7 @@ public:
 
 private:
     const System& system_;
+    std::optional<CoreSizes> sizes_;  ///< from its first move on
     std::optional<double> impulses_;  ///< the trace of the collisions' virial, summed up to its last step
 };
 

@@ -32,12 +32,6 @@ struct ScheduledStage {
     std::int64_t end_step = 0;    ///< where the next stage takes over; `never` for the last
     double start_time = 0;
 
-    [[nodiscard]] double value_of(Ramp ramp, std::int64_t step) const {
-        const auto done = static_cast<double>(step - first_step);
-        return step - first_step < stage.steps ? std::lerp(ramp.from, ramp.to, done / static_cast<double>(stage.steps))
-                                               : ramp.to;
-    }
-
     [[nodiscard]] bool has_langevin_bath() const {
         return stage.dynamics.thermostat && stage.dynamics.thermostat->friction > 0;
     }

@@ -218,7 +218,7 @@ void Stepper::take_segment(std::int64_t target, const std::optional<Rows>& rows)
 
 void Stepper::compress(const ScheduledStage& scheduled) {
     std::optional<double> kinetic;
-    if (const double held = scheduled.value_of(held_temperature(scheduled.stage), step() + 1); held > 0)
+    if (const double held = held_temperature(scheduled.stage).to; held > 0)  // a compression has no ramp
         kinetic = degrees_of_freedom_at(step() + 1) * system_.units.boltzmann * held / 2;
     if (!compressor_.take_step(*engine_, scheduled, kinetic, log_)) return;
     schedule_ = Schedule(compressor_.as_taken(schedule_.stages()));

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "md/engine/collisions/flight_fixture.hpp"
 #include "md/engine/collisions/hulls.kernel.h"
-#include "md/engine/engine_fixture.hpp"
 #include "quadrel/error.hpp"
 #include "support/spheres.hpp"
 
@@ -28,7 +28,7 @@ TEST(Hulls, OverlapIfTheirSpheresCanJustTouchHoweverFarOut) {
     }
 }
 
-class HardSpheres : public EngineTest {
+class HardSpheres : public FlightTest {
 protected:
     /// Chaos parts long runs, so each stretch starts both from the engine's state. Returns the collisions compared.
     [[nodiscard]] std::int64_t expect_reference_flight(Sample sample, const Dynamics& dynamics, int steps,
@@ -53,13 +53,6 @@ protected:
             compared += got.collisions;
         }
         return compared;
-    }
-
-    [[nodiscard]] std::unique_ptr<Engine> flown(const Sample& sample, double dt, std::int64_t steps) const {
-        auto engine = engine_for(sample);
-        engine->set_dynamics(verlet(dt));
-        engine->advance(steps);
-        return engine;
     }
 };
 // Without pair forces, the two precisions are the same code.

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "md/engine/engine_fixture.hpp"
+#include "md/engine/collisions/flight_fixture.hpp"
 #include "support/spheres.hpp"
 
 namespace quadrel::md::testing {
@@ -22,7 +22,7 @@ double total_energy(Engine& engine) {
     return sums.potential() + sums.kinetic + sums.rotational;
 }
 
-class Events : public EngineTest {
+class Events : public FlightTest {
 protected:
     /// Takes a few steps of random length with both engines, several times, each from a snapshot of the device's.
     /// Each step is a squeeze, unless `growth` is 1. Returns the number of collisions.
@@ -55,13 +55,6 @@ protected:
 
     /// For each seed, `change` turns a random mixture into a sample.
     void expect_reference_events(const std::function<void(Sample&, Dice&)>& change) const;
-
-    [[nodiscard]] std::unique_ptr<Engine> flown(const Sample& sample, double dt, std::int64_t steps) const {
-        auto engine = engine_for(sample);
-        engine->set_dynamics(verlet(dt));
-        engine->advance(steps);
-        return engine;
-    }
 };
 INSTANTIATE_TEST_SUITE_P(On, Events,
                          ::testing::Combine(::testing::ValuesIn(device::testing::usable_devices()),
