@@ -6,6 +6,7 @@
 #include <fstream>
 #include <string>
 
+#include "base/place.hpp"
 #include "base/result_names.hpp"
 #include "base/words.hpp"
 #include "quadrel/error.hpp"
@@ -54,6 +55,14 @@ void check_output(const fs::path& output, const OutputFormat& format, std::span<
     if (has_contents && !has_format(target, format)) {
         refuse_output(output, fmt::format("a file that is not {}", format.name));
     }
+}
+
+void check_new_settings_file(const std::filesystem::path& path, std::string_view kind, bool overwrite) {
+    const Place place{path.string()};
+    if (lower_case(path.extension().string()) != ".toml")
+        place.fail(fmt::format("the name of {} must end in .toml", kind));
+    if (!overwrite && std::filesystem::exists(path))
+        place.fail("exists already; name another with --out, or replace it with --overwrite");
 }
 
 }  // namespace quadrel

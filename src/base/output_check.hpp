@@ -27,4 +27,7 @@ void protect_inputs(const std::filesystem::path& output, std::span<const std::fi
 void check_output(const std::filesystem::path& output, const OutputFormat& format,
                   std::span<const std::filesystem::path> inputs = {});
 
+/// Throws InputError unless `path` may be written as a new TOML file. `kind` is for the message, as in "a run file".
+void check_new_settings_file(const std::filesystem::path& path, std::string_view kind, bool overwrite);
+
 }  // namespace quadrel

@@ -20,6 +20,9 @@ public:
     /// its bare name, which the system's search path may not have.
     void load_neighbour(const std::string& name) const;
 
+    /// The one of `names` that was loaded.
+    [[nodiscard]] const std::string& name() const { return name_; }
+
     template <class Function>
     [[nodiscard]] Function find(const char* symbol) const {
         return reinterpret_cast<Function>(address_of(symbol));

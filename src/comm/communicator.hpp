@@ -2,6 +2,7 @@
 // rank and on many. mpi_world.cpp implements it with MPI, and exchange.hpp builds typed operations on it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,6 +25,9 @@ struct Message {
     void* data = nullptr;
     std::size_t bytes = 0;
 };
+
+/// Names an operation that has been started, for `Communicator::wait`.
+using Ticket = std::uint64_t;
 
 /// What a rank has sent so far.
 struct Traffic {
@@ -72,13 +76,20 @@ public:
     /// Whether a message may lie in a CUDA device's memory, as with CUDA-aware MPI.
     [[nodiscard]] virtual bool takes_cuda_memory() const { return false; }
 
-    /// Starts non-blocking sends and receives, to and from other ranks. Their memory is in use until `wait` returns.
-    virtual void start(std::span<const Message> /*sends*/, std::span<const Message> /*receives*/) {}
-    virtual void wait() {}
+    /// The family of MPI, for the log.
+    [[nodiscard]] virtual const char* library_name() const { return ""; }
+
+    // These two start operations whose memory is in use until `wait` returns. Several may be under way. Messages
+    // between two ranks are received in the order in which they are sent.
+    virtual Ticket start(std::span<const Message> /*sends*/, std::span<const Message> /*receives*/) { return 0; }
+    virtual Ticket start_minima(std::span<const std::int64_t> own, std::span<std::int64_t> minima) {
+        std::ranges::copy(own, minima.begin());
+        return 0;
+    }
+    virtual void wait(Ticket /*ticket*/) {}
 
     // Each allreduce works in place and element by element, and leaves every rank with the result.
     virtual void allreduce_sum(std::span<double> /*values*/) {}
-    virtual void allreduce_sum(std::span<float> /*values*/) {}
     virtual void allreduce_sum(std::span<std::int64_t> /*values*/) {}
     virtual void allreduce_min(std::span<std::int64_t> /*values*/) {}
 

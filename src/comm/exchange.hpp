@@ -78,8 +78,7 @@ std::vector<std::vector<T>> trade(Communicator& communicator, std::vector<std::v
         sends.push_back({peer, given[peer].data(), given[peer].size() * sizeof(T)});
         receives.push_back({peer, taken[peer].data(), taken[peer].size() * sizeof(T)});
     }
-    communicator.start(sends, receives);
-    communicator.wait();
+    communicator.wait(communicator.start(sends, receives));
     taken[communicator.rank()] = std::move(given[communicator.rank()]);
     return taken;
 }

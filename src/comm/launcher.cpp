@@ -13,22 +13,33 @@ namespace quadrel::comm {
 
 namespace {
 
-bool mpi_is_switched_off() {
+/// The value of QUADREL_MPI, as one of "on", "off", "openmpi" and "mpich".
+std::string mpi_setting() {
     const char* text = std::getenv("QUADREL_MPI");
-    const std::string word = lower_case(text != nullptr ? text : "");
-    if (word.empty() || is_one_of(word, "on 1 true yes")) return false;
-    if (is_one_of(word, "off 0 false no")) return true;
-    throw InputError("QUADREL_MPI must be on or off, not " + quote(word));
+    std::string word = lower_case(text != nullptr ? text : "");
+    if (word.empty() || is_one_of(word, "on 1 true yes")) return "on";
+    if (is_one_of(word, "off 0 false no")) return "off";
+    if (is_one_of(word, "openmpi mpich")) return word;
+    throw InputError("QUADREL_MPI must be on or off, or the family openmpi or mpich, not " + quote(word));
+}
+
+int number_in(const char* variable) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? std::atoi(text) : 0;
 }
 
 }  // namespace
 
+Families launcher_families() {
+    if (const std::string setting = mpi_setting(); setting != "on") return {setting == "openmpi", setting == "mpich"};
+    if (number_in("OMPI_COMM_WORLD_SIZE") > 0) return {.open_mpi = true};
+
+    // Slurm's PMIx serves both families. The older PMI is MPICH's own.
+    return {.open_mpi = std::getenv("PMIX_RANK") != nullptr, .mpich = true};
+}
+
 int launched_ranks() {
-    if (mpi_is_switched_off()) return 1;
-    const auto number_in = [](const char* name) {
-        const char* text = std::getenv(name);
-        return text != nullptr ? std::atoi(text) : 0;
-    };
+    if (mpi_setting() == "off") return 1;
     // Without PMIx, the tasks of a Slurm step are independent programs, and do not count as ranks.
     const int under_slurm = std::getenv("PMIX_RANK") != nullptr ? number_in("SLURM_STEP_NUM_TASKS") : 0;
     for (const int count : {number_in("OMPI_COMM_WORLD_SIZE"), under_slurm, number_in("PMI_SIZE")}) {

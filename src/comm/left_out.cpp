@@ -7,6 +7,6 @@
 
 std::unique_ptr<quadrel::comm::WorldCommunicator> quadrel::comm::start_world() {
     throw InputError(
-        std::string("this build has no MPI, so it runs on one rank only. Install libopenmpi-dev and build again; or ") +
+        std::string("this build has no MPI, so it runs on one rank only. Build it with -DQUADREL_MPI=ON; or ") +
         how_to_run_apart);
 }

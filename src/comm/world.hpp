@@ -24,8 +24,17 @@ inline constexpr const char* how_to_run_apart =
     "to run each task on its own, give --no-mpi, or set QUADREL_MPI=off in the environment";
 
 /// The number of ranks that the launcher's environment variables give; 1 with no launcher, or with QUADREL_MPI=off.
-/// Throws InputError if QUADREL_MPI is neither on nor off.
+/// Throws InputError if QUADREL_MPI has a value that it cannot have.
 int launched_ranks();
+
+/// The families of MPI that a launcher may serve.
+struct Families {
+    bool open_mpi = false;
+    bool mpich = false;
+};
+
+/// The one that QUADREL_MPI names, or else those that the launcher's environment variables suggest.
+Families launcher_families();
 
 /// Loads and starts MPI. Throws InputError if it is missing, or does not suit the launcher.
 std::unique_ptr<WorldCommunicator> start_world();

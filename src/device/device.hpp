@@ -119,7 +119,7 @@ public:
     /// The same, but does each host callback when the launches before it have been queued.
     void run_with_host_callbacks(const Launch& launch) {
         if (launch.host_callback) return launch.host_callback();
-        if (launch.name != nullptr || launch.parts.empty()) return run(launch);
+        if (!launch.is_sequence()) return run(launch);
         for (const Launch& part : launch.parts) run_with_host_callbacks(part);
     }
 

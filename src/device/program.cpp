@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -38,6 +39,16 @@ void append_file(const std::string& name, const Files& files, std::set<std::stri
     }
 }
 
+/// Appends what `launch` does to the last of `turns`, and opens a new turn before each wait.
+void append_turns(Launch launch, std::vector<std::vector<Launch>>& turns) {
+    if (launch.is_sequence()) {
+        for (Launch& part : launch.parts) append_turns(std::move(part), turns);
+        return;
+    }
+    if (launch.awaits_others) turns.emplace_back();
+    turns.back().push_back(std::move(launch));
+}
+
 }  // namespace
 
 Launch in_sequence(std::vector<Launch> parts) {
@@ -62,6 +73,24 @@ std::string Source::flattened() const {
     std::set<std::string> appended;
     append_file(main, files_by_name, appended, text);
     return text;
+}
+
+Launch awaiting_callback(std::function<void()> wait) {
+    Launch launch = host_callback(std::move(wait));
+    launch.awaits_others = true;
+    return launch;
+}
+
+Launch taking_turns(std::vector<Launch> branches) {
+    Launch rounds;
+    for (Launch& branch : branches) {
+        std::vector<std::vector<Launch>> turns(1);
+        append_turns(std::move(branch), turns);
+        rounds.parts.resize(std::max(rounds.parts.size(), turns.size()));
+        for (std::size_t round = 0; round < turns.size(); ++round)
+            rounds.parts[round].parts.push_back(in_sequence(std::move(turns[round])));
+    }
+    return rounds;
 }
 
 }  // namespace quadrel::device

@@ -55,6 +55,10 @@ struct Launch {
 
     const char* name = nullptr;  ///< of what a profile shows as one kernel
     bool is_fork = false;        ///< whether `parts` may also run side by side; only a Batch asks
+    bool awaits_others = false;  ///< whether `host_callback` waits for other processes; see `taking_turns`
+
+    /// Whether it is no more than its `parts` in order.
+    [[nodiscard]] bool is_sequence() const { return name == nullptr && !parts.empty(); }
 };
 
 Launch in_sequence(std::vector<Launch> parts);
@@ -67,6 +71,13 @@ inline Launch starting_early(Launch launch) {
 
 /// Only `Device::run_with_host_callbacks` takes such a launch.
 Launch host_callback(std::function<void()> work);
+
+/// A host callback that waits for messages which an earlier one has started.
+Launch awaiting_callback(std::function<void()> wait);
+
+/// One launch that runs each branch in order. A branch that comes to an `awaiting_callback` first gives all the others
+/// a turn, so their work goes on while its messages travel. The order follows from the branches alone.
+Launch taking_turns(std::vector<Launch> branches);
 
 /// A kernel's name and its C++ form. The CPU runs that form, and its signature checks launches on every device.
 template <class... Parameters>

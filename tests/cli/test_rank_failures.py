@@ -11,7 +11,7 @@ import launcher
 import numpy as np
 import pytest
 import rank_cases
-from launcher import launch
+from launcher import LAUNCHERS, launch
 from results_folders import results
 from test_ranks import assert_close, final_state
 
@@ -28,7 +28,7 @@ def errors_in(messages):
     return [line for line in messages.splitlines() if line.startswith("error: ")]
 
 
-@pytest.mark.parametrize("case", ["colliding_crystal", "flying_droplet", "long_chains", "solvated_peptide"])
+@pytest.mark.parametrize("case", ["colliding_crystal", "flying_droplet", "kicked_liquid", "long_chains", "solvated_peptide"])
 def test_the_same_ranks_resume_bit_for_bit(quadrel, tmp_path, case):
     launch(quadrel, 3, *write(tmp_path, case, 60), "--out", "alone")
     launch(quadrel, 3, *write(tmp_path, case, 30))
@@ -55,8 +55,8 @@ def test_borders_follow_a_droplet_and_leave_some_ranks_empty(quadrel, tmp_path):
     assert min(len(set(each)) for each in owners) < 8
 
 
-def start_long_run(quadrel, tmp_path, ranks):
-    process = launcher.start(quadrel, ranks, *write(tmp_path, "tilted_liquid", 10**9))
+def start_long_run(quadrel, tmp_path, ranks, mpi="Open MPI"):
+    process = launcher.start(quadrel, ranks, *write(tmp_path, "tilted_liquid", 10**9), mpi=mpi)
     deadline = time.monotonic() + 60
     while not (tmp_path / "run.out/checkpoint.h5").exists():
         assert process.poll() is None
@@ -75,6 +75,17 @@ def test_a_killed_rank_loses_nothing(quadrel, tmp_path, victim):
     assert "resuming" in launch(quadrel, 3, *command)[1]
     launch(quadrel, 3, *command, "--out", "alone")
     assert results(tmp_path / "run.out") == results(tmp_path / "alone")
+
+
+@pytest.mark.parametrize("mpi", LAUNCHERS)
+def test_a_lost_rank_ends_the_job_with_one_message_and_fewer_ranks_go_on(quadrel, tmp_path, mpi):
+    process = start_long_run(quadrel, tmp_path, 3, mpi)
+    os.kill(launcher.ranks_of(process)[1], signal.SIGKILL)
+    output = "".join(launcher.finish(process, status=None))
+    assert len(re.findall("exited on signal|BAD TERMINATION", output)) == 1 and not errors_in(output), output
+    with h5py.File(tmp_path / "run.out/checkpoint.h5") as file:
+        command = write(tmp_path, "tilted_liquid", int(file.attrs["step"]) + 30)
+    assert "resuming" in launch(quadrel, 2, *command, mpi=mpi)[1]
 
 
 def test_a_signal_to_every_rank_saves_and_stops(quadrel, tmp_path):
@@ -99,12 +110,13 @@ def test_wrong_input_is_one_message(quadrel, crystal, tmp_path):
     assert "one rank only" in error
 
 
-def test_an_error_on_one_rank_ends_all(quadrel, crystal, tmp_path):
+@pytest.mark.parametrize("mpi", LAUNCHERS)
+def test_an_error_on_one_rank_ends_all(quadrel, crystal, tmp_path, mpi):
     """The last rank starts in a folder that lacks the input."""
     (tmp_path / "elsewhere").mkdir()
     command = ["run", crystal(), "--device", "cpu"]
     last = [":", "-np", "1", "-wdir", tmp_path / "elsewhere", quadrel.path, *command]
-    (error,) = errors_in(launch(quadrel, 2, *command, *last, status=2)[1])
+    (error,) = errors_in(launch(quadrel, 2, *command, *last, status=2, mpi=mpi)[1])
     assert "on rank 2" in error
     assert "run.toml" in error
 
@@ -118,8 +130,10 @@ def test_a_blow_up_has_the_cause_that_one_rank_finds(quadrel, crystal, tmp_path)
     assert (tmp_path / "run.out/last_good.xyz").exists()
 
 
-def test_another_launcher_is_refused(quadrel, crystal):
+@pytest.mark.parametrize(("family", "name"), [("on", "MPICH"), ("openmpi", "Open MPI")])
+def test_a_launcher_that_the_library_does_not_know_is_refused(quadrel, crystal, family, name):
     command = [quadrel.path, "run", crystal()]
-    done = subprocess.run(command, cwd=quadrel.folder, env=os.environ | {"PMI_SIZE": "2"}, capture_output=True)
+    environment = os.environ | {"PMI_SIZE": "2", "QUADREL_MPI": family}
+    done = subprocess.run(command, cwd=quadrel.folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 2
-    assert b"Open MPI sees 1" in done.stderr
+    assert f"{name} sees 1" in done.stderr

@@ -4,16 +4,22 @@ import json
 import os
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 import rank_cases
-from launcher import launch
+from launcher import LAUNCHERS, launch
 
 CASES = [
     *("tilted_liquid", "colliding_crystal", "falling_disks", "flying_droplet", "imploding_cloud"),
     *("ions_in_vacuum", "long_chains", "colliding_chains", "solvated_peptide", "minimised_water"),
-    *("crowded_liquid", "hot_alloy", "poured_grains"),
+    *("crowded_liquid", "hot_alloy", "poured_grains", "kicked_liquid"),
 ]
+
+
+def require(quadrel, device):
+    if not any(each["usable"] and each["name"].startswith(device) for each in quadrel.json("devices")["devices"]):
+        pytest.skip(f"there is no {device} device")
 
 
 def table(path):
@@ -36,16 +42,16 @@ def assert_same_results(found, expected):
         np.testing.assert_allclose(table(found / file.name), table(file), rtol=1e-7, atol=1e-7)
 
 
-def compare(quadrel, folder, case, device, counts):
+def compare(quadrel, folder, case, device, counts, mpi="Open MPI"):
     (folder / "run.toml").write_text(getattr(rank_cases, case)(folder))
     common = ["run.toml", "--device", device, "--precision", "double", "--json"]
     quadrel("energy", *common, "--forces", "alone.npy")
     alone = json.loads(quadrel("run", *common, "--out", "alone").stdout)
     for ranks in counts:
-        launch(quadrel, ranks, "energy", *common, "--forces", "split.npy")
+        launch(quadrel, ranks, "energy", *common, "--forces", "split.npy", mpi=mpi)
         forces = np.load(folder / "alone.npy")
         assert np.abs(np.load(folder / "split.npy") - forces).max() <= 1e-10 * max(1, np.abs(forces).max())
-        summary = json.loads(launch(quadrel, ranks, "run", *common, "--out", f"on-{ranks}")[0])
+        summary = json.loads(launch(quadrel, ranks, "run", *common, "--out", f"on-{ranks}", mpi=mpi)[0])
         assert (summary["ranks"], summary["collisions"]) == (ranks, alone["collisions"])
         assert_same_results(folder / f"on-{ranks}", folder / "alone")
 
@@ -55,19 +61,70 @@ def test_forces_and_steps_are_those_of_one_rank(quadrel, tmp_path, case):
     compare(quadrel, tmp_path, case, "cpu", [2, 3, 4, 8])
 
 
+@pytest.mark.parametrize("case", ["tilted_liquid", "colliding_crystal", "solvated_peptide"])
+def test_the_same_program_runs_under_mpich(quadrel, tmp_path, case):
+    compare(quadrel, tmp_path, case, "cpu", [3], mpi="MPICH")
+
+
+def test_ranks_may_outnumber_the_planes_of_the_mesh(quadrel, tmp_path):
+    """The mesh has 8 points along x and y, so some ranks have no slab and no rows."""
+    (tmp_path / "run.toml").write_text(rank_cases.salt_needle(tmp_path))
+    common = ["energy", "run.toml", "--device", "cpu", "--precision", "double"]
+    quadrel(*common, "--forces", "alone.npy")
+    launch(quadrel, 10, *common, "--forces", "split.npy")
+    assert_close(np.load(tmp_path / "split.npy"), np.load(tmp_path / "alone.npy"), 1e-10)
+
+
+def test_a_rank_with_denser_atoms_gets_fewer_of_them(quadrel, tmp_path):
+    (tmp_path / "run.toml").write_text(rank_cases.dense_beside_thin(tmp_path))
+    launch(quadrel, 2, "run", "run.toml", "--device", "cpu")
+    with h5py.File(tmp_path / "run.out/checkpoint.h5") as file:
+        owners = file["decomposition/owners"][:]
+    # The dense quarter has half of the atoms, so by those alone the first rank would have a quarter of the tiles.
+    assert 0.1 < np.mean(owners == 0) < 0.22
+
+
+@pytest.mark.parametrize(
+    ("case", "device", "note"),
+    [
+        ("tilted_liquid", "cpu", None),
+        ("tilted_liquid", "opencl", "no step graphs"),
+        ("colliding_crystal", "cpu", "waiting to agree"),
+        ("minimised_water", "cpu", "the first rank minimises"),
+    ],
+)
+def test_what_stays_off_is_said_at_the_start(quadrel, tmp_path, case, device, note):
+    (tmp_path / "run.toml").write_text(getattr(rank_cases, case)(tmp_path))
+    log = launch(quadrel, 2, "run", "run.toml", "--device", device)[1]
+    assert "2 ranks under Open MPI" in log
+    assert note in log if note else "on several ranks" not in log
+
+
 @pytest.mark.parametrize("case", ["tilted_liquid", "colliding_crystal", "flying_droplet", "solvated_peptide"])
 @pytest.mark.parametrize(("device", "counts"), [("opencl", [3]), ("cuda", [2, 4])])
 def test_ranks_may_share_a_device(quadrel, tmp_path, case, device, counts):
-    if not any(each["usable"] and each["name"].startswith(device) for each in quadrel.json("devices")["devices"]):
-        pytest.skip(f"there is no {device} device")
+    require(quadrel, device)
     compare(quadrel, tmp_path, case, device, counts)
 
 
+@pytest.mark.parametrize("device", ["cpu", "opencl", "cuda"])
+def test_in_mixed_precision_ranks_follow_one(quadrel, tmp_path, device):
+    """On NVIDIA's cards this water has half lists, whose fixed-point forces on ghosts must return."""
+    require(quadrel, device)
+    (tmp_path / "run.toml").write_text(rank_cases.dense_water(tmp_path))
+    common = ["run", "run.toml", "--device", device, "--precision", "mixed"]
+    quadrel(*common, "--out", "alone")
+    launch(quadrel, 2, *common)
+    assert_close(final_state(tmp_path / "run.out"), final_state(tmp_path / "alone"), 1e-3)
+
+
 @pytest.mark.parametrize("case", ["tilted_liquid", "solvated_peptide", "minimised_water"])
-def test_in_mixed_precision_ranks_have_the_forces_of_one_in_double(quadrel, tmp_path, case):
-    """Under PME, the ranks then add up their meshes in fp32."""
+@pytest.mark.parametrize("device", ["cpu", "opencl", "cuda"])
+def test_in_mixed_precision_ranks_have_the_forces_of_one_in_double(quadrel, tmp_path, case, device):
+    """Under PME, the ranks then add up their bricks in fp32."""
+    require(quadrel, device)
     (tmp_path / "run.toml").write_text(getattr(rank_cases, case)(tmp_path))
-    common = ["energy", "run.toml", "--device", "cpu"]
+    common = ["energy", "run.toml", "--device", device]
     alone = quadrel.json(*common, "--precision", "double", "--forces", "alone.npy")
     output, log = launch(quadrel, 3, *common, "--precision", "mixed", "--forces", "split.npy", "--json")
     assert "mixed precision" in log
@@ -114,12 +171,16 @@ def two_hosts(tmp_path):
             ip(f"netns delete {name}")
 
 
-def test_two_hosts_talk_over_tcp(quadrel, tmp_path, two_hosts):
+@pytest.mark.parametrize("mpi", LAUNCHERS)
+def test_two_hosts_talk_over_tcp(quadrel, tmp_path, two_hosts, mpi):
     (tmp_path / "run.toml").write_text(rank_cases.solvated_peptide(tmp_path))
     run = "run run.toml --device cpu --precision double --threads 1"
     quadrel(*run.split(), "--out", "alone")
     settings = f"--mca plm_rsh_agent {two_hosts} --mca pml ob1 --mca btl tcp,self --bind-to none"
     launcher = f"mpirun --allow-run-as-root {settings} --host 192.0.2.1,192.0.2.2 -np 2"
+    if mpi == "MPICH":
+        settings = f"-launcher rsh -launcher-exec {two_hosts} -localhost 192.0.2.1 -genv UCX_TLS tcp,self"
+        launcher = f"mpirun.mpich {settings} -hosts 192.0.2.1,192.0.2.2 -np 2"
     received = f"{two_hosts} 192.0.2.2 cat /sys/class/net/wire/statistics/rx_bytes"
     subprocess.run([two_hosts, "192.0.2.1", f"{launcher} {quadrel.path} {run}"], cwd=tmp_path, check=True, timeout=300)
     assert_same_results(tmp_path / "run.out", tmp_path / "alone")

@@ -11,6 +11,7 @@ import launcher
 import numpy as np
 import pytest
 from results_folders import results
+from test_ranks import require
 
 LIQUID = """units = "reduced"
 seed = 3
@@ -51,11 +52,6 @@ def rows(folder):
 
 def summary(folder):
     return json.loads((folder / "summary.json").read_text())
-
-
-def require(quadrel, device):
-    if not any(each["usable"] and each["name"].startswith(device) for each in quadrel.json("devices")["devices"]):
-        pytest.skip(f"there is no {device} device")
 
 
 @pytest.mark.parametrize("device", ["cpu", "opencl", "cuda"])

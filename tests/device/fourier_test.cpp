@@ -80,6 +80,26 @@ TEST_P(Transforms, FollowTheDefinitionInDoubles) {
     expect_right_transforms<double>(*open(GetParam()).device, {5, 12, 10});
 }
 
+TEST_P(Transforms, OfPlanesAndThenOfLinesMakeTheWhole) {
+    const auto device = open(GetParam()).device;
+    const Signal<double> signal(*device, {5, 12, 10});
+    const auto halfway = device->allocate<std::complex<double>>(signal.job.spectrum_size());
+    FourierJob planes = signal.job;
+    FourierJob lines = signal.job;
+    planes.spectrum = lines.grid = halfway.memory();
+    planes.axes = FourierJob::Axes::y_and_z;
+    lines.axes = FourierJob::Axes::x;
+    const Fourier first = device->plan_fourier(planes);
+    const Fourier second = device->plan_fourier(lines);
+
+    device->record({first.forward, second.forward})();
+    for (std::size_t index = 0; const std::complex<double> amplitude : signal.spectrum.read())
+        ASSERT_LT(std::abs(amplitude - signal.amplitude(index++)), 1e-12);
+    device->record({second.backward, first.backward})();
+    for (std::size_t n = 0; const double returned : signal.grid.read())
+        ASSERT_NEAR(returned / 600, signal.values[n++], 1e-14);
+}
+
 TEST(TransformsOnTheCpu, FollowTheDefinitionOnThinAndUnevenGrids) {
     const auto device = open("cpu").device;
     for (const Points points : {Points{1, 2, 1}, Points{3, 35, 56}, Points{16, 18, 30}, Points{2, 32, 45}}) {

@@ -75,5 +75,15 @@ TEST(Team, AThreadThatWaitsLongSleeps) {
     EXPECT_GT(sleeps, 0);
 }
 
+TEST(TakingTurns, ABranchGivesWayBeforeEachWait) {
+    std::string done;
+    const auto work = [&](char name) { return host_callback([&done, name] { done += name; }); };
+    const auto wait = [&](char name) { return awaiting_callback([&done, name] { done += name; }); };
+    const Launch first = in_sequence({work('a'), in_sequence({wait('B'), work('c')}), wait('D')});
+    const Launch second = in_sequence({work('x'), wait('Y'), work('z')});
+    open("cpu", 1).device->run_with_host_callbacks(taking_turns({first, second, {}}));
+    EXPECT_EQ(done, "axBcYzD");
+}
+
 }  // namespace
 }  // namespace quadrel::device::testing

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/output_check.hpp"
 #include "base/output_file.hpp"
 #include "base/setting.hpp"
 #include "base/text_file.hpp"
@@ -277,10 +278,7 @@ wall_filter = "none"    # for blood in tissue: "mean", or "svd" with a clutter_r
 
 fs::path write_scan_file(const fs::path& mat_file, const fs::path& out, bool overwrite, const Options& options) {
     fs::path path = out.empty() ? "scan.toml" : out;
-    const Place place{path.string()};
-    if (lower_case(path.extension().string()) != ".toml") place.fail("the name of a scan file must end in .toml");
-    if (!overwrite && fs::exists(path))
-        place.fail("exists already; name another with --out, or replace it with --overwrite");
+    check_new_settings_file(path, "a scan file", overwrite);
     const std::string text = MustDraft(existing_file(mat_file, {mat_file.string()}), path, options).text();
 
     const Study study = parse_scan_file(text, path);

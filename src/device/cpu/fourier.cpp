@@ -90,17 +90,22 @@ Fourier plan_with(Device& device, const FourierJob& job) {
     const auto depth = static_cast<int>(job.spectrum_depth());
     auto* const grid = static_cast<typename Fftw::Real*>(job.grid->handle());
     auto* const spectrum = static_cast<Complex*>(job.spectrum->handle());
-    const auto spare_memory = device.allocate<typename Fftw::Real>(2 * job.spectrum_size()).memory();
+    const bool is_along_x = job.axes == FourierJob::Axes::x;
+    const auto spare_memory = device.allocate<typename Fftw::Real>(is_along_x ? 0 : 2 * job.spectrum_size()).memory();
     auto* const spare = static_cast<Complex*>(spare_memory->handle());
 
-    const Launch z_to_complex = pass_over<Fftw>(job, spare_memory, nx, [&](std::size_t x) {
-        return Fftw::plan_to_complex(1, &nz, ny, grid + x * ny * nz, nullptr, 1, nz, spectrum + x * ny * depth, nullptr,
-                                     1, depth, FFTW_ESTIMATE);
-    });
-    const Launch z_to_real = pass_over<Fftw>(job, spare_memory, nx, [&](std::size_t x) {
-        return Fftw::plan_to_real(1, &nz, ny, spectrum + x * ny * depth, nullptr, 1, depth, grid + x * ny * nz, nullptr,
-                                  1, nz, FFTW_ESTIMATE);
-    });
+    const auto z_to_complex = [&](Complex* to) {
+        return pass_over<Fftw>(job, spare_memory, nx, [&](std::size_t x) {
+            return Fftw::plan_to_complex(1, &nz, ny, grid + x * ny * nz, nullptr, 1, nz, to + x * ny * depth, nullptr,
+                                         1, depth, FFTW_ESTIMATE);
+        });
+    };
+    const auto z_to_real = [&](Complex* from) {
+        return pass_over<Fftw>(job, spare_memory, nx, [&](std::size_t x) {
+            return Fftw::plan_to_real(1, &nz, ny, from + x * ny * depth, nullptr, 1, depth, grid + x * ny * nz, nullptr,
+                                      1, nz, FFTW_ESTIMATE);
+        });
+    };
 
     struct Axis {
         int length;
@@ -115,10 +120,18 @@ Fourier plan_with(Device& device, const FourierJob& job) {
     };
     const Axis x{nx, ny * depth};
     const Axis y{ny, depth};
-    return {in_sequence(
-                {z_to_complex, pass(y, x, spectrum, spare, FFTW_FORWARD), pass(x, y, spare, spectrum, FFTW_FORWARD)}),
-            in_sequence(
-                {pass(x, y, spectrum, spare, FFTW_BACKWARD), pass(y, x, spare, spectrum, FFTW_BACKWARD), z_to_real})};
+    if (is_along_x) {
+        auto* const lines = static_cast<Complex*>(job.grid->handle());
+        return {pass(x, y, lines, spectrum, FFTW_FORWARD), pass(x, y, spectrum, lines, FFTW_BACKWARD)};
+    }
+    if (job.axes == FourierJob::Axes::y_and_z) {
+        return {in_sequence({z_to_complex(spare), pass(y, x, spare, spectrum, FFTW_FORWARD)}),
+                in_sequence({pass(y, x, spectrum, spare, FFTW_BACKWARD), z_to_real(spare)})};
+    }
+    return {in_sequence({z_to_complex(spectrum), pass(y, x, spectrum, spare, FFTW_FORWARD),
+                         pass(x, y, spare, spectrum, FFTW_FORWARD)}),
+            in_sequence({pass(x, y, spectrum, spare, FFTW_BACKWARD), pass(y, x, spare, spectrum, FFTW_BACKWARD),
+                         z_to_real(spectrum)})};
 }
 
 }  // namespace

@@ -7,6 +7,9 @@
 #include <cufft.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/shared_library.hpp"
 #include "device/cuda/toolkit.hpp"
 
@@ -16,13 +19,15 @@ namespace {
 struct Cufft {
     SharedLibrary library;
     QUADREL_IMPORT(cufftGetVersion);
-    QUADREL_IMPORT(cufftPlan3d);
+    QUADREL_IMPORT(cufftPlanMany);
     QUADREL_IMPORT(cufftDestroy);
     QUADREL_IMPORT(cufftSetStream);
     QUADREL_IMPORT(cufftExecR2C);
     QUADREL_IMPORT(cufftExecC2R);
     QUADREL_IMPORT(cufftExecD2Z);
     QUADREL_IMPORT(cufftExecZ2D);
+    QUADREL_IMPORT(cufftExecC2C);
+    QUADREL_IMPORT(cufftExecZ2Z);
 };
 
 /// cuFFT 11 comes with CUDA 12, and cuFFT 12 with CUDA 13.
@@ -59,11 +64,8 @@ class Plan {
 public:
     Plan(Cufft cufft, const Context& context, const FourierJob& job, cufftType type)
         : cufft_(std::move(cufft)), context_(context) {
-        const auto [nx, ny, nz] = job.points;
         context_.enter();
-        check_cufft(
-            cufft_.cufftPlan3d(&handle_, static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz), type),
-            "plan");
+        check_cufft(make(job, type), "plan");
 
         // cuFFT fills its tables in the default stream, for which the others do not wait.
         check(driver().cuStreamSynchronize(nullptr), "finish its work");
@@ -82,33 +84,50 @@ public:
     }
 
 private:
+    cufftResult make(const FourierJob& job, cufftType type) {
+        std::array<int, 3> points{};
+        std::ranges::copy(job.points, points.begin());
+        int* const x = points.data();
+        if (job.axes == FourierJob::Axes::x) {
+            const int lines = points[1] * static_cast<int>(job.spectrum_depth());
+            return cufft_.cufftPlanMany(&handle_, 1, x, x, lines, 1, x, lines, 1, type, lines);
+        }
+        // With no layout given, the grids of a batch lie one after another.
+        return job.axes == FourierJob::Axes::all
+                   ? cufft_.cufftPlanMany(&handle_, 3, x, nullptr, 1, 0, nullptr, 1, 0, type, 1)
+                   : cufft_.cufftPlanMany(&handle_, 2, x + 1, nullptr, 1, 0, nullptr, 1, 0, type, *x);
+    }
+
     Cufft cufft_;
     const Context& context_;
     cufftHandle handle_ = 0;
 };
 
-template <class From, class To>
+/// Only a transform of complex numbers takes a `direction`.
+template <class From, class To, class... Direction>
 Launch transform(const Cufft& cufft, const Context& context, const FourierJob& job, cufftType type,
-                 cufftResult (*execute)(cufftHandle, From*, To*)) {
-    constexpr bool is_forward = std::is_floating_point_v<From>;
+                 cufftResult (*execute)(cufftHandle, From*, To*, Direction...), Direction... direction) {
+    const bool is_forward = std::is_floating_point_v<From> || ((direction == CUFFT_FORWARD) || ...);
     auto* const from = static_cast<From*>((is_forward ? job.grid : job.spectrum)->handle());
     auto* const to = static_cast<To*>((is_forward ? job.spectrum : job.grid)->handle());
 
     Launch launch;
     launch.buffers = {job.grid, job.spectrum};
-    launch.enqueue = [plan = std::make_shared<Plan>(cufft, context, job, type), execute, from, to](void* stream) {
-        check_cufft(execute(plan->in(static_cast<CUstream>(stream)), from, to), "launch");
+    launch.enqueue = [=, plan = std::make_shared<Plan>(cufft, context, job, type)](void* stream) {
+        check_cufft(execute(plan->in(static_cast<CUstream>(stream)), from, to, direction...), "launch");
     };
     return launch;
 }
 
 Fourier plan_with(const Cufft& cufft, const Context& context, const FourierJob& job) {
-    if (job.is_double) {
-        return {transform(cufft, context, job, CUFFT_D2Z, cufft.cufftExecD2Z),
-                transform(cufft, context, job, CUFFT_Z2D, cufft.cufftExecZ2D)};
-    }
-    return {transform(cufft, context, job, CUFFT_R2C, cufft.cufftExecR2C),
-            transform(cufft, context, job, CUFFT_C2R, cufft.cufftExecC2R)};
+    const auto plan = [&](auto... how) { return transform(cufft, context, job, how...); };
+    const auto both_ways = [&](cufftType type, auto execute) {
+        return Fourier{plan(type, execute, CUFFT_FORWARD), plan(type, execute, CUFFT_INVERSE)};
+    };
+    if (job.axes == FourierJob::Axes::x)
+        return job.is_double ? both_ways(CUFFT_Z2Z, cufft.cufftExecZ2Z) : both_ways(CUFFT_C2C, cufft.cufftExecC2C);
+    if (job.is_double) return {plan(CUFFT_D2Z, cufft.cufftExecD2Z), plan(CUFFT_Z2D, cufft.cufftExecZ2D)};
+    return {plan(CUFFT_R2C, cufft.cufftExecR2C), plan(CUFFT_C2R, cufft.cufftExecC2R)};
 }
 
 }  // namespace

@@ -66,8 +66,6 @@ public:
         VkFFTConfiguration settings{};
         settings.device = &device_;
         settings.context = &context_;
-        settings.FFTdim = 3;
-        settings.performR2C = 1;
         settings.doublePrecision = job.is_double ? 1 : 0;
         settings.useLUT = 1;  // a device's own fp32 sines are too rough
 
@@ -79,12 +77,24 @@ public:
         settings.bufferSize = &spectrum_bytes_;
 
         // Its first axis is the fastest.
-        std::uint64_t rows = 1;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            settings.size[axis] = job.points[2 - axis];
-            if (axis > 0) rows *= settings.size[axis];
-            settings.inputBufferStride[axis] = rows * job.points[2];
-            settings.bufferStride[axis] = rows * job.spectrum_depth();
+        const auto [nx, ny, nz] = job.points;
+        const auto add_axis = [&](std::uint64_t points, std::uint64_t grid_stride, std::uint64_t spectrum_stride) {
+            settings.size[settings.FFTdim] = points;
+            settings.inputBufferStride[settings.FFTdim] = grid_stride;
+            settings.bufferStride[settings.FFTdim++] = spectrum_stride;
+        };
+        const std::uint64_t waves_in_plane = std::uint64_t{ny} * job.spectrum_depth();
+        if (job.axes == FourierJob::Axes::x) {
+            grid_bytes_ = spectrum_bytes_;
+            add_axis(waves_in_plane, waves_in_plane, waves_in_plane);
+            add_axis(nx, job.spectrum_size(), job.spectrum_size());
+            settings.omitDimension[0] = 1;
+        } else {
+            settings.performR2C = 1;
+            add_axis(nz, nz, job.spectrum_depth());
+            add_axis(ny, std::uint64_t{ny} * nz, waves_in_plane);
+            add_axis(nx, job.grid_size(), job.spectrum_size());
+            settings.omitDimension[2] = job.axes == FourierJob::Axes::all ? 0 : 1;
         }
         const PlainLocale plain;
         check_vkfft(initializeVkFFT(&application_, settings), "plan");

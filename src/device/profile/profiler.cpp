@@ -44,13 +44,15 @@ void Profiler::run(const Launch& launch) {
 
 Fourier Profiler::plan_fourier(const FourierJob& job) {
     Fourier fourier = device_->plan_fourier(job);
-    fourier.forward.name = "fourier_forward";
-    fourier.backward.name = "fourier_backward";
+    const bool is_along_x = job.axes == FourierJob::Axes::x;
+    fourier.forward.name = is_along_x ? "fourier_x_forward" : "fourier_forward";
+    fourier.backward.name = is_along_x ? "fourier_x_backward" : "fourier_backward";
 
     // A real transform of N points takes about 1.5 N log2 N multiply-adds.
     const auto points = static_cast<double>(job.grid_size());
+    const double length = is_along_x ? job.points[0] : points / (job.axes == FourierJob::Axes::all ? 1 : job.points[0]);
     Work work{(job.is_double ? 8 : 4) * (points + 2 * static_cast<double>(job.spectrum_size()))};
-    (job.is_double ? work.fp64 : work.fp32) = 1.5 * points * std::log2(points);
+    (job.is_double ? work.fp64 : work.fp32) = 1.5 * points * std::log2(length);
     describe(fourier.forward.name, work);
     describe(fourier.backward.name, work);
     return fourier;

@@ -33,6 +33,47 @@ def tilted_liquid(folder):
     return ARGON % 0 + f'system.file = "start.xyz"\nstage = [{{ {stage} }}]'
 
 
+def kicked_liquid(folder):
+    """The bath renews the velocities at each step, so no rank can foresee when its lists go stale."""
+    return tilted_liquid(folder).replace("temperature = 2, friction = 1", "temperature = 6, friction = 400")
+
+
+def dense_beside_thin(folder):
+    """Two lattices with as many atoms each, which fill a quarter and three quarters of a long box, and drift."""
+    box = np.diag([400.0, 12, 12])
+    dense = np.indices((100, 12, 12)).reshape(3, -1).T
+    thin = np.indices((100, 12, 12)).reshape(3, -1).T * (3, 1, 1) + (101, 0, 0)
+    positions = np.vstack([dense, thin]) + 0.5
+    write_xyz(folder / "start.xyz", box, positions, np.tile([0, 20, 0], (len(positions), 1)))
+    return ARGON % 0 + 'system.file = "start.xyz"\nstage = [{ steps = 20, dt = 0.002, remove_drift_every = 0 }]'
+
+
+def salt_needle(folder):
+    dice = np.random.default_rng(1)
+    positions = 1.1 * np.indices((5, 5, 40)).reshape(3, -1).T + dice.uniform(0, 0.2, (1000, 3))
+    rows = (f"{'AB'[k % 2]} {x} {y} {z}" for k, (x, y, z) in enumerate(positions))
+    (folder / "start.xyz").write_text("\n".join(["1000", 'Lattice="5.5 0 0 0 5.5 0 0 0 44"', *rows]))
+    return """
+        units = "reduced"
+        system.file = "start.xyz"
+        forces = { cutoff = 2.5, coulomb = "pme", tolerance = 0.01 }
+        type = [
+            { name = "A", mass = 1, sigma = 1, epsilon = 1, charge = 1 },
+            { name = "B", mass = 1, sigma = 1, epsilon = 1, charge = -1 },
+        ]
+    """
+
+
+def dense_water(_folder):
+    return """
+        units = "md"
+        seed = 1
+        system = { water = { model = "tip4p-ew", molecules = 1000 }, temperature = 300 }
+        forces = { cutoff = 0.9, coulomb = "pme" }
+        stage = [{ steps = 30, dt = 0.001 }]
+    """
+
+
 def crowded_liquid(folder):
     """A force in two passes, between which the ghosts need their densities."""
     return tilted_liquid(folder) + "\nlocal_density = { cutoff = 2, strength = 5 }"

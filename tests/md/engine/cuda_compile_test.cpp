@@ -39,6 +39,8 @@ void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&,
     expect_kernel(sort_source(), "order_cells");
     for (const std::uint32_t features : {0U, 1U, 63U}) expect_kernel(collision_source(features), "sweep_paths");
     expect_kernel(domain_source(), "pack_atoms");
+    expect_kernel(slab_source(), "add_up_pieces");
+    expect_kernel(mesh_source(kernels::USUAL_ORDER, false, true), "spread_patches");
     expect_kernel(molecule_source(), "step_update_groups");
     for (const bool work_is_local : {false, true}) expect_kernel(network_source(work_is_local), "solve_networks");
     expect_kernel(walls_and_fields_source(), "find_external_forces");

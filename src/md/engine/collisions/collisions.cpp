@@ -262,7 +262,7 @@ device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& 
     // A box that shrinks takes up to 30% of the skin; see `suits_plan`.
     const double surely_listed = range_ + ((rules_.features & WITH_GROWTH) != 0 ? 1.4 : 2) * cells_->half_skin();
     if (accounts_) launches.push_back(accounts_->repay(rules_.dt, surely_listed, impacts_.records<Impacts>()));
-    if (domain_ != nullptr) launches.push_back(domain_->share({atoms_.velocities()}));
+    if (domain_ != nullptr) launches.push_back(domain_->ghosts().share({atoms_.velocities()}));
     const auto share_before = [&](std::uint32_t slot) {
         if (domain_ != nullptr) launches.push_back(device::host_callback([this, slot] { share_paths(slot); }));
     };
@@ -287,15 +287,15 @@ device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& 
 
 void Collisions::share_paths(std::uint32_t next_slot) {
     device::Device& device = atoms_.device();
-    const std::uint32_t links = domain_->outward_link_count();
-    domain_->exchanger().exchange(path_messages_, [&](const auto&... packing) {
+    const std::uint32_t links = domain_->ghosts().outward_link_count();
+    domain_->ghosts().exchanger().exchange(path_messages_, [&](const auto&... packing) {
         return bind(QUADREL_KERNEL(pack_paths), device.shape_for_items(links), cells_->starts(),
-                    domain_->outward_links(), links, next_slot, packing...);
+                    domain_->ghosts().outward_links(), links, next_slot, packing...);
     });
     if (states_ != nullptr) {
-        domain_->exchanger().exchange(aftermath_messages_, [&](const auto&... packing) {
+        domain_->ghosts().exchanger().exchange(aftermath_messages_, [&](const auto&... packing) {
             return bind(QUADREL_KERNEL(pack_aftermaths), device.shape_for_items(links), cells_->starts(),
-                        domain_->outward_links(), links, next_slot, packing...);
+                        domain_->ghosts().outward_links(), links, next_slot, packing...);
         });
         const auto received = static_cast<std::uint32_t>(aftermath_messages_.received.foreign());
         device.run(bind(QUADREL_KERNEL(unpack_aftermaths), device.shape_for_items(received),

@@ -24,7 +24,7 @@ device::Launch ExcessAccounts::repay(double dt, double listed_range, const devic
     const device::Buffer<kernels::Offer> offers = offers_.records<kernels::Offer>();
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses(), offers, dt),
-         domain_ != nullptr ? domain_->share_fields({&excesses_, &offers_}) : device::Launch{},
+         domain_ != nullptr ? domain_->ghosts().share_fields({&excesses_, &offers_}) : device::Launch{},
          atoms_.bind(*program_, QUADREL_KERNEL(repay_excess), by_atom, excesses(), offers, impacts, longest_line)});
 }
 

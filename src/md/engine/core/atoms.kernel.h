@@ -53,10 +53,17 @@ typedef struct {
 
 typedef struct ALIGNED(8) {
     uint id;          // the atom's index in the input
-    uint atom_class;  // twice the index of its AtomClass, plus GHOST for a copy of another rank's atom
+    uint atom_class;  // the index of its AtomClass times CLASS_STRIDE, plus the flags below
 } Tag;
 
-enum { GHOST = 1 };
+// GHOST marks a copy of another rank's atom. Each rebuild gives some ghosts the other two flags, which say what the
+// steps must send to them; see decomposition/ghosts.hpp.
+enum {
+    GHOST = 1,
+    GHOST_IN_USE = 2,   // a pair or a bonded term that this rank works out may need it
+    GHOST_PARTNER = 4,  // it shares a constraint group or a virtual site with one of this rank's own atoms
+    CLASS_STRIDE = 8
+};
 
 enum { MOST_UPDATERS = 4, LONGEST_BATCH = 64 };
 
@@ -204,11 +211,21 @@ FUNCTION Vectors unsorted_velocities(Atoms atoms) {
 }
 
 FUNCTION AtomClass class_of(Atoms atoms, uint atom) {
-    return atoms.atom_classes[atoms.tags[atom].atom_class / 2];
+    return atoms.atom_classes[atoms.tags[atom].atom_class / CLASS_STRIDE];
 }
 
 FUNCTION bool is_ghost(Atoms atoms, uint atom) {
-    return atoms.tags[atom].atom_class % 2 == GHOST;
+    return (atoms.tags[atom].atom_class & GHOST) != 0;
+}
+
+// Whether the atom is a ghost whose move this rank never has to work out.
+FUNCTION bool is_bystander(Atoms atoms, uint atom) {
+    return (atoms.tags[atom].atom_class & (GHOST | GHOST_PARTNER)) == GHOST;
+}
+
+// Gives a ghost these flags, and leaves any other atom alone. All threads of a launch must give the same flags.
+FUNCTION void flag_ghost(Atoms atoms, uint atom, uint flags) {
+    if (is_ghost(atoms, atom)) atoms.tags[atom].atom_class |= flags;
 }
 
 // The vector from an atom's stored position to its unwrapped one.

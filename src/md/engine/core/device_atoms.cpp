@@ -83,7 +83,8 @@ DeviceAtoms::DeviceAtoms(device::Device& device, comm::Communicator& communicato
                                     system.types[id], roles[id], coulomb_only_types[system.types[id]], forced_axes,
                                     groups});
         }
-        if (id >= share.first && id < share.end) atom_class_by_id_.push_back(2 * atom_class->second);
+        if (id >= share.first && id < share.end)
+            atom_class_by_id_.push_back(kernels::CLASS_STRIDE * atom_class->second);
     }
 
     kernels::SystemParams params{};
@@ -105,7 +106,7 @@ std::vector<kernels::AtomClass> DeviceAtoms::classes_by_id() const {
     const std::vector<kernels::AtomClass> distinct = atom_classes_.read();
     std::vector<kernels::AtomClass> by_id;
     by_id.reserve(atom_class_by_id_.size());
-    for (const std::uint32_t doubled : atom_class_by_id_) by_id.push_back(distinct[doubled / 2]);
+    for (std::size_t id = 0; id < atom_class_by_id_.size(); ++id) by_id.push_back(distinct[class_index_of(id)]);
     return by_id;
 }
 

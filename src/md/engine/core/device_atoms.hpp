@@ -114,8 +114,10 @@ public:
 
     [[nodiscard]] const device::Buffer<kernels::AtomClass>& classes() const { return atom_classes_; }
 
-    /// An atom's index into `classes()`, on one rank.
-    [[nodiscard]] std::uint32_t class_index_of(std::size_t id) const { return atom_class_by_id_[id] / 2; }
+    /// An atom's index into `classes()`. `id` counts from the start of this rank's share.
+    [[nodiscard]] std::uint32_t class_index_of(std::size_t id) const {
+        return atom_class_by_id_[id] / kernels::CLASS_STRIDE;
+    }
 
     /// The class of each atom in this rank's share of the ids.
     [[nodiscard]] std::vector<kernels::AtomClass> classes_by_id() const;
@@ -129,7 +131,7 @@ public:
         std::vector<std::uint32_t> own_ids;
         for (std::size_t local_index = 0; const kernels::Tag& tag : tags_.read(size())) {
             values[own_ids.size()] = values[local_index++];
-            if (tag.atom_class % 2 != kernels::GHOST) own_ids.push_back(tag.id);
+            if ((tag.atom_class & kernels::GHOST) == 0) own_ids.push_back(tag.id);
         }
         return comm::deposit(communicator_, values, id_count(), own_ids);
     }

@@ -9,7 +9,6 @@ device::Source molecule_source() {
 IndexedAtoms::IndexedAtoms(const DeviceAtoms& atoms)
     : atoms_(atoms),
       program_(device().compile(molecule_source())),
-      local_indices_(device().upload(std::vector(atoms.id_count(), NO_ATOM))),
-      fixed_point_(device(), 0, 0) {}
+      local_indices_(device().upload(std::vector(atoms.id_count(), NO_ATOM))) {}
 
 }  // namespace quadrel::md

@@ -27,10 +27,10 @@ public:
 
     explicit IndexedAtoms(const DeviceAtoms& atoms);
 
-    /// Replaces the fixed-point accumulators. Launches that were bound before still use the old ones, and must be
-    /// dropped.
-    void use_fixed_point_forces(FixedPointForceBuffer fixed_point) { fixed_point_ = std::move(fixed_point); }
-    [[nodiscard]] bool has_fixed_point_forces() const { return fixed_point_.unit != 0; }
+    /// Takes the fixed-point accumulators of a plan, which must outlive their use here. Launches that were bound before
+    /// must be dropped.
+    void use_fixed_point_forces(const FixedPointForceBuffer& fixed_point) { fixed_point_ = &fixed_point; }
+    [[nodiscard]] bool has_fixed_point_forces() const { return fixed_point_->unit != 0; }
 
     [[nodiscard]] const DeviceAtoms& atoms() const { return atoms_; }
     [[nodiscard]] device::Program& program() const { return *program_; }
@@ -50,15 +50,16 @@ public:
     /// The same for a kernel of another program, such as a force term's own.
     template <class Kernel, class... Arguments>
     device::Launch bind(device::Program& program, Kernel kernel, device::Shape shape, const Arguments&... rest) const {
-        return atoms_.bind(program, kernel, shape, local_indices_, atoms_.anchors(), fixed_point_.sums,
-                           fixed_point_.unit, rest...);
+        return atoms_.bind(program, kernel, shape, local_indices_, atoms_.anchors(), fixed_point_->sums,
+                           fixed_point_->unit, rest...);
     }
 
 private:
     const DeviceAtoms& atoms_;
     std::shared_ptr<device::Program> program_;
     device::Buffer<std::uint32_t> local_indices_;
-    FixedPointForceBuffer fixed_point_;
+    FixedPointForceBuffer no_fixed_point_{device(), 0, 0};
+    const FixedPointForceBuffer* fixed_point_ = &no_fixed_point_;
 };
 
 }  // namespace quadrel::md

@@ -45,6 +45,16 @@ FUNCTION bool is_own(Atoms atoms, MoleculeBuffers molecules, uint id) {
            (is_here(atoms, molecules, id) && !is_ghost(atoms, molecules.local_indices[id]));
 }
 
+// Says during a rebuild that this rank needs the atom. If it is a ghost, it gets these flags. If it is missing, the
+// steps wait until the host has widened the ghost layer.
+FUNCTION void require_atom(Atoms atoms, MoleculeBuffers molecules, uint id, uint flags) {
+    if (is_here(atoms, molecules, id)) {
+        flag_ghost(atoms, molecules.local_indices[id], flags);
+    } else {
+        report_overflow(atoms, &atoms.control->ghosts_wanted, 1);
+    }
+}
+
 // Whether there are fixed-point accumulators, as with half lists. A force term may then add to those in a step, in
 // place of filling its array.
 FUNCTION bool has_fixed_point_forces(MoleculeBuffers molecules) {

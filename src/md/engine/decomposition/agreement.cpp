@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "comm/exchange.hpp"
@@ -11,26 +10,36 @@
 
 namespace quadrel::md {
 
-kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_odd_parity) {
-    if (is_odd_parity) control.step[0] = control.step[1];
-    if (communicator.is_alone()) return control;
-    const std::array lowest{&control.blown_atom, &control.broken_constraint_group, &control.jammed_atom,
-                            &control.singular_atom};
-    const std::array highest{&control.halo_wanted, &control.chunks_wanted, &control.contacts_wanted,
-                             &control.ghosts_wanted, &control.plan_wanted};
+namespace {
 
-    // A number whose maximum is wanted is negated, so that one allreduce of minima does for all. The step is such a
-    // number, because a rank with no atoms has not moved its clock.
-    std::vector<std::int64_t> numbers{-control.step[0], control.stale_step};
-    for (const std::uint32_t* field : lowest) numbers.push_back(*field);
-    for (const std::uint32_t* field : highest) numbers.push_back(-std::int64_t{*field});
-    communicator.allreduce_min(numbers);
+/// Calls `visit(field, sign)` for each field that the ranks agree on. One whose maximum is wanted has the sign -1, so
+/// that one allreduce of minima does for all. The step is such a field, because a rank with no atoms may not have moved
+/// its clock.
+void for_each_agreed_field(kernels::StepControl& control, const auto& visit) {
+    visit(control.step[0], -1);
+    visit(control.stale_step, 1);
+    for (std::uint32_t* field :
+         {&control.blown_atom, &control.broken_constraint_group, &control.jammed_atom, &control.singular_atom})
+        visit(*field, 1);
+    for (std::uint32_t* field : {&control.halo_wanted, &control.chunks_wanted, &control.contacts_wanted,
+                                 &control.ghosts_wanted, &control.plan_wanted, &control.top_speed})
+        visit(*field, -1);
+}
 
-    auto next = numbers.begin();
-    control.step[0] = control.step[1] = -*next++;
-    control.stale_step = *next++;
-    for (std::uint32_t* field : lowest) *field = *next++;
-    for (std::uint32_t* field : highest) *field = -*next++;
+}  // namespace
+
+void Agreement::start(kernels::StepControl own) {
+    own_.clear();
+    for_each_agreed_field(own, [&](std::int64_t field, int sign) { own_.push_back(sign * field); });
+    minima_.resize(own_.size());
+    ticket_ = communicator_.start_minima(own_, minima_);
+}
+
+kernels::StepControl Agreement::merged_into(kernels::StepControl control) const {
+    auto least = minima_.begin();
+    for_each_agreed_field(
+        control, [&](auto& field, int sign) { field = sign * std::min(*least++, sign * std::int64_t{field}); });
+    control.step[1] = control.step[0];
     return control;
 }
 

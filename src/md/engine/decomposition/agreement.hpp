@@ -2,6 +2,8 @@
 // these functions together. On a single rank they change nothing.
 #pragma once
 
+#include <vector>
+
 #include "device/device.hpp"
 #include "md/engine/core/atoms.kernel.h"
 #include "md/engine/neighbour/distributed_positions.hpp"
@@ -10,8 +12,23 @@
 namespace quadrel::md {
 
 /// Merges the ranks' step controls in one allreduce, so that the stale lists, overflows and errors that any rank has
-/// reported hold for all. With `is_odd_parity`, the last launch has left the step number in step[1] and not in step[0].
-kernels::StepControl agree_on(comm::Communicator& communicator, kernels::StepControl control, bool is_odd_parity);
+/// reported hold for all. Other work may go on between `start` and `finish`.
+class Agreement {
+public:
+    explicit Agreement(comm::Communicator& communicator) : communicator_(communicator) {}
+
+    void start(kernels::StepControl own);
+    void finish() { communicator_.wait(ticket_); }
+
+    /// `control`, with all that any rank had reported at the start.
+    [[nodiscard]] kernels::StepControl merged_into(kernels::StepControl control) const;
+
+private:
+    comm::Communicator& communicator_;
+    comm::Ticket ticket_ = 0;
+    std::vector<std::int64_t> own_;
+    std::vector<std::int64_t> minima_;
+};
 
 /// The traits of all ranks' devices as those of one, for a plan that suits each: the least of every limit, with the
 /// compute units multiplied by the number of ranks.

@@ -1,6 +1,7 @@
 #include "md/engine/decomposition/domain.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "comm/exchange.hpp"
 #include "md/engine/decomposition/bisection.hpp"
@@ -8,27 +9,35 @@
 namespace quadrel::md {
 namespace {
 
-std::uint32_t words_in(const Domain::Fields& fields) {
-    std::uint32_t words = 0;
-    for (const AtomField* field : fields) words += field->width;
-    return words;
+/// The work of the busiest rank, if the tiles have these owners.
+std::int64_t most_work(const std::vector<int>& owners, const std::vector<std::int64_t>& weights, int ranks) {
+    std::vector<std::int64_t> by_rank(ranks);
+    for (std::size_t tile = 0; tile < owners.size(); ++tile) by_rank[owners[tile]] += weights[tile];
+    return std::ranges::max(by_rank);
 }
+
+/// A new partition must take this much off the work of the busiest rank, so that tiles do not go to and fro.
+constexpr double least_gain = 0.01;
 
 }  // namespace
 
 device::Source domain_source() {
-    return engine_source("md/engine/decomposition/migration.kernel.h", {{"DOUBLE_PRECISION", 1}});
+    return engine_source("md/engine/decomposition/domain_program.kernel.h", {{"DOUBLE_PRECISION", 1}});
 }
 
-Domain::Domain(DeviceAtoms& atoms)
+Domain::Domain(DeviceAtoms& atoms, std::uint32_t atom_work)
     : atoms_(atoms),
       program_(atoms.device().compile(domain_source())),
-      exchanger_(atoms.device(), atoms.communicator()) {}
+      ghosts_(atoms, program_),
+      atom_work_(atom_work),
+      own_sums_(atoms.device(), atoms.id_count() / atoms.communicator().size()) {}
 
 void Domain::adopt(const Cells& cells, bool sees_all) {
     cells_ = &cells;
     sees_all_ = sees_all;
     decomposition_ = {.ranks = atoms_.communicator().size()};
+    counted_work_.assign(kernels::tile_count(cells.grid()), 0);
+    tile_work_ = atoms_.device().allocate<std::uint32_t>(counted_work_.size());
 }
 
 void Domain::restore(const Decomposition& decomposition) {
@@ -65,136 +74,125 @@ void Domain::widen() {
     forget_neighbour_ranks();
 }
 
+void Domain::narrow() {
+    decomposition_.extra_cells = 0;
+    own_tiles_.reset();
+}
+
 void Domain::forget_neighbour_ranks() {
     is_private_ = atoms_.device().upload(std::vector<char>(cells_->starts().size()));
+    own_tiles_.reset();
+}
+
+void Domain::count_work(const NeighbourLists* lists) {
+    const kernels::Grid& grid = cells_->grid();
+    atoms_.device().run(
+        bind(QUADREL_KERNEL(weigh_atoms), counted_work_.size(), grid, cells_->starts(), atom_work_, tile_work_));
+    std::ranges::copy(tile_work_.read(), counted_work_.begin());
+    if (lists != nullptr) lists->weigh_tiles(counted_work_);
 }
 
 bool Domain::is_uneven() const {
-    constexpr double most_excess = 0.03;
     comm::Communicator& communicator = atoms_.communicator();
-    const auto most = static_cast<double>(-comm::least(communicator, -own_atoms_));
-    return most * communicator.size() > (1 + most_excess) * static_cast<double>(atoms_.id_count());
+    const std::int64_t own = std::reduce(counted_work_.begin(), counted_work_.end());
+    const auto most = static_cast<double>(-comm::least(communicator, -own));
+    return (1 - 2 * least_gain) * most * communicator.size() > static_cast<double>(comm::sum(communicator, own));
+}
+
+std::vector<std::int64_t> Domain::weigh_all_tiles() const {
+    std::vector<std::int64_t> weights = counted_work_;
+    if (decomposition_.owners.empty()) {  // no work has been counted yet
+        const auto atoms = atoms_.device().upload(std::vector<std::uint32_t>(weights.size()));
+        atoms_.device().run(bind(QUADREL_KERNEL(count_atoms_in_tiles), atoms_.size(), cells_->grid(),
+                                 cells_->own_scratch().cell_slots, atoms));
+        std::ranges::copy(atoms.read(), weights.begin());
+    }
+    atoms_.communicator().allreduce_sum(std::span(weights));
+    return weights;
 }
 
 void Domain::find_owners(bool may_repartition) {
     atoms_.device().run(cells_->count(cells_->own_scratch()));
-    if (!decomposition_.owners.empty() && !(may_repartition && is_uneven())) return;
+    const std::vector<int>& present = decomposition_.owners;
+    if (!present.empty() && !(may_repartition && is_uneven())) return;
 
-    const kernels::Grid& grid = cells_->grid();
-    const auto own_weights = atoms_.device().upload(std::vector<std::uint32_t>(kernels::tile_count(grid)));
-    run(QUADREL_KERNEL(weigh_tiles), atoms_.size(), grid, cells_->own_scratch().cell_slots, own_weights);
-    const std::vector<std::uint32_t> counts = own_weights.read();
-    std::vector<std::int64_t> weights(counts.begin(), counts.end());
-    atoms_.communicator().allreduce_sum(std::span(weights));
-    take_owners(bisect_tiles(grid, weights, atoms_.communicator().size()));
-}
-
-void Domain::for_each_field(const Fields& fields, const device::Buffer<std::uint64_t>& message, const auto& visit) {
-    for (std::uint32_t column = 0; const AtomField* field : fields) {
-        visit(field->words, field->width, field->is_by_id() ? 1 : 0, message, words_in(fields), column);
-        column += field->width;
-    }
-}
-
-void Domain::send_fields(const Fields& fields, const RankCounts& sent, const RankCounts& received, const auto& pack) {
-    if (fields.empty()) return;
-    const std::size_t stride = words_in(fields);
-    exchanger_.reserve(outgoing_fields_, stride * (sent.foreign() + sent.own));
-    exchanger_.reserve(incoming_fields_, stride * received.foreign());
-    for_each_field(fields, outgoing_fields_, pack);
-    exchanger_.start({outgoing_fields_.memory().get(), sent}, {incoming_fields_.memory().get(), received},
-                     stride * sizeof(std::uint64_t));
-    exchanger_.finish();
+    const int ranks = atoms_.communicator().size();
+    const std::vector<std::int64_t> weights = weigh_all_tiles();
+    std::vector<int> owners = bisect_tiles(cells_->grid(), weights, ranks);
+    const auto work_with = [&](const std::vector<int>& of) {
+        return static_cast<double>(most_work(of, weights, ranks));
+    };
+    if (present.empty() || work_with(owners) < (1 - least_gain) * work_with(present)) take_owners(std::move(owners));
 }
 
 void Domain::migrate() {
-    exchanger_.exchange(migrants_, [&](const auto&... packing) {
-        return atoms_.bind(*program_, QUADREL_KERNEL(pack_atoms), by_atom(), layout(), owners_, is_private_,
-                           cells_->counts(), cells_->own_scratch().cell_slots, cells_->own_scratch().spare_images,
-                           packing...);
+    device::Device& device = atoms_.device();
+    Exchanger& exchanger = ghosts_.exchanger();
+    exchanger.exchange(migrants_, [&](const auto&... packing) {
+        return bind(QUADREL_KERNEL(pack_atoms), atoms_.size(), layout(), owners_, is_private_, cells_->counts(),
+                    cells_->own_scratch().cell_slots, cells_->own_scratch().spare_images, packing...);
     });
     const auto kept = static_cast<std::uint32_t>(migrants_.sent.own);
     const auto gone = static_cast<std::uint32_t>(migrants_.sent.foreign());
     const auto come = static_cast<std::uint32_t>(migrants_.received.foreign());
-    const Fields fields = atoms_.fields().carried();
-    send_fields(fields, migrants_.sent, migrants_.received, [&](const auto&... field) {
-        atoms_.device().run(program_->bind(QUADREL_KERNEL(pack_field_of_migrants),
-                                           atoms_.device().shape_for_items(gone + kept), migrants_.send_buffer,
-                                           gone + kept, field...));
+    const FieldMessages::Fields fields = atoms_.fields().carried();
+    field_messages_.send(exchanger, fields, migrants_.sent, migrants_.received, [&](const auto&... field) {
+        device.run(program_->bind(QUADREL_KERNEL(pack_field_of_migrants), device.shape_for_items(gone + kept),
+                                  migrants_.send_buffer, gone + kept, field...));
     });
 
     atoms_.resize(kept + come);
     const auto unpack = [&](const auto& migrants, const auto& message, std::uint32_t first_migrant, std::uint32_t count,
                             std::uint32_t first_atom) {
-        run(QUADREL_KERNEL(unpack_migrants), count, migrants, first_migrant, count, first_atom);
-        for_each_field(fields, message, [&](const auto&... field) {
-            run(QUADREL_KERNEL(unpack_field_of_migrants), count, first_migrant, count, first_atom, field...);
+        device.run(bind(QUADREL_KERNEL(unpack_migrants), count, migrants, first_migrant, count, first_atom));
+        FieldMessages::for_each_field(fields, message, [&](const auto&... field) {
+            device.run(
+                bind(QUADREL_KERNEL(unpack_field_of_migrants), count, first_migrant, count, first_atom, field...));
         });
     };
-    unpack(migrants_.send_buffer, outgoing_fields_, gone, kept, 0);
-    unpack(migrants_.receive_buffer, incoming_fields_, 0, come, kept);
+    unpack(migrants_.send_buffer, field_messages_.outgoing, gone, kept, 0);
+    unpack(migrants_.receive_buffer, field_messages_.incoming, 0, come, kept);
+    tile_work_.write(std::vector<std::uint32_t>(tile_work_.size()));
 }
 
-void Domain::link_ghosts() {
-    exchanger_.exchange(links_, [&](const auto&... packing) {
-        return atoms_.bind(*program_, QUADREL_KERNEL(pack_links), by_atom(), layout(), owners_, cells_->starts(),
-                           cells_->own_scratch().cell_slots, cells_->own_scratch().sort_entries, packing...);
-    });
-    own_atoms_ = static_cast<std::int64_t>(atoms_.size() - links_.sent.foreign());
+void Domain::link_ghosts(const NeighbourLists* lists) {
+    ghosts_.link(*cells_, lists, layout(), owners_);
 }
 
-OwnTiles Domain::own_tiles() const {
+OwnTiles Domain::own_tiles() {
+    if (own_tiles_) return atoms_.size() > 0 ? *own_tiles_ : OwnTiles{};
     const kernels::DomainLayout own = layout();
     const kernels::Grid& grid = own.grid;
-    OwnTiles tiles;
-    for (std::uint32_t tile = 0; atoms_.size() > 0 && tile < decomposition_.owners.size(); ++tile) {
+    auto& [inner, outer] = own_tiles_.emplace();
+    for (std::uint32_t tile = 0; tile < decomposition_.owners.size(); ++tile) {
         if (decomposition_.owners[tile] != own.rank) continue;
         const kernels::Index3 low = kernels::cell_coordinates(grid, tile * kernels::cells_in_tile(grid));
         const kernels::Index3 high = kernels::cell_coordinates(grid, (tile + 1) * kernels::cells_in_tile(grid) - 1);
         const kernels::NeighbourRanks near =
             kernels::ranks_near_block(own, decomposition_.owners.data(), low, high, -1);
-        (near.next == near.last ? tiles.inner : tiles.outer).push_back(tile);
+        (near.next == near.last ? inner : outer).push_back(tile);
     }
-    return tiles;
+
+    // A message may not move until both of its ranks wait for it. A rank with few inner tiles would then stand idle
+    // while its neighbours work on theirs, so all take the same number.
+    const std::int64_t fewest = comm::least(atoms_.communicator(), std::ssize(inner));
+    outer.insert(outer.end(), inner.begin() + fewest, inner.end());
+    inner.resize(fewest);
+    return own_tiles();
 }
 
-device::Launch Domain::share(const Arrays& arrays, device::Launch meanwhile) {
-    return device::in_sequence({device::host_callback([=, this] { start_sharing(arrays); }), std::move(meanwhile),
-                                device::host_callback([=, this] { finish_sharing(arrays); })});
+device::Launch Domain::foresee_stale_lists() const {
+    return bind(QUADREL_KERNEL(foresee_stale_lists), atoms_.size(), atoms_.anchors());
 }
 
-device::Launch Domain::share_fields(const Fields& fields) {
-    return device::host_callback([=, this] {
-        const std::uint32_t links = outward_link_count();
-        send_fields(fields, links_.received, links_.sent, [&](const auto&... field) {
-            run(QUADREL_KERNEL(pack_field_of_ghosts), links, cells_->starts(), outward_links(), links, field...);
-        });
-        const auto ghosts = static_cast<std::uint32_t>(links_.sent.foreign());
-        for_each_field(fields, incoming_fields_, [&](const auto&... field) {
-            run(QUADREL_KERNEL(unpack_field_of_ghosts), ghosts, links_.send_buffer, ghosts, field...);
-        });
-    });
+device::Launch Domain::step_own_atoms() const {
+    return bind(QUADREL_KERNEL(step_own_atoms), atoms_.size(), atoms_.anchors());
 }
 
-void Domain::start_sharing(const Arrays& arrays) {
-    const auto width = static_cast<std::uint32_t>(arrays.size());
-    exchanger_.reserve(outgoing_, width * links_.received.foreign());
-    exchanger_.reserve(incoming_, width * links_.sent.foreign());
-    for (std::uint32_t column = 0; column < width; ++column) {
-        run(QUADREL_KERNEL(pack_ghosts), outward_link_count(), arrays[column], cells_->starts(), outward_links(),
-            outward_link_count(), outgoing_, width, column);
-    }
-    exchanger_.start({outgoing_.memory().get(), links_.received}, {incoming_.memory().get(), links_.sent},
-                     width * sizeof(Vec3));
-}
-
-void Domain::finish_sharing(const Arrays& arrays) {
-    exchanger_.finish();
-    const auto width = static_cast<std::uint32_t>(arrays.size());
-    const auto ghosts = static_cast<std::uint32_t>(links_.sent.foreign());
-    for (std::uint32_t column = 0; column < width; ++column)
-        run(QUADREL_KERNEL(unpack_ghosts), ghosts, arrays[column], links_.send_buffer, ghosts, incoming_, width,
-            column);
+device::Launch Domain::measure_own_atoms(const DeviceTotals& totals) const {
+    return device::in_sequence({atoms_.bind(*program_, QUADREL_KERNEL(measure_own_atoms), own_sums_.shape(),
+                                            own_sums_.parts(), own_sums_.count()),
+                                totals.add_up(own_sums_, offsetof(kernels::Totals, update_groups.doubled))});
 }
 
 }  // namespace quadrel::md

@@ -1,19 +1,23 @@
 #include "md/engine/decomposition/exchanger.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace quadrel::md {
 namespace {
 
-std::vector<comm::Message> messages_in(void* data, const RankCounts& counts_by_rank, std::size_t item_bytes) {
+std::vector<comm::Message> messages_in(void* data, const Exchanger::Load& load) {
     std::vector<comm::Message> messages;
-    auto* next = static_cast<std::byte*>(data);
-    for (int peer = 0; const std::uint64_t count : counts_by_rank.counts) {
-        if (count > 0) messages.push_back({peer, next, count * item_bytes});
-        next += count * item_bytes;
-        ++peer;
-    }
+    messages.reserve(load.segments.size());
+    for (const auto& [peer, offset, bytes] : load.segments)
+        messages.push_back({peer, static_cast<std::byte*>(data) + offset, bytes});
     return messages;
+}
+
+std::size_t end_of(const Exchanger::Load& load) {
+    std::size_t end = 0;
+    for (const Exchanger::Segment& segment : load.segments) end = std::max(end, segment.offset + segment.bytes);
+    return end;
 }
 
 }  // namespace
@@ -42,24 +46,34 @@ RankCounts Exchanger::place_cursors() {
     return counts_by_rank;
 }
 
-void Exchanger::start(Load out, Load in, std::size_t item_bytes) {
+Exchanger::Load Exchanger::by_rank(device::Memory& memory, const RankCounts& counts, std::size_t record_bytes) {
+    Load load{&memory, {}};
+    std::size_t offset = 0;
+    for (int peer = 0; const std::uint64_t count : counts.counts) {
+        if (count > 0) load.segments.push_back({peer, offset, count * record_bytes});
+        offset += count * record_bytes;
+        ++peer;
+    }
+    return load;
+}
+
+void Exchanger::start(const Load& out, const Load& in) {
     device_.finish();
     void* from = out.memory->handle();
     void* to = in.memory->handle();
     if (!is_direct_) {
-        const std::size_t outgoing_bytes = out.counts_by_rank.foreign() * item_bytes;
+        const std::size_t outgoing_bytes = end_of(out);
         target_ = in.memory;
-        incoming_bytes_ = in.counts_by_rank.foreign() * item_bytes;
+        incoming_bytes_ = end_of(in);
         from = outgoing_.reserve(device_, outgoing_bytes);
         to = incoming_.reserve(device_, incoming_bytes_);
         if (outgoing_bytes > 0) out.memory->read(from, outgoing_bytes);
     }
-    communicator_.start(messages_in(from, out.counts_by_rank, item_bytes),
-                        messages_in(to, in.counts_by_rank, item_bytes));
+    ticket_ = communicator_.start(messages_in(from, out), messages_in(to, in));
 }
 
 void Exchanger::finish() {
-    communicator_.wait();
+    communicator_.wait(ticket_);
     if (incoming_bytes_ > 0) target_->write(incoming_.data(), incoming_bytes_);
 }
 

@@ -46,20 +46,33 @@ public:
 
         buffers.received = {communicator_.alltoall_counts(buffers.sent.counts)};
         reserve(buffers.receive_buffer, buffers.received.foreign());
-        start({buffers.send_buffer.memory().get(), buffers.sent},
-              {buffers.receive_buffer.memory().get(), buffers.received}, sizeof(Record));
+        start(by_rank(buffers.send_buffer, buffers.sent), by_rank(buffers.receive_buffer, buffers.received));
         finish();
     }
 
-    /// A buffer to send from or to receive into.
-    struct Load {
-        device::Memory* memory;
-        const RankCounts& counts_by_rank;
+    /// The part of a buffer that one message takes or fills.
+    struct Segment {
+        int peer;  ///< may be this rank itself
+        std::size_t offset;
+        std::size_t bytes;
     };
 
+    /// A buffer to send from or to receive into. Segments that are received must leave no gap before them.
+    struct Load {
+        device::Memory* memory;
+        std::vector<Segment> segments;
+    };
+
+    /// For a buffer that is grouped by rank, with `width` elements in a record.
+    template <class T>
+    static Load by_rank(const device::Buffer<T>& buffer, const RankCounts& counts, std::size_t width = 1) {
+        return by_rank(*buffer.memory(), counts, width * sizeof(T));
+    }
+    static Load by_rank(device::Memory& memory, const RankCounts& counts, std::size_t record_bytes);
+
     /// Waits for the device's queued work, and starts the sends and receives. Other work may be queued before `finish`,
-    /// which waits for them.
-    void start(Load out, Load in, std::size_t item_bytes);
+    /// which waits for them. Other exchangers may start and finish in between.
+    void start(const Load& out, const Load& in);
     void finish();
 
     /// Makes `buffer` larger than `size`, and so never empty. It grows by an eighth extra, so that it seldom has to.
@@ -87,6 +100,7 @@ private:
     device::Device& device_;
     comm::Communicator& communicator_;
     bool is_direct_;
+    comm::Ticket ticket_ = 0;
     device::Buffer<std::uint32_t> cursors_;
     PinnedBuffer outgoing_;
     PinnedBuffer incoming_;

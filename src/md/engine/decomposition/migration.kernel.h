@@ -1,5 +1,5 @@
-// The kernels of the domain decomposition. At a rebuild they weigh the tiles, migrate the atoms and link the ghosts to
-// their originals. In a step they pack and unpack the ghosts' values. domain.hpp describes the scheme.
+// The kernels of the domain decomposition. These weigh the tiles and migrate the atoms, at a rebuild. domain.hpp
+// describes the scheme.
 #pragma once
 
 #include "md/engine/decomposition/packing.kernel.h"
@@ -17,12 +17,23 @@ typedef struct {
     uint old_index;   // its local index on the rank that sends it
 } MigratingAtom;
 
-// Counts this rank's own atoms in each tile, for load balancing. This follows count_cells, which finds the atoms'
+// Counts this rank's own atoms in each tile, for the first partition. This follows count_cells, which finds the atoms'
 // cells.
-KERNEL void weigh_tiles(ATOM_PARAMETERS, Grid grid, GLOBAL const CellSlot* cell_slots, GLOBAL uint* weights) {
+KERNEL void count_atoms_in_tiles(ATOM_PARAMETERS, Grid grid, GLOBAL const CellSlot* cell_slots, GLOBAL uint* weights) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     FOR_EACH_ITEM (atom, atoms.count) {
         if (!is_ghost(atoms, atom)) atomic_add(&weights[cell_slots[atom].cell / cells_in_tile(grid)], 1);
+    }
+}
+
+// Adds the work of its atoms' steps to each tile that this rank owns. This follows the sort.
+KERNEL void weigh_atoms(ATOM_PARAMETERS, Grid grid, GLOBAL const uint* cell_starts, uint atom_work,
+                        GLOBAL uint* tile_work) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (tile, tile_count(grid)) {
+        const uint first = cell_starts[tile * cells_in_tile(grid)];
+        const uint count = cell_starts[(tile + 1) * cells_in_tile(grid)] - first;
+        if (count > 0 && !is_ghost(atoms, first)) tile_work[tile] += atom_work * count;
     }
 }
 
@@ -67,14 +78,6 @@ KERNEL void unpack_migrants(ATOM_PARAMETERS, GLOBAL const MigratingAtom* migrant
     }
 }
 
-// A per-atom field (core/atom_fields.hpp), and its place in a message. A message has `stride` words for each atom, of
-// which this field's `width` start at `column`.
-#define FIELD_PARAMETERS \
-    GLOBAL uint64 *field, uint width, int is_by_id, GLOBAL uint64 *message, uint stride, uint column
-
-// Where the field's record of the message's atom number `index` starts.
-#define IN_MESSAGE(index) (message + (uint64)(index)*stride + column)
-
 // The fields travel in a message of their own, in the order of the MigratingAtoms.
 KERNEL void pack_field_of_migrants(GLOBAL const MigratingAtom* migrants, uint count, FIELD_PARAMETERS) {
     FOR_EACH_ITEM (index, count)
@@ -88,55 +91,6 @@ KERNEL void unpack_field_of_migrants(ATOM_PARAMETERS, uint first_migrant, uint c
     FOR_EACH_ITEM (index, count) {
         const uint atom = first_atom + index;
         copy_record(IN_MESSAGE(first_migrant + index), 0, field, is_by_id ? atoms.tags[atom].id : atom, width);
-    }
-}
-
-// Packs a link for each ghost, for the owner of its atom. This follows the sort. A cell has the same atoms in the same
-// order on every rank that has it, so the cell and an index within it identify the original.
-KERNEL void pack_links(ATOM_PARAMETERS, DomainLayout layout, GLOBAL const int* owners, GLOBAL const uint* cell_starts,
-                       GLOBAL const CellSlot* cell_slots, GLOBAL const SortEntry* sort_entries,
-                       PACK_PARAMETERS(GhostLink)) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (atom, atoms.count) {
-        if (!is_ghost(atoms, atom)) continue;
-        const uint cell = cell_slots[sort_entries[atom].old_index].cell;
-        const uint record_index = atomic_add(cursors + owner_of(layout, owners, cell), 1);
-        const GhostLink link = {cell, atom - cell_starts[cell], atom, layout.rank};
-        if (is_filling) records[record_index] = link;
-    }
-}
-
-// A message has `width` vectors for each link, one from each array that is shared. pack_ghosts and unpack_ghosts handle
-// one of those arrays, `numbers`, whose vector is the one at `column`.
-KERNEL void pack_ghosts(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL const uint* cell_starts,
-                        GLOBAL const GhostLink* links, uint link_count, GLOBAL StoredVec3* message, uint width,
-                        uint column) {
-    const Vectors vectors = {numbers, ATOMS_AT_PARITY(0).count};
-    FOR_EACH_ITEM (index, link_count)
-        message[index * width + column] = pack(load(vectors, original_of(links[index], cell_starts)));
-}
-
-KERNEL void unpack_ghosts(ATOM_PARAMETERS, GLOBAL double* numbers, GLOBAL const GhostLink* links, uint link_count,
-                          GLOBAL const StoredVec3* message, uint width, uint column) {
-    const Vectors vectors = {numbers, ATOMS_AT_PARITY(0).count};
-    FOR_EACH_ITEM (index, link_count) store(vectors, links[index].ghost, unpack(message[index * width + column]));
-}
-
-// The same for a per-atom field.
-KERNEL void pack_field_of_ghosts(ATOM_PARAMETERS, GLOBAL const uint* cell_starts, GLOBAL const GhostLink* links,
-                                 uint link_count, FIELD_PARAMETERS) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (index, link_count) {
-        const uint atom = original_of(links[index], cell_starts);
-        copy_record(field, is_by_id ? atoms.tags[atom].id : atom, IN_MESSAGE(index), 0, width);
-    }
-}
-
-KERNEL void unpack_field_of_ghosts(ATOM_PARAMETERS, GLOBAL const GhostLink* links, uint link_count, FIELD_PARAMETERS) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (index, link_count) {
-        const uint atom = links[index].ghost;
-        copy_record(IN_MESSAGE(index), 0, field, is_by_id ? atoms.tags[atom].id : atom, width);
     }
 }
 

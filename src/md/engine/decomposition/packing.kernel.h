@@ -11,6 +11,14 @@ BEGIN_KERNELS
 // them too. Records are in no fixed order, so nothing may depend on their order.
 #define PACK_PARAMETERS(Record) GLOBAL uint *cursors, GLOBAL Record *records, int is_filling
 
+// A per-atom field (core/atom_fields.hpp), and its place in a message. A message has `stride` words for each atom, of
+// which this field's `width` start at `column`.
+#define FIELD_PARAMETERS \
+    GLOBAL uint64 *field, uint width, int is_by_id, GLOBAL uint64 *message, uint stride, uint column
+
+// Where the field's record of the message's atom number `index` starts.
+#define IN_MESSAGE(index) (message + (uint64)(index)*stride + column)
+
 // The decomposition as the kernels of one rank see it.
 typedef struct {
     Grid grid;

@@ -22,6 +22,12 @@
 namespace quadrel::md {
 namespace {
 
+/// What an atom's step costs beside its pairs and bonded terms, in listed pairs, as on Zen 5. With PME most of that is
+/// the spreading of its charge and the gathering of its force.
+std::uint32_t atom_work_in(const System& system) {
+    return system.force_field.coulomb.method == CoulombMethod::pme ? 200 : 60;
+}
+
 std::unique_ptr<StepModule> make_molecular_step(const EngineParts& parts, const EngineSystem& given,
                                                 const State& input) {
     const System& system = given.ordinary();
@@ -91,11 +97,12 @@ EngineParts::EngineParts(device::Device& on, comm::Communicator& ranks, const En
       atoms(device, communicator, system.ordinary()),
       totals(atoms),
       box(atoms, system.whole().box),
-      domain(communicator.is_alone() ? nullptr : std::make_unique<Domain>(atoms)),
+      domain(communicator.is_alone() ? nullptr : std::make_unique<Domain>(atoms, atom_work_in(system.whole()))),
       modules(make_modules(*this, system, input)),
       is_fused(!is_molecular(system.whole())),
       drifts_apart(std::ranges::any_of(modules, &StepModule::does_the_drift)),
-      updates_beside(!is_fused && !drifts_apart && !domain && !system.whole().grains),
+      may_repeat_forces(!drifts_apart && !system.whole().grains),
+      updates_beside(!is_fused && may_repeat_forces && !domain),
       updaters(make_updaters(*this, system.whole())) {}
 
 void EngineParts::start_clock(std::int64_t step, std::int64_t synchronized_step) {
@@ -113,7 +120,14 @@ void EngineParts::write_control() {
 
 void EngineParts::read_control(bool is_odd_parity) {
     const std::uint32_t box_changes = control.box_changes;
-    control = agree_on(communicator, atoms.control().read().front(), is_odd_parity);
+    control = atoms.control().read().front();
+    if (is_odd_parity) control.step[0] = control.step[1];
+    if (domain) {
+        Agreement agreement(communicator);
+        agreement.start(control);
+        agreement.finish();
+        control = agreement.merged_into(control);
+    }
     if (needs_host_in_steps()) write_control();
     if (control.box_changes != box_changes) box.catch_up();
 }

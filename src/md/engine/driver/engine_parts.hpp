@@ -61,6 +61,7 @@ struct EngineParts {
 
     bool is_fused;               ///< whether the pair launch also kicks the atoms
     bool drifts_apart;           ///< whether a module does the drift; see `StepModule::does_the_drift`
+    bool may_repeat_forces;      ///< whether the forces of a step change no state, and all of the step comes after them
     bool updates_beside;         ///< whether the updaters of velocities run beside the forces, in every step attempt
     Sampler* sampler = nullptr;  ///< one of the updaters
     Updaters updaters;

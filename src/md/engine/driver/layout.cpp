@@ -19,8 +19,9 @@ Layout::Layout(EngineParts& parts, const System& system, const Tuning& tuning, d
       tuning_(tuning),
       memory_budget_(memory_budget),
       force_field_(system.force_field),
-      fixed_point_unit_(parts.communicator.is_alone() ? fixed_point_unit_for(system) : 0),
-      exclusions_(parts.device, system) {
+      fixed_point_unit_(fixed_point_unit_for(system)),
+      exclusions_(parts.device, system),
+      fixed_point_(parts.device, 0, 0) {
     for (const auto& module : parts.modules) {
         if (!cell_request_) cell_request_ = module->cell_request();
     }
@@ -33,7 +34,8 @@ double Layout::list_range() const {
 
 std::optional<TilePlan> Layout::plan_tiles_on(const Torus& torus) const {
     return plan_tiles({traits_, tuning_, parts_.arithmetic, torus, list_range(), parts_.atoms.id_count(),
-                       !parts_.is_fused, force_field_.coulomb.method == CoulombMethod::pme, fixed_point_unit_ > 0});
+                       !parts_.is_fused, force_field_.coulomb.method == CoulombMethod::pme, fixed_point_unit_ > 0,
+                       parts_.communicator.size()});
 }
 
 void Layout::plan_afresh(const State& stored, double least_density) {
@@ -84,15 +86,14 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
         cells_ = std::make_unique<Cells>(parts_.atoms, *cell_plan);
         if (!lends_lists(plan.has_value())) cells_->reserve();
     }
-    const FixedPointForceBuffer fixed_point(parts_.device, plan && plan->has_half_lists ? parts_.atoms.size() : 0,
-                                            fixed_point_unit_);
+    fixed_point_ = {parts_.device, plan && plan->has_half_lists ? parts_.atoms.capacity() : 0, fixed_point_unit_};
     if (plan) {
         const bool has_charges = parts_.arithmetic.rules.charged != 0;
         lists_ = std::make_unique<NeighbourLists>(parts_.atoms, *cells_, exclusions_, *plan, has_charges);
     }
     const bool has_pair_forces = force_field_.own_range() > 0;  // the lists may be only for a plugin
     if (plan && has_pair_forces) {
-        pairs_ = make_list_forces(*lists_, parts_.arithmetic, fixed_point);
+        pairs_ = make_list_forces(*lists_, parts_.arithmetic, fixed_point_);
     } else if (!cells_ && !parts_.box.box().any_periodic() && has_pair_forces) {
         pairs_ = make_staged_forces(parts_.atoms, exclusions_, force_field_, parts_.arithmetic);
     } else {
@@ -102,8 +103,9 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
 
     const ModulePlan for_modules{{grid_parameters.box, parts_.box.box().periodic},
                                  cells_.get(),
-                                 {parts_.atoms, exclusions_, lists_.get()},
-                                 fixed_point};
+                                 {parts_.atoms, exclusions_, lists_.get(), parts_.domain.get()},
+                                 *pairs_,
+                                 fixed_point_};
     for (const auto& module : parts_.modules) module->adopt(for_modules);
     const bool has_verlet_lists = plan || (cell_request_ && cell_request_->skin);
     parts_.box.adopt(cell_plan, has_verlet_lists, scale_since_plan);
@@ -147,14 +149,35 @@ void Layout::check_memory(const kernels::Grid& grid, const std::optional<TilePla
         parts_.device.name(), atoms, describe_bytes(needed), describe_bytes(memory_budget_)));
 }
 
-void Layout::migrate() {
+void Layout::migrate_and_rebuild() {
     Domain& domain = *parts_.domain;
+    DeviceAtoms& atoms = parts_.atoms;
+    kernels::StepControl& control = parts_.control;
+
+    // A rebuild that repeats an earlier one must keep that one's anchors and decomposition. With collisions the anchors
+    // do not lead, since the ghosts must take in all that lies within the list radius of an atom's present position.
+    const bool is_new = control.is_wrapped == 0;
+    if (is_new && !parts_.drifts_apart) {
+        parts_.device.run(cells_->find_top_speed());
+        parts_.read_control();
+    }
     cells_->reserve();
-    // A rebuild that repeats an earlier one must keep that one's decomposition.
-    domain.find_owners(parts_.control.is_wrapped == 0);
+    domain.find_owners(is_new);
     domain.migrate();
+    control.lead_time = atoms.control().read().front().lead_time;
+    control.is_wrapped = 1;
+    parts_.write_control();
+
     cells_->reserve();
     if (lists_ != nullptr) lists_->take_tiles(domain.own_tiles());
+    if (fixed_point_.unit != 0 && fixed_point_.sums.size() < 3 * atoms.capacity())
+        fixed_point_ = {parts_.device, atoms.capacity(), fixed_point_unit_};
+    parts_.device.run_with_host_callbacks(rebuild());
+
+    // A module that finds its own neighbours in the cells may need any ghost.
+    domain.link_ghosts(cell_request_ ? nullptr : lists_.get());
+    parts_.read_control();
+    if (!kernels::has_overflowed(&control)) domain.count_work(lists_.get());
 }
 
 device::Launch Layout::rebuild() const {

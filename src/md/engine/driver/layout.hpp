@@ -37,8 +37,9 @@ public:
     /// Answers any other overflow, with larger buffers.
     void reserve();
 
-    /// On several ranks, sends each atom to its owner and to the ranks that need a ghost of it, before a rebuild.
-    void migrate();
+    /// A whole rebuild on several ranks. It sends each atom to its owner and to the ranks that need a ghost of it, runs
+    /// `rebuild`, and reads the clock.
+    void migrate_and_rebuild();
 
     /// The launches of a rebuild: the sort into cells, and then all that depends on the atoms' new order. They do
     /// nothing while the lists are valid.
@@ -87,6 +88,7 @@ private:
     std::int64_t plans_made_ = 0;
     std::unique_ptr<Cells> cells_;
     std::unique_ptr<NeighbourLists> lists_;  ///< null if the plan has no tiles
+    FixedPointForceBuffer fixed_point_;
     std::unique_ptr<PairMethod> pairs_;
 };
 

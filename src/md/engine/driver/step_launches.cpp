@@ -7,10 +7,15 @@ namespace quadrel::md {
 
 device::Launch StepLaunches::refresh_ghosts(device::Launch meanwhile) const {
     if (!parts_.domain) return meanwhile;
-    return parts_.domain->share({parts_.atoms.positions(parts_.step())}, std::move(meanwhile));
+    return parts_.domain->ghosts().share({parts_.atoms.positions(parts_.step())}, std::move(meanwhile));
 }
 
-device::Launch StepLaunches::attempt(std::uint32_t parity) const {
+device::Launch StepLaunches::prepare_ghosts(device::Launch meanwhile) const {
+    if (!parts_.domain || parts_.is_fused) return refresh_ghosts(std::move(meanwhile));
+    return refresh_ghosts(device::in_sequence({parts_.domain->ghosts().clear_forces(), std::move(meanwhile)}));
+}
+
+device::Launch StepLaunches::attempt(std::uint32_t parity, const device::Launch& after_forces) const {
     using enum AtomsCovered;
 
     // Where a module does the drift, and there is no force and no bath, the kick would change nothing.
@@ -20,11 +25,15 @@ device::Launch StepLaunches::attempt(std::uint32_t parity) const {
         return kicks ? layout_.pairs().step(parity, covered) : device::Launch{};
     };
     device::Launch launch =
-        parts_.domain ? device::in_sequence({refresh_ghosts(pairs_of(inner)), pairs_of(outer)}) : pairs_of(all);
+        parts_.domain ? device::in_sequence({prepare_ghosts(pairs_of(inner)), pairs_of(outer)}) : pairs_of(all);
+    if (kicks && is_unfused()) {
+        launch = device::in_sequence({std::move(launch), parts_.domain->ghosts().return_sums(parts_.atoms.forces()),
+                                      after_forces, parts_.domain->step_own_atoms()});
+    }
 
     // The forces do not depend on the velocities, so these updates cost the step next to no time.
     const device::Launch updates =
-        parts_.updates_beside ? parts_.updaters.launch(Updater::Needs::velocities, parity) : device::Launch{};
+        parts_.updates_beside ? parts_.updaters.launch(Updater::Needs::velocities, parity) : after_forces;
     for (const auto& module : parts_.modules)
         launch = module->attempt(std::move(launch), updates, parity, parts_.step());
     return launch;
@@ -34,7 +43,11 @@ device::Launch StepLaunches::measurement(bool takes_any_force) const {
     const PairMethod& pairs = layout_.pairs();
     const device::Launch after_pairs =
         takes_any_force ? device::host_callback([&pairs] { pairs.add_large_forces(); }) : device::Launch{};
-    device::Launch launch = device::in_sequence({refresh_ghosts(), pairs.measure(parts_.totals)});
+    device::Launch launch = device::in_sequence({prepare_ghosts(), pairs.measure(parts_.totals)});
+    if (is_unfused()) {
+        launch = device::in_sequence({std::move(launch), parts_.domain->ghosts().return_sums(parts_.atoms.forces()),
+                                      parts_.domain->measure_own_atoms(parts_.totals)});
+    }
     for (const auto& module : parts_.modules) launch = module->measure(std::move(launch), after_pairs, parts_.totals);
     return device::in_sequence({std::move(launch), parts_.totals.allreduce()});
 }

@@ -14,7 +14,15 @@ public:
 
     /// Takes a step if the clock allows it. On several ranks, the pair forces of the inner tiles, which need no ghosts,
     /// are computed while the ghosts' positions are on their way.
-    [[nodiscard]] device::Launch attempt(std::uint32_t parity) const;
+    ///
+    /// `after_forces` is for an attempt that `finds_forces_first`, and runs before any atom moves.
+    [[nodiscard]] device::Launch attempt(std::uint32_t parity, const device::Launch& after_forces = {}) const;
+
+    /// On several ranks: whether an attempt finds all forces before it changes the state, so that it can still be
+    /// called off then.
+    [[nodiscard]] bool finds_forces_first() const {
+        return parts_.domain && parts_.may_repeat_forces && (!parts_.is_fused || is_unfused());
+    }
 
     /// Finds the forces and fills `EngineParts::totals`. The lists must be valid. `takes_any_force` adds a host
     /// callback, for forces so large that a step would blow up; see `PairMethod::add_large_forces`.
@@ -32,6 +40,14 @@ public:
     [[nodiscard]] device::Launch refresh_ghosts(device::Launch meanwhile = {}) const;
 
 private:
+    /// Whether the integrator, which on one rank would be fused into the pair kernel, has to wait for the ghosts'
+    /// forces.
+    [[nodiscard]] bool is_unfused() const { return parts_.is_fused && layout_.pairs().acts_on_ghosts(); }
+
+    /// The launches that open the forces on several ranks, while `meanwhile` runs: the ghosts get their positions, and
+    /// lose their forces.
+    [[nodiscard]] device::Launch prepare_ghosts(device::Launch meanwhile = {}) const;
+
     /// See `Updater::after_scaling`.
     [[nodiscard]] device::Launch step_from_measurement() const;
 

@@ -26,8 +26,8 @@ public:
 /// On one rank the device runs ahead by itself; step_batches.cpp says how.
 std::unique_ptr<StepLoop> make_step_batches(EngineParts& parts, Layout& layout);
 
-/// Several ranks must agree after each step attempt, update or rebuild on which comes next, so they queue no more than
-/// one at a time. So does an engine whose forces come from the host.
+/// Several ranks exchange messages within each step attempt, so they queue no more than one at a time. So does an
+/// engine whose forces come from the host.
 std::unique_ptr<StepLoop> make_lockstep_loop(EngineParts& parts, Layout& layout);
 
 /// What the device has done between two readings of its clock.

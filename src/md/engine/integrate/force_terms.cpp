@@ -18,6 +18,10 @@ ForceTerms::ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all)
 device::Launch ForceTerms::step(device::Launch pairs, device::Launch beside, std::uint32_t parity) const {
     Branches branches;
     for (const auto& term : terms_) branches.push_back(term->launches(parity));
+    if (domain_ != nullptr) {
+        return device::in_sequence({in_turns(std::move(pairs), pairs_->collect_forces(), std::move(branches)),
+                                    merge(parity), std::move(beside)});
+    }
     return device::in_sequence({together(std::move(pairs), std::move(beside), std::move(branches)), merge(parity)});
 }
 
@@ -29,18 +33,30 @@ device::Launch ForceTerms::measure(device::Launch pairs, const device::Launch& a
         branches.push_back(terms_[index]->launches(kernels::MEASURING));
         if (!branches.back().empty()) branches.back().push_back(totals.add_up(terms_[index]->sums(), offset));
     }
+    if (domain_ != nullptr)
+        return device::in_sequence(
+            {in_turns(std::move(pairs), after_pairs, std::move(branches)), merge(kernels::MEASURING)});
     return device::in_sequence(
         {together(std::move(pairs), {}, std::move(branches)), after_pairs, merge(kernels::MEASURING)});
 }
 
-device::Launch ForceTerms::together(device::Launch pairs, device::Launch beside, Branches by_term) const {
-    // On several ranks the host callbacks must run one at a time, and the pairs' launch brings the ghosts' positions.
-    if (!indexed_.atoms().communicator().is_alone()) {
-        std::vector<device::Launch> launches{std::move(pairs), std::move(beside)};
-        for (auto& branch : by_term) launches.push_back(device::in_sequence(std::move(branch)));
-        return device::in_sequence(std::move(launches));
+device::Launch ForceTerms::in_turns(device::Launch pairs, device::Launch collect, Branches by_term) const {
+    // The pairs' launch brings the ghosts' positions, so the terms that need those follow it in the first branch.
+    std::vector with_ghosts{std::move(pairs)};
+    std::vector<device::Launch> branches(1);
+    bool acts_on_ghosts = pairs_->acts_on_ghosts();
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+        (terms_[index]->needs_ghosts() ? with_ghosts : branches)
+            .push_back(device::in_sequence(std::move(by_term[index])));
+        acts_on_ghosts |= terms_[index]->acts_on_ghosts();
     }
+    with_ghosts.push_back(std::move(collect));
+    if (acts_on_ghosts) with_ghosts.push_back(domain_->ghosts().return_sums(indexed_.atoms().forces()));
+    branches.front() = device::in_sequence(std::move(with_ghosts));
+    return device::taking_turns(std::move(branches));
+}
 
+device::Launch ForceTerms::together(device::Launch pairs, device::Launch beside, Branches by_term) const {
     std::vector<device::Launch> in_turn;
     for (std::size_t index = 0; index < terms_.size(); ++index) {
         if (terms_[index]->has_host_callbacks())

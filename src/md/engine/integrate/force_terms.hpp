@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "md/engine/core/device_totals.hpp"
+#include "md/engine/forces/pair/pair_method.hpp"
 #include "md/engine/forces/term/force_term.hpp"
 
 namespace quadrel::md {
@@ -17,6 +18,12 @@ public:
     /// With `merges_all`, all terms' forces are added to the pair forces by launches of their own, so that one array
     /// has the total force. Several ranks need that if they must send total forces to their ghosts.
     ForceTerms(const IndexedAtoms& indexed, List terms, bool merges_all);
+
+    /// Takes a new plan. `domain` is null on one rank.
+    void adopt(const PairMethod& pairs, Domain* domain) {
+        pairs_ = &pairs;
+        domain_ = domain;
+    }
 
     [[nodiscard]] List::const_iterator begin() const { return terms_.begin(); }
     [[nodiscard]] List::const_iterator end() const { return terms_.end(); }
@@ -42,8 +49,12 @@ public:
 private:
     using Branches = std::vector<std::vector<device::Launch>>;
 
-    /// Runs `pairs`, `beside` and each term's branch at the same time, or on several ranks one after another.
+    /// On one rank, runs `pairs`, `beside` and each term's branch at the same time.
     [[nodiscard]] device::Launch together(device::Launch pairs, device::Launch beside, Branches by_term) const;
+
+    /// On several ranks, runs `pairs` and the terms' branches so that work goes on while messages travel, and returns
+    /// the forces on the ghosts to their owners. `collect` leaves any fixed-point sums in `Atoms::forces`.
+    [[nodiscard]] device::Launch in_turns(device::Launch pairs, device::Launch collect, Branches by_term) const;
 
     /// The launches that add to the pair forces those arrays which `arrays` does not name.
     [[nodiscard]] device::Launch merge(std::uint32_t parity) const;
@@ -53,6 +64,8 @@ private:
     const IndexedAtoms& indexed_;
     List terms_;
     std::size_t most_unmerged_;
+    const PairMethod* pairs_ = nullptr;
+    Domain* domain_ = nullptr;
 };
 
 }  // namespace quadrel::md

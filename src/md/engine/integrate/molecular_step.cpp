@@ -8,7 +8,6 @@
 #include "md/engine/integrate/split_molecules.kernel.h"
 #include "md/engine/integrate/step_in_passes.hpp"
 #include "md/engine/integrate/update_group_sums.kernel.h"
-#include "md/model/molecules.hpp"
 #include "md/physics/constraints/constraint_groups.hpp"
 #include "md/physics/constraints/virtual_sites.hpp"
 
@@ -70,27 +69,6 @@ std::vector<kernels::SiteParent> site_parents_of(const Topology& topology) {
     return site_parents;
 }
 
-/// For each atom, the atoms that its rank must also have: those that share a bonded term, a constraint group or a
-/// virtual site with it. An excluded pair counts too if it has a Coulomb term, which is computed as a bonded term.
-Partners bonded_partners_in(const System& system, const std::vector<kernels::ConstraintGroup>& constraint_groups) {
-    std::vector<AtomIds<2>> pairs;
-    const auto add = [&](std::span<const std::uint32_t> ids) {
-        for (const std::uint32_t a : ids) {
-            for (const std::uint32_t b : ids) {
-                if (a < b) pairs.push_back({a, b});
-            }
-        }
-    };
-    if (system.force_field.coulomb.acts_on_exclusions()) pairs = system.topology.exclusions;
-    Topology::for_each_list(system.topology, [&](const auto& list) {
-        for (const auto& item : list) add(item.atoms);
-    });
-    for (const kernels::ConstraintGroup& constraint_group : constraint_groups)
-        add(std::span(constraint_group.atoms).first(kernels::member_count(constraint_group.shape)));
-    sort_and_drop_repeats(pairs);
-    return {pairs, system.size()};
-}
-
 }  // namespace
 
 MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system,
@@ -123,11 +101,7 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
         }
         networks_.emplace(indexed_, system, networks, positions);
     }
-    if (domain == nullptr) return;
-    const Partners bonded_partners = bonded_partners_in(system, constraint_groups);
-    partner_starts_ = atoms.device().upload(
-        std::vector<std::uint32_t>(bonded_partners.starts().begin(), bonded_partners.starts().end()));
-    partner_ids_ = atoms.device().upload(bonded_partners.ids());
+    if (shares_forces_) domain->ghosts().expect_partners();
 }
 
 void MolecularStep::start(const Dynamics& dynamics) {
@@ -135,7 +109,8 @@ void MolecularStep::start(const Dynamics& dynamics) {
 }
 
 void MolecularStep::adopt(const ModulePlan& plan) {
-    QUADREL_ASSERT(plan.fixed_point.unit == 0 || (domain_ == nullptr && !indexed_.device().traits().is_host));
+    QUADREL_ASSERT(plan.fixed_point.unit == 0 || !indexed_.device().traits().is_host);
+    terms_.adopt(plan.pair_method, domain_);
     indexed_.use_fixed_point_forces(plan.fixed_point);
     for (const auto& term : terms_) term->adopt({plan.box, plan.cells, plan.pairs, domain_});
 }
@@ -190,7 +165,8 @@ device::Launch MolecularStep::index_atoms() {
     if (domain_ != nullptr) {
         indexed_.device().grow(random_kicks_, 3 * indexed_.atoms().capacity());
         launches.push_back(
-            indexed_.bind(QUADREL_KERNEL(look_for_bonded_partners), atoms, partner_starts_, partner_ids_));
+            bind_to(constraint_groups_, QUADREL_KERNEL(flag_partners_in_groups), constraint_groups_.size()));
+        launches.push_back(bind_to(sites_, QUADREL_KERNEL(flag_partners_in_sites), sites_.size(), site_arms_));
         for (const auto& term : terms_) {
             term->reserve();
             launches.push_back(term->after_migration());
@@ -223,18 +199,17 @@ device::Launch MolecularStep::complete_forces(std::uint32_t parity) const {
     std::vector<device::Launch> launches;
     if (has_sites()) {
         const TermForceArrays arrays = terms_.arrays(parity);
-        if (shares_forces_) launches.push_back(domain_->share({atoms.forces()}));
+        if (shares_forces_) launches.push_back(domain_->ghosts().share_with_partners({atoms.forces()}));
         launches.push_back(bind_to(site_parents_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), sites_,
                                    site_arms_, arrays.first, arrays.second, arrays.count, parity));
     }
-    if (shares_forces_) launches.push_back(domain_->share({atoms.forces(), atoms.velocities()}));
+    if (shares_forces_) launches.push_back(domain_->ghosts().share_with_partners({atoms.forces(), atoms.velocities()}));
     return device::in_sequence(std::move(launches));
 }
 
 device::Launch MolecularStep::move_atoms(const TermForceArrays& arrays, std::uint32_t parity) const {
     const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
-    device::Kernel kernel = QUADREL_KERNEL(step_update_groups);
-    if (domain_ == nullptr) kernel.on_host = kernels::step_in_passes;
+    const device::Kernel kernel{"step_update_groups", kernels::step_in_passes};
     device::Launch groups =
         indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_, update_group_layout_,
                       update_groups_, update_group_counts_, constraint_group_led_by_, parity);
@@ -260,7 +235,8 @@ device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launc
     return device::in_sequence(
         {terms_.step(std::move(so_far), device::in_sequence({draw_noise(parity), beside_forces}), parity),
          complete_forces(parity), move_atoms(terms_.arrays(parity), parity),
-         shares_positions ? domain_->share({indexed_.atoms().positions(step + 1)}) : device::Launch{},
+         shares_positions ? domain_->ghosts().share_with_partners({indexed_.atoms().positions(step + 1)})
+                          : device::Launch{},
          carry_sites(parity)});
 }
 

@@ -70,8 +70,8 @@ public:
 private:
     [[nodiscard]] bool has_sites() const { return sites_.size() > 0; }
 
-    /// Renews the table from ids to local indices, and lists the update groups. On several ranks it also checks that
-    /// no bonded partner is missing.
+    /// Renews the table from ids to local indices, and lists the update groups. On several ranks it also finds
+    /// the ghosts that those and the force terms need.
     [[nodiscard]] device::Launch index_atoms();
 
     /// Binds a kernel whose own parameters start with `list` and its length. `shape` may be a number of items.
@@ -108,8 +108,6 @@ private:
     device::Buffer<kernels::SiteParent> site_parents_;
     PartialSums<kernels::Symmetric> site_virials_;
     PartialSums<kernels::UpdateGroupSums> update_group_sums_;
-    device::Buffer<std::uint32_t> partner_starts_;  ///< by id, into `partner_ids_`; only on several ranks
-    device::Buffer<std::uint32_t> partner_ids_;     ///< each atom's bonded partners
 };
 
 }  // namespace quadrel::md

@@ -1,27 +1,42 @@
-// Kernels for molecules whose atoms belong to several ranks under domain decomposition.
+// Kernels for constraint groups and virtual sites whose atoms belong to several ranks under domain decomposition.
 //
-// Every rank that owns an atom of a bonded term, a constraint group or a virtual site computes the whole of it, and
-// keeps the result for the atoms that it owns. All these ranks get the same bits, since ghosts are exact copies. Only
-// one of the ranks counts the result in a measurement.
+// Every rank that owns one of those atoms works out the whole group or site, and keeps the result for the atoms that it
+// owns. For that, the ghosts among them, its partners, get their total forces and their velocities. Only one of the
+// ranks counts the result in a measurement.
 #pragma once
 
-#include "md/engine/core/indexed_atoms.kernel.h"
+#include "md/engine/constraints/virtual_sites.kernel.h"
+#include "md/engine/integrate/update_group_step.kernel.h"
 
 BEGIN_KERNELS
 
-// Checks that this rank has every bonded partner of its own atoms, at least as a ghost. If one is missing, the steps
-// wait until the host has widened the ghost layer. An atom's partners are the atoms that share a bonded term, a
-// constraint group or a virtual site with it, and under PME those excluded from it. Their ids are in `partner_ids`,
-// from `partner_starts[id]` on. This kernel runs after `note_local_indices`, whose table of local indices it reads.
-KERNEL void look_for_bonded_partners(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const uint* partner_starts,
-                                     GLOBAL const uint* partner_ids) {
+// These two follow `note_local_indices`, whose table they read.
+KERNEL void flag_partners_in_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
-    FOR_EACH_ITEM (atom, atoms.count) {
-        const uint id = atoms.tags[atom].id;
-        for (uint k = partner_starts[id]; !is_ghost(atoms, atom) && k < partner_starts[id + 1]; ++k) {
-            if (!is_here(atoms, molecules, partner_ids[k])) report_overflow(atoms, &control->ghosts_wanted, 1);
-        }
+    FOR_EACH_ITEM (index, constraint_group_count) {
+        GLOBAL const ConstraintGroup* constraint_group = constraint_groups + index;
+        if (!has_own_member(atoms, molecules, constraint_group)) continue;
+        for (int k = 0; k < member_count(constraint_group->shape); ++k)
+            require_atom(atoms, molecules, constraint_group->atoms[k], GHOST_IN_USE | GHOST_PARTNER);
+    }
+}
+
+// The id of the site itself for k = 0, and then those of its parents.
+FUNCTION uint atom_of_site(SiteRule site, GLOBAL const SiteArm* arms, uint k) {
+    return k == 0 ? site.id : k == 1 ? site.first_parent : arms[site.first_arm + k - 2].id;
+}
+
+KERNEL void flag_partners_in_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    const MoleculeBuffers molecules = MOLECULES;
+    FOR_EACH_ITEM (index, site_count) {
+        const SiteRule site = sites[index];
+        bool has_own_atom = false;
+        for (uint k = 0; k < site.arm_count + 2; ++k)
+            has_own_atom |= is_own(atoms, molecules, atom_of_site(site, arms, k));
+        for (uint k = 0; has_own_atom && k < site.arm_count + 2; ++k)
+            require_atom(atoms, molecules, atom_of_site(site, arms, k), GHOST_IN_USE | GHOST_PARTNER);
     }
 }
 

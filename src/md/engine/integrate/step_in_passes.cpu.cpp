@@ -93,7 +93,7 @@ public:
     void find_free_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
             const AtomClass atom_class = class_of(atoms_, atom);
-            if (!is_in_update_group(atom_class)) continue;
+            if (is_bystander(atoms_, atom) || !is_in_update_group(atom_class)) continue;
             const Vec3 random_kick = has_bath(integrator_) ? load(inputs_.random_kicks, atom) : Vec3{};
             const Vec3 force = felt_by(atoms_, atom, force_on(atoms_, inputs_.molecules, inputs_.terms, atom));
             keep_force(atoms_, integrator_, atom, force);
@@ -125,7 +125,7 @@ public:
 
     void make_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
-            if (!is_in_update_group(class_of(atoms_, atom))) continue;
+            if (is_ghost(atoms_, atom) || !is_in_update_group(class_of(atoms_, atom))) continue;
             const Vec3 position = move_atom(atoms_, integrator_, atom, load(atoms_.positions, atom), move_of(atom));
             if (has_strayed(atoms_, position, load(inputs_.molecules.anchors, atom))) end_lists(atoms_);
         }

@@ -1,4 +1,4 @@
-// The CPU version of the kernel `step_update_groups`, for a rank that has all the atoms. It takes the same step in
+// The CPU version of the kernel `step_update_groups`. It takes the same step in
 // three passes, which suit a CPU's caches; step_in_passes.cpu.cpp describes them.
 #pragma once
 

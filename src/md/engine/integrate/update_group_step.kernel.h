@@ -2,7 +2,7 @@
 //
 // One thread moves one update group, which is a constraint group or a lone atom (constraints/update_groups.kernel.h),
 // and keeps it in registers for the whole step. The formulas are in physics/constraints/group_motion.kernel.h.
-// MolecularStep launches these kernels; a CPU that has all the atoms takes the step in step_in_passes.cpu.cpp instead.
+// MolecularStep launches these kernels; the CPU takes the step in step_in_passes.cpu.cpp instead.
 #pragma once
 
 #include "md/engine/constraints/update_groups.kernel.h"
@@ -45,7 +45,7 @@ KERNEL void draw_random_kicks(ATOM_PARAMETERS, GLOBAL double* random_kicks, uint
     const Vectors kicks = {random_kicks, atoms.count};
     FOR_EACH_ITEM (atom, atoms.count) {
         const AtomClass atom_class = class_of(atoms, atom);
-        if (atom_class.role == ROLE_SITE) continue;
+        if (atom_class.role == ROLE_SITE || is_bystander(atoms, atom)) continue;
         const IntegratorParams own = integrator_for(integrator, atom_class.thermostat_groups);
         store(kicks, atom, random_kick_for(own, atoms.step, atoms.tags[atom].id, atom_class.inverse_mass));
     }

@@ -19,6 +19,7 @@ struct ModulePlan {
     Box box;                       ///< the box that the plan was made for
     const Cells* cells = nullptr;  ///< null if nothing needs cells
     PairSearch pairs;
+    const PairMethod& pair_method;
     const FixedPointForceBuffer& fixed_point;  ///< the accumulators of half lists; empty with other lists
 };
 
@@ -89,8 +90,9 @@ public:
     [[nodiscard]] virtual bool does_the_drift() const { return false; }
 
     /// Wraps `so_far`, which is a step attempt's pair launch and what earlier modules have made of it. `beside_forces`
-    /// changes only velocities, and is empty unless the module is the only one and does the kick; it must then run
-    /// before that kick. `step` counts only on several ranks, where it is the step that the attempt starts from.
+    /// changes only velocities or the clock, and is empty unless the module is the only one and does the kick; it must
+    /// then run before that kick, and on several ranks after all forces. `step` counts only on several ranks, where it
+    /// is the step that the attempt starts from.
     [[nodiscard]] virtual device::Launch attempt(device::Launch so_far, const device::Launch& beside_forces,
                                                  std::uint32_t parity, std::int64_t step) = 0;
 

@@ -29,7 +29,7 @@ FUNCTION bool is_rebuild_due(Atoms atoms) {
 // The first launch of a rebuild: leaves the largest squared speed in `StepControl::top_speed`.
 //
 // A sort that repeats an earlier one (`StepControl::is_wrapped`) skips this, and keeps the earlier lead time. Several
-// ranks would have to agree on the top speed, so their sorts all count as repeats, and their lead time is zero.
+// ranks find the top speed and the cells before they migrate the atoms, so their sorts all count as repeats.
 KERNEL void find_top_speed(ATOM_PARAMETERS) {
     await_earlier();
     let_next_start();
@@ -39,7 +39,7 @@ KERNEL void find_top_speed(ATOM_PARAMETERS) {
     FOR_EACH_ITEM (atom, atoms.count) {
         const Vec3 velocity = load(atoms.velocities, atom);
         const TopSpeed own = {(float)dot(velocity, velocity)};
-        top = max(top, own.bits);
+        if (!system_params->is_split || !is_ghost(atoms, atom)) top = max(top, own.bits);
     }
     if (top > control->top_speed) atomic_max(&control->top_speed, top);
 }

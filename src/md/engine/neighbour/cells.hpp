@@ -5,12 +5,10 @@
 
 #include "md/engine/core/device_atoms.hpp"
 #include "md/engine/neighbour/plan.hpp"
+#include "md/engine/neighbour/prefix_sum.hpp"
 #include "md/engine/neighbour/sort.kernel.h"
 
 namespace quadrel::md {
-
-/// The source of the GPU program with the sort's kernels.
-device::Source sort_source();
 
 /// The grid indices of the tiles that a rank owns. Forces in the inner tiles can be computed while the positions of
 /// ghosts are still being exchanged.
@@ -51,10 +49,11 @@ public:
     /// The launches that open a rebuild. They sort if the lists are stale, and otherwise do nothing.
     [[nodiscard]] std::vector<device::Launch> sort(const SortScratch& scratch) const;
 
-    /// The launch of `sort` that finds each atom's cell, which the domain decomposition also runs alone. It fills
-    /// `counts()` and the scratch's `cell_slots` and `spare_images`.
+    // The first two launches of `sort`, which the domain decomposition also runs alone. The second finds each atom's
+    // cell, and fills `counts()` and the scratch's `cell_slots` and `spare_images`.
+    [[nodiscard]] device::Launch find_top_speed() const;
     [[nodiscard]] device::Launch count(const SortScratch& scratch) const;
-    [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return counts_; }
+    [[nodiscard]] const device::Buffer<std::uint32_t>& counts() const { return by_cell_.counts(); }
 
     [[nodiscard]] const kernels::Grid& grid() const { return grid_; }
     [[nodiscard]] double half_skin() const { return half_skin_; }
@@ -63,7 +62,7 @@ public:
     [[nodiscard]] double search_skin() const { return 2.0001 * half_skin_; }
 
     /// Each cell's first atom, and after the last cell the number of atoms.
-    [[nodiscard]] const device::Buffer<std::uint32_t>& starts() const { return starts_; }
+    [[nodiscard]] const device::Buffer<std::uint32_t>& starts() const { return by_cell_.starts(); }
 
     /// The periodic shift vector for each code of a halo entry (see neighbour/grid.kernel.h).
     [[nodiscard]] const device::Buffer<Vec3>& shifts() const { return shifts_; }
@@ -73,11 +72,8 @@ private:
     kernels::Grid grid_;
     double half_skin_;
     std::shared_ptr<device::Program> program_;
-    device::Shape scan_shape_;
 
-    device::Buffer<std::uint32_t> counts_;
-    device::Buffer<std::uint32_t> starts_;
-    device::Buffer<std::uint32_t> span_sums_;
+    PrefixSum by_cell_;
     device::Buffer<Vec3> shifts_;
     device::Buffer<std::uint32_t> spare_atom_classes_;
     SortScratch own_scratch_;

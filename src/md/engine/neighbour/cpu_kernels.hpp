@@ -20,12 +20,6 @@ namespace quadrel::kernels {
 
 inline constexpr uint words_in_chunk = sizeof(uint4) / sizeof(uint);
 
-/// Whether a tile halo has only half of the blocks around its tile. On several ranks it has them all, and a pair that
-/// lies across two tiles is listed in both, so that no force has to be sent back to another rank.
-inline bool has_half_halos(const Atoms& atoms) {
-    return atoms.system_params->is_split == 0;
-}
-
 void sum_spans(const StepControl* control, const uint* cell_counts, uint cell_count, uint* span_sums);
 void start_cells(const StepControl* control, uint* cell_counts, uint cell_count, const uint* span_sums,
                  uint* cell_starts);

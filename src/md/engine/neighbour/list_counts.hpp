@@ -1,4 +1,5 @@
-// Counts the pairs and bytes in each kind of neighbour list, for the profiler's work counts.
+// Counts the pairs and bytes in each kind of neighbour list, for load balancing and for the profiler's work counts.
+// `lists.lengths` must point to host memory. `lists.chunks` is read only if the device is the CPU.
 #pragma once
 
 #include "md/engine/core/work_counts.hpp"
@@ -7,9 +8,12 @@
 
 namespace quadrel::md {
 
-/// Adds the lists' sizes to `work_counts`. `lists.tiles` and `lists.lengths` must point to host memory. `lists.chunks`
-/// is read only if the device is the CPU.
-void count_lists_in(WorkCounts& work_counts, const TilePlan& plan, const device::Traits& device,
-                    const kernels::Lists& lists);
+/// The pairs that a walk of the tile's lists goes over, padding included.
+std::int64_t listed_pairs(const kernels::Tile& tile, const TilePlan& plan, const device::Traits& device,
+                          const kernels::Lists& lists);
+
+/// Adds the sizes of the tile's lists to `work_counts`.
+void count_lists_in(WorkCounts& work_counts, const kernels::Tile& tile, const TilePlan& plan,
+                    const device::Traits& device, const kernels::Lists& lists);
 
 }  // namespace quadrel::md

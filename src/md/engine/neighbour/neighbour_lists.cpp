@@ -108,14 +108,26 @@ device::Launch NeighbourLists::search() const {
                 plan_.search_bytes(), exclusions_.exclusion_ranges, exclusions_.ids, cells_.starts(), atoms_.anchors());
 }
 
-void NeighbourLists::count_in(WorkCounts& work_counts) const {
+void NeighbourLists::for_each_tile(const auto& visit) const {
     std::vector<kernels::Tile> tiles = tiles_.read(plan_.grid.end_tile);
     std::vector<std::uint16_t> lengths = lengths_.read();
     kernels::Lists lists{};
     lists.tiles = tiles.data();
     lists.lengths = lengths.data();
     lists.chunks = static_cast<kernels::uint4*>(chunks_.memory()->handle());
-    count_lists_in(work_counts, plan_, atoms_.device().traits(), lists);
+    for (const kernels::Tile& tile : tiles) visit(tile, lists);
+}
+
+void NeighbourLists::weigh_tiles(std::span<std::int64_t> work) const {
+    for_each_tile([&](const kernels::Tile& tile, const kernels::Lists& lists) {
+        work[tile.index] += listed_pairs(tile, plan_, atoms_.device().traits(), lists);
+    });
+}
+
+void NeighbourLists::count_in(WorkCounts& work_counts) const {
+    for_each_tile([&](const kernels::Tile& tile, const kernels::Lists& lists) {
+        count_lists_in(work_counts, tile, plan_, atoms_.device().traits(), lists);
+    });
 }
 
 }  // namespace quadrel::md

@@ -41,6 +41,11 @@ public:
     /// Its `grid.end_tile` is the number of this rank's tiles.
     [[nodiscard]] const TilePlan& plan() const { return plan_; }
 
+    /// Whether a walk of the lists leaves forces on ghosts, as half lists do on several ranks.
+    [[nodiscard]] bool act_on_ghosts() const {
+        return !atoms_.communicator().is_alone() && (plan_.has_half_lists || atoms_.device().traits().is_host);
+    }
+
     /// The lists' memory, for the sort to use as scratch. The lists are stale by the time of a sort, and the search
     /// that follows writes them anew.
     [[nodiscard]] SortScratch sort_scratch() const;
@@ -72,10 +77,17 @@ public:
                            rest...);
     }
 
+    /// Adds to `work`, which goes by the grid's tiles, the pairs that each of this rank's tiles lists. The lists must
+    /// be valid.
+    void weigh_tiles(std::span<std::int64_t> work) const;
+
     /// Records the lists' sizes in `work_counts`. The lists must be valid.
     void count_in(WorkCounts& work_counts) const;
 
 private:
+    /// Calls `visit` with each of this rank's tiles, and with the host's copy of what list_counts.hpp reads.
+    void for_each_tile(const auto& visit) const;
+
     const DeviceAtoms& atoms_;
     const Cells& cells_;
     const Exclusions& exclusions_;

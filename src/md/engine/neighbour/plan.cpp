@@ -281,8 +281,17 @@ private:
         const double per_tile =
             static_cast<double>(round_up(atoms, 32)) * per_atom * overfull + per_slot * slots + 2000;
         const double busy_tiles = static_cast<double>(request_.atoms) / atoms;
-        const double waves = std::ceil(busy_tiles / static_cast<double>(request_.device.compute_units) - 1e-6);
-        return (shares_unit(plan) ? 0.85 : 1) * per_tile * waves;
+        return (shares_unit(plan) ? 0.85 : 1) * per_tile * waves_of(busy_tiles);
+    }
+
+    /// How many tiles the busiest compute unit works on. Ranks share the tiles out by their work, which is uneven, so
+    /// the busiest rank has some part of a tile more than the mean, however the tiles divide.
+    [[nodiscard]] double waves_of(double tiles) const {
+        const auto units = static_cast<double>(request_.device.compute_units);
+        const double waves = std::ceil(tiles / units - 1e-6);
+        if (request_.ranks == 1 || !request_.device.is_host) return waves;
+        const double excess_tiles = 0.5 * (1 - 1.0 / request_.ranks);
+        return std::max(waves, (tiles + excess_tiles * request_.ranks) / units);
     }
 
     /// Completes the chosen plan with the torus, the radii, the half skin and a first guess at the lists' capacity.

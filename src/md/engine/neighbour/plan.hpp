@@ -69,8 +69,8 @@ struct PlanRequest {
     std::size_t atoms;  ///< on all ranks together
     bool molecular;
     bool has_mesh;            ///< whether PME's launches run beside the pair kernel
-    bool may_use_half_lists;  ///< whether half lists are allowed: j-forces have a fixed-point unit, and there is one
-                              ///< rank
+    bool may_use_half_lists;  ///< whether j-forces have a fixed-point unit
+    int ranks = 1;
 };
 
 /// The torus for pair forces with cutoff `range` and the widest skin. The result is empty (its `list_radius` is zero)

@@ -51,7 +51,7 @@ public:
         launches.push_back(atoms.bind(*program_, QUADREL_KERNEL(embed_atoms), summing_shape(parts), element_of_type_,
                                       embedding_, embedding_table_, densities_.numbers(), payloads, sums().parts(),
                                       parts, parity));
-        if (domain_ != nullptr) launches.push_back(domain_->share_fields({&payloads_}));
+        if (domain_ != nullptr) launches.push_back(domain_->ghosts().share_fields({&payloads_}));
         launches.push_back(force_pass_->launch(pairs_, payloads_.numbers(), forces(), parity));
         if (parity == kernels::MEASURING) launches.push_back(force_pass_->add_up(sums()));
         return launches;

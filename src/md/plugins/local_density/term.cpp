@@ -32,7 +32,7 @@ public:
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override {
         const device::Buffer<double> densities = densities_.numbers();
         std::vector launches{density_pass_->launch(params_, densities, densities, parity)};
-        if (domain_ != nullptr) launches.push_back(domain_->share_fields({&densities_}));
+        if (domain_ != nullptr) launches.push_back(domain_->ghosts().share_fields({&densities_}));
         launches.push_back(force_pass_->launch(params_, densities, forces(), parity));
         if (parity == kernels::MEASURING) launches.push_back(force_pass_->add_up(sums()));
         return launches;

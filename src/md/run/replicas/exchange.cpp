@@ -156,8 +156,7 @@ private:
                 receives.push_back({holder, (received[partner].*vectors).data(), bytes});
             }
         }
-        ranks.start(sends, receives);
-        ranks.wait();
+        ranks.wait(ranks.start(sends, receives));
         return received;
     }
 

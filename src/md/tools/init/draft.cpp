@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/output_check.hpp"
 #include "base/output_file.hpp"
 #include "base/setting.hpp"
 #include "base/words.hpp"
@@ -165,10 +166,7 @@ namespace quadrel {
 
 std::filesystem::path write_draft(const std::filesystem::path& input, const DraftOptions& options) {
     std::filesystem::path path = options.run_file.empty() ? "run.toml" : options.run_file;
-    const Place place{path.string()};
-    if (lower_case(path.extension().string()) != ".toml") place.fail("the name of a run file must end in .toml");
-    if (!options.overwrite && std::filesystem::exists(path))
-        place.fail("exists already; name another with --out, or replace it with --overwrite");
+    check_new_settings_file(path, "a run file", options.overwrite);
 
     md::DraftInput given(input, options);
     const md::DraftText draft = md::Draft(given, path).text();

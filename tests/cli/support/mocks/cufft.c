@@ -7,7 +7,7 @@ int cufftGetVersion(int* version) {
     return 0;
 }
 
-int cufftPlan3d(void) {
+int cufftPlanMany(void) {
     enum { INTERNAL_ERROR = 5 };
     if (atoi(getenv("MOCK_CAPABILITY")) > NEWEST_CAPABILITY) return INTERNAL_ERROR;
     fprintf(stderr, "used the cuFFT of CUDA %d\n", TOOLKIT);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "md/engine/decomposition/selection.hpp"
 #include "md/engine/forces/bonded/term_table.hpp"
 #include "md/engine/forces/term/force_term.hpp"
 
@@ -21,11 +22,14 @@ public:
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity) const override;
 
     [[nodiscard]] bool fills_forces(std::uint32_t parity) const override {
-        return parity == kernels::MEASURING || !indexed().has_fixed_point_forces();
+        return uses_slots(parity) && !acts_on_ghosts();
     }
+    [[nodiscard]] bool acts_on_ghosts() const override { return domain_ != nullptr; }
 
-    /// Lists the near terms that have an atom which this rank owns.
-    [[nodiscard]] device::Launch after_migration() const override;
+    void adopt(const TermPlan& plan) override;
+
+    /// Selects this rank's terms, and weighs them.
+    [[nodiscard]] device::Launch after_migration() override;
 
     [[nodiscard]] double bytes_for(const Box& /*box*/) const override {
         return static_cast<double>(
@@ -40,6 +44,12 @@ public:
     }
 
 private:
+    [[nodiscard]] bool uses_slots(std::uint32_t parity) const {
+        return parity == kernels::MEASURING || !indexed().has_fixed_point_forces();
+    }
+
+    [[nodiscard]] device::Launch add_up_slots(std::uint32_t parity) const;
+
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
@@ -56,8 +66,13 @@ private:
     std::vector<RestraintSet> restraint_sets_;
     device::Buffer<kernels::StepRamp> stiffnesses_;
     device::Buffer<std::uint32_t> slot_starts_;
-    device::Buffer<Vec3> slots_;            ///< a force for each member of each term
-    device::Buffer<std::uint32_t> chosen_;  ///< from `choose_terms`: a count, then indices of terms; empty on one rank
+    device::Buffer<Vec3> slots_;  ///< a force for each member of each term
+
+    // For several ranks; see split_terms.kernel.h.
+    Domain* domain_ = nullptr;
+    const Cells* cells_ = nullptr;
+    Selection own_terms_;
+    Selection their_atoms_;  ///< by id
 };
 
 }  // namespace quadrel::md

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "md/engine/core/indexed_atoms.kernel.h"
+#include "md/engine/core/selection.kernel.h"
 #include "md/engine/forces/bonded/term_params.kernel.h"
 
 BEGIN_KERNELS
@@ -200,69 +201,48 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
     sums->energies[AS_COULOMB14] += result.coulomb;
 }
 
-FUNCTION bool has_own_atom(Atoms atoms, MoleculeBuffers molecules, GLOBAL const Term* term,
-                           GLOBAL const Member* members) {
-    const int count = term->kind == TERM_MAP ? 8 : chain_length(term->kind);
-    bool found = false;
-    for (int k = 0; !found && k < count; ++k) found = is_own(atoms, molecules, members[term->first_member + k].id);
-    return found;
-}
-
-// With domain decomposition, lists at each rebuild the terms that have an atom which this rank owns. `chosen[0]` is
-// their count, which must start at zero, and their indices follow in any order. A term that spans several ranks is
-// worked out on each, so no forces are sent between them.
-KERNEL void choose_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const Term* terms, GLOBAL const Member* members,
-                         uint term_count, GLOBAL uint* chosen) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    const MoleculeBuffers molecules = MOLECULES;
-    FOR_EACH_ITEM (term, term_count) {
-        if (has_own_atom(atoms, molecules, terms + term, members)) chosen[1 + atomic_add(chosen, 1)] = term;
-    }
-}
-
 // The threads in a group are few, so that a group fits on a compute unit beside those of the pair and PME kernels.
 enum { TERM_GROUP = 64 };
 
-// The near terms of a step: the first `term_count` terms on a single rank, or the `chosen` ones on several.
+// The near terms of a step, which are the first `term_count`.
 BOUNDED_KERNEL(TERM_GROUP, 8)
-void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, GLOBAL const uint* chosen,
+void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECTION_PARAMETERS, uint term_count,
                     uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
     const MoleculeBuffers molecules = MOLECULES;
-    const bool is_split = system_params->is_split != 0;
-    const uint count = is_split ? chosen[0] : term_count;
+    const uint count = SELECTED_BEFORE(term_count);
     TermSums unused;
     FOR_EACH_UNEVEN_ITEM (k, count)
-        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), is_split ? chosen[1 + k] : k, false, &unused);
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), SELECTED_ITEM(k), false, &unused);
 }
 
-KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint parity) {
+KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECTION_PARAMETERS,
+                               FAR_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!may_step(atoms)) return;
     const MoleculeBuffers molecules = MOLECULES;
     const ImageRule rule = {true, laps, own_box};
+    const uint first = SELECTED_BEFORE(first_far);
+    const uint count = SELECTED_BEFORE(first_far + far_count) - first;
     TermSums unused;
-    FOR_EACH_UNEVEN_ITEM (k, far_count) {
-        if (has_own_atom(atoms, molecules, terms + first_far + k, members))
-            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, first_far + k, false, &unused);
-    }
+    FOR_EACH_UNEVEN_ITEM (k, count)
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, SELECTED_ITEM(first + k), false, &unused);
 }
 
-// Works out all terms for a measurement, and sums their energies and virial in `parts`. A term that spans several ranks
-// counts only on the rank that owns its first atom.
+// Works out all terms for a measurement, and sums their energies and virial in `parts`.
 GROUP_KERNEL(SUM_GROUP)
-void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PARAMETERS, uint term_count,
-                   GLOBAL TermSums* parts, uint part_count WITH_LOCAL_MEMORY) {
+void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECTION_PARAMETERS, FAR_PARAMETERS,
+                   uint term_count, GLOBAL TermSums* parts, uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
+    const uint count = SELECTED_BEFORE(term_count);
     FOR_EACH_PART(part, part_count) {
         TermSums sums = ALL_ZERO;
-        FOR_EACH_IN_PART (term, part, part_count, term_count) {
-            if (!has_own_atom(atoms, molecules, terms + term, members)) continue;
-            const bool counts = is_own(atoms, molecules, members[terms[term].first_member].id);
+        FOR_EACH_IN_PART (k, part, part_count, count) {
+            const uint term = SELECTED_ITEM(k);
             const ImageRule rule = {term >= first_far && term < first_far + far_count, laps, own_box};
-            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, term, counts, &sums);
+            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, term, true, &sums);
         }
         STORE_GROUP_SUMS(sums, parts + part);
     }
@@ -271,16 +251,14 @@ void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, FAR_PA
 // Adds up each atom's slots. They start at `slot_starts[2 id]`, and only a measurement fills those from `slot_starts[2
 // id + 1]` on. An atom of a protein's backbone has over a hundred slots, so there is a thread for each atom and axis,
 // with many loads in flight at once. With fixed-point forces only a measurement runs this kernel.
-KERNEL void sum_slots(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const StoredVec3* slots,
-                      GLOBAL const uint* slot_starts, GLOBAL double* bonded_forces, uint parity) {
+KERNEL void sum_slots(ATOM_PARAMETERS, GLOBAL const StoredVec3* slots, GLOBAL const uint* slot_starts,
+                      GLOBAL double* bonded_forces, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!needs_forces(atoms, parity)) return;
-    const MoleculeBuffers molecules = MOLECULES;
     enum { AT_ONCE = 12 };
     FOR_EACH_ITEM (item, 3 * atoms.count) {
         const uint atom = item / 3;
         const uint id = atoms.tags[atom].id;
-        if (!is_own(atoms, molecules, id)) continue;
         GLOBAL const double* parts = (GLOBAL const double*)slots + item % 3;
         const uint end = slot_starts[2 * id + (parity == MEASURING ? 2 : 1)];
         double force = 0;

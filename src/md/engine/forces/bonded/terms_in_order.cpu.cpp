@@ -18,23 +18,28 @@ HWY_BEFORE_NAMESPACE();
 namespace quadrel::kernels::HWY_NAMESPACE {
 namespace {
 
-/// Works out the consecutive terms of one kind from `index` on, and returns the index after them, at most `end`. Each
-/// kind has its own loop, so that the compiler knows the length of its chains and keeps them in registers. That saves a
-/// quarter of the time of dhfr's terms.
+HWY_INLINE uint term_at(const uint* selected, uint number) {
+    return selected != nullptr ? selected[number] : number;
+}
+
+/// Works out the consecutive terms of one kind from number `next` on, and returns the number after them, at most `end`.
+/// These number the `selected` terms, or all if that is null. Each kind has its own loop, so that the compiler knows
+/// the length of its chains and keeps them in registers. That saves a quarter of the time of dhfr's terms.
 template <int kind>
-uint work_out_run(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint index, uint end) {
+uint work_out_run(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, const uint* selected, uint next, uint end) {
     constexpr uint members_ahead = 48;
-    const uint last_member = terms[end - 1].first_member;
+    const uint last_member = terms[term_at(selected, end - 1)].first_member;
     // The CPU never sums forces in fixed point. Telling the compiler so saves 1% of a step of dhfr.
     molecules.fixed_point.unit = 0;
     TermSums unused;
-    for (; index < end && terms[index].kind == kind; ++index) {
+    for (; next < end && terms[term_at(selected, next)].kind == kind; ++next) {
+        const uint index = term_at(selected, next);
         const uint later = terms[index].first_member + members_ahead;
         work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), index, false, &unused);
         for (int k = 0; k < chain_length(kind); ++k)
             __builtin_prefetch(slots + members[min(later + k, last_member)].slot, 1);
     }
-    return index;
+    return next;
 }
 
 template <int... kind>
@@ -44,11 +49,11 @@ constexpr auto loops_for(std::integer_sequence<int, kind...> /*kinds*/) {
 
 }  // namespace
 
-void work_out_all(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, uint term_count) {
+void work_out_all(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, const uint* selected, uint count) {
     constexpr std::array loops = loops_for(std::make_integer_sequence<int, TERM_MAP + 1>{});
-    const uint end = uint64{term_count} * (group_index() + 1) / group_count();
-    for (uint index = uint64{term_count} * group_index() / group_count(); index < end;)
-        index = loops[terms[index].kind](atoms, molecules, TERM_ARGUMENTS, index, end);
+    const uint end = start_of_part(group_index() + 1, group_count(), count);
+    for (uint next = start_of_part(group_index(), group_count(), count); next < end;)
+        next = loops[terms[term_at(selected, next)].kind](atoms, molecules, TERM_ARGUMENTS, selected, next, end);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
@@ -59,10 +64,12 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(work_out_all);
 
-void work_out_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, uint term_count, const uint* /*chosen*/,
+void work_out_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECTION_PARAMETERS, uint term_count,
                        uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
-    if (may_step(atoms)) HWY_DYNAMIC_DISPATCH(work_out_all)(atoms, MOLECULES, TERM_ARGUMENTS, term_count);
+    if (!may_step(atoms)) return;
+    const uint* const some = system_params->is_split != 0 ? selected : nullptr;
+    HWY_DYNAMIC_DISPATCH(work_out_all)(atoms, MOLECULES, TERM_ARGUMENTS, some, SELECTED_BEFORE(term_count));
 }
 
 void sum_in_order(ATOM_PARAMETERS, MOLECULE_PARAMETERS, const Vec3* slots, const uint* slot_starts,

@@ -59,7 +59,8 @@ device::Shape GrainForces::by_atom() const {
 std::vector<device::Launch> GrainForces::launches(std::uint32_t parity) const {
     std::vector<device::Launch> launches;
     if (domain_ != nullptr)
-        launches = {domain_->share({indexed().atoms().velocities()}), domain_->share_fields({&bodies_})};
+        launches = {domain_->ghosts().share({indexed().atoms().velocities()}),
+                    domain_->ghosts().share_fields({&bodies_})};
     launches.push_back(
         parity == kernels::MEASURING
             ? bind(QUADREL_KERNEL(measure_grains), sums().shape(), forces(), sums().parts(), sums().count())

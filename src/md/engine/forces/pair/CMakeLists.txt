@@ -1,2 +1,2 @@
-quadrel_module(pair USES neighbour)
+quadrel_module(pair USES decomposition)
 quadrel_simd(quadrel_pair)

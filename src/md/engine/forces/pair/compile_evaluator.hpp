@@ -99,7 +99,7 @@ void evaluate_tiles_as(const Atoms& atoms, const Grid& grid, const Lists& lists,
                 outputs[k * atoms.count + atom++] = own[k];
         }
     };
-    for_each_tile<T>(atoms, grid, lists, walk, use);
+    for_each_tile<T>(atoms, grid, lists, {outputs, TileEvaluator<T>::Formula::OUTPUTS}, walk, use);
 }
 
 void evaluate_lists(const Atoms& atoms, const Grid& grid, const Lists& lists, TERM_LOOP_PARAMETERS) {

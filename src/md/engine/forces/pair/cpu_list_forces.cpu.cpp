@@ -222,7 +222,7 @@ void visit_as(const Atoms& atoms, const Grid& grid, const Lists& lists, const Pa
         for (uint atom = tile.first_atom; const Vec3& force : forces)
             measure_pair_force(atoms, molecular, integrator, atom++, force, sums_by_tile + index);
     };
-    for_each_tile<T>(atoms, grid, lists, walk, use);
+    for_each_tile<T>(atoms, grid, lists, {atoms.forces.numbers, 3}, walk, use);
 }
 
 }  // namespace
@@ -244,7 +244,7 @@ HWY_EXPORT(visit_tiles);
 
 void step_tiles(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, PairRules rules, const std::byte* table, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
-    if (!begin_pairs(atoms, system_params->molecular != 0, parity)) return;
+    if (!begin_pairs(atoms, system_params->molecular != 0 || system_params->is_split != 0, parity)) return;
     HWY_DYNAMIC_DISPATCH(visit_tiles)(atoms, grid, LISTS, rules, table, *atoms.integrator, nullptr);
 }
 

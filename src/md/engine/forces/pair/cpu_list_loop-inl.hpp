@@ -58,9 +58,8 @@ public:
           tile_(lists.tiles[index]),
           entries_(halo_of(grid, lists, index), tile_.halo_size),
           halo_(atoms, lists, tile_, entries_.data(), with_atom_classes),
-          forces_(forces),
-          reacting_(has_half_halos(atoms) ? tile_.halo_size : tile_.atom_count) {
-        forces.start(entries_, reacting_);
+          forces_(forces) {
+        forces.start(entries_);
     }
 
     [[nodiscard]] HWY_INLINE const StagedHalo<T>& halo() const { return halo_; }
@@ -114,9 +113,8 @@ public:
                 (V::load(on_others[k] + slot) - share.from_other[k]).store(on_others[k] + slot);
             }
             if (measuring) {
-                const V weights = weights_at(slot);
                 UNROLLED
-                for (int term = 0; term < SUM_KINETIC; ++term) own_sums[term] += weights * share.sums[term];
+                for (int term = 0; term < SUM_KINETIC; ++term) own_sums[term] += share.sums[term];
             }
         };
         V next_r2 = squares_for(own, near.empty() ? 0 : near.front());
@@ -133,17 +131,12 @@ public:
                 add_cluster(slot_in(word), r2);
             }
         }
-        for (int term = 0; measuring && term < SUM_KINETIC; ++term) sums->of[term] += own_sums[term].sum();
+        // `Sums` counts each pair twice.
+        for (int term = 0; measuring && term < SUM_KINETIC; ++term) sums->of[term] += 2 * own_sums[term].sum();
         return on_own;
     }
 
 private:
-    /// The weights of a cluster's pairs in `Sums`, which counts each pair twice. The weight is 2 for a slot below
-    /// `reacting_`. It is 1 for the others, since the neighbour's tile lists the same pair.
-    [[nodiscard]] HWY_INLINE V weights_at(std::size_t slot) const {
-        return V(1) + if_below<T>(hn::Iota(typename V::Tag{}, static_cast<T>(slot)), reacting_, 1);
-    }
-
     static HWY_INLINE std::size_t slot_in(uint word) { return cluster_in(word) * V::width; }
 
     /// The squared distances to the atoms of the cluster that a list's word names. Lanes that the word masks out are
@@ -160,25 +153,26 @@ private:
     std::span<const uint> entries_;
     StagedHalo<T> halo_;
     HaloForces<T>& forces_;
-    /// The outputs of the slots below this are passed on to their atoms. On several ranks those are only the tile's own
-    /// atoms, since both tiles list a pair that lies across them.
-    uint reacting_;
     MaskedNumber<T> out_of_range_{2 * grid_.list_radius_squared};
 };
 
 /// Every thread of the team calls this. The threads first walk the lists of all tiles, with `walk(index, halo_forces)`.
 /// After a barrier they collect the outputs of each tile's atoms, for `use(index, outputs)`.
+///
+/// On several ranks an atom's outputs are not complete until its ghosts have returned theirs. So there is no call of
+/// `use`, and the outputs so far of all atoms and ghosts are left in `partial_outputs`.
 template <class T>
-HWY_INLINE void for_each_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, const auto& walk,
-                              const auto& use) {
+HWY_INLINE void for_each_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, OutputArrays partial_outputs,
+                              const auto& walk, const auto& use) {
     const std::span by_tile = halo_forces_of_team<T>(grid.end_tile);
 #pragma omp for schedule(dynamic) nowait
     for (uint index = grid.first_tile; index < grid.end_tile; ++index) walk(index, by_tile[index]);
     Team::own().wait_for_all();
+    if (atoms.system_params->is_split != 0) return add_up_halos<T>(atoms, grid, by_tile, partial_outputs);
 
 #pragma omp for schedule(dynamic) nowait
     for (uint index = grid.first_tile; index < grid.end_tile; ++index)
-        use(index, collect_forces<T>(atoms, grid, lists, by_tile, index));
+        use(index, collect_forces<T>(grid, lists, by_tile, index));
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE

@@ -23,17 +23,16 @@ class HaloForces {
 public:
     std::array<T*, 3> by_axis{};  ///< the x, y and z components, each indexed by slot
 
-    /// Zeroes the forces for a tile halo with these `entries`, which must stay valid for `add_to`. Only the forces on
-    /// the first `reacting` slots are passed on to their atoms.
-    void start(std::span<const uint> entries, std::size_t reacting) {
+    /// Zeroes the forces for a tile halo with these `entries`, which must stay valid for `for_each_force`.
+    void start(std::span<const uint> entries) {
         T* room = memory_.reserve(3 * entries.size());
         std::fill_n(room, 3 * entries.size(), T{0});
         by_axis = {room, room + entries.size(), room + 2 * entries.size()};
 
         entries_ = entries.data();
         parts_.clear();
-        for (std::size_t first = 0; first < reacting; first += part_slots) {
-            HaloPart part{first, min(first + part_slots, reacting), NO_ATOM, 0};
+        for (std::size_t first = 0; first < entries.size(); first += part_slots) {
+            HaloPart part{first, min(first + part_slots, entries.size()), NO_ATOM, 0};
             for (std::size_t slot = first; slot < part.end; ++slot) {
                 part.lowest_atom = min(part.lowest_atom, atom_in(entries[slot]));
                 part.highest_atom = max(part.highest_atom, atom_in(entries[slot]));
@@ -42,14 +41,14 @@ public:
         }
     }
 
-    /// Adds this tile's contributions to `forces`, whose elements belong to consecutive atoms from `first_atom` on.
-    void add_to(std::span<Vec3> forces, uint first_atom) const {
+    /// Calls `add(atom - first_atom, force)` with this tile's contributions to `count` atoms from `first_atom` on.
+    void for_each_force(uint first_atom, uint count, const auto& add) const {
         const auto [x, y, z] = by_axis;
         for (const HaloPart& part : parts_) {
-            if (part.highest_atom < first_atom || part.lowest_atom >= first_atom + forces.size()) continue;
+            if (part.highest_atom < first_atom || part.lowest_atom >= first_atom + count) continue;
             for (std::size_t slot = part.first; slot < part.end; ++slot) {
                 const uint own = atom_in(entries_[slot]) - first_atom;
-                if (own < forces.size()) forces[own] += {x[slot], y[slot], z[slot]};
+                if (own < count) add(own, Vec3{x[slot], y[slot], z[slot]});
             }
         }
     }
@@ -58,7 +57,7 @@ private:
     static constexpr std::size_t part_slots = 64;
 
     /// A range of slots, with the bounds of their atoms' local indices. Consecutive slots mostly hold atoms of one
-    /// tile, so `add_to` can skip the whole range when it collects for any other tile.
+    /// tile, so `for_each_force` can skip the whole range when it collects for any other tile.
     struct HaloPart {
         std::size_t first;
         std::size_t end;
@@ -100,15 +99,40 @@ inline std::vector<uint> tiles_reaching(const Grid& grid, uint tile) {
 /// Returns the total pair forces on the atoms of `lists.tiles[index]`, in the order of their local indices. All tiles
 /// must have finished their lists. The result is valid until the same thread's next call.
 template <class T>
-std::span<const Vec3> collect_forces(const Atoms& atoms, const Grid& grid, const Lists& lists,
-                                     std::span<const HaloForces<T>> by_tile, uint index) {
+std::span<const Vec3> collect_forces(const Grid& grid, const Lists& lists, std::span<const HaloForces<T>> by_tile,
+                                     uint index) {
     thread_local std::vector<Vec3> forces;
     const Tile& tile = lists.tiles[index];
     forces.assign(tile.atom_count, Vec3{});
     if (forces.empty()) return {};
-    for (const uint source : has_half_halos(atoms) ? tiles_reaching(grid, index) : std::vector{index})
-        by_tile[source].add_to(forces, tile.first_atom);
+    const auto add = [sums = forces.data()](uint own, Vec3 force) { sums[own] += force; };
+    for (const uint source : tiles_reaching(grid, index))
+        by_tile[source].for_each_force(tile.first_atom, tile.atom_count, add);
     return forces;
+}
+
+/// One to three arrays with a number for each atom, which lie end to end like those of `Vectors`.
+struct OutputArrays {
+    double* numbers;
+    std::size_t count;
+};
+
+/// Adds the outputs of a launch's tiles to `outputs`, which the launch that has the first tile zeroes first. Every
+/// thread of the team calls this, and takes a range of the atoms.
+template <class T>
+void add_up_halos(const Atoms& atoms, const Grid& grid, std::span<const HaloForces<T>> by_tile, OutputArrays outputs) {
+    const uint first = start_of_part(group_index(), group_count(), atoms.count);
+    const uint count = start_of_part(group_index() + 1, group_count(), atoms.count) - first;
+    double* const numbers = outputs.numbers + first;
+    const std::size_t stride = atoms.count;
+    for (std::size_t k = 0; grid.first_tile == 0 && k < outputs.count; ++k) std::fill_n(numbers + k * stride, count, 0);
+    for (uint index = grid.first_tile; index < grid.end_tile; ++index) {
+        by_tile[index].for_each_force(first, count, [=](uint own, Vec3 force) {
+            numbers[own] += force.x;
+            if (outputs.count > 1) numbers[stride + own] += force.y;
+            if (outputs.count > 2) numbers[2 * stride + own] += force.z;
+        });
+    }
 }
 
 }  // namespace quadrel::kernels

@@ -23,7 +23,7 @@ namespace {
 
 class ListForces final : public PairMethod {
 public:
-    ListForces(const NeighbourLists& lists, const PairArithmetic& arithmetic, FixedPointForceBuffer fixed_point)
+    ListForces(const NeighbourLists& lists, const PairArithmetic& arithmetic, const FixedPointForceBuffer& fixed_point)
         : lists_(lists),
           atoms_(lists.atoms()),
           plan_(lists.plan()),
@@ -32,7 +32,7 @@ public:
           program_(atoms_.device().compile(list_forces_source(plan_, arithmetic))),
           table_(atoms_.device().upload(arithmetic.table)),
           sums_(atoms_.device().allocate<kernels::Sums>(kernels::tile_count(plan_.grid))),
-          fixed_point_(std::move(fixed_point)),
+          fixed_point_(fixed_point),
           has_more_(atoms_.device().upload(std::vector{0U})) {}
 
     [[nodiscard]] device::Launch step(std::uint32_t parity, AtomsCovered covered) const override {
@@ -53,6 +53,9 @@ public:
         return device::in_sequence(
             {std::move(pairs), totals.add_up(sums_, plan_.grid.end_tile, offsetof(kernels::Totals, pairs))});
     }
+
+    [[nodiscard]] bool acts_on_ghosts() const override { return lists_.act_on_ghosts(); }
+    [[nodiscard]] device::Launch collect_forces() const override { return collect_j_forces(0); }
 
     /// With half lists, a j-force may be too large for the fixed-point sums. Further passes over the pairs then add
     /// such forces, each in a unit 2^COARSER_BITS times larger.
@@ -88,10 +91,13 @@ private:
         device::Launch walk =
             bind(QUADREL_GPU_KERNEL(measure_i_clusters), AtomsCovered::all, plan_.measuring_bytes(slot_bytes_),
                  fixed_point_.sums, unit_in(pass), pass, has_more_, sums_);
-        if (!plan_.has_half_lists) return walk;
-        const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
-        return device::in_sequence({std::move(walk), atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_j_forces),
-                                                                 by_atom, fixed_point_.sums, unit_in(pass))});
+        return device::in_sequence({std::move(walk), collect_j_forces(pass)});
+    }
+
+    [[nodiscard]] device::Launch collect_j_forces(int pass) const {
+        if (!plan_.has_half_lists) return {};
+        return atoms_.bind(*program_, QUADREL_GPU_KERNEL(collect_j_forces),
+                           atoms_.device().shape_for_items(atoms_.size()), fixed_point_.sums, unit_in(pass));
     }
 
     const NeighbourLists& lists_;
@@ -103,7 +109,7 @@ private:
 
     device::Buffer<std::byte> table_;     ///< LennardJonesTerms, in the precision of the pair arithmetic
     device::Buffer<kernels::Sums> sums_;  ///< for each tile
-    FixedPointForceBuffer fixed_point_;
+    const FixedPointForceBuffer& fixed_point_;
     device::Buffer<std::uint32_t> has_more_;  ///< a flag: the measurement needs another pass with a coarser unit
 };
 

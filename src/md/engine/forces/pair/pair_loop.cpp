@@ -69,9 +69,12 @@ device::Launch PairLoop::bind(const device::Buffer<double>& parameters, const de
     const TilePlan plan = own_plan();
     const bool measures = parity == kernels::MEASURING;
     const device::Kernel kernel{measures ? "evaluate_and_sum_tiles" : "evaluate_tiles", evaluator_.over_lists};
-    return search_.lists->bind(*program_, kernel, AtomsCovered::all, plan.group_size,
-                               measures ? plan.measuring_bytes(slot_bytes()) : plan.halo_buffer_bytes(slot_bytes()),
-                               parameters, table_, payloads, outputs, parts_, parity);
+    device::Launch loop =
+        search_.lists->bind(*program_, kernel, AtomsCovered::all, plan.group_size,
+                            measures ? plan.measuring_bytes(slot_bytes()) : plan.halo_buffer_bytes(slot_bytes()),
+                            parameters, table_, payloads, outputs, parts_, parity);
+    if (!search_.lists->act_on_ghosts()) return loop;
+    return device::in_sequence({std::move(loop), search_.domain->ghosts().return_sums(outputs, evaluator_.outputs)});
 }
 
 device::Launch PairLoop::add_up(const PartialSums<kernels::TermSums>& sums) const {

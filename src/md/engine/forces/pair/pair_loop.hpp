@@ -5,6 +5,7 @@
 #include <span>
 
 #include "md/engine/core/partial_sums.hpp"
+#include "md/engine/decomposition/domain.hpp"
 #include "md/engine/forces/pair/term_loop.kernel.h"
 #include "md/engine/neighbour/neighbour_lists.hpp"
 
@@ -33,6 +34,7 @@ struct PairSearch {
     const DeviceAtoms& atoms;
     const Exclusions& exclusions;
     const NeighbourLists* lists;  ///< null if every atom must visit every other
+    Domain* domain;               ///< null on one rank
 };
 
 /// The GPU program of a PairLoop under this plan, which is null for no lists.

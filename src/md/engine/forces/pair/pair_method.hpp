@@ -26,6 +26,12 @@ public:
     /// `measure_pair_force` does, and add up their energies and virial in `totals`. The neighbour lists must be valid.
     [[nodiscard]] virtual device::Launch measure(const DeviceTotals& totals) const = 0;
 
+    /// Whether its launches leave forces on ghosts, which must return to their owners. They then never move an atom.
+    [[nodiscard]] virtual bool acts_on_ghosts() const { return false; }
+
+    /// The launch that follows those of `step`, if it `acts_on_ghosts`, and leaves all its forces in `Atoms::forces`.
+    [[nodiscard]] virtual device::Launch collect_forces() const { return {}; }
+
     /// The launches of `measure` may leave out forces that are so large that a step would blow up, as when atoms
     /// overlap before a minimisation. Calling this after them adds those forces. It may wait for the device.
     virtual void add_large_forces() const {}

@@ -92,7 +92,8 @@ FUNCTION void close_force_buffer(Atoms atoms, SharedForceBuffer force_buffer, Ha
     }
 }
 
-// Ends a pass of a measurement: adds each atom's fixed-point sum to its pair force, and zeroes the sum.
+// Ends a pass of a measurement, or on several ranks the pair forces of a step: adds each atom's fixed-point sum to its
+// pair force, and zeroes the sum.
 KERNEL void collect_j_forces(ATOM_PARAMETERS, FIXED_POINT_PARAMETERS) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const FixedPointForces fixed_point = FIXED_POINT_FORCES;

@@ -19,6 +19,13 @@ typedef struct {
     Index3 points;
     int order;  // of the B-splines
     int is_double;
+
+    // One rank has all of the mesh and of its spectrum. A rank among several spreads and gathers on its brick: a block
+    // of so many points from `corner` on, which may wrap round. Of the spectrum it has some rows along y.
+    Index3 corner;
+    Index3 brick;
+    int first_row;
+    int rows;
 } Mesh;
 
 // For patches.gpu.h. `size` is the number of grid points in a patch along each axis. A patch covers the points that the
@@ -59,6 +66,12 @@ FUNCTION int wrap_point(int point, int points) {
     return point < points ? point : point - points;
 }
 
+// The index in the brick of a grid point, along one axis. A rank's own atoms reach no point outside its brick. If one
+// has blown up, the result is at least safe to use.
+FUNCTION int in_brick(int point, int corner, int points, int brick) {
+    return min(wrap_point(point - corner + points, points), brick - 1);
+}
+
 FUNCTION Vec3 box_fractions(Atoms atoms, uint atom) {
     return lattice_coordinates(atoms.system_params->box, position_in_box(atoms, atom));
 }
@@ -81,20 +94,25 @@ FUNCTION void set_value(Mesh mesh, GLOBAL float* values, uint index, double valu
     }
 }
 
+// The points and the waves that this rank has.
 FUNCTION uint point_count(Mesh mesh) {
-    return mesh.points.x * mesh.points.y * mesh.points.z;
+    return mesh.brick.x * mesh.brick.y * mesh.brick.z;
 }
 
 // The spectrum of real values holds only the waves with z >= 0.
 FUNCTION uint wave_count(Mesh mesh) {
-    return mesh.points.x * mesh.points.y * (mesh.points.z / 2 + 1);
+    return mesh.points.x * mesh.rows * (mesh.points.z / 2 + 1);
 }
 
 FUNCTION Index3 wave_at(Mesh mesh, uint index) {
     const int row_length = mesh.points.z / 2 + 1;
     const int row = (int)index / row_length;
-    const Index3 wave = {row / mesh.points.y, row % mesh.points.y, (int)index % row_length};
+    const Index3 wave = {row / mesh.rows, mesh.first_row + row % mesh.rows, (int)index % row_length};
     return wave;
+}
+
+FUNCTION bool is_constant_wave(Mesh mesh, uint index) {
+    return index == 0 && mesh.first_row == 0;
 }
 
 FUNCTION int signed_wave(int wave, int points) {
@@ -119,7 +137,8 @@ KERNEL void find_influence(ATOM_PARAMETERS, Mesh mesh, GLOBAL const double* modu
         const double gain =
             moduli[wave.x] * moduli[mesh.points.x + wave.y] * moduli[mesh.points.x + mesh.points.y + wave.z];
         const double scale = 3.141592653589793 / (mesh.alpha * mesh.alpha * system_params->volume);
-        set_value(mesh, influence, index, index == 0 ? 0 : scale * gain * exp(-dot(k, k)) / dot(k, k));
+        set_value(mesh, influence, index,
+                  is_constant_wave(mesh, index) ? 0 : scale * gain * exp(-dot(k, k)) / dot(k, k));
     }
 }
 
@@ -160,7 +179,7 @@ void measure_waves(ATOM_PARAMETERS, Mesh mesh, GLOBAL const float* influence, GL
     FOR_EACH_PART(part, part_count) {
         TermSums sums = ALL_ZERO;
         FOR_EACH_IN_PART (index, part, part_count, wave_count(mesh)) {
-            if (index == 0) {
+            if (is_constant_wave(mesh, index)) {
                 const double background =
                     -pi * net_charge * net_charge / (2 * system_params->volume * mesh.alpha * mesh.alpha);
                 sums.energies[0] += background - mesh.alpha / sqrt(pi) * squared_charges;

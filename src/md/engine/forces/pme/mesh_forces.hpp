@@ -17,13 +17,19 @@ public:
         return mesh_->launches(parity, forces(), sums());
     }
     [[nodiscard]] bool is_urgent() const override { return true; }
+    [[nodiscard]] bool needs_ghosts() const override { return false; }
     void adopt(const TermPlan& plan) override;
+    [[nodiscard]] device::Launch after_migration() override {
+        mesh_->follow(domain_->decomposition());
+        return {};
+    }
     [[nodiscard]] device::Launch follow_box() const override { return mesh_->follow_box(); }
     [[nodiscard]] double bytes_for(const Box& box) const override;
     void count_in(WorkCounts& work_counts) const override;
 
 private:
     MeshCharges charges_;
+    const Domain* domain_ = nullptr;
     std::unique_ptr<ParticleMesh> mesh_;
 };
 

@@ -31,15 +31,21 @@ bool suits_patches(const MeshCharges& charges) {
            charges.count * std::pow(charges.largest / most_excess, 2) < charges.sum_of_squares;
 }
 
-kernels::Mesh describe_mesh(const MeshCharges& charges, const MeshSize& size) {
+kernels::Mesh describe_mesh(const MeshCharges& charges, const MeshSize& size, const comm::Communicator& communicator) {
     // The scale keeps every fixed-point sum under 2^62, even if all charges meet on one grid point.
     const double fixed_point_scale = std::ldexp(1, 61 - std::ilogb(std::max(charges.sum_of_absolute_charges, 1e-100)));
     const auto [x, y, z] = size.points;
-    return {ewald_splitting(charges.coulomb),
-            fixed_point_scale,
-            {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)},
-            size.order,
-            charges.double_precision ? 1 : 0};
+    const kernels::Index3 points{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
+    const comm::Share rows = communicator.share_of(y);
+    return {.alpha = ewald_splitting(charges.coulomb),
+            .fixed_point_scale = fixed_point_scale,
+            .points = points,
+            .order = size.order,
+            .is_double = charges.double_precision ? 1 : 0,
+            .corner = {},
+            .brick = points,
+            .first_row = static_cast<int>(rows.first),
+            .rows = static_cast<int>(rows.size())};
 }
 
 std::vector<double> moduli_for(const MeshSize& size) {
@@ -52,9 +58,9 @@ std::vector<double> moduli_for(const MeshSize& size) {
 
 }  // namespace
 
-device::Source mesh_source(int order, bool double_precision) {
+device::Source mesh_source(int order, bool double_precision, bool is_split) {
     return engine_source("md/engine/forces/pme/patches.gpu.h",
-                         {{"DOUBLE_PRECISION", double_precision}, {"ORDER", order}});
+                         {{"DOUBLE_PRECISION", double_precision}, {"ORDER", order}, {"IN_BRICK", is_split}});
 }
 
 MeshCharges::MeshCharges(const Coulomb& method, std::span<const double> charges, bool in_double)
@@ -90,18 +96,22 @@ ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charg
       charges_(charges),
       classes_(std::move(classes)),
       size_(size),
-      mesh_(describe_mesh(charges, size)),
-      program_(indexed.device().compile(mesh_source(size.order, charges.double_precision))) {
+      mesh_(describe_mesh(charges, size, indexed.atoms().communicator())),
+      program_(indexed.device().compile(
+          mesh_source(size.order, charges.double_precision, !indexed.atoms().communicator().is_alone()))) {
     QUADREL_ASSERT(size.order == kernels::USUAL_ORDER || size.order == kernels::MOST_ORDER);
     device::Device& device = indexed.device();
     splines_ = upload_reals(device, mesh_, spline_table(size.order));
     moduli_ = device.upload(moduli_for(size));
-    charge_sums_ = device.upload(std::vector<std::uint64_t>(device.traits().is_host ? 0 : point_count(mesh_)));
-    values_ = allocate_reals(device, mesh_, point_count(mesh_));
     spectrum_ = allocate_reals(device, mesh_, std::size_t{2} * wave_count(mesh_));
     influence_ = allocate_reals(device, mesh_, wave_count(mesh_));
     gate_ = device.allocate<std::uint32_t>(1);
-    if (indexed.atoms().communicator().is_alone() && LocalConvolution::fits(mesh_, device.traits())) {
+    if (!indexed.atoms().communicator().is_alone()) {
+        slabs_.emplace(indexed.atoms(), mesh_, spectrum_, gate_);
+        return;
+    }
+    allocate_brick();
+    if (LocalConvolution::fits(mesh_, device.traits())) {
         local_convolution_.emplace(indexed.atoms(), mesh_);
     } else {
         fourier_ =
@@ -109,18 +119,43 @@ ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charg
     }
 }
 
+void ParticleMesh::allocate_brick() {
+    device::Device& device = indexed_.device();
+    charge_sums_ = device.upload(std::vector<std::uint64_t>(device.traits().is_host ? 0 : point_count(mesh_)));
+    values_ = allocate_reals(device, mesh_, point_count(mesh_));
+}
+
 void ParticleMesh::use_cells(const Cells* cells) {
-    cells_ = nullptr;
+    cells_ = cells;
+    owners_.clear();
+    choose_patches();
+}
+
+void ParticleMesh::follow(const Decomposition& decomposition) {
+    if (decomposition.owners == owners_) return;
+    owners_ = decomposition.owners;
+    const std::vector<Brick> bricks = find_bricks(mesh_, cells_, decomposition);
+    const Brick& own = bricks[indexed_.atoms().communicator().rank()];
+    mesh_.corner = own.corner;
+    mesh_.brick = own.size;
+    allocate_brick();
+    choose_patches();
+    fourier_ = slabs_->plan(bricks, values_);
+}
+
+void ParticleMesh::choose_patches() {
+    has_patches_ = false;
     const device::Traits& device = indexed_.device().traits();
-    if (cells == nullptr || device.is_host || cells->grid().folded != 0 || !suits_patches(charges_)) return;
-    const kernels::Grid& grid = cells->grid();
+    if (cells_ == nullptr || device.is_host || cells_->grid().folded != 0 || !suits_patches(charges_)) return;
+    const kernels::Grid& grid = cells_->grid();
     // A patch spans its tile, a margin on either side, and the width of a B-spline.
-    const auto points_across = [&](int points, kernels::Axis axis) {
-        return std::min(points, (points - 1) / axis.tiles + 1 + 2 * kernels::PATCH_MARGIN + size_.order);
+    const auto points_across = [&](int points, int brick, kernels::Axis axis) {
+        return std::min(brick, (points - 1) / axis.tiles + 1 + 2 * kernels::PATCH_MARGIN + size_.order);
     };
-    patch_size_ = {points_across(mesh_.points.x, grid.x), points_across(mesh_.points.y, grid.y),
-                   points_across(mesh_.points.z, grid.z)};
-    if (patch_bytes(patch_size_) <= device.local_bytes) cells_ = cells;
+    patch_size_ = {points_across(mesh_.points.x, mesh_.brick.x, grid.x),
+                   points_across(mesh_.points.y, mesh_.brick.y, grid.y),
+                   points_across(mesh_.points.z, mesh_.brick.z, grid.z)};
+    has_patches_ = patch_bytes(patch_size_) <= device.local_bytes;
 }
 
 template <class Kernel, class... Arguments>
@@ -145,7 +180,7 @@ device::Launch ParticleMesh::bind_to_patches(Kernel kernel, const Arguments&... 
 }
 
 device::Launch ParticleMesh::spread(std::uint32_t parity) const {
-    if (cells_ == nullptr) {
+    if (!has_patches_) {
         return bind(QUADREL_KERNEL(spread_charges), indexed_.atoms().size() * size_.order, splines_, charge_sums_,
                     values_, gate_, parity);
     }
@@ -156,7 +191,7 @@ device::Launch ParticleMesh::spread(std::uint32_t parity) const {
 }
 
 device::Launch ParticleMesh::gather(std::uint32_t parity, const device::Buffer<double>& forces) const {
-    if (cells_ != nullptr) {
+    if (has_patches_) {
         return device::starting_early(
             bind_to_patches(QUADREL_GPU_KERNEL(gather_patches), splines_, values_, forces, parity));
     }
@@ -172,9 +207,8 @@ std::vector<device::Launch> ParticleMesh::launches(std::uint32_t parity, const d
 
 std::vector<device::Launch> ParticleMesh::find_potential(std::uint32_t parity, const MeshCharges& charges,
                                                          const PartialSums<kernels::TermSums>& sums) const {
-    const comm::Communicator& communicator = indexed_.atoms().communicator();
     device::Launch measuring;
-    if (parity == kernels::MEASURING && communicator.is_first()) {
+    if (parity == kernels::MEASURING) {
         measuring = indexed_.atoms().bind(*program_, QUADREL_KERNEL(measure_waves), sums.shape(), mesh_, influence_,
                                           spectrum_, charges.net, charges.sum_of_squares, sums.parts(), sums.count());
     }
@@ -187,22 +221,10 @@ std::vector<device::Launch> ParticleMesh::find_potential(std::uint32_t parity, c
     if (charge_sums_.size() > 0) {
         launches.push_back(bind(QUADREL_KERNEL(read_charge_sums), point_count(mesh_), charge_sums_, values_, parity));
     }
-    if (!communicator.is_alone()) launches.push_back(device::host_callback([this] { allreduce_mesh(); }));
     launches.insert(launches.end(), {fourier_.forward, measuring,
                                      bind(QUADREL_KERNEL(convolve), wave_count(mesh_), influence_, spectrum_, parity),
                                      fourier_.backward});
     return launches;
-}
-
-void ParticleMesh::allreduce_mesh() const {
-    std::vector<float> reals = values_.read();
-    comm::Communicator& communicator = indexed_.atoms().communicator();
-    if (charges_.double_precision) {
-        communicator.allreduce_sum(std::span(reinterpret_cast<double*>(reals.data()), reals.size() / 2));
-    } else {
-        communicator.allreduce_sum(std::span(reals));
-    }
-    values_.write(reals);
 }
 
 }  // namespace quadrel::md

@@ -8,13 +8,14 @@
 #include "md/engine/core/indexed_atoms.hpp"
 #include "md/engine/core/partial_sums.hpp"
 #include "md/engine/forces/pme/local_convolution.hpp"
+#include "md/engine/forces/pme/slab_fourier.hpp"
 #include "md/engine/neighbour/cells.hpp"
 #include "md/physics/ewald/ewald.hpp"
 
 namespace quadrel::md {
 
 /// The program that spreads charges, works on the spectrum and gathers forces, for B-splines of this order.
-device::Source mesh_source(int order, bool double_precision);
+device::Source mesh_source(int order, bool double_precision, bool is_split = false);
 
 /// What PME needs to know of a system's charges. Each charge is multiplied by the square root of Coulomb's constant.
 struct MeshCharges {
@@ -53,6 +54,10 @@ public:
     /// tile in local memory (patches.gpu.h). Launches made before this call must be dropped.
     void use_cells(const Cells* cells);
 
+    /// On several ranks, fits this rank's brick to a decomposition of those cells. This comes before any launch is
+    /// made, and again after each migration.
+    void follow(const Decomposition& decomposition);
+
     /// Launches that are made from now on take the atoms' charges from `classes`.
     void use_classes(device::Buffer<kernels::AtomClass> classes) { classes_ = std::move(classes); }
 
@@ -60,7 +65,7 @@ public:
     [[nodiscard]] device::Launch follow_box() const;
 
     /// The launches for a step attempt of this parity, in order, which leave the forces in `forces`. If `parity` is
-    /// MEASURING they are for a measurement, and on the first rank also sum the energy and the virial in `sums`.
+    /// MEASURING they are for a measurement, and also sum the energy and the virial of this rank's waves in `sums`.
     [[nodiscard]] std::vector<device::Launch> launches(std::uint32_t parity, const device::Buffer<double>& forces,
                                                        const PartialSums<kernels::TermSums>& sums) const;
 
@@ -69,9 +74,8 @@ public:
                                                              const PartialSums<kernels::TermSums>& sums) const;
 
 private:
-    /// Sums the mesh over all ranks, by an allreduce on the host. Each rank spreads only its own charges, and then
-    /// transforms the whole mesh.
-    void allreduce_mesh() const;
+    void allocate_brick();
+    void choose_patches();
 
     [[nodiscard]] device::Launch spread(std::uint32_t parity) const;
     [[nodiscard]] device::Launch gather(std::uint32_t parity, const device::Buffer<double>& forces) const;
@@ -98,8 +102,11 @@ private:
     device::Buffer<float> influence_;
     device::Buffer<std::uint32_t> gate_;  ///< zero in an idle step attempt; see `FourierJob::gate`
     std::optional<LocalConvolution> local_convolution_;
-    device::Fourier fourier_;       ///< the library's FFTs, used if there is no `local_convolution_`
-    const Cells* cells_ = nullptr;  ///< null unless each tile has a patch of the mesh
+    std::optional<SlabFourier> slabs_;  ///< on several ranks
+    std::vector<int> owners_;           ///< of the tiles, when the brick was fitted
+    device::Fourier fourier_;           ///< the library's FFTs, used if there is no `local_convolution_`
+    const Cells* cells_ = nullptr;
+    bool has_patches_ = false;      ///< whether each tile has a patch of the mesh
     kernels::Index3 patch_size_{};  ///< in grid points
 };
 

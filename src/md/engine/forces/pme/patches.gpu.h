@@ -7,32 +7,38 @@
 #include "md/engine/forces/pme/stencils.gpu.h"
 
 typedef struct {
-    Index3 corner;  // the patch's first grid point in the mesh
+    Index3 corner;  // the patch's first grid point in the brick
     uint first_atom;
     uint atom_count;
 } Patch;
 
-FUNCTION int patch_corner(int tile, int tiles, int points) {
-    return wrap_point((int)((float)tile * points / tiles) - PATCH_MARGIN + points, points);
+FUNCTION int patch_corner(int tile, int tiles, int corner, int points, int brick) {
+    const int point = wrap_point((int)((float)tile * points / tiles) - PATCH_MARGIN + points, points);
+    return IN_BRICK ? in_brick(point, corner, points, brick) : point;
 }
 
 FUNCTION Patch own_patch(Mesh mesh, Grid grid, GLOBAL const uint* cell_starts) {
     const Index3 coordinates = tile_coordinates(grid, group_index());
     const uint first = cell_starts[group_index() * cells_in_tile(grid)];
-    const Patch patch = {{patch_corner(coordinates.x, grid.x.tiles, mesh.points.x),
-                          patch_corner(coordinates.y, grid.y.tiles, mesh.points.y),
-                          patch_corner(coordinates.z, grid.z.tiles, mesh.points.z)},
+    const Patch patch = {{patch_corner(coordinates.x, grid.x.tiles, mesh.corner.x, mesh.points.x, mesh.brick.x),
+                          patch_corner(coordinates.y, grid.y.tiles, mesh.corner.y, mesh.points.y, mesh.brick.y),
+                          patch_corner(coordinates.z, grid.z.tiles, mesh.corner.z, mesh.points.z, mesh.brick.z)},
                          first,
                          cell_starts[(group_index() + 1) * cells_in_tile(grid)] - first};
     return patch;
 }
 
+// A tile has one owner, so its atoms are all ghosts or none.
+FUNCTION bool has_own_atoms(Atoms atoms, Patch patch) {
+    return patch.atom_count > 0 && !(IN_BRICK && is_ghost(atoms, patch.first_atom));
+}
+
 // If all of the stencil's points lie in the patch, renumbers them from the patch's corner and returns true. Otherwise
 // it leaves the stencil alone.
 FUNCTION bool move_into_patch(Stencil* stencil, Mesh mesh, Index3 size, Patch patch) {
-    const Index3 first = {wrap_point(stencil->x.first - patch.corner.x + mesh.points.x, mesh.points.x),
-                          wrap_point(stencil->y.first - patch.corner.y + mesh.points.y, mesh.points.y),
-                          wrap_point(stencil->z.first - patch.corner.z + mesh.points.z, mesh.points.z)};
+    const Index3 first = {wrap_point(stencil->x.first - patch.corner.x + mesh.brick.x, mesh.brick.x),
+                          wrap_point(stencil->y.first - patch.corner.y + mesh.brick.y, mesh.brick.y),
+                          wrap_point(stencil->z.first - patch.corner.z + mesh.brick.z, mesh.brick.z)};
     if (first.x + ORDER > size.x || first.y + ORDER > size.y || first.z + ORDER > size.z) return false;
     stencil->x.first = first.x;
     stencil->y.first = first.y;
@@ -42,12 +48,12 @@ FUNCTION bool move_into_patch(Stencil* stencil, Mesh mesh, Index3 size, Patch pa
 
 // A column is a line of the patch along x. Returns the column's index within a yz plane of the mesh.
 FUNCTION int column_in_mesh(Mesh mesh, Index3 size, Patch patch, int column) {
-    return wrap_point(patch.corner.y + column / size.z, mesh.points.y) * mesh.points.z +
-           wrap_point(patch.corner.z + column % size.z, mesh.points.z);
+    return wrap_point(patch.corner.y + column / size.z, mesh.brick.y) * mesh.brick.z +
+           wrap_point(patch.corner.z + column % size.z, mesh.brick.z);
 }
 
 FUNCTION int plane_in_mesh(Mesh mesh, Patch patch, int x) {
-    return wrap_point(patch.corner.x + x, mesh.points.x) * mesh.points.y * mesh.points.z;
+    return wrap_point(patch.corner.x + x, mesh.brick.x) * mesh.brick.y * mesh.brick.z;
 }
 
 FUNCTION void spread_in_patch(GLOBAL const real* splines, Stencil stencil, real charge, Index3 size,
@@ -79,7 +85,7 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (is_first_thread()) *gate = needs_forces(atoms, parity);
     const Patch patch = own_patch(mesh, grid, cell_starts);
-    if (!needs_forces(atoms, parity) || patch.atom_count == 0) return;
+    if (!needs_forces(atoms, parity) || !has_own_atoms(atoms, patch)) return;
 
     LOCAL int* counts = (LOCAL int*)local_memory;
     FOR_EACH_IN_GROUP (point, size.x * size.y * size.z) counts[point] = 0;
@@ -91,7 +97,7 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
         const uint atom = patch.first_atom + own;
         const double charge = class_of(atoms, atom).charge;
         Stencil stencil = stencil_of(atoms, mesh, atom);
-        if (charge == 0 || is_ghost(atoms, atom)) continue;
+        if (charge == 0) continue;
         if (move_into_patch(&stencil, mesh, size, patch)) {
             spread_in_patch(splines, stencil, (real)(charge * scale), size, counts);
         } else {
@@ -119,7 +125,7 @@ void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const r
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const Patch patch = own_patch(mesh, grid, cell_starts);
-    if (!needs_forces(atoms, parity) || patch.atom_count == 0) return;
+    if (!needs_forces(atoms, parity) || !has_own_atoms(atoms, patch)) return;
 
     LOCAL real* values = (LOCAL real*)local_memory;
     FOR_EACH_IN_GROUP (column, size.y * size.z) {
@@ -142,9 +148,8 @@ void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, GLOBAL const r
         const uint atom = patch.first_atom + own;
         const double charge = class_of(atoms, atom).charge;
         Stencil stencil = stencil_of(atoms, mesh, atom);
-        if (is_ghost(atoms, atom)) continue;
         const Potential in_patch = {true, size, potential, values};
-        const Potential in_mesh = {false, mesh.points, potential, values};
+        const Potential in_mesh = {false, mesh.brick, potential, values};
         const Vec3 slope = move_into_patch(&stencil, mesh, size, patch) ? slope_of(in_patch, splines, stencil)
                                                                         : slope_of(in_mesh, splines, stencil);
         store(results, atom, force_from_slope(atoms, mesh, charge, slope));

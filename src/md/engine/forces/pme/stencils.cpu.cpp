@@ -3,6 +3,7 @@
 
 #include "md/engine/forces/pme/stencils.hpp"
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -26,7 +27,7 @@ public:
     /// Each thread owns a slab of planes along x, and adds to it the atoms that reach it, in their order. So there are
     /// no atomics, and no sum depends on the number of threads.
     void spread(T* values) {
-        const int planes = mesh_.points.x;
+        const int planes = mesh_.brick.x;
         const int first_plane = planes * group_index() / group_count();
         const int end_plane = planes * (group_index() + 1) / group_count();
         std::fill(values + row_at(first_plane, 0), values + row_at(end_plane, 0), T{0});
@@ -94,8 +95,8 @@ private:
     };
 
     [[nodiscard]] HWY_INLINE Window window_from(const Shares& z, int point) const {
-        const int wanted = wrap_point(z.first + point, mesh_.points.z);
-        const int start = min(wanted, mesh_.points.z - width);
+        const int wanted = wrap_point(z.first + point, mesh_.brick.z);
+        const int start = min(wanted, mesh_.brick.z - width);
         return {point, start, wanted - start};
     }
 
@@ -106,8 +107,8 @@ private:
 
         [[nodiscard]] GridPoint at(uint k) const { return {firsts[k], offsets[k]}; }
 
-        HWY_INLINE void set(uint k, GridPoint grid_point) {
-            firsts[k] = grid_point.first;
+        HWY_INLINE void set(uint k, GridPoint grid_point, int corner, int points, int brick) {
+            firsts[k] = in_brick(grid_point.first, corner, points, brick);
             offsets[k] = grid_point.offset;
         }
     };
@@ -121,18 +122,21 @@ private:
         std::array<GridPoints, 3> along;
         for (uint k = 0; k < batch_size; ++k) {
             const Vec3 s = lattice_coordinates(box_, {positions[0][k], positions[1][k], positions[2][k]});
-            along[0].set(k, grid_point(s.x, mesh_.points.x));
-            along[1].set(k, grid_point(s.y, mesh_.points.y));
-            along[2].set(k, grid_point(s.z, mesh_.points.z));
+            along[0].set(k, grid_point(s.x, mesh_.points.x), mesh_.corner.x, mesh_.points.x, mesh_.brick.x);
+            along[1].set(k, grid_point(s.y, mesh_.points.y), mesh_.corner.y, mesh_.points.y, mesh_.brick.y);
+            along[2].set(k, grid_point(s.z, mesh_.points.z), mesh_.corner.z, mesh_.points.z, mesh_.brick.z);
         }
         return along;
     }
+
+    static bool is_of_ghost(kernels::Tag tag) { return (tag.atom_class & GHOST) != 0; }
 
     /// Makes the stencils of the batch of atoms that starts at `first`. It leaves out ghosts, and atoms whose first
     /// plane along x fails `wants_plane`. The next call overwrites the result.
     template <bool with_slopes, class Filter>
     HWY_INLINE std::span<Stencil> prepare_batch(uint first, Filter wants_plane) {
         const uint size = min(batch_size, atoms_.count - first);
+        if (std::all_of(atoms_.tags + first, atoms_.tags + first + size, is_of_ghost)) return {};
         const auto [x, y, z] = grid_points_of(first, size);
         std::array<uint, batch_size> wanted;
         std::size_t count = 0;
@@ -148,8 +152,8 @@ private:
             find_shares<with_slopes>(x.at(k), stencil.x);
             find_shares<with_slopes>(y.at(k), stencil.y);
             find_shares<with_slopes>(z.at(k), stencil.z);
-            find_indices(mesh_.points.x, row_at(1, 0), stencil.x);
-            find_indices(mesh_.points.y, row_at(0, 1), stencil.y);
+            find_indices(mesh_.brick.x, row_at(1, 0), stencil.x);
+            find_indices(mesh_.brick.y, row_at(0, 1), stencil.y);
         }
         return {batch_.data(), count};
     }
@@ -241,7 +245,7 @@ private:
         return {sum(slope_x), sum(slope_y), sum(slope_z)};
     }
 
-    [[nodiscard]] int row_at(int x, int y) const { return (x * mesh_.points.y + y) * mesh_.points.z; }
+    [[nodiscard]] int row_at(int x, int y) const { return (x * mesh_.brick.y + y) * mesh_.brick.z; }
     static HWY_INLINE double sum(hn::Vec<Tag> lanes) { return hn::GetLane(hn::SumOfLanes(d, lanes)); }
 
     // These are copies and not references, so that the compiler knows that no store to the mesh changes them.

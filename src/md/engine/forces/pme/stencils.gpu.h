@@ -1,7 +1,8 @@
 // PME's charge spreading and force gathering on a GPU, straight to and from the mesh in device memory. patches.gpu.h
 // builds on these functions to work in local memory, and stencils.cpu.cpp has the CPU versions.
 //
-// The host defines ORDER, which equals `Mesh::order`.
+// The host defines ORDER, which equals `Mesh::order`, and IN_BRICK if there are several ranks. Points are numbered
+// within the brick, which on one rank is the mesh.
 #pragma once
 
 #include "md/engine/forces/pme/mesh.kernel.h"
@@ -30,8 +31,12 @@ typedef struct {
 
 FUNCTION Stencil stencil_of(Atoms atoms, Mesh mesh, uint atom) {
     const Vec3 s = box_fractions(atoms, atom);
-    const Stencil stencil = {grid_point(s.x, mesh.points.x), grid_point(s.y, mesh.points.y),
-                             grid_point(s.z, mesh.points.z)};
+    Stencil stencil = {grid_point(s.x, mesh.points.x), grid_point(s.y, mesh.points.y), grid_point(s.z, mesh.points.z)};
+    if (IN_BRICK) {
+        stencil.x.first = in_brick(stencil.x.first, mesh.corner.x, mesh.points.x, mesh.brick.x);
+        stencil.y.first = in_brick(stencil.y.first, mesh.corner.y, mesh.points.y, mesh.brick.y);
+        stencil.z.first = in_brick(stencil.z.first, mesh.corner.z, mesh.points.z, mesh.brick.z);
+    }
     return stencil;
 }
 
@@ -46,14 +51,14 @@ FUNCTION void spread_layer(Mesh mesh, GLOBAL const real* splines, Stencil stenci
         in_row[j] = in_layer * share_at(splines, stencil.y, j).value;
         along_x[j] = share_at(splines, stencil.x, j).value;
     }
-    GLOBAL uint64* layer = charge_sums + wrap_point(stencil.z.first + k, mesh.points.z);
+    GLOBAL uint64* layer = charge_sums + wrap_point(stencil.z.first + k, mesh.brick.z);
     UNROLLED
     for (int i = 0; i < ORDER; ++i) {
-        const int plane = wrap_point(stencil.x.first + i, mesh.points.x) * mesh.points.y;
+        const int plane = wrap_point(stencil.x.first + i, mesh.brick.x) * mesh.brick.y;
         UNROLLED
         for (int j = 0; j < ORDER; ++j) {
-            const int row = plane + wrap_point(stencil.y.first + j, mesh.points.y);
-            atomic_add_64(layer + row * mesh.points.z, (uint64)(int64)(along_x[i] * in_row[j]));
+            const int row = plane + wrap_point(stencil.y.first + j, mesh.brick.y);
+            atomic_add_64(layer + row * mesh.brick.z, (uint64)(int64)(along_x[i] * in_row[j]));
         }
     }
 }
@@ -128,7 +133,7 @@ KERNEL void gather_forces(ATOM_PARAMETERS, Mesh mesh, GLOBAL const real* splines
     if (!needs_forces(atoms, parity)) return;
 
     const Vectors results = {mesh_forces, atoms.count};
-    const Potential in_mesh = {false, mesh.points, potential, 0};
+    const Potential in_mesh = {false, mesh.brick, potential, 0};
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
         const Vec3 slope = slope_of(in_mesh, splines, stencil_of(atoms, mesh, atom));

@@ -51,6 +51,13 @@ public:
     /// False if the launches of this parity leave `forces()` alone, as when they add to the fixed-point accumulators.
     [[nodiscard]] virtual bool fills_forces(std::uint32_t /*parity*/) const { return true; }
 
+    /// On several ranks: whether it adds its forces straight to `Atoms::forces`, those on ghosts too. It then runs
+    /// after the pair forces, and before the ghosts' forces return to their owners.
+    [[nodiscard]] virtual bool acts_on_ghosts() const { return false; }
+
+    /// False if it reads only the atoms that the rank owns. It can then run while the ghosts' positions travel.
+    [[nodiscard]] virtual bool needs_ghosts() const { return true; }
+
     /// True for a long chain of short launches, which should have the first claim on the device.
     [[nodiscard]] virtual bool is_urgent() const { return false; }
 
@@ -68,7 +75,7 @@ public:
     virtual void adopt(const TermPlan& /*plan*/) {}
 
     /// The launch that follows each sort on several ranks, once the table of local indices is renewed.
-    [[nodiscard]] virtual device::Launch after_migration() const { return {}; }
+    [[nodiscard]] virtual device::Launch after_migration() { return {}; }
 
     /// The launch that follows each sort, on any number of ranks. It should do nothing unless the clock is
     /// `rebuilding`.

@@ -56,7 +56,7 @@ std::span<const uint> gather_halo(const Atoms& atoms, const Grid& grid, const Li
     // The 27 blocks are numbered with the codes of periodic shifts, in which the tile itself is UNSHIFTED. Of two
     // opposite blocks one has a higher code and one a lower, so the 14 codes from UNSHIFTED on make a half halo.
     points.clear();
-    for (uint block = 0; block < (has_half_halos(atoms) ? 14 : 27); ++block) {
+    for (uint block = 0; block < 14; ++block) {
         const Index3 side = shift_in((UNSHIFTED + block) % 27 << ATOM_BITS);
         const CellRun rows = extend_run(grid.y, side.y);
         const CellRun layers = extend_run(grid.z, side.z);
