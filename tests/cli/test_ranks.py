@@ -67,11 +67,11 @@ def test_the_same_program_runs_under_mpich(quadrel, tmp_path, case):
 
 
 def test_ranks_may_outnumber_the_planes_of_the_mesh(quadrel, tmp_path):
-    """The mesh has 8 points along x and y, so some ranks have no slab and no rows."""
+    """The mesh has 16 points along x and y, so some ranks have no slab and no rows."""
     (tmp_path / "run.toml").write_text(rank_cases.salt_needle(tmp_path))
     common = ["energy", "run.toml", "--device", "cpu", "--precision", "double"]
     quadrel(*common, "--forces", "alone.npy")
-    launch(quadrel, 10, *common, "--forces", "split.npy")
+    launch(quadrel, 18, *common, "--forces", "split.npy")
     assert_close(np.load(tmp_path / "split.npy"), np.load(tmp_path / "alone.npy"), 1e-10)
 
 
@@ -180,6 +180,7 @@ def test_two_hosts_talk_over_tcp(quadrel, tmp_path, two_hosts, mpi):
     launcher = f"mpirun --allow-run-as-root {settings} --host 192.0.2.1,192.0.2.2 -np 2"
     if mpi == "MPICH":
         settings = f"-launcher rsh -launcher-exec {two_hosts} -localhost 192.0.2.1 -genv UCX_TLS tcp,self"
+        settings += " -genv UCX_NET_DEVICES wire"
         launcher = f"mpirun.mpich {settings} -hosts 192.0.2.1,192.0.2.2 -np 2"
     received = f"{two_hosts} 192.0.2.2 cat /sys/class/net/wire/statistics/rx_bytes"
     subprocess.run([two_hosts, "192.0.2.1", f"{launcher} {quadrel.path} {run}"], cwd=tmp_path, check=True, timeout=300)

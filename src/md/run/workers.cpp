@@ -1,6 +1,7 @@
 #include "md/run/workers.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <chrono>
 #include <csignal>
@@ -86,6 +87,7 @@ void worker_loop() {
             const device::Choice choice = choose_for_rank(share_options({}));
             engine.emplace(all_ranks(), choice.device(), precision_of(choice), spec.system, spec.state);
             spec = {};
+            malloc_trim(0);  // the whole input lay in many small blocks, which the allocator would keep
         } else if (command.operation == Operation::run_replicas) {
             run_share_of_replicas();
         } else {

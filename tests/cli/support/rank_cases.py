@@ -56,7 +56,7 @@ def salt_needle(folder):
     return """
         units = "reduced"
         system.file = "start.xyz"
-        forces = { cutoff = 2.5, coulomb = "pme", tolerance = 0.01 }
+        forces = { cutoff = 2.5, coulomb = "pme", tolerance = 1e-3 }
         type = [
             { name = "A", mass = 1, sigma = 1, epsilon = 1, charge = 1 },
             { name = "B", mass = 1, sigma = 1, epsilon = 1, charge = -1 },

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "md/engine/core/indexed_atoms.kernel.h"
+#include "md/engine/core/selection.kernel.h"
 #include "md/physics/constraints/virtual_site.kernel.h"
 
 BEGIN_KERNELS
@@ -83,15 +84,15 @@ KERNEL void pass_site_forces(ATOM_PARAMETERS, MOLECULE_PARAMETERS, GLOBAL const 
 // Corrects the virial for the spreading of the sites' forces. The force kernels count each such force at the site's
 // position, but it acts at the parents'.
 GROUP_KERNEL(SUM_GROUP)
-void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, TERM_FORCE_PARAMETERS,
+void measure_sites(ATOM_PARAMETERS, MOLECULE_PARAMETERS, SITE_PARAMETERS, SELECTION_PARAMETERS, TERM_FORCE_PARAMETERS,
                    GLOBAL Symmetric* parts, uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
     const TermForces terms = TERM_FORCES;
     FOR_EACH_PART(part, part_count) {
         Symmetric virial = ALL_ZERO;
-        FOR_EACH_IN_PART (index, part, part_count, site_count) {
-            const SiteRule site = sites[index];
+        FOR_EACH_IN_PART (k, part, part_count, SELECTED_BEFORE(site_count)) {
+            const SiteRule site = sites[SELECTED_ITEM(k)];
             if (!is_own(atoms, molecules, site.id)) continue;
             const SiteFrame frame = frame_of(atoms, molecules, arms, site, first_parent_of(atoms, molecules, site));
             const Vec3 force = force_on(atoms, molecules, terms, local_indices[site.id]);

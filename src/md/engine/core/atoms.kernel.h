@@ -114,7 +114,7 @@ typedef struct {
 
     // Failures, each NO_ATOM until it happens. The lowest value wins, so a report does not depend on thread order.
     uint blown_atom;               // the id of an atom whose move was too long or not finite
-    uint broken_constraint_group;  // a group whose constraints could not be met; its central atom counts as blown
+    uint broken_constraint_group;  // the id at the centre of a group whose constraints failed; it counts as blown
     uint jammed_atom;              // the id of an atom that was colliding when time stood still
     uint singular_atom;            // the id of an atom whose measured force was not finite
 } StepControl;

@@ -155,6 +155,21 @@ void Domain::migrate() {
     tile_work_.write(std::vector<std::uint32_t>(tile_work_.size()));
 }
 
+std::optional<std::vector<std::uint32_t>> Domain::renew_residents() {
+    device::Device& device = atoms_.device();
+    if (is_resident_.size() > 0) {
+        device.run(bind(QUADREL_KERNEL(look_for_strangers), atoms_.size(), is_resident_, has_stranger_));
+        if (comm::sum(atoms_.communicator(), has_stranger_.read().front()) == 0) return {};
+    }
+    std::vector<std::uint32_t> ids = atoms_.ids();
+    std::ranges::sort(ids);
+    std::vector<char> flags(atoms_.id_count());
+    for (const std::uint32_t id : ids) flags[id] = 1;
+    is_resident_ = device.upload(flags);
+    has_stranger_ = device.upload(std::vector{0U});
+    return ids;
+}
+
 void Domain::link_ghosts(const NeighbourLists* lists) {
     ghosts_.link(*cells_, lists, layout(), owners_);
 }

@@ -48,6 +48,13 @@ public:
     void migrate();
     void link_ghosts(const NeighbourLists* lists);
 
+    /// A rank has the topology of its *residents*: the atoms that it had, ghosts included, when it last fetched any.
+    /// That serves until an atom has crossed the whole ghost layer, which in a liquid takes thousands of steps.
+    ///
+    /// This follows `migrate`. If any rank now owns an atom that is not its resident, all take their present atoms as
+    /// residents, and this returns those ids in rising order.
+    [[nodiscard]] std::optional<std::vector<std::uint32_t>> renew_residents();
+
     /// By tile of the grid. During a rebuild, force terms add to this the work that they have in this rank's tiles.
     [[nodiscard]] const device::Buffer<std::uint32_t>& tile_work() const { return tile_work_; }
 
@@ -90,6 +97,8 @@ private:
     device::Buffer<char> is_private_;
     SendRecvBuffers<kernels::MigratingAtom> migrants_;
     FieldMessages field_messages_;
+    device::Buffer<char> is_resident_;  ///< by id; empty until the first `renew_residents`
+    device::Buffer<std::uint32_t> has_stranger_;
 
     std::uint32_t atom_work_;
     device::Buffer<std::uint32_t> tile_work_;

@@ -78,6 +78,14 @@ KERNEL void unpack_migrants(ATOM_PARAMETERS, GLOBAL const MigratingAtom* migrant
     }
 }
 
+// Sets `has_stranger` if this rank owns an atom that is not among its residents; see Domain::renew_residents.
+KERNEL void look_for_strangers(ATOM_PARAMETERS, GLOBAL const char* is_resident, GLOBAL uint* has_stranger) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (atom, atoms.count) {
+        if (!is_ghost(atoms, atom) && !is_resident[atoms.tags[atom].id]) *has_stranger = 1;
+    }
+}
+
 // The fields travel in a message of their own, in the order of the MigratingAtoms.
 KERNEL void pack_field_of_migrants(GLOBAL const MigratingAtom* migrants, uint count, FIELD_PARAMETERS) {
     FOR_EACH_ITEM (index, count)

@@ -9,67 +9,8 @@
 #include "md/engine/integrate/step_in_passes.hpp"
 #include "md/engine/integrate/update_group_sums.kernel.h"
 #include "md/physics/constraints/constraint_groups.hpp"
-#include "md/physics/constraints/virtual_sites.hpp"
 
 namespace quadrel::md {
-namespace {
-
-std::vector<std::uint32_t> constraint_groups_by_centre(const std::vector<kernels::ConstraintGroup>& constraint_groups,
-                                                       std::size_t atoms) {
-    std::vector<std::uint32_t> indices(atoms, NO_ATOM);
-    for (std::uint32_t index = 0; index < constraint_groups.size(); ++index)
-        indices[constraint_groups[index].atoms[0]] = index;
-    return indices;
-}
-
-/// Gives each shape a range of the list of update groups. A range has the capacity for the update groups of all ranks,
-/// and is padded to a multiple of MOVE_GROUP, so that no group of threads works on two shapes.
-kernels::UpdateGroupLayout lay_out_update_groups(const System& system,
-                                                 const std::vector<kernels::ConstraintGroup>& constraint_groups) {
-    using namespace kernels;
-    std::array<std::size_t, SHAPE_COUNT> counts{system.size() - system.topology.sites.size()};
-    for (const ConstraintGroup& constraint_group : constraint_groups) {
-        ++counts[constraint_group.shape];
-        counts[LONE_ATOM] -= member_count(constraint_group.shape);
-    }
-    UpdateGroupLayout layout{};
-    for (Shape shape = 0; shape < SHAPE_COUNT; ++shape)
-        layout.starts[shape + 1] = layout.starts[shape] + (counts[shape] + MOVE_GROUP - 1) / MOVE_GROUP * MOVE_GROUP;
-    return layout;
-}
-
-std::vector<kernels::SiteRule> site_rules(const Topology& topology) {
-    std::vector<kernels::SiteRule> rules;
-    rules.reserve(topology.sites.size());
-    for (std::uint32_t first_arm = 0; const VirtualSite& site : topology.sites) {
-        const auto arm_count = static_cast<std::uint32_t>(site.weights.size() - 1);
-        rules.push_back({place_of(site), site.atoms[0], site.atoms[1], first_arm, arm_count});
-        first_arm += arm_count;
-    }
-    return rules;
-}
-
-std::vector<kernels::SiteArm> site_arms_of(const Topology& topology) {
-    std::vector<kernels::SiteArm> arms;
-    for (const VirtualSite& site : topology.sites) {
-        for (std::size_t parent = 1; parent < site.weights.size(); ++parent)
-            arms.push_back({weights_of(site, parent), site.parents()[parent]});
-    }
-    return arms;
-}
-
-std::vector<kernels::SiteParent> site_parents_of(const Topology& topology) {
-    std::vector<kernels::SiteParent> site_parents;
-    for (std::uint32_t index = 0; index < topology.sites.size(); ++index) {
-        const VirtualSite& site = topology.sites[index];
-        for (std::size_t parent = 0; parent < site.weights.size(); ++parent)
-            site_parents.push_back({weights_of(site, parent), site.parents()[parent], index});
-    }
-    std::ranges::stable_sort(site_parents, {}, &kernels::SiteParent::id);
-    return site_parents;
-}
-
-}  // namespace
 
 MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const System& system,
                              const std::vector<Vec3>& positions,
@@ -81,16 +22,10 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
       shares_forces_(domain != nullptr && !(system.topology.sites.empty() && constraint_groups.empty())),
       terms_(indexed_, make_terms(indexed_), shares_forces_),
       random_kicks_(atoms.device().allocate<double>(3 * atoms.capacity())),
-      constraint_groups_(atoms.device().upload(constraint_groups)),
-      constraint_group_led_by_(atoms.device().upload(constraint_groups_by_centre(constraint_groups, system.size()))),
-      update_group_layout_(lay_out_update_groups(system, constraint_groups)),
-      update_groups_(
-          atoms.device().allocate<kernels::ConstraintGroup>(update_group_layout_.starts[kernels::SHAPE_COUNT])),
+      has_sites_(!system.topology.sites.empty()),
+      tables_(atoms, system, constraint_groups),
       update_group_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
-      sites_(atoms.device().upload(site_rules(system.topology))),
-      site_arms_(atoms.device().upload(site_arms_of(system.topology))),
-      site_parents_(atoms.device().upload(site_parents_of(system.topology))),
-      site_virials_(atoms.device(), sites_.size()),
+      site_virials_(atoms.device(), system.topology.sites.size()),
       update_group_sums_(atoms.device(), system.size(), 3) {
     if (const std::vector<ConstraintNetwork> networks = find_constraint_networks(system); !networks.empty()) {
         if (domain != nullptr) {
@@ -132,7 +67,7 @@ void MolecularStep::finish_half_kick() {
 
 double MolecularStep::bytes_for(const Box& box, const kernels::StepControl& /*control*/) const {
     const auto vectors = static_cast<double>(sizeof(Vec3) * indexed_.atoms().size());
-    double bytes = vectors + static_cast<double>(sizeof(kernels::ConstraintGroup) * update_groups_.size() +
+    double bytes = vectors + static_cast<double>(sizeof(kernels::ConstraintGroup) * tables_.update_groups.size() +
                                                  IndexedAtoms::bytes_per_atom * indexed_.atoms().id_count());
     for (const auto& term : terms_) bytes += vectors + term->bytes_for(box);
     return bytes;
@@ -149,6 +84,11 @@ void MolecularStep::after_loading() {
     if (networks_) indexed_.device().run(networks_->find_laps());
 }
 
+void MolecularStep::take_residents(const std::vector<std::uint32_t>& ids) {
+    tables_.take_residents(ids);
+    for (const auto& term : terms_) term->take_residents(ids);
+}
+
 device::Launch MolecularStep::after_sort() {
     std::vector launches{index_atoms()};
     for (const auto& term : terms_) launches.push_back(term->after_sort());
@@ -160,13 +100,16 @@ device::Launch MolecularStep::index_atoms() {
     const device::Shape listing{atoms / kernels::LISTING_GROUP + 1, kernels::LISTING_GROUP, sizeof(kernels::Listing)};
     std::vector launches{
         indexed_.bind(QUADREL_KERNEL(note_local_indices), atoms, update_group_counts_),
-        indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, update_group_layout_, update_groups_,
-                      update_group_counts_, constraint_groups_, constraint_group_led_by_)};
+        indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, tables_.update_group_layout, tables_.update_groups,
+                      update_group_counts_, tables_.groups, tables_.group_led_by)};
     if (domain_ != nullptr) {
         indexed_.device().grow(random_kicks_, 3 * indexed_.atoms().capacity());
-        launches.push_back(
-            bind_to(constraint_groups_, QUADREL_KERNEL(flag_partners_in_groups), constraint_groups_.size()));
-        launches.push_back(bind_to(sites_, QUADREL_KERNEL(flag_partners_in_sites), sites_.size(), site_arms_));
+        launches.insert(launches.end(), {bind_to(tables_.groups, QUADREL_KERNEL(select_groups), tables_.groups.size(),
+                                                 tables_.own_groups.flags()),
+                                         tables_.own_groups.list(),
+                                         bind_to(tables_.sites, QUADREL_KERNEL(select_sites), tables_.sites.size(),
+                                                 tables_.site_arms, tables_.own_sites.flags()),
+                                         tables_.own_sites.list()});
         for (const auto& term : terms_) {
             term->reserve();
             launches.push_back(term->after_migration());
@@ -176,14 +119,14 @@ device::Launch MolecularStep::index_atoms() {
 }
 
 std::optional<device::Launch> MolecularStep::derive_positions() const {
-    if (!has_sites()) return {};
-    return bind_to(sites_, QUADREL_KERNEL(place_sites), sites_.size(), site_arms_);
+    if (!has_sites_) return {};
+    return bind_to(tables_.sites, QUADREL_KERNEL(place_sites), tables_.sites.size(), tables_.site_arms);
 }
 
 device::Launch MolecularStep::before_scaling(const DeviceBox& box) const {
-    return device::in_sequence({bind_to(constraint_groups_, QUADREL_KERNEL(unscale_constraint_groups),
-                                        constraint_groups_.size(), box.buffer()),
-                                networks_ ? networks_->unscale(box.buffer()) : device::Launch{}});
+    return device::in_sequence(
+        {bind_to(tables_.groups, QUADREL_KERNEL(unscale_constraint_groups), tables_.groups.size(), box.buffer()),
+         networks_ ? networks_->unscale(box.buffer()) : device::Launch{}});
 }
 
 device::Launch MolecularStep::follow_box() const {
@@ -197,22 +140,23 @@ device::Launch MolecularStep::complete_forces(std::uint32_t parity) const {
     // to their parents.
     const DeviceAtoms& atoms = indexed_.atoms();
     std::vector<device::Launch> launches;
-    if (has_sites()) {
+    if (has_sites_) {
         const TermForceArrays arrays = terms_.arrays(parity);
         if (shares_forces_) launches.push_back(domain_->ghosts().share_with_partners({atoms.forces()}));
-        launches.push_back(bind_to(site_parents_, QUADREL_KERNEL(pass_site_forces), site_parents_.size(), sites_,
-                                   site_arms_, arrays.first, arrays.second, arrays.count, parity));
+        launches.push_back(bind_to(tables_.site_parents, QUADREL_KERNEL(pass_site_forces), tables_.site_parents.size(),
+                                   tables_.sites, tables_.site_arms, arrays.first, arrays.second, arrays.count,
+                                   parity));
     }
     if (shares_forces_) launches.push_back(domain_->ghosts().share_with_partners({atoms.forces(), atoms.velocities()}));
     return device::in_sequence(std::move(launches));
 }
 
 device::Launch MolecularStep::move_atoms(const TermForceArrays& arrays, std::uint32_t parity) const {
-    const device::Shape shape{update_groups_.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
+    const device::Shape shape{tables_.update_groups.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
     const device::Kernel kernel{"step_update_groups", kernels::step_in_passes};
     device::Launch groups =
-        indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_, update_group_layout_,
-                      update_groups_, update_group_counts_, constraint_group_led_by_, parity);
+        indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_,
+                      tables_.update_group_layout, tables_.update_groups, update_group_counts_, parity);
     if (!networks_) return device::starting_early(std::move(groups));
     return indexed_.device().concurrently({{std::move(groups)}, {networks_->step(arrays, random_kicks_, parity)}});
 }
@@ -225,13 +169,14 @@ device::Launch MolecularStep::draw_noise(std::uint32_t parity) const {
 }
 
 device::Launch MolecularStep::carry_sites(std::uint32_t parity) const {
-    return has_sites() ? bind_to(sites_, QUADREL_KERNEL(carry_sites), sites_.size(), site_arms_, parity)
-                       : device::Launch{};
+    return has_sites_
+               ? bind_to(tables_.sites, QUADREL_KERNEL(carry_sites), tables_.sites.size(), tables_.site_arms, parity)
+               : device::Launch{};
 }
 
 device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launch& beside_forces, std::uint32_t parity,
                                       std::int64_t step) {
-    const bool shares_positions = has_sites() && domain_ != nullptr;
+    const bool shares_positions = has_sites_ && domain_ != nullptr;
     return device::in_sequence(
         {terms_.step(std::move(so_far), device::in_sequence({draw_noise(parity), beside_forces}), parity),
          complete_forces(parity), move_atoms(terms_.arrays(parity), parity),
@@ -255,11 +200,12 @@ device::Launch MolecularStep::measure(device::Launch so_far, const device::Launc
                                    sums.parts(), sums.count()));
         launches.push_back(totals.add_up(sums, offset));
     };
-    if (has_sites())
-        add_sums(sites_, QUADREL_KERNEL(measure_sites), site_virials_, offsetof(kernels::Totals, site_virial),
-                 site_arms_);
-    add_sums(constraint_groups_, QUADREL_KERNEL(measure_update_groups), update_group_sums_,
-             offsetof(kernels::Totals, update_groups));
+    if (has_sites_)
+        add_sums(tables_.sites, QUADREL_KERNEL(measure_sites), site_virials_, offsetof(kernels::Totals, site_virial),
+                 tables_.site_arms, tables_.own_sites.selected(), tables_.own_sites.selected_before());
+    add_sums(tables_.groups, QUADREL_KERNEL(measure_update_groups), update_group_sums_,
+             offsetof(kernels::Totals, update_groups), tables_.own_groups.selected(),
+             tables_.own_groups.selected_before());
     if (networks_) launches.push_back(networks_->measure(arrays, totals));
     return device::in_sequence(std::move(launches));
 }
@@ -291,7 +237,7 @@ void MolecularStep::report_failure(const kernels::StepControl& control) const {
     if (broken == NO_ATOM) return;
     if (networks_ && broken >= BROKEN_LINK)
         report_broken_constraints(control.step[0] - 1, labels_, networks_->broken_link(broken));
-    report_broken_constraints(control.step[0] - 1, labels_, atoms_of(constraint_groups_.read()[broken]));
+    report_broken_constraints(control.step[0] - 1, labels_, atoms_of(tables_.group_around(broken)));
 }
 
 void MolecularStep::save(Snapshot& snapshot) const {
@@ -308,8 +254,8 @@ void MolecularStep::set_module_state(const std::string& name, const std::vector<
 
 void MolecularStep::count_in(WorkCounts& work_counts) const {
     work_counts.is_molecular = true;
-    work_counts.constraint_groups = static_cast<double>(constraint_groups_.size());
-    work_counts.sites = static_cast<double>(sites_.size());
+    work_counts.constraint_groups = static_cast<double>(tables_.groups.size());
+    work_counts.sites = static_cast<double>(tables_.sites.size());
     for (const auto& term : terms_) term->count_in(work_counts);
 }
 

@@ -4,9 +4,8 @@
 #include <vector>
 
 #include "md/engine/constraints/constraint_networks.hpp"
-#include "md/engine/constraints/update_groups.kernel.h"
-#include "md/engine/constraints/virtual_sites.kernel.h"
 #include "md/engine/decomposition/domain.hpp"
+#include "md/engine/integrate/constraint_tables.hpp"
 #include "md/engine/integrate/force_terms.hpp"
 #include "md/engine/module/step_module.hpp"
 
@@ -35,6 +34,8 @@ public:
 
     /// On a single rank, renews the local indices and the update groups, since there may be no rebuild to do so.
     void after_loading() override;
+
+    void take_residents(const std::vector<std::uint32_t>& ids) override;
 
     /// The launch of `index_atoms`, and then those of the force terms.
     [[nodiscard]] device::Launch after_sort() override;
@@ -68,8 +69,6 @@ public:
     void count_in(WorkCounts& work_counts) const override;
 
 private:
-    [[nodiscard]] bool has_sites() const { return sites_.size() > 0; }
-
     /// Renews the table from ids to local indices, and lists the update groups. On several ranks it also finds
     /// the ghosts that those and the force terms need.
     [[nodiscard]] device::Launch index_atoms();
@@ -97,15 +96,10 @@ private:
     bool shares_forces_;
     ForceTerms terms_;
     device::Buffer<double> random_kicks_;
-    device::Buffer<kernels::ConstraintGroup> constraint_groups_;
-    device::Buffer<std::uint32_t> constraint_group_led_by_;  ///< by id: the group whose centre an atom is, or NO_ATOM
-    kernels::UpdateGroupLayout update_group_layout_;
-    device::Buffer<kernels::ConstraintGroup> update_groups_;
+    bool has_sites_;  ///< on any rank
+    ConstraintTables tables_;
     device::Buffer<std::uint32_t> update_group_counts_;
     std::optional<ConstraintNetworks> networks_;
-    device::Buffer<kernels::SiteRule> sites_;
-    device::Buffer<kernels::SiteArm> site_arms_;
-    device::Buffer<kernels::SiteParent> site_parents_;
     PartialSums<kernels::Symmetric> site_virials_;
     PartialSums<kernels::UpdateGroupSums> update_group_sums_;
 };

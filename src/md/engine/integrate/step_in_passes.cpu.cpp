@@ -86,9 +86,8 @@ private:
 /// The three passes. Every thread of the OpenMP team calls each of them, and takes a share of its loop.
 class Passes {
 public:
-    Passes(const Atoms& atoms, const StepInputs& inputs, const uint* constraint_group_led_by,
-           const IntegratorParams& integrator)
-        : atoms_(atoms), inputs_(inputs), constraint_group_led_by_(constraint_group_led_by), integrator_(integrator) {}
+    Passes(const Atoms& atoms, const StepInputs& inputs, const IntegratorParams& integrator)
+        : atoms_(atoms), inputs_(inputs), integrator_(integrator) {}
 
     void find_free_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
@@ -151,25 +150,24 @@ private:
         FOR_EACH_MEMBER (k, shape) set_move(update_group.atoms[k], move.of[k]);
         if (move.is_constrained) return;
         const uint centre = atoms_.tags[update_group.atoms[0]].id;
-        atomic_min(&atoms_.control->broken_constraint_group, constraint_group_led_by_[centre]);
+        atomic_min(&atoms_.control->broken_constraint_group, centre);
         report_blown(atoms_, centre);
     }
 
     // These are copies and not references, so that the compiler knows that no store to an array changes them.
     Atoms atoms_;
     StepInputs inputs_;
-    const uint* constraint_group_led_by_;
     IntegratorParams integrator_;
 };
 
 }  // namespace
 
 void make_passes(const Atoms& atoms, const StepInputs& inputs, UPDATE_GROUP_PARAMETERS,
-                 const uint* constraint_group_led_by, const IntegratorParams& integrator) {
+                 const IntegratorParams& integrator) {
     const auto of_shape = [&](Shape shape) {
         return std::span(update_groups + layout.starts[shape], update_group_counts[shape]);
     };
-    const Passes passes(atoms, inputs, constraint_group_led_by, integrator);
+    const Passes passes(atoms, inputs, integrator);
     passes.find_free_moves();
     Team::own().wait_for_all();
     passes.constrain<STAR_1>(of_shape(STAR_1));
@@ -190,12 +188,11 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(make_passes);
 
-void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS,
-                    const uint* constraint_group_led_by, uint parity) {
+void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_step(atoms, parity)) return;
     HWY_DYNAMIC_DISPATCH(make_passes)
-    (atoms, STEP_INPUTS, layout, update_groups, update_group_counts, constraint_group_led_by, *atoms.integrator);
+    (atoms, STEP_INPUTS, layout, update_groups, update_group_counts, *atoms.integrator);
 }
 
 }  // namespace quadrel::kernels

@@ -6,7 +6,6 @@
 
 namespace quadrel::kernels {
 
-void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS,
-                    const uint* constraint_group_led_by, uint parity);
+void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity);
 
 }  // namespace quadrel::kernels

@@ -139,8 +139,7 @@ enum { MOVE_GROUP = 64 };
 // The launch bounds ask for only four groups of threads on a compute unit, which leaves a thread all the registers that
 // it may have. With six, the dhfr27 benchmark takes 2% longer on an H100.
 BOUNDED_KERNEL(MOVE_GROUP, 4)
-void step_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS,
-                        GLOBAL const uint* constraint_group_led_by, uint parity) {
+void step_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const IntegratorParams integrator = *atoms.integrator;
@@ -158,7 +157,7 @@ void step_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, U
             step_update_group(shape, atoms, inputs, integrator, update_group))
             continue;
         const uint centre = atoms.tags[update_group.atoms[0]].id;
-        atomic_min(&atoms.control->broken_constraint_group, constraint_group_led_by[centre]);
+        atomic_min(&atoms.control->broken_constraint_group, centre);
         report_blown(atoms, centre);
     }
 }

@@ -1,6 +1,7 @@
 // The kernel that ends a measurement of a molecular system, once all its forces are known.
 #pragma once
 
+#include "md/engine/core/selection.kernel.h"
 #include "md/engine/integrate/update_group_step.kernel.h"
 
 BEGIN_KERNELS
@@ -32,17 +33,15 @@ FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, TermForces
 // Ends a measurement, with the kinetic energy and the other sums that need the total forces: first over the constraint
 // groups, then over the lone atoms and virtual sites.
 GROUP_KERNEL(SUM_GROUP)
-void measure_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS, TERM_FORCE_PARAMETERS,
-                           GLOBAL UpdateGroupSums* parts, uint part_count WITH_LOCAL_MEMORY) {
+void measure_update_groups(ATOM_PARAMETERS, MOLECULE_PARAMETERS, CONSTRAINT_GROUP_PARAMETERS, SELECTION_PARAMETERS,
+                           TERM_FORCE_PARAMETERS, GLOBAL UpdateGroupSums* parts, uint part_count WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(0);
     const MoleculeBuffers molecules = MOLECULES;
     const TermForces terms = TERM_FORCES;
     FOR_EACH_PART(part, part_count) {
         UpdateGroupSums totals = ALL_ZERO;
-        FOR_EACH_IN_PART (index, part, part_count, constraint_group_count) {
-            if (has_own_member(atoms, molecules, constraint_groups + index))
-                measure_members(atoms, molecules, terms, *atoms.integrator, constraint_groups + index, &totals);
-        }
+        FOR_EACH_IN_PART (k, part, part_count, SELECTED_BEFORE(constraint_group_count))
+            measure_members(atoms, molecules, terms, *atoms.integrator, constraint_groups + SELECTED_ITEM(k), &totals);
         FOR_EACH_IN_PART (atom, part, part_count, atoms.count) {
             const uint role = class_of(atoms, atom).role;
             if (role == ROLE_MEMBER || role == ROLE_IN_NETWORK || is_ghost(atoms, atom)) continue;

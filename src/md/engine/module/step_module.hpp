@@ -64,6 +64,10 @@ public:
     /// Called after the host has loaded the atoms, before any rebuild.
     virtual void after_loading() {}
 
+    /// On several ranks, fetches the topology of the atoms with these ids; see `Domain::renew_residents`. All ranks
+    /// call this together, before a sort.
+    virtual void take_residents(const std::vector<std::uint32_t>& /*ids*/) {}
+
     /// The launch that follows the sort in a rebuild. On one rank, those of all modules run at the same time.
     [[nodiscard]] virtual device::Launch after_sort() = 0;
 

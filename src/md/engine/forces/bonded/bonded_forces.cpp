@@ -30,23 +30,41 @@ std::vector<kernels::StepRamp> stiffness_table(const std::vector<RestraintSet>& 
 }  // namespace
 
 BondedForces::BondedForces(const IndexedAtoms& indexed, const ForceField& force_field, const TermTable& table)
-    : ForceTerm(indexed, table.terms.size()),
-      near_terms_(table.near_terms),
-      far_terms_(table.far_terms),
+    : ForceTerm(indexed, table.terms.size() / indexed.atoms().communicator().size()),
       own_box_(table.own_box),
       laps_(indexed.device().upload(table.laps)),
       rules_(indexed.device().upload(std::vector{rules_for_weighted_pairs(force_field)})),
       pair_table_(indexed.device().upload(lennard_jones_table(force_field))),
-      terms_(indexed.device().upload(table.terms)),
-      members_(indexed.device().upload(table.members)),
       patches_(indexed.device().upload(table.patches)),
       references_(indexed.device().upload(table.references)),
       restraint_sets_(table.restraint_sets),
-      stiffnesses_(indexed.device().upload(stiffness_table(restraint_sets_, {}))),
-      slot_starts_(indexed.device().upload(table.slot_starts)),
-      slots_(indexed.device().allocate<Vec3>(table.members.size())),
-      own_terms_(indexed.atoms(), table.terms.size()),
-      their_atoms_(indexed.atoms(), indexed.atoms().id_count()) {}
+      stiffnesses_(indexed.device().upload(stiffness_table(restraint_sets_, {}))) {
+    comm::Communicator& communicator = indexed.atoms().communicator();
+    if (communicator.is_alone()) {
+        load(table);
+    } else {
+        shared_.emplace(communicator, indexed.atoms().id_count(), table);
+    }
+}
+
+void BondedForces::load(const TermList& list) {
+    device::Device& device = indexed().device();
+    near_terms_ = list.near_terms;
+    far_terms_ = list.far_terms;
+    terms_ = device.upload(list.terms);
+    members_ = device.upload(list.members);
+    slot_starts_ = device.upload(list.slot_starts);
+    device.grow(slots_, list.members.size());
+}
+
+void BondedForces::take_residents(const std::vector<std::uint32_t>& ids) {
+    const ResidentTerms own = shared_->fetch(ids);
+    load(own);
+    member_rows_ = indexed().device().upload(own.member_rows);
+    row_ids_ = indexed().device().upload(own.row_ids);
+    own_terms_ = {indexed().atoms(), own.terms.size()};
+    their_rows_ = {indexed().atoms(), own.row_ids.size()};
+}
 
 void BondedForces::adopt(const TermPlan& plan) {
     domain_ = plan.domain;
@@ -57,19 +75,20 @@ void BondedForces::start(const Dynamics& dynamics) {
     stiffnesses_.write(stiffness_table(restraint_sets_, dynamics));
 }
 
+template <class Kernel, class... Arguments>
+device::Launch BondedForces::bind_to_rows(Kernel kernel, const Arguments&... rest) const {
+    return indexed().bind(kernel, row_ids_.size(), slots_, slot_starts_, row_ids_, their_rows_.selected(),
+                          their_rows_.selected_before(), static_cast<std::uint32_t>(row_ids_.size()), rest...);
+}
+
 device::Launch BondedForces::after_migration() {
-    const DeviceAtoms& atoms = indexed().atoms();
-    device::Program& program = indexed().program();
-    const auto ids = static_cast<std::uint32_t>(atoms.id_count());
-    const device::Shape by_tile{kernels::tile_count(cells_->grid()), kernels::TERM_GROUP};
+    const SortScratch& sorted = cells_->own_scratch();
     return device::in_sequence(
-        {indexed().bind(QUADREL_KERNEL(select_terms), terms_.size(), terms_, members_,
-                        static_cast<std::uint32_t>(terms_.size()), own_terms_.flags(), their_atoms_.flags()),
-         own_terms_.list(), their_atoms_.list(),
-         program.bind(QUADREL_KERNEL(clear_slots), atoms.device().shape_for_items(atoms.size()), slots_, slot_starts_,
-                      their_atoms_.selected(), their_atoms_.selected_before(), ids),
-         atoms.bind(program, QUADREL_KERNEL(weigh_terms), by_tile, cells_->grid(), cells_->starts(), slot_starts_,
-                    domain_->tile_work())});
+        {indexed().bind(QUADREL_KERNEL(select_terms), terms_.size(), terms_, members_, member_rows_,
+                        static_cast<std::uint32_t>(terms_.size()), own_terms_.flags(), their_rows_.flags()),
+         own_terms_.list(), their_rows_.list(),
+         bind_to_rows(QUADREL_KERNEL(prepare_rows), cells_->grid(), sorted.cell_slots, sorted.sort_entries,
+                      domain_->tile_work())});
 }
 
 template <class Kernel, class... Arguments>
@@ -81,11 +100,7 @@ device::Launch BondedForces::bind(Kernel kernel, device::Shape shape, const Argu
 device::Launch BondedForces::add_up_slots(std::uint32_t parity) const {
     if (!uses_slots(parity)) return {};
     const DeviceAtoms& atoms = indexed().atoms();
-    if (domain_ != nullptr) {
-        return indexed().bind(QUADREL_KERNEL(add_slots_to_forces), atoms.size(), slots_, slot_starts_,
-                              their_atoms_.selected(), their_atoms_.selected_before(),
-                              static_cast<std::uint32_t>(atoms.id_count()), parity);
-    }
+    if (domain_ != nullptr) return bind_to_rows(QUADREL_KERNEL(add_slots_to_forces), parity);
     const device::Shape shape = thread_for_each(3 * atoms.size(), 128);
     if (atoms.device().traits().is_host && parity != kernels::MEASURING)
         return indexed().bind(device::Kernel{"sum_slots", kernels::sum_in_order}, shape, slots_, slot_starts_, forces(),

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "md/engine/decomposition/selection.hpp"
-#include "md/engine/forces/bonded/term_table.hpp"
+#include "md/engine/forces/bonded/shared_terms.hpp"
 #include "md/engine/forces/term/force_term.hpp"
 
 namespace quadrel::md {
@@ -28,6 +29,8 @@ public:
 
     void adopt(const TermPlan& plan) override;
 
+    void take_residents(const std::vector<std::uint32_t>& ids) override;
+
     /// Selects this rank's terms, and weighs them.
     [[nodiscard]] device::Launch after_migration() override;
 
@@ -44,6 +47,8 @@ public:
     }
 
 private:
+    void load(const TermList& list);
+
     [[nodiscard]] bool uses_slots(std::uint32_t parity) const {
         return parity == kernels::MEASURING || !indexed().has_fixed_point_forces();
     }
@@ -53,8 +58,12 @@ private:
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;
 
-    std::uint32_t near_terms_;
-    std::uint32_t far_terms_;
+    /// Binds a kernel whose own parameters start with ROW_PARAMETERS.
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] device::Launch bind_to_rows(Kernel kernel, const Arguments&... rest) const;
+
+    std::uint32_t near_terms_ = 0;
+    std::uint32_t far_terms_ = 0;
     kernels::Lattice own_box_;
     device::Buffer<Vec3> laps_;
     device::Buffer<kernels::PairRules> rules_;
@@ -71,8 +80,11 @@ private:
     // For several ranks; see split_terms.kernel.h.
     Domain* domain_ = nullptr;
     const Cells* cells_ = nullptr;
-    Selection own_terms_;
-    Selection their_atoms_;  ///< by id
+    std::optional<SharedTerms> shared_;
+    device::Buffer<std::uint32_t> member_rows_;
+    device::Buffer<std::uint32_t> row_ids_;
+    Selection own_terms_{indexed().atoms(), 0};
+    Selection their_rows_{indexed().atoms(), 0};
 };
 
 }  // namespace quadrel::md

@@ -36,6 +36,12 @@ FUNCTION int chain_length(int kind) {
     return kind < TERM_BOND ? 1 : kind < TERM_ANGLE ? 2 : kind < TERM_TORSION ? 3 : 4;
 }
 
+enum { MOST_TERM_MEMBERS = 8 };
+
+FUNCTION int members_in_term(int kind) {
+    return kind == TERM_MAP ? 2 * chain_length(kind) : chain_length(kind);
+}
+
 // The `set` of a restraint indexes the stiffnesses of the restraint sets, which end with a constant 1 for the
 // restraints that belong to none.
 typedef struct {

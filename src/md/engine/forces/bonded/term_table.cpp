@@ -56,7 +56,7 @@ struct Draft {
     bool is_far;
     bool is_idle = false;  ///< constraints cancel its forces, so only a measurement works it out
 
-    /// The sort key, which gives the order that `TermTable::terms` describes. It has nothing to do with MPI's ranks.
+    /// The sort key, which gives the order that `TermList::terms` describes. It has nothing to do with MPI's ranks.
     [[nodiscard]] auto sort_key() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
 };
 
@@ -128,6 +128,20 @@ void draft_excluded_pairs(const System& system, const Rigidity& rigidity, std::v
 
 }  // namespace
 
+void TermList::deal_out_slots(std::span<const std::uint32_t> member_rows, std::size_t rows) {
+    // A row has two ranges of slots: the first for the terms of a step, and the second for the idle terms.
+    const std::size_t busy_terms = near_terms + far_terms;
+    const std::size_t first_idle = busy_terms < terms.size() ? terms[busy_terms].first_member : members.size();
+    const auto range_of = [&](std::size_t member) { return 2 * member_rows[member] + (member >= first_idle ? 1 : 0); };
+    slot_starts.assign(2 * rows + 1, 0);
+    for (std::size_t member = 0; member < members.size(); ++member) ++slot_starts[range_of(member) + 1];
+    std::partial_sum(slot_starts.begin(), slot_starts.end(), slot_starts.begin());
+
+    std::vector<uint> free_slots = slot_starts;
+    for (std::size_t member = 0; member < members.size(); ++member)
+        members[member].slot = free_slots[range_of(member)]++;
+}
+
 TermTable make_term_table(const System& system, const std::vector<ConstraintGroup>& constraint_groups) {
     MapTable maps = map_table(system.topology.maps);
     std::vector<Draft> drafts = draft_terms(system, maps.all_params);
@@ -141,26 +155,24 @@ TermTable make_term_table(const System& system, const std::vector<ConstraintGrou
     table.restraint_sets = system.topology.restraint_sets;
     for (const Restraint& restraint : system.topology.restraints)
         table.references.push_back({restraint.position, restraint.arm});
-    table.slot_starts.resize(2 * system.size() + 1);
-    // Each atom has two ranges of slots: the first for the terms of a step, and the second for the idle terms.
-    const auto share_of = [](const Draft& draft, uint id) { return 2 * id + (draft.is_idle ? 1 : 0); };
     std::size_t member_total = 0;
-    for (const Draft& draft : drafts) {
-        for (const uint id : draft.atoms) ++table.slot_starts[share_of(draft, id) + 1];
-        member_total += draft.atoms.size();
-    }
+    for (const Draft& draft : drafts) member_total += draft.atoms.size();
     if (member_total > most_members) {
         throw InputError(
             fmt::format("the bonded terms name {} atoms in all, and the limit is {}", member_total, most_members));
     }
-    std::partial_sum(table.slot_starts.begin(), table.slot_starts.end(), table.slot_starts.begin());
 
-    std::vector<uint> free_slots = table.slot_starts;
+    std::vector<uint> ids;
+    ids.reserve(member_total);
+    table.terms.reserve(drafts.size());
     for (const Draft& draft : drafts) {
-        table.terms.push_back({draft.params, static_cast<uint>(table.members.size()), draft.kind, draft.energy_term});
-        for (const uint id : draft.atoms) table.members.push_back({id, free_slots[share_of(draft, id)]++});
+        table.terms.push_back({draft.params, static_cast<uint>(ids.size()), draft.kind, draft.energy_term});
+        ids.insert(ids.end(), draft.atoms.begin(), draft.atoms.end());
         if (!draft.is_idle) ++(draft.is_far ? table.far_terms : table.near_terms);
     }
+    table.members.reserve(ids.size());
+    for (const uint id : ids) table.members.push_back({id, 0});
+    table.deal_out_slots(ids, system.size());
     if (table.far_terms > 0) {
         const Box& own_box = system.topology.own_box;
         table.own_box = make_lattice(own_box.vectors, Images(own_box).to_fractions());

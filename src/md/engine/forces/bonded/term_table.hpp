@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "md/engine/forces/bonded/terms.kernel.h"
@@ -8,9 +9,8 @@
 
 namespace quadrel::md {
 
-/// A system's bonded terms, and PME's corrections for excluded pairs, in the form that terms.kernel.h takes. The host
-/// makes this table once, and BondedForces uploads it.
-struct TermTable {
+/// Some bonded terms, and PME's corrections for excluded pairs, in the form that terms.kernel.h takes.
+struct TermList {
     /// First come the near terms, which take the nearest images in the system's box, and then the far terms, which do
     /// not (see FAR_PARAMETERS). Last come PME's corrections for pairs that constraints hold at a fixed distance. Their
     /// forces move nothing, so a step leaves them out, and only a measurement works them out.
@@ -23,11 +23,18 @@ struct TermTable {
     std::uint32_t near_terms = 0;
     std::uint32_t far_terms = 0;
 
+    std::vector<kernels::Member> members;    ///< the atoms of each term, in the order of `terms`
+    std::vector<std::uint32_t> slot_starts;  ///< two for each row, and the end; see `sum_slots`
+
+    /// Gives each member its slot. An atom's slots lie together in a row, whose number is its element of `member_rows`.
+    void deal_out_slots(std::span<const std::uint32_t> member_rows, std::size_t rows);
+};
+
+/// All of a system's terms, with what they refer to. An atom's row of slots is its id. The host makes this table once.
+struct TermTable : TermList {
     std::vector<Vec3> laps;  ///< `Topology::laps`, by id; empty if there are no far terms
     kernels::Lattice own_box{};
 
-    std::vector<kernels::Member> members;                 ///< the atoms of each term, in the order of `terms`
-    std::vector<std::uint32_t> slot_starts;               ///< two for each id, and the end; see `sum_slots`
     std::vector<kernels::MapPatch> patches;               ///< of the CMAPs
     std::vector<kernels::RestraintReference> references;  ///< of the position restraints
     std::vector<RestraintSet> restraint_sets;

@@ -74,6 +74,9 @@ public:
     /// Takes a new plan. The engine has dropped all earlier launches, so the term may replace its buffers.
     virtual void adopt(const TermPlan& /*plan*/) {}
 
+    /// See `StepModule::take_residents`.
+    virtual void take_residents(const std::vector<std::uint32_t>& /*ids*/) {}
+
     /// The launch that follows each sort on several ranks, once the table of local indices is renewed.
     [[nodiscard]] virtual device::Launch after_migration() { return {}; }
 
