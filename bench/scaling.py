@@ -23,7 +23,7 @@ class Timing:
 
 
 def measure(arguments: argparse.Namespace, ranks: int) -> Timing:
-    launcher = ["mpirun", "--oversubscribe", "-np", str(ranks)]
+    launcher = [*arguments.launcher.split(), "-np", str(ranks)]
     options = ["--device", arguments.device, "--threads", "1", "--json"]
     command = [*launcher, arguments.program, "bench", arguments.case, *options]
     answer = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
@@ -64,6 +64,7 @@ def main() -> None:
     parser.add_argument("case", nargs="?", help="as for `quadrel bench`; without one, print the projection")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--launcher", default="mpirun", help="with its options; default: mpirun")
     parser.add_argument("--program", type=Path, default=long_run.BUILD / "quadrel", help="default: build/quadrel")
     arguments = parser.parse_args()
     if arguments.case is None:

@@ -28,7 +28,10 @@ def errors_in(messages):
     return [line for line in messages.splitlines() if line.startswith("error: ")]
 
 
-@pytest.mark.parametrize("case", ["colliding_crystal", "flying_droplet", "kicked_liquid", "long_chains", "solvated_peptide"])
+@pytest.mark.parametrize(
+    "case",
+    ["colliding_crystal", "flying_droplet", "kicked_liquid", "long_chains", "solvated_peptide", "falling_peptide"],
+)
 def test_the_same_ranks_resume_bit_for_bit(quadrel, tmp_path, case):
     launch(quadrel, 3, *write(tmp_path, case, 60), "--out", "alone")
     launch(quadrel, 3, *write(tmp_path, case, 30))
@@ -47,12 +50,12 @@ def test_a_checkpoint_resumes_on_any_ranks(quadrel, tmp_path, case):
 def test_borders_follow_a_droplet_and_leave_some_ranks_empty(quadrel, tmp_path):
     owners = []
     for steps in (10, 20, 30):
-        launch(quadrel, 8, *write(tmp_path, "flying_droplet", steps))
+        launch(quadrel, 12, *write(tmp_path, "flying_droplet", steps))
         with h5py.File(tmp_path / "run.out/checkpoint.h5") as file:
             owners.append(tuple(file["decomposition/owners"]))
             assert len(np.unique(file["positions"], axis=0)) == 27
     assert len(set(owners)) > 1
-    assert min(len(set(each)) for each in owners) < 8
+    assert min(len(set(each)) for each in owners) < 12
 
 
 def start_long_run(quadrel, tmp_path, ranks, mpi="Open MPI"):
@@ -128,6 +131,13 @@ def test_a_blow_up_has_the_cause_that_one_rank_finds(quadrel, crystal, tmp_path)
     assert errors_in(messages) == errors_in(alone)
     assert "cause: " in messages
     assert (tmp_path / "run.out/last_good.xyz").exists()
+
+
+def test_constraints_that_fail_are_named_as_on_one_rank(quadrel, tmp_path):
+    command = [*write(tmp_path, "falling_peptide"), "--precision", "double", "--set", "system.temperature=3e6"]
+    (alone,) = errors_in(quadrel(*command, status=1).stderr)
+    assert "constraints between" in alone
+    assert errors_in(launch(quadrel, 3, *command, "--overwrite", status=1)[1]) == [alone]
 
 
 @pytest.mark.parametrize(("family", "name"), [("on", "MPICH"), ("openmpi", "Open MPI")])

@@ -13,7 +13,7 @@ from launcher import LAUNCHERS, launch
 CASES = [
     *("tilted_liquid", "colliding_crystal", "falling_disks", "flying_droplet", "imploding_cloud"),
     *("ions_in_vacuum", "long_chains", "colliding_chains", "solvated_peptide", "minimised_water"),
-    *("crowded_liquid", "hot_alloy", "poured_grains", "kicked_liquid"),
+    *("crowded_liquid", "hot_alloy", "poured_grains", "kicked_liquid", "falling_peptide"),
 ]
 
 
@@ -159,6 +159,8 @@ def two_hosts(tmp_path):
         for k, name in enumerate(names, 1):
             for words in (f"address add 192.0.2.{k}/24 dev wire", "link set wire up", "link set lo up"):
                 ip(f"-n {name} {words}").check_returncode()
+        for name in names:
+            ip(f"-n {name} link show wire")  # which has the kernel note at once that the link is up
         script = tmp_path / "on-host"
         script.write_text(f"""#!/bin/sh
             host=${{1##*.}}; shift
@@ -180,7 +182,6 @@ def test_two_hosts_talk_over_tcp(quadrel, tmp_path, two_hosts, mpi):
     launcher = f"mpirun --allow-run-as-root {settings} --host 192.0.2.1,192.0.2.2 -np 2"
     if mpi == "MPICH":
         settings = f"-launcher rsh -launcher-exec {two_hosts} -localhost 192.0.2.1 -genv UCX_TLS tcp,self"
-        settings += " -genv UCX_NET_DEVICES wire"
         launcher = f"mpirun.mpich {settings} -hosts 192.0.2.1,192.0.2.2 -np 2"
     received = f"{two_hosts} 192.0.2.2 cat /sys/class/net/wire/statistics/rx_bytes"
     subprocess.run([two_hosts, "192.0.2.1", f"{launcher} {quadrel.path} {run}"], cwd=tmp_path, check=True, timeout=300)

@@ -229,6 +229,12 @@ def solvated_peptide(folder):
     """
 
 
+def falling_peptide(folder):
+    """The same in a long box. Its atoms cross whole ghost layers, so the ranks must fetch their topology on the way."""
+    system = solvated_peptide(folder).split("[[stage]]")[0].replace("[3, 3, 4]", "[3, 3, 10]")
+    return system + "field.gravity = [0, 0, 1000]\nstage = [{ steps = 70, dt = 0.001, remove_drift_every = 0 }]"
+
+
 def minimised_water(_folder):
     return """
         units = "md"

@@ -33,6 +33,10 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(In, CudaCompiles, ::testing::Values(Precision::fp64, Precision::mixed));
 
+kernels::Mesh whole_mesh(kernels::Index3 points, bool is_double) {
+    return {1, 1, points, kernels::USUAL_ORDER, is_double ? 1 : 0, {}, points, 0, points.y};
+}
+
 void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&, const std::string&)) {
     expect_kernel(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
@@ -75,7 +79,7 @@ TEST_F(CudaCompiles, TheKernelsOfStackedLaunches) {
     expect_stacked_kernel(search_source(plan, true), "list_neighbours");
     expect_stacked_kernel(list_forces_source(plan, {force_field, Precision::mixed}), "step_i_clusters");
     expect_stacked_kernel(mesh_source(kernels::USUAL_ORDER, false), "spread_patches");
-    expect_stacked_kernel(convolution_source({1, 1, {24, 24, 24}, kernels::USUAL_ORDER, 0}), "convolve_lines");
+    expect_stacked_kernel(convolution_source(whole_mesh({24, 24, 24}, false)), "convolve_lines");
     expect_stacked_kernel(staged_forces_source({force_field, Precision::mixed}, 32), "step_staged_pairs");
     expect_stacked_kernel(solvation_source({}, false, 32), "find_chain_forces");
     expect_stacked_kernel(bias_source(), "find_variables");
@@ -119,7 +123,7 @@ TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {
 }
 
 TEST_P(CudaCompiles, TheConvolution) {
-    const kernels::Mesh mesh{1, 1, {56, 30, 24}, kernels::USUAL_ORDER, GetParam() == Precision::fp64 ? 1 : 0};
+    const kernels::Mesh mesh = whole_mesh({56, 30, 24}, GetParam() == Precision::fp64);
     expect_kernel(convolution_source(mesh), "convolve_lines");
 }
 

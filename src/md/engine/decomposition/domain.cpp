@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "comm/exchange.hpp"
 #include "md/engine/decomposition/bisection.hpp"
@@ -14,6 +15,20 @@ std::int64_t most_work(const std::vector<int>& owners, const std::vector<std::in
     std::vector<std::int64_t> by_rank(ranks);
     for (std::size_t tile = 0; tile < owners.size(); ++tile) by_rank[owners[tile]] += weights[tile];
     return std::ranges::max(by_rank);
+}
+
+/// The other ranks that own a tile within the ghost layer of this one, with repeats.
+std::vector<int> other_ranks_near(const kernels::DomainLayout& layout, const int* owners, std::uint32_t tile) {
+    using namespace kernels;
+    const Index3 low = cell_coordinates(layout.grid, tile * cells_in_tile(layout.grid));
+    const Index3 high = cell_coordinates(layout.grid, (tile + 1) * cells_in_tile(layout.grid) - 1);
+    std::vector<int> ranks;
+    const TileBlock block = tiles_near_cells(layout, low, high);
+    for (int k = 0; k < tiles_in(block); ++k) {
+        if (const int owner = owner_in_block(layout.grid, owners, block, k); owner != layout.rank)
+            ranks.push_back(owner);
+    }
+    return ranks;
 }
 
 /// A new partition must take this much off the work of the busiest rank, so that tiles do not go to and fro.
@@ -62,26 +77,49 @@ kernels::DomainLayout Domain::layout() const {
 }
 
 void Domain::take_owners(std::vector<int> owners) {
-    if (owners == decomposition_.owners) return;
-    forget_neighbour_ranks();
     decomposition_.owners = std::move(owners);
-    atoms_.device().grow(owners_, decomposition_.owners.size());
-    owners_.write(decomposition_.owners);
+    owners_ = atoms_.device().upload(decomposition_.owners);
+    find_neighbours();
 }
 
 void Domain::widen() {
     ++decomposition_.extra_cells;
-    forget_neighbour_ranks();
+    find_neighbours();
 }
 
 void Domain::narrow() {
-    decomposition_.extra_cells = 0;
-    own_tiles_.reset();
+    if (std::exchange(decomposition_.extra_cells, 0) > 0) find_neighbours();
 }
 
-void Domain::forget_neighbour_ranks() {
-    is_private_ = atoms_.device().upload(std::vector<char>(cells_->starts().size()));
-    own_tiles_.reset();
+void Domain::find_neighbours() {
+    comm::Communicator& communicator = atoms_.communicator();
+    std::vector<int> peers{communicator.rank()};
+    std::vector bits_of_ranks(communicator.size(), OTHER_RANKS);
+    bits_of_ranks[communicator.rank()] = 1;
+    const auto add_peer = [&](int rank) {
+        if (bits_of_ranks[rank] != OTHER_RANKS || peers.size() == kernels::MOST_PEERS) return;
+        bits_of_ranks[rank] = 1U << peers.size();
+        peers.push_back(rank);
+    };
+
+    auto& [inner, outer] = own_tiles_ = {};
+    const kernels::DomainLayout own = layout();
+    for (std::uint32_t tile = 0; tile < decomposition_.owners.size(); ++tile) {
+        if (decomposition_.owners[tile] != own.rank) continue;
+        const std::vector<int> near = other_ranks_near(own, decomposition_.owners.data(), tile);
+        std::ranges::for_each(near, add_peer);
+        (near.empty() ? inner : outer).push_back(tile);
+    }
+    for (int rank = 0; rank < communicator.size(); ++rank) add_peer(rank);
+    peers_ = atoms_.device().upload(peers);
+    bits_of_ranks_ = atoms_.device().upload(bits_of_ranks);
+    rank_sets_ = atoms_.device().upload(std::vector<std::uint32_t>(cells_->starts().size()));
+
+    // A message may not move until both of its ranks wait for it. A rank with few inner tiles would then stand idle
+    // while its neighbours work on theirs, so all take the same number.
+    const std::int64_t fewest = comm::least(communicator, std::ssize(inner));
+    outer.insert(outer.end(), inner.begin() + fewest, inner.end());
+    inner.resize(fewest);
 }
 
 void Domain::count_work(const NeighbourLists* lists) {
@@ -129,8 +167,8 @@ void Domain::migrate() {
     device::Device& device = atoms_.device();
     Exchanger& exchanger = ghosts_.exchanger();
     exchanger.exchange(migrants_, [&](const auto&... packing) {
-        return bind(QUADREL_KERNEL(pack_atoms), atoms_.size(), layout(), owners_, is_private_, cells_->counts(),
-                    cells_->own_scratch().cell_slots, cells_->own_scratch().spare_images, packing...);
+        return bind(QUADREL_KERNEL(pack_atoms), atoms_.size(), layout(), owners_, peers_, bits_of_ranks_, rank_sets_,
+                    cells_->counts(), cells_->own_scratch().cell_slots, cells_->own_scratch().spare_images, packing...);
     });
     const auto kept = static_cast<std::uint32_t>(migrants_.sent.own);
     const auto gone = static_cast<std::uint32_t>(migrants_.sent.foreign());
@@ -172,28 +210,6 @@ std::optional<std::vector<std::uint32_t>> Domain::renew_residents() {
 
 void Domain::link_ghosts(const NeighbourLists* lists) {
     ghosts_.link(*cells_, lists, layout(), owners_);
-}
-
-OwnTiles Domain::own_tiles() {
-    if (own_tiles_) return atoms_.size() > 0 ? *own_tiles_ : OwnTiles{};
-    const kernels::DomainLayout own = layout();
-    const kernels::Grid& grid = own.grid;
-    auto& [inner, outer] = own_tiles_.emplace();
-    for (std::uint32_t tile = 0; tile < decomposition_.owners.size(); ++tile) {
-        if (decomposition_.owners[tile] != own.rank) continue;
-        const kernels::Index3 low = kernels::cell_coordinates(grid, tile * kernels::cells_in_tile(grid));
-        const kernels::Index3 high = kernels::cell_coordinates(grid, (tile + 1) * kernels::cells_in_tile(grid) - 1);
-        const kernels::NeighbourRanks near =
-            kernels::ranks_near_block(own, decomposition_.owners.data(), low, high, -1);
-        (near.next == near.last ? inner : outer).push_back(tile);
-    }
-
-    // A message may not move until both of its ranks wait for it. A rank with few inner tiles would then stand idle
-    // while its neighbours work on theirs, so all take the same number.
-    const std::int64_t fewest = comm::least(atoms_.communicator(), std::ssize(inner));
-    outer.insert(outer.end(), inner.begin() + fewest, inner.end());
-    inner.resize(fewest);
-    return own_tiles();
 }
 
 device::Launch Domain::foresee_stale_lists() const {

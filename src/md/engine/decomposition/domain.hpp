@@ -63,8 +63,8 @@ public:
     void count_work(const NeighbourLists* lists);
 
     /// This rank's tiles. The inner ones have no ghost in their tile halos, so their forces need not wait for the
-    /// ghosts' positions. All ranks must call this together.
-    [[nodiscard]] OwnTiles own_tiles();
+    /// ghosts' positions.
+    [[nodiscard]] OwnTiles own_tiles() const { return atoms_.size() > 0 ? own_tiles_ : OwnTiles{}; }
 
     [[nodiscard]] Ghosts& ghosts() { return ghosts_; }
 
@@ -78,7 +78,9 @@ private:
     [[nodiscard]] bool is_uneven() const;
     [[nodiscard]] std::vector<std::int64_t> weigh_all_tiles() const;
     void take_owners(std::vector<int> owners);
-    void forget_neighbour_ranks();
+
+    /// Follows a change of the owners or of the ghost layer's depth, on all ranks together.
+    void find_neighbours();
 
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, std::size_t items, const Arguments&... rest) const {
@@ -92,9 +94,11 @@ private:
     bool sees_all_ = false;
 
     Decomposition decomposition_;
-    std::optional<OwnTiles> own_tiles_;
+    OwnTiles own_tiles_;
     device::Buffer<int> owners_;
-    device::Buffer<char> is_private_;
+    device::Buffer<int> peers_;
+    device::Buffer<std::uint32_t> bits_of_ranks_;
+    device::Buffer<std::uint32_t> rank_sets_;
     SendRecvBuffers<kernels::MigratingAtom> migrants_;
     FieldMessages field_messages_;
     device::Buffer<char> is_resident_;  ///< by id; empty until the first `renew_residents`

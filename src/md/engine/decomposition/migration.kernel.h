@@ -47,13 +47,17 @@ KERNEL void pack_atoms(ATOM_PARAMETERS, LAYOUT_PARAMETERS, GLOBAL uint* cell_cou
         const uint cell = cell_slots[atom].cell;
         if (is_filling) cell_counts[cell] = 0;
         if (is_ghost(atoms, atom)) continue;
-        FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell) {
+        uint left = ranks_near_cell(layout, owners, bits_of_ranks, rank_sets, cell);
+        const bool is_private = left == bits_of_ranks[layout.rank];
+        for (int neighbour_rank = next_neighbour_rank(layout, owners, peers, cell, &left, -1);
+             neighbour_rank != NO_RANK;
+             neighbour_rank = next_neighbour_rank(layout, owners, peers, cell, &left, neighbour_rank)) {
             const uint record_index = neighbour_rank == layout.rank
                                           ? atomic_add(cursors + layout.rank, 1)  // a warp merges these into one atomic
                                           : atomic_add(cursors + neighbour_rank, 1);
             if (!is_filling) continue;
             const Tag tag = atoms.tags[atom];
-            const bool owns = is_private[cell] || neighbour_rank == owner_of(layout, owners, cell);
+            const bool owns = is_private || neighbour_rank == owner_of(layout, owners, cell);
             const MigratingAtom migrant = {pack(load(unsorted_positions(atoms), atom)),
                                            pack(load(unsorted_velocities(atoms), atom)),
                                            spare_images[atom],

@@ -26,9 +26,16 @@ typedef struct {
     int rank;
 } DomainLayout;
 
-// `owners` has the owning rank of each tile. `is_private` is a cache with a flag for each cell, which is set once it is
-// known that no other rank needs the cell's atoms.
-#define LAYOUT_PARAMETERS DomainLayout layout, GLOBAL const int *owners, GLOBAL char *is_private
+// A rank's *peers* are itself and the other ranks nearest to it, at most MOST_PEERS. A set of ranks is a word with a
+// bit for each peer, and the bit OTHER_RANKS for all that are none.
+enum { MOST_PEERS = 31 };
+#define OTHER_RANKS 0x80000000U
+
+// `owners` has the owning rank of each tile, `peers` the rank of each bit, and `bits_of_ranks` the reverse. `rank_sets`
+// is a cache with the set of ranks that need each cell's atoms, or zero until that is first asked for.
+#define LAYOUT_PARAMETERS                                                                                     \
+    DomainLayout layout, GLOBAL const int *owners, GLOBAL const int *peers, GLOBAL const uint *bits_of_ranks, \
+        GLOBAL uint *rank_sets
 
 // Ties a ghost to its original, which is atom number `in_cell` of `cell` on the owner's rank.
 typedef struct ALIGNED(16) {
@@ -64,56 +71,65 @@ FUNCTION int wrap_tile(Axis axis, int tile) {
     return tile < axis.tiles ? tile : tile - axis.tiles;
 }
 
+typedef struct {
+    TileRun x, y, z;
+} TileBlock;
+
+// The tiles within `layout.ghost_depth` of the block of cells from `low` to `high`.
+FUNCTION TileBlock tiles_near_cells(DomainLayout layout, Index3 low, Index3 high) {
+    const TileBlock block = {tiles_near(layout.grid.x, low.x, high.x, layout.ghost_depth.x),
+                             tiles_near(layout.grid.y, low.y, high.y, layout.ghost_depth.y),
+                             tiles_near(layout.grid.z, low.z, high.z, layout.ghost_depth.z)};
+    return block;
+}
+
+FUNCTION int tiles_in(TileBlock block) {
+    return (block.x.end - block.x.first) * (block.y.end - block.y.first) * (block.z.end - block.z.first);
+}
+
+// The owner of the block's tile number `k`.
+FUNCTION int owner_in_block(Grid grid, GLOBAL const int* owners, TileBlock block, int k) {
+    const int row = k / (block.x.end - block.x.first);
+    const int x = wrap_tile(grid.x, block.x.first + k % (block.x.end - block.x.first));
+    const int y = wrap_tile(grid.y, block.y.first + row % (block.y.end - block.y.first));
+    const int z = wrap_tile(grid.z, block.z.first + row / (block.y.end - block.y.first));
+    return owners[(z * grid.y.tiles + y) * grid.x.tiles + x];
+}
+
 enum { NO_RANK = 0x7FFFFFFF };
 
-// The state of a walk over ranks in rising order: the rank to visit next, and the highest of all.
-typedef struct {
-    int next;  // NO_RANK if there is none
-    int last;
-} NeighbourRanks;
-
-// Looks at the ranks that own a tile within `layout.ghost_depth` of the block of cells from `low` to `high`. Returns
-// the lowest of them above `after`, and the highest.
-FUNCTION NeighbourRanks ranks_near_block(DomainLayout layout, GLOBAL const int* owners, Index3 low, Index3 high,
-                                         int after) {
-    const Grid grid = layout.grid;
-    const TileRun along_x = tiles_near(grid.x, low.x, high.x, layout.ghost_depth.x);
-    const TileRun along_y = tiles_near(grid.y, low.y, high.y, layout.ghost_depth.y);
-    const TileRun along_z = tiles_near(grid.z, low.z, high.z, layout.ghost_depth.z);
-    NeighbourRanks neighbour_ranks = {NO_RANK, -1};
-    for (int z = along_z.first; z < along_z.end; ++z) {
-        for (int y = along_y.first; y < along_y.end; ++y) {
-            GLOBAL const int* row =
-                owners + (wrap_tile(grid.z, z) * grid.y.tiles + wrap_tile(grid.y, y)) * grid.x.tiles;
-            for (int x = along_x.first; x < along_x.end; ++x) {
-                const int owner = row[wrap_tile(grid.x, x)];
-                if (owner > after) neighbour_ranks.next = min(neighbour_ranks.next, owner);
-                neighbour_ranks.last = max(neighbour_ranks.last, owner);
-            }
-        }
-    }
-    return neighbour_ranks;
-}
-
-FUNCTION int next_neighbour_rank(LAYOUT_PARAMETERS, uint cell, NeighbourRanks* neighbour_ranks) {
-    if (neighbour_ranks->next == neighbour_ranks->last) return NO_RANK;
-    if (is_private[cell]) {
-        neighbour_ranks->next = neighbour_ranks->last = layout.rank;
-        return layout.rank;
-    }
-    const bool is_first = neighbour_ranks->next < 0;
+// The lowest rank above `after` that needs the atoms of a cell, or NO_RANK.
+FUNCTION int next_rank_near(DomainLayout layout, GLOBAL const int* owners, uint cell, int after) {
     const Index3 coordinates = cell_coordinates(layout.grid, cell);
-    *neighbour_ranks = ranks_near_block(layout, owners, coordinates, coordinates, neighbour_ranks->next);
-    if (is_first && neighbour_ranks->next == layout.rank && neighbour_ranks->last == layout.rank) is_private[cell] = 1;
-    return neighbour_ranks->next;
+    int next = NO_RANK;
+    const TileBlock block = tiles_near_cells(layout, coordinates, coordinates);
+    for (int k = 0; k < tiles_in(block); ++k) {
+        const int owner = owner_in_block(layout.grid, owners, block, k);
+        if (owner > after) next = min(next, owner);
+    }
+    return next;
 }
 
-// Visits the owner of a cell and each rank that has ghosts of its atoms, in rising order. This rank may be among them.
-// The kernel must have LAYOUT_PARAMETERS.
-#define FOR_EACH_NEIGHBOUR_RANK(neighbour_rank, cell)                                                  \
-    NeighbourRanks neighbour_ranks = {-1, NO_RANK};                                                    \
-    for (int neighbour_rank = next_neighbour_rank(layout, owners, is_private, cell, &neighbour_ranks); \
-         neighbour_rank != NO_RANK;                                                                    \
-         neighbour_rank = next_neighbour_rank(layout, owners, is_private, cell, &neighbour_ranks))
+FUNCTION uint ranks_near_cell(DomainLayout layout, GLOBAL const int* owners, GLOBAL const uint* bits_of_ranks,
+                              GLOBAL uint* rank_sets, uint cell) {
+    if (rank_sets[cell] != 0) return rank_sets[cell];
+    const Index3 coordinates = cell_coordinates(layout.grid, cell);
+    uint ranks = 0;
+    const TileBlock block = tiles_near_cells(layout, coordinates, coordinates);
+    for (int k = 0; k < tiles_in(block); ++k) ranks |= bits_of_ranks[owner_in_block(layout.grid, owners, block, k)];
+    return rank_sets[cell] = ranks;
+}
+
+// Steps through the owner of a cell and the ranks that have ghosts of its atoms, and returns NO_RANK after the last.
+// `left` starts as the cell's `ranks_near_cell`, and `last` as -1. A set that is all peers gives up its bits one by
+// one. Any other is searched for anew each time, which is far slower.
+FUNCTION int next_neighbour_rank(DomainLayout layout, GLOBAL const int* owners, GLOBAL const int* peers, uint cell,
+                                 uint* left, int last) {
+    if ((*left & OTHER_RANKS) != 0) return next_rank_near(layout, owners, cell, last);
+    if (*left == 0) return NO_RANK;
+    const int bit = highest_bit(*left);
+    *left -= 1U << bit;
+    return peers[bit];
+}
 
 END_KERNELS

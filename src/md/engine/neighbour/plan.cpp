@@ -64,6 +64,10 @@ Preferences preferences_for(const PlanRequest& request) {
     // Dense molecules take a wider skin. On an H200, a step of dhfr-rf takes 43.7, 42.1 and 43.4 us with skins of 0.6,
     // 0.76 and 1. The optimum is as flat for dhfr27, in fp64, and for dhfr on Zen 5.
     if (suits_cluster_lists(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
+
+    // On several ranks a rebuild also migrates the atoms, and has smaller tiles to search. On Zen 5, a skin of 1 takes
+    // a sixth off dhfr-npt on 2 or 8 ranks, and one of 0.65 takes 3% off lj64k.
+    if (device.is_host && request.ranks > 1) chosen.skin = has_dense_molecules(request) ? 1 : 0.65;
     chosen.skin = tuning.skin.value_or(chosen.skin);
     chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
     return chosen;
