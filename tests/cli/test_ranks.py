@@ -66,6 +66,10 @@ def test_the_same_program_runs_under_mpich(quadrel, tmp_path, case):
     compare(quadrel, tmp_path, case, "cpu", [3], mpi="MPICH")
 
 
+def test_a_rank_may_have_more_neighbours_than_peers(quadrel, tmp_path):
+    compare(quadrel, tmp_path, "tilted_liquid", "cpu", [36])
+
+
 def test_ranks_may_outnumber_the_planes_of_the_mesh(quadrel, tmp_path):
     """The mesh has 16 points along x and y, so some ranks have no slab and no rows."""
     (tmp_path / "run.toml").write_text(rank_cases.salt_needle(tmp_path))

@@ -17,7 +17,7 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
                              const std::vector<kernels::ConstraintGroup>& constraint_groups,
                              const MakeTerms& make_terms)
     : domain_(domain),
-      labels_(system.labels),
+      labels_(atoms.communicator().is_first() ? system.labels : Labels{}),
       indexed_(atoms),
       shares_forces_(domain != nullptr && !(system.topology.sites.empty() && constraint_groups.empty())),
       terms_(indexed_, make_terms(indexed_), shares_forces_),
@@ -32,7 +32,7 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
             throw InputError(
                 fmt::format("the constraints on {} form a chain or a ring, which is not supported on several "
                             R"(ranks; use one, or constraints = "h-bonds")",
-                            labels_.describe(networks.front().atoms.front())));
+                            system.labels.describe(networks.front().atoms.front())));
         }
         networks_.emplace(indexed_, system, networks, positions);
     }

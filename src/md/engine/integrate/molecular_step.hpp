@@ -88,7 +88,7 @@ private:
     [[nodiscard]] device::Launch carry_sites(std::uint32_t parity) const;
 
     Domain* domain_;
-    Labels labels_;
+    Labels labels_;  ///< for messages, which only the first rank shows
     IndexedAtoms indexed_;
 
     /// Virtual sites and constraint groups need the total forces on all their atoms, so on several ranks the ghosts
