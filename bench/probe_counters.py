@@ -12,6 +12,8 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 LANES = 32
@@ -106,13 +108,13 @@ def compare(program: str, folder: str, pattern: str) -> tuple[bool, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quadrel", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "quadrel")
-    program = str(parser.parse_args().quadrel.resolve())
+    parser.add_argument("--jobs", type=int, default=1, help="ncu profiles one at a time, but the others can start")
+    arguments = parser.parse_args()
     print(f"{'passes':>6}{'counted':>9}{'sectors':>9}{'counted':>9}  index")
     agreeing = 0
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
         Path(folder, "order.txt").write_text(" ".join(map(str, random.Random(1).sample(range(1024), 1024))))
-        for pattern in patterns():
-            agrees, line = compare(program, folder, pattern)
+        for agrees, line in pool.map(partial(compare, str(arguments.quadrel.resolve()), folder), patterns()):
             print(line, flush=True)
             agreeing += agrees
     print(f"{agreeing} of {len(patterns())} agree")

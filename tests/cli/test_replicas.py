@@ -66,6 +66,17 @@ def test_a_replica_follows_the_same_run_alone(quadrel, tmp_path, device):
     assert rows(last)["potential"] == pytest.approx(rows(tmp_path / "alone.out")["potential"], rel=1e-8)
 
 
+@pytest.mark.parametrize("device", ["cpu", "opencl", "cuda"])
+def test_replicas_exchange_with_no_box(quadrel, tmp_path, device):
+    require(quadrel, device)
+    (tmp_path / "pair.xyz").write_text("2\n\nA 0 0 0\nA 0 0 1.12\n")
+    start = LIQUID.splitlines()[2]
+    pair = LIQUID.replace(start, 'system = { file = "pair.xyz", temperature = 1.5 }').replace("on = 1 }", "on = 30 }")
+    write(tmp_path, "temperatures = [1.5, 1.6]\nexchange_every = 5", pair)
+    assert quadrel.json("run", "run.toml", "--device", device)["exchange"]["acceptance"][0] > 0.5
+    assert rows(tmp_path / "run.out/replica-000")["potential"].max() < -15
+
+
 def test_the_noise_of_replicas_is_unrelated_within_a_set_and_between_seeds(quadrel, tmp_path):
     write(tmp_path, "count = 3")
     velocities = []

@@ -164,6 +164,14 @@ TEST(Cures, TheUsualOnesAreFound) {
     EXPECT_EQ(predict({.index = "tid+1", .memory = Memory::global}).cures.at(0).index, "(tid+1) + 31");
 }
 
+TEST(Cures, SayWhenTheArrayOutgrowsStaticSharedMemory) {
+    const auto padding_of = [](const char* declaration) {
+        return advice_for({.index = "t[tid][0]", .declarations = declaration}).front();
+    };
+    EXPECT_THAT(padding_of("__shared__ float t[96][128]"), ::testing::HasSubstr("49536 bytes"));
+    EXPECT_EQ(padding_of("__shared__ float t[64][128]"), "Pad each row of 128 elements to 129");
+}
+
 TEST(Cures, ThereAreNoneWithoutAConflict) {
     for (const char* index : {"tid", "tid*33", "tid*9", "7"}) EXPECT_THAT(advice_for({index}), IsEmpty()) << index;
     EXPECT_THAT(advice_for({.index = "tid", .bytes = 36, .member = Member{8, 4}}), IsEmpty());

@@ -258,6 +258,15 @@ std::vector<Kind> kinds_for(const Target& target, Memory memory) {
             &Proposer::shift};
 }
 
+/// What to add to a cure that takes an array past the most that a kernel can declare as `__shared__`.
+std::string remark_on_size(const Object& before, const Object& after, Memory memory) {
+    constexpr std::int64_t most_static_bytes = 48 * 1024;
+    const auto bytes_of = [](const Object& array) { return array.elements() * array.type->bytes; };
+    if (memory != Memory::shared || bytes_of(before) > most_static_bytes || bytes_of(after) <= most_static_bytes)
+        return "";
+    return fmt::format(" (its {} bytes are then over 48 KiB, and need dynamic shared memory)", bytes_of(after));
+}
+
 }  // namespace
 
 std::vector<FoundCure> find_cures(const Target& target, const Access& question, Memory memory) {
@@ -270,8 +279,9 @@ std::vector<FoundCure> find_cures(const Target& target, const Access& question, 
         for (const auto& [advice, changed, redeclares] : std::invoke(kind, proposer)) {
             const CostliestWarp after(changed, question, memory);
             if (after.price >= (best ? best->warp : before).price) continue;
-            best = {{advice, changed.text(), after.cost, redeclares ? changed.array.declaration() : "",
-                     changed.array.type->bytes, 1.0 * before.price / after.price},
+            best = {{advice + remark_on_size(target.array, changed.array, memory), changed.text(), after.cost,
+                     redeclares ? changed.array.declaration() : "", changed.array.type->bytes,
+                     1.0 * before.price / after.price},
                     after};
             if (!after.is_wasteful) break;
         }

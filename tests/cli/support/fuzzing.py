@@ -19,6 +19,7 @@ import numpy as np
 import openmm_files
 import scan_files
 import small_mixture as mixture
+from scipy.io import savemat
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / "build-fuzz"
@@ -32,6 +33,12 @@ def write(path, contents):
 def npy(array):
     file = io.BytesIO()
     np.save(file, array)
+    return file.getvalue()
+
+
+def mat(variables, **options):
+    file = io.BytesIO()
+    savemat(file, variables, **options)
     return file.getvalue()
 
 
@@ -205,6 +212,14 @@ thermostat = { kind = "rescale", temperature = 300, time = 1 }
         "data.npy",
         [npy(np.ones((3, 1, 80), kind, order)) for kind, order in [("i1", "F"), (">i2", "C"), ("<c8", "F")]],
         {"scan.toml": scan_files.SCAN.replace("count = 12", "count = 1")},
+    ),
+    "mat": Target(
+        "data.mat",
+        [
+            mat({"RF": np.ones((80, 1, 3), "i2"), "param": {"fs": 9e6, "name": "probe"}}),
+            mat({"RF": np.ones((80, 1, 3), "c8"), "cells": np.array([[1.0], "a"], object)}, do_compression=True),
+        ],
+        {"scan.toml": scan_files.SCAN.replace("count = 12", "count = 1").replace('.npy"', '.mat"\nvariable = "RF"')},
     ),
     "thermo": Target("thermo.csv", [THERMO], {"summary.json": SUMMARY}),
     "summary": Target("summary.json", [SUMMARY], {"thermo.csv": THERMO}),

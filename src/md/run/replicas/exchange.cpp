@@ -198,7 +198,7 @@ Vec3 scaling_between(const Box& from, const Box& to) {
         const auto size_along = [&](const Box& box) {
             return std::abs(box.vectors[0][axis]) + std::abs(box.vectors[1][axis]) + std::abs(box.vectors[2][axis]);
         };
-        factors[axis] = size_along(to) / size_along(from);
+        factors[axis] = size_along(from) > 0 ? size_along(to) / size_along(from) : 1;  // a vacuum has no box
     }
     return factors;
 }
