@@ -109,7 +109,8 @@ struct ConstraintTables::Homes {
     [[nodiscard]] std::vector<kernels::ConstraintGroup> groups_with(const std::vector<std::uint32_t>& ids) const {
         std::vector<kernels::ConstraintGroup> found = groups.fetch(ids);
         std::ranges::sort(found, {}, centre_of);
-        found.erase(std::ranges::unique(found, {}, centre_of).begin(), found.end());
+        const auto are_one = [](const auto& a, const auto& b) { return centre_of(a) == centre_of(b); };
+        found.erase(std::unique(found.begin(), found.end(), are_one), found.end());
         return found;
     }
 
