@@ -7,6 +7,7 @@
 #include <map>
 #include <new>
 #include <thread>
+#include <type_traits>
 
 #include "comm/mpi_library.hpp"
 #include "comm/world.hpp"
@@ -55,6 +56,7 @@ public:
             mpi_.MPI_Cancel(&failure_request_);
             has_failure();  // frees the request
         }
+        if constexpr (std::is_same_v<Family, Mpich>) let_connections_settle();
         mpi_.MPI_Finalize();
     }
 
@@ -162,6 +164,18 @@ private:
         // not pieces round a ring.
         const std::vector<T> own(values.begin(), values.end());
         wait(start_allreduce<T>(own, values, type, operation));
+    }
+
+    /// MPICH 4.0 over UCX and TCP can hang in MPI_Finalize: a rank that has gone on to the launcher's barrier no longer
+    /// answers one that is still closing its connections. That is avoided if all ranks begin at the same moment, with
+    /// no message under way. So they meet here, and pause.
+    void let_connections_settle() noexcept {
+        const std::int64_t nothing = 0;
+        std::int64_t result = 0;
+        Handle request{};
+        mpi_.MPI_Iallreduce(&nothing, &result, 1, mpi_.int64, mpi_.least, mpi_.world, &request);
+        while (!is_done(request)) std::this_thread::yield();
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
 
     Ticket new_ticket() {
