@@ -32,6 +32,10 @@ MatFile::MatFile(std::filesystem::path path) : path_(std::move(path)) {
     using namespace std::string_view_literals;
     const std::string header = read_start(path_, 128);
     const bool is_hdf5 = header.ends_with("\x00\x02IM"sv) || header.starts_with("\x89HDF");
+    if (!is_hdf5 && !header.ends_with("\x00\x01IM"sv) && !header.ends_with("\x01\x00MI"sv)) {
+        Place{path_.string()}.fail(
+            "this is not a MATLAB file of version 5 or later, or it is damaged. Save one of version 4 again, with -v7");
+    }
     entries_ = is_hdf5 ? list_version_73(path_) : list_version_5(path_);
 }
 

@@ -148,8 +148,8 @@ MatFile::Entry entry_for(const std::string& name, const matvar_t& variable, cons
 }  // namespace
 
 std::vector<MatFile::Entry> list_version_5(const std::filesystem::path& path) {
+    check_version_5(path);
     const MatHandle file(path);
-    if (Mat_GetVersion(file.get()) == MAT_FT_MAT5) check_version_5(path);
     std::vector<MatVariable> variables;
     while (matvar_t* next = Mat_VarReadNextInfo(file.get())) variables.emplace_back(next, Mat_VarFree);
     file.check();

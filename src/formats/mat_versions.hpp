@@ -12,7 +12,8 @@ std::vector<MatFile::Entry> list_version_73(const std::filesystem::path& path);
 /// A numeric entry, with MATLAB's axes the other way round.
 Array read_version_5(const std::filesystem::path& path, const std::string& wanted);
 
-/// Throws InputError if a file of version 5 has a length that does not fit, or a wrong checksum. matio checks neither.
+/// Throws InputError if a file of version 5 has a length or a size that does not fit, too deep a nesting, or a wrong
+/// checksum. matio checks none of these.
 void check_version_5(const std::filesystem::path& path);
 
 /// The name of item `item`, counted from 0, of a cell array; or with a `field`, of that field in a struct of so many

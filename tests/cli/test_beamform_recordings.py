@@ -2,8 +2,10 @@
 
 import functools
 import resource
+import struct
 import subprocess
 import tomllib
+import zlib
 
 import h5py
 import numpy as np
@@ -109,6 +111,11 @@ def test_a_matlab_file_that_is_cut_short_is_refused(beamform, tmp_path, version,
     assert "data.mat" in beamform(None, scan=from_mat(), status=2)
 
 
+def test_matlabs_version_4_is_refused_by_name(beamform, tmp_path):
+    savemat(tmp_path / "data.mat", {"IQ": np.ones((96, 12))}, format="4")
+    assert "Save one of version 4 again, with -v7" in beamform(None, scan=from_mat(), status=2)
+
+
 def test_a_flipped_bit_in_a_compressed_matlab_file_is_found(beamform, tmp_path):
     path = tmp_path / "data.mat"
     SAVERS["7"](path, {"IQ": sample.noise().T})
@@ -116,6 +123,30 @@ def test_a_flipped_bit_in_a_compressed_matlab_file_is_found(beamform, tmp_path):
     for place in [*range(200, len(whole), len(whole) // 20), len(whole) - 1]:
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
         assert "is damaged" in beamform(None, scan=from_mat(), status=2)
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+@pytest.mark.parametrize("kind", [float, object])
+def test_a_damaged_size_in_a_matlab_file_takes_no_memory(beamform, tmp_path, kind, is_packed):
+    path = tmp_path / "data.mat"
+    savemat(path, {"IQ": np.ones((5, 7), kind)})
+    header, variable = path.read_bytes()[:128], path.read_bytes()[128:]
+    variable = variable.replace(struct.pack("<2i", 5, 7), struct.pack("<2i", 5, 2 * 10**8), 1)
+    if is_packed:
+        packed = zlib.compress(variable)
+        variable = struct.pack("<2i", 15, len(packed)) + packed
+    path.write_bytes(header + variable)
+    assert "the variable at byte 128 claims 1e+09 items" in beamform(None, scan=from_mat(), status=2)
+
+
+@pytest.mark.parametrize("version", ["5", "7"])
+def test_deep_cells_are_refused_before_they_are_read(beamform, tmp_path, version):
+    nested = np.ones(1)
+    for _ in range(20):
+        nested, inner = np.empty(1, object), nested
+        nested[0] = inner
+    SAVERS[version](tmp_path / "data.mat", {"IQ": nested})
+    assert 'at "byte 128", it is nested over 16 deep' in beamform(None, scan=from_mat(), status=2)
 
 
 def must_recording(target, radius=np.inf, pitch=0.4e-3):
