@@ -101,6 +101,23 @@ TEST_P(SoftGrains, ABedFollowsTheReferenceThroughRebuilds) {
     }
 }
 
+// The lists start empty, and must be enlarged in the middle of the steps.
+TEST_P(SoftGrains, ALargeGrainFeelsACrowdThatClosesInOnIt) {
+    Sample sample = no_grains(Box::orthorhombic({12, 12, 12}), rough_contacts);
+    const Vec3 centre{6, 6, 6};
+    add_grain(sample, centre, {}, {}, 3, 27);
+    Dice dice(5);
+    for (int site = 0; site < 27; ++site) {
+        const std::array place{site % 3 - 1, site / 3 % 3 - 1, site / 9 - 1};
+        const Vec3 way{1.0 * place[0], 1.0 * place[1], 1.0 * place[2]};
+        if (norm(way) > 0) add_grain(sample, centre + 2.4 / norm(way) * way, -dice.between(3, 3.3) / norm(way) * way);
+    }
+    const auto reference = make_reference_engine(sample.system, sample.state);
+    reference->set_dynamics(verlet(1e-3));
+    reference->advance(200);
+    EXPECT_LT(largest_difference(after(sample, 1e-3, 200)->state().velocities, reference->state().velocities), 1e-8);
+}
+
 TEST_P(SoftGrains, ContactsKeepTheirHistoriesThroughASnapshot) {
     const Sample sample = agitated_bed(rough_contacts);
     auto relay = after(sample, 1e-3, 0);

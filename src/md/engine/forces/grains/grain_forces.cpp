@@ -76,18 +76,24 @@ void GrainForces::adopt(const TermPlan& plan) {
     QUADREL_ASSERT(plan.cells != nullptr);
     cells_ = plan.cells;
     domain_ = plan.domain;
+    reserve_lists();
 }
 
-device::Launch GrainForces::after_sort() {
+void GrainForces::reserve_lists() {
     const DeviceAtoms& atoms = indexed().atoms();
     atoms.device().grow(neighbours_, list_capacity_ * atoms.capacity());
     atoms.device().grow(neighbour_counts_, atoms.capacity());
-    return bind(QUADREL_KERNEL(list_grains), by_atom(), atoms.anchors(), cells_->grid(), cells_->starts(),
+}
+
+device::Launch GrainForces::after_sort() {
+    if (domain_ != nullptr) reserve_lists();  // atoms have migrated, and each step there binds its launches anew
+    return bind(QUADREL_KERNEL(list_grains), by_atom(), indexed().atoms().anchors(), cells_->grid(), cells_->starts(),
                 static_cast<std::uint32_t>(list_capacity_), cells_->search_skin());
 }
 
 void GrainForces::answer_overflow(const kernels::StepControl& control) {
     list_capacity_ = std::max<std::size_t>(list_capacity_, control.contacts_wanted + control.contacts_wanted / 8);
+    reserve_lists();
 }
 
 double GrainForces::bytes_for(const Box& /*box*/) const {

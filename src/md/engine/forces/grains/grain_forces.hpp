@@ -31,6 +31,9 @@ public:
     void restore(const Snapshot& snapshot, bool is_exact) override;
 
 private:
+    /// May replace the lists' buffers, so no launch that is bound to them may run afterwards.
+    void reserve_lists();
+
     /// Binds a kernel whose parameters start with ATOM_PARAMETERS and GRAIN_PARAMETERS.
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, device::Shape shape, const Arguments&... rest) const;

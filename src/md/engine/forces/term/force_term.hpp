@@ -84,7 +84,8 @@ public:
     /// `rebuilding`.
     [[nodiscard]] virtual device::Launch after_sort() { return {}; }
 
-    /// Enlarges the buffers that `control` reports as too small.
+    /// Enlarges the buffers that `control` reports as too small. It must do so at once, while the engine holds no
+    /// launches: those of a step graph are bound one after another, and an earlier one would keep the old buffer.
     virtual void answer_overflow(const kernels::StepControl& /*control*/) {}
 
     /// See `StepModule::finish_half_kick`.
