@@ -29,10 +29,10 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
       update_group_sums_(atoms.device(), system.size(), 3) {
     if (const std::vector<ConstraintNetwork> networks = find_constraint_networks(system); !networks.empty()) {
         if (domain != nullptr) {
-            throw InputError(
-                fmt::format("the constraints on {} form a chain or a ring, which is not supported on several "
-                            R"(ranks; use one, or constraints = "h-bonds")",
-                            system.labels.describe(networks.front().atoms.front())));
+            throw InputError(fmt::format(
+                "the constraints on {} form a chain or a ring, which is not supported on several "
+                R"(ranks; use one rank. If they come from constraints = "all-bonds", "h-bonds" avoids them)",
+                system.labels.describe(networks.front().atoms.front())));
         }
         networks_.emplace(indexed_, system, networks, positions);
     }
