@@ -441,6 +441,8 @@ CellPlan plan_cells(const Torus& torus, CellRequest request, bool is_split) {
     grid.y = axis(1);
     grid.z = axis(2);
     grid.folded = torus.is_folded() ? 1 : 0;
+    // The list radius tells how much of the skin a shrinking box takes; see `half_skin_in`.
+    grid.list_radius_squared = static_cast<float>(list_radius * list_radius);
     return {grid, torus.periods, skin / 2};
 }
 

@@ -188,6 +188,19 @@ TEST_P(Events, SqueezingLeavesNoOverlap) {
     EXPECT_NEAR(sample.system.core_volume() / engine->box().volume(), 0.2 * std::pow(1.005, 180), 1e-12);
 }
 
+// The box shrinks to a fifth along each axis. Cells that shrank with it would be far narrower than a sphere.
+TEST_P(Events, SqueezingAThinGasLeavesNoOverlap) {
+    Sample sample = sphere_crystal(4, 0.004);
+    sample.system.cores_may_grow = true;
+    const auto engine = flown(sample, 0.1, 0);
+    for (int step = 0; step < 160; ++step) {
+        engine->squeeze(1.01);
+        engine->scale_velocities(1 / std::sqrt(engine->measure().kinetic / sample.system.size()), {});
+        sample.system.box = engine->box();
+        ASSERT_GT(least_gap(sample.system, engine->state().positions), -1e-12) << step;
+    }
+}
+
 // Both edges are met exactly at the end of a step, where the pair's level must survive.
 TEST_P(Events, APairFallsThroughAWellOrIsTurnedBackByAShoulder) {
     Sample sample = empty_spheres({});
