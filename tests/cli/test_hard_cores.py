@@ -117,6 +117,12 @@ def test_a_compression_keeps_its_rate_and_its_temperature_and_the_next_stage_fol
     assert "Packing fraction" in (tmp_path / "run.out/report.html").read_text()
 
 
+def test_cores_that_swell_faster_than_they_move_are_not_taken_for_a_jam(run):
+    cold = DISCS.replace("temperature = 2", "temperature = 0.001")
+    rows = run(cold + SQUEEZE.replace("1000", "5000").replace("0.6 }", "0.6, jammed = 500 }"))
+    assert rows["packing"][-1] == pytest.approx(0.6, rel=1e-12)
+
+
 def test_a_compression_goes_on_from_a_checkpoint_before_or_after_its_end(run, tmp_path):
     def results():
         return [(tmp_path / "run.out" / name).read_text() for name in ["thermo.csv", "final.xyz", "trajectory-2.xyz"]]

@@ -12,9 +12,11 @@ namespace quadrel::md {
 namespace {
 
 constexpr const char* factor_name = "compression/compressibility_factor";
+constexpr const char* jam_collisions_name = "compression/jam_collisions";
 constexpr const char* ended_name = "compression/ended";
 
 constexpr double most_share_of_room = 0.2;
+constexpr double collisions_of_a_jam = 20;  // for each atom
 
 }  // namespace
 
@@ -31,7 +33,9 @@ bool Compressor::take_step(Engine& engine, const ScheduledStage& scheduled, std:
     const std::int64_t age = engine.step() - scheduled.first_step;
     const double at_rate = goal.rate * stage.dynamics.dt * (age < 2 ? 2 * static_cast<double>(age) : 1);
     const double left = std::log(goal.packing * engine.box().volume() / core_volume_) / system_.dimensions;
-    const double growth = std::max(0.0, std::min({at_rate, left, most_share_of_room / compressibility_factor_}));
+    if (age == 0) jam_collisions_ = 0;
+    const double room = jam_collisions_ > 0 ? 0 : most_share_of_room / compressibility_factor_;
+    const double growth = std::max(0.0, std::min({at_rate, left, room}));
     if (engine.box().narrowest_period() <= 2 * std::exp(growth) * range_)
         throw BoxTooNarrow(engine.step(), engine.box(), range_);
     engine.squeeze(std::exp(growth));
@@ -41,7 +45,9 @@ bool Compressor::take_step(Engine& engine, const ScheduledStage& scheduled, std:
     compressibility_factor_ = 1 + impulses / (stage.dynamics.dt * (before.kinetic + after.kinetic));
     if (after.kinetic > 0) engine.scale_velocities(std::sqrt(kinetic.value_or(before.kinetic) / after.kinetic), {});
 
-    const bool is_jammed = compressibility_factor_ >= goal.jammed;
+    const auto collisions = static_cast<double>(after.collisions - before.collisions);
+    jam_collisions_ = compressibility_factor_ >= goal.jammed ? jam_collisions_ + collisions : 0;
+    const bool is_jammed = jam_collisions_ >= collisions_of_a_jam * static_cast<double>(system_.size());
     const bool has_ended = is_jammed || growth >= left;
     if (has_ended || age + 1 == stage.steps) {
         constexpr double round_off = 1e-9;
@@ -77,11 +83,13 @@ std::vector<Stage> Compressor::as_taken(std::vector<Stage> stages) const {
 void Compressor::save(ModuleStates& states) const {
     if (!system_.cores_may_grow) return;
     states[factor_name] = {compressibility_factor_};
+    if (jam_collisions_ > 0) states[jam_collisions_name] = {jam_collisions_};
     if (!ended_.empty()) states[ended_name] = ended_;
 }
 
 void Compressor::restore(const ModuleStates& states) {
     compressibility_factor_ = saved_numbers<1>(states, factor_name).value_or(std::array{1.0}).front();
+    jam_collisions_ = saved_numbers<1>(states, jam_collisions_name).value_or(std::array{0.0}).front();
     ended_ = states.contains(ended_name) ? states.at(ended_name) : std::vector<double>{};
 }
 

@@ -15,6 +15,9 @@ namespace quadrel::md {
 ///
 /// Near a jam, the compressibility factor Z is the inverse of the share by which the cores can still grow. A step that
 /// grew them by more would never end, so none takes more than a fifth of that, by the Z of the step before.
+///
+/// Cores that swell faster than they move give a high Z in a fluid too, but only for a moment. So once Z has reached
+/// that of a jam, the growth rests, and the jam counts only if Z stays there for 20 collisions for each atom.
 class Compressor {
 public:
     /// `system` must outlive this.
@@ -35,6 +38,7 @@ private:
     double core_volume_ = system_.core_volume();
     double range_ = std::max(system_.force_field.range(), system_.largest_diameter());
     double compressibility_factor_ = 1;  ///< over the last step
+    double jam_collisions_ = 0;          ///< in the last steps that have all had the Z of a jam
 
     /// For each compression that has ended, two numbers: its first step, and the steps that it took.
     std::vector<double> ended_;
