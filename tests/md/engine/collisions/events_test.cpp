@@ -175,16 +175,19 @@ TEST_P(Events, CoresThatSwellOrShrinkFollowTheReference) {
     }
 }
 
+/// Takes one step in which the cores grow by `factor`, and returns the least gap between any two after it.
+double gap_after_squeeze(Engine& engine, System& system, double factor) {
+    engine.squeeze(factor);
+    system.box = engine.box();
+    return least_gap(system, engine.state().positions);
+}
+
 // The box shrinks by a quarter along each axis, which takes several new plans.
 TEST_P(Events, SqueezingLeavesNoOverlap) {
     Sample sample = sphere_crystal(4, 0.2);
     sample.system.cores_may_grow = true;
     const auto engine = flown(sample, 0.2, 0);
-    for (int step = 0; step < 60; ++step) {
-        engine->squeeze(1.005);
-        sample.system.box = engine->box();
-        ASSERT_GT(least_gap(sample.system, engine->state().positions), -1e-12) << step;
-    }
+    for (int step = 0; step < 60; ++step) ASSERT_GT(gap_after_squeeze(*engine, sample.system, 1.005), -1e-12) << step;
     EXPECT_NEAR(sample.system.core_volume() / engine->box().volume(), 0.2 * std::pow(1.005, 180), 1e-12);
 }
 
@@ -194,10 +197,8 @@ TEST_P(Events, SqueezingAThinGasLeavesNoOverlap) {
     sample.system.cores_may_grow = true;
     const auto engine = flown(sample, 0.1, 0);
     for (int step = 0; step < 160; ++step) {
-        engine->squeeze(1.01);
+        ASSERT_GT(gap_after_squeeze(*engine, sample.system, 1.01), -1e-12) << step;
         engine->scale_velocities(1 / std::sqrt(engine->measure().kinetic / sample.system.size()), {});
-        sample.system.box = engine->box();
-        ASSERT_GT(least_gap(sample.system, engine->state().positions), -1e-12) << step;
     }
 }
 
