@@ -37,7 +37,7 @@ bool Compressor::take_step(Engine& engine, const ScheduledStage& scheduled, std:
     const double room = jam_collisions_ > 0 ? 0 : most_share_of_room / compressibility_factor_;
     const double growth = std::max(0.0, std::min({at_rate, left, room}));
     if (engine.box().narrowest_period() <= 2 * std::exp(growth) * range_)
-        throw BoxTooNarrow(engine.step(), engine.box(), range_);
+        throw BoxTooNarrow("the compression", engine.step(), engine.box(), range_);
     engine.squeeze(std::exp(growth));
 
     const Measurement after = engine.measure();

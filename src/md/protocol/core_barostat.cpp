@@ -92,7 +92,7 @@ void CoreBarostat::take_step(Engine& engine, const ScheduledStage& scheduled) {
     const double factor =
         std::exp(std::clamp(-change / system_.dimensions, -most_growth, std::min(most_growth, 0.2 * atoms / push)));
     if (engine.box().narrowest_period() <= 2 * factor * sizes_->largest_diameter)
-        throw BoxTooNarrow(step, engine.box(), sizes_->largest_diameter);
+        throw BoxTooNarrow("the barostat", step, engine.box(), sizes_->largest_diameter);
     engine.squeeze(factor);
 }
 

@@ -102,6 +102,11 @@ bool has_sound_tuning(const ModuleStates& states) {
 BoxTooNarrow::BoxTooNarrow(std::int64_t step, const Box& box, double cutoff)
     : StateError("the barostat would take the box under twice the cutoff: " + describe_narrow_box(step, box, cutoff)) {}
 
+BoxTooNarrow::BoxTooNarrow(std::string_view cause, std::int64_t step, const Box& box, double range)
+    : StateError(fmt::format("{} would take the box under twice the range of the cores and forces, which is {:.6g}: at "
+                             "step {} its narrowest width is {:.6g}. Use a larger system",
+                             cause, range, step, box.narrowest_period())) {}
+
 BoxTooWide::BoxTooWide(std::int64_t step, const Box& box, std::string_view limit)
     : RunError(fmt::format("the box grows without bound: by step {} the barostat has taken its volume to {:.3g}. A gas "
                            "needs a `pressure` above 0. The limit that it met: {}",

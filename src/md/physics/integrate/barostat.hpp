@@ -32,6 +32,9 @@ bool has_sound_tuning(const ModuleStates& states);
 class BoxTooNarrow : public StateError {
 public:
     BoxTooNarrow(std::int64_t step, const Box& box, double cutoff);
+
+    /// For hard cores. `range` is the larger of the widest core and the cutoff.
+    BoxTooNarrow(std::string_view cause, std::int64_t step, const Box& box, double range);
 };
 
 /// The box has swollen until the engine met one of its limits, which `limit` describes.
