@@ -1,35 +1,47 @@
 #include "md/engine/neighbour/exclusions.hpp"
 
+#include <map>
+
 #include "md/engine/core/device_atoms.hpp"
 #include "md/model/molecules.hpp"
 
 namespace quadrel::md {
 namespace {
 
-/// An atom with no excluded partners gets its own id as `lowest` and `highest`, which keeps the range of ids that the
-/// cluster search must check as narrow as can be.
-kernels::ExclusionRange exclusion_range_of(const Partners& partners, std::uint32_t id) {
-    const auto first = static_cast<std::uint32_t>(partners.starts()[id]);
-    const auto count = static_cast<std::uint32_t>(partners.starts()[id + 1] - first);
-    if (count == 0) return {first, 0, id, id, 0};
-
-    const auto ids = std::span(partners.ids()).subspan(first, count);
-    kernels::ExclusionRange exclusion_range{first, count, ids.front(), ids.back(), 0};
-    for (const std::uint32_t other : ids) {
-        if (other - exclusion_range.lowest < 64)
-            exclusion_range.near_lowest |= std::uint64_t{1} << (other - exclusion_range.lowest);
+/// The pattern of partners that lie at these `distances` in id from their atom. Their offsets are added to `offsets`.
+kernels::ExclusionPattern add_pattern(const std::vector<int>& distances, std::vector<std::uint32_t>& offsets) {
+    kernels::ExclusionPattern pattern{};
+    if (distances.empty()) return pattern;
+    pattern.lowest = distances.front();
+    pattern.span = distances.back() - pattern.lowest;
+    pattern.first = offsets.size();
+    pattern.count = distances.size();
+    for (const int distance : distances) {
+        const std::uint32_t offset = offsets.emplace_back(distance - pattern.lowest);
+        if (offset < 64) pattern.near_lowest |= std::uint64_t{1} << offset;
     }
-    return exclusion_range;
+    return pattern;
 }
 
 }  // namespace
 
 Exclusions::Exclusions(device::Device& device, const System& system) {
-    std::vector<kernels::ExclusionRange> by_id(is_molecular(system) ? system.size() : 0);
-    const Partners partners(system.topology.exclusions, by_id.size());
-    for (std::uint32_t id = 0; id < by_id.size(); ++id) by_id[id] = exclusion_range_of(partners, id);
-    exclusion_ranges = device.upload(by_id);
-    ids = device.upload(partners.ids());
+    std::vector<std::uint32_t> numbers(is_molecular(system) ? system.size() : 0);
+    const Partners partners(system.topology.exclusions, numbers.size());
+    std::map<std::vector<int>, std::uint32_t> known;
+    std::vector<kernels::ExclusionPattern> distinct;
+    std::vector<std::uint32_t> offsets;
+    std::vector<int> distances;
+    for (std::uint32_t id = 0; id < numbers.size(); ++id) {
+        distances.clear();
+        for (const std::uint32_t partner : partners.of(id)) distances.push_back(static_cast<int>(partner - id));
+        const auto [entry, is_new] = known.try_emplace(distances, distinct.size());
+        if (is_new) distinct.push_back(add_pattern(distances, offsets));
+        numbers[id] = entry->second;
+    }
+    pattern_numbers = device.upload(numbers);
+    patterns = device.upload(distinct);
+    partner_offsets = device.upload(offsets);
 }
 
 }  // namespace quadrel::md

@@ -12,8 +12,9 @@ namespace quadrel::md {
 struct Exclusions {
     Exclusions(device::Device& device, const System& system);
 
-    device::Buffer<kernels::ExclusionRange> exclusion_ranges;  ///< by atom id; empty unless the system is molecular
-    device::Buffer<std::uint32_t> ids;                         ///< the excluded partners of one atom after another
+    device::Buffer<std::uint32_t> pattern_numbers;  ///< by atom id; empty unless the system is molecular
+    device::Buffer<kernels::ExclusionPattern> patterns;
+    device::Buffer<std::uint32_t> partner_offsets;
 };
 
 }  // namespace quadrel::md

@@ -105,7 +105,8 @@ SortScratch NeighbourLists::sort_scratch() const {
 
 device::Launch NeighbourLists::search() const {
     return bind(*program_, QUADREL_KERNEL(list_neighbours), AtomsCovered::all, plan_.search_group_size,
-                plan_.search_bytes(), exclusions_.exclusion_ranges, exclusions_.ids, cells_.starts(), atoms_.anchors());
+                plan_.search_bytes(), exclusions_.pattern_numbers, exclusions_.patterns, exclusions_.partner_offsets,
+                cells_.starts(), atoms_.anchors());
 }
 
 void NeighbourLists::for_each_tile(const auto& visit) const {

@@ -39,7 +39,8 @@ private:
     template <class Kernel, class... Arguments>
     [[nodiscard]] device::Launch bind(Kernel kernel, const Arguments&... rest) const {
         return atoms_.bind(*program_, kernel, atoms_.device().shape_for_items(atoms_.size()),
-                           exclusions_.exclusion_ranges, exclusions_.ids, rules_, table_, partners(), rest...);
+                           exclusions_.pattern_numbers, exclusions_.patterns, exclusions_.partner_offsets, rules_,
+                           table_, partners(), rest...);
     }
 
     const DeviceAtoms& atoms_;

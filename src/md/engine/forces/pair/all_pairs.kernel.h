@@ -14,8 +14,7 @@ BEGIN_KERNELS
 #include "md/engine/forces/pair/all_pairs_loop.kernel.h"
 
 #define ALL_PAIRS_PARAMETERS EXCLUSION_PARAMETERS, PairRules rules, GLOBAL const LennardJonesTerms *table, uint partners
-#define PAIRS_OF(atom) \
-    sum_over_all(atoms, partner_exclusion_ranges, partner_ids, partners, evaluator_for(rules, table), 0, atom)
+#define PAIRS_OF(atom) sum_over_all(atoms, EXCLUSION_ARGUMENTS, partners, evaluator_for(rules, table), 0, atom)
 
 KERNEL void step_all_pairs(ATOM_PARAMETERS, ALL_PAIRS_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);

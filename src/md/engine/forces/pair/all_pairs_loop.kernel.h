@@ -9,8 +9,7 @@ FUNCTION PairTotals sum_over_all(Atoms atoms, EXCLUSION_PARAMETERS, uint partner
     const Payload payload = payload_of(atoms, payloads, atom);
     const Lattice box = atoms.system_params->box;
     const bool periodic = dot(unpack(box.a), unpack(box.a)) > 0;
-    const Excluded excluded =
-        excluded_by(partner_exclusion_ranges, partner_ids, atoms.system_params->molecular, atoms.tags[atom].id);
+    const Excluded excluded = excluded_by(EXCLUSION_ARGUMENTS, atoms.system_params->molecular, atoms.tags[atom].id);
     PairTotals totals = ALL_ZERO;
     for (uint other = 0; other < partners; ++other) {
         if (other == atom || is_among(excluded, atoms.tags[other].id)) continue;

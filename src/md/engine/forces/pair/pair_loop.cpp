@@ -62,9 +62,10 @@ device::Launch PairLoop::bind(const device::Buffer<double>& parameters, const de
     QUADREL_ASSERT(outputs.size() >= evaluator_.outputs * atoms.size());
     if (search_.lists == nullptr) {
         return atoms.bind(*program_, device::Kernel{"evaluate_all_pairs", evaluator_.over_all_pairs},
-                          atoms.device().shape_for_items(parts_.size()), search_.exclusions.exclusion_ranges,
-                          search_.exclusions.ids, static_cast<std::uint32_t>(parts_.size()), parameters, table_,
-                          payloads, outputs, parts_, parity);
+                          atoms.device().shape_for_items(parts_.size()), search_.exclusions.pattern_numbers,
+                          search_.exclusions.patterns, search_.exclusions.partner_offsets,
+                          static_cast<std::uint32_t>(parts_.size()), parameters, table_, payloads, outputs, parts_,
+                          parity);
     }
     const TilePlan plan = own_plan();
     const bool measures = parity == kernels::MEASURING;

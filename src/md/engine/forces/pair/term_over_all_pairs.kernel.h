@@ -15,8 +15,8 @@ KERNEL void evaluate_all_pairs(ATOM_PARAMETERS, EXCLUSION_PARAMETERS, uint part_
         Sums sums = {{0}};
         for (uint atom = part; atom < atoms.count; atom += part_count) {
             if (is_ghost(atoms, atom)) continue;
-            const PairTotals totals = sum_over_all(atoms, partner_exclusion_ranges, partner_ids, atoms.count,
-                                                   evaluator_for(parameters, table), payloads, atom);
+            const PairTotals totals =
+                sum_over_all(atoms, EXCLUSION_ARGUMENTS, atoms.count, evaluator_for(parameters, table), payloads, atom);
             store_outputs(atoms, outputs, atom, outputs_of(totals));
             add_sums(&sums, totals);
         }

@@ -52,7 +52,7 @@ FUNCTION void list_atom(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSIO
     const Anchor own = drop_anchor(lists, atom, from_centre(atoms, lists, halo.tile, entry_of_own(atom)));
     const uint own_slot = lists.lengths[atom];
     const float limit = grid.list_radius_squared - (own.x * own.x + own.y * own.y + own.z * own.z);
-    const Excluded excluded = excluded_by(partner_exclusion_ranges, partner_ids, MOLECULAR, atoms.tags[atom].id);
+    const Excluded excluded = excluded_by(EXCLUSION_ARGUMENTS, MOLECULAR, atoms.tags[atom].id);
     const ExclusionFilter filter = {atoms, halo, excluded};
 
     Walk walk = start_walk(atoms, grid, own);
@@ -98,5 +98,5 @@ void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARA
     const Lists lists = LISTS;
     const Halo halo = gather_halo(atoms, grid, lists, cell_starts, local_memory);
     FOR_EACH_IN_GROUP (own, halo.tile.atom_count)
-        list_atom(atoms, grid, lists, halo, partner_exclusion_ranges, partner_ids, halo.tile.first_atom + own);
+        list_atom(atoms, grid, lists, halo, EXCLUSION_ARGUMENTS, halo.tile.first_atom + own);
 }

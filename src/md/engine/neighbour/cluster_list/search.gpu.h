@@ -60,31 +60,32 @@ typedef struct {
     float low[3];  // with `high`, the members' bounding box, in the coordinates of a Spot
     float high[3];
     uint first_slot;  // the lowest slot that any member may list; 0 for full lists
-    GLOBAL const ExclusionRange* partner_exclusion_ranges;
-    GLOBAL const uint* partner_ids;
+    GLOBAL const uint* pattern_numbers;
+    GLOBAL const ExclusionPattern* patterns;
+    GLOBAL const uint* partner_offsets;
 } Party;
 
-FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, GLOBAL const ExclusionRange* partner_exclusion_ranges,
-                          uint slot) {
+FUNCTION Seeker seeker_in(Atoms atoms, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint slot) {
     const Candidate own = candidate_in(atoms, lists, halo, slot);
-    const uint filter_tag = filter_tag_in(atoms, halo, slot);
-    const ExclusionRange exclusion_range = partner_exclusion_ranges[filter_tag / 2];
-    const uint lowest = 2 * min(filter_tag / 2, exclusion_range.lowest);
+    const uint id = filter_tag_in(atoms, halo, slot) / 2;
+    const Excluded excluded = excluded_by(EXCLUSION_ARGUMENTS, true, id);
+    const uint lowest = 2 * min(id, excluded.lowest);
     const Seeker seeker = {{-2 * own.x, -2 * own.y, -2 * own.z, own.square},
                            slot,
                            lowest,
-                           2 * max(filter_tag / 2, exclusion_range.highest) + 1 - lowest};
+                           2 * max(id, excluded.lowest + excluded.pattern.span) + 1 - lowest};
     return seeker;
 }
 
 FUNCTION Party party_of(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, ICluster i_cluster) {
     Party party;
-    party.partner_exclusion_ranges = partner_exclusion_ranges;
-    party.partner_ids = partner_ids;
+    party.pattern_numbers = pattern_numbers;
+    party.patterns = patterns;
+    party.partner_offsets = partner_offsets;
     party.first_slot = HALF_LISTS ? i_cluster.slots[0] + 1 : 0;
     FOR_EACH_IN_I_CLUSTER (member) {
         const uint slot = i_cluster.slots[member] != 0 ? i_cluster.slots[member] : i_cluster.slots[0];
-        party.members[member] = seeker_in(atoms, lists, halo, partner_exclusion_ranges, slot);
+        party.members[member] = seeker_in(atoms, lists, halo, EXCLUSION_ARGUMENTS, slot);
         party.first_slot = min(party.first_slot, slot + 1);
 
         const Candidate own = candidate_in(atoms, lists, halo, slot);
@@ -129,9 +130,9 @@ FUNCTION uint exclusion_bits_for(Atoms atoms, Grid grid, Halo halo, const Party*
     FOR_EACH_IN_I_CLUSTER (member) {
         const Seeker own = party->members[member];
         const uint id = filter_tag_in(atoms, halo, own.slot) / 2;
-        bool is_hidden =
-            (filter_tag / 2 == id) |
-            is_among(excluded_by(party->partner_exclusion_ranges, party->partner_ids, true, id), filter_tag / 2);
+        const Excluded excluded =
+            excluded_by(party->pattern_numbers, party->patterns, party->partner_offsets, true, id);
+        bool is_hidden = (filter_tag / 2 == id) | is_among(excluded, filter_tag / 2);
         if (FOLDED) is_hidden |= !truly_near(grid, atoms.images, atom_in(halo.entries[own.slot]), halo.entries[slot]);
         if (is_hidden) exclusion_bits |= FIRST_EXCLUSION_BIT << member;
     }
@@ -243,7 +244,7 @@ FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const 
 FUNCTION void list_i_cluster(Atoms atoms, Grid grid, Lists lists, Halo halo, EXCLUSION_PARAMETERS, uint index) {
     ICluster i_cluster = i_clusters_of(lists, halo.tile)[index];
     put_coulomb_only_members_last(atoms, halo, &i_cluster);
-    const Party party = party_of(atoms, grid, lists, halo, partner_exclusion_ranges, partner_ids, i_cluster);
+    const Party party = party_of(atoms, grid, lists, halo, EXCLUSION_ARGUMENTS, i_cluster);
     Ring ring = {ring_of(grid, lists, halo.tile, index),
                  grid.chunk_capacity * WORDS_IN_CHUNK,
                  0,
@@ -286,6 +287,6 @@ void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARA
     form_i_clusters(grid, lists, halo, cell_starts + halo.tile.index * cells_in_tile(grid));
     sync_group();
     FOR_EACH_WARP_ITEM (i_cluster, i_cluster_count(halo.tile))
-        list_i_cluster(atoms, grid, lists, halo, partner_exclusion_ranges, partner_ids, i_cluster);
+        list_i_cluster(atoms, grid, lists, halo, EXCLUSION_ARGUMENTS, i_cluster);
     leave_together();
 }

@@ -21,8 +21,9 @@ ExcludedLanes::ExcludedLanes(const Atoms& atoms, std::span<const uint> entries, 
     : atoms_(atoms),
       entries_(entries),
       lanes_(lanes_in_cluster),
-      partner_exclusion_ranges_(partner_exclusion_ranges),
-      partner_ids_(partner_ids),
+      pattern_numbers_(pattern_numbers),
+      patterns_(patterns),
+      partner_offsets_(partner_offsets),
       masks_(entries.size() / lanes_in_cluster) {
     if (atoms.system_params->molecular == 0) return;
     first_slots.resize(atoms.system_params->id_count, no_slot);
@@ -44,22 +45,15 @@ inline void ExcludedLanes::bar(uint slot) {
     touched_.push_back(slot / lanes_);
 }
 
-inline std::span<const uint> ExcludedLanes::partners_of(uint slot) const {
-    const ExclusionRange& exclusion_range = partner_exclusion_ranges_[id_in(slot)];
-    return {partner_ids_ + exclusion_range.first, exclusion_range.count};
-}
-
 const std::uint16_t* ExcludedLanes::for_slot(uint own_slot) {
-    // The ids of consecutive slots are scattered, so without a prefetch the exclusion tables would miss the cache.
-    if (own_slot + 2 * slots_ahead < entries_.size()) {
-        __builtin_prefetch(partner_exclusion_ranges_ + id_in(own_slot + 2 * slots_ahead));
-        __builtin_prefetch(partners_of(own_slot + slots_ahead).data());
-    }
+    // The ids of consecutive slots are scattered, so without a prefetch their pattern numbers would miss the cache.
+    if (own_slot + slots_ahead < entries_.size()) __builtin_prefetch(pattern_numbers_ + id_in(own_slot + slots_ahead));
 
     for (const uint cluster : touched_) masks_[cluster] = 0;
     touched_.clear();
-    for (const uint id : partners_of(own_slot)) {
-        for (uint slot = first_slots[id]; slot != no_slot; slot = next_slots_[slot]) bar(slot);
+    const Excluded excluded = excluded_by(pattern_numbers_, patterns_, partner_offsets_, true, id_in(own_slot));
+    for (uint k = 0; k < excluded.pattern.count; ++k) {
+        for (uint slot = first_slots[partner_in(excluded, k)]; slot != no_slot; slot = next_slots_[slot]) bar(slot);
     }
     return masks_.data();
 }

@@ -24,14 +24,14 @@ public:
 
 private:
     [[nodiscard]] uint id_in(uint slot) const;
-    [[nodiscard]] std::span<const uint> partners_of(uint slot) const;
     void bar(uint slot);
 
     const Atoms& atoms_;
     std::span<const uint> entries_;
     uint lanes_;
-    const ExclusionRange* partner_exclusion_ranges_;
-    const uint* partner_ids_;
+    const uint* pattern_numbers_;
+    const ExclusionPattern* patterns_;
+    const uint* partner_offsets_;
     /// For each slot, the next slot of the same atom, which may have several periodic images. Empty unless molecular.
     std::vector<uint> next_slots_;
     std::vector<std::uint16_t> masks_;

@@ -136,7 +136,7 @@ public:
           tile_(tile),
           entries_(entries),
           halo_(atoms, lists, tile, entries, false),
-          excluded_(atoms, {entries, tile.halo_size}, V::width, partner_exclusion_ranges, partner_ids) {
+          excluded_(atoms, {entries, tile.halo_size}, V::width, EXCLUSION_ARGUMENTS) {
         for (std::size_t slot = 0; slot < tile.halo_size; slot += V::width) square_at(slot).store(squares_ + slot);
     }
 
@@ -307,7 +307,7 @@ void search_as(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSI
     }
     std::ranges::copy(entries, halo_of(grid, lists, index));
 
-    TileSearch<T> search(atoms, grid, lists, tile, entries.data(), partner_exclusion_ranges, partner_ids);
+    TileSearch<T> search(atoms, grid, lists, tile, entries.data(), EXCLUSION_ARGUMENTS);
     const uint chunks = hwy::DivCeil(search.list_atoms(), words_in_chunk * tile.atom_count);
     if (chunks > grid.chunk_capacity) report_overflow(atoms, &atoms.control->chunks_wanted, chunks);
 }
@@ -317,7 +317,7 @@ void search_as(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSI
 void search_tile(const Atoms& atoms, const Grid& grid, const Lists& lists, EXCLUSION_PARAMETERS,
                  const uint* cell_starts, uint index) {
     const auto search = grid.double_precision != 0 ? search_as<double> : search_as<float>;
-    search(atoms, grid, lists, partner_exclusion_ranges, partner_ids, cell_starts, index);
+    search(atoms, grid, lists, EXCLUSION_ARGUMENTS, cell_starts, index);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
@@ -335,7 +335,7 @@ void list_neighbours(ATOM_PARAMETERS, Grid grid, LIST_PARAMETERS, EXCLUSION_PARA
     const Lists lists = LISTS;
 #pragma omp for schedule(dynamic) nowait
     for (uint tile = 0; tile < grid.end_tile; ++tile) {
-        HWY_DYNAMIC_DISPATCH(search_tile)(atoms, grid, lists, partner_exclusion_ranges, partner_ids, cell_starts, tile);
+        HWY_DYNAMIC_DISPATCH(search_tile)(atoms, grid, lists, EXCLUSION_ARGUMENTS, cell_starts, tile);
     }
 }
 

@@ -49,7 +49,8 @@ private:
 
     template <class Kernel, class Last>
     [[nodiscard]] device::Launch bind(Kernel kernel, const Last& last) const {
-        return loop_.bind(*program_, kernel, exclusions_.exclusion_ranges, exclusions_.ids, rules_, charges_, last);
+        return loop_.bind(*program_, kernel, exclusions_.pattern_numbers, exclusions_.patterns,
+                          exclusions_.partner_offsets, rules_, charges_, last);
     }
 
     const Exclusions& exclusions_;

@@ -32,7 +32,7 @@ void visit_staged_as(const Atoms& atoms, STAGED_FORCE_PARAMETERS, Sums* parts) {
     FOR_EACH_ITEM (part, shape.part_count) {
         Sums sums{};
         for (const uint atom : loop.atoms_in(part)) {
-            const StagedPartners partners = unexcluded_partners(atoms, partner_exclusion_ranges, partner_ids, atom);
+            const StagedPartners partners = unexcluded_partners(atoms, EXCLUSION_ARGUMENTS, atom);
             if (parts == nullptr) {
                 use_staged_force(atoms, atom, loop.template sum_for<0>(atom, partners, evaluate).outputs);
                 continue;
@@ -53,7 +53,7 @@ void visit_staged(const Atoms& atoms, STAGED_FORCE_PARAMETERS, Sums* parts) {
     const auto visit = shape.is_double != 0
                            ? (is_plain ? visit_staged_as<double, true> : visit_staged_as<double, false>)
                            : (is_plain ? visit_staged_as<float, true> : visit_staged_as<float, false>);
-    visit(atoms, shape, classes, by_class, rows, partner_exclusion_ranges, partner_ids, rules, charges, parts);
+    visit(atoms, shape, classes, by_class, rows, EXCLUSION_ARGUMENTS, rules, charges, parts);
 }
 
 }  // namespace quadrel::kernels::HWY_NAMESPACE
@@ -68,12 +68,12 @@ void step_staged_pairs(ATOM_PARAMETERS, STAGED_FORCE_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_pairs(atoms, system_params->molecular != 0, parity)) return;
     HWY_DYNAMIC_DISPATCH(visit_staged)
-    (atoms, shape, classes, by_class, rows, partner_exclusion_ranges, partner_ids, rules, charges, nullptr);
+    (atoms, shape, classes, by_class, rows, EXCLUSION_ARGUMENTS, rules, charges, nullptr);
 }
 
 void measure_staged_pairs(ATOM_PARAMETERS, STAGED_FORCE_PARAMETERS, Sums* parts) {
     HWY_DYNAMIC_DISPATCH(visit_staged)
-    (ATOMS_AT_PARITY(0), shape, classes, by_class, rows, partner_exclusion_ranges, partner_ids, rules, charges, parts);
+    (ATOMS_AT_PARITY(0), shape, classes, by_class, rows, EXCLUSION_ARGUMENTS, rules, charges, parts);
 }
 
 }  // namespace quadrel::kernels

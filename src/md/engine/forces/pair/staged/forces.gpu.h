@@ -18,8 +18,7 @@ FUNCTION PairShare evaluate_staged(Evaluator evaluator, Payload own, Payload oth
 
 #define STAGED_PAIRS_OF(atom)                                                                         \
     sum_over_staged(atoms, staging, evaluator_for(as_defined(rules), (PairTable)rows), charges, atom, \
-                    unexcluded_partners(atoms, partner_exclusion_ranges, partner_ids, atom),          \
-                    (LOCAL real*)local_memory)
+                    unexcluded_partners(atoms, EXCLUSION_ARGUMENTS, atom), (LOCAL real*)local_memory)
 
 GROUP_KERNEL(256)
 void step_staged_pairs(ATOM_PARAMETERS, STAGED_FORCE_PARAMETERS, uint parity WITH_LOCAL_MEMORY) {

@@ -11,8 +11,7 @@ BEGIN_KERNELS
 
 FUNCTION StagedPartners unexcluded_partners(Atoms atoms, EXCLUSION_PARAMETERS, uint atom) {
     const StagedPartners partners = {
-        excluded_by(partner_exclusion_ranges, partner_ids, atoms.system_params->molecular, min(atom, atoms.count - 1)),
-        atom};
+        excluded_by(EXCLUSION_ARGUMENTS, atoms.system_params->molecular, min(atom, atoms.count - 1)), atom};
     return partners;
 }
 

@@ -121,8 +121,7 @@ private:
             const uint bit = 1U << id % V::width;
             masks_[id / V::width] = is_set ? masks_[id / V::width] | bit : masks_[id / V::width] & ~bit;
         };
-        const ExclusionRange& range = partners.excluded.exclusion_range;
-        for (uint k = 0; k < range.count; ++k) mark_one(partners.excluded.partner_ids[range.first + k]);
+        for (uint k = 0; k < partners.excluded.pattern.count; ++k) mark_one(partner_in(partners.excluded, k));
         if (partners.left_out != NO_ATOM) mark_one(partners.left_out);
     }
 
