@@ -86,14 +86,13 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
       well_reach_(reach_of_wells(system)),
       needs_lists_(range_ > 0 || system.force_field.range() > 0),
       program_(atoms.device().compile(collision_source(rules_.features))),
-      impacts_(atoms.fields().add<Impacts>({collision_totals_field,
-                                            domain != nullptr ? FieldSpec::Index::local : FieldSpec::Index::id, true,
-                                            FieldSpec::Saved::for_exact_restart})) {
+      impacts_(atoms.fields().add<Impacts>(
+          {collision_totals_field, FieldSpec::Index::id, true, FieldSpec::Saved::for_exact_restart})) {
     device::Device& device = atoms.device();
     rules_.path_budget = path_budget_for(atoms);
     rules_.is_split = domain != nullptr ? 1 : 0;
     if ((rules_.features & WITH_INTERNAL_STATES) != 0) {
-        states_ = &atoms.fields().add<InternalState>({"internal_state", impacts_.spec.index, true});
+        states_ = &atoms.fields().add<InternalState>({"internal_state", FieldSpec::Index::id, true});
         const comm::Share share = atoms.communicator().share_of(system.size());
         atoms.fields().write(*states_, first_internal_states(system, share.first, share.end));
     }
@@ -105,7 +104,8 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
     constexpr std::size_t most_energy_parts = 16384;  // enough threads to fill a GPU, and few enough to read back
     energy_parts_ = device.allocate<CoreEnergies>(states_ != nullptr ? std::min(system.size(), most_energy_parts) : 0);
     if (system.has_forces()) accounts_.emplace(atoms, domain, program_, system);
-    excesses_ = accounts_ ? accounts_->excesses() : device.allocate<Excess>(0);
+    no_excesses_ = device.allocate<Excess>(0);
+    no_indices_ = device.allocate<std::uint32_t>(0);
     window_ = device.allocate<Window>(1);
     impact_parts_ = device.allocate<Impacts>(static_cast<std::size_t>(std::sqrt(atoms.size())) + 1);
     start_from({}, std::vector<double>(atoms.size(), NO_TIME));
@@ -243,7 +243,8 @@ device::Launch Collisions::after_sort() {
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), hulls_, skin),
          atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
-                     cells.shifts(), hulls_, paths_, contacts_, rules_.contact_capacity, rules_.largest_radius, skin)});
+                     cells.shifts(), hulls_, paths_, contacts_, rules_.contact_capacity, rules_.largest_radius, skin),
+         accounts_ ? accounts_->after_sort() : device::Launch{}});
 }
 
 template <class Kernel, class... Arguments>
@@ -251,8 +252,9 @@ device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Argume
     shape.starts_early = true;
     const device::Buffer<InternalState> states = states_ != nullptr ? states_->records<InternalState>() : no_states_;
     return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_,
-                       impacts_.records<Impacts>(), excesses_, contacts_, cells_->shifts(), atoms_.anchors(), states,
-                       aftermaths_, edges_, well_starts_, rules_, rest...);
+                       impacts_.records<Impacts>(), accounts_ ? accounts_->excesses() : no_excesses_,
+                       accounts_ ? accounts_->local_indices() : no_indices_, contacts_, cells_->shifts(),
+                       atoms_.anchors(), states, aftermaths_, edges_, well_starts_, rules_, rest...);
 }
 
 device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& /*beside_forces*/,

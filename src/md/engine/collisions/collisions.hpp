@@ -110,10 +110,12 @@ private:
     device::Buffer<std::uint32_t> queues_;
     device::Buffer<std::uint32_t> contacts_;
     device::Buffer<kernels::Impacts> impact_parts_;
-    device::Buffer<kernels::Excess> excesses_;  ///< the buffer of `accounts_`; empty without forces
     SendRecvBuffers<kernels::PathMessage> path_messages_;
 
-    device::Buffer<kernels::InternalState> no_states_;  ///< what the kernels get without `states_`
+    // What the kernels get without `states_` or `accounts_`.
+    device::Buffer<kernels::InternalState> no_states_;
+    device::Buffer<kernels::Excess> no_excesses_;
+    device::Buffer<std::uint32_t> no_indices_;
 
     // These are empty without internal states.
     device::Buffer<kernels::Aftermath> aftermaths_;

@@ -130,7 +130,7 @@ FUNCTION double last_collision_of(IN(Flight) flight, uint atom, IN(Sphere) spher
 FUNCTION Forcing forcing_on(IN(Flight) flight, IN(Sphere) own, uint partner, IN(Leg) other_leg) {
     const Forcing none = ALL_ZERO;
     if (!has_forces(flight)) return none;
-    return forcing_of(flight.excesses[own.id], own.leg, excess_of(flight, partner), other_leg, step_time_of(flight),
+    return forcing_of(*account_of(flight, own.id), own.leg, excess_of(flight, partner), other_leg, step_time_of(flight),
                       flight.rules.defers);
 }
 

@@ -11,7 +11,14 @@ ExcessAccounts::ExcessAccounts(const DeviceAtoms& atoms, Domain* domain, std::sh
       program_(std::move(program)),
       masses_(comm::cut_out(system.masses, atoms.communicator().share_of(system.size()))),
       excesses_(atoms.fields().add<kernels::Excess>({"excess_account", FieldSpec::Index::id, true})),
-      offers_(atoms.fields().add<kernels::Offer>({"excess_offer", FieldSpec::Index::id})) {}
+      offers_(atoms.fields().add<kernels::Offer>({"excess_offer", FieldSpec::Index::id, true})),
+      local_indices_(atoms.device().upload(std::vector(domain != nullptr ? system.size() : 0, NO_ATOM))) {}
+
+device::Launch ExcessAccounts::after_sort() const {
+    if (domain_ == nullptr) return {};
+    return atoms_.bind(*program_, QUADREL_KERNEL(index_spheres), atoms_.device().shape_for_items(atoms_.size()),
+                       local_indices_);
+}
 
 device::Launch ExcessAccounts::repay(double dt, double listed_range, const device::Buffer<kernels::Impacts>& impacts) {
     device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
@@ -25,7 +32,8 @@ device::Launch ExcessAccounts::repay(double dt, double listed_range, const devic
     return device::in_sequence(
         {atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses(), offers, dt),
          domain_ != nullptr ? domain_->ghosts().share_fields({&excesses_, &offers_}) : device::Launch{},
-         atoms_.bind(*program_, QUADREL_KERNEL(repay_excess), by_atom, excesses(), offers, impacts, longest_line)});
+         atoms_.bind(*program_, QUADREL_KERNEL(repay_excess), by_atom, excesses(), offers, local_indices_, impacts,
+                     longest_line)});
 }
 
 std::vector<ExcessRow> ExcessAccounts::rows() const {

@@ -20,8 +20,12 @@ public:
     ExcessAccounts(const DeviceAtoms& atoms, Domain* domain, std::shared_ptr<device::Program> program,
                    const System& system);
 
-    /// The accounts, indexed by atom id. The flight's kernels book their collisions in them.
+    /// The accounts, in which the flight's kernels book their collisions.
     [[nodiscard]] device::Buffer<kernels::Excess> excesses() const { return excesses_.records<kernels::Excess>(); }
+
+    /// By id, for `record_index_of_id`. Empty on a single rank, and otherwise renewed by `after_sort`.
+    [[nodiscard]] const device::Buffer<std::uint32_t>& local_indices() const { return local_indices_; }
+    [[nodiscard]] device::Launch after_sort() const;
 
     /// The launches that repay the last step's excess, between the kick and the flight. The virial of their impulses is
     /// added to `impacts`. The contact lists have every pair that was within `listed_range` when they were made.
@@ -39,6 +43,7 @@ private:
     std::vector<double> masses_;  ///< of this rank's share of the ids
     const AtomField& excesses_;
     const AtomField& offers_;
+    device::Buffer<std::uint32_t> local_indices_;
 };
 
 }  // namespace quadrel::md

@@ -83,10 +83,18 @@ typedef struct {
     double count;                   // of its collisions with spheres; walls are not counted
 } Impacts;
 
-// Few atoms collide between two sorts, so on one rank their totals and internal states go by id, and no sort moves
-// them. On several ranks they go by local index, so that a rank keeps only those of its own atoms and ghosts.
+// Few atoms collide between two sorts, so on one rank their totals, accounts and internal states go by id, and no sort
+// moves them. On several ranks they go by local index, so that a rank keeps only those of its own atoms and ghosts.
 FUNCTION uint record_index(bool is_split, uint atom, uint id) {
     return is_split ? atom : id;
+}
+
+// The same for a sphere that is known only by its id, as a partner is; NO_ATOM if this rank does not have it.
+// `local_indices` is by id, and keeps an outdated entry for an atom that has left the rank.
+FUNCTION uint record_index_of_id(IN(Atoms) atoms, bool is_split, GLOBAL const uint* local_indices, uint id) {
+    if (!is_split) return id;
+    const uint atom = local_indices[id];
+    return atom < atoms.count && atoms.tags[atom].id == id ? atom : NO_ATOM;
 }
 
 FUNCTION GLOBAL Impacts* impacts_of(GLOBAL Impacts* impacts, bool is_split, uint atom, uint id) {
@@ -127,11 +135,12 @@ typedef struct {
 
 // The parameters of the flight's kernels, after ATOM_PARAMETERS. `contacts` holds the contact lists. An entry is a
 // local index with the code of a periodic shift, as in a tile halo (see md/engine/neighbour/grid.kernel.h).
-#define FLIGHT_PARAMETERS                                                                                       \
-    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs, \
-        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *contacts,     \
-        GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors, GLOBAL InternalState *states,                  \
-        GLOBAL Aftermath *aftermaths, GLOBAL const Edge *edges, GLOBAL const uint *well_starts, FlightRules rules
+#define FLIGHT_PARAMETERS                                                                                        \
+    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs,  \
+        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *local_indices, \
+        GLOBAL const uint *contacts, GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors,                    \
+        GLOBAL InternalState *states, GLOBAL Aftermath *aftermaths, GLOBAL const Edge *edges,                    \
+        GLOBAL const uint *well_starts, FlightRules rules
 
 // A kernel's arguments in one value, with what follows from them for the present window.
 typedef struct {
@@ -143,7 +152,8 @@ typedef struct {
     GLOBAL Leg* legs;
     GLOBAL uint* queues;  // two queues of atoms: a sweep reads one and fills the other
     GLOBAL Impacts* impacts;
-    GLOBAL Excess* excesses;  // by id, if there are forces
+    GLOBAL Excess* excesses;  // if there are forces; see `account_of`
+    GLOBAL const uint* local_indices;
     GLOBAL const uint* contacts;
     GLOBAL const StoredVec3* shifts;
     Vectors anchors;
@@ -200,18 +210,37 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
     const double half_skin = features & WITH_GROWTH
                                  ? atoms.system_params->half_skin - max(0.0, growth) * rules.largest_radius
                                  : rules.half_skin;
-    const Flight flight = {atoms,  window,     paths,    progress, hulls,     legs,
-                           queues, impacts,    excesses, contacts, shifts,    {anchors, atoms.count},
-                           states, aftermaths, rules,    laws,     half_skin, time_left,
-                           length, sweeps,     active};
+    const Flight flight = {atoms,
+                           window,
+                           paths,
+                           progress,
+                           hulls,
+                           legs,
+                           queues,
+                           impacts,
+                           excesses,
+                           local_indices,
+                           contacts,
+                           shifts,
+                           {anchors, atoms.count},
+                           states,
+                           aftermaths,
+                           rules,
+                           laws,
+                           half_skin,
+                           time_left,
+                           length,
+                           sweeps,
+                           active};
     return flight;
 }
 
 // Gives a kernel its Flight. This must come before the kernel's first read or write, because its launch may start
 // before the previous launch has ended (Shape::starts_early).
-#define FLIGHT                                                                                                         \
-    (await_earlier(), open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, \
-                                  contacts, shifts, anchors, states, aftermaths, edges, well_starts, rules))
+#define FLIGHT                                                                                                       \
+    (await_earlier(),                                                                                                \
+     open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, local_indices, \
+                 contacts, shifts, anchors, states, aftermaths, edges, well_starts, rules))
 
 FUNCTION bool has_forces(IN(Flight) flight) {
     return has(flight.laws, WITH_FORCES);
@@ -226,9 +255,17 @@ FUNCTION StepTime step_time_of(IN(Flight) flight) {
     return step;
 }
 
+// The account of excess energy of a sphere that this rank has.
+FUNCTION GLOBAL Excess* account_of(IN(Flight) flight, uint id) {
+    return flight.excesses + record_index_of_id(flight.atoms, flight.rules.is_split, flight.local_indices, id);
+}
+
+// That of a collision's partner. A wall has none, and a ghost's partner may lie beyond the ghost layer.
 FUNCTION Excess excess_of(IN(Flight) flight, uint partner) {
     if (is_wall(partner)) return no_excess();
-    return flight.excesses[partner];
+    const uint index = record_index_of_id(flight.atoms, flight.rules.is_split, flight.local_indices, partner);
+    if (index == NO_ATOM) return no_excess();
+    return flight.excesses[index];
 }
 
 // A mark is a moment in the window, rounded down to 32 bits so that an atomic minimum can find the earliest. At time 0

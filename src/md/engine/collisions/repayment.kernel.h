@@ -12,12 +12,18 @@ BEGIN_KERNELS
 typedef struct {
     Debtor debtor;
     StoredVec3 position;
-    int64 step;  // when it was written; a rank may hold a stale offer of a sphere that it has no ghost of
+    int64 step;  // when it was written; a sphere that did not collide leaves an older offer in its place
     uint partner;
 } Offer;
 
-// Both are per-atom fields that go by id, since that is how a sphere knows its partner.
+// Both are per-atom fields, with the index of `record_index`.
 #define REPAYMENT_PARAMETERS GLOBAL Excess *excesses, GLOBAL Offer *offers
+
+// Renews the table of `record_index_of_id`, after a sort on several ranks.
+KERNEL void index_spheres(ATOM_PARAMETERS, GLOBAL uint* local_indices) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (atom, atoms.count) local_indices[atoms.tags[atom].id] = atom;
+}
 
 // Enters the new forces in the accounts, and writes an offer for each sphere that collided in the last step. This
 // follows the kick, which has left each atom's force in `Atoms::forces`.
@@ -27,53 +33,56 @@ KERNEL void book_forces(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, double dt) {
     if (!may_step(atoms)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
         if (is_ghost(atoms, atom)) continue;
-        const uint id = atoms.tags[atom].id;
+        const uint record = record_index(system_params->is_split, atom, atoms.tags[atom].id);
         const Vec3 acceleration = class_of(atoms, atom).inverse_mass * load(atoms.forces, atom);
-        if (excesses[id].partner == NO_PARTNER) {
-            excesses[id].acceleration = pack(acceleration);
+        if (excesses[record].partner == NO_PARTNER) {
+            excesses[record].acceleration = pack(acceleration);
             continue;
         }
         const Vec3 velocity = load(atoms.velocities, atom) - (dt / 2) * acceleration;
-        const Excess excess = with_new_forces(excesses[id], acceleration, velocity, dt);
+        const Excess excess = with_new_forces(excesses[record], acceleration, velocity, dt);
         const Offer offer = {{pack(velocity), excess.inverse_mass, excess.energy},
                              pack(position_in_box(atoms, atom)),
                              atoms.step,
                              excess.partner};
-        excesses[id] = excess;
-        offers[id] = offer;
+        excesses[record] = excess;
+        offers[record] = offer;
     }
 }
 
 // Repays each pair's excess by an impulse along the line of centres, or along a wall's normal. A pair repays only if
 // the collision was the last of both spheres, so that no sphere gets two impulses at once. The two must also lie within
 // `longest_line`: further apart, one sphere's rank might have no ghost of the other.
-KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL Impacts* impacts, double longest_line) {
+KERNEL void repay_excess(ATOM_PARAMETERS, REPAYMENT_PARAMETERS, GLOBAL const uint* local_indices,
+                         GLOBAL Impacts* impacts, double longest_line) {
     await_earlier();
     const Atoms atoms = ATOMS_AT_PARITY(0);
     if (!may_step(atoms)) return;
     FOR_EACH_ITEM (atom, atoms.count) {
         const uint id = atoms.tags[atom].id;
-        const uint partner = excesses[id].partner;
+        const uint record = record_index(system_params->is_split, atom, id);
+        const uint partner = excesses[record].partner;
         if (partner == NO_PARTNER) continue;
-        excesses[id].partner = NO_PARTNER;
+        excesses[record].partner = NO_PARTNER;
         if (is_ghost(atoms, atom)) continue;
 
-        const Offer own = offers[id];
+        const Offer own = offers[record];
         Offer other = ALL_ZERO;
         Vec3 line;
         if (is_wall(partner)) {
             line = unpack(system_params->external.walls[partner - FIRST_WALL_ID].normal);
         } else {
-            other = offers[partner];
+            const uint other_record = record_index_of_id(atoms, system_params->is_split, local_indices, partner);
+            if (other_record == NO_ATOM) continue;
+            other = offers[other_record];
             line = nearest_image(system_params->box, unpack(own.position) - unpack(other.position));
             if (other.partner != id || other.step != atoms.step || fixed_dot(line, line) > longest_line * longest_line)
                 continue;
         }
         const Repayment repayment = repay(own.debtor, other.debtor, line);
-        excesses[id].energy = repayment.energy_left;
+        excesses[record].energy = repayment.energy_left;
         store(atoms.velocities, atom, load(atoms.velocities, atom) + own.debtor.inverse_mass * repayment.impulse);
-        if (!is_wall(partner))
-            add_impulse(impacts_of(impacts, system_params->is_split, atom, id), 0.5 * line, repayment.impulse);
+        if (!is_wall(partner)) add_impulse(impacts + record, 0.5 * line, repayment.impulse);
     }
 }
 

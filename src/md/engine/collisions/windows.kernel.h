@@ -38,10 +38,10 @@ KERNEL void find_cut(ATOM_PARAMETERS, FLIGHT_PARAMETERS) {
 
 // Books a collision under forces in the sphere's account. Returns the part of its impulse that is deferred.
 FUNCTION Vec3 book_excess(IN(Flight) flight, uint id, IN(Leg) after, Vec3 impulse) {
-    const Excess own = flight.excesses[id];
+    const Excess own = *account_of(flight, id);
     const Excess other = excess_of(flight, after.partner);
     const Vec3 deferred = deferred_impulse(own, other, after, impulse, step_time_of(flight));
-    flight.excesses[id] = with_collision(own, other, after, impulse, deferred, step_time_of(flight));
+    *account_of(flight, id) = with_collision(own, other, after, impulse, deferred, step_time_of(flight));
     return deferred;
 }
 
@@ -65,8 +65,8 @@ FUNCTION void record_impact(IN(Flight) flight, uint atom, IN(Sphere) before, GLO
 FUNCTION void add_deferred_velocity(IN(Flight) flight, uint atom, IN(Sphere) own) {
     const bool may_have_collided = own.leg.depth > 0 || flight.atoms.control->mid_step;
     if (!may_have_collided) return;
-    store(flight.atoms.velocities, atom, unpack(own.leg.velocity) + unpack(flight.excesses[own.id].deferred));
-    flight.excesses[own.id].deferred = pack(vec3(0, 0, 0));
+    store(flight.atoms.velocities, atom, unpack(own.leg.velocity) + unpack(account_of(flight, own.id)->deferred));
+    account_of(flight, own.id)->deferred = pack(vec3(0, 0, 0));
 }
 
 // Moves each atom along its path as far as the cut, and records the collisions on the way. The window that ends the

@@ -9,8 +9,9 @@ namespace quadrel::md {
 const AtomField& AtomFields::add_words(FieldSpec spec, std::uint32_t width) {
     QUADREL_ASSERT(spec.is_carried || spec.saved == FieldSpec::Saved::no);
     for (const AtomField& field : fields_) QUADREL_ASSERT(field.spec.name != spec.name);
-    const std::size_t records = spec.index == FieldSpec::Index::id ? atoms_.id_count() : atoms_.capacity();
-    fields_.push_back({std::move(spec), width, atoms_.device().upload(std::vector<std::uint64_t>(width * records))});
+    if (!atoms_.communicator().is_alone()) spec.index = FieldSpec::Index::local;
+    fields_.push_back(
+        {std::move(spec), width, atoms_.device().upload(std::vector<std::uint64_t>(width * atoms_.capacity()))});
     reserve();
     return fields_.back();
 }
@@ -31,7 +32,7 @@ double AtomFields::bytes() const {
 
 void AtomFields::reserve() {
     for (AtomField& field : fields_) {
-        if (!field.is_by_id()) atoms_.device().grow(field.words, field.width * atoms_.capacity());
+        atoms_.device().grow(field.words, field.width * atoms_.capacity());
         if (field.is_sorted()) atoms_.device().grow(spare_, field.width * atoms_.capacity());
     }
 }
@@ -41,7 +42,7 @@ void AtomFields::reserve() {
 
 std::vector<std::uint64_t> AtomFields::read_words(const AtomField& field) const {
     std::vector<std::uint64_t> words = field.words.read();
-    if (field.is_by_id() && atoms_.communicator().is_alone()) return words;
+    if (field.is_by_id()) return words;
 
     const std::vector<std::uint32_t> ids = atoms_.ids();
     std::vector<std::uint64_t> share(field.width * atoms_.communicator().share_of(atoms_.id_count()).size());
@@ -52,8 +53,7 @@ std::vector<std::uint64_t> AtomFields::read_words(const AtomField& field) const 
     }
     std::vector<std::uint64_t> column(ids.size());
     for (std::size_t word = 0; word < field.width; ++word) {
-        for (std::size_t atom = 0; atom < ids.size(); ++atom)
-            column[atom] = words[(field.is_by_id() ? ids[atom] : atom) * field.width + word];
+        for (std::size_t atom = 0; atom < ids.size(); ++atom) column[atom] = words[atom * field.width + word];
         for (std::size_t index = 0; const std::uint64_t value : atoms_.by_id(column))
             share[index++ * field.width + word] = value;
     }
@@ -63,7 +63,7 @@ std::vector<std::uint64_t> AtomFields::read_words(const AtomField& field) const 
 void AtomFields::write_words(const AtomField& field, const std::vector<std::uint64_t>& share) const {
     comm::Communicator& communicator = atoms_.communicator();
     QUADREL_ASSERT(share.size() == field.width * communicator.share_of(atoms_.id_count()).size());
-    if (field.is_by_id() && communicator.is_alone()) return field.words.write(share);
+    if (field.is_by_id()) return field.words.write(share);
 
     const std::vector<std::uint32_t> ids = atoms_.ids();
     std::vector<std::uint64_t> words(field.words.size());
@@ -76,8 +76,7 @@ void AtomFields::write_words(const AtomField& field, const std::vector<std::uint
     for (std::size_t word = 0; word < field.width; ++word) {
         for (std::size_t index = 0; index < column.size(); ++index) column[index] = share[index * field.width + word];
         const std::vector<std::uint64_t> values = comm::fetch(communicator, column, atoms_.id_count(), ids);
-        for (std::size_t atom = 0; atom < ids.size(); ++atom)
-            words[(field.is_by_id() ? ids[atom] : atom) * field.width + word] = values[atom];
+        for (std::size_t atom = 0; atom < ids.size(); ++atom) words[atom * field.width + word] = values[atom];
     }
     field.words.write(words);
 }
@@ -85,7 +84,7 @@ void AtomFields::write_words(const AtomField& field, const std::vector<std::uint
 void AtomFields::carry_through(const std::function<void()>& reorder) const {
     std::vector<std::pair<const AtomField*, std::vector<std::uint64_t>>> kept;
     for (const AtomField* field : carried()) {
-        if (!field->is_by_id() || !atoms_.communicator().is_alone()) kept.emplace_back(field, read_words(*field));
+        if (!field->is_by_id()) kept.emplace_back(field, read_words(*field));
     }
     reorder();
     for (const auto& [field, share] : kept) write_words(*field, share);

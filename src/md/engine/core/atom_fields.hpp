@@ -22,7 +22,7 @@ class DeviceAtoms;
 struct FieldSpec {
     enum class Index {
         local,  ///< like the atoms' own arrays, which suits a kernel that reads every atom or its neighbours
-        id,     ///< no sort has to move the records, but on several ranks each has room for those of all atoms
+        id,     ///< no sort has to move the records. On several ranks it means `local`: none has room for all ids.
     };
     enum class Saved {
         no,

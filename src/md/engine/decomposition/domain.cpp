@@ -132,9 +132,11 @@ void Domain::count_work(const NeighbourLists* lists) {
 
 bool Domain::is_uneven() const {
     comm::Communicator& communicator = atoms_.communicator();
-    const std::int64_t own = std::reduce(counted_work_.begin(), counted_work_.end());
-    const auto most = static_cast<double>(-comm::least(communicator, -own));
-    return (1 - 2 * least_gain) * most * communicator.size() > static_cast<double>(comm::sum(communicator, own));
+    const std::vector<std::int64_t> by_rank =
+        comm::from_all(communicator, std::reduce(counted_work_.begin(), counted_work_.end()));
+    const auto most = static_cast<double>(std::ranges::max(by_rank));
+    return (1 - 2 * least_gain) * most * communicator.size() >
+           static_cast<double>(std::reduce(by_rank.begin(), by_rank.end()));
 }
 
 std::vector<std::int64_t> Domain::weigh_all_tiles() const {
@@ -184,13 +186,16 @@ void Domain::migrate() {
                             std::uint32_t first_atom) {
         device.run(bind(QUADREL_KERNEL(unpack_migrants), count, migrants, first_migrant, count, first_atom));
         FieldMessages::for_each_field(fields, message, [&](const auto&... field) {
-            device.run(
-                bind(QUADREL_KERNEL(unpack_field_of_migrants), count, first_migrant, count, first_atom, field...));
+            device.run(program_->bind(QUADREL_KERNEL(unpack_field_of_migrants), device.shape_for_items(count),
+                                      first_migrant, count, first_atom, field...));
         });
     };
     unpack(migrants_.send_buffer, field_messages_.outgoing, gone, kept, 0);
     unpack(migrants_.receive_buffer, field_messages_.incoming, 0, come, kept);
     tile_work_.write(std::vector<std::uint32_t>(tile_work_.size()));
+
+    // After a load nearly all atoms travel, which takes larger buffers than any later migration.
+    if (kept < come / 4) migrants_ = {};
 }
 
 std::optional<std::vector<std::uint32_t>> Domain::renew_residents() {
@@ -199,12 +204,17 @@ std::optional<std::vector<std::uint32_t>> Domain::renew_residents() {
         device.run(bind(QUADREL_KERNEL(look_for_strangers), atoms_.size(), is_resident_, has_stranger_));
         if (comm::sum(atoms_.communicator(), has_stranger_.read().front()) == 0) return {};
     }
-    std::vector<std::uint32_t> ids = atoms_.ids();
-    std::ranges::sort(ids);
-    std::vector<char> flags(atoms_.id_count());
-    for (const std::uint32_t id : ids) flags[id] = 1;
-    is_resident_ = device.upload(flags);
+    is_resident_ = device.upload(std::vector<char>(atoms_.id_count()));
     has_stranger_ = device.upload(std::vector{0U});
+    kernels::DomainLayout one_cell_deep = layout();
+    one_cell_deep.ghost_depth = {1, 1, 1};
+    device.run(cells_->count(cells_->own_scratch()));
+    device.run(bind(QUADREL_KERNEL(flag_residents), atoms_.size(), one_cell_deep, owners_, cells_->counts(),
+                    cells_->own_scratch().cell_slots, is_resident_));
+
+    std::vector<std::uint32_t> ids = atoms_.ids();
+    std::erase_if(ids, [flags = is_resident_.read()](std::uint32_t id) { return flags[id] == 0; });
+    std::ranges::sort(ids);
     return ids;
 }
 

@@ -48,11 +48,11 @@ public:
     void migrate();
     void link_ghosts(const NeighbourLists* lists);
 
-    /// A rank has the topology of its *residents*: the atoms that it had, ghosts included, when it last fetched any.
-    /// That serves until an atom has crossed the whole ghost layer, which in a liquid takes thousands of steps.
+    /// A rank has the topology of its *residents*: the atoms that lay in its tiles, or in the next cells, when it last
+    /// fetched any. That serves until an atom has crossed a whole cell, which in water takes hundreds of steps.
     ///
-    /// This follows `migrate`. If any rank now owns an atom that is not its resident, all take their present atoms as
-    /// residents, and this returns those ids in rising order.
+    /// This follows `migrate`. If any rank now owns an atom that is not its resident, all choose their residents anew,
+    /// and this returns their ids in rising order.
     [[nodiscard]] std::optional<std::vector<std::uint32_t>> renew_residents();
 
     /// By tile of the grid. During a rebuild, force terms add to this the work that they have in this rank's tiles.

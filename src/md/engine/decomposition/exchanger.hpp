@@ -75,10 +75,10 @@ public:
     void start(const Load& out, const Load& in);
     void finish();
 
-    /// Makes `buffer` larger than `size`, and so never empty. It grows by an eighth extra, so that it seldom has to.
+    /// Makes `buffer` larger than `size`, and so never empty. It grows by a sixteenth extra, so that it seldom has to.
     template <class T>
     void reserve(device::Buffer<T>& buffer, std::size_t size) {
-        if (buffer.size() <= size) device_.grow(buffer, size + size / 8 + 1);
+        if (buffer.size() <= size) device_.grow(buffer, size + size / 16 + 1);
     }
 
 private:

@@ -28,7 +28,7 @@ public:
     /// Calls `visit` with the arguments of FIELD_PARAMETERS, for each field in turn.
     static void for_each_field(const Fields& fields, const device::Buffer<std::uint64_t>& message, const auto& visit) {
         for (std::uint32_t column = 0; const AtomField* field : fields) {
-            visit(field->words, field->width, field->is_by_id() ? 1 : 0, message, words_in(fields), column);
+            visit(field->words, field->width, message, words_in(fields), column);
             column += field->width;
         }
     }

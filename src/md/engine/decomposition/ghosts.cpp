@@ -83,9 +83,9 @@ device::Launch Ghosts::share_fields(const Fields& fields) {
     return device::host_callback([=, this] {
         const auto copy = [&](const Ends& ends, int is_unpacking) {
             return [&, is_unpacking](const auto&... field) {
-                atoms_.device().run(atoms_.bind(*program_, QUADREL_KERNEL(copy_field_of_ghosts),
-                                                atoms_.device().shape_for_items(ends.count()), ends.indices,
-                                                ends.count(), is_unpacking, field...));
+                atoms_.device().run(program_->bind(QUADREL_KERNEL(copy_field_of_ghosts),
+                                                   atoms_.device().shape_for_items(ends.count()), ends.indices,
+                                                   ends.count(), is_unpacking, field...));
             };
         };
         field_messages_.send(exchanger_, fields, in_use_.originals.by_rank, in_use_.ghosts.by_rank,

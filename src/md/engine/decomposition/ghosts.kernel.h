@@ -68,15 +68,12 @@ KERNEL void clear_ghost_forces(ATOM_PARAMETERS, GLOBAL const uint* ghosts, uint 
 }
 
 // Copies a per-atom field of the atoms at the links' ends into a message, or with `is_unpacking` out of it.
-KERNEL void copy_field_of_ghosts(ATOM_PARAMETERS, GLOBAL const uint* ends, uint link_count, int is_unpacking,
-                                 FIELD_PARAMETERS) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
+KERNEL void copy_field_of_ghosts(GLOBAL const uint* ends, uint link_count, int is_unpacking, FIELD_PARAMETERS) {
     FOR_EACH_ITEM (index, link_count) {
-        const uint record = is_by_id ? atoms.tags[ends[index]].id : ends[index];
         if (is_unpacking) {
-            copy_record(IN_MESSAGE(index), 0, field, record, width);
+            copy_record(IN_MESSAGE(index), 0, field, ends[index], width);
         } else {
-            copy_record(field, record, IN_MESSAGE(index), 0, width);
+            copy_record(field, ends[index], IN_MESSAGE(index), 0, width);
         }
     }
 }

@@ -90,20 +90,26 @@ KERNEL void look_for_strangers(ATOM_PARAMETERS, GLOBAL const char* is_resident, 
     }
 }
 
+// Flags the ids of the atoms that lie within the `layout`'s ghost depth of this rank's tiles. This follows count_cells,
+// and clears the cells' counts again.
+KERNEL void flag_residents(ATOM_PARAMETERS, DomainLayout layout, GLOBAL const int* owners, GLOBAL uint* cell_counts,
+                           GLOBAL const CellSlot* cell_slots, GLOBAL char* is_resident) {
+    const Atoms atoms = ATOMS_AT_PARITY(0);
+    FOR_EACH_ITEM (atom, atoms.count) {
+        const uint cell = cell_slots[atom].cell;
+        cell_counts[cell] = 0;
+        if (next_rank_near(layout, owners, cell, layout.rank - 1) == layout.rank) is_resident[atoms.tags[atom].id] = 1;
+    }
+}
+
 // The fields travel in a message of their own, in the order of the MigratingAtoms.
 KERNEL void pack_field_of_migrants(GLOBAL const MigratingAtom* migrants, uint count, FIELD_PARAMETERS) {
-    FOR_EACH_ITEM (index, count)
-        copy_record(field, is_by_id ? migrants[index].id : migrants[index].old_index, IN_MESSAGE(index), 0, width);
+    FOR_EACH_ITEM (index, count) copy_record(field, migrants[index].old_index, IN_MESSAGE(index), 0, width);
 }
 
 // This follows unpack_migrants, and takes the same range of the message.
-KERNEL void unpack_field_of_migrants(ATOM_PARAMETERS, uint first_migrant, uint count, uint first_atom,
-                                     FIELD_PARAMETERS) {
-    const Atoms atoms = ATOMS_AT_PARITY(0);
-    FOR_EACH_ITEM (index, count) {
-        const uint atom = first_atom + index;
-        copy_record(IN_MESSAGE(first_migrant + index), 0, field, is_by_id ? atoms.tags[atom].id : atom, width);
-    }
+KERNEL void unpack_field_of_migrants(uint first_migrant, uint count, uint first_atom, FIELD_PARAMETERS) {
+    FOR_EACH_ITEM (index, count) copy_record(IN_MESSAGE(first_migrant + index), 0, field, first_atom + index, width);
 }
 
 END_KERNELS

@@ -13,8 +13,7 @@ BEGIN_KERNELS
 
 // A per-atom field (core/atom_fields.hpp), and its place in a message. A message has `stride` words for each atom, of
 // which this field's `width` start at `column`.
-#define FIELD_PARAMETERS \
-    GLOBAL uint64 *field, uint width, int is_by_id, GLOBAL uint64 *message, uint stride, uint column
+#define FIELD_PARAMETERS GLOBAL uint64 *field, uint width, GLOBAL uint64 *message, uint stride, uint column
 
 // Where the field's record of the message's atom number `index` starts.
 #define IN_MESSAGE(index) (message + (uint64)(index)*stride + column)

@@ -168,10 +168,10 @@ void Layout::migrate_and_rebuild() {
     control.is_wrapped = 1;
     parts_.write_control();
 
+    cells_->reserve();
     if (const auto residents = parts_.is_fused ? std::nullopt : domain.renew_residents()) {
         for (const auto& module : parts_.modules) module->take_residents(*residents);
     }
-    cells_->reserve();
     if (lists_ != nullptr) lists_->take_tiles(domain.own_tiles());
     if (fixed_point_.unit != 0 && fixed_point_.sums.size() < 3 * atoms.capacity())
         fixed_point_ = {parts_.device, atoms.capacity(), fixed_point_unit_};
