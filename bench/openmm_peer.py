@@ -62,6 +62,17 @@ def read_protein(inputs: dhfr.Inputs) -> Start:
     return Start(system, positions, inputs.temperature, inputs.dt)
 
 
+def us_per_step(context: Any, warm_up_steps: int) -> float:
+    def seconds_for(steps: int) -> float:
+        before = time.perf_counter()
+        context.getIntegrator().step(steps)
+        context.getState(getEnergy=True)  # waits for the device
+        return time.perf_counter() - before
+
+    seconds_for(warm_up_steps)
+    return melt.median_us_per_step(seconds_for)
+
+
 def time_here(case: str, platform: str, properties: dict[str, str]) -> Timing:
     import openmm
 
@@ -71,16 +82,8 @@ def time_here(case: str, platform: str, properties: dict[str, str]) -> Timing:
     context.setPositions(start.positions)
     context.applyConstraints(verlet.getConstraintTolerance())
     context.setVelocitiesToTemperature(start.temperature, 1)
-
-    def seconds_for(steps: int) -> float:
-        before = time.perf_counter()
-        verlet.step(steps)
-        context.getState(getEnergy=True)  # waits for the device
-        return time.perf_counter() - before
-
-    seconds_for(melt.WARM_UP_STEPS)
     precision = properties.get("Precision", "mixed")  # the CPU platform has no other
-    return Timing(f"OpenMM {openmm.__version__}", precision, platform, melt.median_us_per_step(seconds_for))
+    return Timing(f"OpenMM {openmm.__version__}", precision, platform, us_per_step(context, melt.WARM_UP_STEPS))
 
 
 if __name__ == "__main__":
