@@ -89,9 +89,30 @@ void OutputFile::append(std::string_view bytes) {
     size_ += bytes.size();
 }
 
-void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
-    const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written != std::ssize(bytes)) fail(written < 0 ? errno : EIO);
+void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (written >= 0) {
+            bytes.remove_prefix(written);
+            offset += written;
+        } else if (errno != EINTR) {
+            fail(errno);
+        }
+    }
+    if (offset <= size_) return;
+    size_ = offset;
+    if (::lseek(descriptor_, static_cast<off_t>(size_), SEEK_SET) < 0) fail(errno);  // for the next `append`
+}
+
+void OutputFile::all_or_nothing(const std::function<void()>& write) {
+    const std::uint64_t before = size_;
+    try {
+        write();
+    } catch (...) {
+        size_ = before;
+        cut_back();
+        throw;
+    }
 }
 
 FileMark OutputFile::mark() {

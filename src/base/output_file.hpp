@@ -34,8 +34,11 @@ public:
     /// Adds all of `bytes` or, on failure, none of them: a full disk leaves no half record behind.
     void append(std::string_view bytes);
 
-    /// Changes bytes that were appended before.
-    void overwrite(std::uint64_t offset, std::string_view bytes);
+    /// Puts `bytes` at `offset`, over what is there or beyond the end. A gap that this leaves reads as zeros.
+    void write_at(std::uint64_t offset, std::string_view bytes);
+
+    /// Calls `write`, which adds to the file in several parts. If it throws, the file is cut back to its present size.
+    void all_or_nothing(const std::function<void()>& write);
 
     // These wait until the contents are on the disk. Some file systems report a failed write only here.
     FileMark mark();

@@ -4,19 +4,18 @@
 #include <hdf5.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
-#include "base/output_file.hpp"
+#include "formats/hdf5_output.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::hdf5 {
 
 namespace {
 
-constexpr hsize_t rows_in_chunk = 1 << 14;
+constexpr std::size_t rows_in_chunk = 1 << 14;
 
 hid_t type_of(Number number) {
     return std::array{H5T_NATIVE_DOUBLE, H5T_NATIVE_INT32, H5T_NATIVE_INT64,
@@ -51,11 +50,22 @@ void silence_library() {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-/// In memory, nothing else can go wrong.
-template <class Status>
-Status or_out_of_memory(Status status) {
-    if (status < 0) throw RunError("there is not enough memory to put an HDF5 file together");
-    return status;
+/// The space of a dataset, with only `count` rows from `first` on selected.
+Handle rows_in(hid_t dataset, std::size_t first, std::size_t count) {
+    Handle space(H5Dget_space(dataset));
+    std::vector<hsize_t> extents = extents_in(space);
+    std::vector<hsize_t> start(extents.size());
+    start.front() = first;
+    extents.front() = count;
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr);
+    return space;
+}
+
+/// Properties for the access to a dataset whose chunks are each met once, so that a cache would only take memory.
+Handle uncached() {
+    Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
+    return access;
 }
 
 Handle timeless(hid_t property_class) {
@@ -63,28 +73,6 @@ Handle timeless(hid_t property_class) {
     H5Pset_obj_track_times(properties, false);
     return Handle(properties);
 }
-
-/// The memory behind a file, which outlives the file's closing.
-struct Image {
-    std::unique_ptr<void, void (*)(void*)> bytes{nullptr, std::free};
-    std::size_t size = 0;
-
-    H5FD_file_image_callbacks_t callbacks() {
-        H5FD_file_image_callbacks_t calls{};
-        calls.image_realloc = [](void*, std::size_t wanted, H5FD_file_image_op_t, void* self) {
-            Image& image = *static_cast<Image*>(self);
-            void* old = image.bytes.release();
-            void* grown = std::realloc(old, wanted);
-            image.bytes.reset(grown != nullptr ? grown : old);
-            return grown;
-        };
-        calls.image_free = [](void*, H5FD_file_image_op_t, void*) -> herr_t { return 0; };
-        calls.udata_copy = [](void* self) { return self; };
-        calls.udata_free = [](void*) -> herr_t { return 0; };
-        calls.udata = this;
-        return calls;
-    }
-};
 
 hid_t open_to_read(const std::filesystem::path& path) {
     silence_library();
@@ -104,39 +92,46 @@ Layout Layout::times(std::uint64_t count) const {
     return more;
 }
 
+std::size_t Layout::bytes() const {
+    const std::size_t of_one = number == Number::int32 ? sizeof(std::int32_t) : sizeof(std::int64_t);
+    return std::reduce(shape.begin(), shape.end(), of_one, std::multiplies());
+}
+
 Handle::~Handle() {
     if (id_ >= 0) H5Idec_ref(id_);
 }
 
+template <class Status>
+Status Writer::checked(Status status) const {
+    output_.check();
+    if (status < 0) throw RunError("there is not enough memory to put an HDF5 file together");
+    return status;
+}
+
 void Writer::replace(const std::filesystem::path& path, const std::function<void(Writer&)>& fill) {
     silence_library();
-    Image image;
-    {
-        const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-        H5FD_file_image_callbacks_t callbacks = image.callbacks();
-        H5Pset_fapl_core(access, 1 << 20, false);
-        H5Pset_file_image_callbacks(access, &callbacks);
-        H5Pset_meta_block_size(access, 0);  // or the file would end in room that was set aside and never used
-        H5Pset_small_data_block_size(access, 0);
-        H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);  // the first with checksums on all its indices
-
-        // The library looks for a file of this name, and a file has no files in it.
-        const std::filesystem::path name = path / "in memory";
-        const Handle file(or_out_of_memory(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access)));
-        Writer writer(file);
-        fill(writer);
-        or_out_of_memory(H5Fflush(file, H5F_SCOPE_LOCAL));
-        image.size = or_out_of_memory(H5Fget_file_image(file, nullptr, 0));
-    }
-    replace_file(path, {static_cast<const char*>(image.bytes.get()), image.size});
+    replace_file(path, [&](OutputFile& draft) {
+        Output output(draft);
+        {
+            const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+            output.serve(access);
+            H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);  // the first with checksums on all indices
+            const Handle file(H5Fcreate(draft.path().c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access));
+            Writer writer(file, output);
+            writer.checked<hid_t>(file);
+            fill(writer);
+            writer.checked(H5Fflush(file, H5F_SCOPE_LOCAL));
+        }
+        output.check();  // closing the file writes to it too
+    });
 }
 
 void Writer::make_groups_for(const std::string& name) const {
     const std::string group = group_of(name);
     if (group == "." || H5Lexists(file_, group.c_str(), H5P_DEFAULT) > 0) return;
     make_groups_for(group);
-    const Handle made(
-        or_out_of_memory(H5Gcreate2(file_, group.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE), H5P_DEFAULT)));
+    const Handle made(H5Gcreate2(file_, group.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
+    checked<hid_t>(made);
 }
 
 void Writer::field(const std::string& name, const std::string& text) {
@@ -154,26 +149,47 @@ void Writer::put_attribute(const std::string& name, hid_t type, hid_t space, con
     make_groups_for(name);
     const Handle attribute(H5Acreate_by_name(file_, group_of(name).c_str(), leaf_of(name), type, space, H5P_DEFAULT,
                                              H5P_DEFAULT, H5P_DEFAULT));
-    or_out_of_memory(H5Awrite(attribute, type, values));
+    checked<hid_t>(attribute);
+    checked(H5Awrite(attribute, type, values));
 }
 
 void Writer::rows(const std::string& name, const std::vector<double>& numbers, std::size_t width) {
-    const Layout number{Number::real};
-    put_dataset(name, (width == 1 ? number : number.times(width)).times(numbers.size() / width), numbers.data());
+    put_dataset(name, Layout{Number::real}.row_of(width), numbers.size() / width, numbers.data());
 }
 
-void Writer::put_dataset(const std::string& name, const Layout& layout, const void* values) {
+void Writer::put_dataset(const std::string& name, const Layout& row, std::size_t count, const void* values) {
+    dataset(name, row, count, [&](std::size_t first, std::size_t some, void* chunk) {
+        std::memcpy(chunk, static_cast<const std::byte*>(values) + first * row.bytes(), some * row.bytes());
+    });
+}
+
+void Writer::dataset(const std::string& name, const Layout& row, std::size_t count, const RowSource& source) {
     make_groups_for(name);
     const Handle creation = timeless(H5P_DATASET_CREATE);
-    std::vector<hsize_t> chunk = extents_of(layout);
-    chunk.front() = std::min(chunk.front(), rows_in_chunk);
+    const std::vector<hsize_t> chunk = extents_of(row.times(std::min(count, rows_in_chunk)));
     if (chunk.front() > 0) {
         H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data());
         H5Pset_fletcher32(creation);
     }
-    const hid_t type = type_of(layout.number);
-    const Handle dataset(H5Dcreate2(file_, name.c_str(), type, space_of(layout), H5P_DEFAULT, creation, H5P_DEFAULT));
-    or_out_of_memory(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    const hid_t type = type_of(row.number);
+    const Handle made(
+        H5Dcreate2(file_, name.c_str(), type, space_of(row.times(count)), H5P_DEFAULT, creation, uncached()));
+    checked<hid_t>(made);
+    std::vector<std::byte> values(chunk.front() * row.bytes());
+    for (std::size_t first = 0; first < count; first += rows_in_chunk) {
+        const std::size_t some = std::min(rows_in_chunk, count - first);
+        source(first, some, values.data());
+        checked(
+            H5Dwrite(made, type, space_of(row.times(some)), rows_in(made, first, some), H5P_DEFAULT, values.data()));
+    }
+}
+
+void Dataset::read(std::size_t first, std::size_t count, void* values) const {
+    if (count == 0) return;
+    silence_library();
+    const herr_t status = H5Dread(handle_, type_of(row_.number), space_of(row_.times(count)),
+                                  rows_in(handle_, first, count), H5P_DEFAULT, values);
+    if (status < 0) throw InputError(place_ + " is damaged");
 }
 
 Reader::Reader(std::filesystem::path path) : path_(std::move(path)), file_(open_to_read(path_)) {}
@@ -201,17 +217,12 @@ std::vector<std::string> Reader::members_of(const std::string& group) const {
     return names;
 }
 
-std::size_t Reader::rows(const std::string& name, std::vector<double>& numbers) const {
+std::size_t Reader::width_of(const std::string& name) const {
     const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
     require(dataset >= 0, name, "is missing or damaged");
     const std::vector<hsize_t> extents = extents_in(Handle(H5Dget_space(dataset)));
     const std::size_t width = extents.size() > 1 ? extents[1] : 1;
     require(width > 0 && width <= file_size(path_), name, "has the wrong shape");
-    const Layout number{Number::real};
-    get_dataset(name, width == 1 ? number : number.times(width), [&](std::size_t count) {
-        numbers.resize(count * width);
-        return numbers.data();
-    });
     return width;
 }
 
@@ -249,18 +260,13 @@ void Reader::field(const std::string& name, std::string& text) const {
     text.resize(std::min(text.size(), text.find('\0')));
 }
 
-void Reader::get_dataset(const std::string& name, const Layout& row,
-                         const std::function<void*(std::size_t)>& room) const {
-    const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
-    require(dataset >= 0, name, "is missing or damaged");
-    const std::vector<hsize_t> extents = extents_in(Handle(H5Dget_space(dataset)));
+Dataset Reader::dataset(const std::string& name, const Layout& row) const {
+    Handle found(H5Dopen2(file_, name.c_str(), uncached()));
+    require(found >= 0, name, "is missing or damaged");
+    const std::vector<hsize_t> extents = extents_in(Handle(H5Dget_space(found)));
     require(!extents.empty() && extents == extents_of(row.times(extents.front())), name, "has the wrong shape");
-
-    const hid_t type = type_of(row.number);
-    const std::uint64_t row_bytes =
-        std::reduce(row.shape.begin(), row.shape.end(), H5Tget_size(type), std::multiplies());
-    require(extents.front() <= file_size(path_) / row_bytes, name, "claims more data than the file holds");
-    require(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, room(extents.front())) >= 0, name, "is damaged");
+    require(extents.front() <= file_size(path_) / row.bytes(), name, "claims more data than the file holds");
+    return {std::move(found), row, extents.front(), fmt::format("{}: {}", path_.string(), name)};
 }
 
 }  // namespace quadrel::hdf5

@@ -23,6 +23,10 @@ struct Layout {
     std::vector<std::uint64_t> shape{};
 
     [[nodiscard]] Layout times(std::uint64_t count) const;
+    [[nodiscard]] std::size_t bytes() const;
+
+    /// A row of `width` of these. A row of one has no axis of its own.
+    [[nodiscard]] Layout row_of(std::uint64_t width) const { return width == 1 ? *this : times(width); }
 };
 
 inline Layout layout_of(const double* /*type*/) {
@@ -58,11 +62,12 @@ private:
     std::int64_t id_;
 };
 
+class Output;
+
 /// Puts checksums on everything, and no times, so the same values give the same bytes.
 class Writer {
 public:
-    /// Has `fill` write a file in memory, which then replaces `path` as in `replace_file`. The library never meets the
-    /// disk, since it does not survive a full one. Throws RunError.
+    /// Has `fill` write a file, which then replaces `path` as in `replace_file`. Throws RunError.
     static void replace(const std::filesystem::path& path, const std::function<void(Writer&)>& fill);
 
     template <class T>
@@ -71,22 +76,53 @@ public:
     }
     template <class T>
     void field(const std::string& name, const std::vector<T>& items) {
-        put_dataset(name, layout_of(items.data()).times(items.size()), items.data());
+        put_dataset(name, layout_of(items.data()), items.size(), items.data());
     }
     void field(const std::string& name, const std::string& text);
 
     /// A dataset with `width` numbers in a row, and with one axis if that is 1.
     void rows(const std::string& name, const std::vector<double>& numbers, std::size_t width);
 
+    /// Puts `count` rows of a dataset, from the row `first` on, into `values`.
+    using RowSource = std::function<void(std::size_t first, std::size_t count, void* values)>;
+
+    /// A dataset of `count` rows, of which only one chunk is in memory at a time.
+    void dataset(const std::string& name, const Layout& row, std::size_t count, const RowSource& source);
+
 private:
-    explicit Writer(std::int64_t file) : file_(file) {}
+    Writer(std::int64_t file, const Output& output) : file_(file), output_(output) {}
+
+    /// Returns what a call of the library has returned, or throws RunError if the call or a write has failed.
+    template <class Status>
+    Status checked(Status status) const;
 
     void make_groups_for(const std::string& name) const;
     void put_attribute(const std::string& name, const Layout& layout, const void* values);
     void put_attribute(const std::string& name, std::int64_t type, std::int64_t space, const void* values);
-    void put_dataset(const std::string& name, const Layout& layout, const void* values);
+    void put_dataset(const std::string& name, const Layout& row, std::size_t count, const void* values);
 
     std::int64_t file_;
+    const Output& output_;
+};
+
+/// A dataset that is open for reading, some rows at a time. It outlives its Reader, and stays the same if another file
+/// takes the place of its own.
+class Dataset {
+public:
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+
+    /// Throws InputError, which names the file and the dataset, if these rows are damaged.
+    void read(std::size_t first, std::size_t count, void* values) const;
+
+private:
+    friend class Reader;
+    Dataset(Handle handle, Layout row, std::size_t rows, std::string place)
+        : handle_(std::move(handle)), row_(std::move(row)), rows_(rows), place_(std::move(place)) {}
+
+    Handle handle_;
+    Layout row_;
+    std::size_t rows_;
+    std::string place_;  ///< for messages
 };
 
 /// Every fault is an InputError that names the file and the field.
@@ -128,15 +164,17 @@ public:
     }
     template <class T>
     void field(const std::string& name, std::vector<T>& items) const {
-        get_dataset(name, layout_of(items.data()), [&](std::size_t rows) {
-            items.resize(rows);
-            return items.data();
-        });
+        const Dataset found = dataset(name, layout_of(items.data()));
+        items.resize(found.rows());
+        found.read(0, items.size(), items.data());
     }
     void field(const std::string& name, std::string& text) const;
 
-    /// Reads what `Writer::rows` has written, and returns its width.
-    std::size_t rows(const std::string& name, std::vector<double>& numbers) const;
+    /// Opens a dataset whose rows must have this layout, and must not be more than the file is large enough to hold.
+    [[nodiscard]] Dataset dataset(const std::string& name, const Layout& row) const;
+
+    /// The numbers in a row of what `Writer::rows` has written.
+    [[nodiscard]] std::size_t width_of(const std::string& name) const;
 
 private:
     /// Of a dataset whose numbers can be read.
@@ -147,9 +185,6 @@ private:
     void require(bool holds, const std::string& name, const char* fault) const;
     [[nodiscard]] Handle open_attribute(const std::string& name, const Layout& layout) const;
     void get_attribute(const std::string& name, const Layout& layout, void* values) const;
-
-    /// Asks for room only for what the file is large enough to hold.
-    void get_dataset(const std::string& name, const Layout& row, const std::function<void*(std::size_t)>& room) const;
 
     std::filesystem::path path_;
     Handle file_;

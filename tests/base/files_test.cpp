@@ -20,7 +20,7 @@ TEST(OutputFile, AppendsAndOverwrites) {
     const ScratchFolder folder;
     OutputFile file(folder / "f");
     file.append("abc");
-    file.overwrite(1, "X");
+    file.write_at(1, "X");
     file.append("d");
     file.close();
     EXPECT_EQ(folder.read("f"), "aXcd");

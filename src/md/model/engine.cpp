@@ -58,6 +58,10 @@ void Engine::take_state(const HeldState& held, Vec3 box_factors, double velocity
     set_state(state);
 }
 
+HeldPositions Engine::hold_positions() {
+    return {[all = capture_positions().share()](IdRange ids) { return piece_of(all.get(), ids); }};
+}
+
 void Engine::advance_and_sample(std::int64_t steps, const Sampling& sampling) {
     const std::int64_t target = step() + steps;
     for (std::int64_t ahead = sampling.every - step() % sampling.every; ahead < target - step();

@@ -15,8 +15,8 @@
 #include "base/vec3.hpp"
 #include "md/model/analysis.hpp"
 #include "md/model/dynamics.hpp"
+#include "md/model/held_snapshot.hpp"
 #include "md/model/minimizer_space.hpp"
-#include "md/model/snapshot.hpp"
 
 namespace quadrel::md {
 
@@ -182,13 +182,15 @@ public:
     /// Returns all that `restore` needs to go on from this step. Costs a copy of the state and about a step.
     virtual Snapshot snapshot() = 0;
 
-    /// A snapshot that only this engine can restore, and only while it is one of the last two local snapshots. On
-    /// several ranks it saves a gather, since each rank keeps its own part.
-    virtual Snapshot local_snapshot() { return snapshot(); }
+    /// Like `snapshot`, but on several ranks nothing is gathered: each keeps its own share of the atoms.
+    virtual HeldSnapshot hold_snapshot() { return hold_on_host(snapshot()); }
 
     /// Goes back or on to a snapshot of this system, and clears any RunError. `dynamics` are those of the step before
     /// the snapshot, and stay in force. The engine that took the snapshot, or one like it, goes on with the same bits.
     virtual void restore(const Snapshot& snapshot, const Dynamics& dynamics) = 0;
+
+    /// Like `restore`, but on several ranks each gets only its own share of the atoms.
+    virtual void restore_held(const HeldSnapshot& held, const Dynamics& dynamics) { restore(held.whole(), dynamics); }
 
     /// The updaters' part of `Snapshot::modules`, which costs next to nothing.
     [[nodiscard]] virtual ModuleStates module_states() const = 0;
@@ -220,6 +222,9 @@ public:
     /// thread may call while the engine goes on. Each pending future holds a frame of device memory, and must not
     /// outlive the engine.
     virtual std::future<std::vector<Vec3>> capture_positions() = 0;
+
+    /// Like `capture_positions`, but on several ranks nothing is gathered.
+    virtual HeldPositions hold_positions();
 
     /// Arrays for a minimiser on the device that holds the state; null if the minimiser must keep them on the host.
     /// `system` must be the one that the engine was made from. The result must not outlive the engine.

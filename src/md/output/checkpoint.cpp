@@ -1,9 +1,10 @@
 #include "md/output/checkpoint.hpp"
 
 #include <fmt/core.h>
-#include <mutex>
 
 #include <algorithm>
+#include <mutex>
+#include <tuple>
 
 #include "base/place.hpp"
 #include "formats/hdf5.hpp"
@@ -27,7 +28,7 @@ constexpr std::int64_t checkpoint_version = 3;
 constexpr const char* checkpoint_format = "Quadrel checkpoint";
 
 // The functions named `*_fields` list each field of the file once. `file` is an `hdf5::Writer` or a `MigratingReader`,
-// so the same list serves for writing and reading.
+// so the same list serves for writing and reading. The per-atom arrays are listed by `for_each_atom_array`.
 
 void torus_fields(auto& file, const std::string& group, auto& torus) {
     file.field(group + "/periods", torus.periods);
@@ -45,10 +46,6 @@ void exact_restart_fields(auto& file, auto& exact_restart) {
     file.field("exact_restart/half_skin", exact_restart.half_skin);
     file.field("exact_restart/contact_limit", exact_restart.contact_limit);
     file.field("exact_restart/synchronized_step", exact_restart.synchronized_step);
-    file.field("exact_restart/anchors", exact_restart.anchors);
-    file.field("exact_restart/positions", exact_restart.positions);
-    file.field("exact_restart/images", exact_restart.images);
-    file.field("exact_restart/velocities", exact_restart.velocities);
     file.field("exact_restart/clock", exact_restart.clock);
     file.field("exact_restart/window_span", exact_restart.window_span);
 }
@@ -60,23 +57,13 @@ void decomposition_fields(auto& file, auto& decomposition) {
     file.field("decomposition/extra_cells", decomposition.extra_cells);
 }
 
-// The groups that have a dataset for each per-atom field.
-constexpr const char* state_fields = "atoms";
-constexpr const char* exact_fields = "exact_restart/atoms";
-
 constexpr const char* average_fields = "averages";
 
-void write_atom_arrays(hdf5::Writer& file, const std::string& group, const AtomArrays& arrays) {
-    for (const auto& [name, array] : arrays) file.rows(fmt::format("{}/{}", group, name), array.numbers, array.width);
-}
-
 void stepper_fields(auto& file, auto& stepper) {
-    auto& engine = stepper.engine;
+    auto& engine = stepper.engine.outline;
     file.field("step", engine.state.step);
     file.field("box", engine.box);
     file.field("box_scale", engine.box_scale);
-    file.field("positions", engine.state.positions);
-    file.field("velocities", engine.state.velocities);
 
     file.field("collisions/count", engine.collisions.count);
     file.field("collisions/impulse_virial", engine.collisions.impulse_virial);
@@ -105,7 +92,8 @@ void checkpoint_fields(auto& file, auto& checkpoint, auto& identity, auto& minim
     file.field("time", checkpoint.time);
     file.field("minimizations", minima);
     stepper_fields(file, checkpoint.stepper);
-    if (checkpoint.stepper.engine.exact_restart) exact_restart_fields(file, *checkpoint.stepper.engine.exact_restart);
+    if (auto& exact_restart = checkpoint.stepper.engine.outline.exact_restart)
+        exact_restart_fields(file, *exact_restart);
     record_fields(file, checkpoint.records);
 }
 
@@ -126,8 +114,40 @@ std::int64_t check_format(const hdf5::Reader& file, const Place& place) {
     return found;
 }
 
-/// Replicas write their checkpoints at the same time, and HDF5 is not thread-safe in every build.
-std::mutex hdf5_library;
+/// Replicas write their checkpoints at the same time, and HDF5 is not thread-safe in every build. A thread takes this
+/// twice when it writes a checkpoint whose arrays it reads from another.
+std::recursive_mutex hdf5_library;
+
+void write_arrays(hdf5::Writer& file, const HeldSnapshot& snapshot) {
+    for_each_atom_array(snapshot.outline, [&](const std::string& name, const auto& items, std::size_t width) {
+        const PiecewiseArray& array = snapshot.arrays.at(name);
+        file.dataset(name, hdf5::layout_of(items.data()).row_of(width), array.atoms,
+                     [&](std::size_t first, std::size_t count, void* rows) {
+                         array.copy({first, first + count}, rows);
+                     });
+    });
+}
+
+PiecewiseArray open_array(const MigratingReader& file, const std::string& name, const hdf5::Layout& row) {
+    const auto close = [](const hdf5::Dataset* dataset) {
+        const std::scoped_lock lock(hdf5_library);
+        delete dataset;
+    };
+    const std::shared_ptr<const hdf5::Dataset> dataset(new hdf5::Dataset(file.dataset(name, row)), close);
+    return {dataset->rows(), row.bytes(), [dataset](IdRange ids, void* rows) {
+                const std::scoped_lock lock(hdf5_library);
+                dataset->read(ids.first, ids.size(), rows);
+            }};
+}
+
+/// Each array is read through once, so that damage shows before anything is done with the checkpoint.
+void open_arrays(const MigratingReader& file, HeldSnapshot& snapshot) {
+    for_each_atom_array(snapshot.outline, [&](const std::string& name, const auto& items, std::size_t width) {
+        const PiecewiseArray array = open_array(file, name, hdf5::layout_of(items.data()).row_of(width));
+        for (const IdRange ids : pieces_of(array.atoms)) std::ignore = array.read<std::byte>(ids);
+        snapshot.arrays[name] = array;
+    });
+}
 
 }  // namespace
 
@@ -143,13 +163,13 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
         file.field("format_version", checkpoint_version);
         file.field("program_version", version());
         checkpoint_fields(file, checkpoint, identity, minima);
-        write_atom_arrays(file, state_fields, checkpoint.stepper.engine.fields);
-        if (const auto& exact_restart = checkpoint.stepper.engine.exact_restart) {
-            write_atom_arrays(file, exact_fields, exact_restart->fields);
-            if (exact_restart->decomposition.ranks > 1) decomposition_fields(file, exact_restart->decomposition);
-        }
-        for (const auto& [name, numbers] : checkpoint.stepper.engine.modules) file.field("modules/" + name, numbers);
-        write_atom_arrays(file, average_fields, checkpoint.records.averages);
+        write_arrays(file, checkpoint.stepper.engine);
+        const Snapshot& engine = checkpoint.stepper.engine.outline;
+        if (engine.exact_restart && engine.exact_restart->decomposition.ranks > 1)
+            decomposition_fields(file, engine.exact_restart->decomposition);
+        for (const auto& [name, numbers] : engine.modules) file.field("modules/" + name, numbers);
+        for (const auto& [name, array] : checkpoint.records.averages)
+            file.rows(array_of_field(name, average_fields), array.numbers, array.width);
         for (const auto& [name, mark] : checkpoint.records.files) mark_fields(file, "files/" + name, mark);
         if (checkpoint.records.frames_from_step > 0) changed_output_fields(file, checkpoint.records);
     });
@@ -163,14 +183,16 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
     Checkpoint checkpoint;
     std::string identity;
     MinimumRows minima;
-    if (file.has_member("exact_restart")) checkpoint.stepper.engine.exact_restart.emplace();
+    Snapshot& engine = checkpoint.stepper.engine.outline;
+    if (file.has_member("exact_restart")) engine.exact_restart.emplace();
     checkpoint_fields(file, checkpoint, identity, minima);
-    checkpoint.stepper.engine.fields = file.atom_arrays(state_fields);
-    if (auto& exact_restart = checkpoint.stepper.engine.exact_restart) {
-        exact_restart->fields = file.atom_arrays(exact_fields);
-        if (file.has_member("decomposition")) decomposition_fields(file, exact_restart->decomposition);
+    engine.fields = file.outlines(state_fields_group);
+    if (engine.exact_restart) {
+        engine.exact_restart->fields = file.outlines(exact_fields_group);
+        if (file.has_member("decomposition")) decomposition_fields(file, engine.exact_restart->decomposition);
     }
-    checkpoint.stepper.engine.modules = file.module_states();
+    open_arrays(file, checkpoint.stepper.engine);
+    engine.modules = file.module_states();
     checkpoint.records.files = file.file_marks();
     checkpoint.records.averages = file.atom_arrays(average_fields);
     if (file.has_member("changed_output")) changed_output_fields(file, checkpoint.records);
@@ -186,31 +208,28 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
         if (!holds) Place{path.string()}.fail(fmt::format("{} does not fit this run; the file is damaged", field));
     };
     const System& system = spec.system;
-    const auto is_by_atom = [&](const std::vector<Vec3>& vectors) {
-        return vectors.size() == system.size() && std::ranges::all_of(vectors, is_finite);
-    };
     const auto is_box = [&](const Mat3& box) { return system.box.has_cell() ? spans_volume(box) : box == Mat3{}; };
-    const Snapshot& engine = checkpoint.stepper.engine;
+    const HeldSnapshot& held = checkpoint.stepper.engine;
+    const Snapshot& engine = held.outline;
     const auto has_width = [&](const AtomArrays& arrays, const char* name, std::size_t width) {
         return arrays.contains(name) && arrays.at(name).width == width;
-    };
-    const auto require_all_atoms = [&](const char* group, const AtomArrays& arrays) {
-        for (const auto& [name, array] : arrays)
-            require(array.atoms() == system.size(), fmt::format("{}/{}", group, name));
     };
     require(checkpoint.step() >= 0, "step");
     require(
         is_box(engine.box) && Box{engine.box, system.box.periodic}.narrowest_period() >=
                                   (1 - 1e-9) * std::min(system.box.narrowest_period(), 2 * system.force_field.range()),
         "box");
-    require(is_by_atom(engine.state.positions), "positions");
-    require(is_by_atom(engine.state.velocities), "velocities");
-    require_all_atoms(state_fields, engine.fields);
+    for_each_atom_array(engine, [&]<class Item>(const std::string& name, const std::vector<Item>&, std::size_t) {
+        const PiecewiseArray& array = held.arrays.at(name);
+        require(array.atoms == system.size(), name);
+        if constexpr (std::is_same_v<Item, Vec3>) require(array.all_of<Vec3>(is_finite), name);
+    });
     require(has_width(engine.fields, collision_age_field, 1) == system.has_collisions(), "atoms/collision_age");
     require(!engine.fields.contains(collision_excess_field) ||
                 (has_width(engine.fields, collision_excess_field, AtomArray::width_of<ExcessRow>) &&
-                 std::ranges::all_of(records_of<ExcessRow>(engine.fields, collision_excess_field),
-                                     [&](const ExcessRow& row) { return is_sound(row, system); })),
+                 held.arrays.at(array_of_field(collision_excess_field)).all_of<ExcessRow>([&](const ExcessRow& row) {
+                     return is_sound(row, system);
+                 })),
             "atoms/collision_excess");
     require(
         !system.grains || (has_width(engine.fields, spin_field, 3) &&
@@ -231,13 +250,10 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
         "minimizations");
 
     if (const std::optional<ExactRestartState>& exact_restart = engine.exact_restart) {
-        require(is_box(exact_restart->grid_parameters.box) && is_by_atom(exact_restart->anchors) &&
-                    is_by_atom(exact_restart->positions) && is_by_atom(exact_restart->velocities) &&
-                    exact_restart->images.size() == system.size() &&
+        require(is_box(exact_restart->grid_parameters.box) &&
                     has_width(exact_restart->fields, collision_totals_field, collision_totals_width) ==
                         system.has_collisions(),
                 "exact_restart");
-        require_all_atoms(exact_fields, exact_restart->fields);
     }
 
     const Records& records = checkpoint.records;
@@ -247,7 +263,9 @@ void check_fit(const Checkpoint& checkpoint, const RunSpec& spec, const std::fil
             "rdf");
     const bool has_origins =
         spec.analysis.msd_every > 0 && Schedule(spec.stages).step_as_taken(spec.analysis.start) <= checkpoint.step();
-    require(has_origins ? is_by_atom(records.origins) : records.origins.empty(), "msd/origins");
+    require(
+        records.origins.size() == (has_origins ? system.size() : 0) && std::ranges::all_of(records.origins, is_finite),
+        "msd/origins");
     for (const AskedAverage& asked : make_averages(spec))
         require(asked.average->restore(records.averages), average_fields);
 }

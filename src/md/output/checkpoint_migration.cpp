@@ -40,6 +40,10 @@ constexpr std::array<MovedField, 3> moved_fields{{
     {"exact_restart/atoms", collision_totals_field, "exact_restart/impacts"},
 }};
 
+hdf5::Layout row_of_doubles(std::size_t width) {
+    return hdf5::Layout{hdf5::Number::real}.row_of(width);
+}
+
 /// The earliest step for the barostat's next trial in a file that does not say. Its program made a trial on reaching a
 /// step and not on leaving it, so that of the file's own step is done.
 double after_its_trial(const hdf5::Reader& file) {
@@ -66,6 +70,10 @@ ModuleStates module_states_before_format_3(const hdf5::Reader& file) {
 }  // namespace
 
 std::string MigratingReader::stored_name(const std::string& name) const {
+    for (const MovedField& field : moved_fields) {
+        if (name == array_of_field(field.name, field.group) && has_member(field.former_place))
+            return stored_name(field.former_place);
+    }
     if (version_ >= 3) return name;
     for (const auto& [present, former] : names_before_format_3) {
         if (name.starts_with(present)) return std::string(former) + name.substr(present.size());
@@ -73,19 +81,27 @@ std::string MigratingReader::stored_name(const std::string& name) const {
     return name;
 }
 
-AtomArrays MigratingReader::atom_arrays(const std::string& group) const {
-    AtomArrays arrays;
-    const auto read = [&](const std::string& name, const std::string& place) {
-        AtomArray array;
-        array.width = file_.rows(stored_name(place), array.numbers);
-        if (!array.numbers.empty()) arrays[name] = std::move(array);
-    };
-    if (has_member(group)) {
-        for (const std::string& name : file_.members_of(stored_name(group)))
-            read(name, fmt::format("{}/{}", group, name));
-    }
+AtomArrays MigratingReader::outlines(const std::string& group) const {
+    std::vector<std::string> names;
+    if (has_member(group)) names = file_.members_of(stored_name(group));
     for (const MovedField& field : moved_fields) {
-        if (field.group == group && has_member(field.former_place)) read(field.name, field.former_place);
+        if (field.group == group && has_member(field.former_place)) names.emplace_back(field.name);
+    }
+    AtomArrays arrays;
+    for (const std::string& name : names) {
+        const std::string place = array_of_field(name, group);
+        const std::size_t width = file_.width_of(stored_name(place));
+        if (dataset(place, row_of_doubles(width)).rows() > 0) arrays[name].width = width;
+    }
+    return arrays;
+}
+
+AtomArrays MigratingReader::atom_arrays(const std::string& group) const {
+    AtomArrays arrays = outlines(group);
+    for (auto& [name, array] : arrays) {
+        const hdf5::Dataset found = dataset(array_of_field(name, group), row_of_doubles(array.width));
+        array.numbers.resize(found.rows() * array.width);
+        found.read(0, found.rows(), array.numbers.data());
     }
     return arrays;
 }

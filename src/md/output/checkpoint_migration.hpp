@@ -6,7 +6,7 @@
 
 #include "base/output_file.hpp"
 #include "formats/hdf5.hpp"
-#include "md/model/snapshot.hpp"
+#include "md/model/held_snapshot.hpp"
 
 namespace quadrel::md {
 
@@ -36,7 +36,14 @@ public:
     /// The marks in the group `files`, by the names of their files.
     [[nodiscard]] std::map<std::string, FileMark> file_marks() const;
 
-    /// All datasets of a group of per-atom fields.
+    [[nodiscard]] hdf5::Dataset dataset(const std::string& name, const hdf5::Layout& row) const {
+        return file_.dataset(stored_name(name), row);
+    }
+
+    /// The names and widths of the datasets in a group of per-atom fields, without their numbers.
+    [[nodiscard]] AtomArrays outlines(const std::string& group) const;
+
+    /// The same with their numbers.
     [[nodiscard]] AtomArrays atom_arrays(const std::string& group) const;
 
 private:

@@ -49,8 +49,8 @@ void Recorder::start_checkpoint() {
     const auto checkpoint = std::make_shared<Checkpoint>(
         Checkpoint{identity_, stepper_.schedule().time_at(stepper_.step()), stepper_.save(), reporters_.records()});
     before_checkpoint_(checkpoint->records);
-    checkpoint_writer_.submit(
-        [checkpoint, path = folder_ / results::checkpoint] { write_checkpoint(path, *checkpoint); });
+    write_held(checkpoint->stepper.engine.claim, checkpoint_writer_,
+               [checkpoint, path = folder_ / results::checkpoint] { write_checkpoint(path, *checkpoint); });
     saved_step_ = stepper_.step();
     is_checkpoint_due_ = false;
     since_checkpoint_ = {};

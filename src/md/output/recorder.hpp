@@ -39,7 +39,7 @@ public:
     /// Whether the step that was recorded last should get a checkpoint. Step 0 does if a minimisation has led to it.
     [[nodiscard]] bool is_checkpoint_due() const { return is_checkpoint_due_; }
 
-    /// The checkpoint is written in the background.
+    /// On one rank, the checkpoint is written in the background.
     void start_checkpoint();
 
     /// Returns when all that is under way is on the disk.

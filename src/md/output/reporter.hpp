@@ -56,6 +56,12 @@ inline constexpr std::size_t most_pending_rows = 4096;
 /// One frame is being written while the next waits. Each holds device memory: 375 MiB at 16 million atoms.
 inline constexpr std::size_t most_pending_frames = 2;
 
+/// Has `worker` do a `job` that writes what an engine holds. With a `claim` on other ranks the job is done at once,
+/// since no other thread may send them messages.
+inline void write_held(const RanksClaim& claim, BackgroundWorker& worker, std::function<void()> job) {
+    claim ? job() : worker.submit(std::move(job));
+}
+
 /// A reporter of one CSV file, which belongs to a worker thread.
 template <typename Writer>
 class TableReporter : public Reporter {

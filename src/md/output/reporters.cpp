@@ -80,7 +80,11 @@ Frame frame_of(Stepper& stepper) {
     State state = stepper.state();
     Frame frame{stepper.box(), std::move(state.positions), std::move(state.velocities), state.step,
                 stepper.schedule().time_at(state.step)};
-    if (stepper.system().has_spins()) frame.spins = records_of<Vec3>(stepper.engine().snapshot().fields, spin_field);
+    if (stepper.system().has_spins()) {
+        const HeldSnapshot snapshot = stepper.engine().hold_snapshot();
+        if (snapshot.outline.fields.contains(spin_field))
+            frame.spins = snapshot.arrays.at(array_of_field(spin_field)).whole<Vec3>();
+    }
     return frame;
 }
 

@@ -139,24 +139,25 @@ void Stepper::approach(std::int64_t target) {
     }
 }
 
-StepperState Stepper::state_with(Snapshot snapshot) const {
-    compressor_.save(snapshot.modules);
-    core_barostat_.save(snapshot.modules);
+StepperState Stepper::save() {
+    HeldSnapshot snapshot = engine_->hold_snapshot();
+    compressor_.save(snapshot.outline.modules);
+    core_barostat_.save(snapshot.outline.modules);
     return {std::move(snapshot), minima_, earlier_, latest_};
 }
 
 void Stepper::restore(const StepperState& state) {
-    compressor_.restore(state.engine.modules);
-    core_barostat_.restore(state.engine.modules);
+    compressor_.restore(state.engine.outline.modules);
+    core_barostat_.restore(state.engine.outline.modules);
     schedule_ = Schedule(compressor_.as_taken(schedule_.stages()));
 
     // The saved velocities may be at the half step (leapfrog), and synchronising them needs the dynamics of the step
     // before. So that step's stage stays in force until the next step.
-    const std::int64_t at = state.engine.state.step;
-    engine_->restore(state.engine, dynamics_at(at, state.minima.size()));
+    const std::int64_t at = state.engine.step();
+    engine_->restore_held(state.engine, dynamics_at(at, state.minima.size()));
     const bool is_at_minimum = !state.minima.empty() && state.minima.back().step == at;
     dynamics_hold_until_ = at == 0 || is_at_minimum ? at : schedule_.stage_after(at - 1).end_step;
-    hills_.restore(state.engine);
+    hills_.restore(state.engine.outline);
     input_.reset();
     minima_ = state.minima;
     earlier_ = state.earlier;

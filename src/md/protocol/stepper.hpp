@@ -34,7 +34,7 @@ struct Rows {
 
 /// All that a stepper needs to go on from a step. Checkpoints and `Rewind` hold one.
 struct StepperState {
-    Snapshot engine;
+    HeldSnapshot engine;
     std::vector<Minimum> minima;
     VirialSample earlier;
     VirialSample latest;
@@ -99,14 +99,11 @@ public:
     /// `target`. It serves only to look at the positions at which a run blew up.
     void approach(std::int64_t target);
 
-    /// The state for a checkpoint. The stepper must have begun. Saving does not change the trajectory.
-    StepperState save() { return state_with(engine_->snapshot()); }
+    /// The state for a checkpoint, or to go back to. The stepper must have begun. Saving does not change the
+    /// trajectory.
+    StepperState save();
 
-    /// A state made with `Engine::local_snapshot`, which on several ranks is not gathered. Only this stepper can
-    /// restore it, and only while it is one of the last two.
-    StepperState keep() { return state_with(engine_->local_snapshot()); }
-
-    /// Goes to a state from `save` or `keep`. It takes the place of `begin`, and clears any error in the engine.
+    /// Goes to a state from `save`. It takes the place of `begin`, and clears any error in the engine.
     void restore(const StepperState& state);
 
     void watch_minimizer(Watch watch) { watch_ = std::move(watch); }
@@ -144,7 +141,6 @@ private:
     /// Warns, once, if the barostat has brought the box within 5% of twice the cutoff.
     void look_at_widths(std::int64_t at, const Box& cell);
 
-    [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
     /// The stage of the next step. If the engine does not have that stage's dynamics yet, this sets them.
     const ScheduledStage& enter_stage();
     void minimize_from(State state);

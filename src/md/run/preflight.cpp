@@ -27,8 +27,8 @@ void check_first_forces(const RunSpec& spec, Stepper& stepper, const Log& log) {
 
 }  // namespace
 
-/// Allows for four copies of the state on the host. `Rewind` keeps two to go back to after a blow-up, and a checkpoint
-/// takes a third and its image as a file.
+/// Allows for four copies of the state on the host. `Rewind` keeps two to go back to after a blow-up, a checkpoint
+/// takes a third, and the fourth is for the frames, and for the copy that an engine restores from.
 double host_bytes_for_run(const System& system, const Platform& platform) {
     const double state_bytes = snapshot_bytes_per_atom(system.has_collisions());
     const double system_bytes = (platform.device_name() == "cpu" ? 2 : 1) * host_bytes_per_atom;

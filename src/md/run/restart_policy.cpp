@@ -219,7 +219,7 @@ std::optional<Resumption> RestartPolicy::take_resumption(RunIdentity& run, RunSp
     }
     load_checkpoint();
     Compressor compressor(spec.system);
-    compressor.restore(checkpoint_->stepper.engine.modules);
+    compressor.restore(checkpoint_->stepper.engine.outline.modules);
     spec.stages = compressor.as_taken(spec.stages);
 
     const std::vector<Change> changes = run.changes_from(checkpoint_->identity, false);

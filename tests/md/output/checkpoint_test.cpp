@@ -7,6 +7,7 @@
 #include "formats/hdf5.hpp"
 #include "md/physics/integrate/barostat.hpp"
 #include "md/run/run_fixture.hpp"
+#include "support/file_size_limit.hpp"
 #include "support/input_matchers.hpp"
 
 namespace quadrel {
@@ -75,34 +76,72 @@ TEST_F(Checkpoints, OtherHdf5FilesAndNewerFormatsAreRefusedByName) {
 
 TEST_F(Checkpoints, ArraysOfAnotherSizeAreRefused) {
     md::Checkpoint checkpoint = md::read_checkpoint(path);
-    checkpoint.stepper.engine.state.velocities.pop_back();
+    --checkpoint.stepper.engine.arrays.at("velocities").atoms;
     md::write_checkpoint(path, checkpoint);
     expect_refusal("velocities does not fit this run");
 }
 
 TEST_F(Checkpoints, KeepTheStateOfAnyModuleAndRefuseABarostatsThatIsDamaged) {
     md::Checkpoint checkpoint = md::read_checkpoint(path);
-    md::ModuleStates& modules = checkpoint.stepper.engine.modules;
+    md::ModuleStates& modules = checkpoint.stepper.engine.outline.modules;
     modules = {{"bias/hills", {1, 2.5}}, {"bias/none", {}}, {"barostat/trials", {1}}, {"barostat/earliest_step", {3}}};
     md::write_checkpoint(path, checkpoint);
-    EXPECT_EQ(md::read_checkpoint(path).stepper.engine.modules, modules);
+    EXPECT_EQ(md::read_checkpoint(path).stepper.engine.outline.modules, modules);
     expect_refusal("modules/barostat does not fit this run");
 }
 
 TEST_F(Checkpoints, KeepAnyPerAtomFieldAndRefuseOneOfAnotherLength) {
     md::Checkpoint checkpoint = md::read_checkpoint(path);
-    md::Snapshot& snapshot = checkpoint.stepper.engine;
+    md::Snapshot snapshot = checkpoint.stepper.engine.whole();
     snapshot.fields["spin"] = md::AtomArray::of(snapshot.state.velocities);
+    checkpoint.stepper.engine = md::hold_on_host(snapshot);
     md::write_checkpoint(path, checkpoint);
-    EXPECT_EQ(md::records_of<Vec3>(md::read_checkpoint(path).stepper.engine.fields, "spin"), snapshot.state.velocities);
+    EXPECT_EQ(md::records_of<Vec3>(md::read_checkpoint(path).stepper.engine.whole().fields, "spin"),
+              snapshot.state.velocities);
 
     snapshot.fields["spin"].numbers.resize(3);
+    checkpoint.stepper.engine = md::hold_on_host(snapshot);
     md::write_checkpoint(path, checkpoint);
     expect_refusal("atoms/spin does not fit this run");
 }
 
+TEST_F(Checkpoints, AreWrittenAPieceAtATimeAndDamageInAnyPieceIsRefused) {
+    md::Checkpoint checkpoint = md::read_checkpoint(path);
+    std::vector<Vec3> positions(2 * md::atoms_in_piece + 5);
+    for (double x = 0; Vec3 & position : positions) position = {++x, 0.5, -1};
+    std::size_t largest_piece = 0;
+    checkpoint.stepper.engine.arrays["positions"] = {positions.size(), sizeof(Vec3), [&](md::IdRange ids, void* into) {
+                                                         largest_piece = std::max(largest_piece, ids.size());
+                                                         std::ranges::copy(md::piece_of(positions, ids),
+                                                                           static_cast<Vec3*>(into));
+                                                     }};
+    md::write_checkpoint(path, checkpoint);
+    EXPECT_EQ(largest_piece, md::atoms_in_piece);
+    EXPECT_TRUE(md::read_checkpoint(path).stepper.engine.whole().state.positions == positions);
+
+    std::string bytes = folder.read("run.out/checkpoint.h5");
+    bytes.at(bytes.find(bytes_of<Vec3>(std::span(positions).last(1)))) ^= 1;
+    expect_refusal_of(bytes, "checkpoint.h5: positions is damaged");
+}
+
+TEST_F(Checkpoints, ADiskThatFillsAtAnyByteLeavesTheLastOneAndNoDraft) {
+    md::Checkpoint checkpoint = md::read_checkpoint(path);
+    checkpoint.identity.settings["long"] = std::string(9000, 'x');  // which the library writes and reads back
+    md::write_checkpoint(folder / "roomy.h5", checkpoint);
+    const std::uintmax_t needed = file_size(folder / "roomy.h5");
+    for (std::uintmax_t lacking = 1; lacking <= needed; lacking += needed / 50) {
+        const testing::FileSizeLimit limit(needed - lacking);
+        EXPECT_THAT([&] { md::write_checkpoint(path, checkpoint); },
+                    ::testing::ThrowsMessage<RunError>(HasSubstr("checkpoint.h5.partial: File too large")));
+    }
+    EXPECT_TRUE(folder.read("run.out/checkpoint.h5") == whole);
+    EXPECT_FALSE(exists(draft_of(path)));
+    md::write_checkpoint(path, checkpoint);
+    EXPECT_TRUE(folder.read("run.out/checkpoint.h5") == folder.read("roomy.h5"));
+}
+
 double accepted_moves(const md::Checkpoint& checkpoint) {
-    return md::saved_tuning({}, checkpoint.stepper.engine.modules).accepted;
+    return md::saved_tuning({}, checkpoint.stepper.engine.outline.modules).accepted;
 }
 
 /// Each folder of tests/data holds a run file, and the checkpoints that a released program wrote for two steps of it.
@@ -128,17 +167,18 @@ INSTANTIATE_TEST_SUITE_P(Of, OldCheckpoints,
 // The water of versions 2 and 3 is from three ranks.
 TEST_P(OldCheckpoints, GoOnToTheEndOfTheirRun) {
     const auto [resumed, alone] = resume();
-    for (std::size_t id = 0; const Vec3& velocity : alone.stepper.engine.state.velocities) {
-        ASSERT_LT(norm(resumed.stepper.engine.state.velocities[id++] - velocity), 1e-4);
-    }
-    EXPECT_EQ(resumed.stepper.engine.collisions.count, alone.stepper.engine.collisions.count);
+    const md::Snapshot got = resumed.stepper.engine.whole();
+    const md::Snapshot stored = alone.stepper.engine.whole();
+    for (std::size_t id = 0; const Vec3& velocity : stored.state.velocities)
+        ASSERT_LT(norm(got.state.velocities[id++] - velocity), 1e-4);
+    EXPECT_EQ(got.collisions.count, stored.collisions.count);
     EXPECT_EQ(resumed.records.rdf.counts, alone.records.rdf.counts);
 
     // The stored run has made the barostat's trial of step 20, which here opens step 21.
     folder.write("run.toml", testing::edited(folder.read("run.toml"), "steps = 20", "steps = 21"));
     go();
     const md::Checkpoint later = md::read_checkpoint(folder / "run.out/checkpoint.h5");
-    EXPECT_NEAR(later.stepper.engine.box[0].x, alone.stepper.engine.box[0].x, 1e-6);
+    EXPECT_NEAR(later.stepper.engine.outline.box[0].x, stored.box[0].x, 1e-6);
     EXPECT_EQ(accepted_moves(later), accepted_moves(alone));
 }
 
@@ -177,8 +217,8 @@ INSTANTIATE_TEST_SUITE_P(Of, CheckpointsOfOtherRules,
 
 TEST_P(CheckpointsOfOtherRules, GoOnFromTheirState) {
     const auto [resumed, alone] = resume();
-    const md::Snapshot& got = resumed.stepper.engine;
-    const md::Snapshot& stored = alone.stepper.engine;
+    const md::Snapshot got = resumed.stepper.engine.whole();
+    const md::Snapshot stored = alone.stepper.engine.whole();
     EXPECT_EQ(got.state.step, 20);
     for (std::size_t id = 0; id < stored.state.positions.size(); ++id)
         ASSERT_LT(norm(got.state.positions[id] - stored.state.positions[id]), 2e-3);  // they move by 0.03 and more

@@ -111,10 +111,11 @@ TEST_P(ResumedOn, AnyDeviceAndPrecisionTakesOver) {
     EXPECT_THAT(steps_and_times(),
                 ElementsAre("step,time", "0,0", "5,0.005", "10,0.01", "15,0.02", "20,0.03", "23,0.036"));
 
-    const Vec3 relayed = md::read_checkpoint(folder / "run.out/checkpoint.h5").stepper.engine.state.velocities[0];
+    const Vec3 relayed =
+        md::read_checkpoint(folder / "run.out/checkpoint.h5").stepper.engine.whole().state.velocities[0];
     run_options.overwrite = true;
     go();
-    const Vec3 alone = md::read_checkpoint(folder / "run.out/checkpoint.h5").stepper.engine.state.velocities[0];
+    const Vec3 alone = md::read_checkpoint(folder / "run.out/checkpoint.h5").stepper.engine.whole().state.velocities[0];
     EXPECT_LT(norm(relayed - alone), 1e-5);
 }
 
@@ -132,7 +133,7 @@ trajectory_every = 8)",
                                                      edge + 10)));
         go_and_stop();
         md::Checkpoint checkpoint = md::read_checkpoint(folder / "run.out/checkpoint.h5");
-        checkpoint.stepper.engine.state.step = edge - 10;
+        checkpoint.stepper.engine.outline.state.step = edge - 10;
         md::write_checkpoint(folder / "run.out/checkpoint.h5", checkpoint);
         const auto bytes_of_two_frames = std::filesystem::file_size(folder / "run.out/trajectory.dcd");
 

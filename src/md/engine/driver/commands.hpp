@@ -24,10 +24,12 @@ enum class Operation {
     scale_box,
     squeeze,
     set_state,
-    snapshot,
-    local_snapshot,
-    restore,
-    restore_local_snapshot,
+    hold_snapshot,
+    hold_positions,
+    restore_held,
+    restore_shares,
+    fetch,
+    release,
     measure,
     forces,
     state,
@@ -36,10 +38,13 @@ enum class Operation {
 
 struct Command {
     Operation operation = Operation::quit;
-    std::int64_t steps = 0;  ///< the number to advance by, or the step of the local snapshot to restore
+    std::int64_t steps = 0;  ///< the number to advance by
     Vec3 vector{};           ///< the factors of `scale_box`, or the shift of `scale_velocities`
     double factor = 0;       ///< of `scale_velocities`
     Dynamics dynamics{};
+    std::int64_t claim = 0;  ///< the number of the held shares that it is about
+    std::size_t array = 0;   ///< which of their arrays to fetch, in the order of the names
+    IdRange ids{};           ///< the atoms to fetch
 };
 
 /// Sends a command from the first rank. It does nothing on the others, which have already received the command in

@@ -3,6 +3,7 @@
 #include "base/assertion.hpp"
 #include "md/engine/analysis/device_analysis.hpp"
 #include "md/engine/driver/device_engine.hpp"
+#include "md/engine/driver/snapshot_transfer.hpp"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
@@ -15,58 +16,14 @@ State own_share(const comm::Communicator& communicator, const System& system, co
     return {comm::cut_out(state.positions, share), comm::cut_out(state.velocities, share), state.step};
 }
 
-/// The part of `pair_up` for per-atom fields. Their names and widths are common to all ranks.
-void pair_up(const AtomArrays& from, AtomArrays& to, const auto& by_id, const auto& common) {
-    std::map<std::string, std::size_t> own_widths;
-    std::map<std::string, std::size_t> widths;
-    for (const auto& [name, array] : from) own_widths[name] = array.width;
-    common(own_widths, widths);
-    const AtomArray none;
-    for (const auto& [name, width] : widths) {
-        to[name].width = width;
-        by_id((from.contains(name) ? from.at(name) : none).numbers, to[name].numbers, width);
-    }
-}
-
-/// Visits the members of two snapshots side by side, so that gathering and scattering share one list of them. `by_id`
-/// is called for the arrays with an entry for each atom, or with as many as a third argument says, and `common` for
-/// what is the same on all ranks.
-void pair_up(const Snapshot& from, Snapshot& to, const auto& by_id, const auto& common) {
-    by_id(from.state.positions, to.state.positions);
-    by_id(from.state.velocities, to.state.velocities);
-    pair_up(from.fields, to.fields, by_id, common);
-    common(from.state.step, to.state.step);
-    common(from.box, to.box);
-    common(from.box_scale, to.box_scale);
-    common(from.modules, to.modules);
-    common(from.collisions.count, to.collisions.count);
-    common(from.collisions.impulse_virial, to.collisions.impulse_virial);
-
-    bool has_exact_restart = false;
-    common(from.exact_restart.has_value(), has_exact_restart);
-    if (!has_exact_restart) return;
-    const ExactRestartState none;
-    const ExactRestartState& exact_restart = from.exact_restart ? *from.exact_restart : none;
-    ExactRestartState& copy = to.exact_restart.emplace();
-    const auto each = [&](const auto& visit, auto... members) { (visit(exact_restart.*members, copy.*members), ...); };
-    each(by_id, &ExactRestartState::anchors, &ExactRestartState::positions, &ExactRestartState::images,
-         &ExactRestartState::velocities);
-    pair_up(exact_restart.fields, copy.fields, by_id, common);
-    each(common, &ExactRestartState::grid_parameters, &ExactRestartState::scale_since_plan,
-         &ExactRestartState::half_skin, &ExactRestartState::contact_limit, &ExactRestartState::synchronized_step,
-         &ExactRestartState::clock, &ExactRestartState::window_span);
-    common(exact_restart.decomposition.ranks, copy.decomposition.ranks);
-    common(exact_restart.decomposition.owners, copy.decomposition.owners);
-    common(exact_restart.decomposition.extra_cells, copy.decomposition.extra_cells);
-}
-
 }  // namespace
 
 DistributedEngine::DistributedEngine(comm::Communicator& communicator, std::shared_ptr<device::Device> device,
                                      Precision precision, const System& system, const State& state)
     : communicator_(communicator),
       device_(std::move(device)),
-      own_(make_device_engine(device_, precision, system, own_share(communicator, system, state), {}, communicator)) {}
+      own_(make_device_engine(device_, precision, system, own_share(communicator, system, state), {}, communicator)),
+      atoms_(system.size()) {}
 
 /// Runs `work` on all ranks: the first rank broadcasts `command`, and the others come here through `dispatch`. All
 /// ranks meet a StateError together, so they can go on after one. Any other error may leave them out of step, so every
@@ -100,14 +57,18 @@ void DistributedEngine::dispatch(const Command& command) try {
             return squeeze(command.factor);
         case Operation::set_state:
             return set_state({});
-        case Operation::snapshot:
-            return void(snapshot());
-        case Operation::local_snapshot:
-            return void(local_snapshot());
-        case Operation::restore:
-            return restore({}, command.dynamics);
-        case Operation::restore_local_snapshot:
-            return restore_local_snapshot(command.steps, command.dynamics);
+        case Operation::hold_snapshot:
+            return void(hold_snapshot());
+        case Operation::hold_positions:
+            return void(hold_positions());
+        case Operation::restore_held:
+            return restore_held({}, command.dynamics);
+        case Operation::restore_shares:
+            return restore_shares(command.claim, command.dynamics);
+        case Operation::fetch:
+            return fetch(command.claim, command.array, command.ids, nullptr);
+        case Operation::release:
+            return release(command.claim);
         case Operation::measure:
             return void(measure());
         case Operation::forces:
@@ -128,6 +89,7 @@ void DistributedEngine::set_dynamics(const Dynamics& dynamics) {
 }
 
 void DistributedEngine::advance(std::int64_t steps) {
+    release_unclaimed();
     together({Operation::advance, steps}, [&] { own_->advance(steps); });
 }
 
@@ -156,47 +118,70 @@ void DistributedEngine::set_state(const State& state) {
 }
 
 Snapshot DistributedEngine::snapshot() {
-    return together({Operation::snapshot}, [&] {
-        Snapshot whole;
-        pair_up(
-            own_->snapshot(), whole,
-            [&](const auto& from, auto& to, auto... /*width*/) { to = comm::gather(communicator_, from); },
-            [](const auto& from, auto& to) { to = from; });
-        return whole;
+    return hold_snapshot().whole();
+}
+
+HeldSnapshot DistributedEngine::hold_snapshot() {
+    release_unclaimed();
+    return together({Operation::hold_snapshot}, [&] { return hold(own_->snapshot()); });
+}
+
+HeldPositions DistributedEngine::hold_positions() {
+    release_unclaimed();
+    const HeldSnapshot held = together({Operation::hold_positions}, [&] {
+        Snapshot share;
+        share.state.positions = own_->capture_positions().get();
+        return hold(std::move(share));
+    });
+    return {[all = held.arrays.at(positions_array)](IdRange ids) { return all.read<Vec3>(ids); }, held.claim};
+}
+
+/// Sets this rank's `share` of a snapshot aside. Returns the snapshot of all atoms, for the first rank to read.
+HeldSnapshot DistributedEngine::hold(Snapshot share) {
+    const auto claim = std::make_shared<const std::int64_t>(++claims_made_);
+    const HeldShare& kept = held_[*claim] = {hold_on_host(std::move(share)), claim};
+    HeldSnapshot of_all{kept.snapshot.outline, {}, claim};
+    for (const auto& [name, own] : kept.snapshot.arrays) {
+        const std::size_t array = of_all.arrays.size();
+        of_all.arrays[name] = {atoms_, own.bytes_per_atom,
+                               [this, claim, array](IdRange ids, void* piece) { fetch(*claim, array, ids, piece); }};
+    }
+    return of_all;
+}
+
+void DistributedEngine::fetch(std::int64_t claim, std::size_t array, IdRange ids, void* piece) {
+    together({.operation = Operation::fetch, .claim = claim, .array = array, .ids = ids}, [&] {
+        const auto named = std::next(held_.at(claim).snapshot.arrays.begin(), static_cast<std::ptrdiff_t>(array));
+        gather_piece(communicator_, named->second, atoms_, ids, piece);
     });
 }
 
-Snapshot DistributedEngine::local_snapshot() {
-    return together({Operation::local_snapshot}, [&] {
-        if (local_snapshots_.size() == 2) local_snapshots_.pop_front();
-        local_snapshots_.push_back(own_->snapshot());
-        Snapshot ticket;
-        ticket.state.step = step();
-        return ticket;
-    });
+void DistributedEngine::release(std::int64_t claim) {
+    together({.operation = Operation::release, .claim = claim}, [&] { held_.erase(claim); });
+}
+
+/// A claim may end where no message can be sent, as while an error is thrown. So the ranks hear of it only here.
+void DistributedEngine::release_unclaimed() {
+    for (auto next = held_.begin(); communicator_.is_first() && next != held_.end();) {
+        const auto& [claim, share] = *next++;
+        if (share.claim.expired()) release(claim);
+    }
 }
 
 void DistributedEngine::restore(const Snapshot& snapshot, const Dynamics& dynamics) {
-    // A snapshot with no positions is the ticket that `local_snapshot` returns, and names the real one by its step.
-    if (communicator_.is_first() && snapshot.state.positions.empty())
-        return restore_local_snapshot(snapshot.state.step, dynamics);
-    together({.operation = Operation::restore, .dynamics = dynamics}, [&] {
-        Snapshot share;
-        pair_up(
-            snapshot, share,
-            [&](const auto& from, auto& to, auto... width) { to = comm::scatter(communicator_, from, width...); },
-            [&](const auto& from, auto& to) { comm::broadcast(communicator_, to = from); });
-        own_->restore(share, dynamics);
-    });
+    restore_held(hold_on_host(snapshot), dynamics);
 }
 
-void DistributedEngine::restore_local_snapshot(std::int64_t step, const Dynamics& dynamics) {
-    QUADREL_ASSERT(!local_snapshots_.empty());
-    const Snapshot& chosen =
-        local_snapshots_.back().state.step == step ? local_snapshots_.back() : local_snapshots_.front();
-    QUADREL_ASSERT(chosen.state.step == step);
-    together({.operation = Operation::restore_local_snapshot, .steps = step, .dynamics = dynamics},
-             [&] { own_->restore(chosen, dynamics); });
+void DistributedEngine::restore_held(const HeldSnapshot& held, const Dynamics& dynamics) {
+    if (held.claim) return restore_shares(*held.claim, dynamics);
+    together({.operation = Operation::restore_held, .dynamics = dynamics},
+             [&] { own_->restore(scatter_snapshot(communicator_, held, atoms_), dynamics); });
+}
+
+/// Each rank has its share of the snapshot already, so nothing is sent.
+void DistributedEngine::restore_shares(std::int64_t claim, const Dynamics& dynamics) {
+    together({.operation = Operation::restore_shares, .dynamics = dynamics, .claim = claim},
+             [&] { own_->restore_held(held_.at(claim).snapshot, dynamics); });
 }
 
 Measurement DistributedEngine::measure() {

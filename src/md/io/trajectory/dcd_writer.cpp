@@ -53,7 +53,7 @@ DcdWriter::DcdWriter(const std::filesystem::path& path, const System& system, Fr
         .seekg(before_control_words)
         .read(reinterpret_cast<char*>(control_.data()), sizeof control_);
     frames_ = static_cast<std::int64_t>((kept - header.size()) / dcd::frame_bytes(system.size(), has_cell));
-    file().overwrite(0, control_record());
+    file().write_at(0, control_record());
 }
 
 /// Readers take the time of the first frame as the first step times the time step. So that step is counted in this
@@ -87,7 +87,7 @@ void DcdWriter::write(Frame frame) {
     }
     file().append(bytes_);
     ++frames_;
-    file().overwrite(0, control_record());
+    file().write_at(0, control_record());
 }
 
 std::string DcdWriter::control_record() const {

@@ -200,8 +200,8 @@ GsdWriter::GsdWriter(const std::filesystem::path& path, const System& system, st
     const Frame blank{system.box, std::vector<Vec3>(system.size())};
     if (end_ < kept) lay_out(chunks_of(system, blank, true));
     for (const std::vector<Chunk> later = chunks_of(system, blank, false); end_ < kept;) lay_out(later);
-    file().overwrite(index_location_, whole_index());
-    file().overwrite(0, header());
+    file().write_at(index_location_, whole_index());
+    file().write_at(0, header());
 }
 
 void GsdWriter::write(Frame frame) {
@@ -215,11 +215,11 @@ void GsdWriter::write(Frame frame) {
     for (const Chunk& chunk : chunks) bytes += chunk.bytes;
     if (index_location_ != index_was_at) {
         file().append(bytes + whole_index());
-        file().overwrite(0, header());
+        file().write_at(0, header());
     } else {
         file().append(bytes);
-        file().overwrite(index_location_ + earlier_entries * sizeof(IndexEntry),
-                         bytes_of<IndexEntry>(std::span(index_).subspan(earlier_entries)));
+        file().write_at(index_location_ + earlier_entries * sizeof(IndexEntry),
+                        bytes_of<IndexEntry>(std::span(index_).subspan(earlier_entries)));
     }
 }
 

@@ -10,11 +10,11 @@ namespace {
 
 /// A checkpoint does not say what the atoms are.
 Structure atoms_of_checkpoint(const std::filesystem::path& path, std::array<bool, 3> periodic) {
-    Checkpoint checkpoint = read_checkpoint(path);
+    const HeldSnapshot snapshot = read_checkpoint(path).stepper.engine;
     Structure atoms;
-    atoms.box.vectors = checkpoint.stepper.engine.box;
+    atoms.box.vectors = snapshot.outline.box;
     if (spans_volume(atoms.box.vectors)) atoms.box.periodic = periodic;
-    atoms.positions = std::move(checkpoint.stepper.engine.state.positions);
+    atoms.positions = snapshot.arrays.at(positions_array).whole<Vec3>();
     const Images images(atoms.box);
     for (Vec3& position : atoms.positions) position = images.wrap(position);
     atoms.species.push_back({"any atom", {}, std::nullopt});
