@@ -90,6 +90,7 @@ void OutputFile::append(std::string_view bytes) {
 }
 
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+    if (bytes.empty()) return;
     while (!bytes.empty()) {
         const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
         if (written >= 0) {

@@ -22,7 +22,7 @@ void write_state(const std::filesystem::path& path, const System& system, Frame 
                          unwrapped.spins);
 
     Frame frame = FrameMaker(system).arrange(std::move(unwrapped));
-    if (ending == ".pdb") return write_pdb(path, system, std::move(frame));
+    if (ending == ".pdb") return write_pdb(path, system, in_one_piece(std::move(frame)));
     if (ending == ".gro") return write_gro(path, system, std::move(frame));
     write_rst7(path, std::move(frame));
 }

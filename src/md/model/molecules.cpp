@@ -70,7 +70,7 @@ double third_side(double first, double second, double angle) {
     return std::sqrt(first * first + second * second - 2 * first * second * std::cos(angle));
 }
 
-Molecules::Molecules(const Topology& topology, std::size_t atoms) : starts_{0} {
+Molecules::Molecules(const Topology& topology, std::size_t atoms) {
     std::vector<AtomIds<2>> pairs = bonded_pairs(topology);
     for (const VirtualSite& site : topology.sites) {
         for (const std::uint32_t parent : site.parents()) pairs.push_back({site.atoms[0], parent});
@@ -95,9 +95,33 @@ Molecules::Molecules(const Topology& topology, std::size_t atoms) : starts_{0} {
     }
 }
 
-void Molecules::make_whole(const Box& box, std::vector<Vec3>& positions) const {
+Molecules Molecules::only(std::span<const std::uint32_t> chosen) const {
+    Molecules some;
+    std::vector<std::uint32_t> new_ids(order_.size());
+    for (const std::uint32_t molecule : chosen) {
+        for (const std::uint32_t id : atoms_of(molecule)) {
+            new_ids[id] = static_cast<std::uint32_t>(some.order_.size());
+            some.order_.push_back(new_ids[id]);
+            some.anchors_.push_back(new_ids[anchors_[id]]);
+        }
+        some.starts_.push_back(static_cast<std::uint32_t>(some.order_.size()));
+    }
+    return some;
+}
+
+// If no molecule reaches out of a range of ids, its atoms fill that same range of `order_`.
+std::pair<std::uint32_t, std::uint32_t> Molecules::among(IdRange ids) const {
+    const auto starting_at = [&](std::size_t id) { return std::ranges::lower_bound(starts_, id) - starts_.begin(); };
+    return {starting_at(ids.first), starting_at(ids.end)};
+}
+
+void Molecules::make_whole(const Box& box, std::vector<Vec3>& positions, std::size_t first_id) const {
+    QUADREL_ASSERT(first_id + positions.size() <= order_.size());
     const Images images(box);
-    for (const std::uint32_t id : order_) positions[id] -= images.laps_in(positions[id] - positions[anchors_[id]]);
+    for (const std::uint32_t id : std::span(order_).subspan(first_id, positions.size())) {
+        Vec3& position = positions[id - first_id];
+        position -= images.laps_in(position - positions[anchors_[id] - first_id]);
+    }
 }
 
 }  // namespace quadrel::md

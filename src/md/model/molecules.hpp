@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/vec3.hpp"
 #include "md/model/box.hpp"
+#include "md/model/pieces.hpp"
 #include "md/model/topology.hpp"
 
 namespace quadrel::md {
@@ -44,7 +46,11 @@ double third_side(double first, double second, double angle);
 /// that nothing holds is a molecule of its own.
 class Molecules {
 public:
+    Molecules() = default;
     Molecules(const Topology& topology, std::size_t atoms);
+
+    /// Only the `chosen` molecules. Their atoms are numbered anew, molecule by molecule in the order of `atoms_of`.
+    [[nodiscard]] Molecules only(std::span<const std::uint32_t> chosen) const;
 
     [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
 
@@ -53,14 +59,20 @@ public:
         return std::span(order_).subspan(starts_[molecule], starts_[molecule + 1] - starts_[molecule]);
     }
 
+    [[nodiscard]] std::size_t atom_count() const { return order_.size(); }
+
+    /// The first molecule of these atoms, and the one after their last. No molecule may reach out of the range.
+    [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> among(IdRange ids) const;
+
     /// Moves atoms by whole box vectors so that no bond crosses a face. A molecule's first atom stays where it is.
-    /// A network that is bonded to its own image has to stay cut somewhere.
-    void make_whole(const Box& box, std::vector<Vec3>& positions) const;
+    /// A network that is bonded to its own image has to stay cut somewhere. The positions may be those of a range
+    /// of ids that starts at `first_id`, if no molecule reaches out of it.
+    void make_whole(const Box& box, std::vector<Vec3>& positions, std::size_t first_id = 0) const;
 
 private:
-    std::vector<std::uint32_t> order_;    ///< the atoms, molecule by molecule
-    std::vector<std::uint32_t> starts_;   ///< of each molecule in `order_`, and the end
-    std::vector<std::uint32_t> anchors_;  ///< by id: the earlier atom that it is connected to; itself for the first
+    std::vector<std::uint32_t> order_;      ///< the atoms, molecule by molecule
+    std::vector<std::uint32_t> starts_{0};  ///< of each molecule in `order_`, and the end
+    std::vector<std::uint32_t> anchors_;    ///< by id: the earlier atom that it is connected to; itself for the first
 };
 
 }  // namespace quadrel::md

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "base/assertion.hpp"
@@ -28,6 +30,11 @@ inline std::vector<IdRange> pieces_of(std::size_t atoms) {
     for (std::size_t first = 0; first < atoms; first += atoms_in_piece)
         pieces.push_back({first, std::min(first + atoms_in_piece, atoms)});
     return pieces;
+}
+
+/// Those of `ids`, which rise, that lie in a range.
+inline std::span<const std::uint32_t> ids_within(IdRange range, const std::vector<std::uint32_t>& ids) {
+    return {std::ranges::lower_bound(ids, range.first), std::ranges::lower_bound(ids, range.end)};
 }
 
 /// Gives the positions of some atoms.

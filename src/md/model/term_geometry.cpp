@@ -35,7 +35,7 @@ std::vector<AtomIds<2>> non_periodic_links(const Topology& topology) {
 
 NonPeriodicGroups::NonPeriodicGroups(const Topology& topology, std::size_t atoms) {
     if (!topology.has_non_periodic_terms()) return;
-    only_laps_.laps = topology.laps;
+    laps_ = topology.laps;
 
     // The groups are the molecules of a topology in which every non-periodic link is a bond.
     Topology linked;
@@ -64,16 +64,21 @@ NonPeriodicGroups::NonPeriodicGroups(const Topology& topology, std::size_t atoms
 }
 
 void NonPeriodicGroups::keep_through(const Box& box, std::vector<Vec3>& positions,
-                                     const std::function<void()>& move_atoms) const {
+                                     const std::function<void()>& move_atoms, std::size_t first_id) const {
     const std::vector<Vec3> before = groups_.empty() ? std::vector<Vec3>{} : positions;
     move_atoms();
 
-    const TermGeometry geometry(only_laps_, box, before);
+    const auto in_whole_molecule = [&](std::uint32_t id) {
+        return laps_.empty() ? before[id - first_id] : before[id - first_id] - combine(box.vectors, laps_[id]);
+    };
+    const auto first_from = [&](std::size_t id) {
+        return std::ranges::lower_bound(groups_, id, {}, [](const Group& group) { return group.ids.front(); });
+    };
     const Images images(box);
-    for (const auto& [ids, is_restrained] : groups_) {
-        const Vec3 moved = positions[ids.front()] - geometry.in_whole_molecule(ids.front());
+    for (const auto& [ids, is_restrained] : std::span(first_from(first_id), first_from(first_id + positions.size()))) {
+        const Vec3 moved = positions[ids.front() - first_id] - in_whole_molecule(ids.front());
         const Vec3 shift = is_restrained ? Vec3{} : images.laps_in(moved);
-        for (const std::uint32_t id : ids) positions[id] = geometry.in_whole_molecule(id) + shift;
+        for (const std::uint32_t id : ids) positions[id - first_id] = in_whole_molecule(id) + shift;
     }
 }
 

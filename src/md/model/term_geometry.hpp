@@ -47,17 +47,22 @@ public:
 
     /// Calls `move_atoms`, which may move any of the `positions` by whole box vectors. Then puts each group together
     /// again, around where its first atom went; one with a non-periodic restraint goes back to that. Afterwards the
-    /// positions give every term the value that it had, with no `Topology::laps`.
-    void keep_through(const Box& box, std::vector<Vec3>& positions, const std::function<void()>& move_atoms) const;
+    /// positions give every term the value that it had, with no `Topology::laps`. They may be those of a range of ids
+    /// that starts at `first_id`, if no group reaches out of it.
+    void keep_through(const Box& box, std::vector<Vec3>& positions, const std::function<void()>& move_atoms,
+                      std::size_t first_id = 0) const;
 
-private:
     struct Group {
-        std::vector<std::uint32_t> ids;
+        std::vector<std::uint32_t> ids;  ///< the lowest first
         bool is_restrained = false;
     };
 
+    /// In the order of their lowest ids.
+    [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
+
+private:
     std::vector<Group> groups_;
-    Topology only_laps_;
+    std::vector<Vec3> laps_;
 };
 
 }  // namespace quadrel::md

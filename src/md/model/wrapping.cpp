@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
+#include <utility>
 
 namespace quadrel::md {
 namespace {
@@ -45,6 +47,44 @@ std::vector<Vec3> laps_between(const Box& box, const std::vector<Vec3>& from, co
     return laps;
 }
 
+/// Cuts the ids into pieces, at places that no molecule or group reaches over.
+std::vector<IdRange> uncut_pieces(const Molecules& molecules, const NonPeriodicGroups& non_periodic) {
+    std::vector<IdRange> pieces;
+    IdRange piece;
+    const auto take_in = [&](std::span<const std::uint32_t> ids) {
+        piece.end = std::max<std::size_t>(piece.end, std::ranges::max(ids) + 1);
+    };
+    auto group = non_periodic.groups().begin();
+    for (std::size_t molecule = 0; molecule < molecules.size(); ++molecule) {
+        const std::uint32_t lowest = molecules.atoms_of(molecule).front();
+        for (; group != non_periodic.groups().end() && group->ids.front() < lowest; ++group) take_in(group->ids);
+        if (piece.end == lowest && piece.size() >= atoms_in_piece)
+            pieces.push_back(std::exchange(piece, {lowest, lowest}));
+        take_in(molecules.atoms_of(molecule));
+    }
+    pieces.push_back(piece);
+    return pieces;
+}
+
+/// Moves a group of molecules as one, so that the mean of its positions lies in the box. The positions start with that
+/// of the atom `first_id`.
+void wrap_together(const Molecules& molecules, std::span<const std::uint32_t> group, const Images& images,
+                   std::vector<Vec3>& positions, std::size_t first_id = 0) {
+    Vec3 sum;
+    std::size_t count = 0;
+    for (const std::uint32_t molecule : group) {
+        for (const std::uint32_t id : molecules.atoms_of(molecule)) sum += positions[id - first_id];
+        count += molecules.atoms_of(molecule).size();
+    }
+    const Vec3 centre = sum / static_cast<double>(count);
+    const Vec3 wrapped = images.wrap(centre);
+    if (wrapped == centre) return;
+    for (const std::uint32_t molecule : group) {
+        for (const std::uint32_t id : molecules.atoms_of(molecule))
+            positions[id - first_id] = wrapped + (positions[id - first_id] - centre);
+    }
+}
+
 }  // namespace
 
 Wrapping::Wrapping(const System& system)
@@ -67,7 +107,12 @@ Wrapping::Wrapping(const System& system)
     }
     const bool has_only_lone_atoms = molecules_.size() == system.size();
     if (solutes_.size() < 2 || has_only_lone_atoms || is_melt(system, molecules_, solutes_)) solutes_.clear();
-    if (!solutes_.empty()) atom_size_ = mean_atom_size(system, molecules_, solutes_);
+    if (!solutes_.empty()) {
+        solute_molecules_ = molecules_.only(solutes_);
+        atom_size_ = mean_atom_size(system, molecules_, solutes_);
+    }
+    solutes_.shrink_to_fit();
+    pieces_ = uncut_pieces(molecules_, non_periodic_groups_);
 }
 
 bool Wrapping::is_solvent(std::size_t molecule) const {
@@ -76,12 +121,22 @@ bool Wrapping::is_solvent(std::size_t molecule) const {
 
 void Wrapping::apply(const Box& box, std::vector<Vec3>& positions) const {
     if (!box.any_periodic()) return;
-    non_periodic_groups_.keep_through(box, positions, [&] { wrap_molecules(box, positions); });
+    wrap_piece(box, wrapped_solutes(box, [&](IdRange ids) { return piece_of(positions, ids); }), positions, 0);
 }
 
-void Wrapping::make_whole(const Box& box, std::vector<Vec3>& positions) const {
+PositionSource Wrapping::wrapped(const Box& box, PositionSource unwrapped) const {
+    if (!box.any_periodic()) return unwrapped;
+    return [this, box, unwrapped, solutes = wrapped_solutes(box, unwrapped)](IdRange ids) {
+        std::vector<Vec3> positions = unwrapped(ids);
+        wrap_piece(box, solutes, positions, ids.first);
+        return positions;
+    };
+}
+
+void Wrapping::make_whole(const Box& box, std::vector<Vec3>& positions, std::size_t first_id) const {
     if (!box.any_periodic()) return;
-    non_periodic_groups_.keep_through(box, positions, [&] { molecules_.make_whole(box, positions); });
+    non_periodic_groups_.keep_through(
+        box, positions, [&] { molecules_.make_whole(box, positions, first_id); }, first_id);
 }
 
 std::vector<Vec3> Wrapping::laps(const Box& box, const std::vector<Vec3>& positions) const {
@@ -104,22 +159,55 @@ std::vector<Vec3> Wrapping::laps_of_solutes(const Box& box, const std::vector<Ve
     return of_solutes;
 }
 
-void Wrapping::wrap_molecules(const Box& box, std::vector<Vec3>& positions) const {
-    molecules_.make_whole(box, positions);
-    const Images images(box);
-    for (std::uint32_t molecule = 0; molecule < molecules_.size(); ++molecule) {
-        if (solutes_.empty() || is_solvent(molecule)) wrap_together({&molecule, 1}, images, positions);
+/// The final positions of the atoms of `solute_molecules_`.
+std::vector<Vec3> Wrapping::wrapped_solutes(const Box& box, const PositionSource& unwrapped) const {
+    if (solutes_.empty()) return {};
+    std::vector<Vec3> solutes;
+    solutes.reserve(solute_molecules_.atom_count());
+    for (const IdRange ids : pieces_) {
+        const auto [first, end] = molecules_.among(ids);
+        const Group within(std::ranges::lower_bound(solutes_, first), std::ranges::lower_bound(solutes_, end));
+        if (within.empty()) continue;
+        const std::vector<Vec3> positions = unwrapped(ids);
+        for (const std::uint32_t molecule : within) {
+            for (const std::uint32_t id : molecules_.atoms_of(molecule)) solutes.push_back(positions[id - ids.first]);
+        }
     }
-    if (!solutes_.empty()) wrap_complexes(solutes_, box, loose_contact, positions);
+    solute_molecules_.make_whole(box, solutes);
+    std::vector<std::uint32_t> all(solutes_.size());
+    std::iota(all.begin(), all.end(), 0);
+    wrap_complexes(all, box, loose_contact, solutes);
+    return solutes;
+}
+
+/// Wraps each molecule by itself, except those whose positions are in `solutes`, which `wrapped_solutes` has made.
+void Wrapping::wrap_piece(const Box& box, const std::vector<Vec3>& solutes, std::vector<Vec3>& positions,
+                          std::size_t first_id) const {
+    const auto wrap_molecules = [&] {
+        molecules_.make_whole(box, positions, first_id);
+        const Images images(box);
+        const auto [first, end] = molecules_.among({first_id, first_id + positions.size()});
+        for (std::uint32_t molecule = first; molecule < end; ++molecule) {
+            if (solutes_.empty() || is_solvent(molecule)) {
+                wrap_together(molecules_, {&molecule, 1}, images, positions, first_id);
+                continue;
+            }
+            const auto solute = std::ranges::lower_bound(solutes_, molecule) - solutes_.begin();
+            std::size_t next = solute_molecules_.atoms_of(solute).front();
+            for (const std::uint32_t id : molecules_.atoms_of(molecule)) positions[id - first_id] = solutes[next++];
+        }
+    };
+    non_periodic_groups_.keep_through(box, positions, wrap_molecules, first_id);
 }
 
 void Wrapping::wrap_complexes(Group chosen, const Box& box, double contact, std::vector<Vec3>& positions) const {
     const Images images(box);
-    for (const Complex& complex : gather_complexes(molecules_, chosen, box, contact * atom_size_, positions)) {
+    for (const Complex& complex : gather_complexes(solute_molecules_, chosen, box, contact * atom_size_, positions)) {
         if (std::ranges::all_of(complex.molecules, [&](std::uint32_t molecule) { return is_lone_atom(molecule); })) {
-            for (const std::uint32_t& ion : complex.molecules) wrap_together({&ion, 1}, images, positions);
+            for (const std::uint32_t& ion : complex.molecules)
+                wrap_together(solute_molecules_, {&ion, 1}, images, positions);
         } else if (complex.is_finite()) {
-            wrap_together(complex.molecules, images, positions);
+            wrap_together(solute_molecules_, complex.molecules, images, positions);
         } else {
             wrap_percolating(complex, box, contact, positions);
         }
@@ -135,34 +223,19 @@ void Wrapping::wrap_percolating(const Complex& complex, const Box& box, double c
     Box along = box;
     along.periodic = complex.percolates;
     for (std::size_t axis = 0; axis < 3; ++axis) across.periodic[axis] = box.periodic[axis] && !along.periodic[axis];
-    wrap_together(complex.molecules, Images(across), positions);
+    wrap_together(solute_molecules_, complex.molecules, Images(across), positions);
 
     const Images images(along);
     std::vector<std::uint32_t> rare;
     for (const std::uint32_t& molecule : complex.molecules) {
-        if (is_abundant_[molecule] || contact == close_contact) {
-            wrap_together({&molecule, 1}, images, positions);
+        if (is_abundant_[solutes_[molecule]] || contact == close_contact) {
+            wrap_together(solute_molecules_, {&molecule, 1}, images, positions);
         } else {
             rare.push_back(molecule);
         }
     }
     if (rare.empty()) return;
     wrap_complexes(rare, along, rare.size() < complex.molecules.size() ? contact : close_contact, positions);
-}
-
-void Wrapping::wrap_together(Group group, const Images& images, std::vector<Vec3>& positions) const {
-    Vec3 sum;
-    std::size_t count = 0;
-    for (const std::uint32_t molecule : group) {
-        for (const std::uint32_t id : molecules_.atoms_of(molecule)) sum += positions[id];
-        count += molecules_.atoms_of(molecule).size();
-    }
-    const Vec3 centre = sum / static_cast<double>(count);
-    const Vec3 wrapped = images.wrap(centre);
-    if (wrapped == centre) return;
-    for (const std::uint32_t molecule : group) {
-        for (const std::uint32_t id : molecules_.atoms_of(molecule)) positions[id] = wrapped + (positions[id] - centre);
-    }
 }
 
 }  // namespace quadrel::md

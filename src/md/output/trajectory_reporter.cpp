@@ -24,14 +24,16 @@ public:
     [[nodiscard]] const TrajectoryPlan& plan() const { return plan_; }
     TrajectoryWriter& writer() { return *writer_; }
 
-    void write(Frame unwrapped) {
-        Frame frame = maker_.arrange(std::move(unwrapped));
+    void write(const Box& box, PositionSource unwrapped, std::int64_t step, double time) {
+        PiecewiseFrame frame = maker_.arrange_pieces(box, std::move(unwrapped));
+        frame.step = step;
+        frame.time = time;
         if (std::exchange(may_lack_topology_, false)) write_topology(frame);
-        writer_->write(std::move(frame));
+        writer_->write(frame);
     }
 
 private:
-    void write_topology(const Frame& frame) const {
+    void write_topology(const PiecewiseFrame& frame) const {
         const std::filesystem::path psf = folder_ / (plan_.stem + ".psf");
         const std::filesystem::path pdb = folder_ / (plan_.stem + ".pdb");
         if (!exists(psf)) write_psf(psf, maker_.system());
@@ -79,10 +81,10 @@ public:
         const auto span = std::ranges::lower_bound(plan.spans, step, {}, &OutputSpan::end_step);
         const FrameSpacing spacing{plan.request->trajectory_every, span != plan.spans.end() ? span->dt : 0,
                                    stepper.schedule().time_at(step)};
-        worker_.submit([this, &plan, spacing, step, box = stepper.box(),
-                        positions = stepper.engine().capture_positions().share()] {
+        const HeldPositions positions = stepper.engine().hold_positions();
+        write_held(positions.claim, worker_, [this, &plan, spacing, step, box = stepper.box(), positions] {
             if (!open_ || &open_->plan() != &plan) open(plan, spacing);
-            open_->write({box, positions.get(), {}, step, spacing.first_time});
+            open_->write(box, positions.read, step, spacing.first_time);
         });
     }
 

@@ -176,7 +176,8 @@ TEST(Trajectories, AFullDiskLeavesWholeFramesAndGoingOnGivesTheSameBytes) {
     System system = one_atom_each({"A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K"});
     system.force_field.pairs.resize(system.size() * system.size());
     const auto frame_at = [&](std::int64_t step) {
-        return Frame{system.box, std::vector(system.size(), Vec3{0.1 * static_cast<double>(step), 2, 3}), {}, step};
+        return in_one_piece(
+            {system.box, std::vector(system.size(), Vec3{0.1 * static_cast<double>(step), 2, 3}), {}, step});
     };
     for (const auto format :
          {TrajectoryFormat::dcd, TrajectoryFormat::xtc, TrajectoryFormat::gsd, TrajectoryFormat::xyz}) {
@@ -199,6 +200,32 @@ TEST(Trajectories, AFullDiskLeavesWholeFramesAndGoingOnGivesTheSameBytes) {
             for (std::int64_t step = kept + 1; step < 60; ++step) writer->write(frame_at(step));
             EXPECT_TRUE(folder.read("cut") == folder.read("whole")) << name_of(format) << " from frame " << kept;
         }
+    }
+}
+
+TEST(Trajectories, PiecesGiveTheBytesOfTheWholeAndAFaultInTheLastLeavesNoTrace) {
+    System system = one_atom_each({"A"});
+    system.force_field.pairs.resize(1);
+    system.types.resize(2 * atoms_in_piece + 7);
+    std::vector<Vec3> positions(system.size());
+    for (double x = 0; Vec3 & position : positions) position = {x += 0.37, -x, 3};
+    const auto read_piece = [&](IdRange ids) {
+        EXPECT_LE(ids.size(), atoms_in_piece);
+        return piece_of(positions, ids);
+    };
+    const FrameMaker maker(system, {.centred = {5, atoms_in_piece + 1}});
+    for (const auto format :
+         {TrajectoryFormat::dcd, TrajectoryFormat::xtc, TrajectoryFormat::gsd, TrajectoryFormat::xyz}) {
+        ScratchFolder folder;
+        positions.back().z = 3;
+        open_trajectory(format, folder / "whole", system, {})
+            ->write(in_one_piece(maker.arrange({system.box, positions})));
+        const auto writer = open_trajectory(format, folder / "pieces", system, {});
+        writer->write(maker.arrange_pieces(system.box, read_piece));
+        positions.back().z = std::numeric_limits<double>::quiet_NaN();
+        EXPECT_THAT([&] { writer->write(maker.arrange_pieces(system.box, read_piece)); },
+                    ::testing::ThrowsMessage<RunError>(::testing::HasSubstr("atom " + std::to_string(system.size()))));
+        EXPECT_TRUE(folder.read("pieces") == folder.read("whole")) << name_of(format);
     }
 }
 
@@ -234,7 +261,7 @@ TEST_F(Dcd, TheCountIsTrueAfterEveryFrame) {
     for (int frames = 0; frames < 3; ++frames) {
         EXPECT_EQ(at<std::int32_t>(count), frames);
         EXPECT_EQ(size(), header + frames * frame);
-        writer.write(FrameMaker(system).arrange({system.box, {{-1, 2, 3}}}));
+        writer.write(in_one_piece(FrameMaker(system).arrange({system.box, {{-1, 2, 3}}})));
     }
     EXPECT_EQ(at<std::int32_t>(last_step), 200);
     EXPECT_EQ(at<double>(header + 4), 10);
@@ -243,9 +270,9 @@ TEST_F(Dcd, TheCountIsTrueAfterEveryFrame) {
 
 TEST_F(Dcd, GoesOnBeyond4GiB) {
     constexpr std::int32_t earlier = 50'000'000;
-    DcdWriter(path, system, {1, 0.002}).write({system.box, {{1, 2, 3}}});
+    DcdWriter(path, system, {1, 0.002}).write(in_one_piece({system.box, {{1, 2, 3}}}));
     std::filesystem::resize_file(path, header + earlier * frame);  // a hole, which takes no room
-    DcdWriter(path, system, {1, 0.002}, size()).write({system.box, {{1, 2, 3}}});
+    DcdWriter(path, system, {1, 0.002}, size()).write(in_one_piece({system.box, {{1, 2, 3}}}));
     EXPECT_EQ(size(), header + (earlier + 1) * frame);
     std::filesystem::resize_file(path, header);
     EXPECT_EQ(at<std::int32_t>(count), earlier + 1);
@@ -253,11 +280,12 @@ TEST_F(Dcd, GoesOnBeyond4GiB) {
 
 TEST_F(Dcd, AFailedFrameLeavesTheEarlierOnes) {
     DcdWriter writer(path, system, {1, 1});
-    writer.write({system.box, {{1, 2, 3}}});
-    EXPECT_THROW(writer.write({system.box, {{1, std::numeric_limits<double>::quiet_NaN(), 3}}}), RunError);
+    writer.write(in_one_piece({system.box, {{1, 2, 3}}}));
+    EXPECT_THROW(writer.write(in_one_piece({system.box, {{1, std::numeric_limits<double>::quiet_NaN(), 3}}})),
+                 RunError);
     {
         const testing::FileSizeLimit limit(header + frame + frame / 2);
-        EXPECT_THROW(writer.write({system.box, {{1, 2, 3}}}), RunError);
+        EXPECT_THROW(writer.write(in_one_piece({system.box, {{1, 2, 3}}})), RunError);
     }
     EXPECT_EQ(at<std::int32_t>(count), 1);
     EXPECT_EQ(size(), header + frame);
@@ -265,7 +293,7 @@ TEST_F(Dcd, AFailedFrameLeavesTheEarlierOnes) {
 
 TEST_F(Dcd, TheLastStepSaturates) {
     DcdWriter writer(path, system, {2'000'000'000, 1});
-    for (int frames = 0; frames < 4; ++frames) writer.write({system.box, {{1, 2, 3}}});
+    for (int frames = 0; frames < 4; ++frames) writer.write(in_one_piece({system.box, {{1, 2, 3}}}));
     EXPECT_EQ(at<std::int32_t>(count), 4);
     EXPECT_EQ(at<std::int32_t>(last_step), std::numeric_limits<std::int32_t>::max());
 }

@@ -29,6 +29,24 @@ TEST(Wrapping, AComplexCrossesAFaceAsOneWithItsIon) {
     }
 }
 
+TEST(Wrapping, PiecesCutNoMoleculeAndAComplexMaySpanThem) {
+    BeadChains chains;
+    chains.add({0, 5, 5}, 6);
+    for (double x = 0; chains.positions.size() < 2 * atoms_in_piece + 100; x += 0.37) chains.add({x, -x, 5}, 3);
+    const std::size_t partner = chains.add({22, 5, 5}, 4);
+    const Wrapping wrapping(chains.system);
+    const PositionSource source =
+        wrapping.wrapped(chains.system.box, [&](IdRange ids) { return piece_of(chains.positions, ids); });
+    std::vector<Vec3> joined;
+    for (const IdRange ids : wrapping.pieces()) {
+        EXPECT_EQ(ids.first % 3, 0);
+        EXPECT_LT(ids.size(), atoms_in_piece + 3);
+        std::ranges::copy(source(ids), std::back_inserter(joined));
+    }
+    ASSERT_TRUE(joined == wrapped(chains));
+    EXPECT_THAT(joined[partner] - joined[0], IsAt(2, 0, 0));
+}
+
 TEST(Wrapping, SolventFreeIonsAndDistantSolutesGoByThemselves) {
     BeadChains chains;
     chains.add({0.5, 5, 5}, 6);

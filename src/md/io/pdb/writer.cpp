@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <string>
-#include <utility>
 
 #include "md/io/common/atom_lines.hpp"
 #include "md/io/common/elements.hpp"
@@ -27,24 +26,27 @@ std::string element_of(const Labels& labels, std::size_t id) {
 
 }  // namespace
 
-void write_pdb(const std::filesystem::path& path, const System& system, Frame frame) {
+void write_pdb(const std::filesystem::path& path, const System& system, const PiecewiseFrame& frame) {
     const Wrapping wrapping(system);
     const ViewerNames names(system, wrapping);
     const double angstrom = system.units.angstrom;
-    frame = in_standard_orientation(std::move(frame));
+    const PiecewiseFrame turned = in_standard_orientation(frame);
     replace_file(path, [&](OutputFile& file) {
         file.append("REMARK   1 Written by Quadrel\n");
-        if (frame.box.any_periodic()) file.append(cell_record(frame.box, angstrom));
-        write_atom_lines(file, system.size(), [&](fmt::memory_buffer& text, std::size_t id) {
-            const auto [residue, number, chain, segment] = names.residue(id);
-            const std::string element = element_of(system.labels, id);
-            std::string name = names.atom(id);
-            if (name.size() < 4 && element.size() < 2) name.insert(0, 1, ' ');  // " CA" is carbon, and "CA" calcium
-            fmt::format_to(
-                fmt::appender(text), "ATOM  {:5} {:4.4} {:4.4}{:1.1}{:4}    {}  1.00  0.00      {:4.4}{:>2}\n",
-                (id + 1) % 100'000, name, fmt::format("{:>3}", residue), chain, number % (number < 0 ? 1000 : 10'000),
-                in_columns(frame.positions[id] / angstrom, 8, 3), segment, element);
-            if (names.ends_chain(id)) text.append(std::string_view("TER\n"));
+        if (turned.box.any_periodic()) file.append(cell_record(turned.box, angstrom));
+        turned.for_each_piece([&](std::size_t first, const std::vector<Vec3>& positions) {
+            write_atom_lines(file, positions.size(), [&](fmt::memory_buffer& text, std::size_t k) {
+                const std::size_t id = first + k;
+                const auto [residue, number, chain, segment] = names.residue(id);
+                const std::string element = element_of(system.labels, id);
+                std::string name = names.atom(id);
+                if (name.size() < 4 && element.size() < 2) name.insert(0, 1, ' ');  // " CA" is carbon, and "CA" calcium
+                fmt::format_to(
+                    fmt::appender(text), "ATOM  {:5} {:4.4} {:4.4}{:1.1}{:4}    {}  1.00  0.00      {:4.4}{:>2}\n",
+                    (id + 1) % 100'000, name, fmt::format("{:>3}", residue), chain,
+                    number % (number < 0 ? 1000 : 10'000), in_columns(positions[k] / angstrom, 8, 3), segment, element);
+                if (names.ends_chain(id)) text.append(std::string_view("TER\n"));
+            });
         });
         file.append("END\n");
     });

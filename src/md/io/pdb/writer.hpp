@@ -13,6 +13,6 @@ inline bool suits_pdb(const System& system) {
 
 /// Writes the names of atoms, residues and chains, with a frame from a `FrameMaker`. Every field keeps to its columns:
 /// names are cut, serial and residue numbers wrap round, and large coordinates lose decimals.
-void write_pdb(const std::filesystem::path& path, const System& system, Frame frame);
+void write_pdb(const std::filesystem::path& path, const System& system, const PiecewiseFrame& frame);
 
 }  // namespace quadrel::md

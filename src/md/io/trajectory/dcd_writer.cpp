@@ -69,23 +69,33 @@ void DcdWriter::set_spacing(FrameSpacing spacing) {
     control_[dcd::time_step] = std::bit_cast<std::int32_t>(static_cast<float>(spacing.dt / picoseconds_per_akma));
 }
 
-void DcdWriter::write(Frame frame) {
-    require_within(largest_float_coordinate, frame);
-    bytes_.clear();
+/// A frame has a record for each of x, y and z, so each piece goes to three places. The file has its new length only
+/// with the last write.
+void DcdWriter::append(const PiecewiseFrame& frame) {
     if (control_[dcd::has_cell] != 0) {
         const Vec3 lengths = frame.box.lengths() / angstrom_;
         const Vec3 cosines = cell_cosines(frame.box);
         const std::array cell{lengths.x, cosines.z, lengths.y, cosines.y, cosines.x, lengths.z};
-        append_record(bytes_, bytes_of<double>(cell));
+        std::string record;
+        append_record(record, bytes_of<double>(cell));
+        file().append(record);
     }
-    frame = in_standard_orientation(std::move(frame));
-    std::vector<float> coordinates(frame.positions.size());
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        std::ranges::transform(frame.positions, coordinates.begin(),
-                               [&](Vec3 position) { return static_cast<float>(position[axis] / angstrom_); });
-        append_record(bytes_, bytes_of<float>(coordinates));
-    }
-    file().append(bytes_);
+    const std::array length{static_cast<std::int32_t>(frame.atoms * sizeof(float))};
+    const std::uint64_t record_bytes = frame.atoms * sizeof(float) + 2 * sizeof length;
+    std::array ends{file().size(), file().size() + record_bytes, file().size() + 2 * record_bytes};
+    const auto write_piece = [&](std::size_t first, const std::vector<Vec3>& positions) {
+        std::vector<float> coordinates(positions.size());
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            std::ranges::transform(positions, coordinates.begin(),
+                                   [&](Vec3 position) { return static_cast<float>(position[axis] / angstrom_); });
+            std::string bytes(first == 0 ? bytes_of<std::int32_t>(length) : "");
+            bytes += bytes_of<float>(coordinates);
+            if (first + positions.size() == frame.atoms) bytes += bytes_of<std::int32_t>(length);
+            file().write_at(ends[axis], bytes);
+            ends[axis] += bytes.size();
+        }
+    };
+    in_standard_orientation(checked(frame, largest_float_coordinate)).for_each_piece(write_piece);
     ++frames_;
     file().write_at(0, control_record());
 }

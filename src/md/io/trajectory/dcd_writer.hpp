@@ -14,16 +14,14 @@ class DcdWriter final : public TrajectoryWriter {
 public:
     DcdWriter(const std::filesystem::path& path, const System& system, FrameSpacing spacing, std::uint64_t kept = 0);
 
-    void write(Frame frame) override;
-
 private:
+    void append(const PiecewiseFrame& frame) override;
     void set_spacing(FrameSpacing spacing);
     [[nodiscard]] std::string control_record() const;
 
     double angstrom_;
     std::array<std::int32_t, dcd::control_words> control_{};
     std::int64_t frames_ = 0;
-    std::string bytes_;  ///< of a frame; kept between frames, to spare a large allocation
 };
 
 }  // namespace quadrel::md

@@ -62,17 +62,48 @@ System part_of(const System& whole, const std::vector<std::uint32_t>& ids) {
     return part;
 }
 
-/// The shift that brings the mean of the `centred` to the middle of the box, or along an open axis to zero.
-Vec3 shift_to_centre(const std::vector<std::uint32_t>& centred, const Box& box, const std::vector<Vec3>& positions) {
-    Vec3 shift;
-    for (const std::uint32_t id : centred) shift -= positions[id] / static_cast<double>(centred.size());
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (box.periodic[axis]) shift += box.vectors[axis] / 2;
+/// Visits the positions of the `chosen` atoms, or of all if there are none.
+void visit_chosen(const std::vector<std::uint32_t>& chosen, const std::vector<IdRange>& pieces,
+                  const PositionSource& source, const PiecewiseFrame::Visitor& visit) {
+    for (const IdRange piece : pieces) {
+        const std::span<const std::uint32_t> ids = ids_within(piece, chosen);
+        if (chosen.empty()) visit(piece.first, source(piece));
+        if (ids.empty()) continue;
+        std::vector<Vec3> positions = source(piece);
+        for (std::size_t k = 0; k < ids.size(); ++k) positions[k] = positions[ids[k] - piece.first];
+        positions.resize(ids.size());
+        visit(ids.data() - chosen.data(), std::move(positions));
     }
-    return shift;
 }
 
 }  // namespace
+
+PiecewiseFrame PiecewiseFrame::with(std::function<void(std::size_t, std::vector<Vec3>&)> change) const {
+    PiecewiseFrame changed = *this;
+    changed.for_each_piece = [as_they_are = for_each_piece, change = std::move(change)](const Visitor& visit) {
+        as_they_are([&](std::size_t first, std::vector<Vec3> positions) {
+            change(first, positions);
+            visit(first, std::move(positions));
+        });
+    };
+    return changed;
+}
+
+Frame PiecewiseFrame::whole() const {
+    Frame frame{box, {}, {}, step, time};
+    frame.positions.reserve(atoms);
+    for_each_piece([&](std::size_t /*first*/, const std::vector<Vec3>& positions) {
+        frame.positions.insert(frame.positions.end(), positions.begin(), positions.end());
+    });
+    return frame;
+}
+
+PiecewiseFrame in_one_piece(Frame frame) {
+    const std::size_t atoms = frame.positions.size();
+    return {frame.box, atoms,
+            [all = std::move(frame.positions)](const PiecewiseFrame::Visitor& visit) { visit(0, all); }, frame.step,
+            frame.time};
+}
 
 Frame in_standard_orientation(Frame frame) {
     if (!frame.box.any_periodic()) return frame;
@@ -83,6 +114,14 @@ Frame in_standard_orientation(Frame frame) {
     for (Vec3& velocity : frame.velocities) velocity = project(axes, velocity);
     frame.box.vectors = {Vec3{norm(a), 0, 0}, Vec3{dot(axes[0], b), dot(axes[1], b), 0}, project(axes, c)};
     return frame;
+}
+
+PiecewiseFrame in_standard_orientation(const PiecewiseFrame& frame) {
+    PiecewiseFrame turned = frame.with([box = frame.box](std::size_t /*first*/, std::vector<Vec3>& positions) {
+        positions = in_standard_orientation(Frame{box, std::move(positions)}).positions;
+    });
+    turned.box = in_standard_orientation(Frame{frame.box, {}}).box;
+    return turned;
 }
 
 Vec3 cell_cosines(const Box& box) {
@@ -101,24 +140,49 @@ FrameMaker::FrameMaker(const System& system, FrameContent content)
 }
 
 Frame FrameMaker::arrange(Frame frame) const {
-    if (content_.unwrap) {
-        wrapping_.make_whole(frame.box, frame.positions);
-        for (std::size_t id = 0; id < content_.laps.size(); ++id)
-            frame.positions[id] += combine(frame.box.vectors, content_.laps[id]);
-    }
-    make_right_handed(frame.box);
-    if (!content_.centred.empty()) {
-        std::vector<Vec3> together = frame.positions;
-        if (!content_.unwrap) wrapping_.apply(frame.box, together);
-        const Vec3 shift = shift_to_centre(content_.centred, frame.box, together);
-        for (Vec3& position : frame.positions) position += shift;
-    }
-    if (!content_.unwrap) wrapping_.apply(frame.box, frame.positions);
-    if (part_) {
-        keep_only(content_.atoms, frame.positions);
-        keep_only(content_.atoms, frame.velocities);
-    }
+    Frame arranged = arrange_pieces(frame.box, [&](IdRange ids) { return piece_of(frame.positions, ids); }).whole();
+    frame.box = arranged.box;
+    frame.positions = std::move(arranged.positions);
+    if (part_) keep_only(content_.atoms, frame.velocities);
     return frame;
+}
+
+PiecewiseFrame FrameMaker::arrange_pieces(Box box, PositionSource unwrapped) const {
+    PositionSource source = content_.unwrap ? made_whole(box, std::move(unwrapped)) : std::move(unwrapped);
+    make_right_handed(box);
+    if (!content_.centred.empty()) source = centred(box, std::move(source));
+    if (!content_.unwrap) source = wrapping_.wrapped(box, std::move(source));
+    return {box, system().size(), [this, source = std::move(source)](const PiecewiseFrame::Visitor& visit) {
+                visit_chosen(content_.atoms, wrapping_.pieces(), source, visit);
+            }};
+}
+
+PositionSource FrameMaker::made_whole(const Box& box, PositionSource unwrapped) const {
+    return [this, box, unwrapped = std::move(unwrapped)](IdRange ids) {
+        std::vector<Vec3> positions = unwrapped(ids);
+        wrapping_.make_whole(box, positions, ids.first);
+        for (std::size_t id = ids.first; id < std::min(ids.end, content_.laps.size()); ++id)
+            positions[id - ids.first] += combine(box.vectors, content_.laps[id]);
+        return positions;
+    };
+}
+
+/// Shifts all atoms, to bring the mean of the centred ones to the middle of the box, or along an open axis to zero.
+PositionSource FrameMaker::centred(const Box& box, PositionSource source) const {
+    Vec3 shift;
+    const auto count = static_cast<double>(content_.centred.size());
+    visit_chosen(content_.centred, wrapping_.pieces(), content_.unwrap ? source : wrapping_.wrapped(box, source),
+                 [&](std::size_t /*first*/, const std::vector<Vec3>& positions) {
+                     for (const Vec3& position : positions) shift -= position / count;
+                 });
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (box.periodic[axis]) shift += box.vectors[axis] / 2;
+    }
+    return [shift, source = std::move(source)](IdRange ids) {
+        std::vector<Vec3> positions = source(ids);
+        for (Vec3& position : positions) position += shift;
+        return positions;
+    };
 }
 
 }  // namespace quadrel::md

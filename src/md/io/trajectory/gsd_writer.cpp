@@ -75,9 +75,15 @@ template <>
 constexpr std::uint8_t type_code<double> = 10;
 
 template <class Number>
+Chunk empty_chunk(ChunkId id, std::size_t rows, std::size_t columns) {
+    return {id, type_code<Number>, rows, static_cast<std::uint32_t>(columns), rows * columns * sizeof(Number)};
+}
+
+template <class Number>
 Chunk chunk_of(ChunkId id, const std::vector<Number>& numbers, std::size_t columns = 1) {
-    return {id, type_code<Number>, numbers.size() / columns, static_cast<std::uint32_t>(columns),
-            std::string(bytes_of<Number>(numbers))};
+    Chunk chunk = empty_chunk<Number>(id, numbers.size() / columns, columns);
+    chunk.bytes = bytes_of<Number>(numbers);
+    return chunk;
 }
 
 /// A row for each name, filled up with zeros.
@@ -124,47 +130,59 @@ void add_constant_chunks(const System& system, std::vector<Chunk>& chunks) {
 
 /// The format has no open axes, and needs a box. A frame that has no periodic axis gets a cube around all its atoms.
 /// The others are shifted, so that the middle of the box comes to the origin.
-void centre_box_on_origin(const System& system, Frame& frame) {
+PiecewiseFrame with_box_on_origin(const System& system, PiecewiseFrame frame) {
     if (!frame.box.any_periodic()) {
-        double reach = atom_size(system);
-        for (const Vec3& position : frame.positions) reach = std::max(reach, norm(position) + atom_size(system));
+        const double margin = atom_size(system);
+        double reach = margin;
+        frame.for_each_piece([&](std::size_t /*first*/, const std::vector<Vec3>& positions) {
+            for (const Vec3& position : positions) reach = std::max(reach, norm(position) + margin);
+        });
         frame.box = {Box::orthorhombic(2 * Vec3{reach, reach, reach}).vectors, {}};
-        return;
+        return frame;
     }
     const Vec3 corner = project(reciprocal(frame.box.vectors), system.corner);
     Vec3 middle;
     for (int axis = 0; axis < system.dimensions; ++axis)
         middle[axis] = 0.5 + (frame.box.periodic[axis] ? 0 : corner[axis]);
     const Vec3 shift = combine(frame.box.vectors, middle);
-    for (Vec3& position : frame.positions) position -= shift;
-    frame = in_standard_orientation(std::move(frame));
+    return in_standard_orientation(frame.with([shift](std::size_t /*first*/, std::vector<Vec3>& positions) {
+        for (Vec3& position : positions) position -= shift;
+    }));
 }
 
-std::vector<Chunk> chunks_of(const System& system, Frame frame, bool is_first) {
-    centre_box_on_origin(system, frame);
-    const auto& [a, b, c] = frame.box.vectors;
-    const std::vector<double> box{a.x, b.y, system.dimensions == 2 ? 0 : c.z, b.x / b.y, c.x / c.z, c.y / c.z};
+/// Some atoms' rows of the chunks of positions and of images.
+struct AtomRows {
+    std::vector<float> positions;
+    std::vector<std::int32_t> images;
+};
 
+AtomRows rows_of(const Box& box, const std::vector<Vec3>& atoms) {
     // Rounding to single precision must not take an atom onto a face, which HOOMD-blue counts as outside.
     constexpr double within = 0.5 - 2e-7;
     constexpr double most_laps = std::numeric_limits<std::int32_t>::max();
-    const Mat3 to_fractions = reciprocal(frame.box.vectors);
-    std::vector<float> positions;
-    std::vector<std::int32_t> images;
-    for (const Vec3& unwrapped : frame.positions) {
+    const Mat3 to_fractions = reciprocal(box.vectors);
+    AtomRows rows;
+    for (const Vec3& unwrapped : atoms) {
         Vec3 fractions = project(to_fractions, unwrapped);
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double laps = frame.box.periodic[axis] ? std::floor(fractions[axis] + 0.5) : 0;
-            if (frame.box.periodic[axis]) fractions[axis] = std::clamp(fractions[axis] - laps, -within, within);
-            images.push_back(static_cast<std::int32_t>(std::clamp(laps, -most_laps, most_laps)));
+            const double laps = box.periodic[axis] ? std::floor(fractions[axis] + 0.5) : 0;
+            if (box.periodic[axis]) fractions[axis] = std::clamp(fractions[axis] - laps, -within, within);
+            rows.images.push_back(static_cast<std::int32_t>(std::clamp(laps, -most_laps, most_laps)));
         }
-        const Vec3 wrapped = combine(frame.box.vectors, fractions);
-        for (const double part : {wrapped.x, wrapped.y, wrapped.z}) positions.push_back(static_cast<float>(part));
+        const Vec3 wrapped = combine(box.vectors, fractions);
+        for (const double part : {wrapped.x, wrapped.y, wrapped.z}) rows.positions.push_back(static_cast<float>(part));
     }
+    return rows;
+}
 
+/// The chunks of positions and of images are left empty.
+std::vector<Chunk> chunks_of(const System& system, const PiecewiseFrame& frame, bool is_first) {
+    const auto& [a, b, c] = frame.box.vectors;
+    const std::vector<double> box{a.x, b.y, system.dimensions == 2 ? 0 : c.z, b.x / b.y, c.x / c.z, c.y / c.z};
     std::vector<Chunk> chunks{chunk_of(step_chunk, std::vector{static_cast<std::uint64_t>(frame.step)}),
                               chunk_of(box_chunk, std::vector<float>(box.begin(), box.end())),
-                              chunk_of(position_chunk, positions, 3), chunk_of(image_chunk, images, 3),
+                              empty_chunk<float>(position_chunk, frame.atoms, 3),
+                              empty_chunk<std::int32_t>(image_chunk, frame.atoms, 3),
                               chunk_of(time_chunk, std::vector{frame.time})};
     if (is_first) add_constant_chunks(system, chunks);
     return chunks;
@@ -197,27 +215,38 @@ GsdWriter::GsdWriter(const std::filesystem::path& path, const System& system, st
 
     // The file's own index may tell of frames beyond `kept`. The sizes of chunks do not depend on their numbers, so the
     // index of the frames that are kept is laid out again.
-    const Frame blank{system.box, std::vector<Vec3>(system.size())};
+    const PiecewiseFrame blank{system.box, system.size(), {}};
     if (end_ < kept) lay_out(chunks_of(system, blank, true));
     for (const std::vector<Chunk> later = chunks_of(system, blank, false); end_ < kept;) lay_out(later);
     file().write_at(index_location_, whole_index());
     file().write_at(0, header());
 }
 
-void GsdWriter::write(Frame frame) {
-    require_within(largest_float_coordinate, frame);
-    const std::vector<Chunk> chunks = chunks_of(system_, std::move(frame), frames_ == 0);
+void GsdWriter::append(const PiecewiseFrame& frame) {
+    const PiecewiseFrame centred = with_box_on_origin(system_, checked(frame, largest_float_coordinate));
+    const std::vector<Chunk> chunks = chunks_of(system_, centred, frames_ == 0);
+    std::array<std::uint64_t, chunk_names.size()> ends{};  // by id: how far each chunk is written
+    const auto add_to = [&](std::uint16_t id, std::string_view bytes) {
+        file().write_at(ends[id], bytes);
+        ends[id] += bytes.size();
+    };
+    for (std::uint64_t start = end_; const Chunk& chunk : chunks) {
+        ends[chunk.id] = std::exchange(start, start + chunk.size);
+        add_to(chunk.id, chunk.bytes);
+    }
+    centred.for_each_piece([&](std::size_t /*first*/, const std::vector<Vec3>& positions) {
+        const AtomRows rows = rows_of(centred.box, positions);
+        add_to(position_chunk, bytes_of<float>(rows.positions));
+        add_to(image_chunk, bytes_of<std::int32_t>(rows.images));
+    });
+
     const std::uint64_t index_was_at = index_location_;
     const std::size_t earlier_entries = index_.size();
     lay_out(chunks);
-
-    std::string bytes;
-    for (const Chunk& chunk : chunks) bytes += chunk.bytes;
     if (index_location_ != index_was_at) {
-        file().append(bytes + whole_index());
+        file().append(whole_index());
         file().write_at(0, header());
     } else {
-        file().append(bytes);
         file().write_at(index_location_ + earlier_entries * sizeof(IndexEntry),
                         bytes_of<IndexEntry>(std::span(index_).subspan(earlier_entries)));
     }
@@ -226,7 +255,7 @@ void GsdWriter::write(Frame frame) {
 void GsdWriter::lay_out(const std::vector<Chunk>& chunks) {
     for (const Chunk& chunk : chunks) {
         index_.push_back({frames_, chunk.rows, end_, chunk.columns, chunk.id, chunk.type, 0});
-        end_ += chunk.bytes.size();
+        end_ += chunk.size;
     }
     ++frames_;
     if (index_.size() <= index_room_) return;

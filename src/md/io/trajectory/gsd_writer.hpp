@@ -18,15 +18,14 @@ public:
     /// `system` must outlive this.
     GsdWriter(const std::filesystem::path& path, const System& system, std::uint64_t kept = 0);
 
-    void write(Frame frame) override;
-
     /// A named array of one frame.
     struct Chunk {
         std::uint16_t id = 0;  ///< the place of its name in the file's list
         std::uint8_t type = 0;
         std::uint64_t rows = 0;
         std::uint32_t columns = 0;
-        std::string bytes;
+        std::uint64_t size = 0;  ///< in bytes
+        std::string bytes{};     ///< empty if they are written a piece at a time
     };
 
 private:
@@ -40,6 +39,8 @@ private:
         std::uint8_t type;
         std::uint8_t flags;
     };
+
+    void append(const PiecewiseFrame& frame) override;
 
     /// Gives the chunks of the next frame their places, and enters them in `index_`. If that outgrows its room in the
     /// file, a larger one gets a place after the chunks.

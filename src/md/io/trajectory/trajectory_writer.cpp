@@ -20,29 +20,32 @@ public:
     XyzWriter(const std::filesystem::path& path, const System& system, std::uint64_t kept)
         : TrajectoryWriter(path, kept), system_(system) {}
 
-    void write(Frame frame) override {
-        require_within(largest_float_coordinate, frame);
-        file().append(xyz_frame(system_, frame));
+private:
+    void append(const PiecewiseFrame& frame) override {
+        append_xyz_frame(file(), system_, checked(frame, largest_float_coordinate));
     }
 
-private:
     const System& system_;
 };
 
 }  // namespace
 
-void TrajectoryWriter::require_within(double limit, const Frame& frame) const {
-    const auto fits = [&](Vec3 r) { return std::abs(r.x) < limit && std::abs(r.y) < limit && std::abs(r.z) < limit; };
-    const auto stray = std::ranges::find_if_not(frame.positions, fits);
-    if (stray == frame.positions.end()) return;
-    const std::string cause =
-        is_finite(*stray) ? fmt::format(
-                                "lies {:.4g} from the origin, and this format holds coordinates up to {:g}. Choose "
-                                "another trajectory_format, or turn trajectory_unwrap off",
-                                norm(*stray), limit)
-                          : "has a position that is not finite";
-    throw RunError(fmt::format("cannot write step {} to {}: its atom {} {}", frame.step, file_.path().string(),
-                               stray - frame.positions.begin() + 1, cause));
+PiecewiseFrame TrajectoryWriter::checked(const PiecewiseFrame& frame, double limit) const {
+    return frame.with([this, limit, step = frame.step](std::size_t first, const std::vector<Vec3>& positions) {
+        const auto fits = [&](Vec3 r) {
+            return std::abs(r.x) < limit && std::abs(r.y) < limit && std::abs(r.z) < limit;
+        };
+        const auto stray = std::ranges::find_if_not(positions, fits);
+        if (stray == positions.end()) return;
+        const std::string cause =
+            is_finite(*stray) ? fmt::format(
+                                    "lies {:.4g} from the origin, and this format holds coordinates up to {:g}. Choose "
+                                    "another trajectory_format, or turn trajectory_unwrap off",
+                                    norm(*stray), limit)
+                              : "has a position that is not finite";
+        throw RunError(fmt::format("cannot write step {} to {}: its atom {} {}", step, file_.path().string(),
+                                   first + (stray - positions.begin()) + 1, cause));
+    });
 }
 
 std::unique_ptr<TrajectoryWriter> open_trajectory(TrajectoryFormat format, const std::filesystem::path& path,

@@ -26,7 +26,9 @@ public:
     virtual ~TrajectoryWriter() = default;
 
     /// Takes a frame from a `FrameMaker`. Throws RunError if the disk is full, or a position does not fit the format.
-    virtual void write(Frame frame) = 0;
+    void write(const PiecewiseFrame& frame) {
+        file_.all_or_nothing([&] { append(frame); });
+    }
 
     FileMark mark() { return file_.mark(); }
     void close() { file_.close(); }
@@ -36,10 +38,13 @@ protected:
 
     OutputFile& file() { return file_; }
 
-    /// Throws RunError unless every coordinate of the frame is under `limit` in size.
-    void require_within(double limit, const Frame& frame) const;
+    /// The same frame, whose pieces throw RunError unless every coordinate is under `limit` in size.
+    [[nodiscard]] PiecewiseFrame checked(const PiecewiseFrame& frame, double limit) const;
 
 private:
+    /// Adds a frame at the end of the file. Only its last write may make the frame count for a reader.
+    virtual void append(const PiecewiseFrame& frame) = 0;
+
     OutputFile file_;
 };
 

@@ -73,14 +73,17 @@ bool is_small_difference(const Point& from, const Point& to, std::int64_t radix)
     return std::max({std::abs(to[0] - from[0]), std::abs(to[1] - from[1]), std::abs(to[2] - from[2])}) < radix / 2;
 }
 
-/// Compresses the positions of one frame.
+/// Compresses the positions of one frame. That goes by their extent, so it holds them all, rounded to integers.
 class XtcPositions {
 public:
-    explicit XtcPositions(const std::vector<Vec3>& positions) {
-        for (const Vec3& position : positions) {
-            const Vec3 scaled = steps_per_length * position;
-            points_.push_back({std::llround(scaled.x), std::llround(scaled.y), std::llround(scaled.z)});
-        }
+    explicit XtcPositions(const PiecewiseFrame& frame) {
+        points_.reserve(frame.atoms);
+        frame.for_each_piece([&](std::size_t /*first*/, const std::vector<Vec3>& positions) {
+            for (const Vec3& position : positions) {
+                const Vec3 scaled = steps_per_length * position;
+                points_.push_back({std::llround(scaled.x), std::llround(scaled.y), std::llround(scaled.z)});
+            }
+        });
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const auto [low, high] = std::ranges::minmax(points_, {}, [&](const Point& point) { return point[axis]; });
             lowest_[axis] = low[axis];
@@ -161,10 +164,9 @@ private:
 
 }  // namespace
 
-void XtcWriter::write(Frame frame) {
-    frame = in_standard_orientation(std::move(frame));
-    require_within(largest_xtc_coordinate, frame);
-    const auto atoms = std::ssize(frame.positions);
+void XtcWriter::append(const PiecewiseFrame& frame) {
+    const PiecewiseFrame turned = checked(in_standard_orientation(frame), largest_xtc_coordinate);
+    const auto atoms = static_cast<std::int64_t>(frame.atoms);
 
     BitStream words;
     const auto put_vector = [&](Vec3 vector) {
@@ -174,14 +176,14 @@ void XtcWriter::write(Frame frame) {
     words.put_word(atoms);
     words.put_word(frame.step);  // its low 32 bits, as in GROMACS
     words.put_real(frame.time);
-    for (const Vec3& vector : frame.box.vectors) put_vector(frame.box.any_periodic() ? vector : Vec3{});
+    for (const Vec3& vector : turned.box.vectors) put_vector(turned.box.any_periodic() ? vector : Vec3{});
     words.put_word(atoms);
 
     std::string compressed;
-    if (frame.positions.size() <= most_uncompressed_atoms) {
-        std::ranges::for_each(frame.positions, put_vector);
+    if (frame.atoms <= most_uncompressed_atoms) {
+        std::ranges::for_each(turned.whole().positions, put_vector);
     } else {
-        const XtcPositions positions(frame.positions);
+        const XtcPositions positions(turned);
         compressed = positions.compressed();
         positions.write_header(words);
         words.put_word(std::ssize(compressed));

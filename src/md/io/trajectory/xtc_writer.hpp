@@ -13,7 +13,8 @@ class XtcWriter final : public TrajectoryWriter {
 public:
     explicit XtcWriter(const std::filesystem::path& path, std::uint64_t kept = 0) : TrajectoryWriter(path, kept) {}
 
-    void write(Frame frame) override;
+private:
+    void append(const PiecewiseFrame& frame) override;
 };
 
 }  // namespace quadrel::md

@@ -105,7 +105,7 @@ void write_xyz(const std::filesystem::path& path, const System& system, const Bo
     });
 }
 
-std::string xyz_frame(const System& system, const Frame& frame) {
+void append_xyz_frame(OutputFile& file, const System& system, const PiecewiseFrame& frame) {
     const SpeciesColumn species(system);
     const bool with_diameters = varies_within_a_species(system, system.drawn_diameters());
     const double angstrom = system.units.angstrom;
@@ -115,13 +115,16 @@ std::string xyz_frame(const System& system, const Frame& frame) {
                                    describe_box(frame.box, system.corner, angstrom),
                                    with_diameters ? ":diameter:R:1" : "", frame.step, frame.time);
     const auto out = std::back_inserter(text);
-    for (std::size_t atom = 0; atom < system.size(); ++atom) {
-        const Vec3 r = frame.positions[atom];
-        fmt::format_to(out, FMT_COMPILE("{} {} {} {}"), species[atom], in_file(r.x), in_file(r.y), in_file(r.z));
-        if (with_diameters) fmt::format_to(out, " {}", in_file(system.drawn_diameters()[atom]));
-        text.push_back('\n');
-    }
-    return text;
+    frame.for_each_piece([&](std::size_t first, const std::vector<Vec3>& positions) {
+        for (std::size_t atom = first; atom < first + positions.size(); ++atom) {
+            const Vec3 r = positions[atom - first];
+            fmt::format_to(out, FMT_COMPILE("{} {} {} {}"), species[atom], in_file(r.x), in_file(r.y), in_file(r.z));
+            if (with_diameters) fmt::format_to(out, " {}", in_file(system.drawn_diameters()[atom]));
+            text.push_back('\n');
+        }
+        file.append(text);
+        text.clear();
+    });
 }
 
 }  // namespace quadrel::md

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 #include <span>
-#include <string>
 
+#include "base/output_file.hpp"
 #include "md/io/trajectory/frame.hpp"
 
 namespace quadrel::md {
@@ -16,8 +16,8 @@ namespace quadrel::md {
 void write_xyz(const std::filesystem::path& path, const System& system, const Box& box, State state,
                std::span<const Vec3> spins = {});
 
-/// The text of one frame of a trajectory: the species and the positions, in single precision, with the step and the
+/// Appends one frame of a trajectory: the species and the positions, in single precision, with the step and the
 /// time.
-std::string xyz_frame(const System& system, const Frame& frame);
+void append_xyz_frame(OutputFile& file, const System& system, const PiecewiseFrame& frame);
 
 }  // namespace quadrel::md
