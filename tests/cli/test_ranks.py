@@ -66,6 +66,38 @@ def test_the_same_program_runs_under_mpich(quadrel, tmp_path, case):
     compare(quadrel, tmp_path, case, "cpu", [3], mpi="MPICH")
 
 
+def test_frames_and_checkpoints_are_gathered_from_pieces_that_span_ranks(quadrel, tmp_path):
+    """A piece has 16,384 atoms, and each rank's share here 9,600."""
+    system = rank_cases.dense_beside_thin(tmp_path).split("stage")[0]
+    output = 'output = { trajectory_every = 2, trajectory_format = "xyz" }\n'
+    common = ["run", "run.toml", "--device", "cpu", "--precision", "double"]
+    for steps in (2, 4):
+        (tmp_path / "run.toml").write_text(output + system + f"stage = [{{ steps = {steps}, dt = 0.002 }}]")
+        launch(quadrel, 3, *common)
+    quadrel(*common, "--out", "alone")
+    assert (tmp_path / "run.out/trajectory.xyz").read_bytes() == (tmp_path / "alone/trajectory.xyz").read_bytes()
+    with h5py.File(tmp_path / "run.out/checkpoint.h5") as split, h5py.File(tmp_path / "alone/checkpoint.h5") as alone:
+        for name in ("positions", "velocities"):
+            assert_close(split[name][:], alone[name][:], 1e-12)
+
+
+def test_later_stages_and_the_last_files_have_the_input_that_the_first_rank_packs_away(quadrel, tmp_path):
+    system = rank_cases.solvated_peptide(tmp_path).split("[[stage]]")[0]
+    bath = 'thermostat = { kind = "langevin", temperature = 300, friction = 1 }'
+    (tmp_path / "run.toml").write_text(f"""{system}
+        stage = [
+            {{ steps = 4, dt = 0.001, output = {{ trajectory_every = 2, trajectory_format = "xyz" }} }},
+            {{ steps = 4, dt = 0.001 }},
+            {{ steps = 8, dt = 0.001, {bath}, output = {{ trajectory_every = 2, thermo_every = 2 }} }},
+        ]""")
+    common = ["run", "run.toml", "--device", "cpu", "--precision", "double", "--json"]
+    alone = json.loads(quadrel(*common, "--out", "alone").stdout)
+    assert json.loads(launch(quadrel, 2, *common)[0])["settings"] == alone["settings"]
+    assert_same_results(tmp_path / "run.out", tmp_path / "alone")
+    for name in ("trajectory-1.xyz", "trajectory-3.psf", "trajectory-3.pdb", "final.pdb"):
+        assert (tmp_path / "run.out" / name).read_bytes() == (tmp_path / "alone" / name).read_bytes(), name
+
+
 def test_a_rank_may_have_more_neighbours_than_peers(quadrel, tmp_path):
     compare(quadrel, tmp_path, "tilted_liquid", "cpu", [36])
 

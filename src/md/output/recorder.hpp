@@ -36,6 +36,9 @@ public:
     /// not have passed `next_step`. Throws RunError if a write has failed.
     void record();
 
+    /// See `Reporter::will_read_input`.
+    [[nodiscard]] bool will_read_input() const { return reporters_.will_read_input(); }
+
     /// Whether the step that was recorded last should get a checkpoint. Step 0 does if a minimisation has led to it.
     [[nodiscard]] bool is_checkpoint_due() const { return is_checkpoint_due_; }
 

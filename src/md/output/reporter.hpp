@@ -36,6 +36,10 @@ public:
     /// A compression has ended at `step` with `saved` steps to spare, so the later stages come that much sooner.
     virtual void bring_forward(std::int64_t /*step*/, std::int64_t /*saved*/) {}
 
+    /// Whether recording a step after `step` will read the system's topology or labels. If no reporter will, a run may
+    /// pack those away until `finish`.
+    [[nodiscard]] virtual bool will_read_input(std::int64_t /*step*/) const { return false; }
+
     /// Throws RunError if a write has failed so far.
     virtual void check() {}
 

@@ -55,6 +55,11 @@ void Reporters::record() {
     recorded_step_ = stepper_.step();
 }
 
+bool Reporters::will_read_input() const {
+    return std::ranges::any_of(reporters_,
+                               [&](const auto& reporter) { return reporter->will_read_input(stepper_.step()); });
+}
+
 void Reporters::wait() {
     for (const auto& reporter : reporters_) reporter->wait();
 }

@@ -23,6 +23,9 @@ public:
     /// Writes whatever is due at the present step, unless that was done. Throws RunError if a write has failed.
     void record();
 
+    /// See `Reporter::will_read_input`.
+    [[nodiscard]] bool will_read_input() const;
+
     /// Returns when all that was recorded is written.
     void wait();
 

@@ -189,7 +189,7 @@ std::vector<double> sizes_of_types(const System& system) {
     return sizes;
 }
 
-Json describe_settings(const RunSpec& spec, const Schedule& schedule) {
+Json describe_settings(const RunSpec& spec, const Stepper& stepper) {
     Json files = Json::array();
     for (const std::filesystem::path& file : spec.files) files.push_back(file.string());
     Json plugin_forces = Json::array();
@@ -205,7 +205,7 @@ Json describe_settings(const RunSpec& spec, const Schedule& schedule) {
             {"sizes", sizes_of_types(spec.system)},
             {"mass", std::reduce(spec.system.masses.begin(), spec.system.masses.end())},
             {"forces", describe(spec.system.force_field)},
-            {"constraints", spec.system.topology.constraints.size()},
+            {"constraints", stepper.constraint_count()},
             {"virtual_sites", spec.system.topology.sites.size()},
             {"frozen_atoms", spec.system.frozen_count()},
             {"lipids", spec.lipids},
@@ -219,7 +219,7 @@ Json describe_settings(const RunSpec& spec, const Schedule& schedule) {
             {"plugin_forces", plugin_forces},
             {"variables", variables},
             {"biases_do_work", spec.system.variables.are_driven()},
-            {"stages", describe_stages(schedule, spec.system.topology.restraint_sets)},
+            {"stages", describe_stages(stepper.schedule(), spec.system.topology.restraint_sets)},
             {"analysis", describe(spec.analysis)},
             {"output", describe(spec.output)}};
 }
@@ -253,7 +253,7 @@ std::string summary_with(const Json& particular, const RunSpec& spec, const Step
                     {"minimizations", describe(stepper.minima())},
                     {"barostat", describe_barostat(stepper)},
                     {"speed", describe_speed(spec, stepper.schedule(), leg, seconds)},
-                    {"settings", describe_settings(spec, stepper.schedule())},
+                    {"settings", describe_settings(spec, stepper)},
                     {"notes", history.notes()},
                     {"warnings", history.warnings()}});
     add_history(summary, history);

@@ -81,6 +81,7 @@ public:
         const auto span = std::ranges::lower_bound(plan.spans, step, {}, &OutputSpan::end_step);
         const FrameSpacing spacing{plan.request->trajectory_every, span != plan.spans.end() ? span->dt : 0,
                                    stepper.schedule().time_at(step)};
+        last_recorded_ = &plan;
         const HeldPositions positions = stepper.engine().hold_positions();
         write_held(positions.claim, worker_, [this, &plan, spacing, step, box = stepper.box(), positions] {
             if (!open_ || &open_->plan() != &plan) open(plan, spacing);
@@ -91,6 +92,14 @@ public:
     void bring_forward(std::int64_t step, std::int64_t saved) override {
         worker_.wait();
         for (TrajectoryPlan& plan : plans_) md::bring_forward(plan.spans, step, saved);
+    }
+
+    /// A trajectory takes what it needs with its first frame of this leg, except that XYZ names the atoms in each.
+    [[nodiscard]] bool will_read_input(std::int64_t step) const override {
+        return std::ranges::any_of(plans_, [&](const TrajectoryPlan& plan) {
+            return next_output_step(plan.spans, step) != never &&
+                   (&plan != last_recorded_ || plan.request->trajectory_format == TrajectoryFormat::xyz);
+        });
     }
 
     void check() override { worker_.check(); }
@@ -123,6 +132,7 @@ private:
     std::filesystem::path folder_;
     const System& system_;
     std::vector<TrajectoryPlan> plans_;
+    const TrajectoryPlan* last_recorded_ = nullptr;
 
     // These belong to the worker while it has jobs.
     std::map<std::string, FileMark> marks_;

@@ -77,14 +77,6 @@ std::vector<std::uint32_t> sample_of_atoms(std::size_t atoms) {
     return sample;
 }
 
-/// The excluded pairs, sorted for binary search, and each with its lower id first.
-std::vector<AtomIds<2>> sorted_exclusions(const Topology& topology) {
-    std::vector<AtomIds<2>> pairs = topology.exclusions;
-    for (AtomIds<2>& pair : pairs) std::ranges::sort(pair);
-    std::ranges::sort(pairs);
-    return pairs;
-}
-
 }  // namespace
 
 bool jumps_at_cutoff(const ForceField& force_field) {
@@ -93,19 +85,29 @@ bool jumps_at_cutoff(const ForceField& force_field) {
            (pair_energy_jumps(force_field) || coulomb_energy_jumps(force_field.coulomb));
 }
 
-CutoffEnergy cutoff_energy(const System& system, const Box& box, std::span<const Vec3> positions) {
-    if (!jumps_at_cutoff(system.force_field) || system.size() < 2) return {};
-    const std::vector<std::uint32_t> ids = sample_of_atoms(system.size());
-    std::vector<Vec3> places(ids.size());
-    std::ranges::transform(ids, places.begin(), [&](std::uint32_t id) { return positions[id]; });
+CutoffSample::CutoffSample(const System& system) : system_(system), ids_(sample_of_atoms(system.size())) {
+    std::vector<bool> is_sampled(system.size());
+    for (const std::uint32_t id : ids_) is_sampled[id] = true;
+    for (const AtomIds<2>& pair : system.topology.exclusions) {
+        if (is_sampled[pair[0]] && is_sampled[pair[1]]) exclusions_.push_back(ordered(pair));
+    }
+    std::ranges::sort(exclusions_);
+}
+
+CutoffEnergy CutoffSample::energy(const Box& box, const PositionSource& positions) const {
+    if (!jumps_at_cutoff(system_.force_field) || system_.size() < 2) return {};
+    std::vector<Vec3> places;
+    for (const IdRange ids : pieces_of(system_.size())) {
+        const std::vector<Vec3> piece = positions(ids);
+        for (const std::uint32_t id : ids_within(ids, ids_)) places.push_back(piece[id - ids.first]);
+    }
 
     // Two spheres whose diameter is the range touch where their atoms come into range.
-    const Jumps jumps(system);
-    const std::vector<AtomIds<2>> exclusions = sorted_exclusions(system.topology);
-    std::vector<double> by_atom(ids.size());
-    visit_close_spheres(box, places, std::vector(ids.size(), system.force_field.range()), 0, [&](SpherePair pair) {
-        const AtomIds<2> atoms{ids[pair.first], ids[pair.second]};
-        if (std::ranges::binary_search(exclusions, atoms)) return true;
+    const Jumps jumps(system_);
+    std::vector<double> by_atom(ids_.size());
+    visit_close_spheres(box, places, std::vector(ids_.size(), system_.force_field.range()), 0, [&](SpherePair pair) {
+        const AtomIds<2> atoms{ids_[pair.first], ids_[pair.second]};
+        if (std::ranges::binary_search(exclusions_, atoms)) return true;
         const double jump = jumps.of(atoms[0], atoms[1], pair.distance);
         by_atom[pair.first] += jump;
         by_atom[pair.second] += jump;
@@ -113,8 +115,8 @@ CutoffEnergy cutoff_energy(const System& system, const Box& box, std::span<const
     });
 
     // The sum over the sample's pairs is scaled up to all pairs. Its error comes from the scatter of the atoms' sums.
-    const auto sampled = static_cast<double>(ids.size());
-    const auto all = static_cast<double>(system.size());
+    const auto sampled = static_cast<double>(ids_.size());
+    const auto all = static_cast<double>(system_.size());
     const double share_of_pairs = sampled * (sampled - 1) / (all * (all - 1));
     const double mean = std::reduce(by_atom.begin(), by_atom.end()) / sampled;
     double scatter = 0;

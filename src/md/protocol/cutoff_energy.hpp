@@ -1,7 +1,8 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
+#include "md/model/pieces.hpp"
 #include "md/model/system.hpp"
 
 namespace quadrel::md {
@@ -20,7 +21,18 @@ struct CutoffEnergy {
 bool jumps_at_cutoff(const ForceField& force_field);
 
 /// Computes the cutoff energy on the host. For a large system it is an estimate from the pairs within a random sample
-/// of the atoms, and the sample is the same at every call.
-CutoffEnergy cutoff_energy(const System& system, const Box& box, std::span<const Vec3> positions);
+/// of the atoms, which is drawn once.
+class CutoffSample {
+public:
+    /// `system` must outlive this. Its topology is read only here.
+    explicit CutoffSample(const System& system);
+
+    [[nodiscard]] CutoffEnergy energy(const Box& box, const PositionSource& positions) const;
+
+private:
+    const System& system_;
+    std::vector<std::uint32_t> ids_;      ///< in rising order
+    std::vector<AtomIds<2>> exclusions_;  ///< among those, sorted, and each with its lower id first
+};
 
 }  // namespace quadrel::md

@@ -65,6 +65,7 @@ DriftWatch::DriftWatch(const std::vector<Stage>& stages, Stepper& stepper, std::
         stages_.push_back(
             {index + 1, stage.dynamics.dt, start + settling, ends_in_minimum ? end - 1 : end, may_lose_energy});
     }
+    if (!stages_.empty() && jumps_at_cutoff(system.force_field)) cutoff_sample_.emplace(system);
 }
 
 void DriftWatch::look() {
@@ -121,8 +122,8 @@ EnergyReading DriftWatch::read(const Watched& stage) {
 }
 
 CutoffEnergy DriftWatch::read_cutoff_energy() {
-    if (!jumps_at_cutoff(stepper_.system().force_field)) return {};
-    return cutoff_energy(stepper_.system(), stepper_.box(), stepper_.engine().capture_positions().get());
+    if (!cutoff_sample_) return {};
+    return cutoff_sample_->energy(stepper_.box(), stepper_.engine().hold_positions().read);
 }
 
 void DriftWatch::compare(const Watched& stage, EnergyBaseline& baseline) {

@@ -65,6 +65,7 @@ private:
     std::vector<EnergyBaseline>& baselines_;
     Log log_;
     std::vector<Watched> stages_;
+    std::optional<CutoffSample> cutoff_sample_;  ///< if a stage is watched and the energy jumps at the cutoff
     std::int64_t next_step_ = 0;
     std::int64_t planned_last_step_ = stepper_.schedule().last_step();  ///< a compression may end sooner
 };

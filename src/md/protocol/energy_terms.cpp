@@ -30,7 +30,9 @@ std::vector<Term> bonded_terms(const Topology& topology, const BondedEnergies& e
 }
 
 std::vector<Term> EnergyTerms::list(const Measurement& sums, const Box& box) const {
-    std::vector<Term> terms = bonded_terms(system_.topology, sums.bonded);
+    std::vector<Term> terms = bonded_;
+    Measurement bonded_sums{.bonded = sums.bonded};
+    for (Term& term : terms) term.energy = bonded_sums.energy_named(term.name);
     terms.push_back({"lj", sums.lennard_jones});
     terms.push_back({"coulomb", sums.coulomb + self_energy_});
     terms.push_back({"dispersion_correction", tail_in(box).energy});

@@ -28,7 +28,10 @@ class EnergyTerms {
 public:
     /// `system` must outlive this.
     explicit EnergyTerms(const System& system)
-        : system_(system), tail_at_start_(tail_correction(system)), self_energy_(reaction_self_energy(system)) {}
+        : system_(system),
+          bonded_(bonded_terms(system.topology, {})),
+          tail_at_start_(tail_correction(system)),
+          self_energy_(reaction_self_energy(system)) {}
 
     /// The terms that apply to the system. Their names and order do not depend on the sums.
     [[nodiscard]] std::vector<Term> list(const Measurement& sums, const Box& box) const;
@@ -43,6 +46,7 @@ private:
     [[nodiscard]] TailCorrection tail_in(const Box& box) const;
 
     const System& system_;
+    std::vector<Term> bonded_;  ///< those that the system has, with no energies
     TailCorrection tail_at_start_;
     double self_energy_;
 };

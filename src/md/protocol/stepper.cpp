@@ -342,7 +342,7 @@ double Stepper::midstep_dt(std::int64_t at) const {
     const ScheduledStage& scheduled = schedule_.stage_after(at - 1);
     const Dynamics& dynamics = scheduled.stage.dynamics;
     const bool is_leapfrog = scheduled.stage.rescaling || dynamics.integrator == Integrator::brownian ||
-                             (scheduled.has_langevin_bath() && !system_.topology.empty());
+                             (scheduled.has_langevin_bath() && has_topology_);
     return is_leapfrog ? dynamics.inertial_dt() : 0;
 }
 

@@ -55,6 +55,7 @@ public:
     [[nodiscard]] const Box& box() const { return engine_->box(); }
     [[nodiscard]] std::int64_t next_minimization() const;  ///< the step of the next minimisation, or `never`
     [[nodiscard]] double degrees_of_freedom() const { return degrees_of_freedom_at(step()); }
+    [[nodiscard]] std::size_t constraint_count() const { return constraint_count_; }
     [[nodiscard]] const std::vector<Minimum>& minima() const { return minima_; }  ///< so far
     [[nodiscard]] ModuleStates module_states() const { return engine_->module_states(); }
     [[nodiscard]] std::vector<std::string> term_names() const;
@@ -184,6 +185,10 @@ private:
     MomentumBalance balance_;
     double core_volume_ = system_.core_volume();
     std::vector<Minimum> minima_;
+
+    // These are noted at the start, since a run may pack the topology away during its steps.
+    bool has_topology_ = !system_.topology.empty();
+    std::size_t constraint_count_ = system_.topology.constraints.size();
 
     /// A host copy of the state that is still to be constrained or minimised. It is kept until `begin`, if `begin` is
     /// to change it, and until a minimisation from it has ended: an engine may be unable to give back a state whose

@@ -1,1 +1,2 @@
 quadrel_module(run USES engine free_energy output reference)
+target_link_libraries(quadrel_run PRIVATE ZLIB::ZLIB)

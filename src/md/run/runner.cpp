@@ -91,8 +91,22 @@ void Runner::advance(std::int64_t steps) {
         seconds_ = clock_.seconds();
         recorder_->record();
         if (seconds_ > next_update_ || first_checkpoint_has_appeared()) write_progress("running");
-        if (!is_at_end()) rewind_->keep_up();
+        if (is_at_end()) return;
+        rewind_->keep_up();
+        pack_input_if_idle();
     });
+}
+
+/// On several ranks, the first should need little more memory than the others. So it packs the input away once nothing
+/// before the end will read it. One rank alone does not, since its engine and its writers' threads may read at any
+/// time.
+void Runner::pack_input_if_idle() {
+    if (packed_input_ || all_ranks().is_alone()) return;
+    if (stepper_.next_minimization() == never && !recorder_->will_read_input()) packed_input_.emplace(job_.spec.system);
+}
+
+void Runner::unpack_input() {
+    if (packed_input_) packed_input_->unpack();
 }
 
 void Runner::intervene(std::function<void(Stepper&)> change) {
@@ -250,6 +264,7 @@ std::string Runner::look_into(const BlowUp& blow_up) {
     const std::filesystem::path file = job_.folder / results::last_good;
     std::string report = blow_up.what();
     std::string saved;
+    unpack_input();
     try {
         recorder_->wait();
         rewind_->go_to(blow_up.step - Rewind::steps_in_reach);
@@ -272,6 +287,7 @@ std::string Runner::look_into(const BlowUp& blow_up) {
 }
 
 void Runner::write_the_end() {
+    unpack_input();
     write_final_state(job_.folder, job_.spec, stepper_);
     recorder_->finish();
 }

@@ -5,6 +5,7 @@
 #include "md/physics/integrate/integrator.hpp"
 #include "md/protocol/drift_watch.hpp"
 #include "md/protocol/rewind.hpp"
+#include "md/run/packed_input.hpp"
 #include "md/run/platform.hpp"
 #include "md/run/restart_policy.hpp"
 #include "quadrel/run.hpp"
@@ -76,6 +77,8 @@ private:
     void start();
     void resume(const Resumption& resumption);
     void start_recorder(const Records& from);
+    void pack_input_if_idle();
+    void unpack_input();
     void explaining_failures(const std::function<void()>& work);
     std::string look_into(const BlowUp& blow_up);
     void write_the_end();
@@ -90,6 +93,7 @@ private:
     DriftWatch drift_watch_;
     std::optional<Recorder> recorder_;
     std::optional<Rewind> rewind_;
+    std::optional<PackedInput> packed_input_;
     Stopwatch clock_;     ///< since this leg's steps began
     double seconds_ = 0;  ///< on that clock, at the last step
     double next_update_ = 0;

@@ -132,7 +132,9 @@ double energy_of_the_shift(const std::string& text) {
 
 md::CutoffEnergy cutoff_energy_in(const std::string& text) {
     const md::RunSpec spec = testing::parse(text);
-    return md::cutoff_energy(spec.system, spec.system.box, spec.state.positions);
+    return md::CutoffSample(spec.system).energy(spec.system.box, [&](md::IdRange ids) {
+        return md::piece_of(spec.state.positions, ids);
+    });
 }
 
 TEST(CutoffEnergy, IsWhatAShiftTakesAway) {
@@ -153,7 +155,10 @@ TEST(CutoffEnergy, HasTheChargesOfATruncatedCoulombForce) {
 system.file = "ions.xyz"
 forces = { cutoff = 2, shift = true, coulomb = "plain" }
 type = [{ name = "A", mass = 1.0, sigma = 1.0, epsilon = 1.0 }])"));
-    EXPECT_NEAR(md::cutoff_energy(spec.system, spec.system.box, spec.state.positions).value, -3.0 / 2, 1e-6);
+    EXPECT_NEAR(md::CutoffSample(spec.system)
+                    .energy(spec.system.box, [&](md::IdRange ids) { return md::piece_of(spec.state.positions, ids); })
+                    .value,
+                -3.0 / 2, 1e-6);
 }
 
 }  // namespace
