@@ -133,6 +133,15 @@ def test_a_blow_up_has_the_cause_that_one_rank_finds(quadrel, crystal, tmp_path)
     assert (tmp_path / "run.out/last_good.xyz").exists()
 
 
+def test_a_late_blow_up_is_diagnosed_with_the_input_that_was_packed_away(quadrel, tmp_path):
+    system = rank_cases.solvated_peptide(tmp_path).split("[[stage]]")[0]
+    (tmp_path / "run.toml").write_text(system + "stage = [{ steps = 5, dt = 0.001 }, { steps = 99, dt = 0.02 }]")
+    command = ["run", "run.toml", "--device", "cpu", "--precision", "double", "--overwrite"]
+    alone = quadrel(*command, status=1).stderr
+    (cause,) = re.findall(r"cause: .*\(\w+ of .*", alone)
+    assert cause in launch(quadrel, 2, *command, status=1)[1]
+
+
 def test_constraints_that_fail_are_named_as_on_one_rank(quadrel, tmp_path):
     command = [*write(tmp_path, "falling_peptide"), "--precision", "double", "--set", "system.temperature=3e6"]
     (alone,) = errors_in(quadrel(*command, status=1).stderr)
