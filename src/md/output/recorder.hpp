@@ -36,10 +36,13 @@ public:
     /// not have passed `next_step`. Throws RunError if a write has failed.
     void record();
 
+    /// See `Reporter::will_read_input`.
+    [[nodiscard]] bool will_read_input() const { return reporters_.will_read_input(); }
+
     /// Whether the step that was recorded last should get a checkpoint. Step 0 does if a minimisation has led to it.
     [[nodiscard]] bool is_checkpoint_due() const { return is_checkpoint_due_; }
 
-    /// The checkpoint is written in the background.
+    /// On one rank, the checkpoint is written in the background.
     void start_checkpoint();
 
     /// Returns when all that is under way is on the disk.

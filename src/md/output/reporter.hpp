@@ -36,6 +36,10 @@ public:
     /// A compression has ended at `step` with `saved` steps to spare, so the later stages come that much sooner.
     virtual void bring_forward(std::int64_t /*step*/, std::int64_t /*saved*/) {}
 
+    /// Whether recording a step after `step` will read the system's topology or labels. If no reporter will, a run may
+    /// pack those away until `finish`.
+    [[nodiscard]] virtual bool will_read_input(std::int64_t /*step*/) const { return false; }
+
     /// Throws RunError if a write has failed so far.
     virtual void check() {}
 
@@ -55,6 +59,12 @@ inline constexpr std::size_t most_pending_rows = 4096;
 
 /// One frame is being written while the next waits. Each holds device memory: 375 MiB at 16 million atoms.
 inline constexpr std::size_t most_pending_frames = 2;
+
+/// Has `worker` do a `job` that writes what an engine holds. With a `claim` on other ranks the job is done at once,
+/// since no other thread may send them messages.
+inline void write_held(const RanksClaim& claim, BackgroundWorker& worker, std::function<void()> job) {
+    claim ? job() : worker.submit(std::move(job));
+}
 
 /// A reporter of one CSV file, which belongs to a worker thread.
 template <typename Writer>

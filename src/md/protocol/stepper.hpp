@@ -34,7 +34,7 @@ struct Rows {
 
 /// All that a stepper needs to go on from a step. Checkpoints and `Rewind` hold one.
 struct StepperState {
-    Snapshot engine;
+    HeldSnapshot engine;
     std::vector<Minimum> minima;
     VirialSample earlier;
     VirialSample latest;
@@ -55,6 +55,7 @@ public:
     [[nodiscard]] const Box& box() const { return engine_->box(); }
     [[nodiscard]] std::int64_t next_minimization() const;  ///< the step of the next minimisation, or `never`
     [[nodiscard]] double degrees_of_freedom() const { return degrees_of_freedom_at(step()); }
+    [[nodiscard]] std::size_t constraint_count() const { return constraint_count_; }
     [[nodiscard]] const std::vector<Minimum>& minima() const { return minima_; }  ///< so far
     [[nodiscard]] ModuleStates module_states() const { return engine_->module_states(); }
     [[nodiscard]] std::vector<std::string> term_names() const;
@@ -99,14 +100,11 @@ public:
     /// `target`. It serves only to look at the positions at which a run blew up.
     void approach(std::int64_t target);
 
-    /// The state for a checkpoint. The stepper must have begun. Saving does not change the trajectory.
-    StepperState save() { return state_with(engine_->snapshot()); }
+    /// The state for a checkpoint, or to go back to. The stepper must have begun. Saving does not change the
+    /// trajectory.
+    StepperState save();
 
-    /// A state made with `Engine::local_snapshot`, which on several ranks is not gathered. Only this stepper can
-    /// restore it, and only while it is one of the last two.
-    StepperState keep() { return state_with(engine_->local_snapshot()); }
-
-    /// Goes to a state from `save` or `keep`. It takes the place of `begin`, and clears any error in the engine.
+    /// Goes to a state from `save`. It takes the place of `begin`, and clears any error in the engine.
     void restore(const StepperState& state);
 
     void watch_minimizer(Watch watch) { watch_ = std::move(watch); }
@@ -144,7 +142,6 @@ private:
     /// Warns, once, if the barostat has brought the box within 5% of twice the cutoff.
     void look_at_widths(std::int64_t at, const Box& cell);
 
-    [[nodiscard]] StepperState state_with(Snapshot snapshot) const;
     /// The stage of the next step. If the engine does not have that stage's dynamics yet, this sets them.
     const ScheduledStage& enter_stage();
     void minimize_from(State state);
@@ -188,6 +185,10 @@ private:
     MomentumBalance balance_;
     double core_volume_ = system_.core_volume();
     std::vector<Minimum> minima_;
+
+    // These are noted at the start, since a run may pack the topology away during its steps.
+    bool has_topology_ = !system_.topology.empty();
+    std::size_t constraint_count_ = system_.topology.constraints.size();
 
     /// A host copy of the state that is still to be constrained or minimised. It is kept until `begin`, if `begin` is
     /// to change it, and until a minimisation from it has ended: an engine may be unable to give back a state whose
