@@ -307,7 +307,8 @@ private:
         parser->add_option("--device", request_.options.device, "auto, cuda[:N], opencl[:N], cpu or reference [auto]")
             ->type_name("NAME");
         parser->add_option("--precision", request_.options.precision, "mixed or double [mixed]")->type_name("NAME");
-        parser->add_option("--threads", request_.options.threads, "Threads of the device cpu [all]")->type_name("N");
+        parser->add_option("--threads", request_.options.threads, "Threads of the device cpu, or for compiling [all]")
+            ->type_name("N");
         return parser;
     }
 

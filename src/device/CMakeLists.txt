@@ -1,9 +1,10 @@
 find_path(QUADREL_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
 
 quadrel_module(device
-    SOURCES catalogue.cpp choice.cpp device.cpp kernel_cache.cpp named_range.cpp program.cpp
+    SOURCES catalogue.cpp choice.cpp device.cpp kernel_cache.cpp named_range.cpp program.cpp spare_threads.cpp
             batch/argument_table.cpp batch/batch.cpp batch/meeting.cpp batch/merger.cpp
             cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpu.cpp cpu/threads.cpp
+            cuda/cubins.cpp cuda/program_text.cpp
             opencl/opencl_device.cpp opencl/fourier.cpp opencl/queues.cpp
             profile/limits.cpp profile/peaks.cpp profile/profiler.cpp profile/rig.cpp
     USES kernel)

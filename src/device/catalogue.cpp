@@ -1,6 +1,7 @@
 #include "device/catalogue.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <array>
@@ -15,12 +16,13 @@ namespace {
 struct BackEnd {
     std::string name;
     std::vector<Listing> (*list)();
-    std::shared_ptr<Device> (*open)(std::size_t index);
+    std::shared_ptr<Device> (*open)(std::size_t index, int threads);
 };
 
 /// In the order that "auto" prefers them.
 std::array<BackEnd, 2> gpu_back_ends() {
-    return {BackEnd{"cuda", cuda::list, cuda::open}, BackEnd{"opencl", opencl::list, opencl::open}};
+    const auto open_opencl = [](std::size_t index, int /*threads*/) { return opencl::open(index); };
+    return {BackEnd{"cuda", cuda::list, cuda::open}, BackEnd{"opencl", opencl::list, open_opencl}};
 }
 
 std::vector<Listing> listings_of(const BackEnd& back_end) {
@@ -50,7 +52,7 @@ Opened open_automatically(int threads, int local_rank) {
         try {
             if (!best.usable) throw InputError(best.detail);
             if (!best.is_gpu) throw InputError("only a CPU driver");
-            return {back_end.open(index), "the first usable GPU"};
+            return {back_end.open(index, threads), "the first usable GPU"};
         } catch (const Error& error) {
             obstacles.push_back(fmt::format("{}: {}", back_end.name, error.what()));
         }
@@ -58,7 +60,7 @@ Opened open_automatically(int threads, int local_rank) {
     return {cpu::open(threads), fmt::format("no usable GPU ({})", fmt::join(obstacles, "; "))};
 }
 
-std::shared_ptr<Device> open_named(const BackEnd& back_end, const std::string& name, int local_rank) {
+std::shared_ptr<Device> open_named(const BackEnd& back_end, const std::string& name, int threads, int local_rank) {
     const std::vector<Listing> listings = listings_of(back_end);
     const bool any_will_do = name == back_end.name || listings.front().name == back_end.name;
     const std::size_t index = any_will_do ? preferred(listings, local_rank)
@@ -69,7 +71,7 @@ std::shared_ptr<Device> open_named(const BackEnd& back_end, const std::string& n
     if (!listings[index].usable) {
         throw InputError(fmt::format("device {} cannot be used: {}", name, listings[index].detail));
     }
-    return back_end.open(index);
+    return back_end.open(index, threads);
 }
 
 }  // namespace
@@ -77,16 +79,17 @@ std::shared_ptr<Device> open_named(const BackEnd& back_end, const std::string& n
 std::vector<Listing> list_devices() {
     std::vector<Listing> all;
     for (const BackEnd& back_end : gpu_back_ends()) std::ranges::move(listings_of(back_end), std::back_inserter(all));
-    all.push_back({"cpu", true, false, cpu::open(0)->description()});
+    all.push_back({"cpu", true, false, cpu::open(omp_get_max_threads())->description()});
     return all;
 }
 
 Opened open(const std::string& name, int threads, int local_rank) {
+    if (threads == 0) threads = omp_get_max_threads();
     if (name == "auto") return open_automatically(threads, local_rank);
     if (name == "cpu") return {cpu::open(threads), ""};
     for (const BackEnd& back_end : gpu_back_ends()) {
         if (name == back_end.name || name.starts_with(back_end.name + ':'))
-            return {open_named(back_end, name, local_rank), ""};
+            return {open_named(back_end, name, threads, local_rank), ""};
     }
     throw InputError(
         fmt::format("unknown device \"{}\": the choices are auto, cuda[:N], opencl[:N], cpu and reference", name));

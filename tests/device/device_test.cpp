@@ -112,6 +112,13 @@ TEST_P(OnEveryDevice, ARecordedLoopRunsUntilItsFlagIsZero) {
     EXPECT_EQ(right.read().front().x, 3010);
 }
 
+TEST_P(OnEveryDevice, AnErrorInASourceShowsWhenItsKernelIsFirstNeeded) {
+    if (device_->traits().is_host) GTEST_SKIP() << "its kernels were compiled with the program";
+    const char* text = "#include \"kernel/dialect.h\"\nKERNEL void wrong(GLOBAL int* x) { *x = unknown_word; }\n";
+    const auto program = device_->compile({"wrong.h", {{"wrong.h", text}}, {}});
+    EXPECT_THAT([&] { return program->max_group_size("wrong"); }, ThrowsMessage<RunError>(HasSubstr("unknown_word")));
+}
+
 TEST_P(OnEveryDevice, TooMuchMemoryIsAnInputError) {
     EXPECT_THAT([&] { device_->allocate<std::byte>(std::size_t{1} << 50); },
                 ThrowsMessage<InputError>(HasSubstr("too large for the memory of " + GetParam())));

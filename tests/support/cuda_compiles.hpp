@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "device/cuda/compiler.hpp"
-#include "device/cuda/stacking.hpp"
+#include "device/cuda/program_text.hpp"
 #include "quadrel/error.hpp"
 
 namespace quadrel::device::testing {
@@ -23,8 +23,14 @@ protected:
         }
     }
 
+    /// One text for all kernels, which compiles faster on few cores than a text for each.
+    static std::string whole_text(const Source& source) {
+        const cuda::ProgramText text(source);
+        return text.keeping(text.kernels());
+    }
+
     static void expect_kernel(const Source& source, const std::string& name) {
-        EXPECT_NE(cuda::compile_to_cubin(source, hopper).find(name), std::string::npos);
+        EXPECT_NE(cuda::compiler_for(hopper)(whole_text(source)).find(name), std::string::npos);
     }
 
     /// Every kernel of the source must have been rewritten.
@@ -33,7 +39,7 @@ protected:
         source.is_stacked = true;
         expect_kernel(source, name);
         const std::regex plain(R"(\n *\w*KERNEL\b[^;{]*\bvoid \w+\((?!STACK_PARAMETERS))");
-        EXPECT_FALSE(std::regex_search(cuda::stacked_text(source), plain));
+        EXPECT_FALSE(std::regex_search(whole_text(source), plain));
     }
 };
 

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 #include <hwy/targets.h>
-#include <omp.h>
 
 #include <cstring>
 #include <limits>
@@ -124,7 +123,7 @@ const char* instruction_set() {
 }  // namespace
 
 std::shared_ptr<Device> open(int threads) {
-    const auto count = static_cast<std::size_t>(threads > 0 ? threads : omp_get_max_threads());
+    const auto count = static_cast<std::size_t>(threads);
     return std::make_shared<HostDevice>(Traits{
         .name = "cpu",
         .description = fmt::format("{} thread{}, {}", count, count == 1 ? "" : "s", instruction_set()),

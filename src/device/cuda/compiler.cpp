@@ -5,10 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <utility>
 
 #include "base/shared_library.hpp"
-#include "device/cuda/stacking.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "device/kernel_cache.hpp"
 #include "quadrel/error.hpp"
@@ -78,7 +82,33 @@ int version_number(const Nvrtc& nvrtc) {
     return 1000 * major + 10 * minor;
 }
 
+/// While a thread holds one, `exit` waits for it. A program may exit with a device still open, and NVRTC's static
+/// objects would then be destroyed under the threads that compile.
+class ExitDelay {
+public:
+    ExitDelay() {
+        if (is_exiting) throw RunError("no kernel is compiled while the program exits");
+        register_wait();
+    }
+    ~ExitDelay() { register_wait(); }
+
+private:
+    /// Exit handlers run from the last to the first, and NVRTC adds its own as it works. So this is done anew each
+    /// time.
+    static void register_wait() {
+        std::atexit([] {
+            is_exiting = true;
+            const std::scoped_lock wait(holders);
+        });
+    }
+
+    static inline std::atomic<bool> is_exiting = false;
+    static inline std::shared_mutex holders;
+    std::shared_lock<std::shared_mutex> hold_{holders};
+};
+
 std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::array<const char*, 2>& options) {
+    const ExitDelay delay;
     nvrtcProgram program = nullptr;
     nvrtc.check(nvrtc.nvrtcCreateProgram(&program, text.c_str(), "kernels", 0, nullptr, nullptr));
     const std::shared_ptr<void> cleanup(nullptr, [&](void*) { nvrtc.nvrtcDestroyProgram(&program); });
@@ -103,13 +133,14 @@ int compiler_version_for(int capability, std::optional<int> driver_major) {
     return version_number(find_nvrtc(capability, driver_major));
 }
 
-std::string compile_to_cubin(const Source& source, int capability, std::optional<int> driver_major) {
+Compiler compiler_for(int capability, std::optional<int> driver_major) {
     const Nvrtc nvrtc = find_nvrtc(capability, driver_major);
-    const std::string text = source.is_stacked ? stacked_text(source) : source.flattened();
-    const std::string architecture = fmt::format("--gpu-architecture=sm_{}", capability);
-    const std::array options{architecture.c_str(), "--generate-line-info"};
-    const std::string recipe = fmt::format("{} {}\n{}", version_number(nvrtc), fmt::join(options, " "), text);
-    return cached(kernel_cache_folder(), recipe, [&] { return compile(nvrtc, text, options); });
+    return [nvrtc, version = version_number(nvrtc), folder = kernel_cache_folder(),
+            architecture = fmt::format("--gpu-architecture=sm_{}", capability)](const std::string& text) {
+        const std::array options{architecture.c_str(), "--generate-line-info"};
+        const std::string recipe = fmt::format("{} {}\n{}", version, fmt::join(options, " "), text);
+        return cached(folder, recipe, [&] { return compile(nvrtc, text, options); });
+    };
 }
 
 }  // namespace quadrel::device::cuda

@@ -1,18 +1,19 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
-#include "device/program.hpp"
-
 namespace quadrel::device::cuda {
+
+/// Turns a text into machine code, through the kernel cache. Any number of threads may call it at once.
+using Compiler = std::function<std::string(const std::string& text)>;
 
 // A machine may have the NVRTC of several toolkits. These take the first that knows the card's compute capability (90
 // is 9.0), and whose code the driver runs: that of a toolkit up to the major version `driver_major`, if it is given.
 // They need no GPU, and throw InputError if there is no such NVRTC.
 
-/// Machine code, through the kernel cache.
-std::string compile_to_cubin(const Source& source, int capability, std::optional<int> driver_major = {});
+Compiler compiler_for(int capability, std::optional<int> driver_major = {});
 
 /// NVRTC's version, as 1000 major + 10 minor.
 int compiler_version_for(int capability, std::optional<int> driver_major = {});

@@ -8,6 +8,7 @@
 #include "device/back_ends.hpp"
 #include "device/cuda/compiler.hpp"
 #include "device/cuda/context.hpp"
+#include "device/cuda/cubins.hpp"
 #include "device/cuda/fourier.hpp"
 #include "device/cuda/graphs.hpp"
 #include "device/cuda/stacking.hpp"
@@ -93,17 +94,17 @@ private:
     bool is_own_;
 };
 
+/// Each kernel is a module of its own, which is loaded when the kernel is first asked for.
 class CudaProgram final : public Program {
 public:
-    CudaProgram(const Context& context, const std::string& cubin, std::size_t local_bytes)
-        : context_(context), local_bytes_(static_cast<int>(local_bytes)) {
-        context_.enter();
-        check(driver().cuModuleLoadData(&module_, cubin.data()), "load the kernels");
-    }
+    CudaProgram(const Context& context, Cubins cubins, std::size_t local_bytes)
+        : context_(context), cubins_(std::move(cubins)), local_bytes_(static_cast<int>(local_bytes)) {}
     ~CudaProgram() override {
-        driver().cuStreamSynchronize(context_.work());
-        driver().cuModuleUnload(module_);
+        if (!modules_.empty()) driver().cuStreamSynchronize(context_.work());
+        for (CUmodule module : modules_) driver().cuModuleUnload(module);
     }
+
+    [[nodiscard]] const ProgramText& text() const { return cubins_.text(); }
 
     std::size_t max_group_size(const char* kernel) override {
         int threads = 0;
@@ -113,33 +114,43 @@ public:
         return threads;
     }
 
-protected:
     void* find(const char* kernel) override {
         context_.enter();
         const std::scoped_lock lock(mutex_);
-        CUfunction& function = functions_[kernel];
-        if (function != nullptr) return function;
-        check(driver().cuModuleGetFunction(&function, module_, kernel), "find a kernel");
+        if (const auto found = functions_.find(kernel); found != functions_.end()) return found->second;
+
+        CUmodule module = nullptr;
+        CUfunction function = nullptr;
+        check(driver().cuModuleLoadData(&module, cubins_.of(kernel).data()), "load a kernel");
+        modules_.push_back(module);
+        check(driver().cuModuleGetFunction(&function, module, kernel), "find a kernel");
         check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, local_bytes_),
               "raise a kernel's shared memory");
-        return function;
+        return functions_[kernel] = function;
     }
 
 private:
     const Context& context_;
+    Cubins cubins_;
     int local_bytes_;
-    CUmodule module_ = nullptr;
     std::mutex mutex_;  ///< the members of a Batch share their programs
+    std::vector<CUmodule> modules_;
     std::map<std::string, CUfunction> functions_;
 };
 
+/// More threads would not shorten a start. For a protein in water, the longest kernel is a seventh of NVRTC's work, and
+/// the parsing, which it does for one thread at a time, is a tenth.
+constexpr int most_compiling_threads = 16;
+
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(const Card& card)
+    CudaDevice(const Card& card, int threads)
         : Device(card.traits()),
           capability_(card.capability()),
           threads_in_unit_(card.threads_in_unit()),
-          context_(card.handle()) {}
+          context_(card.handle()),
+          compiler_(compiler_for(capability_, driver_major())),
+          spare_threads_(std::min(threads, most_compiling_threads) - 1) {}
 
     [[nodiscard]] std::size_t free_bytes() const override {
         std::size_t free = 0;
@@ -160,10 +171,7 @@ public:
         return {static_cast<std::byte*>(address), driver().cuMemFreeHost};
     }
 
-    std::shared_ptr<Program> compile(const Source& source) override {
-        return std::make_shared<CudaProgram>(context_, compile_to_cubin(source, capability_, driver_major()),
-                                             traits().local_bytes);
-    }
+    std::shared_ptr<Program> compile(const Source& source) override { return program_of(source); }
 
     Fourier plan_fourier(const FourierJob& job) override { return cuda::plan_fourier(context_, capability_, job); }
 
@@ -186,7 +194,8 @@ public:
 
     std::function<void()> record_loops(std::vector<Loop> loops) override {
         if (!runs_loops()) return Device::record_loops(std::move(loops));
-        if (!loop_program_) loop_program_ = compile(loop_source());
+        if (!loop_program_) loop_program_ = program_of(loop_source());
+        loop_program_->find("set_condition");  // now, so that no module is loaded while a graph is recorded
         return record_graph_of_loops(context_, *loop_program_, loops);
     }
 
@@ -226,11 +235,29 @@ protected:
     }
 
 private:
+    /// Parts of an engine that have the same source share a program, so that no kernel compiles twice at once.
+    std::shared_ptr<CudaProgram> program_of(const Source& source) {
+        ProgramText text(source);
+        const std::scoped_lock lock(programs_mutex_);
+        std::erase_if(programs_, [](const auto& program) { return program.expired(); });
+        for (const auto& known : programs_) {
+            if (auto program = known.lock(); program && program->text() == text) return program;
+        }
+        auto program = std::make_shared<CudaProgram>(context_, Cubins(std::move(text), compiler_, spare_threads_),
+                                                     traits().local_bytes);
+        programs_.push_back(program);
+        return program;
+    }
+
     int capability_;
     int threads_in_unit_;
     Context context_;
-    mutable std::optional<bool> runs_loops_;  ///< found when first asked for, since it takes loading NVRTC
-    std::shared_ptr<Program> loop_program_;   ///< compiled for the first graph with a loop
+    Compiler compiler_;
+    SpareThreads spare_threads_;  ///< the caller's own thread compiles too
+    std::mutex programs_mutex_;
+    std::vector<std::weak_ptr<CudaProgram>> programs_;
+    mutable std::optional<bool> runs_loops_;     ///< found when first asked for, since it takes loading NVRTC
+    std::shared_ptr<CudaProgram> loop_program_;  ///< compiled for the first graph with a loop
 };
 
 }  // namespace
@@ -255,8 +282,8 @@ std::vector<Listing> list() {
     return listings;
 }
 
-std::shared_ptr<Device> open(std::size_t index) {
-    return std::make_shared<CudaDevice>(Card(index));
+std::shared_ptr<Device> open(std::size_t index, int threads) {
+    return std::make_shared<CudaDevice>(Card(index), threads);
 }
 
 }  // namespace quadrel::device::cuda

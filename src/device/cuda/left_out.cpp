@@ -17,11 +17,11 @@ std::vector<Listing> list() {
     refuse();
 }
 
-std::shared_ptr<Device> open(std::size_t /*index*/) {
+std::shared_ptr<Device> open(std::size_t /*index*/, int /*threads*/) {
     refuse();
 }
 
-std::string compile_to_cubin(const Source& /*source*/, int /*capability*/, std::optional<int> /*driver_major*/) {
+Compiler compiler_for(int /*capability*/, std::optional<int> /*driver_major*/) {
     refuse();
 }
 

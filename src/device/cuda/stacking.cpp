@@ -1,7 +1,6 @@
 #include "device/cuda/stacking.hpp"
 
 #include <algorithm>
-#include <regex>
 
 #include "base/assertion.hpp"
 #include "device/batch/argument_table.hpp"
@@ -20,16 +19,6 @@ bool is_shared(const std::vector<std::byte>& argument) {
 }
 
 }  // namespace
-
-std::string stacked_text(const Source& source) {
-    static const std::regex kernel(
-        R"(\n(KERNEL|GROUP_KERNEL\([^\n]*?\)|BOUNDED_KERNEL\([^\n]*?\))\s+void (\w+)\(([^{;]*)\)(?=\s*\{))");
-    constexpr const char* with_wrapper =
-        "\nFUNCTION void $2_in_layer($3); $1 void $2(STACK_PARAMETERS($2_in_layer)) { CALL_IN_LAYER($2_in_layer); } "
-        "FUNCTION void $2_in_layer($3)";
-    return Source{"kernel/cuda_stacking.h", {}, {{"LONGEST_OWN_ARGUMENT", longest_own_argument}}}.flattened() +
-           std::regex_replace(source.flattened(), kernel, with_wrapper);
-}
 
 Launch stack_layers(std::span<const Layer> layers, ArgumentTable& table) {
     const Launch& model = *layers.front().launch;

@@ -90,19 +90,13 @@ private:
     Owned<cl_mem> buffer_;
 };
 
-/// OpenCL drivers keep their own caches of compiled programs.
+/// It is compiled when its first kernel is asked for. OpenCL drivers keep their own caches of compiled programs.
 class OpenClProgram final : public Program {
 public:
     OpenClProgram(const Context& context, const char* text)
         : id_(context.id),
           program_(create("take the kernels", cl().clReleaseProgram, cl().clCreateProgramWithSource,
-                          context.handle.get(), 1, &text, nullptr)) {
-        const std::string options = fmt::format("-cl-std=CL1.2 -w -D ON_NVIDIA={:d}", is_nvidias(id_));
-        if (cl().clBuildProgram(program_.get(), 1, &id_, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
-            throw RunError("OpenCL could not compile a kernel:\n" +
-                           query_text(cl().clGetProgramBuildInfo, program_.get(), id_, CL_PROGRAM_BUILD_LOG));
-        }
-    }
+                          context.handle.get(), 1, &text, nullptr)) {}
 
     std::size_t max_group_size(const char* kernel) override {
         std::size_t threads = 0;
@@ -114,6 +108,7 @@ public:
 
 protected:
     void* find(const char* kernel) override {
+        if (kernels_.empty()) build();
         if (!kernels_.contains(kernel)) {
             kernels_.emplace(
                 kernel, create("find a kernel", cl().clReleaseKernel, cl().clCreateKernel, program_.get(), kernel));
@@ -122,6 +117,14 @@ protected:
     }
 
 private:
+    void build() {
+        const std::string options = fmt::format("-cl-std=CL1.2 -w -D ON_NVIDIA={:d}", is_nvidias(id_));
+        if (cl().clBuildProgram(program_.get(), 1, &id_, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+            throw RunError("OpenCL could not compile a kernel:\n" +
+                           query_text(cl().clGetProgramBuildInfo, program_.get(), id_, CL_PROGRAM_BUILD_LOG));
+        }
+    }
+
     cl_device_id id_;
     Owned<cl_program> program_;
     std::map<std::string, Owned<cl_kernel>> kernels_;
