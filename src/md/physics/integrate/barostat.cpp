@@ -25,13 +25,6 @@ double count_particles(const System& system) {
     return static_cast<double>(particles);
 }
 
-/// The groups of axes that are scaled together.
-std::vector<Axes> coupled_axes(Coupling coupling) {
-    if (coupling == Coupling::isotropic) return {all_axes};
-    if (coupling == Coupling::semi_isotropic) return {x_axis | y_axis, z_axis};
-    return {x_axis, y_axis, z_axis};
-}
-
 kernels::BoxMove move_along(Axes axes) {
     using namespace kernels;
     const int count = std::popcount(axes);
@@ -40,6 +33,15 @@ kernels::BoxMove move_along(Axes axes) {
 }
 
 }  // namespace
+
+std::vector<Axes> coupled_axes(const Barostat& barostat) {
+    std::vector<Axes> groups{x_axis, y_axis, z_axis};
+    if (barostat.coupling == Coupling::isotropic) groups = {all_axes};
+    if (barostat.coupling == Coupling::semi_isotropic) groups = {x_axis | y_axis, z_axis};
+    for (Axes& group : groups) group &= barostat.axes;
+    std::erase(groups, Axes{0});
+    return groups;
+}
 
 kernels::BarostatParams barostat_at_rest(const System& system) {
     kernels::BarostatParams params{};
@@ -58,9 +60,7 @@ kernels::BarostatParams with_dynamics(kernels::BarostatParams params, const Dyna
     params.kt = on_clock(bath.temperature, dynamics, [&](double temperature) { return units.boltzmann * temperature; });
     params.seed = dynamics.seed;
     params.move_count = 0;
-    for (const Axes coupled : coupled_axes(bath.coupling)) {
-        if ((coupled & bath.axes) != 0) params.moves[params.move_count++] = move_along(coupled & bath.axes);
-    }
+    for (const Axes coupled : coupled_axes(bath)) params.moves[params.move_count++] = move_along(coupled);
     return params;
 }
 

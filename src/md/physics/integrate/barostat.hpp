@@ -3,12 +3,16 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "md/model/snapshot.hpp"
 #include "md/physics/integrate/barostat.kernel.h"
 #include "md/physics/integrate/integrator.hpp"
 
 namespace quadrel::md {
+
+/// The groups of axes that the barostat scales, each by one factor.
+std::vector<Axes> coupled_axes(const Barostat& barostat);
 
 /// The parameters that depend on the system alone, with no trials. `with_dynamics` fills in the rest.
 kernels::BarostatParams barostat_at_rest(const System& system);

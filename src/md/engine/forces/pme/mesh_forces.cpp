@@ -1,5 +1,7 @@
 #include "md/engine/forces/pme/mesh_forces.hpp"
 
+#include "md/physics/integrate/barostat.hpp"
+
 namespace quadrel::md {
 
 // A mesh has some four waves for each atom. The parts of the sums follow from the atoms, so that they outlast a mesh.
@@ -7,10 +9,20 @@ MeshForces::MeshForces(const IndexedAtoms& indexed, const System& system, bool d
     : ForceTerm(indexed, 2 * system.size() / indexed.atoms().communicator().size()),
       charges_(system.force_field.coulomb, system.charges, double_precision) {}
 
+void MeshForces::start(const Dynamics& dynamics) {
+    const std::optional<Barostat>& barostat = dynamics.updates.barostat;
+    const std::vector<Axes> coupled = barostat ? coupled_axes(*barostat) : std::vector<Axes>{};
+    if (coupled == coupled_) return;
+    coupled_ = coupled;
+    if (mesh_) next_programs_ = mesh_->compile_next(planned_, coupled_);
+}
+
 void MeshForces::adopt(const TermPlan& plan) {
     domain_ = plan.domain;
     ParticleMesh::fit(mesh_, plan.box, indexed(), charges_, indexed().atoms().classes());
     mesh_->use_cells(plan.pairs.lists != nullptr ? plan.cells : nullptr);
+    planned_ = plan.box;
+    next_programs_ = mesh_->compile_next(planned_, coupled_);
 }
 
 double MeshForces::bytes_for(const Box& box) const {

@@ -18,6 +18,7 @@ public:
     }
     [[nodiscard]] bool is_urgent() const override { return true; }
     [[nodiscard]] bool needs_ghosts() const override { return false; }
+    void start(const Dynamics& dynamics) override;
     void adopt(const TermPlan& plan) override;
     [[nodiscard]] device::Launch after_migration() override {
         mesh_->follow(domain_->decomposition());
@@ -31,6 +32,9 @@ private:
     MeshCharges charges_;
     const Domain* domain_ = nullptr;
     std::unique_ptr<ParticleMesh> mesh_;
+    Box planned_;
+    std::vector<Axes> coupled_;  ///< the groups of axes that the stage's barostat scales
+    std::vector<std::shared_ptr<device::Program>> next_programs_;  ///< see `ParticleMesh::compile_next`
 };
 
 }  // namespace quadrel::md

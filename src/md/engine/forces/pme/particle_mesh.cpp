@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/assertion.hpp"
+#include "md/engine/forces/pme/next_meshes.hpp"
 #include "md/engine/forces/pme/splines.hpp"
 #include "md/engine/forces/pme/stencils.hpp"
 
@@ -117,6 +118,18 @@ ParticleMesh::ParticleMesh(const IndexedAtoms& indexed, const MeshCharges& charg
         fourier_ =
             device.plan_fourier({size.points, charges.double_precision, values_.memory(), spectrum_.memory(), gate_});
     }
+}
+
+std::vector<std::shared_ptr<device::Program>> ParticleMesh::compile_next(const Box& planned,
+                                                                         std::span<const Axes> coupled) const {
+    if (!local_convolution_) return {};  // no other program depends on the size
+    device::Device& device = indexed_.device();
+    std::vector<std::shared_ptr<device::Program>> programs;
+    for (const MeshSize& size : next_meshes(charges_.coulomb, planned, coupled)) {
+        const kernels::Mesh mesh = describe_mesh(charges_, size, indexed_.atoms().communicator());
+        if (LocalConvolution::fits(mesh, device.traits())) programs.push_back(device.compile(convolution_source(mesh)));
+    }
+    return programs;
 }
 
 void ParticleMesh::allocate_brick() {

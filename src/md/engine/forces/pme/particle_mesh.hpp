@@ -10,6 +10,7 @@
 #include "md/engine/forces/pme/local_convolution.hpp"
 #include "md/engine/forces/pme/slab_fourier.hpp"
 #include "md/engine/neighbour/cells.hpp"
+#include "md/model/axes.hpp"
 #include "md/physics/ewald/ewald.hpp"
 
 namespace quadrel::md {
@@ -49,6 +50,11 @@ public:
                     const MeshCharges& charges, const device::Buffer<kernels::AtomClass>& classes);
 
     [[nodiscard]] const MeshSize& size() const { return size_; }
+
+    /// The programs that a barostat on these groups of axes may make the next plan need, for a mesh of another size.
+    /// While they are held they compile in the background, so that the steps need not wait for them then.
+    [[nodiscard]] std::vector<std::shared_ptr<device::Program>> compile_next(const Box& planned,
+                                                                             std::span<const Axes> coupled) const;
 
     /// Sets the cells of the present plan, or null if it has none. Where it can, a GPU then spreads and gathers tile by
     /// tile in local memory (patches.gpu.h). Launches made before this call must be dropped.
