@@ -13,6 +13,10 @@ std::string digest(const std::string& text) {
     return fmt::format("{:016x}", std::hash<std::string>{}(text));
 }
 
+std::filesystem::path entry_for(const std::filesystem::path& folder, const std::string& recipe) {
+    return folder / (digest(recipe) + ".kernel");
+}
+
 }  // namespace
 
 std::filesystem::path kernel_cache_folder() {
@@ -24,12 +28,17 @@ std::filesystem::path kernel_cache_folder() {
     return {};
 }
 
+bool is_cached(const std::filesystem::path& folder, const std::string& recipe) {
+    std::error_code ignored;
+    return !folder.empty() && std::filesystem::exists(entry_for(folder, recipe), ignored);
+}
+
 std::string cached(const std::filesystem::path& folder, const std::string& recipe,
                    const std::function<std::string()>& compile) {
     if (folder.empty()) return compile();
 
     // An entry's first line is a digest of the recipe and the rest, so a half-written entry reads as a miss.
-    const std::filesystem::path path = folder / (digest(recipe) + ".kernel");
+    const std::filesystem::path path = entry_for(folder, recipe);
     std::ifstream entry(path, std::ios::binary);
     std::string seal;
     std::ostringstream stored;

@@ -14,4 +14,7 @@ std::filesystem::path kernel_cache_folder();
 std::string cached(const std::filesystem::path& folder, const std::string& recipe,
                    const std::function<std::string()>& compile);
 
+/// Whether `folder` has an entry for this `recipe`, sound or not.
+bool is_cached(const std::filesystem::path& folder, const std::string& recipe);
+
 }  // namespace quadrel::device

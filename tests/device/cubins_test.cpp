@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <latch>
 
 #include "support/cuda_compiles.hpp"
 
@@ -35,6 +36,24 @@ ProgramText text_of_three(bool is_sound, bool is_stacked = false) {
 
 TEST(ProgramText, FindsEachKernelOnce) {
     EXPECT_THAT(text_of_three(true).kernels(), ::testing::ElementsAre("set_first", "set_second", "set_third"));
+}
+
+TEST(Cubins, OnlyAProgramThatIsNewToTheCacheIsCompiledAheadOfNeed) {
+    for (const bool is_new : {true, false}) {
+        std::atomic<int> compiled = 0;
+        SpareThreads threads(1);
+        const Compiler counting{[&](const std::string&) { return std::to_string(++compiled); },
+                                [&](const std::string&) { return !is_new; }};
+        Cubins cubins(text_of_three(true), counting, threads);
+
+        std::latch queue_is_empty(1);
+        const auto last = std::make_shared<Compilation>(
+            std::packaged_task<std::string()>([&] { return queue_is_empty.count_down(), ""; }));
+        threads.offer(last);
+        queue_is_empty.wait();
+        EXPECT_EQ(compiled, is_new ? 3 : 0);
+        EXPECT_EQ(cubins.of("set_first"), is_new ? "3" : "1");
+    }
 }
 
 using CubinsOfNvrtc = testing::CudaCompilerTest;

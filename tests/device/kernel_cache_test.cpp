@@ -27,6 +27,8 @@ protected:
 TEST_F(KernelCache, EachRecipeIsCompiledOnce) {
     for (const char* recipe : {"one", "two", "one", "two"}) expect_binary(folder_, recipe);
     EXPECT_EQ(compilations_, 2);
+    EXPECT_TRUE(is_cached(folder_, "one"));
+    EXPECT_FALSE(is_cached(folder_, "three"));
 }
 
 TEST_F(KernelCache, ACutEntryIsMadeAnew) {

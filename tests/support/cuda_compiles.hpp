@@ -30,7 +30,7 @@ protected:
     }
 
     static void expect_kernel(const Source& source, const std::string& name) {
-        EXPECT_NE(cuda::compiler_for(hopper)(whole_text(source)).find(name), std::string::npos);
+        EXPECT_NE(cuda::compiler_for(hopper).compile(whole_text(source)).find(name), std::string::npos);
     }
 
     /// Every kernel of the source must have been rewritten.

@@ -4,13 +4,13 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
 #include <utility>
+#include <vector>
 
 #include "base/shared_library.hpp"
 #include "device/cuda/toolkit.hpp"
@@ -107,7 +107,7 @@ private:
     std::shared_lock<std::shared_mutex> hold_{holders};
 };
 
-std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::array<const char*, 2>& options) {
+std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::vector<std::string>& options) {
     const ExitDelay delay;
     nvrtcProgram program = nullptr;
     nvrtc.check(nvrtc.nvrtcCreateProgram(&program, text.c_str(), "kernels", 0, nullptr, nullptr));
@@ -120,7 +120,9 @@ std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::arra
         nvrtc.check(get_text(program, result.data()));
         return result;
     };
-    if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
+    std::vector<const char*> words(options.size());
+    std::ranges::transform(options, words.begin(), &std::string::c_str);
+    if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data()) != NVRTC_SUCCESS) {
         throw RunError("NVRTC could not compile a kernel:\n" +
                        fetch(nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog));
     }
@@ -135,12 +137,13 @@ int compiler_version_for(int capability, std::optional<int> driver_major) {
 
 Compiler compiler_for(int capability, std::optional<int> driver_major) {
     const Nvrtc nvrtc = find_nvrtc(capability, driver_major);
-    return [nvrtc, version = version_number(nvrtc), folder = kernel_cache_folder(),
-            architecture = fmt::format("--gpu-architecture=sm_{}", capability)](const std::string& text) {
-        const std::array options{architecture.c_str(), "--generate-line-info"};
-        const std::string recipe = fmt::format("{} {}\n{}", version, fmt::join(options, " "), text);
-        return cached(folder, recipe, [&] { return compile(nvrtc, text, options); });
-    };
+    const std::filesystem::path folder = kernel_cache_folder();
+    const std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", capability), "--generate-line-info"};
+    const std::string heading = fmt::format("{} {}\n", version_number(nvrtc), fmt::join(options, " "));
+    return {[=](const std::string& text) {
+                return cached(folder, heading + text, [&] { return compile(nvrtc, text, options); });
+            },
+            [=](const std::string& text) { return is_cached(folder, heading + text); }};
 }
 
 }  // namespace quadrel::device::cuda

@@ -6,8 +6,11 @@
 
 namespace quadrel::device::cuda {
 
-/// Turns a text into machine code, through the kernel cache. Any number of threads may call it at once.
-using Compiler = std::function<std::string(const std::string& text)>;
+/// NVRTC behind the kernel cache. Any number of threads may use it at once.
+struct Compiler {
+    std::function<std::string(const std::string& text)> compile;  ///< gives machine code
+    std::function<bool(const std::string& text)> has_cached;
+};
 
 // A machine may have the NVRTC of several toolkits. These take the first that knows the card's compute capability (90
 // is 9.0), and whose code the driver runs: that of a toolkit up to the major version `driver_major`, if it is given.

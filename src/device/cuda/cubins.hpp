@@ -14,7 +14,7 @@ namespace quadrel::device::cuda {
 /// take it seconds. Apart, they compile side by side, and nothing waits for a kernel that it does not use.
 class Cubins {
 public:
-    /// Offers all kernels to `threads`, and returns at once.
+    /// Returns at once. If the program is new to the cache, it offers all kernels to `threads`.
     Cubins(ProgramText text, Compiler compiler, SpareThreads& threads);
 
     [[nodiscard]] const ProgramText& text() const { return *text_; }
