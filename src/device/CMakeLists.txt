@@ -4,7 +4,7 @@ quadrel_module(device
     SOURCES catalogue.cpp choice.cpp device.cpp kernel_cache.cpp named_range.cpp program.cpp spare_threads.cpp
             batch/argument_table.cpp batch/batch.cpp batch/meeting.cpp batch/merger.cpp
             cpu/cpu_device.cpp cpu/fourier.cpp cpu/peaks.cpu.cpp cpu/threads.cpp
-            cuda/cubins.cpp cuda/program_text.cpp
+            cuda/cubins.cpp cuda/exit_delay.cpp cuda/program_text.cpp
             opencl/opencl_device.cpp opencl/fourier.cpp opencl/queues.cpp
             profile/limits.cpp profile/peaks.cpp profile/profiler.cpp profile/rig.cpp
     USES kernel)

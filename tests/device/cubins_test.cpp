@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <latch>
 
+#include "device/cuda/exit_delay.hpp"
 #include "support/cuda_compiles.hpp"
 
 namespace quadrel::device::cuda {
@@ -78,17 +79,22 @@ TEST_F(CubinsOfNvrtc, AnErrorNamesItsFileAndLine) {
                     AllOf(HasSubstr("three.h(8): error"), HasSubstr("WORD"), Not(HasSubstr("warning")))));
 }
 
-TEST_F(CubinsOfNvrtc, AProgramMayExitWhileTheyCompile) {
+TEST(ExitDelay, HoldsUpAnExitBeforeAnyHandlerRuns) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     const auto exit_early = [] {
-        setenv("QUADREL_CACHE", "/dev/null/none", 1);
-        SpareThreads threads(2);
-        Cubins cubins(text_of_three(true), compiler_for(hopper), threads);
-        const Cubins more(text_of_three(true, true), compiler_for(hopper), threads);
-        cubins.of("set_third");
-        std::exit(3);
+        static std::atomic<bool> is_done = false;
+        std::latch has_begun(1);
+        const std::jthread compiling([&] {
+            const auto delay = delay_exit();
+            std::atexit([] { std::_Exit(is_done ? 0 : 1); });
+            has_begun.count_down();
+            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+            is_done = true;
+        });
+        has_begun.wait();
+        std::exit(2);
     };
-    EXPECT_EXIT(exit_early(), ::testing::ExitedWithCode(3), "");
+    EXPECT_EXIT(exit_early(), ::testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

@@ -4,15 +4,12 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
 #include <memory>
-#include <mutex>
-#include <shared_mutex>
 #include <utility>
 #include <vector>
 
 #include "base/shared_library.hpp"
+#include "device/cuda/exit_delay.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "device/kernel_cache.hpp"
 #include "quadrel/error.hpp"
@@ -82,33 +79,8 @@ int version_number(const Nvrtc& nvrtc) {
     return 1000 * major + 10 * minor;
 }
 
-/// While a thread holds one, `exit` waits for it. A program may exit with a device still open, and NVRTC's static
-/// objects would then be destroyed under the threads that compile.
-class ExitDelay {
-public:
-    ExitDelay() {
-        if (is_exiting) throw RunError("no kernel is compiled while the program exits");
-        register_wait();
-    }
-    ~ExitDelay() { register_wait(); }
-
-private:
-    /// Exit handlers run from the last to the first, and NVRTC adds its own as it works. So this is done anew each
-    /// time.
-    static void register_wait() {
-        std::atexit([] {
-            is_exiting = true;
-            const std::scoped_lock wait(holders);
-        });
-    }
-
-    static inline std::atomic<bool> is_exiting = false;
-    static inline std::shared_mutex holders;
-    std::shared_lock<std::shared_mutex> hold_{holders};
-};
-
 std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::vector<std::string>& options) {
-    const ExitDelay delay;
+    const auto delay = delay_exit();
     nvrtcProgram program = nullptr;
     nvrtc.check(nvrtc.nvrtcCreateProgram(&program, text.c_str(), "kernels", 0, nullptr, nullptr));
     const std::shared_ptr<void> cleanup(nullptr, [&](void*) { nvrtc.nvrtcDestroyProgram(&program); });
