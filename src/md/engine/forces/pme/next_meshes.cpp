@@ -21,8 +21,7 @@ std::vector<MeshSize> next_meshes(const Coulomb& coulomb, const Box& planned, st
         meshes.push_back(mesh);
     };
     for (const Axes axes : coupled) {
-        const std::vector<Box> starts = boxes;
-        for (const Box& start : starts) {
+        for (const Box& start : std::vector(boxes)) {  // a copy, since the list grows
             for (int change = 1; change <= most_growth; ++change) try_scaling(start, axes, change);
             for (int change = 1; change <= most_shrinkage; ++change) try_scaling(start, axes, -change);
         }
