@@ -11,7 +11,7 @@ namespace quadrel {
 struct Options {
     std::optional<std::string> device;     ///< "auto", "cuda[:N]", "opencl[:N]", "cpu" or "reference"
     std::optional<std::string> precision;  ///< "mixed" or "double"
-    std::optional<int> threads;            ///< for the device "cpu"
+    std::optional<int> threads;            ///< for the device "cpu", or to compile kernels for "cuda"
 
     /// Gets each line that is meant for the user: warnings, the device and why it was chosen, the seed.
     std::function<void(const std::string&)> log;

@@ -23,8 +23,8 @@ struct Opened {
     std::string reason;  ///< why "auto" chose it; empty for a named device
 };
 
-/// Opens "auto", "cuda[:N]", "opencl[:N]" or "cpu". `threads` is for the CPU; 0 takes OpenMP's default.
-/// Without a number, `local_rank` chooses among several GPUs.
+/// Opens "auto", "cuda[:N]", "opencl[:N]" or "cpu". `threads` is for the CPU, or for CUDA's compiler; 0 takes
+/// OpenMP's default. Without a number, `local_rank` chooses among several GPUs.
 /// Throws InputError, with the reason, if the name is unknown or the device cannot be used.
 Opened open(const std::string& name, int threads = 0, int local_rank = 0);
 

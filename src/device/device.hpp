@@ -96,6 +96,7 @@ public:
     /// before you change it.
     virtual std::shared_ptr<std::byte[]> allocate_pinned(std::size_t bytes);
 
+    /// Returns at once. The wait for a kernel, and any error in it, come when the Program is first asked for it.
     virtual std::shared_ptr<Program> compile(const Source& source) = 0;
 
     /// Touches neither block of the job. Throws InputError if the back end's library for it is missing.
