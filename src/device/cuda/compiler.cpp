@@ -4,11 +4,12 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <array>
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "base/shared_library.hpp"
-#include "device/cuda/stacking.hpp"
+#include "device/cuda/exit_delay.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "device/kernel_cache.hpp"
 #include "quadrel/error.hpp"
@@ -78,7 +79,8 @@ int version_number(const Nvrtc& nvrtc) {
     return 1000 * major + 10 * minor;
 }
 
-std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::array<const char*, 2>& options) {
+std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::vector<std::string>& options) {
+    const auto delay = delay_exit();
     nvrtcProgram program = nullptr;
     nvrtc.check(nvrtc.nvrtcCreateProgram(&program, text.c_str(), "kernels", 0, nullptr, nullptr));
     const std::shared_ptr<void> cleanup(nullptr, [&](void*) { nvrtc.nvrtcDestroyProgram(&program); });
@@ -90,7 +92,9 @@ std::string compile(const Nvrtc& nvrtc, const std::string& text, const std::arra
         nvrtc.check(get_text(program, result.data()));
         return result;
     };
-    if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
+    std::vector<const char*> words(options.size());
+    std::ranges::transform(options, words.begin(), &std::string::c_str);
+    if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data()) != NVRTC_SUCCESS) {
         throw RunError("NVRTC could not compile a kernel:\n" +
                        fetch(nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog));
     }
@@ -103,13 +107,15 @@ int compiler_version_for(int capability, std::optional<int> driver_major) {
     return version_number(find_nvrtc(capability, driver_major));
 }
 
-std::string compile_to_cubin(const Source& source, int capability, std::optional<int> driver_major) {
+Compiler compiler_for(int capability, std::optional<int> driver_major) {
     const Nvrtc nvrtc = find_nvrtc(capability, driver_major);
-    const std::string text = source.is_stacked ? stacked_text(source) : source.flattened();
-    const std::string architecture = fmt::format("--gpu-architecture=sm_{}", capability);
-    const std::array options{architecture.c_str(), "--generate-line-info"};
-    const std::string recipe = fmt::format("{} {}\n{}", version_number(nvrtc), fmt::join(options, " "), text);
-    return cached(kernel_cache_folder(), recipe, [&] { return compile(nvrtc, text, options); });
+    const std::filesystem::path folder = kernel_cache_folder();
+    const std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", capability), "--generate-line-info"};
+    const std::string heading = fmt::format("{} {}\n", version_number(nvrtc), fmt::join(options, " "));
+    return {[=](const std::string& text) {
+                return cached(folder, heading + text, [&] { return compile(nvrtc, text, options); });
+            },
+            [=](const std::string& text) { return is_cached(folder, heading + text); }};
 }
 
 }  // namespace quadrel::device::cuda
