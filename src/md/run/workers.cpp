@@ -190,6 +190,12 @@ int quadrel::on_all_ranks(const std::function<int()>& program, const std::vector
     if (comm::launched_ranks() == 1) return program();
     std::unique_ptr<comm::WorldCommunicator> world = md::start_world_or_say_why_not();
     md::present_ranks = md::world_ranks = world.get();
+
+    // A rank's large arrays come and go with its atoms. With a mapping for each, what is freed or never touched takes
+    // no memory. That saves a tenth of a rank's in dhfr27.
+    constexpr int least_mapped_bytes = 1 << 20;
+    mallopt(M_MMAP_THRESHOLD, least_mapped_bytes);
+    mallopt(M_TRIM_THRESHOLD, 8 * least_mapped_bytes);
     try {
         md::require_same("the arguments are", fmt::format("`{}`", fmt::join(arguments, " ")));
         if (!world->is_first()) {
