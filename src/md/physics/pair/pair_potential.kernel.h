@@ -136,11 +136,16 @@ FUNCTION PairResult interact(PairRules rules, LennardJonesTerms terms, real char
     } else if (rules.switched) {
         const bool is_charmm = rules.switched == CHARMM_SWITCH;
         const real past_start = (is_charmm ? r2 : r2 * inverse_r) - (real)rules.switch_start;
-        const real x = if_below(0, past_start, past_start * terms.switch_rate);
+        const real x = if_below(0, past_start, past_start) * terms.switch_rate;
         const real factor = is_charmm ? charmm_switch_factor(x) : switch_factor(x);
-        // decline * switch_rate is -(dS/dr) / r.
-        const real decline = is_charmm ? 12 * x * (1 - x) : 30 * x * x * (1 - x) * (1 - x) * inverse_r;
-        force = force * factor + energy * decline * terms.switch_rate;
+
+        // The force is factor F - U dS/dr. Both parts have r^-6 in them, and 12 U r^6 is `pull` less the attraction.
+        // `decline` times the switch's rate is -(dS/dr) / (12 r).
+        const real inverse_r6 = inverse_r4 * inverse_r2;
+        const real pull = terms.repulsion * inverse_r6 - terms.attraction;
+        const real hump = x - x * x;
+        const real decline = is_charmm ? hump : (real)2.5 * inverse_r * (hump * hump);
+        force = inverse_r6 * (pull * inverse_r2 * factor + (pull - terms.attraction) * (decline * terms.switch_rate));
         energy = energy * factor;
     } else {
         energy = energy - (real)rules.shift * lennard_jones_energy(terms, reciprocal(terms.cutoff_squared));
