@@ -5,6 +5,14 @@
 #include "md/physics/integrate/ramp.hpp"
 #include "md/physics/pair/pair_terms.hpp"
 
+namespace quadrel::kernels {
+
+// The kernel of terms_in_windows.gpu.h, which has no CPU version. Its launch is checked against this signature.
+void work_out_terms_in_windows(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECTION_PARAMETERS,
+                               uint term_count, uint terms_each, uint parity);
+
+}  // namespace quadrel::kernels
+
 namespace quadrel::md {
 namespace {
 
@@ -108,6 +116,22 @@ device::Launch BondedForces::add_up_slots(std::uint32_t parity) const {
     return atoms.bind(indexed().program(), QUADREL_KERNEL(sum_slots), shape, slots_, slot_starts_, forces(), parity);
 }
 
+/// A window pays if its group has many terms, so it takes enough of them to keep the device busy. On an H200, ApoA1
+/// takes 206 us a step with no windows, and 193 and 196 with four and eight terms to a thread.
+device::Launch BondedForces::work_out_near_terms(std::uint32_t parity) const {
+    constexpr std::size_t most_for_thread = 4;
+    const std::size_t threads = kernels::WINDOW_GROUP * indexed().device().traits().compute_units;
+    if (!indexed().has_fixed_point_forces() || near_terms_ < threads) {
+        const device::Kernel kernel{"work_out_terms", kernels::work_out_in_order};
+        return bind(kernel, thread_for_each(near_terms_, kernels::TERM_GROUP), near_terms_, parity);
+    }
+    const auto terms_each =
+        static_cast<std::uint32_t>(kernels::WINDOW_GROUP * std::min(near_terms_ / threads + 1, most_for_thread));
+    const device::Shape shape{near_terms_ / terms_each + 1, kernels::WINDOW_GROUP,
+                              sizeof(kernels::WindowAtom) * kernels::WINDOW_IDS};
+    return bind(QUADREL_GPU_KERNEL(work_out_terms_in_windows), shape, near_terms_, terms_each, parity);
+}
+
 std::vector<device::Launch> BondedForces::launches(std::uint32_t parity) const {
     if (parity == kernels::MEASURING) {
         return {bind(QUADREL_KERNEL(measure_terms), sums().shape(), laps_, own_box_, near_terms_, far_terms_,
@@ -118,9 +142,7 @@ std::vector<device::Launch> BondedForces::launches(std::uint32_t parity) const {
         far_terms_ == 0 ? device::Launch{}
                         : bind(QUADREL_KERNEL(work_out_far_terms), thread_for_each(far_terms_, kernels::TERM_GROUP),
                                laps_, own_box_, near_terms_, far_terms_, parity);
-    const device::Kernel near{"work_out_terms", kernels::work_out_in_order};
-    return {bind(near, thread_for_each(near_terms_, kernels::TERM_GROUP), near_terms_, parity), far,
-            add_up_slots(parity)};
+    return {work_out_near_terms(parity), far, add_up_slots(parity)};
 }
 
 }  // namespace quadrel::md

@@ -53,6 +53,7 @@ private:
         return parity == kernels::MEASURING || !indexed().has_fixed_point_forces();
     }
 
+    [[nodiscard]] device::Launch work_out_near_terms(std::uint32_t parity) const;
     [[nodiscard]] device::Launch add_up_slots(std::uint32_t parity) const;
 
     template <class Kernel, class... Arguments>

@@ -57,7 +57,7 @@ struct Draft {
     bool is_idle = false;  ///< constraints cancel its forces, so only a measurement works it out
 
     /// The sort key, which gives the order that `TermList::terms` describes. It has nothing to do with MPI's ranks.
-    [[nodiscard]] auto sort_key() const { return std::tuple(is_idle, is_far, atoms.front() / 256, kind); }
+    [[nodiscard]] auto sort_key() const { return std::tuple(is_idle, is_far, atoms.front() / ID_RANGE, kind); }
 };
 
 std::vector<Draft> draft_terms(const System& system, const std::vector<MapParams>& maps) {

@@ -15,8 +15,8 @@ struct TermList {
     /// not (see FAR_PARAMETERS). Last come PME's corrections for pairs that constraints hold at a fixed distance. Their
     /// forces move nothing, so a step leaves them out, and only a measurement works them out.
     ///
-    /// Within each of the three, terms are sorted by the id of their first atom, in ranges of 256, and then by kind, so
-    /// that a warp's threads do the same work.
+    /// Within each of the three, terms are sorted by the id of their first atom, in ranges of ID_RANGE, and then by
+    /// kind, so that a warp's threads do the same work.
     std::vector<kernels::Term> terms;
 
     /// How many of `terms` are near, and how many far.

@@ -6,6 +6,7 @@
 
 #include "md/engine/core/indexed_atoms.kernel.h"
 #include "md/engine/core/selection.kernel.h"
+#include "md/engine/forces/bonded/atom_window.kernel.h"
 #include "md/engine/forces/bonded/term_params.kernel.h"
 
 BEGIN_KERNELS
@@ -66,7 +67,7 @@ FUNCTION Vec3 image_for(ImageRule rule, Atoms atoms, Vec3 separation) {
 // The atoms of a term, up to four. `links[k]` runs from atom k to atom k + 1.
 typedef struct {
     uint local_indices[4];
-    uint slots[4];
+    Member members[4];
     Vec3 links[3];
     int length;
 } Chain;
@@ -76,36 +77,47 @@ typedef struct {
     for (int k = 0; k < 4; ++k)     \
         if (k < (chain).length)
 
-FUNCTION Chain chain_of(Atoms atoms, MoleculeBuffers molecules, ImageRule rule, GLOBAL const Member* members,
-                        int length) {
-    const Vec3 none = vec3(0, 0, 0);
-    Chain chain = {{0}, {0}, {none, none, none}, length};
+FUNCTION Chain chain_of(Atoms atoms, MoleculeBuffers molecules, ImageRule rule, AtomWindow window,
+                        GLOBAL const Member* members, int length) {
+    Chain chain = ALL_ZERO;
+    chain.length = length;
 
-    // Loads that do not depend on each other are issued together, so the thread waits for memory three times: for the
-    // members, for their local indices and for their positions.
-    Member own[4];
+    // Loads that do not depend on each other are issued together. With no window a thread so waits for memory three
+    // times: for the members, for their local indices and for their positions.
+    bool are_in_window = true;
+    UNROLLED
+    for (int k = 0; k < 4; ++k) {
+        chain.members[k] = members[min(k, length - 1)];
+        are_in_window &= is_in_window(window, chain.members[k].id);
+    }
     Vec3 positions[4];
-    UNROLLED
-    for (int k = 0; k < 4; ++k) own[k] = members[min(k, length - 1)];
-    UNROLLED
-    for (int k = 0; k < 4; ++k) chain.local_indices[k] = molecules.local_indices[own[k].id];
-    FOR_EACH_IN_CHAIN (k, chain) positions[k] = load(atoms.positions, chain.local_indices[k]);
+    if (are_in_window) {
+        FOR_EACH_IN_CHAIN (k, chain) {
+            chain.local_indices[k] = window_atom(window, chain.members[k].id)->local_index;
+            positions[k] = unpack(window_atom(window, chain.members[k].id)->position);
+        }
+    } else {
+        UNROLLED
+        for (int k = 0; k < 4; ++k) chain.local_indices[k] = molecules.local_indices[chain.members[k].id];
+        FOR_EACH_IN_CHAIN (k, chain) positions[k] = load(atoms.positions, chain.local_indices[k]);
+        FOR_EACH_IN_CHAIN (k, chain)
+            positions[k] = positions[k] + offset_for(rule, atoms, chain.members[k].id, chain.local_indices[k]);
+    }
     FOR_EACH_IN_CHAIN (k, chain) {
-        chain.slots[k] = own[k].slot;
-        positions[k] = positions[k] + offset_for(rule, atoms, own[k].id, chain.local_indices[k]);
         if (k > 0) chain.links[k - 1] = image_for(rule, atoms, positions[k] - positions[k - 1]);
     }
     return chain;
 }
 
 // Stores a term's forces in its atoms' slots, or adds them to the fixed-point sums in a step that has those.
-FUNCTION void hand_out(Atoms atoms, MoleculeBuffers molecules, GLOBAL StoredVec3* slots, bool measuring,
-                       const Chain* chain, const TermResult* result) {
+FUNCTION void hand_out(Atoms atoms, MoleculeBuffers molecules, GLOBAL StoredVec3* slots, AtomWindow window,
+                       bool measuring, const Chain* chain, const TermResult* result) {
     if (has_fixed_point_forces(molecules) && !measuring) {
         FOR_EACH_IN_CHAIN (k, *chain)
-            add_fixed_point_force(atoms, molecules.fixed_point, chain->local_indices[k], result->forces[k]);
+            add_through(window, atoms, molecules.fixed_point, chain->members[k].id, chain->local_indices[k],
+                        result->forces[k]);
     } else {
-        FOR_EACH_IN_CHAIN (k, *chain) slots[chain->slots[k]] = pack(result->forces[k]);
+        FOR_EACH_IN_CHAIN (k, *chain) slots[chain->members[k].slot] = pack(result->forces[k]);
     }
 }
 
@@ -120,10 +132,10 @@ FUNCTION void add_virial(Symmetric* virial, const Chain* chain, const TermResult
 
 // Finds the forces of term number `index` and hands them out. If `measuring`, it also adds the term's energy and virial
 // to `sums`.
-FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, ImageRule rule, uint index,
-                            bool measuring, TermSums* sums) {
+FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, ImageRule rule, AtomWindow window,
+                            uint index, bool measuring, TermSums* sums) {
     const Term term = terms[index];
-    const Chain chain = chain_of(atoms, molecules, rule, members + term.first_member, chain_length(term.kind));
+    const Chain chain = chain_of(atoms, molecules, rule, window, members + term.first_member, chain_length(term.kind));
     const Vec3 ab = chain.links[0];
     const Vec3 bc = chain.links[1];
     const Vec3 cd = chain.links[2];
@@ -185,16 +197,16 @@ FUNCTION void work_out_term(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMET
             result = improper_forces(term.params.improper, ab, bc, cd);
             break;
         default: {  // TERM_MAP
-            const Chain psi = chain_of(atoms, molecules, rule, members + term.first_member + 4, 4);
+            const Chain psi = chain_of(atoms, molecules, rule, window, members + term.first_member + 4, 4);
             const MapResult both = map_forces(term.params.map, patches, dihedral_of(ab, bc, cd),
                                               dihedral_of(psi.links[0], psi.links[1], psi.links[2]));
-            hand_out(atoms, molecules, slots, measuring, &psi, &both.psi);
+            hand_out(atoms, molecules, slots, window, measuring, &psi, &both.psi);
             if (measuring) add_virial(&sums->virial, &psi, &both.psi, offset);
             result = both.phi;
         }
     }
 
-    hand_out(atoms, molecules, slots, measuring, &chain, &result);
+    hand_out(atoms, molecules, slots, window, measuring, &chain, &result);
     if (!measuring) return;
     add_virial(&sums->virial, &chain, &result, offset);
     sums->energies[term.energy_term] += result.energy;
@@ -214,7 +226,8 @@ void work_out_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELEC
     const uint count = SELECTED_BEFORE(term_count);
     TermSums unused;
     FOR_EACH_UNEVEN_ITEM (k, count)
-        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), SELECTED_ITEM(k), false, &unused);
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), no_window(), SELECTED_ITEM(k), false,
+                      &unused);
 }
 
 KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECTION_PARAMETERS,
@@ -227,7 +240,7 @@ KERNEL void work_out_far_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAME
     const uint count = SELECTED_BEFORE(first_far + far_count) - first;
     TermSums unused;
     FOR_EACH_UNEVEN_ITEM (k, count)
-        work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, SELECTED_ITEM(first + k), false, &unused);
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, no_window(), SELECTED_ITEM(first + k), false, &unused);
 }
 
 // Works out all terms for a measurement, and sums their energies and virial in `parts`.
@@ -242,7 +255,7 @@ void measure_terms(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_PARAMETERS, SELECT
         FOR_EACH_IN_PART (k, part, part_count, count) {
             const uint term = SELECTED_ITEM(k);
             const ImageRule rule = {term >= first_far && term < first_far + far_count, laps, own_box};
-            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, term, true, &sums);
+            work_out_term(atoms, molecules, TERM_ARGUMENTS, rule, no_window(), term, true, &sums);
         }
         STORE_GROUP_SUMS(sums, parts + part);
     }

@@ -35,7 +35,7 @@ uint work_out_run(Atoms atoms, MoleculeBuffers molecules, TERM_PARAMETERS, const
     for (; next < end && terms[term_at(selected, next)].kind == kind; ++next) {
         const uint index = term_at(selected, next);
         const uint later = terms[index].first_member + members_ahead;
-        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), index, false, &unused);
+        work_out_term(atoms, molecules, TERM_ARGUMENTS, nearest_images(), no_window(), index, false, &unused);
         for (int k = 0; k < chain_length(kind); ++k)
             __builtin_prefetch(slots + members[min(later + k, last_member)].slot, 1);
     }
