@@ -9,7 +9,11 @@ namespace quadrel::md {
 std::string Labels::describe(std::uint32_t id) const {
     if (atoms.empty()) return fmt::format("atom {}", id + 1);
     const Residue& residue = residues[atoms[id].residue];
-    return fmt::format("atom {} ({} of {} {})", id + 1, atoms[id].name, residue.name, residue.number);
+    return describe_atom(id, atoms[id].name, residue.name, residue.number);
+}
+
+std::string describe_atom(std::uint32_t id, std::string_view name, std::string_view residue, std::int64_t number) {
+    return fmt::format("atom {} ({} of {} {})", id + 1, name, residue, number);
 }
 
 bool is_amino_acid(std::string_view residue_name) {

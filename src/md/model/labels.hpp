@@ -29,6 +29,9 @@ struct Labels {
     [[nodiscard]] std::string describe(std::uint32_t id) const;
 };
 
+/// The same from an atom's own names.
+std::string describe_atom(std::uint32_t id, std::string_view name, std::string_view residue, std::int64_t number);
+
 /// Whether a residue has the name of a common amino acid or cap, in any letter case.
 bool is_amino_acid(std::string_view residue_name);
 

@@ -21,7 +21,7 @@ void NetworkMotion::move(const kernels::IntegratorParams& integrator, const std:
     solver_.project(gains);
     std::vector<Vec3> displacements = unconstrained;
     if (!solver_.shake(displacements))
-        report_broken_constraints(state_.step, system_.labels,
+        report_broken_constraints(state_.step, AtomNames(system_.labels),
                                   worst_link(network_, solver_.positions(), unconstrained));
     for (std::size_t k = 0; k < gains.size(); ++k) {
         const std::uint32_t id = network_.atoms[k];

@@ -284,7 +284,8 @@ private:
                 kernels::random_kick_for(integrator, state_.step, constraint_group.atoms[k], body.inverse_masses[k]);
         const kernels::ConstraintGroupMove moves = kernels::take_constraint_group_step(
             constraint_group.shape, integrator, false, &body, &velocities, &forces, &random_kicks);
-        if (!moves.is_constrained) report_broken_constraints(state_.step, system_.labels, atoms_of(constraint_group));
+        if (!moves.is_constrained)
+            report_broken_constraints(state_.step, AtomNames(system_.labels), atoms_of(constraint_group));
         for (std::size_t k = 0; const std::uint32_t id : atoms_of(constraint_group)) {
             const kernels::Move& own = moves.of[k++];
             if (!kernels::is_sound(integrator, own)) report_blow_up(state_.step, id, integrator.longest_jump);

@@ -46,6 +46,7 @@ void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&,
     expect_kernel(slab_source(), "add_up_pieces");
     expect_kernel(mesh_source(kernels::USUAL_ORDER, false, true), "spread_patches");
     expect_kernel(molecule_source(), "step_update_groups");
+    expect_kernel(molecule_source(), "work_out_terms_in_windows");
     for (const bool work_is_local : {false, true}) expect_kernel(network_source(work_is_local), "solve_networks");
     expect_kernel(walls_and_fields_source(), "find_external_forces");
     expect_kernel(grain_source(), "step_grains");

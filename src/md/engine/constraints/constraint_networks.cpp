@@ -116,10 +116,9 @@ device::Launch ConstraintNetworks::find_centres() const {
     return bind(QUADREL_KERNEL(find_network_centres), summing_shape(centres_.size()));
 }
 
-device::Launch ConstraintNetworks::step(const TermForceArrays& arrays, const device::Buffer<double>& random_kicks,
-                                        std::uint32_t parity) const {
+device::Launch ConstraintNetworks::step(const TermForceArrays& arrays, std::uint32_t parity) const {
     return device::in_sequence(
-        {device::starting_early(bind_solver(QUADREL_KERNEL(solve_networks), arrays, random_kicks, parity)),
+        {device::starting_early(bind_solver(QUADREL_KERNEL(solve_networks), arrays, parity)),
          device::starting_early(bind(QUADREL_KERNEL(move_networks), thread_for_each_member(), parity))});
 }
 

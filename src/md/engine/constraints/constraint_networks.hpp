@@ -24,8 +24,7 @@ public:
     [[nodiscard]] device::Launch find_laps() const;
 
     /// Steps the members. It may run at the same time as the step of the update groups.
-    [[nodiscard]] device::Launch step(const TermForceArrays& arrays, const device::Buffer<double>& random_kicks,
-                                      std::uint32_t parity) const;
+    [[nodiscard]] device::Launch step(const TermForceArrays& arrays, std::uint32_t parity) const;
 
     [[nodiscard]] device::Launch measure(const TermForceArrays& arrays, const DeviceTotals& totals) const;
 

@@ -83,20 +83,18 @@ FUNCTION Vec3 whole_position(Atoms atoms, uint atom, StoredVec3 laps) {
 }
 
 // An atom's vectors as they would be with no constraints.
-FUNCTION VectorPair unconstrained(Atoms atoms, MoleculeBuffers molecules, TermForces terms, Vectors random_kicks,
-                                  uint atom, double inverse_mass, bool measuring) {
+FUNCTION VectorPair unconstrained(Atoms atoms, MoleculeBuffers molecules, TermForces terms, uint atom,
+                                  double inverse_mass, bool measuring) {
     const IntegratorParams integrator = *atoms.integrator;
-    const Vec3 stored = load(atoms.velocities, atom);
-    const Vec3 force = force_on(atoms, molecules, terms, atom);
     if (measuring) {
+        const Vec3 stored = load(atoms.velocities, atom);
+        const Vec3 force = force_on(atoms, molecules, terms, atom);
         const Vec3 acceleration = inverse_mass * with_external(atoms, integrator, atom, force);
         const VectorPair vectors = {pack(velocity_on_step(integrator, atoms.is_at_half_step, stored, acceleration)),
                                     pack(acceleration)};
         return vectors;
     }
-    const Vec3 random_kick = has_bath(integrator) ? load(random_kicks, atom) : vec3(0, 0, 0);
-    const Move move = take_step(integrator_of(atoms, integrator, atom), atoms.is_at_half_step, inverse_mass, stored,
-                                force, random_kick);
+    const Move move = free_move_of(atoms, molecules, terms, integrator, atom);
     const VectorPair vectors = {pack(move.displacement), pack(gain_in(integrator, 1 / integrator.dt, move))};
     return vectors;
 }
@@ -125,8 +123,8 @@ typedef struct {
 #endif
 
 // Fills `solutions`.
-FUNCTION void solve_blocks(Atoms atoms, MoleculeBuffers molecules, TermForces terms, Vectors random_kicks,
-                           Solver solver, GLOBAL Solution* solutions, bool measuring) {
+FUNCTION void solve_blocks(Atoms atoms, MoleculeBuffers molecules, TermForces terms, Solver solver,
+                           GLOBAL Solution* solutions, bool measuring) {
     FOR_EACH_PART(index, solver.block_count) {
         const NetworkBlock block = solver.blocks[index];
         const BlockTables tables = {block, solver.slots + block.first_slot, solver.links + block.first_link,
@@ -139,8 +137,7 @@ FUNCTION void solve_blocks(Atoms atoms, MoleculeBuffers molecules, TermForces te
             const uint atom = molecules.local_indices[slot.id];
             const uint tail = molecules.local_indices[link.ids[0]];
             const uint head = molecules.local_indices[link.ids[1]];
-            const VectorPair vectors =
-                unconstrained(atoms, molecules, terms, random_kicks, atom, slot.inverse_mass, measuring);
+            const VectorPair vectors = unconstrained(atoms, molecules, terms, atom, slot.inverse_mass, measuring);
             const Vec3 bond = way_to(atoms, position_in_box(atoms, tail), head);
             if (k < block.slot_count) work.vectors[k] = vectors;
             if (k < block.link_count) work.bonds[k] = pack(bond);
@@ -162,15 +159,14 @@ FUNCTION void solve_blocks(Atoms atoms, MoleculeBuffers molecules, TermForces te
 
 GROUP_KERNEL(NETWORK_GROUP)
 void solve_networks(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_FORCE_PARAMETERS, SOLVER_PARAMETERS,
-                    GLOBAL Solution* solutions, GLOBAL double* random_kicks, uint parity WITH_LOCAL_MEMORY) {
+                    GLOBAL Solution* solutions, uint parity WITH_LOCAL_MEMORY) {
     await_earlier();
     let_next_start();
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const MoleculeBuffers molecules = MOLECULES;
     const TermForces terms = TERM_FORCES;
-    const Vectors kicks = {random_kicks, atom_count};
     const Solver solver = SOLVER;
-    if (may_step(atoms)) solve_blocks(atoms, molecules, terms, kicks, solver, solutions, false);
+    if (may_step(atoms)) solve_blocks(atoms, molecules, terms, solver, solutions, false);
     leave_together();
 }
 
@@ -181,9 +177,8 @@ void project_networks(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_FORCE_PARAMETER
     const Atoms atoms = ATOMS_AT_PARITY(MEASURING);
     const MoleculeBuffers molecules = MOLECULES;
     const TermForces terms = TERM_FORCES;
-    const Vectors no_kicks = ALL_ZERO;
     const Solver solver = SOLVER;
-    solve_blocks(atoms, molecules, terms, no_kicks, solver, solutions, true);
+    solve_blocks(atoms, molecules, terms, solver, solutions, true);
 }
 
 // Moves the members by their solutions.

@@ -1,6 +1,6 @@
 // The list of update groups, which every rebuild renews.
 //
-// An update group is what one thread moves in a step: a constraint group, or a lone atom. It is stored as a
+// An update group is what a step moves as one: a constraint group, or a lone atom. It is stored as a
 // ConstraintGroup whose `atoms` are local indices in place of ids. The list is ordered by shape, so that the threads of
 // a warp do the same work. Within a shape it roughly follows the local indices, which spares most trips to memory. No
 // result depends on that order, which atomics decide.
@@ -13,10 +13,19 @@ BEGIN_KERNELS
 enum { SHAPE_COUNT = WATER + 1 };
 
 // Where each shape's range of the list starts, and where the last range ends. `update_group_counts` says how much of
-// each range is in use.
+// each range is in use. `first_thread_groups` does the same for the groups of threads that take a GPU's step.
 typedef struct {
     uint starts[SHAPE_COUNT + 1];
+    uint first_thread_groups[SHAPE_COUNT + 1];
 } UpdateGroupLayout;
+
+// On a GPU, a group of MOVE_GROUP threads moves some update groups of one shape, with a thread for each member. That is
+// a warp's worth of waters. Twice as many cost dhfr27 1% on an H100.
+enum { MOVE_GROUP = 96 };
+
+FUNCTION uint update_groups_at_once(Shape shape) {
+    return MOVE_GROUP / member_count(shape);
+}
 
 #define UPDATE_GROUP_PARAMETERS \
     UpdateGroupLayout layout, GLOBAL ConstraintGroup *update_groups, GLOBAL uint *update_group_counts

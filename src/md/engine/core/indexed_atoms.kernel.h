@@ -69,6 +69,18 @@ FUNCTION Vec3 force_on(Atoms atoms, MoleculeBuffers molecules, TermForces terms,
            (terms.count > 0 ? load(terms.first, atom) : none) + (terms.count > 1 ? load(terms.second, atom) : none);
 }
 
+// The move that an atom would make in a step if it had no constraints.
+FUNCTION Move free_move_of(IN(Atoms) atoms, IN(MoleculeBuffers) molecules, IN(TermForces) terms,
+                           IN(IntegratorParams) integrator, uint atom) {
+    const Vec3 velocity = load(atoms.velocities, atom);
+    const Vec3 force = felt_by(atoms, atom, force_on(atoms, molecules, terms, atom));
+    const double inverse_mass = class_of(atoms, atom).inverse_mass;
+    const IntegratorParams own = integrator_of(atoms, integrator, atom);
+    const Vec3 random_kick = random_kick_for(own, atoms.step, atoms.tags[atom].id, inverse_mass);
+    keep_force(atoms, integrator, atom, force);
+    return take_step(own, atoms.is_at_half_step, inverse_mass, velocity, force, random_kick);
+}
+
 // The vector from a point to the nearest image of an atom.
 FUNCTION Vec3 way_to(Atoms atoms, Vec3 point, uint atom) {
     return nearest_image(atoms.system_params->box, position_in_box(atoms, atom) - point);

@@ -119,10 +119,10 @@ public:
                  moving(2 * work_counts_.constraint_groups * sizeof(kernels::ConstraintGroup)),
              event_counts_.rebuilds);
         book("work_out_terms", terms, event_counts_.steps);
+        book("work_out_terms_in_windows", terms, event_counts_.steps);
         book("measure_terms", terms);
         book("sum_slots", moving(work_counts_.members * vector_bytes) + for_atoms(vector_bytes + word_bytes),
              work_counts_.has_fixed_point_forces ? event_counts_.measurements : force_sums());
-        book("draw_random_kicks", for_atoms(vector_bytes + tag_bytes, 100), event_counts_.steps);
         book("step_update_groups", constraint_groups + for_atoms(8 * vector_bytes + tag_bytes, move_operations),
              event_counts_.steps);
         book("measure_update_groups", constraint_groups + for_atoms(7 * vector_bytes + tag_bytes, move_operations));

@@ -18,16 +18,19 @@ std::vector<std::uint32_t> constraint_groups_by_centre(const std::vector<kernels
     return indices;
 }
 
-/// Gives each shape a range of the list of update groups. A range is padded to a multiple of MOVE_GROUP, so that no
-/// group of threads works on two shapes.
+/// Gives each shape a range of the list of update groups, and some groups of threads of its own.
 kernels::UpdateGroupLayout lay_out_update_groups(std::size_t most_lone_atoms,
                                                  const std::vector<kernels::ConstraintGroup>& constraint_groups) {
     using namespace kernels;
     std::array<std::size_t, SHAPE_COUNT> counts{most_lone_atoms};
     for (const ConstraintGroup& constraint_group : constraint_groups) ++counts[constraint_group.shape];
     UpdateGroupLayout layout{};
-    for (Shape shape = 0; shape < SHAPE_COUNT; ++shape)
-        layout.starts[shape + 1] = layout.starts[shape] + (counts[shape] + MOVE_GROUP - 1) / MOVE_GROUP * MOVE_GROUP;
+    for (Shape shape = 0; shape < SHAPE_COUNT; ++shape) {
+        const std::size_t at_once = update_groups_at_once(shape);
+        layout.starts[shape + 1] = layout.starts[shape] + counts[shape];
+        layout.first_thread_groups[shape + 1] =
+            layout.first_thread_groups[shape] + (counts[shape] + at_once - 1) / at_once;
+    }
     return layout;
 }
 

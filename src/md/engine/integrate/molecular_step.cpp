@@ -17,16 +17,15 @@ MolecularStep::MolecularStep(const DeviceAtoms& atoms, Domain* domain, const Sys
                              const std::vector<kernels::ConstraintGroup>& constraint_groups,
                              const MakeTerms& make_terms)
     : domain_(domain),
-      labels_(atoms.communicator().is_first() ? system.labels : Labels{}),
+      names_(atoms.communicator().is_first() ? AtomNames(system.labels) : AtomNames{}),
       indexed_(atoms),
       shares_forces_(domain != nullptr && !(system.topology.sites.empty() && constraint_groups.empty())),
       terms_(indexed_, make_terms(indexed_), shares_forces_),
-      random_kicks_(atoms.device().allocate<double>(3 * atoms.capacity())),
       has_sites_(!system.topology.sites.empty()),
       tables_(atoms, system, constraint_groups),
       update_group_counts_(atoms.device().allocate<std::uint32_t>(kernels::SHAPE_COUNT)),
       site_virials_(atoms.device(), system.topology.sites.size()),
-      update_group_sums_(atoms.device(), system.size(), 3) {
+      update_group_sums_(atoms.device(), system.size(), 2) {
     if (const std::vector<ConstraintNetwork> networks = find_constraint_networks(system); !networks.empty()) {
         if (domain != nullptr) {
             throw InputError(fmt::format(
@@ -67,8 +66,8 @@ void MolecularStep::finish_half_kick() {
 
 double MolecularStep::bytes_for(const Box& box, const kernels::StepControl& /*control*/) const {
     const auto vectors = static_cast<double>(sizeof(Vec3) * indexed_.atoms().size());
-    double bytes = vectors + static_cast<double>(sizeof(kernels::ConstraintGroup) * tables_.update_groups.size() +
-                                                 IndexedAtoms::bytes_per_atom * indexed_.atoms().id_count());
+    double bytes = static_cast<double>(sizeof(kernels::ConstraintGroup) * tables_.update_groups.size() +
+                                       IndexedAtoms::bytes_per_atom * indexed_.atoms().id_count());
     for (const auto& term : terms_) bytes += vectors + term->bytes_for(box);
     return bytes;
 }
@@ -103,7 +102,6 @@ device::Launch MolecularStep::index_atoms() {
         indexed_.bind(QUADREL_KERNEL(list_update_groups), listing, tables_.update_group_layout, tables_.update_groups,
                       update_group_counts_, tables_.groups, tables_.group_led_by)};
     if (domain_ != nullptr) {
-        indexed_.device().grow(random_kicks_, 3 * indexed_.atoms().capacity());
         launches.insert(launches.end(), {bind_to(tables_.groups, QUADREL_KERNEL(select_groups), tables_.groups.size(),
                                                  tables_.own_groups.flags()),
                                          tables_.own_groups.list(),
@@ -152,20 +150,14 @@ device::Launch MolecularStep::complete_forces(std::uint32_t parity) const {
 }
 
 device::Launch MolecularStep::move_atoms(const TermForceArrays& arrays, std::uint32_t parity) const {
-    const device::Shape shape{tables_.update_groups.size() / kernels::MOVE_GROUP, kernels::MOVE_GROUP};
+    const device::Shape shape{tables_.update_group_layout.first_thread_groups[kernels::SHAPE_COUNT],
+                              kernels::MOVE_GROUP, kernels::MOVE_GROUP * sizeof(kernels::MovingMember)};
     const device::Kernel kernel{"step_update_groups", kernels::step_in_passes};
     device::Launch groups =
-        indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, random_kicks_,
-                      tables_.update_group_layout, tables_.update_groups, update_group_counts_, parity);
+        indexed_.bind(kernel, shape, arrays.first, arrays.second, arrays.count, tables_.update_group_layout,
+                      tables_.update_groups, update_group_counts_, parity);
     if (!networks_) return device::starting_early(std::move(groups));
-    return indexed_.device().concurrently({{std::move(groups)}, {networks_->step(arrays, random_kicks_, parity)}});
-}
-
-device::Launch MolecularStep::draw_noise(std::uint32_t parity) const {
-    const DeviceAtoms& atoms = indexed_.atoms();
-    if (!kernels::has_bath(atoms.integrator())) return {};
-    return atoms.bind(indexed_.program(), QUADREL_KERNEL(draw_random_kicks),
-                      atoms.device().shape_for_items(atoms.size()), random_kicks_, parity);
+    return indexed_.device().concurrently({{std::move(groups)}, {networks_->step(arrays, parity)}});
 }
 
 device::Launch MolecularStep::carry_sites(std::uint32_t parity) const {
@@ -177,18 +169,18 @@ device::Launch MolecularStep::carry_sites(std::uint32_t parity) const {
 device::Launch MolecularStep::attempt(device::Launch so_far, const device::Launch& beside_forces, std::uint32_t parity,
                                       std::int64_t step) {
     const bool shares_positions = has_sites_ && domain_ != nullptr;
-    return device::in_sequence(
-        {terms_.step(std::move(so_far), device::in_sequence({draw_noise(parity), beside_forces}), parity),
-         complete_forces(parity), move_atoms(terms_.arrays(parity), parity),
-         shares_positions ? domain_->ghosts().share_with_partners({indexed_.atoms().positions(step + 1)})
-                          : device::Launch{},
-         carry_sites(parity)});
+    return device::in_sequence({terms_.step(std::move(so_far), beside_forces, parity), complete_forces(parity),
+                                move_atoms(terms_.arrays(parity), parity),
+                                shares_positions
+                                    ? domain_->ghosts().share_with_partners({indexed_.atoms().positions(step + 1)})
+                                    : device::Launch{},
+                                carry_sites(parity)});
 }
 
 device::Launch MolecularStep::step_from_measurement() const {
     TermForceArrays none = terms_.arrays(0);
     none.count = 0;
-    return device::in_sequence({draw_noise(0), move_atoms(none, 0), carry_sites(0)});
+    return device::in_sequence({move_atoms(none, 0), carry_sites(0)});
 }
 
 device::Launch MolecularStep::measure(device::Launch so_far, const device::Launch& after_pairs,
@@ -236,8 +228,8 @@ void MolecularStep::report_failure(const kernels::StepControl& control) const {
     const std::uint32_t broken = control.broken_constraint_group;
     if (broken == NO_ATOM) return;
     if (networks_ && broken >= BROKEN_LINK)
-        report_broken_constraints(control.step[0] - 1, labels_, networks_->broken_link(broken));
-    report_broken_constraints(control.step[0] - 1, labels_, atoms_of(tables_.group_around(broken)));
+        report_broken_constraints(control.step[0] - 1, names_, networks_->broken_link(broken));
+    report_broken_constraints(control.step[0] - 1, names_, atoms_of(tables_.group_around(broken)));
 }
 
 void MolecularStep::save(Snapshot& snapshot) const {

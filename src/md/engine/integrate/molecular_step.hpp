@@ -8,6 +8,7 @@
 #include "md/engine/integrate/constraint_tables.hpp"
 #include "md/engine/integrate/force_terms.hpp"
 #include "md/engine/module/step_module.hpp"
+#include "md/model/atom_names.hpp"
 
 namespace quadrel::md {
 
@@ -82,20 +83,18 @@ private:
     /// give the ghosts what the update groups need. `parity` may be `kernels::MEASURING`.
     [[nodiscard]] device::Launch complete_forces(std::uint32_t parity) const;
 
-    // The parts of a step that do not find forces. The first and the last are empty where they have nothing to do.
-    [[nodiscard]] device::Launch draw_noise(std::uint32_t parity) const;
+    // The parts of a step that do not find forces. The second is empty without virtual sites.
     [[nodiscard]] device::Launch move_atoms(const TermForceArrays& arrays, std::uint32_t parity) const;
     [[nodiscard]] device::Launch carry_sites(std::uint32_t parity) const;
 
     Domain* domain_;
-    Labels labels_;  ///< for messages, which only the first rank shows
+    AtomNames names_;  ///< for messages, which only the first rank shows
     IndexedAtoms indexed_;
 
     /// Virtual sites and constraint groups need the total forces on all their atoms, so on several ranks the ghosts
     /// must get them.
     bool shares_forces_;
     ForceTerms terms_;
-    device::Buffer<double> random_kicks_;
     bool has_sites_;  ///< on any rank
     ConstraintTables tables_;
     device::Buffer<std::uint32_t> update_group_counts_;

@@ -86,18 +86,14 @@ private:
 /// The three passes. Every thread of the OpenMP team calls each of them, and takes a share of its loop.
 class Passes {
 public:
-    Passes(const Atoms& atoms, const StepInputs& inputs, const IntegratorParams& integrator)
-        : atoms_(atoms), inputs_(inputs), integrator_(integrator) {}
+    Passes(const Atoms& atoms, const MoleculeBuffers& molecules, const TermForces& terms,
+           const IntegratorParams& integrator)
+        : atoms_(atoms), molecules_(molecules), terms_(terms), integrator_(integrator) {}
 
     void find_free_moves() const {
         FOR_EACH_ITEM (atom, atoms_.count) {
-            const AtomClass atom_class = class_of(atoms_, atom);
-            if (is_bystander(atoms_, atom) || !is_in_update_group(atom_class)) continue;
-            const Vec3 random_kick = has_bath(integrator_) ? load(inputs_.random_kicks, atom) : Vec3{};
-            const Vec3 force = felt_by(atoms_, atom, force_on(atoms_, inputs_.molecules, inputs_.terms, atom));
-            keep_force(atoms_, integrator_, atom, force);
-            set_move(atom, take_step(integrator_of(atoms_, integrator_, atom), atoms_.is_at_half_step,
-                                     atom_class.inverse_mass, load(atoms_.velocities, atom), force, random_kick));
+            if (!is_bystander(atoms_, atom) && is_in_update_group(class_of(atoms_, atom)))
+                set_move(atom, free_move_of(atoms_, molecules_, terms_, integrator_, atom));
         }
     }
 
@@ -126,7 +122,7 @@ public:
         FOR_EACH_ITEM (atom, atoms_.count) {
             if (is_ghost(atoms_, atom) || !is_in_update_group(class_of(atoms_, atom))) continue;
             const Vec3 position = move_atom(atoms_, integrator_, atom, load(atoms_.positions, atom), move_of(atom));
-            if (has_strayed(atoms_, position, load(inputs_.molecules.anchors, atom))) end_lists(atoms_);
+            if (has_strayed(atoms_, position, load(molecules_.anchors, atom))) end_lists(atoms_);
         }
     }
 
@@ -148,26 +144,24 @@ private:
 
     HWY_INLINE void set_moves(Shape shape, const ConstraintGroup& update_group, const ConstraintGroupMove& move) const {
         FOR_EACH_MEMBER (k, shape) set_move(update_group.atoms[k], move.of[k]);
-        if (move.is_constrained) return;
-        const uint centre = atoms_.tags[update_group.atoms[0]].id;
-        atomic_min(&atoms_.control->broken_constraint_group, centre);
-        report_blown(atoms_, centre);
+        if (!move.is_constrained) report_broken(atoms_, update_group);
     }
 
     // These are copies and not references, so that the compiler knows that no store to an array changes them.
     Atoms atoms_;
-    StepInputs inputs_;
+    MoleculeBuffers molecules_;
+    TermForces terms_;
     IntegratorParams integrator_;
 };
 
 }  // namespace
 
-void make_passes(const Atoms& atoms, const StepInputs& inputs, UPDATE_GROUP_PARAMETERS,
+void make_passes(const Atoms& atoms, const MoleculeBuffers& molecules, const TermForces& terms, UPDATE_GROUP_PARAMETERS,
                  const IntegratorParams& integrator) {
     const auto of_shape = [&](Shape shape) {
         return std::span(update_groups + layout.starts[shape], update_group_counts[shape]);
     };
-    const Passes passes(atoms, inputs, integrator);
+    const Passes passes(atoms, molecules, terms, integrator);
     passes.find_free_moves();
     Team::own().wait_for_all();
     passes.constrain<STAR_1>(of_shape(STAR_1));
@@ -188,11 +182,11 @@ namespace quadrel::kernels {
 
 HWY_EXPORT(make_passes);
 
-void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity) {
+void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_FORCE_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     if (!begin_step(atoms, parity)) return;
     HWY_DYNAMIC_DISPATCH(make_passes)
-    (atoms, STEP_INPUTS, layout, update_groups, update_group_counts, *atoms.integrator);
+    (atoms, MOLECULES, TERM_FORCES, layout, update_groups, update_group_counts, *atoms.integrator);
 }
 
 }  // namespace quadrel::kernels

@@ -6,6 +6,6 @@
 
 namespace quadrel::kernels {
 
-void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, STEP_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity);
+void step_in_passes(ATOM_PARAMETERS, MOLECULE_PARAMETERS, TERM_FORCE_PARAMETERS, UPDATE_GROUP_PARAMETERS, uint parity);
 
 }  // namespace quadrel::kernels

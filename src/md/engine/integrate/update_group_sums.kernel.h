@@ -17,10 +17,18 @@ FUNCTION void measure_members(Atoms atoms, MoleculeBuffers molecules, TermForces
     Members forces;
     FOR_EACH_MEMBER (k, shape) {
         stored.of[k] = load(atoms.velocities, own.local_indices[k]);
-        const Vec3 force = force_on(atoms, molecules, terms, own.local_indices[k]);
-        forces.of[k] = is_ghost(atoms, own.local_indices[k])
-                           ? with_external(atoms, integrator, own.local_indices[k], force)
-                           : measure_external(atoms, integrator, own.local_indices[k], force, &totals->doubled);
+        forces.of[k] = force_on(atoms, molecules, terms, own.local_indices[k]);
+    }
+
+    // The code of the external forces is long, and with a copy for each member this kernel would take seconds to
+    // compile.
+    for (int k = 0; integrator.has_external_forces && k < member_count(shape); ++k) {
+        const uint atom = molecules.local_indices[constraint_group->atoms[k]];
+        Sums external = ALL_ZERO;
+        forces.of[k] = measure_external(atoms, integrator, atom, forces.of[k], &external);
+        if (is_ghost(atoms, atom)) continue;
+        totals->doubled.of[SUM_WALLS] += external.of[SUM_WALLS];
+        totals->doubled.of[SUM_FIELDS] += external.of[SUM_FIELDS];
     }
     const Members velocities =
         constraint_group_velocities_on_step(shape, integrator, atoms.is_at_half_step, &own.body, &stored, &forces);

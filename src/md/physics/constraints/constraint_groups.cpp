@@ -104,6 +104,13 @@ private:
     std::vector<Link> links_;
 };
 
+/// `labels` may be Labels or AtomNames.
+std::string list_atoms(const auto& labels, std::span<const std::uint32_t> ids) {
+    std::vector<std::string> names;
+    for (const std::uint32_t id : ids) names.push_back(labels.describe(id));
+    return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
 }  // namespace
 
 std::span<const std::uint32_t> atoms_of(const ConstraintGroup& constraint_group) {
@@ -207,15 +214,14 @@ void ConstraintSolver::prepare(const Box& box, State& state) const {
 }
 
 std::string describe(const Labels& labels, std::span<const std::uint32_t> ids) {
-    std::vector<std::string> names;
-    for (const std::uint32_t id : ids) names.push_back(labels.describe(id));
-    return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+    return list_atoms(labels, ids);
 }
 
-void report_broken_constraints(std::int64_t step, const Labels& labels, std::span<const std::uint32_t> ids) {
-    throw BlowUp(fmt::format("the constraints between {} did not converge in step {}", describe(labels, ids), step + 1),
-                 ". Atoms clash there, or dt is too long: minimise first, or take shorter steps", step,
-                 {ids.begin(), ids.end()});
+void report_broken_constraints(std::int64_t step, const AtomNames& names, std::span<const std::uint32_t> ids) {
+    throw BlowUp(
+        fmt::format("the constraints between {} did not converge in step {}", list_atoms(names, ids), step + 1),
+        ". Atoms clash there, or dt is too long: minimise first, or take shorter steps", step,
+        {ids.begin(), ids.end()});
 }
 
 }  // namespace quadrel::md

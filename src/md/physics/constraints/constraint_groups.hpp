@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "md/model/atom_names.hpp"
 #include "md/model/system.hpp"
 #include "md/physics/constraints/constraint_networks.hpp"
 #include "md/physics/constraints/constraints.kernel.h"
@@ -60,7 +61,7 @@ private:
 std::string describe(const Labels& labels, std::span<const std::uint32_t> ids);
 
 /// Throws the BlowUp for constraints that could not be met in the step from `step`.
-[[noreturn]] void report_broken_constraints(std::int64_t step, const Labels& labels,
+[[noreturn]] void report_broken_constraints(std::int64_t step, const AtomNames& names,
                                             std::span<const std::uint32_t> ids);
 
 }  // namespace quadrel::md
