@@ -63,6 +63,16 @@ FUNCTION uint votes_before(uint votes) {
     return count_bits(votes & ((1U << lane_in_warp()) - 1));
 }
 
+// An inclusive prefix sum: the total of `value` over this lane and those before it.
+FUNCTION uint sum_through_lane(uint value) {
+    UNROLLED
+    for (uint distance = 1; distance < WARP_SIZE; distance *= 2) {
+        const uint earlier = warp_shuffle(value, lane_in_warp() - distance);
+        if (lane_in_warp() >= distance) value += earlier;
+    }
+    return value;
+}
+
 // A butterfly shuffle: returns the `value` of the lane whose number is this lane's XOR `distance`.
 FUNCTION real from_across(real value, uint distance) {
     union {

@@ -218,10 +218,36 @@ FUNCTION int first_layer_near(Grid grid, Halo halo, const Party* party) {
     return party->first_slot < halo.first_slots[first_cell_of_row(grid, 0, layer)] ? layer - 1 : layer;
 }
 
-// Tests every slot that may be near the i-cluster. Each lane first finds the range of slots in one row of cells. The
-// warp then goes through several rows at a time, ROW_THREADS lanes to each, since one row has too few slots to fill it.
+// Tests the slots of a row from each lane. Rows are short and differ in length, so they are cut into pieces, and the
+// warp takes as many pieces at a time as fill it.
+FUNCTION void look_along_rows(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Slots row,
+                              Ring* ring) {
+    enum { PIECE = WARP_SIZE < 8 ? WARP_SIZE : 8 };  // dhfr27 is as fast with 4
+    const uint pieces = (max(row.end, row.first) - row.first + PIECE - 1) / PIECE;
+    const uint pieces_through = sum_through_lane(pieces);
+    const uint origin = row.first - PIECE * (pieces_through - pieces);  // where piece 0 would start in this row
+    const uint total = warp_shuffle(pieces_through, WARP_SIZE - 1);
+#pragma unroll 1
+    for (uint first = 0; first < total; first += WARP_SIZE) {
+        // Each lane finds the row of one piece, by bisection. A piece beyond the last lies past the last row's end.
+        const uint piece = first + lane_in_warp();
+        uint lane = 0;
+        UNROLLED
+        for (uint stride = WARP_SIZE / 2; stride > 0; stride /= 2)
+            lane += warp_shuffle(pieces_through, lane + stride - 1) <= piece ? stride : 0;
+        const Slots own = {warp_shuffle(origin, lane) + PIECE * piece, warp_shuffle(row.end, lane)};
+#pragma unroll 1
+        for (uint done = 0; done < min((uint)WARP_SIZE, total - first); done += WARP_SIZE / PIECE) {
+            const uint source = done + lane_in_warp() / PIECE;
+            const Slots slots = {warp_shuffle(own.first, source) + lane_in_warp() % PIECE,
+                                 warp_shuffle(own.end, source)};
+            look_at(atoms, grid, lists, halo, party, slots, ring);
+        }
+    }
+}
+
+// Tests every slot that may be near the i-cluster. Each lane finds the range of slots in one row of cells.
 FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const Party* party, Ring* ring) {
-    enum { ROW_THREADS = WARP_SIZE < 8 ? WARP_SIZE : 8 };  // 16 lanes to a row cost dhfr 2% more on an H200
     const int first_row = max((int)party->low[1] - grid.y.halo_depth, 0);
     const int first_layer = first_layer_near(grid, halo, party);
     const uint rows = min((int)party->high[1] + grid.y.halo_depth + 1, halo_width(grid.y)) - first_row;
@@ -230,13 +256,7 @@ FUNCTION void look_around(Atoms atoms, Grid grid, Lists lists, Halo halo, const 
         const uint index = min(first + lane_in_warp(), rows * layers - 1);
         Slots own = slots_near(grid, halo, party, first_row + index % rows, first_layer + index / rows);
         if (index != first + lane_in_warp()) own.end = 0;
-#pragma unroll 1
-        for (uint done = 0; done < min((uint)WARP_SIZE, rows * layers - first); done += WARP_SIZE / ROW_THREADS) {
-            const uint lane = done + lane_in_warp() / ROW_THREADS;
-            Slots row = {warp_shuffle(own.first, lane) + lane_in_warp() % ROW_THREADS, warp_shuffle(own.end, lane)};
-            for (; warp_ballot(row.first < row.end) != 0; row.first += ROW_THREADS)
-                look_at(atoms, grid, lists, halo, party, row, ring);
-        }
+        look_along_rows(atoms, grid, lists, halo, party, own, ring);
     }
 }
 
