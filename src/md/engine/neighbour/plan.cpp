@@ -48,6 +48,11 @@ bool suits_cluster_lists(const PlanRequest& request) {
            request.tuning.has_cluster_lists.value_or(request.device.warp_size > 1 && has_dense_molecules(request));
 }
 
+/// Whether there are so many atoms that, in mixed precision, tiles of cluster lists queue for the compute units.
+bool has_many_tiles(const PlanRequest& request) {
+    return !request.arithmetic.double_precision && request.atoms > 512 * request.device.compute_units;
+}
+
 Preferences preferences_for(const PlanRequest& request) {
     const device::Traits& device = request.device;
     const Tuning& tuning = request.tuning;
@@ -64,6 +69,13 @@ Preferences preferences_for(const PlanRequest& request) {
     // Dense molecules take a wider skin. On an H200, a step of dhfr-rf takes 43.7, 42.1 and 43.4 us with skins of 0.6,
     // 0.76 and 1. The optimum is as flat for dhfr27, in fp64, and for dhfr on Zen 5.
     if (suits_cluster_lists(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
+
+    // Steps of 4 fs want a wider one still. With 0.7 and 0.9, ApoA1 takes 221 and 212 us on an H100, and dhfr27 at 2 fs
+    // loses 1%. But a long cutoff's outer shell then outgrows the search's buffer, which costs charmm-npt 8%.
+    constexpr double most_for_wide_skin = 400;
+    if (suits_cluster_lists(request) && request.has_mesh && has_many_tiles(request) &&
+        atoms_within(request.range, request.torus.density) < most_for_wide_skin)
+        chosen.skin = 0.9;
 
     // On several ranks a rebuild also migrates the atoms, and has smaller tiles to search. On Zen 5, a skin of 1 takes
     // a sixth off dhfr-npt on 2 or 8 ranks, and one of 0.65 takes 3% off lj64k.
@@ -222,26 +234,28 @@ private:
     }
 
     /// Whether two groups are to share a compute unit. In a long queue of tiles, each then hides the latency of the
-    /// other's start and end, which saves 4% of dhfr27's time on an H200.
+    /// other's start and end, which saves 4% of dhfr27's time on an H200. But a tile must have two i-clusters for each
+    /// of 16 warps: with 96 atoms, as under a cutoff of 1.2 nm, a step takes a tenth longer than with one large tile.
     [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
         const std::size_t halo_buffer_bytes = wanted_halo_slots(plan.grid) * plan.slot_bytes(request_.arithmetic);
-        return has_cluster_lists_ && !request_.arithmetic.double_precision &&
-               request_.atoms > 512 * request_.device.compute_units && 2 * halo_buffer_bytes < local_bytes_;
+        const double tile_atoms = density_ * cell_.volume() / kernels::tile_count(plan.grid);
+        return has_cluster_lists_ && has_many_tiles(request_) && tile_atoms >= 128 &&
+               2 * halo_buffer_bytes < local_bytes_;
     }
 
     /// Sets the group sizes for cluster lists. A group that holds a compute unit for the whole step takes fewer warps
     /// if PME's launches have to run beside it. On an H200, a step of dhfr takes 65, 57 and 61 us with 16, 20 and 24
-    /// warps, and one of dhfr-rf, which has no PME, 44 and 42 us with 24 and 32.
+    /// warps, and one of dhfr-rf, which has no PME, 44 and 42 us with 24 and 32. In two waves, charmm-npt takes 213 and
+    /// 220 us with 24 and 32.
     void choose_warps(TilePlan& plan) const {
         const auto threads_for = [&](std::size_t warps) {
             return std::min(request_.device.max_group_size, warps * plan.warp_size);
         };
         const bool takes_half = request_.arithmetic.double_precision || shares_unit(plan);
-        const bool leaves_room = request_.has_mesh && is_one_wave(plan.grid);
-        plan.group_size = threads_for(takes_half ? 16 : leaves_room ? 20 : 32);
+        plan.group_size = threads_for(takes_half ? 16 : !request_.has_mesh ? 32 : is_one_wave(plan.grid) ? 20 : 24);
 
         // With 16 warps, two groups of the search share a compute unit, which saves 1.5% of dhfr27's time.
-        plan.search_group_size = threads_for(is_one_wave(plan.grid) ? 32 : 16);
+        plan.search_group_size = threads_for(takes_half && !is_one_wave(plan.grid) ? 16 : 32);
     }
 
     /// Sizes the groups and the tile halo for the plan's axes. Returns the estimated time of a step, in units of one

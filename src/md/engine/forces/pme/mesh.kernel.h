@@ -42,8 +42,7 @@ enum { LINES_IN_GROUP = 8, MOST_LINE_POINTS = 1024 };
 enum { MESH_GROUP = 512, SHARING_MESH_GROUP = 384, LINE_GROUP = 256 };
 
 // An fp32 launch with at most one group per compute unit shares the units with the pair kernel, so its groups must be
-// small enough to fit beside that kernel's. Otherwise more threads are better: with 384 and 512, dhfr27 gathers its
-// forces in 121 and 88 us.
+// small enough to fit beside that kernel's.
 FUNCTION uint most_mesh_threads(Mesh mesh, uint groups, uint compute_units) {
     return mesh.is_double || groups > compute_units ? MESH_GROUP : SHARING_MESH_GROUP;
 }

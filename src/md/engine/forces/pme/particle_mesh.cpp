@@ -20,8 +20,9 @@ void gather_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, const float* s
 namespace quadrel::md {
 namespace {
 
+/// In whole words of 16 bytes, as a patch is cleared.
 std::size_t patch_bytes(kernels::Index3 size) {
-    return sizeof(float) * size.x * size.y * size.z;
+    return sizeof(kernels::uint4) * ((size.x * size.y * size.z + 3) / 4);
 }
 
 /// Whether the 32-bit fixed-point sums of a patch are as accurate as fp32. The largest charge sets their unit, so they
@@ -185,7 +186,11 @@ template <class Kernel, class... Arguments>
 device::Launch ParticleMesh::bind_to_patches(Kernel kernel, const Arguments&... rest) const {
     const std::size_t columns = (patch_size_.y * patch_size_.z + 31) / 32 * 32;
     const std::size_t tiles = kernels::tile_count(cells_->grid());
-    const std::size_t most = most_mesh_threads(mesh_, tiles, indexed_.device().traits().compute_units);
+    const std::size_t units = indexed_.device().traits().compute_units;
+
+    // Where the tiles queue for the compute units, four small groups on each hide more latency than two large ones. On
+    // an H100 that saves dhfr27 3%.
+    const std::size_t most = tiles > 2 * units ? kernels::MESH_GROUP / 2 : most_mesh_threads(mesh_, tiles, units);
     const device::Shape shape{tiles, std::min({columns, most, program_->max_group_size(kernel.name)}),
                               patch_bytes(patch_size_)};
     return indexed_.atoms().bind_with(classes_, *program_, kernel, shape, mesh_, cells_->grid(), cells_->starts(),

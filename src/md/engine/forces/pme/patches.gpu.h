@@ -88,7 +88,8 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
     if (!needs_forces(atoms, parity) || !has_own_atoms(atoms, patch)) return;
 
     LOCAL int* counts = (LOCAL int*)local_memory;
-    FOR_EACH_IN_GROUP (point, size.x * size.y * size.z) counts[point] = 0;
+    const uint4 zeros = {0, 0, 0, 0};
+    FOR_EACH_IN_GROUP (word, (size.x * size.y * size.z + 3) / 4) local_memory[word] = zeros;
     sync_group();
 
     const int unit_bits = share_bits + highest_bit(patch.atom_count) - 30;
@@ -107,6 +108,9 @@ void spread_patches(ATOM_PARAMETERS, Mesh mesh, PATCH_PARAMETERS, int share_bits
     }
     sync_group();
 
+    // The transform then takes this group's place as it ends, before less urgent kernels can. That saves dhfr-npt 2% on
+    // an H100. At the start of this kernel it would cost ApoA1 3%.
+    let_next_start();
     FOR_EACH_IN_GROUP (column, size.y * size.z) {
         GLOBAL uint64* in_mesh = charge_sums + column_in_mesh(mesh, size, patch, column);
 #pragma unroll 4
