@@ -19,7 +19,8 @@ typedef struct {
     double inverse_solvent;
     double kappa;
     double surface;
-    double neck_reach;  // counted from the sum of two rho
+    double neck_reach;   // counted from the sum of two rho
+    double far_squared;  // beyond this squared distance, `far_sphere_share` holds for all pairs
     int has_necks;
 } BornRules;
 
@@ -37,23 +38,23 @@ typedef struct {
 FUNCTION BornRadius born_radius(BornSphere sphere, double integral) {
     const double psi = sphere.rho * integral;
     const double share = tanh(psi * (sphere.alpha + psi * (sphere.gamma * psi - sphere.beta)));
-    const double radius = 1 / (1 / sphere.rho - share / sphere.radius);
+    const double radius = fast_divide(sphere.rho * sphere.radius, sphere.radius - share * sphere.rho);
     const double rate = (1 - share * share) * (sphere.alpha + psi * (3 * sphere.gamma * psi - 2 * sphere.beta));
-    const BornRadius found = {radius, radius * radius * rate * sphere.rho / sphere.radius};
+    const BornRadius found = {radius, radius * radius * rate * fast_divide(sphere.rho, sphere.radius)};
     return found;
 }
 
 // The ACE estimate of the non-polar energy (Schaefer, Bartels and Karplus, J. Mol. Biol. 284, 835), with a probe of
 // 0.14 nm. Its derivative by B is -6 / B times this.
 FUNCTION double surface_energy(BornRules rules, BornSphere sphere, double born_radius) {
-    const double ratio = sphere.radius / born_radius;
+    const double ratio = fast_divide(sphere.radius, born_radius);
     const double cube = ratio * ratio * ratio;
     return rules.surface * (sphere.radius + 0.14) * (sphere.radius + 0.14) * cube * cube;
 }
 
 // dE/dI, from the derivative of the polar energy by B.
 FUNCTION double energy_by_integral(BornRules rules, BornSphere sphere, BornRadius born, double polar_by_radius) {
-    return (polar_by_radius - 6 * surface_energy(rules, sphere, born.radius) / born.radius) * born.slope;
+    return (polar_by_radius - fast_divide(6 * surface_energy(rules, sphere, born.radius), born.radius)) * born.slope;
 }
 
 END_KERNELS

@@ -29,6 +29,25 @@ FUNCTION Descreening sphere_share(real rho, real s, real r, real inverse_r) {
     return share;
 }
 
+// The same for a sphere that is clear of the atom and at least 3 |s| away, as most are. The integral is then
+// (x / (1 - x^2) - atanh x) / 2 r with x = s / r, or the sum of k / (2 k + 1) x^(2 k + 1) / r over k from 1 on. This
+// series needs no logarithm, and loses no digits to the difference. It ends where its terms are under the round-off.
+FUNCTION Descreening far_sphere_share(real s, real inverse_r) {
+    const int terms = sizeof(real) == sizeof(float) ? 8 : 18;
+    const real x = s * inverse_r;
+    const real x2 = x * x;
+    real integral = (real)(terms / (2 * terms + 1.0));
+    real decline = (real)(terms * (2 * terms + 2) / (2 * terms + 1.0));
+    UNROLLED
+    for (int k = terms - 1; k > 0; --k) {
+        integral = integral * x2 + (real)(k / (2 * k + 1.0));
+        decline = decline * x2 + (real)(k * (2 * k + 2) / (2 * k + 1.0));
+    }
+    const real leading = x * x2 * inverse_r;
+    const Descreening share = {leading * integral, -leading * inverse_r * decline};
+    return share;
+}
+
 // GBn's correction for the neck between two spheres (Mongan et al., J. Chem. Theory Comput. 3, 156), up to the distance
 // `end`: height / (1 + 100 x^2 + 3e5 x^6), with x = r - peak in nm.
 FUNCTION Descreening neck_share(real peak, real height, real end, real r) {
@@ -40,10 +59,11 @@ FUNCTION Descreening neck_share(real peak, real height, real end, real r) {
     return share;
 }
 
-// Both together. `other_rho` and `s` are those of the atom that descreens.
+// Both together. `other_rho` and `s` are those of the atom that descreens. `is_far` may be set for a pair beyond
+// `BornRules::far_squared`.
 FUNCTION Descreening descreening(BornRules rules, real rho, real other_rho, real s, real peak, real height, real r,
-                                 real inverse_r) {
-    const Descreening sphere = sphere_share(rho, s, r, inverse_r);
+                                 real inverse_r, bool is_far) {
+    const Descreening sphere = is_far ? far_sphere_share(s, inverse_r) : sphere_share(rho, s, r, inverse_r);
     if (!rules.has_necks) return sphere;
     const Descreening neck = neck_share(peak, height, rho + other_rho + (real)rules.neck_reach, r);
     const Descreening both = {sphere.integral + neck.integral, sphere.slope + neck.slope};

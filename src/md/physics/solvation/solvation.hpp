@@ -1,13 +1,28 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "md/model/implicit_solvent.hpp"
 #include "md/physics/solvation/born_atoms.kernel.h"
 
 namespace quadrel::md {
 
 inline kernels::BornRules born_rules(const ImplicitSolvent& solvent) {
-    return {1 / solvent.solute_dielectric,           1 / solvent.solvent_dielectric, solvent.kappa, solvent.surface,
-            solvent.neck_reach + 2 * solvent.offset, solvent.necks.empty() ? 0 : 1};
+    double largest_rho = 0;
+    double largest_scaled = 0;
+    for (const BornAtom& atom : solvent.atoms) {
+        largest_rho = std::max(largest_rho, atom.radius - solvent.offset);
+        largest_scaled = std::max(largest_scaled, std::abs(atom.scaled_radius));
+    }
+    const double far = std::max(3 * largest_scaled, largest_rho + largest_scaled);
+    return {1 / solvent.solute_dielectric,
+            1 / solvent.solvent_dielectric,
+            solvent.kappa,
+            solvent.surface,
+            solvent.neck_reach + 2 * solvent.offset,
+            far * far,
+            solvent.necks.empty() ? 0 : 1};
 }
 
 inline kernels::BornSphere born_sphere(const ImplicitSolvent& solvent, std::size_t id) {

@@ -18,7 +18,7 @@ void add_solvation(const System& system, const std::vector<Vec3>& positions, Eva
         const Neck neck = neck_between(solvent, atoms[i].neck_class, atoms[j].neck_class);
         return i == j ? kernels::Descreening{}
                       : kernels::descreening(rules, born_sphere(solvent, i).rho, born_sphere(solvent, j).rho,
-                                             atoms[j].scaled_radius, neck.distance, neck.height, r, 1 / r);
+                                             atoms[j].scaled_radius, neck.distance, neck.height, r, 1 / r, false);
     };
 
     std::vector<kernels::BornRadius> born;

@@ -29,7 +29,7 @@ void take_pass_as(const Atoms& atoms, const Solvation& solvation) {
     const BornRules rules = solvation.rules;
     const auto evaluate = [&](const auto& own, const auto& other, const auto& row, const auto& separation) HWY_ATTR
         __attribute__((always_inline)) {
-        return Formulas::solvation_share(rules, pass, own, other, row.data(), separation);
+        return Formulas::solvation_share(rules, pass, own, other, row.data(), separation, false);
     };
     StagedLanes<T, Formulas> loop(atoms, solvation.staging, payloads_in(solvation, pass));
     FOR_EACH_ITEM (index, solvation.staging.shape.part_count) {

@@ -16,14 +16,19 @@ typedef struct {
 } Evaluator;
 
 FUNCTION PairShare evaluate_staged(Evaluator evaluator, Payload own, Payload other, const real* row,
-                                   Separation separation) {
-    return solvation_share(evaluator.rules, evaluator.pass, own, other, row, separation);
+                                   Separation separation, bool is_far) {
+    return solvation_share(evaluator.rules, evaluator.pass, own, other, row, separation, is_far);
+}
+
+FUNCTION bool is_far_pair(Evaluator evaluator, Separation separation) {
+    return evaluator.pass == POLAR_PASS || separation.r2 > (real)evaluator.rules.far_squared;
 }
 
 #include "md/engine/forces/pair/staged/loop.gpu.h"
 
 // `pass` and `measures` are constants, so the compiler drops what they rule out.
-FUNCTION void take_pass(Atoms atoms, Solvation solvation, int pass, bool measures, uint count, LOCAL real* staged) {
+FUNCTION void take_pass(Atoms atoms, Solvation solvation, int pass, bool measures, uint count,
+                        LOCAL StagedAtom* staged) {
     Evaluator evaluator = {solvation.rules, pass};
     evaluator.rules.has_necks = HAS_NECKS;
     if (!HAS_SALT) evaluator.rules.kappa = 0;
@@ -44,23 +49,25 @@ FUNCTION void take_pass(Atoms atoms, Solvation solvation, int pass, bool measure
     leave_together();
 }
 
+// The later passes read the clock and the positions at once, and the staged loop waits for the pass before. A launch
+// with no work must wait too, so that the passes end in order.
 #define TAKE_PASS(pass, measures)                                                              \
-    await_earlier();                                                                           \
-    let_next_start();                                                                          \
+    if (pass == RADIUS_PASS) await_earlier();                                                  \
     const Atoms atoms = ATOMS_AT_PARITY(parity);                                               \
     const Solvation solvation = SOLVATION;                                                     \
     take_pass(atoms, solvation, pass, measures, needs_forces(atoms, parity) ? atoms.count : 0, \
-              (LOCAL real*)local_memory)
+              (LOCAL StagedAtom*)local_memory);                                                \
+    await_earlier()
 
-GROUP_KERNEL(256) void find_born_radii(ATOM_PARAMETERS, SOLVATION_PARAMETERS WITH_LOCAL_MEMORY) {
+BOUNDED_KERNEL(256, GROUPS_ON_UNIT) void find_born_radii(ATOM_PARAMETERS, SOLVATION_PARAMETERS WITH_LOCAL_MEMORY) {
     TAKE_PASS(RADIUS_PASS, false);
 }
 
-GROUP_KERNEL(256) void find_polar_forces(ATOM_PARAMETERS, SOLVATION_PARAMETERS WITH_LOCAL_MEMORY) {
+BOUNDED_KERNEL(256, GROUPS_ON_UNIT) void find_polar_forces(ATOM_PARAMETERS, SOLVATION_PARAMETERS WITH_LOCAL_MEMORY) {
     TAKE_PASS(POLAR_PASS, false);
 }
 
-GROUP_KERNEL(256) void find_chain_forces(ATOM_PARAMETERS, SOLVATION_PARAMETERS WITH_LOCAL_MEMORY) {
+BOUNDED_KERNEL(256, GROUPS_ON_UNIT) void find_chain_forces(ATOM_PARAMETERS, SOLVATION_PARAMETERS WITH_LOCAL_MEMORY) {
     TAKE_PASS(CHAIN_PASS, false);
 }
 

@@ -11,7 +11,7 @@ enum { RADIUS_PASS, POLAR_PASS, CHAIN_PASS };
 
 // The payload of the radius pass and the chain pass, and that of the polar pass. The charge has the square root of
 // Coulomb's constant in it.
-enum { BORN_RHO, BORN_SCALED, BORN_BY_INTEGRAL };
+enum { BORN_SCALED, BORN_BY_INTEGRAL, BORN_RHO };
 enum { BORN_CHARGE, BORN_RADIUS, BORN_INVERSE_RADIUS };
 
 // A row has the neck of the pair's own atom, and then that of the other.
@@ -68,7 +68,7 @@ FUNCTION void finish_pass(Solvation solvation, int pass, uint atom, Vec3 outputs
         const BornRadius born = born_radius(sphere, outputs.x);
         solvation.radii[atom] = born;
         solvation.charge_payloads[STAGED_PAYLOAD * atom + BORN_RADIUS] = born.radius;
-        solvation.charge_payloads[STAGED_PAYLOAD * atom + BORN_INVERSE_RADIUS] = 1 / born.radius;
+        solvation.charge_payloads[STAGED_PAYLOAD * atom + BORN_INVERSE_RADIUS] = fast_divide(1, born.radius);
     } else if (pass == POLAR_PASS) {
         const BornRadius born = solvation.radii[atom];
         solvation.sphere_payloads[STAGED_PAYLOAD * atom + BORN_BY_INTEGRAL] =

@@ -44,7 +44,7 @@ SolvationForces::SolvationForces(const IndexedAtoms& indexed, const System& syst
     std::vector<double> charge_payloads;
     for (const BornAtom& atom : system.implicit_solvent->atoms) {
         spheres.push_back(born_sphere(*system.implicit_solvent, spheres.size()));
-        sphere_payloads.insert(sphere_payloads.end(), {spheres.back().rho, atom.scaled_radius, 0});
+        sphere_payloads.insert(sphere_payloads.end(), {atom.scaled_radius, 0, spheres.back().rho});
         charge_payloads.insert(charge_payloads.end(),
                                {std::sqrt(system.force_field.coulomb.constant) * atom.charge, 0, 0});
     }

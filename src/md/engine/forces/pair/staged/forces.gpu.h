@@ -7,20 +7,25 @@
 // clang-format on
 
 FUNCTION PairShare evaluate_staged(Evaluator evaluator, Payload own, Payload other, const real* row,
-                                   Separation separation) {
+                                   Separation separation, bool is_far) {
     const LennardJonesTerms terms = {row[0], row[1], row[2], row[3]};
     return share_of(
         interact_with_splines(evaluator.rules, evaluator.table, terms, own.of[0] * other.of[0], separation.r2),
         separation);
 }
 
+// The force field has one formula for all distances.
+FUNCTION bool is_far_pair(Evaluator evaluator, Separation separation) {
+    return true;
+}
+
 #include "md/engine/forces/pair/staged/loop.gpu.h"
 
 #define STAGED_PAIRS_OF(atom)                                                                         \
     sum_over_staged(atoms, staging, evaluator_for(as_defined(rules), (PairTable)rows), charges, atom, \
-                    unexcluded_partners(atoms, EXCLUSION_ARGUMENTS, atom), (LOCAL real*)local_memory)
+                    unexcluded_partners(atoms, EXCLUSION_ARGUMENTS, atom), (LOCAL StagedAtom*)local_memory)
 
-GROUP_KERNEL(256)
+BOUNDED_KERNEL(256, GROUPS_ON_UNIT)
 void step_staged_pairs(ATOM_PARAMETERS, STAGED_FORCE_PARAMETERS, uint parity WITH_LOCAL_MEMORY) {
     const Atoms atoms = ATOMS_AT_PARITY(parity);
     const Staging staging = STAGING;

@@ -23,7 +23,7 @@ enum { NUMBERS_IN_ROW = 4 };
 typedef struct {
     uint class_count;
     uint part_count;  // of a measurement's sums; on a GPU also the number of groups
-    uint stretch;     // the atoms that a GPU stages at a time
+    uint stretch;     // the atoms that a GPU stages at a time; a multiple of the size of a warp
     int is_double;
 } StagedShape;
 
