@@ -19,6 +19,9 @@
 // atom_list/list_writer.gpu.h). Slot 0 is therefore never a real atom.
 enum { PADDING_SLOTS = 8 };
 
+// The search for atom lists reads several slots at a time, and so may run past a staged halo's end into this padding.
+enum { TAIL_SLOTS = STAGED && !CLUSTER_LISTS ? PADDING_SLOTS : 0 };
+
 // Words of local scratch for each thread: for the prefix sum, and with cluster lists also for `Ring::waiting`.
 enum { SCRATCH_EACH = CLUSTER_LISTS ? WAITING_EACH * sizeof(ushort) / sizeof(uint) : 1 };
 
@@ -127,12 +130,12 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
         count += wanted_of_cell(grid, cell_starts, coordinates, cell).count;
     const Prefix prefix = prefix_in_group(scratch, count);
     halo.tile.halo_size = tile.halo_size = PADDING_SLOTS + prefix.total;
-    const bool fits = tile.halo_size <= grid.halo_capacity;
+    const bool fits = tile.halo_size + TAIL_SLOTS <= grid.halo_capacity;
 
     if (thread_in_group() == 0) {
         lists.tiles[group_index()] = tile;
         halo.first_slots[cells] = tile.halo_size;
-        if (!fits) report_overflow(atoms, &atoms.control->halo_wanted, tile.halo_size);
+        if (!fits) report_overflow(atoms, &atoms.control->halo_wanted, tile.halo_size + TAIL_SLOTS);
     }
     FOR_EACH_IN_GROUP (padding, PADDING_SLOTS) halo.entries[padding] = PADDING_ENTRY;
     uint slot = PADDING_SLOTS + prefix.before;
@@ -145,8 +148,8 @@ FUNCTION Halo gather_halo(Atoms atoms, Grid grid, Lists lists, GLOBAL const uint
     }
     sync_group();
 
-    FOR_EACH_IN_GROUP (staged, fits ? tile.halo_size : 0) {
-        const uint entry = halo.entries[staged];
+    FOR_EACH_IN_GROUP (staged, fits ? tile.halo_size + TAIL_SLOTS : 0) {
+        const uint entry = staged < tile.halo_size ? halo.entries[staged] : PADDING_ENTRY;
         if (STAGED) halo.candidates[staged] = candidate_for(atoms, lists, tile, entry);
         if (STAGED && MOLECULAR) halo.filter_tags[staged] = filter_tag_for(atoms, entry);
         // Until an atom's list is made, `lengths` holds the atom's own slot, which `list_atom` must leave out.

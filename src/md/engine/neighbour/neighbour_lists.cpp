@@ -8,6 +8,13 @@
 #include "md/engine/neighbour/cpu_kernels.hpp"
 #include "md/engine/neighbour/list_counts.hpp"
 
+namespace quadrel::kernels {
+
+// This kernel runs only on a GPU. It is declared so that the arguments of its launch can be checked.
+void order_tiles(ATOM_PARAMETERS, Grid grid, const uint* cell_starts, Tile* tiles);
+
+}  // namespace quadrel::kernels
+
 namespace quadrel::md {
 namespace {
 
@@ -27,6 +34,17 @@ ListSizes list_sizes(const TilePlan& plan, std::size_t atoms) {
     return {i_clusters * sizeof(ICluster) / sizeof(ushort), i_clusters * plan.grid.chunk_capacity};
 }
 
+/// Whether the full tiles go first; see atom_list/tile_order.gpu.h. The order does not matter if all tiles start at
+/// once, and hardly in a long queue. On several ranks, the tiles that need no ghosts go first.
+/// On an H100 the order takes a step of lj-drops from 69 to 59 us.
+bool orders_tiles(const TilePlan& plan, const DeviceAtoms& atoms) {
+    constexpr std::size_t longest_queue = 4096;
+    const device::Traits& traits = atoms.device().traits();
+    const std::size_t tiles = kernels::tile_count(plan.grid);
+    return !traits.is_host && !plan.has_cluster_lists && atoms.communicator().is_alone() &&
+           tiles > traits.compute_units && tiles <= longest_queue;
+}
+
 }  // namespace
 
 std::map<std::string, int> list_defines(const TilePlan& plan) {
@@ -35,6 +53,7 @@ std::map<std::string, int> list_defines(const TilePlan& plan) {
             {"DOUBLE_PRECISION", plan.grid.double_precision},
             {"WARP_SIZE", plan.warp_size},
             {"LIST_LANES", plan.list_lanes},
+            {"MOST_THREADS", plan.most_threads},
             {"SLOT_BITS", plan.slot_bits},
             {"STAGED", plan.staged},
             {"FOLDED", plan.grid.folded},
@@ -104,9 +123,17 @@ SortScratch NeighbourLists::sort_scratch() const {
 }
 
 device::Launch NeighbourLists::search() const {
-    return bind(*program_, QUADREL_KERNEL(list_neighbours), AtomsCovered::all, plan_.search_group_size,
-                plan_.search_bytes(), exclusions_.pattern_numbers, exclusions_.patterns, exclusions_.partner_offsets,
-                cells_.starts(), atoms_.anchors());
+    device::Launch lists = bind(*program_, QUADREL_KERNEL(list_neighbours), AtomsCovered::all, plan_.search_group_size,
+                                plan_.search_bytes(), exclusions_.pattern_numbers, exclusions_.patterns,
+                                exclusions_.partner_offsets, cells_.starts(), atoms_.anchors());
+    if (!orders_tiles(plan_, atoms_)) return lists;
+    const auto kernel = QUADREL_GPU_KERNEL(order_tiles);
+    const std::size_t tiles = plan_.grid.end_tile;
+    const std::size_t threads = std::min<std::size_t>(1024, program_->max_group_size(kernel.name));
+    const device::Shape shape{(tiles * plan_.warp_size + threads - 1) / threads, threads,
+                              tiles * sizeof(std::uint32_t)};
+    return device::in_sequence(
+        {atoms_.bind(*program_, kernel, shape, plan_.grid, cells_.starts(), tiles_), std::move(lists)});
 }
 
 void NeighbourLists::for_each_tile(const auto& visit) const {

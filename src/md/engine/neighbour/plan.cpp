@@ -48,6 +48,11 @@ bool suits_cluster_lists(const PlanRequest& request) {
            request.tuning.has_cluster_lists.value_or(request.device.warp_size > 1 && has_dense_molecules(request));
 }
 
+/// Whether a GPU has more atoms than it has threads at a time, so that tiles wait for their turn.
+bool tiles_queue_up(const PlanRequest& request) {
+    return request.device.is_gpu && request.atoms > 1024 * request.device.compute_units;
+}
+
 Preferences preferences_for(const PlanRequest& request) {
     const device::Traits& device = request.device;
     const Tuning& tuning = request.tuning;
@@ -60,6 +65,12 @@ Preferences preferences_for(const PlanRequest& request) {
     // overhead of launches counts. On an H100, a step of lj1m takes 256 us with skins of 0.28 and 0.35 alike.
     const bool is_large = request.atoms > 2048 * device.compute_units;
     if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
+
+    // A thinner one also pays once the tiles queue up, unless the lists are very short. On an H200, 0.35 takes 5% off a
+    // step of lj-drops and 1% off lj1m. It leaves a gas of 256,000 atoms as it is, with 13 within the cutoff, and would
+    // add 3% to a Weeks-Chandler-Andersen liquid, with 5.
+    if (tiles_queue_up(request) && !request.molecular && atoms_within(request.range, request.torus.density) > 10)
+        chosen.skin = 0.35;
 
     // Dense molecules take a wider skin. On an H200, a step of dhfr-rf takes 43.7, 42.1 and 43.4 us with skins of 0.6,
     // 0.76 and 1. The optimum is as flat for dhfr27, in fp64, and for dhfr on Zen 5.
@@ -187,6 +198,7 @@ public:
         if (!best) return best;
         describe_geometry(*best);
         share_lists(*best);
+        if (has_units_to_itself(*best)) best->most_threads = 512;
         if (has_cluster_lists_ && request_.device.layers > 1) leave_room(*best);
         return best;
     }
@@ -313,6 +325,7 @@ private:
             is_by_atom ? neighbours + 2 * std::sqrt(neighbours) : (has_half_lists_ ? 0.9 : 1.2) * neighbours + 9;
         // The atom-list pair kernel loads two chunks before it looks at the list's length, so there are at least two.
         grid.chunk_capacity = std::max<std::size_t>(2, round_up(longest / per_chunk, 1));
+        if (is_by_atom) plan.crowded_chunks = grid.chunk_capacity + grid.chunk_capacity / 4 + 1;
         if (has_cluster_lists_) grid.chunk_capacity = round_up(grid.chunk_capacity, line_chunks);
 
         // The search and the half-skin check are in fp32, so the list radius gets a margin added and the half skin one
@@ -348,6 +361,13 @@ private:
         }
     }
 
+    /// Whether each group has a compute unit to itself, and at most 512 threads. Its threads may then take all the
+    /// unit's registers, which saves 5% of the time of lj64k in fp64 on an H200. Molecules have other launches beside.
+    [[nodiscard]] bool has_units_to_itself(const TilePlan& plan) const {
+        const bool runs_alone = !request_.molecular && request_.ranks == 1 && request_.device.layers == 1;
+        return runs_alone && is_one_wave(plan.grid) && plan.group_size <= 512;
+    }
+
     /// One replica's overflow holds up all that share its launches. So their lists start with room for the scatter
     /// among many, and for a barostat's first compression.
     static void leave_room(TilePlan& plan) {
@@ -371,9 +391,14 @@ private:
 }  // namespace
 
 void TilePlan::reserve(std::size_t halo_slots, std::size_t chunks) {
-    const std::size_t roomy_halo = std::min(halo_limit, round_up(1.05 * static_cast<double>(halo_slots), 16));
+    // An overflow stops a GPU for as long as many steps take. While a vapour condenses, one follows another, so the
+    // buffers then grow in larger strides. That saves 3% of the first 10,000 steps of lj-drops on an H200.
+    const bool is_getting_denser =
+        crowded_chunks && std::max<std::size_t>(chunks, grid.chunk_capacity) > *crowded_chunks;
+    const double halo_growth = is_getting_denser ? 1.25 : 1.05;
+    const std::size_t roomy_halo = std::min(halo_limit, round_up(halo_growth * static_cast<double>(halo_slots), 16));
     grid.halo_capacity = std::max<std::size_t>(grid.halo_capacity, roomy_halo);
-    grid.chunk_capacity = std::max<std::size_t>(grid.chunk_capacity, chunks + chunks / 16);
+    grid.chunk_capacity = std::max<std::size_t>(grid.chunk_capacity, chunks + chunks / (is_getting_denser ? 4 : 16));
 }
 
 std::size_t TilePlan::candidate_bytes() const {

@@ -38,6 +38,13 @@ struct TilePlan : CellPlan {
     std::size_t halo_limit = 0;        ///< a halo may grow to this many slots; more needs another plan
     std::size_t halo_force_bytes = 0;  ///< for each halo slot on the CPU; see forces/pair/halo_forces.hpp
 
+    /// The size of group for which the kernels of atom lists are compiled. With half as many threads, each may have
+    /// twice the registers.
+    std::size_t most_threads = 1024;
+
+    /// A GPU's atom list of over so many chunks shows that the system has got much denser than it was planned for.
+    std::optional<std::size_t> crowded_chunks;
+
     /// Raises the capacities to what an overflow asked for, and a little more.
     void reserve(std::size_t halo_slots, std::size_t chunks);
 

@@ -161,6 +161,19 @@ TEST_P(Steps, AnImplodingGasMissesNoPair) {
     EXPECT_LT(engine->measure().lennard_jones, -2.0 * static_cast<double>(sample.system.size()));
 }
 
+// The tiles are so many and so uneven that even a large GPU takes them in another order at each rebuild.
+TEST_P(Steps, ASlabInItsVapourMissesNoPair) {
+    const Sample block = liquid(12, 3);
+    Sample sample = empty_sample(block.system.box, 2.5);
+    for (std::size_t id = 0; id < block.system.size(); ++id) {
+        if (block.state.positions[id].z < 8 || id % 11 == 0) sample.add(block.state.positions[id]);
+    }
+    sample.heat(3);
+    const auto engine = engine_for(sample, {.tile_atoms = 32});
+    engine->set_dynamics(verlet(0.004));
+    expect_no_missed_pair(*engine, sample.system, 12);
+}
+
 TEST_P(Steps, AnIdealGasFliesStraightThroughTheFaces) {
     Sample sample = liquid(3, 1);
     sample.system.force_field.pairs[0].epsilon = 0;

@@ -4,7 +4,7 @@
 // An evaluator must have been included before this file.
 //
 // Defines: LIST_LANES, which is `TilePlan::list_lanes`. A small system has too few atoms to keep a GPU busy, so that
-// many lanes of a warp share one list, and take its chunks in turn.
+// many lanes of a warp share one list, and take its chunks in turn. MOST_THREADS is `TilePlan::most_threads`.
 #pragma once
 
 #include "kernel/warps.h"
@@ -122,4 +122,16 @@ FUNCTION PairTotals walk_list(Atoms atoms, Grid grid, Lists lists, HaloBuffer ha
         }
     }
     return over_list_lanes(totals);
+}
+
+// Finds the pair forces of a step for this group's tile. The same thread then moves its atom and checks it against the
+// half skin, or in a MOLECULAR system stores the force for a later launch.
+FUNCTION void step_tile(Atoms atoms, Grid grid, Lists lists, Evaluator evaluator, LOCAL Front* memory) {
+    const HaloBuffer halo_buffer = stage_halo(atoms, grid, lists, 0, memory);
+    const Tile tile = halo_buffer.tile;
+    FOR_EACH_SEAT(seat, tile) {
+        const PairTotals totals = walk_list(atoms, grid, lists, halo_buffer, evaluator, seat, !MOLECULAR);
+        if (leads_list(tile, seat))
+            use_pair_force(atoms, MOLECULAR, lists, tile, atom_at(tile, seat), outputs_of(totals));
+    }
 }

@@ -5,8 +5,8 @@
 //
 // The order within a list avoids bank conflicts in the pair kernel. Local memory serves the 16-byte reads of eight
 // neighbouring threads in one pass if their slots differ modulo 8. So a list has eight columns, one for each position
-// in a chunk, and column c of thread t holds the slots that equal t + c modulo 8. The surplus slots of a long column
-// fill the gaps of the short ones.
+// in a chunk, and column c of a tile's atom number t holds the slots that equal t XOR c modulo 8. The surplus slots of
+// a long column fill the gaps of the short ones.
 //
 // Defines: SLOT_BITS, which is `TilePlan::slot_bits`.
 #pragma once
@@ -51,20 +51,31 @@ FUNCTION void put_in_chunk(Chunk* chunk, int column, uint slot) {
     if (shift + SLOT_BITS > 32) chunk->words[word + 1] += slot >> (32 - shift);
 }
 
-// A window is the eight consecutive slots from `window` on, so it has exactly one slot for each column. Returns that
-// slot. Window 0 is the halo's padding.
-FUNCTION uint slot_in_column(uint window, int column) {
-    return window + (thread_in_group() + column - window) % COLUMNS;
+// A window is the eight consecutive slots from `window` on, so it has exactly one slot for each column of the list of
+// a tile's atom number `index`. Returns that slot, times a power of two such as its size in bytes. In this form that
+// takes a GPU two instructions.
+FUNCTION uint offset_in_column(uint index, uint window, int column, uint unit) {
+    const uint to_last = (~index % COLUMNS * unit) ^ (column * unit);
+    return ((window * unit + to_last) | (COLUMNS - 1) * unit) ^ to_last;
+}
+
+// Window 0 is the halo's padding.
+FUNCTION uint slot_in_column(uint index, uint window, int column) {
+    return offset_in_column(index, window, column, 1);
 }
 
 // A Batch holds the neighbours found in up to BATCH_WINDOWS windows. Bit w of a column is set if the column's slot in
-// window w is a neighbour, and `windows` counts the windows. Their first slots are in a separate array, since indexing
-// an array at run time would keep the whole struct out of registers.
-enum { BATCH_WINDOWS = 32 };
+// window w is a neighbour. The windows' first slots are in a separate array, since indexing an array at run time would
+// keep the whole struct out of registers. That array has one more element, which is window 0.
+enum { BATCH_WINDOWS = 64 };
 typedef struct {
-    uint columns[COLUMNS];
-    uint windows;
+    uint64 columns[COLUMNS];
+    uint index;  // of the list's atom in its tile
 } Batch;
+
+FUNCTION int count_bits_64(uint64 bits) {
+    return count_bits((uint)bits) + count_bits((uint)(bits >> 32));
+}
 
 // What it takes to keep excluded pairs out of one atom's list.
 typedef struct {
@@ -73,15 +84,17 @@ typedef struct {
     Excluded excluded;
 } ExclusionFilter;
 
-// Removes one neighbour from a column of the batch, and returns its slot. For an excluded atom it returns a slot of
-// padding instead.
+// Removes one neighbour from a column of the batch, and returns its slot. For an excluded atom, and from an empty
+// column, it returns a slot of padding instead.
 FUNCTION uint take_slot(Batch* batch, const ushort* windows, ExclusionFilter filter, int column) {
-    const uint window = highest_bit(batch->columns[column]);
-    batch->columns[column] ^= 1U << window;
-    const uint slot = slot_in_column(windows[window], column);
+    const uint64 bits = batch->columns[column];
+    const int window = count_bits_64(~bits & (bits - 1));  // the zeros below the lowest bit that is set
+    batch->columns[column] = bits & (bits - 1);
+    const uint slot = slot_in_column(batch->index, windows[window], column);
     if (!MOLECULAR) return slot;
-    return is_among(filter.excluded, filter_tag_in(filter.atoms, filter.halo, slot) / 2) ? slot_in_column(0, column)
-                                                                                         : slot;
+    return is_among(filter.excluded, filter_tag_in(filter.atoms, filter.halo, slot) / 2)
+               ? slot_in_column(batch->index, 0, column)
+               : slot;
 }
 
 // The capacity of `surplus`, the slots that wait for a gap in another column. The worst case is a batch with half its
@@ -96,7 +109,7 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
                           ExclusionFilter filter, Grid grid, Lists lists, uint atom, uint length) {
     uint neighbours = *surplus_count;
 #pragma unroll
-    for (int column = 0; column < COLUMNS; ++column) neighbours += count_bits(batch.columns[column]);
+    for (int column = 0; column < COLUMNS; ++column) neighbours += count_bits_64(batch.columns[column]);
     const int chunk_count = (neighbours + (is_last ? COLUMNS - 1 : 0)) / COLUMNS;
     if (length + chunk_count > grid.chunk_capacity) {
         *surplus_count = neighbours % COLUMNS;
@@ -106,7 +119,7 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
 #pragma unroll
     for (int column = 0; column < COLUMNS; ++column) {
 #pragma unroll 1
-        for (int extra = count_bits(batch.columns[column]) - chunk_count; extra > 0; --extra) {
+        for (int extra = count_bits_64(batch.columns[column]) - chunk_count; extra > 0; --extra) {
             surplus[(*surplus_count)++] = (ushort)take_slot(&batch, windows, filter, column);
         }
     }
@@ -117,10 +130,10 @@ FUNCTION uint write_batch(Batch batch, const ushort* windows, ushort* surplus, u
         Chunk chunk = {{0}};
 #pragma unroll
         for (int column = 0; column < COLUMNS; ++column) {
-            put_in_chunk(&chunk, column,
-                         batch.columns[column] != 0 ? take_slot(&batch, windows, filter, column)
-                         : *surplus_count > 0       ? surplus[--*surplus_count]
-                                                    : slot_in_column(0, column));
+            const bool fills_gap = (batch.columns[column] == 0) & (*surplus_count > 0);
+            uint slot = take_slot(&batch, windows, filter, column);
+            if (fills_gap) slot = surplus[--*surplus_count];
+            put_in_chunk(&chunk, column, slot);
         }
 #pragma unroll
         for (int word = 0; word < CHUNK_WORDS; ++word) address[word * BUNDLE_ATOMS] = chunk.words[word];
