@@ -9,6 +9,7 @@
 #include "md/engine/forces/external/walls_and_fields.hpp"
 #include "md/engine/forces/grains/grain_forces.hpp"
 #include "md/engine/forces/pair/all_pairs.hpp"
+#include "md/engine/forces/pair/atom_list_table_step.hpp"
 #include "md/engine/forces/pair/list_forces.hpp"
 #include "md/engine/forces/pair/staged/forces.hpp"
 #include "md/engine/forces/pme/particle_mesh.hpp"
@@ -73,6 +74,7 @@ TEST_F(CudaCompiles, TheKernelsOfStackedLaunches) {
     plan.warp_size = 32;
     expect_stacked_kernel(search_source(plan, false), "list_neighbours");
     expect_stacked_kernel(list_forces_source(plan, {force_field, Precision::mixed}), "step_tiles");
+    expect_stacked_kernel(table_step_source(plan, 2, 8), "step_tiles_by_table");
 
     force_field.coulomb = {.method = CoulombMethod::pme, .cutoff = 1};
     plan.molecular = plan.has_cluster_lists = plan.has_half_lists = true;
@@ -97,7 +99,7 @@ TEST_P(CudaCompiles, TheStagedLoop) {
     force_field.pairs.assign(4, {0.3, 1});
     force_field.coulomb.method = CoulombMethod::plain;
     expect_kernel(staged_forces_source({force_field, GetParam()}, 32), "step_staged_pairs");
-    expect_kernel(solvation_source({1, 1, 1, 1, 1, 1}, GetParam() == Precision::fp64, 32), "find_chain_forces");
+    expect_kernel(solvation_source({1, 1, 1, 1, 1, 1, 1}, GetParam() == Precision::fp64, 32), "find_chain_forces");
 }
 
 TEST_P(CudaCompiles, TheMeshAndTheTilesOfMolecules) {

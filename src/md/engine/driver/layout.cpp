@@ -93,7 +93,7 @@ void Layout::adopt(const GridParameters& grid_parameters, const std::optional<Ti
     }
     const bool has_pair_forces = force_field_.own_range() > 0;  // the lists may be only for a plugin
     if (plan && has_pair_forces) {
-        pairs_ = make_list_forces(*lists_, parts_.arithmetic, fixed_point_);
+        pairs_ = make_list_forces(*lists_, force_field_, parts_.arithmetic, fixed_point_);
     } else if (!cells_ && !parts_.box.box().any_periodic() && has_pair_forces) {
         pairs_ = make_staged_forces(parts_.atoms, exclusions_, force_field_, parts_.arithmetic);
     } else {

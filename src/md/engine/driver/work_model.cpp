@@ -66,7 +66,7 @@ public:
                               : for_atoms(3 * vector_bytes + tag_bytes + sizeof(kernels::Anchor), move_operations);
         const Work sums =
             for_atoms(3 * vector_bytes + tag_bytes) + computing(14 * near_pairs, work_counts_.pairs_in_double);
-        for (const char* kernel : {"step_tiles", "step_i_clusters", "step_all_pairs"})
+        for (const char* kernel : {"step_tiles", "step_tiles_by_table", "step_i_clusters", "step_all_pairs"})
             book(kernel, pairs + move, event_counts_.steps);
         for (const char* kernel : {"measure_tiles", "measure_i_clusters", "measure_all_pairs"})
             book(kernel, pairs + sums);

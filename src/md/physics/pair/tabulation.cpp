@@ -77,12 +77,6 @@ std::vector<PairSpline::Piece> join_with_cubics(const std::vector<double>& energ
     return pieces;
 }
 
-double median_size(std::vector<double> values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle, {}, [](double value) { return std::abs(value); });
-    return std::abs(*middle);
-}
-
 /// The largest error of `got(r)` against `wanted`, as `SplineError` defines it. `wanted` and `energies` are sampled
 /// evenly over the spline. An error within the round-off of the energy does not count.
 SplineError largest_error(const PairSpline& spline, const std::vector<double>& wanted,
@@ -115,6 +109,12 @@ Tabulation tabulate_in(std::size_t pieces, const EnergyCurve& energy, double fro
 }
 
 }  // namespace
+
+double median_size(std::vector<double> values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle, {}, [](double value) { return std::abs(value); });
+    return std::abs(*middle);
+}
 
 Tabulation tabulate(const EnergyCurve& energy, double from, double cutoff, const ForceField& force_field,
                     std::size_t least_samples) {

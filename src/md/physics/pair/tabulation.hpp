@@ -25,6 +25,9 @@ struct SplineError {
     double distance = 0;  ///< at which the error is largest
 };
 
+/// The median of the absolute values.
+double median_size(std::vector<double> values);
+
 struct Tabulation {
     PairSpline spline;  ///< has no pieces if the energy is zero throughout
     SplineError energy_error;

@@ -70,6 +70,40 @@ TEST_P(Tables, WorkWhereEveryAtomVisitsEveryOther) {
     expect_reference_forces(mixture(droplet(2.5, 20), 20));
 }
 
+// Where smooth splines are the only pair force, a GPU's steps in mixed precision read a force table in their place.
+TEST_P(Tables, StepsFollowTheReference) {
+    Sample one_type = liquid();
+    set_curve(one_type, 0, 0, lennard_jones, 0.5, 2.5);
+    Sample two_types = liquid();
+    two_types.system.force_field.type_names = {"A", "B"};
+    two_types.system.force_field.pairs.assign(4, {1, 0, 2.5});
+    set_curve(two_types, 0, 0, gaussian_core, 0, 2.5);
+    set_curve(two_types, 0, 1, lennard_jones, 0.5, 2.2);
+    for (std::size_t id = 0; id < two_types.system.size(); id += 3) two_types.system.types[id] = 1;
+
+    for (Sample& sample : std::array{one_type, two_types}) {
+        sample.heat(1);
+        const auto engine = engine_for(sample);
+        const auto reference = make_reference_engine(sample.system, sample.state);
+        for (Engine* each : {engine.get(), reference.get()}) {
+            each->set_dynamics(verlet(0.004));
+            each->advance(30);
+        }
+        EXPECT_LT(largest_difference(engine->state().positions, reference->state().positions), tolerance());
+    }
+}
+
+TEST_P(Tables, APairThatMovesBelowTheStartStopsTheRun) {
+    Sample sample = liquid();
+    set_curve(sample, 0, 0, gaussian_core, 0.5, 2.5);
+    sample.state.positions[1] = sample.state.positions[0] + Vec3{0.535, 0, 0};
+    sample.state.velocities[0] = {10, 0, 0};
+    const auto engine = engine_for(sample);
+    engine->set_dynamics(verlet(0.001));
+    engine->advance(3);
+    EXPECT_THROW(engine->advance(3), RunError);
+}
+
 TEST_P(Tables, ConserveEnergyAcrossAKink) {
     Sample sample = liquid();
     set_curve(sample, 0, 0, harmonic_repulsion, 0, 2.5);

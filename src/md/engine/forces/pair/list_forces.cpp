@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "md/engine/core/fixed_point_forces.kernel.h"
+#include "md/engine/forces/pair/atom_list_table_step.hpp"
 #include "md/engine/forces/pair/cpu_list_forces.hpp"
 
 namespace quadrel::kernels {
@@ -23,7 +24,8 @@ namespace {
 
 class ListForces final : public PairMethod {
 public:
-    ListForces(const NeighbourLists& lists, const PairArithmetic& arithmetic, const FixedPointForceBuffer& fixed_point)
+    ListForces(const NeighbourLists& lists, const ForceField& force_field, const PairArithmetic& arithmetic,
+               const FixedPointForceBuffer& fixed_point)
         : lists_(lists),
           atoms_(lists.atoms()),
           plan_(lists.plan()),
@@ -31,6 +33,7 @@ public:
           slot_bytes_(plan_.slot_bytes(arithmetic)),
           program_(atoms_.device().compile(list_forces_source(plan_, arithmetic))),
           table_(atoms_.device().upload(arithmetic.table)),
+          table_step_(TableStep::if_suited(lists, force_field)),
           sums_(atoms_.device().allocate<kernels::Sums>(kernels::tile_count(plan_.grid))),
           fixed_point_(fixed_point),
           has_more_(atoms_.device().upload(std::vector{0U})) {}
@@ -41,7 +44,8 @@ public:
             return bind(QUADREL_GPU_KERNEL(step_i_clusters), covered, local_bytes, fixed_point_.sums, fixed_point_.unit,
                         parity);
         }
-        device::Launch launch = bind(QUADREL_KERNEL(step_tiles), covered, local_bytes, parity);
+        device::Launch launch = table_step_ ? table_step_->launch(parity, covered)
+                                            : bind(QUADREL_KERNEL(step_tiles), covered, local_bytes, parity);
         launch.shape.starts_early = !plan_.molecular;  // saves 2% of the lj64k benchmark's time on an H200
         return launch;
     }
@@ -107,7 +111,8 @@ private:
     std::size_t slot_bytes_;
     std::shared_ptr<device::Program> program_;
 
-    device::Buffer<std::byte> table_;     ///< LennardJonesTerms, in the precision of the pair arithmetic
+    device::Buffer<std::byte> table_;  ///< LennardJonesTerms, in the precision of the pair arithmetic
+    std::optional<TableStep> table_step_;
     device::Buffer<kernels::Sums> sums_;  ///< for each tile
     const FixedPointForceBuffer& fixed_point_;
     device::Buffer<std::uint32_t> has_more_;  ///< a flag: the measurement needs another pass with a coarser unit
@@ -124,9 +129,10 @@ device::Source list_forces_source(const TilePlan& plan, const PairArithmetic& ar
                          defines);
 }
 
-std::unique_ptr<PairMethod> make_list_forces(const NeighbourLists& lists, const PairArithmetic& arithmetic,
+std::unique_ptr<PairMethod> make_list_forces(const NeighbourLists& lists, const ForceField& force_field,
+                                             const PairArithmetic& arithmetic,
                                              const FixedPointForceBuffer& fixed_point) {
-    return std::make_unique<ListForces>(lists, arithmetic, fixed_point);
+    return std::make_unique<ListForces>(lists, force_field, arithmetic, fixed_point);
 }
 
 }  // namespace quadrel::md
