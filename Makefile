@@ -14,7 +14,7 @@ demo: program
 
 test: test-programs
 	ctest --preset test
-	.venv/bin/python -m pytest
+	OMP_WAIT_POLICY=passive .venv/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 test-programs: .venv/ready
 	cmake --preset test $(CMAKE_OPTIONS)

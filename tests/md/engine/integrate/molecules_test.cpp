@@ -191,6 +191,23 @@ TEST_P(Molecules, ClusterListsStepLikeTheReference) {
                            {.has_cluster_lists = true});
 }
 
+// There are enough springs for a GPU's windows. Many reach out of those, and one overflows their 32 bits.
+TEST_P(Molecules, AnElasticNetworkInClusterListsStepsLikeTheReference) {
+    Sample sample = waters(water_box);
+    std::vector<HarmonicBond>& springs = sample.system.topology.bonds;
+    for (std::uint32_t oxygen = 0; oxygen < sample.system.size(); oxygen += 3) {
+        for (std::uint32_t other = oxygen + 3; other < sample.system.size(); other += 3)
+            springs.push_back({{oxygen, other}, 100, 0.5});
+    }
+    ASSERT_GT(springs.size(), 20000);
+    springs.front() = {springs.front().atoms, 1e6, 1.3};
+    const auto story = [](Engine& engine) {
+        engine.set_dynamics(verlet(2e-5));
+        engine.advance(2);
+    };
+    expect_reference_story(sample, story, {.has_cluster_lists = true});
+}
+
 TEST_P(Molecules, ClusterListsStepLikeTheReferenceInAField) {
     Sample sample = mixed_molecules(large_box, {.restraints = true, .wrapped = true});
     sample.system.external_forces.electric_field = {100, 0, -200};
