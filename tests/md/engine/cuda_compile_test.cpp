@@ -41,7 +41,8 @@ void check_kernels_with_no_variants(void (*expect_kernel)(const device::Source&,
     expect_kernel(engine_source("md/engine/core/housekeeping.kernel.h", {{"DOUBLE_PRECISION", 1}}), "unwrap_by_id");
     expect_kernel(all_pairs_source(), "step_all_pairs");
     expect_kernel(sort_source(), "order_cells");
-    for (const std::uint32_t features : {0U, 1U, 63U}) expect_kernel(collision_source(features), "sweep_paths");
+    for (const auto& [features, lacks] : {std::pair{0U, 7U}, {1U, 5U}, {63U, 0U}})
+        expect_kernel(collision_source(features, lacks, 32), "sweep_paths");
     expect_kernel(domain_source(), "pack_atoms");
     expect_kernel(slab_source(), "add_up_pieces");
     expect_kernel(mesh_source(kernels::USUAL_ORDER, false, true), "spread_patches");

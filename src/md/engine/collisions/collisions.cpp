@@ -45,21 +45,59 @@ std::uint32_t long_queue_at(const DeviceAtoms& atoms, const FlightRules& rules, 
     return pays ? static_cast<std::uint32_t>(long_queue) : std::numeric_limits<std::uint32_t>::max();
 }
 
-/// How many threads of check_bounces share the contacts of an atom that has bounced. A small system leaves a GPU more
-/// threads to spare. On an H200, a step of the benchmark hs1m takes 409 us with 1 thread and 405 us with 2.
-std::uint32_t check_parts(const DeviceAtoms& atoms) {
-    const device::Traits& traits = atoms.device().traits();
-    if (traits.is_host) return 1;
-    return atoms.size() < 2000 * traits.compute_units ? 4 : 2;
+/// Whether a launch over the atoms leaves a GPU threads to spare.
+bool is_small(const DeviceAtoms& atoms) {
+    return atoms.size() < 2000 * atoms.device().traits().compute_units;
 }
 
-/// The launch shape of find_cut. In most windows no path has a stop, so the kernel has nothing to do and its cost grows
-/// with its number of groups. A GPU therefore gets few.
-device::Shape cut_shape(const DeviceAtoms& atoms) {
-    device::Shape shape = atoms.device().shape_for_items(atoms.size());
-    if (atoms.device().traits().is_gpu)
-        shape.groups = std::min(shape.groups, 2 * atoms.device().traits().compute_units);
-    return shape;
+/// How many threads of check_bounces share the contacts of an atom that has bounced. For 64,000 dense spheres on an
+/// H200, the kernel takes 7.9 us with 4 and 8.8 us with 2. In the benchmark hs1m it takes 45 us with 2 or 3, and 50 us
+/// with 1.
+std::uint32_t check_parts(const DeviceAtoms& atoms) {
+    if (atoms.device().traits().is_host) return 1;
+    return is_small(atoms) ? 4 : 2;
+}
+
+/// A shortlist has its count, and then its items.
+std::size_t shortlist_bytes(std::size_t item_bytes) {
+    return (1 + GPU_SHORTLIST_LENGTH) * item_bytes;
+}
+
+/// The launch shape of find_bounces. A thread gets several atoms only if there are still enough groups to fill a GPU.
+device::Shape find_shape(const DeviceAtoms& atoms) {
+    const std::size_t shortlists = (atoms.size() + GPU_SHORTLIST_LENGTH - 1) / GPU_SHORTLIST_LENGTH;
+    const std::size_t groups = atoms.device().shape_for_items(atoms.size()).groups;
+    return {atoms.device().traits().is_gpu ? std::max(groups, shortlists) : groups, BOUNCE_GROUP,
+            shortlist_bytes(sizeof(Suspects))};
+}
+
+device::Shape check_shape(const DeviceAtoms& atoms) {
+    return {atoms.device().shape_for_items(atoms.size()).groups, BOUNCE_GROUP, shortlist_bytes(sizeof(SuspectPair))};
+}
+
+/// How many sweeps of an attempt are launches of their own, before finish_window does the rest in a single group. An
+/// idle launch costs an H200 1.4 us. Most windows need four sweeps or fewer, and under forces, which keep the step
+/// short, three unless the system is large. The CPU's group is one thread, and so it gets only the rarest sweeps.
+///
+/// All are launches where ranks must exchange paths between them, where wells or a jam make even the late sweeps long,
+/// and where a group has no warps to redo several paths at a time.
+std::uint32_t launched_sweeps(const DeviceAtoms& atoms, const FlightRules& rules) {
+    const device::Traits& traits = atoms.device().traits();
+    if (rules.is_split != 0 || (rules.features & (WITH_WELLS | WITH_GROWTH)) != 0) return SWEEPS_IN_ATTEMPT;
+    if (traits.is_host) return SWEEPS_IN_ATTEMPT - 2;
+    if (traits.warp_size != SWEEP_GROUP) return SWEEPS_IN_ATTEMPT;
+    return (rules.features & WITH_FORCES) != 0 && is_small(atoms) ? 3 : 4;
+}
+
+/// The longest queue that finish_window takes on. That is three paths for each of its warps, which take about as long
+/// as the idle launches of a further attempt and one sweep.
+constexpr std::uint32_t short_queue = 3 * SWEEP_GROUPS_IN_UNIT;
+
+/// What the kernels are compiled without. Only a GPU gains enough for each choice to be worth compiling.
+std::uint32_t lacks_of(const FlightRules& rules, const Domain* domain, const device::Traits& traits) {
+    if (!traits.is_gpu) return 0;
+    return (rules.has_walls == 0 ? LACKS_WALLS : 0) | (rules.is_elastic != 0 ? LACKS_LOSSES : 0) |
+           (domain == nullptr ? LACKS_RANKS : 0);
 }
 
 /// How many paths the sweeps of one window may redo, over all ranks, before the next window is made shorter. Longer
@@ -73,9 +111,9 @@ double path_budget_for(const DeviceAtoms& atoms) {
 
 }  // namespace
 
-device::Source collision_source(std::uint32_t features) {
+device::Source collision_source(std::uint32_t features, std::uint32_t lacks, std::size_t warp_size) {
     return engine_source("md/engine/collisions/collision_program.kernel.h",
-                         {{"DOUBLE_PRECISION", 1}, {"FEATURES", features}});
+                         {{"DOUBLE_PRECISION", 1}, {"FEATURES", features}, {"LACKS", lacks}, {"WARP_SIZE", warp_size}});
 }
 
 Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& system)
@@ -85,7 +123,8 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
       range_(system.collision_range()),
       well_reach_(reach_of_wells(system)),
       needs_lists_(range_ > 0 || system.force_field.range() > 0),
-      program_(atoms.device().compile(collision_source(rules_.features))),
+      program_(atoms.device().compile(collision_source(
+          rules_.features, lacks_of(rules_, domain, atoms.device().traits()), atoms.device().traits().warp_size))),
       impacts_(atoms.fields().add<Impacts>(
           {collision_totals_field, FieldSpec::Index::id, true, FieldSpec::Saved::for_exact_restart})) {
     device::Device& device = atoms.device();
@@ -105,6 +144,7 @@ Collisions::Collisions(const DeviceAtoms& atoms, Domain* domain, const System& s
     energy_parts_ = device.allocate<CoreEnergies>(states_ != nullptr ? std::min(system.size(), most_energy_parts) : 0);
     if (system.has_forces()) accounts_.emplace(atoms, domain, program_, system);
     no_excesses_ = device.allocate<Excess>(0);
+    no_offers_ = device.allocate<Offer>(0);
     no_indices_ = device.allocate<std::uint32_t>(0);
     window_ = device.allocate<Window>(1);
     impact_parts_ = device.allocate<Impacts>(static_cast<std::size_t>(std::sqrt(atoms.size())) + 1);
@@ -138,6 +178,9 @@ void Collisions::start(const Dynamics& dynamics) {
     rules_.start_time = dynamics.start_time;
     rules_.first_step = dynamics.updates.first_step;
     rules_.seed = dynamics.seed;
+    Window window = window_.read().front();
+    plan_window(&window, dynamics.dt);
+    window_.write({&window, 1});
 }
 
 void Collisions::grow_cores(double factor) {
@@ -205,34 +248,38 @@ void Collisions::open_window(double clock, double span) const {
     Window window{};
     window.clock = clock;
     window.span = span;
+    window.outlined_length = NOT_OUTLINED;
+    plan_window(&window, rules_.dt);
     window.cut = NO_MARK;
-    window.unsettled = NO_MARK;
+    std::ranges::fill(window.changes, NO_MARK);
     window_.write({&window, 1});
 }
 
 double Collisions::bytes_for(const Box& /*box*/, const StepControl& control) const {
     const std::size_t contacts = std::max<std::size_t>(contacts_for(control), rules_.contact_capacity);
     const std::size_t leg = sizeof(Leg) + (states_ != nullptr ? sizeof(Aftermath) : 0);
-    const std::size_t each =
-        sizeof(Path) + sizeof(Progress) + sizeof(Hull) + leg * 2 * MOST_LEGS + (2 + contacts) * sizeof(std::uint32_t);
+    const std::size_t each = sizeof(Path) + sizeof(Progress) + sizeof(Hull) + leg * 2 * MOST_LEGS +
+                             (QUEUE_COUNT + 1 + contacts) * sizeof(std::uint32_t);
     return static_cast<double>(each * atoms_.size());
 }
 
 void Collisions::count_in(WorkCounts& work_counts) const {
-    for (const kernels::Path& path : paths_.read(atoms_.size())) work_counts.contacts += path.contact_count;
+    for (const std::uint32_t count : contact_counts_.read(atoms_.size())) work_counts.contacts += count;
 }
 
 void Collisions::reserve_contacts(std::size_t capacity) {
-    if (capacity < rules_.contact_capacity) contacts_ = {};
-    rules_.contact_capacity = static_cast<std::uint32_t>(capacity);
+    const std::size_t chunks = (capacity + HULLS_AT_ONCE - 1) / HULLS_AT_ONCE;
+    if (chunks * HULLS_AT_ONCE < rules_.contact_capacity) contacts_ = {};
+    rules_.contact_capacity = static_cast<std::uint32_t>(chunks * HULLS_AT_ONCE);
     device::Device& device = atoms_.device();
-    device.grow(contacts_, capacity * atoms_.capacity());
+    device.grow(contacts_, chunks * atoms_.capacity());
+    device.grow(contact_counts_, atoms_.capacity());
     device.grow(paths_, atoms_.capacity());
     device.grow(progress_, atoms_.capacity());
     device.grow(hulls_, atoms_.capacity() + HULLS_AT_ONCE);
     device.grow(legs_, 2 * MOST_LEGS * atoms_.capacity());
     if (states_ != nullptr) device.grow(aftermaths_, 2 * MOST_LEGS * atoms_.capacity());
-    device.grow(queues_, 2 * atoms_.capacity());
+    device.grow(queues_, QUEUE_COUNT * atoms_.capacity());
 }
 
 device::Launch Collisions::after_sort() {
@@ -241,9 +288,10 @@ device::Launch Collisions::after_sort() {
     const double skin = cells.search_skin() + well_reach_;
     const device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     return device::in_sequence(
-        {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), hulls_, skin),
+        {atoms_.bind(*program_, QUADREL_KERNEL(outline_skins), by_atom, atoms_.anchors(), window_, hulls_, skin),
          atoms_.bind(*program_, QUADREL_KERNEL(list_contacts), by_atom, atoms_.anchors(), cells.grid(), cells.starts(),
-                     cells.shifts(), hulls_, paths_, contacts_, rules_.contact_capacity, rules_.largest_radius, skin),
+                     cells.shifts(), hulls_, progress_, contacts_, contact_counts_, rules_.contact_capacity,
+                     rules_.largest_radius, skin),
          accounts_ ? accounts_->after_sort() : device::Launch{}});
 }
 
@@ -253,8 +301,8 @@ device::Launch Collisions::bind(Kernel kernel, device::Shape shape, const Argume
     const device::Buffer<InternalState> states = states_ != nullptr ? states_->records<InternalState>() : no_states_;
     return atoms_.bind(*program_, kernel, shape, window_, paths_, progress_, hulls_, legs_, queues_,
                        impacts_.records<Impacts>(), accounts_ ? accounts_->excesses() : no_excesses_,
-                       accounts_ ? accounts_->local_indices() : no_indices_, contacts_, cells_->shifts(),
-                       atoms_.anchors(), states, aftermaths_, edges_, well_starts_, rules_, rest...);
+                       accounts_ ? accounts_->local_indices() : no_indices_, contacts_, contact_counts_,
+                       cells_->shifts(), atoms_.anchors(), states, aftermaths_, edges_, well_starts_, rules_, rest...);
 }
 
 device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& /*beside_forces*/,
@@ -265,26 +313,41 @@ device::Launch Collisions::attempt(device::Launch so_far, const device::Launch& 
     const double surely_listed = range_ + ((rules_.features & WITH_GROWTH) != 0 ? 1.4 : 2) * cells_->half_skin();
     if (accounts_) launches.push_back(accounts_->repay(rules_.dt, surely_listed, impacts_.records<Impacts>()));
     if (domain_ != nullptr) launches.push_back(domain_->ghosts().share({atoms_.velocities()}));
-    const auto share_before = [&](std::uint32_t slot) {
-        if (domain_ != nullptr) launches.push_back(device::host_callback([this, slot] { share_paths(slot); }));
-    };
-    launches.push_back(bind(QUADREL_KERNEL(outline_flights), by_atom));
-    launches.push_back(bind(QUADREL_KERNEL(find_bounces), by_atom));
-    share_before(0);
-    launches.push_back(bind(QUADREL_KERNEL(check_bounces), by_atom, check_parts(atoms_)));
-    for (std::uint32_t slot = 0; slot < SWEEPS_IN_ATTEMPT; ++slot) {
+    launches.push_back(bind(QUADREL_KERNEL(outline_flights), by_atom, accounts_ ? accounts_->offers() : no_offers_));
+    launches.push_back(bind(QUADREL_KERNEL(find_bounces), find_shape(atoms_)));
+    launches.push_back(sharing_before(0));
+    launches.push_back(bind(QUADREL_KERNEL(check_bounces), check_shape(atoms_), check_parts(atoms_)));
+    launches.push_back(settle());
+    launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom));
+    return device::in_sequence(std::move(launches));
+}
+
+device::Launch Collisions::settle() {
+    std::vector<device::Launch> launches;
+    const std::uint32_t launched = launched_sweeps(atoms_, rules_);
+    for (std::uint32_t slot = 0; slot < launched; ++slot) {
         const std::uint32_t long_queue = long_queue_at(atoms_, rules_, slot);
         if (long_queue <= atoms_.size())
             launches.push_back(bind(QUADREL_KERNEL(sweep_many_paths), sweep_shape(atoms_, 0), slot, long_queue));
         if (long_queue > 0)
             launches.push_back(bind(QUADREL_KERNEL(sweep_paths), sweep_shape(atoms_, slot), slot, long_queue));
-        share_before(slot + 1);
+        launches.push_back(sharing_before(slot + 1));
     }
-    launches.push_back(bind(QUADREL_KERNEL(find_cut), cut_shape(atoms_)));
-    if (domain_ != nullptr) launches.push_back(device::host_callback([this] { agree_on_window(); }));
-    launches.push_back(bind(QUADREL_KERNEL(follow_paths), by_atom));
-    launches.push_back(bind(QUADREL_KERNEL(close_window), {1, 1}));
+    if (launched < SWEEPS_IN_ATTEMPT) {
+        const std::size_t threads = std::min<std::size_t>(LAST_GROUP, program_->max_group_size("finish_window"));
+        launches.push_back(
+            bind(QUADREL_KERNEL(finish_window), {1, threads, threads * sizeof(Note)}, launched, short_queue));
+    } else {
+        const device::Shape one_group = atoms_.device().shape_for_items(1);
+        launches.push_back(bind(QUADREL_KERNEL(find_cut), one_group));
+        if (domain_ != nullptr) launches.push_back(device::host_callback([this] { agree_on_window(); }));
+        launches.push_back(bind(QUADREL_KERNEL(close_window), one_group));
+    }
     return device::in_sequence(std::move(launches));
+}
+
+device::Launch Collisions::sharing_before(std::uint32_t slot) {
+    return domain_ != nullptr ? device::host_callback([this, slot] { share_paths(slot); }) : device::Launch{};
 }
 
 void Collisions::share_paths(std::uint32_t next_slot) {

@@ -12,8 +12,9 @@
 
 namespace quadrel::md {
 
-/// The source of the collision kernels. A GPU's kernels have only the `features` of kernels::Laws that are asked for.
-device::Source collision_source(std::uint32_t features);
+/// The source of the collision kernels. A GPU's kernels have only the `features` of kernels::Laws that are asked for,
+/// and none of what the system `lacks`, which has bits such as kernels::LACKS_WALLS.
+device::Source collision_source(std::uint32_t features, std::uint32_t lacks, std::size_t warp_size);
 
 /// Event-driven dynamics of hard spheres and hard walls: the drift of a step, with every collision in it exact. It
 /// follows a force launch that has only kicked the velocities.
@@ -77,6 +78,11 @@ private:
     void start_from(const CollisionHistory& history, const std::vector<double>& ages) const;
     void open_window(double clock, double span) const;
 
+    /// The launches of an attempt from its first sweep until the clock has advanced.
+    [[nodiscard]] device::Launch settle();
+    /// On several ranks, `share_paths` as a launch.
+    [[nodiscard]] device::Launch sharing_before(std::uint32_t slot);
+
     /// Gives all ranks the same cut, unsettled mark and count of redone paths, so that all close the window alike.
     void agree_on_window() const;
     /// Sends the paths that have changed to their ghosts, before the sweep at `next_slot`.
@@ -108,13 +114,15 @@ private:
     device::Buffer<kernels::Hull> hulls_;
     device::Buffer<kernels::Leg> legs_;
     device::Buffer<std::uint32_t> queues_;
-    device::Buffer<std::uint32_t> contacts_;
+    device::Buffer<kernels::ContactChunk> contacts_;
+    device::Buffer<std::uint32_t> contact_counts_;
     device::Buffer<kernels::Impacts> impact_parts_;
     SendRecvBuffers<kernels::PathMessage> path_messages_;
 
     // What the kernels get without `states_` or `accounts_`.
     device::Buffer<kernels::InternalState> no_states_;
     device::Buffer<kernels::Excess> no_excesses_;
+    device::Buffer<kernels::Offer> no_offers_;
     device::Buffer<std::uint32_t> no_indices_;
 
     // These are empty without internal states.

@@ -22,20 +22,32 @@ FUNCTION uint overlaps_in_run(Hull own, GLOBAL const Hull* hulls, uint first_ato
     return found & ((2U << last) - 1);
 }
 
+// Pushes an entry into the end of a chunk. Its indices are constants, so the chunk can stay in a GPU's registers.
+FUNCTION ContactChunk with_entry(ContactChunk chunk, uint entry) {
+    UNROLLED
+    for (uint k = 1; k < HULLS_AT_ONCE; ++k) chunk.entries[k - 1] = chunk.entries[k];
+    chunk.entries[HULLS_AT_ONCE - 1] = entry;
+    return chunk;
+}
+
 // Gives each atom a hull that holds its sphere anywhere within the half skin of its anchor. `skin` also has the room
-// for any wells. This runs after the sort, and borrows the flight's hulls, which are scratch between windows.
-KERNEL void outline_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Hull* hulls, double skin) {
+// for any wells. This runs after the sort, and borrows the flight's hulls, so the next window must outline its flights
+// anew.
+KERNEL void outline_skins(ATOM_PARAMETERS, GLOBAL double* anchors, GLOBAL Window* window, GLOBAL Hull* hulls,
+                          double skin) {
     if (!control->rebuilding) return;
+    if (is_first_thread()) window->outlined_length = NOT_OUTLINED;
     const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);
     FOR_EACH_ITEM (atom, atoms.count)
         hulls[atom] = hull_around(load(atoms.positions, atom), class_of(atoms, atom).radius, skin / 2);
 }
 
-// Lists the atoms whose hulls overlap each atom's own, and resets its Path. If a list needs more than `capacity`
+// Lists the atoms whose hulls overlap each atom's own, and resets its Progress. If a list needs more than `capacity`
 // entries, the steps wait until the host has enlarged the lists.
 KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GLOBAL const uint* cell_starts,
-                          GLOBAL const StoredVec3* shifts, GLOBAL const Hull* hulls, GLOBAL Path* paths,
-                          GLOBAL uint* contacts, uint capacity, double largest_radius, double skin) {
+                          GLOBAL const StoredVec3* shifts, GLOBAL const Hull* hulls, GLOBAL Progress* progress,
+                          GLOBAL ContactChunk* contacts, GLOBAL uint* contact_counts, uint capacity,
+                          double largest_radius, double skin) {
     if (!control->rebuilding) return;
     const Atoms atoms = at_anchors(ATOMS_AT_PARITY(0), anchors);
 
@@ -50,6 +62,7 @@ KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GL
         const CellRange along_z = cells_within(grid.z, s.z, search_radius);
 
         uint count = 0;
+        ContactChunk chunk = ALL_ZERO;
         for (int z = along_z.first; radius > 0 && z <= along_z.last; ++z) {
             for (int y = along_y.first; y <= along_y.last; ++y) {
                 for (Index3 cell = {along_x.first, y, z}; cell.x <= along_x.last;) {
@@ -63,16 +76,25 @@ KERNEL void list_contacts(ATOM_PARAMETERS, GLOBAL double* anchors, Grid grid, GL
                             const uint entry = run.first_entry + done + highest_bit(found);
                             if (atom_in(entry) == atom || (grid.folded && !truly_near(grid, images, atom, entry)))
                                 continue;
-                            if (count < capacity) contacts[contact_place(atoms, capacity, atom, count)] = entry;
+                            chunk = with_entry(chunk, entry);
                             ++count;
+                            if (count % HULLS_AT_ONCE == 0 && count <= capacity)
+                                contacts[chunk_place(atoms, capacity, atom, count - 1)] = chunk;
                         }
                     }
                 }
             }
         }
 
-        const Path path = {{0, 0}, atoms.tags[atom].id, count, radius, class_of(atoms, atom).inverse_mass};
-        paths[atom] = path;
+        if (count % HULLS_AT_ONCE != 0 || count == 0) {
+            for (uint padded = count % HULLS_AT_ONCE; padded < HULLS_AT_ONCE; ++padded)
+                chunk = with_entry(chunk, (uint)UNSHIFTED << ATOM_BITS | atom);
+            if (count < capacity) contacts[chunk_place(atoms, capacity, atom, count)] = chunk;
+        }
+        contact_counts[atom] = min(count, capacity);
+
+        const Progress fresh = {{{0, 0}, {0, 0}}, NO_MARK};
+        progress[atom] = fresh;
         if (count > capacity) report_overflow(atoms, &control->contacts_wanted, count);
     }
 }

@@ -16,8 +16,10 @@ FUNCTION Plane wall_for(Atoms atoms, uint atom, uint index) {
 // When an atom first meets a hard wall in this window, if it stays on the leg of `own`.
 FUNCTION Moment next_wall(IN(Flight) flight, uint atom, IN(Sphere) own) {
     Moment first = no_moment();
+    ROLLED
     for (uint index = 0; flight.rules.has_walls && index < flight.atoms.system_params->external.wall_count; ++index) {
-        const Moment moment = meet_wall(flight.laws, own, wall_for(flight.atoms, atom, index), index, flight.length);
+        const Moment moment =
+            meet_wall(flight.laws, own, wall_for(flight.atoms, atom, index), index, flight.timing.length);
         if (is_before(moment, first)) first = moment;
     }
     return first;
@@ -60,7 +62,7 @@ FUNCTION Segment segment_of(IN(Flight) flight, uint entry, Version path, uint le
     const Moment end = leg < path.count ? start_of(path.legs[leg], sphere.id) : no_moment();
     const Segment segment = {sphere,
                              pack(shift_of(flight, entry)),
-                             flight.paths[atom].inverse_mass,
+                             class_on_path(flight, atom)->inverse_mass,
                              last_meeting(path, leg, asking_id),
                              end,
                              atom,
@@ -88,7 +90,7 @@ FUNCTION bool lies_within(IN(Segment) segment, IN(Sphere) own, Moment moment) {
 }
 
 FUNCTION Moment meet_segment(IN(Flight) flight, IN(Sphere) own, IN(Segment) segment) {
-    const Moment moment = meet_sphere(flight.laws, own, segment.sphere, unpack(segment.shift), flight.length);
+    const Moment moment = meet_sphere(flight.laws, own, segment.sphere, unpack(segment.shift), flight.timing.length);
     return moment.time == NO_TIME || lies_within(segment, own, moment) ? moment : no_moment();
 }
 
@@ -106,8 +108,8 @@ FUNCTION Encounter or_contact(Encounter first, IN(Flight) flight, IN(Sphere) own
     for (uint leg = 0; leg <= path.count; ++leg) {
         Sphere other = sphere_at_start(flight, atom_in(entry));
         if (leg > 0) put_on_leg(flight, &other, path.legs + (leg - 1));
-        const Encounter encounter = {meet_sphere(flight.laws, own, other, shift_of(flight, entry), flight.length),
-                                     entry, leg};
+        const Encounter encounter = {
+            meet_sphere(flight.laws, own, other, shift_of(flight, entry), flight.timing.length), entry, leg};
         if (encounter.moment.time == NO_TIME || !is_before(encounter.moment, first.moment)) continue;
 
         // Most legs are never met, and need no more of their segment than this.
@@ -135,7 +137,7 @@ FUNCTION Forcing forcing_on(IN(Flight) flight, IN(Sphere) own, uint partner, IN(
 }
 
 FUNCTION Rebound off_wall(IN(Flight) flight, uint atom, IN(Sphere) own, Moment moment) {
-    const Impact impact = {moment, flight.paths[atom].inverse_mass, last_collision_of(flight, atom, own),
+    const Impact impact = {moment, class_on_path(flight, atom)->inverse_mass, last_collision_of(flight, atom, own),
                            forcing_on(flight, own, FIRST_WALL_ID, no_leg())};
     return rebound_off_wall(flight.laws, own, wall_for(flight.atoms, atom, partner_in(moment, own.id) - FIRST_WALL_ID),
                             impact);
@@ -144,7 +146,7 @@ FUNCTION Rebound off_wall(IN(Flight) flight, uint atom, IN(Sphere) own, Moment m
 FUNCTION Rebound off_segment(IN(Flight) flight, uint atom, IN(Sphere) own, IN(Segment) segment, Moment moment) {
     const double last_collision =
         max(last_collision_of(flight, atom, own), last_collision_of(flight, segment.atom, segment.sphere));
-    const Impact impact = {moment, flight.paths[atom].inverse_mass, last_collision,
+    const Impact impact = {moment, class_on_path(flight, atom)->inverse_mass, last_collision,
                            forcing_on(flight, own, segment.sphere.id, segment.sphere.leg)};
     return rebound_off_sphere(flight.laws, own, segment.sphere, unpack(segment.shift), segment.inverse_mass, impact);
 }

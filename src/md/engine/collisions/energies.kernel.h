@@ -10,12 +10,17 @@ typedef struct {
     double wells;
 } CoreEnergies;
 
+// A sphere between two steps, when its Path may be out of date.
+FUNCTION Sphere stored_sphere(IN(Flight) flight, uint atom) {
+    return sphere_starting(flight, atom, straight_path(flight.atoms, atom));
+}
+
 // Half of the energy of each of the atom's pairs, from their distances.
 FUNCTION double energy_in_wells(IN(Flight) flight, uint atom, IN(Sphere) own) {
     double energy = 0;
-    for (uint index = 0; index < flight.paths[atom].contact_count; ++index) {
+    for (uint index = 0; index < flight.contact_counts[atom]; ++index) {
         const uint entry = contact_of(flight, atom, index);
-        const Sphere other = sphere_at_start(flight, atom_in(entry));
+        const Sphere other = stored_sphere(flight, atom_in(entry));
         const Well well = well_between(flight.laws.wells, own, other);
         energy += energy_on(well, level_of(well, own, other, approach_of(own, other, shift_of(flight, entry))));
     }
@@ -29,9 +34,9 @@ KERNEL void sum_core_energies(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL CoreEne
         CoreEnergies sum = {0, 0};
         for (uint atom = part; atom < atom_count; atom += part_count) {
             if (is_elsewhere(flight, atom)) continue;
-            const Sphere own = sphere_at_start(flight, atom);
-            sum.rotational +=
-                energy_of_spin(unpack(own.state->spin), paths[atom].inverse_mass, own.radius, flight.laws.is_flat);
+            const Sphere own = stored_sphere(flight, atom);
+            sum.rotational += energy_of_spin(unpack(own.state->spin), class_of(flight.atoms, atom).inverse_mass,
+                                             own.radius, flight.laws.is_flat);
             if (has(flight.laws, WITH_WELLS)) sum.wells += energy_in_wells(flight, atom, own);
         }
         parts[part] = sum;

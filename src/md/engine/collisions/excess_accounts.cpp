@@ -24,16 +24,15 @@ device::Launch ExcessAccounts::repay(double dt, double listed_range, const devic
     device::Shape by_atom = atoms_.device().shape_for_items(atoms_.size());
     by_atom.starts_early = true;
 
-    // On several ranks, a pair repays only if each sphere's rank has a ghost of the other. Two spheres only move apart
+    device::Launch book = atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses(), offers(), dt);
+    if (domain_ == nullptr) return book;
+
+    // A pair repays only if each sphere's rank has a ghost of the other. Two spheres only move apart
     // after their last collision. So if they are within the range of the contact lists at present, they were within it
     // at every rebuild since the collision, and those rebuilds made the ghosts.
-    const double longest_line = domain_ != nullptr ? listed_range : no_cutoff;
-    const device::Buffer<kernels::Offer> offers = offers_.records<kernels::Offer>();
-    return device::in_sequence(
-        {atoms_.bind(*program_, QUADREL_KERNEL(book_forces), by_atom, excesses(), offers, dt),
-         domain_ != nullptr ? domain_->ghosts().share_fields({&excesses_, &offers_}) : device::Launch{},
-         atoms_.bind(*program_, QUADREL_KERNEL(repay_excess), by_atom, excesses(), offers, local_indices_, impacts,
-                     longest_line)});
+    return device::in_sequence({std::move(book), domain_->ghosts().share_fields({&excesses_, &offers_}),
+                                atoms_.bind(*program_, QUADREL_KERNEL(repay_excess), by_atom, excesses(), offers(),
+                                            local_indices_, impacts, listed_range)});
 }
 
 std::vector<ExcessRow> ExcessAccounts::rows() const {

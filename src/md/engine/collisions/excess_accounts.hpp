@@ -23,12 +23,16 @@ public:
     /// The accounts, in which the flight's kernels book their collisions.
     [[nodiscard]] device::Buffer<kernels::Excess> excesses() const { return excesses_.records<kernels::Excess>(); }
 
+    /// What the spheres that collided in the last step tell their partners.
+    [[nodiscard]] device::Buffer<kernels::Offer> offers() const { return offers_.records<kernels::Offer>(); }
+
     /// By id, for `record_index_of_id`. Empty on a single rank, and otherwise renewed by `after_sort`.
     [[nodiscard]] const device::Buffer<std::uint32_t>& local_indices() const { return local_indices_; }
     [[nodiscard]] device::Launch after_sort() const;
 
     /// The launches that repay the last step's excess, between the kick and the flight. The virial of their impulses is
-    /// added to `impacts`. The contact lists have every pair that was within `listed_range` when they were made.
+    /// added to `impacts`. The contact lists have every pair that was within `listed_range` when they were made. On a
+    /// single rank they only make the offers, and outline_flights does the rest.
     [[nodiscard]] device::Launch repay(double dt, double listed_range, const device::Buffer<kernels::Impacts>& impacts);
 
     /// The accounts of this rank's share of the ids, as a snapshot holds them. They are read and restored only between

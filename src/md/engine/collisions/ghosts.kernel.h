@@ -42,7 +42,7 @@ FUNCTION bool is_news(IN(Flight) flight, uint atom, Version path, uint next_slot
 KERNEL void pack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uint* cell_starts,
                        GLOBAL const GhostLink* links, uint link_count, uint next_slot, PACK_PARAMETERS(PathMessage)) {
     const Flight flight = FLIGHT;
-    if (!flight.active) return;
+    if (!flight.timing.is_due) return;
     FOR_EACH_ITEM (index, link_count) {
         const GhostLink link = links[index];
         const uint atom = original_of(link, cell_starts);
@@ -63,7 +63,7 @@ KERNEL void pack_aftermaths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const uin
                             GLOBAL const GhostLink* links, uint link_count, uint next_slot,
                             PACK_PARAMETERS(AftermathMessage)) {
     const Flight flight = FLIGHT;
-    if (!flight.active) return;
+    if (!flight.timing.is_due) return;
     FOR_EACH_ITEM (index, link_count) {
         const uint atom = original_of(links[index], cell_starts);
         const Version path = version_before(flight, atom, sweep_before(flight, next_slot) + 1);
@@ -92,7 +92,7 @@ KERNEL void unpack_aftermaths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL const A
 GROUP_KERNEL(SWEEP_GROUP)
 void unpack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL PathMessage* records, uint count, uint next_slot) {
     const Flight flight = FLIGHT;
-    for (uint index = group_index(); flight.active && index < count; index += group_count()) {
+    for (uint index = group_index(); flight.timing.is_due && index < count; index += group_count()) {
         GLOBAL PathMessage* message = records + index;
         const Version fresh = {message->legs, message->head % 256, message->version};
         FOR_EACH_IN_GROUP (leg, fresh.count) legs_of(flight, message->ghost, fresh.index)[leg] = fresh.legs[leg];
@@ -104,10 +104,11 @@ void unpack_paths(ATOM_PARAMETERS, FLIGHT_PARAMETERS, GLOBAL PathMessage* record
                 change = or_change(change, old, leg, leg < fresh.count ? fresh.legs[leg] : no_leg());
             const Hull hull = hull_with_path(flight, message->ghost, fresh, change.leg);
             if (sweeps_use_hulls(flight) && thread_in_group() == 0) hulls[message->ghost].radius = hull.radius;
-            const Contacts share = share_in_sweep(flight, message->ghost, thread_in_group(), group_size());
+            const Suspects share = part_of_contacts(flight, message->ghost, thread_in_group(), group_size());
             spread_change(flight, share, hull, fresh, change, next_slot - 1);
         } else if (thread_in_group() == 0) {
-            submit_for_check(flight, message->ghost, sphere_at_start(flight, message->ghost), fresh.legs[0]);
+            submit_for_check(flight, message->ghost, hulls[message->ghost], sphere_at_start(flight, message->ghost),
+                             fresh.legs[0]);
         }
     }
 }

@@ -6,12 +6,11 @@
 // start of the window.
 //
 // Each step attempt launches these kernels:
-// 1. outline_flights, find_bounces and check_bounces (first_bounces.kernel.h) open a window with each atom's first
-//    collision.
-// 2. sweep_paths or sweep_many_paths (sweeps.kernel.h) runs SWEEPS_IN_ATTEMPT times, and redoes the paths that are in
-//    doubt.
-// 3. find_cut, follow_paths and close_window (windows.kernel.h) move the atoms and the clock, if the paths have
-//    settled.
+// 1. outline_flights (outlines.kernel.h) opens a window with straight paths, and find_bounces and check_bounces
+//    (first_bounces.kernel.h) add each atom's first collision.
+// 2. sweep_paths or sweep_many_paths (sweeps.kernel.h) runs a few times, and redoes the paths that are in doubt.
+// 3. finish_window (windows.kernel.h) does the last, short sweeps, and advances the clock if the paths have settled.
+// 4. follow_paths (moves.kernel.h) then moves the atoms.
 #pragma once
 
 #include "md/engine/collisions/hulls.kernel.h"
@@ -21,63 +20,105 @@
 
 BEGIN_KERNELS
 
+// ROLLED stands before a loop that seldom repeats, where unrolling would only cost a GPU registers.
 #ifdef KERNELS_ON_HOST
 #define RUNS_ON_HOST true
+#define ROLLED
 #else
 #define RUNS_ON_HOST false
+#define ROLLED _Pragma("unroll 1")
 #endif
 
 // A path with more than MOST_LEGS collisions cuts its window short.
 //
-// A window that needs more than SWEEPS_IN_ATTEMPT sweeps goes on in the next step attempt. That number must be even,
-// because the sweeps alternate between two queues. Most windows need under six sweeps, but on an H100 the last two cost
-// 4 us, which is a fraction of a further attempt.
+// A step attempt does at most SWEEPS_IN_ATTEMPT sweeps, and a window that needs more goes on in the next attempt.
 //
-// An attempt that starts with PATIENT_SWEEPS already done may cut a window whose paths still change; see has_settled.
-enum { MOST_LEGS = 6, SWEEPS_IN_ATTEMPT = 8, PATIENT_SWEEPS = 16 };
+// After PATIENT_SWEEPS, a window may be cut while its paths still change; see `unsettled_from`.
+enum { MOST_LEGS = 6, SWEEPS_IN_ATTEMPT = 8, PATIENT_SWEEPS = 24 };
 
-// The spheres count as jammed if MOST_STALLED_ATTEMPTS step attempts in a row each advance the time by no more than
-// LEAST_GAIN of a step.
-enum { MOST_STALLED_ATTEMPTS = 1000 };
+// The spheres count as jammed after MOST_STALLED_SWEEPS in a row, in attempts that each advance the time by no more
+// than LEAST_GAIN of a step.
+enum { MOST_STALLED_SWEEPS = 8000 };
 #define LEAST_GAIN 1e-10
 
-// The state of the present window, which stays on the device between step attempts. Of the kernels only close_window
-// changes it, apart from the counts and the results that the earlier launches of an attempt gather in it.
+// Where a window lies in the run.
 typedef struct {
-    double clock;                        // the time at which the window starts
-    double time_left;                    // in the step, if StepControl::mid_step is set
-    double span;                         // the longest window worth trying
-    double growth;                       // the share by which the cores swell in this step; see Engine::squeeze
-    double paths_redone;                 // by the sweeps of this window
+    int64 step;
+    double clock;      // the time at which the window starts
+    double time_left;  // in the step
+    double length;
+    double growth;     // the share by which the cores swell in this step; see Engine::squeeze
+    uint is_mid_step;  // an earlier attempt has worked on this step
+    uint is_due;       // a step is due, the lists hold and no atom has blown up
+} Timing;
+
+// What follow_paths must know of the window that has just closed, since the clock has moved on by then.
+typedef struct {
+    Timing timing;  // `is_due` is zero if this attempt has closed none
+    uint cut;
+    uint outlines_next;  // follow_paths also outlines the next window; see `flies_on_unchanged`
+} ClosedWindow;
+
+#define NOT_OUTLINED (-1.0)
+
+// The state of the present window, which stays on the device between step attempts. Only the end of an attempt changes
+// it, apart from the counts and the results that the earlier launches gather in it.
+//
+// The first 32 bytes are one sector of a GPU's cache, and all that the first sweeps must wait for before they start.
+typedef struct {
+    double length;                       // as in Timing
     uint sweeps;                         // that this window has had in earlier step attempts
     uint bounced;                        // atoms with a first bounce to check
     uint queued[SWEEPS_IN_ATTEMPT + 1];  // atoms queued for each sweep of this attempt, and for the one after
+    uint stopped;                        // atoms whose paths have had a stop
+    double clock;                        // as in Timing
+    double time_left;                    // likewise
+    double growth;                       // likewise
+    double span;                         // the longest window worth trying
+    double outlined_length;              // the paths and hulls serve any window up to this length; else NOT_OUTLINED
+    double paths_redone;                 // by the sweeps of this window
+    uint changes[SWEEPS_IN_ATTEMPT];     // the earliest change in each sweep, as a mark, from PATIENT_SWEEPS on
+    uint unsettled;                      // the mark from which the paths may still change
     uint cut;                            // the earliest of `unsettled` and every Progress::stop
-    uint unsettled;                      // the earliest change in this attempt's last sweep, as a mark
-    uint has_stops;                      // some path has had a stop in this window
-    uint stalled_attempts;
-    uint wants_rebuild;
+    uint stalled_sweeps;
+    ClosedWindow closed;
 } Window;
 
-// An atom's constants, and the heads of its path. The legs lie in Flight::legs in two versions, so that other atoms can
-// read the last sweep's version while this sweep's is written. The struct fills one sector of a GPU's cache.
+// The start of an atom's path in the present window, and the heads of the rest. The later legs lie in Flight::legs in
+// two versions, so that other atoms can read the last sweep's version while this sweep's is written.
+//
+// This repeats what the atoms' own arrays hold, because collisions are few and scattered. From those arrays a GPU would
+// fetch seven lines of its cache for each sphere, and here it fetches half of one.
 typedef struct ALIGNED(32) {
-    uint heads[2];  // for each version: 256 times the sweep that wrote it, plus its number of collisions
+    StoredVec3 position;
     uint id;
-    uint contact_count;
-    double radius;
-    double inverse_mass;
+    uint atom_class;  // the index of its AtomClass
+    StoredVec3 velocity;
+    uint heads[2];  // for each version: 256 times the sweep that wrote it, plus its number of collisions
 } Path;
 
-// How far an atom's path is from final.
-typedef struct ALIGNED(16) {
-    uint requests[2];  // for even and odd sweeps: 256 times the sweep, plus 255, less the collisions to keep
-    uint queued_for;   // the latest sweep that was asked to redo this atom
-    uint stop;         // the mark from which the path is unknown: it is full, or beyond the half skin
+// A request that a sweep redo an atom's path.
+typedef struct ALIGNED(8) {
+    uint is_queued;
+    uint doubt;  // MOST_LEGS less the number of collisions that stand
+} Request;
+
+// How far an atom's path is from final. Each window clears what it has written here, and so it need not touch the
+// records of the many atoms that meet nothing.
+typedef struct ALIGNED(32) {
+    Request requests[2];  // for even and odd sweeps
+    uint stop;            // the mark from which the path is unknown: it is full, or beyond the half skin
 } Progress;
 
+// A contact list is stored in chunks, each of which a thread fetches at once. An entry is a local index with the code
+// of a periodic shift, as in a tile halo (see md/engine/neighbour/grid.kernel.h). Any entries past the end of the list
+// in its last chunk are valid ones, and an empty list has a chunk too.
+typedef struct ALIGNED(16) {
+    uint entries[HULLS_AT_ONCE];
+} ContactChunk;
+
 // The running totals of an atom's collisions: a per-atom field, whose index is that of `impacts_of`.
-typedef struct {
+typedef struct ALIGNED(16) {
     double xx, yy, zz, xy, xz, yz;  // the atom's part of the virial, r (x) impulse
     double last_time;               // of its last collision, on Window::clock
     double count;                   // of its collisions with spheres; walls are not counted
@@ -103,7 +144,7 @@ FUNCTION GLOBAL Impacts* impacts_of(GLOBAL Impacts* impacts, bool is_split, uint
 
 // Adds arm (x) impulse to an atom's virial. `arm` runs from the point of contact to the sphere's centre. Only
 // the symmetric part counts; the rest is the torque that goes into the spins.
-FUNCTION void add_impulse(GLOBAL Impacts* total, Vec3 arm, Vec3 impulse) {
+FUNCTION void add_impulse(Impacts* total, Vec3 arm, Vec3 impulse) {
     total->xx += arm.x * impulse.x;
     total->yy += arm.y * impulse.y;
     total->zz += arm.z * impulse.z;
@@ -125,7 +166,7 @@ typedef struct {
     Shell shell;    // in which the edges of all wells lie
     uint features;  // as in Laws
     uint type_count;
-    uint contact_capacity;  // of each atom's list
+    uint contact_capacity;  // of each atom's list; whole chunks
     int is_flat;
     int has_walls;
     int is_elastic;  // every restitution is 1, the walls' included
@@ -133,13 +174,12 @@ typedef struct {
     int defers;      // from md::defers_impulses
 } FlightRules;
 
-// The parameters of the flight's kernels, after ATOM_PARAMETERS. `contacts` holds the contact lists. An entry is a
-// local index with the code of a periodic shift, as in a tile halo (see md/engine/neighbour/grid.kernel.h).
-#define FLIGHT_PARAMETERS                                                                                        \
-    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs,  \
-        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *local_indices, \
-        GLOBAL const uint *contacts, GLOBAL const StoredVec3 *shifts, GLOBAL double *anchors,                    \
-        GLOBAL InternalState *states, GLOBAL Aftermath *aftermaths, GLOBAL const Edge *edges,                    \
+// The parameters of the flight's kernels, after ATOM_PARAMETERS.
+#define FLIGHT_PARAMETERS                                                                                             \
+    GLOBAL Window *window, GLOBAL Path *paths, GLOBAL Progress *progress, GLOBAL Hull *hulls, GLOBAL Leg *legs,       \
+        GLOBAL uint *queues, GLOBAL Impacts *impacts, GLOBAL Excess *excesses, GLOBAL const uint *local_indices,      \
+        GLOBAL const ContactChunk *contacts, GLOBAL const uint *contact_counts, GLOBAL const StoredVec3 *shifts,      \
+        GLOBAL double *anchors, GLOBAL InternalState *states, GLOBAL Aftermath *aftermaths, GLOBAL const Edge *edges, \
         GLOBAL const uint *well_starts, FlightRules rules
 
 // A kernel's arguments in one value, with what follows from them for the present window.
@@ -150,11 +190,12 @@ typedef struct {
     GLOBAL Progress* progress;
     GLOBAL Hull* hulls;  // see suspects.kernel.h
     GLOBAL Leg* legs;
-    GLOBAL uint* queues;  // two queues of atoms: a sweep reads one and fills the other
+    GLOBAL uint* queues;  // QUEUE_COUNT queues of atoms
     GLOBAL Impacts* impacts;
     GLOBAL Excess* excesses;  // if there are forces; see `account_of`
     GLOBAL const uint* local_indices;
-    GLOBAL const uint* contacts;
+    GLOBAL const ContactChunk* contacts;
+    GLOBAL const uint* contact_counts;
     GLOBAL const StoredVec3* shifts;
     Vectors anchors;
 
@@ -166,34 +207,45 @@ typedef struct {
     FlightRules rules;
     Laws laws;
     double half_skin;  // what is left of that of the rules
-    double time_left;
-    double length;  // of the window
-    uint sweeps;    // a copy of Window::sweeps
-    bool active;    // a step is due, the lists hold and no atom has blown up
+    Timing timing;
+    uint sweeps;  // a copy of Window::sweeps
 } Flight;
 
-FUNCTION uint features_in(FlightRules rules) {
-#ifdef KERNELS_ON_HOST
-    return rules.features;
-#else
-    return FEATURES;
+// What a system is known to lack when its kernels are compiled, in the define LACKS. Without those branches, a sweep of
+// smooth spheres fits a GPU's registers.
+enum { LACKS_WALLS = 1, LACKS_LOSSES = 2, LACKS_RANKS = 4 };
+
+// The same rules, with what the kernels were compiled for as constants.
+FUNCTION FlightRules as_compiled(FlightRules rules) {
+#ifndef KERNELS_ON_HOST
+    rules.features = FEATURES;
+    if (LACKS & LACKS_WALLS) rules.has_walls = 0;
+    if (LACKS & LACKS_LOSSES) rules.restitution = rules.is_elastic = 1;
+    if (LACKS & LACKS_RANKS) rules.is_split = 0;
 #endif
+    return rules;
 }
 
-// Splits the rest of the step into equal windows no longer than Window::span. No read here depends on another, so a GPU
-// waits for memory only once.
-FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
-    GLOBAL const StepControl* control = atoms.control;
-    const double rest = window->time_left;
-    const double span = window->span;
-    const uint sweeps = window->sweeps;
-    const double time_left = control->mid_step ? rest : rules.dt;
-    const double length = time_left <= span ? time_left : time_left / ceil(time_left / span);
-    const bool active = (atoms.step < min(control->last_step, control->stale_step)) & (control->blown_atom == NO_ATOM);
+// Splits the rest of the step into equal windows no longer than Window::span.
+FUNCTION void plan_window(Window* window, double time_left) {
+    window->time_left = time_left;
+    window->length = time_left <= window->span ? time_left : time_left / ceil(time_left / window->span);
+}
 
-    const uint features = features_in(rules);
-    const double elapsed = rules.dt - time_left;
-    const double growth = features & WITH_GROWTH ? window->growth : 0;
+// No read here depends on another, so a GPU waits for memory only once.
+FUNCTION Timing present_timing(GLOBAL const StepControl* control, GLOBAL const Window* window) {
+    const int64 step = control->step[0];
+    const bool is_due = (step < min(control->last_step, control->stale_step)) & (control->blown_atom == NO_ATOM);
+    const Timing timing = {step,  window->clock, window->time_left, window->length, window->growth, control->mid_step,
+                           is_due};
+    return timing;
+}
+
+FUNCTION Flight open_flight(Atoms atoms, Timing timing, FLIGHT_PARAMETERS) {
+    rules = as_compiled(rules);
+    const uint features = rules.features;
+    const double elapsed = rules.dt - timing.time_left;
+    const double growth = features & WITH_GROWTH ? timing.growth : 0;
     const double rate = features & WITH_GROWTH ? growth / rules.dt : 0;
     const Laws laws = {features,
                        rules.is_flat != 0,
@@ -201,46 +253,35 @@ FUNCTION Flight open_flight(Atoms atoms, FLIGHT_PARAMETERS) {
                        rules.surface,
                        {edges, well_starts, rules.type_count},
                        {1 + rate * elapsed, rate},
-                       multiply_add((double)(atoms.step - rules.first_step), rules.dt, rules.start_time),
+                       multiply_add((double)(timing.step - rules.first_step), rules.dt, rules.start_time),
                        elapsed,
                        rules.seed,
-                       atoms.step};
+                       timing.step};
 
     // A box that has shrunk since the plan has thinned the skin, and cores that swell take up some of it.
     const double half_skin = features & WITH_GROWTH
                                  ? atoms.system_params->half_skin - max(0.0, growth) * rules.largest_radius
                                  : rules.half_skin;
-    const Flight flight = {atoms,
-                           window,
-                           paths,
-                           progress,
-                           hulls,
-                           legs,
-                           queues,
-                           impacts,
-                           excesses,
-                           local_indices,
-                           contacts,
-                           shifts,
-                           {anchors, atoms.count},
-                           states,
-                           aftermaths,
-                           rules,
-                           laws,
-                           half_skin,
-                           time_left,
-                           length,
-                           sweeps,
-                           active};
+    const Flight flight = {atoms,   window,     paths,         progress, hulls,          legs,   queues,
+                           impacts, excesses,   local_indices, contacts, contact_counts, shifts, {anchors, atoms.count},
+                           states,  aftermaths, rules,         laws,     half_skin,      timing, window->sweeps};
     return flight;
 }
 
 // Gives a kernel its Flight. This must come before the kernel's first read or write, because its launch may start
 // before the previous launch has ended (Shape::starts_early).
-#define FLIGHT                                                                                                       \
-    (await_earlier(),                                                                                                \
-     open_flight(ATOMS_AT_PARITY(0), window, paths, progress, hulls, legs, queues, impacts, excesses, local_indices, \
-                 contacts, shifts, anchors, states, aftermaths, edges, well_starts, rules))
+#define FLIGHT_AT(timing)                                                                                            \
+    (await_earlier(), open_flight(ATOMS_AT_PARITY(0), timing, window, paths, progress, hulls, legs, queues, impacts, \
+                                  excesses, local_indices, contacts, contact_counts, shifts, anchors, states,        \
+                                  aftermaths, edges, well_starts, rules))
+#define FLIGHT FLIGHT_AT(present_timing(control, window))
+
+// A sweep reads one of the first two queues and fills the other. The third has the atoms of Window::stopped.
+enum { STOPPED_QUEUE = 2, QUEUE_COUNT = 3 };
+
+FUNCTION GLOBAL uint* queue_at(IN(Flight) flight, uint index) {
+    return flight.queues + (uint64)index * flight.atoms.count;
+}
 
 FUNCTION bool has_forces(IN(Flight) flight) {
     return has(flight.laws, WITH_FORCES);
@@ -251,7 +292,7 @@ FUNCTION bool has_states(IN(Flight) flight) {
 }
 
 FUNCTION StepTime step_time_of(IN(Flight) flight) {
-    const StepTime step = {flight.rules.dt, flight.rules.dt - flight.time_left};
+    const StepTime step = {flight.rules.dt, flight.rules.dt - flight.timing.time_left};
     return step;
 }
 
@@ -273,14 +314,16 @@ FUNCTION Excess excess_of(IN(Flight) flight, uint partner) {
 // plus the time in units of 2^-31 windows.
 #define FIRST_TIME_MARK 0x10000U
 #define NO_MARK 0xFFFFFFFFU
+#define LIFTED_STOP (NO_MARK - 1)  // as Progress::stop: the path has had a stop in this window, but has none now
 
 FUNCTION uint mark_of(IN(Flight) flight, double time, uint depth) {
     if (time == 0) return min(depth, FIRST_TIME_MARK - 1);
-    return FIRST_TIME_MARK - 1 + max(1U, (uint)(time / flight.length * 0x1p31));
+    return FIRST_TIME_MARK - 1 + max(1U, (uint)(time / flight.timing.length * 0x1p31));
 }
 
 FUNCTION double time_of_mark(IN(Flight) flight, uint mark) {
-    return mark == NO_MARK ? flight.length : (max(mark, FIRST_TIME_MARK) - FIRST_TIME_MARK) * 0x1p-31 * flight.length;
+    return mark == NO_MARK ? flight.timing.length
+                           : (max(mark, FIRST_TIME_MARK) - FIRST_TIME_MARK) * 0x1p-31 * flight.timing.length;
 }
 
 FUNCTION bool starts_before_mark(IN(Flight) flight, IN(Leg) leg, uint mark) {
@@ -299,14 +342,20 @@ FUNCTION GLOBAL Leg* legs_of(IN(Flight) flight, uint atom, uint version) {
     return flight.legs + ((uint64)atom * 2 + version) * MOST_LEGS;
 }
 
-// The newest version of an atom's path that was written before `sweep`. Another thread may be changing the other
-// version's head, but that version is chosen neither with its old head nor with its new one.
-FUNCTION Version version_before(IN(Flight) flight, uint atom, uint sweep) {
-    const uint first = flight.paths[atom].heads[0];
-    const uint second = flight.paths[atom].heads[1];
+// Of the two versions of an atom's path with these heads, the newest that was written before `sweep`. Another thread
+// may be changing the other version's head, but that version is chosen neither with its old head nor with its new one.
+FUNCTION Version version_among(IN(Flight) flight, uint atom, uint first, uint second, uint sweep) {
     const uint index = first / 256 >= sweep || (second / 256 < sweep && second > first) ? 1 : 0;
     const Version version = {legs_of(flight, atom, index), (index == 0 ? first : second) % 256, index};
     return version;
+}
+
+FUNCTION Version version_before(IN(Flight) flight, uint atom, uint sweep) {
+    return version_among(flight, atom, flight.paths[atom].heads[0], flight.paths[atom].heads[1], sweep);
+}
+
+FUNCTION Version newest_version(IN(Flight) flight, uint atom) {
+    return version_before(flight, atom, ~0U);
 }
 
 // The sentinel that follows the last leg of a path.
@@ -320,12 +369,32 @@ FUNCTION GLOBAL InternalState* state_at_start(IN(Flight) flight, uint atom) {
     return flight.states + record_index(flight.rules.is_split, atom, flight.paths[atom].id);
 }
 
-FUNCTION Sphere sphere_at_start(IN(Flight) flight, uint atom) {
-    Sphere sphere = {first_leg(load(flight.atoms.positions, atom), load(flight.atoms.velocities, atom)),
-                     flight.paths[atom].radius, flight.paths[atom].id, 0, flight.states};
-    if (has(flight.laws, WITH_WELLS)) sphere.type = class_of(flight.atoms, atom).type;
-    if (has_states(flight)) sphere.state = state_at_start(flight, atom);
+// The path of an atom that flies straight on from where the atoms' arrays have it.
+FUNCTION Path straight_path(IN(Atoms) atoms, uint atom) {
+    const Tag tag = atoms.tags[atom];
+    const Path path = {pack(load(atoms.positions, atom)),
+                       tag.id,
+                       tag.atom_class / CLASS_STRIDE,
+                       pack(load(atoms.velocities, atom)),
+                       {0, 0}};
+    return path;
+}
+
+FUNCTION Sphere sphere_starting(IN(Flight) flight, uint atom, IN(Path) path) {
+    GLOBAL const AtomClass* atom_class = flight.atoms.atom_classes + path.atom_class;
+    Sphere sphere = {first_leg(unpack(path.position), unpack(path.velocity)), atom_class->radius, path.id, 0,
+                     flight.states};
+    if (has(flight.laws, WITH_WELLS)) sphere.type = atom_class->type;
+    if (has_states(flight)) sphere.state = flight.states + record_index(flight.rules.is_split, atom, path.id);
     return sphere;
+}
+
+FUNCTION Sphere sphere_at_start(IN(Flight) flight, uint atom) {
+    return sphere_starting(flight, atom, flight.paths[atom]);
+}
+
+FUNCTION GLOBAL const AtomClass* class_on_path(IN(Flight) flight, uint atom) {
+    return flight.atoms.atom_classes + flight.paths[atom].atom_class;
 }
 
 // That of the collision which starts an element of Flight::legs.
@@ -349,14 +418,20 @@ FUNCTION bool is_elsewhere(IN(Flight) flight, uint atom) {
     return flight.rules.is_split && is_ghost(flight.atoms, atom);
 }
 
-// Where an entry of a contact list is stored. A GPU's lists are interleaved, with the first entry of every atom, then
-// the second, and so on, so that a warp reads consecutive words. On the CPU each list lies in one piece.
-FUNCTION uint64 contact_place(IN(Atoms) atoms, uint capacity, uint atom, uint index) {
-    return RUNS_ON_HOST ? (uint64)atom * capacity + index : (uint64)index * atoms.count + atom;
+// Where the chunk with entry `index` of a contact list is stored. A GPU's lists are interleaved, with the first chunk
+// of every atom, then the second, and so on, so that a warp reads consecutive words. On the CPU each list lies in one
+// piece.
+FUNCTION uint64 chunk_place(IN(Atoms) atoms, uint capacity, uint atom, uint index) {
+    const uint chunk = index / HULLS_AT_ONCE;
+    return RUNS_ON_HOST ? (uint64)atom * (capacity / HULLS_AT_ONCE) + chunk : (uint64)chunk * atoms.count + atom;
+}
+
+FUNCTION GLOBAL const ContactChunk* chunk_of(IN(Flight) flight, uint atom, uint index) {
+    return flight.contacts + chunk_place(flight.atoms, flight.rules.contact_capacity, atom, index);
 }
 
 FUNCTION uint contact_of(IN(Flight) flight, uint atom, uint index) {
-    return flight.contacts[contact_place(flight.atoms, flight.rules.contact_capacity, atom, index)];
+    return chunk_of(flight, atom, index)->entries[index % HULLS_AT_ONCE];
 }
 
 FUNCTION bool is_shifted(uint entry) {
@@ -382,9 +457,13 @@ FUNCTION uint half_skin_mark(IN(Flight) flight, Vec3 anchor, IN(Leg) leg, double
     return mark_of(flight, min(end, leg.time + delay), leg.depth);
 }
 
+// Gives a path its stop, or NO_MARK. Stops are rare, so an atom is queued at its first in a window, and the window's
+// end looks at no others.
 FUNCTION void note_stop(IN(Flight) flight, uint atom, uint stop) {
-    flight.progress[atom].stop = stop;
-    if (stop != NO_MARK) flight.window->has_stops = 1;
+    const bool is_queued = flight.progress[atom].stop != NO_MARK;
+    if (stop == NO_MARK && !is_queued) return;
+    flight.progress[atom].stop = min(stop, LIFTED_STOP);
+    if (!is_queued) queue_at(flight, STOPPED_QUEUE)[atomic_add(&flight.window->stopped, 1)] = atom;
 }
 
 END_KERNELS

@@ -13,21 +13,38 @@ FUNCTION uint sweep_at(IN(Flight) flight, uint slot) {
 }
 
 FUNCTION GLOBAL uint* queue_of(IN(Flight) flight, uint slot) {
-    return flight.queues + (uint64)(slot % 2) * flight.atoms.count;
+    return queue_at(flight, sweep_at(flight, slot) % 2);
 }
 
-// Queues an atom for the sweep at `slot`, once however many threads ask. The first `kept` collisions of its path stand,
-// unless another request keeps fewer: the encoding lets the atomic maximum pick the latest sweep and the fewest kept.
+FUNCTION GLOBAL Request* request_for(IN(Flight) flight, uint slot, uint atom) {
+    return flight.progress[atom].requests + sweep_at(flight, slot) % 2;
+}
+
+// Asks the sweep at `slot` to redo an atom's path. The first `kept` collisions stand, unless another request keeps
+// fewer. However many threads ask, this returns true to just one, which must then queue the atom.
+FUNCTION bool is_first_to_ask(IN(Flight) flight, uint slot, uint atom, uint kept) {
+    if (is_elsewhere(flight, atom)) return false;
+    GLOBAL Request* request = request_for(flight, slot, atom);
+    atomic_max(&request->doubt, MOST_LEGS - kept);
+    return atomic_swap(&request->is_queued, 1) == 0;
+}
+
+// Room for `count` more atoms in the queue for the sweep at `slot`.
+FUNCTION GLOBAL uint* room_in_queue(IN(Flight) flight, uint slot, uint count) {
+    return queue_of(flight, slot) + atomic_add(&flight.window->queued[slot], count);
+}
+
 FUNCTION void request_redo(IN(Flight) flight, uint slot, uint atom, uint kept) {
-    if (is_elsewhere(flight, atom)) return;
-    const uint sweep = sweep_at(flight, slot);
-    atomic_max(&flight.progress[atom].requests[slot % 2], sweep * 256 + 255 - kept);
-    if (atomic_swap(&flight.progress[atom].queued_for, sweep) != sweep)
-        queue_of(flight, slot)[atomic_add(&flight.window->queued[slot], 1)] = atom;
+    if (is_first_to_ask(flight, slot, atom, kept)) *room_in_queue(flight, slot, 1) = atom;
 }
 
 FUNCTION uint legs_to_keep(IN(Flight) flight, uint slot, uint atom) {
-    return 255 - flight.progress[atom].requests[slot % 2] % 256;
+    return MOST_LEGS - request_for(flight, slot, atom)->doubt;
+}
+
+FUNCTION Request no_request() {
+    const Request none = {0, 0};
+    return none;
 }
 
 // Where two versions of a path first differ.
@@ -77,9 +94,10 @@ FUNCTION bool upsets(Change change, Version fresh, uint id, IN(Segment) segment)
 
 // Queues for the next sweep those of an atom's contacts in `share` that a change of its path, in the sweep at `slot`,
 // affects. `hull` holds the old path and the new.
-FUNCTION void spread_change(IN(Flight) flight, Contacts share, Hull hull, Version fresh, Change change, uint slot) {
+FUNCTION void spread_change(IN(Flight) flight, Suspects share, Hull hull, Version fresh, Change change, uint slot) {
     const uint id = flight.paths[share.atom].id;
-    FOR_EACH_SUSPECT (entry, flight, share, hull) {
+    while (has_suspect(flight, &share, hull, sweeps_use_hulls(flight))) {
+        const uint entry = take_suspect(flight, &share);
         const Version path = version_before(flight, atom_in(entry), sweep_at(flight, slot));
         uint leg = 0;
         while (leg <= path.count && !upsets(change, fresh, id, segment_of(flight, entry, path, leg, id))) ++leg;

@@ -93,18 +93,19 @@ public:
     void book_collisions() const {
         constexpr double path = sizeof(kernels::Path);
         constexpr double hull = sizeof(kernels::Hull);
-        constexpr double progress = sizeof(kernels::Progress);
         const Work contacts = work_counts_.contacts * (moving(word_bytes) + computing(8, false));
         book("outline_skins", for_atoms(vector_bytes + tag_bytes + hull), event_counts_.rebuilds);
-        book("list_contacts", for_atoms(vector_bytes + hull + path) + contacts, event_counts_.rebuilds);
+        book("list_contacts", for_atoms(vector_bytes + hull + sizeof(kernels::Progress)) + contacts,
+             event_counts_.rebuilds);
         book("book_forces", for_atoms(2 * vector_bytes + tag_bytes + word_bytes, 3), event_counts_.steps);
         book("repay_excess", for_atoms(tag_bytes + word_bytes), event_counts_.steps);
-        book("outline_flights", for_atoms(2 * vector_bytes + tag_bytes + hull, 20), event_counts_.attempts);
-        book("find_bounces", for_atoms(3 * vector_bytes + hull + path + progress, 15) + contacts,
-             event_counts_.attempts);
-        book("find_cut", moving(sizeof(kernels::Window)), event_counts_.attempts);
-        book("follow_paths", for_atoms(4 * vector_bytes + path, 10), event_counts_.attempts);
-        book("close_window", moving(2 * sizeof(kernels::Window)), event_counts_.attempts);
+        // With no forces, most windows are outlined by the one before.
+        book("outline_flights", for_atoms(3 * vector_bytes + tag_bytes + path + hull, 20),
+             work_counts_.pairs > 0 ? event_counts_.attempts : event_counts_.rebuilds);
+        book("find_bounces", for_atoms(hull + word_bytes) + contacts, event_counts_.attempts);
+        for (const char* kernel : {"find_cut", "close_window", "finish_window"})
+            book(kernel, moving(sizeof(kernels::Window)), event_counts_.attempts);
+        book("follow_paths", for_atoms(2 * vector_bytes + path, 10), event_counts_.attempts);
     }
 
     void book_molecules() const {

@@ -151,6 +151,41 @@ TEST_P(HardSpheres, SpheresAtRestThatAreStruckHardFollowTheReference) {
     EXPECT_GT(expect_reference_flight(sample, verlet(0.06), 2, 1), 200);
 }
 
+// After the large sphere's first bounce, it has more suspects than a shortlist holds.
+TEST_P(HardSpheres, ALargeSphereInAHailOfSmallOnesFollowsTheReference) {
+    constexpr int count = 450;
+    Sample sample = empty_spheres({});
+    add_sphere(sample, {}, {}, 14, 1000);
+    Dice dice(1);
+    for (int small = 0; small < count; ++small) {
+        const double height = (2 * small + 1.0) / count - 1;
+        const double turn = small * std::numbers::pi * (3 - std::sqrt(5));
+        const double width = std::sqrt(1 - height * height);
+        const Vec3 outward{width * std::cos(turn), width * std::sin(turn), height};
+        add_sphere(sample, dice.between(7.501, 7.51) * outward, -dice.between(1, 2) * outward);
+    }
+    EXPECT_GE(expect_reference_flight(sample, verlet(0.02), 1, 1), count);
+}
+
+// With no forces, a window leaves the next one its paths. Those must not outlast what the host does between steps.
+TEST_P(HardSpheres, NewVelocitiesAndANewBathTakeEffectAtOnce) {
+    Sample sample = sphere_crystal(4, 0.45);
+    sample.state = flown(sample, 0.05, 10)->state();
+    const auto engine = engine_for(sample);
+    const auto reference = make_reference_engine(sample.system, sample.state);
+    for (Engine* each : {engine.get(), reference.get()}) {
+        each->set_dynamics(verlet(0.004));
+        each->advance(3);
+        each->scale_velocities(-1.5, {0.1, 0, 0});
+        each->advance(3);
+        each->set_dynamics(langevin(0.004, 1, 20));
+        each->advance(10);
+    }
+    EXPECT_GT(engine->measure().collisions, 150);
+    EXPECT_EQ(engine->measure().collisions, reference->measure().collisions);
+    EXPECT_LT(largest_difference(engine->state().positions, reference->state().positions), 1e-9);
+}
+
 TEST_P(HardSpheres, ASpeedThatIsNotFiniteIsReported) {
     const auto engine = flown(sphere_crystal(3, 0.3), 0.01, 1);
     State state = engine->state();
