@@ -117,9 +117,8 @@ void find_bounces(ATOM_PARAMETERS, FLIGHT_PARAMETERS WITH_LOCAL_MEMORY) {
             const uint atom = first + index;
             if (is_elsewhere(flight, atom)) continue;
             const Suspects suspects = first_suspects(flight, atom);
-            if (!is_exhausted(suspects) || meets_wall(flight, atom)) {
+            if (!is_exhausted(suspects) || meets_wall(flight, atom))
                 shortlist->searches[take_place(&shortlist->count)] = suspects;
-            }
         }
         sync_group();
         FOR_EACH_IN_GROUP (index, shortlist->count) find_bounce(flight, shortlist->searches[index]);
@@ -166,24 +165,29 @@ typedef struct {
     SuspectPair pairs[SHORTLIST_LENGTH];
 } PairShortlist;
 
+FUNCTION SuspectPair take_pair(IN(Flight) flight, Suspects* suspects) {
+    const SuspectPair pair = {suspects->atom, take_suspect(flight, suspects)};
+    return pair;
+}
+
 // Checks the suspects of all threads of a group, each of which has a search for its atom, and the hull of the leg after
-// that atom's bounce. This takes more than one round only if the shortlist overflows.
+// that atom's bounce. A thread keeps for itself any that the shortlist has no room for.
 FUNCTION void check_suspects(IN(Flight) flight, Suspects suspects, Hull hull, LOCAL PairShortlist* shortlist) {
-    for (uint count = SHORTLIST_LENGTH + 1; count > SHORTLIST_LENGTH;) {
-        if (thread_in_group() == 0) shortlist->count = 0;
-        sync_group();
-        while (has_suspect(flight, &suspects, hull, true)) {
-            const uint place = take_place(&shortlist->count);
-            if (place >= SHORTLIST_LENGTH) break;
-            const SuspectPair pair = {suspects.atom, take_suspect(flight, &suspects)};
-            shortlist->pairs[place] = pair;
-        }
-        sync_group();
-        count = shortlist->count;
-        FOR_EACH_IN_GROUP (index, min(count, (uint)SHORTLIST_LENGTH))
-            check_contact(flight, shortlist->pairs[index].atom, shortlist->pairs[index].entry);
-        sync_group();
+    if (thread_in_group() == 0) shortlist->count = 0;
+    sync_group();
+    while (has_suspect(flight, &suspects, hull, true)) {
+        const uint place = take_place(&shortlist->count);
+        if (place >= SHORTLIST_LENGTH) break;
+        shortlist->pairs[place] = take_pair(flight, &suspects);
     }
+    sync_group();
+    const uint count = min(shortlist->count, (uint)SHORTLIST_LENGTH);
+    for (uint index = thread_in_group(); index < count || has_suspect(flight, &suspects, hull, true);
+         index += group_size()) {
+        const SuspectPair pair = index < count ? shortlist->pairs[index] : take_pair(flight, &suspects);
+        check_contact(flight, pair.atom, pair.entry);
+    }
+    sync_group();
 }
 
 // Queues for the first sweep the atoms whose first bounce is false or not their last, and the atoms that those go on to
