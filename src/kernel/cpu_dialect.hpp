@@ -27,6 +27,7 @@
 #define UNROLLED _Pragma("GCC unroll 32")
 #define ALL_ZERO \
     {}
+#define PADDING_WORD
 #define GLOBAL
 #define LOCAL
 #define WITH_LOCAL_MEMORY

@@ -9,6 +9,7 @@
 #define IN(Type) const Type
 #define ALL_ZERO \
     {}
+#define PADDING_WORD
 #define GLOBAL
 #define LOCAL
 #define WITH_LOCAL_MEMORY

@@ -14,6 +14,7 @@
 //   WITH_LOCAL_MEMORY           ends a kernel's parameter list; `local_memory` then points to the group's local bytes
 //   UNROLLED                    stands before a loop that is to be unrolled
 //   ALL_ZERO                    initialises any struct to zero
+//   PADDING_WORD                ends a struct whose last four bytes are padding, if it is copied out of another struct
 //
 // Threads:
 //   FOR_EACH_ITEM(i, n)         shares 0 <= i < n among all threads of the launch

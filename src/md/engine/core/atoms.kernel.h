@@ -124,6 +124,7 @@ typedef struct {
 typedef struct {
     GLOBAL double* numbers;
     uint count;
+    PADDING_WORD
 } Vectors;
 
 FUNCTION Vec3 load(Vectors vectors, uint atom) {
