@@ -94,7 +94,7 @@ def test_a_system_with_no_box_has_no_cell_and_is_not_wrapped(coast, tmp_path):
 
 
 def test_reduced_units_are_written_as_they_are(quadrel, crystal, tmp_path):
-    def species_as_labels(line):  # as in docs/commands.md: ASE takes only chemical symbols for species
+    def species_as_labels(line):  # as in docs/output.md: ASE takes only chemical symbols for species
         return key_val_str_to_dict(line.replace("species:", "label:"))
 
     quadrel("run", crystal(), "--device", "reference")
