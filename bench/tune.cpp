@@ -1,4 +1,4 @@
-// Times the engine over skins and tile sizes: the measurements behind the preferences in neighbour/plan.cpp.
+// Times the engine over skins and tile sizes: the measurements behind neighbour/preferences.cpp.
 //
 //     quadrel_tune RUN.toml --device cuda --skins 0.3 0.4 0.5 --tiles 256 512 1024
 

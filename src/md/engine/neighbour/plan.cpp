@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
 #include "md/engine/neighbour/cluster_list/i_clusters.kernel.h"
+#include "md/engine/neighbour/preferences.hpp"
 #include "md/engine/neighbour/torus.hpp"
 
 #include "md/engine/core/reduction.kernel.h"
@@ -24,77 +24,6 @@ constexpr double widest_skin = 0.45;       // in cutoffs
 constexpr double outer_shell_depth = 0.15;
 /// What an i-cluster's extent adds to the effective list radius, as a fraction of the mean edge of its bounding box.
 constexpr double i_cluster_radius = 0.41;
-
-/// The skin and the sizes of tiles and cells that suit a kind of device. bench/tune.cpp measures the alternatives.
-struct Preferences {
-    double skin;           ///< in mean distances between atoms
-    double tile_atoms;     ///< the most atoms in a tile
-    double atoms_in_cube;  ///< a row of cells is about as thick as a cube that holds this many atoms
-    double atoms_in_cell;  ///< sets a cell's length along the row
-};
-
-double atoms_within(double radius, double density) {
-    return density * 4 / 3 * std::numbers::pi * std::pow(radius, 3);
-}
-
-bool has_dense_molecules(const PlanRequest& request) {
-    return request.molecular && atoms_within(request.range, request.torus.density) > 120;
-}
-
-/// Whether to use cluster lists. An i-cluster's list covers a larger sphere than one atom's would, and the extra shell
-/// is a small part of the list only if many atoms are within the cutoff.
-bool suits_cluster_lists(const PlanRequest& request) {
-    return request.molecular && !request.device.is_host &&
-           request.tuning.has_cluster_lists.value_or(request.device.warp_size > 1 && has_dense_molecules(request));
-}
-
-/// Whether a system in mixed precision has enough atoms for two tiles of cluster lists on each compute unit.
-bool fills_two_tiles(const PlanRequest& request) {
-    return !request.arithmetic.double_precision && request.atoms > 512 * request.device.compute_units;
-}
-
-/// Whether a GPU has more atoms than it has threads at a time, so that tiles wait for their turn.
-bool tiles_queue_up(const PlanRequest& request) {
-    return request.device.is_gpu && request.atoms > 1024 * request.device.compute_units;
-}
-
-Preferences preferences_for(const PlanRequest& request) {
-    const device::Traits& device = request.device;
-    const Tuning& tuning = request.tuning;
-    // On an H100, with skins of 0.36 and 0.45, a step of lj1m in mixed precision takes 211 and 210 us, and one of lj64k
-    // 16.7 and 16.5. Tiles of 320 or 1024 atoms cost lj1m 2% more. On the CPU, skin and tile size hardly matter. A GPU
-    // thread scans rows of cells, which are best thin. The CPU cuts them into clusters, which are best compact.
-    Preferences chosen = device.is_host ? Preferences{0.45, 4000, 12, 3} : Preferences{0.45, 512, 3, 1.3};
-
-    // In fp64 a pair costs more relative to a rebuild, so a thinner skin pays, unless the system is so small that the
-    // overhead of launches counts. On an H100, a step of lj1m takes 256 us with skins of 0.28 and 0.35 alike.
-    const bool is_large = request.atoms > 2048 * device.compute_units;
-    if (device.is_gpu && request.arithmetic.double_precision && is_large) chosen.skin = 0.35;
-
-    // A thinner one also pays once the tiles queue up, unless the lists are very short. On an H200, 0.35 takes 5% off a
-    // step of lj-drops and 1% off lj1m. It leaves a gas of 256,000 atoms as it is, with 13 within the cutoff, and would
-    // add 3% to a Weeks-Chandler-Andersen liquid, with 5.
-    if (tiles_queue_up(request) && !request.molecular && atoms_within(request.range, request.torus.density) > 10)
-        chosen.skin = 0.35;
-
-    // Dense molecules take a wider skin. On an H200, a step of dhfr-rf takes 43.7, 42.1 and 43.4 us with skins of 0.6,
-    // 0.76 and 1. The optimum is as flat for dhfr27, in fp64, and for dhfr on Zen 5.
-    if (suits_cluster_lists(request) || (device.is_host && has_dense_molecules(request))) chosen.skin = 0.7;
-
-    // Steps of 4 fs want a wider one still. With 0.7 and 0.9, ApoA1 takes 221 and 212 us on an H100, and dhfr27 at 2 fs
-    // loses 1%. But a long cutoff's outer shell then outgrows the search's buffer, which costs charmm-npt 8%.
-    constexpr double most_for_wide_skin = 400;
-    if (suits_cluster_lists(request) && request.has_mesh && fills_two_tiles(request) &&
-        atoms_within(request.range, request.torus.density) < most_for_wide_skin)
-        chosen.skin = 0.9;
-
-    // On several ranks a rebuild also migrates the atoms, and has smaller tiles to search. On Zen 5, a skin of 1 takes
-    // a sixth off dhfr-npt on 2 or 8 ranks, and one of 0.65 takes 3% off lj64k.
-    if (device.is_host && request.ranks > 1) chosen.skin = has_dense_molecules(request) ? 1 : 0.65;
-    chosen.skin = tuning.skin.value_or(chosen.skin);
-    chosen.tile_atoms = std::min<double>(tuning.tile_atoms.value_or(chosen.tile_atoms), device.max_group_size);
-    return chosen;
-}
 
 double radius_about_first(const DistributedPositions& all_positions) {
     return all_positions.largest([first = all_positions.first()](Vec3 position) { return norm(position - first); });
@@ -221,6 +150,10 @@ private:
         return std::min(distances / std::cbrt(density_), 0.99 * widest_skin * request_.range);
     }
 
+    [[nodiscard]] double atoms_in_tile(const kernels::Grid& grid) const {
+        return density_ * cell_.volume() / kernels::tile_count(grid);
+    }
+
     /// Whether all tiles run at once, each on a compute unit of its own.
     [[nodiscard]] bool is_one_wave(const kernels::Grid& grid) const {
         return kernels::tile_count(grid) <= request_.device.compute_units;
@@ -250,8 +183,7 @@ private:
     /// of 16 warps: with 96 atoms, as under a cutoff of 1.2 nm, a step takes a tenth longer than with one large tile.
     [[nodiscard]] bool shares_unit(const TilePlan& plan) const {
         const std::size_t halo_buffer_bytes = wanted_halo_slots(plan.grid) * plan.slot_bytes(request_.arithmetic);
-        const double tile_atoms = density_ * cell_.volume() / kernels::tile_count(plan.grid);
-        return has_cluster_lists_ && fills_two_tiles(request_) && tile_atoms >= 128 &&
+        return has_cluster_lists_ && fills_two_tiles(request_) && atoms_in_tile(plan.grid) >= 128 &&
                2 * halo_buffer_bytes < local_bytes_;
     }
 
@@ -364,7 +296,7 @@ private:
         if (plan.warp_size == 1 || has_cluster_lists_ || !is_one_wave(plan.grid)) return;
         constexpr std::size_t most_lanes = 8;
         constexpr std::size_t most_threads = 512;  // with 1024, a step of lj64k takes 6% longer on an H200
-        const double atoms = with_scatter(density_ * cell_.volume() / kernels::tile_count(plan.grid));
+        const double atoms = with_scatter(atoms_in_tile(plan.grid));
         const auto threads_for = [&](std::size_t lanes) {
             return round_up(atoms * static_cast<double>(lanes), plan.warp_size);
         };
