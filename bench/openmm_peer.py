@@ -50,15 +50,19 @@ def make_melt(cells: melt.Cells) -> Start:
     return Start(system, positions, melt.START_TEMPERATURE * melt.KELVINS, melt.TIME_STEP * melt.PICOSECONDS)
 
 
+def remove_forces(system: Any, kind: type) -> None:
+    for index in reversed(range(system.getNumForces())):
+        if isinstance(system.getForce(index), kind):
+            system.removeForce(index)
+
+
 def read_protein(inputs: dhfr.Inputs) -> Start:
     import openmm.app
 
     with gzip.open(inputs.system, "rt") as xml, gzip.open(inputs.coordinates, "rt") as pdb:
         system = openmm.XmlSerializer.deserialize(xml.read())
         positions = openmm.app.PDBFile(pdb).getPositions()
-    for index in reversed(range(system.getNumForces())):
-        if isinstance(system.getForce(index), openmm.CMMotionRemover):  # the case turns it off
-            system.removeForce(index)
+    remove_forces(system, openmm.CMMotionRemover)  # the case turns it off
     return Start(system, positions, inputs.temperature, inputs.dt)
 
 

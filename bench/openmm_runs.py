@@ -78,21 +78,15 @@ def set_hydrogen_mass(system: Any, topology: Any, mass: float) -> None:
                 system.setParticleMass(partner.index, system.getParticleMass(partner.index) - gain)
 
 
-def remove_forces(system: Any, kind: type) -> None:
-    for index in reversed(range(system.getNumForces())):
-        if isinstance(system.getForce(index), kind):
-            system.removeForce(index)
-
-
 def set_up_stage(system: Any, stage: Table) -> Any:
     """Gives the System the stage's barostat and removal of drift, and returns the stage's integrator."""
     allow_only(stage, "name", "steps", "dt", "thermostat", "barostat", "remove_drift_every", "output")
     if "remove_drift_every" in stage:
-        remove_forces(system, openmm.CMMotionRemover)
+        openmm_peer.remove_forces(system, openmm.CMMotionRemover)
         if stage["remove_drift_every"]:
             system.addForce(openmm.CMMotionRemover(stage["remove_drift_every"]))
     if "barostat" in stage:
-        remove_forces(system, openmm.MonteCarloBarostat)
+        openmm_peer.remove_forces(system, openmm.MonteCarloBarostat)
     if not (thermostat := stage.get("thermostat")):
         return openmm.VerletIntegrator(stage["dt"])
     if thermostat["kind"] != "langevin":
