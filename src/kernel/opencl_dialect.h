@@ -15,9 +15,8 @@
 #define LOCAL __local
 #define WITH_LOCAL_MEMORY , __local uint4* local_memory
 
-// NVIDIA's OpenCL compiler, as of the drivers 535 and 580, can loop forever on a function that returns a struct with
-// unnamed padding out of another struct. It does so on `on_step_velocities` in the pair kernels, unless the padding is
-// a member.
+// NVIDIA's OpenCL compiler can loop forever on a function that returns a struct with unnamed padding out of another
+// struct. That of the driver 535 does so on `on_step_velocities` in the pair kernels, unless the padding is a member.
 #define PADDING_WORD uint padding;
 
 typedef long int64;

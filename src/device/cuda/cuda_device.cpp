@@ -256,7 +256,7 @@ private:
     SpareThreads spare_threads_;  ///< the caller's own thread compiles too
     std::mutex programs_mutex_;
     std::vector<std::weak_ptr<CudaProgram>> programs_;
-    mutable std::optional<bool> runs_loops_;     ///< found when first asked for, since it takes loading NVRTC
+    mutable std::optional<bool> runs_loops_;     ///< found when first asked for
     std::shared_ptr<CudaProgram> loop_program_;  ///< compiled for the first graph with a loop
 };
 
